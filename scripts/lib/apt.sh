@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+#
+# Debian's arm64 and source packages, through a private apt state. It uses the
+# host's own mirrors, changes none of its settings and needs no privilege.
+
+APT_SUITE=bookworm
+APT_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
+# Debian removes superseded packages, so an old index names missing files.
+APT_INDEX_MINUTES=360
+
+# apt_run TOOL ARGUMENT...: apt-get or apt-cache, as on an empty arm64 machine.
+apt_run() {
+	local tool=$1 state=$CACHE/apt
+
+	shift
+	"$tool" -q -o APT::Architecture=arm64 \
+		-o APT::Architectures="arm64,$(dpkg --print-architecture)" \
+		-o Dir::State::Lists="$state/lists" \
+		-o Dir::State::status="$state/status" \
+		-o Dir::Cache="$state/cache" \
+		-o Dir::Cache::pkgcache=pkgcache.bin \
+		-o Dir::Etc::sourcelist="$state/sources.list" \
+		-o Dir::Etc::sourceparts="$state/empty" \
+		-o Acquire::GzipIndexes=false -o Acquire::Retries=3 \
+		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true "$@"
+}
+
+apt_list_sources() {
+	local uri suite
+
+	# shellcheck disable=SC2016 # apt expands these fields
+	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+		sort -u | while read -r uri suite; do
+		case $suite in
+		"$APT_SUITE" | "$APT_SUITE"-updates | "$APT_SUITE"-security)
+			echo "deb [signed-by=$APT_KEYRING] $uri $suite main"
+			echo "deb-src [signed-by=$APT_KEYRING] $uri $suite main"
+			;;
+		esac
+	done
+}
+
+apt_update() (
+	local state=$CACHE/apt
+
+	mkdir -p "$state"/{lists/partial,cache/archives/partial,empty}
+	exec 8>"$state/lock"
+	flock 8
+	[ -z "$(find "$state" -maxdepth 1 -name updated -mmin -$APT_INDEX_MINUTES)" ] || return 0
+	: >"$state/status"
+	apt_list_sources >"$state/sources.list"
+	[ -s "$state/sources.list" ] ||
+		die "apt has no $APT_SUITE mirror: the board needs a Debian 12 host"
+	apt_run apt-get --error-on=any update
+	touch "$state/updated"
+)
+
+# apt_unpack DIR PACKAGE...: the packages' files, without their dependencies.
+apt_unpack() {
+	local dir=$1 debs deb
+
+	shift
+	debs=$(mktemp -d -p "$WORK")
+	(cd "$debs" && apt_run apt-get download "$@")
+	mkdir -p "$dir"
+	for deb in "$debs"/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$dir"
+	done
+	rm -r "$debs"
+}
+
+# apt_closure PACKAGE...: the packages and all that they depend on.
+apt_closure() {
+	apt_run apt-get install --simulate --no-install-recommends "$@" |
+		awk '$1 == "Inst" { print $2 }'
+}
+
+# apt_newest REGEX: the matching package whose name has the highest version.
+apt_newest() {
+	apt_run apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 | grep . ||
+		die "Debian has no package that matches $1"
+}
