@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: MIT
+#
+# Tests are found by name: selftests/user/*_test.c and selftests/*/*_test.sh.
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+UNIT_SOURCES := $(wildcard selftests/user/*_test.c)
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(O)/%)
+SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))
+
+HOST_TESTS := $(UNIT_SOURCES:%.c=$(O)/sanitize/%) $(wildcard selftests/user/*_test.sh)
+TESTS ?= $(HOST_TESTS) $(filter-out $(HOST_TESTS),$(wildcard selftests/*/*_test.sh))
+
+# The harness compares values of mixed signedness.
+$(O)/selftests/%.o: WARNINGS := -Wall -Werror
+$(O)/selftests/%.o: SOURCE_FLAGS += -Iselftests/user -isystem $$(scripts/provide kernel-tools)
+$(O)/flags: WARNINGS := $(WARNINGS)
+$(O)/flags: SOURCE_FLAGS := $(SOURCE_FLAGS)
+
+$(O)/selftests/support.a: $(SUPPORT_OBJECTS)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(O)/selftests/support.a $(O)/core.a
+	@echo "  LD      $@"
+	@$(LINK) -o $@ $^ $(LIBS)
+
+unit-tests: $(UNIT_TESTS)
+
+sanitized:
+	@$(MAKE) O=$(O)/sanitize CFLAGS='$(SANITIZE)' all unit-tests
+
+run-tests: all sanitized
+	@TRACETOOL=$(abspath $(O)/tracetool) selftests/run $(TESTS)
+
+test-host: TESTS = $(HOST_TESTS)
+test-host: run-tests
+
+-include $(UNIT_TESTS:=.d) $(SUPPORT_OBJECTS:.o=.d)
+.PHONY: unit-tests sanitized run-tests test-host

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# TAP for tests written in shell. They run from the project's root, and end with `finish`.
+
+TRACETOOL=${TRACETOOL:-$PWD/build/tracetool}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+tap_count=0
+tap_failed=0
+
+# check NAME COMMAND...: passes if COMMAND does. A function stops at its first failing command.
+check() {
+	local status
+
+	tap_count=$((tap_count + 1))
+	(
+		set -eo pipefail
+		"${@:2}"
+	) >"$scratch/tap.log" 2>&1
+	status=$?
+	if [ $status = 0 ]; then
+		echo "ok $tap_count $1"
+	else
+		tail -n 40 "$scratch/tap.log" | sed 's/^/# /'
+		echo "not ok $tap_count $1"
+		tap_failed=1
+	fi
+}
+
+# skip NAME REASON
+skip() {
+	tap_count=$((tap_count + 1))
+	echo "ok $tap_count $1 # SKIP $2"
+}
+
+# equal GOT WANTED
+equal() {
+	[ "$1" = "$2" ] || {
+		printf 'got:\n%s\nwanted:\n%s\n' "$1" "$2"
+		return 1
+	}
+}
+
+# refuses STATUS PATTERN COMMAND...: COMMAND exits with STATUS, and its last words match PATTERN.
+refuses() {
+	local status=0
+
+	"${@:3}" >/dev/null 2>"$scratch/stderr" || status=$?
+	cat "$scratch/stderr"
+	equal "$status" "$1" && tail -n 1 "$scratch/stderr" | grep -Eq -- "$2"
+}
+
+finish() {
+	echo "1..$tap_count"
+	exit $tap_failed
+}

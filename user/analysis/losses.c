@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/losses.h"
+
+#define PAGE_SIZE (4 * KIB)
+
+static void add_place(struct loss *loss, const struct gap *gap)
+{
+	struct loss_place key = { .image = gap->image }, *place;
+
+	if (!gap->image)
+		key.page = gap->address / PAGE_SIZE;
+	if (!loss->places.entries.count)
+		loss->places = TABLE(struct loss_place, page);
+	if (loss->places.entries.count < LOSS_DETAIL_MAX)
+		place = table_get(&loss->places, &key);
+	else
+		place = table_find(&loss->places, &key);
+	if (!place)
+		return;
+	place->lowest = place->count ? min(place->lowest, gap->address) : gap->address;
+	place->highest = max(place->highest, gap->address);
+	place->count++;
+}
+
+void losses_add(struct losses *losses, const struct gap *gap)
+{
+	struct loss *loss = &losses->by_reason[gap->reason];
+
+	losses->count++;
+	loss->count++;
+	loss->bytes += gap->bytes;
+	loss->instructions += gap->instructions;
+	if (gap->has_address)
+		add_place(loss, gap);
+	if (gap->time_end > gap->time_start) {
+		loss->nanoseconds += gap->time_end - gap->time_start;
+		if (loss->timed.count < LOSS_DETAIL_MAX)
+			vec_push(&loss->timed, *gap);
+	}
+}
+
+void losses_free(struct losses *losses)
+{
+	for (int reason = 0; reason < GAP_REASON_COUNT; reason++) {
+		table_clear(&losses->by_reason[reason].places);
+		vec_free(&losses->by_reason[reason].timed);
+	}
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* How often each piece of code ran, exactly, in no order of time. */
+#ifndef ANALYSIS_PROFILE_H
+#define ANALYSIS_PROFILE_H
+
+#include "analysis/losses.h"
+#include "arch/arch.h"
+#include "image/space.h"
+
+struct decode_options;
+struct input;
+
+/* Consecutive instructions of one mapping, at their run-time addresses. Ranges may overlap. */
+struct range_count {
+	const struct mapping *mapping;
+	u64 start, end;
+	enum isa isa;
+	u32 cut;	  /* it ends at an exception or with the trace, and not at a waypoint */
+	u64 instructions; /* in one run of it */
+	u64 executed;
+	u64 taken; /* how often its last instruction was; a branch before that never was */
+};
+
+/* An indirect branch and one of its targets. */
+struct edge_count {
+	const struct mapping *from_mapping, *to_mapping; /* @to_mapping is NULL if none is known */
+	u64 from, to;
+	u64 count;
+};
+
+struct profile {
+	VEC(struct range_count) ranges; /* sorted by address */
+	VEC(struct edge_count) edges;	/* likewise */
+	u64 instructions;
+	u64 cycles; /* zero unless they were traced */
+};
+
+/* Decodes all of @input. The results point into it. */
+int profile_build(struct profile *profile, struct losses *losses, struct input *input,
+		  const struct decode_options *options, struct error *err);
+void profile_free(struct profile *profile);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* What an instruction does to the flow of control, decided from its bits. */
+#ifndef ARCH_ARCH_H
+#define ARCH_ARCH_H
+
+#include "base/types.h"
+
+enum isa {
+	ISA_A64,
+	ISA_A32,
+	ISA_T32,
+	ISA_COUNT
+};
+
+enum insn_kind {
+	INSN_NONE,
+	INSN_JUMP,
+	INSN_CALL,
+	INSN_RETURN,
+	INSN_SYSCALL,
+	INSN_EXCEPTION_RETURN,
+};
+
+/* Why a trace unit may give an instruction an atom. A system call gets an exception instead. */
+enum waypoint {
+	WAYPOINT_NONE,
+	WAYPOINT_BRANCH,
+	WAYPOINT_ISB,
+	WAYPOINT_TSTART,
+	WAYPOINT_WFX, /* only where TRCIDR2.WFXMODE is set */
+};
+
+struct insn {
+	u64 target; /* of a direct branch */
+	enum isa target_isa;
+	enum insn_kind kind;
+	enum waypoint waypoint;
+	u8 size;
+	u8 it_length;	  /* of a T32 IT: how many instructions after it are conditional */
+	bool conditional; /* by its own encoding: see insn_apply_it() */
+	bool indirect;
+};
+
+/* Decodes the instruction at @code, which runs at @address. False if @size cuts it short. */
+bool insn_decode(enum isa isa, const u8 *code, size_t size, u64 address, struct insn *insn);
+
+/* Call on consecutive instructions, with *@it_left zero at first. */
+static inline void insn_apply_it(struct insn *insn, unsigned int *it_left)
+{
+	if (*it_left) {
+		insn->conditional = true;
+		--*it_left;
+	}
+	if (insn->it_length)
+		*it_left = insn->it_length;
+}
+
+#endif

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: MIT
+#include "base/arena.h"
+
+#include <sys/param.h>
+
+#define CACHE_LINE 64
+#define SLAB_SIZE (64 * KIB)
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	size_t alignment = size % CACHE_LINE ? sizeof(u64) : CACHE_LINE;
+	size_t skip = -(uintptr_t)arena->next & (alignment - 1);
+	void *object;
+
+	if (skip + size > arena->left) {
+		arena->left = roundup(max(size, SLAB_SIZE), CACHE_LINE);
+		arena->next = allocated(aligned_alloc(CACHE_LINE, arena->left));
+		arena->size += arena->left;
+		vec_push(&arena->slabs, arena->next);
+		skip = 0;
+	}
+	object = arena->next + skip;
+	arena->next += skip + size;
+	arena->left -= skip + size;
+	return memset(object, 0, size);
+}
+
+void arena_free(struct arena *arena)
+{
+	vec_for_each(slab, &arena->slabs)
+		free(*slab);
+	vec_free(&arena->slabs);
+	*arena = (struct arena){ 0 };
+}

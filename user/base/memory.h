@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "base/types.h"
+
+/*
+ * These never return NULL: they call @out_of_memory, which does not return. A size that comes
+ * from a file is therefore checked against a limit first.
+ */
+extern void (*out_of_memory)(void);
+
+#define __allocator __attribute__((returns_nonnull, warn_unused_result))
+
+/* For what another library allocated. */
+__allocator void *allocated(void *memory);
+__allocator void *xcalloc(size_t count, size_t size);
+__allocator void *xrealloc(void *memory, size_t count, size_t size);
+__allocator char *xstrdup(const char *text);
+__allocator __printf(1, 2) char *xasprintf(const char *format, ...);
+
+#define xnew(type) ((type *)xcalloc(1, sizeof(type)))
+
+#endif

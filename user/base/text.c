@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <wchar.h>
+#include <wctype.h>
+
+static locale_t utf8;
+
+static void load_utf8(void)
+{
+	utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+static size_t printable_length(const char *text)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	mbstate_t state = { 0 };
+	locale_t previous;
+	size_t length;
+	wchar_t wide;
+
+	if (isascii(*text))
+		return !iscntrl(*text);
+	pthread_once(&once, load_utf8);
+	previous = uselocale(utf8);
+	length = mbrtowc(&wide, text, strnlen(text, MB_CUR_MAX), &state);
+	if (length > MB_CUR_MAX || !iswprint(wide))
+		length = 0;
+	uselocale(previous);
+	return length;
+}
+
+char *text_clean(char *text)
+{
+	for (char *at = text; *at;) {
+		size_t length = printable_length(at);
+
+		if (length)
+			at += length;
+		else
+			*at++ = '?';
+	}
+	return text;
+}
+
+static const char *read_number(const char *text, u64 *value)
+{
+	char *end;
+
+	if (!isdigit((u8)*text))
+		return NULL;
+	errno = 0;
+	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	return errno ? NULL : end;
+}
+
+bool text_to_number(const char *text, u64 *value)
+{
+	const char *end = read_number(text, value);
+
+	return end && !*end;
+}
+
+bool text_to_size(const char *text, u64 *bytes)
+{
+	static const char units[] = "KMG";
+	const char *end = read_number(text, bytes), *unit;
+
+	if (!end || !*end)
+		return end;
+	unit = strchr(units, toupper((u8)*end++));
+	if (!unit || (*end && strcasecmp(end, "B") != 0 && strcasecmp(end, "iB") != 0))
+		return false;
+	return !__builtin_mul_overflow(*bytes, BIT(10 * (unit - units + 1)), bytes);
+}

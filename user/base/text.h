@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/types.h"
+
+/*
+ * Replaces control characters and invalid UTF-8 with '?', in place, and returns @text. Names
+ * from an input pass through here as they are stored, so that any output can print them.
+ */
+char *text_clean(char *text);
+
+/* A whole decimal or 0x number. */
+bool text_to_number(const char *text, u64 *value);
+/* The same, with an optional K, M or G. */
+bool text_to_size(const char *text, u64 *bytes);
+
+#endif

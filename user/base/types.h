@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef BASE_TYPES_H
+#define BASE_TYPES_H
+
+#include <endian.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int32_t s32;
+typedef int64_t s64;
+
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#define compare(a, b) (((a) > (b)) - ((a) < (b)))
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define __printf(string, first) __attribute__((format(printf, string, first)))
+#define __maybe_unused __attribute__((unused))
+
+#define BIT(n) ((u64)1 << (n))
+
+/* Bits @high down to @low, as the architecture manuals write them. */
+static inline u64 bits(u64 value, unsigned int high, unsigned int low)
+{
+	return value >> low & (UINT64_MAX >> (63 - high + low));
+}
+
+static inline s64 sign_extend(u64 value, unsigned int width)
+{
+	return (s64)(value << (64 - width)) >> (64 - width);
+}
+
+#define DEFINE_LOAD_LE(width)                                   \
+	static inline u##width load_le##width(const void *from) \
+	{                                                       \
+		u##width value;                                 \
+                                                                \
+		memcpy(&value, from, sizeof(value));            \
+		return le##width##toh(value);                   \
+	}
+DEFINE_LOAD_LE(16)
+DEFINE_LOAD_LE(32)
+DEFINE_LOAD_LE(64)
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* A growing array. All zeros is an empty one. */
+#ifndef BASE_VEC_H
+#define BASE_VEC_H
+
+#include "base/memory.h"
+
+#define VEC(type)                       \
+	struct {                        \
+		typeof(type) *at;       \
+		size_t count, capacity; \
+	}
+
+/* Makes room for @more items, and gives the place of the first. */
+#define vec_reserve(vec, more)                                                                \
+	({                                                                                    \
+		size_t need_ = (vec)->count + (more);                                         \
+                                                                                              \
+		if (unlikely(need_ > (vec)->capacity || !(vec)->at)) {                        \
+			(vec)->capacity = max(need_, 2 * (vec)->capacity);                    \
+			(vec)->at = xrealloc((vec)->at, (vec)->capacity, sizeof(*(vec)->at)); \
+		}                                                                             \
+		(vec)->at + (vec)->count;                                                     \
+	})
+
+#define vec_push(vec, ...)                            \
+	do {                                          \
+		*vec_reserve(vec, 1) = (__VA_ARGS__); \
+		(vec)->count++;                       \
+	} while (0)
+
+#define vec_append(vec, items, number)                                                  \
+	do {                                                                            \
+		memcpy(vec_reserve(vec, number), items, (number) * sizeof(*(vec)->at)); \
+		(vec)->count += (number);                                               \
+	} while (0)
+
+#define vec_last(vec) (&(vec)->at[(vec)->count - 1])
+
+/* Declares @item, a pointer to each item in turn. */
+#define vec_for_each(item, vec)                                                                \
+	for (typeof((vec)->at)(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count; \
+	     (item)++)
+
+#define vec_sort(vec, order)                                                       \
+	do {                                                                       \
+		if ((vec)->count)                                                  \
+			qsort((vec)->at, (vec)->count, sizeof(*(vec)->at), order); \
+	} while (0)
+
+#define vec_free(vec)                           \
+	do {                                    \
+		free((vec)->at);                \
+		memset(vec, 0, sizeof(*(vec))); \
+	} while (0)
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that read a trace have in common. */
+#ifndef CLI_READER_H
+#define CLI_READER_H
+
+#include "analysis/profile.h"
+#include "cli/cli.h"
+#include "decode/options.h"
+#include "input/input.h"
+
+enum {
+	OPTION_BUFFER = 256,
+	OPTION_SYMFS,
+	OPTION_VMLINUX,
+	OPTION_THREADS,
+	OPTION_STRICT,
+	OPTION_PROTOCOL,
+	OPTION_REG,
+	OPTION_IMAGE,
+	OPTION_UNFORMATTED,
+	OPTION_FRAMING,
+	OPTION_OWN, /* a command numbers its own from here */
+};
+
+/* Ends a command's table of options. */
+/* clang-format off */
+#define READER_OPTIONS							\
+	{ "buffer", required_argument, NULL, OPTION_BUFFER },		\
+	{ "symfs", required_argument, NULL, OPTION_SYMFS },		\
+	{ "vmlinux", required_argument, NULL, OPTION_VMLINUX },		\
+	{ "threads", required_argument, NULL, OPTION_THREADS },		\
+	{ "strict", no_argument, NULL, OPTION_STRICT },			\
+	{ "protocol", required_argument, NULL, OPTION_PROTOCOL },	\
+	{ "reg", required_argument, NULL, OPTION_REG },			\
+	{ "image", required_argument, NULL, OPTION_IMAGE },		\
+	{ "unformatted", no_argument, NULL, OPTION_UNFORMATTED },	\
+	{ "framing", required_argument, NULL, OPTION_FRAMING },		\
+	{ 0 }
+
+#define READER_HELP									\
+	"\nINPUT is a capture (" DEFAULT_CAPTURE " by default), a perf.data, a snapshot\n"	\
+	"directory, a raw dump, or - for a pipe.\n"					\
+	"  --symfs DIR            look for the traced files under DIR\n"		\
+	"  --vmlinux FILE         the traced kernel\n"					\
+	"  --buffer NAME          read one buffer of a snapshot (default: all)\n"	\
+	"  --threads N            decode on N threads (default: one for each CPU)\n"	\
+	"  --strict               exit with status 1 if there is a gap\n"		\
+	"\nA raw dump:\n"								\
+	"  --protocol NAME        etmv4, ete, etmv3 or ptm\n"				\
+	"  --reg NAME=VALUE       a register of the trace unit, such as TRCCONFIGR=0xc1\n"	\
+	"  --image FILE[@ADDRESS] an ELF file or a dump of the code\n"			\
+	"  --framing NAME         memory (the default), tpiu, dstream or none\n"	\
+	"  --unformatted          the same as --framing none\n"
+/* clang-format on */
+
+/* All zeros to begin with. */
+struct reader {
+	struct input_options input_options;
+	struct decode_options decode_options;
+	bool strict;
+	bool losses_shown; /* the command's own output has listed them */
+	struct input *input;
+	struct losses losses;
+	struct profile profile;
+};
+
+/* cli_option(), which takes the READER_OPTIONS itself and returns only the others. */
+int reader_option(struct reader *reader, int argc, char **argv, const char *letters,
+		  const struct option *options);
+
+/* A NULL @path is the default capture. */
+int reader_open(struct reader *reader, const char *path, struct error *err);
+/* Opens @path and fills in reader->profile. */
+int reader_profile(struct reader *reader, const char *path, struct error *err);
+
+/*
+ * Warns of the gaps, prints @err if @ret is not zero, frees everything, and gives the exit
+ * status. It is a failure if nothing was @decoded.
+ */
+int reader_finish(struct reader *reader, int ret, bool decoded, const struct error *err);
+
+#endif

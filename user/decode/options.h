@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef DECODE_OPTIONS_H
+#define DECODE_OPTIONS_H
+
+#include "base/types.h"
+
+/* None of these changes the result. Zero is the default for each. */
+struct decode_options {
+	unsigned int threads;
+	bool plain;	    /* use the plain machine alone, and do not split streams */
+	size_t cache_bytes; /* for each thread's blocks and segments */
+	size_t round_bytes; /* how much input is read between attempts to split a stream */
+	/* Called now and then on the caller's thread. @total is zero if it is not known. */
+	void (*progress)(u64 done, u64 total);
+};
+
+#endif

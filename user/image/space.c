@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A space is a treap whose nodes are shared with the space it was made from. A new mapping
+ * copies one path, and a fork copies nothing.
+ */
+#include "image/space.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct space {
+	u64 start, end; /* the part of @mapping that later ones left visible */
+	const struct mapping *mapping;
+	const struct space *below, *above;
+};
+
+const u8 *mapping_code(const struct mapping *mapping, u64 address, size_t *size)
+{
+	const struct image *image = mapping->image;
+	u64 offset = mapping_offset(mapping, address);
+
+	if (!image->data || offset >= image->size || address >= mapping->end)
+		return NULL;
+	*size = min(image->size - offset, mapping->end - address);
+	return image->data + offset;
+}
+
+static u64 priority(const struct space *node)
+{
+	return XXH3_64bits(&node->start, sizeof(node->start));
+}
+
+static const struct space *with_children(struct arena *arena, const struct space *node,
+					 const struct space *below, const struct space *above)
+{
+	struct space *copy = arena_new(arena, struct space);
+
+	*copy = (struct space){ node->start, node->end, node->mapping, below, above };
+	return copy;
+}
+
+static const struct space *join(struct arena *arena, const struct space *low,
+				const struct space *high)
+{
+	if (!low || !high)
+		return low ? low : high;
+	if (priority(low) > priority(high))
+		return with_children(arena, low, low->below, join(arena, low->above, high));
+	return with_children(arena, high, join(arena, low, high->below), high->above);
+}
+
+static const struct space *leaf(struct arena *arena, const struct mapping *mapping, u64 start,
+				u64 end)
+{
+	return with_children(arena, &(struct space){ start, end, mapping, NULL, NULL }, NULL, NULL);
+}
+
+static const struct space *keep_below(struct arena *arena, const struct space *node, u64 limit)
+{
+	if (!node)
+		return NULL;
+	if (node->start >= limit)
+		return keep_below(arena, node->below, limit);
+	if (node->end > limit)
+		return join(arena, node->below, leaf(arena, node->mapping, node->start, limit));
+	return with_children(arena, node, node->below, keep_below(arena, node->above, limit));
+}
+
+static const struct space *keep_above(struct arena *arena, const struct space *node, u64 limit)
+{
+	if (!node)
+		return NULL;
+	if (node->end <= limit)
+		return keep_above(arena, node->above, limit);
+	if (node->start < limit)
+		return join(arena, leaf(arena, node->mapping, limit, node->end), node->above);
+	return with_children(arena, node, keep_above(arena, node->below, limit), node->above);
+}
+
+const struct space *space_map(struct arena *arena, const struct space *space,
+			      const struct mapping *mapping)
+{
+	struct mapping *copy;
+	const struct space *low;
+
+	if (mapping->start >= mapping->end)
+		return space;
+	copy = arena_new(arena, struct mapping);
+	*copy = *mapping;
+	low = join(arena, keep_below(arena, space, copy->start),
+		   leaf(arena, copy, copy->start, copy->end));
+	return join(arena, low, keep_above(arena, space, copy->end));
+}
+
+const struct mapping *space_find(const struct space *space, u64 address, u64 *end)
+{
+	while (space && (address < space->start || address >= space->end))
+		space = address < space->start ? space->below : space->above;
+	if (!space)
+		return NULL;
+	if (end)
+		*end = space->end;
+	return space->mapping;
+}

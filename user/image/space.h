@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef IMAGE_SPACE_H
+#define IMAGE_SPACE_H
+
+#include "base/arena.h"
+#include "image/image.h"
+
+/* The bytes of @image from @offset on, at the addresses from @start up to @end. */
+struct mapping {
+	u64 start, end, offset;
+	struct image *image;
+};
+
+static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
+{
+	return address - mapping->start + mapping->offset;
+}
+
+/* The code at @address, and in *@size how much of it there is. NULL if the image lacks it. */
+const u8 *mapping_code(const struct mapping *mapping, u64 address, size_t *size);
+
+/*
+ * An address space at one moment; NULL is the empty one. It never changes, so threads may read
+ * it while later ones are made, and its pointer identifies its code.
+ */
+struct space;
+
+/* @space with @mapping laid over it. The result, and its copy of @mapping, live in @arena. */
+const struct space *space_map(struct arena *arena, const struct space *space,
+			      const struct mapping *mapping);
+
+/* The mapping at @address or NULL, and in *@end, if given, where it stops being visible. */
+const struct mapping *space_find(const struct space *space, u64 address, u64 *end);
+
+#endif

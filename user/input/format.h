@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* What the reader of one format provides. */
+#ifndef INPUT_FORMAT_H
+#define INPUT_FORMAT_H
+
+#include <stdio.h>
+
+#include "input/input.h"
+
+#define INPUT_MAGIC_SIZE 8
+/* A chunk of this size stays in the processor's cache from the read to the decoder. */
+#define INPUT_CHUNK_SIZE (256 * KIB)
+
+/* What is known of an input before its format is. */
+struct input_probe {
+	const char *path;
+	FILE *file; /* NULL for a directory; may be a pipe; @magic has been read from it */
+	u8 magic[INPUT_MAGIC_SIZE];
+	size_t magic_size;
+};
+
+struct input_format {
+	bool (*recognise)(const struct input_probe *probe, const struct input_options *options);
+	/* Sets input->reader. The file stays open until after close(), which follows a failure too.
+	 */
+	int (*open)(struct input *input, const struct input_probe *probe, struct error *err);
+	int (*next)(struct input *input, struct input_item *item, struct error *err);
+	void (*close)(struct input *input);
+};
+
+#endif

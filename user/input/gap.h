@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef INPUT_GAP_H
+#define INPUT_GAP_H
+
+#include "image/image.h"
+
+#define NO_CPU (-1)
+
+enum gap_reason {
+	/* Lost before it reached the file. */
+	GAP_WRAP,
+	GAP_RING_FULL,
+	GAP_OVERFLOW,
+	GAP_POWER_DOWN,
+	GAP_SINK_ERROR,
+	GAP_PAUSED,
+	GAP_SIDEBAND_LOST,
+	GAP_NO_DATA,
+	GAP_TRUNCATED,
+	GAP_DAMAGED,
+	/* In the file, but not decoded. */
+	GAP_UNKNOWN_SOURCE,
+	GAP_UNSYNCED,
+	GAP_CORRUPT_PACKET,
+	GAP_NO_IMAGE,
+	GAP_BUILD_ID_MISMATCH,
+	GAP_CONTRADICTION,
+	GAP_UNKNOWN_PATH,
+	GAP_DISCARDED,
+	GAP_REASON_COUNT
+};
+
+/* Something that ran, or may have, and that the output lacks. Zero is "not known". */
+struct gap {
+	enum gap_reason reason;
+	s32 cpu;   /* or NO_CPU */
+	u64 bytes; /* of trace */
+	u64 instructions;
+	u64 time_start, time_end; /* nanoseconds, on the recording's clock */
+	bool has_address;
+	u64 address;		   /* where decoding stopped */
+	const struct image *image; /* mapped there, if any */
+};
+
+struct gap_text {
+	const char *name; /* as scripts see it */
+	const char *cause;
+	const char *remedy;
+};
+
+const struct gap_text *gap_text(enum gap_reason reason);
+
+#endif

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: MIT
+#include "input/input.h"
+
+#include <sys/stat.h>
+
+#include "input/format.h"
+
+static const struct input_format *const formats[] = {
+	NULL,
+};
+
+struct open_input {
+	struct input input;
+	struct input_probe probe;
+};
+
+static int probe_path(struct input *input, struct input_probe *probe, struct error *err)
+{
+	struct stat status;
+
+	probe->file = strcmp(probe->path, "-") != 0 ? fopen(probe->path, "rbe") : stdin;
+	if (!probe->file || fstat(fileno(probe->file), &status))
+		return fail(err, "cannot open %s: %m", input->path);
+	if (S_ISDIR(status.st_mode)) {
+		fclose(probe->file);
+		probe->file = NULL;
+		return 0;
+	}
+	if (S_ISREG(status.st_mode))
+		input->total = status.st_size;
+	probe->magic_size = fread(probe->magic, 1, sizeof(probe->magic), probe->file);
+	if (ferror(probe->file))
+		return fail(err, "cannot read %s: %m", input->path);
+	if (!probe->magic_size)
+		return fail(err, "%s is empty: record the trace again", input->path);
+	return 0;
+}
+
+static int open_format(struct input *input, const struct input_probe *probe, struct error *err)
+{
+	for (const struct input_format *const *format = formats; *format; format++) {
+		if (!(*format)->recognise(probe, input->options))
+			continue;
+		input->format = *format;
+		return input->format->open(input, probe, err) ? fail_in(err, "%s", input->path) : 0;
+	}
+	return fail(
+		err,
+		"%s is not a trace: give a capture, a perf.data or a snapshot directory, or describe a raw dump with --protocol",
+		input->path);
+}
+
+struct input *input_open(const char *path, const struct input_options *options, struct error *err)
+{
+	struct open_input *open = xnew(struct open_input);
+	struct input *input = &open->input;
+
+	input->options = options;
+	input->path = xstrdup(strcmp(path, "-") != 0 ? path : "standard input");
+	input->machine = machine_new();
+	open->probe.path = path;
+	if (probe_path(input, &open->probe, err) || open_format(input, &open->probe, err)) {
+		input_close(input);
+		return NULL;
+	}
+	return input;
+}
+
+int input_next(struct input *input, struct input_item *item, struct error *err)
+{
+	int ret = input->format->next(input, item, err);
+
+	return ret < 0 ? fail_in(err, "%s", input->path) : ret;
+}
+
+void input_close(struct input *input)
+{
+	struct open_input *open = container_of(input, struct open_input, input);
+
+	if (input->reader)
+		input->format->close(input);
+	if (open->probe.file && open->probe.file != stdin)
+		fclose(open->probe.file);
+	machine_free(input->machine);
+	free(input->path);
+	free(open);
+}

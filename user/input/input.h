@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Every input becomes the same thing: sources, chunks of their trace, gaps, and a machine that
+ * holds the threads and address spaces. It is read once, from start to end.
+ */
+#ifndef INPUT_INPUT_H
+#define INPUT_INPUT_H
+
+#include "image/machine.h"
+#include "input/gap.h"
+#include "input/source.h"
+
+enum framing {
+	FRAMING_NONE,	 /* the bytes of a buffer's only source */
+	FRAMING_MEMORY,	 /* formatter frames from the first byte, perhaps with syncs between */
+	FRAMING_TPIU,	 /* frames from a port: aligned by a full sync, with half syncs anywhere */
+	FRAMING_DSTREAM, /* the same, in a probe's 512-byte blocks */
+};
+
+/* Bytes from one sink. Chunks may be of any size, and may end anywhere. */
+struct chunk {
+	u32 buffer;
+	enum framing framing;
+	const u8 *data; /* valid until the next item is read */
+	size_t size;
+	bool restart; /* it does not continue the buffer's previous chunk */
+	s32 tid;      /* the thread that ran, for trace that does not say; or NO_TID */
+};
+
+struct input_item {
+	enum {
+		ITEM_SOURCE,
+		ITEM_CHUNK,
+		ITEM_GAP
+	} kind;
+	union {
+		/* Comes before its trace. It replaces any with the same buffer and trace ID. */
+		struct source source;
+		struct chunk chunk;
+		/* If trace is missing, the next chunk of its buffer is a restart. */
+		struct gap gap;
+	};
+};
+
+/* Converts trace timestamps: ns = @ns + (timestamp - @ticks) * @mult >> @shift. */
+struct trace_clock {
+	bool known; /* otherwise timestamps give only the order */
+	u64 ticks, ns;
+	u32 mult, shift;
+};
+
+struct input_options {
+	const char *buffer; /* of a snapshot; NULL for all */
+	const char *symfs;
+	const char *vmlinux;
+
+	/* A raw dump, if @protocol is set. The strings are as the command line gives them. */
+	const char *protocol;
+	const char *framing;
+	VEC(const char *) regs;	  /* NAME=VALUE */
+	VEC(const char *) images; /* FILE[@ADDRESS] */
+
+	notice_fn *notice;
+};
+
+struct input {
+	const struct input_format *format;
+	const struct input_options *options;
+	char *path; /* for messages */
+	struct machine *machine;
+	struct trace_clock clock; /* set before the first chunk */
+	const char *backend;	  /* of our captures: "module" or "perf" */
+	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
+	void *reader;
+};
+
+/* Recognises @path by its contents; "-" is standard input. @options must outlast the result. */
+struct input *input_open(const char *path, const struct input_options *options, struct error *err);
+/*
+ * Returns 1 with an item, 0 at the end, or -1. The machine is then as the item's trace needs it.
+ */
+int input_next(struct input *input, struct input_item *item, struct error *err);
+void input_close(struct input *input);
+
+#endif
