@@ -1,0 +1,312 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR MIT) */
+/*
+ * The interface of tracetool.ko.
+ *
+ * A session is an open file of TRACETOOL_DEVICE. It is controlled through generic netlink, and
+ * speaks through a ring of records that the file maps:
+ *
+ *	open(TRACETOOL_DEVICE, O_RDWR)
+ *	TRACETOOL_CMD_SETUP		makes the ring
+ *	mmap()
+ *	TRACETOOL_CMD_TRACE		takes the hardware and follows a process
+ *	poll(), read records, ...
+ *	TRACETOOL_CMD_STOP		gives the hardware back
+ *	poll(), read records, ...	up to TRACETOOL_RECORD_END
+ *	munmap(), close()
+ *
+ * When the last descriptor and mapping go, at any moment, the hardware stops and all is freed.
+ *
+ * Every time is in nanoseconds of CLOCK_MONOTONIC_RAW. Process and thread IDs are those of the
+ * initial PID namespace. Fields are in the machine's byte order.
+ *
+ * Commands, attributes, flags, record types, reasons and fields at the end of a record may be
+ * added without a new TRACETOOL_ABI_VERSION. So a reader skips records that it does not know,
+ * steps by the header's size, and takes an unknown gap reason as a gap. The module refuses
+ * attributes and flags that it does not know.
+ */
+#ifndef _UAPI_LINUX_TRACETOOL_H
+#define _UAPI_LINUX_TRACETOOL_H
+
+#include <linux/types.h>
+
+#define TRACETOOL_ABI_VERSION 1
+
+/* Anyone may open it: privilege is checked by the commands, which can explain a refusal. */
+#define TRACETOOL_DEVICE_NAME "tracetool"
+#define TRACETOOL_DEVICE "/dev/" TRACETOOL_DEVICE_NAME
+
+/* The family has no header of its own, and reports TRACETOOL_ABI_VERSION as its version. */
+#define TRACETOOL_GENL_NAME "tracetool"
+
+/*
+ * No command has a reply beyond its acknowledgment. Each names its session with
+ * TRACETOOL_A_SESSION_FD, and needs CAP_PERFMON and CAP_SYS_PTRACE.
+ *
+ * A refusal carries an extended acknowledgment (set NETLINK_EXT_ACK) whose NLMSGERR_ATTR_MSG is
+ * one line for the end user, with the cause and the remedy. For programs, the error says:
+ *
+ *	EPERM		no privilege, or the kernel is locked down
+ *	EPROTO		the caller has another ABI version
+ *	ENODEV		the device tree has no CoreSight trace that the module can use
+ *	EADDRINUSE	Linux's own drivers hold the devices, so perf's cs_etm may work
+ *	EBUSY		another session or an external debugger is using them
+ *	EOPNOTSUPP	the hardware lacks an option, or the caller is in a PID namespace
+ *	ESRCH		no such process
+ *	EBADF		not a descriptor of TRACETOOL_DEVICE
+ *	EINVAL		a bad value, or a command out of order
+ *	ENOMEM		no memory for the ring or the sink
+ *	ETIMEDOUT	a device does not answer
+ */
+enum tracetool_command {
+	TRACETOOL_CMD_UNSPEC,
+	/* Makes the ring, once. Needs ABI_VERSION and RING_SIZE. */
+	TRACETOOL_CMD_SETUP,
+	/*
+	 * Starts to trace the user-space code of a process, its threads, and the children that
+	 * they make from now on. Needs PID; takes TRACE_FLAGS, CYCLE_THRESHOLD and SINK_SIZE. It
+	 * can succeed once in a session.
+	 */
+	TRACETOOL_CMD_TRACE,
+	/*
+	 * Stops the hardware and releases it, without waiting for the reader. All that was
+	 * captured still arrives as the ring has room, and then END. Stopping again does nothing.
+	 */
+	TRACETOOL_CMD_STOP,
+
+	__TRACETOOL_CMD_COUNT
+};
+
+enum tracetool_attribute {
+	TRACETOOL_A_UNSPEC,
+	TRACETOOL_A_PAD,
+	/* u32: the sender's descriptor of the session. */
+	TRACETOOL_A_SESSION_FD,
+	/* u32: the TRACETOOL_ABI_VERSION that the sender was built with. */
+	TRACETOOL_A_ABI_VERSION,
+	/* u64: bytes of records, a power of two from TRACETOOL_RING_SIZE_MIN to _MAX. */
+	TRACETOOL_A_RING_SIZE,
+	/* u32: the process, or any thread of it. */
+	TRACETOOL_A_PID,
+	/* u32: TRACETOOL_TRACE_*. */
+	TRACETOOL_A_TRACE_FLAGS,
+	/*
+	 * u32: with TRACETOOL_TRACE_CYCLES, the fewest cycles between two counts, at most 4095.
+	 * The default is 256. A value below the hardware's minimum is raised to it.
+	 */
+	TRACETOOL_A_CYCLE_THRESHOLD,
+	/*
+	 * u64: bytes of memory for the sink to write to, a power of two from
+	 * TRACETOOL_SINK_SIZE_MIN to _MAX. Trace waits there while the ring is full.
+	 */
+	TRACETOOL_A_SINK_SIZE,
+
+	__TRACETOOL_A_COUNT
+};
+
+#define TRACETOOL_RING_SIZE_MIN (1ULL << 16)
+#define TRACETOOL_RING_SIZE_MAX (1ULL << 30)
+#define TRACETOOL_SINK_SIZE_MIN (1ULL << 20)
+#define TRACETOOL_SINK_SIZE_DEFAULT (1ULL << 25)
+#define TRACETOOL_SINK_SIZE_MAX (1ULL << 30)
+
+/* Begin at the first instruction after the process's next exec, not at once. */
+#define TRACETOOL_TRACE_ON_EXEC (1U << 0)
+#define TRACETOOL_TRACE_TIMESTAMPS (1U << 1)   /* TRCCONFIGR.TS */
+#define TRACETOOL_TRACE_CYCLES (1U << 2)       /* TRCCONFIGR.CCI */
+#define TRACETOOL_TRACE_RETURN_STACK (1U << 3) /* TRCCONFIGR.RS */
+#define TRACETOOL_TRACE_SWITCHES (1U << 4)     /* write TRACETOOL_RECORD_SWITCH */
+
+/*
+ * The ring's first page. Map one page and the ring's size, shared and writable, from offset 0.
+ *
+ * @head and @tail count bytes for ever. The record at @tail is at
+ * data_offset + (tail & (data_size - 1)) in the mapping, and never runs past the ring's end.
+ *
+ *	head = load_acquire(&control->head);	pairs with the module's release of head
+ *	use the records from tail to head
+ *	store_release(&control->tail, head);	pairs with the module's acquire of tail
+ *
+ * The module reads only @tail, and takes one that is out of range as a full ring.
+ *
+ * poll() reports POLLIN while @tail differs from @head, and POLLHUP once END has been written.
+ * It also makes the module look for new room at once, and not some milliseconds later.
+ */
+struct tracetool_ring_control {
+	__u32 abi_version;
+	__u32 reserved0;
+	__u64 data_offset;
+	__u64 data_size;
+	__u64 reserved1[13];
+	/* Each has a cache line to itself. */
+	__u64 head;
+	__u64 reserved2[15];
+	__u64 tail;
+	__u64 reserved3[15];
+};
+
+enum tracetool_record_type {
+	TRACETOOL_RECORD_PAD, /* only a header: skip to the ring's start */
+	TRACETOOL_RECORD_SOURCE,
+	TRACETOOL_RECORD_TRACE,
+	TRACETOOL_RECORD_GAP,
+	TRACETOOL_RECORD_SWITCH,
+	TRACETOOL_RECORD_CLOCK,
+	TRACETOOL_RECORD_END,
+};
+
+#define TRACETOOL_RECORD_ALIGN 8
+
+struct tracetool_record {
+	__u32 size; /* with this header; a multiple of TRACETOOL_RECORD_ALIGN */
+	__u16 type;
+	__u16 flags; /* their meaning depends on the type */
+};
+
+enum tracetool_protocol {
+	TRACETOOL_PROTOCOL_ETMV4 = 1,
+	TRACETOOL_PROTOCOL_ETE,
+};
+
+/* Which field of a context packet holds the thread's ID. */
+enum tracetool_tid_field {
+	TRACETOOL_TID_NOT_TRACED,
+	TRACETOOL_TID_IN_CONTEXT_ID,
+	TRACETOOL_TID_IN_VMID,
+};
+
+/* The source shares its sink, which writes 16-byte formatter frames. */
+#define TRACETOOL_SOURCE_FORMATTED (1U << 0)
+
+/*
+ * One CPU's trace unit, and how it is set up. It precedes that unit's trace: the online CPUs'
+ * come first in the ring, and another CPU's when it comes online.
+ */
+struct tracetool_source {
+	struct tracetool_record header;
+	__u32 cpu;
+	__u32 sink;
+	__u8 trace_id;
+	__u8 protocol;	/* enum tracetool_protocol */
+	__u8 tid_field; /* enum tracetool_tid_field */
+	__u8 reserved;
+	__u32 trcconfigr;
+	__u32 trcidr0;
+	__u32 trcidr1;
+	__u32 trcidr2;
+	__u32 trcidr8;
+	__u32 trcdevarch;
+	__u32 trcauthstatus;
+};
+
+#define TRACETOOL_PIECE_FIRST (1U << 0)
+#define TRACETOOL_PIECE_LAST (1U << 1)
+
+/*
+ * A piece of a segment. A segment is what a sink wrote between two moments when all its sources
+ * were stopped. It needs nothing from the one before: each source's trace in it starts with a
+ * synchronization sequence (after TRACETOOL_GAP_WRAP, somewhat later). Its pieces come in order,
+ * each of whole frames and each with the whole segment's times. Other types of record may come
+ * between them, but a segment that has begun is always completed.
+ *
+ * Order against perf's sideband (use_clockid, CLOCK_MONOTONIC_RAW): before a segment, apply all
+ * the MMAP2, COMM and FORK records whose time is at most @time_end, and no later one. The module
+ * ends a segment inside each target's exec, so that
+ *
+ *	- all trace of the old program is in segments whose @time_end is less than the time of
+ *	  the exec's COMM record, and so of its MMAP2 records;
+ *	- all trace of the new program is in segments whose @time_end is at least those times.
+ *
+ * This holds for vfork, and for any number of execs at once. Where it cannot be made to hold, the
+ * segment is withheld and TRACETOOL_GAP_UNORDERED takes its place. An exit ends no segment, so a
+ * thread's last trace may follow its EXIT record.
+ */
+struct tracetool_trace {
+	struct tracetool_record header;
+	__u32 sink;
+	__u32 size; /* of the trace, which is the last @size bytes of the record */
+	__u64 time_start;
+	__u64 time_end;
+};
+
+enum tracetool_gap_reason {
+	/* The reader fell behind until the sink's memory was full too: whole segments are lost. */
+	TRACETOOL_GAP_RING_FULL = 1,
+	/* The sink overwrote the start of the segment that follows; how much is not known. */
+	TRACETOOL_GAP_WRAP,
+	/* The sink reported a bus error or did not stop, so its segment cannot be trusted. */
+	TRACETOOL_GAP_SINK_ERROR,
+	/* A segment could not be ended at an exec, and would decode against the wrong code. */
+	TRACETOOL_GAP_UNORDERED,
+	/* A target may have run while its CPU's trace unit was stopped between segments. */
+	TRACETOOL_GAP_PAUSED,
+	/* A target ran on a CPU whose trace unit is missing, powered down or not answering. */
+	TRACETOOL_GAP_NO_SOURCE,
+	/* A target executed a set-user-ID or unreadable program, and is followed no further. */
+	TRACETOOL_GAP_PRIVILEGED,
+	/* SWITCH records were lost, but no trace. */
+	TRACETOOL_GAP_SWITCHES,
+};
+
+#define TRACETOOL_NO_CPU (-1)
+
+/*
+ * Something is missing. A gap stands before the first segment that ends after it. Losses for one
+ * reason with no segment between them are added into one record. A trace unit's own FIFO overflow
+ * is not here: the trace itself reports it.
+ */
+struct tracetool_gap {
+	struct tracetool_record header;
+	__u32 reason; /* enum tracetool_gap_reason */
+	__s32 cpu;    /* TRACETOOL_NO_CPU if it is not one CPU's */
+	__u32 sink;
+	__u32 pid;   /* 0 if it is not one process's */
+	__u64 bytes; /* of trace; 0 if not known */
+	__u64 time_start;
+	__u64 time_end;
+};
+
+/*
+ * From @time, @cpu runs the target thread @tid of process @pid; or no target, if both are 0. One
+ * CPU's switches are in order, and precede the segment that they fall in.
+ */
+struct tracetool_switch {
+	struct tracetool_record header;
+	__u64 time;
+	__u32 cpu;
+	__u32 pid;
+	__u32 tid;
+	__u32 reserved;
+};
+
+/* Trace timestamps are known to be values of this counter (FEAT_TRF). */
+#define TRACETOOL_CLOCK_IS_TIMESTAMP (1U << 0)
+
+/*
+ * The architected counter (CNTVCT) and the time, read together. One precedes all trace, one
+ * precedes END, and one comes about every second while there is trace.
+ */
+struct tracetool_clock {
+	struct tracetool_record header;
+	__u64 time;
+	__u64 counter;
+	__u64 frequency; /* of the counter, in hertz */
+};
+
+enum tracetool_end_reason {
+	TRACETOOL_END_STOPPED,	  /* by TRACETOOL_CMD_STOP */
+	TRACETOOL_END_SINK_ERROR, /* the sink no longer works; targets run on, untraced */
+	TRACETOOL_END_SYSTEM,	  /* the machine is about to sleep or shut down; likewise */
+};
+
+/* The last record. @bytes_captured is the sum of the trace's sizes and the gaps' bytes. */
+struct tracetool_end {
+	struct tracetool_record header;
+	__u32 reason; /* enum tracetool_end_reason */
+	__u32 reserved;
+	__u64 time;
+	__u64 bytes_captured;
+	__u64 swaps;	       /* times that the sources were stopped to end a segment */
+	__u64 swaps_abandoned; /* times that a CPU did not stop in time; this loses nothing */
+};
+
+#endif /* _UAPI_LINUX_TRACETOOL_H */
