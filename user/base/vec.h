@@ -38,8 +38,8 @@
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
 /* Declares @item, a pointer to each item in turn. */
-#define vec_for_each(item, vec)                                                                \
-	for (typeof((vec)->at)(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count; \
+#define vec_for_each(item, vec)                                                                   \
+	for (typeof(*(vec)->at) *(item) = (vec)->at; (item) && (item) < (vec)->at + (vec)->count; \
 	     (item)++)
 
 #define vec_sort(vec, order)                                                       \
