@@ -28,4 +28,6 @@ struct input_format {
 	void (*close)(struct input *input);
 };
 
+extern const struct input_format snapshot_format;
+
 #endif

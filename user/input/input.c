@@ -6,6 +6,7 @@
 #include "input/format.h"
 
 static const struct input_format *const formats[] = {
+	&snapshot_format,
 	NULL,
 };
 

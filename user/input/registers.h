@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* A trace unit's registers by name, for the inputs that describe one in text. */
+#ifndef INPUT_REGISTERS_H
+#define INPUT_REGISTERS_H
+
+#include "input/source.h"
+
+#define TRCCONFIGR_CID BIT(6)
+#define TRCCONFIGR_VMID BIT(7)
+#define TRCCONFIGR_TS BIT(11)
+#define TRCCONFIGR_VMIDOPT BIT(15)
+#define ETMCR_TIMESTAMP BIT(28)
+
+/* Fills in a source whose protocol is set. */
+struct registers {
+	struct source *source;
+	u32 given; /* a bit for each register */
+};
+
+/* False if the protocol has no register of this name, in any letter case. */
+bool registers_set(struct registers *registers, const char *name, u64 value);
+/* Gives the registers that were not set a common core's values, and says so. */
+void registers_finish(struct registers *registers, notice_fn *notice);
+
+bool source_has_timestamps(const struct source *source);
+
+#endif

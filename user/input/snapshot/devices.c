@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+#include "input/snapshot/devices.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "input/gap.h"
+#include "input/registers.h"
+
+#define DEVICES_MAX 4096
+
+static bool matches(const char *pattern, const char *text)
+{
+	return !fnmatch(pattern, text, FNM_CASEFOLD);
+}
+
+/* "cpu_3" is CPU 3. Names such as "Cortex-A53_0" count within a cluster, so order decides. */
+static s32 cpu_number(const char *name, s32 earlier_cores)
+{
+	u64 number;
+
+	if (matches("cpu*", name) && text_to_number(name + 3 + strspn(name + 3, "_-"), &number) &&
+	    number <= INT16_MAX)
+		return (s32)number;
+	return earlier_cores;
+}
+
+static void device_identify(struct device *device, s32 *cores)
+{
+	const struct ini_section *section = ini_section(&device->ini, "device");
+
+	device->name = ini_value(section, "name") ?: "";
+	device->class = ini_value(section, "class") ?: "";
+	device->type = ini_value(section, "type") ?: "";
+	device->location = ini_value(section, "location") ?: "";
+	device->cpu =
+		matches("core", device->class) ? cpu_number(device->name, (*cores)++) : NO_CPU;
+}
+
+static bool exists(const char *directory, const char *name)
+{
+	char *path = snapshot_path(directory, name);
+	bool found = !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+int devices_load(struct devices *devices, const char *directory, const struct ini_section *list,
+		 notice_fn *notice, struct error *err)
+{
+	s32 cores = 0;
+
+	if (list->entries.count > DEVICES_MAX)
+		return fail(err, "[device_list] has more than %d devices", DEVICES_MAX);
+	vec_for_each(entry, &list->entries) {
+		if (!exists(directory, entry->value)) {
+			notify(notice, "the snapshot lacks %s, so that device is left out",
+			       entry->value);
+			continue;
+		}
+		vec_push(&devices->all, (struct device){ 0 });
+		if (ini_load(&vec_last(&devices->all)->ini, directory, entry->value, err))
+			return -1;
+		device_identify(vec_last(&devices->all), &cores);
+	}
+	return 0;
+}
+
+void devices_free(struct devices *devices)
+{
+	vec_for_each(device, &devices->all)
+		ini_free(&device->ini);
+	vec_free(&devices->all);
+}
+
+static bool device_is(const struct device *device, const char *name)
+{
+	return *name == '@' ? !strcasecmp(device->location, name + 1) :
+			      !strcasecmp(device->name, name);
+}
+
+static bool list_has_device(const char *text, const struct device *device)
+{
+	char *copy = xstrdup(text), *list = copy, *name;
+	bool found = device_is(device, text);
+
+	while (!found && (name = ini_list_next(&list)))
+		found = device_is(device, name);
+	free(copy);
+	return found;
+}
+
+const struct device *devices_core_of(const struct devices *devices, const struct ini_section *pairs,
+				     const struct device *unit)
+{
+	vec_for_each(pair, &pairs->entries) {
+		if (!list_has_device(pair->value, unit))
+			continue;
+		vec_for_each(core, &devices->all)
+			if (core != unit && device_is(core, pair->key))
+				return core;
+		break;
+	}
+	return NULL;
+}
+
+bool device_protocol(const struct device *unit, enum protocol *protocol)
+{
+	static const struct {
+		const char *pattern;
+		enum protocol protocol;
+	} types[] = {
+		{ "ETM4*", PROTOCOL_ETMV4 }, { "ETMv4*", PROTOCOL_ETMV4 },
+		{ "ETM3*", PROTOCOL_ETMV3 }, { "ETMv3*", PROTOCOL_ETMV3 },
+		{ "ETE*", PROTOCOL_ETE },    { "PTM*", PROTOCOL_PTM },
+		{ "PFT*", PROTOCOL_PTM },    { "STM*", PROTOCOL_STM },
+		{ "ITM*", PROTOCOL_ITM },
+	};
+
+	for (size_t i = 0; unit->cpu == NO_CPU && i < ARRAY_SIZE(types); i++) {
+		if (matches(types[i].pattern, unit->type)) {
+			*protocol = types[i].protocol;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Cortex-M55, ARMv8.1-M, ARMv8-M.Main, ARMv7E-M, STAR-MC1, SC300; Cortex-R52, ARMv8-R. */
+static enum core_profile core_profile(const char *type)
+{
+	if (matches("*cortex*m[0-9]*", type) || matches("*v[6-9]*[-0-9]m", type) ||
+	    matches("*v[6-9]*[-0-9]m[!a-z]*", type) || matches("star-mc*", type) ||
+	    matches("sc[03]00", type))
+		return PROFILE_M;
+	if (matches("*cortex*r[0-9]*", type) || matches("*v[6-9]*-r*", type))
+		return PROFILE_R;
+	return PROFILE_A;
+}
+
+/* A key may go on with the register's number or size: "TRCIDR0(id:0x78,size:32)". */
+static bool register_read(struct registers *registers, const struct ini_entry *entry)
+{
+	char name[32];
+	u64 value;
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(entry->key, "( \t"), entry->key);
+	if (!text_to_number(entry->value, &value))
+		return !registers_set(registers, name, 0);
+	registers_set(registers, name, value);
+	return true;
+}
+
+int device_describe(const struct device *unit, const struct device *core, struct source *source,
+		    notice_fn *notice, struct error *err)
+{
+	struct registers registers = { .source = source };
+
+	snprintf(source->name, sizeof(source->name), "%s", unit->name);
+	text_clean(source->name);
+	source->cpu = core ? core->cpu : NO_CPU;
+	source->profile = core ? core_profile(core->type) : PROFILE_A;
+	vec_for_each(entry, &ini_section(&unit->ini, "regs")->entries)
+		if (!register_read(&registers, entry))
+			return fail(err, "%s: %s is \"%s\": give a decimal or 0x number",
+				    unit->ini.name, entry->key, entry->value);
+	registers_finish(&registers, notice);
+	return 0;
+}

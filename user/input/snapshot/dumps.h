@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* A snapshot's dumps of memory, as address spaces. */
+#ifndef INPUT_SNAPSHOT_DUMPS_H
+#define INPUT_SNAPSHOT_DUMPS_H
+
+#include "base/table.h"
+#include "input/input.h"
+#include "input/snapshot/files.h"
+
+struct dumps {
+	struct input *input;
+	const char *directory;
+	struct table files, layers;
+};
+
+void dumps_init(struct dumps *dumps, struct input *input, const char *directory);
+void dumps_free(struct dumps *dumps);
+
+/*
+ * Lays the dumps of the core that @core describes over the memory of @source. Among them the
+ * first wins. Equal dumps over equal memory give equal pointers.
+ */
+int dumps_lay(struct dumps *dumps, const struct ini *core, struct source *source,
+	      struct error *err);
+
+#endif

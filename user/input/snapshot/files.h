@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* A snapshot's files, as any system's tools and editors name and save them. */
+#ifndef INPUT_SNAPSHOT_FILES_H
+#define INPUT_SNAPSHOT_FILES_H
+
+#include "base/error.h"
+#include "base/vec.h"
+
+/* The path of @name, which may have backslashes or another letter case. It need not exist. */
+__allocator char *snapshot_path(const char *directory, const char *name);
+
+struct ini_entry {
+	char *key, *value;
+};
+
+/* Names of sections, and keys, may repeat. */
+struct ini_section {
+	char *name;
+	VEC(struct ini_entry) entries;
+};
+
+struct ini {
+	char *name; /* for messages */
+	VEC(struct ini_section) sections;
+};
+
+/* @ini is all zeros, and needs ini_free() after a failure too. */
+int ini_load(struct ini *ini, const char *directory, const char *name, struct error *err);
+void ini_free(struct ini *ini);
+
+/* These ignore letter case. A section that is absent is an empty one; a value is NULL. */
+const struct ini_section *ini_section(const struct ini *ini, const char *name);
+const char *ini_value(const struct ini_section *section, const char *key);
+
+/* Takes the next item from a list with commas, which it cuts up. NULL at the end. */
+char *ini_list_next(char **list);
+
+#endif

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: MIT
+#include "input/snapshot/layout.h"
+
+#include <stdio.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "input/registers.h"
+#include "input/snapshot/devices.h"
+#include "input/snapshot/dumps.h"
+
+#define BUFFERS_MAX 512
+#define NS_PER_SECOND 1000000000ULL
+
+struct loader {
+	struct snapshot_layout *layout;
+	struct input *input;
+	const char *directory;
+	struct ini snapshot, trace;
+	struct devices devices;
+	struct dumps dumps;
+	VEC(const struct ini_section *) buffers; /* all of them */
+};
+
+static const char *buffer_name(const struct ini_section *buffer)
+{
+	return ini_value(buffer, "name") ?: buffer->name;
+}
+
+static int list_buffers(struct loader *loader, struct error *err)
+{
+	const char *text = ini_value(ini_section(&loader->trace, "trace_buffers"), "buffers");
+	char *copy = xstrdup(text ?: ""), *list = copy, *name;
+	int ret = 0;
+
+	while (!ret && (name = ini_list_next(&list))) {
+		vec_push(&loader->buffers, ini_section(&loader->trace, name));
+		if (!ini_value(*vec_last(&loader->buffers), "file"))
+			ret = fail(err, "no section [%s] gives that buffer's file=", name);
+		else if (loader->buffers.count > BUFFERS_MAX)
+			ret = fail(err, "there are more than %d buffers", BUFFERS_MAX);
+	}
+	free(copy);
+	if (!ret && !loader->buffers.count)
+		ret = fail(err, "[trace_buffers] lists no buffers=, so there is no trace");
+	return ret ? fail_in(err, "%s", loader->trace.name) : 0;
+}
+
+static int framing_read(const struct ini_section *section, enum framing *framing, struct error *err)
+{
+	const char *format = ini_value(section, "format") ?: "coresight";
+
+	if (!strcasecmp(format, "coresight"))
+		*framing = FRAMING_MEMORY;
+	else if (!strcasecmp(format, "source_data"))
+		*framing = FRAMING_NONE;
+	else if (!strcasecmp(format, "dstream_coresight"))
+		*framing = FRAMING_DSTREAM;
+	else
+		return fail(err, "format \"%s\" is not coresight, source_data or dstream_coresight",
+			    format);
+	return 0;
+}
+
+static int add_file(struct loader *loader, struct snapshot_buffer *buffer, const char *name,
+		    struct error *err)
+{
+	char *path = snapshot_path(loader->directory, name);
+	struct stat status;
+
+	vec_push(&buffer->paths, path);
+	if (stat(path, &status))
+		return fail(err, "cannot open %s: %m", path);
+	if (!S_ISREG(status.st_mode))
+		return fail(err, "%s is not a regular file", path);
+	buffer->size += status.st_size;
+	return 0;
+}
+
+static int add_files(struct loader *loader, struct snapshot_buffer *buffer, const char *text,
+		     struct error *err)
+{
+	char *copy = xstrdup(text), *list = copy, *name;
+	char *whole = snapshot_path(loader->directory, text);
+	int ret = 0;
+
+	if (!access(whole, F_OK))
+		ret = add_file(loader, buffer, text, err);
+	else
+		while (!ret && (name = ini_list_next(&list)))
+			ret = add_file(loader, buffer, name, err);
+	free(whole);
+	free(copy);
+	return ret;
+}
+
+/* A key may name one of a unit's streams. Stream 0 is instruction trace. */
+static bool key_names_unit(const char *key, const struct device *unit)
+{
+	size_t length = strlen(unit->name);
+
+	return !strncasecmp(key, unit->name, length) &&
+	       (!key[length] || !strcasecmp(key + length, "(stream:0)"));
+}
+
+static bool list_has(const char *text, const char *wanted)
+{
+	char *copy = xstrdup(text), *list = copy, *name;
+	bool found = !strcasecmp(text, wanted);
+
+	while (!found && (name = ini_list_next(&list)))
+		found = !strcasecmp(name, wanted);
+	free(copy);
+	return found;
+}
+
+static bool writes_to(const struct loader *loader, const struct device *unit, const char *buffer)
+{
+	const struct ini_section *pairs = ini_section(&loader->trace, "source_buffers");
+
+	vec_for_each(pair, &pairs->entries)
+		if (key_names_unit(pair->key, unit) && list_has(pair->value, buffer))
+			return true;
+	/* The section is optional where there is no choice. */
+	return !pairs->entries.count && loader->buffers.count == 1;
+}
+
+/*
+ * Snapshots often give shared code under one core alone, and OpenCSD pools the dumps of a
+ * buffer's cores. So a core sees its own dumps over that pool.
+ */
+static int give_memory(struct loader *loader, struct source *sources,
+		       const struct device *const *cores, size_t count, struct error *err)
+{
+	struct source pool = { 0 };
+
+	for (size_t i = count; i--;)
+		if (cores[i] && dumps_lay(&loader->dumps, &cores[i]->ini, &pool, err))
+			return -1;
+	for (size_t i = 0; i < count; i++) {
+		sources[i].has_memory = true;
+		memcpy(sources[i].memory, pool.memory, sizeof(pool.memory));
+		if (cores[i] && dumps_lay(&loader->dumps, &cores[i]->ini, &sources[i], err))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_sources(struct loader *loader, const char *name, struct error *err)
+{
+	const struct ini_section *pairs = ini_section(&loader->trace, "core_trace_sources");
+	struct snapshot_layout *layout = loader->layout;
+	struct snapshot_buffer *buffer = vec_last(&layout->buffers);
+	notice_fn *notice = loader->input->options->notice;
+	VEC(const struct device *) cores = { 0 };
+	int ret = 0;
+
+	vec_for_each(unit, &loader->devices.all) {
+		struct source source = { .buffer = layout->buffers.count - 1 };
+
+		if (ret || !device_protocol(unit, &source.protocol) ||
+		    !writes_to(loader, unit, name))
+			continue;
+		if (buffer->framing == FRAMING_NONE && cores.count) {
+			notify(notice,
+			       "buffer %s has no frames, so only one source: leaving out %s", name,
+			       unit->name);
+			continue;
+		}
+		vec_push(&cores, devices_core_of(&loader->devices, pairs, unit));
+		ret = device_describe(unit, *vec_last(&cores), &source, notice, err);
+		buffer->has_timestamps |= source_has_timestamps(&source);
+		vec_push(&layout->sources, source);
+	}
+	if (!cores.count)
+		notify(notice, "[source_buffers] gives buffer %s no ETM, ETE, PTM, STM or ITM",
+		       name);
+	else if (!ret)
+		ret = give_memory(loader, layout->sources.at + layout->sources.count - cores.count,
+				  cores.at, cores.count, err);
+	vec_free(&cores);
+	return ret;
+}
+
+static int add_buffer(struct loader *loader, const struct ini_section *section, struct error *err)
+{
+	struct snapshot_buffer *buffer;
+
+	vec_push(&loader->layout->buffers, (struct snapshot_buffer){ 0 });
+	buffer = vec_last(&loader->layout->buffers);
+	if (framing_read(section, &buffer->framing, err) ||
+	    add_files(loader, buffer, ini_value(section, "file"), err))
+		return fail_in(err, "buffer %s", buffer_name(section));
+	return add_sources(loader, buffer_name(section), err);
+}
+
+static int fail_unknown_buffer(const struct loader *loader, const char *wanted, struct error *err)
+{
+	char names[sizeof(err->text) / 2] = "";
+
+	vec_for_each(section, &loader->buffers) {
+		size_t length = strlen(names);
+
+		snprintf(names + length, sizeof(names) - length, "%s%s", length ? ", " : "",
+			 buffer_name(*section));
+	}
+	return fail(err, "no buffer is named %s: the snapshot has %s", wanted, names);
+}
+
+static int add_buffers(struct loader *loader, struct error *err)
+{
+	const char *wanted = loader->input->options->buffer;
+
+	vec_for_each(section, &loader->buffers)
+		if ((!wanted || !strcasecmp(wanted, buffer_name(*section))) &&
+		    add_buffer(loader, *section, err))
+			return -1;
+	return loader->layout->buffers.count ? 0 : fail_unknown_buffer(loader, wanted, err);
+}
+
+static void clock_read(const struct ini *trace, struct trace_clock *clock)
+{
+	const char *text = ini_value(ini_section(trace, "timestamp"), "frequency");
+	u32 shift = 32;
+	u64 hertz;
+
+	if (!text || !text_to_number(text, &hertz) || !hertz)
+		return;
+	while ((NS_PER_SECOND << shift) / hertz > UINT32_MAX)
+		shift--;
+	*clock = (struct trace_clock){ .known = true,
+				       .mult = (NS_PER_SECOND << shift) / hertz,
+				       .shift = shift };
+}
+
+static int load(struct loader *loader, struct error *err)
+{
+	const char *metadata;
+
+	if (ini_load(&loader->snapshot, loader->directory, SNAPSHOT_INI, err))
+		return -1;
+	metadata = ini_value(ini_section(&loader->snapshot, "trace"), "metadata");
+	if (!metadata)
+		return fail(err, SNAPSHOT_INI " has no [trace] metadata=, so there is no trace");
+	if (ini_load(&loader->trace, loader->directory, metadata, err) ||
+	    list_buffers(loader, err) ||
+	    devices_load(&loader->devices, loader->directory,
+			 ini_section(&loader->snapshot, "device_list"),
+			 loader->input->options->notice, err))
+		return -1;
+	clock_read(&loader->trace, &loader->input->clock);
+	return add_buffers(loader, err);
+}
+
+int snapshot_layout_read(struct snapshot_layout *layout, struct input *input, const char *directory,
+			 struct error *err)
+{
+	struct loader loader = { .layout = layout, .input = input, .directory = directory };
+	int ret;
+
+	dumps_init(&loader.dumps, input, directory);
+	ret = load(&loader, err);
+	dumps_free(&loader.dumps);
+	vec_free(&loader.buffers);
+	devices_free(&loader.devices);
+	ini_free(&loader.trace);
+	ini_free(&loader.snapshot);
+	return ret;
+}
+
+void snapshot_layout_free(struct snapshot_layout *layout)
+{
+	vec_for_each(buffer, &layout->buffers) {
+		vec_for_each(path, &buffer->paths)
+			free(*path);
+		vec_free(&buffer->paths);
+	}
+	vec_free(&layout->buffers);
+	vec_free(&layout->sources);
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: MIT
+/* Snapshot directories, as Arm's debuggers and OpenCSD's tools write them. */
+#include <fcntl.h>
+#include <libgen.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "input/format.h"
+#include "input/snapshot/files.h"
+#include "input/snapshot/layout.h"
+
+/* How far one buffer has been read. */
+struct cursor {
+	const struct snapshot_buffer *buffer;
+	size_t file;
+	int fd;
+	u64 done;
+};
+
+struct snapshot {
+	struct snapshot_layout layout;
+	size_t sources_given;
+	VEC(struct cursor) cursors;
+	u8 *data;
+};
+
+static bool snapshot_recognise(const struct input_probe *probe,
+			       const struct input_options *options __maybe_unused)
+{
+	const char *slash = strrchr(probe->path, '/');
+	char *path;
+	bool found;
+
+	if (probe->file)
+		return !strcasecmp(slash ? slash + 1 : probe->path, SNAPSHOT_INI);
+	path = snapshot_path(probe->path, SNAPSHOT_INI);
+	found = !access(path, F_OK);
+	free(path);
+	return found;
+}
+
+static int snapshot_open(struct input *input, const struct input_probe *probe, struct error *err)
+{
+	struct snapshot *snapshot = xnew(struct snapshot);
+	char *path = xstrdup(probe->path);
+	int ret = snapshot_layout_read(&snapshot->layout, input, probe->file ? dirname(path) : path,
+				       err);
+
+	free(path);
+	input->reader = snapshot;
+	input->total = 0;
+	vec_for_each(buffer, &snapshot->layout.buffers) {
+		vec_push(&snapshot->cursors, (struct cursor){ .buffer = buffer, .fd = -1 });
+		input->total += buffer->size;
+	}
+	snapshot->data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
+	return ret;
+}
+
+static double cursor_progress(const struct cursor *cursor)
+{
+	return (double)cursor->done / (double)max(cursor->buffer->size, 1);
+}
+
+/* Buffers come in turn, but those with timestamps advance together, so that they can be merged. */
+static struct cursor *cursor_choose(struct snapshot *snapshot)
+{
+	struct cursor *chosen = NULL;
+
+	vec_for_each(cursor, &snapshot->cursors) {
+		if (cursor->file == cursor->buffer->paths.count)
+			continue;
+		if (!chosen || (chosen->buffer->has_timestamps && cursor->buffer->has_timestamps &&
+				cursor_progress(cursor) < cursor_progress(chosen)))
+			chosen = cursor;
+	}
+	return chosen;
+}
+
+/* Returns zero between files. */
+static ssize_t cursor_read(struct cursor *cursor, u8 *data, struct error *err)
+{
+	const char *path = cursor->buffer->paths.at[cursor->file];
+	ssize_t size;
+
+	if (cursor->fd < 0)
+		cursor->fd = open(path, O_RDONLY | O_CLOEXEC);
+	size = cursor->fd < 0 ? -1 : read(cursor->fd, data, INPUT_CHUNK_SIZE);
+	if (size < 0)
+		return fail(err, "cannot read %s: %m", path);
+	if (!size) {
+		close(cursor->fd);
+		cursor->fd = -1;
+		cursor->file++;
+	}
+	return size;
+}
+
+static int snapshot_next(struct input *input, struct input_item *item, struct error *err)
+{
+	struct snapshot *snapshot = input->reader;
+	struct cursor *cursor;
+
+	if (snapshot->sources_given < snapshot->layout.sources.count) {
+		item->kind = ITEM_SOURCE;
+		item->source = snapshot->layout.sources.at[snapshot->sources_given++];
+		return 1;
+	}
+	while ((cursor = cursor_choose(snapshot))) {
+		ssize_t size = cursor_read(cursor, snapshot->data, err);
+
+		if (size < 0)
+			return -1;
+		if (!size)
+			continue;
+		item->kind = ITEM_CHUNK;
+		item->chunk = (struct chunk){ .buffer = cursor - snapshot->cursors.at,
+					      .framing = cursor->buffer->framing,
+					      .data = snapshot->data,
+					      .size = size,
+					      .restart = !cursor->done,
+					      .tid = NO_TID };
+		cursor->done += size;
+		input->done += size;
+		return 1;
+	}
+	return 0;
+}
+
+static void snapshot_close(struct input *input)
+{
+	struct snapshot *snapshot = input->reader;
+
+	vec_for_each(cursor, &snapshot->cursors)
+		if (cursor->fd >= 0)
+			close(cursor->fd);
+	vec_free(&snapshot->cursors);
+	snapshot_layout_free(&snapshot->layout);
+	free(snapshot->data);
+	free(snapshot);
+}
+
+const struct input_format snapshot_format = {
+	.recognise = snapshot_recognise,
+	.open = snapshot_open,
+	.next = snapshot_next,
+	.close = snapshot_close,
+};
