@@ -31,8 +31,8 @@ enum waypoint {
 };
 
 struct insn {
-	u64 target; /* of a direct branch */
-	enum isa target_isa;
+	u64 target;	     /* of a direct branch */
+	enum isa target_isa; /* likewise */
 	enum insn_kind kind;
 	enum waypoint waypoint;
 	u8 size;
@@ -43,6 +43,18 @@ struct insn {
 
 /* Decodes the instruction at @code, which runs at @address. False if @size cuts it short. */
 bool insn_decode(enum isa isa, const u8 *code, size_t size, u64 address, struct insn *insn);
+
+/* The length of the instruction at @code, of which two bytes must be there. */
+static inline unsigned int insn_size(enum isa isa, const u8 *code)
+{
+	/* A 32-bit T32 instruction begins with 0b11101, 0b11110 or 0b11111. */
+	return isa == ISA_T32 && code[1] >> 3 < 0x1d ? 2 : 4;
+}
+
+/* How many instructions begin in the @size bytes at @code. */
+u64 insn_count(enum isa isa, const u8 *code, size_t size);
+
+const char *isa_name(enum isa isa);
 
 /* Call on consecutive instructions, with *@it_left zero at first. */
 static inline void insn_apply_it(struct insn *insn, unsigned int *it_left)

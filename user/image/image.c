@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "image/symbols.h"
 
 struct image *image_new(const char *name)
 {
@@ -62,6 +63,7 @@ void image_unload(struct image *image)
 
 void image_free(struct image *image)
 {
+	symbols_free(image->symbols);
 	image_unload(image);
 	free(image->name);
 	free(image);

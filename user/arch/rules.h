@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files of the instruction sets share. */
+#ifndef ARCH_RULES_H
+#define ARCH_RULES_H
+
+#include "arch/arch.h"
+
+/* Each is given a whole instruction, and an @insn that describes a plain one of that size. */
+void a64_classify(const u8 *code, u64 address, struct insn *insn);
+void a32_classify(const u8 *code, u64 address, struct insn *insn);
+void t32_classify(const u8 *code, u64 address, struct insn *insn);
+
+/* The fixed bits of an encoding, and their values. */
+#define ENCODING(mask, value) ((u64)(mask) << 32 | (value))
+
+static inline bool is(u32 word, u64 encoding)
+{
+	return (word & encoding >> 32) == (u32)encoding;
+}
+
+/* AArch32's registers and conditions. */
+enum {
+	REG_FP = 11,
+	REG_SP = 13,
+	REG_LR = 14,
+	REG_PC = 15,
+	COND_AL = 14,
+	COND_NONE = 15,
+};
+
+static inline void insn_set_direct(struct insn *insn, enum insn_kind kind, u64 target)
+{
+	insn->waypoint = WAYPOINT_BRANCH;
+	insn->kind = kind;
+	insn->target = target;
+}
+
+static inline void insn_set_conditional(struct insn *insn, u64 target)
+{
+	insn_set_direct(insn, INSN_JUMP, target);
+	insn->conditional = true;
+}
+
+static inline void insn_set_indirect(struct insn *insn, enum insn_kind kind)
+{
+	insn->waypoint = WAYPOINT_BRANCH;
+	insn->kind = kind;
+	insn->indirect = true;
+}
+
+static inline void insn_set_return_if(struct insn *insn, bool returns)
+{
+	insn_set_indirect(insn, returns ? INSN_RETURN : INSN_JUMP);
+}
+
+#endif

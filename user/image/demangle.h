@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef IMAGE_DEMANGLE_H
+#define IMAGE_DEMANGLE_H
+
+#include <stdbool.h>
+
+/* A C++ or Rust name as it was written, to be freed. NULL for any other, or without libiberty. */
+char *demangle(const char *name, bool parameters);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+#include "image/elf.h"
+
+/* Look-ups go through the segments one by one. A module built with a section a function has most.
+ */
+#define SEGMENTS_MAX 4096
+
+bool image_is_elf(const struct image *image)
+{
+	return image->size >= SELFMAG && !memcmp(image->data, ELFMAG, SELFMAG);
+}
+
+Elf *image_open_elf(const struct image *image)
+{
+	GElf_Ehdr header;
+	Elf *elf;
+
+	if (!image_is_elf(image))
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)image->data, image->size);
+	if (gelf_getehdr(elf, &header))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+static void read_notes(struct build_id *id, Elf *elf, u64 offset, u64 size, u64 alignment)
+{
+	size_t at = 0, name, content;
+	Elf_Data *data;
+	GElf_Nhdr note;
+
+	if (id->size)
+		return;
+	data = elf_getdata_rawchunk(elf, offset, size, alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+	while (data && (at = gelf_getnote(data, at, &note, &name, &content))) {
+		const char *bytes = data->d_buf;
+
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(bytes + name, ELF_NOTE_GNU, note.n_namesz) &&
+		    note.n_descsz <= BUILD_ID_MAX) {
+			id->size = note.n_descsz;
+			memcpy(id->bytes, bytes + content, id->size);
+			return;
+		}
+	}
+}
+
+static void add_segment(struct elf_layout *layout, struct elf_segment segment)
+{
+	if (segment.size && segment.size <= UINT64_MAX - max(segment.offset, segment.address) &&
+	    layout->segments.count < SEGMENTS_MAX)
+		vec_push(&layout->segments, segment);
+}
+
+static void read_program_headers(struct elf_layout *layout, Elf *elf)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; i < SEGMENTS_MAX && gelf_getphdr(elf, i, &header); i++) {
+		if (header.p_type == PT_LOAD)
+			add_segment(layout,
+				    (struct elf_segment){ header.p_offset, header.p_vaddr,
+							  header.p_filesz, header.p_flags & PF_X });
+		else if (header.p_type == PT_NOTE)
+			read_notes(&layout->build_id, elf, header.p_offset, header.p_filesz,
+				   header.p_align);
+	}
+}
+
+static void read_note_sections(struct elf_layout *layout, Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while (!layout->build_id.size && (section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
+			read_notes(&layout->build_id, elf, header.sh_offset, header.sh_size,
+				   header.sh_addralign);
+}
+
+static bool is_init_section(Elf *elf, const GElf_Shdr *header)
+{
+	const char *name = NULL;
+	size_t names;
+
+	if (!elf_getshdrstrndx(elf, &names))
+		name = elf_strptr(elf, names, header->sh_name);
+	return name && !strncmp(name, ".init", strlen(".init"));
+}
+
+static void place_sections(struct elf_layout *layout, Elf *elf, bool init, u64 *next)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
+		    !(header.sh_flags & SHF_EXECINSTR) || is_init_section(elf, &header) != init)
+			continue;
+		if (header.sh_addralign)
+			*next += -*next % header.sh_addralign;
+		add_segment(layout,
+			    (struct elf_segment){ header.sh_offset, *next, header.sh_size, true });
+		*next += header.sh_size;
+	}
+}
+
+int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err)
+{
+	Elf *elf = image_open_elf(image);
+	GElf_Ehdr header;
+	u64 next = 0;
+
+	*layout = (struct elf_layout){ 0 };
+	if (!elf)
+		return fail(err, "%s is %s", image->name,
+			    image_is_elf(image) ? "a damaged ELF file: copy it again" :
+						  "not an ELF file");
+	gelf_getehdr(elf, &header);
+	layout->machine = header.e_machine;
+	layout->relocatable = header.e_type == ET_REL;
+	layout->fixed = header.e_type != ET_DYN && !layout->relocatable;
+	layout->entry = header.e_entry;
+	if (layout->relocatable) {
+		place_sections(layout, elf, false, &next);
+		place_sections(layout, elf, true, &next);
+	} else {
+		read_program_headers(layout, elf);
+	}
+	read_note_sections(layout, elf);
+	elf_end(elf);
+	return 0;
+}
+
+void elf_layout_free(struct elf_layout *layout)
+{
+	vec_free(&layout->segments);
+}
+
+bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address)
+{
+	vec_for_each(segment, &layout->segments) {
+		if (offset - segment->offset < segment->size) {
+			*address = offset - segment->offset + segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool elf_layout_offset(const struct elf_layout *layout, u64 address, u64 *offset)
+{
+	vec_for_each(segment, &layout->segments) {
+		if (address - segment->address < segment->size) {
+			*offset = address - segment->address + segment->offset;
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+#include "image/symbols.h"
+
+#include "base/text.h"
+#include "image/demangle.h"
+#include "image/symbol_list.h"
+
+struct symbols {
+	struct symbol_list list;
+	VEC(struct symbol) sorted;
+	Elf *elf; /* open, for its string tables */
+	bool elf_read, in_order;
+};
+
+/* Of aliases, the name that a programmer would have called: malloc before __libc_malloc. */
+static u64 entry_rank(const struct symbol_entry *entry)
+{
+	u64 underscores = strspn(entry->name, "_"), length = strnlen(entry->name, UINT16_MAX);
+
+	return (u64)!entry->sized << 40 | (u64)entry->type << 32 |
+	       min(underscores, UINT8_MAX) << 24 | entry->binding << 16 | length;
+}
+
+static int entry_order(const void *left, const void *right)
+{
+	const struct symbol_entry *a = left, *b = right;
+
+	if (a->start != b->start)
+		return compare(a->start, b->start);
+	if (entry_rank(a) != entry_rank(b))
+		return compare(entry_rank(a), entry_rank(b));
+	return strcmp(a->name, b->name);
+}
+
+/* The last mark at an offset holds. Code wins over data there, which must have been empty. */
+static int mark_order(const void *left, const void *right)
+{
+	const struct content_mark *a = left, *b = right;
+
+	if (a->start != b->start)
+		return compare(a->start, b->start);
+	if (a->implied != b->implied)
+		return compare(b->implied, a->implied);
+	return compare(b->content, a->content);
+}
+
+static void forget_sorted(struct symbols *symbols)
+{
+	vec_for_each(symbol, &symbols->sorted)
+		free(symbol->name);
+	vec_free(&symbols->sorted);
+}
+
+static void append_entry(struct symbols *symbols, const struct symbol_entry *entry)
+{
+	struct symbol *last = symbols->sorted.count ? vec_last(&symbols->sorted) : NULL;
+
+	if (last && entry->start == last->start) {
+		last->entry_count++;
+		return;
+	}
+	if (last && entry->start < last->end) {
+		/* A label inside a function is only a place in it. */
+		if (last->entries->sized && !entry->sized && entry->type >= SYMBOL_LABEL)
+			return;
+		last->end = entry->start;
+	}
+	vec_push(&symbols->sorted, (struct symbol){ entry->start, entry->end, entry, 1, NULL });
+}
+
+static void put_in_order(struct symbols *symbols)
+{
+	forget_sorted(symbols);
+	vec_sort(&symbols->list.entries, entry_order);
+	vec_sort(&symbols->list.marks, mark_order);
+	vec_for_each(entry, &symbols->list.entries)
+		append_entry(symbols, entry);
+	symbols->in_order = true;
+}
+
+static void read_elf(struct symbols *symbols, const struct image *image)
+{
+	struct elf_layout layout;
+	struct error err;
+
+	symbols->elf_read = true;
+	if (elf_layout_read(&layout, image, &err))
+		return;
+	symbols->elf = image_open_elf(image);
+	elf_read_symbols(&symbols->list, symbols->elf, &layout);
+	elf_read_plt(&symbols->list, symbols->elf, &layout);
+	elf_layout_free(&layout);
+}
+
+static struct symbols *symbols_of(const struct image *image)
+{
+	if (!image->symbols)
+		((struct image *)image)->symbols = xnew(struct symbols);
+	return image->symbols;
+}
+
+static const struct symbols *symbols_ready(const struct image *image)
+{
+	struct symbols *symbols = symbols_of(image);
+
+	if (!symbols->elf_read)
+		read_elf(symbols, image);
+	if (!symbols->in_order)
+		put_in_order(symbols);
+	return symbols;
+}
+
+const struct symbol *symbols_from(const struct image *image, u64 offset)
+{
+	const struct symbols *symbols = symbols_ready(image);
+	size_t index = vec_partition(&symbols->sorted, symbol, symbol->end <= offset);
+
+	return index < symbols->sorted.count ? &symbols->sorted.at[index] : NULL;
+}
+
+const struct symbol *symbols_find(const struct image *image, u64 offset)
+{
+	const struct symbol *symbol = symbols_from(image, offset);
+
+	return symbol && symbol->start <= offset ? symbol : NULL;
+}
+
+enum content symbols_content(const struct image *image, u64 offset, u64 *end)
+{
+	const struct symbol_list *list = &symbols_ready(image)->list;
+	size_t next = vec_partition(&list->marks, mark, mark->start <= offset);
+
+	*end = next < list->marks.count ? list->marks.at[next].start : UINT64_MAX;
+	return next ? list->marks.at[next - 1].content : CONTENT_UNKNOWN;
+}
+
+/* A suffix such as @plt or a version is no part of the mangling. */
+static char *readable(const char *name, bool parameters)
+{
+	size_t length = strcspn(name, "@");
+	char *mangled = allocated(strndup(name, length)), *plain = demangle(mangled, parameters);
+	char *text = plain ? xasprintf("%s%s", plain, name + length) : xstrdup(name);
+
+	free(mangled);
+	free(plain);
+	return text_clean(text);
+}
+
+const char *symbol_name(const struct symbol *symbol)
+{
+	if (!symbol->name)
+		((struct symbol *)symbol)->name = readable(symbol->entries->name, true);
+	return symbol->name;
+}
+
+static bool demangles_to(const char *mangled, bool parameters, const char *name)
+{
+	char *plain = readable(mangled, parameters);
+	bool same = !strcmp(plain, name);
+
+	free(plain);
+	return same;
+}
+
+bool symbol_is_named(const struct symbol *symbol, const char *name)
+{
+	for (u32 i = 0; i < symbol->entry_count; i++) {
+		const char *alias = symbol->entries[i].name;
+
+		if (!strcmp(alias, name) || demangles_to(alias, false, name) ||
+		    (strchr(name, '(') && demangles_to(alias, true, name)))
+			return true;
+	}
+	return false;
+}
+
+void symbols_add(struct image *image, const char *name, u64 start, u64 limit, bool global)
+{
+	struct symbols *symbols = symbols_of(image);
+	struct symbol_list *list = &symbols->list;
+
+	if (limit <= start)
+		return;
+	vec_push(&list->names, xstrdup(name));
+	vec_push(&list->entries,
+		 (struct symbol_entry){ .start = start,
+					.end = limit,
+					.name = *vec_last(&list->names),
+					.binding = global ? SYMBOL_GLOBAL : SYMBOL_LOCAL });
+	symbols->in_order = false;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	forget_sorted(symbols);
+	vec_for_each(name, &symbols->list.names)
+		free(*name);
+	vec_free(&symbols->list.names);
+	vec_free(&symbols->list.entries);
+	vec_free(&symbols->list.marks);
+	elf_end(symbols->elf);
+	free(symbols);
+}
