@@ -31,6 +31,10 @@
 #define WFI			ENCODING(0xffffffff, 0xd503207f)
 #define WFET_WFIT		ENCODING(0xffffffc0, 0xd5031000)
 #define TSTART			ENCODING(0xffffffe0, 0xd5233060)
+
+#define ADR			ENCODING(0x9f000000, 0x10000000)
+#define ADRP			ENCODING(0x9f000000, 0x90000000)
+#define LOAD_LITERAL		ENCODING(0x3b000000, 0x18000000)
 /* clang-format on */
 
 /* The target of a branch whose offset, in instructions, is in bits @high to @low. */
@@ -77,4 +81,19 @@ void a64_classify(const u8 *code, u64 address, struct insn *insn)
 		insn_set_conditional(insn, target(word, address, 13, 5));
 	else
 		classify_register_or_system(word, insn);
+}
+
+bool a64_data_address(u32 word, u64 address, u64 *data)
+{
+	u64 immediate = sign_extend(bits(word, 23, 5) << 2 | bits(word, 30, 29), 21);
+
+	if (is(word, ADR))
+		*data = address + immediate;
+	else if (is(word, ADRP))
+		*data = ((address >> 12) + immediate) << 12;
+	else if (is(word, LOAD_LITERAL))
+		*data = target(word, address, 23, 5);
+	else
+		return false;
+	return true;
 }

@@ -54,7 +54,11 @@ static inline unsigned int insn_size(enum isa isa, const u8 *code)
 /* How many instructions begin in the @size bytes at @code. */
 u64 insn_count(enum isa isa, const u8 *code, size_t size);
 
-const char *isa_name(enum isa isa);
+/* The address that an A64 ADR, ADRP or load of a literal forms. False for anything else. */
+bool insn_data_address(enum isa isa, const u8 *code, u64 address, u64 *data);
+
+/* Whether these bytes are only what is put between functions: NOPs of any set, or zeros. */
+bool code_is_padding(const u8 *code, size_t size);
 
 /* Call on consecutive instructions, with *@it_left zero at first. */
 static inline void insn_apply_it(struct insn *insn, unsigned int *it_left)

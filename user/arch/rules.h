@@ -10,6 +10,8 @@ void a64_classify(const u8 *code, u64 address, struct insn *insn);
 void a32_classify(const u8 *code, u64 address, struct insn *insn);
 void t32_classify(const u8 *code, u64 address, struct insn *insn);
 
+bool a64_data_address(u32 word, u64 address, u64 *data);
+
 /* The fixed bits of an encoding, and their values. */
 #define ENCODING(mask, value) ((u64)(mask) << 32 | (value))
 

@@ -148,7 +148,7 @@ static void classify_wide(u32 word, u32 pc, struct insn *insn)
 	else if (is(word, RFEDB) || is(word, RFEIA))
 		insn_set_indirect(insn, INSN_EXCEPTION_RETURN);
 	else if (is(word, BXAUT))
-		insn_set_return_if(insn, bits(word, 15, 12) == REG_LR);
+		insn_set_return_if(insn, bits(word, 19, 16) == REG_LR);
 	else if (is(word, CP15ISB))
 		insn->waypoint = WAYPOINT_ISB;
 }

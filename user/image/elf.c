@@ -80,6 +80,12 @@ static void read_note_sections(struct elf_layout *layout, Elf *elf)
 				   header.sh_addralign);
 }
 
+static bool is_code_section(Elf_Scn *section, GElf_Shdr *header)
+{
+	return gelf_getshdr(section, header) && header->sh_type == SHT_PROGBITS &&
+	       header->sh_flags & SHF_EXECINSTR;
+}
+
 static bool is_init_section(Elf *elf, const GElf_Shdr *header)
 {
 	const char *name = NULL;
@@ -96,8 +102,7 @@ static void place_sections(struct elf_layout *layout, Elf *elf, bool init, u64 *
 	GElf_Shdr header;
 
 	while ((section = elf_nextscn(elf, section))) {
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
-		    !(header.sh_flags & SHF_EXECINSTR) || is_init_section(elf, &header) != init)
+		if (!is_code_section(section, &header) || is_init_section(elf, &header) != init)
 			continue;
 		if (header.sh_addralign)
 			*next += -*next % header.sh_addralign;
@@ -105,6 +110,32 @@ static void place_sections(struct elf_layout *layout, Elf *elf, bool init, u64 *
 			    (struct elf_segment){ header.sh_offset, *next, header.sh_size, true });
 		*next += header.sh_size;
 	}
+}
+
+static int offset_order(const void *left, const void *right)
+{
+	const struct elf_segment *a = left, *b = right;
+
+	return compare(a->offset, b->offset);
+}
+
+static void find_code(struct elf_layout *layout, Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	u64 address;
+
+	while ((section = elf_nextscn(elf, section)))
+		if (is_code_section(section, &header) &&
+		    elf_layout_address(layout, header.sh_offset, &address))
+			vec_push(&layout->code, (struct elf_segment){ header.sh_offset, address,
+								      header.sh_size, true });
+	if (!layout->code.count) {
+		vec_for_each(segment, &layout->segments)
+			if (segment->executable)
+				vec_push(&layout->code, *segment);
+	}
+	vec_sort(&layout->code, offset_order);
 }
 
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err)
@@ -130,6 +161,7 @@ int elf_layout_read(struct elf_layout *layout, const struct image *image, struct
 		read_program_headers(layout, elf);
 	}
 	read_note_sections(layout, elf);
+	find_code(layout, elf);
 	elf_end(elf);
 	return 0;
 }
@@ -137,6 +169,7 @@ int elf_layout_read(struct elf_layout *layout, const struct image *image, struct
 void elf_layout_free(struct elf_layout *layout)
 {
 	vec_free(&layout->segments);
+	vec_free(&layout->code);
 }
 
 bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address)

@@ -25,6 +25,9 @@ struct elf_layout {
 	u64 entry;
 	struct build_id build_id;
 	VEC(struct elf_segment) segments;
+	/* The executable sections, in file order; with no section table, the executable segments.
+	 */
+	VEC(struct elf_segment) code;
 };
 
 bool image_is_elf(const struct image *image);

@@ -144,13 +144,13 @@ static u32 word_at(const struct plt_reader *reader, u64 at)
 static void read_a64_stub(struct plt_reader *reader, u64 at)
 {
 	u32 adrp = word_at(reader, at), ldr = word_at(reader, at + 4);
-	u64 page = (reader->header.sh_addr + at) >> 12;
+	u64 page;
 
 	if (!is(adrp, A64_ADRP_X16) || !is(ldr, A64_LDR_X17_X16))
 		return;
-	page += sign_extend(bits(adrp, 23, 5) << 2 | bits(adrp, 30, 29), 21);
+	a64_data_address(adrp, reader->header.sh_addr + at, &page);
 	add_stub(reader, is(word_at(reader, at - 4), A64_BTI_C) ? at - 4 : at,
-		 (page << 12) + bits(ldr, 21, 10) * 8);
+		 page + bits(ldr, 21, 10) * 8);
 }
 
 static u32 a32_expand_immediate(u32 word)
