@@ -19,6 +19,10 @@ static void add_place(struct loss *loss, const struct gap *gap)
 		return;
 	place->lowest = place->count ? min(place->lowest, gap->address) : gap->address;
 	place->highest = max(place->highest, gap->address);
+	if (gap->address == place->lowest)
+		place->lowest_offset = gap->offset;
+	if (gap->address == place->highest)
+		place->highest_offset = gap->offset;
 	place->count++;
 }
 

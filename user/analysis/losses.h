@@ -13,7 +13,8 @@ struct loss_place {
 	const struct image *image;
 	u64 page;
 	u64 count;
-	u64 lowest, highest; /* addresses */
+	u64 lowest, highest;		   /* addresses */
+	u64 lowest_offset, highest_offset; /* the same places in @image */
 };
 
 /* Every gap of one reason. */

@@ -40,6 +40,7 @@ struct gap {
 	bool has_address;
 	u64 address;		   /* where decoding stopped */
 	const struct image *image; /* mapped there, if any */
+	u64 offset;		   /* of @address in @image */
 };
 
 struct gap_text {

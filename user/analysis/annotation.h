@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* A function's instructions in order, each with what the trace says of it. */
+#ifndef ANALYSIS_ANNOTATION_H
+#define ANALYSIS_ANNOTATION_H
+
+#include "analysis/functions.h"
+
+struct annotated {
+	u64 address; /* as binary_address() gives it */
+	const u8 *code;
+	enum isa isa;
+	bool data; /* not an instruction, so that only the size in @insn is set */
+	struct insn insn;
+	u64 count, taken;
+	struct location target;	  /* of a direct branch */
+	const struct link *links; /* of an indirect one, most frequent first */
+	size_t link_count;
+};
+
+/* It gives one line at a time, so a function of any length takes little memory. */
+struct annotation {
+	const struct function *function;
+	u64 offset, end;
+	u64 count; /* of the spans that hold @offset */
+	enum isa isa;
+	unsigned int it_left;
+	VEC(const struct span *) by_end;
+	size_t started, ended, link; /* how many of each are behind */
+};
+
+void annotation_begin(struct annotation *annotation, const struct function *function);
+/* False after the last. */
+bool annotation_next(struct annotation *annotation, struct annotated *line);
+void annotation_end(struct annotation *annotation);
+
+static inline bool annotated_is_direct(const struct annotated *line)
+{
+	return line->insn.waypoint == WAYPOINT_BRANCH && !line->insn.indirect;
+}
+
+static inline struct location link_target(const struct link *link)
+{
+	return binary_locate(link->to_binary, link->to, link->to_runtime);
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Instructions and calls for each function. */
+#ifndef ANALYSIS_FUNCTIONS_H
+#define ANALYSIS_FUNCTIONS_H
+
+#include "analysis/binaries.h"
+#include "image/symbols.h"
+
+/* The code of a symbol, or code with none that seems to belong together. */
+struct function {
+	const struct binary *binary;
+	const struct symbol *symbol; /* or NULL */
+	u64 start, end;		     /* file offsets */
+	u64 address;		     /* of @start, as binary_address() gives it */
+	u64 runtime;		     /* an address at which @start was mapped */
+	u64 instructions, calls;
+	/* Its parts of the binary's. */
+	const struct span *spans;
+	const struct link *links;
+	size_t span_count, link_count;
+	char label[sizeof("0x") + 16]; /* its address, if it has no symbol */
+};
+
+/* All zeros is none. */
+struct functions {
+	struct table binaries;
+	VEC(struct function) list;
+	u64 instructions; /* of the whole profile */
+	bool traced;	  /* otherwise there are no counts */
+};
+
+/* Every function that ran, hottest first. They point into the images, but not into @profile. */
+void functions_from_profile(struct functions *functions, const struct profile *profile);
+/* All the code of an ELF file, in its order. */
+int functions_from_image(struct functions *functions, const struct image *image, struct error *err);
+void functions_free(struct functions *functions);
+
+/*
+ * Keeps only those that @name names, or that hold the address that it is. If none of them ran,
+ * the list is of such functions in the images that did. It is an error if there are none.
+ */
+int functions_select(struct functions *functions, const char *name, struct error *err);
+
+/* A function with no counts yet. @symbol may be NULL. */
+struct function function_make(const struct binary *binary, const struct symbol *symbol, u64 start,
+			      u64 runtime);
+const char *function_name(const struct function *function);
+
+#endif
