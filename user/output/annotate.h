@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef OUTPUT_ANNOTATE_H
+#define OUTPUT_ANNOTATE_H
+
+#include <stdio.h>
+
+#include "analysis/annotation.h"
+#include "output/insn_text.h"
+
+struct listing {
+	FILE *out; /* writing stops early if this fails */
+	const struct functions *functions;
+	const struct losses *losses;
+	struct llvm *llvm; /* or NULL */
+	bool abridged;	   /* text folds long stretches that never ran, and rare targets */
+};
+
+void annotate_write_text(const struct listing *listing);
+/* Only in builds with HAVE_JANSSON. */
+void annotate_write_json(const struct listing *listing);
+
+static inline void annotated_text(const struct annotated *line, struct llvm *llvm, char *text)
+{
+	if (line->data)
+		data_text(line->code, line->insn.size, text);
+	else
+		insn_text(llvm, line->isa, line->code, line->address, &line->insn, text);
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * JSON that is written as it is made, so that a long array need not be held in memory. Every
+ * function here takes over the reference that it is given. Only for builds with HAVE_JANSSON.
+ */
+#ifndef OUTPUT_JSON_H
+#define OUTPUT_JSON_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/types.h"
+
+#define JSON_FORMAT_VERSION 1
+
+struct json_stream {
+	FILE *out;
+	unsigned int depth;
+	bool follows; /* the open array has an element already */
+};
+
+/* Begins an object with @members, which is not empty, and opens its last member, array @key. */
+void json_stream_open(struct json_stream *stream, json_t *members, const char *key);
+void json_stream_add(struct json_stream *stream, json_t *element);
+/* Ends the array and its object. */
+void json_stream_close(struct json_stream *stream);
+
+struct json_member {
+	const char *key;
+	json_t *value; /* NULL leaves the member out */
+};
+
+/* `JSON_OBJECT({ "name", json_text(name) }, { "count", json_count(count) })` */
+#define JSON_OBJECT(...) json_object_of((const struct json_member[]){ __VA_ARGS__, { 0 } })
+json_t *json_object_of(const struct json_member *members);
+
+json_t *json_address(u64 address);
+
+/* @text has been through text_clean(). NULL gives null. */
+static inline json_t *json_text(const char *text)
+{
+	return text ? json_string(text) : json_null();
+}
+
+static inline json_t *json_count(u64 count)
+{
+	return json_integer(min(count, INT64_MAX));
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* LLVM's disassembler. The library is large, so it is loaded only when it is asked for. */
+#ifndef OUTPUT_LLVM_H
+#define OUTPUT_LLVM_H
+
+#include "arch/arch.h"
+#include "base/error.h"
+
+/* NULL on failure. */
+struct llvm *llvm_open(struct error *err);
+/* Takes NULL too. */
+void llvm_close(struct llvm *llvm);
+
+/* Writes the whole instruction at @code in LLVM's own way. False if LLVM does not know it. */
+bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, u64 address, char *text,
+		      size_t size);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+#include "output/losses.h"
+
+#include "image/symbols.h"
+#include "output/figures.h"
+
+/* The text shows this many places and time spans for a reason; JSON has all that were kept. */
+#define SHOWN_MAX 10
+#define NS_PER_SECOND 1000000000
+
+static int place_order(const void *left, const void *right)
+{
+	const struct loss_place *a = left, *b = right;
+
+	if (a->count != b->count)
+		return compare(b->count, a->count);
+	return compare(a->lowest, b->lowest) ?: compare(a->highest, b->highest);
+}
+
+/* Most frequent first, to be freed. */
+static struct loss_place *sorted_places(const struct loss *loss)
+{
+	VEC(struct loss_place) places = { 0 };
+	const struct loss_place *place;
+
+	table_for_each(place, &loss->places)
+		vec_push(&places, *place);
+	vec_sort(&places, place_order);
+	return places.at;
+}
+
+static const struct symbol *place_symbol(const struct loss_place *place, u64 offset)
+{
+	return place->image ? symbols_find(place->image, offset) : NULL;
+}
+
+static void write_address(FILE *out, const struct loss_place *place, u64 address, u64 offset)
+{
+	const struct symbol *symbol = place_symbol(place, offset);
+
+	fprintf(out, "0x%" PRIx64, address);
+	if (symbol)
+		fprintf(out, " <%s+0x%" PRIx64 ">", symbol_name(symbol), offset - symbol->start);
+}
+
+static void write_place(FILE *out, const struct loss_place *place, int width)
+{
+	fprintf(out, "    %*" PRIu64 " %s ", width, place->count,
+		place->lowest == place->highest ? "at" : "in");
+	write_address(out, place, place->lowest, place->lowest_offset);
+	if (place->lowest != place->highest) {
+		fputs(" .. ", out);
+		write_address(out, place, place->highest, place->highest_offset);
+	}
+	fprintf(out, "  %s\n",
+		place->image ? place->image->name : "(nothing known is mapped there)");
+}
+
+static void write_places(FILE *out, const struct loss *loss)
+{
+	struct loss_place *places = sorted_places(loss);
+	size_t count = loss->places.entries.count;
+
+	for (size_t i = 0; places && i < min(count, SHOWN_MAX); i++)
+		write_place(out, &places[i], digit_count(places->count, 10));
+	if (count > SHOWN_MAX)
+		fprintf(out, "    and " COUNT_FORMAT ", which --json lists\n",
+			COUNT_OF(count - SHOWN_MAX, "more place"));
+	free(places);
+}
+
+static void write_seconds(FILE *out, const char *before, u64 ns)
+{
+	fprintf(out, "%s%" PRIu64 ".%09" PRIu64 " s", before, ns / NS_PER_SECOND,
+		ns % NS_PER_SECOND);
+}
+
+static void write_times(FILE *out, const struct loss *loss)
+{
+	for (size_t i = 0; i < min(loss->timed.count, SHOWN_MAX); i++) {
+		const struct gap *gap = &loss->timed.at[i];
+
+		write_seconds(out, "    from ", gap->time_start);
+		write_seconds(out, " to ", gap->time_end);
+		if (gap->cpu != NO_CPU)
+			fprintf(out, " on CPU %d", gap->cpu);
+		fputc('\n', out);
+	}
+	if (loss->timed.count > SHOWN_MAX)
+		fprintf(out, "    and " COUNT_FORMAT ", which --json lists\n",
+			COUNT_OF(loss->timed.count - SHOWN_MAX, "more time span"));
+}
+
+static void write_loss(FILE *out, const struct gap_text *text, const struct loss *loss)
+{
+	fprintf(out, "\n%s: " COUNT_FORMAT, text->name, COUNT_OF(loss->count, "gap"));
+	if (loss->bytes)
+		fprintf(out, ", " COUNT_FORMAT " of trace", COUNT_OF(loss->bytes, "byte"));
+	if (loss->instructions)
+		fprintf(out, ", " COUNT_FORMAT, COUNT_OF(loss->instructions, "instruction"));
+	if (loss->nanoseconds)
+		write_seconds(out, ", ", loss->nanoseconds);
+	fprintf(out, "\n  Cause:  %s\n  Remedy: %s\n", text->cause, text->remedy);
+	write_places(out, loss);
+	write_times(out, loss);
+}
+
+void losses_write_text(FILE *out, const struct losses *losses)
+{
+	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
+		if (losses->by_reason[reason].count)
+			write_loss(out, gap_text(reason), &losses->by_reason[reason]);
+}
+
+#if HAVE_JANSSON
+#include "output/json.h"
+
+static const char *place_name(const struct loss_place *place, u64 offset)
+{
+	const struct symbol *symbol = place_symbol(place, offset);
+
+	return symbol ? symbol_name(symbol) : NULL;
+}
+
+static json_t *places_to_json(const struct loss *loss)
+{
+	struct loss_place *places = sorted_places(loss);
+	json_t *array = json_array();
+
+	for (size_t i = 0; places && i < loss->places.entries.count; i++) {
+		const struct loss_place *place = &places[i];
+
+		json_array_append_new(
+			array,
+			JSON_OBJECT(
+				{ "count", json_count(place->count) },
+				{ "image", json_text(place->image ? place->image->name : NULL) },
+				{ "lowest", json_address(place->lowest) },
+				{ "lowest_symbol",
+				  json_text(place_name(place, place->lowest_offset)) },
+				{ "highest", json_address(place->highest) },
+				{ "highest_symbol",
+				  json_text(place_name(place, place->highest_offset)) }));
+	}
+	free(places);
+	return array;
+}
+
+static json_t *times_to_json(const struct loss *loss)
+{
+	json_t *array = json_array();
+
+	vec_for_each(gap, &loss->timed)
+		json_array_append_new(
+			array, JSON_OBJECT({ "start_ns", json_count(gap->time_start) },
+					   { "end_ns", json_count(gap->time_end) },
+					   { "cpu", gap->cpu == NO_CPU ? json_null() :
+									 json_integer(gap->cpu) }));
+	return array;
+}
+
+/* A sum of zero means that no gap knew its own. */
+static json_t *sum_to_json(u64 sum)
+{
+	return sum ? json_count(sum) : json_null();
+}
+
+static json_t *loss_to_json(const struct gap_text *text, const struct loss *loss)
+{
+	return JSON_OBJECT(
+		{ "reason", json_text(text->name) }, { "count", json_count(loss->count) },
+		{ "bytes", sum_to_json(loss->bytes) },
+		{ "instructions", sum_to_json(loss->instructions) },
+		{ "nanoseconds", sum_to_json(loss->nanoseconds) },
+		{ "cause", json_text(text->cause) }, { "remedy", json_text(text->remedy) },
+		{ "places", places_to_json(loss) }, { "times", times_to_json(loss) });
+}
+
+json_t *losses_to_json(const struct losses *losses)
+{
+	json_t *array = json_array();
+
+	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
+		if (losses->by_reason[reason].count)
+			json_array_append_new(
+				array, loss_to_json(gap_text(reason), &losses->by_reason[reason]));
+	return array;
+}
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The gaps of a trace, by reason. */
+#ifndef OUTPUT_LOSSES_H
+#define OUTPUT_LOSSES_H
+
+#include <stdio.h>
+
+#include "analysis/losses.h"
+
+void losses_write_text(FILE *out, const struct losses *losses);
+/* An array. Only in builds with HAVE_JANSSON. */
+struct json_t *losses_to_json(const struct losses *losses);
+
+#endif
