@@ -49,20 +49,20 @@
 	} while (0)
 
 /* The index of the first @item for which @before is false. It must be false for all after it. */
-#define vec_partition(vec, item, before)                               \
-	({                                                             \
-		size_t low_ = 0, high_ = (vec)->count;                 \
-                                                                       \
-		while (low_ < high_) {                                 \
-			size_t middle_ = low_ + (high_ - low_) / 2;    \
-			typeof((vec)->at)(item) = &(vec)->at[middle_]; \
-                                                                       \
-			if (before)                                    \
-				low_ = middle_ + 1;                    \
-			else                                           \
-				high_ = middle_;                       \
-		}                                                      \
-		low_;                                                  \
+#define vec_partition(vec, item, before)                                  \
+	({                                                                \
+		size_t low_ = 0, high_ = (vec)->count;                    \
+                                                                          \
+		while (low_ < high_) {                                    \
+			size_t middle_ = low_ + (high_ - low_) / 2;       \
+			typeof(*(vec)->at) *(item) = &(vec)->at[middle_]; \
+                                                                          \
+			if (before)                                       \
+				low_ = middle_ + 1;                       \
+			else                                              \
+				high_ = middle_;                          \
+		}                                                         \
+		low_;                                                     \
 	})
 
 #define vec_free(vec)                           \

@@ -127,6 +127,11 @@ void machine_exec(struct machine *machine, s32 pid)
 	change(machine, &machine->spaces, pid, NULL);
 }
 
+void machine_set_space(struct machine *machine, s32 pid, const struct space *space)
+{
+	change(machine, &machine->spaces, pid, space);
+}
+
 u64 machine_epoch(const struct machine *machine)
 {
 	return machine->epoch;

@@ -40,6 +40,8 @@ void machine_fork(struct machine *machine, s32 pid, s32 tid, s32 parent_pid, s32
 void machine_name(struct machine *machine, s32 pid, s32 tid, const char *name);
 /* Empties a process's address space. */
 void machine_exec(struct machine *machine, s32 pid);
+/* Gives a process a space that machine_map_fixed() made. */
+void machine_set_space(struct machine *machine, s32 pid, const struct space *space);
 
 u64 machine_epoch(const struct machine *machine);
 /* Any thread may call this. */

@@ -102,3 +102,19 @@ const struct mapping *space_find(const struct space *space, u64 address, u64 *en
 		*end = space->end;
 	return space->mapping;
 }
+
+bool space_next(const struct space *space, u64 start, u64 end, struct mapping *part)
+{
+	const struct space *first = NULL;
+
+	for (; space; space = space->end > start ? space->below : space->above)
+		if (space->end > start)
+			first = space;
+	if (!first || max(start, first->start) >= end)
+		return false;
+	*part = *first->mapping;
+	part->start = max(start, first->start);
+	part->end = min(end, first->end);
+	part->offset = mapping_offset(first->mapping, part->start);
+	return true;
+}
