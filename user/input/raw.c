@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: MIT
+/* A dump of one sink, which the command line describes. */
+#include <elf.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "image/elf.h"
+#include "input/format.h"
+#include "input/registers.h"
+
+#define PAGE_SIZE_MIN (4 * KIB)
+
+struct raw {
+	struct source source;
+	enum framing framing;
+	const struct input_probe *probe;
+	bool source_given;
+	u8 data[INPUT_CHUNK_SIZE];
+};
+
+static int choose(const char *name, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcasecmp(name, names[i]))
+			return (int)i;
+	return -1;
+}
+
+static int raw_set_protocol(struct raw *raw, const struct input_options *options, struct error *err)
+{
+	static const char *const protocols[] = { [PROTOCOL_ETMV4] = "etmv4",
+						 [PROTOCOL_ETE] = "ete",
+						 [PROTOCOL_ETMV3] = "etmv3",
+						 [PROTOCOL_PTM] = "ptm" };
+	static const char *const framings[] = { [FRAMING_NONE] = "none",
+						[FRAMING_MEMORY] = "memory",
+						[FRAMING_TPIU] = "tpiu",
+						[FRAMING_DSTREAM] = "dstream" };
+	int protocol = choose(options->protocol, protocols, ARRAY_SIZE(protocols));
+	int framing = choose(options->framing ?: "memory", framings, ARRAY_SIZE(framings));
+
+	if (protocol < 0)
+		return fail(err, "--protocol is etmv4, ete, etmv3 or ptm, not %s",
+			    options->protocol);
+	if (framing < 0)
+		return fail(err, "--framing is memory, tpiu, dstream or none, not %s",
+			    options->framing);
+	raw->framing = framing;
+	raw->source.protocol = protocol;
+	snprintf(raw->source.name, sizeof(raw->source.name), "%s", protocols[protocol]);
+	return 0;
+}
+
+static int register_parse(struct registers *registers, const char *text, struct error *err)
+{
+	const char *equals = strchr(text, '=');
+	char name[32];
+	u64 value;
+
+	if (!equals || !text_to_number(equals + 1, &value))
+		return fail(err, "--reg %s: give NAME=VALUE, with a decimal or 0x value", text);
+	snprintf(name, sizeof(name), "%.*s", (int)(equals - text), text);
+	if (registers_set(registers, name, value))
+		return 0;
+	return fail(err, "--reg %s: the registers of %s are %s", text, registers->source->name,
+		    registers->source->protocol <= PROTOCOL_ETE ?
+			    "TRCTRACEIDR, TRCCONFIGR, TRCIDR0 to TRCIDR13 and TRCDEVARCH" :
+			    "ETMTRACEIDR, ETMCR, ETMIDR and ETMCCER");
+}
+
+/*
+ * Whether the build attributes of an AArch32 file name the M profile. The only tags that can
+ * come before Tag_CPU_arch_profile are strings and Tag_CPU_arch.
+ */
+static bool attributes_say_m_profile(const u8 *at, const u8 *end)
+{
+	enum {
+		TAG_CPU_ARCH = 6,
+		TAG_CPU_ARCH_PROFILE = 7
+	};
+	static const size_t first_tag = sizeof("A"
+					       "size"
+					       "aeabi\0"
+					       "\1"
+					       "size") -
+					1;
+
+	if ((size_t)(end - at) < first_tag)
+		return false;
+	for (at += first_tag; end - at >= 2 && at[0] != TAG_CPU_ARCH_PROFILE;)
+		at += at[0] == TAG_CPU_ARCH ?
+			      2 :
+			      min(strnlen((const char *)at, end - at) + 1, (size_t)(end - at));
+	return end - at >= 2 && at[1] == 'M';
+}
+
+static bool is_m_profile(const struct image *image)
+{
+	Elf *elf = image_open_elf(image);
+	Elf_Scn *section = NULL;
+	bool found = false;
+	GElf_Shdr header;
+
+	while (!found && (section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_ARM_ATTRIBUTES &&
+		    header.sh_offset <= image->size &&
+		    header.sh_size <= image->size - header.sh_offset)
+			found = attributes_say_m_profile(image->data + header.sh_offset,
+							 image->data + header.sh_offset +
+								 header.sh_size);
+	elf_end(elf);
+	return found;
+}
+
+static void raw_map(struct input *input, struct image *image, u64 start, u64 size, u64 offset)
+{
+	struct mapping mapping = { start, start + min(size, UINT64_MAX - start), offset, image };
+	struct source *source = &((struct raw *)input->reader)->source;
+	const struct space *space =
+		machine_map_fixed(input->machine, source->memory[0][0], &mapping);
+
+	for (int security = 0; security < SECURITY_COUNT; security++)
+		for (int el = 0; el < EL_COUNT; el++)
+			source->memory[security][el] = space;
+}
+
+/* A load @address is that of the first segment's page, as /proc/PID/maps shows it. */
+static int raw_map_segments(struct input *input, struct image *image,
+			    const struct elf_layout *layout, const u64 *address, struct error *err)
+{
+	u64 base = UINT64_MAX;
+
+	if (layout->machine != EM_AARCH64 && layout->machine != EM_ARM)
+		return fail(err, "%s is not Arm code: give the traced machine's file", image->name);
+	if (!layout->segments.count)
+		return fail(err, "%s has no segments to load", image->name);
+	vec_for_each(segment, &layout->segments)
+		base = min(base, segment->address & ~(u64)(PAGE_SIZE_MIN - 1));
+	if (!address && !layout->fixed && !base)
+		return fail(err, "%s is position-independent: give its load address as %s@ADDRESS",
+			    image->name, image->name);
+	vec_for_each(segment, &layout->segments)
+		raw_map(input, image, segment->address + (address ? *address - base : 0),
+			segment->size, segment->offset);
+	if (layout->machine == EM_ARM && is_m_profile(image))
+		((struct raw *)input->reader)->source.profile = PROFILE_M;
+	return 0;
+}
+
+static int raw_map_file(struct input *input, const char *path, const u64 *address,
+			struct error *err)
+{
+	struct image *image = machine_new_image(input->machine, path);
+	struct elf_layout layout;
+	int ret;
+
+	if (image_load(image, path, err))
+		return strchr(path, '@') ? fail_in(err, "--image takes a decimal or 0x address") :
+					   -1;
+	if (!image_is_elf(image)) {
+		if (!address)
+			return fail(err, "%s is not an ELF file: give its address as %s@ADDRESS",
+				    image->name, image->name);
+		raw_map(input, image, *address, image->size, 0);
+		return 0;
+	}
+	ret = elf_layout_read(&layout, image, err) ?:
+		      raw_map_segments(input, image, &layout, address, err);
+	elf_layout_free(&layout);
+	return ret;
+}
+
+static int raw_add_image(struct input *input, const char *text, struct error *err)
+{
+	char *path = xstrdup(text), *at = strrchr(path, '@');
+	u64 address;
+	bool placed = at && text_to_number(at + 1, &address);
+	int ret;
+
+	if (placed)
+		*at = '\0';
+	ret = raw_map_file(input, path, placed ? &address : NULL, err);
+	free(path);
+	return ret;
+}
+
+static bool raw_recognise(const struct input_probe *probe, const struct input_options *options)
+{
+	return options->protocol && probe->file;
+}
+
+static int raw_open(struct input *input, const struct input_probe *probe, struct error *err)
+{
+	const struct input_options *options = input->options;
+	struct raw *raw = xnew(struct raw);
+	struct registers registers = { .source = &raw->source };
+
+	input->reader = raw;
+	raw->probe = probe;
+	raw->source.cpu = NO_CPU;
+	raw->source.has_memory = true;
+	if (raw_set_protocol(raw, options, err))
+		return -1;
+	vec_for_each(text, &options->regs)
+		if (register_parse(&registers, *text, err))
+			return -1;
+	if (options->vmlinux && raw_add_image(input, options->vmlinux, err))
+		return -1;
+	vec_for_each(text, &options->images)
+		if (raw_add_image(input, *text, err))
+			return -1;
+	registers_finish(&registers, options->notice);
+	return 0;
+}
+
+static int raw_next(struct input *input, struct input_item *item, struct error *err)
+{
+	struct raw *raw = input->reader;
+	size_t size = input->done ? 0 : raw->probe->magic_size;
+
+	if (!raw->source_given) {
+		raw->source_given = true;
+		item->kind = ITEM_SOURCE;
+		item->source = raw->source;
+		return 1;
+	}
+	memcpy(raw->data, raw->probe->magic, size);
+	size += fread(raw->data + size, 1, sizeof(raw->data) - size, raw->probe->file);
+	if (ferror(raw->probe->file))
+		return fail(err, "cannot read it: %m");
+	item->kind = ITEM_CHUNK;
+	item->chunk = (struct chunk){ .framing = raw->framing,
+				      .data = raw->data,
+				      .size = size,
+				      .restart = !input->done,
+				      .tid = NO_TID };
+	input->done += size;
+	return size > 0;
+}
+
+static void raw_close(struct input *input)
+{
+	free(input->reader);
+}
+
+const struct input_format raw_format = {
+	.recognise = raw_recognise,
+	.open = raw_open,
+	.next = raw_next,
+	.close = raw_close,
+};
