@@ -28,6 +28,6 @@ struct input_format {
 	void (*close)(struct input *input);
 };
 
-extern const struct input_format snapshot_format;
+extern const struct input_format raw_format, snapshot_format, perf_format;
 
 #endif

@@ -6,7 +6,9 @@
 #include "input/format.h"
 
 static const struct input_format *const formats[] = {
+	&raw_format,
 	&snapshot_format,
+	&perf_format,
 	NULL,
 };
 

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: MIT
+#include "input/kernel.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <stdio.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "image/elf.h"
+#include "image/symbols.h"
+#include "input/module.h"
+
+struct export
+{
+	u64 name; /* hashed */
+	u64 address;
+};
+
+void kernel_init(struct kernel *kernel, struct search *search)
+{
+	*kernel = (struct kernel){ .search = search, .exports = TABLE(struct export, name) };
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	table_clear(&kernel->exports);
+	free(kernel->kcore_directory);
+}
+
+static void map_segments(struct kernel *kernel, struct image *image,
+			 const struct elf_layout *layout, u64 relocation)
+{
+	vec_for_each(segment, &layout->segments)
+		machine_map(kernel->search->machine, KERNEL_PID,
+			    &(struct mapping){ segment->address + relocation,
+					       segment->address + relocation + segment->size,
+					       segment->offset, image });
+}
+
+struct kallsyms_line {
+	u64 address;
+	char type;
+	const char *name;
+	char text[1024];
+};
+
+static FILE *kallsyms_open(const char *directory)
+{
+	char *path = xasprintf("%s/kallsyms", directory);
+	FILE *file = fopen(path, "re");
+
+	free(path);
+	return file;
+}
+
+/* "ffff800008010000 T _stext", and for a module's symbol a tab and "[name]". */
+static bool kallsyms_next(FILE *file, struct kallsyms_line *line)
+{
+	while (file && fgets(line->text, sizeof(line->text), file)) {
+		char *rest;
+
+		line->address = strtoull(line->text, &rest, 16);
+		if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+			continue;
+		line->type = rest[1];
+		line->name = rest + 3;
+		rest[3 + strcspn(line->name, "\t\r\n")] = '\0';
+		return true;
+	}
+	return false;
+}
+
+static void kcore_name_functions(struct image *kcore, const struct elf_layout *layout,
+				 const char *directory)
+{
+	FILE *file = kallsyms_open(directory);
+	struct kallsyms_line line;
+
+	while (kallsyms_next(file, &line)) {
+		if (!strchr("tTwW", line.type) || line.name[0] == '$')
+			continue;
+		vec_for_each(segment, &layout->segments)
+			if (line.address - segment->address < segment->size)
+				symbols_add(kcore, line.name,
+					    line.address - segment->address + segment->offset,
+					    segment->offset + segment->size,
+					    isupper((u8)line.type));
+	}
+	if (file)
+		fclose(file);
+}
+
+static bool kcore_map(struct kernel *kernel, const char *directory)
+{
+	struct image *kcore = machine_new_image(kernel->search->machine, KERNEL_NAME);
+	char *path = xasprintf("%s/kcore", directory);
+	struct elf_layout layout;
+	struct error err;
+
+	if (image_load(kcore, path, &err) || elf_layout_read(&layout, kcore, &err)) {
+		notify(kernel->search->options->notice, "not using the recording's kcore: %s",
+		       err.text);
+	} else {
+		map_segments(kernel, kcore, &layout, 0);
+		kcore_name_functions(kcore, &layout, directory);
+		elf_layout_free(&layout);
+		kernel->kcore = kcore;
+	}
+	free(path);
+	return kernel->kcore;
+}
+
+static bool kallsyms_has(const char *directory, const char *symbol, u64 address)
+{
+	FILE *file = kallsyms_open(directory);
+	struct kallsyms_line line;
+	bool found = false;
+
+	while (!found && kallsyms_next(file, &line))
+		found = line.address == address && !strcmp(line.name, symbol);
+	if (file)
+		fclose(file);
+	return found;
+}
+
+/* `perf buildid-cache --kcore` keeps a copy for each boot. KASLR tells them apart. */
+static bool kcore_map_cached(struct kernel *kernel, const struct build_id *id, const char *symbol,
+			     u64 address)
+{
+	char *pattern;
+	glob_t copies;
+
+	if (!id->size || !kernel->search->cache)
+		return false;
+	pattern = xasprintf("%s/\\[kernel.kcore]/%s/*", kernel->search->cache,
+			    build_id_text(id).digits);
+	if (!glob(pattern, 0, NULL, &copies))
+		for (size_t i = copies.gl_pathc; !kernel->kcore && i--;)
+			if (kallsyms_has(copies.gl_pathv[i], symbol, address))
+				kcore_map(kernel, copies.gl_pathv[i]);
+	globfree(&copies);
+	free(pattern);
+	return kernel->kcore;
+}
+
+static u64 name_hash(const char *name)
+{
+	return XXH3_64bits(name, strlen(name));
+}
+
+static void exports_add(struct kernel *kernel, Elf *elf, Elf_Scn *section, size_t names)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, names, symbol.st_name);
+		u64 key = name_hash(name ?: "");
+		struct export *export;
+
+		if (symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
+			continue;
+		export = table_get(&kernel->exports, &key);
+		if (!export->address || GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
+			export->address = symbol.st_value;
+	}
+}
+
+static void exports_read(struct kernel *kernel)
+{
+	Elf *elf = image_open_elf(kernel->vmlinux);
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	table_clear(&kernel->exports);
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+			exports_add(kernel, elf, section, header.sh_link);
+	elf_end(elf);
+}
+
+static u64 kernel_resolve(void *context, const char *name)
+{
+	const struct kernel *kernel = context;
+	u64 key = name_hash(name);
+	const struct export *export = table_find(&kernel->exports, &key);
+
+	return export ? export->address + kernel->relocation : 0;
+}
+
+static bool vmlinux_find(struct search *search, struct image *image, const struct build_id *id)
+{
+	const char *root = search->options->symfs ?: "", *release = search->release;
+
+	if (search_try_cache(search, image, id) ||
+	    (*root && search_try(image, id, "%s/vmlinux", root)))
+		return true;
+	return *release &&
+	       (search_try(image, id, "%s/boot/vmlinux-%s", root, release) ||
+		search_try(image, id, "%s/usr/lib/debug/boot/vmlinux-%s", root, release) ||
+		search_try(image, id, "%s/usr/lib/debug/lib/modules/%s/vmlinux", root, release) ||
+		search_try(image, id, "%s/lib/modules/%s/build/vmlinux", root, release));
+}
+
+static int vmlinux_load(struct kernel *kernel, const struct build_id *id, struct error *err)
+{
+	const char *path = kernel->search->options->vmlinux;
+	struct image *image = kernel->vmlinux;
+
+	if (!path) {
+		vmlinux_find(kernel->search, image, id);
+		return 0;
+	}
+	if (image_load(image, path, err))
+		return -1;
+	if (!image_is_elf(image))
+		return fail(err,
+			    "%s is not an ELF file: --vmlinux takes vmlinux, not Image or vmlinuz",
+			    path);
+	if (!search_try(image, id, "%s", path))
+		notify(kernel->search->options->notice, "%s is not the kernel that ran%s%s", path,
+		       id->size ? ", whose build ID is " : "", build_id_text(id).digits);
+	return 0;
+}
+
+static void vmlinux_map(struct kernel *kernel, const char *symbol, u64 address)
+{
+	struct elf_layout layout;
+	struct error err;
+	u64 linked;
+
+	if (elf_layout_read(&layout, kernel->vmlinux, &err))
+		return;
+	exports_read(kernel);
+	kernel->relocation = 0;
+	linked = kernel_resolve(kernel, symbol);
+	/* A stripped vmlinux still begins with _text. */
+	if (!linked && !strcmp(symbol, "_text") && layout.segments.count)
+		linked = layout.segments.at[0].address;
+	if (address && linked)
+		kernel->relocation = address - linked;
+	else
+		notify(kernel->search->options->notice, "%s, so KASLR is taken to be off",
+		       address ?
+			       "vmlinux has no symbols" :
+			       "the recording does not give the kernel's address (kptr_restrict)");
+	map_segments(kernel, kernel->vmlinux, &layout, kernel->relocation);
+	elf_layout_free(&layout);
+}
+
+int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbol, u64 address,
+		    struct error *err)
+{
+	struct machine *machine = kernel->search->machine;
+	struct build_id id = search_expected(kernel->search, KERNEL_NAME);
+	struct image *absent;
+
+	if (kernel->vmlinux || kernel->kcore)
+		return 0;
+	/* This names the addresses that no code is laid over. */
+	absent = machine_new_image(machine, KERNEL_NAME);
+	if (start)
+		machine_map(machine, KERNEL_PID, &(struct mapping){ start, end, 0, absent });
+	if (kernel->kcore_directory && kcore_map(kernel, kernel->kcore_directory))
+		return 0;
+	if (!kernel->search->options->vmlinux && kcore_map_cached(kernel, &id, symbol, address))
+		return 0;
+	kernel->vmlinux = machine_new_image(machine, KERNEL_NAME);
+	if (vmlinux_load(kernel, &id, err))
+		return -1;
+	absent->mismatched = kernel->vmlinux->mismatched;
+	vmlinux_map(kernel, symbol, address);
+	return 0;
+}
+
+void kernel_map_module(struct kernel *kernel, u64 start, u64 end, const char *path,
+		       const struct build_id *id)
+{
+	struct search *search = kernel->search;
+	struct image *image;
+
+	if (kernel->kcore || start >= end)
+		return;
+	/* Linking changes the image, so each load has its own. */
+	image = search_new_image(search, path, id);
+	module_map(search->machine, image, start, end, kernel_resolve, kernel);
+}

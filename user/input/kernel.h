@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* The code of a traced Linux kernel: a copy of /proc/kcore, or else vmlinux and the modules. */
+#ifndef INPUT_KERNEL_H
+#define INPUT_KERNEL_H
+
+#include "input/search.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+struct kernel {
+	struct search *search;
+	char *kcore_directory; /* with kcore and kallsyms in it; or NULL */
+	struct image *kcore;   /* once it is mapped */
+	struct image *vmlinux;
+	u64 relocation;	      /* of @vmlinux */
+	struct table exports; /* the symbols of @vmlinux, at their link addresses */
+};
+
+void kernel_init(struct kernel *kernel, struct search *search);
+void kernel_free(struct kernel *kernel);
+
+/*
+ * The kernel's text ran from @start to @end, and @symbol was at @address, which is zero if the
+ * recorder was not allowed to know.
+ */
+int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbol, u64 address,
+		    struct error *err);
+void kernel_map_module(struct kernel *kernel, u64 start, u64 end, const char *path,
+		       const struct build_id *id);
+
+#endif

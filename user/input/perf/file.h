@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The container of a perf.data: its header, features and events' attributes. */
+#ifndef INPUT_PERF_FILE_H
+#define INPUT_PERF_FILE_H
+
+#include "base/table.h"
+#include "input/format.h"
+#include "input/perf/layout.h"
+
+struct perf_file {
+	int fd;
+	u64 size;
+	bool is_pipe_mode;
+	bool cut_short; /* it holds less than its header says */
+	struct perf_section data, features[FEATURE_COUNT];
+	VEC(struct perf_event_attr) attrs;
+	struct table events; /* the attribute of each event ID */
+};
+
+/* Takes over @fd. @file needs closing after a failure too. */
+int perf_file_open(struct perf_file *file, int fd, struct error *err);
+void perf_file_close(struct perf_file *file);
+
+/* Adds the attribute that a pipe-mode record holds. */
+int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, struct error *err);
+/* That of the event @id, or else the first; NULL if there is none. */
+const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id);
+
+/* Reads all @size bytes. */
+int read_at(int fd, void *to, size_t size, u64 offset, struct error *err);
+
+/* An empty file with no name, under $TMPDIR or /var/tmp. */
+int spool_create(struct error *err);
+int spool_write(int fd, const void *data, size_t size, struct error *err);
+/* A descriptor for all of what @probe opened. A pipe is first copied to a spool. */
+int spool_probe(const struct input_probe *probe, struct error *err);
+
+#endif

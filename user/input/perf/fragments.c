@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+#include "input/perf/fragments.h"
+
+#define FRAME_SIZE 16
+
+/* When some trace began, and who ran in it. */
+struct perf_span {
+	u64 since;
+	enum {
+		RAN_NOBODY,
+		RAN_ONE_THREAD,
+		RAN_ONE_PROCESS,
+		RAN_SEVERAL
+	} ran;
+	s32 pid, tid;
+};
+
+struct ring {
+	s32 id;
+	u64 position; /* up to which it has been queued */
+	struct perf_span span;
+	bool started;	 /* an ITRACE_START has come since its last AUX record */
+	bool overwrites; /* snapshot mode */
+};
+
+void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey,
+			 notice_fn *notice)
+{
+	*fragments = (struct perf_fragments){ .survey = survey,
+					      .notice = notice,
+					      .rings = TABLE(struct ring, id),
+					      .undrained = xnew(struct perf_span) };
+	fragments->undrained->since = UINT64_MAX;
+}
+
+void perf_fragments_free(struct perf_fragments *fragments)
+{
+	table_clear(&fragments->rings);
+	free(fragments->undrained);
+	vec_free(&fragments->queue);
+}
+
+static void span_merge(struct perf_span *span, struct perf_span other)
+{
+	other.since = min(span->since, other.since);
+	if (!span->ran)
+		*span = other;
+	span->since = other.since;
+	if (!other.ran)
+		return;
+	span->ran = max(span->ran, other.ran);
+	if (span->pid != other.pid)
+		span->ran = RAN_SEVERAL;
+	else if (span->tid != other.tid)
+		span->ran = max(span->ran, RAN_ONE_PROCESS);
+}
+
+static void span_note(struct perf_span *span, s32 pid, s32 tid)
+{
+	if (tid >= 0)
+		span_merge(span, (struct perf_span){ UINT64_MAX, RAN_ONE_THREAD, pid, tid });
+}
+
+static struct ring *ring_of(struct perf_fragments *fragments, const struct perf_record *record)
+{
+	s32 id = perf_store_ring_of(&fragments->survey->store, record);
+
+	return table_get(&fragments->rings, &id);
+}
+
+/* Threads of one process share their code, so it can be decoded without knowing which ran. */
+static s32 span_thread(struct perf_fragments *fragments, const struct perf_span *span, s32 ring)
+{
+	const struct perf_survey *survey = fragments->survey;
+	bool complete = !survey->store.whole_cpus || survey->has_switch_records;
+	bool one_process = complete && span->ran == RAN_ONE_PROCESS;
+
+	if (survey->store.per_thread && span->ran <= RAN_ONE_THREAD)
+		return ring;
+	if (complete && span->ran == RAN_ONE_THREAD)
+		return span->tid;
+	if (perf_units_trace_threads(&survey->units))
+		return NO_TID;
+	if (!fragments->warned)
+		notify(fragments->notice,
+		       "the trace has no context IDs, so %s: record with -e cs_etm/contextid/",
+		       one_process ?
+			       "threads that shared a sink are shown as their process" :
+			       "user code is not decoded where several processes may have run");
+	fragments->warned = true;
+	return one_process ? span->pid : NO_TID;
+}
+
+static void queue_gap(struct perf_fragments *fragments, const struct perf_piece *about,
+		      enum gap_reason reason, u64 bytes)
+{
+	vec_push(&fragments->queue, (struct perf_piece){ .cpu = about->cpu,
+							 .since = UINT64_MAX,
+							 .reason = reason,
+							 .lost = bytes,
+							 .time = about->time });
+}
+
+/* A snapshot holds the end of the ring. What came before it was overwritten. */
+static void queue_missing(struct perf_fragments *fragments, const struct ring *ring,
+			  const struct perf_piece *about, u64 start, u64 end)
+{
+	bool overwritten =
+		ring->overwrites &&
+		perf_store_find(&fragments->survey->store, ring->id, start, UINT64_MAX).size;
+
+	if (start < end && !about->unannounced)
+		queue_gap(fragments, about, overwritten ? GAP_WRAP : GAP_NO_DATA, end - start);
+}
+
+/* After a hole, frames go on at a multiple of their size from the fragment's @start. */
+static void extent_align(struct perf_extent *extent, u64 start)
+{
+	u64 skip = min((start - extent->position) % FRAME_SIZE, extent->size);
+
+	extent->position += skip;
+	extent->offset += skip;
+	extent->size -= skip;
+}
+
+static void queue_trace(struct perf_fragments *fragments, struct ring *ring,
+			struct perf_piece piece, u64 start, u64 end)
+{
+	u64 at = max(start, ring->position);
+
+	piece.restart = true;
+	while (at < end) {
+		piece.extent = perf_store_find(&fragments->survey->store, ring->id, at, end);
+		piece.restart |= piece.extent.position != at;
+		if (piece.restart && piece.formatted)
+			extent_align(&piece.extent, start);
+		queue_missing(fragments, ring, &piece, at, piece.extent.position);
+		at = piece.extent.position + piece.extent.size;
+		if (!piece.extent.size)
+			continue;
+		vec_push(&fragments->queue, piece);
+		piece.restart = false;
+	}
+	ring->position = max(ring->position, end);
+}
+
+/* Trace up to @end whose AUX records were lost, or that never had any. */
+static void queue_unannounced(struct perf_fragments *fragments, struct ring *ring, u64 end)
+{
+	const struct perf_survey *survey = fragments->survey;
+	struct perf_piece piece = { .formatted = !survey->is_raw,
+				    .unannounced = true,
+				    .cpu = survey->store.per_thread ? NO_CPU : ring->id,
+				    .tid = survey->store.per_thread ? ring->id : NO_TID,
+				    .since = ring->span.since };
+	u64 start = perf_store_find(&survey->store, ring->id, ring->position, end).position;
+
+	queue_trace(fragments, ring, piece, start, end);
+}
+
+/*
+ * A shared ETR or ETF is emptied by the last CPU to stop, into that CPU's ring. The others
+ * report no bytes, and their trace is in that later fragment.
+ */
+static struct perf_span span_close(struct perf_fragments *fragments, struct ring *ring,
+				   const struct perf_aux *aux, u64 now)
+{
+	struct perf_span span = ring->span;
+	bool shared = !(aux->flags & AUX_FLAG_CORESIGHT_RAW) && !fragments->survey->is_raw;
+
+	ring->span = (struct perf_span){ .since = now };
+	ring->started = false;
+	if (!shared)
+		return span;
+	span_merge(fragments->undrained, span);
+	span = *fragments->undrained;
+	if (aux->size)
+		*fragments->undrained = (struct perf_span){ .since = UINT64_MAX };
+	return span;
+}
+
+static void aux_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
+{
+	struct perf_aux aux = perf_record_as(record, struct perf_aux);
+	struct ring *ring = ring_of(fragments, record);
+	struct perf_piece piece = { .formatted = !(aux.flags & AUX_FLAG_CORESIGHT_RAW),
+				    .cpu = record->cpu,
+				    .time = record->time == NO_TIME ? 0 : record->time };
+	/* With frames the flag says that the sink wrapped; otherwise, that the ring was full. */
+	bool truncated = aux.flags & PERF_AUX_FLAG_TRUNCATED, wrapped = piece.formatted && aux.size;
+	struct perf_span span;
+	u64 start, end;
+
+	/* In snapshot mode the offset is that of the end. */
+	ring->overwrites = aux.flags & PERF_AUX_FLAG_OVERWRITE;
+	start = ring->overwrites ? aux.offset - min(aux.size, aux.offset) : aux.offset;
+	end = ring->overwrites ? aux.offset : start + min(aux.size, UINT64_MAX - start);
+	if (aux.size)
+		queue_unannounced(fragments, ring, start);
+	span_note(&ring->span, record->pid, record->tid);
+	span = span_close(fragments, ring, &aux, now);
+	if (truncated && wrapped)
+		queue_gap(fragments, &piece, GAP_WRAP, 0);
+	if (aux.size) {
+		piece.since = span.since;
+		piece.tid = span_thread(fragments, &span, ring->id);
+		if (start < ring->position && !ring->overwrites)
+			queue_gap(fragments, &piece, GAP_DAMAGED, min(end, ring->position) - start);
+		queue_trace(fragments, ring, piece, start, end);
+	}
+	if (truncated && !wrapped)
+		queue_gap(fragments, &piece, GAP_RING_FULL, 0);
+	if (aux.flags & PERF_AUX_FLAG_COLLISION)
+		queue_gap(fragments, &piece, GAP_SINK_FULL, 0);
+	if (aux.flags & PERF_AUX_FLAG_PARTIAL)
+		queue_gap(fragments, &piece, GAP_SINK_ERROR, 0);
+}
+
+static void start_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
+{
+	struct perf_task task = perf_record_as(record, struct perf_task);
+	struct ring *ring = ring_of(fragments, record);
+
+	if (!ring->started)
+		ring->span = (struct perf_span){ .since = now };
+	ring->started = true;
+	span_note(&ring->span, task.pid, task.tid);
+}
+
+/* Switches matter only to trace of whole CPUs. A thread's own event stops at each. */
+static void switch_apply(struct perf_fragments *fragments, const struct perf_record *record)
+{
+	struct perf_task other = perf_record_as(record, struct perf_task);
+	struct ring *ring = ring_of(fragments, record);
+	bool out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+	s32 pid = out ? other.pid : record->pid, tid = out ? other.tid : record->tid;
+
+	/* The idle thread has no user code. */
+	if (fragments->survey->store.whole_cpus && tid)
+		span_note(&ring->span, pid, tid);
+}
+
+static void auxtrace_apply(struct perf_fragments *fragments, const struct perf_record *record,
+			   u64 now)
+{
+	struct perf_auxtrace auxtrace = perf_record_as(record, struct perf_auxtrace);
+	struct ring *ring = ring_of(fragments, record);
+	struct perf_extent extent =
+		perf_store_find(&fragments->survey->store, ring->id, auxtrace.offset, UINT64_MAX);
+
+	queue_unannounced(fragments, ring, extent.size ? extent.position + extent.size : 0);
+	ring->span.since = now;
+}
+
+void perf_fragments_apply(struct perf_fragments *fragments, const struct perf_record *record,
+			  u64 now)
+{
+	switch (record->type) {
+	case PERF_RECORD_AUX:
+		aux_apply(fragments, record, now);
+		break;
+	case PERF_RECORD_ITRACE_START:
+		start_apply(fragments, record, now);
+		break;
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		switch_apply(fragments, record);
+		break;
+	case PERF_RECORD_LOST:
+		queue_gap(
+			fragments,
+			&(struct perf_piece){ .cpu = record->cpu,
+					      .time = record->time == NO_TIME ? 0 : record->time },
+			GAP_SIDEBAND_LOST, 0);
+		break;
+	case RECORD_AUXTRACE:
+		if (!fragments->survey->has_aux_records)
+			auxtrace_apply(fragments, record, now);
+		break;
+	}
+}
+
+void perf_fragments_finish(struct perf_fragments *fragments)
+{
+	const struct perf_survey *survey = fragments->survey;
+	const struct perf_piece anywhere = { .cpu = NO_CPU };
+	const struct perf_ring *stored;
+
+	table_for_each(stored, &survey->store.rings)
+		queue_unannounced(fragments, table_get(&fragments->rings, &stored->id), UINT64_MAX);
+	if (survey->damaged)
+		queue_gap(fragments, &anywhere, GAP_DAMAGED, survey->unread);
+	if (survey->cut_short)
+		queue_gap(fragments, &anywhere, GAP_TRUNCATED, 0);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A sink starts afresh each time that it is enabled or emptied, and an AUX record says where in
+ * its ring that fragment of trace went. This turns those records into a queue of trace and gaps.
+ */
+#ifndef INPUT_PERF_FRAGMENTS_H
+#define INPUT_PERF_FRAGMENTS_H
+
+#include "input/perf/survey.h"
+
+/* Trace, or if @extent is empty a gap. */
+struct perf_piece {
+	struct perf_extent extent;
+	bool formatted, restart;
+	bool unannounced; /* no AUX record covers it, so it may be only padding */
+	s32 cpu, tid;
+	u64 since; /* the moment at which it began */
+	enum gap_reason reason;
+	u64 lost, time;
+};
+
+struct perf_fragments {
+	const struct perf_survey *survey;
+	notice_fn *notice;
+	struct table rings;
+	struct perf_span *undrained; /* in a sink that several CPUs share */
+	bool warned;
+	VEC(struct perf_piece) queue; /* for the reader to empty */
+};
+
+void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey,
+			 notice_fn *notice);
+void perf_fragments_free(struct perf_fragments *fragments);
+
+void perf_fragments_apply(struct perf_fragments *fragments, const struct perf_record *record,
+			  u64 now);
+/* Queues the trace that no record announced, and the reason if the file ends early. */
+void perf_fragments_finish(struct perf_fragments *fragments);
+
+#endif

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+/* The structures of perf.data that <linux/perf_event.h> lacks, and those it only describes. */
+#ifndef INPUT_PERF_LAYOUT_H
+#define INPUT_PERF_LAYOUT_H
+
+#include <linux/perf_event.h>
+
+#include "base/types.h"
+
+_Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "perf.data is read in the host's byte order");
+
+#define PERF_MAGIC "PERFILE2"
+#define PERF_MAGIC_SWAPPED "2ELIFREP"
+#define PERF_PIPE_HEADER_SIZE 16
+
+enum {
+	RECORD_AUX_OUTPUT_HW_ID = 21,
+	/* From here on the tools write them, and they have no sample ID. */
+	RECORD_HEADER_ATTR = 64,
+	RECORD_HEADER_TRACING_DATA = 66,
+	RECORD_HEADER_BUILD_ID = 67,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_TIME_CONV = 79,
+	RECORD_HEADER_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED2 = 83,
+	/* simpleperf's own, whose misc field is the upper half of their size. */
+	RECORD_SIMPLEPERF_FIRST = 32768,
+};
+
+enum {
+	FEATURE_BUILD_ID = 2,
+	FEATURE_OSRELEASE = 4,
+	FEATURE_SIMPLEPERF_META_INFO = 129,
+	FEATURE_SIMPLEPERF_BRANCH_LIST = 133,
+	FEATURE_SIMPLEPERF_INIT_MAP = 134,
+	FEATURE_COUNT = 256,
+};
+
+#define MISC_MMAP_BUILD_ID BIT(14)
+#define MISC_BUILD_ID_SIZE BIT(15)
+#define AUX_FLAG_CORESIGHT_RAW BIT(8)
+#define AUXTRACE_TYPE_CS_ETM 3
+#define PERF_BUILD_ID_SIZE 20
+
+struct perf_section {
+	u64 offset, size;
+};
+
+struct perf_file_header {
+	char magic[8];
+	u64 size, attr_size;
+	struct perf_section attrs, data, event_types;
+	u64 features[FEATURE_COUNT / 64];
+};
+
+/* What follows the perf_event_header of each record. A name follows some. */
+struct perf_mmap {
+	s32 pid, tid;
+	u64 start, length, offset;
+};
+
+struct perf_mmap2 {
+	struct perf_mmap mmap;
+	u8 build_id_size, reserved[3], build_id[PERF_BUILD_ID_SIZE]; /* or the device and inode */
+	u32 prot, flags;
+};
+
+/* Of COMM, ITRACE_START and SWITCH_CPU_WIDE. */
+struct perf_task {
+	s32 pid, tid;
+};
+
+struct perf_fork {
+	s32 pid, parent_pid, tid, parent_tid;
+};
+
+struct perf_aux {
+	u64 offset, size, flags;
+};
+
+struct perf_auxtrace {
+	u64 size, offset, reference;
+	s32 index, tid, cpu, reserved;
+};
+
+struct perf_build_id {
+	s32 pid;
+	u8 bytes[PERF_BUILD_ID_SIZE], size, reserved[3];
+};
+
+struct perf_time_conv {
+	u64 shift, mult, zero;
+	/* Since perf 5.10. */
+	u64 cycles, mask;
+	u8 has_zero, is_short;
+};
+
+#endif

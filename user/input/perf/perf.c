@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: MIT
+/*
+ * perf.data, as Linux's perf and Android's simpleperf write it.
+ *
+ * After a survey of the file, its records are taken in the order of their times. Trace waits in
+ * a queue while they only add code, which lets a mapping that was written late still count.
+ */
+#include <fcntl.h>
+#include <libgen.h>
+#include <unistd.h>
+
+#include "input/perf/fragments.h"
+#include "input/perf/order.h"
+#include "input/perf/tasks.h"
+
+#define QUEUE_MAX 4096
+#define ETE_IGNORE 0x70
+
+struct perf {
+	struct perf_file file;
+	struct search search;
+	struct kernel kernel;
+	struct perf_survey survey;
+	struct perf_order order;
+	struct perf_tasks tasks;
+	struct perf_fragments fragments;
+	u64 now;
+	bool ended;
+	size_t pieces_given, sources_given;
+	u8 *data;
+};
+
+/* The file in a directory: `perf record --kcore` calls it "data". Returns a descriptor or -1. */
+static int directory_open_data(const char *directory)
+{
+	static const char *const names[] = { "data", "perf.data", "perf.data/data" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		char *path = xasprintf("%s/%s", directory, names[i]), magic[INPUT_MAGIC_SIZE];
+		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+		free(path);
+		if (fd < 0)
+			continue;
+		if (pread(fd, magic, sizeof(magic), 0) == sizeof(magic) &&
+		    !memcmp(magic, PERF_MAGIC, sizeof(magic)))
+			return fd;
+		close(fd);
+	}
+	return -1;
+}
+
+static bool perf_recognise(const struct input_probe *probe,
+			   const struct input_options *options __maybe_unused)
+{
+	int fd;
+
+	if (probe->file)
+		return !memcmp(probe->magic, PERF_MAGIC, INPUT_MAGIC_SIZE) ||
+		       !memcmp(probe->magic, PERF_MAGIC_SWAPPED, INPUT_MAGIC_SIZE);
+	fd = directory_open_data(probe->path);
+	return fd >= 0 && !close(fd);
+}
+
+static char *kcore_directory_find(const struct input_probe *probe)
+{
+	char *copy = xstrdup(probe->path), *path = NULL;
+	const char *slash = strrchr(probe->path, '/');
+
+	if (!probe->file || !strcmp(slash ? slash + 1 : probe->path, "data"))
+		path = xasprintf("%s/kcore_dir", probe->file ? dirname(copy) : copy);
+	free(copy);
+	if (path && !access(path, F_OK))
+		return path;
+	free(path);
+	return NULL;
+}
+
+/* simpleperf keeps the mappings from before a system-wide recording in a section of their own. */
+static int initial_maps_apply(struct perf *perf, struct error *err)
+{
+	struct perf_records records;
+	struct perf_record record;
+	int ret;
+
+	perf_records_open(&records, &perf->file, perf->file.features[FEATURE_SIMPLEPERF_INIT_MAP]);
+	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
+	       !(ret = perf_tasks_apply(&perf->tasks, &record, 0, err)))
+		;
+	perf_records_close(&records);
+	return ret;
+}
+
+static int perf_open(struct input *input, const struct input_probe *probe, struct error *err)
+{
+	struct perf *perf = xnew(struct perf);
+	const struct perf_event_attr *attr;
+
+	input->reader = perf;
+	search_init(&perf->search, input);
+	kernel_init(&perf->kernel, &perf->search);
+	perf_survey_init(&perf->survey, &perf->file);
+	perf_tasks_init(&perf->tasks, &perf->search);
+	perf_fragments_init(&perf->fragments, &perf->survey, input->options->notice);
+	perf->file.fd = probe->file ? spool_probe(probe, err) : directory_open_data(probe->path);
+	if (perf->file.fd < 0)
+		return probe->file ? -1 : fail(err, "cannot open its data: %m");
+	if (perf_file_open(&perf->file, perf->file.fd, err) ||
+	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err))
+		return -1;
+	attr = perf->survey.attr;
+	perf->kernel.kcore_directory = kcore_directory_find(probe);
+	perf->tasks.kernel = attr && attr->exclude_kernel ? NULL : &perf->kernel;
+	perf->tasks.awaits_exec = attr && attr->enable_on_exec;
+	perf->data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
+	input->clock = perf->survey.clock;
+	input->total = perf->survey.store.size;
+	perf_order_open(&perf->order, &perf->file, perf->file.data);
+	if (initial_maps_apply(perf, err))
+		return -1;
+	if (perf->tasks.kernel && !perf->survey.has_kernel_map)
+		return kernel_map_text(&perf->kernel, 0, 0, "_text", 0, err);
+	return 0;
+}
+
+/* Trace that ran across a change must not see the code that later records map. */
+static bool queue_is_due(const struct perf *perf, size_t from)
+{
+	for (size_t i = from; i < perf->fragments.queue.count; i++)
+		if (perf_tasks_changed(&perf->tasks, perf->fragments.queue.at[i].since))
+			return true;
+	return perf->fragments.queue.count >= QUEUE_MAX;
+}
+
+static int queue_fill(struct perf *perf, struct error *err)
+{
+	perf->fragments.queue.count = perf->pieces_given = 0;
+	while (!perf->ended) {
+		size_t queued = perf->fragments.queue.count;
+		const struct perf_record *record;
+		int ret = perf_order_peek(&perf->order, &record, err);
+
+		if (ret <= 0) {
+			perf_fragments_finish(&perf->fragments);
+			perf->ended = true;
+			return ret;
+		}
+		if (queued && perf_tasks_disturbs(&perf->tasks, record))
+			break;
+		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err))
+			return -1;
+		perf_fragments_apply(&perf->fragments, record, perf->now);
+		perf_order_drop(&perf->order);
+		if (queue_is_due(perf, queued))
+			break;
+	}
+	return 0;
+}
+
+/* perf pads an extent with zeros, and the TRBE driver aligns a fragment with Ignore packets. */
+static bool is_padding(const u8 *data, size_t size)
+{
+	while (size && (!*data || *data == ETE_IGNORE))
+		data++, size--;
+	return !size;
+}
+
+static bool source_give(struct perf *perf, struct input_item *item)
+{
+	if (perf->sources_given == perf->survey.units.announced.count)
+		return false;
+	item->kind = ITEM_SOURCE;
+	item->source = perf->survey.units.announced.at[perf->sources_given++];
+	return true;
+}
+
+static int gap_give(struct perf *perf, const struct perf_piece *piece, struct input_item *item)
+{
+	item->kind = ITEM_GAP;
+	item->gap = (struct gap){ .reason = piece->reason,
+				  .cpu = piece->cpu,
+				  .bytes = piece->lost,
+				  .time_start = piece->time,
+				  .time_end = piece->time };
+	perf->pieces_given++;
+	return 1;
+}
+
+/* Returns zero if the piece's next chunk was padding. */
+static int trace_give(struct input *input, struct perf_piece *piece, struct input_item *item,
+		      struct error *err)
+{
+	struct perf *perf = input->reader;
+	u32 buffer = perf_units_buffer(&perf->survey.units, piece->cpu, piece->formatted);
+	size_t size = min(piece->extent.size, INPUT_CHUNK_SIZE);
+
+	if (source_give(perf, item))
+		return 1;
+	if (perf_store_read(&perf->survey.store, &piece->extent, perf->data, size, err))
+		return -1;
+	piece->extent.offset += size;
+	piece->extent.size -= size;
+	perf->pieces_given += !piece->extent.size;
+	input->done += size;
+	if (piece->unannounced && piece->restart && is_padding(perf->data, size))
+		return 0;
+	if (piece->restart && perf_tasks_present(&perf->tasks, piece->since, err))
+		return -1;
+	item->kind = ITEM_CHUNK;
+	item->chunk = (struct chunk){ .buffer = buffer,
+				      .framing = piece->formatted ? FRAMING_MEMORY : FRAMING_NONE,
+				      .data = perf->data,
+				      .size = size,
+				      .restart = piece->restart,
+				      .tid = piece->tid };
+	piece->restart = false;
+	return 1;
+}
+
+static int perf_next(struct input *input, struct input_item *item, struct error *err)
+{
+	struct perf *perf = input->reader;
+	int ret = 0;
+
+	while (!ret) {
+		struct perf_piece *piece;
+
+		if (perf->pieces_given == perf->fragments.queue.count && queue_fill(perf, err))
+			return -1;
+		if (!perf->fragments.queue.count)
+			return 0;
+		piece = &perf->fragments.queue.at[perf->pieces_given];
+		ret = piece->extent.size ? trace_give(input, piece, item, err) :
+					   gap_give(perf, piece, item);
+	}
+	return ret;
+}
+
+static void perf_close(struct input *input)
+{
+	struct perf *perf = input->reader;
+
+	perf_fragments_free(&perf->fragments);
+	perf_tasks_free(&perf->tasks);
+	perf_order_close(&perf->order);
+	perf_survey_free(&perf->survey);
+	kernel_free(&perf->kernel);
+	search_free(&perf->search);
+	perf_file_close(&perf->file);
+	free(perf->data);
+	free(perf);
+}
+
+const struct input_format perf_format = {
+	.recognise = perf_recognise,
+	.open = perf_open,
+	.next = perf_next,
+	.close = perf_close,
+};

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where a file keeps the contents of each AUX ring. The recorder has a ring for each CPU, or for
+ * each thread, and copies it out in extents. AUX records give positions in the ring.
+ */
+#ifndef INPUT_PERF_STORE_H
+#define INPUT_PERF_STORE_H
+
+#include "input/perf/records.h"
+
+struct perf_extent {
+	u64 position, size;
+	u64 offset;    /* in the file */
+	bool unpacked; /* in the spool instead */
+};
+
+struct perf_ring {
+	s32 id;				 /* the CPU or the thread */
+	VEC(struct perf_extent) extents; /* sorted, and apart */
+};
+
+struct perf_store {
+	const struct perf_file *file;
+	bool per_thread;
+	bool whole_cpus; /* any thread may have run, and not only those that were followed */
+	struct table rings;
+	size_t extent_count;
+	u64 size;
+	int spool;
+};
+
+void perf_store_init(struct perf_store *store, const struct perf_file *file);
+void perf_store_free(struct perf_store *store);
+
+/* Adds an AUXTRACE record. */
+int perf_store_add(struct perf_store *store, const struct perf_record *record, struct error *err);
+/* Follows the last one. simpleperf -z, unlike perf -z, has @compressed the trace too. */
+int perf_store_finish(struct perf_store *store, bool compressed, struct error *err);
+
+/* The ring of an AUXTRACE record, or of a record with a sample ID. */
+s32 perf_store_ring_of(const struct perf_store *store, const struct perf_record *record);
+/* What the file holds of @ring next, between @position and @end. Its size is zero if nothing. */
+struct perf_extent perf_store_find(const struct perf_store *store, s32 ring, u64 position, u64 end);
+/* Reads the first @size bytes of @extent. */
+int perf_store_read(const struct perf_store *store, const struct perf_extent *extent, u8 *to,
+		    size_t size, struct error *err);
+
+#endif

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+#include "input/perf/survey.h"
+
+#include "input/kernel.h"
+
+#define BUILD_IDS_MAX MIB
+
+struct surveyor {
+	struct perf_survey *survey;
+	struct perf_file *file;
+	struct search *search;
+	u32 auxtrace_type;
+};
+
+void perf_survey_init(struct perf_survey *survey, const struct perf_file *file)
+{
+	*survey = (struct perf_survey){ 0 };
+	perf_units_init(&survey->units);
+	perf_store_init(&survey->store, file);
+}
+
+void perf_survey_free(struct perf_survey *survey)
+{
+	perf_units_free(&survey->units);
+	perf_store_free(&survey->store);
+}
+
+/* perf names the kernel's entry after the vmlinux that it found, if it found one. */
+static bool names_vmlinux(const struct perf_record *record, const char *path)
+{
+	return perf_record_mode(record) == PERF_RECORD_MISC_KERNEL && path[0] != '[' &&
+	       !strstr(path, ".ko");
+}
+
+static void build_id_read(struct search *search, const struct perf_record *record)
+{
+	struct perf_build_id entry = perf_record_as(record, struct perf_build_id);
+	const char *path = perf_record_string(record, sizeof(entry));
+	struct build_id id = { .size = PERF_BUILD_ID_SIZE };
+	static const u8 zeros[PERF_BUILD_ID_SIZE];
+
+	if (record->misc & MISC_BUILD_ID_SIZE)
+		id.size = min(entry.size, PERF_BUILD_ID_SIZE);
+	memcpy(id.bytes, entry.bytes, id.size);
+	if (path && !perf_record_is_guest(record) && memcmp(id.bytes, zeros, sizeof(zeros)) != 0 &&
+	    search->build_ids.entries.count < BUILD_IDS_MAX)
+		search_expect(search, names_vmlinux(record, path) ? KERNEL_NAME : path, &id);
+}
+
+static int build_ids_read(struct surveyor *surveyor, struct error *err)
+{
+	struct perf_records records;
+	struct perf_record record;
+	struct perf_file bare = { .fd = surveyor->file->fd }; /* these have no sample IDs */
+	int ret;
+
+	perf_records_open(&records, &bare, surveyor->file->features[FEATURE_BUILD_ID]);
+	while ((ret = perf_records_next(&records, &record, err)) > 0)
+		build_id_read(surveyor->search, &record);
+	perf_records_close(&records);
+	return ret;
+}
+
+/* A feature's string follows its length. */
+static void release_set(struct search *search, const u8 *feature, size_t size)
+{
+	if (size > sizeof(u32))
+		snprintf(search->release, sizeof(search->release), "%.*s",
+			 (int)(size - sizeof(u32)), (const char *)feature + sizeof(u32));
+}
+
+static int release_read(struct surveyor *surveyor, struct error *err)
+{
+	struct perf_section section = surveyor->file->features[FEATURE_OSRELEASE];
+	u8 feature[sizeof(u32) + sizeof(surveyor->search->release)];
+	size_t size = min(section.size, sizeof(feature));
+
+	if (read_at(surveyor->file->fd, feature, size, section.offset, err))
+		return -1;
+	release_set(surveyor->search, feature, size);
+	return 0;
+}
+
+/* The counter has at least 56 bits, so the fields for one that wraps are not needed. */
+static void clock_read(struct trace_clock *clock, const struct perf_record *record)
+{
+	struct perf_time_conv conv = perf_record_as(record, struct perf_time_conv);
+	bool has_zero = record->size <= offsetof(struct perf_time_conv, has_zero) || conv.has_zero;
+
+	if (has_zero && conv.mult && conv.mult <= UINT32_MAX && conv.shift < 64)
+		*clock = (struct trace_clock){ true, 0, conv.zero, conv.mult, conv.shift };
+}
+
+static int survey_record(struct surveyor *surveyor, const struct perf_record *record,
+			 struct error *err)
+{
+	struct perf_survey *survey = surveyor->survey;
+
+	switch (record->type) {
+	case RECORD_HEADER_ATTR:
+		return surveyor->file->is_pipe_mode ?
+			       perf_file_add_attr(surveyor->file, record->body, record->size, err) :
+			       0;
+	case RECORD_AUXTRACE_INFO:
+		surveyor->auxtrace_type = perf_record_as(record, u32);
+		return surveyor->auxtrace_type == AUXTRACE_TYPE_CS_ETM ?
+			       perf_units_describe(&survey->units, record, err) :
+			       0;
+	case RECORD_AUX_OUTPUT_HW_ID:
+		return perf_units_identify(&survey->units, record, err);
+	case RECORD_AUXTRACE:
+		return perf_store_add(&survey->store, record, err);
+	case PERF_RECORD_AUX:
+		survey->has_aux_records = true;
+		if (perf_record_as(record, struct perf_aux).size)
+			survey->is_raw = perf_record_as(record, struct perf_aux).flags &
+					 AUX_FLAG_CORESIGHT_RAW;
+		break;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		survey->has_kernel_map |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
+		break;
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		survey->has_switch_records = true;
+		break;
+	case RECORD_HEADER_BUILD_ID:
+		build_id_read(surveyor->search, record);
+		break;
+	case RECORD_HEADER_FEATURE:
+		if (record->size >= sizeof(u64) && perf_record_as(record, u64) == FEATURE_OSRELEASE)
+			release_set(surveyor->search, record->body + sizeof(u64),
+				    record->size - sizeof(u64));
+		break;
+	case RECORD_TIME_CONV:
+		clock_read(&survey->clock, record);
+		break;
+	}
+	return 0;
+}
+
+static int survey_records(struct surveyor *surveyor, struct error *err)
+{
+	const struct perf_file *file = surveyor->file;
+	struct perf_survey *survey = surveyor->survey;
+	struct perf_records records;
+	struct perf_record record;
+	bool trace_compressed;
+	int ret;
+
+	perf_records_open(&records, file, file->data);
+	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
+	       !(ret = survey_record(surveyor, &record, err)))
+		;
+	/* In a file that is whole, a record that runs past the end is a damaged one. */
+	survey->cut_short = file->cut_short || (records.cut_short && file->is_pipe_mode);
+	survey->damaged = records.damaged || (records.cut_short && !survey->cut_short);
+	survey->unread = records.end - records.at;
+	trace_compressed = records.compressed && file->features[FEATURE_SIMPLEPERF_META_INFO].size;
+	perf_records_close(&records);
+	return ret ?: perf_store_finish(&survey->store, trace_compressed, err);
+}
+
+static int fail_no_trace(const struct surveyor *surveyor, struct error *err)
+{
+	if (surveyor->auxtrace_type)
+		return fail(err, "its hardware trace is not CoreSight's: record with -e cs_etm//");
+	if (surveyor->survey->cut_short || surveyor->survey->damaged)
+		return fail(err, "it is %s before any CoreSight trace: copy the file again",
+			    surveyor->survey->damaged ? "damaged" : "cut short");
+	return fail(err, "it has no CoreSight trace: record with `perf record -e cs_etm//`");
+}
+
+int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
+		    struct error *err)
+{
+	struct surveyor surveyor = { survey, file, search, 0 };
+
+	if (build_ids_read(&surveyor, err) || release_read(&surveyor, err) ||
+	    survey_records(&surveyor, err))
+		return -1;
+	if (!survey->units.all.count)
+		return fail_no_trace(&surveyor, err);
+	if (file->features[FEATURE_SIMPLEPERF_BRANCH_LIST].size && !survey->store.size)
+		return fail(
+			err,
+			"simpleperf kept branch lists in place of the trace: record without --decode-etm");
+	survey->clock.known &= survey->units.timestamps_are_virtual;
+	vec_for_each(attr, &file->attrs)
+		if (attr->type == survey->units.pmu_type && !survey->attr)
+			survey->attr = attr;
+	return 0;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The first pass over a perf.data, for what must be known before any trace is passed on. */
+#ifndef INPUT_PERF_SURVEY_H
+#define INPUT_PERF_SURVEY_H
+
+#include "input/perf/store.h"
+#include "input/perf/units.h"
+#include "input/search.h"
+
+struct perf_survey {
+	struct perf_units units;
+	struct perf_store store;
+	struct trace_clock clock;
+	const struct perf_event_attr *attr; /* of the trace's event; or NULL */
+	bool has_aux_records, has_switch_records, has_kernel_map;
+	bool is_raw; /* the last AUX record's trace has no frames */
+	/* Why the records end early, if they do. */
+	bool cut_short, damaged;
+	u64 unread;
+};
+
+void perf_survey_init(struct perf_survey *survey, const struct perf_file *file);
+void perf_survey_free(struct perf_survey *survey);
+
+/* Tells @search the build IDs and the kernel's release. Fails if there is no CoreSight trace. */
+int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
+		    struct error *err);
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+#include "input/search.h"
+
+#include <limits.h>
+#include <link.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "image/elf.h"
+
+/* perf keeps no more of a build ID than this, and older versions pad a shorter one with zeros. */
+#define RECORDED_ID_SIZE 20
+#define DELETED " (deleted)"
+#define VDSO "[vdso]"
+
+struct expected {
+	XXH128_hash_t path;
+	struct build_id id;
+};
+
+struct found {
+	XXH128_hash_t path_and_id;
+	struct image *image;
+};
+
+void search_init(struct search *search, struct input *input)
+{
+	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+
+	*search = (struct search){ .machine = input->machine,
+				   .options = input->options,
+				   .build_ids = TABLE(struct expected, path),
+				   .images = TABLE(struct found, path_and_id) };
+	if (cache || home)
+		search->cache = cache ? xstrdup(cache) : xasprintf("%s/.debug", home);
+}
+
+void search_free(struct search *search)
+{
+	table_clear(&search->build_ids);
+	table_clear(&search->images);
+	free(search->cache);
+}
+
+void search_expect(struct search *search, const char *path, const struct build_id *id)
+{
+	XXH128_hash_t key = XXH3_128bits(path, strlen(path));
+
+	((struct expected *)table_get(&search->build_ids, &key))->id = *id;
+}
+
+struct build_id search_expected(const struct search *search, const char *path)
+{
+	XXH128_hash_t key = XXH3_128bits(path, strlen(path));
+	const struct expected *expected = table_find(&search->build_ids, &key);
+
+	return expected ? expected->id : (struct build_id){ 0 };
+}
+
+struct build_id_text build_id_text(const struct build_id *id)
+{
+	struct build_id_text text = { "" };
+
+	for (size_t i = 0; i < id->size; i++)
+		snprintf(text.digits + 2 * i, 3, "%02x", id->bytes[i]);
+	return text;
+}
+
+static bool build_id_matches(const struct build_id *wanted, const struct build_id *found)
+{
+	return !wanted->size || !memcmp(wanted->bytes, found->bytes, RECORDED_ID_SIZE);
+}
+
+static bool has_code(const struct elf_layout *layout)
+{
+	vec_for_each(segment, &layout->segments)
+		if (segment->executable)
+			return true;
+	return false;
+}
+
+/* Without a build ID, the host's own file at the same path must still not pass for the target's. */
+static bool keep_if_right(struct image *image, const struct build_id *id)
+{
+	struct elf_layout layout;
+	struct error err;
+	bool is_elf = !elf_layout_read(&layout, image, &err);
+	bool is_arm = layout.machine == EM_AARCH64 || layout.machine == EM_ARM;
+	bool right = build_id_matches(id, &layout.build_id) && (is_arm || !is_elf);
+
+	image->mismatched = !right || image->mismatched;
+	/* A separate debug file has the build ID, and none of the code. */
+	if (right && (!is_elf || !layout.segments.count || has_code(&layout)))
+		image->mismatched = false;
+	else
+		image_unload(image);
+	elf_layout_free(&layout);
+	return image->data;
+}
+
+bool search_try(struct image *image, const struct build_id *id, const char *format, ...)
+{
+	char path[PATH_MAX];
+	struct error err;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	return length < PATH_MAX && !image_load(image, path, &err) && keep_if_right(image, id);
+}
+
+/* An entry is a directory since perf 4.8, and was the file itself before. */
+static bool try_cache_at(struct image *image, const struct build_id *id, const char *root,
+			 const char *under)
+{
+	static const char *const leaves[] = { "/elf", "/vdso", "" };
+	struct build_id_text text = build_id_text(id);
+
+	for (size_t i = 0; root && id->size && i < ARRAY_SIZE(leaves); i++)
+		if (search_try(image, id, "%s%s/.build-id/%.2s/%s%s", root, under, text.digits,
+			       text.digits + 2, leaves[i]))
+			return true;
+	return false;
+}
+
+bool search_try_cache(struct search *search, struct image *image, const struct build_id *id)
+{
+	return try_cache_at(image, id, search->options->symfs, "/.debug") ||
+	       try_cache_at(image, id, search->options->symfs, "") ||
+	       try_cache_at(image, id, search->cache, "");
+}
+
+/* Pipe mode and -z cache nothing, but the machine that recorded still has its vDSO. */
+static void try_own_vdso(const struct search *search, struct image *image,
+			 const struct build_id *id)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	bool mismatched = image->mismatched;
+	struct utsname host;
+	size_t size;
+
+	if (!header || uname(&host) || (!id->size && strcmp(host.release, search->release) != 0))
+		return;
+	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	memcpy(image_allocate(image, size), header, size);
+	if (!keep_if_right(image, id))
+		image->mismatched = mismatched;
+}
+
+static bool is_deleted(const char *path)
+{
+	size_t length = strlen(path);
+
+	return length > strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED);
+}
+
+static bool names_a_file(const char *path)
+{
+	return path[0] == '/' && path[1] != '/' && strncmp(path, "/dev/", strlen("/dev/")) != 0;
+}
+
+static void find(struct search *search, struct image *image, const char *path,
+		 const struct build_id *id)
+{
+	const char *symfs = search->options->symfs, *slash = strrchr(path, '/');
+	/* What has replaced a deleted file is another, unless a build ID says that it is not. */
+	int length = strlen(path) - (is_deleted(path) && id->size ? strlen(DELETED) : 0);
+
+	if (symfs && search_try(image, id, "%s/%.*s", symfs, length, path))
+		return;
+	if (search_try_cache(search, image, id))
+		return;
+	if (!strcmp(path, VDSO))
+		try_own_vdso(search, image, id);
+	if (!names_a_file(path))
+		return;
+	/* Under --symfs, only a build ID can vouch for a file from anywhere else. */
+	if (symfs && id->size && search_try(image, id, "%s%s", symfs, slash))
+		return;
+	if (!symfs || id->size)
+		search_try(image, id, "%.*s", length, path);
+}
+
+struct image *search_new_image(struct search *search, const char *path, const struct build_id *id)
+{
+	struct build_id wanted = id->size ? *id : search_expected(search, path);
+	struct image *image = machine_new_image(search->machine, path);
+
+	find(search, image, path, &wanted);
+	return image;
+}
+
+struct image *search_image(struct search *search, const char *path, const struct build_id *id)
+{
+	struct build_id wanted = id->size ? *id : search_expected(search, path);
+	XXH128_hash_t key =
+		XXH3_128bits_withSeed(path, strlen(path), XXH3_64bits(wanted.bytes, wanted.size));
+	struct found *found = table_get(&search->images, &key);
+
+	if (!found->image)
+		found->image = search_new_image(search, path, id);
+	return found->image;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the files that a recording names but does not hold. */
+#ifndef INPUT_SEARCH_H
+#define INPUT_SEARCH_H
+
+#include "base/table.h"
+#include "input/input.h"
+
+struct search {
+	struct machine *machine;
+	const struct input_options *options;
+	char *cache;	  /* perf's build-ID cache, or NULL */
+	char release[65]; /* of the traced kernel; empty if not known */
+	struct table build_ids, images;
+};
+
+void search_init(struct search *search, struct input *input);
+void search_free(struct search *search);
+
+/* Says which build of @path ran. */
+void search_expect(struct search *search, const char *path, const struct build_id *id);
+/* Its size is zero if the recording does not say. */
+struct build_id search_expected(const struct search *search, const char *path);
+
+/* The image of @path, with no data if it is not to be had. @id may be empty. */
+struct image *search_image(struct search *search, const char *path, const struct build_id *id);
+/* The same, but not shared with other callers. */
+struct image *search_new_image(struct search *search, const char *path, const struct build_id *id);
+
+/* Gives @image the contents of a file if it is the build @id. True if @image now has data. */
+__printf(3, 4) bool search_try(struct image *image, const struct build_id *id, const char *format,
+			       ...);
+/* The same, from the build-ID cache. */
+bool search_try_cache(struct search *search, struct image *image, const struct build_id *id);
+
+struct build_id_text {
+	char digits[2 * BUILD_ID_MAX + 1];
+};
+
+struct build_id_text build_id_text(const struct build_id *id);
+
+#endif
