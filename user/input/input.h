@@ -49,6 +49,9 @@ struct trace_clock {
 	u32 mult, shift;
 };
 
+/* A counter of @hertz, which is not zero, that read @ticks at @ns. */
+struct trace_clock trace_clock_of(u64 hertz, u64 ticks, u64 ns);
+
 struct input_options {
 	const char *buffer; /* of a snapshot; NULL for all */
 	const char *symfs;

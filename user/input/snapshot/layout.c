@@ -12,7 +12,6 @@
 #include "input/snapshot/dumps.h"
 
 #define BUFFERS_MAX 512
-#define NS_PER_SECOND 1000000000ULL
 
 struct loader {
 	struct snapshot_layout *layout;
@@ -223,16 +222,10 @@ static int add_buffers(struct loader *loader, struct error *err)
 static void clock_read(const struct ini *trace, struct trace_clock *clock)
 {
 	const char *text = ini_value(ini_section(trace, "timestamp"), "frequency");
-	u32 shift = 32;
 	u64 hertz;
 
-	if (!text || !text_to_number(text, &hertz) || !hertz)
-		return;
-	while ((NS_PER_SECOND << shift) / hertz > UINT32_MAX)
-		shift--;
-	*clock = (struct trace_clock){ .known = true,
-				       .mult = (NS_PER_SECOND << shift) / hertz,
-				       .shift = shift };
+	if (text && text_to_number(text, &hertz) && hertz)
+		*clock = trace_clock_of(hertz, 0, 0);
 }
 
 static int load(struct loader *loader, struct error *err)

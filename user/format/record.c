@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: MIT
+#include "format/record.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/*
+ * Each part's hash seeds the next, so the parts need not be adjacent in memory. The first seed is
+ * the offset, which catches a whole record that was dropped, repeated or moved.
+ */
+struct ttr_header record_header(const struct record *record, u64 offset)
+{
+	struct ttr_header header = {
+		.size = sizeof(header) + record->fixed_size + record->tail_size,
+		.type = record->type,
+		.fixed_size = record->fixed_size,
+		.time = record->time,
+	};
+	size_t skip = sizeof(header.checksum);
+	u64 hash = XXH3_64bits_withSeed((u8 *)&header + skip, sizeof(header) - skip, offset);
+
+	hash = XXH3_64bits_withSeed(record->fixed, record->fixed_size, hash);
+	header.checksum = XXH3_64bits_withSeed(record->tail, record->tail_size, hash);
+	return header;
+}
+
+struct ttr_file_header record_file_header(u32 version)
+{
+	struct ttr_file_header header = { .magic = TTR_MAGIC, .version = version };
+
+	header.checksum = XXH3_64bits(&header, offsetof(struct ttr_file_header, checksum));
+	return header;
+}
+
+void record_read_fixed(const struct record *record, void *fixed, size_t size)
+{
+	memset(fixed, 0, size);
+	memcpy(fixed, record->fixed, min(size, record->fixed_size));
+}

@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The layout of a capture file, which docs/capture-format.md specifies. Numbers here are never
+ * reused, and a structure only grows at its end.
+ */
+#ifndef FORMAT_TTR_H
+#define FORMAT_TTR_H
+
+#include "base/types.h"
+
+_Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "these structures are the file's own bytes");
+
+#define TTR_MAGIC "\x89TTR\r\n\x1a\n"
+#define TTR_VERSION 1
+
+#define TTR_RECORD_MAX MIB
+#define TTR_PIECE_MAX MIB /* of an image, unpacked */
+#define TTR_BUILD_ID_MAX 64
+
+struct ttr_file_header {
+	u8 magic[8];
+	u32 version;
+	u32 checksum;
+};
+
+/* A fixed part follows, and then a tail. */
+struct ttr_header {
+	u64 checksum;
+	u32 size;
+	u16 type;
+	u16 fixed_size;
+	u64 time;
+};
+
+enum ttr_type {
+	TTR_END = 1,
+	TTR_INFO = 2,
+	TTR_SOURCE = 3,
+	TTR_CLOCK = 4,
+	TTR_TRACE = 5,
+	TTR_GAP = 6,
+	TTR_IMAGE = 7,
+	TTR_IMAGE_DATA = 8,
+	TTR_IMAGE_END = 9,
+	TTR_MAP = 10,
+	TTR_NAME = 11,
+	TTR_FORK = 12,
+	TTR_EXEC = 13,
+	TTR_EXIT = 14,
+	TTR_SWITCH = 15,
+	/* Set in the type of a record that a reader may not skip. */
+	TTR_REQUIRED = 0x8000,
+};
+
+/* In place of a CPU, a process or a thread. */
+#define TTR_NONE (-1)
+
+struct ttr_end {
+	s32 status; /* as a shell gives it, or TTR_NONE */
+	u32 reserved;
+};
+
+enum ttr_protocol {
+	TTR_PROTOCOL_ETMV4 = 1,
+	TTR_PROTOCOL_ETE = 2,
+};
+
+enum ttr_tid_field {
+	TTR_TID_NOT_TRACED = 0,
+	TTR_TID_IN_CONTEXT_ID = 1,
+	TTR_TID_IN_VMID = 2,
+};
+
+/* The tail is an array of struct ttr_register. */
+struct ttr_source {
+	u32 buffer;
+	s32 cpu;
+	u8 trace_id;
+	u8 protocol;
+	u8 tid_field;
+	u8 reserved[5];
+};
+
+/* A register is named by its offset in the trace unit's memory-mapped view. */
+enum ttr_register_offset {
+	TTR_TRCCONFIGR = 0x010,
+	TTR_TRCIDR8 = 0x180,
+	TTR_TRCIDR0 = 0x1e0,
+	TTR_TRCIDR1 = 0x1e4,
+	TTR_TRCIDR2 = 0x1e8,
+	TTR_TRCAUTHSTATUS = 0xfb8,
+	TTR_TRCDEVARCH = 0xfbc,
+};
+
+struct ttr_register {
+	u32 offset;
+	u32 value;
+};
+
+#define TTR_CLOCK_IN_TRACE 1U /* the trace's timestamps are this counter */
+
+struct ttr_clock {
+	u64 counter;
+	u64 frequency;
+	u32 flags;
+	u32 reserved;
+};
+
+enum ttr_framing {
+	TTR_FRAMING_NONE = 0,
+	TTR_FRAMING_FORMATTER = 1,
+};
+
+#define TTR_TRACE_RESTART 1U /* it does not continue the buffer's previous record */
+
+/* The tail is the trace. */
+struct ttr_trace {
+	u64 time_start;
+	u32 buffer;
+	s32 tid;
+	u8 framing;
+	u8 flags;
+	u8 reserved[6];
+};
+
+enum ttr_gap_reason {
+	TTR_GAP_OTHER = 0,
+	TTR_GAP_WRAP = 1,
+	TTR_GAP_RING_FULL = 2,
+	TTR_GAP_OVERFLOW = 3,
+	TTR_GAP_POWER_DOWN = 4,
+	TTR_GAP_SINK_ERROR = 5,
+	TTR_GAP_PAUSED = 6,
+	TTR_GAP_SIDEBAND_LOST = 7,
+	TTR_GAP_CODE_REPLACED = 8,
+	TTR_GAP_NO_SOURCE = 9,
+	TTR_GAP_PRIVILEGED = 10,
+	TTR_GAP_STOPPED = 11,
+	TTR_GAP_SWITCHES = 12, /* only TTR_SWITCH records are missing */
+};
+
+struct ttr_gap {
+	u64 time_start;
+	u64 bytes;
+	u32 reason;
+	s32 cpu;
+	s32 pid;
+	u32 reserved;
+};
+
+/* The tail is its name. Images are numbered from zero, in the order of these records. */
+struct ttr_image {
+	u64 size;
+	u8 build_id_size;
+	u8 reserved[7];
+	u8 build_id[TTR_BUILD_ID_MAX];
+};
+
+enum ttr_codec {
+	TTR_CODEC_NONE = 0,
+	TTR_CODEC_ZSTD = 1,
+};
+
+/* The tail is @size bytes of the image, packed. */
+struct ttr_image_data {
+	u64 offset;
+	u32 image;
+	u32 size;
+	u32 codec;
+	u32 reserved;
+};
+
+enum ttr_image_state {
+	TTR_IMAGE_WHOLE = 1,
+	TTR_IMAGE_SPARSE = 2,
+	TTR_IMAGE_NO_FILE = 3,
+	TTR_IMAGE_UNREADABLE = 4,
+	TTR_IMAGE_MISMATCHED = 5,
+};
+
+struct ttr_image_end {
+	u32 image;
+	u32 state;
+};
+
+struct ttr_map {
+	u64 start, end, offset;
+	s32 pid; /* TTR_NONE for the kernel */
+	u32 image;
+};
+
+/* Of TTR_EXEC, TTR_EXIT and TTR_NAME, whose tail is the name. */
+struct ttr_thread {
+	s32 pid, tid;
+};
+
+struct ttr_fork {
+	s32 pid, tid;
+	s32 parent_pid, parent_tid;
+};
+
+struct ttr_switch {
+	s32 cpu;
+	s32 pid, tid; /* TTR_NONE if what runs now is not traced */
+	u32 reserved;
+};
+
+#endif

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: MIT
+/* A record takes effect where it stands, so each becomes an item or a change to the machine. */
+#include "input/capture.h"
+
+#include "base/text.h"
+#include "input/capture_images.h"
+
+/* The machine remembers every change, for decoder threads that lag behind. */
+#define CHANGES_MAX (1U << 24)
+#define BUFFERS_MAX 4096
+#define TRACE_ID_MAX 0x7f
+
+struct capture_reader {
+	struct capture_stream stream;
+	struct capture_images images;
+	enum capture_result header; /* what came of reading the file's header */
+	bool has_trace, has_end, finished;
+	u64 trace_time; /* the end of the last trace */
+	char backend[16];
+};
+
+static void read_text(const void *from, size_t length, char *text, size_t size)
+{
+	snprintf(text, size, "%.*s", (int)length, (const char *)from);
+}
+
+static void read_info(struct input *input, const struct record *record)
+{
+	static const char key[] = "backend";
+	struct capture_reader *reader = input->reader;
+
+	if (record->tail_size < sizeof(key) || memcmp(record->tail, key, sizeof(key)) != 0)
+		return;
+	read_text((const u8 *)record->tail + sizeof(key), record->tail_size - sizeof(key),
+		  reader->backend, sizeof(reader->backend));
+	input->backend = text_clean(reader->backend);
+}
+
+static void read_registers(const struct record *record, struct source *source)
+{
+	static const u32 offsets[] = {
+		[TRCCONFIGR] = TTR_TRCCONFIGR, [TRCIDR0] = TTR_TRCIDR0,
+		[TRCIDR1] = TTR_TRCIDR1,       [TRCIDR2] = TTR_TRCIDR2,
+		[TRCIDR8] = TTR_TRCIDR8,       [TRCDEVARCH] = TTR_TRCDEVARCH,
+	};
+	struct ttr_register reg;
+
+	for (size_t at = 0; at + sizeof(reg) <= record->tail_size; at += sizeof(reg)) {
+		memcpy(&reg, (const u8 *)record->tail + at, sizeof(reg));
+		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++)
+			if (offsets[i] == reg.offset)
+				source->regs[i] = reg.value;
+	}
+}
+
+static enum capture_result read_source(const struct record *record, struct input_item *item,
+				       struct error *err)
+{
+	static const enum tid_field tid_fields[] = {
+		[TTR_TID_NOT_TRACED] = TID_NOT_TRACED,
+		[TTR_TID_IN_CONTEXT_ID] = TID_IN_CONTEXT_ID,
+		[TTR_TID_IN_VMID] = TID_IN_VMID,
+	};
+	struct ttr_source fixed = record_fixed(record, struct ttr_source);
+	bool ete = fixed.protocol == TTR_PROTOCOL_ETE;
+
+	if (!ete && fixed.protocol != TTR_PROTOCOL_ETMV4)
+		return fail_unknown(err, "trace protocol", fixed.protocol);
+	if (fixed.tid_field >= ARRAY_SIZE(tid_fields))
+		return fail_unknown(err, "thread ID field", fixed.tid_field);
+	if (fixed.buffer >= BUFFERS_MAX || fixed.trace_id > TRACE_ID_MAX || fixed.cpu < TTR_NONE)
+		return CAPTURE_DAMAGED;
+
+	item->kind = ITEM_SOURCE;
+	item->source = (struct source){
+		.buffer = fixed.buffer,
+		.trace_id = fixed.trace_id,
+		.cpu = fixed.cpu,
+		.protocol = ete ? PROTOCOL_ETE : PROTOCOL_ETMV4,
+		.profile = PROFILE_A,
+		.tid_field = tid_fields[fixed.tid_field],
+	};
+	snprintf(item->source.name, sizeof(item->source.name), "%s%d", ete ? "ete" : "etm",
+		 fixed.cpu);
+	read_registers(record, &item->source);
+	return CAPTURE_ITEM;
+}
+
+/* Decoder threads read the clock once there is trace, so the first pair is the one used. */
+static void read_clock(struct input *input, const struct record *record)
+{
+	struct ttr_clock fixed = record_fixed(record, struct ttr_clock);
+	const struct capture_reader *reader = input->reader;
+
+	if (!input->clock.known && !reader->has_trace && fixed.flags & TTR_CLOCK_IN_TRACE &&
+	    fixed.frequency)
+		input->clock = trace_clock_of(fixed.frequency, fixed.counter, record->time);
+}
+
+static enum capture_result read_trace(struct capture_reader *reader, const struct record *record,
+				      struct input_item *item, struct error *err)
+{
+	struct ttr_trace fixed = record_fixed(record, struct ttr_trace);
+
+	if (fixed.framing > TTR_FRAMING_FORMATTER)
+		return fail_unknown(err, "framing", fixed.framing);
+	if (fixed.buffer >= BUFFERS_MAX)
+		return CAPTURE_DAMAGED;
+	reader->has_trace = true;
+	reader->trace_time = record->time;
+	item->kind = ITEM_CHUNK;
+	item->chunk = (struct chunk){
+		.buffer = fixed.buffer,
+		.framing = fixed.framing == TTR_FRAMING_NONE ? FRAMING_NONE : FRAMING_MEMORY,
+		.data = record->tail,
+		.size = record->tail_size,
+		.restart = fixed.flags & TTR_TRACE_RESTART,
+		.tid = fixed.tid,
+	};
+	return CAPTURE_ITEM;
+}
+
+static enum capture_result read_gap(const struct record *record, struct input_item *item)
+{
+	static const enum gap_reason reasons[] = {
+		[TTR_GAP_OTHER] = GAP_OTHER,
+		[TTR_GAP_WRAP] = GAP_WRAP,
+		[TTR_GAP_RING_FULL] = GAP_RING_FULL,
+		[TTR_GAP_OVERFLOW] = GAP_OVERFLOW,
+		[TTR_GAP_POWER_DOWN] = GAP_POWER_DOWN,
+		[TTR_GAP_SINK_ERROR] = GAP_SINK_ERROR,
+		[TTR_GAP_PAUSED] = GAP_PAUSED,
+		[TTR_GAP_SIDEBAND_LOST] = GAP_SIDEBAND_LOST,
+		[TTR_GAP_CODE_REPLACED] = GAP_CODE_REPLACED,
+		[TTR_GAP_NO_SOURCE] = GAP_NO_SOURCE,
+		[TTR_GAP_PRIVILEGED] = GAP_PRIVILEGED,
+		[TTR_GAP_STOPPED] = GAP_STOPPED,
+	};
+	struct ttr_gap fixed = record_fixed(record, struct ttr_gap);
+
+	/* The trace names its threads itself, so decoding does not miss the switches. */
+	if (fixed.reason == TTR_GAP_SWITCHES)
+		return CAPTURE_OK;
+	item->kind = ITEM_GAP;
+	item->gap = (struct gap){
+		.reason = fixed.reason < ARRAY_SIZE(reasons) ? reasons[fixed.reason] : GAP_OTHER,
+		.cpu = max(fixed.cpu, NO_CPU),
+		.bytes = fixed.bytes,
+		.time_start = fixed.time_start,
+		.time_end = record->time,
+	};
+	return CAPTURE_ITEM;
+}
+
+static enum capture_result read_map(struct input *input, const struct record *record)
+{
+	const struct capture_reader *reader = input->reader;
+	struct ttr_map map = record_fixed(record, struct ttr_map);
+	struct image *image = capture_images_find(&reader->images, map.image);
+
+	if (!image || map.start >= map.end || map.offset > UINT64_MAX - (map.end - map.start))
+		return CAPTURE_DAMAGED;
+	machine_map(input->machine, map.pid == TTR_NONE ? KERNEL_PID : map.pid,
+		    &(struct mapping){ map.start, map.end, map.offset, image });
+	return CAPTURE_OK;
+}
+
+static void read_name(struct machine *machine, const struct record *record)
+{
+	struct ttr_thread named = record_fixed(record, struct ttr_thread);
+	struct thread thread;
+
+	read_text(record->tail, record->tail_size, thread.name, sizeof(thread.name));
+	machine_name(machine, named.pid, named.tid, thread.name);
+}
+
+static void read_fork(struct machine *machine, const struct record *record)
+{
+	struct ttr_fork fork = record_fixed(record, struct ttr_fork);
+
+	machine_fork(machine, fork.pid, fork.tid, fork.parent_pid, fork.parent_tid);
+}
+
+static enum capture_result read_record(struct input *input, const struct record *record,
+				       struct input_item *item, struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+
+	switch (record->type & ~TTR_REQUIRED) {
+	case TTR_SOURCE:
+		return read_source(record, item, err);
+	case TTR_TRACE:
+		return read_trace(reader, record, item, err);
+	case TTR_GAP:
+		return read_gap(record, item);
+	case TTR_IMAGE:
+		return capture_images_begin(&reader->images, record, err);
+	case TTR_IMAGE_DATA:
+		return capture_images_fill(&reader->images, record, err);
+	case TTR_IMAGE_END:
+		return capture_images_end(&reader->images, record);
+	case TTR_MAP:
+		return read_map(input, record);
+	case TTR_NAME:
+		read_name(input->machine, record);
+		break;
+	case TTR_FORK:
+		read_fork(input->machine, record);
+		break;
+	case TTR_EXEC:
+		machine_exec(input->machine, record_fixed(record, struct ttr_thread).pid);
+		break;
+	case TTR_INFO:
+		read_info(input, record);
+		break;
+	case TTR_CLOCK:
+		read_clock(input, record);
+		break;
+	case TTR_END:
+		reader->has_end = true;
+		break;
+	case TTR_EXIT: /* the thread's last trace is still to come */
+	case TTR_SWITCH:
+		break;
+	default:
+		if (record->type & TTR_REQUIRED)
+			return fail_unknown(err, "a required record of type",
+					    record->type & ~TTR_REQUIRED);
+	}
+	return CAPTURE_OK;
+}
+
+static enum capture_result advance(struct input *input, struct input_item *item, struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+	struct record record;
+	enum capture_result result = capture_stream_next(&reader->stream, &record, err);
+
+	input->done = reader->stream.offset;
+	if (reader->has_end && result != CAPTURE_EOF && result != CAPTURE_FAILED)
+		return CAPTURE_DAMAGED;
+	if (machine_epoch(input->machine) > CHANGES_MAX)
+		return fail(
+			err,
+			"it exceeds the limit of %u changes to threads and mappings: capture a smaller part of the run",
+			CHANGES_MAX);
+	return result ? result : read_record(input, &record, item, err);
+}
+
+static int capture_next(struct input *input, struct input_item *item, struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+	enum capture_result result = reader->header;
+
+	if (reader->finished)
+		return 0;
+	while (result == CAPTURE_OK)
+		result = advance(input, item, err);
+	if (result == CAPTURE_ITEM)
+		return 1;
+
+	reader->finished = true;
+	if (result == CAPTURE_FAILED)
+		return -1;
+	if (result == CAPTURE_EOF && reader->has_end)
+		return 0;
+	/* Reading does not resume after damage: a lost mapping would make later trace wrong. */
+	item->kind = ITEM_GAP;
+	item->gap = (struct gap){
+		.reason = result == CAPTURE_DAMAGED ? GAP_DAMAGED : GAP_TRUNCATED,
+		.cpu = NO_CPU,
+		.time_start = reader->trace_time,
+	};
+	return 1;
+}
+
+static bool capture_recognise(const struct input_probe *probe, const struct input_options *options)
+{
+	return probe->file && !options->protocol &&
+	       !memcmp(probe->magic, TTR_MAGIC, probe->magic_size);
+}
+
+static int capture_open(struct input *input, const struct input_probe *probe, struct error *err)
+{
+	struct capture_reader *reader = xnew(struct capture_reader);
+
+	input->reader = reader;
+	reader->images.machine = input->machine;
+	reader->header = capture_stream_open(&reader->stream, probe->file, err);
+	return reader->header == CAPTURE_FAILED ? -1 : 0;
+}
+
+static void capture_close(struct input *input)
+{
+	struct capture_reader *reader = input->reader;
+
+	capture_stream_close(&reader->stream);
+	capture_images_free(&reader->images);
+	free(reader);
+}
+
+const struct input_format capture_format = {
+	.recognise = capture_recognise,
+	.open = capture_open,
+	.next = capture_next,
+	.close = capture_close,
+};

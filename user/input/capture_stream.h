@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Splits a capture file into records, and checks them. */
+#ifndef INPUT_CAPTURE_STREAM_H
+#define INPUT_CAPTURE_STREAM_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "format/record.h"
+
+/* What came of reading or applying a record. */
+enum capture_result {
+	CAPTURE_FAILED = -1, /* with an error: the file may be sound, but cannot be read here */
+	CAPTURE_OK,
+	CAPTURE_ITEM, /* sound, and it made an item */
+	CAPTURE_EOF,  /* the file ends between two records */
+	CAPTURE_TRUNCATED,
+	CAPTURE_DAMAGED,
+};
+
+#define fail_unknown(err, what, number) \
+	fail(err, "it has %s %u, which this tracetool does not know: use a newer one", what, number)
+
+struct capture_stream {
+	FILE *file;
+	u64 offset; /* of the next record */
+	u8 *body;
+};
+
+/* The magic number has been read from @file. */
+enum capture_result capture_stream_open(struct capture_stream *stream, FILE *file,
+					struct error *err);
+/* @record is valid until the next call. */
+enum capture_result capture_stream_next(struct capture_stream *stream, struct record *record,
+					struct error *err);
+void capture_stream_close(struct capture_stream *stream);
+
+#endif
