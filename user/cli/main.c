@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
+	&capture_command,
 	NULL,
 };
 

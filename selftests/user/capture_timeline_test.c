@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+/* The order in which the writer puts sideband and trace, as the reader then sees it. */
+#include <unistd.h>
+
+#include "capture/timeline.h"
+#include "support/capture_file.h"
+
+#include "kselftest_harness.h"
+
+#define PARENT 7
+#define CHILD 8
+
+static void exec(struct timeline *timeline, u64 time, s32 pid, const char *name)
+{
+	struct change change = { time, TTR_EXEC, .thread = { pid, pid } };
+
+	timeline_change(timeline, &change);
+	change.type = TTR_NAME;
+	snprintf(change.name, sizeof(change.name), "%s", name);
+	timeline_change(timeline, &change);
+}
+
+static void fork_child(struct timeline *timeline, u64 time)
+{
+	timeline_change(timeline, &(struct change){ time, TTR_FORK,
+						    .fork = { CHILD, CHILD, PARENT, PARENT } });
+}
+
+static void map(struct timeline *timeline, u64 time, s32 pid, u64 start, u64 end, const char *name)
+{
+	timeline_map(timeline, &(struct code_mapping){ time, pid, start, end, .name = name });
+}
+
+static void segment(struct timeline *timeline, u64 start, u64 end, s32 tid, const char *text)
+{
+	struct ttr_trace trace = { .time_start = start, .tid = tid, .flags = TTR_TRACE_RESTART };
+
+	timeline_put(timeline,
+		     RECORD(TTR_TRACE, end, &trace, .tail = text, .tail_size = strlen(text)));
+}
+
+static const char *finish(struct timeline *timeline)
+{
+	timeline_finish(timeline, 1000000, 0);
+	return capture_file_story(timeline->spool.writer.fd);
+}
+
+FIXTURE(order)
+{
+	struct timeline timeline;
+};
+
+FIXTURE_SETUP(order)
+{
+	timeline_init(&self->timeline, capture_file_new(), NULL);
+	exec(&self->timeline, 1, PARENT, "sh");
+	map(&self->timeline, 2, PARENT, 0x1000, 0x3000, "[a]");
+}
+
+FIXTURE_TEARDOWN(order)
+{
+	close(self->timeline.spool.writer.fd);
+	timeline_free(&self->timeline);
+}
+
+TEST_F(order, an_exec_waits_for_the_old_programs_trace)
+{
+	map(&self->timeline, 20, PARENT, 0x1000, 0x2000, "[b]");
+	exec(&self->timeline, 11, PARENT, "ls");
+	segment(&self->timeline, 0, 10, PARENT, "old");
+	segment(&self->timeline, 10, 20, PARENT, "new");
+	EXPECT_STREQ("trace old in sh: [a] [a] -\ntrace new in ls: [b] - -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, a_child_has_the_mappings_of_its_fork)
+{
+	map(&self->timeline, 6, PARENT, 0x3000, 0x4000, "[b]");
+	fork_child(&self->timeline, 5);
+	segment(&self->timeline, 0, 10, CHILD, "x");
+	EXPECT_STREQ("trace x in sh: [a] [a] -\n", finish(&self->timeline));
+}
+
+TEST_F(order, replaced_code_is_hidden_for_one_segment)
+{
+	segment(&self->timeline, 0, 10, PARENT, "before");
+	map(&self->timeline, 15, PARENT, 0x2000, 0x4000, "[b]");
+	segment(&self->timeline, 10, 20, PARENT, "both");
+	segment(&self->timeline, 20, 30, PARENT, "after");
+	EXPECT_STREQ("trace before in sh: [a] [a] -\n"
+		     "gap code-replaced\n"
+		     "trace both in sh: [a] [replaced code] [b]\n"
+		     "trace after in sh: [a] [b] [b]\n",
+		     finish(&self->timeline));
+	EXPECT_EQ(1, self->timeline.gaps);
+}
+
+TEST_F(order, a_child_sees_what_was_hidden_from_its_parent)
+{
+	map(&self->timeline, 5, PARENT, 0x1000, 0x2000, "[b]");
+	fork_child(&self->timeline, 6);
+	segment(&self->timeline, 0, 10, CHILD, "both");
+	segment(&self->timeline, 10, 20, CHILD, "after");
+	EXPECT_STREQ("gap code-replaced\n"
+		     "trace both in sh: [replaced code] [a] -\n"
+		     "trace after in sh: [b] [a] -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, no_gap_where_old_and_new_can_be_told_apart)
+{
+	map(&self->timeline, 5, PARENT, 0x2000, 0x3000, "[a]");
+	segment(&self->timeline, 0, 10, PARENT, "same");
+	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
+	segment(&self->timeline, 20, 30, PARENT, "between");
+	map(&self->timeline, 35, PARENT, 0x1000, 0x2000, "[c]");
+	EXPECT_STREQ("trace same in sh: [a] [a] -\ntrace between in sh: [b] [a] -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, code_in_a_loaders_hole_replaces_nothing)
+{
+	map(&self->timeline, 3, PARENT, 0x10000, 0x20000, "[unused]");
+	vec_last(&self->timeline.pending)->code_end = 0x18000;
+	map(&self->timeline, 4, PARENT, 0x18000, 0x19000, "[b]");
+	segment(&self->timeline, 0, 10, PARENT, "x");
+	EXPECT_STREQ("trace x in sh: [a] [a] -\n", finish(&self->timeline));
+}
+
+/* Against a model with one cell for each page. */
+TEST(a_segment_sees_only_the_code_that_was_there_throughout)
+{
+	static const char *const names[] = { "[a]", "[b]", "[c]" };
+	const char *pages[] = { "-", "-", "-" }, *seen[3];
+	struct timeline timeline;
+	char wanted[32 * KIB], *at = wanted, *story;
+
+	srandom(2);
+	timeline_init(&timeline, capture_file_new(), NULL);
+	exec(&timeline, 1, PARENT, "sh");
+	for (u64 time = 10; time < 3000; time += 10) {
+		memcpy(seen, pages, sizeof(seen));
+		for (long left = random() % 3; left; left--) {
+			u64 first = random() % 3, end = first + 1 + random() % (3 - first);
+			const char *name = names[random() % 3];
+
+			map(&timeline, time + 5, PARENT, (first + 1) << 12, (end + 1) << 12, name);
+			for (u64 i = first; i < end; i++) {
+				seen[i] = *seen[i] == '-' || seen[i] == name ? name :
+									       "[replaced code]";
+				pages[i] = name;
+			}
+		}
+		segment(&timeline, time, time + 10, PARENT, "x");
+		at += sprintf(at, "trace x in sh: %s %s %s\n", seen[0], seen[1], seen[2]);
+	}
+	story = xstrdup(finish(&timeline));
+	for (char *gap; (gap = strstr(story, "gap "));)
+		memmove(gap, strchr(gap, '\n') + 1, strlen(strchr(gap, '\n')));
+	EXPECT_STREQ(wanted, story);
+	free(story);
+	timeline_free(&timeline);
+}
+
+/* The fixture's image is still waiting, so all of this queues behind it. */
+TEST_F(order, trace_queues_in_order_and_in_bounded_memory)
+{
+	struct ttr_trace trace = { .tid = PARENT, .flags = TTR_TRACE_RESTART };
+	size_t count = (SPOOL_BYTES_MAX + 8 * MIB) / sizeof(u64), next = 0, restarts = 0;
+	u64 *words = xcalloc(count, sizeof(u64));
+	struct input_item item;
+	struct input *input;
+	struct error err;
+
+	for (size_t i = 0; i < count; i++)
+		words[i] = i;
+	timeline_put(&self->timeline,
+		     RECORD(TTR_TRACE, 10, &trace, .tail = words, .tail_size = count * 8));
+	EXPECT_GT(self->timeline.spool.bytes, 0);
+	EXPECT_LE(self->timeline.spool.bytes, SPOOL_BYTES_MAX);
+	timeline_finish(&self->timeline, 20, 0);
+
+	input = capture_file_open(self->timeline.spool.writer.fd, &err);
+	while (input_next(input, &item, &err) > 0) {
+		ASSERT_EQ(ITEM_CHUNK, item.kind);
+		ASSERT_EQ(0, memcmp(item.chunk.data, words + next, item.chunk.size));
+		next += item.chunk.size / sizeof(u64);
+		restarts += item.chunk.restart;
+	}
+	EXPECT_EQ(count, next);
+	EXPECT_EQ(1, restarts);
+	input_close(input);
+	free(words);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the very file that a process mapped, and says which parts of it are worth storing. */
+#ifndef CAPTURE_CODE_FILE_H
+#define CAPTURE_CODE_FILE_H
+
+#include "base/vec.h"
+#include "format/ttr.h"
+#include "image/image.h"
+
+/* A larger file is stored without its data and its debugging information. */
+#define CODE_FILE_WHOLE_MAX (64 * MIB)
+
+/* An executable mapping, as the kernel reported it. */
+struct code_mapping {
+	u64 time;
+	s32 pid;
+	u64 start, end, offset;
+	bool shared;
+	const char *name;
+	struct build_id build_id;
+	u64 inode, generation; /* only if there is no build ID */
+};
+
+/* Changes if the file is written to or replaced. */
+struct file_version {
+	u64 device, inode, size, modified;
+};
+
+/* Offsets in a file. */
+struct extent {
+	u64 start, end;
+};
+
+struct code_file {
+	int fd;
+	struct file_version version;
+	struct build_id build_id;
+	bool is_elf;
+	struct extent code;	   /* spans its executable segments */
+	VEC(struct extent) stored; /* in order, and apart */
+};
+
+/* Returns how the file will be stored. Only if that is whole or sparse is @file open. */
+enum ttr_image_state code_file_open(struct code_file *file, const struct code_mapping *mapping);
+/* Whether it has been written to since it was opened. */
+bool code_file_changed(const struct code_file *file);
+void code_file_close(struct code_file *file);
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: MIT
+#include "capture/launch.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STATUS_SIGNALLED 128
+#define STATUS_NOT_RUN 127
+
+/* The child waits for a byte. It sends back the errno of a failed exec; a good one closes @gate. */
+static __attribute__((noreturn)) void run_child(int gate, char *const *argv, bool output_to_stderr)
+{
+	int error;
+	char go;
+
+	if (read(gate, &go, sizeof(go)) == sizeof(go)) {
+		if (output_to_stderr)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
+		execvp(argv[0], argv);
+		error = errno;
+		send(gate, &error, sizeof(error), MSG_NOSIGNAL);
+	}
+	_exit(STATUS_NOT_RUN);
+}
+
+/* Those that were ignored from the start, as under nohup, stay so. */
+static sigset_t watched_signals(void)
+{
+	static const int interrupts[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	struct sigaction action;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	for (size_t i = 0; i < ARRAY_SIZE(interrupts); i++)
+		if (!sigaction(interrupts[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&set, interrupts[i]);
+	return set;
+}
+
+/* After the fork, so that the command inherits none of this. */
+static int take_signals(struct launch *launch)
+{
+	sigset_t set = watched_signals();
+
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	launch->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	return launch->signals;
+}
+
+int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr, struct error *err)
+{
+	int ends[2];
+
+	*launch = (struct launch){ .name = argv[0], .gate = -1, .signals = -1 };
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return fail(err, "cannot start %s: %m; check `ulimit -n`", argv[0]);
+	launch->gate = ends[0];
+	launch->pid = fork();
+	if (!launch->pid) {
+		close(ends[0]);
+		run_child(ends[1], argv, output_to_stderr);
+	}
+	close(ends[1]);
+	if (launch->pid < 0 || take_signals(launch) < 0)
+		return fail(err, "cannot start %s: %m; check `ulimit -a`", argv[0]);
+	return 0;
+}
+
+static const char *exec_remedy(const char *name, int error)
+{
+	if (error != ENOENT)
+		return "check that it is a program for this machine, with permission to execute";
+	if (strchr(name, '/') && !access(name, F_OK))
+		return "install the interpreter or the dynamic loader that it names";
+	return "check its name and PATH";
+}
+
+int launch_release(struct launch *launch, struct error *err)
+{
+	int error = 0;
+
+	if (send(launch->gate, "", 1, MSG_NOSIGNAL) < 0 ||
+	    recv(launch->gate, &error, sizeof(error), 0) < 0)
+		return fail(err, "%s was killed before it could start: run it again", launch->name);
+	if (error)
+		return fail(err, "cannot run %s: %s; %s", launch->name, strerror(error),
+			    exec_remedy(launch->name, error));
+	return 0;
+}
+
+static void reap(struct launch *launch, int options)
+{
+	int status;
+
+	if (launch->exited || waitpid(launch->pid, &status, options) != launch->pid)
+		return;
+	launch->exited = true;
+	launch->status =
+		WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void launch_watch(struct launch *launch)
+{
+	struct signalfd_siginfo info;
+
+	while (read(launch->signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD) {
+			reap(launch, WNOHANG);
+			continue;
+		}
+		launch->interrupts++;
+		/* A terminal signals the whole process group, so the command has had it already. */
+		if (!launch->exited &&
+		    (info.ssi_code != SI_KERNEL || getpgid(launch->pid) != getpgrp()))
+			kill(launch->pid, info.ssi_signo);
+	}
+}
+
+void launch_close(struct launch *launch)
+{
+	sigset_t set = watched_signals();
+
+	if (launch->gate >= 0)
+		close(launch->gate);
+	if (launch->signals >= 0) {
+		launch_watch(launch);
+		close(launch->signals);
+	}
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	if (launch->pid > 0)
+		reap(launch, 0);
+}

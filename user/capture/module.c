@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: MIT
+/* The back end that reads tracetool.ko's ring. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "capture/backend.h"
+#include "capture/module_control.h"
+#include "uapi/linux/tracetool.h"
+
+#define SINKS_MAX 4096
+
+struct module {
+	struct backend backend;
+	struct module_control control;
+	struct tracetool_ring_control *ring;
+	size_t mapped_size;
+	u64 head, tail; /* of this batch; the ring's own tail is a record behind */
+	bool in_batch;
+	bool formatted[SINKS_MAX];
+
+	/* The parts of the last record that are not in the ring. */
+	union {
+		struct ttr_source source;
+		struct ttr_trace trace;
+		struct ttr_gap gap;
+		struct ttr_switch change;
+		struct ttr_clock clock;
+	} fixed;
+	struct ttr_register registers[7];
+};
+
+static struct module *module_of(struct backend *backend)
+{
+	return container_of(backend, struct module, backend);
+}
+
+/* The module gives zero for no process or thread. */
+static s32 task_id(u32 id)
+{
+	return id ? (s32)id : TTR_NONE;
+}
+
+static struct record convert_source(struct module *module, const struct tracetool_source *from)
+{
+	const struct ttr_register registers[ARRAY_SIZE(module->registers)] = {
+		{ TTR_TRCCONFIGR, from->trcconfigr },
+		{ TTR_TRCIDR0, from->trcidr0 },
+		{ TTR_TRCIDR1, from->trcidr1 },
+		{ TTR_TRCIDR2, from->trcidr2 },
+		{ TTR_TRCIDR8, from->trcidr8 },
+		{ TTR_TRCDEVARCH, from->trcdevarch },
+		{ TTR_TRCAUTHSTATUS, from->trcauthstatus },
+	};
+
+	memcpy(module->registers, registers, sizeof(registers));
+	module->formatted[from->sink % SINKS_MAX] = from->header.flags & TRACETOOL_SOURCE_FORMATTED;
+	/* The file numbers protocols and thread ID fields as the module does. */
+	module->fixed.source = (struct ttr_source){
+		.buffer = from->sink,
+		.cpu = from->cpu,
+		.trace_id = from->trace_id,
+		.protocol = from->protocol,
+		.tid_field = from->tid_field,
+	};
+	return *RECORD(TTR_SOURCE, 0, &module->fixed.source, .tail = module->registers,
+		       .tail_size = sizeof(registers));
+}
+
+static struct record convert_trace(struct module *module, const struct tracetool_trace *from)
+{
+	module->fixed.trace = (struct ttr_trace){
+		.time_start = from->time_start,
+		.buffer = from->sink,
+		.tid = TTR_NONE,
+		.framing = module->formatted[from->sink % SINKS_MAX] ? TTR_FRAMING_FORMATTER :
+								       TTR_FRAMING_NONE,
+		.flags = from->header.flags & TRACETOOL_PIECE_FIRST ? TTR_TRACE_RESTART : 0,
+	};
+	return *RECORD(TTR_TRACE, from->time_end, &module->fixed.trace,
+		       .tail = (const u8 *)from + from->header.size - from->size,
+		       .tail_size = from->size);
+}
+
+static struct record convert_gap(struct module *module, const struct tracetool_gap *from)
+{
+	static const enum ttr_gap_reason reasons[] = {
+		[TRACETOOL_GAP_RING_FULL] = TTR_GAP_RING_FULL,
+		[TRACETOOL_GAP_WRAP] = TTR_GAP_WRAP,
+		[TRACETOOL_GAP_SINK_ERROR] = TTR_GAP_SINK_ERROR,
+		[TRACETOOL_GAP_UNORDERED] = TTR_GAP_CODE_REPLACED,
+		[TRACETOOL_GAP_PAUSED] = TTR_GAP_PAUSED,
+		[TRACETOOL_GAP_NO_SOURCE] = TTR_GAP_NO_SOURCE,
+		[TRACETOOL_GAP_PRIVILEGED] = TTR_GAP_PRIVILEGED,
+		[TRACETOOL_GAP_SWITCHES] = TTR_GAP_SWITCHES,
+	};
+
+	module->fixed.gap = (struct ttr_gap){
+		.time_start = from->time_start,
+		.bytes = from->bytes,
+		.reason =
+			from->reason < ARRAY_SIZE(reasons) ? reasons[from->reason] : TTR_GAP_OTHER,
+		.cpu = from->cpu,
+		.pid = task_id(from->pid),
+	};
+	return *RECORD(TTR_GAP, from->time_end, &module->fixed.gap);
+}
+
+static struct record convert_switch(struct module *module, const struct tracetool_switch *from)
+{
+	module->fixed.change = (struct ttr_switch){
+		.cpu = from->cpu,
+		.pid = task_id(from->pid),
+		.tid = task_id(from->tid),
+	};
+	return *RECORD(TTR_SWITCH, from->time, &module->fixed.change);
+}
+
+static struct record convert_clock(struct module *module, const struct tracetool_clock *from)
+{
+	module->fixed.clock = (struct ttr_clock){
+		.counter = from->counter,
+		.frequency = from->frequency,
+		.flags = from->header.flags & TRACETOOL_CLOCK_IS_TIMESTAMP ? TTR_CLOCK_IN_TRACE : 0,
+	};
+	return *RECORD(TTR_CLOCK, from->time, &module->fixed.clock);
+}
+
+/* If the module ends by itself, the rest of the run is a gap. */
+static struct record convert_end(struct module *module, const struct tracetool_end *from)
+{
+	module->backend.ended = true;
+	if (from->reason == TRACETOOL_END_STOPPED)
+		return (struct record){ 0 };
+	module->fixed.gap = (struct ttr_gap){
+		.time_start = from->time,
+		.reason = from->reason == TRACETOOL_END_SINK_ERROR ? TTR_GAP_SINK_ERROR :
+								     TTR_GAP_STOPPED,
+		.cpu = TTR_NONE,
+		.pid = TTR_NONE,
+	};
+	return *RECORD(TTR_GAP, 0, &module->fixed.gap);
+}
+
+/* The type is zero if the file needs nothing. */
+static struct record convert(struct module *module, const void *from)
+{
+	switch (((const struct tracetool_record *)from)->type) {
+	case TRACETOOL_RECORD_SOURCE:
+		return convert_source(module, from);
+	case TRACETOOL_RECORD_TRACE:
+		return convert_trace(module, from);
+	case TRACETOOL_RECORD_GAP:
+		return convert_gap(module, from);
+	case TRACETOOL_RECORD_SWITCH:
+		return convert_switch(module, from);
+	case TRACETOOL_RECORD_CLOCK:
+		return convert_clock(module, from);
+	case TRACETOOL_RECORD_END:
+		return convert_end(module, from);
+	default:
+		return (struct record){ 0 };
+	}
+}
+
+static bool module_next(struct backend *backend, struct record *record)
+{
+	struct module *module = module_of(backend);
+	struct tracetool_ring_control *ring = module->ring;
+	const u8 *data = (const u8 *)ring + ring->data_offset;
+
+	/* Pairs with the module's release of head. */
+	if (!module->in_batch)
+		module->head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
+	do {
+		const struct tracetool_record *header;
+
+		/* Pairs with the module's acquire of tail. */
+		__atomic_store_n(&ring->tail, module->tail, __ATOMIC_RELEASE);
+		module->in_batch = module->tail != module->head;
+		if (!module->in_batch)
+			return false;
+		header = (const void *)(data + (module->tail & (ring->data_size - 1)));
+		module->tail += header->size;
+		*record = convert(module, header);
+	} while (!record->type);
+	return true;
+}
+
+static int module_stop(struct backend *backend, struct error *err)
+{
+	return module_control_stop(&module_of(backend)->control, err);
+}
+
+static void module_close(struct backend *backend)
+{
+	struct module *module = module_of(backend);
+
+	if (module->ring)
+		munmap(module->ring, module->mapped_size);
+	module_control_close(&module->control);
+	free(module);
+}
+
+static int map_ring(struct module *module, u64 size, struct error *err)
+{
+	void *ring;
+
+	module->mapped_size = getpagesize() + size;
+	ring = mmap(NULL, module->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+		    module->control.session, 0);
+	if (ring == MAP_FAILED)
+		return fail(err, "cannot map the trace buffer: %m; give a smaller --buffer-size");
+	module->ring = ring;
+	return 0;
+}
+
+static u32 trace_flags(const struct trace_options *options)
+{
+	return TRACETOOL_TRACE_ON_EXEC | TRACETOOL_TRACE_SWITCHES |
+	       (options->timestamps ? TRACETOOL_TRACE_TIMESTAMPS : 0) |
+	       (options->cycles ? TRACETOOL_TRACE_CYCLES : 0) |
+	       (options->return_stack ? TRACETOOL_TRACE_RETURN_STACK : 0);
+}
+
+static struct backend *module_open(const struct trace_options *options, s32 pid, struct error *err)
+{
+	struct module *module = xnew(struct module);
+	struct module_control *control = &module->control;
+
+	if (module_control_open(control, err) ||
+	    module_control_setup(control, options->buffer_size, err) ||
+	    map_ring(module, options->buffer_size, err) ||
+	    module_control_trace(control, pid, trace_flags(options), err)) {
+		module_close(&module->backend);
+		return NULL;
+	}
+	module->backend = (struct backend){ .ops = &module_backend, .fd = control->session };
+	return &module->backend;
+}
+
+const struct backend_ops module_backend = {
+	.name = "module",
+	.open = module_open,
+	.next = module_next,
+	.stop = module_stop,
+	.close = module_close,
+};

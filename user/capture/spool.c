@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+#include "capture/spool.h"
+
+/* Each holds a descriptor. */
+#define IMAGES_MAX 256
+#define STEP_BYTES MIB
+
+struct spool_job {
+	STAILQ_ENTRY(spool_job) link;
+	struct image_copy *copy; /* or else @record */
+	struct record record;
+	u8 bytes[];
+};
+
+static size_t job_size(const struct record *record)
+{
+	return sizeof(struct spool_job) + record->fixed_size + record->tail_size;
+}
+
+void spool_init(struct spool *spool, int fd)
+{
+	*spool = (struct spool){ 0 };
+	STAILQ_INIT(&spool->jobs);
+	writer_init(&spool->writer, fd);
+}
+
+static void drop_first(struct spool *spool)
+{
+	struct spool_job *job = STAILQ_FIRST(&spool->jobs);
+
+	STAILQ_REMOVE_HEAD(&spool->jobs, link);
+	if (job->copy) {
+		spool->images--;
+		image_copy_free(job->copy);
+	} else {
+		spool->bytes -= job_size(&job->record);
+	}
+	free(job);
+}
+
+/* Writes about @bytes of records, but stops at an image. */
+static void write_records(struct spool *spool, size_t bytes)
+{
+	size_t goal = spool->bytes - min(bytes, spool->bytes);
+
+	while (spool->bytes > goal && !STAILQ_FIRST(&spool->jobs)->copy) {
+		writer_put(&spool->writer, &STAILQ_FIRST(&spool->jobs)->record);
+		drop_first(spool);
+	}
+}
+
+static void step(struct spool *spool)
+{
+	struct image_copy *copy = STAILQ_FIRST(&spool->jobs)->copy;
+	/* A larger file is better than lost trace. */
+	bool hurry = spool->bytes > SPOOL_BYTES_MAX / 2;
+
+	if (!copy)
+		write_records(spool, STEP_BYTES);
+	else if (image_copy_step(copy, &spool->packer, &spool->writer, hurry))
+		drop_first(spool);
+}
+
+static void enqueue(struct spool *spool, struct spool_job *job)
+{
+	STAILQ_INSERT_TAIL(&spool->jobs, job, link);
+	while (spool->bytes > SPOOL_BYTES_MAX || spool->images > IMAGES_MAX)
+		step(spool);
+}
+
+static struct spool_job *copy_record(const struct record *record)
+{
+	struct spool_job *job = xrealloc(NULL, 1, job_size(record));
+	u8 *tail = job->bytes + record->fixed_size;
+
+	*job = (struct spool_job){ .record = *record };
+	if (record->fixed_size)
+		job->record.fixed = memcpy(job->bytes, record->fixed, record->fixed_size);
+	if (record->tail_size)
+		job->record.tail = memcpy(tail, record->tail, record->tail_size);
+	return job;
+}
+
+void spool_put(struct spool *spool, const struct record *record)
+{
+	/* More goes out than comes in, so the queue ends however fast trace arrives. */
+	write_records(spool, 2 * job_size(record));
+	if (STAILQ_EMPTY(&spool->jobs)) {
+		writer_put(&spool->writer, record);
+		return;
+	}
+	spool->bytes += job_size(record);
+	enqueue(spool, copy_record(record));
+}
+
+void spool_put_image(struct spool *spool, struct image_copy *copy)
+{
+	struct spool_job *job = xnew(struct spool_job);
+
+	job->copy = copy;
+	spool->images++;
+	enqueue(spool, job);
+}
+
+bool spool_work(struct spool *spool)
+{
+	if (!STAILQ_EMPTY(&spool->jobs))
+		step(spool);
+	writer_flush(&spool->writer);
+	return !STAILQ_EMPTY(&spool->jobs) && !spool->writer.error;
+}
+
+void spool_free(struct spool *spool)
+{
+	while (!STAILQ_EMPTY(&spool->jobs))
+		drop_first(spool);
+	packer_free(&spool->packer);
+	writer_free(&spool->writer);
+}

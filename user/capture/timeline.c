@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+#include "capture/timeline.h"
+
+/* Whole frames, and few enough to stay in the reader's cache. */
+#define TRACE_PIECE_SIZE (256 * KIB)
+
+void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
+{
+	*timeline = (struct timeline){ 0 };
+	spool_init(&timeline->spool, fd);
+	image_store_init(&timeline->images, &timeline->spool, notice);
+	overlaps_init(&timeline->overlaps);
+}
+
+void timeline_change(struct timeline *timeline, const struct change *change)
+{
+	vec_push(&timeline->pending, *change);
+	vec_last(&timeline->pending)->order = timeline->arrivals++;
+}
+
+/*
+ * A loader maps a file's whole span as it does the first segment, and then unmaps or covers all
+ * but the code. No record tells of that, and the vDSO often lands in the hole.
+ */
+static u64 code_end(const struct code_mapping *mapping, const struct extent *code)
+{
+	u64 size = mapping->end - mapping->start;
+
+	if (mapping->offset >= code->end)
+		return mapping->end;
+	return mapping->start + min(size, code->end - mapping->offset);
+}
+
+void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
+{
+	struct stored_image image = image_store_get(&timeline->images, mapping);
+	struct change change = {
+		.time = mapping->time,
+		.type = TTR_MAP,
+		.map = { mapping->start, mapping->end, mapping->offset, mapping->pid,
+			 image.number },
+		.code_end = code_end(mapping, &image.code),
+	};
+
+	/* With no contents, an offset means nothing, and would make equal mappings differ. */
+	if (image.state == TTR_IMAGE_NO_FILE)
+		change.map.offset = mapping->start;
+	timeline_change(timeline, &change);
+}
+
+static void write_gap(struct timeline *timeline, u64 time, const struct ttr_gap *gap)
+{
+	timeline->gaps += gap->reason != TTR_GAP_SWITCHES;
+	timeline->lost_bytes += gap->bytes;
+	spool_put(&timeline->spool, RECORD(TTR_GAP, time, gap));
+}
+
+static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start, u64 time)
+{
+	struct ttr_gap gap = { .time_start = time_start,
+			       .reason = TTR_GAP_CODE_REPLACED,
+			       .cpu = TTR_NONE,
+			       .pid = map->pid };
+
+	map->image = image_store_blank(&timeline->images, "[replaced code]", time).number;
+	spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
+	write_gap(timeline, time, &gap);
+}
+
+static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
+{
+	struct ttr_map code = change->map;
+	map_list hidden = { 0 };
+
+	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, &change->map));
+	code.end = change->code_end;
+	overlaps_map(&timeline->overlaps, &code, change->time > time_start, &hidden);
+	vec_for_each(map, &hidden)
+		hide(timeline, map, time_start, change->time);
+	vec_free(&hidden);
+}
+
+static void write_thread(struct timeline *timeline, const struct change *change)
+{
+	if (change->type == TTR_EXEC)
+		overlaps_exec(&timeline->overlaps, change->thread.pid);
+	else if (change->type == TTR_EXIT)
+		overlaps_exit(&timeline->overlaps, change->thread.pid);
+	spool_put(&timeline->spool,
+		  RECORD(change->type, change->time, &change->thread, .tail = change->name,
+			 .tail_size = strnlen(change->name, sizeof(change->name))));
+}
+
+static void write_change(struct timeline *timeline, const struct change *change, u64 time_start)
+{
+	switch (change->type) {
+	case TTR_MAP:
+		write_map(timeline, change, time_start);
+		break;
+	case TTR_FORK:
+		overlaps_fork(&timeline->overlaps, &change->fork);
+		spool_put(&timeline->spool, RECORD(TTR_FORK, change->time, &change->fork));
+		break;
+	case TTR_GAP:
+		write_gap(timeline, change->time, &change->gap);
+		break;
+	default:
+		write_thread(timeline, change);
+	}
+}
+
+static void reveal(struct timeline *timeline, u64 time)
+{
+	map_list shown = { 0 };
+
+	overlaps_reveal(&timeline->overlaps, &shown);
+	vec_for_each(map, &shown)
+		spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
+	vec_free(&shown);
+}
+
+static int change_order(const void *left, const void *right)
+{
+	const struct change *a = left, *b = right;
+
+	return a->time != b->time ? compare(a->time, b->time) : compare(a->order, b->order);
+}
+
+/* Brings the file's address spaces to what a segment with these times needs. */
+static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end)
+{
+	struct change *changes = timeline->pending.at;
+	size_t done = 0;
+
+	reveal(timeline, time_start);
+	vec_sort(&timeline->pending, change_order);
+	while (done < timeline->pending.count && changes[done].time <= time_end)
+		write_change(timeline, &changes[done++], time_start);
+	timeline->pending.count -= done;
+	if (done)
+		memmove(changes, changes + done, timeline->pending.count * sizeof(*changes));
+}
+
+bool timeline_begins_segment(const struct record *record)
+{
+	return record->type == TTR_TRACE &&
+	       ((const struct ttr_trace *)record->fixed)->flags & TTR_TRACE_RESTART;
+}
+
+static void write_trace(struct timeline *timeline, const struct record *record)
+{
+	struct ttr_trace trace = record_fixed(record, struct ttr_trace);
+
+	if (timeline_begins_segment(record))
+		catch_up(timeline, trace.time_start, record->time);
+	for (size_t at = 0; at < record->tail_size; at += TRACE_PIECE_SIZE) {
+		spool_put(&timeline->spool,
+			  RECORD(TTR_TRACE, record->time, &trace,
+				 .tail = (const u8 *)record->tail + at,
+				 .tail_size = min(record->tail_size - at, TRACE_PIECE_SIZE)));
+		trace.flags &= ~TTR_TRACE_RESTART;
+	}
+	timeline->trace_bytes += record->tail_size;
+}
+
+void timeline_put(struct timeline *timeline, const struct record *record)
+{
+	if (record->type == TTR_TRACE)
+		write_trace(timeline, record);
+	else if (record->type == TTR_GAP)
+		write_gap(timeline, record->time, record->fixed);
+	else
+		spool_put(&timeline->spool, record);
+}
+
+void timeline_finish(struct timeline *timeline, u64 time, s32 status)
+{
+	struct ttr_end end = { .status = status };
+
+	catch_up(timeline, time, UINT64_MAX);
+	spool_put(&timeline->spool, RECORD(TTR_END, time, &end));
+	while (spool_work(&timeline->spool))
+		;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	vec_free(&timeline->pending);
+	overlaps_free(&timeline->overlaps);
+	image_store_free(&timeline->images);
+	spool_free(&timeline->spool);
+}

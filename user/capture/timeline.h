@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Merges sideband and trace into the file's one order. A record takes effect where it stands, so
+ * before each segment of trace go the changes up to that segment's end, and none that is later.
+ */
+#ifndef CAPTURE_TIMELINE_H
+#define CAPTURE_TIMELINE_H
+
+#include "capture/image_store.h"
+#include "capture/overlaps.h"
+
+/* Something that happened to a thread or an address space. */
+struct change {
+	u64 time;
+	enum ttr_type type;
+	union {
+		struct ttr_map map;
+		struct ttr_thread thread;
+		struct ttr_fork fork;
+		struct ttr_gap gap;
+	};
+	char name[16]; /* of TTR_NAME */
+	u64 code_end;  /* of TTR_MAP: the rest of the mapping is not code */
+	u64 order;     /* of arrival, which settles equal times */
+};
+
+struct timeline {
+	struct spool spool;
+	struct image_store images;
+	struct overlaps overlaps;
+	VEC(struct change) pending;
+	u64 arrivals;
+	u64 trace_bytes, gaps, lost_bytes;
+};
+
+void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
+
+/* Changes may come in any order, but before the trace that ends after them. */
+void timeline_change(struct timeline *timeline, const struct change *change);
+/* Opens the file at once, while it can still be found. */
+void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
+
+/* Whether @record is the first of a segment, which is what a sink wrote between two stops. */
+bool timeline_begins_segment(const struct record *record);
+/* Writes any other record. Trace may be of any size, and its time is its segment's end. */
+void timeline_put(struct timeline *timeline, const struct record *record);
+/* Writes all that waits, and the end record. */
+void timeline_finish(struct timeline *timeline, u64 time, s32 status);
+void timeline_free(struct timeline *timeline);
+
+#endif
