@@ -78,11 +78,9 @@ static bool follow_symbols(struct annotation *annotation, u64 *limit)
 /* The widest aligned unit, up to a word. */
 static u8 data_size(u64 address, u64 left)
 {
-	u8 size = 4;
-
-	while (size > left || address % size)
-		size /= 2;
-	return size;
+	if (left >= 4 && address % 4 == 0)
+		return 4;
+	return left >= 2 && address % 2 == 0 ? 2 : 1;
 }
 
 static struct location locate_target(const struct function *function, u64 target)

@@ -294,7 +294,7 @@ struct location binary_locate(const struct binary *binary, u64 offset, u64 runti
 	location.address = binary_address(binary, offset, runtime);
 	location.image = binary->image;
 	symbol = symbols_find(binary->image, offset);
-	if (symbol) {
+	if (symbol && !symbol_is_anonymous(symbol)) {
 		location.name = symbol_name(symbol);
 		location.within = offset - symbol->start;
 	}

@@ -25,6 +25,18 @@ Elf *image_open_elf(const struct image *image)
 	return NULL;
 }
 
+bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela)
+{
+	GElf_Rel rel;
+
+	if (data && data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, rela);
+	if (!gelf_getrel(data, index, &rel))
+		return false;
+	*rela = (GElf_Rela){ .r_offset = rel.r_offset, .r_info = rel.r_info };
+	return true;
+}
+
 static void read_notes(struct build_id *id, Elf *elf, u64 offset, u64 size, u64 alignment)
 {
 	size_t at = 0, name, content;
@@ -63,6 +75,8 @@ static void read_program_headers(struct elf_layout *layout, Elf *elf)
 			add_segment(layout,
 				    (struct elf_segment){ header.p_offset, header.p_vaddr,
 							  header.p_filesz, header.p_flags & PF_X });
+		else if (header.p_type == PT_GNU_EH_FRAME)
+			layout->unwind_index = header.p_vaddr;
 		else if (header.p_type == PT_NOTE)
 			read_notes(&layout->build_id, elf, header.p_offset, header.p_filesz,
 				   header.p_align);

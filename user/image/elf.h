@@ -23,6 +23,7 @@ struct elf_layout {
 	 */
 	bool relocatable;
 	u64 entry;
+	u64 unwind_index; /* the address of .eh_frame_hdr, or zero */
 	struct build_id build_id;
 	VEC(struct elf_segment) segments;
 	/* The executable sections, in file order; with no section table, the executable segments.
@@ -33,6 +34,8 @@ struct elf_layout {
 bool image_is_elf(const struct image *image);
 /* libelf's view of @image, for the caller to elf_end(). NULL if it is not ELF, or is damaged. */
 Elf *image_open_elf(const struct image *image);
+/* From a REL section, with no addend, or a RELA one. False past the end, or if @data is NULL. */
+bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela);
 
 /* On failure @layout is empty, and translates nothing. */
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err);

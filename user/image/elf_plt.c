@@ -39,18 +39,6 @@ struct plt_reader {
 	GElf_Shdr header;
 };
 
-static bool read_relocation(Elf_Data *data, int index, GElf_Rela *rela)
-{
-	GElf_Rel rel;
-
-	if (data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, index, rela);
-	if (!gelf_getrel(data, index, &rel))
-		return false;
-	*rela = (GElf_Rela){ .r_offset = rel.r_offset, .r_info = rel.r_info };
-	return true;
-}
-
 static bool fills_plt_slot(const struct plt_reader *reader, u64 type)
 {
 	if (reader->layout->machine == EM_ARM)
@@ -67,7 +55,7 @@ static void read_slots(struct plt_reader *reader, Elf_Scn *section)
 	GElf_Rela rela;
 
 	gelf_getshdr(table, &table_header);
-	for (int i = 0; data && read_relocation(data, i, &rela); i++) {
+	for (int i = 0; elf_relocation_read(data, i, &rela); i++) {
 		u32 index = GELF_R_SYM(rela.r_info);
 		struct named *slot;
 

@@ -118,10 +118,12 @@ static bool read_table(struct symbol_reader *reader, u32 type)
 	return reader->list->entries.count > before;
 }
 
-void elf_read_symbols(struct symbol_list *list, Elf *elf, const struct elf_layout *layout)
+bool elf_read_symbols(struct symbol_list *list, Elf *elf, const struct elf_layout *layout)
 {
 	struct symbol_reader reader = { .list = list, .elf = elf, .layout = layout };
 
-	if (!read_table(&reader, SHT_SYMTAB))
-		read_table(&reader, SHT_DYNSYM);
+	if (read_table(&reader, SHT_SYMTAB))
+		return true;
+	read_table(&reader, SHT_DYNSYM);
+	return false;
 }

@@ -12,6 +12,7 @@ enum symbol_type {
 	SYMBOL_RESOLVER, /* an IFUNC names the code that chooses the function */
 	SYMBOL_LABEL,
 	SYMBOL_SECTION,
+	SYMBOL_UNWIND, /* has no name */
 };
 
 enum symbol_binding {
@@ -23,6 +24,7 @@ enum symbol_binding {
 struct symbol_entry {
 	u64 start, end; /* unless it is @sized, @end is only a limit */
 	const char *name;
+	u64 address; /* of a SYMBOL_UNWIND */
 	bool sized;
 	u8 type, binding;
 };
@@ -39,9 +41,11 @@ struct symbol_list {
 	VEC(char *) names; /* those that are not in an ELF string table */
 };
 
-/* Both add to @list, whose names then point into @elf. */
-void elf_read_symbols(struct symbol_list *list, Elf *elf, const struct elf_layout *layout);
+/* These add to @list, whose names then point into @elf. This one is false if @elf is stripped. */
+bool elf_read_symbols(struct symbol_list *list, Elf *elf, const struct elf_layout *layout);
 /* Call this second: a stub for an IFUNC is named after the resolver in @list. */
 void elf_read_plt(struct symbol_list *list, Elf *elf, const struct elf_layout *layout);
+void elf_read_unwind(struct symbol_list *list, const struct image *image,
+		     const struct elf_layout *layout);
 
 #endif

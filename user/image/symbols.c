@@ -87,7 +87,8 @@ static void read_elf(struct symbols *symbols, const struct image *image)
 	if (elf_layout_read(&layout, image, &err))
 		return;
 	symbols->elf = image_open_elf(image);
-	elf_read_symbols(&symbols->list, symbols->elf, &layout);
+	if (!elf_read_symbols(&symbols->list, symbols->elf, &layout))
+		elf_read_unwind(&symbols->list, image, &layout);
 	elf_read_plt(&symbols->list, symbols->elf, &layout);
 	elf_layout_free(&layout);
 }
@@ -146,10 +147,19 @@ static char *readable(const char *name, bool parameters)
 	return text_clean(text);
 }
 
+bool symbol_is_anonymous(const struct symbol *symbol)
+{
+	return symbol->entries->type == SYMBOL_UNWIND;
+}
+
 const char *symbol_name(const struct symbol *symbol)
 {
-	if (!symbol->name)
-		((struct symbol *)symbol)->name = readable(symbol->entries->name, true);
+	char **name = &((struct symbol *)symbol)->name;
+
+	if (!*name && symbol_is_anonymous(symbol))
+		*name = xasprintf("0x%" PRIx64, symbol->entries->address);
+	else if (!*name)
+		*name = readable(symbol->entries->name, true);
 	return symbol->name;
 }
 
@@ -167,6 +177,8 @@ bool symbol_is_named(const struct symbol *symbol, const char *name)
 	for (u32 i = 0; i < symbol->entry_count; i++) {
 		const char *alias = symbol->entries[i].name;
 
+		if (!*alias)
+			continue;
 		if (!strcmp(alias, name) || demangles_to(alias, false, name) ||
 		    (strchr(name, '(') && demangles_to(alias, true, name)))
 			return true;

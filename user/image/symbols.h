@@ -35,6 +35,8 @@ const struct symbol *symbols_from(const struct image *image, u64 offset);
 /* What is at @offset, and in *@end where that next changes. */
 enum content symbols_content(const struct image *image, u64 offset, u64 *end);
 
+/* Whether it is known from the unwind tables alone, and so is named by its link address. */
+bool symbol_is_anonymous(const struct symbol *symbol);
 /* Demangled, and safe to print. */
 const char *symbol_name(const struct symbol *symbol);
 /* Whether @name is one of its aliases: mangled, demangled, or demangled without parameters. */

@@ -100,18 +100,6 @@ static bool branch_link(u8 *code, struct branch_field field, s64 distance)
 	return true;
 }
 
-static bool relocation_read(Elf_Data *data, const GElf_Shdr *header, int index, GElf_Rela *rela)
-{
-	GElf_Rel rel;
-
-	if (header->sh_type == SHT_RELA)
-		return gelf_getrela(data, index, rela);
-	if (!gelf_getrel(data, index, &rel))
-		return false;
-	*rela = (GElf_Rela){ rel.r_offset, rel.r_info, 0 };
-	return true;
-}
-
 static void linker_relocate(struct linker *linker, Elf_Scn *section, const GElf_Shdr *header)
 {
 	struct branch_field field;
@@ -121,7 +109,7 @@ static void linker_relocate(struct linker *linker, Elf_Scn *section, const GElf_
 
 	if (!linker_section(linker, header->sh_info, &code, &base))
 		return;
-	for (int i = 0; relocation_read(elf_getdata(section, NULL), header, i, &rela); i++) {
+	for (int i = 0; elf_relocation_read(elf_getdata(section, NULL), i, &rela); i++) {
 		u64 offset = code.sh_offset + rela.r_offset, site = base + rela.r_offset, target;
 
 		if (!is_branch(linker->layout.machine, GELF_R_TYPE(rela.r_info), &field) ||

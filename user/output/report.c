@@ -78,7 +78,7 @@ static json_t *function_to_json(const struct function *function)
 			   { "calls", json_count(function->calls) },
 			   { "image", json_text(function->binary->image->name) },
 			   { "address", json_address(function->address) },
-			   { "symbol", json_boolean(function->symbol) });
+			   { "inferred", json_boolean(!function->symbol) });
 }
 
 void report_write_json(FILE *out, const struct report *report)

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/* The bounds of a stripped file's functions, from the index that its unwinder uses. */
+#include "image/symbol_list.h"
+
+/*
+ * .eh_frame_hdr as linkers write it: version 1, then the encodings of the pointer to .eh_frame
+ * (pcrel sdata4), of the count (udata4) and of the table (datarel sdata4).
+ */
+static const u8 index_signature[] = { 0x01, 0x1b, 0x03, 0x3b };
+
+enum {
+	INDEX_COUNT = 8,
+	INDEX_TABLE = 12,
+	ROW_FUNCTION = 0,
+	ROW_FDE = 4,
+	ROW_SIZE = 8,
+	FDE_PC_BEGIN = 8,
+	FDE_PC_RANGE = 12,
+	FDE_SIZE_MIN = 16,
+};
+
+struct unwind_reader {
+	struct symbol_list *list;
+	const struct elf_layout *layout;
+	const u8 *file;
+	size_t size;
+};
+
+/* NULL unless the file has @size bytes for @address. */
+static const u8 *bytes_at(const struct unwind_reader *reader, u64 address, u64 size)
+{
+	u64 offset;
+
+	if (!elf_layout_offset(reader->layout, address, &offset) || offset > reader->size ||
+	    size > reader->size - offset)
+		return NULL;
+	return reader->file + offset;
+}
+
+static void read_row(const struct unwind_reader *reader, u64 index_address, const u8 *row)
+{
+	u64 fde_address = index_address + (s32)load_le32(row + ROW_FDE);
+	const u8 *fde = bytes_at(reader, fde_address, FDE_SIZE_MIN);
+	struct symbol_entry entry = { .address = index_address + (s32)load_le32(row + ROW_FUNCTION),
+				      .name = "",
+				      .type = SYMBOL_UNWIND };
+
+	/* If the FDE gives the same start, it has the usual encoding: no need to read its CIE. */
+	if (!fde ||
+	    fde_address + FDE_PC_BEGIN + (s32)load_le32(fde + FDE_PC_BEGIN) != entry.address ||
+	    !elf_layout_offset(reader->layout, entry.address, &entry.start))
+		return;
+	entry.end = entry.start + load_le32(fde + FDE_PC_RANGE);
+	if (entry.end > entry.start)
+		vec_push(&reader->list->entries, entry);
+}
+
+void elf_read_unwind(struct symbol_list *list, const struct image *image,
+		     const struct elf_layout *layout)
+{
+	struct unwind_reader reader = { list, layout, image->data, image->size };
+	const u8 *index = bytes_at(&reader, layout->unwind_index, INDEX_TABLE);
+	u64 size;
+
+	if (!layout->unwind_index || !index ||
+	    memcmp(index, index_signature, sizeof(index_signature)) != 0)
+		return;
+	size = INDEX_TABLE + (u64)load_le32(index + INDEX_COUNT) * ROW_SIZE;
+	if (!bytes_at(&reader, layout->unwind_index, size))
+		return;
+	for (u64 at = INDEX_TABLE; at < size; at += ROW_SIZE)
+		read_row(&reader, layout->unwind_index, index + at);
+}
