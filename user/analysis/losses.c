@@ -43,6 +43,11 @@ void losses_add(struct losses *losses, const struct gap *gap)
 	}
 }
 
+void losses_sink(void *losses, const struct gap *gap)
+{
+	losses_add(losses, gap);
+}
+
 void losses_free(struct losses *losses)
 {
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++) {

@@ -32,6 +32,8 @@ struct losses {
 };
 
 void losses_add(struct losses *losses, const struct gap *gap);
+/* The same, as a callback. */
+void losses_sink(void *losses, const struct gap *gap);
 void losses_free(struct losses *losses);
 
 #endif

@@ -29,6 +29,12 @@ struct edge_count {
 };
 
 struct profile {
+	/*
+	 * Set beforehand, for ranges as the trace has them: one may then run on into the next
+	 * mapping, and @taken counts every run of a cut one that is marked E.
+	 */
+	bool as_traced;
+
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */
 	u64 instructions;

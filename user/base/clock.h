@@ -6,8 +6,6 @@
 
 #include "base/types.h"
 
-#define NS_PER_SECOND 1000000000ULL
-
 static inline u64 timespec_ns(struct timespec time)
 {
 	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;

@@ -62,6 +62,12 @@ void *table_get(struct table *table, const void *key)
 	return table->entries.at[slot->number - 1];
 }
 
+size_t table_size(const struct table *table)
+{
+	return table->arena.size + table->slot_count * sizeof(*table->slots) +
+	       table->entries.capacity * sizeof(*table->entries.at);
+}
+
 void table_clear(struct table *table)
 {
 	vec_free(&table->entries);

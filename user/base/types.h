@@ -17,6 +17,7 @@ typedef int64_t s64;
 
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
+#define NS_PER_SECOND 1000000000
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
@@ -52,5 +53,11 @@ static inline s64 sign_extend(u64 value, unsigned int width)
 DEFINE_LOAD_LE(16)
 DEFINE_LOAD_LE(32)
 DEFINE_LOAD_LE(64)
+
+static inline void store_le64(void *to, u64 value)
+{
+	value = htole64(value);
+	memcpy(to, &value, sizeof(value));
+}
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/progress.h"
 #include "cli/reader.h"
 
 static const struct command *current;
@@ -20,6 +21,7 @@ void cli_notice(const char *text)
 {
 	char *line = text_clean(xstrdup(text));
 
+	progress_clear();
 	fprintf(stderr, "tracetool: %s\n", line);
 	free(line);
 }

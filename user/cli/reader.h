@@ -58,7 +58,8 @@ struct reader {
 	struct input_options input_options;
 	struct decode_options decode_options;
 	bool strict;
-	bool losses_shown; /* the command's own output has listed them */
+	bool losses_shown;	   /* the command's own output has listed them */
+	bool prints_while_reading; /* to a terminal, where a progress bar would garble it */
 	struct input *input;
 	struct losses losses;
 	struct profile profile;

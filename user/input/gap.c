@@ -49,6 +49,8 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 				    "point --symfs or --vmlinux at the build that was recorded" },
 	[GAP_CONTRADICTION] = { "code-mismatch", "the code contradicts the trace",
 				"supply the code as it ran: the same build, and for a kernel its patched text (perf record --kcore)" },
+	[GAP_RETURN_STACK] = { "return-stack", "a return goes back to a call that was not decoded",
+			       "mend the other gaps, or record with the return stack off" },
 	[GAP_UNKNOWN_PATH] = { "unknown-path",
 			       "the trace counts instructions without giving their path",
 			       "record with Q elements off" },

@@ -6,7 +6,6 @@
 
 /* The text shows this many places and time spans for a reason; JSON has all that were kept. */
 #define SHOWN_MAX 10
-#define NS_PER_SECOND 1000000000
 
 static int place_order(const void *left, const void *right)
 {

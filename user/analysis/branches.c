@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/branches.h"
+
+struct branch_state {
+	bool begun;  /* a trace-begin has had no end yet */
+	bool placed; /* not begun, but @to says where it will */
+	u64 last;    /* the last instruction that ran */
+	bool last_is_svc;
+
+	/* A branch or exception whose other end is still to come. */
+	bool pending, has_target, has_context;
+	enum branch_kind kind;
+	u64 to; /* with THUMB */
+	struct track origin;
+};
+
+struct step {
+	const struct branches *branches;
+	struct branch_state *state;
+	const struct track *track;
+};
+
+static void emit(const struct step *step, const struct track *origin, enum branch_kind kind,
+		 u64 from, u64 to)
+{
+	struct branch branch = { kind, from, to & ~THUMB, origin, &step->track->runner.code };
+
+	step->branches->emit(step->branches->context, &branch);
+}
+
+static bool follows_svc(const struct code *code, u64 pc)
+{
+	unsigned int size = pc & THUMB ? 2 : 4;
+	struct insn insn;
+
+	return code_insn(code, pc - size, &insn) && insn.kind == INSN_SYSCALL && insn.size == size;
+}
+
+static bool is_exception(enum branch_kind kind)
+{
+	return kind == BRANCH_SYSCALL || kind == BRANCH_FAULT || kind == BRANCH_INTERRUPT;
+}
+
+static void resolve(const struct step *step)
+{
+	struct branch_state *state = step->state;
+	enum branch_kind kind = state->kind;
+
+	state->pending = false;
+	if (!state->has_target) {
+		state->begun = false;
+		emit(step, &state->origin, is_exception(kind) ? kind : BRANCH_TRACE_END,
+		     state->last, 0);
+		return;
+	}
+	/* Only the code can tell: exceptions nest, and trace breaks between entry and return. */
+	if (kind == BRANCH_EXCEPTION_RETURN && follows_svc(&step->track->runner.code, state->to))
+		kind = BRANCH_SYSCALL_RETURN;
+	emit(step, &state->origin, kind, state->last, state->to);
+}
+
+static void await_target(const struct step *step, enum branch_kind kind)
+{
+	struct branch_state *state = step->state;
+
+	state->pending = true;
+	state->has_target = state->has_context = false;
+	state->kind = kind;
+	state->origin = *step->track;
+}
+
+static void begin(const struct step *step, u64 pc)
+{
+	emit(step, step->track, BRANCH_TRACE_BEGIN, 0, pc);
+	step->state->begun = true;
+	step->state->placed = step->state->last_is_svc = false;
+	step->state->last = pc & ~THUMB;
+}
+
+static enum branch_kind kind_of(const struct block *block)
+{
+	switch (block->kind) {
+	case INSN_CALL:
+		return BRANCH_CALL;
+	case INSN_RETURN:
+		return BRANCH_RETURN;
+	case INSN_EXCEPTION_RETURN:
+		return BRANCH_EXCEPTION_RETURN;
+	default:
+		return block->conditional && !block->indirect ? BRANCH_CONDITIONAL : BRANCH_JUMP;
+	}
+}
+
+static void add_range(const struct step *step, const struct block *block, bool taken)
+{
+	struct branch_state *state = step->state;
+
+	if (unlikely(state->pending))
+		resolve(step);
+	if (unlikely(!state->begun))
+		begin(step, block->pc);
+	state->last = block_last(block);
+	state->last_is_svc = block->kind == INSN_SYSCALL;
+	if (!taken || !block->branch)
+		return;
+	if (block->indirect)
+		await_target(step, kind_of(block));
+	else
+		emit(step, step->track, kind_of(block), state->last, block_successor(block, true));
+}
+
+static void add_exception(const struct step *step, const struct event *event)
+{
+	struct branch_state *state = step->state;
+	bool call = event->exception_class == EXCEPTION_IS_CALL;
+
+	if (state->pending)
+		resolve(step);
+	if (!state->begun && state->placed)
+		begin(step, state->to);
+	if (!state->begun)
+		return;
+	/* PTM gives no range for the instructions since the last waypoint, only where they end. */
+	if (call && !state->last_is_svc && follows_svc(&step->track->runner.code, event->value)) {
+		state->last = (event->value & ~THUMB) - (event->value & THUMB ? 2 : 4);
+		state->last_is_svc = true;
+	}
+	if (call && state->last_is_svc)
+		await_target(step, BRANCH_SYSCALL);
+	else if (event->exception_class == EXCEPTION_IS_INTERRUPT)
+		await_target(step, BRANCH_INTERRUPT);
+	else
+		await_target(step, BRANCH_FAULT);
+	state->last_is_svc = false;
+}
+
+static void add_target(const struct step *step, u64 pc)
+{
+	struct branch_state *state = step->state;
+
+	if (state->pending && state->has_target)
+		resolve(step);
+	state->to = pc;
+	state->has_target = true;
+	state->placed = !state->begun;
+	/* The context that an exception return lands in may come after its address. */
+	if (state->pending && (state->kind != BRANCH_EXCEPTION_RETURN || state->has_context))
+		resolve(step);
+}
+
+static void end(const struct step *step)
+{
+	struct branch_state *state = step->state;
+
+	if (state->pending)
+		resolve(step);
+	if (state->begun)
+		emit(step, step->track, BRANCH_TRACE_END, state->last, 0);
+	state->begun = state->placed = false;
+}
+
+void branches_add(struct branches *branches, const struct event *event)
+{
+	struct step step = { branches, NULL, event->track };
+
+	if (!event->track)
+		return;
+	while (unlikely(branches->states.count <= event->track->index))
+		vec_push(&branches->states, (struct branch_state){ 0 });
+	step.state = &branches->states.at[event->track->index];
+
+	switch (event->kind) {
+	case EVENT_RANGE:
+		if (!event->suspect)
+			add_range(&step, event->block, event->taken);
+		break;
+	case EVENT_TARGET:
+		add_target(&step, event->value);
+		break;
+	case EVENT_EXCEPTION:
+		add_exception(&step, event);
+		break;
+	case EVENT_EXCEPTION_RETURN:
+		if (step.state->pending && !is_exception(step.state->kind))
+			step.state->kind = BRANCH_EXCEPTION_RETURN;
+		break;
+	case EVENT_STOP:
+	case EVENT_GAP:
+		end(&step);
+		break;
+	default:
+		step.state->has_context |= event->kind == EVENT_CONTEXT;
+		if (step.state->pending && step.state->has_target)
+			resolve(&step);
+	}
+}
+
+void branches_free(struct branches *branches)
+{
+	vec_free(&branches->states);
+}

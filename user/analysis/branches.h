@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Taken branches and exceptions, each with both its ends. */
+#ifndef ANALYSIS_BRANCHES_H
+#define ANALYSIS_BRANCHES_H
+
+#include "decode/event.h"
+
+enum branch_kind {
+	BRANCH_CALL,
+	BRANCH_RETURN,
+	BRANCH_CONDITIONAL,
+	BRANCH_JUMP,
+	BRANCH_SYSCALL,
+	BRANCH_SYSCALL_RETURN,
+	BRANCH_FAULT,
+	BRANCH_INTERRUPT,
+	BRANCH_EXCEPTION_RETURN,
+	BRANCH_TRACE_BEGIN,
+	BRANCH_TRACE_END,
+	BRANCH_KIND_COUNT
+};
+
+struct branch {
+	enum branch_kind kind;
+	u64 from, to;		   /* zero on the side that was not traced */
+	const struct track *track; /* as it was at @from */
+	const struct code *to_code;
+};
+
+/* Set @emit and @context, and leave the rest zero. */
+struct branches {
+	void (*emit)(void *context, const struct branch *branch);
+	void *context;
+	VEC(struct branch_state) states; /* by track */
+};
+
+void branches_add(struct branches *branches, const struct event *event);
+void branches_free(struct branches *branches);
+
+#endif

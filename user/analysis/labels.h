@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Names for addresses, fast enough to ask for every branch. */
+#ifndef ANALYSIS_LABELS_H
+#define ANALYSIS_LABELS_H
+
+#include "decode/block.h"
+#include "image/symbols.h"
+
+#define LABEL_BITS 14
+
+/* What the addresses from @start up to @end are called: @name, and their distance from @base. */
+struct label {
+	const struct space *spaces[2];
+	u64 start, end, base;
+	const struct symbol
+		*symbol;  /* if NULL, @name is the image's and the distance a file offset */
+	const char *name; /* NULL where nothing is mapped */
+	size_t length;
+};
+
+/* All zeros to begin with. */
+struct labels {
+	struct label recent[1 << LABEL_BITS];
+};
+
+void label_fill(struct label *label, const struct code *code, u64 address);
+
+/* Valid until the next call. */
+static inline const struct label *labels_find(struct labels *labels, const struct code *code,
+					      u64 address)
+{
+	struct label *label = &labels->recent[bits(address, LABEL_BITS + 5, 6)];
+
+	if (unlikely(address - label->start >= label->end - label->start ||
+		     label->spaces[0] != code->spaces[0] || label->spaces[1] != code->spaces[1]))
+		label_fill(label, code, address);
+	return label;
+}
+
+#endif

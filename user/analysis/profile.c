@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile.h"
+
+#include "decode/decode.h"
+
+/* Merging waits until the lists have doubled, so it costs no more than sorting them once. */
+#define UNMERGED_MIN 262144
+
+struct builder {
+	struct profile *profile;
+	size_t merge_at;
+};
+
+static int order_mappings(const struct mapping *a, const struct mapping *b)
+{
+	if (a == b || !a || !b)
+		return compare(!!a, !!b);
+	return strcmp(a->image->name, b->image->name) ?:
+		       compare(a->start, b->start)    ?:
+		       compare(a->offset, b->offset)  ?:
+							compare((uintptr_t)a, (uintptr_t)b);
+}
+
+static int order_ranges(const void *left, const void *right)
+{
+	const struct range_count *a = left, *b = right;
+
+	return compare(a->start, b->start)		      ?:
+		       compare(a->end, b->end)		      ?:
+		       order_mappings(a->mapping, b->mapping) ?:
+		       compare(a->isa, b->isa)		      ?:
+								compare(a->cut, b->cut);
+}
+
+static int order_edges(const void *left, const void *right)
+{
+	const struct edge_count *a = left, *b = right;
+
+	return compare(a->from, b->from)				?:
+		       compare(a->to, b->to)				?:
+		       order_mappings(a->from_mapping, b->from_mapping) ?:
+		       order_mappings(a->to_mapping, b->to_mapping);
+}
+
+static void merge_ranges(struct profile *profile)
+{
+	struct range_count *kept = NULL;
+
+	vec_sort(&profile->ranges, order_ranges);
+	vec_for_each(range, &profile->ranges) {
+		if (kept && !order_ranges(kept, range)) {
+			kept->executed += range->executed;
+			kept->taken += range->taken;
+		} else {
+			kept = kept ? kept + 1 : range;
+			*kept = *range;
+		}
+	}
+	profile->ranges.count = kept ? kept + 1 - profile->ranges.at : 0;
+}
+
+static void merge_edges(struct profile *profile)
+{
+	struct edge_count *kept = NULL;
+
+	vec_sort(&profile->edges, order_edges);
+	vec_for_each(edge, &profile->edges) {
+		if (kept && !order_edges(kept, edge)) {
+			kept->count += edge->count;
+		} else {
+			kept = kept ? kept + 1 : edge;
+			*kept = *edge;
+		}
+	}
+	profile->edges.count = kept ? kept + 1 - profile->edges.at : 0;
+}
+
+static void merge(struct builder *builder)
+{
+	struct profile *profile = builder->profile;
+
+	merge_ranges(profile);
+	merge_edges(profile);
+	builder->merge_at = 2 * (profile->ranges.count + profile->edges.count) + UNMERGED_MIN;
+}
+
+static void add_range(struct profile *profile, struct range_count range, const struct code *code)
+{
+	const u64 end = range.end;
+	u64 visible;
+
+	for (;;) {
+		struct range_count part = range;
+		const u8 *bytes;
+		size_t size;
+
+		range.mapping = part.mapping = code_mapping(code, range.start, &visible);
+		bytes = mapping_code(range.mapping, range.start, &size);
+		if (profile->as_traced || min(visible - range.start, size) >= end - range.start)
+			break;
+		part.end = range.start + min(visible - range.start, size);
+		part.instructions = min(insn_count(range.isa, bytes, part.end - part.start),
+					range.instructions);
+		part.cut = true;
+		part.taken = 0;
+		vec_push(&profile->ranges, part);
+		range.start = part.end;
+		range.instructions -= part.instructions;
+	}
+	vec_push(&profile->ranges, range);
+}
+
+static void add_block(void *context, const struct block *block)
+{
+	struct builder *builder = context;
+	struct profile *profile = builder->profile;
+	struct range_count range = {
+		.start = block_start(block),
+		.end = block_end(block),
+		.isa = code_isa(block->code, block->pc),
+		.cut = !block->waypoint,
+		.instructions = block->instructions,
+		.executed = block->count[false] + block->count[true],
+		.taken = block->waypoint || profile->as_traced ? block->count[true] : 0,
+	};
+
+	profile->instructions += range.instructions * range.executed;
+	add_range(profile, range, block->code);
+	if (profile->ranges.count + profile->edges.count >= builder->merge_at)
+		merge(builder);
+}
+
+static void add_edge(void *context, const struct edge *edge)
+{
+	struct builder *builder = context;
+	const struct mapping *from = code_mapping(edge->code, edge->from, NULL);
+
+	/* An exception return may have left the space that it was in. */
+	if (from)
+		vec_push(&builder->profile->edges,
+			 (struct edge_count){ from, code_mapping(edge->code, edge->to, NULL),
+					      edge->from, edge->to, edge->count });
+}
+
+int profile_build(struct profile *profile, struct losses *losses, struct input *input,
+		  const struct decode_options *options, struct error *err)
+{
+	struct builder builder = { profile, UNMERGED_MIN };
+	struct count_sink sink = { add_block, profile->as_traced ? NULL : add_edge, &builder };
+	int ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles, err);
+
+	merge(&builder);
+	return ret;
+}
+
+void profile_free(struct profile *profile)
+{
+	vec_free(&profile->ranges);
+	vec_free(&profile->edges);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "cli/reader.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/progress.h"
+#include "output/figures.h"
+
+#define THREADS_MAX 256
+
+static unsigned int parse_threads(const char *text)
+{
+	u64 threads;
+
+	if (!text_to_number(text, &threads) || !threads || threads > THREADS_MAX)
+		exit(cli_usage("--threads takes a number from 1 to %d, not %s", THREADS_MAX, text));
+	return threads;
+}
+
+static bool take_option(struct reader *reader, int option)
+{
+	struct input_options *input = &reader->input_options;
+
+	switch (option) {
+	case OPTION_BUFFER:
+		input->buffer = optarg;
+		break;
+	case OPTION_SYMFS:
+		input->symfs = optarg;
+		break;
+	case OPTION_VMLINUX:
+		input->vmlinux = optarg;
+		break;
+	case OPTION_THREADS:
+		reader->decode_options.threads = parse_threads(optarg);
+		break;
+	case OPTION_STRICT:
+		reader->strict = true;
+		break;
+	case OPTION_PROTOCOL:
+		input->protocol = optarg;
+		break;
+	case OPTION_REG:
+		vec_push(&input->regs, optarg);
+		break;
+	case OPTION_IMAGE:
+		vec_push(&input->images, optarg);
+		break;
+	case OPTION_UNFORMATTED:
+		input->framing = "none";
+		break;
+	case OPTION_FRAMING:
+		input->framing = optarg;
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+int reader_option(struct reader *reader, int argc, char **argv, const char *letters,
+		  const struct option *options)
+{
+	const struct input_options *input = &reader->input_options;
+	int option;
+
+	do
+		option = cli_option(argc, argv, letters, options);
+	while (take_option(reader, option));
+	if (option == -1 && !input->protocol &&
+	    (input->regs.count || input->images.count || input->framing))
+		exit(cli_usage(
+			"--reg, --image and the framing describe a raw dump, which needs --protocol"));
+	return option;
+}
+
+int reader_open(struct reader *reader, const char *path, struct error *err)
+{
+	reader->input_options.notice = cli_notice;
+	if (!reader->prints_while_reading && isatty(STDERR_FILENO))
+		reader->decode_options.progress = progress_show;
+	reader->input = input_open(path ?: DEFAULT_CAPTURE, &reader->input_options, err);
+	return reader->input ? 0 : -1;
+}
+
+int reader_profile(struct reader *reader, const char *path, struct error *err)
+{
+	int ret = reader_open(reader, path, err) ?:
+			  profile_build(&reader->profile, &reader->losses, reader->input,
+					&reader->decode_options, err);
+
+	progress_clear();
+	return ret;
+}
+
+/* The place with the most gaps, if any has one. */
+static char *describe_places(const struct loss *loss)
+{
+	const struct loss_place *place, *worst = NULL;
+	const char *share = loss->places.entries.count > 1 ? "mostly " : "";
+
+	table_for_each(place, &loss->places)
+		if (!worst || place->count > worst->count)
+			worst = place;
+	if (!worst)
+		return xstrdup("");
+	if (worst->image)
+		return xasprintf(", %sin %s", share, worst->image->name);
+	return xasprintf(", %snear %#" PRIx64, share, worst->lowest);
+}
+
+static void warn_of(enum gap_reason reason, const struct loss *loss)
+{
+	const struct gap_text *text = gap_text(reason);
+	char *bytes = loss->bytes ? xasprintf(", " COUNT_FORMAT, COUNT_OF(loss->bytes, "byte")) :
+				    xstrdup("");
+	char *places = describe_places(loss);
+
+	notify(cli_notice, "warning: %s (" COUNT_FORMAT "%s%s): %s", text->cause,
+	       COUNT_OF(loss->count, "gap"), bytes, places, text->remedy);
+	free(places);
+	free(bytes);
+}
+
+static int conclude(const struct reader *reader, int ret, bool decoded, const struct error *err)
+{
+	const struct losses *losses = &reader->losses;
+
+	progress_clear();
+	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
+		if (losses->by_reason[reason].count &&
+		    (!reader->losses_shown || !isatty(STDOUT_FILENO)))
+			warn_of(reason, &losses->by_reason[reason]);
+	if (ret)
+		return cli_fail(err);
+	if (!decoded) {
+		notify(cli_notice, "nothing was decoded from %s: %s", reader->input->path,
+		       losses->count ?
+			       "its gaps say why" :
+			       "it traces no instructions; check the filters that it was recorded with");
+		return STATUS_FAILED;
+	}
+	return reader->strict && losses->count ? STATUS_FAILED : STATUS_DONE;
+}
+
+int reader_finish(struct reader *reader, int ret, bool decoded, const struct error *err)
+{
+	struct error unwritten;
+	int status;
+
+	if (!ret && (fflush(stdout) || ferror(stdout))) {
+		ret = fail(&unwritten, "cannot write to standard output: %m");
+		err = &unwritten;
+	}
+	status = conclude(reader, ret, decoded, err);
+	profile_free(&reader->profile);
+	losses_free(&reader->losses);
+	if (reader->input)
+		input_close(reader->input);
+	vec_free(&reader->input_options.regs);
+	vec_free(&reader->input_options.images);
+	return status;
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+#include "decode/cache.h"
+
+struct span {
+	const struct code *code;
+	u64 pc, end;
+	u64 cut;
+	struct block block;
+};
+
+struct cache *cache_new(void)
+{
+	struct cache *cache = xnew(struct cache);
+
+	cache->codes = TABLE(struct code, wfx_waypoints);
+	cache->blocks = TABLE(struct block, pc);
+	cache->spans = TABLE(struct span, cut);
+	cache->edges = TABLE(struct edge, to);
+	return cache;
+}
+
+void cache_free(struct cache *cache)
+{
+	table_clear(&cache->codes);
+	table_clear(&cache->blocks);
+	table_clear(&cache->spans);
+	table_clear(&cache->edges);
+	free(cache);
+}
+
+size_t cache_size(const struct cache *cache)
+{
+	return table_size(&cache->codes) + table_size(&cache->blocks) + table_size(&cache->spans) +
+	       table_size(&cache->edges);
+}
+
+static void report_block(const struct block *block, const struct count_sink *sink)
+{
+	if (block->count[false] || block->count[true])
+		sink->block(sink->context, block);
+}
+
+void cache_report(const struct cache *cache, const struct count_sink *sink)
+{
+	const struct block *block;
+	const struct span *span;
+	const struct edge *edge;
+
+	table_for_each(block, &cache->blocks)
+		report_block(block, sink);
+	table_for_each(span, &cache->spans)
+		report_block(&span->block, sink);
+	if (!sink->edge)
+		return;
+	table_for_each(edge, &cache->edges)
+		sink->edge(sink->context, edge);
+}
+
+const struct code *cache_code(struct cache *cache, const struct code *code)
+{
+	struct code *copy = table_get(&cache->codes, code);
+
+	if (!copy->id)
+		copy->id = cache->codes.entries.count;
+	return copy;
+}
+
+const struct code *cache_code_by_id(const struct cache *cache, u32 id)
+{
+	return cache->codes.entries.at[id - 1];
+}
+
+struct block *cache_lookup_block(struct cache *cache, const struct code *code, u64 pc)
+{
+	struct block *block = table_get(&cache->blocks, &(struct block){ .code = code, .pc = pc });
+
+	if (!block->instructions && !block->incomplete)
+		block_read(block, 0);
+	return block;
+}
+
+struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u64 end, bool cut)
+{
+	struct span *span = table_get(&cache->spans, &(struct span){ code, pc, end, cut, { 0 } });
+	struct block *block = &span->block;
+
+	if (!block->code) {
+		block->code = code;
+		block->pc = pc;
+		block_read(block, end - block_start(block));
+		block->incomplete = block_end(block) != end;
+		if (cut)
+			block->waypoint = block->branch = block->indirect = false;
+	}
+	return block;
+}
+
+struct edge *cache_lookup_edge(struct cache *cache, const struct code *code, u64 from, u64 to)
+{
+	return table_get(&cache->edges, &(struct edge){ code, from, to, 0 });
+}

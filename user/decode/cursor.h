@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Unpacks one stream's logs into events, and gives each its time. */
+#ifndef DECODE_CURSOR_H
+#define DECODE_CURSOR_H
+
+#include "decode/pool.h"
+
+/* The instructions up to the next timestamp. */
+struct interval {
+	bool open;
+	bool closed; /* by a timestamp, at @end */
+	u64 start, end;
+	u64 done, steps; /* instructions and exceptions */
+};
+
+struct cursor {
+	struct track track; /* as of @event */
+	struct event event; /* the next to be consumed */
+	u64 position;
+
+	struct job *job, *last_job;		     /* the stream's jobs, oldest first */
+	const struct log_entry *entry, *entries_end; /* NULL until @job is begun */
+	struct log_entry run;			     /* what is left of one */
+
+	bool timed;
+	bool continuous; /* the last timestamp came since the last stop */
+	struct interval interval;
+};
+
+void cursor_init(struct cursor *cursor, const struct stream *stream);
+void cursor_add_job(struct cursor *cursor, struct job *job);
+/* Loads the next event. False if the first job has no more; its owner then removes it. */
+bool cursor_advance(struct cursor *cursor, struct pool *pool);
+struct job *cursor_remove_job(struct cursor *cursor);
+
+#endif

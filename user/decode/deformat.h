@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes CoreSight formatter frames apart into the bytes of each trace ID. */
+#ifndef DECODE_DEFORMAT_H
+#define DECODE_DEFORMAT_H
+
+#include "input/input.h"
+
+#define FRAME_SIZE 16
+#define TRACE_ID_NULL 0
+#define TRACE_ID_RESERVED 0x70 /* and above: triggers, flushes and the like */
+#define TRACE_ID_UNKNOWN 0x80  /* not an ID: the lane of what comes before the first */
+#define LANE_COUNT (TRACE_ID_UNKNOWN + 1)
+
+/* From @offset on, a lane's bytes came from @position in the deformatted data. */
+struct lane_mark {
+	u32 offset, position;
+};
+
+struct lane {
+	VEC(u8) bytes;
+	VEC(struct lane_mark) marks;
+};
+
+struct deformatter {
+	enum framing framing;
+	bool started, aligned;
+	bool port; /* it has syncs that only a port sends */
+	u8 id;
+	u8 filled;
+	u8 frame[FRAME_SIZE];
+	u32 recent; /* the last four bytes */
+	u32 syncs;  /* full syncs in a row */
+	u32 block_offset;
+	u64 unframed; /* bytes that were in no whole frame */
+	bool barrier; /* set where Linux has marked a break in the trace */
+};
+
+void deformatter_init(struct deformatter *deformatter, enum framing framing);
+/* Appends to @lanes. Returns how much it took: all, unless it stops after a barrier. */
+size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,
+		struct lane lanes[LANE_COUNT]);
+
+#endif

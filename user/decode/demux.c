@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: MIT
+#include "decode/demux.h"
+
+#include <stdio.h>
+
+#include "base/table.h"
+
+#define STREAMS_MAX 65536
+
+struct buffer {
+	u32 id;
+	bool open;
+	struct deformatter deformatter;
+	/* By trace ID. That of the null ID stands for any ID that has none. */
+	struct stream *streams[TRACE_ID_UNKNOWN];
+	struct stream *newest;
+	u64 unsynced, unknown; /* bytes that were no stream's */
+};
+
+struct demux {
+	struct input *input;
+	size_t round_bytes;
+	struct table buffers;
+	VEC(struct stream *) streams;
+	struct lane lanes[LANE_COUNT];
+	struct chunk chunk; /* what is left of it */
+	u64 position;
+	VEC(struct piece) ready;
+	size_t handed;
+	bool ended;
+};
+
+struct demux *demux_new(struct input *input, size_t round_bytes)
+{
+	struct demux *demux = xnew(struct demux);
+
+	demux->input = input;
+	demux->round_bytes = round_bytes;
+	demux->buffers = TABLE(struct buffer, id);
+	return demux;
+}
+
+void demux_free(struct demux *demux)
+{
+	for (int id = 0; id < LANE_COUNT; id++) {
+		vec_free(&demux->lanes[id].bytes);
+		vec_free(&demux->lanes[id].marks);
+	}
+	vec_for_each(stream, &demux->streams)
+		free(*stream);
+	vec_free(&demux->streams);
+	vec_free(&demux->ready);
+	table_clear(&demux->buffers);
+	free(demux);
+}
+
+static struct piece *add_piece(struct demux *demux, int kind, const struct stream *stream)
+{
+	vec_push(&demux->ready, (struct piece){
+					.kind = kind,
+					.stream = stream,
+					.position = demux->position,
+					.epoch = machine_epoch(demux->input->machine),
+					.tid = demux->chunk.tid,
+				});
+	return vec_last(&demux->ready);
+}
+
+static void add_gap(struct demux *demux, enum gap_reason reason, u64 bytes)
+{
+	add_piece(demux, PIECE_GAP, NULL)->gap =
+		(struct gap){ .reason = reason, .cpu = NO_CPU, .bytes = bytes };
+}
+
+static void end_stream(struct demux *demux, struct stream *stream)
+{
+	if (!stream || !stream->open)
+		return;
+	stream->open = false;
+	add_piece(demux, PIECE_END, stream);
+}
+
+static void end_streams(struct demux *demux, struct buffer *buffer)
+{
+	for (int id = 0; id < TRACE_ID_UNKNOWN; id++)
+		end_stream(demux, buffer->streams[id]);
+}
+
+static void end_buffer(struct demux *demux, struct buffer *buffer)
+{
+	const struct deformatter *deformatter = &buffer->deformatter;
+
+	if (!buffer->open)
+		return;
+	end_streams(demux, buffer);
+	if (buffer->unsynced + deformatter->unframed)
+		add_gap(demux, GAP_UNSYNCED, buffer->unsynced + deformatter->unframed);
+	if (buffer->unknown)
+		add_gap(demux, GAP_UNKNOWN_SOURCE, buffer->unknown);
+	/* A port is stopped at any moment, but a sink writes whole frames. */
+	if (deformatter->filled && !deformatter->port)
+		add_gap(demux, GAP_TRUNCATED, deformatter->filled);
+	buffer->unsynced = buffer->unknown = 0;
+	buffer->open = false;
+}
+
+static bool is_software(const struct source *source)
+{
+	return source->protocol == PROTOCOL_STM || source->protocol == PROTOCOL_ITM;
+}
+
+/* NULL, with a notice, for a source that cannot be decoded. */
+static const struct engine *choose_engine(struct demux *demux, const struct source *source)
+{
+	bool ours = source->protocol == PROTOCOL_ETMV4 || source->protocol == PROTOCOL_ETE;
+	const struct engine *engine = ours ? &etm4_engine : &legacy_engine;
+	struct error why;
+
+	if (is_software(source))
+		error_format(&why, "%s is software trace, which holds no instructions",
+			     source->protocol == PROTOCOL_STM ? "STM" : "ITM");
+	else if (!engine->accept(source, &why))
+		return engine;
+	notify(demux->input->options->notice, "skipping %s: %s", source->name, why.text);
+	return NULL;
+}
+
+static struct stream *add_stream(struct demux *demux, struct buffer *buffer,
+				 const struct source *source)
+{
+	struct stream **place = &buffer->streams[source->trace_id % TRACE_ID_UNKNOWN];
+
+	end_stream(demux, *place);
+	*place = xnew(struct stream);
+	**place = (struct stream){ .source = *source,
+				   .engine = choose_engine(demux, source),
+				   .index = demux->streams.count };
+	vec_push(&demux->streams, *place);
+	return *place;
+}
+
+static int add_source(struct demux *demux, const struct source *source, struct error *err)
+{
+	struct buffer *buffer = table_get(&demux->buffers, &source->buffer);
+
+	if (demux->streams.count >= STREAMS_MAX)
+		return fail(err, "%s has over %d trace sources, which is the limit",
+			    demux->input->path, STREAMS_MAX);
+	buffer->newest = add_stream(demux, buffer, source);
+	return 0;
+}
+
+static struct stream *stream_of(struct demux *demux, struct buffer *buffer, u8 id)
+{
+	struct source source;
+
+	if (buffer->streams[id] || !buffer->streams[TRACE_ID_NULL])
+		return buffer->streams[id];
+	source = buffer->streams[TRACE_ID_NULL]->source;
+	source.trace_id = id;
+	snprintf(source.name, sizeof(source.name), "ID %#x", id);
+	return add_stream(demux, buffer, &source);
+}
+
+static void deliver(struct demux *demux, struct buffer *buffer, struct stream *stream,
+		    const struct lane *lane)
+{
+	struct piece *piece;
+
+	if (!stream || !stream->engine) {
+		if (!stream || !is_software(&stream->source))
+			buffer->unknown += lane->bytes.count;
+		return;
+	}
+	stream->open = true;
+	piece = add_piece(demux, PIECE_BYTES, stream);
+	piece->data = lane->bytes.at;
+	piece->size = lane->bytes.count;
+	piece->marks = lane->marks.at;
+	piece->mark_count = lane->marks.count;
+}
+
+static size_t deal_unformatted(struct demux *demux, struct buffer *buffer, size_t size)
+{
+	static struct lane_mark start;
+	struct lane whole = { .bytes = { (u8 *)demux->chunk.data, size, 0 },
+			      .marks = { &start, 1, 0 } };
+
+	deliver(demux, buffer, buffer->newest, &whole);
+	return size;
+}
+
+static size_t deal_frames(struct demux *demux, struct buffer *buffer, size_t size)
+{
+	struct deformatter *deformatter = &buffer->deformatter;
+
+	size = deformat(deformatter, demux->chunk.data, size, demux->lanes);
+	for (int id = 0; id < LANE_COUNT; id++) {
+		struct lane *lane = &demux->lanes[id];
+
+		if (id == TRACE_ID_UNKNOWN)
+			buffer->unsynced += lane->bytes.count;
+		else if (lane->bytes.count && id != TRACE_ID_NULL && id < TRACE_ID_RESERVED)
+			deliver(demux, buffer, stream_of(demux, buffer, id), lane);
+		lane->bytes.count = lane->marks.count = 0;
+	}
+	return size;
+}
+
+static void pass_barrier(struct demux *demux, struct buffer *buffer)
+{
+	end_streams(demux, buffer);
+	add_gap(demux, buffer->deformatter.port ? GAP_CORRUPT_PACKET : GAP_WRAP, 0);
+	buffer->deformatter.barrier = false;
+	buffer->deformatter.id = TRACE_ID_UNKNOWN;
+}
+
+static void deal_round(struct demux *demux)
+{
+	struct chunk *chunk = &demux->chunk;
+	struct buffer *buffer = table_get(&demux->buffers, &chunk->buffer);
+	size_t size = min(chunk->size, demux->round_bytes);
+
+	if (!buffer->open)
+		deformatter_init(&buffer->deformatter, chunk->framing);
+	buffer->open = true;
+	if (chunk->framing == FRAMING_NONE)
+		size = deal_unformatted(demux, buffer, size);
+	else
+		size = deal_frames(demux, buffer, size);
+	chunk->data += size;
+	chunk->size -= size;
+	demux->position += size;
+	if (buffer->deformatter.barrier)
+		pass_barrier(demux, buffer);
+}
+
+static int read_item(struct demux *demux, struct error *err)
+{
+	struct input_item item;
+	struct buffer *buffer;
+	int ret = input_next(demux->input, &item, err);
+
+	if (ret < 0)
+		return ret;
+	if (!ret) {
+		table_for_each(buffer, &demux->buffers)
+			end_buffer(demux, buffer);
+		demux->ended = true;
+	} else if (item.kind == ITEM_SOURCE) {
+		return add_source(demux, &item.source, err);
+	} else if (item.kind == ITEM_GAP) {
+		add_piece(demux, PIECE_GAP, NULL)->gap = item.gap;
+	} else {
+		buffer = table_get(&demux->buffers, &item.chunk.buffer);
+		if (item.chunk.restart || item.chunk.framing != buffer->deformatter.framing)
+			end_buffer(demux, buffer);
+		demux->chunk = item.chunk;
+	}
+	return 0;
+}
+
+int demux_next(struct demux *demux, struct piece *piece, struct error *err)
+{
+	while (demux->handed == demux->ready.count) {
+		demux->handed = demux->ready.count = 0;
+		if (demux->ended)
+			return 0;
+		if (demux->chunk.size)
+			deal_round(demux);
+		else if (read_item(demux, err))
+			return -1;
+	}
+	*piece = demux->ready.at[demux->handed++];
+	return 1;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Merges the streams' events by time and then by position in the input. A thread leaves one CPU
+ * before it comes to another, so position alone keeps each thread's events in order.
+ */
+#include "decode/cursor.h"
+#include "decode/decode.h"
+#include "decode/pipeline.h"
+
+/* Sources are put in order as long as they lie no further apart in the input than this. */
+#define WINDOW_ROUNDS 96
+
+struct decoder {
+	struct pipeline pipeline;
+	struct table cursors;
+	struct job *dealt;	   /* the newest job that a cursor has */
+	VEC(struct cursor *) heap; /* those with an event, earliest first */
+	struct cursor *current;	   /* the last to give one, and not in the heap */
+	struct job *gap_job;	   /* likewise */
+};
+
+struct stream_cursor {
+	const struct stream *stream;
+	struct cursor cursor;
+};
+
+struct decoder *decoder_open(struct input *input, const struct decode_options *options)
+{
+	struct decoder *decoder = xnew(struct decoder);
+
+	pipeline_open(&decoder->pipeline, input, options, NULL);
+	decoder->cursors = TABLE(struct stream_cursor, stream);
+	return decoder;
+}
+
+void decoder_close(struct decoder *decoder)
+{
+	pipeline_close(&decoder->pipeline);
+	table_clear(&decoder->cursors);
+	vec_free(&decoder->heap);
+	free(decoder);
+}
+
+static bool is_before(const struct cursor *a, const struct cursor *b)
+{
+	return a->track.time != b->track.time ? a->track.time < b->track.time :
+						a->position < b->position;
+}
+
+static void heap_push(struct decoder *decoder, struct cursor *cursor)
+{
+	size_t i = decoder->heap.count;
+
+	vec_push(&decoder->heap, cursor);
+	for (; i && is_before(cursor, decoder->heap.at[(i - 1) / 2]); i = (i - 1) / 2)
+		decoder->heap.at[i] = decoder->heap.at[(i - 1) / 2];
+	decoder->heap.at[i] = cursor;
+}
+
+static struct cursor *heap_pop(struct decoder *decoder)
+{
+	struct cursor **heap = decoder->heap.at, *first = heap[0];
+	size_t count = --decoder->heap.count, i = 0;
+
+	for (size_t child = 1; child < count; i = child, child = 2 * i + 1) {
+		child += child + 1 < count && is_before(heap[child + 1], heap[child]);
+		if (!is_before(heap[child], heap[count]))
+			break;
+		heap[i] = heap[child];
+	}
+	heap[i] = heap[count];
+	return first;
+}
+
+static void retire(struct decoder *decoder, struct job *job)
+{
+	if (decoder->dealt == job)
+		decoder->dealt = job->older;
+	pipeline_retire(&decoder->pipeline, job);
+}
+
+/* Loads a cursor's next event and queues it, unless its jobs run out. */
+static void requeue(struct decoder *decoder, struct cursor *cursor)
+{
+	while (cursor->job && !cursor_advance(cursor, decoder->pipeline.pool))
+		retire(decoder, cursor_remove_job(cursor));
+	if (cursor->job)
+		heap_push(decoder, cursor);
+}
+
+static struct cursor *cursor_of(struct decoder *decoder, const struct stream *stream)
+{
+	struct stream_cursor *entry = table_get(&decoder->cursors, &stream);
+
+	if (!entry->cursor.track.source)
+		cursor_init(&entry->cursor, stream);
+	return &entry->cursor;
+}
+
+static int refill(struct decoder *decoder, struct error *err)
+{
+	struct pipeline *pipeline = &decoder->pipeline;
+	VEC(struct cursor *) woken = { 0 };
+
+	if (pipeline_fill(pipeline, WINDOW_ROUNDS * pipeline->round_bytes, err))
+		return -1;
+	for (struct job *job = decoder->dealt ? decoder->dealt->newer : pipeline->oldest; job;
+	     job = job->newer) {
+		struct cursor *cursor = job->stream ? cursor_of(decoder, job->stream) : NULL;
+
+		if (cursor && !cursor->job)
+			vec_push(&woken, cursor);
+		if (cursor)
+			cursor_add_job(cursor, job);
+	}
+	decoder->dealt = pipeline->newest;
+	vec_for_each(cursor, &woken)
+		requeue(decoder, *cursor);
+	vec_free(&woken);
+	return 0;
+}
+
+/* After a job has ended: the window moves on, and an input's gap may be due. */
+static int next_slowly(struct decoder *decoder, struct event *event, struct error *err)
+{
+	struct pipeline *pipeline = &decoder->pipeline;
+
+	if (decoder->gap_job)
+		retire(decoder, decoder->gap_job);
+	if (decoder->current) {
+		retire(decoder, cursor_remove_job(decoder->current));
+		requeue(decoder, decoder->current);
+	}
+	decoder->gap_job = NULL;
+	decoder->current = NULL;
+	do {
+		if (refill(decoder, err))
+			return -1;
+	} while (!pipeline->oldest && !pipeline->ended);
+
+	if (!pipeline->oldest)
+		return 0;
+	if (!pipeline->oldest->stream) {
+		decoder->gap_job = pipeline->oldest;
+		*event = (struct event){ .kind = EVENT_GAP, .gap = decoder->gap_job->log.gaps.at };
+		return 1;
+	}
+	decoder->current = heap_pop(decoder);
+	*event = decoder->current->event;
+	return 1;
+}
+
+int decoder_next(struct decoder *decoder, struct event *event, struct error *err)
+{
+	struct cursor *cursor = decoder->current;
+
+	if (unlikely(!cursor || !cursor_advance(cursor, decoder->pipeline.pool)))
+		return next_slowly(decoder, event, err);
+	if (decoder->heap.count && unlikely(is_before(decoder->heap.at[0], cursor))) {
+		heap_push(decoder, cursor);
+		decoder->current = heap_pop(decoder);
+	}
+	*event = decoder->current->event;
+	return 1;
+}

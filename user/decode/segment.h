@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The fast path. A segment is a token and the address that it starts from. When the plain machine
+ * has once followed one without incident, a repeat of it only adds to a counter, and the counter
+ * is spread over the segment's blocks when it leaves the table.
+ */
+#ifndef DECODE_SEGMENT_H
+#define DECODE_SEGMENT_H
+
+#include "decode/flow.h"
+#include "decode/scanner.h"
+
+struct segments *segments_new(size_t bytes);
+void segments_free(struct segments *segments);
+/* Moves the counts to the blocks and edges of @cache, and forgets every segment. */
+void segments_flush(struct segments *segments, struct cache *cache);
+
+/* Decodes atoms and addresses up to the next packet of another kind, or near the piece's end. */
+void segments_decode(struct flow *flow, struct scanner *scanner);
+
+#endif
