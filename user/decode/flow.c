@@ -64,6 +64,7 @@ static void add_gap(struct flow *flow, struct gap gap)
 		const struct mapping *mapping = code_mapping(flow->code, gap.address, NULL);
 
 		gap.image = mapping ? mapping->image : NULL;
+		gap.offset = mapping ? mapping_offset(mapping, gap.address) : 0;
 		if (gap.reason == GAP_NO_IMAGE && gap.image && gap.image->mismatched)
 			gap.reason = GAP_BUILD_ID_MISMATCH;
 	}
