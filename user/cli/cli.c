@@ -45,13 +45,6 @@ int cli_usage(const char *format, ...)
 	return STATUS_USAGE;
 }
 
-int cli_flush(struct error *err)
-{
-	if (fflush(stdout) || ferror(stdout))
-		return fail(err, "cannot write to standard output: %m");
-	return 0;
-}
-
 static int show_help(void)
 {
 	fputs(current->help, stdout);

@@ -28,9 +28,6 @@ void cli_notice(const char *text);
 int cli_fail(const struct error *err);
 __printf(1, 2) int cli_usage(const char *format, ...);
 
-/* Fails if any write to standard output has. */
-int cli_flush(struct error *err);
-
 /*
  * getopt_long(), except that --help and bad options are dealt with here, and exit. A "+" that
  * begins @letters stops it at the first operand.

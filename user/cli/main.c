@@ -8,6 +8,8 @@
 
 static const struct command *const commands[] = {
 	&capture_command,
+	&report_command,
+	&annotate_command,
 	&decode_command,
 	&export_command,
 	NULL,
