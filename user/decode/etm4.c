@@ -152,6 +152,7 @@ static void await_sync(struct etm4 *etm4, const struct packet *packet)
 	case PACKET_ASYNC:
 	case PACKET_IGNORE:
 	case PACKET_TIMESTAMP:
+	case PACKET_EVENT:
 		break;
 	default:
 		etm4->lost |= packet->kind != PACKET_PADDING;

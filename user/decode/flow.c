@@ -132,7 +132,7 @@ static void go_to(struct flow *flow, u64 pc)
 	if (work->log->ordered)
 		log_value(work->log, EVENT_TARGET, 0, pc);
 	else if (flow->position == AWAITING_TARGET && !flow->suspect)
-		cache_edge(work->cache, flow->code, flow->pc, pc & ~THUMB)->count++;
+		cache_edge(work->cache, flow->code, flow->pc & ~THUMB, pc & ~THUMB)->count++;
 	flow->pc = pc;
 	flow->position = AT_GIVEN;
 	flow->suspect = false;
@@ -216,7 +216,7 @@ static void leave(struct flow *flow, const struct block *block, bool taken)
 		return_stack_push_if(&flow->stack, taken && block->is_call && !flow->suspect,
 				     block->pc + block->size);
 	if (taken && block->indirect) {
-		flow->pc = block_last(block);
+		flow->pc = block->pc + block->size - block->last_size;
 		flow->position = AWAITING_TARGET;
 	} else {
 		flow->pc = block_successor(block, taken);
@@ -334,6 +334,11 @@ void flow_source_address(struct flow *flow, u64 address)
 	record(flow, block, true);
 }
 
+static bool lacks_target(const struct flow *flow)
+{
+	return flow->position == AWAITING_TARGET && !flow->has_return_stack;
+}
+
 /* The path is known if the instructions hold no branch but, perhaps, the last. */
 static struct block *straight_path(struct flow *flow, u32 count, u64 pc)
 {
@@ -354,8 +359,11 @@ static struct block *straight_path(struct flow *flow, u32 count, u64 pc)
 
 void flow_q(struct flow *flow, u32 count, u64 pc)
 {
-	struct block *block = locate(flow) ? straight_path(flow, count, pc) : NULL;
+	struct block *block = NULL;
 
+	/* A Q element may stand in for an indirect branch's target too. */
+	if (!lacks_target(flow) && locate(flow))
+		block = straight_path(flow, count, pc);
 	if (block) {
 		leave(flow, block, true);
 		record(flow, block, true);
@@ -387,8 +395,17 @@ static void run_until_exception(struct flow *flow, u64 end)
 
 void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64 return_pc)
 {
-	bool located = return_pc != NO_ADDRESS && locate(flow);
+	struct insn branch;
+	bool located;
 
+	/* With no target the branch cannot have been one, so the guess is that it fell through. */
+	if (return_pc != NO_ADDRESS && lacks_target(flow) &&
+	    code_insn(flow->code, flow->pc, &branch)) {
+		contradict(flow, flow->pc);
+		flow->pc += branch.size;
+		flow->position = AT_WALKED;
+	}
+	located = return_pc != NO_ADDRESS && locate(flow);
 	if (located) {
 		if (!flow->code->aarch64)
 			return_pc = (u32)return_pc;
