@@ -267,7 +267,7 @@ struct tracetool_gap {
 
 /*
  * From @time, @cpu runs the target thread @tid of process @pid; or no target, if both are 0. One
- * CPU's switches are in order, and precede the segment that they fall in.
+ * CPU's switches are in order, and each precedes the trace of the thread that it brings in.
  */
 struct tracetool_switch {
 	struct tracetool_record header;

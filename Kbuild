@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# TRACETOOL_CORESIGHT=n leaves the trace hardware out; it is the default on other architectures.
+TRACETOOL_CORESIGHT ?= $(if $(CONFIG_ARM64),$(if $(CONFIG_OF),$(CONFIG_ARM_AMBA)))
+
+obj-m := tracetool.o
+
+tracetool-y := $(addprefix kmod/,main.o error.o netlink.o session.o ring.o trace.o follow.o \
+	power.o swap.o unit.o pace.o store.o gaps.o switches.o drain.o)
+
+ccflags-y := -I$(src)/include/uapi -I$(src)/kmod
+
+ifeq ($(TRACETOOL_CORESIGHT),y)
+tracetool-y += $(addprefix kmod/coresight/,bus.o device.o path.o rivals.o counter.o etm4.o \
+	funnel.o replicator.o tmc.o etf.o etr.o)
+ccflags-y += -DTRACETOOL_CORESIGHT
+endif

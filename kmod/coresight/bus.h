@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The components in the device tree, and those of them that the module is bound to. */
+#ifndef CS_BUS_H
+#define CS_BUS_H
+
+#include <linux/mod_devicetable.h>
+
+#include "device.h"
+
+#define CS_ETM4_COMPATIBLE "arm,coresight-etm4x"
+
+/* Every kind that the module drives. */
+extern const struct of_device_id cs_compatibles[];
+
+bool cs_bus_is_ours(const struct device_driver *driver);
+/* Binds the devices that another driver has let go of since the module was loaded. */
+int cs_bus_rescan(void);
+/* The bound devices, which stay so until cs_bus_put(). NULL if another caller has them. */
+struct list_head *cs_bus_get(void);
+void cs_bus_put(void);
+
+#endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/clk.h>
+#include <linux/delay.h>
+#include <linux/pm_runtime.h>
+
+#include "device.h"
+
+#define CS_CLAIMSET 0xfa0
+#define CS_CLAIMCLR 0xfa4
+#define CS_LAR 0xfb0
+
+#define LAR_KEY 0xc5acce55
+/* PSCI gives the claim tags these meanings. */
+#define CLAIM_EXTERNAL BIT(0)
+#define CLAIM_SELF_HOSTED BIT(1)
+
+/* Counted in delays and not by the clock, so that time when this CPU was away is not charged. */
+#define WAIT_TIMEOUT_US 10000
+
+int cs_wait(struct cs_device *device, u32 offset, u32 mask, u32 value)
+{
+	for (int waited = 0; waited < WAIT_TIMEOUT_US; waited++) {
+		if ((cs_read(device, offset) & mask) == value)
+			return 0;
+		udelay(1);
+	}
+	return -ETIMEDOUT;
+}
+
+int cs_fail_timeout(struct cs_device *device, struct tt_error *err)
+{
+	return tt_fail(err, -ETIMEDOUT,
+		       "the trace device %s does not become ready: reset the board",
+		       dev_name(device->dev));
+}
+
+/* On some boards an access to a device without power hangs the bus. */
+int cs_power_on(struct cs_device *device)
+{
+	int ret = pm_runtime_resume_and_get(device->dev);
+
+	if (ret)
+		return ret;
+	ret = clk_prepare_enable(device->atclk);
+	if (ret)
+		pm_runtime_put(device->dev);
+	return ret;
+}
+
+void cs_power_off(struct cs_device *device)
+{
+	clk_disable_unprepare(device->atclk);
+	pm_runtime_put(device->dev);
+}
+
+void cs_unlock(struct cs_device *device)
+{
+	cs_write(device, CS_LAR, LAR_KEY);
+	/* Writes that overtook the key would be ignored. */
+	mb();
+}
+
+void cs_lock(struct cs_device *device)
+{
+	/* Likewise writes that the lock overtook. */
+	mb();
+	cs_write(device, CS_LAR, 0);
+}
+
+static bool cs_has_debugger(struct cs_device *device)
+{
+	return cs_read(device, CS_CLAIMCLR) & CLAIM_EXTERNAL;
+}
+
+/*
+ * No other driver can be using a device that we are bound to, so a self-hosted tag that is already
+ * set is our own, or was left by an earlier kernel.
+ */
+int cs_claim(struct cs_device *device, struct tt_error *err)
+{
+	if (!cs_has_debugger(device)) {
+		cs_write(device, CS_CLAIMSET, CLAIM_SELF_HOSTED);
+		/* A debugger may have set its tag at the same moment. */
+		if (!cs_has_debugger(device))
+			return 0;
+		cs_disclaim(device);
+	}
+	return tt_fail(
+		err, -EBUSY,
+		"an external debugger has claimed the trace device %s: stop its trace, or disconnect it",
+		dev_name(device->dev));
+}
+
+void cs_disclaim(struct cs_device *device)
+{
+	cs_write(device, CS_CLAIMCLR, CLAIM_SELF_HOSTED);
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The Embedded Trace Router: the sink that writes to system memory. */
+#include <linux/amba/bus.h>
+#include <linux/bitfield.h>
+#include <linux/dma-mapping.h>
+#include <linux/of.h>
+
+#include "tmc.h"
+
+#define AXICTL_PROT GENMASK(1, 0)
+#define AXICTL_CACHE GENMASK(5, 2)
+#define AXICTL_SCATTERGATHER BIT(7)
+#define AXICTL_WRBURSTLEN GENMASK(11, 8)
+#define AXICTL_ARCACHE GENMASK(19, 16) /* SoC-600 */
+#define PROT_NON_SECURE 2
+#define CACHE_WRITE_BACK 0xf
+
+#define DEVID_AW_VALID BIT(16)
+#define DEVID_AW GENMASK(23, 17)
+#define AW_SOC400 40
+
+#define AUTHSTATUS_NSID GENMASK(1, 0)
+#define NSID_ENABLED 3
+
+#define PART_SOC600_ETR 0x9e8
+#define FRAME_SIZE 16
+
+struct etr {
+	struct tt_sink sink;
+	struct cs_device *device;
+	bool soc600;
+	u32 burst_length;
+	dma_addr_t base;
+	size_t size;
+};
+
+static struct etr *to_etr(struct tt_sink *sink)
+{
+	return container_of(sink, struct etr, sink);
+}
+
+static void etr_write_address(struct cs_device *device, u32 low, u32 high, u64 address)
+{
+	cs_write(device, low, lower_32_bits(address));
+	cs_write(device, high, upper_32_bits(address));
+}
+
+static int etr_start(struct tt_sink *sink, dma_addr_t base, size_t size)
+{
+	struct etr *etr = to_etr(sink);
+	struct cs_device *device = etr->device;
+
+	etr->base = base;
+	etr->size = size;
+	cs_write(device, TMC_RSZ, size / sizeof(u32));
+	etr_write_address(device, TMC_DBALO, TMC_DBAHI, base);
+	/* SoC-400 resets these as it starts. SoC-600 goes on from where they are. */
+	if (etr->soc600) {
+		etr_write_address(device, TMC_RRP, TMC_RRPHI, base);
+		etr_write_address(device, TMC_RWP, TMC_RWPHI, base);
+		cs_write(device, TMC_STS, cs_read(device, TMC_STS) & ~STS_FULL);
+	}
+	tmc_start(device, MODE_CIRCULAR_BUFFER);
+	return 0;
+}
+
+static int etr_read_fill(struct etr *etr, struct tt_sink_fill *fill)
+{
+	struct cs_device *device = etr->device;
+	u64 rwp = cs_read(device, TMC_RWP) | (u64)cs_read(device, TMC_RWPHI) << 32;
+	/* Not relaxed: the trace is read only after this. */
+	u32 status = readl(device->base + TMC_STS);
+
+	fill->position = rwp - etr->base;
+	fill->wrapped = status & STS_FULL;
+	if ((status & STS_MEMERR) || fill->position >= etr->size || fill->position % FRAME_SIZE)
+		return -EIO;
+	return 0;
+}
+
+static int etr_stop(struct tt_sink *sink, struct tt_sink_fill *fill)
+{
+	struct etr *etr = to_etr(sink);
+	int ret = tmc_flush_and_stop(etr->device) ? -EIO : etr_read_fill(etr, fill);
+
+	return tmc_disable(etr->device) ?: ret;
+}
+
+static const struct tt_sink_ops etr_ops = {
+	.start = etr_start,
+	.stop = etr_stop,
+};
+
+static int etr_enable(struct cs_device *device)
+{
+	struct etr *etr = to_etr(device->sink);
+	int ret = tmc_disable(device);
+	u32 axictl;
+
+	if (ret)
+		return ret;
+	axictl = cs_read(device, TMC_AXICTL);
+	axictl &= ~(AXICTL_PROT | AXICTL_CACHE | AXICTL_SCATTERGATHER | AXICTL_WRBURSTLEN);
+	axictl |= FIELD_PREP(AXICTL_PROT, PROT_NON_SECURE) |
+		  FIELD_PREP(AXICTL_CACHE, CACHE_WRITE_BACK) |
+		  FIELD_PREP(AXICTL_WRBURSTLEN, etr->burst_length);
+	if (etr->soc600)
+		axictl |= FIELD_PREP(AXICTL_ARCACHE, CACHE_WRITE_BACK);
+	cs_write(device, TMC_AXICTL, axictl);
+	return 0;
+}
+
+static unsigned int etr_address_width(struct cs_device *device)
+{
+	u32 devid = cs_read(device, CS_DEVID);
+
+	return devid & DEVID_AW_VALID ? clamp_t(u32, FIELD_GET(DEVID_AW, devid), 32, 52) :
+					AW_SOC400;
+}
+
+static int etr_probe(struct cs_device *device)
+{
+	struct device *dev = device->dev;
+	struct etr *etr;
+
+	/* Secure firmware can keep the ETR's bus master for itself. */
+	if (FIELD_GET(AUTHSTATUS_NSID, cs_read(device, CS_AUTHSTATUS)) != NSID_ENABLED)
+		return -ENODEV;
+	etr = devm_kzalloc(dev, sizeof(*etr), GFP_KERNEL);
+	if (!etr)
+		return -ENOMEM;
+	etr->sink = (struct tt_sink){ .ops = &etr_ops, .dev = dev };
+	etr->device = device;
+	etr->soc600 = amba_part(to_amba_device(dev)) == PART_SOC600_ETR;
+	if (of_property_read_u32(dev->of_node, "arm,max-burst-size", &etr->burst_length) ||
+	    !FIELD_FIT(AXICTL_WRBURSTLEN, etr->burst_length))
+		etr->burst_length = FIELD_MAX(AXICTL_WRBURSTLEN);
+	device->sink = &etr->sink;
+	/* It has no limit of its own on a buffer's length. */
+	dma_set_max_seg_size(dev, UINT_MAX);
+	return dma_set_mask_and_coherent(dev, DMA_BIT_MASK(etr_address_width(device)));
+}
+
+const struct cs_kind cs_etr_kind = {
+	.probe = etr_probe,
+	.enable = etr_enable,
+};

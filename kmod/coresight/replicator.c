@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The programmable replicator. Its slower output sets the pace of both, so the unused one is
+ * closed. Both are written each time, because some replicators forget them without their clock.
+ */
+#include "device.h"
+
+#define REPLICATOR_IDFILTER0 0x000
+#define REPLICATOR_IDFILTER1 0x004
+
+#define IDFILTER_PASS_ALL 0x00
+#define IDFILTER_DROP_ALL 0xff
+
+static int replicator_enable(struct cs_device *replicator)
+{
+	bool second = replicator->route_output;
+
+	cs_write(replicator, REPLICATOR_IDFILTER0, second ? IDFILTER_DROP_ALL : IDFILTER_PASS_ALL);
+	cs_write(replicator, REPLICATOR_IDFILTER1, second ? IDFILTER_PASS_ALL : IDFILTER_DROP_ALL);
+	return 0;
+}
+
+static void replicator_disable(struct cs_device *replicator)
+{
+	cs_write(replicator, REPLICATOR_IDFILTER0, IDFILTER_DROP_ALL);
+	cs_write(replicator, REPLICATOR_IDFILTER1, IDFILTER_DROP_ALL);
+}
+
+const struct cs_kind cs_replicator_kind = {
+	.enable = replicator_enable,
+	.disable = replicator_disable,
+};

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The Trace Memory Controller, which is built as an ETB, an ETF or an ETR. */
+#ifndef CS_TMC_H
+#define CS_TMC_H
+
+#include "device.h"
+
+#define TMC_RSZ 0x004
+#define TMC_STS 0x00c
+#define TMC_RRP 0x014
+#define TMC_RWP 0x018
+#define TMC_CTL 0x020
+#define TMC_MODE 0x028
+#define TMC_BUFWM 0x034
+#define TMC_RRPHI 0x038
+#define TMC_RWPHI 0x03c
+#define TMC_AXICTL 0x110
+#define TMC_DBALO 0x118
+#define TMC_DBAHI 0x11c
+#define TMC_FFCR 0x304
+
+#define STS_FULL BIT(0)
+#define STS_TMCREADY BIT(2)
+#define STS_MEMERR BIT(5)
+
+#define MODE_CIRCULAR_BUFFER 0
+#define MODE_HARDWARE_FIFO 2
+
+extern const struct cs_kind cs_etf_kind, cs_etr_kind;
+
+/* Needs the TMC disabled, and its other registers programmed. */
+void tmc_start(struct cs_device *tmc, u32 mode);
+/* Pulls in all the trace upstream, writes it out, and stops. The pointers are then valid. */
+int tmc_flush_and_stop(struct cs_device *tmc);
+/* From any state, at the cost of the trace that is on its way. */
+int tmc_disable(struct cs_device *tmc);
+
+#endif

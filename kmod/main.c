@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "hardware.h"
+#include "netlink.h"
+#include "power.h"
+#include "session.h"
+
+static int __init tracetool_init(void)
+{
+	int ret;
+
+	ret = tt_hardware_init();
+	if (ret)
+		return ret;
+	ret = tt_power_init();
+	if (ret)
+		goto exit_hardware;
+	ret = tt_netlink_init();
+	if (ret)
+		goto exit_power;
+	/* Last, because an open file could not be taken back if a later step failed. */
+	ret = tt_session_init();
+	if (ret)
+		goto exit_netlink;
+	return 0;
+
+exit_netlink:
+	tt_netlink_exit();
+exit_power:
+	tt_power_exit();
+exit_hardware:
+	tt_hardware_exit();
+	return ret;
+}
+
+/* Each session's file pins the module, so none is left by now. */
+static void __exit tracetool_exit(void)
+{
+	tt_session_exit();
+	tt_netlink_exit();
+	tt_power_exit();
+	tt_hardware_exit();
+}
+
+module_init(tracetool_init);
+module_exit(tracetool_exit);
+MODULE_DESCRIPTION("Continuous capture of CoreSight instruction trace");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The commands: who may send them, and what their attributes may be. */
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+#include <linux/security.h>
+#include <linux/sizes.h>
+#include <net/genetlink.h>
+
+#include "netlink.h"
+#include "session.h"
+
+#define TRACE_FLAGS                                                                      \
+	(TRACETOOL_TRACE_ON_EXEC | TRACETOOL_TRACE_TIMESTAMPS | TRACETOOL_TRACE_CYCLES | \
+	 TRACETOOL_TRACE_RETURN_STACK | TRACETOOL_TRACE_SWITCHES)
+#define CYCLE_THRESHOLD_DEFAULT 256
+#define CYCLE_THRESHOLD_MAX 4095
+
+typedef int command_fn(struct tt_session *session, struct nlattr **attrs, struct tt_error *err);
+
+static u32 u32_or(const struct nlattr *attr, u32 otherwise)
+{
+	return attr ? nla_get_u32(attr) : otherwise;
+}
+
+static u64 u64_or(const struct nlattr *attr, u64 otherwise)
+{
+	return attr ? nla_get_u64(attr) : otherwise;
+}
+
+static int check_size(const char *what, u64 size, u64 min, u64 max, struct tt_error *err)
+{
+	if (size >= min && size <= max && is_power_of_2(size))
+		return 0;
+	return tt_fail(
+		err, -EINVAL,
+		"a %s of %llu bytes is not possible: use a power of two from %llu KiB to %llu MiB",
+		what, size, min / SZ_1K, max / SZ_1M);
+}
+
+static int command_setup(struct tt_session *session, struct nlattr **attrs, struct tt_error *err)
+{
+	u32 version = u32_or(attrs[TRACETOOL_A_ABI_VERSION], 0);
+	u64 size = u64_or(attrs[TRACETOOL_A_RING_SIZE], 0);
+	int ret;
+
+	if (version != TRACETOOL_ABI_VERSION)
+		return tt_fail(
+			err, -EPROTO,
+			"the tool has ABI version %u and tracetool.ko has %u: install both from one release",
+			version, TRACETOOL_ABI_VERSION);
+	ret = check_size("ring", size, TRACETOOL_RING_SIZE_MIN, TRACETOOL_RING_SIZE_MAX, err);
+	return ret ?: tt_session_setup(session, size, err);
+}
+
+static int check_options(const struct tt_trace_options *options, struct tt_error *err)
+{
+	if (options->flags & ~TRACE_FLAGS)
+		return tt_fail(err, -EINVAL,
+			       "tracetool.ko does not know trace flags %#x: load a newer one",
+			       options->flags & ~TRACE_FLAGS);
+	if (options->cycle_threshold > CYCLE_THRESHOLD_MAX)
+		return tt_fail(err, -EINVAL, "a cycle threshold of %u is too high: use at most %u",
+			       options->cycle_threshold, CYCLE_THRESHOLD_MAX);
+	return check_size("sink", options->sink_size, TRACETOOL_SINK_SIZE_MIN,
+			  TRACETOOL_SINK_SIZE_MAX, err);
+}
+
+static int command_trace(struct tt_session *session, struct nlattr **attrs, struct tt_error *err)
+{
+	struct tt_trace_options options = {
+		.flags = u32_or(attrs[TRACETOOL_A_TRACE_FLAGS], 0),
+		.cycle_threshold =
+			u32_or(attrs[TRACETOOL_A_CYCLE_THRESHOLD], CYCLE_THRESHOLD_DEFAULT),
+		.sink_size = u64_or(attrs[TRACETOOL_A_SINK_SIZE], TRACETOOL_SINK_SIZE_DEFAULT),
+	};
+
+	if (!attrs[TRACETOOL_A_PID])
+		return tt_fail(err, -EINVAL, "the request names no process: add TRACETOOL_A_PID");
+	/* The trace holds the kernel's own thread IDs, which would not match the caller's. */
+	if (!task_is_in_init_pid_ns(current))
+		return tt_fail(
+			err, -EOPNOTSUPP,
+			"cannot capture from inside a PID namespace: run outside the container");
+	return check_options(&options, err) ?:
+		       tt_session_trace(session, nla_get_u32(attrs[TRACETOOL_A_PID]), &options,
+					err);
+}
+
+static int command_stop(struct tt_session *session, struct nlattr **attrs, struct tt_error *err)
+{
+	return tt_session_stop(session, err);
+}
+
+static command_fn *const commands[] = {
+	[TRACETOOL_CMD_SETUP] = command_setup,
+	[TRACETOOL_CMD_TRACE] = command_trace,
+	[TRACETOOL_CMD_STOP] = command_stop,
+};
+
+static int check_privilege(const struct sk_buff *skb, struct tt_error *err)
+{
+	bool perfmon = netlink_capable(skb, CAP_PERFMON) || netlink_capable(skb, CAP_SYS_ADMIN);
+
+	if (!perfmon || !netlink_capable(skb, CAP_SYS_PTRACE))
+		return tt_fail(
+			err, -EPERM,
+			"no permission to trace: run as root, or with CAP_PERFMON and CAP_SYS_PTRACE");
+	if (security_locked_down(LOCKDOWN_PERF))
+		return tt_fail(
+			err, -EPERM,
+			"kernel lockdown forbids tracing: boot without lockdown=confidentiality");
+	return 0;
+}
+
+/* A request is handled within its sender's system call, so the descriptor is the sender's. */
+static int request_run(struct genl_info *info, struct tt_error *err)
+{
+	struct file *file = fget(u32_or(info->attrs[TRACETOOL_A_SESSION_FD], U32_MAX));
+	struct tt_session *session = file ? tt_session_of(file) : NULL;
+	int ret;
+
+	if (session)
+		ret = commands[info->genlhdr->cmd](session, info->attrs, err);
+	else
+		ret = tt_fail(err, -EBADF, "the request names no session: give a descriptor of %s",
+			      TRACETOOL_DEVICE);
+	if (file)
+		fput(file);
+	return ret;
+}
+
+static int request_handle(struct sk_buff *skb, struct genl_info *info)
+{
+	struct tt_error err = {};
+	struct netlink_ext_ack extack = { ._msg = err.text };
+	int ret = check_privilege(skb, &err) ?: request_run(info, &err);
+
+	if (!ret || !err.text[0])
+		return ret;
+	/*
+	 * Netlink would acknowledge after we return, and has no room for a formatted message of
+	 * this length. -EINTR is how a handler tells it that the answer has been sent.
+	 */
+	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, ret, &extack);
+	return -EINTR;
+}
+
+static const struct nla_policy setup_policy[] = {
+	[TRACETOOL_A_SESSION_FD] = { .type = NLA_U32 },
+	[TRACETOOL_A_ABI_VERSION] = { .type = NLA_U32 },
+	[TRACETOOL_A_RING_SIZE] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy trace_policy[] = {
+	[TRACETOOL_A_SESSION_FD] = { .type = NLA_U32 },
+	[TRACETOOL_A_PID] = { .type = NLA_U32 },
+	[TRACETOOL_A_TRACE_FLAGS] = { .type = NLA_U32 },
+	[TRACETOOL_A_CYCLE_THRESHOLD] = { .type = NLA_U32 },
+	[TRACETOOL_A_SINK_SIZE] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy stop_policy[] = {
+	[TRACETOOL_A_SESSION_FD] = { .type = NLA_U32 },
+};
+
+#define OPERATION(command, attributes)                                        \
+	{                                                                     \
+		.cmd = command, .doit = request_handle, .policy = attributes, \
+		.maxattr = ARRAY_SIZE(attributes) - 1                         \
+	}
+
+static const struct genl_ops operations[] = {
+	OPERATION(TRACETOOL_CMD_SETUP, setup_policy),
+	OPERATION(TRACETOOL_CMD_TRACE, trace_policy),
+	OPERATION(TRACETOOL_CMD_STOP, stop_policy),
+};
+
+static struct genl_family family __ro_after_init = {
+	.name = TRACETOOL_GENL_NAME,
+	.version = TRACETOOL_ABI_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+};
+
+int __init tt_netlink_init(void)
+{
+	return genl_register_family(&family);
+}
+
+void tt_netlink_exit(void)
+{
+	genl_unregister_family(&family);
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A swap stalls every tracing CPU, so swaps should be rare; but a sink that runs out of room
+ * overwrites its trace. The period shrinks at once when trace comes faster, and grows slowly.
+ */
+#include <linux/math64.h>
+#include <linux/minmax.h>
+
+#include "clock.h"
+#include "pace.h"
+
+#define PERIOD_MIN_NS (250 * NSEC_PER_USEC)
+/* A burst after a quiet spell has to fit in half a block for this long. */
+#define PERIOD_MAX_NS (4 * NSEC_PER_MSEC)
+/* A segment has half a block at least, so this allows a timer eight periods late. */
+#define SEGMENTS_PER_BLOCK 16
+#define GROWTH_DIVISOR 8
+
+void tt_pace_init(struct tt_pace *pace, size_t block_size)
+{
+	pace->goal = block_size / SEGMENTS_PER_BLOCK;
+	pace->period = PERIOD_MIN_NS;
+}
+
+void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns)
+{
+	u64 period = pace->period + pace->period / GROWTH_DIVISOR;
+
+	if (bytes)
+		period = min(period, div64_u64(pace->goal * min_t(u64, ns, NSEC_PER_SEC), bytes));
+	WRITE_ONCE(pace->period, clamp_t(u64, period, PERIOD_MIN_NS, PERIOD_MAX_NS));
+}
+
+void tt_pace_restart(struct tt_pace *pace)
+{
+	WRITE_ONCE(pace->due, tt_now() + READ_ONCE(pace->period));
+}
+
+bool tt_pace_is_due(const struct tt_pace *pace)
+{
+	return tt_now() >= READ_ONCE(pace->due);
+}
+
+u64 tt_pace_delay(const struct tt_pace *pace)
+{
+	s64 left = READ_ONCE(pace->due) - tt_now();
+
+	return left > 0 ? left : READ_ONCE(pace->period);
+}

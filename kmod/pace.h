@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* When the next swap is due. */
+#ifndef TT_PACE_H
+#define TT_PACE_H
+
+#include <linux/types.h>
+
+struct tt_pace {
+	u64 goal; /* bytes in a segment */
+	u64 period;
+	u64 due;
+};
+
+void tt_pace_init(struct tt_pace *pace, size_t block_size);
+/* Learns from a segment of @bytes that took @ns to fill. */
+void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns);
+/* Begins a period now. */
+void tt_pace_restart(struct tt_pace *pace);
+bool tt_pace_is_due(const struct tt_pace *pace);
+/* Nanoseconds until it is worth asking again. */
+u64 tt_pace_delay(const struct tt_pace *pace);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A source shares its CPU's power. Neither the hotplug thread nor the idle task is a target, so
+ * the source is stopped whenever the power goes, and no trace is lost with it.
+ */
+#include <linux/cpu.h>
+#include <linux/cpu_pm.h>
+
+#include "power.h"
+#include "unit.h"
+
+static enum cpuhp_state hotplug_state;
+
+/* A CPU runs user tasks only after this, and no longer by the time of power_offline(). */
+static int power_online(unsigned int cpu, struct hlist_node *node)
+{
+	struct tt_power *power = container_of(node, struct tt_power, hotplug);
+	struct tt_source *source = tt_hardware_source(cpu);
+	struct tracetool_source record;
+	int ret;
+
+	if (!source)
+		return 0;
+	local_irq_disable();
+	ret = tt_unit_claim(tt_swap_unit(power->swap), source, &record, power->err);
+	if (!ret)
+		tt_drain_announce(power->swap->drain, &record);
+	local_irq_enable();
+	/* A capture must not keep a CPU from coming online: targets there will leave gaps. */
+	return power->err ? ret : 0;
+}
+
+static int power_offline(unsigned int cpu, struct hlist_node *node)
+{
+	struct tt_power *power = container_of(node, struct tt_power, hotplug);
+
+	local_irq_disable();
+	tt_unit_release(tt_swap_unit(power->swap));
+	local_irq_enable();
+	/* Or it would move to another CPU. Without a source, nothing arms it again. */
+	tt_swap_cancel_timer(power->swap, cpu);
+	return 0;
+}
+
+/* Programming waits for the next target: most wake-ups have none. */
+static int power_idle(struct notifier_block *block, unsigned long action, void *unused)
+{
+	struct tt_power *power = container_of(block, struct tt_power, idle);
+
+	if (action == CPU_PM_EXIT)
+		tt_swap_unit(power->swap)->stale = true;
+	return NOTIFY_OK;
+}
+
+static void power_ignore_idle(struct tt_power *power)
+{
+	cpu_pm_unregister_notifier(&power->idle);
+	/* The chain is walked under RCU, and unregistering does not wait. */
+	synchronize_rcu();
+}
+
+int tt_power_start(struct tt_power *power, struct tt_swap *swap, struct tt_error *err)
+{
+	int ret;
+
+	power->swap = swap;
+	power->idle.notifier_call = power_idle;
+	ret = cpu_pm_register_notifier(&power->idle);
+	if (ret)
+		return ret;
+
+	cpu_hotplug_disable();
+	power->err = err;
+	ret = cpuhp_state_add_instance(hotplug_state, &power->hotplug);
+	power->err = NULL;
+	cpu_hotplug_enable();
+	if (ret)
+		power_ignore_idle(power);
+	return ret;
+}
+
+void tt_power_stop(struct tt_power *power)
+{
+	cpuhp_state_remove_instance(hotplug_state, &power->hotplug);
+	power_ignore_idle(power);
+}
+
+int tt_power_init(void)
+{
+	int ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "tracetool:online", power_online,
+					  power_offline);
+
+	if (ret < 0)
+		return ret;
+	hotplug_state = ret;
+	return 0;
+}
+
+void tt_power_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}

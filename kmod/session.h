@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session is an open file of the character device. */
+#ifndef TT_SESSION_H
+#define TT_SESSION_H
+
+#include "hardware.h"
+
+struct file;
+struct tt_session;
+
+int tt_session_init(void);
+void tt_session_exit(void);
+/* NULL if @file is something else. The session lasts while the file is held. */
+struct tt_session *tt_session_of(struct file *file);
+
+int tt_session_setup(struct tt_session *session, size_t ring_size, struct tt_error *err);
+int tt_session_trace(struct tt_session *session, pid_t pid, const struct tt_trace_options *options,
+		     struct tt_error *err);
+int tt_session_stop(struct tt_session *session, struct tt_error *err);
+
+#endif

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/reboot.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/suspend.h>
+
+#include "clock.h"
+#include "follow.h"
+#include "power.h"
+#include "trace.h"
+
+struct tt_trace {
+	struct tt_trace_options options;
+	struct tt_store store;
+	struct tt_switches switches;
+	struct tt_drain drain;
+	struct tt_swap swap;
+	struct tt_power power;
+	struct tt_follow follow;
+
+	struct mutex stop_lock; /* held throughout a stop, so that a second one waits for it */
+	bool stopped;
+	struct work_struct failure;
+	struct notifier_block reboot;
+	struct notifier_block sleep;
+};
+
+static void trace_halt(struct tt_trace *trace, enum tracetool_end_reason reason)
+{
+	struct tracetool_end end = { .reason = reason };
+
+	tt_swap_finish(&trace->swap, tt_follow_stop(&trace->follow));
+	tt_power_stop(&trace->power);
+	tt_hardware_release();
+
+	end.time = tt_now();
+	end.bytes_captured = trace->store.bytes_captured;
+	end.swaps = trace->swap.count;
+	end.swaps_abandoned = atomic64_read(&trace->swap.abandoned);
+	tt_drain_finish(&trace->drain, &end);
+}
+
+void tt_trace_stop(struct tt_trace *trace, enum tracetool_end_reason reason)
+{
+	mutex_lock(&trace->stop_lock);
+	if (!trace->stopped)
+		trace_halt(trace, reason);
+	trace->stopped = true;
+	mutex_unlock(&trace->stop_lock);
+}
+
+static void trace_failed(struct work_struct *work)
+{
+	tt_trace_stop(container_of(work, struct tt_trace, failure), TRACETOOL_END_SINK_ERROR);
+}
+
+/* After a kexec, a sink left running would write into the next kernel's memory. */
+static int trace_reboot(struct notifier_block *block, unsigned long action, void *unused)
+{
+	tt_trace_stop(container_of(block, struct tt_trace, reboot), TRACETOOL_END_SYSTEM);
+	return NOTIFY_OK;
+}
+
+/* System sleep takes the power from the whole path, whatever runtime PM holds. */
+static int trace_sleep(struct notifier_block *block, unsigned long action, void *unused)
+{
+	if (action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE)
+		tt_trace_stop(container_of(block, struct tt_trace, sleep), TRACETOOL_END_SYSTEM);
+	return NOTIFY_OK;
+}
+
+static int trace_alloc(struct tt_trace *trace, struct tt_ring *ring, struct tt_sink *sink)
+{
+	int ret;
+
+	ret = tt_store_init(&trace->store, sink, trace->options.sink_size);
+	if (ret)
+		return ret;
+	if (trace->options.flags & TRACETOOL_TRACE_SWITCHES)
+		ret = tt_switches_init(&trace->switches, &trace->store.gaps);
+	if (ret)
+		goto destroy_store;
+	ret = tt_drain_init(&trace->drain, ring, &trace->store, &trace->switches);
+	if (ret)
+		goto destroy_switches;
+	ret = tt_swap_init(&trace->swap, &trace->store, &trace->drain, &trace->options,
+			   &trace->failure);
+	if (ret)
+		goto destroy_drain;
+	return 0;
+
+destroy_drain:
+	tt_drain_destroy(&trace->drain);
+destroy_switches:
+	tt_switches_destroy(&trace->switches);
+destroy_store:
+	tt_store_destroy(&trace->store);
+	return ret;
+}
+
+static void trace_free(struct tt_trace *trace)
+{
+	tt_swap_destroy(&trace->swap);
+	tt_drain_destroy(&trace->drain);
+	tt_switches_destroy(&trace->switches);
+	tt_store_destroy(&trace->store);
+}
+
+static int trace_run(struct tt_trace *trace, pid_t pid, struct tt_error *err)
+{
+	int ret;
+
+	ret = tt_power_start(&trace->power, &trace->swap, err);
+	if (ret)
+		return ret;
+	ret = tt_store_start(&trace->store);
+	if (ret) {
+		tt_fail(err, ret, "the trace sink %s does not become ready: reset the board",
+			dev_name(trace->store.dev));
+		goto stop_power;
+	}
+	ret = tt_follow_start(&trace->follow, &trace->swap, &trace->switches, pid,
+			      trace->options.flags & TRACETOOL_TRACE_ON_EXEC, err);
+	if (ret)
+		goto stop_sink;
+	tt_drain_open(&trace->drain);
+	return 0;
+
+stop_sink:
+	tt_swap_finish(&trace->swap, tt_now());
+stop_power:
+	tt_power_stop(&trace->power);
+	return ret;
+}
+
+static int trace_begin(struct tt_trace *trace, struct tt_ring *ring, pid_t pid,
+		       struct tt_error *err)
+{
+	struct tt_sink *sink;
+	int ret;
+
+	ret = tt_hardware_acquire(&sink, err);
+	if (ret)
+		return ret;
+	ret = trace_alloc(trace, ring, sink);
+	if (ret) {
+		tt_fail(err, ret, "no memory for a trace sink of %llu MiB: free some and try again",
+			trace->options.sink_size / SZ_1M);
+		goto release;
+	}
+	ret = trace_run(trace, pid, err);
+	if (ret)
+		goto free;
+	return 0;
+
+free:
+	trace_free(trace);
+release:
+	tt_hardware_release();
+	return ret;
+}
+
+struct tt_trace *tt_trace_start(struct tt_ring *ring, pid_t pid,
+				const struct tt_trace_options *options, struct tt_error *err)
+{
+	struct tt_trace *trace = kzalloc(sizeof(*trace), GFP_KERNEL);
+	int ret;
+
+	if (!trace)
+		return ERR_PTR(-ENOMEM);
+	trace->options = *options;
+	trace->reboot.notifier_call = trace_reboot;
+	trace->sleep.notifier_call = trace_sleep;
+	INIT_WORK(&trace->failure, trace_failed);
+	mutex_init(&trace->stop_lock);
+
+	/* The sink can fail as soon as a target runs. */
+	mutex_lock(&trace->stop_lock);
+	ret = trace_begin(trace, ring, pid, err);
+	mutex_unlock(&trace->stop_lock);
+	if (ret) {
+		kfree(trace);
+		return ERR_PTR(ret);
+	}
+	register_reboot_notifier(&trace->reboot);
+	register_pm_notifier(&trace->sleep);
+	return trace;
+}
+
+void tt_trace_destroy(struct tt_trace *trace)
+{
+	tt_trace_stop(trace, TRACETOOL_END_STOPPED);
+	unregister_pm_notifier(&trace->sleep);
+	unregister_reboot_notifier(&trace->reboot);
+	cancel_work_sync(&trace->failure);
+	trace_free(trace);
+	kfree(trace);
+}
+
+void tt_trace_poll(struct tt_trace *trace)
+{
+	tt_drain_retry(&trace->drain);
+}

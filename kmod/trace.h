@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One capture, from taking the hardware to the last record. */
+#ifndef TT_TRACE_H
+#define TT_TRACE_H
+
+#include "hardware.h"
+#include "ring.h"
+
+struct tt_trace;
+
+struct tt_trace *tt_trace_start(struct tt_ring *ring, pid_t pid,
+				const struct tt_trace_options *options, struct tt_error *err);
+/* Releases the hardware. Draining goes on. Only the first call does anything. */
+void tt_trace_stop(struct tt_trace *trace, enum tracetool_end_reason reason);
+/* Stops it if need be, and discards what has not been drained. */
+void tt_trace_destroy(struct tt_trace *trace);
+/* The reader may have made room in the ring. */
+void tt_trace_poll(struct tt_trace *trace);
+
+#endif
