@@ -161,11 +161,13 @@ static void pop_target(struct flow *flow)
 
 	if (return_stack_pop(&flow->stack, &pc)) {
 		go_to(flow, pc);
-		return;
+	} else if (flow->has_return_stack) {
+		add_gap_at(flow, GAP_RETURN_STACK, flow->pc, 0);
+		flow->position = LOST;
+	} else {
+		contradict(flow, flow->pc);
+		flow->position = DENIED_TARGET;
 	}
-	add_gap_at(flow, flow->has_return_stack ? GAP_RETURN_STACK : GAP_CONTRADICTION, flow->pc,
-		   0);
-	flow->position = LOST;
 }
 
 /* Called when instructions have run: whether it is known where they began. */
@@ -174,12 +176,12 @@ static inline bool locate(struct flow *flow)
 	if (unlikely(flow->position < AT_RETURN_ADDRESS || !flow->has_context)) {
 		if (flow->position == AWAITING_TARGET)
 			pop_target(flow);
-		else if (flow->position != LOST)
+		else if (flow->position != LOST && flow->position != DENIED_TARGET)
 			flow_lose(flow, GAP_UNSYNCED, 0);
 	}
 	if (unlikely(!flow->code->aarch64))
 		flow->pc = (u32)flow->pc;
-	return flow->position != LOST;
+	return flow->position >= AT_RETURN_ADDRESS;
 }
 
 static void record(struct flow *flow, struct block *block, bool taken)
@@ -334,11 +336,6 @@ void flow_source_address(struct flow *flow, u64 address)
 	record(flow, block, true);
 }
 
-static bool lacks_target(const struct flow *flow)
-{
-	return flow->position == AWAITING_TARGET && !flow->has_return_stack;
-}
-
 /* The path is known if the instructions hold no branch but, perhaps, the last. */
 static struct block *straight_path(struct flow *flow, u32 count, u64 pc)
 {
@@ -362,7 +359,7 @@ void flow_q(struct flow *flow, u32 count, u64 pc)
 	struct block *block = NULL;
 
 	/* A Q element may stand in for an indirect branch's target too. */
-	if (!lacks_target(flow) && locate(flow))
+	if ((flow->position != AWAITING_TARGET || flow->has_return_stack) && locate(flow))
 		block = straight_path(flow, count, pc);
 	if (block) {
 		leave(flow, block, true);
@@ -393,19 +390,21 @@ static void run_until_exception(struct flow *flow, u64 end)
 	record(flow, block, true);
 }
 
-void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64 return_pc)
+/* A branch that got no target may have been no branch. OpenCSD lists the range on that guess. */
+static bool guess_fall_through(struct flow *flow)
 {
 	struct insn branch;
-	bool located;
 
-	/* With no target the branch cannot have been one, so the guess is that it fell through. */
-	if (return_pc != NO_ADDRESS && lacks_target(flow) &&
-	    code_insn(flow->code, flow->pc, &branch)) {
-		contradict(flow, flow->pc);
-		flow->pc += branch.size;
-		flow->position = AT_WALKED;
-	}
-	located = return_pc != NO_ADDRESS && locate(flow);
+	if (flow->position != DENIED_TARGET || !code_insn(flow->code, flow->pc, &branch))
+		return false;
+	flow->pc += branch.size;
+	return true;
+}
+
+void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64 return_pc)
+{
+	bool located = return_pc != NO_ADDRESS && (locate(flow) || guess_fall_through(flow));
+
 	if (located) {
 		if (!flow->code->aarch64)
 			return_pc = (u32)return_pc;

@@ -13,6 +13,7 @@
 enum position {
 	AWAITING_START,	   /* no address yet */
 	AWAITING_TARGET,   /* of the indirect branch at @pc */
+	DENIED_TARGET,	   /* the same, but the trace has gone on without one */
 	LOST,		   /* until the next address; the gap has been logged */
 	AT_RETURN_ADDRESS, /* of an exception, whose handler's address may follow */
 	AT_GIVEN,	   /* the trace said so */
