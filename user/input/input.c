@@ -8,11 +8,7 @@
 #include "input/format.h"
 
 static const struct input_format *const formats[] = {
-	&raw_format,
-	&capture_format,
-	&snapshot_format,
-	&perf_format,
-	NULL,
+	&raw_format, &capture_format, &snapshot_format, &perf_format, NULL,
 };
 
 struct open_input {
@@ -24,9 +20,10 @@ struct trace_clock trace_clock_of(u64 hertz, u64 ticks, u64 ns)
 {
 	u32 shift = 32;
 
-	while ((NS_PER_SECOND << shift) / hertz > UINT32_MAX)
+	while (((u64)NS_PER_SECOND << shift) / hertz > UINT32_MAX)
 		shift--;
-	return (struct trace_clock){ true, ticks, ns, (NS_PER_SECOND << shift) / hertz, shift };
+	return (struct trace_clock){ true, ticks, ns, ((u64)NS_PER_SECOND << shift) / hertz,
+				     shift };
 }
 
 static int probe_path(struct input *input, struct input_probe *probe, struct error *err)
