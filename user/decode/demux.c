@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/table.h"
+#include "decode/exec.h"
 
 #define STREAMS_MAX 65536
 
@@ -34,6 +35,7 @@ struct demux *demux_new(struct input *input, size_t round_bytes)
 {
 	struct demux *demux = xnew(struct demux);
 
+	input->find_execs = exec_search_run;
 	demux->input = input;
 	demux->round_bytes = round_bytes;
 	demux->buffers = TABLE(struct buffer, id);
@@ -162,6 +164,20 @@ static struct stream *stream_of(struct demux *demux, struct buffer *buffer, u8 i
 	return add_stream(demux, buffer, &source);
 }
 
+/* The piece lies in one frame, so its marks serve both parts. */
+static void split_lead(struct demux *demux)
+{
+	const struct chunk_lead *lead = &demux->chunk.lead;
+	struct piece *first = vec_last(&demux->ready), rest = *first;
+
+	first->size = min(first->size, lead->size);
+	first->epoch = lead->epoch;
+	rest.data += first->size;
+	rest.size -= first->size;
+	if (rest.size)
+		vec_push(&demux->ready, rest);
+}
+
 static void deliver(struct demux *demux, struct buffer *buffer, struct stream *stream,
 		    const struct lane *lane)
 {
@@ -178,6 +194,8 @@ static void deliver(struct demux *demux, struct buffer *buffer, struct stream *s
 	piece->size = lane->bytes.count;
 	piece->marks = lane->marks.at;
 	piece->mark_count = lane->marks.count;
+	if (demux->chunk.lead.size && demux->chunk.lead.trace_id == stream->source.trace_id)
+		split_lead(demux);
 }
 
 static size_t deal_unformatted(struct demux *demux, struct buffer *buffer, size_t size)

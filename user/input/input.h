@@ -17,6 +17,12 @@ enum framing {
 	FRAMING_DSTREAM, /* the same, in a probe's 512-byte blocks */
 };
 
+/* In a chunk of one frame, the first @size bytes of @trace_id belong to an earlier @epoch. */
+struct chunk_lead {
+	u8 trace_id, size;
+	u64 epoch;
+};
+
 /* Bytes from one sink. Chunks may be of any size, and may end anywhere. */
 struct chunk {
 	u32 buffer;
@@ -25,6 +31,7 @@ struct chunk {
 	size_t size;
 	bool restart; /* it does not continue the buffer's previous chunk */
 	s32 tid;      /* the thread that ran, for trace that does not say; or NO_TID */
+	struct chunk_lead lead;
 };
 
 struct input_item {
@@ -66,6 +73,8 @@ struct input_options {
 	notice_fn *notice;
 };
 
+struct exec_search;
+
 struct input {
 	const struct input_format *format;
 	const struct input_options *options;
@@ -74,6 +83,7 @@ struct input {
 	struct trace_clock clock; /* set before the first chunk */
 	const char *backend;	  /* of our captures: "module" or "perf" */
 	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
+	void (*find_execs)(struct exec_search *search); /* set by a stage that can; or NULL */
 	void *reader;
 };
 

@@ -55,9 +55,10 @@ static void span_merge(struct perf_span *span, struct perf_span other)
 		span->ran = max(span->ran, RAN_ONE_PROCESS);
 }
 
+/* Thread 0 is the idle one, which has no user code. */
 static void span_note(struct perf_span *span, s32 pid, s32 tid)
 {
-	if (tid >= 0)
+	if (tid > 0)
 		span_merge(span, (struct perf_span){ UINT64_MAX, RAN_ONE_THREAD, pid, tid });
 }
 
@@ -79,7 +80,7 @@ static s32 span_thread(struct perf_fragments *fragments, const struct perf_span 
 		return ring;
 	if (complete && span->ran == RAN_ONE_THREAD)
 		return span->tid;
-	if (perf_units_trace_threads(&survey->units))
+	if (perf_units_trace_threads(&survey->units) || (complete && !span->ran))
 		return NO_TID;
 	if (!fragments->warned)
 		notify(fragments->notice,
@@ -116,11 +117,7 @@ static void queue_missing(struct perf_fragments *fragments, const struct ring *r
 /* After a hole, frames go on at a multiple of their size from the fragment's @start. */
 static void extent_align(struct perf_extent *extent, u64 start)
 {
-	u64 skip = min((start - extent->position) % FRAME_SIZE, extent->size);
-
-	extent->position += skip;
-	extent->offset += skip;
-	extent->size -= skip;
+	perf_extent_skip(extent, min((start - extent->position) % FRAME_SIZE, extent->size));
 }
 
 static void queue_trace(struct perf_fragments *fragments, struct ring *ring,
@@ -132,6 +129,8 @@ static void queue_trace(struct perf_fragments *fragments, struct ring *ring,
 	while (at < end) {
 		piece.extent = perf_store_find(&fragments->survey->store, ring->id, at, end);
 		piece.restart |= piece.extent.position != at;
+		piece.lost_start =
+			piece.restart && (piece.wrapped || piece.extent.position > start);
 		if (piece.restart && piece.formatted)
 			extent_align(&piece.extent, start);
 		queue_missing(fragments, ring, &piece, at, piece.extent.position);
@@ -202,6 +201,7 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 	if (truncated && wrapped)
 		queue_gap(fragments, &piece, GAP_WRAP, 0);
 	if (aux.size) {
+		piece.wrapped = truncated && wrapped;
 		piece.since = span.since;
 		piece.tid = span_thread(fragments, &span, ring->id);
 		if (start < ring->position && !ring->overwrites)
@@ -235,8 +235,7 @@ static void switch_apply(struct perf_fragments *fragments, const struct perf_rec
 	bool out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	s32 pid = out ? other.pid : record->pid, tid = out ? other.tid : record->tid;
 
-	/* The idle thread has no user code. */
-	if (fragments->survey->store.whole_cpus && tid)
+	if (fragments->survey->store.whole_cpus)
 		span_note(&ring->span, pid, tid);
 }
 

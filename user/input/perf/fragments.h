@@ -12,6 +12,8 @@
 struct perf_piece {
 	struct perf_extent extent;
 	bool formatted, restart;
+	bool wrapped; /* a gap before it says so */
+	bool lost_start;
 	bool unannounced; /* no AUX record covers it, so it may be only padding */
 	s32 cpu, tid;
 	u64 since; /* the moment at which it began */

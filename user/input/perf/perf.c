@@ -15,6 +15,9 @@
 
 #define QUEUE_MAX 4096
 #define ETE_IGNORE 0x70
+/* What Linux puts over the first frame of a sink that wrapped. */
+#define BARRIER "\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
+#define BARRIER_SIZE (sizeof(BARRIER) - 1)
 
 struct perf {
 	struct perf_file file;
@@ -22,11 +25,13 @@ struct perf {
 	struct kernel kernel;
 	struct perf_survey survey;
 	struct perf_order order;
+	struct perf_history history;
 	struct perf_tasks tasks;
 	struct perf_fragments fragments;
 	u64 now;
 	bool ended;
 	size_t pieces_given, sources_given;
+	u64 piece_offset; /* how much of the current piece has been given */
 	u8 *data;
 };
 
@@ -100,7 +105,8 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	search_init(&perf->search, input);
 	kernel_init(&perf->kernel, &perf->search);
 	perf_survey_init(&perf->survey, &perf->file);
-	perf_tasks_init(&perf->tasks, &perf->search);
+	perf_history_init(&perf->history, input);
+	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
 	perf_fragments_init(&perf->fragments, &perf->survey, input->options->notice);
 	perf->file.fd = probe->file ? spool_probe(probe, err) : directory_open_data(probe->path);
 	if (perf->file.fd < 0)
@@ -127,7 +133,7 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 static bool queue_is_due(const struct perf *perf, size_t from)
 {
 	for (size_t i = from; i < perf->fragments.queue.count; i++)
-		if (perf_tasks_changed(&perf->tasks, perf->fragments.queue.at[i].since))
+		if (perf_history_changed(&perf->history, perf->fragments.queue.at[i].since))
 			return true;
 	return perf->fragments.queue.count >= QUEUE_MAX;
 }
@@ -157,12 +163,22 @@ static int queue_fill(struct perf *perf, struct error *err)
 	return 0;
 }
 
-/* perf pads an extent with zeros, and the TRBE driver aligns a fragment with Ignore packets. */
-static bool is_padding(const u8 *data, size_t size)
+/*
+ * perf pads an extent with zeros, and the TRBE driver aligns a fragment with Ignore packets.
+ * Returns 1 if the piece is only that, or begins with a whole chunk of it; 0 if not; or -1.
+ */
+static int piece_is_padding(struct perf *perf, const struct perf_piece *piece, struct error *err)
 {
-	while (size && (!*data || *data == ETE_IGNORE))
-		data++, size--;
-	return !size;
+	size_t size = min(piece->extent.size, INPUT_CHUNK_SIZE);
+
+	if (!piece->unannounced || !piece->restart)
+		return 0;
+	if (perf_store_read(&perf->survey.store, &piece->extent, perf->data, size, err))
+		return -1;
+	for (size_t i = 0; i < size; i++)
+		if (perf->data[i] && perf->data[i] != ETE_IGNORE)
+			return 0;
+	return 1;
 }
 
 static bool source_give(struct perf *perf, struct input_item *item)
@@ -186,54 +202,107 @@ static int gap_give(struct perf *perf, const struct perf_piece *piece, struct in
 	return 1;
 }
 
-/* Returns zero if the piece's next chunk was padding. */
+struct piece_search {
+	struct exec_search search;
+	struct perf *perf;
+	struct perf_extent rest;
+};
+
+/* A failure to read shows when the same bytes are read again. */
+static size_t piece_search_read(struct exec_search *search, const u8 **data)
+{
+	struct piece_search *reading = container_of(search, struct piece_search, search);
+	size_t size = min(reading->rest.size, INPUT_CHUNK_SIZE);
+	struct error err;
+
+	*data = reading->perf->data;
+	if (perf_store_read(&reading->perf->survey.store, &reading->rest, reading->perf->data, size,
+			    &err))
+		return 0;
+	perf_extent_skip(&reading->rest, size);
+	return size;
+}
+
+/* The queue has a better account of a wrap than the barrier's, so that is left out. */
+static int piece_begin(struct perf *perf, struct perf_piece *piece, const struct chunk *chunk,
+		       struct error *err)
+{
+	const struct perf_units *units = &perf->survey.units;
+	u8 first[BARRIER_SIZE] = { 0 };
+	struct piece_search reading;
+
+	if (piece->formatted && piece->restart &&
+	    (piece->wrapped || perf_history_changed(&perf->history, piece->since)) &&
+	    piece->extent.size > sizeof(first) &&
+	    perf_store_read(&perf->survey.store, &piece->extent, first, sizeof(first), err))
+		return -1;
+	if (!memcmp(first, BARRIER, sizeof(first))) {
+		piece->lost_start = true;
+		perf_extent_skip(&piece->extent, piece->wrapped ? sizeof(first) : 0);
+	}
+	reading = (struct piece_search){ { .sources = units->announced.at,
+					   .source_count = units->announced.count,
+					   .buffer = chunk->buffer,
+					   .framing = chunk->framing,
+					   .read = piece_search_read },
+					 perf,
+					 piece->extent };
+	perf_history_begin(&perf->history, piece->since, &reading.search, piece->lost_start,
+			   piece->formatted || perf->survey.store.per_thread ? NO_CPU : piece->cpu);
+	return 0;
+}
+
 static int trace_give(struct input *input, struct perf_piece *piece, struct input_item *item,
 		      struct error *err)
 {
 	struct perf *perf = input->reader;
-	u32 buffer = perf_units_buffer(&perf->survey.units, piece->cpu, piece->formatted);
-	size_t size = min(piece->extent.size, INPUT_CHUNK_SIZE);
+	struct chunk chunk = {
+		.buffer = perf_units_buffer(&perf->survey.units, piece->cpu, piece->formatted),
+		.framing = piece->formatted ? FRAMING_MEMORY : FRAMING_NONE,
+		.data = perf->data,
+		.restart = piece->restart,
+		.tid = piece->tid,
+	};
 
 	if (source_give(perf, item))
 		return 1;
-	if (perf_store_read(&perf->survey.store, &piece->extent, perf->data, size, err))
+	if (!perf->piece_offset && piece_begin(perf, piece, &chunk, err))
 		return -1;
-	piece->extent.offset += size;
-	piece->extent.size -= size;
+	chunk.size = min(piece->extent.size, INPUT_CHUNK_SIZE);
+	if (perf_history_present(&perf->history, perf->piece_offset, &chunk, err) ||
+	    perf_store_read(&perf->survey.store, &piece->extent, perf->data, chunk.size, err))
+		return -1;
+	perf_extent_skip(&piece->extent, chunk.size);
+	perf->piece_offset = piece->extent.size ? perf->piece_offset + chunk.size : 0;
 	perf->pieces_given += !piece->extent.size;
-	input->done += size;
-	if (piece->unannounced && piece->restart && is_padding(perf->data, size))
-		return 0;
-	if (piece->restart && perf_tasks_present(&perf->tasks, piece->since, err))
-		return -1;
-	item->kind = ITEM_CHUNK;
-	item->chunk = (struct chunk){ .buffer = buffer,
-				      .framing = piece->formatted ? FRAMING_MEMORY : FRAMING_NONE,
-				      .data = perf->data,
-				      .size = size,
-				      .restart = piece->restart,
-				      .tid = piece->tid };
+	input->done += chunk.size;
 	piece->restart = false;
+	item->kind = ITEM_CHUNK;
+	item->chunk = chunk;
 	return 1;
 }
 
 static int perf_next(struct input *input, struct input_item *item, struct error *err)
 {
 	struct perf *perf = input->reader;
-	int ret = 0;
 
-	while (!ret) {
+	for (;;) {
 		struct perf_piece *piece;
+		int padding;
 
 		if (perf->pieces_given == perf->fragments.queue.count && queue_fill(perf, err))
 			return -1;
 		if (!perf->fragments.queue.count)
 			return 0;
 		piece = &perf->fragments.queue.at[perf->pieces_given];
-		ret = piece->extent.size ? trace_give(input, piece, item, err) :
-					   gap_give(perf, piece, item);
+		if (!piece->extent.size)
+			return gap_give(perf, piece, item);
+		padding = piece_is_padding(perf, piece, err);
+		if (padding <= 0)
+			return padding ?: trace_give(input, piece, item, err);
+		perf_extent_skip(&piece->extent, min(piece->extent.size, INPUT_CHUNK_SIZE));
+		perf->pieces_given += !piece->extent.size;
 	}
-	return ret;
 }
 
 static void perf_close(struct input *input)
@@ -242,6 +311,7 @@ static void perf_close(struct input *input)
 
 	perf_fragments_free(&perf->fragments);
 	perf_tasks_free(&perf->tasks);
+	perf_history_free(&perf->history);
 	perf_order_close(&perf->order);
 	perf_survey_free(&perf->survey);
 	kernel_free(&perf->kernel);

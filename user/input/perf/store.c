@@ -44,11 +44,8 @@ int perf_store_add(struct perf_store *store, const struct perf_record *record, s
 	s32 id;
 
 	/* An old perf's snapshot of a ring that has not filled may begin before position zero. */
-	if (extent.position + extent.size < extent.position) {
-		extent.offset += -extent.position;
-		extent.size -= -extent.position;
-		extent.position = 0;
-	}
+	if (extent.position + extent.size < extent.position)
+		perf_extent_skip(&extent, -extent.position);
 	if (!extent.size)
 		return 0;
 	if (!store->extent_count) {
@@ -85,8 +82,7 @@ static int extent_unpack(struct perf_store *store, struct unpacker *unpacker,
 			in = (ZSTD_inBuffer){ unpacker->in, min(packed.size, INPUT_CHUNK_SIZE), 0 };
 			if (perf_store_read(store, &packed, unpacker->in, in.size, err))
 				return -1;
-			packed.offset += in.size;
-			packed.size -= in.size;
+			perf_extent_skip(&packed, in.size);
 		}
 		out = (ZSTD_outBuffer){ unpacker->out, min(limit - extent->size, INPUT_CHUNK_SIZE),
 					0 };
@@ -156,7 +152,6 @@ struct perf_extent perf_store_find(const struct perf_store *store, s32 id, u64 p
 	const struct perf_ring *ring = table_find(&store->rings, &id);
 	struct perf_extent found = { .position = end };
 	size_t index;
-	u64 skip;
 
 	if (!ring || position >= end)
 		return found;
@@ -164,10 +159,8 @@ struct perf_extent perf_store_find(const struct perf_store *store, s32 id, u64 p
 	if (index == ring->extents.count || ring->extents.at[index].position >= end)
 		return found;
 	found = ring->extents.at[index];
-	skip = position - min(position, found.position);
-	found.position += skip;
-	found.offset += skip;
-	found.size = min(found.size - skip, end - found.position);
+	perf_extent_skip(&found, position - min(position, found.position));
+	found.size = min(found.size, end - found.position);
 	return found;
 }
 

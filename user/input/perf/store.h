@@ -14,6 +14,13 @@ struct perf_extent {
 	bool unpacked; /* in the spool instead */
 };
 
+static inline void perf_extent_skip(struct perf_extent *extent, u64 size)
+{
+	extent->position += size;
+	extent->offset += size;
+	extent->size -= size;
+}
+
 struct perf_ring {
 	s32 id;				 /* the CPU or the thread */
 	VEC(struct perf_extent) extents; /* sorted, and apart */

@@ -3,71 +3,21 @@
 
 #include <sys/mman.h>
 
-#define WORK_MAX (16 * MIB)
-
-struct perf_process {
-	s32 pid;
-	const struct space *space; /* as the records have it now */
-	const struct space *blend; /* with what was there before, if @is_blended */
-	bool is_blended;
-};
-
 struct known_thread {
 	s32 tid;
 	s32 pid;
 };
 
-/* Between @start and @end, @process stopped seeing what @before has. */
-struct perf_change {
-	u64 moment;
-	struct perf_process *process;
-	const struct space *before;
-	u64 start, end;
-};
-
-/* Stands for addresses that held both images. It has no code. */
-struct image_union {
-	const struct image *old, *new;
-	struct image *image;
-};
-
-void perf_tasks_init(struct perf_tasks *tasks, struct search *search)
+void perf_tasks_init(struct perf_tasks *tasks, struct search *search, struct perf_history *history)
 {
 	*tasks = (struct perf_tasks){ .search = search,
-				      .processes = TABLE(struct perf_process, pid),
-				      .threads = TABLE(struct known_thread, tid),
-				      .unions = TABLE(struct image_union, new) };
+				      .history = history,
+				      .threads = TABLE(struct known_thread, tid) };
 }
 
 void perf_tasks_free(struct perf_tasks *tasks)
 {
-	table_clear(&tasks->processes);
 	table_clear(&tasks->threads);
-	table_clear(&tasks->unions);
-	vec_free(&tasks->changes);
-	vec_free(&tasks->blended);
-}
-
-static struct perf_process *process_of(struct perf_tasks *tasks, s32 pid)
-{
-	return table_get(&tasks->processes, &pid);
-}
-
-static void process_set(struct perf_tasks *tasks, struct perf_process *process,
-			const struct space *space)
-{
-	process->space = space;
-	if (process->pid != KERNEL_PID)
-		machine_set_space(tasks->search->machine, process->pid, space);
-}
-
-static void process_replace(struct perf_tasks *tasks, struct perf_process *process,
-			    const struct space *space, u64 now)
-{
-	if (process->space)
-		vec_push(&tasks->changes,
-			 (struct perf_change){ now, process, process->space, 0, UINT64_MAX });
-	process_set(tasks, process, space);
 }
 
 /* True if it was not known, or not as a thread of @pid. */
@@ -123,23 +73,7 @@ static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *
 				 search_image(tasks->search, mmap->path, &mmap->id) };
 }
 
-static bool same_code(const struct mapping *a, const struct mapping *b)
-{
-	return a->image == b->image &&
-	       (!a->image->data || a->start - a->offset == b->start - b->offset);
-}
-
-static bool hides_code(const struct space *space, const struct mapping *mapping)
-{
-	struct mapping part = { .end = mapping->start };
-
-	while (space_next(space, part.end, mapping->end, &part))
-		if (!same_code(&part, mapping))
-			return true;
-	return false;
-}
-
-/* The text's name goes on with a symbol, whose address is in the offset, or with simpleperf the
+/* A symbol follows the kernel's name. perf gives its address as the offset, and simpleperf as the
  * start. */
 static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, struct error *err)
 {
@@ -162,7 +96,6 @@ static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, 
 static int mmap_apply(struct perf_tasks *tasks, const struct perf_record *record, u64 now,
 		      struct error *err)
 {
-	struct perf_process *process;
 	struct mapping mapping;
 	struct mmap mmap;
 
@@ -171,30 +104,22 @@ static int mmap_apply(struct perf_tasks *tasks, const struct perf_record *record
 	if (mmap.is_kernel)
 		return kernel_mmap_apply(tasks, &mmap, err);
 	thread_introduce(tasks, mmap.range.pid, mmap.range.tid);
-	process = process_of(tasks, mmap.range.pid);
 	mapping = mmap_mapping(tasks, &mmap);
-	if (hides_code(process->space, &mapping))
-		vec_push(&tasks->changes, (struct perf_change){ now, process, process->space,
-								mapping.start, mapping.end });
-	process_set(tasks, process,
-		    machine_map_fixed(tasks->search->machine, process->space, &mapping));
+	perf_history_map(tasks->history, mmap.range.pid, &mapping, now);
 	return 0;
 }
 
 static void comm_apply(struct perf_tasks *tasks, const struct perf_record *record, u64 now)
 {
 	struct perf_task task = perf_record_as(record, struct perf_task);
-	struct perf_process *process = process_of(tasks, task.pid);
 
 	thread_note(tasks, task.pid, task.tid);
 	machine_name(tasks->search->machine, task.pid, task.tid,
 		     perf_record_string(record, sizeof(task)) ?: "");
 	if (!(record->misc & PERF_RECORD_MISC_COMM_EXEC))
 		return;
-	if (tasks->awaits_exec)
-		process->space = NULL;
+	perf_history_exec(tasks->history, task.pid, record->cpu, tasks->awaits_exec, now);
 	tasks->awaits_exec = false;
-	process_replace(tasks, process, NULL, now);
 }
 
 /* perf makes up a fork for each process that is already running, and then lists its mappings. */
@@ -208,8 +133,7 @@ static void fork_apply(struct perf_tasks *tasks, const struct perf_record *recor
 	thread_note(tasks, fork.pid, fork.tid);
 	machine_fork(tasks->search->machine, fork.pid, fork.tid, fork.pid, fork.parent_tid);
 	if (fork.pid == fork.tid && fork.pid != fork.parent_pid && !made_up)
-		process_replace(tasks, process_of(tasks, fork.pid),
-				process_of(tasks, fork.parent_pid)->space, now);
+		perf_history_fork(tasks->history, fork.pid, fork.parent_pid, now);
 }
 
 bool perf_tasks_disturbs(struct perf_tasks *tasks, const struct perf_record *record)
@@ -227,7 +151,7 @@ bool perf_tasks_disturbs(struct perf_tasks *tasks, const struct perf_record *rec
 	    !mmap_read(record, &mmap) || mmap.is_kernel)
 		return false;
 	mapping = mmap_mapping(tasks, &mmap);
-	return hides_code(process_of(tasks, mmap.range.pid)->space, &mapping);
+	return perf_history_hides(tasks->history, mmap.range.pid, &mapping);
 }
 
 int perf_tasks_apply(struct perf_tasks *tasks, const struct perf_record *record, u64 now,
@@ -252,91 +176,5 @@ int perf_tasks_apply(struct perf_tasks *tasks, const struct perf_record *record,
 	default:
 		thread_introduce(tasks, record->pid, record->tid);
 	}
-	return 0;
-}
-
-bool perf_tasks_changed(const struct perf_tasks *tasks, u64 since)
-{
-	return tasks->changes.count && vec_last(&tasks->changes)->moment > since;
-}
-
-static struct image *union_of(struct perf_tasks *tasks, const struct image *old,
-			      const struct image *new)
-{
-	struct image_union *both =
-		table_get(&tasks->unions, &(struct image_union){ old, new, NULL });
-	char name[256];
-
-	if (both->image)
-		return both->image;
-	snprintf(name, sizeof(name), "%s or %s", old->name, new->name);
-	both->image = machine_new_image(tasks->search->machine, name);
-	if (tasks->unions.entries.count == 1)
-		notify(tasks->search->options->notice,
-		       "%s replaced %s at the same addresses in mid-trace, and where either could have run neither is decoded: record the later program on its own",
-		       new->name, old->name);
-	return both->image;
-}
-
-static void blend_add(struct perf_tasks *tasks, struct perf_process *process, struct mapping part,
-		      u64 start, u64 end)
-{
-	part.offset += start - part.start;
-	part.start = start;
-	part.end = end;
-	process->blend = machine_map_fixed(tasks->search->machine, process->blend, &part);
-	tasks->work++;
-}
-
-/* Puts @old back where nothing is now, and blanks out where other code is. */
-static void blend_mapping(struct perf_tasks *tasks, struct perf_process *process,
-			  const struct mapping *old)
-{
-	struct mapping new;
-	u64 at = old->start;
-
-	for (; space_next(process->blend, at, old->end, &new); at = new.end) {
-		blend_add(tasks, process, *old, at, new.start);
-		if (same_code(old, &new))
-			continue;
-		new.image = union_of(tasks, old->image, new.image);
-		blend_add(tasks, process, new, new.start, new.end);
-	}
-	blend_add(tasks, process, *old, at, old->end);
-}
-
-static void blend_change(struct perf_tasks *tasks, const struct perf_change *change)
-{
-	struct perf_process *process = change->process;
-	struct mapping old = { .end = change->start };
-
-	if (!process->is_blended) {
-		process->is_blended = true;
-		process->blend = process->space;
-		vec_push(&tasks->blended, process);
-	}
-	while (space_next(change->before, old.end, change->end, &old))
-		blend_mapping(tasks, process, &old);
-}
-
-int perf_tasks_present(struct perf_tasks *tasks, u64 since, struct error *err)
-{
-	vec_for_each(process, &tasks->blended) {
-		(*process)->is_blended = false;
-		process_set(tasks, *process, (*process)->space);
-	}
-	tasks->blended.count = 0;
-	for (size_t i = tasks->changes.count; i-- && tasks->changes.at[i].moment > since;) {
-		blend_change(tasks, &tasks->changes.at[i]);
-		if (tasks->work > WORK_MAX)
-			return fail(
-				err,
-				"more than %zu mappings were replaced in mid-trace: record less",
-				WORK_MAX);
-	}
-	vec_for_each(process, &tasks->blended)
-		if ((*process)->pid != KERNEL_PID)
-			machine_set_space(tasks->search->machine, (*process)->pid,
-					  (*process)->blend);
 	return 0;
 }

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/* A program begins where its thread goes from a system call to the entry point, at EL0. */
+#include "decode/exec.h"
+
+#include "base/table.h"
+#include "decode/deformat.h"
+#include "decode/scanner.h"
+
+struct watched {
+	s32 tid;
+	enum {
+		LAST_UNSEEN,
+		LAST_CALL,
+		LAST_OTHER
+	} last; /* what it last did at EL0 */
+	VEC(struct exec_mark *) marks;
+	size_t passed;
+};
+
+struct finder {
+	struct exec_search *search;
+	struct table threads;
+	size_t missing;
+	u64 offset;
+	struct deformatter deformatter;
+	struct lane lanes[LANE_COUNT];
+	VEC(struct scanner) scanners;
+	VEC(u8) piece;
+};
+
+/* Trace that names no threads is one thread's. */
+static struct watched *thread_running(struct finder *finder, const struct packet_parser *parser)
+{
+	const struct context *context = &parser->context;
+	s32 tid = (s32)(parser->source->tid_field == TID_IN_VMID ? context->vmid : context->id);
+
+	if (context->el)
+		return NULL;
+	if (parser->source->tid_field != TID_NOT_TRACED)
+		return table_find(&finder->threads, &tid);
+	return finder->threads.entries.count == 1 ? finder->threads.entries.at[0] : NULL;
+}
+
+static struct exec_mark *thread_arrive(struct watched *thread, u64 address)
+{
+	for (size_t i = thread->passed; address && i < thread->marks.count; i++) {
+		struct exec_mark *mark = thread->marks.at[i];
+
+		if ((address == mark->entries[0] || address == mark->entries[1]) &&
+		    (thread->last == LAST_CALL || !mark->needs_call)) {
+			thread->passed = i + 1;
+			thread->last = LAST_OTHER;
+			return mark;
+		}
+	}
+	return NULL;
+}
+
+static struct exec_mark *thread_follow(struct watched *thread, const struct packet *packet)
+{
+	if (packet->kind == PACKET_EXCEPTION)
+		thread->last = packet->number == EXCEPTION_CALL ? LAST_CALL : LAST_OTHER;
+	else if (packet->kind == PACKET_ATOMS)
+		thread->last = LAST_OTHER;
+	else if (packet->kind == PACKET_ADDRESS && packet->has_address &&
+		 thread->last != LAST_OTHER)
+		return thread_arrive(thread, packet->address);
+	return NULL;
+}
+
+static void scan(struct finder *finder, struct scanner *scanner, const u8 *data, size_t size)
+{
+	u8 *piece = vec_reserve(&finder->piece, size + 2 * PIECE_MARGIN) + PIECE_MARGIN;
+	struct packet packet;
+
+	memset(piece + size, 0, PIECE_MARGIN);
+	scanner_feed(scanner, memcpy(piece, data, size), size);
+	while (scanner_next(scanner, &packet)) {
+		struct watched *thread = thread_running(finder, &scanner->parser);
+		struct exec_mark *mark = thread ? thread_follow(thread, &packet) : NULL;
+		size_t before = max(scanner->at - packet.size - piece, 0);
+
+		if (!mark)
+			continue;
+		finder->missing--;
+		mark->found = true;
+		mark->offset = finder->offset;
+		if (finder->search->framing == FRAMING_NONE)
+			mark->offset += before;
+		else
+			mark->lead =
+				(struct chunk_lead){ scanner->parser.source->trace_id, before, 0 };
+	}
+}
+
+static void scan_frame(struct finder *finder, const u8 *data, size_t size)
+{
+	deformat(&finder->deformatter, data, size, finder->lanes);
+	vec_for_each(scanner, &finder->scanners) {
+		struct lane *lane = &finder->lanes[scanner->parser.source->trace_id];
+
+		if (lane->bytes.count)
+			scan(finder, scanner, lane->bytes.at, lane->bytes.count);
+		lane->bytes.count = 0;
+	}
+	finder->deformatter.barrier = false;
+}
+
+static void scan_chunk(struct finder *finder, const u8 *data, size_t size)
+{
+	size_t step = finder->search->framing == FRAMING_NONE ? size : FRAME_SIZE;
+
+	for (size_t at = 0; at < size && finder->missing; at += step, finder->offset += step) {
+		if (finder->search->framing == FRAMING_NONE)
+			scan(finder, finder->scanners.at, data, size);
+		else
+			scan_frame(finder, data + at, min(step, size - at));
+	}
+	for (int id = 0; id < LANE_COUNT; id++)
+		finder->lanes[id].bytes.count = finder->lanes[id].marks.count = 0;
+}
+
+static void finder_init(struct finder *finder, struct exec_search *search)
+{
+	*finder = (struct finder){ .search = search,
+				   .threads = TABLE(struct watched, tid),
+				   .missing = search->marks.count };
+	deformatter_init(&finder->deformatter, search->framing);
+	vec_for_each(mark, &search->marks) {
+		struct watched *thread = table_get(&finder->threads, &mark->tid);
+
+		vec_push(&thread->marks, mark);
+	}
+	for (size_t i = 0; i < search->source_count; i++) {
+		const struct source *source = &search->sources[i];
+
+		if (source->buffer == search->buffer && source->protocol <= PROTOCOL_ETE) {
+			scanner_init(vec_reserve(&finder->scanners, 1), source);
+			finder->scanners.count++;
+		}
+	}
+}
+
+static void finder_free(struct finder *finder)
+{
+	struct watched *thread;
+
+	table_for_each(thread, &finder->threads)
+		vec_free(&thread->marks);
+	table_clear(&finder->threads);
+	for (int id = 0; id < LANE_COUNT; id++) {
+		vec_free(&finder->lanes[id].bytes);
+		vec_free(&finder->lanes[id].marks);
+	}
+	vec_free(&finder->scanners);
+	vec_free(&finder->piece);
+}
+
+void exec_search_run(struct exec_search *search)
+{
+	struct finder finder;
+	const u8 *data;
+	size_t size;
+
+	finder_init(&finder, search);
+	search->searched = finder.scanners.count;
+	while (search->searched && finder.missing && (size = search->read(search, &data)))
+		scan_chunk(&finder, data, size);
+	finder_free(&finder);
+}

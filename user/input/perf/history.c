@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: MIT
+#include "input/perf/history.h"
+
+#include <stdio.h>
+
+#include "image/elf.h"
+
+#define WORK_MAX (16 * MIB)
+#define FRAME_SIZE 16
+#define NOT_FOUND UINT64_MAX
+
+struct perf_process {
+	s32 pid;
+	const struct space *space; /* as the records have it now */
+	const struct space *shown; /* as the machine has it */
+	const struct space *blend;
+	bool is_blended, is_complete;
+	bool exec_found;
+	size_t last_exec; /* one more than its index among the changes, or zero */
+};
+
+/* Between @start and @end, @process stopped seeing what @before has. */
+struct perf_change {
+	u64 moment;
+	struct perf_process *process;
+	const struct space *before;
+	u64 start, end;
+	u64 offset; /* in the current fragment, or NOT_FOUND */
+
+	bool is_exec;
+	s32 cpu;
+	size_t previous_exec; /* as last_exec */
+	u64 entries[2];
+	u32 files_mapped;
+};
+
+/* Stands for addresses that held both images. It has no code. */
+struct image_union {
+	const struct image *old, *new;
+	struct image *image;
+};
+
+void perf_history_init(struct perf_history *history, struct input *input)
+{
+	*history = (struct perf_history){ .input = input,
+					  .processes = TABLE(struct perf_process, pid),
+					  .unions = TABLE(struct image_union, new) };
+}
+
+void perf_history_free(struct perf_history *history)
+{
+	table_clear(&history->processes);
+	table_clear(&history->unions);
+	vec_free(&history->changes);
+	vec_free(&history->blended);
+	vec_free(&history->cuts);
+}
+
+static struct perf_process *process_of(struct perf_history *history, s32 pid)
+{
+	return table_get(&history->processes, &pid);
+}
+
+static void process_show(struct perf_history *history, struct perf_process *process,
+			 const struct space *space)
+{
+	if (space != process->shown && process->pid != KERNEL_PID)
+		machine_set_space(history->input->machine, process->pid, space);
+	process->shown = space;
+}
+
+static void process_set(struct perf_history *history, struct perf_process *process,
+			const struct space *space)
+{
+	process->space = space;
+	process_show(history, process, space);
+}
+
+static struct perf_change *change_add(struct perf_history *history, struct perf_process *process,
+				      u64 start, u64 end, u64 now)
+{
+	vec_push(&history->changes, (struct perf_change){ .moment = now,
+							  .process = process,
+							  .before = process->space,
+							  .start = start,
+							  .end = end });
+	return vec_last(&history->changes);
+}
+
+static bool same_code(const struct mapping *a, const struct mapping *b)
+{
+	return a->image == b->image &&
+	       (!a->image->data || a->start - a->offset == b->start - b->offset);
+}
+
+bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapping *mapping)
+{
+	const struct space *space = process_of(history, pid)->space;
+	struct mapping part = { .end = mapping->start };
+
+	while (space_next(space, part.end, mapping->end, &part))
+		if (!same_code(&part, mapping))
+			return true;
+	return false;
+}
+
+static u64 mapping_entry(const struct mapping *mapping)
+{
+	struct elf_layout layout;
+	struct error err;
+	u64 offset, entry = 0;
+
+	if (!elf_layout_read(&layout, mapping->image, &err) &&
+	    elf_layout_offset(&layout, layout.entry, &offset) &&
+	    offset - mapping->offset < mapping->end - mapping->start)
+		entry = offset - mapping->offset + mapping->start;
+	elf_layout_free(&layout);
+	return entry;
+}
+
+/* An exec maps the program first, and then its interpreter if it has one. */
+static void exec_note_entry(struct perf_change *exec, const struct mapping *mapping)
+{
+	if (exec->files_mapped < ARRAY_SIZE(exec->entries) && mapping->image->name[0] != '[')
+		exec->entries[exec->files_mapped++] = mapping_entry(mapping);
+}
+
+void perf_history_map(struct perf_history *history, s32 pid, const struct mapping *mapping, u64 now)
+{
+	struct perf_process *process = process_of(history, pid);
+
+	if (process->last_exec)
+		exec_note_entry(&history->changes.at[process->last_exec - 1], mapping);
+	if (perf_history_hides(history, pid, mapping))
+		change_add(history, process, mapping->start, mapping->end, now);
+	process_set(history, process,
+		    machine_map_fixed(history->input->machine, process->space, mapping));
+}
+
+void perf_history_fork(struct perf_history *history, s32 pid, s32 parent_pid, u64 now)
+{
+	struct perf_process *process = process_of(history, pid);
+
+	if (process->space)
+		change_add(history, process, 0, UINT64_MAX, now);
+	process->last_exec = 0;
+	process_set(history, process, process_of(history, parent_pid)->space);
+}
+
+void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untraced, u64 now)
+{
+	struct perf_process *process = process_of(history, pid);
+	struct perf_change *exec;
+
+	if (untraced)
+		process->space = NULL;
+	exec = change_add(history, process, 0, UINT64_MAX, now);
+	exec->is_exec = true;
+	exec->cpu = cpu;
+	exec->previous_exec = process->last_exec;
+	process->last_exec = history->changes.count;
+	process_set(history, process, NULL);
+}
+
+bool perf_history_changed(const struct perf_history *history, u64 since)
+{
+	for (size_t i = history->changes.count; i-- && history->changes.at[i].moment > since;)
+		if (history->changes.at[i].before)
+			return true;
+	return false;
+}
+
+static struct image *union_of(struct perf_history *history, const struct image *old,
+			      const struct image *new)
+{
+	struct image_union *both =
+		table_get(&history->unions, &(struct image_union){ old, new, NULL });
+	char name[256];
+
+	history->clash = both;
+	if (!both->image) {
+		snprintf(name, sizeof(name), "%s or %s", old->name, new->name);
+		both->image = machine_new_image(history->input->machine, name);
+	}
+	return both->image;
+}
+
+static void blend_add(struct perf_history *history, struct perf_process *process,
+		      struct mapping part, u64 start, u64 end)
+{
+	part.offset += start - part.start;
+	part.start = start;
+	part.end = end;
+	process->blend = machine_map_fixed(history->input->machine, process->blend, &part);
+	history->work++;
+}
+
+/* Puts @old back where nothing is now, and blanks out where other code is. */
+static void blend_mapping(struct perf_history *history, struct perf_process *process,
+			  const struct mapping *old)
+{
+	struct mapping new;
+	u64 at = old->start;
+
+	for (; space_next(process->blend, at, old->end, &new); at = new.end) {
+		blend_add(history, process, *old, at, new.start);
+		if (same_code(old, &new))
+			continue;
+		new.image = union_of(history, old->image, new.image);
+		blend_add(history, process, new, new.start, new.end);
+	}
+	blend_add(history, process, *old, at, old->end);
+}
+
+/* Changes come here from the newest back. */
+static void blend_change(struct perf_history *history, const struct perf_change *change, u64 offset)
+{
+	struct perf_process *process = change->process;
+	struct mapping old = { .end = change->start };
+
+	process->is_complete |= change->offset <= offset;
+	if (process->is_complete)
+		return;
+	if (change->offset != NOT_FOUND)
+		process->blend = change->before;
+	else
+		while (space_next(change->before, old.end, change->end, &old))
+			blend_mapping(history, process, &old);
+}
+
+static void blend_all(struct perf_history *history, u64 offset)
+{
+	vec_for_each(process, &history->blended) {
+		(*process)->is_complete = false;
+		(*process)->blend = (*process)->space;
+	}
+	history->clash = NULL;
+	for (size_t i = history->changes.count; i-- > history->first && history->work <= WORK_MAX;)
+		blend_change(history, &history->changes.at[i], offset);
+}
+
+static void fragment_end(struct perf_history *history)
+{
+	vec_for_each(process, &history->blended) {
+		(*process)->is_blended = (*process)->exec_found = false;
+		process_show(history, *process, (*process)->space);
+	}
+	history->blended.count = history->cuts.count = history->cuts_passed = 0;
+}
+
+static struct exec_mark exec_mark_of(const struct perf_history *history,
+				     const struct perf_change *exec)
+{
+	struct exec_mark mark = { .tid = exec->process->pid };
+	const struct perf_change *previous =
+		exec->previous_exec ? &history->changes.at[exec->previous_exec - 1] : NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(mark.entries); i++) {
+		mark.entries[i] = exec->entries[i];
+		mark.needs_call |=
+			previous && exec->entries[i] && exec->entries[i] == previous->entries[i];
+	}
+	return mark;
+}
+
+static void exec_place(struct perf_history *history, struct perf_change *exec,
+		       const struct exec_mark *mark, bool may_be_lost)
+{
+	if (mark->found) {
+		exec->offset = mark->offset;
+		exec->process->exec_found = true;
+		vec_push(&history->cuts, *mark);
+	} else if (may_be_lost && !exec->process->exec_found && mark->entries[0]) {
+		exec->offset = 0;
+	}
+}
+
+static int cut_order(const void *left, const void *right)
+{
+	const struct exec_mark *a = left, *b = right;
+
+	return compare(a->offset, b->offset);
+}
+
+static void execs_find(struct perf_history *history, struct exec_search *search, bool lost_start,
+		       s32 cpu)
+{
+	size_t count = 0;
+
+	for (size_t i = history->first; i < history->changes.count; i++)
+		if (history->changes.at[i].is_exec)
+			vec_push(&search->marks, exec_mark_of(history, &history->changes.at[i]));
+	if (search->marks.count)
+		history->input->find_execs(search);
+	for (size_t i = history->first; search->searched && i < history->changes.count; i++) {
+		struct perf_change *change = &history->changes.at[i];
+
+		if (change->is_exec)
+			exec_place(history, change, &search->marks.at[count++],
+				   lost_start && (cpu == NO_CPU || cpu == change->cpu));
+	}
+	vec_sort(&history->cuts, cut_order);
+	vec_free(&search->marks);
+}
+
+static void show_all(struct perf_history *history)
+{
+	vec_for_each(process, &history->blended)
+		process_show(history, *process, (*process)->blend);
+	if (!history->clash || history->warned)
+		return;
+	history->warned = true;
+	notify(history->input->options->notice,
+	       "%s replaced %s in mid-trace, and where either could have run neither is decoded: record the later one on its own",
+	       history->clash->new->name, history->clash->old->name);
+}
+
+void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
+			bool lost_start, s32 cpu)
+{
+	fragment_end(history);
+	history->first = vec_partition(&history->changes, change, change->moment <= since);
+	for (size_t i = history->first; i < history->changes.count; i++) {
+		struct perf_change *change = &history->changes.at[i];
+
+		change->offset = NOT_FOUND;
+		if (!change->process->is_blended)
+			vec_push(&history->blended, change->process);
+		change->process->is_blended = true;
+	}
+	blend_all(history, 0);
+	if (history->clash && history->input->find_execs) {
+		execs_find(history, search, lost_start, cpu);
+		blend_all(history, 0);
+	}
+	show_all(history);
+}
+
+int perf_history_present(struct perf_history *history, u64 offset, struct chunk *chunk,
+			 struct error *err)
+{
+	size_t first = history->cuts_passed, next = first;
+
+	while (next < history->cuts.count && history->cuts.at[next].offset <= offset)
+		next++;
+	history->cuts_passed = next;
+	if (next < history->cuts.count)
+		chunk->size = min(chunk->size, history->cuts.at[next].offset - offset);
+	if (next > first) {
+		chunk->lead = history->cuts.at[first].lead;
+		chunk->lead.epoch = machine_epoch(history->input->machine);
+		if (chunk->lead.size)
+			chunk->size = min(chunk->size, FRAME_SIZE);
+		blend_all(history, offset);
+		show_all(history);
+	}
+	if (history->work > WORK_MAX)
+		return fail(err, "more than %zu mappings were replaced in mid-trace: record less",
+			    WORK_MAX);
+	return 0;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What code each process had, and when.
+ *
+ * Nothing in a fragment of trace marks where a record falls. So a fragment is given all the code
+ * that was mapped at any moment since it began, less the addresses that held two things, unless
+ * the exec between the two can be found in it. Moments are numbers that grow with each record.
+ */
+#ifndef INPUT_PERF_HISTORY_H
+#define INPUT_PERF_HISTORY_H
+
+#include "base/table.h"
+#include "input/exec.h"
+
+struct perf_history {
+	struct input *input;
+	struct table processes, unions;
+	VEC(struct perf_change) changes; /* that took code away, oldest first */
+	VEC(struct perf_process *) blended;
+	const struct image_union *clash; /* one that the last blend needed */
+	bool warned;
+	size_t work;
+
+	/* The fragment that is being passed on, and the changes within it. */
+	size_t first;
+	VEC(struct exec_mark) cuts; /* by offset */
+	size_t cuts_passed;
+};
+
+void perf_history_init(struct perf_history *history, struct input *input);
+void perf_history_free(struct perf_history *history);
+
+/* Whether @mapping would replace other code. */
+bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapping *mapping);
+void perf_history_map(struct perf_history *history, s32 pid, const struct mapping *mapping,
+		      u64 now);
+void perf_history_fork(struct perf_history *history, s32 pid, s32 parent_pid, u64 now);
+/* @untraced says that tracing began with it. */
+void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untraced, u64 now);
+/* Whether any code has been taken away since the moment @since. */
+bool perf_history_changed(const struct perf_history *history, u64 since);
+
+/*
+ * Begins a fragment that began at the moment @since. If it has @lost_start, an exec on @cpu that
+ * is not found in it came before it; NO_CPU stands for any.
+ */
+void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
+			bool lost_start, s32 cpu);
+/* Sets the machine up for @chunk, @offset bytes into the fragment, and may shorten it. */
+int perf_history_present(struct perf_history *history, u64 offset, struct chunk *chunk,
+			 struct error *err);
+
+#endif
