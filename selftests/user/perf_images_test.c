@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+/* The search for the code that a perf.data names. */
+#include "support/perf_fixture.h"
+
+#define ID_11 "1111111111111111111111111111111111111111"
+#define ID_22 "2222222222222222222222222222222222222222"
+#define CACHE_11 ".debug/.build-id/11/11111111111111111111111111111111111111"
+#define LINKED "0xffff800008000000"
+#define KERNEL 0xffffa00008000000
+#define MODULE (KERNEL - 0x100000)
+#define KERNEL_FLAGS "-static -Wl,-e,_text,-Ttext=" LINKED ",--build-id=0x"
+
+static const char program[] = ".globl _start\n_start: ret\n";
+static const char kernel[] = ".globl _text, helper\n"
+			     "_text: nop\n"
+			     ".type helper, %function\nhelper: ret\n.size helper, 4\n";
+
+static void build(const char *path, const char *id)
+{
+	char *flags = xasprintf("-static -Wl,--build-id=0x%s", id);
+
+	scratch_build(path, flags, program);
+	free(flags);
+}
+
+/* The story of a recording in which build 11... of @path ran. */
+static const char *told_of(const char *path)
+{
+	story.probes[0] = 0x10004;
+	perf_data_info(&data, CONTEXT_IDS);
+	perf_data_comm(&data, 5, 5, true);
+	perf_data_mmap(&data, 0x10000, path);
+	perf_data_trace(&data, "t", 0);
+	perf_data_build_id(&data, path, 0x11);
+	return told();
+}
+
+TEST_F(perf, only_the_build_that_ran_is_used)
+{
+	EXPECT_STREQ("0: t tid 5 /bin/p?\n", told_of("/bin/p"));
+	build("root/bin/p", ID_22);
+	EXPECT_STREQ("0: t tid 5 /bin/p!\n", told_of("/bin/p"));
+	data.pipe_mode = true;
+	EXPECT_STREQ("0: t tid 5 /bin/p!\n", told_of("/bin/p"));
+	build("root/bin/p", ID_11);
+	EXPECT_STREQ("0: t tid 5 /bin/p+4\n", told_of("/bin/p"));
+	EXPECT_STREQ("0: t tid 5 /bin/p (deleted)+4\n", told_of("/bin/p (deleted)"));
+}
+
+TEST_F(perf, the_cache_makes_up_for_a_wrong_file)
+{
+	build("root/bin/p", ID_22);
+	build(CACHE_11 "/elf", ID_11);
+	EXPECT_STREQ("0: t tid 5 /bin/p+4\n", told_of("/bin/p"));
+}
+
+TEST_F(perf, the_vdso_comes_from_the_cache)
+{
+	build(CACHE_11 "/vdso", ID_11);
+	EXPECT_STREQ("0: t tid 5 [vdso]+4\n", told_of("[vdso]"));
+}
+
+TEST_F(perf, the_recorded_path_is_tried_last)
+{
+	char *path = xasprintf("%s/p", getenv("HOME"));
+
+	story.options.symfs = NULL;
+	build("p", ID_11);
+	EXPECT_NE(NULL, strstr(told_of(path), "/p+4\n"));
+	free(path);
+}
+
+TEST_F(perf, a_mapping_may_carry_its_own_build_id)
+{
+	u64 body[8] = { 0x500000005, 0x10000, 0x1000, 0, 20, 0, 0, 5 };
+
+	memset((u8 *)&body[4] + 4, 0x11, 20);
+	build("root/p", ID_22);
+	story.probes[0] = 0x10004;
+	perf_data_info(&data, CONTEXT_IDS);
+	perf_data_comm(&data, 5, 5, true);
+	perf_data_record(&data, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER | BIT(14), body,
+			 sizeof(body), "/p");
+	perf_data_trace(&data, "t", 0);
+	EXPECT_STORY("0: t tid 5 /p!\n");
+}
+
+static void kernel_recording(void)
+{
+	perf_data_info(&data, CONTEXT_IDS);
+	perf_data_build_id(&data, "[kernel.kallsyms]", 0x11);
+	perf_data_kernel_mmap(&data, KERNEL, KERNEL, "[kernel.kallsyms]_text");
+	perf_data_kernel_mmap(&data, MODULE, 0, "/lib/m.ko");
+	perf_data_trace(&data, "t", 0);
+}
+
+TEST_F(perf, vmlinux_is_moved_by_kaslr)
+{
+	story = (struct story){ .options.vmlinux = "vmlinux",
+				.probes = { KERNEL + 4 },
+				.symbols = true };
+	scratch_build("vmlinux", KERNEL_FLAGS ID_11, kernel);
+	kernel_recording();
+	EXPECT_STORY("0: t helper\n");
+
+	scratch_build("vmlinux", KERNEL_FLAGS ID_22, kernel);
+	kernel_recording();
+	EXPECT_STORY("notice: vmlinux is not the kernel that ran, whose build ID is " ID_11 "\n"
+		     "0: t [kernel.kallsyms]!\n");
+
+	scratch_text("vmlinux", "MZ");
+	kernel_recording();
+	EXPECT_NE(NULL, strstr(told(), "--vmlinux takes vmlinux, not Image"));
+}
+
+TEST_F(perf, a_module_is_linked_and_what_cannot_be_is_left_out)
+{
+	scratch_build(CACHE_11 "/elf", KERNEL_FLAGS ID_11, kernel);
+	scratch_build("root/lib/m.ko", "-c",
+		      "bl helper\nb cold\nbl elsewhere\nret\n"
+		      ".section .text.unlikely, \"ax\"\ncold: nop\n");
+	story.words = true;
+	for (int i = 0; i < 5; i++)
+		story.probes[i] = MODULE + 4 * i;
+	kernel_recording();
+	EXPECT_STORY("0: t 94040001 14000003 /lib/m.ko? d65f03c0 d503201f\n");
+}
+
+TEST_F(perf, a_kcore_directory_has_the_code_and_its_names)
+{
+	scratch_build("dir/kcore_dir/kcore", "-s -static -Wl,-e,0,-Ttext=0xffffa00008000000",
+		      "nop\nnop\nret\n");
+	scratch_text("dir/kcore_dir/kallsyms", "ffffa00008000000 T _text\n"
+					       "ffffa00008000004 t patched\t[m]\n"
+					       "ffffa00008000008 d data\n");
+	story = (struct story){ .probes = { KERNEL, KERNEL + 8 }, .symbols = true };
+	kernel_recording();
+	perf_data_save(&data, "dir/data");
+	EXPECT_STREQ("0: t _text patched\n", story_tell(&story, "dir"));
+	EXPECT_STREQ("0: t _text patched\n", story_tell(&story, "dir/data"));
+}
+
+TEST_HARNESS_MAIN
