@@ -5,6 +5,8 @@
 # Debian's source (minutes), the files that the patch changes (under a minute)
 # and the model (seconds).
 
+MODEL=selftests/board/model
+
 qemu_base_configure() {
 	printf 'CONFIG_%s=y\n' ARM_VIRT ARM_GICV3_TCG SEMIHOSTING ARM_COMPATIBLE_SEMIHOSTING \
 		ARM_V7M VIRTIO_PCI VIRTIO_BLK VIRTIO_SERIAL >../configs/devices/aarch64-softmmu/board.mak
@@ -18,8 +20,7 @@ qemu_base_configure() {
 qemu_base_record() {
 	ninja -t commands libqemu-aarch64-softmmu.fa.p/target_arm_helper.c.o | tail -n 1 |
 		sed -e 's/^[^ ]* //' -e 's/ -MD .*//' -e "s|$1|..|g" >compile.flags
-	ninja -t compdb -x c_LINKER c_LINKER_RSP |
-		jq -r '.[] | select(.output == "qemu-system-aarch64") | .command' |
+	ninja -t commands qemu-system-aarch64 | tail -n 1 |
 		sed -e 's/^[^ ]* //' -e 's/-o qemu-system-aarch64 //' -e "s|$1|..|g" >link.flags
 }
 
@@ -30,7 +31,40 @@ qemu_base() {
 	mkdir "$OUT/source/build"
 	cd "$OUT/source/build" || return
 	qemu_base_configure
-	ninja qemu-system-aarch64 |
-		awk -F '[][/]' '{ print } $2 ~ /00$/ { print "  QEMU: " $2 " of " $3 >"/dev/fd/3"; fflush() }'
+	ninja qemu-system-aarch64 | while read -r line; do
+		echo "$line"
+		[[ ! $line =~ ^\[([0-9]+00)/([0-9]+) ]] ||
+			echo "  QEMU: ${BASH_REMATCH[1]} of ${BASH_REMATCH[2]} steps" >&3
+	done
 	qemu_base_record "$OUT/source"
+}
+
+# qemu_patched BASE: shares BASE's files, so each is removed before it is replaced.
+qemu_patched() {
+	local file object
+
+	cp -al "$1/source" "$OUT"
+	cd "$OUT/source" || return
+	patch -p1 <"$ROOT/$MODEL/qemu.patch"
+	install -D "$ROOT/$MODEL/hooks.h" include/coresight/hooks.h
+	cd build || return
+	# tcg.c holds the table of helpers, to which the patch adds.
+	for file in tcg/tcg.c $(sed -n 's|^+++ b/\(.*\.c\)$|\1|p' "$ROOT/$MODEL/qemu.patch"); do
+		object=libqemu-aarch64-softmmu.fa.p/${file//\//_}.o
+		rm "$object"
+		echo "-o $object ../$file"
+	done | xargs -L 1 -P "$(nproc)" cc @compile.flags -c
+}
+
+# qemu_model PATCHED
+qemu_model() {
+	local file
+
+	cd "$1/source/build" || return
+	# QEMU's own headers do not pass the two warnings that are left out.
+	for file in "$ROOT/$MODEL"/*.c; do
+		printf '%s\0' -o "$WORK/${file##*/}.o" "$file"
+	done | xargs -0 -n 3 -P "$(nproc)" cc @compile.flags -c \
+		-Wextra -Werror -Wno-unused-parameter -Wno-sign-compare
+	cc -o "$OUT/qemu-system-aarch64" "$WORK"/*.o @link.flags
 }

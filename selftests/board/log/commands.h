@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* Each command returns the program's exit status. */
+#ifndef BOARD_LOG_COMMANDS_H
+#define BOARD_LOG_COMMANDS_H
+
+#include "reader.h"
+
+int compare_run(struct reader log);
+int threads_run(struct reader log);
+
+#endif

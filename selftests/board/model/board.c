@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Builds a topology into QEMU's "virt" machine: -M virt,coresight=NAME[,coresight-log=FILE]. */
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "hw/boards.h"
+#include "hw/intc/arm_gic_common.h"
+
+#include "devicetree.h"
+#include "hooks.h"
+#include "log.h"
+#include "pe.h"
+#include "sysreg.h"
+
+#define TRBE_PPI 6
+
+static const struct topology *topology;
+static char *log_path;
+
+struct board {
+	MachineState *machine;
+	uint32_t clock;
+	DeviceState *gic;
+	int nr_spis;
+	struct component **components; /* parallel to the topology's devices */
+};
+
+static void board_set_topology(Object *machine, const char *name, Error **errp)
+{
+	topology = topology_find(name);
+	if (!topology)
+		error_setg(errp, "there is no CoreSight topology named '%s'", name);
+}
+
+static void board_set_log(Object *machine, const char *path, Error **errp)
+{
+	log_path = g_strdup(path);
+}
+
+void coresight_class_init(ObjectClass *machine_class)
+{
+	object_class_property_add_str(machine_class, "coresight", NULL, board_set_topology);
+	object_class_property_add_str(machine_class, "coresight-log", NULL, board_set_log);
+}
+
+void coresight_cpu_init(ARMCPU *cpu)
+{
+	if (!topology || CPU(cpu)->cpu_index >= PE_MAX)
+		error_setg(&error_fatal, "the board needs coresight=NAME and at most %d CPUs",
+			   PE_MAX);
+	else if (topology->has_trbe)
+		sysreg_define_all(cpu);
+}
+
+/* The GIC's inputs are the shared interrupts, then the private ones of each CPU. */
+static qemu_irq board_ppi(const struct board *board, unsigned int cpu, unsigned int ppi)
+{
+	return qdev_get_gpio_in(board->gic,
+				board->nr_spis + cpu * GIC_INTERNAL + GIC_NR_SGIS + ppi);
+}
+
+static void board_add_source(const struct board *board, const struct topology_device *device,
+			     struct component *component)
+{
+	struct etm *etm = etm_attach(component, ARM_CPU(qemu_get_cpu(device->cpu)));
+
+	if (topology->has_trbe)
+		etm->trbe = trbe_new(etm->cpu, board_ppi(board, device->cpu, TRBE_PPI));
+	pe_attach(etm);
+	devicetree_add_cpu(board->machine->fdt, device);
+}
+
+static struct component *board_add_device(const struct board *board,
+					  const struct topology_device *device)
+{
+	struct component *component;
+
+	if (device->cpu >= board->machine->smp.cpus)
+		return NULL;
+	component = component_new(device->type, device->name);
+	if (device->base)
+		component_map(component, device->base);
+	devicetree_add_device(board->machine->fdt, device, board->clock);
+	if (!device->type->receive)
+		board_add_source(board, device, component);
+	return component;
+}
+
+static void board_link(const struct board *board, size_t from, unsigned int output)
+{
+	const struct topology_device *devices = topology->devices;
+	const struct topology_output *wire = &devices[from].outputs[output];
+	size_t to = 0;
+
+	if (!board->components[from] || !wire->to)
+		return;
+	while (strcmp(devices[to].name, wire->to) != 0)
+		to++;
+	board->components[from]->outputs[output] =
+		(struct component_link){ board->components[to], wire->port };
+	devicetree_add_link(board->machine->fdt, &devices[from], output, &devices[to]);
+}
+
+void coresight_board_init(MachineState *machine, uint32_t clock, DeviceState *gic, int nr_spis)
+{
+	struct board board = { .machine = machine, .clock = clock, .gic = gic, .nr_spis = nr_spis };
+	size_t count = 0;
+
+	while (topology->devices[count].name)
+		count++;
+	board.components = g_new(struct component *, count);
+	/* A new node goes in front of its siblings, and Linux numbers devices in tree order. */
+	for (size_t i = count; i-- > 0;)
+		board.components[i] = board_add_device(&board, &topology->devices[i]);
+	for (size_t i = 0; i < count; i++)
+		for (unsigned int output = 0; output < COMPONENT_OUTPUTS; output++)
+			board_link(&board, i, output);
+	g_free(board.components);
+
+	if (topology->has_trbe)
+		devicetree_add_trbe(machine->fdt, TRBE_PPI);
+	if (log_path)
+		log_open(log_path, machine->smp.cpus);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a trace unit's registers ask for, at the moment that it is enabled. */
+#ifndef CORESIGHT_ETM_CONFIG_H
+#define CORESIGHT_ETM_CONFIG_H
+
+#include "component.h"
+#include "encoder.h"
+
+void etm_config_check(const struct component *etm);
+struct encoder_config etm_config_encoder(const struct component *etm);
+unsigned int etm_config_viewed_levels(const struct component *etm);
+
+#endif

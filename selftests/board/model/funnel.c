@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The programmable funnel. Its ports may be switched while others carry trace. */
+#include "qemu/osdep.h"
+
+#include "component.h"
+
+#define FUNNEL_CTRL 0x000
+#define FUNNEL_PRIORITY 0x004
+
+#define CTRL_RESET 0x300 /* all ports off, a hold time of four transactions */
+#define DEVID_EIGHT_PORTS 0x38
+
+static const struct register_info funnel_registers[] = {
+	REGISTER(FUNNEL_CTRL, 0),
+	REGISTER(FUNNEL_PRIORITY, 0),
+	{},
+};
+
+static void funnel_reset(struct component *funnel)
+{
+	REG(funnel, FUNNEL_CTRL) = CTRL_RESET;
+	REG(funnel, CS_DEVID) = DEVID_EIGHT_PORTS;
+}
+
+static void funnel_receive(struct component *funnel, unsigned int port, uint8_t id,
+			   const uint8_t *data, size_t size)
+{
+	if (REG(funnel, FUNNEL_CTRL) & BIT(port))
+		component_forward(funnel, 0, id, data, size);
+}
+
+const struct component_type funnel_type = {
+	.compatible = "arm,coresight-dynamic-funnel",
+	.size = sizeof(struct component),
+	.part = 0x908,
+	.devtype = 0x12,
+	.registers = funnel_registers,
+	.reset = funnel_reset,
+	.receive = funnel_receive,
+};

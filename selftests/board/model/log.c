@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "qemu/osdep.h"
+#include "qemu/error-report.h"
+#include "qemu/units.h"
+
+#include "log.h"
+#include "log_format.h"
+
+#define RUN_SIZE_MAX 20
+
+struct cpu_log {
+	struct log_record record; /* open while its count is not 0 */
+	uint8_t runs[64 * KiB];
+	uint64_t previous_end;
+	uint64_t start, end; /* the open run, whose last instruction may yet fault */
+	uint32_t last_insn;
+};
+
+static FILE *log_file;
+static struct cpu_log *cpu_logs;
+
+static void log_check(bool succeeded)
+{
+	if (succeeded)
+		return;
+	error_report("cannot write the execution log: %s", strerror(errno));
+	_exit(EXIT_FAILURE);
+}
+
+static void log_put_varint(struct cpu_log *log, uint64_t value)
+{
+	for (; value >= LOG_VARINT_MORE; value >>= 7)
+		log->runs[log->record.size++] = value | LOG_VARINT_MORE;
+	log->runs[log->record.size++] = value;
+}
+
+static void log_end_run(struct cpu_log *log)
+{
+	int64_t distance = (int64_t)(log->start - log->previous_end) / LOG_INSN_SIZE;
+
+	if (log->start == log->end)
+		return;
+	log_put_varint(log, (uint64_t)distance << 1 ^ distance >> 63);
+	log_put_varint(log, (log->end - log->start) / LOG_INSN_SIZE);
+	log->previous_end = log->end;
+	log->start = log->end;
+}
+
+static void log_end_record(struct cpu_log *log)
+{
+	struct log_record *record = &log->record;
+
+	if (!record->count)
+		return;
+	log_end_run(log);
+	flockfile(log_file);
+	log_check(fwrite(record, sizeof(*record), 1, log_file) == 1 &&
+		  fwrite(log->runs, 1, record->size, log_file) == record->size);
+	funlockfile(log_file);
+	record->count = 0;
+}
+
+static void log_close(void)
+{
+	CPUState *cs;
+
+	CPU_FOREACH(cs)
+	{
+		log_end_record(&cpu_logs[cs->cpu_index]);
+	}
+	log_check(fclose(log_file) == 0);
+}
+
+void log_open(const char *path, unsigned int nr_cpus)
+{
+	log_file = fopen(path, "w");
+	log_check(log_file && fputs(LOG_MAGIC, log_file) != EOF);
+	cpu_logs = g_new0(struct cpu_log, nr_cpus);
+	atexit(log_close);
+}
+
+bool log_is_open(void)
+{
+	return log_file;
+}
+
+static struct cpu_log *log_of(CPUARMState *env)
+{
+	return &cpu_logs[env_cpu(env)->cpu_index];
+}
+
+static void log_begin_record(CPUARMState *env, enum log_kind kind, uint8_t trace_id, uint64_t pc)
+{
+	struct cpu_log *log = log_of(env);
+
+	log_end_record(log);
+	log->record = (struct log_record){
+		.address = pc,
+		.context_id = env->cp15.contextidr_el[1],
+		.kind = kind,
+		.cpu = env_cpu(env)->cpu_index,
+		.trace_id = trace_id,
+		.el = arm_current_el(env),
+	};
+	log->previous_end = pc;
+	log->start = pc;
+	log->end = pc;
+}
+
+/* The branch group of encodings, less its exception-generating and system instructions. */
+static bool insn_is_branch(uint32_t insn)
+{
+	return (insn & 0x1c000000) == 0x14000000 && (insn & 0xfe000000) != 0xd4000000;
+}
+
+static bool log_last_was_at(const struct cpu_log *log, uint64_t pc)
+{
+	return log->record.count && log->start != log->end && log->end - LOG_INSN_SIZE == pc;
+}
+
+void log_instruction(CPUARMState *env, uint8_t trace_id, uint64_t pc, uint32_t insn)
+{
+	struct cpu_log *log = log_of(env);
+	const struct log_record *record = &log->record;
+
+	/* QEMU abandons and restarts some loads and stores. Only a branch can follow itself. */
+	if (log_last_was_at(log, pc) && !insn_is_branch(insn))
+		return;
+	if (!record->count || record->kind != LOG_TRACED || record->el != arm_current_el(env) ||
+	    record->context_id != (uint32_t)env->cp15.contextidr_el[1] ||
+	    record->size > sizeof(log->runs) - 2 * RUN_SIZE_MAX)
+		log_begin_record(env, LOG_TRACED, trace_id, pc);
+	if (pc != log->end) {
+		log_end_run(log);
+		log->start = pc;
+	}
+	log->end = pc + LOG_INSN_SIZE;
+	log->last_insn = insn;
+	log->record.count++;
+}
+
+void log_untraced_block(CPUARMState *env, uint64_t pc)
+{
+	struct cpu_log *log = log_of(env);
+
+	if (!log->record.count || log->record.kind != LOG_UNTRACED)
+		log_begin_record(env, LOG_UNTRACED, 0, pc);
+	log->record.count++;
+}
+
+/* An instruction that the exception will return to did not complete, unless it jumped there. */
+void log_exception(CPUARMState *env, bool is_trap)
+{
+	struct cpu_log *log = log_of(env);
+
+	if (log_last_was_at(log, env->pc) && (is_trap || !insn_is_branch(log->last_insn))) {
+		log->end -= LOG_INSN_SIZE;
+		log->record.count--;
+	}
+	log_end_record(log);
+}
+
+void log_flush(CPUARMState *env)
+{
+	log_end_record(log_of(env));
+}
