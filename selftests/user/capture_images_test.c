@@ -18,7 +18,7 @@
 
 static int notices;
 
-static void count_notice(const char *text)
+static void count_notice(__maybe_unused const char *text)
 {
 	notices++;
 }

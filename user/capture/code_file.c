@@ -289,6 +289,6 @@ void code_file_close(struct code_file *file)
 {
 	if (file->fd >= 0)
 		close(file->fd);
-	vec_free(&file->stored);
+	free(file->stored.at);
 	*file = (struct code_file){ .fd = -1 };
 }

@@ -43,14 +43,13 @@ static sigset_t watched_signals(void)
 }
 
 /* After the fork, so that the command inherits none of this. */
-static int take_signals(struct launch *launch)
+static int prepare_signals(struct launch *launch)
 {
 	sigset_t set = watched_signals();
 
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	sigprocmask(SIG_BLOCK, &set, NULL);
 	launch->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	return launch->signals;
 }
@@ -69,7 +68,7 @@ int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr,
 		run_child(ends[1], argv, output_to_stderr);
 	}
 	close(ends[1]);
-	if (launch->pid < 0 || take_signals(launch) < 0)
+	if (launch->pid < 0 || prepare_signals(launch) < 0)
 		return fail(err, "cannot start %s: %m; check `ulimit -a`", argv[0]);
 	return 0;
 }
@@ -85,8 +84,10 @@ static const char *exec_remedy(const char *name, int error)
 
 int launch_release(struct launch *launch, struct error *err)
 {
+	sigset_t set = watched_signals();
 	int error = 0;
 
+	sigprocmask(SIG_BLOCK, &set, NULL);
 	if (send(launch->gate, "", 1, MSG_NOSIGNAL) < 0 ||
 	    recv(launch->gate, &error, sizeof(error), 0) < 0)
 		return fail(err, "%s was killed before it could start: run it again", launch->name);

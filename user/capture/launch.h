@@ -15,12 +15,9 @@ struct launch {
 	int status; /* as a shell gives it */
 };
 
-/*
- * If this process dies, a held command is never run. From here on the signals that would end
- * this process go to launch_watch(). launch_close() follows a failure too.
- */
+/* If this process dies, a held command is never run. launch_close() follows a failure too. */
 int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr, struct error *err);
-/* Returns when the exec has succeeded or failed. */
+/* Returns when the exec has succeeded or failed. Interrupts now go to launch_watch(). */
 int launch_release(struct launch *launch, struct error *err);
 /* Notes an exit, and counts and passes on interrupts. It does not block. */
 void launch_watch(struct launch *launch);

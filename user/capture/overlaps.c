@@ -27,13 +27,16 @@ static void list_as_hiding(struct overlaps *overlaps, struct process_code *proce
 	process->listed = true;
 }
 
-/* Adds the part of @map from @start up to @end, if there is one. */
+static struct ttr_map part_of(const struct ttr_map *map, u64 start, u64 end)
+{
+	return (struct ttr_map){ start, end, map->offset + start - map->start, map->pid,
+				 map->image };
+}
+
 static void add_part(range_list *list, const struct ttr_map *map, u64 start, u64 end, bool hidden)
 {
 	if (start < end)
-		vec_push(list, (struct code_range){ { start, end, map->offset + start - map->start,
-						      map->pid, map->image },
-						    hidden });
+		vec_push(list, (struct code_range){ part_of(map, start, end), hidden });
 }
 
 static bool same_code(const struct ttr_map *a, const struct ttr_map *b)
@@ -86,7 +89,7 @@ void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, bool wit
 		add_part(&parts, map, done, start, false);
 		add_part(&parts, map, start, end, hide);
 		if (hide) {
-			vec_push(hidden, vec_last(&parts)->map);
+			vec_push(hidden, part_of(map, start, end));
 			list_as_hiding(overlaps, process);
 		}
 		add_part(&parts, &old->map, end, old->map.end, old->hidden);
