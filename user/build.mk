@@ -32,8 +32,10 @@ $(eval $(call optional,LLVM,llvm-c/Disassembler.h,))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
+# On Arm, xxHash 0.8.1 by default reads its input in a way that breaks the aliasing rules.
+XXHASH_FLAGS := -DXXH_INLINE_ALL -DXXH_FORCE_MEMORY_ACCESS=0
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' \
-	$(FEATURES) -Iuser -Iinclude $(SYSROOT_FLAGS) $(LLVM_FLAGS)
+	$(FEATURES) $(XXHASH_FLAGS) -Iuser -Iinclude $(SYSROOT_FLAGS) $(LLVM_FLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $(LDFLAGS)
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/table.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct table_slot {

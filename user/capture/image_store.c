@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "capture/image_store.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 /* An image is found by any of these, each hashed to 128 bits. */

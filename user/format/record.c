@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "format/record.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 /*

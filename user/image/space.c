@@ -5,7 +5,6 @@
  */
 #include "image/space.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct space {

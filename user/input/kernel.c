@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "image/elf.h"

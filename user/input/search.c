@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "image/elf.h"

@@ -2,7 +2,6 @@
 #include "input/snapshot/dumps.h"
 
 #include <strings.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "base/text.h"
