@@ -80,7 +80,8 @@ static void write_counts(const struct printer *printer, const struct annotated *
 	else
 		fprintf(out, "%*s  ", printer->count_width, line->data ? "" : "-");
 	if (line->count && line->insn.conditional && line->insn.kind != INSN_NONE)
-		fprintf(out, "%*.2f%%  ", TAKEN_WIDTH - 1, percent(line->taken, line->count));
+		fprintf(out, "%*.2f%%  ", TAKEN_WIDTH - 1,
+			percent_strict(line->taken, line->count));
 	else
 		fprintf(out, "%*s  ", TAKEN_WIDTH, "");
 }

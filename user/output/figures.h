@@ -9,12 +9,17 @@
 #define COUNT_FORMAT "%" PRIu64 " %s%s"
 #define COUNT_OF(count, noun) (u64)(count), noun, (count) == 1 ? "" : "s"
 
-/* To be printed with two decimals. It is 0 only for none, and 100 only for all. */
 static inline double percent(u64 part, u64 whole)
 {
-	if (!part || part >= whole)
-		return part ? 100 : 0;
-	return max(0.01, min(100.0 * part / whole, 99.99));
+	return whole ? 100.0 * part / whole : 0;
+}
+
+/* Printed with two decimals, it is 0 only for none, and 100 only for all. */
+static inline double percent_strict(u64 part, u64 whole)
+{
+	double exact = percent(part, whole);
+
+	return part && part < whole ? max(0.01, min(exact, 99.99)) : exact;
 }
 
 static inline int digit_count(u64 value, unsigned int base)

@@ -51,8 +51,7 @@ static void write_place(FILE *out, const struct loss_place *place, int width)
 		fputs(" .. ", out);
 		write_address(out, place, place->highest, place->highest_offset);
 	}
-	fprintf(out, "  %s\n",
-		place->image ? place->image->name : "(nothing known is mapped there)");
+	fprintf(out, "  %s\n", place->image ? place->image->name : "(no image)");
 }
 
 static void write_places(FILE *out, const struct loss *loss)
@@ -60,6 +59,8 @@ static void write_places(FILE *out, const struct loss *loss)
 	struct loss_place *places = sorted_places(loss);
 	size_t count = loss->places.entries.count;
 
+	if (places)
+		fputs("  Where decoding stopped, and how often:\n", out);
 	for (size_t i = 0; places && i < min(count, SHOWN_MAX); i++)
 		write_place(out, &places[i], digit_count(places->count, 10));
 	if (count > SHOWN_MAX)
@@ -76,6 +77,8 @@ static void write_seconds(FILE *out, const char *before, u64 ns)
 
 static void write_times(FILE *out, const struct loss *loss)
 {
+	if (loss->timed.count)
+		fputs("  When:\n", out);
 	for (size_t i = 0; i < min(loss->timed.count, SHOWN_MAX); i++) {
 		const struct gap *gap = &loss->timed.at[i];
 
