@@ -3,7 +3,6 @@
 
 #include <sys/param.h>
 
-#define CACHE_LINE 64
 #define SLAB_SIZE (64 * KIB)
 
 void *arena_alloc(struct arena *arena, size_t size)

@@ -3,6 +3,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define HUGE_PAGE (2 * MIB)
 
 void (*out_of_memory)(void) = abort;
 
@@ -39,4 +44,23 @@ char *xasprintf(const char *format, ...)
 	length = vasprintf(&text, format, args);
 	va_end(args);
 	return allocated(length < 0 ? NULL : text);
+}
+
+void *huge_alloc(size_t size)
+{
+	size_t pages = roundup(size, getpagesize());
+	u8 *area = mmap(NULL, pages + HUGE_PAGE, PROT_READ | PROT_WRITE,
+			MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t lead = -(uintptr_t)area % HUGE_PAGE;
+
+	area = allocated(area == MAP_FAILED ? NULL : area);
+	munmap(area, lead);
+	munmap(area + lead + pages, HUGE_PAGE - lead);
+	madvise(area + lead, pages, MADV_HUGEPAGE);
+	return area + lead;
+}
+
+void huge_free(void *memory, size_t size)
+{
+	munmap(memory, size);
 }

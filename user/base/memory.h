@@ -21,6 +21,10 @@ __allocator void *xrealloc(void *memory, size_t count, size_t size);
 __allocator char *xstrdup(const char *text);
 __allocator __printf(1, 2) char *xasprintf(const char *format, ...);
 
+/* Zeroed, and in huge pages where the kernel grants them: one fault, and one TLB entry. */
+__allocator void *huge_alloc(size_t size);
+void huge_free(void *memory, size_t size);
+
 #define xnew(type) ((type *)xcalloc(1, sizeof(type)))
 
 #endif

@@ -17,6 +17,7 @@ typedef int64_t s64;
 
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
+#define CACHE_LINE 64
 #define NS_PER_SECOND 1000000000
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))

@@ -192,14 +192,16 @@ static void etm4_decode(void *decoder, struct workspace *work, u8 *piece, size_t
 	struct scanner *scanner = &etm4->scanner;
 	bool fast = !work->plain && !etm4->flow.source->regs[TRCIDR8];
 	u32 offset = work->offset;
+	struct tokeniser tokeniser;
 	struct packet packet;
 
 	flow_enter(&etm4->flow, work);
+	segments_begin(&etm4->flow, &tokeniser);
 	scanner_feed(scanner, piece, size);
 	for (;;) {
 		if (fast && *scanner->at >= HEADER_ATOMS && etm4->synced && etm4->flow.running &&
 		    !scanner->parser.aarch32)
-			segments_decode(&etm4->flow, scanner);
+			segments_decode(&etm4->flow, scanner, &tokeniser);
 		if (!scanner_next(scanner, &packet))
 			break;
 		work->offset = offset + max(scanner->at - piece, 1) - 1;

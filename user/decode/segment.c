@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/segment.h"
 
-#include <sys/mman.h>
-
-#include "decode/token.h"
-
-#define BATCH 128
-#define HUGE_PAGE (2 * MIB)
 #define OPEN BIT(0)
 
 struct segment {
@@ -24,31 +18,29 @@ struct set {
 
 struct segments {
 	struct set *sets;
-	unsigned int shift; /* from a hash to an index */
-	u64 lookups;	    /* since the last flush: no counter is higher */
+	unsigned int set_bits;
+	u64 lookups; /* since the last flush: no counter is higher */
 };
 
 static size_t set_count(const struct segments *segments)
 {
-	return BIT(64 - segments->shift);
+	return BIT(segments->set_bits);
 }
 
 struct segments *segments_new(size_t bytes)
 {
 	struct segments *segments = xnew(struct segments);
 
-	segments->shift = __builtin_clzll(max(bytes / sizeof(struct set), 2)) + 1;
+	segments->set_bits = 63 - __builtin_clzll(max(bytes / sizeof(struct set), 2));
 	bytes = set_count(segments) * sizeof(struct set);
-	segments->sets = allocated(aligned_alloc(min(bytes, HUGE_PAGE), bytes));
 	/* Look-ups are random, so with small pages most of them would miss the TLB. */
-	madvise(segments->sets, bytes, MADV_HUGEPAGE);
-	memset(segments->sets, 0, bytes);
+	segments->sets = huge_alloc(bytes);
 	return segments;
 }
 
 void segments_free(struct segments *segments)
 {
-	free(segments->sets);
+	huge_free(segments->sets, set_count(segments) * sizeof(struct set));
 	free(segments);
 }
 
@@ -93,15 +85,6 @@ void segments_flush(struct segments *segments, struct cache *cache)
 	segments->lookups = 0;
 }
 
-static inline struct set *set_for(const struct segments *segments, u64 pc,
-				  const struct token *token)
-{
-	u64 hash = (pc * 0x9e3779b97f4a7c15 ^ token->atom_bytes ^ token->target << 21) *
-		   0xd6e8feb86659fd93;
-
-	return &segments->sets[hash >> segments->shift];
-}
-
 static inline u32 key_for(u32 code_id, const struct token *token)
 {
 	return code_id << 1 | (token->target == NO_TARGET);
@@ -129,7 +112,7 @@ static inline void run_plain(struct flow *flow, const struct token *token)
 		flow_address(flow, token->target);
 }
 
-static void learn(struct segments *segments, struct flow *flow, const struct token *token)
+static void learn(struct flow *flow, const struct token *token)
 {
 	u64 pc = flow->pc, gaps = flow->gaps;
 	bool sure = flow_is_sure(flow);
@@ -138,7 +121,7 @@ static void learn(struct segments *segments, struct flow *flow, const struct tok
 	run_plain(flow, token);
 	if (!sure || flow->gaps != gaps || !flow_is_sure(flow))
 		return;
-	way = set_for(segments, pc, token)->ways;
+	way = token->line;
 	if (way->key)
 		evict(++way, flow->work->cache);
 	*way = (struct segment){ pc, token->atom_bytes, flow->pc, key_for(flow->code->id, token),
@@ -146,15 +129,15 @@ static void learn(struct segments *segments, struct flow *flow, const struct tok
 }
 
 /* Counts known segments from @token on, and gives the first that is not one. */
-static const struct token *repeat(const struct segments *segments, struct flow *flow,
-				  const struct token *token, const struct token *end)
+static const struct token *repeat(struct flow *flow, const struct token *token,
+				  const struct token *end)
 {
 	const struct token *first = token;
 	u32 code_id = flow->code->id;
 	u64 pc = flow->pc;
 
 	for (; token < end; token++) {
-		struct segment *ways = set_for(segments, pc, token)->ways;
+		struct segment *ways = token->line;
 		u32 key = key_for(code_id, token);
 
 		if (unlikely(!matches(&ways[0], pc, key, token))) {
@@ -166,12 +149,7 @@ static const struct token *repeat(const struct segments *segments, struct flow *
 			ways[0] = second;
 		}
 		ways[0].repeats++;
-		/* A branch, so that the next look-up need not wait for this one. */
-		pc = token->target;
-		if (unlikely(pc == NO_TARGET)) {
-			asm("");
-			pc = ways[0].next;
-		}
+		pc = ways[0].next;
 	}
 	if (token != first) {
 		flow->pc = pc;
@@ -186,33 +164,42 @@ static void count_batch(struct segments *segments, struct flow *flow, const stru
 	const struct token *token = tokens, *end = tokens + count;
 
 	segments->lookups += count;
-	if (segments->lookups > UINT32_MAX - BATCH)
+	if (segments->lookups > UINT32_MAX - TOKEN_BATCH)
 		segments_flush(segments, flow->work->cache);
-	for (size_t i = 1; i < count; i++)
-		__builtin_prefetch(set_for(segments, tokens[i - 1].target, &tokens[i]), true);
 	while (token < end) {
 		if (flow_is_sure(flow))
-			token = repeat(segments, flow, token, end);
+			token = repeat(flow, token, end);
 		if (token < end)
-			learn(segments, flow, token++);
+			learn(flow, token++);
 	}
 }
 
-void segments_decode(struct flow *flow, struct scanner *scanner)
+/* With a return stack, where a segment leads depends on more than its key. */
+static struct segments *usable_segments(const struct flow *flow)
 {
-	/* With a return stack, where a segment leads depends on more than its key. */
-	struct segments *segments = flow->has_return_stack ? NULL : flow->work->segments;
-	struct token tokens[BATCH];
+	return flow->has_return_stack ? NULL : flow->work->segments;
+}
+
+void segments_begin(const struct flow *flow, struct tokeniser *tokeniser)
+{
+	const struct segments *segments = usable_segments(flow);
+
+	tokeniser_init(tokeniser, segments ? segments->sets : NULL,
+		       segments ? segments->set_bits : 0);
+}
+
+void segments_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
+{
+	struct segments *segments = usable_segments(flow);
+	struct token tokens[TOKEN_BATCH];
 	size_t count;
 
-	do {
-		count = tokens_read(&scanner->parser, &scanner->at, scanner->end - TOKEN_SIZE_MAX,
-				    tokens, BATCH);
-		if (segments) {
+	while ((count = tokens_read(tokeniser, &scanner->parser, &scanner->at, scanner->end,
+				    tokens))) {
+		if (segments)
 			count_batch(segments, flow, tokens, count);
-			continue;
-		}
-		for (size_t i = 0; i < count; i++)
-			run_plain(flow, &tokens[i]);
-	} while (count == BATCH);
+		else
+			for (size_t i = 0; i < count; i++)
+				run_plain(flow, &tokens[i]);
+	}
 }

@@ -1,69 +1,136 @@
 // SPDX-License-Identifier: MIT
 #include "decode/token.h"
 
-#define TOP_BITS 0x8080808080808080
+#define ATOM_PACKETS_MAX 8
+#define TOKEN_SIZE_MAX (ATOM_PACKETS_MAX + SIZE_64)
 
-/* How to read what follows the atoms. All zeros is a packet that holds no IS0 address. */
-struct form {
-	u64 kept;   /* the bits that come from the history */
-	u64 high;   /* the bits of the payload that stand in their own place */
-	u32 middle; /* where the payload's second byte goes */
-	u16 low;    /* and its first */
-	u8 entry;   /* of the history */
-	u8 size;
+/* The compiler makes SSE2 or NEON of these. A comparison gives all ones where it holds. */
+typedef u8 bytes __attribute__((vector_size(TOKEN_VECTOR), aligned(1), may_alias));
+
+/* Each IS0 address form has a size of its own. */
+enum {
+	SIZE_NONE,
+	SIZE_MATCH,
+	SIZE_SHORT,
+	SIZE_SHORT_CONTINUED,
+	SIZE_32 = 5,
+	SIZE_64 = 9,
+	SIZES
 };
 
-#define LOW 0x1fc
-#define MIDDLE_SHORT 0x1fe00
-#define MIDDLE_LONG 0xfe00
-/* The index is the header, and bit 7 of the next byte above it. */
-#define BOTH(header, ...) [header] = { __VA_ARGS__ }, [(header) + 256] = { __VA_ARGS__ }
-#define MATCH(n) BOTH(HEADER_ADDRESS + ADDRESS_MATCH + (n), UINT64_MAX, 0, 0, 0, n, 1)
-
-static const struct form forms[512] = {
-	MATCH(0),
-	MATCH(1),
-	MATCH(2),
-	[HEADER_ADDRESS + ADDRESS_SHORT] = { UINT64_MAX << 9, 0, 0, LOW, 0, 2 },
-	[HEADER_ADDRESS + ADDRESS_SHORT + 256] = { UINT64_MAX << 17, 0, MIDDLE_SHORT, LOW, 0, 3 },
-	BOTH(HEADER_ADDRESS + ADDRESS_32, UINT64_MAX << 32, 0xffff0000, MIDDLE_LONG, LOW, 0, 5),
-	BOTH(HEADER_ADDRESS + ADDRESS_64, 0, UINT64_MAX << 16, MIDDLE_LONG, LOW, 0, 9),
+/* Masks that put an address together, by the packet's size. */
+static const struct {
+	u64 entry[SIZES];  /* of the header: which address of the history it builds on */
+	u64 kept[SIZES];   /* of that address */
+	u64 low[SIZES];	   /* where the first byte of the payload goes */
+	u64 middle[SIZES]; /* and the second */
+	u64 high[SIZES];   /* the bytes that stand in their own place */
+	u64 none[SIZES];
+	u64 pushed[SIZES];
+	u64 atoms[ATOM_PACKETS_MAX + 1]; /* by the length of the run */
+} masks = {
+	.entry = { [SIZE_MATCH] = 3 },
+	.kept = { 0, UINT64_MAX, UINT64_MAX << 9, UINT64_MAX << 17, [SIZE_32] = UINT64_MAX << 32 },
+	.low = { [SIZE_SHORT... SIZE_64] = 0x1fc },
+	.middle = { [SIZE_SHORT_CONTINUED] = 0x1fe00, [SIZE_32... SIZE_64] = 0xfe00 },
+	.high = { [SIZE_32] = 0xffff0000, [SIZE_64] = UINT64_MAX << 16 },
+	.none = { NO_TARGET },
+	.pushed = { [SIZE_MATCH... SIZE_64] = 1 },
+	.atoms = { 0, BIT(8) - 1, BIT(16) - 1, BIT(24) - 1, BIT(32) - 1, BIT(40) - 1, BIT(48) - 1,
+		   BIT(56) - 1, UINT64_MAX },
 };
 
-static inline u64 choose(u64 mask, u64 if_set, u64 if_clear)
+void tokeniser_init(struct tokeniser *tokeniser, void *table, unsigned int line_bits)
 {
-	return if_clear ^ ((if_set ^ if_clear) & mask);
+	tokeniser->table = table ?: tokeniser->run;
+	tokeniser->shift = 64 - (table ? line_bits : 1);
+	tokeniser->start = tokeniser->end = NULL;
 }
 
-size_t tokens_read(struct packet_parser *parser, const u8 **at, const u8 *end, struct token *tokens,
-		   size_t limit)
+static inline bytes load(const u8 *from)
 {
-	u64 *history = parser->history;
-	const u8 *p = *at;
-	size_t count = 0;
+	return *(const bytes *)from;
+}
 
-	for (; count < limit && p < end; count++) {
-		/* An atom header has both of its top bits set. */
-		u64 word = load_le64(p), others = ~(word & word << 1) & TOP_BITS;
-		u64 atom_bytes = word & (((others & -others) >> 7) - 1);
-		const struct form *form;
-		u64 payload, address, mask, first = history[0], second = history[1];
+static inline bytes address_sizes(bytes header, bytes next)
+{
+	bytes form = header - HEADER_ADDRESS;
+	bytes continued = (bytes)(next >= (u8)CONTINUES);
 
-		if (!atom_bytes)
-			break;
-		p += others ? __builtin_ctzll(others) / 8 : 8;
-		form = &forms[p[0] | (p[1] & CONTINUES) << 1];
-		payload = load_le64(p + 1);
-		address = (history[form->entry] & form->kept) | (payload & form->high) |
-			  (payload << 1 & form->middle) | (payload << 2 & form->low);
-		p += form->size;
+	return ((bytes)(form < ADDRESS_HISTORY) & SIZE_MATCH) |
+	       ((bytes)(form == ADDRESS_SHORT) & (SIZE_SHORT - continued)) |
+	       ((bytes)(form == ADDRESS_32) & SIZE_32) | ((bytes)(form == ADDRESS_64) & SIZE_64);
+}
 
-		mask = -(u64)(form->size != 0);
-		history[2] = choose(mask, second, history[2]);
-		history[1] = choose(mask, first, second);
-		history[0] = choose(mask, address, first);
-		tokens[count] = (struct token){ atom_bytes, choose(mask, address, NO_TARGET) };
+/* A run that has reached @length goes on with the run that begins where it ends. */
+static inline void extend_runs(u8 *run, size_t size, u8 length)
+{
+	for (size_t i = 0; i < size; i += TOKEN_VECTOR)
+		*(bytes *)&run[i] += (bytes)(load(&run[i]) == length) & load(&run[i + length]);
+}
+
+static void survey(struct tokeniser *tokeniser, const u8 *start, size_t size)
+{
+	tokeniser->start = start;
+	tokeniser->end = start + size;
+	for (size_t i = 0; i < size + 2 * TOKEN_VECTOR; i += TOKEN_VECTOR) {
+		bytes header = load(start + i), next = load(start + i + 1);
+		bytes atom = (bytes)(header >= HEADER_ATOMS);
+
+		*(bytes *)&tokeniser->form[i] = address_sizes(header, next);
+		*(bytes *)&tokeniser->run[i] = -atom - (atom & (bytes)(next >= HEADER_ATOMS));
 	}
-	*at = p;
-	return count;
+	extend_runs(tokeniser->run, size + TOKEN_VECTOR, ATOM_PACKETS_MAX / 4);
+	extend_runs(tokeniser->run, size, ATOM_PACKETS_MAX / 2);
+}
+
+static inline u64 read_address(const u8 *packet, size_t size, const u64 *newest)
+{
+	u64 payload = load_le64(packet + 1), base = newest[-(packet[0] & masks.entry[size])];
+
+	return (base & masks.kept[size]) | (payload << 2 & masks.low[size]) |
+	       (payload << 1 & masks.middle[size]) | (payload & masks.high[size]) |
+	       masks.none[size];
+}
+
+static size_t read_window(const struct tokeniser *tokeniser, u64 *history, const u8 **at,
+			  struct token *tokens)
+{
+	/* The history only grows here, which saves shifting it. */
+	u64 addresses[ADDRESS_HISTORY + TOKEN_BATCH], *newest = &addresses[ADDRESS_HISTORY - 1];
+	const u8 *start = tokeniser->start;
+	size_t i = *at - start, size = tokeniser->end - start;
+	unsigned int shift = tokeniser->shift;
+	u8 *table = tokeniser->table;
+	struct token *token = tokens;
+
+	for (int age = 0; age < ADDRESS_HISTORY; age++)
+		newest[-age] = history[age];
+	for (; i < size && tokeniser->run[i] && token < tokens + TOKEN_BATCH; token++) {
+		size_t run = tokeniser->run[i], form = tokeniser->form[i + run];
+		u64 atom_bytes = load_le64(start + i) & masks.atoms[run];
+		u64 target = read_address(start + i + run, form, newest);
+		u64 hash = (*newest * 0x9e3779b97f4a7c15 ^ atom_bytes ^ target << 21) *
+			   0xd6e8feb86659fd93;
+
+		*token = (struct token){ atom_bytes, target, table + (hash >> shift) * CACHE_LINE };
+		__builtin_prefetch(token->line, true);
+		newest[1] = target;
+		newest += masks.pushed[form];
+		i += run + form;
+	}
+	for (int age = 0; age < ADDRESS_HISTORY; age++)
+		history[age] = newest[-age];
+	*at = start + i;
+	return token - tokens;
+}
+
+size_t tokens_read(struct tokeniser *tokeniser, struct packet_parser *parser, const u8 **at,
+		   const u8 *end, struct token *tokens)
+{
+	if (end - *at <= TOKEN_SIZE_MAX || **at < HEADER_ATOMS)
+		return 0;
+	if (*at >= tokeniser->end)
+		survey(tokeniser, *at, min(end - *at - TOKEN_SIZE_MAX, TOKEN_WINDOW));
+	return read_window(tokeniser, parser->history, at, tokens);
 }
