@@ -22,7 +22,8 @@ guest_root_add() {
 		guest_root_add "$1" "${path%/*}/$(readlink "$1/$path")"
 		return
 	fi
-	for library in $(readelf -d "$1/$path" 2>/dev/null | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
+	for library in $(readelf -d "$1/$path" 2>/dev/null |
+		sed -En 's/.*(NEEDED|SONAME).*\[(.*)\]/\2/p'); do
 		guest_root_add "$1" "$GUEST_LIBRARIES/$library"
 	done
 }
