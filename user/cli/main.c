@@ -7,19 +7,14 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
-	&capture_command,
-	&report_command,
-	&annotate_command,
-	&decode_command,
-	&export_command,
-	NULL,
+	&capture_command, &report_command, &annotate_command, &decode_command, &export_command,
 };
 
 static int show_commands(FILE *out, int status)
 {
 	fputs("usage: tracetool COMMAND [OPTIONS]\n\n", out);
-	for (const struct command *const *command = commands; *command; command++)
-		fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n`tracetool COMMAND --help` describes one; --version lists this build's features.\n",
 	      out);
 	return status;
@@ -60,10 +55,10 @@ int main(int argc, char **argv)
 		return show_commands(stdout, STATUS_DONE);
 	if (!strcmp(argv[1], "--version"))
 		return show_version();
-	for (const struct command *const *command = commands; *command; command++) {
-		if (!strcmp(argv[1], (*command)->name)) {
-			cli_enter(*command);
-			return (*command)->run(argc - 1, argv + 1);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[1], commands[i]->name)) {
+			cli_enter(commands[i]);
+			return commands[i]->run(argc - 1, argv + 1);
 		}
 	}
 	return cli_usage("unknown command %s", argv[1]);
