@@ -68,3 +68,8 @@ qemu_model() {
 		-Wextra -Werror -Wno-unused-parameter -Wno-sign-compare
 	cc -o "$OUT/qemu-system-aarch64" "$WORK"/*.o @link.flags
 }
+
+# The reader of the model's execution log.
+board_log() {
+	cc -O2 -Wall -Wextra -Werror -o "$OUT/board-log" "$ROOT"/selftests/board/log/*.c
+}
