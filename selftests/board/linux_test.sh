@@ -34,7 +34,6 @@ calls_match_source() {
 
 # Leaves libopencsd's listing beside each recording, for the checks that follow.
 addresses_match_log() {
-	local range='.*_INSTR_RANGE(exec range=0x\(.*\):\[0x\(.*\)\] num_i(\([0-9]*\)).*A64) \([EN]\).*'
 	local recording cpu
 
 	for recording in "$run"/*.[01]; do
@@ -42,7 +41,9 @@ addresses_match_log() {
 		selftests/board/perf_to_snapshot.py "$recording" "$cpu" "$symfs" "$recording.snapshot"
 		env -C "$run" trc_pkt_lister -ss_dir "$recording.snapshot" -decode -logstdout \
 			>"$recording.txt"
-		grep -F _INSTR_RANGE "$recording.txt" | LC_ALL=C sed "s/$range/1$((2 * cpu)) \1 \2 \3 \4/"
+		# ..._INSTR_RANGE(exec range=0xSTART:[0xEND] num_i(N) last_sz(4) (ISA=A64) E ...
+		awk -v id=1$((2 * cpu)) '/_INSTR_RANGE/ { sub(/.*range=/, ""); gsub(/[^0-9A-Za-z_]/, " ")
+			print id, $1, $2, $4, $9 }' "$recording.txt"
 	done | "$board_log" compare "$run/log"
 }
 

@@ -15,7 +15,7 @@ run() {
 	printf '%s\n' "${@:2}" >"$scratch/statements.S"
 	aarch64-linux-gnu-gcc -nostdlib -static -Wl,-Ttext=0x40200000,--build-id=none -I"$scratch" \
 		-o "$scratch/program" selftests/board/rules.S
-	timeout 120 "$qemu" -M "virt,gic-version=3,coresight=$1" -cpu $cpu -smp 2 -accel tcg \
+	timeout 120 "$qemu" -M "virt,gic-version=3,coresight=$1" -cpu "$cpu" -smp 2 -accel tcg \
 		-nodefaults -display none -nic none -kernel "$scratch/program"
 }
 
