@@ -39,8 +39,7 @@ static void find_runner(struct flow *flow)
 		runner.code.spaces[0] = view.user;
 	runner.code.spaces[1] = view.kernel;
 	runner.code.aarch64 = context->aarch64;
-	runner.code.wfx_waypoints = flow->source->protocol == PROTOCOL_ETE ||
-				    flow->source->regs[TRCIDR2] & TRCIDR2_WFXMODE;
+	runner.code.wfx_waypoints = !!(flow->source->regs[TRCIDR2] & TRCIDR2_WFXMODE);
 	flow->code = cache_code(work->cache, &runner.code);
 	log_runner(work->log, &runner, work->offset);
 }
