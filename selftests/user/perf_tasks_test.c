@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The thread and the mappings that each fragment of a perf.data is given. */
+#include <fcntl.h>
+
 #include "decode/exec.h"
 #include "support/perf_fixture.h"
 
@@ -86,8 +88,8 @@ TEST_F(perf, code_at_the_same_addresses_is_not_guessed)
 	EXPECT_STORY(CLASH_NOTICE "0: across tid 5 /a or /b? -\n0: after tid 5 /b+0 -\n");
 }
 
-/* Both programs begin at LOW + 0x800. */
-static void exec_at_the_same_entry(void)
+/* Both programs begin at LOW + 0x800. In a @whole_run, the first one's exec is traced too. */
+static void exec_at_the_same_entry(bool whole_run)
 {
 	static const char flags[] =
 		"-static -Wl,-z,noseparate-code,-Ttext=0x400800,--build-id=none";
@@ -97,6 +99,8 @@ static void exec_at_the_same_entry(void)
 	story.find_execs = exec_search_run;
 	data.per_thread = true;
 	begin(NO_OPTIONS);
+	if (!whole_run)
+		perf_data_start(&data);
 	exec(LOW);
 }
 
@@ -115,10 +119,30 @@ TEST_F(perf, an_exec_is_found_where_a_call_leads_to_the_entry)
 		SYNC, ON_AT_ENTRY, FAULT, ON_AT_ENTRY, CALL, ON_AT_ENTRY, ATOM
 	};
 
-	exec_at_the_same_entry();
+	exec_at_the_same_entry(true);
 	perf_data_bytes(&data, trace, sizeof(trace), AUX_RAW);
 	EXPECT_STORY("0: 15 bytes unformatted tid 5 - -\n0+ 22 bytes unformatted tid 5 /a+0 -\n"
 		     "0+ 7 bytes unformatted tid 5 /b+0 -\n");
+}
+
+TEST_F(perf, a_fragment_may_end_within_the_exec)
+{
+	static const u8 trace[] = { SYNC, ON_ELSEWHERE, ATOM, CALL };
+
+	exec_at_the_same_entry(false);
+	perf_data_bytes(&data, trace, sizeof(trace), AUX_RAW);
+	perf_data_trace(&data, "after", AUX_RAW);
+	EXPECT_STORY("0: 26 bytes unformatted tid 5 /a+0 -\n0: after unformatted tid 5 /b+0 -\n");
+}
+
+TEST_F(perf, what_a_loader_maps_beyond_the_code_is_no_rival)
+{
+	scratch_build("root/a", "-static", ".globl _start\n_start: ret\n");
+	begin(CONTEXT_IDS);
+	perf_data_mmap(&data, LOW + 0x8000, "/b");
+	perf_data_trace(&data, "one", 0);
+	story.probes[1] = LOW + 0x8000;
+	EXPECT_STORY("0: one tid 5 /a+0 /b+0\n");
 }
 
 /* Frames of trace ID 0x10, with fourteen bytes in each. */
@@ -141,7 +165,7 @@ TEST_F(perf, the_frame_with_an_exec_is_shared_out)
 	static const u8 trace[] = { SYNC, ON_AT_ENTRY, ATOM, ATOM,	 ATOM,
 				    ATOM, ATOM,	       CALL, ON_AT_ENTRY };
 
-	exec_at_the_same_entry();
+	exec_at_the_same_entry(true);
 	trace_in_frames(trace, sizeof(trace), 0);
 	EXPECT_NE(NULL, strstr(told(), " tid 5 lead 10:3 /b+0 -\n"));
 }
@@ -150,12 +174,25 @@ TEST_F(perf, an_exec_that_a_wrap_overwrote_came_before_what_is_left)
 {
 	static const u8 trace[] = { SYNC, ON_ELSEWHERE, ATOM };
 
-	exec_at_the_same_entry();
+	exec_at_the_same_entry(true);
 	trace_in_frames(trace, sizeof(trace), PERF_AUX_FLAG_TRUNCATED);
 	EXPECT_NE(NULL, strstr(told(), " tid 5 /b+0 -\n"));
-	exec_at_the_same_entry();
+	exec_at_the_same_entry(true);
 	trace_in_frames(trace, sizeof(trace), 0);
 	EXPECT_NE(NULL, strstr(told(), " tid 5 /a or /b? -\n"));
+}
+
+TEST_F(perf, after_a_wrap_the_last_call_tells_whose_trace_is_left)
+{
+	static const u8 trace[] = { SYNC, ON_AT_ENTRY, CALL };
+
+	for (int call_is_new = false; call_is_new <= true; call_is_new++) {
+		exec_at_the_same_entry(false);
+		if (call_is_new)
+			renameat2(AT_FDCWD, "root/a", AT_FDCWD, "root/b", RENAME_EXCHANGE);
+		trace_in_frames(trace, sizeof(trace), PERF_AUX_FLAG_TRUNCATED);
+		EXPECT_NE(NULL, strstr(told(), call_is_new ? " /b+0 -\n" : " /a+0 -\n"));
+	}
 }
 
 TEST_F(perf, a_program_that_was_never_traced_is_no_rival)

@@ -11,8 +11,11 @@ struct watched {
 	enum {
 		LAST_UNSEEN,
 		LAST_CALL,
-		LAST_OTHER
-	} last; /* what it last did at EL0 */
+		LAST_EXCEPTION,
+		LAST_BRANCH
+	} last;		/* what it last did at EL0 */
+	bool has_holes; /* a filter or an overflow may have hidden an entry */
+	u64 call_end;
 	VEC(struct exec_mark *) marks;
 	size_t passed;
 };
@@ -49,7 +52,7 @@ static struct exec_mark *thread_arrive(struct watched *thread, u64 address)
 		if ((address == mark->entries[0] || address == mark->entries[1]) &&
 		    (thread->last == LAST_CALL || !mark->needs_call)) {
 			thread->passed = i + 1;
-			thread->last = LAST_OTHER;
+			thread->last = LAST_BRANCH;
 			return mark;
 		}
 	}
@@ -58,14 +61,37 @@ static struct exec_mark *thread_arrive(struct watched *thread, u64 address)
 
 static struct exec_mark *thread_follow(struct watched *thread, const struct packet *packet)
 {
-	if (packet->kind == PACKET_EXCEPTION)
-		thread->last = packet->number == EXCEPTION_CALL ? LAST_CALL : LAST_OTHER;
-	else if (packet->kind == PACKET_ATOMS)
-		thread->last = LAST_OTHER;
-	else if (packet->kind == PACKET_ADDRESS && packet->has_address &&
-		 thread->last != LAST_OTHER)
-		return thread_arrive(thread, packet->address);
+	switch (packet->kind) {
+	case PACKET_EXCEPTION:
+		thread->last = packet->number == EXCEPTION_CALL ? LAST_CALL : LAST_EXCEPTION;
+		thread->call_end = packet->address;
+		break;
+	case PACKET_ATOMS:
+		thread->last = LAST_BRANCH;
+		break;
+	case PACKET_TRACE_ON:
+		thread->has_holes |= thread->last == LAST_BRANCH;
+		break;
+	case PACKET_OVERFLOW:
+	case PACKET_INVALID:
+		thread->has_holes = true;
+		break;
+	case PACKET_ADDRESS:
+		if (packet->has_address && thread->last <= LAST_CALL)
+			return thread_arrive(thread, packet->address);
+		break;
+	}
 	return NULL;
+}
+
+/* A thread may sleep or be moved within its exec. */
+static void thread_finish(const struct watched *thread)
+{
+	struct exec_mark *mark = *vec_last(&thread->marks);
+
+	mark->pending = thread->passed + 1 == thread->marks.count && thread->last <= LAST_CALL &&
+			!thread->has_holes;
+	mark->call_end = thread->call_end;
 }
 
 static void scan(struct finder *finder, struct scanner *scanner, const u8 *data, size_t size)
@@ -141,12 +167,14 @@ static void finder_init(struct finder *finder, struct exec_search *search)
 	}
 }
 
-static void finder_free(struct finder *finder)
+static void finder_finish(struct finder *finder)
 {
 	struct watched *thread;
 
-	table_for_each(thread, &finder->threads)
+	table_for_each(thread, &finder->threads) {
+		thread_finish(thread);
 		vec_free(&thread->marks);
+	}
 	table_clear(&finder->threads);
 	for (int id = 0; id < LANE_COUNT; id++) {
 		vec_free(&finder->lanes[id].bytes);
@@ -166,5 +194,5 @@ void exec_search_run(struct exec_search *search)
 	search->searched = finder.scanners.count;
 	while (search->searched && finder.missing && (size = search->read(search, &data)))
 		scan_chunk(&finder, data, size);
-	finder_free(&finder);
+	finder_finish(&finder);
 }

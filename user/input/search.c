@@ -14,7 +14,6 @@
 /* perf keeps no more of a build ID than this, and older versions pad a shorter one with zeros. */
 #define RECORDED_ID_SIZE 20
 #define DELETED " (deleted)"
-#define VDSO "[vdso]"
 
 struct expected {
 	XXH128_hash_t path;
@@ -24,6 +23,7 @@ struct expected {
 struct found {
 	XXH128_hash_t path_and_id;
 	struct image *image;
+	u64 code_end; /* the file offset after its last executable segment, or zero */
 };
 
 void search_init(struct search *search, struct input *input)
@@ -74,12 +74,14 @@ static bool build_id_matches(const struct build_id *wanted, const struct build_i
 	return !wanted->size || !memcmp(wanted->bytes, found->bytes, RECORDED_ID_SIZE);
 }
 
-static bool has_code(const struct elf_layout *layout)
+static u64 code_end(const struct elf_layout *layout)
 {
+	u64 end = 0;
+
 	vec_for_each(segment, &layout->segments)
 		if (segment->executable)
-			return true;
-	return false;
+			end = max(end, segment->offset + segment->size);
+	return end;
 }
 
 /* Without a build ID, the host's own file at the same path must still not pass for the target's. */
@@ -93,7 +95,7 @@ static bool keep_if_right(struct image *image, const struct build_id *id)
 
 	image->mismatched = !right || image->mismatched;
 	/* A separate debug file has the build ID, and none of the code. */
-	if (right && (!is_elf || !layout.segments.count || has_code(&layout)))
+	if (right && (!is_elf || !layout.segments.count || code_end(&layout)))
 		image->mismatched = false;
 	else
 		image_unload(image);
@@ -175,7 +177,7 @@ static void find(struct search *search, struct image *image, const char *path,
 		return;
 	if (search_try_cache(search, image, id))
 		return;
-	if (!strcmp(path, VDSO))
+	if (!strcmp(path, VDSO_NAME))
 		try_own_vdso(search, image, id);
 	if (!names_a_file(path))
 		return;
@@ -195,14 +197,32 @@ struct image *search_new_image(struct search *search, const char *path, const st
 	return image;
 }
 
-struct image *search_image(struct search *search, const char *path, const struct build_id *id)
+static const struct found *find_shared(struct search *search, const char *path,
+				       const struct build_id *id)
 {
 	struct build_id wanted = id->size ? *id : search_expected(search, path);
 	XXH128_hash_t key =
 		XXH3_128bits_withSeed(path, strlen(path), XXH3_64bits(wanted.bytes, wanted.size));
 	struct found *found = table_get(&search->images, &key);
+	struct elf_layout layout;
+	struct error err;
 
-	if (!found->image)
-		found->image = search_new_image(search, path, id);
-	return found->image;
+	if (found->image)
+		return found;
+	found->image = search_new_image(search, path, id);
+	if (!elf_layout_read(&layout, found->image, &err))
+		found->code_end = code_end(&layout);
+	elf_layout_free(&layout);
+	return found;
+}
+
+void search_mapping(struct search *search, struct mapping *mapping, const char *path,
+		    const struct build_id *id)
+{
+	const struct found *found = find_shared(search, path, id);
+	u64 size = found->code_end - mapping->offset;
+
+	mapping->image = found->image;
+	if (mapping->offset < found->code_end && size < mapping->end - mapping->start)
+		mapping->end = mapping->start + size;
 }

@@ -6,6 +6,8 @@
 #include "base/table.h"
 #include "input/input.h"
 
+#define VDSO_NAME "[vdso]"
+
 struct search {
 	struct machine *machine;
 	const struct input_options *options;
@@ -22,9 +24,13 @@ void search_expect(struct search *search, const char *path, const struct build_i
 /* Its size is zero if the recording does not say. */
 struct build_id search_expected(const struct search *search, const char *path);
 
-/* The image of @path, with no data if it is not to be had. @id may be empty. */
-struct image *search_image(struct search *search, const char *path, const struct build_id *id);
-/* The same, but not shared with other callers. */
+/*
+ * Gives @mapping the image of @path, which has no data if it is not to be had. @id may be empty.
+ * Loaders map a whole file's span and then unmap the rest, unrecorded, so it is cut to the code.
+ */
+void search_mapping(struct search *search, struct mapping *mapping, const char *path,
+		    const struct build_id *id);
+/* The image of @path, not shared with other callers. */
 struct image *search_new_image(struct search *search, const char *path, const struct build_id *id);
 
 /* Gives @image the contents of a file if it is the build @id. True if @image now has data. */

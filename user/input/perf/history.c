@@ -4,10 +4,14 @@
 #include <stdio.h>
 
 #include "image/elf.h"
+#include "input/search.h"
 
 #define WORK_MAX (16 * MIB)
 #define FRAME_SIZE 16
+#define A64_SVC 0xd4000001
+#define A64_SVC_MASK 0xffe0001f
 #define NOT_FOUND UINT64_MAX
+#define PAST_THE_END (NOT_FOUND - 1)
 
 struct perf_process {
 	s32 pid;
@@ -98,6 +102,9 @@ bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapp
 	const struct space *space = process_of(history, pid)->space;
 	struct mapping part = { .end = mapping->start };
 
+	/* The exec itself maps the vDSO, often where the interpreter's first mapping overshot. */
+	if (!strcmp(mapping->image->name, VDSO_NAME))
+		return false;
 	while (space_next(space, part.end, mapping->end, &part))
 		if (!same_code(&part, mapping))
 			return true;
@@ -263,15 +270,39 @@ static struct exec_mark exec_mark_of(const struct perf_history *history,
 	return mark;
 }
 
-static void exec_place(struct perf_history *history, struct perf_change *exec,
-		       const struct exec_mark *mark, bool may_be_lost)
+static bool svc_ends_at(const struct space *space, u64 end)
 {
+	const struct mapping *mapping = space_find(space, end - sizeof(u32), NULL);
+	size_t size = 0;
+	const u8 *code = mapping ? mapping_code(mapping, end - sizeof(u32), &size) : NULL;
+
+	return code && size >= sizeof(u32) && (load_le32(code) & A64_SVC_MASK) == A64_SVC;
+}
+
+/* With the start lost, a last system call may be the old program's exec or any of the new one's. */
+static u64 exec_offset_by_call(const struct perf_change *exec, u64 call_end)
+{
+	bool in_old = svc_ends_at(exec->before, call_end);
+
+	if (in_old == svc_ends_at(exec->process->space, call_end))
+		return NOT_FOUND;
+	return in_old ? PAST_THE_END : 0;
+}
+
+/* Not finding an exec says something only in the sink that would have had it, if @is_here. */
+static void exec_place(struct perf_history *history, struct perf_change *exec,
+		       const struct exec_mark *mark, bool is_here, bool lost_start)
+{
+	bool absent = !mark->found && is_here && mark->entries[0];
+
 	if (mark->found) {
 		exec->offset = mark->offset;
 		exec->process->exec_found = true;
 		vec_push(&history->cuts, *mark);
-	} else if (may_be_lost && !exec->process->exec_found && mark->entries[0]) {
-		exec->offset = 0;
+	} else if (absent && lost_start && !exec->process->exec_found) {
+		exec->offset = mark->pending ? exec_offset_by_call(exec, mark->call_end) : 0;
+	} else if (absent && mark->pending) {
+		exec->offset = PAST_THE_END;
 	}
 }
 
@@ -297,7 +328,7 @@ static void execs_find(struct perf_history *history, struct exec_search *search,
 
 		if (change->is_exec)
 			exec_place(history, change, &search->marks.at[count++],
-				   lost_start && (cpu == NO_CPU || cpu == change->cpu));
+				   cpu == NO_CPU || cpu == change->cpu, lost_start);
 	}
 	vec_sort(&history->cuts, cut_order);
 	vec_free(&search->marks);

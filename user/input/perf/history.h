@@ -41,8 +41,8 @@ void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untr
 bool perf_history_changed(const struct perf_history *history, u64 since);
 
 /*
- * Begins a fragment that began at the moment @since. If it has @lost_start, an exec on @cpu that
- * is not found in it came before it; NO_CPU stands for any.
+ * Begins a fragment that began at the moment @since. It would hold any exec on @cpu, or with
+ * NO_CPU on any, unless that was in its @lost_start.
  */
 void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
 			bool lost_start, s32 cpu);

@@ -69,8 +69,10 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 
 static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *mmap)
 {
-	return (struct mapping){ mmap->range.start, mmap->end, mmap->range.offset,
-				 search_image(tasks->search, mmap->path, &mmap->id) };
+	struct mapping mapping = { mmap->range.start, mmap->end, mmap->range.offset, NULL };
+
+	search_mapping(tasks->search, &mapping, mmap->path, &mmap->id);
+	return mapping;
 }
 
 /* A symbol follows the kernel's name. perf gives its address as the offset, and simpleperf as the
