@@ -76,7 +76,7 @@ static void open_interval(struct cursor *cursor, struct pool *pool)
 	}
 }
 
-static void pass_time(struct cursor *cursor, u64 instructions)
+void cursor_pass_time(struct cursor *cursor, u64 instructions)
 {
 	struct interval *interval = &cursor->interval;
 	struct track *track = &cursor->track;
@@ -96,20 +96,6 @@ static void pass_time(struct cursor *cursor, u64 instructions)
 	}
 }
 
-static void load_range(struct cursor *cursor)
-{
-	struct log_entry *run = &cursor->run;
-	struct event *event = &cursor->event;
-
-	event->block = run->block;
-	event->taken = run->value & 1;
-	run->value >>= 1;
-	if (--run->number)
-		run->block = run->block->next[event->taken];
-	if (cursor->timed)
-		pass_time(cursor, event->block->instructions);
-}
-
 static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 {
 	const struct log *log = &cursor->job->log;
@@ -123,11 +109,11 @@ static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 	case EVENT_RANGE:
 		cursor->run = *entry;
 		event->suspect = entry->flag;
-		load_range(cursor);
+		cursor_load_range(cursor);
 		break;
 	case EVENT_EXCEPTION:
 		event->exception_class = entry->flag;
-		pass_time(cursor, 0);
+		cursor_pass_time(cursor, 0);
 		break;
 	case EVENT_CONTEXT:
 		track->runner = log->runners.at[entry->value];
@@ -154,12 +140,8 @@ static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 	}
 }
 
-bool cursor_advance(struct cursor *cursor, struct pool *pool)
+bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 {
-	if (likely(cursor->run.number)) {
-		load_range(cursor);
-		return true;
-	}
 	if (!cursor->entry) {
 		await(pool, cursor->job);
 		if (!cursor->job->log.entries.count)

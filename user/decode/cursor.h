@@ -29,8 +29,33 @@ struct cursor {
 
 void cursor_init(struct cursor *cursor, const struct stream *stream);
 void cursor_add_job(struct cursor *cursor, struct job *job);
-/* Loads the next event. False if the first job has no more; its owner then removes it. */
-bool cursor_advance(struct cursor *cursor, struct pool *pool);
 struct job *cursor_remove_job(struct cursor *cursor);
+
+/* The parts of cursor_advance(). */
+void cursor_pass_time(struct cursor *cursor, u64 instructions);
+bool cursor_load_entry(struct cursor *cursor, struct pool *pool);
+
+static inline void cursor_load_range(struct cursor *cursor)
+{
+	struct log_entry *run = &cursor->run;
+	struct event *event = &cursor->event;
+
+	event->block = run->block;
+	event->taken = run->value & 1;
+	run->value >>= 1;
+	if (--run->number)
+		run->block = run->block->next[event->taken];
+	if (cursor->timed)
+		cursor_pass_time(cursor, event->block->instructions);
+}
+
+/* Loads the next event. False if the first job has no more; its owner then removes it. */
+static inline bool cursor_advance(struct cursor *cursor, struct pool *pool)
+{
+	if (!cursor->run.number)
+		return cursor_load_entry(cursor, pool);
+	cursor_load_range(cursor);
+	return true;
+}
 
 #endif

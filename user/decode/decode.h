@@ -12,7 +12,7 @@ typedef void gap_fn(void *context, const struct gap *gap);
 /* Events of all sources, by timestamp where there are any, and else as they lie in the input. */
 struct decoder *decoder_open(struct input *input, const struct decode_options *options);
 /* Returns 1 with an event, 0 at the end, or -1. */
-int decoder_next(struct decoder *decoder, struct event *event, struct error *err);
+int decoder_next(struct decoder *decoder, const struct event **event, struct error *err);
 void decoder_close(struct decoder *decoder);
 
 /*

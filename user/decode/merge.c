@@ -17,6 +17,7 @@ struct decoder {
 	VEC(struct cursor *) heap; /* those with an event, earliest first */
 	struct cursor *current;	   /* the last to give one, and not in the heap */
 	struct job *gap_job;	   /* likewise */
+	struct event gap_event;
 };
 
 struct stream_cursor {
@@ -121,7 +122,8 @@ static int refill(struct decoder *decoder, struct error *err)
 }
 
 /* After a job has ended: the window moves on, and an input's gap may be due. */
-static int next_slowly(struct decoder *decoder, struct event *event, struct error *err)
+static __attribute__((noinline)) int next_slowly(struct decoder *decoder,
+						 const struct event **event, struct error *err)
 {
 	struct pipeline *pipeline = &decoder->pipeline;
 
@@ -142,15 +144,17 @@ static int next_slowly(struct decoder *decoder, struct event *event, struct erro
 		return 0;
 	if (!pipeline->oldest->stream) {
 		decoder->gap_job = pipeline->oldest;
-		*event = (struct event){ .kind = EVENT_GAP, .gap = decoder->gap_job->log.gaps.at };
+		decoder->gap_event =
+			(struct event){ .kind = EVENT_GAP, .gap = decoder->gap_job->log.gaps.at };
+		*event = &decoder->gap_event;
 		return 1;
 	}
 	decoder->current = heap_pop(decoder);
-	*event = decoder->current->event;
+	*event = &decoder->current->event;
 	return 1;
 }
 
-int decoder_next(struct decoder *decoder, struct event *event, struct error *err)
+int decoder_next(struct decoder *decoder, const struct event **event, struct error *err)
 {
 	struct cursor *cursor = decoder->current;
 
@@ -160,6 +164,6 @@ int decoder_next(struct decoder *decoder, struct event *event, struct error *err
 		heap_push(decoder, cursor);
 		decoder->current = heap_pop(decoder);
 	}
-	*event = decoder->current->event;
+	*event = &decoder->current->event;
 	return 1;
 }

@@ -15,14 +15,7 @@ void printer_flush(struct printer *printer)
 	printer->at = printer->buffer;
 }
 
-char *put_padded(char *at, u64 value, unsigned int width)
+char *put_long_decimal(char *at, u64 value)
 {
-	unsigned int count = 1;
-
-	for (u64 limit = 10; count < 20 && value >= limit; limit *= 10)
-		count++;
-	count = max(count, width);
-	for (unsigned int i = count; i--; value /= 10)
-		at[i] = '0' + value % 10;
-	return at + count;
+	return put_eight_digits(put_decimal(at, value / DECIMAL_GROUP), value % DECIMAL_GROUP);
 }

@@ -46,6 +46,8 @@ static inline char *put_text(struct printer *printer, char *at, const char *text
 	return printer->at;
 }
 
+#define ASCII_ZEROS 0x3030303030303030
+
 /* Eight digits, the first in the low byte. */
 static inline u64 hex_digits(u32 value)
 {
@@ -54,7 +56,7 @@ static inline u64 hex_digits(u32 value)
 	digits = (digits | digits << 16) & 0x0000ffff0000ffff;
 	digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
 	digits = __builtin_bswap64((digits | digits << 4) & 0x0f0f0f0f0f0f0f0f);
-	return digits + 0x3030303030303030 +
+	return digits + ASCII_ZEROS +
 	       ((digits + 0x0606060606060606) >> 4 & 0x0101010101010101) * ('a' - '9' - 1);
 }
 
@@ -69,15 +71,39 @@ static inline char *put_hex(char *at, u64 value)
 	return at + count;
 }
 
-/* With leading zeros, if it has fewer than @width digits. */
-char *put_padded(char *at, u64 value, unsigned int width);
+#define DECIMAL_GROUP 100000000
+
+/* Eight digits as numbers, the first in the low byte. Each step halves every field at once. */
+static inline u64 decimal_digits(u32 value)
+{
+	u64 fours = value / 10000 | (u64)(value % 10000) << 32;
+	u64 hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	u64 twos = hundreds | (fours - 100 * hundreds) << 16;
+	u64 tens = twos * 103 >> 10 & 0x000f000f000f000f;
+
+	return tens | (twos - 10 * tens) << 8;
+}
+
+/* With leading zeros. */
+static inline char *put_eight_digits(char *at, u32 value)
+{
+	store_le64(at, decimal_digits(value) + ASCII_ZEROS);
+	return at + 8;
+}
+
+char *put_long_decimal(char *at, u64 value);
 
 static inline char *put_decimal(char *at, u64 value)
 {
-	if (value >= 10)
-		return put_padded(at, value, 1);
-	*at = '0' + value;
-	return at + 1;
+	unsigned int zeros;
+	u64 digits;
+
+	if (unlikely(value >= DECIMAL_GROUP))
+		return put_long_decimal(at, value);
+	digits = decimal_digits(value);
+	zeros = __builtin_ctzll(digits | BIT(56)) / 8;
+	store_le64(at, (digits + ASCII_ZEROS) >> 8 * zeros);
+	return at + 8 - zeros;
 }
 
 #endif

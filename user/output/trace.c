@@ -8,15 +8,15 @@ int trace_output_run(struct trace_output *out,
 		     struct error *err)
 {
 	struct decoder *decoder = decoder_open(out->input, out->options);
-	struct event event;
+	const struct event *event;
 	int ret = 0;
 
 	while (!out->printer.failed && (ret = decoder_next(decoder, &event, err)) > 0) {
-		out->decoded |= event.kind == EVENT_RANGE;
-		out->timed |= event.kind == EVENT_TIMESTAMP;
-		if (unlikely(event.kind == EVENT_GAP))
-			losses_add(out->losses, event.gap);
-		take(context, &event);
+		out->decoded |= event->kind == EVENT_RANGE;
+		out->timed |= event->kind == EVENT_TIMESTAMP;
+		if (unlikely(event->kind == EVENT_GAP))
+			losses_add(out->losses, event->gap);
+		take(context, event);
 	}
 	decoder_close(decoder);
 	return min(ret, 0);
@@ -42,7 +42,8 @@ static char *put_time(char *at, const struct trace_clock *clock, const struct tr
 		return put_decimal(at, time);
 	at = put_decimal(at, time / NS_PER_SECOND);
 	*at++ = '.';
-	return put_padded(at, time % NS_PER_SECOND, 9);
+	at = put_decimal(at, time % NS_PER_SECOND / DECIMAL_GROUP);
+	return put_eight_digits(at, time % DECIMAL_GROUP);
 }
 
 static inline char *put_column(char *at, bool known, u64 value)
