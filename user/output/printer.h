@@ -14,6 +14,7 @@
 struct printer {
 	FILE *file;
 	bool failed;
+	u64 flushes;
 	char *at;
 	char buffer[PRINTER_SIZE + PRINTER_SLACK];
 };
