@@ -31,7 +31,7 @@ class Region(NamedTuple):
 
 
 def records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each record's type and body; the body of an AUXTRACE record is its trace."""
+    """Each record's type and body; an AUXTRACE record's is its AUX offset, then its trace."""
     at, size = struct.unpack_from("<2Q", data, PERF_HEADER_DATA)
     end = at + size
     while at < end:
@@ -39,9 +39,18 @@ def records(data: bytes) -> Iterator[tuple[int, bytes]]:
         body = data[at + 8:at + size]
         at += size
         if kind == PERF_RECORD_AUXTRACE:
-            body = data[at:at + struct.unpack_from("<Q", body)[0]]
-            at += len(body)
+            size, = struct.unpack_from("<Q", body)
+            body = body[8:16] + data[at:at + size]
+            at += size
         yield kind, body
+
+
+def join_trace(pieces: list[bytes]) -> bytes:
+    """perf pads each piece with zeros, which the next piece's offset cuts off again."""
+    trace = bytearray()
+    for piece in pieces:
+        trace[struct.unpack_from("<Q", piece)[0]:] = piece[8:]
+    return bytes(trace)
 
 
 def registers(info: bytes, cpu: int) -> dict[str, int]:
@@ -101,7 +110,7 @@ def main(recording: Path, cpu: int, symfs: Path, out: Path) -> None:
     for kind, body in records(recording.read_bytes()):
         bodies.setdefault(kind, []).append(body)
     regions += user_regions(bodies[PERF_RECORD_MMAP2], symfs)
-    write_snapshot(out, b"".join(bodies[PERF_RECORD_AUXTRACE]),
+    write_snapshot(out, join_trace(bodies[PERF_RECORD_AUXTRACE]),
                    registers(bodies[PERF_RECORD_AUXTRACE_INFO][0], cpu), regions)
 
 
