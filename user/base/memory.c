@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -8,8 +9,10 @@
 #include <unistd.h>
 
 #define HUGE_PAGE (2 * MIB)
+#define HUGE_HEAP (24 * MIB)
 
 void (*out_of_memory)(void) = abort;
+static void *volatile heap_lead;
 
 void *allocated(void *memory)
 {
@@ -63,4 +66,22 @@ void *huge_alloc(size_t size)
 void huge_free(void *memory, size_t size)
 {
 	munmap(memory, size);
+}
+
+/* Page faults are otherwise a quarter of the time that a megabyte of trace takes. */
+void heap_prepare(void)
+{
+	u8 *block, *boundary;
+
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_MMAP_THRESHOLD, HUGE_HEAP + HUGE_PAGE);
+	mallopt(M_TRIM_THRESHOLD, 2 * HUGE_HEAP);
+	block = malloc(HUGE_HEAP);
+	if (!block)
+		return;
+	boundary = block + -(uintptr_t)block % HUGE_PAGE;
+	madvise(boundary, HUGE_HEAP - HUGE_PAGE, MADV_HUGEPAGE);
+	/* What lies before the first huge page stays allocated, and so is never touched. */
+	heap_lead = realloc(block, max(boundary - block, 1));
+	mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
 }

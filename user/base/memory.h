@@ -25,6 +25,9 @@ __allocator __printf(1, 2) char *xasprintf(const char *format, ...);
 __allocator void *huge_alloc(size_t size);
 void huge_free(void *memory, size_t size);
 
+/* For a program, not a library: tunes the whole heap for much short work in little time. */
+void heap_prepare(void);
+
 #define xnew(type) ((type *)xcalloc(1, sizeof(type)))
 
 #endif

@@ -78,6 +78,7 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 
 int reader_open(struct reader *reader, const char *path, struct error *err)
 {
+	heap_prepare();
 	reader->input_options.notice = cli_notice;
 	if (!reader->prints_while_reading && isatty(STDERR_FILENO))
 		reader->decode_options.progress = progress_show;
