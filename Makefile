@@ -29,6 +29,7 @@ all: $(O)/tracetool
 
 include user/build.mk
 include selftests/build.mk
+include selftests/benchmark/build.mk
 
 # Kbuild before 6.13 writes beside the sources, so it gets a tree of links to them.
 module:

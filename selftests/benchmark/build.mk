@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: MIT
+#
+# BENCHMARK holds the harness's options: make benchmark BENCHMARK='--only profile --rounds 5'
+
+BENCHMARK_TOOLS := $(addprefix $(O)/selftests/benchmark/,opencsd_count lengthen)
+
+$(BENCHMARK_TOOLS): %: %.o $(O)/core.a
+	@echo "  LD      $@"
+	@$(LINK) -o $@ $^ $(LIBS) -lopencsd_c_api
+
+run-benchmark: all $(BENCHMARK_TOOLS)
+	@python3 -B selftests/benchmark/benchmark.py --build $(O) $(BENCHMARK)
+
+-include $(BENCHMARK_TOOLS:=.d)
+.PHONY: run-benchmark
