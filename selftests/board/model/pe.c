@@ -169,6 +169,8 @@ void coresight_exception(CPUState *cs)
 
 	if (log_is_open())
 		log_exception(env, type == EXCEPTION_TRAP);
+	if (!pe->etm)
+		return;
 	/* A waypoint that is UNDEFINED here, such as ERET at EL0, gives no atom. */
 	if (pe->waypoint_flags && type == EXCEPTION_TRAP && env->pc == pe->waypoint_pc) {
 		pe->waypoint_flags = 0;

@@ -35,9 +35,12 @@ static const struct topology_device ete_devices[] = {
 	ETE(0), ETE(1), ETE(2), ETE(3), ETE(4), ETE(5), ETE(6), ETE(7), {},
 };
 
+static const struct topology_device no_devices[] = { {} };
+
 static const struct topology topologies[] = {
 	{ .name = "etm", .devices = etm_devices },
 	{ .name = "ete", .devices = ete_devices, .has_trbe = true },
+	{ .name = "none", .devices = no_devices },
 };
 
 const struct topology *topology_find(const char *name)
