@@ -226,7 +226,9 @@ static enum ttr_image_state inspect(struct code_file *file, int fd)
 	char path[FD_PATH_SIZE];
 	struct error ignored;
 
-	*file = (struct code_file){ .fd = fd, .version = read_version(fd) };
+	memset(file, 0, sizeof(*file));
+	file->fd = fd;
+	file->version = read_version(fd);
 	if (fd >= 0 && !image_load(image, fd_path(path, fd), &ignored)) {
 		read_layout(file, image);
 		state = choose_extents(file, image);
@@ -289,6 +291,6 @@ void code_file_close(struct code_file *file)
 {
 	if (file->fd >= 0)
 		close(file->fd);
-	free(file->stored.at);
-	*file = (struct code_file){ .fd = -1 };
+	vec_free(&file->stored);
+	file->fd = -1;
 }
