@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=sh disable=SC2016
+# Bad input, and captures that end early or lose something.
+# shellcheck source-path=SCRIPTDIR
+. ./cases.sh
+
+refused no-module tracetool capture -- touch ran
+insmod /tracetool.ko || exit
+refused no-permission /data/workload unprivileged tracetool capture -- touch ran
+refused no-command tracetool capture -- no-such-command
+refused not-executable tracetool capture -- /etc/passwd
+refused no-directory tracetool capture -o missing/capture.ttr -- touch ran
+refused other-abi /data/other_abi
+refused busy tracetool capture -o /dev/null -- sh -c 'tracetool capture -- touch ran 2>&1'
+
+mkdir /tmp/twice
+echo earlier >/tmp/twice/capture.ttr
+(cd /tmp/twice && umask 0 && run twice tracetool capture true && stat -c '%n %a' ./* &&
+	cat capture.ttr.old) >/out/twice.left
+
+run pipe sh -c 'tracetool capture -o - -- ./workload threads 5 | tracetool report --strict --json -'
+{
+	tracetool capture -o - -- ./workload threads 100 2>/out/closed-pipe.err
+	echo $? >/out/closed-pipe.status
+} | true
+
+run interrupt setsid tracetool capture -o /out/interrupt.ttr -- sh -c 'kill -INT 0; sleep 600'
+capture terminate -- sh -c 'kill $PPID; exec sleep 600'
+capture insist -- sh -c 'trap "" HUP TERM; kill -HUP $PPID; kill $PPID
+	until grep -q wrote /out/insist.err; do sleep 0.1; done; exit 3'
+capture replaced -- ./workload plugins ./plugin_a.so ./plugin_b.so
+
+mkfifo /tmp/fifo
+tracetool capture -o /out/killed.ttr -- \
+	sh -c './workload threads 5; read -r _ </tmp/fifo; touch /out/killed.survived' >/dev/null &
+await sh -c 'tracetool report /out/killed.ttr | grep round_of_steps'
+kill -KILL $!
+wait $! 2>/dev/null
+echo >/tmp/fifo
+await test -e /out/killed.survived
+
+# With no reader for its output, the tool waits while it holds the child.
+tracetool capture -o /tmp/fifo -- touch /out/held.ran &
+await grep -q wait_for_partner /proc/$!/wchan
+read -r child </proc/$!/task/$!/children
+kill -KILL $!
+wait $! 2>/dev/null
+await sh -c "! grep -s '^State:.[^Z]' /proc/$child/status"
+echo "$child" >/out/held.child
+
+mkdir /tmp/small
+mount -t tmpfs -o size=2m tmpfs /tmp/small
+run full tracetool capture -o /tmp/small/full.ttr -- ./workload threads 100
+cp /tmp/small/full.ttr /out
+refused no-space tracetool capture -o /tmp/small/more.ttr -- touch ran
+ls /tmp/small >/out/no-space.files
+
+# More trace than the sink holds.
+capture stalled --buffer-size 64K -- sh -c 'kill -STOP $PPID; ./workload threads 1000; kill -CONT $PPID'
+
+rmmod tracetool || exit
+for module in configfs coresight coresight-funnel coresight-replicator coresight-tmc coresight-etm4x; do
+	[ ! -e "/modules/$module.ko" ] || insmod "/modules/$module.ko" || exit
+done
+insmod /tracetool.ko || exit
+refused mainline tracetool capture -- touch ran

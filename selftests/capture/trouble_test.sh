@@ -1,0 +1,134 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Bad input gets one line and changes nothing. A capture that ends early keeps what it has.
+. selftests/capture/lib.sh
+
+# As in workload.c.
+THREADS=6 PLUGIN_CALLS=777
+
+build_other_abi() {
+	local sysroot header=uapi/linux/tracetool.h
+
+	sysroot=$(scripts/provide sysroot)
+	mkdir -p "$scratch/abi/${header%/*}"
+	sed 's/\(define TRACETOOL_ABI_VERSION\) .*/\1 999/' "include/$header" >"$scratch/abi/$header"
+	aarch64-linux-gnu-gcc --sysroot="$sysroot" -D_GNU_SOURCE -I"$scratch/abi" -Iuser \
+		-o "$data/other_abi" selftests/capture/other_abi.c user/capture/module_control.c \
+		user/base/error.c -L"$sysroot/usr/lib/aarch64-linux-gnu" -lmnl
+}
+
+# refused CASE PATTERN
+refused() {
+	ended "$1" 1 "^tracetool: .*$2"
+	equal "$(wc -l <"$results/$1.err")" 1
+	equal "$(cat "$results/$1.left")" ./capture.ttr:earlier
+}
+
+second_capture_refused() {
+	grep '^tracetool: another capture .*: wait' "$results/busy.out"
+	ended busy 1 wrote
+	equal "$(cat "$results/busy.left")" ./capture.ttr:earlier
+}
+
+full_disk_refused() {
+	refused no-space 'No space left on device; free some space'
+	equal "$(cat "$results/no-space.files")" full.ttr
+}
+
+earlier_capture_kept() {
+	grep 'earlier capture.ttr is now capture.ttr.old' "$results/twice.err"
+	equal "$(cat "$results/twice.left")" $'./capture.ttr 600\n./capture.ttr.old 644\nearlier'
+}
+
+piped() {
+	ended pipe 0 'wrote .* to standard output: .* no gaps$'
+	grep 'threads done' "$results/pipe.err"
+	equal "$(jq '.functions[] | select(.name == "round_of_steps").calls' "$results/pipe.out")" \
+		$((THREADS * 5))
+	equal "$(jq -r .backend "$results/pipe.out")" module
+}
+
+# write_failed CASE PATTERN: the command still ran to its end.
+write_failed() {
+	equal "$(cat "$results/$1.status")" 1
+	equal "$(grep -c '^tracetool: ' "$results/$1.err")" 1
+	grep "^tracetool: cannot write .*$2" "$results/$1.err"
+	grep -s 'threads done' -q "$results/$1".{err,out}
+}
+
+opens_cut_short() {
+	gap_reasons "$1" | grep -w truncated
+	[ "$(calls "$1" round_of_steps)" -gt 0 ]
+}
+
+disk_filled() {
+	write_failed full 'No space left on device; free some space'
+	opens_cut_short full
+}
+
+killed() {
+	opens_cut_short killed
+	[ -e "$results/killed.survived" ]
+}
+
+held_child_gone() {
+	grep -x '[0-9]\+' "$results/held.child"
+	[ ! -e "$results/held.ran" ]
+}
+
+stopped_early() {
+	ended insist 3 'wrote .* 1 gap'
+	equal "$(gap_reasons insist)" stopped
+}
+
+# Whether the two plugins ran in one segment is a matter of timing.
+replaced_code_never_confused() {
+	local reasons
+
+	ended replaced 0 wrote
+	reasons=$(gap_reasons replaced)
+	if [ -z "$reasons" ] || [ "$reasons" = code-replaced ]; then
+		equal "$(calls replaced work_a) $(calls replaced work_b)" "$PLUGIN_CALLS $PLUGIN_CALLS"
+		return
+	fi
+	equal "$reasons" 'code-replaced no-image'
+	[ "$(calls replaced work_a)" -le "$PLUGIN_CALLS" ]
+	[ "$(calls replaced work_b)" -le "$PLUGIN_CALLS" ]
+}
+
+loss_reported() {
+	ended stalled 0 'wrote .* [0-9]+ gaps?'
+	gap_reasons stalled | grep -Ew 'ring-full|wrap'
+}
+
+check "the programs build" build_programs
+check "a tool of another ABI version builds" build_other_abi
+for kernel in "${KERNELS[@]}"; do
+	results=$scratch/$kernel
+	check "$kernel: the board runs the cases" boot trouble.sh --kernel "$kernel"
+	check "$kernel: no module" refused no-module 'module is not loaded: .*insmod'
+	check "$kernel: no permission" refused no-permission 'no permission.*run as root'
+	check "$kernel: Linux's drivers hold the devices" refused mainline 'drivers hold .*rmmod'
+	check "$kernel: another ABI version" refused other-abi 'version 1 .* version 999: install'
+	check "$kernel: no such command" refused no-command 'no-such-command: No such file.*PATH'
+	check "$kernel: not a program" refused not-executable '/etc/passwd: Permission denied; check'
+	check "$kernel: no such directory" refused no-directory 'missing/capture.ttr: No such.* -o'
+	check "$kernel: a disk that is already full" full_disk_refused
+	check "$kernel: a second capture at once" second_capture_refused
+	check "$kernel: the file is private, and an earlier one is kept" earlier_capture_kept
+	check "$kernel: capture -o - | report -" piped
+	check "$kernel: a closed pipe" write_failed closed-pipe 'Broken pipe'
+	check "$kernel: a disk that fills" disk_filled
+	check "$kernel: Ctrl-C leaves a whole file" whole interrupt 130
+	check "$kernel: SIGTERM is passed on" whole terminate 143
+	check "$kernel: a second signal ends the capture" stopped_early
+	check "$kernel: kill -9 leaves a file that opens, and the command runs on" killed
+	check "$kernel: kill -9 leaves no child held" held_child_gone
+	check "$kernel: code replaced at one address" replaced_code_never_confused
+	check "$kernel: a stalled tool reports its loss" loss_reported
+	rm -rf "$results"
+done
+results=$scratch/plain
+check "a board with no CoreSight runs its case" boot plain.sh --trace none --cpus 1
+check "no CoreSight" refused no-coresight 'device tree describes no CoreSight.*: boot with'
+finish

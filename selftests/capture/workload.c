@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* Programs to trace, whose source dictates how often each function is called. */
+#include <dlfcn.h>
+#include <err.h>
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define THREADS 6
+#define STEPS 999 /* in a round */
+#define PLUGIN_CALLS 777
+#define CLOCK_CALLS 100
+#define NOBODY 65534
+
+#define COUNTED __attribute__((noinline))
+
+static sem_t turns[THREADS];
+static long rounds;
+
+static COUNTED unsigned int rare(unsigned int state)
+{
+	return state * 69069 + 1;
+}
+
+static COUNTED unsigned int common(unsigned int state)
+{
+	/* A path that depends on the data, so that no two stretches of trace are alike. */
+	for (unsigned int left = state >> 30; left; left--)
+		state ^= state >> 7;
+	return state * 1664525 + 1013904223;
+}
+
+static COUNTED unsigned int round_of_steps(unsigned int state)
+{
+	static unsigned int (*volatile steps[])(unsigned int) = { rare, common, common };
+
+	for (int i = 0; i < STEPS; i++) {
+		state = steps[i % 3](state);
+		if (i % 256 == 0)
+			sched_yield();
+	}
+	return state;
+}
+
+/* Each round wakes the next thread and waits for the one before, so they switch and migrate. */
+static COUNTED void *worker(void *turn)
+{
+	long index = (sem_t *)turn - turns;
+	volatile unsigned int state = index;
+
+	for (long i = 0; i < rounds; i++) {
+		state = round_of_steps(state);
+		sem_post(&turns[(index + 1) % THREADS]);
+		sem_wait(turn);
+	}
+	return NULL;
+}
+
+static void run_threads(void)
+{
+	pthread_t threads[THREADS];
+
+	for (int i = 0; i < THREADS; i++)
+		sem_init(&turns[i], 0, 0);
+	for (int i = 0; i < THREADS; i++)
+		if (pthread_create(&threads[i], NULL, worker, &turns[i]))
+			errx(1, "no thread");
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+	puts("threads done");
+}
+
+static void *run_plugin(const char *path)
+{
+	void *plugin = dlopen(path, RTLD_NOW);
+	void (*const *work)(void) = plugin ? dlsym(plugin, "plugin_entry") : NULL;
+
+	if (!work)
+		errx(1, "%s", dlerror());
+	for (int i = 0; i < PLUGIN_CALLS; i++)
+		(*work)();
+	return plugin;
+}
+
+static void run_clock(void)
+{
+	struct timespec now;
+
+	for (int i = 0; i < CLOCK_CALLS; i++)
+		clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+/* The recorder, its parent, is stopped until both files have gone. Ends with its input. */
+static void run_vanish(const char *self)
+{
+	run_plugin("./doomed.so");
+	if (unlink("doomed.so") || rename("impostor", self) || kill(getppid(), SIGCONT))
+		err(1, "cannot vanish");
+	getchar();
+}
+
+int main(int argc, char **argv)
+{
+	const char *mode = argc > 1 ? argv[1] : "";
+
+	if (!strcmp(mode, "threads") && argc == 3) {
+		rounds = strtol(argv[2], NULL, 10);
+		run_threads();
+	} else if (!strcmp(mode, "plugins")) {
+		for (int i = 2; i < argc; i++)
+			dlclose(run_plugin(argv[i]));
+	} else if (!strcmp(mode, "clock")) {
+		run_clock();
+	} else if (!strcmp(mode, "vanish")) {
+		run_vanish(argv[0]);
+	} else if (!strcmp(mode, "unprivileged") && argc > 2) {
+		if (!setuid(NOBODY))
+			execvp(argv[2], argv + 2);
+		err(2, "%s", argv[2]);
+	} else {
+		errx(2,
+		     "give threads ROUNDS, plugins FILE..., clock, vanish or unprivileged COMMAND");
+	}
+	return 0;
+}
