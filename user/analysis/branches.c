@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/branches.h"
 
+#define T32_LOOK_BACK 64
+
 struct branch_state {
 	bool begun;  /* a trace-begin has had no end yet */
 	bool placed; /* not begun, but @to says where it will */
@@ -28,12 +30,30 @@ static void emit(const struct step *step, const struct track *origin, enum branc
 	step->branches->emit(step->branches->context, &branch);
 }
 
+/*
+ * T32 cannot be read backwards, but a halfword that could not begin a 32-bit instruction must end
+ * one of either size. Those after it that could are therefore whole instructions in pairs.
+ */
+static bool is_second_halfword(const struct code *code, u64 address)
+{
+	bool second = false;
+	u8 half[2];
+
+	for (int i = 1; i <= T32_LOOK_BACK; i++, second = !second)
+		if (code_read(code, address - i * sizeof(half), half, sizeof(half)) <
+			    sizeof(half) ||
+		    insn_size(ISA_T32, half) == sizeof(half))
+			break;
+	return second;
+}
+
 static bool follows_svc(const struct code *code, u64 pc)
 {
 	unsigned int size = pc & THUMB ? 2 : 4;
 	struct insn insn;
 
-	return code_insn(code, pc - size, &insn) && insn.kind == INSN_SYSCALL && insn.size == size;
+	return code_insn(code, pc - size, &insn) && insn.kind == INSN_SYSCALL &&
+	       insn.size == size && !(pc & THUMB && is_second_halfword(code, (pc & ~THUMB) - size));
 }
 
 static bool is_exception(enum branch_kind kind)
