@@ -64,6 +64,7 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 		  const struct option *options)
 {
 	const struct input_options *input = &reader->input_options;
+	struct error err;
 	int option;
 
 	do
@@ -73,6 +74,8 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 	    (input->regs.count || input->images.count || input->framing))
 		exit(cli_usage(
 			"--reg, --image and the framing describe a raw dump, which needs --protocol"));
+	if (option == -1 && input_check_options(input, &err))
+		exit(cli_usage("%s", err.text));
 	return option;
 }
 

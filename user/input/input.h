@@ -87,6 +87,8 @@ struct input {
 	void *reader;
 };
 
+/* Fails if a protocol, framing or register is misspelt, which needs no file to tell. */
+int input_check_options(const struct input_options *options, struct error *err);
 /* Recognises @path by its contents; "-" is standard input. @options must outlast the result. */
 struct input *input_open(const char *path, const struct input_options *options, struct error *err);
 /*

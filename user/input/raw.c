@@ -68,6 +68,17 @@ static int register_parse(struct registers *registers, const char *text, struct 
 			    "ETMTRACEIDR, ETMCR, ETMIDR and ETMCCER");
 }
 
+static int raw_describe(struct raw *raw, struct registers *registers,
+			const struct input_options *options, struct error *err)
+{
+	if (raw_set_protocol(raw, options, err))
+		return -1;
+	vec_for_each(text, &options->regs)
+		if (register_parse(registers, *text, err))
+			return -1;
+	return 0;
+}
+
 /*
  * Whether the build attributes of an AArch32 file name the M profile. The only tags that can
  * come before Tag_CPU_arch_profile are strings and Tag_CPU_arch.
@@ -189,6 +200,16 @@ static bool raw_recognise(const struct input_probe *probe, const struct input_op
 	return options->protocol && probe->file;
 }
 
+int input_check_options(const struct input_options *options, struct error *err)
+{
+	struct raw *raw = xnew(struct raw);
+	struct registers registers = { .source = &raw->source };
+	int ret = options->protocol ? raw_describe(raw, &registers, options, err) : 0;
+
+	free(raw);
+	return ret;
+}
+
 static int raw_open(struct input *input, const struct input_probe *probe, struct error *err)
 {
 	const struct input_options *options = input->options;
@@ -199,11 +220,8 @@ static int raw_open(struct input *input, const struct input_probe *probe, struct
 	raw->probe = probe;
 	raw->source.cpu = NO_CPU;
 	raw->source.has_memory = true;
-	if (raw_set_protocol(raw, options, err))
+	if (raw_describe(raw, &registers, options, err))
 		return -1;
-	vec_for_each(text, &options->regs)
-		if (register_parse(&registers, *text, err))
-			return -1;
 	if (options->vmlinux && raw_add_image(input, options->vmlinux, err))
 		return -1;
 	vec_for_each(text, &options->images)
