@@ -400,9 +400,16 @@ static bool guess_fall_through(struct flow *flow)
 	return true;
 }
 
+/* Instructions that come with no address first are a gap, unless one is open already. */
+static void leave_code(struct flow *flow)
+{
+	flow->position = flow->position == LOST || flow->suspect ? LOST : BETWEEN_CODE;
+}
+
 void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64 return_pc)
 {
-	bool located = return_pc != NO_ADDRESS && (locate(flow) || guess_fall_through(flow));
+	bool in_code = return_pc != NO_ADDRESS && flow->position != BETWEEN_CODE;
+	bool located = in_code && (locate(flow) || guess_fall_through(flow));
 
 	if (located) {
 		if (!flow->code->aarch64)
@@ -414,7 +421,10 @@ void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64
 						     .number = type,
 						     .value = return_pc });
 	flow->pc = return_pc;
-	flow->position = located && flow->position != LOST ? AT_RETURN_ADDRESS : LOST;
+	if (in_code)
+		flow->position = located && flow->position != LOST ? AT_RETURN_ADDRESS : LOST;
+	else
+		leave_code(flow);
 	flow->suspect = false;
 }
 
@@ -423,7 +433,7 @@ void flow_exception_return(struct flow *flow)
 	log_value(flow->work->log, EVENT_EXCEPTION_RETURN, 0, 0);
 	/* An M-profile core may chain straight into the next handler, with no target between. */
 	if (flow->source->profile == PROFILE_M)
-		flow->position = LOST;
+		leave_code(flow);
 }
 
 void flow_range(struct flow *flow, u64 pc, u64 end, bool taken)

@@ -12,6 +12,7 @@
 
 enum position {
 	AWAITING_START,	   /* no address yet */
+	BETWEEN_CODE,	   /* as after a reset: an exception may come before the next address */
 	AWAITING_TARGET,   /* of the indirect branch at @pc */
 	DENIED_TARGET,	   /* the same, but the trace has gone on without one */
 	LOST,		   /* until the next address; the gap has been logged */
