@@ -25,6 +25,12 @@ typedef int64_t s64;
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #define compare(a, b) (((a) > (b)) - ((a) < (b)))
+#define swap(a, b)                      \
+	do {                            \
+		typeof(a) first_ = (a); \
+		(a) = (b);              \
+		(b) = first_;           \
+	} while (0)
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define __printf(string, first) __attribute__((format(printf, string, first)))

@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "decode/block.h"
 
-#define RECENT_BITS 14
+#define RECENT_BITS 16
 
 struct edge {
 	const struct code *code;

@@ -153,8 +153,7 @@ void flow_address(struct flow *flow, u64 pc)
 	go_to(flow, pc);
 }
 
-/* No address has come for an indirect branch, so the return stack should have it. */
-static void pop_target(struct flow *flow)
+void flow_pop_target(struct flow *flow)
 {
 	u64 pc;
 
@@ -174,7 +173,7 @@ static inline bool locate(struct flow *flow)
 {
 	if (unlikely(flow->position < AT_RETURN_ADDRESS || !flow->has_context)) {
 		if (flow->position == AWAITING_TARGET)
-			pop_target(flow);
+			flow_pop_target(flow);
 		else if (flow->position != LOST && flow->position != DENIED_TARGET)
 			flow_lose(flow, GAP_UNSYNCED, 0);
 	}

@@ -51,6 +51,8 @@ static inline bool flow_is_sure(const struct flow *flow)
 
 void flow_context(struct flow *flow, const struct context *context);
 void flow_address(struct flow *flow, u64 pc);
+/* No address has come for an indirect branch, so the return stack should have it. */
+void flow_pop_target(struct flow *flow);
 /* From 1 to 64 atoms, the oldest in bit 0. */
 void flow_atoms(struct flow *flow, u64 atoms, unsigned int count);
 /* The branch at @address was taken, and none before it. */

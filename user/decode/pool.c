@@ -4,12 +4,11 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "decode/segment.h"
+#include "decode/segment_table.h"
 
 /* One thread reads and deformats, and cannot feed more than these. */
 #define DEFAULT_THREADS_MAX 8
 #define CACHE_BYTES_IN_ALL (96 * MIB)
-#define SEGMENT_BYTES_MAX (4 * MIB)
 /* A log is some ten times its trace, so threads must not run far ahead of the consumer. */
 #define AHEAD_BYTES_PER_THREAD (384 * KIB)
 /* Less than this is done before a thread would have filled its cache. */
@@ -102,7 +101,7 @@ static void prepare(struct worker *worker)
 {
 	struct workspace *work = &worker->work;
 	struct pool *pool = worker->pool;
-	size_t segment_bytes = min(pool->cache_bytes / 3, SEGMENT_BYTES_MAX);
+	size_t segment_bytes = pool->cache_bytes / 2;
 
 	if (work->cache && cache_size(work->cache) > pool->cache_bytes - segment_bytes)
 		retire_cache(worker);

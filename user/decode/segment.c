@@ -1,99 +1,18 @@
 // SPDX-License-Identifier: MIT
 #include "decode/segment.h"
 
-#define OPEN BIT(0)
+#include "decode/segment_table.h"
 
-struct segment {
-	u64 pc;
-	u64 atom_bytes;
-	u64 next; /* the token's target or, if it has none, where its atoms lead */
-	u32 key;  /* the code's ID, above OPEN for a token with no target */
-	u32 repeats;
-};
-
-/* One cache line. A newcomer takes the second way, so what never repeats evicts only its like. */
-struct set {
-	struct segment ways[2];
-};
-
-struct segments {
-	struct set *sets;
-	unsigned int set_bits;
-	u64 lookups; /* since the last flush: no counter is higher */
-};
-
-static size_t set_count(const struct segments *segments)
+static inline u32 key_for(u32 code_id, const struct token *token, bool stacked)
 {
-	return BIT(segments->set_bits);
-}
-
-struct segments *segments_new(size_t bytes)
-{
-	struct segments *segments = xnew(struct segments);
-
-	segments->set_bits = 63 - __builtin_clzll(max(bytes / sizeof(struct set), 2));
-	bytes = set_count(segments) * sizeof(struct set);
-	/* Look-ups are random, so with small pages most of them would miss the TLB. */
-	segments->sets = huge_alloc(bytes);
-	return segments;
-}
-
-void segments_free(struct segments *segments)
-{
-	huge_free(segments->sets, set_count(segments) * sizeof(struct set));
-	free(segments);
-}
-
-/* The plain machine left a link for every step but a taken indirect branch, which is the last. */
-static void spread(const struct segment *segment, struct cache *cache)
-{
-	const struct code *code = cache_code_by_id(cache, segment->key >> 1);
-	struct block *block = cache_block(cache, code, segment->pc);
-	u64 atom_bytes = segment->atom_bytes, atoms;
-
-	while (atom_bytes) {
-		for (unsigned int left = token_take_atoms(&atom_bytes, &atoms); left--;
-		     atoms >>= 1) {
-			block->count[atoms & 1] += segment->repeats;
-			if (!block->next[atoms & 1]) {
-				cache_edge(cache, code, block_last(block), segment->next & ~THUMB)
-					->count += segment->repeats;
-				return;
-			}
-			block = block->next[atoms & 1];
-		}
-	}
-}
-
-static void evict(struct segment *segment, struct cache *cache)
-{
-	if (segment->repeats)
-		spread(segment, cache);
-	*segment = (struct segment){ 0 };
-}
-
-void segments_flush(struct segments *segments, struct cache *cache)
-{
-	for (size_t i = 0; i < set_count(segments); i++) {
-		struct segment *ways = segments->sets[i].ways;
-
-		if (ways[0].key)
-			evict(&ways[0], cache);
-		if (ways[1].key)
-			evict(&ways[1], cache);
-	}
-	segments->lookups = 0;
-}
-
-static inline u32 key_for(u32 code_id, const struct token *token)
-{
-	return code_id << 1 | (token->target == NO_TARGET);
+	return code_id << SEGMENT_CODE_SHIFT | (stacked ? SEGMENT_STACKED : 0) |
+	       (token->target == NO_TARGET ? SEGMENT_OPEN : 0);
 }
 
 static inline bool matches(const struct segment *segment, u64 pc, u32 key,
 			   const struct token *token)
 {
-	u64 target_differs = (segment->next ^ token->target) & ((u64)(key & OPEN) - 1);
+	u64 target_differs = (segment->next ^ token->target) & ((u64)(key & SEGMENT_OPEN) - 1);
 
 	return !((segment->pc ^ pc) | (segment->atom_bytes ^ token->atom_bytes) |
 		 (segment->key ^ key) | target_differs);
@@ -112,25 +31,39 @@ static inline void run_plain(struct flow *flow, const struct token *token)
 		flow_address(flow, token->target);
 }
 
-static void learn(struct flow *flow, const struct token *token)
+static __always_inline void learn(struct segments *segments, struct flow *flow,
+				  const struct token *token, bool stacked)
 {
-	u64 pc = flow->pc, gaps = flow->gaps;
+	struct segment *way = token->line;
+	u64 pc = flow->pc, gaps = flow->gaps, top = 0;
 	bool sure = flow_is_sure(flow);
-	struct segment *way;
+	struct stack_effect effect;
 
+	if (stacked)
+		top = return_stack_watch(&flow->stack, &effect);
 	run_plain(flow, token);
-	if (!sure || flow->gaps != gaps || !flow_is_sure(flow))
+	if (!sure || flow->gaps != gaps || !flow_is_sure(flow) ||
+	    (stacked && !return_stack_effect(&flow->stack, top, &effect)))
 		return;
-	way = token->line;
 	if (way->key)
-		evict(++way, flow->work->cache);
-	*way = (struct segment){ pc, token->atom_bytes, flow->pc, key_for(flow->code->id, token),
-				 0 };
+		segments_evict(segments, ++way, flow->work->cache);
+	*way = (struct segment){ pc, token->atom_bytes, flow->pc,
+				 key_for(flow->code->id, token, stacked), 0 };
+	if (stacked)
+		*segment_effect(segments, way) = effect;
+}
+
+static void promote(const struct segments *segments, struct segment *ways)
+{
+	swap(ways[0], ways[1]);
+	if (segments->effects)
+		swap(*segment_effect(segments, &ways[0]), *segment_effect(segments, &ways[1]));
 }
 
 /* Counts known segments from @token on, and gives the first that is not one. */
-static const struct token *repeat(struct flow *flow, const struct token *token,
-				  const struct token *end)
+static __always_inline const struct token *repeat(const struct segments *segments,
+						  struct flow *flow, const struct token *token,
+						  const struct token *end, bool stacked)
 {
 	const struct token *first = token;
 	u32 code_id = flow->code->id;
@@ -138,15 +71,15 @@ static const struct token *repeat(struct flow *flow, const struct token *token,
 
 	for (; token < end; token++) {
 		struct segment *ways = token->line;
-		u32 key = key_for(code_id, token);
+		u32 key = key_for(code_id, token, stacked);
 
-		if (unlikely(!matches(&ways[0], pc, key, token))) {
-			struct segment second = ways[1];
-
-			if (!matches(&second, pc, key, token))
+		if (unlikely(!matches(&ways[0], pc, key, token)) ||
+		    (stacked && !return_stack_redo(&flow->stack, segment_effect(segments, ways)))) {
+			if (!matches(&ways[1], pc, key, token) ||
+			    (stacked &&
+			     !return_stack_redo(&flow->stack, segment_effect(segments, ways + 1))))
 				break;
-			ways[1] = ways[0];
-			ways[0] = second;
+			promote(segments, ways);
 		}
 		ways[0].repeats++;
 		pc = ways[0].next;
@@ -158,46 +91,49 @@ static const struct token *repeat(struct flow *flow, const struct token *token,
 	return token;
 }
 
-static void count_batch(struct segments *segments, struct flow *flow, const struct token *tokens,
-			size_t count)
+static __always_inline void count_batch(struct segments *segments, struct flow *flow,
+					const struct token *token, size_t count, bool stacked)
 {
-	const struct token *token = tokens, *end = tokens + count;
+	const struct token *end = token + count;
 
 	segments->lookups += count;
 	if (segments->lookups > UINT32_MAX - TOKEN_BATCH)
 		segments_flush(segments, flow->work->cache);
+	for (size_t i = 0; stacked && i < count; i++)
+		__builtin_prefetch(segment_effect(segments, token[i].line));
 	while (token < end) {
+		/* Atoms have come where a target might have, so the target is the stack's. */
+		if (stacked && flow->position == AWAITING_TARGET)
+			flow_pop_target(flow);
 		if (flow_is_sure(flow))
-			token = repeat(flow, token, end);
+			token = repeat(segments, flow, token, end, stacked);
 		if (token < end)
-			learn(flow, token++);
+			learn(segments, flow, token++, stacked);
 	}
-}
-
-/* With a return stack, where a segment leads depends on more than its key. */
-static struct segments *usable_segments(const struct flow *flow)
-{
-	return flow->has_return_stack ? NULL : flow->work->segments;
 }
 
 void segments_begin(const struct flow *flow, struct tokeniser *tokeniser)
 {
-	const struct segments *segments = usable_segments(flow);
+	struct segments *segments = flow->work->segments;
 
-	tokeniser_init(tokeniser, segments ? segments->sets : NULL,
-		       segments ? segments->set_bits : 0);
+	if (segments)
+		segments_adapt(segments, flow->work->cache, flow->has_return_stack);
+	tokeniser_init(tokeniser, segments ? segments->all : NULL,
+		       segments ? segments->line_bits : 0);
 }
 
 void segments_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
 {
-	struct segments *segments = usable_segments(flow);
+	struct segments *segments = flow->work->segments;
 	struct token tokens[TOKEN_BATCH];
 	size_t count;
 
 	while ((count = tokens_read(tokeniser, &scanner->parser, &scanner->at, scanner->end,
 				    tokens))) {
-		if (segments)
-			count_batch(segments, flow, tokens, count);
+		if (segments && flow->has_return_stack)
+			count_batch(segments, flow, tokens, count, true);
+		else if (segments)
+			count_batch(segments, flow, tokens, count, false);
 		else
 			for (size_t i = 0; i < count; i++)
 				run_plain(flow, &tokens[i]);

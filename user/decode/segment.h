@@ -11,11 +11,6 @@
 #include "decode/scanner.h"
 #include "decode/token.h"
 
-struct segments *segments_new(size_t bytes);
-void segments_free(struct segments *segments);
-/* Moves the counts to the blocks and edges of @cache, and forgets every segment. */
-void segments_flush(struct segments *segments, struct cache *cache);
-
 /* Readies @tokeniser for a job that @flow has entered. */
 void segments_begin(const struct flow *flow, struct tokeniser *tokeniser);
 /* Decodes atoms and addresses up to the next packet of another kind, or near the piece's end. */
