@@ -193,13 +193,11 @@ TEST_F(perf, snapshots_hold_the_end_of_the_ring_once)
 
 TEST_F(perf, attributes_may_be_of_any_size)
 {
-	for (int pipe_mode = false; pipe_mode <= true; pipe_mode++) {
-		for (u32 size = 64; size < 400; size += 72) {
-			data = (struct perf_data){ .pipe_mode = pipe_mode, .attr_size = size };
-			begin();
-			perf_data_trace(&data, "one", 0);
-			EXPECT_STORY("0: one tid 5\n");
-		}
+	for (u32 i = 0; i < 10; i++) {
+		data = (struct perf_data){ .pipe_mode = i % 2, .attr_size = 64 + i / 2 * 72 };
+		begin();
+		perf_data_trace(&data, "one", 0);
+		EXPECT_STORY("0: one tid 5\n");
 	}
 }
 

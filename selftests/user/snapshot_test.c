@@ -68,10 +68,10 @@ TEST_F(snapshot, files_may_be_saved_by_any_editor)
 	static const char utf16[] =
 		"\xff\xfe[\0d\0e\0v\0i\0c\0e\0]\0\r\0\n\0n\0a\0m\0e\0=\0c\0p\0u\0"
 		"1\0\n\0c\0l\0a\0s\0s\0=\0c\0o\0r\0e\0";
-	char *text =
-		xasprintf("\xef\xbb\xbf; %300s\r\n[ Device ]\r\n  NAME = etm1\r\n\tType=etm4\r\n"
-			  "[REGS]\r\n# comment\r\ntrctraceidr(id:0x10,size:32) = 0X%0300x\r\n" REGS,
-			  "comment", 0x12);
+	char *text = xasprintf(
+		"\xef\xbb\xbf; %300s\r\n[ Device ]\r\n  NAME = \"etm1\" # second\r\n\tType=etm4\r\n"
+		"[REGS]\r\n# comment\r\ntrctraceidr(id:0x10,size:32) = 0X%0300x\r\n" REGS,
+		"comment", 0x12);
 
 	story.sources = true;
 	scratch_write("s/cpu1.ini", utf16, sizeof(utf16) - 1);

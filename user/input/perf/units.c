@@ -169,7 +169,7 @@ int perf_units_identify(struct perf_units *units, const struct perf_record *reco
 	u8 trace_id = bits(id, 6, 0);
 	struct perf_unit *unit;
 
-	if (!units->all.count)
+	if (!units->all.at)
 		return 0;
 	if (major)
 		return fail(err,

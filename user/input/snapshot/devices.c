@@ -162,6 +162,9 @@ int device_describe(const struct device *unit, const struct device *core, struct
 
 	snprintf(source->name, sizeof(source->name), "%s", unit->name);
 	text_clean(source->name);
+	if (!core && source->protocol != PROTOCOL_STM && source->protocol != PROTOCOL_ITM)
+		notify(notice, "[core_trace_sources] pairs %s with no core in [device_list]",
+		       source->name);
 	source->cpu = core ? core->cpu : NO_CPU;
 	source->profile = core ? core_profile(core->type) : PROFILE_A;
 	vec_for_each(entry, &ini_section(&unit->ini, "regs")->entries)

@@ -113,10 +113,31 @@ static char *parser_line(char *out, int size, void *context)
 	return out;
 }
 
+/* inih has already taken off a comment that begins with a semicolon. */
+static char *value_new(const char *text)
+{
+	char *copy = xstrdup(text), *value;
+	size_t length;
+
+	for (char *hash = copy; *hash && (hash = strchr(hash + 1, '#'));) {
+		if (isblank((u8)hash[-1]) && (!hash[1] || isblank((u8)hash[1]))) {
+			*hash = '\0';
+			break;
+		}
+	}
+	value = trim(copy);
+	length = strlen(value);
+	if (length >= 2 && value[0] == '"' && strchr(value + 1, '"') == value + length - 1)
+		value++, length -= 2;
+	memmove(copy, value, length);
+	copy[length] = '\0';
+	return copy;
+}
+
 static int parser_entry(void *context, const char *section, const char *key, const char *value)
 {
 	struct parser *parser = context;
-	struct ini_entry entry = { xstrdup(key), xstrdup(parser->long_value ?: value) };
+	struct ini_entry entry = { xstrdup(key), value_new(parser->long_value ?: value) };
 
 	if (parser->new_section) {
 		char *name = xstrdup(section);
@@ -133,9 +154,11 @@ static int parser_entry(void *context, const char *section, const char *key, con
 
 static int parse(struct ini *ini, char *text, struct error *err)
 {
-	struct parser parser = { .ini = ini, .rest = text, .new_section = true };
-	int line = ini_parse_stream(parser_line, &parser, parser_entry, &parser);
+	struct parser parser = { .ini = ini, .new_section = true };
+	int line;
 
+	parser.rest = text;
+	line = ini_parse_stream(parser_line, &parser, parser_entry, &parser);
 	if (line)
 		return fail(err, "%s: line %d is neither [SECTION] nor KEY=VALUE", ini->name, line);
 	return 0;
