@@ -1,0 +1,29 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# usage: record.sh SINK NAME...    Runs on the board, and leaves those recordings in /out.
+set -e
+sink=$1
+shift
+export HOME=/out
+
+# record TERM MODIFIER ARGUMENT...
+record() {
+	event=cs_etm/$1${1:+${sink:+,}}${sink:+@$sink}/$2
+	shift 2
+	perf record -q --no-bpf-event -e "$event" "$@"
+}
+
+for name; do
+	out=/out/$name
+	case $name in
+	per-thread) record retstack u -o "$out" --per-thread ./dynamic ;;
+	per-cpu) record cycacc u -o "$out" ./dynamic ;;
+	snapshot) record '' u -o "$out" --per-thread -Se ./static ;;
+	compressed) record '' u -o "$out" --per-thread -z ./static ;;
+	pipe) record '' u -o - --per-thread ./static >"$out" ;;
+	exec) record '' u -o "$out" ./static ./other ;;
+	kernel-per-thread) record '' '' -o "$out" --per-thread --kcore ./static ;;
+	kernel-per-cpu) record '' k -o "$out" --kcore ./static ;;
+	*) exit 2 ;;
+	esac
+done
