@@ -86,7 +86,7 @@ static void survey(struct tokeniser *tokeniser, const u8 *start, size_t size)
 
 static inline u64 read_address(const u8 *packet, size_t size, const u64 *newest)
 {
-	u64 payload = load_le64(packet + 1), base = newest[-(packet[0] & masks.entry[size])];
+	u64 payload = load_le64(packet + 1), base = *(newest - (packet[0] & masks.entry[size]));
 
 	return (base & masks.kept[size]) | (payload << 2 & masks.low[size]) |
 	       (payload << 1 & masks.middle[size]) | (payload & masks.high[size]) |
