@@ -6,6 +6,7 @@
 #   make test       every test, on the host and on the board
 #   make lint       formatting and static checks
 #   make benchmark  speed and memory, beside other decoders
+#   make fuzz       libFuzzer on every parser, FUZZ_SECONDS for each target
 #
 # O names the output directory. CROSS_COMPILE and SYSROOT build for another machine.
 
@@ -30,6 +31,7 @@ all: $(O)/tracetool
 include user/build.mk
 include selftests/build.mk
 include selftests/benchmark/build.mk
+include selftests/fuzz/build.mk
 
 # Kbuild before 6.13 writes beside the sources, so it gets a tree of links to them.
 module:

@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: MIT
+/*
+ * usage: seeds [SNAPSHOT...]
+ * Writes the binary seeds under the current directory, which holds the files that `seed` built.
+ */
+#include <err.h>
+#include <stdio.h>
+
+#include "decode/decode.h"
+#include "decode/demux.h"
+#include "format/ttr.h"
+#include "support/perf_data.h"
+#include "support/story.h"
+#include "trace_case.h"
+#include "views.h"
+
+#define PROGRAM 0x10000
+#define KERNEL 0xffff800008000000
+#define TID 5
+#define TRACE_ID 0x10
+#define CONFIG 0x8c1
+#define IDR0 0x28000ea1
+#define IDR1 0x4100f403
+#define IDR2 0x488
+#define PAIR(low, high) ((u32)(low) | (u64)(high) << 32)
+
+#define EXCERPT_SIZE 400
+#define EXCERPT_CODE_MAX (2 * KIB)
+#define EXCERPT_STREAMS 2
+
+#define SYNC ASYNC_BYTES "\x01\x00\x04"
+#define IN_PROGRAM "\x85\0\0\x01\0\0\0\0\0\xb0\x05\0\0\0"
+#define IN_KERNEL "\x85\0\0\0\x08\0\x80\xff\xff\xb1\x05\0\0\0"
+#define LOOP "\xf7\xf7\x95\x01\xf7"
+#define SYSTEM_CALL "\xf7\xf7\x95\x01\xf6\x06\x05\x95\x03"
+#define TIMESTAMP "\x02\x21"
+
+/* A run of the program in `seed`, which is the kernel too. */
+static const char run[] = SYNC IN_PROGRAM TIMESTAMP LOOP LOOP LOOP SYSTEM_CALL IN_KERNEL LOOP
+	"\x02\x42" SYNC IN_PROGRAM LOOP LOOP SYSTEM_CALL;
+
+static bytes_t seed, plain, framed;
+
+static void put(const void *data, size_t size)
+{
+	if (size)
+		vec_append(&seed, data, size);
+}
+
+static void put_separator(void)
+{
+	put(PART_SEPARATOR, strlen(PART_SEPARATOR));
+}
+
+static struct image *load(const char *path)
+{
+	struct image *image = image_new(path);
+	struct error error;
+
+	if (image_load(image, path, &error))
+		errx(1, "%s", error.text);
+	return image;
+}
+
+static void put_contents(const char *path)
+{
+	struct image *file = load(path);
+
+	put(file->data, file->size);
+	image_free(file);
+}
+
+static void save(const char *target)
+{
+	static int count;
+	char *path = xasprintf("%s/seed-%d", target, count++);
+
+	scratch_write(path, seed.at, seed.count);
+	seed.count = 0;
+	free(path);
+}
+
+/* Each frame names its source, so it holds 14 bytes. */
+static void frame(bytes_t *frames, const bytes_t *trace)
+{
+	for (size_t at = 0; at < trace->count; frames->count += FRAME_SIZE) {
+		u8 *out = vec_reserve(frames, FRAME_SIZE), flags = 0;
+
+		out[0] = TRACE_ID << 1 | 1;
+		for (int i = 1; i < FRAME_SIZE - 1; i++) {
+			u8 byte = at < trace->count ? trace->at[at++] : 0;
+
+			out[i] = i % 2 ? byte : byte & ~1;
+			flags |= i % 2 ? 0 : (byte & 1) << i / 2;
+		}
+		out[FRAME_SIZE - 1] = flags;
+	}
+}
+
+static void seed_trace(u8 view, enum protocol protocol, enum framing framing)
+{
+	struct trace_case head = { view,    protocol, PROFILE_A,
+				   framing, TRACE_ID, TID_IN_CONTEXT_ID,
+				   40,	    0,	      { CONFIG, IDR0, IDR1, IDR2 } };
+	const bytes_t *trace = framing == FRAMING_NONE ? &plain : &framed;
+
+	put(&head, sizeof(head));
+	if (framing > FRAMING_MEMORY)
+		put("\xff\xff\xff\x7f\xff\x7f", 6);
+	put(trace->at, trace->count);
+	put_separator();
+	put(&(u64){ PROGRAM }, sizeof(u64));
+	put_contents("program.bin");
+	save("trace");
+}
+
+/* The code that the trace runs through, each block as a part. */
+static void put_blocks(struct input *input)
+{
+	struct decoder *decoder = decoder_open(input, &SMALL_DECODER);
+	struct table seen = TABLE(struct block, pc);
+	size_t limit = seed.count + EXCERPT_CODE_MAX;
+	struct error error;
+	const struct event *event;
+
+	while (seed.count < limit && decoder_next(decoder, &event, &error) > 0) {
+		struct block key = { .pc = event->kind == EVENT_RANGE ? event->block->pc : 0 };
+
+		if (!key.pc || table_find(&seen, &key))
+			continue;
+		table_get(&seen, &key);
+		put_separator();
+		put(&(u64){ block_start(&key) }, sizeof(u64));
+		seed.count += code_read(event->block->code, block_start(&key),
+					vec_reserve(&seed, event->block->size), event->block->size);
+	}
+	table_clear(&seen);
+	decoder_close(decoder);
+}
+
+static void seed_excerpt(const struct piece *piece, struct machine *machine, u8 view)
+{
+	const struct source *source = &piece->stream->source;
+	size_t sync_size = source->protocol <= PROTOCOL_ETE ? ASYNC_SIZE : ASYNC_SIZE / 2;
+	const u8 *end = piece->data + piece->size;
+	const u8 *sync =
+		memmem(piece->data, piece->size, &ASYNC_BYTES[ASYNC_SIZE - sync_size], sync_size);
+	struct trace_case head = { view,	 source->protocol, source->profile,
+				   FRAMING_NONE, TRACE_ID,	   source->tid_field,
+				   100 };
+	struct trace_input trace = { .source = *source };
+
+	if (!sync)
+		return;
+	trace.source.buffer = 0;
+	trace.trace = (struct part){ sync, min(end - sync, EXCERPT_SIZE) };
+	memcpy(head.regs, source->regs, sizeof(head.regs));
+	put(&head, sizeof(head));
+	put(sync, trace.trace.size);
+	put_blocks(trace_input_rewind(&trace, machine));
+	save("trace");
+}
+
+static void ignore(const char *text __maybe_unused)
+{
+}
+
+static void seed_snapshot(const char *path)
+{
+	struct input_options options = { .notice = ignore };
+	struct error error;
+	struct input *input = input_open(path, &options, &error);
+	struct demux *demux;
+	struct piece piece;
+	static u8 view;
+
+	if (!input)
+		errx(1, "%s", error.text);
+	demux = demux_new(input, 64 * KIB);
+	for (int left = EXCERPT_STREAMS; left && demux_next(demux, &piece, &error) > 0;) {
+		if (piece.kind != PIECE_BYTES)
+			continue;
+		seed_excerpt(&piece, input->machine, VIEW_COUNT);
+		seed_excerpt(&piece, input->machine, view++ % VIEW_COUNT);
+		left--;
+	}
+	demux_free(demux);
+	input_close(input);
+}
+
+static void put_record(u16 type, const void *fixed, u8 size, const void *tail, size_t tail_size)
+{
+	put(&(struct record_case){ type, size, seed.count }, sizeof(struct record_case));
+	put(fixed, size);
+	put(tail, tail_size);
+	put_separator();
+}
+
+#define PUT_RECORD(type, layout, tail, tail_size, ...) \
+	put_record(type, &(struct layout){ __VA_ARGS__ }, sizeof(struct layout), tail, tail_size)
+
+static void put_image(const char *path, u64 offset, enum ttr_codec codec)
+{
+	struct image *file = load(path);
+	u8 packed[4 * KIB];
+	size_t size = ZSTD_compress(packed, sizeof(packed), file->data, file->size, 1);
+
+	PUT_RECORD(TTR_IMAGE, ttr_image, "/a", 2, .size = file->size);
+	PUT_RECORD(TTR_IMAGE_DATA, ttr_image_data, codec ? packed : file->data,
+		   codec ? size : file->size, .size = file->size, .codec = codec);
+	PUT_RECORD(TTR_IMAGE_END, ttr_image_end, NULL, 0, .state = TTR_IMAGE_WHOLE);
+	PUT_RECORD(TTR_MAP, ttr_map, NULL, 0, PROGRAM, PROGRAM + file->size, offset, TID);
+	PUT_RECORD(TTR_MAP, ttr_map, NULL, 0, KERNEL, KERNEL + file->size, offset, TTR_NONE);
+	image_free(file);
+}
+
+/* Where `ld -N` puts the code: after the ELF header and one program header. */
+#define TEXT_OFFSET 120
+
+static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_framing framing)
+{
+	static const struct ttr_register regs[] = { { TTR_TRCCONFIGR, CONFIG },
+						    { TTR_TRCIDR0, IDR0 },
+						    { TTR_TRCIDR1, IDR1 },
+						    { TTR_TRCIDR2, IDR2 },
+						    { TTR_TRCIDR8, 0 } };
+	const bytes_t *trace = framing ? &framed : &plain;
+
+	put((u8[]){ view, TTR_VERSION }, 2);
+	put_record(TTR_INFO, NULL, 0, "backend\0module", 14);
+	PUT_RECORD(TTR_SOURCE, ttr_source, regs, sizeof(regs), 0, 0, TRACE_ID,
+		   framing ? TTR_PROTOCOL_ETMV4 : TTR_PROTOCOL_ETE, TTR_TID_IN_CONTEXT_ID);
+	PUT_RECORD(TTR_CLOCK, ttr_clock, NULL, 0, 1, 1000, TTR_CLOCK_IN_TRACE);
+	PUT_RECORD(TTR_NAME, ttr_thread, "name", 4, TID, TID);
+	PUT_RECORD(TTR_EXEC, ttr_thread, NULL, 0, TID, TID);
+	put_image(elf ? "program" : "program.bin", elf ? TEXT_OFFSET : 0, codec);
+	PUT_RECORD(TTR_TRACE, ttr_trace, trace->at, trace->count / 2, 0, 0, TID, framing,
+		   TTR_TRACE_RESTART);
+	PUT_RECORD(TTR_FORK, ttr_fork, NULL, 0, TID + 1, TID + 1, TID, TID);
+	PUT_RECORD(TTR_TRACE, ttr_trace, trace->at + trace->count / 2, trace->count / 2, 0, 0, TID,
+		   framing);
+	PUT_RECORD(TTR_GAP, ttr_gap, NULL, 0, 1, 16, TTR_GAP_WRAP);
+	PUT_RECORD(TTR_END, ttr_end, NULL, 0, 0);
+	save("capture");
+}
+
+enum {
+	RECORD_HW_ID = 21,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_TIME_CONV = 79,
+	RECORD_FEATURE = 80,
+	FEATURE_OSRELEASE = 4,
+	FEATURE_INIT_MAP = 134,
+};
+
+enum {
+	WITH_RAW = BIT(0),
+	WITH_ZSTD = BIT(1),
+	WITH_VMLINUX = BIT(2),
+	WITH_KCORE = BIT(3),
+};
+
+static void perf_put_units(struct perf_data *data, unsigned int with)
+{
+	static const char release[] = "\x08\0\0\0006.1.0\0\0";
+
+	if (with & WITH_RAW)
+		perf_data_words(data, RECORD_AUXTRACE_INFO, 3, 2, PAIR(2, 8), 0, ETE_MAGIC, 0, 9,
+				CONFIG, TRACE_ID, IDR0, IDR1, IDR2, 0, 0, 0x47705a13, 1,
+				ETMV3_MAGIC, 1, 4, 0, TRACE_ID + 2, 0x344008f2, 0x410cf250);
+	else
+		perf_data_info(data, CONFIG);
+	perf_data_words(data, RECORD_TIME_CONV, 1, 3, 0);
+	perf_data_words(data, RECORD_HW_ID, TRACE_ID);
+	if (data->pipe_mode)
+		perf_data_words(data, RECORD_FEATURE, FEATURE_OSRELEASE, load_le64(release));
+	else
+		vec_append(&data->features[FEATURE_OSRELEASE], release, sizeof(release));
+}
+
+static void perf_put_tasks(struct perf_data *data, unsigned int with)
+{
+	size_t from = data->records.count;
+
+	if (with & (WITH_VMLINUX | WITH_KCORE)) {
+		perf_data_kernel_mmap(data, KERNEL, KERNEL, "[kernel.kallsyms]_text");
+		perf_data_kernel_mmap(data, KERNEL - MIB, 0, "/m.ko");
+	}
+	perf_data_comm(data, TID, TID, true);
+	perf_data_mmap(data, PROGRAM, "/a");
+	perf_data_mmap(data, 2 * PROGRAM, "[vdso]");
+	perf_data_build_id(data, "[vdso]", 0x11);
+	if (data->simpleperf)
+		vec_append(&data->features[FEATURE_INIT_MAP], data->records.at + from,
+			   data->records.count - from);
+	perf_data_fork(data, TID + 1, TID + 1);
+	perf_data_start(data);
+	perf_data_words(data, PERF_RECORD_SWITCH_CPU_WIDE, PAIR(TID, TID));
+	if (with & WITH_ZSTD)
+		perf_data_compress(data, from, 100);
+}
+
+static void perf_put_trace(struct perf_data *data, unsigned int with)
+{
+	const bytes_t *trace = with & WITH_RAW ? &plain : &framed;
+	u64 flags = with & WITH_RAW ? AUX_RAW : 0;
+	u8 packed[KIB];
+
+	if (data->simpleperf && with & WITH_ZSTD) {
+		perf_data_aux(data, 0, trace->count, flags);
+		perf_data_auxtrace(
+			data, 0, packed,
+			ZSTD_compress(packed, sizeof(packed), trace->at, trace->count, 1));
+		return;
+	}
+	perf_data_bytes(data, trace->at, trace->count, flags);
+	perf_data_comm(data, TID, TID, true);
+	perf_data_mmap(data, PROGRAM, "/a");
+	perf_data_bytes(data, trace->at, trace->count, flags | PERF_AUX_FLAG_TRUNCATED);
+	perf_data_words(data, PERF_RECORD_LOST, 0, 1);
+	perf_data_words(data, PERF_RECORD_EXIT, PAIR(TID, TID), PAIR(TID, TID), 0);
+}
+
+static void put_file_part(bool present, const char *path)
+{
+	put_separator();
+	if (present)
+		put_contents(path);
+}
+
+static void seed_perf(struct perf_data data, unsigned int with)
+{
+	static u8 view;
+	bytes_t file;
+
+	perf_put_units(&data, with);
+	perf_put_tasks(&data, with);
+	perf_put_trace(&data, with);
+	file = perf_data_finish(&data);
+	put(&(u8){ view++ % VIEW_INSTRUCTIONS }, 1);
+	put(file.at, file.count);
+	vec_free(&file);
+	put_file_part(true, with & WITH_KCORE ? "program" : "program.bin");
+	put_file_part(with & WITH_VMLINUX, "vmlinux");
+	put_file_part(with & WITH_VMLINUX, "module.ko");
+	put_file_part(with & WITH_KCORE, "vmlinux");
+	put_file_part(with & WITH_KCORE, "kallsyms");
+	save("perf");
+}
+
+static void seed_perfs(unsigned int with)
+{
+	seed_perf((struct perf_data){ .enable_on_exec = true }, with);
+	seed_perf((struct perf_data){ .pipe_mode = true, .whole_cpus = true }, with);
+	seed_perf((struct perf_data){ .pipe_mode = true, .per_thread = true, .timeless = true },
+		  with);
+	seed_perf((struct perf_data){ .simpleperf = true }, with);
+}
+
+int main(int argc, char **argv)
+{
+	vec_append(&plain, run, sizeof(run) - 1);
+	frame(&framed, &plain);
+	scratch_write("plain.bin", plain.at, plain.count);
+	scratch_write("framed.bin", framed.at, framed.count);
+	for (int view = 0; view <= VIEW_COUNT; view++) {
+		seed_trace(view, PROTOCOL_ETE, FRAMING_NONE);
+		seed_trace(VIEW_COUNT, view / 4, view % 4);
+		seed_capture(view, view & 1, view / 2 & 1, view / 4 & 1);
+	}
+	for (unsigned int with = 0; with <= WITH_KCORE; with = 2 * with ?: 1)
+		seed_perfs(with);
+	for (int i = 1; i < argc; i++)
+		seed_snapshot(argv[i]);
+	return 0;
+}
