@@ -13,7 +13,7 @@ static int least(int a, int b)
 }
 
 /* Levenshtein's, a row at a time. */
-static __attribute__((noinline)) int edit_distance(const char *from, const char *to)
+__attribute__((noinline)) int edit_distance(const char *from, const char *to)
 {
 	int row[WORD_SIZE] = { 0 }, length = (int)strnlen(to, WORD_SIZE - 1);
 
