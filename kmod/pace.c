@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A swap stalls every tracing CPU, so swaps should be rare; but a sink that runs out of room
- * overwrites its trace. The period shrinks at once when trace comes faster, and grows slowly.
+ * overwrites its trace. The period shrinks at once when trace comes faster, and at most doubles.
  */
 #include <linux/math64.h>
 #include <linux/minmax.h>
@@ -11,10 +11,15 @@
 
 #define PERIOD_MIN_NS (250 * NSEC_PER_USEC)
 /* A burst after a quiet spell has to fit in half a block for this long. */
-#define PERIOD_MAX_NS (4 * NSEC_PER_MSEC)
+#define PERIOD_QUIET_NS (4 * NSEC_PER_MSEC)
+/*
+ * A swap waits for every tracing CPU, which takes milliseconds if they are virtual and share a
+ * host's. The quiet period then stretches, so that the targets keep most of the time.
+ */
+#define PERIOD_COSTS 8
+#define PERIOD_MAX_NS (40 * NSEC_PER_MSEC)
 /* A segment has half a block at least, so this allows a timer eight periods late. */
 #define SEGMENTS_PER_BLOCK 16
-#define GROWTH_DIVISOR 8
 
 void tt_pace_init(struct tt_pace *pace, size_t block_size)
 {
@@ -22,13 +27,16 @@ void tt_pace_init(struct tt_pace *pace, size_t block_size)
 	pace->period = PERIOD_MIN_NS;
 }
 
-void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns)
+void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost)
 {
-	u64 period = pace->period + pace->period / GROWTH_DIVISOR;
+	u64 period;
 
+	pace->cost = (3 * pace->cost + cost) / 4;
+	period = clamp_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS, PERIOD_MAX_NS);
+	period = min(period, 2 * pace->period);
 	if (bytes)
 		period = min(period, div64_u64(pace->goal * min_t(u64, ns, NSEC_PER_SEC), bytes));
-	WRITE_ONCE(pace->period, clamp_t(u64, period, PERIOD_MIN_NS, PERIOD_MAX_NS));
+	WRITE_ONCE(pace->period, max_t(u64, period, PERIOD_MIN_NS));
 }
 
 void tt_pace_restart(struct tt_pace *pace)

@@ -7,13 +7,14 @@
 
 struct tt_pace {
 	u64 goal; /* bytes in a segment */
+	u64 cost; /* of a swap, smoothed */
 	u64 period;
 	u64 due;
 };
 
 void tt_pace_init(struct tt_pace *pace, size_t block_size);
-/* Learns from a segment of @bytes that took @ns to fill. */
-void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns);
+/* Learns from a segment of @bytes that lasted @ns, and from the @cost of ending it. */
+void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost);
 /* Begins a period now. */
 void tt_pace_restart(struct tt_pace *pace);
 bool tt_pace_is_due(const struct tt_pace *pace);

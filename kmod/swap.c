@@ -108,13 +108,14 @@ static bool cpu_try_start(struct tt_swap_cpu *cpu)
 static void swap_turn(struct tt_swap *swap, int state)
 {
 	struct tt_store *store = swap->store;
-	u64 began = store->open.time_start, bytes = store->bytes_captured;
+	u64 opened = store->open.time_start, bytes = store->bytes_captured;
+	u64 began = READ_ONCE(swap->began);
 	/* Before the mark is read: a fence that fails after that, fails after this time too. */
 	u64 now = tt_now();
 
 	if (tt_store_turn(store, now, atomic_xchg(&swap->unordered, 0)))
 		schedule_work(swap->on_failure);
-	tt_pace_adapt(&swap->pace, store->bytes_captured - bytes, now - began);
+	tt_pace_adapt(&swap->pace, store->bytes_captured - bytes, now - opened, tt_now() - began);
 	tt_pace_restart(&swap->pace);
 	WRITE_ONCE(swap->dirty, false);
 	WRITE_ONCE(swap->count, swap->count + 1);
@@ -187,8 +188,10 @@ static void swap_begin(struct tt_swap *swap)
 	int state = atomic_read(&swap->state);
 	unsigned int other;
 
-	if (state_phase(state) != RUNNING ||
-	    atomic_cmpxchg(&swap->state, state, state + PAUSING) != state)
+	if (state_phase(state) != RUNNING)
+		return;
+	WRITE_ONCE(swap->began, tt_now());
+	if (atomic_cmpxchg(&swap->state, state, state + PAUSING) != state)
 		return;
 
 	for_each_cpu(other, swap->tracing) {

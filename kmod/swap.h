@@ -16,6 +16,7 @@ struct tt_swap {
 	struct tt_pace pace;
 
 	atomic_t state;
+	u64 began;	       /* the latest swap */
 	cpumask_var_t tracing; /* the CPUs whose sources run, or are about to */
 	bool dirty;	       /* a source has run in the open segment */
 	atomic_t unordered;    /* an exec lies within the open segment */
