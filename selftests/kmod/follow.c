@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All of the targets' user code is in the trace, and nobody else's. */
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "lib/test.h"
+
+#define CHILDREN 4
+#define SETUID_COPY "/tmp/tracetool-setuid"
+
+static struct stream stream;
+static struct calls calls;
+
+static unsigned int threads_that_called(enum marker marker, uint64_t count)
+{
+	unsigned int threads = 0;
+
+	for (unsigned int i = 0; i < calls.thread_count; i++)
+		threads += calls.threads[i].markers[marker].count == count;
+	return threads;
+}
+
+TEST(threads_that_switch_often_beside_a_busy_neighbour)
+{
+	struct target neighbour = target_hold(work_for_ever);
+
+	target_release(neighbour);
+	calls_capture(&calls, &stream, target_hold(work_in_threads), 0);
+	EXPECT_EQ(0, stream.gap_count);
+	EXPECT_GT(stream.trace_bytes, 3 * TRACETOOL_RING_SIZE_MIN);
+	EXPECT_GT(stream.end.swaps, 1);
+	EXPECT_EQ(TARGET_THREADS + 1, calls.thread_count);
+	EXPECT_EQ(TARGET_THREADS, threads_that_called(BEFORE_EXEC, TARGET_THREAD_CALLS));
+	target_kill(neighbour);
+}
+
+static void work_in_descendants(void)
+{
+	for (int i = 0; i < CHILDREN; i++) {
+		pid_t child = fork();
+
+		if (child) {
+			target_wait(child);
+			break;
+		}
+	}
+	work_briefly();
+}
+
+TEST(descendants)
+{
+	calls_capture(&calls, &stream, target_hold(work_in_descendants), 0);
+	EXPECT_EQ(0, stream.gap_count);
+	EXPECT_EQ(CHILDREN + 1, calls.thread_count);
+	EXPECT_EQ(CHILDREN + 1, threads_that_called(BEFORE_EXEC, TARGET_CALLS));
+}
+
+TEST(on_exec_leaves_out_the_launcher)
+{
+	calls_capture(&calls, &stream, target_hold(work_then_exec), TRACETOOL_TRACE_ON_EXEC);
+	EXPECT_EQ(0, stream.gap_count);
+	EXPECT_EQ(0, calls.totals[BEFORE_EXEC]);
+	EXPECT_EQ(TARGET_CALLS, calls.totals[AFTER_EXEC]);
+}
+
+static void *exec_from_thread(void *unused)
+{
+	work_then_exec();
+	return unused;
+}
+
+static void work_exec_in_thread(void)
+{
+	pthread_t thread;
+
+	NEED(!pthread_create(&thread, NULL, exec_from_thread, NULL));
+	pause();
+}
+
+TEST(thread_that_execs_takes_its_leaders_id)
+{
+	struct target target = target_hold(work_exec_in_thread);
+	const struct thread_calls *leader;
+
+	calls_capture(&calls, &stream, target, 0);
+	leader = calls_of(&calls, target.pid);
+	ASSERT_NE(NULL, leader);
+	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
+	EXPECT_EQ(0, leader->markers[BEFORE_EXEC].count);
+	EXPECT_EQ(TARGET_CALLS, leader->markers[AFTER_EXEC].count);
+}
+
+static void work_then_setuid(void)
+{
+	work_briefly();
+	work_exec(SETUID_COPY);
+}
+
+TEST(stops_at_a_setuid_program)
+{
+	const struct tracetool_gap *gap = &stream.gaps[TRACETOOL_GAP_PRIVILEGED];
+	struct target target;
+
+	ASSERT_EQ(0, setenv("AFTER", after_path(), true));
+	ASSERT_TRUE(shell("cp \"$AFTER\" " SETUID_COPY));
+	ASSERT_EQ(0, chown(SETUID_COPY, NOBODY, -1));
+	ASSERT_EQ(0, chmod(SETUID_COPY, S_ISUID | S_IRWXU | S_IXOTH));
+	target = target_hold(work_then_setuid);
+	calls_capture(&calls, &stream, target, 0);
+	unlink(SETUID_COPY);
+	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
+	EXPECT_EQ(0, calls.totals[AFTER_EXEC]);
+	EXPECT_EQ(1, stream.gap_count);
+	EXPECT_EQ(target.pid, gap->pid);
+}
+
+TEST(reused_id_is_not_a_target)
+{
+	struct target target = target_hold(work_briefly), stranger;
+	struct client client;
+	char command[64];
+
+	client_create(&client, MIB);
+	ASSERT_EQ(0, client_trace(&client, target.pid, 0));
+	target_release(target);
+	target_wait(target.pid);
+	snprintf(command, sizeof(command), "echo %d >/proc/sys/kernel/ns_last_pid", target.pid - 1);
+	ASSERT_TRUE(shell(command));
+	stranger = target_hold(work_briefly);
+	target_release(stranger);
+	target_wait(stranger.pid);
+	if (stranger.pid != target.pid)
+		SKIP(return, "another task took the ID first");
+	stream_finish(&stream, &client);
+	calls_decode(&calls, &stream);
+	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
+}
+
+static void work_on_each_cpu(void)
+{
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++) {
+		work_pin(cpu);
+		work_briefly();
+	}
+}
+
+TEST(switches_pair_up_on_each_cpu)
+{
+	struct target target = target_hold(work_on_each_cpu);
+	struct tracetool_switch last[STREAM_CPUS_MAX] = {};
+
+	calls_capture(&calls, &stream, target, TRACETOOL_TRACE_SWITCHES);
+	for (size_t i = 0; i < stream.switch_count; i++) {
+		const struct tracetool_switch *record = &stream.switches[i];
+
+		ASSERT_LT(record->cpu, stream.source_count);
+		EXPECT_GE(record->time, last[record->cpu].time);
+		EXPECT_EQ(record->pid, record->tid);
+		/* It is the target coming, or the target going. */
+		EXPECT_EQ(target.pid, record->tid ?: last[record->cpu].tid);
+		last[record->cpu] = *record;
+	}
+	for (unsigned int cpu = 0; cpu < stream.source_count; cpu++) {
+		EXPECT_NE(0, last[cpu].time);
+		EXPECT_EQ(0, last[cpu].tid);
+	}
+}
+
+static bool set_last_cpu_online(bool online)
+{
+	char command[64];
+
+	snprintf(command, sizeof(command), "echo %d >/sys/devices/system/cpu/cpu%ld/online", online,
+		 sysconf(_SC_NPROCESSORS_CONF) - 1);
+	return shell(command);
+}
+
+TEST(cpu_that_comes_and_goes)
+{
+	struct target target = target_hold(work_in_threads);
+	struct client client;
+
+	if (!set_last_cpu_online(false))
+		SKIP(return, "no CPU can be taken offline");
+	client_create(&client, 4 * MIB);
+	EXPECT_EQ(0, client_trace(&client, target.pid, 0));
+	target_release(target);
+	for (int i = 1; i <= 5; i++)
+		EXPECT_TRUE(set_last_cpu_online(i % 2));
+	stream_follow(&stream, &client, target.pid);
+	stream_finish(&stream, &client);
+	calls_decode(&calls, &stream);
+	EXPECT_EQ(sysconf(_SC_NPROCESSORS_CONF), stream.source_count);
+	EXPECT_EQ(0, stream.gap_count);
+	EXPECT_EQ(TARGET_THREADS, threads_that_called(BEFORE_EXEC, TARGET_THREAD_CALLS));
+}
+
+TEST_HARNESS_MAIN

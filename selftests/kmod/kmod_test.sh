@@ -1,0 +1,27 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Runs the module's kselftests on the virtual board, and passes their TAP through.
+set -euo pipefail
+
+out=$PWD/build/arm64/selftests/kmod
+status=0
+
+env -u MAKEFLAGS make -s -j "$(nproc)" -C selftests/kmod O="$out" \
+	CROSS_COMPILE=aarch64-linux-gnu- SYSROOT="$(scripts/provide sysroot)"
+
+# run 'PROGRAM...' OPTION...: iomem=relaxed lets the tests look at the registers.
+run() {
+	echo "# board ${*:2}"
+	scripts/board "${@:2}" --append iomem=relaxed --put "$out/bin" -- "
+		export TRACETOOL_KO=/tracetool.ko
+		insmod \$TRACETOOL_KO || exit
+		for program in $1; do bin/\$program 2>&1 || status=1; done
+		exit \${status:-0}" || status=1
+}
+
+# Faults in the swap protocol show only with more than two CPUs.
+for kernel in 6.1 6.12; do
+	run 'abi refusals ring follow fence board' --kernel $kernel --cpus 4
+done
+run absent --trace ete --cpus 1
+exit $status

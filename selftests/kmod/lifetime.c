@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/* However a session ends, the hardware stops and the memory returns. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "lib/test.h"
+
+#define RING TRACETOOL_RING_SIZE_MIN
+#define KILLS 24
+#define KILL_DELAY_MAX_US 300000
+/* Less than the smallest thing that a session could leak on each of the kills. */
+#define VMALLOC_SLACK_KIB 1024
+/* Less than a sink's memory, which other users of the kernel's free pages blur. */
+#define FREE_SLACK_KIB (24 * KIB)
+
+static struct hardware hardware;
+
+static long meminfo(const char *key)
+{
+	FILE *file = fopen("/proc/meminfo", "r");
+	char line[128];
+	long kib = -1;
+
+	NEED(file);
+	while (fgets(line, sizeof(line), file)) {
+		if (!strncmp(line, key, strlen(key)))
+			kib = strtol(line + strlen(key), NULL, 10);
+	}
+	fclose(file);
+	NEED(kib >= 0);
+	return kib;
+}
+
+/* Free pages that wait in the CPUs' own lists are not counted as free until they are drained. */
+static long free_kib(void)
+{
+	NEED(shell("echo 1 >/proc/sys/vm/compact_memory"));
+	return meminfo("MemFree:");
+}
+
+static bool module_unload(void)
+{
+	return !syscall(SYS_delete_module, "tracetool", O_NONBLOCK);
+}
+
+TEST(mapping_keeps_the_session_until_it_goes_too)
+{
+	struct target target = target_hold(work_for_ever);
+	struct client client;
+
+	if (!hardware_map(&hardware))
+		SKIP(return, HARDWARE_UNSEEN);
+	client_create(&client, RING);
+	EXPECT_EQ(0, hardware_in_use(&hardware));
+	ASSERT_EQ(0, client_trace(&client, target.pid, 0));
+	target_release(target);
+	close(client.fd);
+	EXPECT_EQ(hardware.count, hardware_in_use(&hardware));
+	munmap(client.control, client.map_size);
+	EXPECT_EQ(0, hardware_in_use(&hardware));
+	target_kill(target);
+}
+
+TEST(stop_releases_the_hardware_before_the_ring_is_read)
+{
+	struct target target = target_hold(work_in_threads);
+	static struct stream stream;
+	struct client client;
+
+	if (!hardware_map(&hardware))
+		SKIP(return, HARDWARE_UNSEEN);
+	client_create(&client, RING);
+	ASSERT_EQ(0, client_trace(&client, target.pid, 0));
+	target_release(target);
+	target_wait(target.pid);
+	ASSERT_EQ(0, client_stop(&client));
+	EXPECT_EQ(0, hardware_in_use(&hardware));
+	stream_finish(&stream, &client);
+	EXPECT_GT(stream.trace_bytes, RING);
+	EXPECT_EQ(0, stream.gap_count);
+}
+
+static struct target victim;
+
+/* A tool that starts, reads and stops again and again, so that a kill can meet any of them. */
+static void work_as_tool(void)
+{
+	for (;;) {
+		struct stream stream = {};
+		struct client client;
+
+		client_create(&client, RING);
+		NEED(!client_trace(&client, victim.pid, TRACETOOL_TRACE_SWITCHES));
+		while (stream.trace_bytes < RING) {
+			client_poll(&client, -1);
+			stream_read(&stream, &client);
+		}
+		stream_finish(&stream, &client);
+		client_close(&client);
+	}
+}
+
+TEST(kill_at_random_moments)
+{
+	long free_before, vmalloc_before;
+	unsigned int seed = 1;
+
+	if (!hardware_map(&hardware))
+		SKIP(return, HARDWARE_UNSEEN);
+	free_before = free_kib();
+	vmalloc_before = meminfo("VmallocUsed:");
+	victim = target_hold(work_for_ever);
+	target_release(victim);
+	for (int i = 0; i < KILLS; i++) {
+		struct target tool = target_hold(work_as_tool);
+
+		target_release(tool);
+		usleep(rand_r(&seed) % KILL_DELAY_MAX_US);
+		target_kill(tool);
+		ASSERT_EQ(0, hardware_in_use(&hardware));
+	}
+	target_kill(victim);
+	EXPECT_LT(free_before - free_kib(), (long)FREE_SLACK_KIB);
+	EXPECT_LT(meminfo("VmallocUsed:") - vmalloc_before, VMALLOC_SLACK_KIB);
+	EXPECT_TRUE(capture_works());
+}
+
+TEST(unload_waits_for_sessions_and_reload_works)
+{
+	struct target target = target_hold(work_for_ever);
+	struct client client;
+
+	if (!getenv("TRACETOOL_KO"))
+		SKIP(return, "TRACETOOL_KO does not name the module's file");
+	client_create(&client, RING);
+	ASSERT_EQ(0, client_trace(&client, target.pid, 0));
+	target_release(target);
+	EXPECT_FALSE(module_unload());
+	client_close(&client);
+	ASSERT_TRUE(module_unload());
+	EXPECT_NE(0, access(TRACETOOL_DEVICE, F_OK));
+	ASSERT_TRUE(shell("insmod \"$TRACETOOL_KO\""));
+	target_kill(target);
+	EXPECT_TRUE(capture_works());
+}
+
+TEST(devices_cannot_be_unbound)
+{
+	EXPECT_EQ(0, access("/sys/bus/amba/drivers/tracetool", F_OK));
+	EXPECT_NE(0, access("/sys/bus/amba/drivers/tracetool/unbind", F_OK));
+}
+
+TEST_HARNESS_MAIN
