@@ -1,12 +1,35 @@
 // SPDX-License-Identifier: MIT
 #include "decode/cache.h"
 
+#define RECENT_FIRST 16384
+
 struct span {
 	const struct code *code;
 	u64 pc, end;
 	u64 cut;
 	struct block block;
 };
+
+static void recent_resize(struct recent *recent, size_t count)
+{
+	free(recent->slots);
+	recent->slots = xcalloc(count, sizeof(*recent->slots));
+	recent->mask = count - 1;
+}
+
+static void *remember(struct recent *recent, const struct table *table, const struct code *code,
+		      u64 address, void *entry)
+{
+	if (table->entries.count > recent->mask / 2)
+		recent_resize(recent, 4 * (recent->mask + 1));
+	*recent_slot(recent, code, address) = entry;
+	return entry;
+}
+
+static size_t recent_size(const struct recent *recent)
+{
+	return recent->mask * sizeof(*recent->slots);
+}
 
 struct cache *cache_new(void)
 {
@@ -16,6 +39,8 @@ struct cache *cache_new(void)
 	cache->blocks = TABLE(struct block, pc);
 	cache->spans = TABLE(struct span, cut);
 	cache->edges = TABLE(struct edge, to);
+	recent_resize(&cache->recent_blocks, RECENT_FIRST);
+	recent_resize(&cache->recent_edges, RECENT_FIRST);
 	return cache;
 }
 
@@ -25,13 +50,16 @@ void cache_free(struct cache *cache)
 	table_clear(&cache->blocks);
 	table_clear(&cache->spans);
 	table_clear(&cache->edges);
+	free(cache->recent_blocks.slots);
+	free(cache->recent_edges.slots);
 	free(cache);
 }
 
 size_t cache_size(const struct cache *cache)
 {
 	return table_size(&cache->codes) + table_size(&cache->blocks) + table_size(&cache->spans) +
-	       table_size(&cache->edges);
+	       table_size(&cache->edges) + recent_size(&cache->recent_blocks) +
+	       recent_size(&cache->recent_edges);
 }
 
 static void report_block(const struct block *block, const struct count_sink *sink)
@@ -76,7 +104,7 @@ struct block *cache_lookup_block(struct cache *cache, const struct code *code, u
 
 	if (!block->instructions && !block->incomplete)
 		block_read(block, 0);
-	return block;
+	return remember(&cache->recent_blocks, &cache->blocks, code, pc, block);
 }
 
 struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u64 end, bool cut)
@@ -97,5 +125,7 @@ struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u
 
 struct edge *cache_lookup_edge(struct cache *cache, const struct code *code, u64 from, u64 to)
 {
-	return table_get(&cache->edges, &(struct edge){ code, from, to, 0 });
+	struct edge *edge = table_get(&cache->edges, &(struct edge){ code, from, to, 0 });
+
+	return remember(&cache->recent_edges, &cache->edges, code, edge_mix(from, to), edge);
 }

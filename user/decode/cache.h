@@ -6,8 +6,6 @@
 #include "base/table.h"
 #include "decode/block.h"
 
-#define RECENT_BITS 16
-
 struct edge {
 	const struct code *code;
 	u64 from, to;
@@ -21,10 +19,21 @@ struct count_sink {
 	void *context;
 };
 
+/* A direct-mapped short cut into a table, which grows with it. Neighbouring code shares its lines.
+ */
+struct recent {
+	void **slots;
+	size_t mask;
+};
+
+static inline void **recent_slot(const struct recent *recent, const struct code *code, u64 address)
+{
+	return &recent->slots[(address / 4 + code->id * 0x9e3779b1) & recent->mask];
+}
+
 /* It only grows, so its blocks can be read while it does. A full one is replaced. */
 struct cache {
-	struct block *recent_blocks[1 << RECENT_BITS];
-	struct edge *recent_edges[1 << RECENT_BITS];
+	struct recent recent_blocks, recent_edges;
 	struct table codes, blocks, spans, edges;
 	unsigned int users;
 };
@@ -44,25 +53,29 @@ struct edge *cache_lookup_edge(struct cache *cache, const struct code *code, u64
 /* From @pc through the next waypoint. */
 static inline struct block *cache_block(struct cache *cache, const struct code *code, u64 pc)
 {
-	struct block **recent = &cache->recent_blocks[bits(pc, RECENT_BITS + 1, 2)];
+	struct block *block = *recent_slot(&cache->recent_blocks, code, pc);
 
-	if (unlikely(!*recent || (*recent)->pc != pc || (*recent)->code != code))
-		*recent = cache_lookup_block(cache, code, pc);
-	return *recent;
+	if (likely(block && block->pc == pc && block->code == code))
+		return block;
+	return cache_lookup_block(cache, code, pc);
 }
 
 /* From @pc up to @end, which is above it, whatever lies between. @cut: its end is no waypoint. */
 struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u64 end, bool cut);
 
+static inline u64 edge_mix(u64 from, u64 to)
+{
+	return 5 * from + to;
+}
+
 static inline struct edge *cache_edge(struct cache *cache, const struct code *code, u64 from,
 				      u64 to)
 {
-	struct edge **recent = &cache->recent_edges[bits(from * 5 + to, RECENT_BITS + 1, 2)];
+	struct edge *edge = *recent_slot(&cache->recent_edges, code, edge_mix(from, to));
 
-	if (unlikely(!*recent || (*recent)->from != from || (*recent)->to != to ||
-		     (*recent)->code != code))
-		*recent = cache_lookup_edge(cache, code, from, to);
-	return *recent;
+	if (likely(edge && edge->from == from && edge->to == to && edge->code == code))
+		return edge;
+	return cache_lookup_edge(cache, code, from, to);
 }
 
 #endif

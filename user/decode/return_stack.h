@@ -57,8 +57,8 @@ struct stack_effect {
 	u64 popped[EFFECT_POPS];   /* the top first */
 	u64 pushed[EFFECT_PUSHES]; /* the top last */
 	u8 pops, pushes;
-	u8 rise; /* the most that the stack stood above where it began */
-	u32 reserved;
+	u8 rise;	/* the most that the stack stood above where it began */
+	bool undecided; /* the last was an indirect branch, which may yet get a target or pop one */
 };
 
 /* Before the atoms: begins @effect. Returns where the stack stands. */

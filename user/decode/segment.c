@@ -3,6 +3,9 @@
 
 #include "decode/segment_table.h"
 
+#define BATCH_MIN 96
+#define BATCH_MAX (BATCH_MIN + TOKEN_BATCH)
+
 static inline u32 key_for(u32 code_id, const struct token *token, bool stacked)
 {
 	return code_id << SEGMENT_CODE_SHIFT | (stacked ? SEGMENT_STACKED : 0) |
@@ -42,7 +45,8 @@ static __always_inline void learn(struct segments *segments, struct flow *flow,
 	if (stacked)
 		top = return_stack_watch(&flow->stack, &effect);
 	run_plain(flow, token);
-	if (!sure || flow->gaps != gaps || !flow_is_sure(flow) ||
+	effect.undecided = stacked && flow->position == AWAITING_TARGET;
+	if (!sure || flow->gaps != gaps || !(flow_is_sure(flow) || effect.undecided) ||
 	    (stacked && !return_stack_effect(&flow->stack, top, &effect)))
 		return;
 	if (way->key)
@@ -60,7 +64,7 @@ static void promote(const struct segments *segments, struct segment *ways)
 		swap(*segment_effect(segments, &ways[0]), *segment_effect(segments, &ways[1]));
 }
 
-/* Counts known segments from @token on, and gives the first that is not one. */
+/* Counts known segments from @token on, and gives the token to go on with. */
 static __always_inline const struct token *repeat(const struct segments *segments,
 						  struct flow *flow, const struct token *token,
 						  const struct token *end, bool stacked)
@@ -83,6 +87,11 @@ static __always_inline const struct token *repeat(const struct segments *segment
 		}
 		ways[0].repeats++;
 		pc = ways[0].next;
+		if (stacked && unlikely(segment_effect(segments, ways)->undecided)) {
+			flow->pc = pc;
+			flow->position = AWAITING_TARGET;
+			return token + 1;
+		}
 	}
 	if (token != first) {
 		flow->pc = pc;
@@ -97,17 +106,17 @@ static __always_inline void count_batch(struct segments *segments, struct flow *
 	const struct token *end = token + count;
 
 	segments->lookups += count;
-	if (segments->lookups > UINT32_MAX - TOKEN_BATCH)
+	if (segments->lookups > UINT32_MAX - BATCH_MAX)
 		segments_flush(segments, flow->work->cache);
-	for (size_t i = 0; stacked && i < count; i++)
-		__builtin_prefetch(segment_effect(segments, token[i].line));
 	while (token < end) {
+		const struct token *first = token;
+
 		/* Atoms have come where a target might have, so the target is the stack's. */
 		if (stacked && flow->position == AWAITING_TARGET)
 			flow_pop_target(flow);
 		if (flow_is_sure(flow))
 			token = repeat(segments, flow, token, end, stacked);
-		if (token < end)
+		if (token < end && (token == first || flow->position != AWAITING_TARGET))
 			learn(segments, flow, token++, stacked);
 	}
 }
@@ -116,20 +125,65 @@ void segments_begin(const struct flow *flow, struct tokeniser *tokeniser)
 {
 	struct segments *segments = flow->work->segments;
 
-	if (segments)
-		segments_adapt(segments, flow->work->cache, flow->has_return_stack);
-	tokeniser_init(tokeniser, segments ? segments->all : NULL,
-		       segments ? segments->line_bits : 0);
+	if (!segments) {
+		tokeniser_init(tokeniser, NULL, NULL, 0);
+		return;
+	}
+	segments_adapt(segments, flow->work->cache, flow->has_return_stack);
+	tokeniser_init(tokeniser, segments->all, segments->effects, segments->line_bits);
+}
+
+static bool tells_time(u8 header)
+{
+	return (header & ~1) == HEADER_TIMESTAMP ||
+	       (header >= HEADER_CYCLE_COUNT_F2 && header < HEADER_DATA_SYNC);
+}
+
+/*
+ * Time does not touch the flow, so where only counts are wanted it need not end a batch: a short
+ * batch would wait for its cache lines. Nor need it part atoms from their address.
+ */
+static bool absorb(struct log *log, struct scanner *scanner, struct token *last)
+{
+	u8 header = *scanner->at;
+	bool completes = last->target == NO_TARGET && header >= HEADER_ADDRESS && header < HEADER_Q;
+	struct packet packet;
+
+	if (scanner->end - scanner->at < PACKET_SIZE_MAX || !(completes || tells_time(header)))
+		return false;
+	packet_parse(&scanner->parser, scanner->at, &packet);
+	if (packet.kind == PACKET_INVALID)
+		return false;
+	if (packet.kind == PACKET_CYCLE_COUNT && packet.has_count)
+		log_cycles(log, packet.count);
+	if (completes)
+		last->target = packet.address;
+	scanner->at += packet.size;
+	return true;
+}
+
+static size_t read_batch(struct log *log, struct scanner *scanner, struct tokeniser *tokeniser,
+			 struct token tokens[BATCH_MAX])
+{
+	size_t count = 0, more;
+
+	do {
+		more = tokens_read(tokeniser, &scanner->parser, &scanner->at, scanner->end,
+				   tokens + count);
+		count += more;
+		while (more && !log->ordered && absorb(log, scanner, &tokens[count - 1]))
+			continue;
+	} while (more && count < BATCH_MIN);
+	return count;
 }
 
 void segments_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
 {
 	struct segments *segments = flow->work->segments;
-	struct token tokens[TOKEN_BATCH];
+	struct token tokens[BATCH_MAX];
 	size_t count;
 
-	while ((count = tokens_read(tokeniser, &scanner->parser, &scanner->at, scanner->end,
-				    tokens))) {
+	while ((count = read_batch(flow->work->log, scanner, tokeniser, tokens))) {
 		if (segments && flow->has_return_stack)
 			count_batch(segments, flow, tokens, count, true);
 		else if (segments)

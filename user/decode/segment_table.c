@@ -72,7 +72,7 @@ void segments_adapt(struct segments *segments, struct cache *cache, bool effects
 
 /* The plain machine left a link for every step but a taken indirect branch. */
 static __always_inline void spread(const struct segment *segment, struct cache *cache,
-				   struct return_stack *stack)
+				   struct return_stack *stack, bool undecided)
 {
 	const struct code *code = cache_code_by_id(cache, segment->key >> SEGMENT_CODE_SHIFT);
 	struct block *block = cache_block(cache, code, segment->pc);
@@ -91,6 +91,8 @@ static __always_inline void spread(const struct segment *segment, struct cache *
 				block = block->next[taken];
 				continue;
 			}
+			if (last && undecided)
+				return;
 			if (last || !stack || !return_stack_pop(stack, &target))
 				target = segment->next;
 			cache_edge(cache, code, block_last(block), target & ~THUMB)->count +=
@@ -108,9 +110,9 @@ void segments_evict(struct segments *segments, struct segment *segment, struct c
 	segments->evictions += !!segment->repeats;
 	if (segment->repeats && segment->key & SEGMENT_STACKED) {
 		return_stack_prime(&stack, segment_effect(segments, segment));
-		spread(segment, cache, &stack);
+		spread(segment, cache, &stack, segment_effect(segments, segment)->undecided);
 	} else if (segment->repeats) {
-		spread(segment, cache, NULL);
+		spread(segment, cache, NULL, false);
 	}
 	*segment = (struct segment){ 0 };
 }

@@ -13,7 +13,7 @@
 struct segment {
 	u64 pc;
 	u64 atom_bytes;
-	u64 next; /* the token's target or, if it has none, where its atoms lead */
+	u64 next; /* the token's target or, if it has none, where its atoms leave the flow */
 	u32 key;  /* the code's ID, and the flags */
 	u32 repeats;
 };

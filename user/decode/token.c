@@ -40,9 +40,11 @@ static const struct {
 		   BIT(56) - 1, UINT64_MAX },
 };
 
-void tokeniser_init(struct tokeniser *tokeniser, void *table, unsigned int line_bits)
+void tokeniser_init(struct tokeniser *tokeniser, void *table, void *companion,
+		    unsigned int line_bits)
 {
 	tokeniser->table = table ?: tokeniser->run;
+	tokeniser->companion = companion;
 	tokeniser->shift = 64 - (table ? line_bits : 1);
 	tokeniser->start = tokeniser->end = NULL;
 }
@@ -101,7 +103,7 @@ static size_t read_window(const struct tokeniser *tokeniser, u64 *history, const
 	const u8 *start = tokeniser->start;
 	size_t i = *at - start, size = tokeniser->end - start;
 	unsigned int shift = tokeniser->shift;
-	u8 *table = tokeniser->table;
+	u8 *table = tokeniser->table, *companion = tokeniser->companion;
 	struct token *token = tokens;
 
 	for (int age = 0; age < ADDRESS_HISTORY; age++)
@@ -115,6 +117,8 @@ static size_t read_window(const struct tokeniser *tokeniser, u64 *history, const
 
 		*token = (struct token){ atom_bytes, target, table + (hash >> shift) * CACHE_LINE };
 		__builtin_prefetch(token->line, true);
+		if (companion)
+			__builtin_prefetch(companion + (hash >> shift) * 2 * CACHE_LINE);
 		newest[1] = target;
 		newest += masks.pushed[form];
 		i += run + form;

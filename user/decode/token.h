@@ -27,6 +27,7 @@ struct token {
 struct tokeniser {
 	/* Each token's cache line of this table is fetched while the next tokens are read. */
 	u8 *table;
+	u8 *companion;	    /* likewise, with two lines to each of those; or NULL */
 	unsigned int shift; /* from a hash to a line's number */
 
 	const u8 *start, *end;
@@ -35,7 +36,8 @@ struct tokeniser {
 };
 
 /* For one piece. @table has 2^@line_bits cache lines, or is NULL. */
-void tokeniser_init(struct tokeniser *tokeniser, void *table, unsigned int line_bits);
+void tokeniser_init(struct tokeniser *tokeniser, void *table, void *companion,
+		    unsigned int line_bits);
 
 /*
  * Reads up to TOKEN_BATCH tokens from *@at, and gives their number. It stops at a packet of another
