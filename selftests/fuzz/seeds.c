@@ -24,8 +24,8 @@
 #define IDR2 0x488
 #define PAIR(low, high) ((u32)(low) | (u64)(high) << 32)
 
-#define EXCERPT_SIZE 400
-#define EXCERPT_CODE_MAX (2 * KIB)
+#define EXCERPT_SIZE 160
+#define EXCERPT_CODE_MAX 512
 #define EXCERPT_STREAMS 2
 
 #define SYNC ASYNC_BYTES "\x01\x00\x04"
@@ -157,6 +157,9 @@ static void seed_excerpt(const struct piece *piece, struct machine *machine, u8 
 	memcpy(head.regs, source->regs, sizeof(head.regs));
 	put(&head, sizeof(head));
 	put(sync, trace.trace.size);
+	/* A second sync is where the stream can be cut. */
+	if (view == VIEW_COUNT)
+		put(sync, trace.trace.size);
 	put_blocks(trace_input_rewind(&trace, machine));
 	save("trace");
 }
