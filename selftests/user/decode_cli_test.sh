@@ -145,12 +145,22 @@ export_fails_cleanly() {
 	equal "$(cat safe*)" old
 }
 
+# Each Q element counts 2^32 - 1 instructions. Walking one takes over a minute.
+a_huge_count_is_a_gap() {
+	truncate -s 16G zeros
+	{ begin 0 && printf '\xac\xff\xff\xff\xff\x0f\x95\x00%.0s' {1..20}; } >counted
+	refuses 1 'nothing was decoded' prlimit --cpu=60 "$TRACETOOL" decode --protocol ete \
+		--unformatted --reg TRCIDR0=0x2801cea1 --image zeros@0 counted
+	grep 'without giving their path (20 gaps' stderr
+}
+
 check "a clean trace is status 0, even with --strict" done_is_0
 check "decode warns of a gap, and --strict makes it status 1" a_gap_warns decode
 check "export does the same" a_gap_warns export --format blocks -o -
 check "--strict still lists what it can" strict_still_lists
 check "what is no trace gets one line and status 1" no_trace_is_one_line
 check "nothing decoded is status 1" nothing_decoded_is_1
+check "a Q element is followed no further than a block" a_huge_count_is_a_gap
 check "wrong usage is status 2" wrong_usage_is_2
 check "output that cannot be written is status 1" a_full_disk_is_1
 check "a closed pipe ends an endless decode" closed_pipe_stops default 141

@@ -3,8 +3,6 @@
 
 #define INSN_SIZE_MAX 4
 #define IT_LENGTH_MAX 4
-/* No real code runs this far without a branch, and a bad address must not cost more. */
-#define BLOCK_SIZE_MAX (4 * MIB)
 
 const struct mapping *code_mapping(const struct code *code, u64 address, u64 *end)
 {

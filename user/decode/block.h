@@ -7,6 +7,9 @@
 #include "decode/encoding.h"
 #include "image/space.h"
 
+/* No real code runs this far without a branch, and a bad address must not cost more. */
+#define BLOCK_SIZE_MAX (4 * MIB)
+
 /* The code that a core could see, and how it was read. */
 struct code {
 	const struct space *spaces[2]; /* searched in turn */

@@ -342,7 +342,8 @@ static struct block *straight_path(struct flow *flow, u32 count, u64 pc)
 	u64 end = flow->pc;
 
 	for (u32 i = 0; i < count; i++, end += insn.size)
-		if (insn.waypoint == WAYPOINT_BRANCH || !code_insn(flow->code, end, &insn))
+		if (insn.waypoint == WAYPOINT_BRANCH || end - flow->pc >= BLOCK_SIZE_MAX ||
+		    !code_insn(flow->code, end, &insn))
 			return NULL;
 	if (!count || (insn.waypoint != WAYPOINT_BRANCH && end != pc))
 		return NULL;
