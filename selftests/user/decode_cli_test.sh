@@ -83,7 +83,7 @@ closed_pipe_stops() {
 	set +o pipefail
 	for format in ranges packets; do
 		{ begin 0 && atoms; } |
-			timeout 120 env "--$1-signal=PIPE" "$TRACETOOL" decode --format $format \
+			timeout 120 env "--$1-signal=PIPE" "$TRACETOOL" decode --format "$format" \
 				"${raw[@]}" - | head -n 1
 		equal "${PIPESTATUS[1]}" "$2"
 	done
@@ -98,9 +98,9 @@ interrupt_stops() {
 		"${raw[@]}" fifo &
 	pid=$!
 	# More than a pipe holds, so the decoder is at work when the signal comes.
-	{ begin 0 && head -c 1M < <(atoms) && kill -INT $pid && atoms; } >fifo || true
-	wait $pid || status=$?
-	equal $status 130
+	{ begin 0 && head -c 1M < <(atoms) && kill -INT "$pid" && atoms; } >fifo || true
+	wait "$pid" || status=$?
+	equal "$status" 130
 	equal "$(cat kept*)" old
 }
 

@@ -39,7 +39,7 @@ static void add_event(struct outcome *outcome, const struct event *event)
 	const struct track *track = event->track;
 	u64 id = track ? track->source->trace_id : 0;
 
-	if (event->kind == EVENT_GAP)
+	if (event->kind == EVENT_GAP || !track)
 		add_gap(outcome, id, event->gap);
 	else if (event->kind == EVENT_RANGE)
 		add_row(outcome, "range", id, event->block->pc, event->block->size, event->taken,

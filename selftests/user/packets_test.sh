@@ -33,9 +33,9 @@ assemble() {
 	esac
 	# libopencsd reads a whole word, even for a last instruction of 16 bits.
 	[ "$isa" = a64 ] || echo nop >>"$file"
-	$tools-as -o "$file.o" <(echo "$prologue" && cat "$file")
-	$tools-ld -e 0 -Ttext="0x$address" -o "$file.elf" "$file.o"
-	$tools-objcopy -O binary -j .text "$file.elf" "$file.bin"
+	"$tools-as" -o "$file.o" <(echo "$prologue" && cat "$file")
+	"$tools-ld" -e 0 -Ttext="0x$address" -o "$file.elf" "$file.o"
+	"$tools-objcopy" -O binary -j .text "$file.elf" "$file.bin"
 	printf '[dump%s]\nfile=%s.bin\naddress=0x%s\n%s\n' "$file" "$file" "$address" \
 		"${space:+space=$space}" >>dumps
 	images+=(--image "$file.elf")
