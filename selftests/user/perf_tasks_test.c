@@ -135,6 +135,32 @@ TEST_F(perf, a_fragment_may_end_within_the_exec)
 	EXPECT_STORY("0: 26 bytes unformatted tid 5 /a+0 -\n0: after unformatted tid 5 /b+0 -\n");
 }
 
+TEST_F(perf, a_fragment_may_begin_within_the_exec)
+{
+	static const u8 trace[] = { SYNC, ON_AT_ENTRY, ATOM };
+
+	exec_at_the_same_entry(false);
+	perf_data_bytes(&data, trace, sizeof(trace), AUX_RAW);
+	EXPECT_STORY("0: 22 bytes unformatted tid 5 /b+0 -\n");
+}
+
+TEST_F(perf, a_run_with_no_bytes_may_have_no_aux_record)
+{
+	begin(CONTEXT_IDS);
+	run(5, 5, 0);
+	exec(LOW);
+	run(5, 5, 0);
+	perf_data_trace(&data, "own", AUX_RAW);
+	EXPECT_STORY("0: own unformatted tid 5 /b+0 -\n");
+
+	begin(CONTEXT_IDS);
+	run(5, 5, 0);
+	exec(HIGH);
+	run(5, 5, 1);
+	perf_data_trace(&data, "shared", 0);
+	EXPECT_STORY("0: shared tid 5 /a+0 /b+0\n");
+}
+
 TEST_F(perf, what_a_loader_maps_beyond_the_code_is_no_rival)
 {
 	scratch_build("root/a", "-static", ".globl _start\n_start: ret\n");

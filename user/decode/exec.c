@@ -49,8 +49,10 @@ static struct exec_mark *thread_arrive(struct watched *thread, u64 address)
 	for (size_t i = thread->passed; address && i < thread->marks.count; i++) {
 		struct exec_mark *mark = thread->marks.at[i];
 
-		if ((address == mark->entries[0] || address == mark->entries[1]) &&
-		    (thread->last == LAST_CALL || !mark->needs_call)) {
+		if (address != mark->entries[0] && address != mark->entries[1])
+			continue;
+		mark->at_start |= thread->last == LAST_UNSEEN;
+		if (thread->last == LAST_CALL || !mark->needs_call) {
 			thread->passed = i + 1;
 			thread->last = LAST_BRANCH;
 			return mark;

@@ -15,9 +15,10 @@ struct exec_mark {
 	bool needs_call; /* the old program had the same entry, so its system call must be seen */
 
 	bool found;
-	bool pending; /* as far as the fragment shows, the new program has yet to start */
-	u64 call_end; /* then, the address after the last system call; or zero */
-	u64 offset;   /* in the fragment: of the packet, or of the frame in which it ends */
+	bool at_start; /* the fragment begins at the entry, which may be either program's */
+	bool pending;  /* as far as the fragment shows, the new program has yet to start */
+	u64 call_end;  /* then, the address after the last system call; or zero */
+	u64 offset;    /* in the fragment: of the packet, or of the frame in which it ends */
 	struct chunk_lead lead;
 };
 

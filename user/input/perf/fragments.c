@@ -19,7 +19,6 @@ struct ring {
 	s32 id;
 	u64 position; /* up to which it has been queued */
 	struct perf_span span;
-	bool started;	 /* an ITRACE_START has come since its last AUX record */
 	bool overwrites; /* snapshot mode */
 };
 
@@ -168,7 +167,6 @@ static struct perf_span span_close(struct perf_fragments *fragments, struct ring
 	bool shared = !(aux->flags & AUX_FLAG_CORESIGHT_RAW) && !fragments->survey->is_raw;
 
 	ring->span = (struct perf_span){ .since = now };
-	ring->started = false;
 	if (!shared)
 		return span;
 	span_merge(fragments->undrained, span);
@@ -216,15 +214,21 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 		queue_gap(fragments, &piece, GAP_SINK_ERROR, 0);
 }
 
+/* The kernel may write no AUX record for a run that left no bytes, so a sink is told at once. */
+static void ring_note(struct perf_fragments *fragments, struct ring *ring, s32 pid, s32 tid)
+{
+	span_note(&ring->span, pid, tid);
+	if (!fragments->survey->is_raw)
+		span_merge(fragments->undrained, ring->span);
+}
+
 static void start_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
 {
 	struct perf_task task = perf_record_as(record, struct perf_task);
 	struct ring *ring = ring_of(fragments, record);
 
-	if (!ring->started)
-		ring->span = (struct perf_span){ .since = now };
-	ring->started = true;
-	span_note(&ring->span, task.pid, task.tid);
+	ring->span = (struct perf_span){ .since = now };
+	ring_note(fragments, ring, task.pid, task.tid);
 }
 
 /* Switches matter only to trace of whole CPUs. A thread's own event stops at each. */
@@ -236,7 +240,7 @@ static void switch_apply(struct perf_fragments *fragments, const struct perf_rec
 	s32 pid = out ? other.pid : record->pid, tid = out ? other.tid : record->tid;
 
 	if (fragments->survey->store.whole_cpus)
-		span_note(&ring->span, pid, tid);
+		ring_note(fragments, ring, pid, tid);
 }
 
 static void auxtrace_apply(struct perf_fragments *fragments, const struct perf_record *record,

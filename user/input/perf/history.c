@@ -299,7 +299,7 @@ static void exec_place(struct perf_history *history, struct perf_change *exec,
 		exec->offset = mark->offset;
 		exec->process->exec_found = true;
 		vec_push(&history->cuts, *mark);
-	} else if (absent && lost_start && !exec->process->exec_found) {
+	} else if (absent && (lost_start || mark->at_start) && !exec->process->exec_found) {
 		exec->offset = mark->pending ? exec_offset_by_call(exec, mark->call_end) : 0;
 	} else if (absent && mark->pending) {
 		exec->offset = PAST_THE_END;

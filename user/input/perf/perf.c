@@ -248,7 +248,8 @@ static int piece_begin(struct perf *perf, struct perf_piece *piece, const struct
 					 perf,
 					 piece->extent };
 	perf_history_begin(&perf->history, piece->since, &reading.search, piece->lost_start,
-			   piece->formatted || perf->survey.store.per_thread ? NO_CPU : piece->cpu);
+			   piece->formatted || !perf->survey.store.whole_cpus ? NO_CPU :
+										piece->cpu);
 	return 0;
 }
 
