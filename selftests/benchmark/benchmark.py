@@ -6,7 +6,8 @@ Recordings
   They are of Debian's programs on seeded input that never repeats, made on the virtual board
   on first use and kept in its cache. All but the last come from Linux's drivers and perf.
 
-  xz, sqlite3, python3  one thread, ETMv4 in formatter frames
+  xz, sqlite3, python3  one thread, ETMv4 in formatter frames. The guest has no .pyc files, so
+                        most of python3's trace is of compiling the modules that it imports
   options               sqlite3 with timestamps, cycle counts (threshold 256) and the return stack
   switches              a pipeline of four processes on two CPUs, ETE, with timestamps
   capture               that pipeline through tracetool's module, two CPUs sharing an ETR
