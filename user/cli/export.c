@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include "cli/export.h"
+
 #include "cli/commands.h"
-#include "cli/reader.h"
 #include "output/blocks.h"
 #include "output/file.h"
 
@@ -14,46 +15,83 @@ static const struct option options[] = {
 	READER_OPTIONS,
 };
 
-static int write_blocks(const struct profile *profile, const char *path, struct error *err)
+static int export_blocks(struct export_request *request, struct error *err)
 {
+	struct profile *profile = &request->reader.profile;
 	struct output_file file;
 
-	if (output_file_open(&file, path, err))
+	profile->as_traced = true;
+	if (reader_profile(&request->reader, request->inputs[0], err))
+		return -1;
+	request->decoded = profile->instructions;
+	if (!request->decoded)
+		return 0;
+	if (output_file_open(&file, request->output, err))
 		return -1;
 	blocks_write(file.stream, profile);
 	return output_file_close(&file, err);
 }
 
+static const struct format {
+	const char *name;
+	export_fn *write;
+	bool merges;	/* it takes any number of inputs */
+	bool directory; /* so it cannot go to standard output */
+} formats[] = {
+	{ .name = "blocks", .write = export_blocks },
+};
+
+static const struct format *find_format(const char *name)
+{
+	char names[256] = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		size_t used = strlen(names);
+
+		if (name && !strcmp(name, formats[i].name))
+			return &formats[i];
+		snprintf(names + used, sizeof(names) - used, "%s%s", i ? ", " : "",
+			 formats[i].name);
+	}
+	exit(cli_usage("export needs --format and one of %s", names));
+}
+
+static void check_usage(const struct format *format, const struct export_request *request)
+{
+	if (!request->output)
+		exit(cli_usage("export needs -o PATH, or -o - for standard output"));
+	if (format->directory && !strcmp(request->output, "-"))
+		exit(cli_usage("--format %s writes a directory, which -o must name", format->name));
+	if (!format->merges && request->inputs[0] && request->inputs[1])
+		exit(cli_usage("--format %s is of one INPUT", format->name));
+}
+
 static int run(int argc, char **argv)
 {
-	struct reader reader = { .profile.as_traced = true };
-	const char *format = NULL, *path = NULL;
+	struct export_request request = { 0 };
+	const struct format *format;
+	const char *name = NULL;
 	struct error err;
 	int option, ret;
 
-	while ((option = reader_option(&reader, argc, argv, "o:", options)) != -1)
-		*(option == 'o' ? &path : &format) = optarg;
-	if (!format || strcmp(format, "blocks") != 0)
-		exit(cli_usage("export needs --format blocks"));
-	if (!path)
-		exit(cli_usage("export needs -o PATH, or -o - for standard output"));
-	if (argc - optind > 1)
-		exit(cli_usage("blocks are at run-time addresses, so they are of one INPUT"));
-	ret = reader_profile(&reader, argv[optind], &err);
-	if (!ret && reader.profile.instructions)
-		ret = write_blocks(&reader.profile, path, &err);
-	return reader_finish(&reader, ret, reader.profile.instructions, &err);
+	while ((option = reader_option(&request.reader, argc, argv, "o:", options)) != -1)
+		*(option == 'o' ? &request.output : &name) = optarg;
+	request.inputs = argv + optind;
+	format = find_format(name);
+	check_usage(format, &request);
+	ret = format->write(&request, &err);
+	return reader_finish(&request.reader, ret, request.decoded, &err);
 }
 
 const struct command export_command = {
 	.name = "export",
 	.summary = "write a trace in a format for other programs",
-	.help = "usage: tracetool export --format NAME -o PATH [OPTIONS] [INPUT]\n"
+	.help = "usage: tracetool export --format NAME -o PATH [OPTIONS] [INPUT...]\n"
 		"\n"
 		"  --format blocks        START END EXECUTED TAKEN IMAGE, for each distinct range\n"
 		"  -o, --output PATH      where to write; - is standard output\n"
 		"\n"
-		"Example:\n"
+		"Examples:\n"
 		"  tracetool export --format blocks -o - | sort -k3,3nr | head\n",
 	.reads_trace = true,
 	.run = run,

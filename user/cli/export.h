@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The formats of `export`. Each reads its input in its own way. */
+#ifndef CLI_EXPORT_H
+#define CLI_EXPORT_H
+
+#include "cli/reader.h"
+
+struct export_request {
+	struct reader reader; /* it has the options, and is finished by the caller */
+	const char *output;
+	char **inputs; /* ends with NULL, which as the first stands for the default capture */
+	bool decoded;  /* a format sets this if its input held anything; if not, it writes nothing */
+};
+
+typedef int export_fn(struct export_request *request, struct error *err);
+
+#endif
