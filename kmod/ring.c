@@ -44,7 +44,7 @@ __poll_t tt_ring_poll(struct tt_ring *ring, struct file *file, poll_table *wait)
 	__poll_t events = 0;
 
 	poll_wait(file, &ring->readers, wait);
-	/* Pairs with the release in tt_ring_write(): EPOLLHUP never comes before END is there. */
+	/* Pairs with the release in tt_ring_append(): EPOLLHUP never comes before END is there. */
 	if (smp_load_acquire(&ring->ended))
 		events |= EPOLLHUP;
 	if (READ_ONCE(ring->head) != READ_ONCE(ring->control->tail))
@@ -84,8 +84,8 @@ static void ring_pad(struct tt_ring *ring, size_t size)
 	ring_advance(ring, size);
 }
 
-bool tt_ring_write(struct tt_ring *ring, u16 type, void *record, size_t size, const void *payload,
-		   size_t payload_size)
+bool tt_ring_append(struct tt_ring *ring, u16 type, void *record, size_t size, const void *payload,
+		    size_t payload_size)
 {
 	size_t to_end = ring->size - ring_offset(ring);
 	struct tracetool_record *header = record;
@@ -104,6 +104,19 @@ bool tt_ring_write(struct tt_ring *ring, u16 type, void *record, size_t size, co
 		/* Pairs with the acquire in tt_ring_poll(). */
 		smp_store_release(&ring->ended, true);
 	}
+	return true;
+}
+
+void tt_ring_wake(struct tt_ring *ring)
+{
 	wake_up_interruptible(&ring->readers);
+}
+
+bool tt_ring_write(struct tt_ring *ring, u16 type, void *record, size_t size, const void *payload,
+		   size_t payload_size)
+{
+	if (!tt_ring_append(ring, type, record, size, payload, payload_size))
+		return false;
+	tt_ring_wake(ring);
 	return true;
 }

@@ -23,7 +23,12 @@ __poll_t tt_ring_poll(struct tt_ring *ring, struct file *file, poll_table *wait)
 
 /* The size of the largest record that fits now. */
 size_t tt_ring_room(const struct tt_ring *ring);
-/* Writes @size bytes at @record and then the payload as one record, or returns false. */
+/* Writes @size bytes at @record and then the payload as one record, or returns false. NMI-safe. */
+bool tt_ring_append(struct tt_ring *ring, u16 type, void *record, size_t size, const void *payload,
+		    size_t payload_size);
+/* Not from an NMI, nor under the run-queue lock. */
+void tt_ring_wake(struct tt_ring *ring);
+/* Appends, and wakes the readers. */
 bool tt_ring_write(struct tt_ring *ring, u16 type, void *record, size_t size, const void *payload,
 		   size_t payload_size);
 

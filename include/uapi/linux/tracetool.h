@@ -8,13 +8,14 @@
  *	open(TRACETOOL_DEVICE, O_RDWR)
  *	TRACETOOL_CMD_SETUP		makes the ring
  *	mmap()
- *	TRACETOOL_CMD_TRACE		takes the hardware and follows a process
+ *	TRACETOOL_CMD_TRACE		takes the hardware and follows the targets
  *	poll(), read records, ...
  *	TRACETOOL_CMD_STOP		gives the hardware back
  *	poll(), read records, ...	up to TRACETOOL_RECORD_END
  *	munmap(), close()
  *
  * When the last descriptor and mapping go, at any moment, the hardware stops and all is freed.
+ * A session either traces or has performance counters, which linux/tracetool_pmc.h describes.
  *
  * Every time is in nanoseconds of CLOCK_MONOTONIC_RAW. Process and thread IDs are those of the
  * initial PID namespace. Fields are in the machine's byte order.
@@ -39,8 +40,8 @@
 #define TRACETOOL_GENL_NAME "tracetool"
 
 /*
- * No command has a reply beyond its acknowledgment. Each names its session with
- * TRACETOOL_A_SESSION_FD, and needs CAP_PERFMON and CAP_SYS_PTRACE.
+ * Only the counters' commands have a reply beyond the acknowledgment. Each command names its
+ * session with TRACETOOL_A_SESSION_FD, and needs CAP_PERFMON and CAP_SYS_PTRACE.
  *
  * A refusal carries an extended acknowledgment (set NETLINK_EXT_ACK) whose NLMSGERR_ATTR_MSG is
  * one line for the end user, with the cause and the remedy. For programs, the error says:
@@ -50,9 +51,9 @@
  *	ENODEV		the device tree has no CoreSight trace that the module can use
  *	EADDRINUSE	Linux's own drivers hold the devices, so perf's cs_etm may work
  *	EBUSY		another session or an external debugger is using them
- *	EOPNOTSUPP	the hardware lacks an option, or the caller is in a PID namespace
+ *	EOPNOTSUPP	the hardware or kernel lacks an option, or the caller is in a PID namespace
  *	ESRCH		no such process
- *	EBADF		not a descriptor of TRACETOOL_DEVICE
+ *	EBADF		not a descriptor of TRACETOOL_DEVICE, or of a filter's file
  *	EINVAL		a bad value, or a command out of order
  *	ENOMEM		no memory for the ring or the sink
  *	ETIMEDOUT	a device does not answer
@@ -62,9 +63,11 @@ enum tracetool_command {
 	/* Makes the ring, once. Needs ABI_VERSION and RING_SIZE. */
 	TRACETOOL_CMD_SETUP,
 	/*
-	 * Starts to trace the user-space code of a process, its threads, and the children that
-	 * they make from now on. Needs PID; takes TRACE_FLAGS, CYCLE_THRESHOLD and SINK_SIZE. It
-	 * can succeed once in a session.
+	 * Starts to trace. With PID, the targets are that process, all its threads, and the
+	 * children that they make from now on. With TRACETOOL_TRACE_ALL instead, they are all
+	 * processes but the sender, whose work on the trace would make more trace than it reads.
+	 * Takes TRACE_FLAGS, CPUS, FILTERS, CYCLE_THRESHOLD and SINK_SIZE. It can succeed once in
+	 * a session.
 	 */
 	TRACETOOL_CMD_TRACE,
 	/*
@@ -72,6 +75,16 @@ enum tracetool_command {
 	 * captured still arrives as the ring has room, and then END. Stopping again does nothing.
 	 */
 	TRACETOOL_CMD_STOP,
+
+	/* See linux/tracetool_pmc.h. */
+	TRACETOOL_CMD_PMC_ALLOCATE,
+	TRACETOOL_CMD_PMC_RELEASE,
+	TRACETOOL_CMD_PMC_ATTACH,
+	TRACETOOL_CMD_PMC_DETACH,
+	TRACETOOL_CMD_PMC_START,
+	TRACETOOL_CMD_PMC_STOP,
+	TRACETOOL_CMD_PMC_READ,
+	TRACETOOL_CMD_PMC_WRITE,
 
 	__TRACETOOL_CMD_COUNT
 };
@@ -99,6 +112,13 @@ enum tracetool_attribute {
 	 * TRACETOOL_SINK_SIZE_MIN to _MAX. Trace waits there while the ring is full.
 	 */
 	TRACETOOL_A_SINK_SIZE,
+	/*
+	 * u32 array: trace only on these CPUs; CPU n is bit n % 32 of word n / 32. One of them at
+	 * least must be online. The default is every CPU.
+	 */
+	TRACETOOL_A_CPUS,
+	/* struct tracetool_filter array, of 1 to TRACETOOL_FILTERS_MAX: trace only this code. */
+	TRACETOOL_A_FILTERS,
 
 	__TRACETOOL_A_COUNT
 };
@@ -115,6 +135,36 @@ enum tracetool_attribute {
 #define TRACETOOL_TRACE_CYCLES (1U << 2)       /* TRCCONFIGR.CCI */
 #define TRACETOOL_TRACE_RETURN_STACK (1U << 3) /* TRCCONFIGR.RS */
 #define TRACETOOL_TRACE_SWITCHES (1U << 4)     /* write TRACETOOL_RECORD_SWITCH */
+/* Trace the whole system, and not the process of a PID. */
+#define TRACETOOL_TRACE_ALL (1U << 5)
+/*
+ * Trace the kernel too while a target is on the CPU; with TRACETOOL_TRACE_ALL, kernel threads are
+ * targets, but the idle task is not. The end of each segment is a TRACETOOL_GAP_SWAP.
+ */
+#define TRACETOOL_TRACE_KERNEL (1U << 6)
+/*
+ * While the reader is behind, hold each target thread on its way back to user space, so that
+ * there is no TRACETOOL_GAP_RING_FULL; and let the trace unit stall its CPU rather than overflow,
+ * if it can. No signal is sent. A held thread can be killed, and goes on when the reader catches
+ * up, the session stops or the sender exits. Not with TRACETOOL_TRACE_ALL or _KERNEL.
+ */
+#define TRACETOOL_TRACE_LOSSLESS (1U << 7)
+
+/* Each takes a pair of address comparators, and most trace units have four pairs. */
+#define TRACETOOL_FILTERS_MAX 8
+#define TRACETOOL_NO_FILE (-1)
+
+/*
+ * The code from @start up to @end. With TRACETOOL_NO_FILE they are addresses, in every target.
+ * Otherwise they are offsets in the file that the sender has open as @fd, and apply in each target
+ * where it last mapped any of them as code, now or later. That needs a PID, and CONFIG_KPROBES.
+ */
+struct tracetool_filter {
+	__u64 start;
+	__u64 end;
+	__s32 fd;
+	__u32 reserved; /* zero */
+};
 
 /*
  * The ring's first page. Map one page and the ring's size, shared and writable, from offset 0.
@@ -152,6 +202,9 @@ enum tracetool_record_type {
 	TRACETOOL_RECORD_SWITCH,
 	TRACETOOL_RECORD_CLOCK,
 	TRACETOOL_RECORD_END,
+	/* See linux/tracetool_pmc.h. */
+	TRACETOOL_RECORD_SAMPLE,
+	TRACETOOL_RECORD_SAMPLES_LOST,
 };
 
 #define TRACETOOL_RECORD_ALIGN 8
@@ -200,6 +253,8 @@ struct tracetool_source {
 
 #define TRACETOOL_PIECE_FIRST (1U << 0)
 #define TRACETOOL_PIECE_LAST (1U << 1)
+/* No mapping made during the segment replaces code that ran in it. */
+#define TRACETOOL_PIECE_ORDERED (1U << 2)
 
 /*
  * A piece of a segment. A segment is what a sink wrote between two moments when all its sources
@@ -216,9 +271,11 @@ struct tracetool_source {
  *	  the exec's COMM record, and so of its MMAP2 records;
  *	- all trace of the new program is in segments whose @time_end is at least those times.
  *
- * This holds for vfork, and for any number of execs at once. Where it cannot be made to hold, the
- * segment is withheld and TRACETOOL_GAP_UNORDERED takes its place. An exit ends no segment, so a
- * thread's last trace may follow its EXIT record.
+ * This holds for vfork, and for any number of execs at once. With TRACETOOL_PIECE_ORDERED, which
+ * needs CONFIG_KPROBES, it holds too for the code before and after each MMAP2 record of an
+ * executable mapping, by mmap() or mprotect(). Where it cannot be made to hold, the segment is
+ * withheld and TRACETOOL_GAP_UNORDERED takes its place. An exit ends no segment, so a thread's last
+ * trace may follow its EXIT record.
  */
 struct tracetool_trace {
 	struct tracetool_record header;
@@ -235,7 +292,7 @@ enum tracetool_gap_reason {
 	TRACETOOL_GAP_WRAP,
 	/* The sink reported a bus error or did not stop, so its segment cannot be trusted. */
 	TRACETOOL_GAP_SINK_ERROR,
-	/* A segment could not be ended at an exec, and would decode against the wrong code. */
+	/* A segment could not be ended at an exec or a mapping, and could decode wrongly. */
 	TRACETOOL_GAP_UNORDERED,
 	/* A target may have run while its CPU's trace unit was stopped between segments. */
 	TRACETOOL_GAP_PAUSED,
@@ -245,6 +302,10 @@ enum tracetool_gap_reason {
 	TRACETOOL_GAP_PRIVILEGED,
 	/* SWITCH records were lost, but no trace. */
 	TRACETOOL_GAP_SWITCHES,
+	/* With TRACETOOL_TRACE_KERNEL: the kernel ran on while a segment was being ended. */
+	TRACETOOL_GAP_SWAP,
+	/* There was no memory to place a new process's filters, so it is not followed. */
+	TRACETOOL_GAP_NO_MEMORY,
 };
 
 #define TRACETOOL_NO_CPU (-1)
