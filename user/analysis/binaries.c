@@ -115,6 +115,35 @@ static void add_edge(struct builder *builder, const struct edge_count *edge)
 	vec_push(&from->links, link);
 }
 
+static void add_hit(struct builder *builder, const struct sample_frame *frame)
+{
+	struct binary *binary = binary_get(builder->binaries, frame->mapping->image);
+
+	vec_push(&binary->hits, (struct hit){ mapping_offset(frame->mapping, frame->address),
+					      frame->address, frame->self });
+}
+
+static int hit_order(const void *left, const void *right)
+{
+	const struct hit *a = left, *b = right;
+
+	return compare(a->offset, b->offset) ?: compare(a->runtime, b->runtime);
+}
+
+static void merge_hits(struct binary *binary)
+{
+	size_t kept = 0;
+
+	vec_sort(&binary->hits, hit_order);
+	vec_for_each(hit, &binary->hits) {
+		if (kept && binary->hits.at[kept - 1].offset == hit->offset)
+			sample_weight_add(&binary->hits.at[kept - 1].samples, hit->samples);
+		else
+			binary->hits.at[kept++] = *hit;
+	}
+	binary->hits.count = kept;
+}
+
 static int offset_order(const void *left, const void *right)
 {
 	return compare(*(const u64 *)left, *(const u64 *)right);
@@ -217,6 +246,7 @@ static void finish_binary(const struct builder *builder, struct binary *binary)
 	split_spans(binary);
 	vec_sort(&binary->spans, span_order);
 	merge_links(binary);
+	merge_hits(binary);
 }
 
 void binaries_from_profile(struct table *binaries, const struct profile *profile)
@@ -230,6 +260,9 @@ void binaries_from_profile(struct table *binaries, const struct profile *profile
 			add_range(&builder, range);
 	vec_for_each(edge, &profile->edges)
 		add_edge(&builder, edge);
+	vec_for_each(frame, &profile->samples.frames)
+		if ((*frame)->self.count)
+			add_hit(&builder, *frame);
 	table_for_each(binary, binaries)
 		finish_binary(&builder, binary);
 	table_clear(&builder.indirect);
@@ -265,6 +298,7 @@ void binaries_free(struct table *binaries)
 		elf_layout_free(&binary->layout);
 		vec_free(&binary->spans);
 		vec_free(&binary->links);
+		vec_free(&binary->hits);
 		vec_free(&binary->entries);
 	}
 	table_clear(binaries);

@@ -30,6 +30,12 @@ struct link {
 	enum insn_kind kind;
 };
 
+/* The samples at one place, which may be inside an instruction where those vary in size. */
+struct hit {
+	u64 offset, runtime;
+	struct sample_weight samples;
+};
+
 struct binary {
 	const struct image *image;
 	size_t index;		  /* orders binaries in the same way in every run */
@@ -37,6 +43,7 @@ struct binary {
 	enum isa isa;		  /* for code of which nothing says otherwise */
 	VEC(struct span) spans;	  /* by start */
 	VEC(struct link) links;	  /* by branch, then most frequent first */
+	VEC(struct hit) hits;	  /* by offset */
 	VEC(u64) entries;	  /* sorted: where code with no symbol was entered as a function */
 };
 

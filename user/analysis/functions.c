@@ -113,12 +113,65 @@ static void take_function(struct sweep *sweep)
 		sweep->function.calls = sweep->entered - min(sweep->entered, sweep->looped);
 }
 
+static void take_hit(struct function *function, const struct hit *hit)
+{
+	if (!function->hit_count++)
+		function->hits = hit;
+	sample_weight_add(&function->samples, hit->samples);
+}
+
+/* Samples say nothing of where code with no symbol begins, so neighbours are taken together. */
+static bool is_near(const struct function *function, const struct hit *hit)
+{
+	const struct image *image = function->binary->image;
+
+	return !function->symbol && !symbols_find(image, hit->offset) &&
+	       symbols_from(image, function->start) == symbols_from(image, hit->offset) &&
+	       (!image->data || hit->offset - function->end < HOLE_MAX);
+}
+
+static struct function function_of_hit(const struct binary *binary, const struct hit *hit)
+{
+	const struct symbol *symbol = symbols_find(binary->image, hit->offset);
+	u64 start = symbol ? symbol->start : hit->offset;
+	struct function function =
+		function_make(binary, symbol, start, hit->runtime - (hit->offset - start));
+
+	if (!symbol && !binary->image->data)
+		strcpy(function.label, "[unknown]");
+	return function;
+}
+
+/* The binary's traced functions are the last of the list, from @next on. */
+static void take_hits(struct functions *functions, const struct binary *binary, size_t next)
+{
+	const size_t traced = functions->list.count;
+	struct function *function = NULL;
+
+	vec_for_each(hit, &binary->hits) {
+		while (next < traced && functions->list.at[next].end <= hit->offset) {
+			function = NULL;
+			next++;
+		}
+		if (next < traced && functions->list.at[next].start <= hit->offset) {
+			function = &functions->list.at[next];
+		} else if (!function || (hit->offset >= function->end && !is_near(function, hit))) {
+			vec_push(&functions->list, function_of_hit(binary, hit));
+			function = vec_last(&functions->list);
+		}
+		function->end = max(function->end, hit->offset + 1);
+		take_hit(function, hit);
+	}
+}
+
 static int heat_order(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;
 
 	if (a->instructions != b->instructions)
 		return compare(b->instructions, a->instructions);
+	if (a->samples.period != b->samples.period)
+		return compare(b->samples.period, a->samples.period);
 	return compare(a->binary->index, b->binary->index) ?: compare(a->start, b->start);
 }
 
@@ -126,15 +179,19 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 {
 	const struct binary *binary;
 
-	*functions = (struct functions){ .instructions = profile->instructions, .traced = true };
+	*functions = (struct functions){ .instructions = profile->instructions,
+					 .traced = profile->instructions || !profile->samples.event,
+					 .sampled = profile->samples.event };
 	binaries_from_profile(&functions->binaries, profile);
 	table_for_each(binary, &functions->binaries) {
 		struct sweep sweep = { .binary = binary };
+		size_t first = functions->list.count;
 
 		while (sweep.span < binary->spans.count) {
 			take_function(&sweep);
 			vec_push(&functions->list, sweep.function);
 		}
+		take_hits(functions, binary, first);
 	}
 	vec_sort(&functions->list, heat_order);
 }

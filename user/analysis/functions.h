@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Instructions and calls for each function. */
+/* Instructions, calls and samples for each function. */
 #ifndef ANALYSIS_FUNCTIONS_H
 #define ANALYSIS_FUNCTIONS_H
 
@@ -14,10 +14,12 @@ struct function {
 	u64 address;		     /* of @start, as binary_address() gives it */
 	u64 runtime;		     /* an address at which @start was mapped */
 	u64 instructions, calls;
+	struct sample_weight samples;
 	/* Its parts of the binary's. */
 	const struct span *spans;
 	const struct link *links;
-	size_t span_count, link_count;
+	const struct hit *hits;
+	size_t span_count, link_count, hit_count;
 	char label[sizeof("0x") + 16]; /* its address, if it has no symbol */
 };
 
@@ -26,10 +28,11 @@ struct functions {
 	struct table binaries;
 	VEC(struct function) list;
 	u64 instructions; /* of the whole profile */
-	bool traced;	  /* otherwise there are no counts */
+	bool traced;	  /* otherwise there are no counts of instructions, calls or branches */
+	const struct sampled_event *sampled; /* in the profile; NULL if there are no samples */
 };
 
-/* Every function that ran, hottest first. They point into the images, but not into @profile. */
+/* Every function that ran or was sampled, hottest first. They point into the images. */
 void functions_from_profile(struct functions *functions, const struct profile *profile);
 /* All the code of an ELF file, in its order. */
 int functions_from_image(struct functions *functions, const struct image *image, struct error *err);

@@ -34,6 +34,7 @@ void losses_add(struct losses *losses, const struct gap *gap)
 	loss->count++;
 	loss->bytes += gap->bytes;
 	loss->instructions += gap->instructions;
+	loss->samples += gap->samples;
 	if (gap->has_address)
 		add_place(loss, gap);
 	if (gap->time_end > gap->time_start) {

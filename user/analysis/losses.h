@@ -20,9 +20,9 @@ struct loss_place {
 /* Every gap of one reason. */
 struct loss {
 	u64 count;
-	u64 bytes, instructions, nanoseconds; /* sums over the gaps that know theirs */
-	struct table places;		      /* of struct loss_place */
-	VEC(struct gap) timed;		      /* the gaps that have a time span */
+	u64 bytes, instructions, samples, nanoseconds; /* sums over the gaps that know theirs */
+	struct table places;			       /* of struct loss_place */
+	VEC(struct gap) timed;			       /* the gaps that have a time span */
 };
 
 /* All zeros is no loss. */

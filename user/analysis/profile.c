@@ -147,14 +147,17 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 {
 	struct builder builder = { profile, UNMERGED_MIN };
 	struct count_sink sink = { add_block, profile->as_traced ? NULL : add_edge, &builder };
-	int ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles, err);
+	int ret;
 
+	samples_begin(&profile->samples, input);
+	ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles, err);
 	merge(&builder);
-	return ret;
+	return ret ?: samples_end(&profile->samples, err);
 }
 
 void profile_free(struct profile *profile)
 {
 	vec_free(&profile->ranges);
 	vec_free(&profile->edges);
+	samples_free(&profile->samples);
 }

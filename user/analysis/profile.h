@@ -4,6 +4,7 @@
 #define ANALYSIS_PROFILE_H
 
 #include "analysis/losses.h"
+#include "analysis/samples.h"
 #include "arch/arch.h"
 #include "image/space.h"
 
@@ -39,6 +40,7 @@ struct profile {
 	VEC(struct edge_count) edges;	/* likewise */
 	u64 instructions;
 	u64 cycles; /* zero unless they were traced */
+	struct samples samples;
 };
 
 /* Decodes all of @input. The results point into it. */

@@ -29,6 +29,8 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 			     "record that program by itself, as its owner" },
 	[GAP_STOPPED] = { "stopped", "tracing ended before the command did",
 			  "let the command finish, and keep the machine awake" },
+	[GAP_SAMPLES_LOST] = { "samples-lost", "the recorder fell behind and samples were dropped",
+			       "sample less often, or record with a larger buffer" },
 	[GAP_OTHER] = { "other", "the recorder reports a loss of a kind that is not known here",
 			"use a newer tracetool to see its cause" },
 	[GAP_NO_DATA] = { "no-data", "the file announces trace that it does not hold",

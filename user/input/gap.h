@@ -20,6 +20,7 @@ enum gap_reason {
 	GAP_NO_SOURCE,
 	GAP_PRIVILEGED,
 	GAP_STOPPED,
+	GAP_SAMPLES_LOST,
 	GAP_OTHER,
 	GAP_NO_DATA,
 	GAP_TRUNCATED,
@@ -42,7 +43,7 @@ struct gap {
 	enum gap_reason reason;
 	s32 cpu;   /* or NO_CPU */
 	u64 bytes; /* of trace */
-	u64 instructions;
+	u64 instructions, samples;
 	u64 time_start, time_end; /* nanoseconds, on the recording's clock */
 	bool has_address;
 	u64 address;		   /* where decoding stopped */

@@ -93,6 +93,7 @@ void input_close(struct input *input)
 		input->format->close(input);
 	if (open->probe.file && open->probe.file != stdin)
 		fclose(open->probe.file);
+	sample_stream_free(&input->samples);
 	machine_free(input->machine);
 	free(input->path);
 	free(open);

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Every input becomes the same thing: sources, chunks of their trace, gaps, and a machine that
- * holds the threads and address spaces. It is read once, from start to end.
+ * Every input becomes the same thing: sources, chunks of their trace, samples, gaps, and a machine
+ * that holds the threads and address spaces. It is read once, from start to end.
  */
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
 #include "image/machine.h"
 #include "input/gap.h"
+#include "input/sample.h"
 #include "input/source.h"
 
 enum framing {
@@ -84,6 +85,7 @@ struct input {
 	const char *backend;	  /* of our captures: "module" or "perf" */
 	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
 	void (*find_execs)(struct exec_search *search); /* set by a stage that can; or NULL */
+	struct sample_stream samples;
 	void *reader;
 };
 

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* From an event's name to what the kernel counts. docs/counters.md has the spellings. */
+#ifndef COUNTERS_EVENT_H
+#define COUNTERS_EVENT_H
+
+#include <linux/perf_event.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+/* An event on one PMU. Only the size, type, config and exclude fields of @attr are set. */
+struct event_part {
+	struct perf_event_attr attr;
+	const struct pmu *pmu; /* NULL if the kernel chooses it */
+};
+
+/*
+ * An event has a part for each kind of core (big.LITTLE), or for each box of an uncore unit.
+ * Its count is the sum of theirs.
+ */
+struct pmc_event {
+	char *name; /* as it was given, safe to print */
+	VEC(struct event_part) parts;
+	bool uncore;   /* it belongs to no process */
+	bool has_mode; /* the name says whether to count the kernel */
+	double scale;  /* a count times this is in @unit */
+	char unit[16]; /* empty for a plain count */
+};
+
+struct pmc_events {
+	VEC(struct pmc_event) list;
+};
+
+/*
+ * Returns 0; -ENOENT for an unknown name, with the nearest ones in @err; -EOPNOTSUPP for another
+ * processor's; or -EINVAL. Whether the kernel can count it shows only when it is opened.
+ */
+int event_parse(struct pmc_event *event, const char *text, struct error *err);
+void event_free(struct pmc_event *event);
+/* Adds those of a list with commas, as -e takes it. @events is all zeros to begin with. */
+int events_parse(struct pmc_events *events, const char *text, struct error *err);
+void events_free(struct pmc_events *events);
+
+/* Whether a thread on @cpu is counted by @part; for uncore, whether to open it on @cpu. */
+bool event_part_covers(const struct event_part *part, int cpu);
+/* Adds `:u`, which is all that an unprivileged user may count. False if it has a mode. */
+bool event_restrict_to_user(struct pmc_event *event);
+/* Explains the errno with which the kernel refused @event, and returns a negative errno. */
+int event_refused(const struct pmc_event *event, int error, struct error *err);
+
+#endif
