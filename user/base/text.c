@@ -79,3 +79,27 @@ bool text_to_size(const char *text, u64 *bytes)
 		return false;
 	return !__builtin_mul_overflow(*bytes, BIT(10 * (unit - units + 1)), bytes);
 }
+
+bool text_to_duration(const char *text, u64 *ns)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = { { "ns", 1 }, { "us", 1e3 }, { "ms", 1e6 },  { "s", 1e9 },
+		      { "", 1e9 }, { "m", 60e9 }, { "h", 3600e9 } };
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end != text + strspn(text, "0123456789."))
+		return false;
+	end += *end == ' ';
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		double total = value * units[i].ns + 0.5;
+
+		if (!strcasecmp(end, units[i].name) && total >= 1 && total < (double)INT64_MAX) {
+			*ns = (u64)total;
+			return true;
+		}
+	}
+	return false;
+}

@@ -14,5 +14,7 @@ char *text_clean(char *text);
 bool text_to_number(const char *text, u64 *value);
 /* The same, with an optional K, M or G. */
 bool text_to_size(const char *text, u64 *bytes);
+/* A positive number, perhaps with a fraction, of ns, us, ms, s, m or h. The default is s. */
+bool text_to_duration(const char *text, u64 *ns);
 
 #endif

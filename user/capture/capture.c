@@ -5,26 +5,24 @@
 #include <sys/utsname.h>
 
 #include "base/clock.h"
+#include "capture/census.h"
 #include "capture/destination.h"
-#include "capture/launch.h"
 #include "capture/sideband.h"
 
 #define INFO_MAX (64 * KIB)
-
-enum {
-	POLL_SIGNALS,
-	POLL_BACKEND,
-	/* The sideband's rings follow. */
-};
+/* How long a sample may take to reach its feed, and still be put in order. */
+#define FEED_LAG_NS (NS_PER_SECOND / 10)
+#define SAMPLE_TURN_MS 100
 
 struct capture {
 	const struct capture_options *options;
+	struct target_options target_options;
+	struct target target;
 	struct destination destination;
 	struct timeline timeline;
-	struct launch launch;
-	struct backend *backend;
-	struct sideband sideband;
-	VEC(struct pollfd) polled;
+	struct perf_rings sideband;
+	VEC(struct feed *) feeds;
+	struct feed *trace; /* one of them, or NULL */
 	bool stopping;
 };
 
@@ -55,10 +53,10 @@ static void describe(struct capture *capture)
 	uname(&host);
 	write_info(timeline, "date", (char *[]){ date, NULL });
 	write_info(timeline, "tool", (char *[]){ "tracetool", VERSION, NULL });
-	write_info(timeline, "backend", (char *[]){ (char *)capture->backend->ops->name, NULL });
 	write_info(timeline, "kernel",
 		   (char *[]){ host.sysname, host.release, host.version, host.machine, NULL });
-	write_info(timeline, "command", capture->options->argv);
+	if (capture->target_options.argv)
+		write_info(timeline, "command", capture->target_options.argv);
 	free(date);
 }
 
@@ -69,30 +67,50 @@ static int check_writes(const struct capture *capture, struct error *err)
 	return error ? destination_fail(&capture->destination, error, err) : 0;
 }
 
-static void watch(struct capture *capture, int fd)
+static int open_feeds(struct capture *capture, struct error *err)
 {
-	vec_push(&capture->polled, (struct pollfd){ .fd = fd, .events = POLLIN });
+	for (size_t i = 0; i < CAPTURE_FEEDS_MAX; i++) {
+		const struct capture_feed *wanted = &capture->options->feeds[i];
+		struct feed *feed;
+
+		if (!wanted->open)
+			continue;
+		feed = wanted->open(wanted->options, &capture->target, err);
+		if (!feed)
+			return -1;
+		vec_push(&capture->feeds, feed);
+		if (feed->traces)
+			capture->trace = feed;
+	}
+	capture->timeline.cuts = capture->trace ? capture->trace->cuts : CUTS_MAPPINGS;
+	write_info(&capture->timeline, "backend",
+		   (char *[]){ (char *)(capture->trace ?: capture->feeds.at[0])->backend, NULL });
+	vec_for_each(feed, &capture->feeds)
+		if ((*feed)->ops->begin && (*feed)->ops->begin(*feed, &capture->timeline, err))
+			return -1;
+	return 0;
 }
 
-/* The child is forked first, so that it never holds the session or the file. */
+static bool is_tentative(const struct capture *capture)
+{
+	return capture->trace && capture->trace->tentative;
+}
+
+/* The child is forked first, so that it never holds a session or the file. */
 static int prepare(struct capture *capture, struct error *err)
 {
 	const struct capture_options *options = capture->options;
-	struct launch *launch = &capture->launch;
 
-	if (launch_hold(launch, options->argv, !strcmp(options->path, "-"), err))
+	capture->target_options = options->target;
+	capture->target_options.output_to_stderr |= !strcmp(options->path, "-");
+	if (target_hold(&capture->target, &capture->target_options, err) ||
+	    destination_open(&capture->destination, options->path, err) ||
+	    sideband_open(&capture->sideband, &capture->target, err))
 		return -1;
-	capture->backend = options->backend->open(&options->trace, launch->pid, err);
-	if (!capture->backend || sideband_open(&capture->sideband, launch->pid, err) ||
-	    destination_open(&capture->destination, options->path, err))
-		return -1;
-	watch(capture, launch->signals);
-	watch(capture, capture->backend->fd);
-	vec_for_each(ring, &capture->sideband.rings)
-		watch(capture, ring->fd);
-
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	describe(capture);
+	if (census_take(&capture->target, &capture->timeline, err) || open_feeds(capture, err))
+		return -1;
 	/* Find a full disk before the command runs. A pipe gets nothing until it does. */
 	if (capture->destination.temporary)
 		spool_work(&capture->timeline.spool);
@@ -104,65 +122,96 @@ struct capture *capture_start(const struct capture_options *options, struct erro
 	struct capture *capture = xnew(struct capture);
 
 	capture->options = options;
-	if (prepare(capture, err) || launch_release(&capture->launch, err)) {
+	if (prepare(capture, err) || target_release(&capture->target, err)) {
 		capture_close(capture);
 		return NULL;
 	}
-	destination_commit(&capture->destination, options->notice);
+	if (!is_tentative(capture))
+		destination_commit(&capture->destination, options->notice);
 	return capture;
+}
+
+/* All that is put in order by its time. */
+static void read_changes(struct capture *capture)
+{
+	struct record record;
+
+	sideband_read(&capture->sideband, &capture->timeline);
+	vec_for_each(feed, &capture->feeds)
+		while (!(*feed)->traces && !(*feed)->ended && (*feed)->ops->next(*feed, &record))
+			timeline_place(&capture->timeline, &record);
 }
 
 static void drain(struct capture *capture)
 {
-	struct backend *backend = capture->backend;
+	struct feed *trace = capture->trace;
+	u64 began = now();
 	struct record record;
 
-	sideband_read(&capture->sideband, &capture->timeline);
-	while (backend->ops->next(backend, &record)) {
+	read_changes(capture);
+	while (trace && !trace->ended && trace->ops->next(trace, &record)) {
 		/* Now that the segment has ended, all that its code needed has been reported. */
 		if (timeline_begins_segment(&record))
-			sideband_read(&capture->sideband, &capture->timeline);
+			read_changes(capture);
 		timeline_put(&capture->timeline, &record);
 	}
+	timeline_settle(&capture->timeline, trace ? trace->settled : began - FEED_LAG_NS);
 }
 
 static void wait_for_work(struct capture *capture, bool busy)
 {
-	if (poll(capture->polled.at, capture->polled.count, busy ? 0 : -1) <= 0)
-		return;
-	if (capture->polled.at[POLL_SIGNALS].revents)
-		launch_watch(&capture->launch);
-	/* An event whose tasks have all gone would be ready for ever. */
-	for (size_t i = POLL_BACKEND + 1; i < capture->polled.count; i++)
-		if (capture->polled.at[i].revents & POLLHUP)
-			capture->polled.at[i].fd = -1;
+	struct pollfd polled[2 + CAPTURE_FEEDS_MAX] = {
+		{ capture->target.fd, POLLIN, 0 },
+		{ capture->sideband.fd, POLLIN, 0 },
+	};
+	/* Feeds of samples wake only at a watermark. */
+	int timeout = capture->trace && capture->feeds.count == 1 ? -1 : SAMPLE_TURN_MS;
+	size_t count = 2;
+
+	vec_for_each(feed, &capture->feeds)
+		if (!(*feed)->ended)
+			polled[count++] = (struct pollfd){ (*feed)->fd, POLLIN, 0 };
+	if (poll(polled, count, busy ? 0 : timeout) > 0 && polled[0].revents)
+		target_watch(&capture->target);
 }
 
-/* The first interrupt is the command's to deal with, and how it does so is traced. */
 static int stop_if_due(struct capture *capture, struct error *err)
 {
 	struct ttr_gap rest = { .reason = TTR_GAP_STOPPED, .cpu = TTR_NONE, .pid = TTR_NONE };
 
-	if (capture->stopping || (!capture->launch.exited && capture->launch.interrupts < 2))
+	if (capture->stopping ||
+	    !(capture->target.over || (capture->trace && capture->trace->ended)))
 		return 0;
 	capture->stopping = true;
-	if (!capture->launch.exited) {
+	if (capture->target.abandoned) {
 		rest.time_start = now();
 		timeline_put(&capture->timeline, RECORD(TTR_GAP, 0, &rest));
 	}
-	return capture->backend->ops->stop(capture->backend, err);
+	vec_for_each(feed, &capture->feeds)
+		if (!(*feed)->ended && (*feed)->ops->stop(*feed, err))
+			return -1;
+	return 0;
 }
 
-static int record_trace(struct capture *capture, struct error *err)
+static bool feeds_ended(const struct capture *capture)
+{
+	vec_for_each(feed, &capture->feeds)
+		if (!(*feed)->ended)
+			return false;
+	return true;
+}
+
+static int record_feeds(struct capture *capture, struct error *err)
 {
 	bool busy = true;
 
-	while (!capture->backend->ended) {
+	while (!feeds_ended(capture)) {
 		wait_for_work(capture, busy);
 		if (stop_if_due(capture, err))
 			return -1;
 		drain(capture);
 		busy = spool_work(&capture->timeline.spool);
+		busy |= !capture->stopping && capture->trace && capture->trace->ended;
 		if (check_writes(capture, err))
 			return -1;
 	}
@@ -171,13 +220,15 @@ static int record_trace(struct capture *capture, struct error *err)
 
 static int complete_file(struct capture *capture, struct error *err)
 {
-	const struct launch *launch = &capture->launch;
+	const struct launch *launch = &capture->target.launch;
 	int error;
 
 	sideband_finish(&capture->sideband, &capture->timeline);
 	timeline_finish(&capture->timeline, now(), launch->exited ? launch->status : TTR_NONE);
 	if (check_writes(capture, err))
 		return -1;
+	if (!is_tentative(capture))
+		destination_commit(&capture->destination, capture->options->notice);
 	error = destination_close(&capture->destination);
 	return error ? destination_fail(&capture->destination, error, err) : 0;
 }
@@ -186,10 +237,11 @@ int capture_run(struct capture *capture, struct capture_summary *summary, struct
 {
 	const struct timeline *timeline = &capture->timeline;
 
-	if (record_trace(capture, err) || complete_file(capture, err))
+	if (record_feeds(capture, err) || complete_file(capture, err))
 		return -1;
 	*summary = (struct capture_summary){
-		.name = capture->destination.name,
+		.name = is_tentative(capture) ? NULL : capture->destination.name,
+		.traced = capture->trace,
 		.file_bytes = timeline->spool.writer.offset,
 		.trace_bytes = timeline->trace_bytes,
 		.gaps = timeline->gaps,
@@ -202,14 +254,13 @@ int capture_close(struct capture *capture)
 {
 	int status;
 
-	if (capture->backend)
-		capture->backend->ops->close(capture->backend);
-	sideband_close(&capture->sideband);
+	vec_for_each(feed, &capture->feeds)
+		(*feed)->ops->close(*feed);
+	vec_free(&capture->feeds);
+	perf_rings_close(&capture->sideband);
 	timeline_free(&capture->timeline);
 	destination_free(&capture->destination);
-	vec_free(&capture->polled);
-	launch_close(&capture->launch);
-	status = capture->launch.status;
+	status = target_close(&capture->target);
 	free(capture);
 	return status;
 }

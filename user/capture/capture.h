@@ -1,29 +1,36 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs a command and records its trace. */
+/* Records a target's feeds in one file, with the threads, mappings and code that they refer to. */
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
-#include "capture/backend.h"
+#include "capture/feed.h"
+
+#define CAPTURE_FEEDS_MAX 4
 
 struct capture_options {
 	const char *path; /* "-" for standard output */
-	char *const *argv;
-	const struct backend_ops *backend;
-	struct trace_options trace;
+	struct target_options target;
+	bool kernel; /* store the kernel's code and symbols too */
+	/* They are opened in order. Places may be left empty. */
+	struct capture_feed {
+		feed_open_fn *open;
+		const void *options;
+	} feeds[CAPTURE_FEEDS_MAX];
 	notice_fn *notice;
 };
 
 struct capture_summary {
-	const char *name; /* of the file; valid until capture_close() */
+	const char *name; /* of the file, until capture_close(); NULL if none was kept */
+	bool traced;
 	u64 file_bytes, trace_bytes;
 	u64 gaps, lost_bytes;
 };
 
 /* If it fails, the command has not run and no file has changed. */
 struct capture *capture_start(const struct capture_options *options, struct error *err);
-/* Records until the command exits or a second interrupt comes, and completes the file. */
+/* Records until the target is over or the trace has ended, and completes the file. */
 int capture_run(struct capture *capture, struct capture_summary *summary, struct error *err);
-/* Waits for the command, which is no longer traced, and returns its status as a shell would. */
+/* Waits for any command, which is no longer followed, and returns its status as a shell would. */
 int capture_close(struct capture *capture);
 
 #endif

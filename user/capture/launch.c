@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,38 +26,11 @@ static __attribute__((noreturn)) void run_child(int gate, char *const *argv, boo
 	_exit(STATUS_NOT_RUN);
 }
 
-/* Those that were ignored from the start, as under nohup, stay so. */
-static sigset_t watched_signals(void)
-{
-	static const int interrupts[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-	struct sigaction action;
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGCHLD);
-	for (size_t i = 0; i < ARRAY_SIZE(interrupts); i++)
-		if (!sigaction(interrupts[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(&set, interrupts[i]);
-	return set;
-}
-
-/* After the fork, so that the command inherits none of this. */
-static int prepare_signals(struct launch *launch)
-{
-	sigset_t set = watched_signals();
-
-	signal(SIGCHLD, SIG_DFL);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	launch->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	return launch->signals;
-}
-
 int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr, struct error *err)
 {
 	int ends[2];
 
-	*launch = (struct launch){ .name = argv[0], .gate = -1, .signals = -1 };
+	*launch = (struct launch){ .name = argv[0], .gate = -1 };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return fail(err, "cannot start %s: %m; check `ulimit -n`", argv[0]);
 	launch->gate = ends[0];
@@ -68,7 +40,7 @@ int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr,
 		run_child(ends[1], argv, output_to_stderr);
 	}
 	close(ends[1]);
-	if (launch->pid < 0 || prepare_signals(launch) < 0)
+	if (launch->pid < 0)
 		return fail(err, "cannot start %s: %m; check `ulimit -a`", argv[0]);
 	return 0;
 }
@@ -84,10 +56,8 @@ static const char *exec_remedy(const char *name, int error)
 
 int launch_release(struct launch *launch, struct error *err)
 {
-	sigset_t set = watched_signals();
 	int error = 0;
 
-	sigprocmask(SIG_BLOCK, &set, NULL);
 	if (send(launch->gate, "", 1, MSG_NOSIGNAL) < 0 ||
 	    recv(launch->gate, &error, sizeof(error), 0) < 0)
 		return fail(err, "%s was killed before it could start: run it again", launch->name);
@@ -101,41 +71,30 @@ static void reap(struct launch *launch, int options)
 {
 	int status;
 
-	if (launch->exited || waitpid(launch->pid, &status, options) != launch->pid)
+	if (launch->pid <= 0 || launch->exited ||
+	    waitpid(launch->pid, &status, options) != launch->pid)
 		return;
 	launch->exited = true;
 	launch->status =
 		WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-void launch_watch(struct launch *launch)
+void launch_check(struct launch *launch)
 {
-	struct signalfd_siginfo info;
+	reap(launch, WNOHANG);
+}
 
-	while (read(launch->signals, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD) {
-			reap(launch, WNOHANG);
-			continue;
-		}
-		launch->interrupts++;
-		/* A terminal signals the whole process group, so the command has had it already. */
-		if (!launch->exited &&
-		    (info.ssi_code != SI_KERNEL || getpgid(launch->pid) != getpgrp()))
-			kill(launch->pid, info.ssi_signo);
-	}
+/* A terminal signals the whole process group, so the command has had it already. */
+void launch_signal(const struct launch *launch, int number, bool from_terminal)
+{
+	if (launch->pid > 0 && !launch->exited &&
+	    (!from_terminal || getpgid(launch->pid) != getpgrp()))
+		kill(launch->pid, number);
 }
 
 void launch_close(struct launch *launch)
 {
-	sigset_t set = watched_signals();
-
-	if (launch->gate >= 0)
+	if (launch->name && launch->gate >= 0)
 		close(launch->gate);
-	if (launch->signals >= 0) {
-		launch_watch(launch);
-		close(launch->signals);
-	}
-	sigprocmask(SIG_UNBLOCK, &set, NULL);
-	if (launch->pid > 0)
-		reap(launch, 0);
+	reap(launch, 0);
 }

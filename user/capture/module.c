@@ -4,14 +4,14 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "capture/backend.h"
 #include "capture/module_control.h"
+#include "capture/trace.h"
 #include "uapi/linux/tracetool.h"
 
 #define SINKS_MAX 4096
 
 struct module {
-	struct backend backend;
+	struct feed feed;
 	struct module_control control;
 	struct tracetool_ring_control *ring;
 	size_t mapped_size;
@@ -30,9 +30,9 @@ struct module {
 	struct ttr_register registers[7];
 };
 
-static struct module *module_of(struct backend *backend)
+static struct module *module_of(struct feed *feed)
 {
-	return container_of(backend, struct module, backend);
+	return container_of(feed, struct module, feed);
 }
 
 /* The module gives zero for no process or thread. */
@@ -129,7 +129,7 @@ static struct record convert_clock(struct module *module, const struct tracetool
 /* If the module ends by itself, the rest of the run is a gap. */
 static struct record convert_end(struct module *module, const struct tracetool_end *from)
 {
-	module->backend.ended = true;
+	module->feed.ended = true;
 	if (from->reason == TRACETOOL_END_STOPPED)
 		return (struct record){ 0 };
 	module->fixed.gap = (struct ttr_gap){
@@ -163,9 +163,9 @@ static struct record convert(struct module *module, const void *from)
 	}
 }
 
-static bool module_next(struct backend *backend, struct record *record)
+static bool module_next(struct feed *feed, struct record *record)
 {
-	struct module *module = module_of(backend);
+	struct module *module = module_of(feed);
 	struct tracetool_ring_control *ring = module->ring;
 	const u8 *data = (const u8 *)ring + ring->data_offset;
 
@@ -187,14 +187,14 @@ static bool module_next(struct backend *backend, struct record *record)
 	return true;
 }
 
-static int module_stop(struct backend *backend, struct error *err)
+static int module_stop(struct feed *feed, struct error *err)
 {
-	return module_control_stop(&module_of(backend)->control, err);
+	return module_control_stop(&module_of(feed)->control, err);
 }
 
-static void module_close(struct backend *backend)
+static void module_close(struct feed *feed)
 {
-	struct module *module = module_of(backend);
+	struct module *module = module_of(feed);
 
 	if (module->ring)
 		munmap(module->ring, module->mapped_size);
@@ -215,34 +215,30 @@ static int map_ring(struct module *module, u64 size, struct error *err)
 	return 0;
 }
 
-static u32 trace_flags(const struct trace_options *options)
+static u32 trace_flags(const struct trace_options *options, const struct target *target)
 {
-	return TRACETOOL_TRACE_ON_EXEC | TRACETOOL_TRACE_SWITCHES |
+	return TRACETOOL_TRACE_SWITCHES |
+	       (target->scope == TARGET_COMMAND ? TRACETOOL_TRACE_ON_EXEC : 0) |
 	       (options->timestamps ? TRACETOOL_TRACE_TIMESTAMPS : 0) |
 	       (options->cycles ? TRACETOOL_TRACE_CYCLES : 0) |
 	       (options->return_stack ? TRACETOOL_TRACE_RETURN_STACK : 0);
 }
 
-static struct backend *module_open(const struct trace_options *options, s32 pid, struct error *err)
+struct feed *trace_open(const void *trace_options, const struct target *target, struct error *err)
 {
+	static const struct feed_ops ops = { module_next, module_stop, module_close, NULL };
+	const struct trace_options *options = trace_options;
 	struct module *module = xnew(struct module);
 	struct module_control *control = &module->control;
 
 	if (module_control_open(control, err) ||
 	    module_control_setup(control, options->buffer_size, err) ||
 	    map_ring(module, options->buffer_size, err) ||
-	    module_control_trace(control, pid, trace_flags(options), err)) {
-		module_close(&module->backend);
+	    module_control_trace(control, target->pid, trace_flags(options, target), err)) {
+		module_close(&module->feed);
 		return NULL;
 	}
-	module->backend = (struct backend){ .ops = &module_backend, .fd = control->session };
-	return &module->backend;
+	module->feed = (struct feed){ &ops, "module", control->session, .traces = true,
+				      .cuts = CUTS_EXECS };
+	return &module->feed;
 }
-
-const struct backend_ops module_backend = {
-	.name = "module",
-	.open = module_open,
-	.next = module_next,
-	.stop = module_stop,
-	.close = module_close,
-};

@@ -4,6 +4,7 @@
 struct code_range {
 	struct ttr_map map;
 	bool hidden;
+	bool stale; /* it is from before a deferred exec */
 };
 
 typedef VEC(struct code_range) range_list;
@@ -11,7 +12,8 @@ typedef VEC(struct code_range) range_list;
 struct process_code {
 	s32 pid;
 	u32 threads;
-	bool listed;	   /* in overlaps->hiding */
+	u64 hiding_since; /* its last such change; zero unless it is in overlaps->hiding */
+	bool exec_deferred;
 	range_list ranges; /* in order, and apart */
 };
 
@@ -20,11 +22,11 @@ void overlaps_init(struct overlaps *overlaps)
 	*overlaps = (struct overlaps){ .processes = TABLE(struct process_code, pid) };
 }
 
-static void list_as_hiding(struct overlaps *overlaps, struct process_code *process)
+static void list_as_hiding(struct overlaps *overlaps, struct process_code *process, u64 time)
 {
-	if (!process->listed)
+	if (!process->hiding_since)
 		vec_push(&overlaps->hiding, process);
-	process->listed = true;
+	process->hiding_since = time;
 }
 
 static struct ttr_map part_of(const struct ttr_map *map, u64 start, u64 end)
@@ -33,30 +35,16 @@ static struct ttr_map part_of(const struct ttr_map *map, u64 start, u64 end)
 				 map->image };
 }
 
-static void add_part(range_list *list, const struct ttr_map *map, u64 start, u64 end, bool hidden)
+static void add_part(range_list *list, struct code_range range, u64 start, u64 end)
 {
+	range.map = part_of(&range.map, start, end);
 	if (start < end)
-		vec_push(list, (struct code_range){ part_of(map, start, end), hidden });
+		vec_push(list, range);
 }
 
 static bool same_code(const struct ttr_map *a, const struct ttr_map *b)
 {
 	return a->image == b->image && a->offset - a->start == b->offset - b->start;
-}
-
-static size_t first_ending_after(const range_list *list, u64 address)
-{
-	size_t low = 0, high = list->count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (list->at[middle].map.end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
 }
 
 /* Replaces the ranges from @first up to @last. */
@@ -72,30 +60,30 @@ static void splice_ranges(range_list *list, size_t first, size_t last, const ran
 	list->count += after;
 }
 
-void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, bool within,
-		  map_list *hidden)
+void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
 {
 	struct process_code *process = table_get(&overlaps->processes, &map->pid);
 	range_list *list = &process->ranges, parts = { 0 };
-	size_t first = first_ending_after(list, map->start), last = first;
+	size_t first = vec_partition(list, range, range->map.end <= map->start), last = first;
+	struct code_range plain = { .map = *map };
 	u64 done = map->start;
 
 	for (; last < list->count && list->at[last].map.start < map->end; last++) {
 		const struct code_range *old = &list->at[last];
 		u64 start = max(old->map.start, map->start), end = min(old->map.end, map->end);
-		bool hide = within && (old->hidden || !same_code(&old->map, map));
+		bool hide = time && (old->hidden || !same_code(&old->map, map));
 
-		add_part(&parts, &old->map, old->map.start, start, old->hidden);
-		add_part(&parts, map, done, start, false);
-		add_part(&parts, map, start, end, hide);
+		add_part(&parts, *old, old->map.start, start);
+		add_part(&parts, plain, done, start);
+		add_part(&parts, (struct code_range){ *map, .hidden = hide }, start, end);
 		if (hide) {
 			vec_push(hidden, part_of(map, start, end));
-			list_as_hiding(overlaps, process);
+			list_as_hiding(overlaps, process, time);
 		}
-		add_part(&parts, &old->map, end, old->map.end, old->hidden);
+		add_part(&parts, *old, end, old->map.end);
 		done = end;
 	}
-	add_part(&parts, map, done, map->end, false);
+	add_part(&parts, plain, done, map->end);
 	splice_ranges(list, first, last, &parts);
 	vec_free(&parts);
 }
@@ -114,8 +102,9 @@ void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork)
 		vec_push(&child->ranges, *range);
 		vec_last(&child->ranges)->map.pid = fork->pid;
 	}
-	if (parent->listed)
-		list_as_hiding(overlaps, child);
+	child->exec_deferred = parent->exec_deferred;
+	if (parent->hiding_since)
+		list_as_hiding(overlaps, child, parent->hiding_since);
 }
 
 void overlaps_exec(struct overlaps *overlaps, s32 pid)
@@ -124,6 +113,21 @@ void overlaps_exec(struct overlaps *overlaps, s32 pid)
 
 	process->threads = 1;
 	process->ranges.count = 0;
+	process->exec_deferred = false;
+}
+
+bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time)
+{
+	struct process_code *process = table_get(&overlaps->processes, &pid);
+
+	if (!process->ranges.count)
+		return false;
+	vec_for_each(range, &process->ranges)
+		range->stale = true;
+	process->threads = 1;
+	process->exec_deferred = true;
+	list_as_hiding(overlaps, process, time);
+	return true;
 }
 
 void overlaps_exit(struct overlaps *overlaps, s32 pid)
@@ -134,17 +138,35 @@ void overlaps_exit(struct overlaps *overlaps, s32 pid)
 		vec_free(&process->ranges);
 }
 
-void overlaps_reveal(struct overlaps *overlaps, map_list *shown)
+static void reveal(struct process_code *process, pid_list *emptied, map_list *shown)
 {
-	vec_for_each(process, &overlaps->hiding) {
-		vec_for_each(range, &(*process)->ranges) {
-			if (range->hidden)
-				vec_push(shown, range->map);
-			range->hidden = false;
-		}
-		(*process)->listed = false;
+	size_t kept = 0;
+
+	if (process->exec_deferred && process->threads)
+		vec_push(emptied, process->pid);
+	vec_for_each(range, &process->ranges) {
+		if (range->stale)
+			continue;
+		if (range->hidden || process->exec_deferred)
+			vec_push(shown, range->map);
+		process->ranges.at[kept++] = (struct code_range){ .map = range->map };
 	}
-	overlaps->hiding.count = 0;
+	process->ranges.count = kept;
+	process->exec_deferred = false;
+	process->hiding_since = 0;
+}
+
+void overlaps_reveal(struct overlaps *overlaps, u64 time, pid_list *emptied, map_list *shown)
+{
+	size_t kept = 0;
+
+	vec_for_each(process, &overlaps->hiding) {
+		if ((*process)->hiding_since <= time)
+			reveal(*process, emptied, shown);
+		else
+			overlaps->hiding.at[kept++] = *process;
+	}
+	overlaps->hiding.count = kept;
 }
 
 void overlaps_free(struct overlaps *overlaps)

@@ -10,6 +10,7 @@
 #include "format/ttr.h"
 
 typedef VEC(struct ttr_map) map_list;
+typedef VEC(s32) pid_list;
 
 struct overlaps {
 	struct table processes;
@@ -18,16 +19,23 @@ struct overlaps {
 
 void overlaps_init(struct overlaps *overlaps);
 /*
- * Notes that @map holds code. If it was made @within a segment, adds to @hidden the parts of it
- * that replace other code.
+ * Notes that @map holds code. If it was made within a segment, at a @time that is not zero, adds
+ * to @hidden the parts of it that replace other code.
  */
-void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, bool within,
-		  map_list *hidden);
+void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
 void overlaps_exit(struct overlaps *overlaps, s32 pid);
-/* Adds to @shown what is really mapped at the hidden addresses, which are then hidden no more. */
-void overlaps_reveal(struct overlaps *overlaps, map_list *shown);
+/*
+ * For an exec within a segment: the old program's code stays beside the new until it is revealed.
+ * Returns false if there is none.
+ */
+bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time);
+/*
+ * For processes that have hidden nothing since @time: adds to @emptied those with a deferred exec,
+ * and to @shown what must be mapped after that for the file to say what is really there.
+ */
+void overlaps_reveal(struct overlaps *overlaps, u64 time, pid_list *emptied, map_list *shown);
 void overlaps_free(struct overlaps *overlaps);
 
 #endif

@@ -2,19 +2,15 @@
 #include "capture/sideband.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
-#include <unistd.h>
 
-#include "base/clock.h"
+#include "capture/procfs.h"
 
 /* What perf_event_mlock_kb allows each CPU by default. */
 #define RING_SIZE (512 * KIB)
-#define RECORD_MAX (UINT16_MAX + 1)
 
-/* The UAPI header gives these layouts only in comments. Each record ends with its time. */
+/* The UAPI header gives these layouts only in comments. */
 struct perf_mmap2 {
 	struct perf_event_header header;
 	u32 pid, tid;
@@ -45,27 +41,29 @@ struct perf_task {
 	u32 pid, parent_pid, tid, parent_tid;
 };
 
-struct perf_lost {
-	struct perf_event_header header;
-	u64 id, count;
-};
-
-static size_t mapping_size(void)
+static int explain(const struct target *target, struct error *err)
 {
-	return getpagesize() + RING_SIZE;
+	if (errno == EACCES || errno == EPERM)
+		return fail(err, "no permission to follow %s mappings: run as root",
+			    target->scope == TARGET_COMMAND ? "the command's" :
+			    target->scope == TARGET_PROCESS ? "that process's" :
+							      "every process's");
+	if (errno == ESRCH)
+		return fail(err, "process %d has exited: give the ID of one that runs",
+			    target->pid);
+	if (errno == EMFILE)
+		return fail(err, "process %d has too many threads to follow: raise `ulimit -Hn`",
+			    target->pid);
+	return fail(
+		err,
+		"cannot follow mappings: %m; Linux 6.1 or later with CONFIG_PERF_EVENTS is needed");
 }
 
-static int open_event(s32 pid, s32 cpu)
+int sideband_open(struct perf_rings *sideband, const struct target *target, struct error *err)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = PERF_SAMPLE_TIME,
-		.read_format = PERF_FORMAT_LOST,
-		.disabled = 1,
-		.enable_on_exec = 1,
-		.inherit = 1,
 		.exclude_kernel = 1,
 		.mmap = 1,
 		.mmap2 = 1,
@@ -73,56 +71,20 @@ static int open_event(s32 pid, s32 cpu)
 		.comm = 1,
 		.comm_exec = 1,
 		.task = 1,
-		.sample_id_all = 1,
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC_RAW,
 		/* Wake for every record: a mapped file may soon be gone. */
 		.watermark = 1,
 		.wakeup_watermark = 1,
 	};
-
-	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
-static int open_ring(struct sideband *sideband, s32 pid, s32 cpu, struct error *err)
-{
-	int fd = open_event(pid, cpu);
-	void *control;
-
-	if (fd < 0 && (errno == EACCES || errno == EPERM))
-		return fail(err, "no permission to follow the command's mappings: run as root");
-	if (fd < 0)
-		return fail(
-			err,
-			"cannot follow the command's mappings: %m; Linux 6.1 or later with CONFIG_PERF_EVENTS is needed");
-	control = mmap(NULL, mapping_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (control == MAP_FAILED) {
-		error_format(err, "cannot map a perf buffer: %m; raise kernel.perf_event_mlock_kb");
-		close(fd);
-		return -1;
-	}
-	vec_push(&sideband->rings, (struct sideband_ring){ fd, cpu, .control = control });
-	return 0;
-}
-
-int sideband_open(struct sideband *sideband, s32 pid, struct error *err)
-{
 	int cpus = get_nprocs_conf();
 
-	sideband->record = xcalloc(1, RECORD_MAX);
-	/* Offline CPUs too, which may come online. */
+	perf_rings_init(sideband, RING_SIZE, 0);
+	/* Even for a few CPUs' trace, since code is mapped on any. An offline one may come online.
+	 */
 	for (int cpu = 0; cpu < cpus; cpu++)
-		if (open_ring(sideband, pid, cpu, err))
-			return -1;
+		if (perf_rings_add(sideband, &attr, target, cpu) && errno != ENODEV)
+			return sideband->unmapped ? perf_rings_fail_map(err) : explain(target, err);
+	perf_rings_start(sideband, target);
 	return 0;
-}
-
-static void strip_suffix(char *text, const char *suffix)
-{
-	size_t length = strlen(text), cut = strlen(suffix);
-
-	if (length > cut && !strcmp(text + length - cut, suffix))
-		text[length - cut] = '\0';
 }
 
 static void read_mmap2(struct timeline *timeline, struct perf_mmap2 *event, u64 time)
@@ -134,10 +96,9 @@ static void read_mmap2(struct timeline *timeline, struct perf_mmap2 *event, u64 
 		.end = event->address + event->length,
 		.offset = event->offset,
 		.shared = event->flags & MAP_SHARED,
-		.name = event->name,
+		.name = procfs_plain_path(event->name),
 	};
 
-	strip_suffix(event->name, " (deleted)");
 	if (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		mapping.build_id.size = min(event->build_id_size, sizeof(event->build_id));
 		memcpy(mapping.build_id.bytes, event->build_id, mapping.build_id.size);
@@ -171,94 +132,47 @@ static void read_task(struct timeline *timeline, const struct perf_task *event, 
 	timeline_change(timeline, &change);
 }
 
-static void report_lost(struct sideband_ring *ring, struct timeline *timeline, u64 count, u64 time)
+static void report_lost(struct timeline *timeline, const struct perf_ring *ring, u64 time)
 {
-	struct ttr_gap gap = { .time_start = ring->time,
+	struct ttr_gap gap = { .time_start = ring->time_before,
 			       .reason = TTR_GAP_SIDEBAND_LOST,
 			       .cpu = ring->cpu,
 			       .pid = TTR_NONE };
 
-	ring->lost += count;
 	timeline_change(timeline, &(struct change){ time, TTR_GAP, .gap = gap });
 }
 
-static void read_record(struct sideband_ring *ring, struct timeline *timeline, void *record)
+static void read_record(struct timeline *timeline, const struct perf_ring *ring, void *record)
 {
-	const struct perf_event_header *header = record;
-	u64 time = load_le64((u8 *)record + header->size - sizeof(time));
-
-	switch (header->type) {
+	switch (((const struct perf_event_header *)record)->type) {
 	case PERF_RECORD_MMAP2:
-		read_mmap2(timeline, record, time);
+		read_mmap2(timeline, record, ring->time);
 		break;
 	case PERF_RECORD_COMM:
-		read_comm(timeline, record, time);
+		read_comm(timeline, record, ring->time);
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		read_task(timeline, record, time);
+		read_task(timeline, record, ring->time);
 		break;
 	case PERF_RECORD_LOST:
-		report_lost(ring, timeline, ((struct perf_lost *)record)->count, time);
+		report_lost(timeline, ring, ring->time);
 		break;
 	}
-	ring->time = time;
 }
 
-/* Records are aligned, so a header never wraps. Returns the size. */
-static size_t copy_record(const struct perf_event_mmap_page *control, u64 position, void *to)
+void sideband_read(struct perf_rings *sideband, struct timeline *timeline)
 {
-	const u8 *data = (const u8 *)control + control->data_offset;
-	size_t at = position % RING_SIZE;
-	size_t size = ((const struct perf_event_header *)(data + at))->size;
-	size_t first = min(size, RING_SIZE - at);
-
-	memcpy(mempcpy(to, data + at, first), data, size - first);
-	return size;
+	perf_rings_refresh(sideband);
+	vec_for_each(ring, &sideband->all)
+		for (void *record; (record = perf_rings_next(sideband, ring));)
+			read_record(timeline, ring, record);
 }
 
-static void read_ring(struct sideband_ring *ring, struct timeline *timeline, void *record)
+void sideband_finish(struct perf_rings *sideband, struct timeline *timeline)
 {
-	/* Pairs with the barrier in the kernel's perf_output_put_handle(). */
-	u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-	u64 tail = ring->control->data_tail;
-
-	while (tail < head) {
-		tail += copy_record(ring->control, tail, record);
-		/* Pairs with the kernel's test for room in __perf_output_begin(). */
-		__atomic_store_n(&ring->control->data_tail, tail, __ATOMIC_RELEASE);
-		read_record(ring, timeline, record);
-	}
-}
-
-void sideband_read(struct sideband *sideband, struct timeline *timeline)
-{
-	vec_for_each(ring, &sideband->rings)
-		read_ring(ring, timeline, sideband->record);
-}
-
-/* The kernel writes LOST only before a CPU's next record, which may never come. */
-void sideband_finish(struct sideband *sideband, struct timeline *timeline)
-{
-	struct {
-		u64 value, lost;
-	} counts;
-
 	sideband_read(sideband, timeline);
-	vec_for_each(ring, &sideband->rings)
-		if (read(ring->fd, &counts, sizeof(counts)) == sizeof(counts) &&
-		    counts.lost > ring->lost)
-			report_lost(ring, timeline, counts.lost - ring->lost,
-				    clock_ns(CLOCK_MONOTONIC_RAW));
-}
-
-void sideband_close(struct sideband *sideband)
-{
-	vec_for_each(ring, &sideband->rings) {
-		munmap(ring->control, mapping_size());
-		close(ring->fd);
-	}
-	vec_free(&sideband->rings);
-	free(sideband->record);
-	sideband->record = NULL;
+	vec_for_each(ring, &sideband->all)
+		if (perf_ring_lost_at_end(ring))
+			report_lost(timeline, ring, ring->time);
 }

@@ -8,13 +8,12 @@
 struct spool_job {
 	STAILQ_ENTRY(spool_job) link;
 	struct image_copy *copy; /* or else @record */
-	struct record record;
-	u8 bytes[];
+	struct record *record;
 };
 
 static size_t job_size(const struct record *record)
 {
-	return sizeof(struct spool_job) + record->fixed_size + record->tail_size;
+	return sizeof(struct spool_job) + sizeof(*record) + record->fixed_size + record->tail_size;
 }
 
 void spool_init(struct spool *spool, int fd)
@@ -33,7 +32,8 @@ static void drop_first(struct spool *spool)
 		spool->images--;
 		image_copy_free(job->copy);
 	} else {
-		spool->bytes -= job_size(&job->record);
+		spool->bytes -= job_size(job->record);
+		free(job->record);
 	}
 	free(job);
 }
@@ -44,7 +44,7 @@ static void write_records(struct spool *spool, size_t bytes)
 	size_t goal = spool->bytes - min(bytes, spool->bytes);
 
 	while (spool->bytes > goal && !STAILQ_FIRST(&spool->jobs)->copy) {
-		writer_put(&spool->writer, &STAILQ_FIRST(&spool->jobs)->record);
+		writer_put(&spool->writer, STAILQ_FIRST(&spool->jobs)->record);
 		drop_first(spool);
 	}
 }
@@ -68,21 +68,12 @@ static void enqueue(struct spool *spool, struct spool_job *job)
 		step(spool);
 }
 
-static struct spool_job *copy_record(const struct record *record)
-{
-	struct spool_job *job = xrealloc(NULL, 1, job_size(record));
-	u8 *tail = job->bytes + record->fixed_size;
-
-	*job = (struct spool_job){ .record = *record };
-	if (record->fixed_size)
-		job->record.fixed = memcpy(job->bytes, record->fixed, record->fixed_size);
-	if (record->tail_size)
-		job->record.tail = memcpy(tail, record->tail, record->tail_size);
-	return job;
-}
-
 void spool_put(struct spool *spool, const struct record *record)
 {
+	struct spool_job *job;
+
+	if (spool->divert && spool->divert(spool->context, record))
+		return;
 	/* More goes out than comes in, so the queue ends however fast trace arrives. */
 	write_records(spool, 2 * job_size(record));
 	if (STAILQ_EMPTY(&spool->jobs)) {
@@ -90,7 +81,9 @@ void spool_put(struct spool *spool, const struct record *record)
 		return;
 	}
 	spool->bytes += job_size(record);
-	enqueue(spool, copy_record(record));
+	job = xnew(struct spool_job);
+	job->record = record_copy(record);
+	enqueue(spool, job);
 }
 
 void spool_put_image(struct spool *spool, struct image_copy *copy)

@@ -18,6 +18,9 @@ struct spool {
 	struct packer packer;
 	STAILQ_HEAD(, spool_job) jobs;
 	size_t bytes, images; /* that wait */
+	/* If it is set, it sees each record first, and returns true for one that it takes. */
+	bool (*divert)(void *context, const struct record *record);
+	void *context;
 };
 
 void spool_init(struct spool *spool, int fd);

@@ -6,7 +6,7 @@
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
 {
-	*timeline = (struct timeline){ 0 };
+	*timeline = (struct timeline){ .cuts = CUTS_EXECS };
 	spool_init(&timeline->spool, fd);
 	image_store_init(&timeline->images, &timeline->spool, notice);
 	overlaps_init(&timeline->overlaps);
@@ -16,6 +16,11 @@ void timeline_change(struct timeline *timeline, const struct change *change)
 {
 	vec_push(&timeline->pending, *change);
 	vec_last(&timeline->pending)->order = timeline->arrivals++;
+}
+
+void timeline_place(struct timeline *timeline, const struct record *record)
+{
+	timeline_change(timeline, &(struct change){ record->time, .record = record_copy(record) });
 }
 
 /*
@@ -69,19 +74,26 @@ static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start,
 
 static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
 {
+	bool within = timeline->cuts < CUTS_MAPPINGS && change->time > time_start;
 	struct ttr_map code = change->map;
 	map_list hidden = { 0 };
 
-	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, &change->map));
 	code.end = change->code_end;
-	overlaps_map(&timeline->overlaps, &code, change->time > time_start, &hidden);
+	/* What is not code must not cover code that ran earlier in the segment. */
+	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, within ? &code : &change->map));
+	overlaps_map(&timeline->overlaps, &code, within ? change->time : 0, &hidden);
 	vec_for_each(map, &hidden)
 		hide(timeline, map, time_start, change->time);
 	vec_free(&hidden);
 }
 
-static void write_thread(struct timeline *timeline, const struct change *change)
+static void write_thread(struct timeline *timeline, const struct change *change, u64 time_start)
 {
+	bool within = timeline->cuts < CUTS_EXECS && change->time > time_start;
+
+	if (change->type == TTR_EXEC && within &&
+	    overlaps_defer_exec(&timeline->overlaps, change->thread.pid, change->time))
+		return;
 	if (change->type == TTR_EXEC)
 		overlaps_exec(&timeline->overlaps, change->thread.pid);
 	else if (change->type == TTR_EXIT)
@@ -93,6 +105,11 @@ static void write_thread(struct timeline *timeline, const struct change *change)
 
 static void write_change(struct timeline *timeline, const struct change *change, u64 time_start)
 {
+	if (change->record) {
+		timeline_put(timeline, change->record);
+		free(change->record);
+		return;
+	}
 	switch (change->type) {
 	case TTR_MAP:
 		write_map(timeline, change, time_start);
@@ -105,17 +122,24 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		write_gap(timeline, change->time, &change->gap);
 		break;
 	default:
-		write_thread(timeline, change);
+		write_thread(timeline, change, time_start);
 	}
 }
 
 static void reveal(struct timeline *timeline, u64 time)
 {
+	pid_list emptied = { 0 };
 	map_list shown = { 0 };
 
-	overlaps_reveal(&timeline->overlaps, &shown);
+	overlaps_reveal(&timeline->overlaps, time, &emptied, &shown);
+	vec_for_each(pid, &emptied) {
+		struct ttr_thread thread = { *pid, *pid };
+
+		spool_put(&timeline->spool, RECORD(TTR_EXEC, time, &thread));
+	}
 	vec_for_each(map, &shown)
 		spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
+	vec_free(&emptied);
 	vec_free(&shown);
 }
 
@@ -133,12 +157,19 @@ static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end)
 	size_t done = 0;
 
 	reveal(timeline, time_start);
-	vec_sort(&timeline->pending, change_order);
+	if (timeline->arrivals_sorted != timeline->arrivals)
+		vec_sort(&timeline->pending, change_order);
+	timeline->arrivals_sorted = timeline->arrivals;
 	while (done < timeline->pending.count && changes[done].time <= time_end)
 		write_change(timeline, &changes[done++], time_start);
 	timeline->pending.count -= done;
 	if (done)
 		memmove(changes, changes + done, timeline->pending.count * sizeof(*changes));
+}
+
+void timeline_settle(struct timeline *timeline, u64 time)
+{
+	catch_up(timeline, time, time);
 }
 
 bool timeline_begins_segment(const struct record *record)
@@ -185,6 +216,8 @@ void timeline_finish(struct timeline *timeline, u64 time, s32 status)
 
 void timeline_free(struct timeline *timeline)
 {
+	vec_for_each(change, &timeline->pending)
+		free(change->record);
 	vec_free(&timeline->pending);
 	overlaps_free(&timeline->overlaps);
 	image_store_free(&timeline->images);

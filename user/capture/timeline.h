@@ -6,6 +6,7 @@
 #ifndef CAPTURE_TIMELINE_H
 #define CAPTURE_TIMELINE_H
 
+#include "capture/feed.h"
 #include "capture/image_store.h"
 #include "capture/overlaps.h"
 
@@ -19,9 +20,10 @@ struct change {
 		struct ttr_fork fork;
 		struct ttr_gap gap;
 	};
-	char name[16]; /* of TTR_NAME */
-	u64 code_end;  /* of TTR_MAP: the rest of the mapping is not code */
-	u64 order;     /* of arrival, which settles equal times */
+	char name[16];	       /* of TTR_NAME */
+	u64 code_end;	       /* of TTR_MAP: the rest of the mapping is not code */
+	struct record *record; /* in place of all those: a copy, from timeline_place() */
+	u64 order;	       /* of arrival, which settles equal times */
 };
 
 struct timeline {
@@ -29,7 +31,8 @@ struct timeline {
 	struct image_store images;
 	struct overlaps overlaps;
 	VEC(struct change) pending;
-	u64 arrivals;
+	u64 arrivals, arrivals_sorted;
+	enum feed_cuts cuts;
 	u64 trace_bytes, gaps, lost_bytes;
 };
 
@@ -39,6 +42,11 @@ void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
 void timeline_change(struct timeline *timeline, const struct change *change);
 /* Opens the file at once, while it can still be found. */
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
+
+/* Takes a record, such as a sample, that must stand among the changes at its time. */
+void timeline_place(struct timeline *timeline, const struct record *record);
+/* Writes what waits up to @time, before which no segment that is still to come begins. */
+void timeline_settle(struct timeline *timeline, u64 time);
 
 /* Whether @record is the first of a segment, which is what a sink wrote between two stops. */
 bool timeline_begins_segment(const struct record *record);

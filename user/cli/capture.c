@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
-
 #include "base/text.h"
-#include "capture/capture.h"
+#include "capture/trace.h"
 #include "cli/commands.h"
+#include "cli/record.h"
+#include "cli/target.h"
 #include "uapi/linux/tracetool.h"
 
 #define DEFAULT_BUFFER_SIZE (32 * MIB)
 
 enum {
-	OPTION_BUFFER_SIZE = 256,
+	OPTION_BUFFER_SIZE = OPTION_AFTER_TARGET,
 	OPTION_TIMESTAMPS,
 	OPTION_CYCLES,
 	OPTION_RETURN_STACK,
+};
+
+struct request {
+	struct capture_options capture;
+	struct trace_options trace;
 };
 
 static const char help[] =
@@ -46,7 +51,35 @@ static bool parse_buffer_size(const char *text, u64 *size)
 	return true;
 }
 
-static int parse(int argc, char **argv, struct capture_options *options)
+static int take_option(struct request *request, int option)
+{
+	struct trace_options *trace = &request->trace;
+
+	switch (option) {
+	case 'o':
+		request->capture.path = optarg;
+		return *optarg ? STATUS_DONE : cli_usage("-o needs a file's name");
+	case OPTION_BUFFER_SIZE:
+		if (!parse_buffer_size(optarg, &trace->buffer_size))
+			return cli_usage("--buffer-size takes a size from 64K to 1G, not %s",
+					 optarg);
+		break;
+	case OPTION_TIMESTAMPS:
+		trace->timestamps = true;
+		break;
+	case OPTION_CYCLES:
+		trace->cycles = true;
+		break;
+	case OPTION_RETURN_STACK:
+		trace->return_stack = true;
+		break;
+	default:
+		return target_option(&request->capture.target, option);
+	}
+	return STATUS_DONE;
+}
+
+static int parse(int argc, char **argv, struct request *request)
 {
 	static const struct option table[] = {
 		{ "output", required_argument, NULL, 'o' },
@@ -54,75 +87,27 @@ static int parse(int argc, char **argv, struct capture_options *options)
 		{ "timestamps", no_argument, NULL, OPTION_TIMESTAMPS },
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
-		{ 0 },
+		TARGET_OPTIONS,
 	};
-	struct trace_options *trace = &options->trace;
 
-	for (int option; (option = cli_option(argc, argv, "+o:", table)) != -1;) {
-		if (option == 'o')
-			options->path = optarg;
-		if (option == OPTION_BUFFER_SIZE && !parse_buffer_size(optarg, &trace->buffer_size))
-			return cli_usage("--buffer-size takes a size from 64K to 1G, not %s",
-					 optarg);
-		trace->timestamps |= option == OPTION_TIMESTAMPS;
-		trace->cycles |= option == OPTION_CYCLES;
-		trace->return_stack |= option == OPTION_RETURN_STACK;
-	}
-	if (!*options->path)
-		return cli_usage("-o needs a file's name");
-	if (optind == argc)
-		return cli_usage("give a command to trace, after --");
-	options->argv = argv + optind;
-	return STATUS_DONE;
-}
-
-static const char *size_text(char text[16], u64 bytes)
-{
-	if (bytes < MIB)
-		snprintf(text, 16, "%.1f KiB", (double)bytes / KIB);
-	else
-		snprintf(text, 16, "%.1f MiB", (double)bytes / MIB);
-	return text;
-}
-
-static void show_summary(const struct capture_summary *summary)
-{
-	char trace[16], file[16], lost[16], gaps[128] = "no gaps";
-
-	if (summary->gaps)
-		snprintf(gaps, sizeof(gaps),
-			 "%" PRIu64 " gap%s%s%s, which `tracetool report` explains", summary->gaps,
-			 summary->gaps > 1 ? "s" : "", summary->lost_bytes ? " of at least " : "",
-			 summary->lost_bytes ? size_text(lost, summary->lost_bytes) : "");
-	notify(cli_notice, "wrote %s to %s: %s of trace, %s", size_text(file, summary->file_bytes),
-	       summary->name, size_text(trace, summary->trace_bytes), gaps);
+	for (int option; (option = cli_option(argc, argv, "+o:" TARGET_LETTERS, table)) != -1;)
+		if (take_option(request, option))
+			return STATUS_USAGE;
+	return target_operands(&request->capture.target, argc, argv);
 }
 
 static int run(int argc, char **argv)
 {
-	struct capture_options options = {
-		.path = DEFAULT_CAPTURE,
-		.backend = &module_backend,
-		.trace.buffer_size = DEFAULT_BUFFER_SIZE,
-		.notice = cli_notice,
+	struct request request = {
+		.capture = { .path = DEFAULT_CAPTURE, .notice = cli_notice },
+		.trace = { .buffer_size = DEFAULT_BUFFER_SIZE, .notice = cli_notice },
 	};
-	struct capture_summary summary;
-	struct capture *capture;
-	struct error err;
-	int status = parse(argc, argv, &options);
+	int status = parse(argc, argv, &request);
 
 	if (status)
 		return status;
-	capture = capture_start(&options, &err);
-	if (!capture)
-		return cli_fail(&err);
-	if (capture_run(capture, &summary, &err)) {
-		status = cli_fail(&err);
-		capture_close(capture);
-		return status;
-	}
-	show_summary(&summary);
-	return capture_close(capture);
+	request.capture.feeds[0] = (struct capture_feed){ trace_open, &request.trace };
+	return cli_record(&request.capture);
 }
 
 const struct command capture_command = {

@@ -3,6 +3,22 @@
 
 #include <xxhash.h>
 
+#include "base/memory.h"
+
+struct record *record_copy(const struct record *record)
+{
+	struct record *copy =
+		xrealloc(NULL, 1, sizeof(*copy) + record->fixed_size + record->tail_size);
+	u8 *fixed = (u8 *)(copy + 1), *tail = fixed + record->fixed_size;
+
+	*copy = *record;
+	if (record->fixed_size)
+		copy->fixed = memcpy(fixed, record->fixed, record->fixed_size);
+	if (record->tail_size)
+		copy->tail = memcpy(tail, record->tail, record->tail_size);
+	return copy;
+}
+
 /*
  * Each part's hash seeds the next, so the parts need not be adjacent in memory. The first seed is
  * the offset, which catches a whole record that was dropped, repeated or moved.

@@ -20,6 +20,9 @@ struct record {
 			   .fixed_size = sizeof(*(part)), \
 			   __VA_ARGS__ })
 
+/* One allocation that holds both parts too, for free(). */
+struct record *record_copy(const struct record *record);
+
 /* The header, with its checksum, of @record when it stands at @offset in the file. */
 struct ttr_header record_header(const struct record *record, u64 offset);
 /* The start of a file of @version. */

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+#include "capture/census.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+
+enum {
+	FIELD_START,
+	FIELD_END,
+	FIELD_PERMISSIONS,
+	FIELD_OFFSET,
+	FIELD_DEVICE,
+	FIELD_INODE,
+	FIELD_COUNT
+};
+
+/* "ffff9a2c0000-ffff9a447000 r-xp 00000000 00:02 315      /lib/libc.so.6" */
+static bool parse_code(char *line, struct code_mapping *mapping)
+{
+	const char *fields[FIELD_COUNT];
+
+	line[strcspn(line, "\n")] = '\0';
+	for (int i = 0; i < FIELD_COUNT; i++)
+		fields[i] = strsep(&line, i == FIELD_START ? "-" : " ");
+	if (!line || !strchr(fields[FIELD_PERMISSIONS], 'x'))
+		return false;
+	line += strspn(line, " ");
+	mapping->start = strtoull(fields[FIELD_START], NULL, 16);
+	mapping->end = strtoull(fields[FIELD_END], NULL, 16);
+	mapping->shared = strchr(fields[FIELD_PERMISSIONS], 's');
+	mapping->offset = strtoull(fields[FIELD_OFFSET], NULL, 16);
+	mapping->inode = strtoull(fields[FIELD_INODE], NULL, 10);
+	mapping->name = *line ? procfs_plain_path(line) : "//anon";
+	return true;
+}
+
+/* Returns the number of executable mappings, or -1 with errno. */
+static int add_mappings(struct timeline *timeline, u64 time, s32 pid, s32 tid)
+{
+	struct code_mapping mapping = { .time = time, .pid = pid };
+	char *path = xasprintf("/proc/%d/task/%d/maps", pid, tid), *line = NULL;
+	FILE *file = fopen(path, "re");
+	size_t size = 0;
+	int count = 0;
+
+	free(path);
+	if (!file)
+		return -1;
+	while (getline(&line, &size, file) > 0) {
+		if (!parse_code(line, &mapping))
+			continue;
+		timeline_map(timeline, &mapping);
+		count++;
+	}
+	free(line);
+	fclose(file);
+	return count;
+}
+
+static void add_name(struct timeline *timeline, u64 time, s32 pid, s32 tid, const char *name)
+{
+	struct change change = { time, TTR_NAME, .thread = { pid, tid } };
+
+	snprintf(change.name, sizeof(change.name), "%s", name);
+	timeline_change(timeline, &change);
+}
+
+static void add_thread(struct timeline *timeline, u64 time, s32 pid, s32 tid)
+{
+	char *name = procfs_line("/proc/%d/task/%d/comm", pid, tid);
+	struct change change = { time, TTR_FORK, .fork = { pid, tid, pid, pid } };
+
+	if (tid == pid)
+		change = (struct change){ time, TTR_EXEC, .thread = { pid, pid } };
+	timeline_change(timeline, &change);
+	add_name(timeline, time, pid, tid, name ?: "");
+	free(name);
+}
+
+/*
+ * It is dated before the reading, so whatever changes meanwhile is applied on top. A main thread
+ * that has exited shows no mappings, and the others are then asked.
+ */
+static int add_process(struct timeline *timeline, s32 pid)
+{
+	u64 time = clock_ns(CLOCK_MONOTONIC_RAW);
+	id_list threads = procfs_threads(pid);
+	bool denied = false;
+	int mappings = 0;
+
+	vec_for_each(tid, &threads) {
+		add_thread(timeline, time, pid, *tid);
+		if (mappings <= 0)
+			mappings = add_mappings(timeline, time, pid, *tid);
+		denied = mappings < 0 && errno == EACCES;
+	}
+	vec_free(&threads);
+	return denied ? -1 : 0;
+}
+
+static void add_all(struct timeline *timeline)
+{
+	id_list processes = procfs_processes();
+
+	add_name(timeline, clock_ns(CLOCK_MONOTONIC_RAW), 0, 0, "swapper");
+	vec_for_each(pid, &processes)
+		add_process(timeline, *pid);
+	vec_free(&processes);
+}
+
+int census_take(const struct target *target, struct timeline *timeline, struct error *err)
+{
+	if (target->scope == TARGET_CPUS)
+		add_all(timeline);
+	if (target->scope == TARGET_PROCESS && add_process(timeline, target->pid))
+		return fail(err, "no permission to read the mappings of process %d: run as root",
+			    target->pid);
+	return 0;
+}

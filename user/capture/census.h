@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The threads and mappings that were there before the sideband began to report, from /proc. */
+#ifndef CAPTURE_CENSUS_H
+#define CAPTURE_CENSUS_H
+
+#include "capture/timeline.h"
+
+/* Call it once the sideband is open, so that nothing falls between the two. */
+int census_take(const struct target *target, struct timeline *timeline, struct error *err);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that write a capture file have in common. */
+#ifndef CLI_RECORD_H
+#define CLI_RECORD_H
+
+#include "capture/capture.h"
+
+/* Records to the end, sums it up on standard error, and gives the exit status. */
+int cli_record(const struct capture_options *options);
+
+#endif
