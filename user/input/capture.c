@@ -13,7 +13,10 @@
 struct capture_reader {
 	struct capture_stream stream;
 	struct capture_images images;
-	enum capture_result header; /* what came of reading the file's header */
+	/* What came of reading up to the first item, which is done on opening. */
+	enum capture_result first;
+	struct input_item first_item;
+	struct error first_error;
 	bool has_trace, has_end, finished;
 	u64 trace_time; /* the end of the last trace */
 	char backend[16];
@@ -247,15 +250,30 @@ static enum capture_result advance(struct input *input, struct input_item *item,
 	return result ? result : read_record(input, &record, item, err);
 }
 
+static enum capture_result read_item(struct input *input, struct input_item *item,
+				     struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+	enum capture_result result = reader->first;
+
+	if (result == CAPTURE_ITEM)
+		*item = reader->first_item;
+	else if (result == CAPTURE_FAILED)
+		*err = reader->first_error;
+	reader->first = CAPTURE_OK;
+	while (result == CAPTURE_OK)
+		result = advance(input, item, err);
+	return result;
+}
+
 static int capture_next(struct input *input, struct input_item *item, struct error *err)
 {
 	struct capture_reader *reader = input->reader;
-	enum capture_result result = reader->header;
+	enum capture_result result;
 
 	if (reader->finished)
 		return 0;
-	while (result == CAPTURE_OK)
-		result = advance(input, item, err);
+	result = read_item(input, item, err);
 	if (result == CAPTURE_ITEM)
 		return 1;
 
@@ -286,8 +304,13 @@ static int capture_open(struct input *input, const struct input_probe *probe, st
 
 	input->reader = reader;
 	reader->images.machine = input->machine;
-	reader->header = capture_stream_open(&reader->stream, probe->file, err);
-	return reader->header == CAPTURE_FAILED ? -1 : 0;
+	reader->first = capture_stream_open(&reader->stream, probe->file, err);
+	if (reader->first == CAPTURE_FAILED)
+		return -1;
+	/* What describes the whole run stands first, and is known from now on. */
+	if (reader->first == CAPTURE_OK)
+		reader->first = read_item(input, &reader->first_item, &reader->first_error);
+	return 0;
 }
 
 static void capture_close(struct input *input)
