@@ -7,6 +7,7 @@ obj-m := tracetool.o
 
 tracetool-y := $(addprefix kmod/,main.o error.o netlink.o session.o ring.o trace.o follow.o \
 	power.o swap.o unit.o pace.o store.o gaps.o switches.o drain.o)
+tracetool-y += $(addprefix kmod/counters/,counters.o pmc.o samples.o)
 
 ccflags-y := -I$(src)/include/uapi -I$(src)/kmod
 

@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include <net/genetlink.h>
 
+#include "counters/counters.h"
 #include "netlink.h"
 #include "session.h"
 
@@ -15,6 +16,8 @@
 	 TRACETOOL_TRACE_RETURN_STACK | TRACETOOL_TRACE_SWITCHES)
 #define CYCLE_THRESHOLD_DEFAULT 256
 #define CYCLE_THRESHOLD_MAX 4095
+
+static struct genl_family family;
 
 typedef int command_fn(struct tt_session *session, struct nlattr **attrs, struct tt_error *err);
 
@@ -120,7 +123,9 @@ static int request_run(struct genl_info *info, struct tt_error *err)
 	struct tt_session *session = file ? tt_session_of(file) : NULL;
 	int ret;
 
-	if (session)
+	if (session && info->genlhdr->cmd >= ARRAY_SIZE(commands))
+		ret = tt_session_count(session, &family, info, err);
+	else if (session)
 		ret = commands[info->genlhdr->cmd](session, info->attrs, err);
 	else
 		ret = tt_fail(err, -EBADF, "the request names no session: give a descriptor of %s",
@@ -174,6 +179,14 @@ static const struct genl_ops operations[] = {
 	OPERATION(TRACETOOL_CMD_SETUP, setup_policy),
 	OPERATION(TRACETOOL_CMD_TRACE, trace_policy),
 	OPERATION(TRACETOOL_CMD_STOP, stop_policy),
+	OPERATION(TRACETOOL_CMD_PMC_ALLOCATE, tt_allocate_policy),
+	OPERATION(TRACETOOL_CMD_PMC_RELEASE, tt_counter_policy),
+	OPERATION(TRACETOOL_CMD_PMC_ATTACH, tt_attach_policy),
+	OPERATION(TRACETOOL_CMD_PMC_DETACH, tt_attach_policy),
+	OPERATION(TRACETOOL_CMD_PMC_START, tt_counter_policy),
+	OPERATION(TRACETOOL_CMD_PMC_STOP, tt_counter_policy),
+	OPERATION(TRACETOOL_CMD_PMC_READ, tt_counter_policy),
+	OPERATION(TRACETOOL_CMD_PMC_WRITE, tt_write_policy),
 };
 
 static struct genl_family family __ro_after_init = {

@@ -4,6 +4,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "counters/counters.h"
 #include "session.h"
 #include "trace.h"
 
@@ -12,6 +13,7 @@ struct tt_session {
 	struct mutex lock; /* one command at a time */
 	struct tt_ring *ring;
 	struct tt_trace *trace;
+	struct tt_counters *counters;
 };
 
 static struct tt_ring *session_ring(struct tt_session *session)
@@ -59,6 +61,8 @@ static int session_make_trace(struct tt_session *session, pid_t pid,
 
 	if (!session->ring)
 		return tt_fail(err, -EINVAL, "the session has no ring: set it up first");
+	if (session->counters)
+		return tt_fail(err, -EINVAL, "a session with counters cannot trace: open another");
 	if (session->trace)
 		return tt_fail(err, -EINVAL, "a session traces only once: open another");
 	trace = tt_trace_start(session->ring, pid, options, err);
@@ -91,6 +95,29 @@ int tt_session_stop(struct tt_session *session, struct tt_error *err)
 	return 0;
 }
 
+static int session_make_counters(struct tt_session *session, struct tt_error *err)
+{
+	if (!session->ring)
+		return tt_fail(err, -EINVAL, "the session has no ring: set it up first");
+	if (session->trace)
+		return tt_fail(err, -EINVAL, "a session that traces cannot count: open another");
+	if (!session->counters)
+		session->counters = tt_counters_create(session->ring);
+	return session->counters ? 0 : tt_fail(err, -ENOMEM, "no memory for counters");
+}
+
+int tt_session_count(struct tt_session *session, const struct genl_family *family,
+		     struct genl_info *info, struct tt_error *err)
+{
+	int ret;
+
+	mutex_lock(&session->lock);
+	ret = session_make_counters(session, err) ?:
+		      tt_counters_request(session->counters, family, info, err);
+	mutex_unlock(&session->lock);
+	return ret;
+}
+
 static int session_open(struct inode *inode, struct file *file)
 {
 	struct tt_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
@@ -108,6 +135,8 @@ static int session_release(struct inode *inode, struct file *file)
 
 	if (session->trace)
 		tt_trace_destroy(session->trace);
+	if (session->counters)
+		tt_counters_destroy(session->counters);
 	if (session->ring)
 		tt_ring_destroy(session->ring);
 	kfree(session);

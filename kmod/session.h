@@ -6,6 +6,8 @@
 #include "hardware.h"
 
 struct file;
+struct genl_family;
+struct genl_info;
 struct tt_session;
 
 int tt_session_init(void);
@@ -17,5 +19,8 @@ int tt_session_setup(struct tt_session *session, size_t ring_size, struct tt_err
 int tt_session_trace(struct tt_session *session, pid_t pid, const struct tt_trace_options *options,
 		     struct tt_error *err);
 int tt_session_stop(struct tt_session *session, struct tt_error *err);
+/* Any TRACETOOL_CMD_PMC_* command. */
+int tt_session_count(struct tt_session *session, const struct genl_family *family,
+		     struct genl_info *info, struct tt_error *err);
 
 #endif

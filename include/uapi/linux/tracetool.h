@@ -204,7 +204,6 @@ enum tracetool_record_type {
 	TRACETOOL_RECORD_END,
 	/* See linux/tracetool_pmc.h. */
 	TRACETOOL_RECORD_SAMPLE,
-	TRACETOOL_RECORD_SAMPLES_LOST,
 };
 
 #define TRACETOOL_RECORD_ALIGN 8
