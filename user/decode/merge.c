@@ -6,6 +6,7 @@
 #include "decode/cursor.h"
 #include "decode/decode.h"
 #include "decode/pipeline.h"
+#include "decode/probes.h"
 
 /* Sources are put in order as long as they lie no further apart in the input than this. */
 #define WINDOW_ROUNDS 96
@@ -18,6 +19,10 @@ struct decoder {
 	struct cursor *current;	   /* the last to give one, and not in the heap */
 	struct job *gap_job;	   /* likewise */
 	struct event gap_event;
+
+	/* If set, it gives the events, and the rest is empty: so it costs the usual path nothing.
+	 */
+	struct probes *probes;
 };
 
 struct stream_cursor {
@@ -25,7 +30,7 @@ struct stream_cursor {
 	struct cursor cursor;
 };
 
-struct decoder *decoder_open(struct input *input, const struct decode_options *options)
+static struct decoder *open_merged(struct input *input, const struct decode_options *options)
 {
 	struct decoder *decoder = xnew(struct decoder);
 
@@ -34,9 +39,23 @@ struct decoder *decoder_open(struct input *input, const struct decode_options *o
 	return decoder;
 }
 
+struct decoder *decoder_open(struct input *input, const struct decode_options *options)
+{
+	struct decoder *merged = open_merged(input, options), *outer;
+
+	if (!input->probes.count)
+		return merged;
+	outer = xnew(struct decoder);
+	outer->probes = probes_open(merged, &input->probes);
+	return outer;
+}
+
 void decoder_close(struct decoder *decoder)
 {
-	pipeline_close(&decoder->pipeline);
+	if (decoder->probes)
+		probes_close(decoder->probes);
+	else
+		pipeline_close(&decoder->pipeline);
 	table_clear(&decoder->cursors);
 	vec_free(&decoder->heap);
 	free(decoder);
@@ -127,6 +146,8 @@ static __attribute__((noinline)) int next_slowly(struct decoder *decoder,
 {
 	struct pipeline *pipeline = &decoder->pipeline;
 
+	if (decoder->probes)
+		return probes_next(decoder->probes, event, err);
 	if (decoder->gap_job)
 		retire(decoder, decoder->gap_job);
 	if (decoder->current) {

@@ -16,6 +16,7 @@ _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "these structures are the file's
 #define TTR_RECORD_MAX MIB
 #define TTR_PIECE_MAX MIB /* of an image, unpacked */
 #define TTR_BUILD_ID_MAX 64
+#define TTR_PROBES_MAX 65536
 
 struct ttr_file_header {
 	u8 magic[8];
@@ -48,6 +49,8 @@ enum ttr_type {
 	TTR_EXEC = 13,
 	TTR_EXIT = 14,
 	TTR_SWITCH = 15,
+	TTR_TRIGGER = 20,
+	TTR_PROBE = 21,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
 };
@@ -202,6 +205,34 @@ struct ttr_fork {
 struct ttr_switch {
 	s32 cpu;
 	s32 pid, tid; /* TTR_NONE if what runs now is not traced */
+	u32 reserved;
+};
+
+enum ttr_trigger_kind {
+	TTR_TRIGGER_CRASH = 1,
+	TTR_TRIGGER_EXIT = 2,
+	TTR_TRIGGER_SIGNAL = 3,
+	TTR_TRIGGER_ENTRY = 4,
+	TTR_TRIGGER_DURATION = 5,
+};
+
+#define TTR_TRIGGER_FAULT_ADDRESS 1U /* @fault_address is known */
+
+/* The tail is an array of u64: the PC, and the return addresses that frame pointers led to. */
+struct ttr_trigger {
+	u64 kept, overwritten; /* bytes of trace */
+	u64 duration, limit;
+	u64 fault_address;
+	s32 pid, tid;
+	u32 kind;
+	s32 signal;
+	u32 flags;
+	u32 reserved;
+};
+
+struct ttr_probe {
+	u64 offset;
+	u32 image;
 	u32 reserved;
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "input/capture_images.h"
+#include "input/capture_trigger.h"
 
 /* The machine remembers every change, for decoder threads that lag behind. */
 #define CHANGES_MAX (1U << 24)
@@ -17,7 +18,7 @@ struct capture_reader {
 	enum capture_result first;
 	struct input_item first_item;
 	struct error first_error;
-	bool has_trace, has_end, finished;
+	bool is_open, has_trace, has_end, finished;
 	u64 trace_time; /* the end of the last trace */
 	char backend[16];
 };
@@ -219,6 +220,11 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_CLOCK:
 		read_clock(input, record);
 		break;
+	case TTR_TRIGGER:
+		return reader->is_open ? CAPTURE_DAMAGED : capture_trigger_read(input, record);
+	case TTR_PROBE:
+		return reader->is_open ? CAPTURE_DAMAGED :
+					 capture_probe_read(input, &reader->images, record);
 	case TTR_END:
 		reader->has_end = true;
 		break;
@@ -310,6 +316,7 @@ static int capture_open(struct input *input, const struct input_probe *probe, st
 	/* What describes the whole run stands first, and is known from now on. */
 	if (reader->first == CAPTURE_OK)
 		reader->first = read_item(input, &reader->first_item, &reader->first_error);
+	reader->is_open = true;
 	return 0;
 }
 
@@ -319,6 +326,8 @@ static void capture_close(struct input *input)
 
 	capture_stream_close(&reader->stream);
 	capture_images_free(&reader->images);
+	vec_free(&input->trigger.chain);
+	vec_free(&input->probes);
 	free(reader);
 }
 

@@ -10,6 +10,7 @@
 #include "input/gap.h"
 #include "input/sample.h"
 #include "input/source.h"
+#include "input/trigger.h"
 
 enum framing {
 	FRAMING_NONE,	 /* the bytes of a buffer's only source */
@@ -86,6 +87,8 @@ struct input {
 	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
 	void (*find_execs)(struct exec_search *search); /* set by a stage that can; or NULL */
 	struct sample_stream samples;
+	struct trigger trigger;
+	probe_sites probes; /* known as soon as it is open */
 	void *reader;
 };
 

@@ -1,0 +1,338 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A uprobe is a breakpoint, so the trace shows an exception at its address. The kernel then either
+ * steps a copy of the displaced instruction in a slot that cannot be read, or simulates it, which
+ * leaves no trace but the address at which the thread resumes. Both are rewritten here as a fault
+ * that returns to the instruction, which then runs in its own place.
+ *
+ * The thread may resume on another CPU, in another segment. So this works on the merged events,
+ * whose order depends on the input alone, and the flow machine knows nothing of probes.
+ */
+#include "decode/probes.h"
+
+#include "decode/decode.h"
+
+#define SLOTS_NAME "[uprobes]"
+#define INSN_SIZE 4 /* Linux has no uprobes for AArch32 tasks */
+#define KERNEL_HALF BIT(55)
+
+enum progress {
+	UNSEEN,	 /* since the trace began or some was lost: it may be in any probe's slot */
+	RUNNING, /* in its own code */
+	TRAPPED, /* by an exception at @pc, which has not run */
+	STEPPING,
+	STEPPED, /* but still in the slot */
+};
+
+struct probed_thread {
+	s32 tid;
+	enum progress progress;
+	u64 losses; /* that @progress takes account of */
+	u64 pc, slot;
+	struct track track; /* at the exception */
+	u64 early_target;   /* a return to user space whose context is still to come; or zero */
+};
+
+struct probes {
+	struct decoder *merged;
+	struct table sites, threads;
+	struct probed_thread *recent;
+	u64 losses, latest_time;
+	struct cache *cache; /* of the displaced instructions */
+
+	VEC(struct event) queue;
+	size_t given;
+	bool ended;
+};
+
+struct probes *probes_open(struct decoder *merged, const probe_sites *sites)
+{
+	struct probes *probes = xnew(struct probes);
+
+	probes->merged = merged;
+	probes->sites = TABLE(struct probe_site, offset);
+	probes->threads = TABLE(struct probed_thread, tid);
+	probes->cache = cache_new();
+	vec_for_each(site, sites)
+		table_get(&probes->sites, site);
+	return probes;
+}
+
+void probes_close(struct probes *probes)
+{
+	decoder_close(probes->merged);
+	table_clear(&probes->sites);
+	table_clear(&probes->threads);
+	cache_free(probes->cache);
+	vec_free(&probes->queue);
+	free(probes);
+}
+
+static bool is_probed(const struct probes *probes, const struct code *code, u64 address)
+{
+	const struct mapping *mapping = code_mapping(code, address, NULL);
+
+	return mapping && code->aarch64 &&
+	       table_find(&probes->sites,
+			  &(struct probe_site){ mapping->image, mapping_offset(mapping, address) });
+}
+
+static bool is_slot(const struct code *code, u64 address)
+{
+	const struct mapping *mapping = code_mapping(code, address, NULL);
+
+	return mapping && !strcmp(mapping->image->name, SLOTS_NAME);
+}
+
+/* Trace units differ in the type that they give a BRK, but these come before it executes. */
+static bool may_be_breakpoint(const struct event *event)
+{
+	return event->exception_class != EXCEPTION_IS_CALL && event->number != EXCEPTION_IRQ &&
+	       event->number != EXCEPTION_FIQ && event->number != EXCEPTION_SYSTEM_ERROR &&
+	       event->number != EXCEPTION_DEBUG_HALT &&
+	       event->number != EXCEPTION_INSTRUCTION_FAULT;
+}
+
+/* The kernel simulates what depends on the PC. */
+static bool is_simulated(const struct code *code, u64 pc, const struct insn *insn)
+{
+	u8 bytes[INSN_SIZE];
+	u64 data;
+
+	code_read(code, pc, bytes, sizeof(bytes));
+	return insn->waypoint == WAYPOINT_BRANCH || insn_data_address(ISA_A64, bytes, pc, &data);
+}
+
+static bool follows_call(const struct code *code, u64 address)
+{
+	struct insn insn;
+
+	return code_insn(code, address - INSN_SIZE, &insn) && insn.kind == INSN_CALL;
+}
+
+/* If not, a signal's handler has come between. */
+static bool can_lead_to(const struct code *code, u64 pc, const struct insn *insn, u64 address)
+{
+	if (insn->waypoint != WAYPOINT_BRANCH)
+		return address == pc + INSN_SIZE;
+	if (insn->indirect)
+		return insn->kind != INSN_RETURN || follows_call(code, address);
+	return address == insn->target || (insn->conditional && address == pc + INSN_SIZE);
+}
+
+static void put(struct probes *probes, const struct track *track, enum event_kind kind, u64 value)
+{
+	vec_push(&probes->queue, (struct event){ .kind = kind, .track = track, .value = value });
+}
+
+/* @cut is for a conditional branch whose outcome is not known. */
+static void put_insn(struct probes *probes, const struct track *track, u64 pc, bool taken, bool cut)
+{
+	const struct code *code = cache_code(probes->cache, &track->runner.code);
+
+	vec_push(&probes->queue,
+		 (struct event){ .kind = EVENT_RANGE,
+				 .track = track,
+				 .block = cache_span(probes->cache, code, pc, pc + INSN_SIZE, cut),
+				 .taken = taken });
+}
+
+/* It ran, but the trace does not go on from it. */
+static void put_last_insn(struct probes *probes, const struct track *track, u64 pc,
+			  const struct insn *insn)
+{
+	put(probes, track, EVENT_TARGET, pc);
+	put_insn(probes, track, pc, true, insn->conditional);
+	put(probes, track, EVENT_STOP, 0);
+}
+
+static void resume_after_simulation(struct probes *probes, const struct track *track, u64 pc,
+				    u64 address)
+{
+	const struct code *code = &track->runner.code;
+	struct insn insn;
+
+	if (!code_insn(code, pc, &insn)) {
+		put(probes, track, EVENT_TARGET, address);
+	} else if (can_lead_to(code, pc, &insn, address)) {
+		put(probes, track, EVENT_TARGET, pc);
+		put_insn(probes, track, pc, !insn.conditional || address == insn.target, false);
+		if (insn.indirect)
+			put(probes, track, EVENT_TARGET, address);
+	} else {
+		if (is_simulated(code, pc, &insn)) {
+			put_last_insn(probes, track, pc, &insn);
+			put(probes, track, EVENT_START, 0);
+		}
+		put(probes, track, EVENT_TARGET, address);
+	}
+}
+
+static bool is_in_its_slot(const struct probed_thread *thread, u64 address)
+{
+	return thread->progress >= STEPPING && address - thread->slot <= INSN_SIZE;
+}
+
+/* Whether @address is in a slot whose probe was hit before the trace that there is. */
+static bool is_in_lost_slot(const struct probed_thread *thread, const struct track *track,
+			    u64 address)
+{
+	return thread->progress == UNSEEN && is_slot(&track->runner.code, address);
+}
+
+static void resume(struct probes *probes, struct probed_thread *thread, const struct track *track,
+		   u64 address)
+{
+	if (thread->progress == TRAPPED && is_slot(&track->runner.code, address)) {
+		thread->progress = STEPPING;
+		thread->slot = address;
+	}
+	if (is_in_its_slot(thread, address)) {
+		put(probes, track, EVENT_TARGET, thread->pc + (address - thread->slot));
+	} else if (thread->progress == TRAPPED && address != thread->pc) {
+		resume_after_simulation(probes, track, thread->pc, address);
+		thread->progress = RUNNING;
+	} else if (!is_in_lost_slot(thread, track, address)) {
+		put(probes, track, EVENT_TARGET, address);
+	}
+}
+
+static void take_exception(struct probes *probes, struct probed_thread *thread, struct event event)
+{
+	const struct track *track = event.track;
+
+	if (is_in_lost_slot(thread, track, event.value))
+		return;
+	probes->latest_time = max(probes->latest_time, track->time);
+	if (is_in_its_slot(thread, event.value)) {
+		/* A fault or an interrupt returns to the slot's start, and the step to its end. */
+		if (thread->progress == STEPPING && event.value != thread->slot) {
+			put_insn(probes, track, thread->pc, true, false);
+			thread->progress = STEPPED;
+		}
+		event.value = thread->pc + (event.value - thread->slot);
+	} else if (may_be_breakpoint(&event) &&
+		   is_probed(probes, &track->runner.code, event.value)) {
+		thread->progress = TRAPPED;
+		thread->pc = event.value;
+		thread->track = *track;
+	} else {
+		thread->progress = RUNNING;
+	}
+	vec_push(&probes->queue, event);
+}
+
+static struct probed_thread *thread_of(struct probes *probes, const struct track *track)
+{
+	struct probed_thread *thread = probes->recent;
+
+	if (!thread || thread->tid != track->runner.tid)
+		thread = probes->recent = table_get(&probes->threads, &track->runner.tid);
+	if (thread->losses != probes->losses)
+		*thread = (struct probed_thread){ thread->tid, UNSEEN, .losses = probes->losses };
+	return thread;
+}
+
+/* Whether it is a gap still. A slot's code is always missing. */
+static bool take_gap(struct probes *probes, const struct event *event)
+{
+	const struct gap *gap = event->gap;
+	struct probed_thread *thread;
+
+	if (!event->track || !gap->has_address) {
+		probes->losses++;
+		return true;
+	}
+	thread = thread_of(probes, event->track);
+	if (is_in_its_slot(thread, gap->address) ||
+	    is_in_lost_slot(thread, event->track, gap->address))
+		return false;
+	if (!event->track->runner.el)
+		thread->progress = RUNNING;
+	return true;
+}
+
+/* The context that an exception return lands in may come after its address. */
+static bool take_from_kernel(struct probed_thread *thread, const struct event *event)
+{
+	if (event->kind != EVENT_TARGET || event->value & KERNEL_HALF || thread->progress < TRAPPED)
+		return true;
+	thread->early_target = event->value;
+	return false;
+}
+
+/* Whether @event goes on as it is. If not, the queue has what takes its place. */
+static bool take(struct probes *probes, const struct event *event)
+{
+	struct probed_thread *thread;
+
+	if (event->kind == EVENT_GAP)
+		return take_gap(probes, event);
+	thread = thread_of(probes, event->track);
+	if (event->track->runner.el)
+		return take_from_kernel(thread, event);
+	switch (event->kind) {
+	case EVENT_RANGE:
+		thread->progress = RUNNING;
+		return true;
+	case EVENT_TARGET:
+		if (thread->progress == RUNNING || event->value & KERNEL_HALF)
+			return true;
+		resume(probes, thread, event->track, event->value);
+		return false;
+	case EVENT_EXCEPTION:
+		take_exception(probes, thread, *event);
+		return false;
+	case EVENT_CONTEXT:
+		if (!thread->early_target)
+			return true;
+		vec_push(&probes->queue, *event);
+		resume(probes, thread, event->track, thread->early_target);
+		thread->early_target = 0;
+		return false;
+	default:
+		return true;
+	}
+}
+
+/* A thread that a trigger holds never resumes, but the kernel has already done its simulation. */
+static void finish_thread(struct probes *probes, struct probed_thread *thread)
+{
+	struct track *track = &thread->track;
+	struct insn insn;
+
+	if (thread->progress != TRAPPED || thread->losses != probes->losses ||
+	    !code_insn(&track->runner.code, thread->pc, &insn) ||
+	    !is_simulated(&track->runner.code, thread->pc, &insn))
+		return;
+	track->time = probes->latest_time;
+	put(probes, track, EVENT_CONTEXT, 0);
+	put(probes, track, EVENT_START, 0);
+	put_last_insn(probes, track, thread->pc, &insn);
+}
+
+static void finish(struct probes *probes)
+{
+	struct probed_thread *thread;
+
+	table_for_each(thread, &probes->threads)
+		finish_thread(probes, thread);
+	probes->ended = true;
+}
+
+int probes_next(struct probes *probes, const struct event **event, struct error *err)
+{
+	while (probes->given == probes->queue.count) {
+		int ret = probes->ended ? 0 : decoder_next(probes->merged, event, err);
+
+		if (ret < 0 || probes->ended)
+			return ret;
+		probes->given = probes->queue.count = 0;
+		if (!ret)
+			finish(probes);
+		else if (take(probes, *event))
+			return 1;
+	}
+	*event = &probes->queue.at[probes->given++];
+	return 1;
+}
