@@ -21,7 +21,7 @@ static struct note *note_get(struct table *notes, const struct image *image, u64
 	return table_get(notes, &(struct note){ .offset = offset, .image = image });
 }
 
-static struct binary *binary_get(struct table *binaries, const struct image *image)
+struct binary *binaries_get(struct table *binaries, const struct image *image)
 {
 	struct binary *binary = table_get(binaries, &image);
 	struct error not_elf;
@@ -71,7 +71,7 @@ static u64 times_taken(const struct range_count *range, const struct insn *last)
 static void add_range(struct builder *builder, const struct range_count *range)
 {
 	const struct mapping *mapping = range->mapping;
-	struct binary *binary = binary_get(builder->binaries, mapping->image);
+	struct binary *binary = binaries_get(builder->binaries, mapping->image);
 	u64 from = 0, to = NO_OFFSET;
 	struct insn last = last_instruction(range, &from);
 	u64 taken = times_taken(range, &last);
@@ -99,7 +99,7 @@ static void add_range(struct builder *builder, const struct range_count *range)
 
 static void add_edge(struct builder *builder, const struct edge_count *edge)
 {
-	struct binary *from = binary_get(builder->binaries, edge->from_mapping->image), *to;
+	struct binary *from = binaries_get(builder->binaries, edge->from_mapping->image), *to;
 	struct link link = { .from = mapping_offset(edge->from_mapping, edge->from),
 			     .to = edge->to,
 			     .to_runtime = edge->to,
@@ -107,7 +107,7 @@ static void add_edge(struct builder *builder, const struct edge_count *edge)
 
 	link.kind = note_get(&builder->indirect, from->image, link.from)->kind;
 	if (edge->to_mapping) {
-		to = binary_get(builder->binaries, edge->to_mapping->image);
+		to = binaries_get(builder->binaries, edge->to_mapping->image);
 		link.to_binary = to;
 		link.to = mapping_offset(edge->to_mapping, edge->to);
 		note_entry(to, link.to, link.kind, from->image, link.from);
@@ -117,7 +117,7 @@ static void add_edge(struct builder *builder, const struct edge_count *edge)
 
 static void add_hit(struct builder *builder, const struct sample_frame *frame)
 {
-	struct binary *binary = binary_get(builder->binaries, frame->mapping->image);
+	struct binary *binary = binaries_get(builder->binaries, frame->mapping->image);
 
 	vec_push(&binary->hits, (struct hit){ mapping_offset(frame->mapping, frame->address),
 					      frame->address, frame->self });

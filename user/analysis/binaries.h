@@ -60,6 +60,8 @@ void binaries_from_profile(struct table *binaries, const struct profile *profile
 /* An ELF file that did not run. NULL on failure. */
 struct binary *binaries_from_image(struct table *binaries, const struct image *image,
 				   struct error *err);
+/* Finds that of @image, or adds one in which nothing ran. */
+struct binary *binaries_get(struct table *binaries, const struct image *image);
 void binaries_free(struct table *binaries);
 
 bool binary_is_entry(const struct binary *binary, u64 offset);

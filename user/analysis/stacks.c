@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks.h"
+
+#include "analysis/filter.h"
+#include "analysis/steps.h"
+
+struct stack_track {
+	struct stack_thread *running; /* @last, while nothing but its ranges has come */
+	struct stack_thread *last;
+};
+
+void stacks_init(struct stacks *stacks, const struct trace_clock *clock)
+{
+	*stacks = (struct stacks){ .threads = TABLE(struct stack_thread, source), .clock = clock };
+	calls_init(&stacks->calls);
+}
+
+u64 stacks_time(const struct stacks *stacks, u64 time)
+{
+	return stacks->timed ? trace_time(stacks->clock, time) : time;
+}
+
+static void choose_unit(struct stacks *stacks, const struct track *track)
+{
+	stacks->timed = !stacks->untimed && track->time_quality != TIME_UNKNOWN;
+	if (stacks->timed)
+		stacks->calls.unit = stacks->clock->known ? UNIT_NANOSECONDS : UNIT_TICKS;
+}
+
+static struct stack_thread *thread_of(struct stacks *stacks, const struct track *track)
+{
+	s32 tid = track->runner.tid;
+	struct stack_thread key = { .tid = tid, .source = tid > 0 ? 0 : track->index };
+	struct stack_thread *thread = table_find(&stacks->threads, &key);
+
+	if (thread)
+		return thread;
+	if (!stacks->threads.entries.count)
+		choose_unit(stacks, track);
+	thread = table_get(&stacks->threads, &key);
+	thread->index = stacks->threads.entries.count - 1;
+	thread->cpu = track->source->cpu;
+	thread->first = thread->now = stacks->timed ? track->time : 0;
+	thread->broken = true;
+	return thread;
+}
+
+/* Finds the track's thread, and brings its stack to @address. */
+static struct stack_thread *arrive(struct stacks *stacks, const struct track *track, u64 address)
+{
+	struct stack_track *state = &stacks->tracks.at[track->index];
+	struct stack_thread *thread = thread_of(stacks, track);
+	struct move move = { stacks, thread, &track->runner.code, address };
+
+	thread->thread = track->runner.thread ?: thread->thread;
+	thread->broken |= thread != state->last;
+	if (thread->lost || thread->gaps_seen != stacks->gaps)
+		step_lose(&move);
+	/* A timestamp dates the end of a range, and nothing better is known of its start. */
+	if (stacks->timed && (thread->broken || !thread->frames.count)) {
+		thread->now = max(thread->now, track->time);
+		thread->first = thread->first ?: thread->now;
+	}
+	if (thread->broken || !thread->frames.count)
+		step_follow_break(&move);
+	else
+		step_follow(&move);
+	thread->step = STEP_ON;
+	thread->broken = thread->lost = false;
+	thread->gaps_seen = stacks->gaps;
+	return state->running = state->last = thread;
+}
+
+static inline void spend(const struct stacks *stacks, struct stack_thread *thread,
+			 struct frame *top, u64 instructions, u64 end)
+{
+	top->node->self += instructions;
+	top->resume = end;
+	thread->instructions += instructions;
+	if (!stacks->timed)
+		thread->now += instructions;
+}
+
+/* Spends the parts of a block that run on into another function. Gives what is left. */
+static u64 spend_parts(struct move *move, const struct block *block)
+{
+	struct stack_thread *thread = move->thread;
+	u64 left = block->instructions;
+
+	for (struct frame *top; (top = vec_last(&thread->frames))->high < block_end(block);) {
+		const struct mapping *mapping = code_mapping(block->code, move->address, NULL);
+		size_t size;
+		const u8 *code = mapping ? mapping_code(mapping, move->address, &size) : NULL;
+		u64 part;
+
+		if (!code || top->high <= move->address)
+			break;
+		part = insn_count(code_isa(block->code, block->pc), code,
+				  min(size, top->high - move->address));
+		spend(move->stacks, thread, top, min(part, left), top->high);
+		left -= min(part, left);
+		move->address = top->high;
+		thread->step = STEP_ON;
+		step_follow(move);
+	}
+	return left;
+}
+
+static inline enum step step_of(const struct block *block, bool taken)
+{
+	static const u8 steps[][2] = {
+		[INSN_JUMP] = { STEP_JUMP, STEP_INDIRECT_JUMP },
+		[INSN_CALL] = { STEP_CALL, STEP_CALL },
+		[INSN_RETURN] = { STEP_RETURN, STEP_RETURN },
+		[INSN_EXCEPTION_RETURN] = { STEP_EXCEPTION_RETURN, STEP_EXCEPTION_RETURN },
+	};
+	/* A conditional jump matters only if it leaves the function, which its target shows. */
+	bool plain = block->conditional & !block->indirect & (block->kind == INSN_JUMP);
+
+	return steps[block->kind][block->indirect] & -(taken & block->branch & !plain);
+}
+
+static inline void add_range(struct stacks *stacks, const struct event *event)
+{
+	const struct block *block = event->block;
+	struct stack_thread *thread = stacks->tracks.at[event->track->index].running;
+	u64 start = block_start(block), end = block_end(block), left = block->instructions;
+	struct frame *top;
+
+	if (unlikely(!thread))
+		thread = arrive(stacks, event->track, start);
+	top = vec_last(&thread->frames);
+	if (thread->step != STEP_ON || start < top->low || end > top->high) {
+		struct move move = { stacks, thread, block->code, start };
+
+		step_follow(&move);
+		if (unlikely(end > vec_last(&thread->frames)->high))
+			left = spend_parts(&move, block);
+		top = vec_last(&thread->frames);
+	}
+	spend(stacks, thread, top, left, end);
+	if (stacks->timed)
+		thread->now = max(thread->now, event->track->time);
+	thread->step = step_of(block, event->taken);
+	thread->next = event->taken & block->indirect ?
+			       NO_ADDRESS :
+			       block_successor(block, event->taken) & ~THUMB;
+}
+
+static void add_exception(struct stacks *stacks, const struct event *event)
+{
+	const struct track *track = event->track;
+	struct stack_thread *thread = stacks->tracks.at[track->index].running;
+	u64 address = event->value & ~THUMB;
+	struct insn insn;
+
+	if (event->value == NO_ADDRESS)
+		address = thread ? thread->next : NO_ADDRESS;
+	/* An M-profile core may go from one handler straight to the next. */
+	if (address == NO_ADDRESS && thread && thread->step == STEP_EXCEPTION_RETURN)
+		step_leave_handler(&(struct move){ .stacks = stacks, .thread = thread });
+	if (!thread &&
+	    (address == NO_ADDRESS || !code_insn(&track->runner.code, event->value, &insn)))
+		return;
+	/* One that cuts a range short, or follows a system call, is still in that function. */
+	if (address != NO_ADDRESS &&
+	    (!thread || thread->step != STEP_ON || address != vec_last(&thread->frames)->resume)) {
+		thread = arrive(stacks, track, address);
+		vec_last(&thread->frames)->resume = address;
+	}
+	thread->step = STEP_EXCEPTION;
+	thread->next = NO_ADDRESS;
+}
+
+/* Any thread may have run in a gap that is of no one source. */
+static void lose_all(struct stacks *stacks)
+{
+	stacks->gaps++;
+	vec_for_each(state, &stacks->tracks)
+		state->running = NULL;
+}
+
+static bool is_same_thread(const struct stack_thread *thread, const struct runner *runner)
+{
+	return thread->tid == runner->tid && thread->thread == runner->thread;
+}
+
+static void add_break(struct stack_track *state, const struct event *event)
+{
+	state->running = NULL;
+	if (!state->last)
+		return;
+	/* The thread may be running on another CPU by now, and the gap be its successor's. */
+	if (event->kind == EVENT_GAP)
+		state->last->lost |=
+			state->last->tid == event->track->runner.tid || !state->last->broken;
+	else
+		state->last->broken = true;
+}
+
+static __attribute__((noinline)) void add_other(struct stacks *stacks, const struct event *event)
+{
+	struct stack_track *state = &stacks->tracks.at[event->track->index];
+	struct stack_thread *thread = state->running;
+
+	if (event->kind == EVENT_EXCEPTION)
+		add_exception(stacks, event);
+	else if (event->kind == EVENT_STOP || event->kind == EVENT_GAP)
+		add_break(state, event);
+	else if (!thread)
+		return;
+	else if (event->kind == EVENT_TARGET && thread->next == NO_ADDRESS)
+		thread->next = event->value & ~THUMB;
+	else if (event->kind == EVENT_CONTEXT && !is_same_thread(thread, &event->track->runner))
+		state->running = NULL;
+	else if (event->kind == EVENT_EXCEPTION_RETURN && thread->step != STEP_ON &&
+		 thread->step != STEP_EXCEPTION)
+		thread->step = STEP_EXCEPTION_RETURN;
+}
+
+void stacks_add(void *context, const struct event *event)
+{
+	struct stacks *stacks = context;
+
+	if (unlikely(!event->track)) {
+		lose_all(stacks);
+		return;
+	}
+	while (unlikely(stacks->tracks.count <= event->track->index))
+		vec_push(&stacks->tracks, (struct stack_track){ 0 });
+	if (event->kind != EVENT_RANGE)
+		add_other(stacks, event);
+	else if (likely(!event->suspect))
+		add_range(stacks, event);
+}
+
+const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const struct track *track)
+{
+	return track->index < stacks->tracks.count ? stacks->tracks.at[track->index].last : NULL;
+}
+
+const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid)
+{
+	return table_find(&stacks->threads, &(struct stack_thread){ .tid = tid });
+}
+
+void stacks_end(struct stacks *stacks)
+{
+	struct stack_thread *thread;
+
+	table_for_each(thread, &stacks->threads) {
+		struct move move = { .stacks = stacks, .thread = thread };
+
+		step_lose(&move);
+		frames_end(&move);
+		vec_free(&thread->frames);
+	}
+	vec_free(&stacks->tracks);
+}
+
+void stacks_free(struct stacks *stacks)
+{
+	struct stack_thread *thread;
+
+	table_for_each(thread, &stacks->threads) {
+		vec_for_each(frames, &thread->aside)
+			vec_free(frames);
+		vec_free(&thread->aside);
+		vec_free(&thread->frames);
+	}
+	table_clear(&stacks->threads);
+	vec_free(&stacks->tracks);
+	calls_free(&stacks->calls);
+}

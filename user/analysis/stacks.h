@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/* Each thread's call stack, rebuilt from the events of a trace. */
+#ifndef ANALYSIS_STACKS_H
+#define ANALYSIS_STACKS_H
+
+#include "analysis/calls.h"
+#include "decode/event.h"
+
+/* How a function came to be on the stack. */
+enum frame_entry {
+	ENTRY_UNSEEN, /* before the trace, or in a gap */
+	ENTRY_CALL,
+	ENTRY_JUMP, /* a tail call: it returns for its caller too */
+	ENTRY_SIGNAL,
+	ENTRY_SIGNAL_RETURN, /* the code that a signal handler returns to */
+	ENTRY_EXCEPTION,
+};
+
+struct frame {
+	u64 low, high; /* addresses that are known to be the routine's */
+	struct call_node *node;
+	u64 resume; /* where it goes on: after its call, or where an exception struck */
+	struct routine *routine;
+	u64 bias;     /* an address less its offset in routine->image */
+	u64 start;    /* in time */
+	u64 landmark; /* where its call of setjmp() returned */
+	enum frame_entry entry;
+	bool cut;	/* not all of this call was seen */
+	bool transient; /* a stub, which gives way to where it leads */
+	bool over;	/* an exception has passed it */
+};
+
+typedef VEC(struct frame) frames_t; /* outermost first */
+
+/* How the last instruction left. Where it led shows with the next. */
+enum step {
+	STEP_ON,
+	STEP_JUMP,
+	STEP_INDIRECT_JUMP,
+	STEP_CALL,
+	STEP_RETURN,
+	STEP_EXCEPTION,
+	STEP_EXCEPTION_RETURN,
+};
+
+struct stack_thread {
+	s32 tid;    /* or NO_TID */
+	u32 source; /* for the threads that every CPU has: the idle one, and that with no ID */
+	const struct thread *thread; /* NULL if the input does not describe it */
+	s32 cpu;		     /* where it first ran, or NO_CPU */
+	u32 index;		     /* from 0, in order of appearance */
+	u64 instructions;
+	u64 first, now; /* in time: see stacks_time() */
+
+	frames_t frames;
+	VEC(frames_t) aside; /* from before a gap or a change of stack, which it may come back to */
+	s64 level;	     /* of the innermost frame */
+	enum step step;
+	u64 next;    /* where the step leads, or NO_ADDRESS */
+	bool broken; /* what comes next may not follow on */
+	bool lost;   /* and code may have run meanwhile */
+	u64 gaps_seen;
+};
+
+/* One call, or a part of one between gaps. Callees come before their callers. */
+struct slice {
+	const struct stack_thread *thread;
+	struct routine *routine;
+	u64 start, end; /* in the unit of the calls */
+	s64 level;	/* one more than its caller's */
+	bool cut;
+};
+
+struct stacks {
+	struct calls calls;
+
+	/* Set beforehand, if at all. */
+	void (*take_slice)(void *context, const struct slice *slice);
+	void *context;
+	bool untimed; /* count time in instructions even where there are timestamps */
+
+	struct table threads; /* of struct stack_thread */
+	const struct trace_clock *clock;
+	VEC(struct stack_track) tracks;
+	u64 gaps; /* those that are of no one source */
+	bool timed;
+};
+
+/* @clock is the input's, which need not be set yet. */
+void stacks_init(struct stacks *stacks, const struct trace_clock *clock);
+/* Takes every event, in order. @stacks is a struct stacks. */
+void stacks_add(void *stacks, const struct event *event);
+/* Ends every stack. */
+void stacks_end(struct stacks *stacks);
+void stacks_free(struct stacks *stacks);
+
+/*
+ * The thread that last ran on @track, or NULL. Until stacks_end(), its @frames are its stack as
+ * of the last event. After an exception the innermost @resume is its return address, and a branch
+ * that led straight to it has been followed, even to where nothing is mapped.
+ */
+const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const struct track *track);
+/* The same by its ID, which must be above zero. */
+const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid);
+
+/* A thread's or a frame's time in the unit of the calls. */
+u64 stacks_time(const struct stacks *stacks, u64 time);
+
+#endif
