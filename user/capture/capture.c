@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "capture/census.h"
 #include "capture/destination.h"
+#include "capture/kernel_code.h"
 #include "capture/sideband.h"
 
 #define INFO_MAX (64 * KIB)
@@ -96,6 +97,18 @@ static bool is_tentative(const struct capture *capture)
 	return capture->trace && capture->trace->tentative;
 }
 
+/* Only now, since opening the feeds has patched it. Samples are of some use without it. */
+static int store_kernel(struct capture *capture, struct error *err)
+{
+	if (!capture->options->kernel || !kernel_code_store(&capture->timeline, err))
+		return 0;
+	if (capture->trace)
+		return -1;
+	notify(capture->options->notice, "the kernel's functions will have no names: %s",
+	       err->text);
+	return 0;
+}
+
 /* The child is forked first, so that it never holds a session or the file. */
 static int prepare(struct capture *capture, struct error *err)
 {
@@ -109,7 +122,8 @@ static int prepare(struct capture *capture, struct error *err)
 		return -1;
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	describe(capture);
-	if (census_take(&capture->target, &capture->timeline, err) || open_feeds(capture, err))
+	if (census_take(&capture->target, &capture->timeline, err) || open_feeds(capture, err) ||
+	    store_kernel(capture, err))
 		return -1;
 	/* Find a full disk before the command runs. A pipe gets nothing until it does. */
 	if (capture->destination.temporary)

@@ -36,10 +36,9 @@ static bool parse_code(char *line, struct code_mapping *mapping)
 	return true;
 }
 
-/* Returns the number of executable mappings, or -1 with errno. */
-static int add_mappings(struct timeline *timeline, u64 time, s32 pid, s32 tid)
+int census_mappings(s32 pid, s32 tid, mapping_fn *take, void *context)
 {
-	struct code_mapping mapping = { .time = time, .pid = pid };
+	struct code_mapping mapping = { .pid = pid };
 	char *path = xasprintf("/proc/%d/task/%d/maps", pid, tid), *line = NULL;
 	FILE *file = fopen(path, "re");
 	size_t size = 0;
@@ -51,12 +50,26 @@ static int add_mappings(struct timeline *timeline, u64 time, s32 pid, s32 tid)
 	while (getline(&line, &size, file) > 0) {
 		if (!parse_code(line, &mapping))
 			continue;
-		timeline_map(timeline, &mapping);
+		take(context, &mapping);
 		count++;
 	}
 	free(line);
 	fclose(file);
 	return count;
+}
+
+struct moment {
+	struct timeline *timeline;
+	u64 time;
+};
+
+static void add_mapping(void *context, const struct code_mapping *mapping)
+{
+	const struct moment *moment = context;
+	struct code_mapping dated = *mapping;
+
+	dated.time = moment->time;
+	timeline_map(moment->timeline, &dated);
 }
 
 static void add_name(struct timeline *timeline, u64 time, s32 pid, s32 tid, const char *name)
@@ -93,7 +106,8 @@ static int add_process(struct timeline *timeline, s32 pid)
 	vec_for_each(tid, &threads) {
 		add_thread(timeline, time, pid, *tid);
 		if (mappings <= 0)
-			mappings = add_mappings(timeline, time, pid, *tid);
+			mappings = census_mappings(pid, *tid, add_mapping,
+						   &(struct moment){ timeline, time });
 		denied = mappings < 0 && errno == EACCES;
 	}
 	vec_free(&threads);

@@ -8,4 +8,10 @@
 /* Call it once the sideband is open, so that nothing falls between the two. */
 int census_take(const struct target *target, struct timeline *timeline, struct error *err);
 
+typedef void mapping_fn(void *context, const struct code_mapping *mapping);
+
+/* Gives each executable mapping of a thread, with no time. Returns their number, or -1 with errno.
+ */
+int census_mappings(s32 pid, s32 tid, mapping_fn *take, void *context);
+
 #endif

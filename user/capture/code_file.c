@@ -219,7 +219,7 @@ static bool is_mapped_file(const struct code_file *file, const struct code_mappi
 	       (u32)generation == mapping->generation;
 }
 
-static enum ttr_image_state inspect(struct code_file *file, int fd)
+enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
 {
 	enum ttr_image_state state = TTR_IMAGE_UNREADABLE;
 	struct image *image = image_new("");
@@ -250,7 +250,7 @@ static enum ttr_image_state search(struct code_file *file, const struct code_map
 	enum ttr_image_state failure = TTR_IMAGE_UNREADABLE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
-		enum ttr_image_state state = inspect(file, ways[i](mapping));
+		enum ttr_image_state state = code_file_adopt(file, ways[i](mapping));
 
 		if (state == TTR_IMAGE_UNREADABLE)
 			continue;
@@ -276,7 +276,7 @@ enum ttr_image_state code_file_open(struct code_file *file, const struct code_ma
 {
 	*file = (struct code_file){ .fd = -1 };
 	if (!strcmp(mapping->name, "[vdso]"))
-		return inspect(file, open_vdso(mapping));
+		return code_file_adopt(file, open_vdso(mapping));
 	return names_a_file(mapping->name) ? search(file, mapping) : TTR_IMAGE_NO_FILE;
 }
 

@@ -42,6 +42,8 @@ struct code_file {
 
 /* Returns how the file will be stored. Only if that is whole or sparse is @file open. */
 enum ttr_image_state code_file_open(struct code_file *file, const struct code_mapping *mapping);
+/* The same for a file that is open already. Takes @fd over. */
+enum ttr_image_state code_file_adopt(struct code_file *file, int fd);
 /* Whether it has been written to since it was opened. */
 bool code_file_changed(const struct code_file *file);
 void code_file_close(struct code_file *file);

@@ -51,6 +51,14 @@ static struct stored_image add(struct image_store *store, const char *name, u64 
 	return image;
 }
 
+struct stored_image image_store_adopt(struct image_store *store, const char *name, int fd)
+{
+	struct code_file file;
+	enum ttr_image_state state = code_file_adopt(&file, fd);
+
+	return add(store, name, 0, state, &file);
+}
+
 static struct stored_image get_empty(struct image_store *store, const char *name, u64 time,
 				     enum ttr_image_state state)
 {

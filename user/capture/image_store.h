@@ -22,6 +22,8 @@ struct image_store {
 void image_store_init(struct image_store *store, struct spool *spool, notice_fn *notice);
 /* The image for @mapping. Its records come before any that are spooled later. */
 struct stored_image image_store_get(struct image_store *store, const struct code_mapping *mapping);
+/* An image of what is in @fd, which it takes over. */
+struct stored_image image_store_adopt(struct image_store *store, const char *name, int fd);
 /* An image with only a name. */
 struct stored_image image_store_blank(struct image_store *store, const char *name, u64 time);
 void image_store_free(struct image_store *store);

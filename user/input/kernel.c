@@ -37,13 +37,6 @@ static void map_segments(struct kernel *kernel, struct image *image,
 					       segment->offset, image });
 }
 
-struct kallsyms_line {
-	u64 address;
-	char type;
-	const char *name;
-	char text[1024];
-};
-
 static FILE *kallsyms_open(const char *directory)
 {
 	char *path = xasprintf("%s/kallsyms", directory);
@@ -53,23 +46,6 @@ static FILE *kallsyms_open(const char *directory)
 	return file;
 }
 
-/* "ffff800008010000 T _stext", and for a module's symbol a tab and "[name]". */
-static bool kallsyms_next(FILE *file, struct kallsyms_line *line)
-{
-	while (file && fgets(line->text, sizeof(line->text), file)) {
-		char *rest;
-
-		line->address = strtoull(line->text, &rest, 16);
-		if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
-			continue;
-		line->type = rest[1];
-		line->name = rest + 3;
-		rest[3 + strcspn(line->name, "\t\r\n")] = '\0';
-		return true;
-	}
-	return false;
-}
-
 static void kcore_name_functions(struct image *kcore, const struct elf_layout *layout,
 				 const char *directory)
 {
@@ -77,7 +53,7 @@ static void kcore_name_functions(struct image *kcore, const struct elf_layout *l
 	struct kallsyms_line line;
 
 	while (kallsyms_next(file, &line)) {
-		if (!strchr("tTwW", line.type) || line.name[0] == '$')
+		if (!kallsyms_is_function(&line))
 			continue;
 		vec_for_each(segment, &layout->segments)
 			if (line.address - segment->address < segment->size)

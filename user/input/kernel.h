@@ -3,9 +3,8 @@
 #ifndef INPUT_KERNEL_H
 #define INPUT_KERNEL_H
 
+#include "image/kallsyms.h"
 #include "input/search.h"
-
-#define KERNEL_NAME "[kernel.kallsyms]"
 
 struct kernel {
 	struct search *search;

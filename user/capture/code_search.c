@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+#include "capture/code_search.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+#include "capture/kernel_symbols.h"
+#include "capture/target_files.h"
+#include "image/elf.h"
+#include "image/symbols.h"
+
+struct search {
+	const struct target *target;
+	path_list files;
+	place_list *places;
+	size_t before; /* the places that were there already */
+};
+
+static bool found(const struct search *search)
+{
+	return search->places->count > search->before;
+}
+
+static void add(struct search *search, const char *path, struct code_place place)
+{
+	place.path = path ? xstrdup(path) : NULL;
+	vec_push(search->places, place);
+}
+
+static bool is_part_of(const char *symbol, const char *function)
+{
+	return !strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '.';
+}
+
+static void add_functions(struct search *search, const char *path, const struct image *image,
+			  const char *name)
+{
+	for (const struct symbol *symbol = symbols_from(image, 0); symbol;
+	     symbol = symbols_from(image, symbol->end)) {
+		struct code_place place = { NULL, symbol->start, symbol->end, PLACE_FUNCTION };
+
+		if (!symbol_is_named(symbol, name))
+			place.kind = PLACE_PART;
+		if (place.kind == PLACE_FUNCTION || is_part_of(symbol_name(symbol), name))
+			add(search, path, place);
+	}
+}
+
+/* Whatever code the file has at the link addresses of @range. */
+static void add_code(struct search *search, const char *path, const struct elf_layout *layout,
+		     struct code_place range)
+{
+	vec_for_each(segment, &layout->segments) {
+		u64 start = max(range.start, segment->address);
+		u64 end = min(range.end, segment->address + segment->size);
+		u64 shift = segment->offset - segment->address;
+
+		if (segment->executable && start < end)
+			add(search, path,
+			    (struct code_place){ .start = start + shift, .end = end + shift });
+	}
+}
+
+static bool is_range(const char *what)
+{
+	return !strncasecmp(what, "0x", 2);
+}
+
+static int parse_range(const char *text, struct code_place *range, struct error *err)
+{
+	char *start = xstrdup(text), *end = start;
+	bool good;
+
+	strsep(&end, "-");
+	good = end && is_range(end) && text_to_number(start, &range->start) &&
+	       text_to_number(end, &range->end) && range->start < range->end;
+	free(start);
+	return good ? 0 : fail(err, "%s is not a range of addresses such as 0x1000-0x1200", text);
+}
+
+/* @what is a function, a range, or empty for everything. */
+static int search_file(struct search *search, const char *path, const char *what, struct error *err)
+{
+	struct code_place range = { .end = UINT64_MAX };
+	struct elf_layout layout = { 0 };
+	struct image *image = image_new(path);
+	int ret = is_range(what) ? parse_range(what, &range, err) : 0;
+
+	if (!ret && (image_load(image, path, err) || elf_layout_read(&layout, image, err)))
+		ret = -1;
+	if (!ret && *what && !is_range(what))
+		add_functions(search, path, image, what);
+	else if (!ret)
+		add_code(search, path, &layout, range);
+	elf_layout_free(&layout);
+	image_free(image);
+	return ret;
+}
+
+/* "libc" names libc.so.6, and not libcrypt.so.1. */
+static const char *find_file(const struct search *search, const char *name)
+{
+	size_t length = strlen(name);
+
+	if (strchr(name, '/'))
+		return name;
+	vec_for_each(path, &search->files) {
+		const char *base = basename(*path);
+
+		if (length && !strncmp(base, name, length) && strchr(".-", base[length]))
+			return *path;
+	}
+	return access(name, F_OK) ? NULL : name;
+}
+
+static int search_kernel(struct search *search, const char *name, struct error *err)
+{
+	struct kernel_symbols symbols;
+	int ret = kernel_symbols_read(&symbols, err);
+
+	vec_for_each(symbol, &symbols.all) {
+		bool exact = !strcmp(symbol->name, name);
+		const struct kernel_symbol *next;
+
+		if (!symbol->function || (!exact && !is_part_of(symbol->name, name)))
+			continue;
+		next = kernel_symbols_from(&symbols, symbol->address + 1);
+		if (next <= vec_last(&symbols.all))
+			add(search, NULL,
+			    (struct code_place){ NULL, symbol->address, next->address,
+						 exact ? PLACE_FUNCTION : PLACE_PART });
+	}
+	kernel_symbols_free(&symbols);
+	if (!ret && !found(search))
+		return fail(err, "the kernel has no function %s: see /proc/kallsyms", name);
+	return ret;
+}
+
+static int search_named_file(struct search *search, const char *what, const char *name,
+			     struct error *err)
+{
+	const char *path = find_file(search, name);
+
+	if (!strcmp(name, "kernel"))
+		return search_kernel(search, what, err);
+	if (!path)
+		return fail(err,
+			    "%s is neither the program nor one of its libraries: give its path",
+			    name);
+	if (search_file(search, path, what, err))
+		return -1;
+	if (found(search))
+		return 0;
+	if (*what && !is_range(what))
+		return fail(err, "%s has no function %s: an inlined or stripped one has no name",
+			    name, what);
+	return fail(err, "%s has no code%s%s: see `objdump -d`", name, *what ? " at " : "", what);
+}
+
+static int search_anywhere(struct search *search, const char *what, struct error *err)
+{
+	struct code_place range = { 0 };
+
+	if (is_range(what)) {
+		if (parse_range(what, &range, err))
+			return -1;
+		add(search, NULL, range);
+		return 0;
+	}
+	vec_for_each(path, &search->files)
+		if (*what && !search_file(search, *path, what, err) && found(search))
+			return 0;
+	if (find_file(search, what))
+		return search_named_file(search, "", what, err);
+	return fail(err, "there is no function %s in %s: name its file with %s@FILE or %s@kernel",
+		    what,
+		    search->target->scope == TARGET_CPUS ? "any file that is known" :
+							   "the program or its libraries",
+		    what, what);
+}
+
+/* A path may hold an @ too, but a function's name has no slash before one. */
+int code_search(const char *spec, const struct target *target, place_list *places,
+		struct error *err)
+{
+	struct search search = { target, target_files(target), places, places->count };
+	char *what = xstrdup(spec), *file = what;
+	int ret;
+
+	if (spec[strcspn(spec, "/@")] == '@')
+		strsep(&file, "@");
+	ret = file == what ? search_anywhere(&search, what, err) :
+			     search_named_file(&search, what, file, err);
+	free(what);
+	path_list_free(&search.files);
+	return ret;
+}
+
+void place_list_free(place_list *places)
+{
+	vec_for_each(place, places)
+		free(place->path);
+	vec_free(places);
+}
