@@ -13,7 +13,7 @@ build_other_abi() {
 	mkdir -p "$scratch/abi/${header%/*}"
 	sed 's/\(define TRACETOOL_ABI_VERSION\) .*/\1 999/' "include/$header" >"$scratch/abi/$header"
 	aarch64-linux-gnu-gcc --sysroot="$sysroot" -D_GNU_SOURCE -I"$scratch/abi" -Iuser \
-		-o "$data/other_abi" selftests/capture/other_abi.c user/capture/module_control.c \
+		-o "$data/other_abi" selftests/capture/other_abi.c user/module/session.c \
 		user/base/error.c -L"$sysroot/usr/lib/aarch64-linux-gnu" -lmnl
 }
 

@@ -14,6 +14,14 @@ __printf(2, 3) void error_prepend(struct error *err, const char *format, ...);
 
 /* `return fail(err, "cannot open %s: %m", path);` */
 #define fail(err, ...) (error_format(err, __VA_ARGS__), -1)
+/* The same where callers tell causes apart: it gives -@code, which may be errno itself. */
+#define fail_code(err, code, ...)               \
+	({                                      \
+		int code_ = (code);             \
+                                                \
+		error_format(err, __VA_ARGS__); \
+		code_ > 0 ? -code_ : -1;        \
+	})
 /* Passes an error on, with "CONTEXT: " before it. */
 #define fail_in(err, ...) (error_prepend(err, __VA_ARGS__), -1)
 /* For a feature whose optional library was absent when the tool was built. */

@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* The back end that reads tracetool.ko's ring. */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "base/memory.h"
-#include "capture/module_control.h"
 #include "capture/trace.h"
-#include "uapi/linux/tracetool.h"
+#include "module/session.h"
 
 #define SINKS_MAX 4096
 
 struct module {
 	struct feed feed;
-	struct module_control control;
-	struct tracetool_ring_control *ring;
-	size_t mapped_size;
-	u64 head, tail; /* of this batch; the ring's own tail is a record behind */
-	bool in_batch;
+	struct module_session session;
 	bool formatted[SINKS_MAX];
 
 	/* The parts of the last record that are not in the ring. */
@@ -163,56 +155,33 @@ static struct record convert(struct module *module, const void *from)
 	}
 }
 
-static bool module_next(struct feed *feed, struct record *record)
+static bool feed_next(struct feed *feed, struct record *record)
 {
 	struct module *module = module_of(feed);
-	struct tracetool_ring_control *ring = module->ring;
-	const u8 *data = (const u8 *)ring + ring->data_offset;
+	const struct tracetool_record *header;
 
-	/* Pairs with the module's release of head. */
-	if (!module->in_batch)
-		module->head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
-	do {
-		const struct tracetool_record *header;
-
-		/* Pairs with the module's acquire of tail. */
-		__atomic_store_n(&ring->tail, module->tail, __ATOMIC_RELEASE);
-		module->in_batch = module->tail != module->head;
-		if (!module->in_batch)
-			return false;
-		header = (const void *)(data + (module->tail & (ring->data_size - 1)));
-		module->tail += header->size;
+	while ((header = module_next(&module->session))) {
 		*record = convert(module, header);
-	} while (!record->type);
-	return true;
+		if (record->type)
+			return true;
+	}
+	return false;
 }
 
-static int module_stop(struct feed *feed, struct error *err)
+static int feed_stop(struct feed *feed, struct error *err)
 {
-	return module_control_stop(&module_of(feed)->control, err);
+	struct module_session *session = &module_of(feed)->session;
+
+	module_begin(session, TRACETOOL_CMD_STOP);
+	return module_send(session, NULL, NULL, err);
 }
 
-static void module_close(struct feed *feed)
+static void feed_close(struct feed *feed)
 {
 	struct module *module = module_of(feed);
 
-	if (module->ring)
-		munmap(module->ring, module->mapped_size);
-	module_control_close(&module->control);
+	module_close(&module->session);
 	free(module);
-}
-
-static int map_ring(struct module *module, u64 size, struct error *err)
-{
-	void *ring;
-
-	module->mapped_size = getpagesize() + size;
-	ring = mmap(NULL, module->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-		    module->control.session, 0);
-	if (ring == MAP_FAILED)
-		return fail(err, "cannot map the trace buffer: %m; give a smaller --buffer-size");
-	module->ring = ring;
-	return 0;
 }
 
 static u32 trace_flags(const struct trace_options *options, const struct target *target)
@@ -224,21 +193,28 @@ static u32 trace_flags(const struct trace_options *options, const struct target 
 	       (options->return_stack ? TRACETOOL_TRACE_RETURN_STACK : 0);
 }
 
+static int start_trace(struct module_session *session, const struct trace_options *options,
+		       const struct target *target, struct error *err)
+{
+	struct nlmsghdr *request = module_begin(session, TRACETOOL_CMD_TRACE);
+
+	mnl_attr_put_u32(request, TRACETOOL_A_PID, target->pid);
+	mnl_attr_put_u32(request, TRACETOOL_A_TRACE_FLAGS, trace_flags(options, target));
+	return module_send(session, NULL, NULL, err);
+}
+
 struct feed *trace_open(const void *trace_options, const struct target *target, struct error *err)
 {
-	static const struct feed_ops ops = { module_next, module_stop, module_close, NULL };
+	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, NULL };
 	const struct trace_options *options = trace_options;
 	struct module *module = xnew(struct module);
-	struct module_control *control = &module->control;
 
-	if (module_control_open(control, err) ||
-	    module_control_setup(control, options->buffer_size, err) ||
-	    map_ring(module, options->buffer_size, err) ||
-	    module_control_trace(control, target->pid, trace_flags(options, target), err)) {
-		module_close(&module->feed);
+	if (module_open(&module->session, options->buffer_size, err) ||
+	    start_trace(&module->session, options, target, err)) {
+		feed_close(&module->feed);
 		return NULL;
 	}
-	module->feed = (struct feed){ &ops, "module", control->session, .traces = true,
+	module->feed = (struct feed){ &ops, "module", module->session.fd, .traces = true,
 				      .cuts = CUTS_EXECS };
 	return &module->feed;
 }
