@@ -27,7 +27,8 @@ endef
 $(eval $(call optional,INIH,ini.h,-linih))
 $(eval $(call optional,JANSSON,jansson.h,-ljansson))
 $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty))
-# These two are large, so they are loaded by the commands that need them and not at start-up.
+# These are large, so they are loaded by the commands that need them and not at start-up.
+$(eval $(call optional,LIBDW,elfutils/libdw.h,))
 $(eval $(call optional,LLVM,llvm-c/Disassembler.h,))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
 

@@ -136,8 +136,8 @@ damaged_files() {
 
 foreign_file() {
 	echo ret | assemble "$a64"
-	printf '\76\0' | dd of="$scratch/program" bs=1 seek=18 conv=notrunc # e_machine
-	refuses 1 'not for an Arm processor' "$TRACETOOL" annotate "$scratch/program"
+	printf '\363\0' | dd of="$scratch/program" bs=1 seek=18 conv=notrunc # e_machine
+	refuses 1 'for another processor' "$TRACETOOL" annotate "$scratch/program"
 }
 
 check "arm64's libc has nm's functions" library_agrees_with_nm "$a64" libc.so.6

@@ -4,6 +4,7 @@
 #define ANALYSIS_ANNOTATION_H
 
 #include "analysis/functions.h"
+#include "image/lines.h"
 
 struct annotated {
 	u64 address; /* as binary_address() gives it */

@@ -29,6 +29,7 @@ struct binary *binaries_get(struct table *binaries, const struct image *image)
 	if (!binary->index) {
 		binary->index = binaries->entries.count;
 		elf_layout_read(&binary->layout, image, &not_elf);
+		binary->isa_known = elf_layout_isa(&binary->layout, &binary->isa);
 	}
 	return binary;
 }
@@ -87,12 +88,14 @@ static void add_range(struct builder *builder, const struct range_count *range)
 			note_get(&builder->far_calls, NULL, last.target);
 	}
 	binary->isa = range->isa;
+	binary->isa_known = true;
 	vec_push(&binary->spans, (struct span){ .start = mapping_offset(mapping, range->start),
 						.end = mapping_offset(mapping, range->end),
 						.runtime = range->start,
 						.instructions = range->instructions,
 						.executed = range->executed,
 						.taken = taken,
+						.cycles = range->cycles,
 						.jump = last.kind == INSN_JUMP ? to : NO_OFFSET,
 						.isa = range->isa });
 }
@@ -214,7 +217,7 @@ static void split_span(struct binary *binary, size_t index, u64 boundary)
 		head.instructions = insn_count(head.isa, binary->image->data + head.start, length);
 	head.instructions = min(head.instructions, rest->instructions);
 	head.end = boundary;
-	head.taken = 0;
+	head.taken = head.cycles = 0;
 	head.jump = NO_OFFSET;
 	rest->start = boundary;
 	rest->runtime += length;
@@ -278,16 +281,12 @@ struct binary *binaries_from_image(struct table *binaries, const struct image *i
 	binary = table_get(binaries, &image);
 	if (elf_layout_read(&binary->layout, image, err))
 		return NULL;
-	if (binary->layout.machine == EM_AARCH64) {
-		binary->isa = ISA_A64;
-	} else if (binary->layout.machine == EM_ARM) {
-		binary->isa = binary->layout.entry & 1 ? ISA_T32 : ISA_A32;
-	} else {
-		error_format(err, "%s is not for an Arm processor: give an AArch64 or AArch32 file",
-			     image->name);
-		return NULL;
-	}
-	return binary;
+	binary->isa_known = elf_layout_isa(&binary->layout, &binary->isa);
+	if (binary->isa_known)
+		return binary;
+	error_format(err, "%s is for another processor: give a file for " ELF_MACHINES,
+		     image->name);
+	return NULL;
 }
 
 void binaries_free(struct table *binaries)
@@ -331,6 +330,8 @@ struct location binary_locate(const struct binary *binary, u64 offset, u64 runti
 	if (symbol && !symbol_is_anonymous(symbol)) {
 		location.name = symbol_name(symbol);
 		location.within = offset - symbol->start;
+		if (location.within == symbol_local_entry(symbol))
+			location.within = 0;
 	}
 	return location;
 }

@@ -17,7 +17,8 @@ struct span {
 	u64 runtime; /* an address at which @start ran */
 	u64 instructions, executed;
 	u64 taken; /* how often its last instruction left it; zero unless that is a branch or SVC */
-	u64 jump;  /* where that leads if it is a direct jump, or NO_OFFSET */
+	u64 cycles; /* reported at its last instruction */
+	u64 jump;   /* where that leads if it is a direct jump, or NO_OFFSET */
 	enum isa isa;
 };
 
@@ -41,6 +42,7 @@ struct binary {
 	size_t index;		  /* orders binaries in the same way in every run */
 	struct elf_layout layout; /* empty unless it is ELF */
 	enum isa isa;		  /* for code of which nothing says otherwise */
+	bool isa_known;		  /* samples alone do not tell */
 	VEC(struct span) spans;	  /* by start */
 	VEC(struct link) links;	  /* by branch, then most frequent first */
 	VEC(struct hit) hits;	  /* by offset */

@@ -72,6 +72,7 @@ static void take_span(struct sweep *sweep)
 		function->spans = span;
 	function->end = max(function->end, span->end);
 	function->instructions += span->instructions * span->executed;
+	function->cycles += span->cycles;
 	if (span->start == function->start)
 		sweep->entered += span->executed;
 	if (span->jump != NO_OFFSET)
@@ -180,6 +181,7 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 	const struct binary *binary;
 
 	*functions = (struct functions){ .instructions = profile->instructions,
+					 .cycles = profile->cycles,
 					 .traced = profile->instructions || !profile->samples.event,
 					 .sampled = profile->samples.event };
 	binaries_from_profile(&functions->binaries, profile);
@@ -210,7 +212,7 @@ static u64 add_idle(struct functions *functions, const struct binary *binary, u6
 	}
 	/* Padding goes with the function before it, as in objdump. */
 	if (symbol || !last || last->end != offset ||
-	    !code_is_padding(binary->image->data + offset, limit - offset))
+	    !code_is_padding(binary->isa, binary->image->data + offset, limit - offset))
 		vec_push(&functions->list, function_make(binary, symbol, offset,
 							 binary_address(binary, offset, offset)));
 	vec_last(&functions->list)->end = limit;

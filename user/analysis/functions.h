@@ -14,6 +14,7 @@ struct function {
 	u64 address;		     /* of @start, as binary_address() gives it */
 	u64 runtime;		     /* an address at which @start was mapped */
 	u64 instructions, calls;
+	u64 cycles; /* only from a profile made in order */
 	struct sample_weight samples;
 	/* Its parts of the binary's. */
 	const struct span *spans;
@@ -28,6 +29,7 @@ struct functions {
 	struct table binaries;
 	VEC(struct function) list;
 	u64 instructions; /* of the whole profile */
+	u64 cycles;	  /* likewise */
 	bool traced;	  /* otherwise there are no counts of instructions, calls or branches */
 	const struct sampled_event *sampled; /* in the profile; NULL if there are no samples */
 };

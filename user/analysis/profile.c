@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile.h"
 
+#include "analysis/tally.h"
 #include "decode/decode.h"
 
 /* Merging waits until the lists have doubled, so it costs no more than sorting them once. */
@@ -51,6 +52,7 @@ static void merge_ranges(struct profile *profile)
 		if (kept && !order_ranges(kept, range)) {
 			kept->executed += range->executed;
 			kept->taken += range->taken;
+			kept->cycles += range->cycles;
 		} else {
 			kept = kept ? kept + 1 : range;
 			*kept = *range;
@@ -102,7 +104,7 @@ static void add_range(struct profile *profile, struct range_count range, const s
 		part.instructions = min(insn_count(range.isa, bytes, part.end - part.start),
 					range.instructions);
 		part.cut = true;
-		part.taken = 0;
+		part.taken = part.cycles = 0;
 		vec_push(&profile->ranges, part);
 		range.start = part.end;
 		range.instructions -= part.instructions;
@@ -110,9 +112,8 @@ static void add_range(struct profile *profile, struct range_count range, const s
 	vec_push(&profile->ranges, range);
 }
 
-static void add_block(void *context, const struct block *block)
+static void add_timed_block(struct builder *builder, const struct block *block, u64 cycles)
 {
-	struct builder *builder = context;
 	struct profile *profile = builder->profile;
 	struct range_count range = {
 		.start = block_start(block),
@@ -122,12 +123,18 @@ static void add_block(void *context, const struct block *block)
 		.instructions = block->instructions,
 		.executed = block->count[false] + block->count[true],
 		.taken = block->waypoint || profile->as_traced ? block->count[true] : 0,
+		.cycles = cycles,
 	};
 
 	profile->instructions += range.instructions * range.executed;
 	add_range(profile, range, block->code);
 	if (profile->ranges.count + profile->edges.count >= builder->merge_at)
 		merge(builder);
+}
+
+static void add_block(void *context, const struct block *block)
+{
+	add_timed_block(context, block, 0);
 }
 
 static void add_edge(void *context, const struct edge *edge)
@@ -142,6 +149,40 @@ static void add_edge(void *context, const struct edge *edge)
 					      edge->from, edge->to, edge->count });
 }
 
+static void add_tally(struct builder *builder, const struct tally *tally)
+{
+	const struct tallied *tallied;
+	const struct edge *edge;
+
+	builder->profile->cycles += tally->cycles;
+	table_for_each(tallied, &tally->blocks)
+		add_timed_block(builder, &tallied->block, tallied->cycles);
+	table_for_each(edge, &tally->edges)
+		add_edge(builder, edge);
+}
+
+static int decode_in_order(struct builder *builder, struct losses *losses, struct input *input,
+			   const struct decode_options *options, struct error *err)
+{
+	const struct profile *profile = builder->profile;
+	struct decoder *decoder = decoder_open(input, options);
+	struct tally *tally = tally_new();
+	const struct event *event;
+	int ret;
+
+	while ((ret = decoder_next(decoder, &event, err)) > 0) {
+		tally_event(tally, event);
+		if (event->kind == EVENT_GAP)
+			losses_add(losses, event->gap);
+		if (profile->observe)
+			profile->observe(profile->context, event);
+	}
+	decoder_close(decoder);
+	add_tally(builder, tally);
+	tally_free(tally);
+	return ret;
+}
+
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err)
 {
@@ -150,7 +191,11 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 	int ret;
 
 	samples_begin(&profile->samples, input);
-	ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles, err);
+	if (profile->in_order)
+		ret = decode_in_order(&builder, losses, input, options, err);
+	else
+		ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles,
+				    err);
 	merge(&builder);
 	return ret ?: samples_end(&profile->samples, err);
 }

@@ -9,6 +9,7 @@
 #include "image/space.h"
 
 struct decode_options;
+struct event;
 struct input;
 
 /* Consecutive instructions of one mapping, at their run-time addresses. Ranges may overlap. */
@@ -19,7 +20,8 @@ struct range_count {
 	u32 cut;	  /* it ends at an exception or with the trace, and not at a waypoint */
 	u64 instructions; /* in one run of it */
 	u64 executed;
-	u64 taken; /* how often its last instruction was; a branch before that never was */
+	u64 taken;  /* how often its last instruction was; a branch before that never was */
+	u64 cycles; /* reported at its end; only in a profile made in order */
 };
 
 /* An indirect branch and one of its targets. */
@@ -35,6 +37,11 @@ struct profile {
 	 * mapping, and @taken counts every run of a cut one that is marked E.
 	 */
 	bool as_traced;
+	/* Likewise. It is slower, gives each range its cycles, and lets @observe see every event.
+	 */
+	bool in_order;
+	void (*observe)(void *context, const struct event *event); /* or NULL */
+	void *context;
 
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */

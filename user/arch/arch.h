@@ -9,8 +9,16 @@ enum isa {
 	ISA_A64,
 	ISA_A32,
 	ISA_T32,
+	ISA_PPC64, /* big-endian */
+	ISA_PPC64LE,
+	ISA_X86_64,
 	ISA_COUNT
 };
+
+static inline bool isa_is_arm(enum isa isa)
+{
+	return isa <= ISA_T32;
+}
 
 enum insn_kind {
 	INSN_NONE,
@@ -44,7 +52,13 @@ struct insn {
 /* Decodes the instruction at @code, which runs at @address. False if @size cuts it short. */
 bool insn_decode(enum isa isa, const u8 *code, size_t size, u64 address, struct insn *insn);
 
-/* The length of the instruction at @code, of which two bytes must be there. */
+/* Four bytes of code, in the byte order of @isa. */
+static inline u32 insn_word(enum isa isa, const u8 *code)
+{
+	return isa == ISA_PPC64 ? __builtin_bswap32(load_le32(code)) : load_le32(code);
+}
+
+/* The length of the Arm instruction at @code, of which two bytes must be there. */
 static inline unsigned int insn_size(enum isa isa, const u8 *code)
 {
 	/* A 32-bit T32 instruction begins with 0b11101, 0b11110 or 0b11111. */
@@ -54,11 +68,14 @@ static inline unsigned int insn_size(enum isa isa, const u8 *code)
 /* How many instructions begin in the @size bytes at @code. */
 u64 insn_count(enum isa isa, const u8 *code, size_t size);
 
-/* The address that an A64 ADR, ADRP or load of a literal forms. False for anything else. */
-bool insn_data_address(enum isa isa, const u8 *code, u64 address, u64 *data);
+/*
+ * The address that an instruction of @size bytes forms from its own: that of an A64 ADR, ADRP or
+ * load of a literal, or of an x86 operand relative to RIP. False for anything else.
+ */
+bool insn_data_address(enum isa isa, const u8 *code, size_t size, u64 address, u64 *data);
 
-/* Whether these bytes are only what is put between functions: NOPs of any set, or zeros. */
-bool code_is_padding(const u8 *code, size_t size);
+/* Whether these bytes are only what is put between functions: NOPs, traps or zeros. */
+bool code_is_padding(enum isa isa, const u8 *code, size_t size);
 
 /* Call on consecutive instructions, with *@it_left zero at first. */
 static inline void insn_apply_it(struct insn *insn, unsigned int *it_left)

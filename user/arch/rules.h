@@ -9,8 +9,19 @@
 void a64_classify(const u8 *code, u64 address, struct insn *insn);
 void a32_classify(const u8 *code, u64 address, struct insn *insn);
 void t32_classify(const u8 *code, u64 address, struct insn *insn);
+void ppc64_classify(const u8 *code, u64 address, struct insn *insn);
+void ppc64le_classify(const u8 *code, u64 address, struct insn *insn);
+void x86_64_classify(const u8 *code, u64 address, struct insn *insn);
+
+/* More than @size if that cuts the instruction short. */
+unsigned int ppc64_length(const u8 *code, size_t size);
+unsigned int ppc64le_length(const u8 *code, size_t size);
+unsigned int x86_64_length(const u8 *code, size_t size);
 
 bool a64_data_address(u32 word, u64 address, u64 *data);
+bool x86_64_data_address(const u8 *code, size_t size, u64 address, u64 *data);
+/* Zero if @code does not begin with padding. */
+size_t x86_64_padding_size(const u8 *code, size_t size);
 
 /* The fixed bits of an encoding, and their values. */
 #define ENCODING(mask, value) ((u64)(mask) << 32 | (value))

@@ -34,8 +34,10 @@ static int find_functions(struct request *request, struct error *err)
 {
 	if (!request->reader.input_options.protocol)
 		request->bare = open_bare(request->path);
-	if (request->bare)
+	if (request->bare) {
+		request->bare->search = &request->reader.search;
 		return functions_from_image(&request->functions, request->bare, err);
+	}
 	if (reader_profile(&request->reader, request->path, err))
 		return -1;
 	functions_from_profile(&request->functions, &request->reader.profile);

@@ -29,6 +29,7 @@ static int show_version(void)
 		{ HAVE_INIH, "snapshot directories", "libinih-dev" },
 		{ HAVE_JANSSON, "JSON output", "libjansson-dev" },
 		{ HAVE_LIBIBERTY, "demangled names", "libiberty-dev" },
+		{ HAVE_LIBDW, "source lines", "libdw-dev" },
 		{ HAVE_LLVM, "instruction text", "llvm-19-dev" },
 		{ HAVE_OPENCSD, "ETMv3 and PTM", "libopencsd-dev" },
 	};

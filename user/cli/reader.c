@@ -19,6 +19,13 @@ static unsigned int parse_threads(const char *text)
 	return threads;
 }
 
+static const char *existing(const char *option, const char *path)
+{
+	if (access(path, R_OK))
+		exit(cli_usage("%s %s: %m", option, path));
+	return path;
+}
+
 static bool take_option(struct reader *reader, int option)
 {
 	struct input_options *input = &reader->input_options;
@@ -28,10 +35,16 @@ static bool take_option(struct reader *reader, int option)
 		input->buffer = optarg;
 		break;
 	case OPTION_SYMFS:
-		input->symfs = optarg;
+		input->symfs = reader->search.symfs = optarg;
 		break;
 	case OPTION_VMLINUX:
 		input->vmlinux = optarg;
+		break;
+	case OPTION_DEBUG:
+		vec_push(&reader->search.debug, existing("--debug", optarg));
+		break;
+	case OPTION_SOURCE:
+		vec_push(&reader->search.sources, existing("--source", optarg));
 		break;
 	case OPTION_THREADS:
 		reader->decode_options.threads = parse_threads(optarg);
@@ -82,11 +95,14 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 int reader_open(struct reader *reader, const char *path, struct error *err)
 {
 	heap_prepare();
-	reader->input_options.notice = cli_notice;
+	reader->input_options.notice = reader->again ? NULL : cli_notice;
 	if (!reader->prints_while_reading && isatty(STDERR_FILENO))
 		reader->decode_options.progress = progress_show;
 	reader->input = input_open(path ?: DEFAULT_CAPTURE, &reader->input_options, err);
-	return reader->input ? 0 : -1;
+	if (!reader->input)
+		return -1;
+	machine_set_search(reader->input->machine, &reader->search);
+	return 0;
 }
 
 int reader_profile(struct reader *reader, const char *path, struct error *err)
@@ -115,14 +131,14 @@ static char *describe_places(const struct loss *loss)
 	return xasprintf(", %snear %#" PRIx64, share, worst->lowest);
 }
 
-static void warn_of(enum gap_reason reason, const struct loss *loss)
+static void warn_of(const char *subject, enum gap_reason reason, const struct loss *loss)
 {
 	const struct gap_text *text = gap_text(reason);
 	char *bytes = loss->bytes ? xasprintf(", " COUNT_FORMAT, COUNT_OF(loss->bytes, "byte")) :
 				    xstrdup("");
 	char *places = describe_places(loss);
 
-	notify(cli_notice, "warning: %s (" COUNT_FORMAT "%s%s): %s", text->cause,
+	notify(cli_notice, "%s: %s (" COUNT_FORMAT "%s%s): %s", subject, text->cause,
 	       COUNT_OF(loss->count, "gap"), bytes, places, text->remedy);
 	free(places);
 	free(bytes);
@@ -136,7 +152,7 @@ static int conclude(const struct reader *reader, int ret, bool decoded, const st
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
 		if (losses->by_reason[reason].count &&
 		    (!reader->losses_shown || !isatty(STDOUT_FILENO)))
-			warn_of(reason, &losses->by_reason[reason]);
+			warn_of("warning", reason, &losses->by_reason[reason]);
 	if (ret)
 		return cli_fail(err);
 	if (!decoded) {
@@ -146,7 +162,33 @@ static int conclude(const struct reader *reader, int ret, bool decoded, const st
 			       "it traces no instructions; check the filters that it was recorded with");
 		return STATUS_FAILED;
 	}
-	return reader->strict && losses->count ? STATUS_FAILED : STATUS_DONE;
+	return reader->strict && (losses->count || reader->earlier_gaps) ? STATUS_FAILED :
+									   STATUS_DONE;
+}
+
+void reader_close(struct reader *reader)
+{
+	const char *event = reader->profile.samples.wanted;
+
+	profile_free(&reader->profile);
+	losses_free(&reader->losses);
+	if (reader->input)
+		input_close(reader->input);
+	reader->profile = (struct profile){ .samples.wanted = event };
+	reader->losses = (struct losses){ 0 };
+	reader->input = NULL;
+}
+
+void reader_leave(struct reader *reader)
+{
+	char *subject = xasprintf("warning: %s", reader->input->path);
+
+	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
+		if (reader->losses.by_reason[reason].count)
+			warn_of(subject, reason, &reader->losses.by_reason[reason]);
+	reader->earlier_gaps |= reader->losses.count > 0;
+	reader_close(reader);
+	free(subject);
 }
 
 int reader_finish(struct reader *reader, int ret, bool decoded, const struct error *err)
@@ -159,10 +201,9 @@ int reader_finish(struct reader *reader, int ret, bool decoded, const struct err
 		err = &unwritten;
 	}
 	status = conclude(reader, ret, decoded, err);
-	profile_free(&reader->profile);
-	losses_free(&reader->losses);
-	if (reader->input)
-		input_close(reader->input);
+	reader_close(reader);
+	vec_free(&reader->search.debug);
+	vec_free(&reader->search.sources);
 	vec_free(&reader->input_options.regs);
 	vec_free(&reader->input_options.images);
 	return status;

@@ -6,12 +6,15 @@
 #include "analysis/profile.h"
 #include "cli/cli.h"
 #include "decode/options.h"
+#include "image/debug_file.h"
 #include "input/input.h"
 
 enum {
 	OPTION_BUFFER = 256,
 	OPTION_SYMFS,
 	OPTION_VMLINUX,
+	OPTION_DEBUG,
+	OPTION_SOURCE,
 	OPTION_THREADS,
 	OPTION_STRICT,
 	OPTION_PROTOCOL,
@@ -28,6 +31,8 @@ enum {
 	{ "buffer", required_argument, NULL, OPTION_BUFFER },		\
 	{ "symfs", required_argument, NULL, OPTION_SYMFS },		\
 	{ "vmlinux", required_argument, NULL, OPTION_VMLINUX },		\
+	{ "debug", required_argument, NULL, OPTION_DEBUG },		\
+	{ "source", required_argument, NULL, OPTION_SOURCE },		\
 	{ "threads", required_argument, NULL, OPTION_THREADS },		\
 	{ "strict", no_argument, NULL, OPTION_STRICT },			\
 	{ "protocol", required_argument, NULL, OPTION_PROTOCOL },	\
@@ -42,6 +47,8 @@ enum {
 	"directory, a raw dump, or - for a pipe.\n"					\
 	"  --symfs DIR            look for the traced files under DIR\n"		\
 	"  --vmlinux FILE         the traced kernel\n"					\
+	"  --debug PATH           a debug file or unstripped build, or a directory of them\n"	\
+	"  --source DIR           look for source files under DIR\n"			\
 	"  --buffer NAME          read one buffer of a snapshot (default: all)\n"	\
 	"  --threads N            decode on N threads (default: one for each CPU)\n"	\
 	"  --strict               exit with status 1 if there is a gap\n"		\
@@ -57,7 +64,10 @@ enum {
 struct reader {
 	struct input_options input_options;
 	struct decode_options decode_options;
+	struct debug_search search;
 	bool strict;
+	bool earlier_gaps;	   /* in an input before this one */
+	bool again;		   /* this input has been read before, and has given its notices */
 	bool losses_shown;	   /* the command's own output has listed them */
 	bool prints_while_reading; /* to a terminal, where a progress bar would garble it */
 	struct input *input;
@@ -73,6 +83,10 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 int reader_open(struct reader *reader, const char *path, struct error *err);
 /* Opens @path and fills in reader->profile. */
 int reader_profile(struct reader *reader, const char *path, struct error *err);
+/* Drops the input and what was read of it, and keeps the options. */
+void reader_close(struct reader *reader);
+/* The same, after warning of its gaps under its name, as one of several. */
+void reader_leave(struct reader *reader);
 
 /*
  * Warns of the gaps, prints @err if @ret is not zero, frees everything, and gives the exit

@@ -100,7 +100,8 @@ static bool is_simulated(const struct code *code, u64 pc, const struct insn *ins
 	u64 data;
 
 	code_read(code, pc, bytes, sizeof(bytes));
-	return insn->waypoint == WAYPOINT_BRANCH || insn_data_address(ISA_A64, bytes, pc, &data);
+	return insn->waypoint == WAYPOINT_BRANCH ||
+	       insn_data_address(ISA_A64, bytes, insn->size, pc, &data);
 }
 
 static bool follows_call(const struct code *code, u64 address)

@@ -25,6 +25,34 @@ Elf *image_open_elf(const struct image *image)
 	return NULL;
 }
 
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+	const char *found;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getshdr(section, header))
+			continue;
+		found = elf_strptr(elf, names, header->sh_name);
+		if (found && !strcmp(found, name))
+			break;
+	}
+	return section;
+}
+
+struct build_id image_build_id(const struct image *image)
+{
+	struct elf_layout layout;
+	struct error err;
+
+	elf_layout_read(&layout, image, &err);
+	elf_layout_free(&layout);
+	return layout.build_id;
+}
+
 bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela)
 {
 	GElf_Rel rel;
@@ -66,6 +94,18 @@ static void add_segment(struct elf_layout *layout, struct elf_segment segment)
 		vec_push(&layout->segments, segment);
 }
 
+/* Having an interpreter does not tell: libc has one, and a static PIE has none. */
+static bool is_flagged_pie(Elf *elf, const GElf_Phdr *header)
+{
+	Elf_Data *data = elf_getdata_rawchunk(elf, header->p_offset, header->p_filesz, ELF_T_DYN);
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
+		if (entry.d_tag == DT_FLAGS_1)
+			return entry.d_un.d_val & DF_1_PIE;
+	return false;
+}
+
 static void read_program_headers(struct elf_layout *layout, Elf *elf)
 {
 	GElf_Phdr header;
@@ -77,6 +117,8 @@ static void read_program_headers(struct elf_layout *layout, Elf *elf)
 							  header.p_filesz, header.p_flags & PF_X });
 		else if (header.p_type == PT_GNU_EH_FRAME)
 			layout->unwind_index = header.p_vaddr;
+		else if (header.p_type == PT_DYNAMIC && !layout->program)
+			layout->program = is_flagged_pie(elf, &header);
 		else if (header.p_type == PT_NOTE)
 			read_notes(&layout->build_id, elf, header.p_offset, header.p_filesz,
 				   header.p_align);
@@ -167,6 +209,8 @@ int elf_layout_read(struct elf_layout *layout, const struct image *image, struct
 	layout->machine = header.e_machine;
 	layout->relocatable = header.e_type == ET_REL;
 	layout->fixed = header.e_type != ET_DYN && !layout->relocatable;
+	layout->program = layout->fixed;
+	layout->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
 	layout->entry = header.e_entry;
 	if (layout->relocatable) {
 		place_sections(layout, elf, false, &next);
@@ -184,6 +228,21 @@ void elf_layout_free(struct elf_layout *layout)
 {
 	vec_free(&layout->segments);
 	vec_free(&layout->code);
+}
+
+bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa)
+{
+	if (layout->machine == EM_AARCH64)
+		*isa = ISA_A64;
+	else if (layout->machine == EM_ARM)
+		*isa = layout->entry & 1 ? ISA_T32 : ISA_A32;
+	else if (layout->machine == EM_PPC64)
+		*isa = layout->big_endian ? ISA_PPC64 : ISA_PPC64LE;
+	else if (layout->machine == EM_X86_64)
+		*isa = ISA_X86_64;
+	else
+		return false;
+	return true;
 }
 
 bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address)
@@ -206,4 +265,15 @@ bool elf_layout_offset(const struct elf_layout *layout, u64 address, u64 *offset
 		}
 	}
 	return false;
+}
+
+const u8 *elf_layout_bytes(const struct elf_layout *layout, const struct image *image, u64 address,
+			   u64 size)
+{
+	u64 offset;
+
+	if (!elf_layout_offset(layout, address, &offset) || offset > image->size ||
+	    size > image->size - offset)
+		return NULL;
+	return image->data + offset;
 }

@@ -5,6 +5,7 @@
 
 #include <gelf.h>
 
+#include "arch/arch.h"
 #include "base/vec.h"
 #include "image/image.h"
 
@@ -16,7 +17,9 @@ struct elf_segment {
 
 struct elf_layout {
 	u16 machine; /* EM_AARCH64, EM_ARM, ... */
-	bool fixed;  /* it runs at its link addresses; otherwise it is loaded anywhere */
+	bool big_endian;
+	bool program; /* and not a library or a module */
+	bool fixed;   /* it runs at its link addresses; otherwise it is loaded anywhere */
 	/*
 	 * An object file or a kernel module. Its segments are then its executable sections, from
 	 * address zero, in the order and with the alignment that Linux's module loader gives them.
@@ -34,6 +37,10 @@ struct elf_layout {
 bool image_is_elf(const struct image *image);
 /* libelf's view of @image, for the caller to elf_end(). NULL if it is not ELF, or is damaged. */
 Elf *image_open_elf(const struct image *image);
+/* The first section of that name, or NULL. @elf may be NULL. */
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* Its size is zero if @image has none. */
+struct build_id image_build_id(const struct image *image);
 /* From a REL section, with no addend, or a RELA one. False past the end, or if @data is NULL. */
 bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela);
 
@@ -41,8 +48,26 @@ bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela);
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err);
 void elf_layout_free(struct elf_layout *layout);
 
+#define ELF_MACHINES "AArch64, AArch32, 64-bit PowerPC or x86-64"
+/* The instruction set of code that no symbol says more about. False if it is none of those. */
+bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa);
+
+/* A number of 4 or 8 bytes, in the file's byte order. */
+static inline u64 elf_layout_load(const struct elf_layout *layout, const u8 *from, size_t size)
+{
+	u64 value = size == sizeof(u64) ? load_le64(from) : load_le32(from);
+
+	return layout->big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+}
+
+/* Gives the DWARF of an object file, @image or its debug file, the addresses of @layout. */
+void elf_relocate_dwarf(Elf *elf, const struct image *image, const struct elf_layout *layout);
+
 /* Between file offsets and link addresses. False outside every segment. */
 bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address);
 bool elf_layout_offset(const struct elf_layout *layout, u64 address, u64 *offset);
+/* NULL unless @image has @size bytes for @address. */
+const u8 *elf_layout_bytes(const struct elf_layout *layout, const struct image *image, u64 address,
+			   u64 size);
 
 #endif

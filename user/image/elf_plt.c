@@ -1,28 +1,30 @@
 // SPDX-License-Identifier: MIT
-/*
- * Names for PLT stubs. Their size and order vary with the linker and with branch protection, so
- * each is read to find the GOT slot that it jumps through, and is named after the relocation
- * that fills the slot.
- */
-#include "arch/rules.h"
+/* Names for PLT stubs: each is named after the relocation that fills its slot. */
 #include "base/table.h"
+#include "image/plt_stubs.h"
 #include "image/symbol_list.h"
 
-/* clang-format off */
-#define A64_BTI_C		ENCODING(0xffffffff, 0xd503245f)
-#define A64_ADRP_X16		ENCODING(0x9f00001f, 0x90000010)
-#define A64_LDR_X17_X16		ENCODING(0xffc003ff, 0xf9400211)
-#define A32_ADD_IP_PC		ENCODING(0xfffff000, 0xe28fc000)
-#define A32_ADD_IP_IP		ENCODING(0xfffff000, 0xe28cc000)
-#define A32_LDR_PC_IP		ENCODING(0xfffff000, 0xe5bcf000)
-#define T32_BX_PC		ENCODING(0x0000ffff, 0x00004778)
-/* clang-format on */
-
-#define A32_STUB_WORDS_MAX 4
 /* A longer name is cut, so that a file cannot multiply one by the number of its stubs. */
 #define STUB_NAME_MAX 4096
+/* The TOC pointer is this far into the GOT, so that a signed offset reaches 64 KiB. */
+#define PPC64_TOC_BIAS 0x8000
 
-/* A GOT slot by its address, or a resolver by its file offset. */
+static const struct plt_kind {
+	u16 machine;
+	u32 relocations[3]; /* the types that fill a slot */
+	u8 alignment;	    /* of a stub */
+	stub_fn *stub_at;
+} kinds[] = {
+	{ EM_AARCH64, { R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE }, 4, a64_stub_at },
+	{ EM_ARM, { R_ARM_JUMP_SLOT, R_ARM_IRELATIVE }, 4, a32_stub_at },
+	{ EM_PPC64, { R_PPC64_JMP_SLOT, R_PPC64_IRELATIVE, R_PPC64_JMP_IREL }, 4, ppc64_stub_at },
+	{ EM_X86_64,
+	  { R_X86_64_JUMP_SLOT, R_X86_64_IRELATIVE, R_X86_64_GLOB_DAT },
+	  8,
+	  x86_64_stub_at },
+};
+
+/* A slot by its address, or a resolver by its file offset. */
 struct named {
 	u64 key;
 	const char *name; /* NULL for a slot that a resolver fills */
@@ -32,25 +34,36 @@ struct named {
 struct plt_reader {
 	struct symbol_list *list;
 	Elf *elf;
+	const struct image *image;
 	const struct elf_layout *layout;
+	const struct plt_kind *kind;
 	struct table slots, resolvers;
-	/* The section being read. */
-	const u8 *code;
-	GElf_Shdr header;
+	struct stub_code code;
 };
 
-static bool fills_plt_slot(const struct plt_reader *reader, u64 type)
+void symbol_list_name_stub(struct symbol_list *list, struct symbol_entry *entry,
+			   const char *function)
 {
-	if (reader->layout->machine == EM_ARM)
-		return type == R_ARM_JUMP_SLOT || type == R_ARM_IRELATIVE;
-	return type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_IRELATIVE;
+	int length = min(strcspn(function, "@"), STUB_NAME_MAX);
+
+	vec_push(&list->names, xasprintf("%.*s@plt", length, function));
+	entry->name = *vec_last(&list->names);
 }
 
-static void read_slots(struct plt_reader *reader, Elf_Scn *section)
+static bool fills_slot(const struct plt_kind *kind, u64 type)
 {
-	Elf_Scn *table = elf_getscn(reader->elf, reader->header.sh_link);
-	Elf_Data *data = elf_getdata(section, NULL), *symbols = elf_getdata(table, NULL);
-	GElf_Shdr table_header = { 0 };
+	for (size_t i = 0; type && i < ARRAY_SIZE(kind->relocations); i++)
+		if (type == kind->relocations[i])
+			return true;
+	return false;
+}
+
+static void read_slots(struct plt_reader *reader, const char *name)
+{
+	GElf_Shdr header = { 0 }, table_header = { 0 };
+	Elf_Data *data = elf_getdata(elf_find_section(reader->elf, name, &header), NULL);
+	Elf_Scn *table = elf_getscn(reader->elf, header.sh_link);
+	Elf_Data *symbols = elf_getdata(table, NULL);
 	GElf_Sym symbol;
 	GElf_Rela rela;
 
@@ -59,7 +72,7 @@ static void read_slots(struct plt_reader *reader, Elf_Scn *section)
 		u32 index = GELF_R_SYM(rela.r_info);
 		struct named *slot;
 
-		if (!fills_plt_slot(reader, GELF_R_TYPE(rela.r_info)))
+		if (!fills_slot(reader->kind, GELF_R_TYPE(rela.r_info)))
 			continue;
 		slot = table_get(&reader->slots, &rela.r_offset);
 		slot->resolver = rela.r_addend;
@@ -81,150 +94,120 @@ static void index_resolvers(struct plt_reader *reader)
 	}
 }
 
-static char *stub_name(const struct plt_reader *reader, const struct named *slot)
+/* NULL if it has no name. Under ELFv1 the relocation gives a descriptor's address. */
+static const char *resolver_name(const struct plt_reader *reader, u64 address)
 {
-	const struct named *named = slot;
+	const u8 *descriptor = elf_layout_bytes(reader->layout, reader->image, address, 8);
+	const struct named *named = NULL;
 	u64 offset;
 
-	if (!slot->name && elf_layout_offset(reader->layout, slot->resolver, &offset))
+	if (elf_layout_offset(reader->layout, address, &offset))
 		named = table_find(&reader->resolvers, &offset);
-	if (named && named->name)
-		return xasprintf("%.*s@plt", STUB_NAME_MAX, named->name);
-	return xasprintf("*ABS*+%#" PRIx64 "@plt", slot->resolver);
+	if (!named && descriptor && reader->kind->machine == EM_PPC64 &&
+	    elf_layout_offset(reader->layout, elf_layout_load(reader->layout, descriptor, 8),
+			      &offset))
+		named = table_find(&reader->resolvers, &offset);
+	return named ? named->name : NULL;
 }
 
-static void add_entry(struct plt_reader *reader, u64 at, const char *name, enum symbol_type type)
+static void add_mark(struct plt_reader *reader, u64 offset, enum content content)
 {
-	const GElf_Shdr *header = &reader->header;
-
-	vec_push(&reader->list->entries,
-		 (struct symbol_entry){ .start = header->sh_offset + at,
-					.end = header->sh_offset + header->sh_size,
-					.name = name,
-					.type = type });
+	vec_push(&reader->list->marks, (struct content_mark){ offset, content, true });
 }
 
-static void add_mark(struct plt_reader *reader, u64 at, enum content content)
+static void add_stub(struct plt_reader *reader, const struct stub *stub, u64 base,
+		     const struct named *slot)
 {
-	vec_push(&reader->list->marks,
-		 (struct content_mark){ reader->header.sh_offset + at, content, true });
+	const char *name = slot->name ?: resolver_name(reader, slot->resolver);
+	char *unnamed = xasprintf("*ABS*+%#" PRIx64, slot->resolver);
+	/* One that lies among functions may only be the tail of one, which a label leaves whole. */
+	struct symbol_entry entry = { .start = base + stub->start,
+				      .end = base + (stub->end ?: reader->code.size),
+				      .type = stub->end ? SYMBOL_LABEL : SYMBOL_FUNCTION };
+
+	symbol_list_name_stub(reader->list, &entry, name ?: unnamed);
+	vec_push(&reader->list->entries, entry);
+	free(unnamed);
+	if (stub->from_thumb)
+		add_mark(reader, entry.start, CONTENT_T32);
+	if (reader->kind->machine == EM_ARM)
+		add_mark(reader, entry.start + (stub->from_thumb ? 4 : 0), CONTENT_A32);
 }
 
-static bool add_stub(struct plt_reader *reader, u64 at, u64 slot_address)
+static void read_stubs(struct plt_reader *reader, u64 offset, u64 address, u64 size)
 {
-	const struct named *slot = table_find(&reader->slots, &slot_address);
-
-	if (!slot)
-		return false;
-	vec_push(&reader->list->names, stub_name(reader, slot));
-	add_entry(reader, at, *vec_last(&reader->list->names), SYMBOL_FUNCTION);
-	return true;
-}
-
-/* Zero, which is in no stub, outside the section. */
-static u32 word_at(const struct plt_reader *reader, u64 at)
-{
-	u64 size = reader->header.sh_size;
-
-	return at < size && size - at >= 4 ? load_le32(reader->code + at) : 0;
-}
-
-static void read_a64_stub(struct plt_reader *reader, u64 at)
-{
-	u32 adrp = word_at(reader, at), ldr = word_at(reader, at + 4);
-	u64 page;
-
-	if (!is(adrp, A64_ADRP_X16) || !is(ldr, A64_LDR_X17_X16))
+	if (offset > reader->image->size || size > reader->image->size - offset)
 		return;
-	a64_data_address(adrp, reader->header.sh_addr + at, &page);
-	add_stub(reader, is(word_at(reader, at - 4), A64_BTI_C) ? at - 4 : at,
-		 page + bits(ldr, 21, 10) * 8);
-}
+	reader->code.bytes = reader->image->data + offset;
+	reader->code.address = address;
+	reader->code.size = size;
+	for (u64 at = 0; at < size; at += reader->kind->alignment) {
+		struct stub stub = { 0 };
+		const struct named *slot;
 
-static u32 a32_expand_immediate(u32 word)
-{
-	u32 value = bits(word, 7, 0), rotation = 2 * bits(word, 11, 8);
-
-	return value >> rotation | value << (-rotation % 32);
-}
-
-static void read_a32_stub(struct plt_reader *reader, u64 at)
-{
-	bool from_thumb = is(word_at(reader, at - 4), T32_BX_PC);
-	u32 slot = reader->header.sh_addr + at + 8, word = word_at(reader, at);
-
-	if (!is(word, A32_ADD_IP_PC))
-		return;
-	for (int i = 1; i == 1 || (i < A32_STUB_WORDS_MAX && is(word, A32_ADD_IP_IP)); i++) {
-		slot += a32_expand_immediate(word);
-		word = word_at(reader, at + 4 * i);
-	}
-	slot += bits(word, 11, 0);
-	if (!is(word, A32_LDR_PC_IP) || !add_stub(reader, from_thumb ? at - 4 : at, slot))
-		return;
-	if (from_thumb)
-		add_mark(reader, at - 4, CONTENT_T32);
-	add_mark(reader, at, CONTENT_A32);
-}
-
-static void read_stubs(struct plt_reader *reader, Elf_Scn *section, const char *name)
-{
-	Elf_Data *data = elf_rawdata(section, NULL);
-
-	if (!data || !data->d_buf || !data->d_size)
-		return;
-	reader->code = data->d_buf;
-	add_entry(reader, 0, name, SYMBOL_SECTION);
-	for (u64 at = 0; at < data->d_size; at += 4) {
-		if (reader->layout->machine == EM_ARM)
-			read_a32_stub(reader, at);
-		else
-			read_a64_stub(reader, at);
-	}
-}
-
-/* The first section with that name, whose header is left in the reader. */
-static Elf_Scn *find_section(struct plt_reader *reader, const char *name)
-{
-	Elf_Scn *section = NULL;
-	const char *found;
-	size_t names;
-
-	if (elf_getshdrstrndx(reader->elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(reader->elf, section))) {
-		if (!gelf_getshdr(section, &reader->header))
+		if (!reader->kind->stub_at(&reader->code, at, &stub))
 			continue;
-		found = elf_strptr(reader->elf, names, reader->header.sh_name);
-		if (found && !strcmp(found, name))
-			break;
+		slot = table_find(&reader->slots, &stub.slot);
+		if (slot)
+			add_stub(reader, &stub, offset, slot);
 	}
-	return section;
 }
 
-void elf_read_plt(struct symbol_list *list, Elf *elf, const struct elf_layout *layout)
+static void read_stub_sections(struct plt_reader *reader)
+{
+	static const char *const names[] = { ".plt", ".iplt", ".plt.sec", ".plt.got" };
+	GElf_Shdr header;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!elf_find_section(reader->elf, names[i], &header) ||
+		    header.sh_type == SHT_NOBITS ||
+		    header.sh_offset + header.sh_size <= header.sh_offset)
+			continue;
+		vec_push(&reader->list->entries,
+			 (struct symbol_entry){ .start = header.sh_offset,
+						.end = header.sh_offset + header.sh_size,
+						.name = names[i],
+						.type = SYMBOL_SECTION });
+		read_stubs(reader, header.sh_offset, header.sh_addr, header.sh_size);
+	}
+}
+
+/* PowerPC's .plt is only the slots. The linker puts the stubs among the code that calls them. */
+static void read_scattered_stubs(struct plt_reader *reader)
+{
+	GElf_Shdr got;
+
+	if (elf_find_section(reader->elf, ".got", &got))
+		reader->code.toc = got.sh_addr + PPC64_TOC_BIAS;
+	vec_for_each(code, &reader->layout->code)
+		read_stubs(reader, code->offset, code->address, code->size);
+}
+
+void elf_read_plt(struct symbol_list *list, Elf *elf, const struct image *image,
+		  const struct elf_layout *layout)
 {
 	static const char *const relocations[] = { ".rela.plt", ".rel.plt", ".rela.iplt",
 						   ".rel.iplt" };
-	static const char *const stubs[] = { ".plt", ".iplt" };
-	struct plt_reader reader = { .list = list, .elf = elf, .layout = layout };
-	Elf_Scn *section;
+	struct plt_reader reader = { .list = list, .elf = elf, .image = image, .layout = layout };
 
-	if (layout->relocatable || (layout->machine != EM_AARCH64 && layout->machine != EM_ARM))
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (kinds[i].machine == layout->machine)
+			reader.kind = &kinds[i];
+	if (layout->relocatable || !reader.kind)
 		return;
+	elf_layout_isa(layout, &reader.code.isa);
 	reader.slots = TABLE(struct named, key);
 	reader.resolvers = TABLE(struct named, key);
 	index_resolvers(&reader);
-	for (size_t i = 0; i < ARRAY_SIZE(relocations); i++) {
-		section = find_section(&reader, relocations[i]);
-		if (section)
-			read_slots(&reader, section);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(stubs); i++) {
-		section = find_section(&reader, stubs[i]);
-		if (section)
-			read_stubs(&reader, section, stubs[i]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(relocations); i++)
+		read_slots(&reader, relocations[i]);
+	/* It is long, and on Arm it fills no stub's slot. */
+	if (!isa_is_arm(reader.code.isa))
+		read_slots(&reader, ".rela.dyn");
+	if (layout->machine == EM_PPC64)
+		read_scattered_stubs(&reader);
+	else
+		read_stub_sections(&reader);
 	table_clear(&reader.slots);
 	table_clear(&reader.resolvers);
 }

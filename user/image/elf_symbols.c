@@ -2,11 +2,19 @@
 /* Functions and mapping symbols, from an ELF symbol table. */
 #include "image/symbol_list.h"
 
+#define DESCRIPTOR_SIZE 24
+#define PLT_CALL ".plt_call."
+
 struct symbol_reader {
 	struct symbol_list *list;
 	Elf *elf;
+	const struct image *image;
 	const struct elf_layout *layout;
 	size_t strings; /* the index of their section */
+	Elf_Data *table;
+	/* ELFv1's .opd, or zero; and in an object file, the relocations that fill it. */
+	size_t descriptors;
+	VEC(GElf_Rela) descriptor_fills;
 };
 
 static Elf_Scn *find_section(Elf *elf, u32 type, GElf_Shdr *header)
@@ -17,6 +25,11 @@ static Elf_Scn *find_section(Elf *elf, u32 type, GElf_Shdr *header)
 		if (gelf_getshdr(section, header) && header->sh_type == type)
 			break;
 	return section;
+}
+
+static bool is_arm(const struct elf_layout *layout)
+{
+	return layout->machine == EM_AARCH64 || layout->machine == EM_ARM;
 }
 
 /* $x, $a, $t and $d, each with any suffix after a dot. */
@@ -74,6 +87,78 @@ static bool classify(const GElf_Sym *symbol, struct symbol_entry *entry)
 	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
 }
 
+static int relocation_order(const void *left, const void *right)
+{
+	return compare(((const GElf_Rela *)left)->r_offset, ((const GElf_Rela *)right)->r_offset);
+}
+
+static void find_descriptors(struct symbol_reader *reader)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(elf_find_section(reader->elf, ".rela.opd", &header), NULL);
+	GElf_Rela rela;
+
+	reader->descriptors = elf_ndxscn(elf_find_section(reader->elf, ".opd", &header));
+	for (int i = 0; reader->layout->relocatable && elf_relocation_read(data, i, &rela); i++)
+		vec_push(&reader->descriptor_fills, rela);
+	vec_sort(&reader->descriptor_fills, relocation_order);
+}
+
+static bool follow_relocation(const struct symbol_reader *reader, GElf_Sym *symbol)
+{
+	size_t at =
+		vec_partition(&reader->descriptor_fills, fill, fill->r_offset < symbol->st_value);
+	GElf_Sym base;
+
+	if (at == reader->descriptor_fills.count ||
+	    !gelf_getsym(reader->table, GELF_R_SYM(reader->descriptor_fills.at[at].r_info), &base))
+		return false;
+	symbol->st_shndx = base.st_shndx;
+	symbol->st_value = base.st_value + reader->descriptor_fills.at[at].r_addend;
+	return true;
+}
+
+static bool follow_address(const struct symbol_reader *reader, GElf_Sym *symbol)
+{
+	const u8 *entry =
+		elf_layout_bytes(reader->layout, reader->image, symbol->st_value, sizeof(u64));
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	if (!entry)
+		return false;
+	symbol->st_value = elf_layout_load(reader->layout, entry, sizeof(u64));
+	while ((section = elf_nextscn(reader->elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+		    symbol->st_value - header.sh_addr < header.sh_size)
+			break;
+	symbol->st_shndx = elf_ndxscn(section);
+	return section;
+}
+
+/* An ELFv1 function's symbol is that of a descriptor, which begins with the code's address. */
+static bool follow_descriptor(const struct symbol_reader *reader, GElf_Sym *symbol)
+{
+	/* Older compilers and assembly give it the descriptor's size, and not the code's. */
+	if (symbol->st_size == DESCRIPTOR_SIZE)
+		symbol->st_size = 0;
+	return reader->layout->relocatable ? follow_relocation(reader, symbol) :
+					     follow_address(reader, symbol);
+}
+
+/* The code behind a descriptor may be `.f`, and GNU ld's stubs are `N.plt_call.f@@VERSION`. */
+static void rename_ppc64(const struct symbol_reader *reader, struct symbol_entry *entry)
+{
+	const char *stub = strstr(entry->name, PLT_CALL);
+
+	if (stub) {
+		stub += strlen(PLT_CALL);
+		symbol_list_name_stub(reader->list, entry, stub + (*stub == '.'));
+	} else if (reader->descriptors && entry->name[0] == '.' && entry->name[1]) {
+		entry->name++;
+	}
+}
+
 static void read_symbol(const struct symbol_reader *reader, GElf_Sym *symbol)
 {
 	struct content_mark mark = { 0 };
@@ -86,12 +171,19 @@ static void read_symbol(const struct symbol_reader *reader, GElf_Sym *symbol)
 		mark.implied = true;
 		symbol->st_value &= ~BIT(0);
 	}
+	if (reader->descriptors && symbol->st_shndx == reader->descriptors &&
+	    !follow_descriptor(reader, symbol))
+		return;
 	if (!locate(reader, symbol, &entry))
 		return;
 	entry.name = elf_strptr(reader->elf, reader->strings, symbol->st_name);
 	if (!entry.name || !*entry.name || !strncmp(entry.name, ".L", 2))
 		return;
-	if (mapping_symbol_content(entry.name))
+	if (reader->layout->machine == EM_PPC64) {
+		entry.local_entry = PPC64_LOCAL_ENTRY_OFFSET(symbol->st_other);
+		rename_ppc64(reader, &entry);
+	}
+	if (is_arm(reader->layout) && mapping_symbol_content(entry.name))
 		mark.content = mapping_symbol_content(entry.name);
 	else
 		vec_push(&reader->list->entries, entry);
@@ -100,30 +192,26 @@ static void read_symbol(const struct symbol_reader *reader, GElf_Sym *symbol)
 		vec_push(&reader->list->marks, mark);
 }
 
-/* False if there is no such table, or if it is empty, as in a hole of a sparse image. */
-static bool read_table(struct symbol_reader *reader, u32 type)
+/* A table may be there and be empty, as in a hole of a sparse image. */
+bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct image *image,
+		      const struct elf_layout *layout)
 {
-	size_t before = reader->list->entries.count;
+	struct symbol_reader reader = {
+		.list = list, .elf = elf, .image = image, .layout = layout
+	};
+	size_t before = list->entries.count;
 	GElf_Shdr header;
-	Elf_Scn *section = find_section(reader->elf, type, &header);
+	Elf_Scn *section = find_section(elf, type, &header);
 	GElf_Sym symbol;
-	Elf_Data *data;
 
 	if (!section)
 		return false;
-	reader->strings = header.sh_link;
-	data = elf_getdata(section, NULL);
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-		read_symbol(reader, &symbol);
-	return reader->list->entries.count > before;
-}
-
-bool elf_read_symbols(struct symbol_list *list, Elf *elf, const struct elf_layout *layout)
-{
-	struct symbol_reader reader = { .list = list, .elf = elf, .layout = layout };
-
-	if (read_table(&reader, SHT_SYMTAB))
-		return true;
-	read_table(&reader, SHT_DYNSYM);
-	return false;
+	reader.strings = header.sh_link;
+	reader.table = elf_getdata(section, NULL);
+	if (layout->machine == EM_PPC64)
+		find_descriptors(&reader);
+	for (int i = 0; gelf_getsym(reader.table, i, &symbol); i++)
+		read_symbol(&reader, &symbol);
+	vec_free(&reader.descriptor_fills);
+	return list->entries.count > before;
 }

@@ -22,35 +22,35 @@ enum {
 struct unwind_reader {
 	struct symbol_list *list;
 	const struct elf_layout *layout;
-	const u8 *file;
-	size_t size;
+	const struct image *image;
 };
 
-/* NULL unless the file has @size bytes for @address. */
 static const u8 *bytes_at(const struct unwind_reader *reader, u64 address, u64 size)
 {
-	u64 offset;
+	return elf_layout_bytes(reader->layout, reader->image, address, size);
+}
 
-	if (!elf_layout_offset(reader->layout, address, &offset) || offset > reader->size ||
-	    size > reader->size - offset)
-		return NULL;
-	return reader->file + offset;
+static u32 word_at(const struct unwind_reader *reader, const u8 *from)
+{
+	return elf_layout_load(reader->layout, from, sizeof(u32));
 }
 
 static void read_row(const struct unwind_reader *reader, u64 index_address, const u8 *row)
 {
-	u64 fde_address = index_address + (s32)load_le32(row + ROW_FDE);
+	u64 fde_address = index_address + (s32)word_at(reader, row + ROW_FDE);
 	const u8 *fde = bytes_at(reader, fde_address, FDE_SIZE_MIN);
-	struct symbol_entry entry = { .address = index_address + (s32)load_le32(row + ROW_FUNCTION),
+	struct symbol_entry entry = { .address = index_address +
+						 (s32)word_at(reader, row + ROW_FUNCTION),
 				      .name = "",
 				      .type = SYMBOL_UNWIND };
 
 	/* If the FDE gives the same start, it has the usual encoding: no need to read its CIE. */
 	if (!fde ||
-	    fde_address + FDE_PC_BEGIN + (s32)load_le32(fde + FDE_PC_BEGIN) != entry.address ||
+	    fde_address + FDE_PC_BEGIN + (s32)word_at(reader, fde + FDE_PC_BEGIN) !=
+		    entry.address ||
 	    !elf_layout_offset(reader->layout, entry.address, &entry.start))
 		return;
-	entry.end = entry.start + load_le32(fde + FDE_PC_RANGE);
+	entry.end = entry.start + word_at(reader, fde + FDE_PC_RANGE);
 	if (entry.end > entry.start)
 		vec_push(&reader->list->entries, entry);
 }
@@ -58,14 +58,14 @@ static void read_row(const struct unwind_reader *reader, u64 index_address, cons
 void elf_read_unwind(struct symbol_list *list, const struct image *image,
 		     const struct elf_layout *layout)
 {
-	struct unwind_reader reader = { list, layout, image->data, image->size };
+	struct unwind_reader reader = { list, layout, image };
 	const u8 *index = bytes_at(&reader, layout->unwind_index, INDEX_TABLE);
 	u64 size;
 
 	if (!layout->unwind_index || !index ||
 	    memcmp(index, index_signature, sizeof(index_signature)) != 0)
 		return;
-	size = INDEX_TABLE + (u64)load_le32(index + INDEX_COUNT) * ROW_SIZE;
+	size = INDEX_TABLE + (u64)word_at(&reader, index + INDEX_COUNT) * ROW_SIZE;
 	if (!bytes_at(&reader, layout->unwind_index, size))
 		return;
 	for (u64 at = INDEX_TABLE; at < size; at += ROW_SIZE)

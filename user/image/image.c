@@ -2,13 +2,24 @@
 #include "image/image.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "image/lines.h"
 #include "image/symbols.h"
+
+struct build_id_text build_id_text(const struct build_id *id)
+{
+	struct build_id_text text = { "" };
+
+	for (size_t i = 0; i < id->size; i++)
+		snprintf(text.digits + 2 * i, 3, "%02x", id->bytes[i]);
+	return text;
+}
 
 struct image *image_new(const char *name)
 {
@@ -64,6 +75,9 @@ void image_unload(struct image *image)
 void image_free(struct image *image)
 {
 	symbols_free(image->symbols);
+	lines_free(image->lines);
+	if (image->debug)
+		image_free(image->debug);
 	image_unload(image);
 	free(image->name);
 	free(image);

@@ -11,6 +11,17 @@ struct build_id {
 	u8 bytes[BUILD_ID_MAX];
 };
 
+struct build_id_text {
+	char digits[2 * BUILD_ID_MAX + 1];
+};
+
+struct build_id_text build_id_text(const struct build_id *id);
+
+static inline bool build_id_equal(const struct build_id *a, const struct build_id *b)
+{
+	return a->size == b->size && !memcmp(a->bytes, b->bytes, a->size);
+}
+
 /* The contents of a file that holds code: an ELF file, or a plain dump of memory. */
 struct image {
 	char *name;	/* its path where it ran, safe to print */
@@ -18,6 +29,11 @@ struct image {
 	size_t size;
 	bool mismatched;	 /* no data, because the file that was found has another build ID */
 	struct symbols *symbols; /* made on first use, by symbols.c */
+	struct lines *lines;	 /* likewise, by lines.c */
+	/* Where its debug file and its sources may be. If NULL, no other file is opened. */
+	const struct debug_search *search;
+	struct image *debug; /* for debug_file.c */
+	bool debug_sought;
 };
 
 /* An image with no contents yet. */

@@ -24,6 +24,7 @@ struct machine {
 	struct table threads, spaces;
 	struct arena arena;
 	VEC(struct image *) images;
+	const struct debug_search *search;
 };
 
 struct machine *machine_new(void)
@@ -56,10 +57,20 @@ void machine_free(struct machine *machine)
 	free(machine);
 }
 
+void machine_set_search(struct machine *machine, const struct debug_search *search)
+{
+	machine->search = search;
+	vec_for_each(image, &machine->images)
+		(*image)->search = search;
+}
+
 struct image *machine_new_image(struct machine *machine, const char *name)
 {
-	vec_push(&machine->images, image_new(name));
-	return *vec_last(&machine->images);
+	struct image *image = image_new(name);
+
+	image->search = machine->search;
+	vec_push(&machine->images, image);
+	return image;
 }
 
 const struct space *machine_map_fixed(struct machine *machine, const struct space *space,

@@ -26,6 +26,8 @@ struct thread_view {
 struct machine *machine_new(void);
 void machine_free(struct machine *machine);
 
+/* For all of its images, those to come too. @search must outlast them. */
+void machine_set_search(struct machine *machine, const struct debug_search *search);
 /* An image with no contents yet, which the machine owns. */
 struct image *machine_new_image(struct machine *machine, const char *name);
 /* A space that belongs to no process, for dumps of memory: @space with @mapping over it. */

@@ -27,6 +27,7 @@ struct symbol_entry {
 	u64 address; /* of a SYMBOL_UNWIND */
 	bool sized;
 	u8 type, binding;
+	u8 local_entry; /* see symbol_local_entry() */
 };
 
 struct content_mark {
@@ -41,10 +42,19 @@ struct symbol_list {
 	VEC(char *) names; /* those that are not in an ELF string table */
 };
 
-/* These add to @list, whose names then point into @elf. This one is false if @elf is stripped. */
-bool elf_read_symbols(struct symbol_list *list, Elf *elf, const struct elf_layout *layout);
+/* Names @entry `f@plt`, after a @function that may have a version. */
+void symbol_list_name_stub(struct symbol_list *list, struct symbol_entry *entry,
+			   const char *function);
+
+/*
+ * These add to @list, whose names then point into @elf. This one reads the table of that @type,
+ * from @image or its debug file, and is false if that gave nothing.
+ */
+bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct image *image,
+		      const struct elf_layout *layout);
 /* Call this second: a stub for an IFUNC is named after the resolver in @list. */
-void elf_read_plt(struct symbol_list *list, Elf *elf, const struct elf_layout *layout);
+void elf_read_plt(struct symbol_list *list, Elf *elf, const struct image *image,
+		  const struct elf_layout *layout);
 void elf_read_unwind(struct symbol_list *list, const struct image *image,
 		     const struct elf_layout *layout);
 

@@ -2,13 +2,14 @@
 #include "image/symbols.h"
 
 #include "base/text.h"
+#include "image/debug_file.h"
 #include "image/demangle.h"
 #include "image/symbol_list.h"
 
 struct symbols {
 	struct symbol_list list;
 	VEC(struct symbol) sorted;
-	Elf *elf; /* open, for its string tables */
+	Elf *elf, *debug_elf; /* open, for their string tables */
 	bool elf_read, in_order;
 };
 
@@ -78,6 +79,18 @@ static void put_in_order(struct symbols *symbols)
 	symbols->in_order = true;
 }
 
+/* False if there is none, in @image or in a debug file. */
+static bool read_full_table(struct symbols *symbols, const struct image *image,
+			    const struct elf_layout *layout)
+{
+	if (elf_read_symbols(&symbols->list, symbols->elf, SHT_SYMTAB, image, layout))
+		return true;
+	if (layout->relocatable || debug_file_of(image) == image)
+		return false;
+	symbols->debug_elf = image_open_elf(debug_file_of(image));
+	return elf_read_symbols(&symbols->list, symbols->debug_elf, SHT_SYMTAB, image, layout);
+}
+
 static void read_elf(struct symbols *symbols, const struct image *image)
 {
 	struct elf_layout layout;
@@ -87,9 +100,11 @@ static void read_elf(struct symbols *symbols, const struct image *image)
 	if (elf_layout_read(&layout, image, &err))
 		return;
 	symbols->elf = image_open_elf(image);
-	if (!elf_read_symbols(&symbols->list, symbols->elf, &layout))
+	if (!read_full_table(symbols, image, &layout)) {
+		elf_read_symbols(&symbols->list, symbols->elf, SHT_DYNSYM, image, &layout);
 		elf_read_unwind(&symbols->list, image, &layout);
-	elf_read_plt(&symbols->list, symbols->elf, &layout);
+	}
+	elf_read_plt(&symbols->list, symbols->elf, image, &layout);
 	elf_layout_free(&layout);
 }
 
@@ -150,6 +165,11 @@ static char *readable(const char *name, bool parameters)
 bool symbol_is_anonymous(const struct symbol *symbol)
 {
 	return symbol->entries->type == SYMBOL_UNWIND;
+}
+
+unsigned int symbol_local_entry(const struct symbol *symbol)
+{
+	return symbol->entries->local_entry;
 }
 
 const char *symbol_name(const struct symbol *symbol)
@@ -213,5 +233,6 @@ void symbols_free(struct symbols *symbols)
 	vec_free(&symbols->list.entries);
 	vec_free(&symbols->list.marks);
 	elf_end(symbols->elf);
+	elf_end(symbols->debug_elf);
 	free(symbols);
 }

@@ -60,15 +60,6 @@ struct build_id search_expected(const struct search *search, const char *path)
 	return expected ? expected->id : (struct build_id){ 0 };
 }
 
-struct build_id_text build_id_text(const struct build_id *id)
-{
-	struct build_id_text text = { "" };
-
-	for (size_t i = 0; i < id->size; i++)
-		snprintf(text.digits + 2 * i, 3, "%02x", id->bytes[i]);
-	return text;
-}
-
 static bool build_id_matches(const struct build_id *wanted, const struct build_id *found)
 {
 	return !wanted->size || !memcmp(wanted->bytes, found->bytes, RECORDED_ID_SIZE);

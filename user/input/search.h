@@ -39,10 +39,4 @@ __printf(3, 4) bool search_try(struct image *image, const struct build_id *id, c
 /* The same, from the build-ID cache. */
 bool search_try_cache(struct search *search, struct image *image, const struct build_id *id);
 
-struct build_id_text {
-	char digits[2 * BUILD_ID_MAX + 1];
-};
-
-struct build_id_text build_id_text(const struct build_id *id);
-
 #endif

@@ -4,6 +4,7 @@
 #if HAVE_LLVM
 #include <dlfcn.h>
 #include <llvm-c/Disassembler.h>
+#include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
 
 #include "base/memory.h"
@@ -22,42 +23,35 @@
 /* No one AArch32 processor has every instruction, so several are tried in turn. */
 static const struct {
 	enum isa isa;
-	const char *triple, *features;
+	const char *target, *triple, *cpu, *features;
 } processors[] = {
-	{ ISA_A64, "aarch64", "+all" },
-	{ ISA_A32, "armv8.9a", ARMV8_FEATURES },
-	{ ISA_A32, "armv7a", ARMV7_FEATURES },
-	{ ISA_T32, "thumbv8.9a", ARMV8_FEATURES },
-	{ ISA_T32, "thumbv8.1m.main", ARMV8M_FEATURES },
-	{ ISA_T32, "thumbv7a", ARMV7_FEATURES },
+	{ ISA_A64, "AArch64", "aarch64", "", "+all" },
+	{ ISA_A32, "ARM", "armv8.9a", "", ARMV8_FEATURES },
+	{ ISA_A32, "ARM", "armv7a", "", ARMV7_FEATURES },
+	{ ISA_T32, "ARM", "thumbv8.9a", "", ARMV8_FEATURES },
+	{ ISA_T32, "ARM", "thumbv8.1m.main", "", ARMV8M_FEATURES },
+	{ ISA_T32, "ARM", "thumbv7a", "", ARMV7_FEATURES },
+	{ ISA_PPC64, "PowerPC", "powerpc64-linux", "pwr10", "" },
+	{ ISA_PPC64LE, "PowerPC", "powerpc64le-linux", "pwr10", "" },
+	{ ISA_X86_64, "X86", "x86_64-linux", "", "" },
 };
 
 struct llvm {
+	void *library;
 	typeof(LLVMCreateDisasmCPUFeatures) *create;
 	typeof(LLVMSetDisasmOptions) *set_options;
 	typeof(LLVMDisasmInstruction) *disassemble;
 	typeof(LLVMDisasmDispose) *dispose;
 	struct context {
 		LLVMDisasmContextRef handle;
+		bool tried;
 		const u8 *next; /* follows the last instruction that it was given */
 	} contexts[ARRAY_SIZE(processors)];
 };
 
 static bool load_functions(struct llvm *llvm, void *library)
 {
-	static const char *const initializers[] = {
-		"LLVMInitializeAArch64TargetInfo",   "LLVMInitializeAArch64TargetMC",
-		"LLVMInitializeAArch64Disassembler", "LLVMInitializeARMTargetInfo",
-		"LLVMInitializeARMTargetMC",	     "LLVMInitializeARMDisassembler",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(initializers); i++) {
-		void (*initialize)(void) = dlsym(library, initializers[i]);
-
-		if (!initialize)
-			return false;
-		initialize();
-	}
+	llvm->library = library;
 	llvm->create = dlsym(library, "LLVMCreateDisasmCPUFeatures");
 	llvm->set_options = dlsym(library, "LLVMSetDisasmOptions");
 	llvm->disassemble = dlsym(library, "LLVMDisasmInstruction");
@@ -85,16 +79,49 @@ void llvm_close(struct llvm *llvm)
 	free(llvm);
 }
 
+/* A build of LLVM may lack a target, and making its context then fails. */
+static void initialize_target(const struct llvm *llvm, const char *target)
+{
+	static const char *const parts[] = { "TargetInfo", "TargetMC", "Disassembler" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		char *name = xasprintf("LLVMInitialize%s%s", target, parts[i]);
+		void (*initialize)(void) = dlsym(llvm->library, name);
+
+		if (initialize)
+			initialize();
+		free(name);
+	}
+}
+
+/* Otherwise r3, f3 and the number 3 are all written 3. An option may be given only once. */
+static void name_ppc_registers(const struct llvm *llvm)
+{
+	static const char *const arguments[] = { "tracetool", "-ppc-asm-full-reg-names" };
+	typeof(LLVMParseCommandLineOptions) *parse =
+		dlsym(llvm->library, "LLVMParseCommandLineOptions");
+	static bool named;
+
+	if (parse && !named)
+		parse(ARRAY_SIZE(arguments), arguments, NULL);
+	named = true;
+}
+
 static struct context *context_get(struct llvm *llvm, size_t index)
 {
 	struct context *context = &llvm->contexts[index];
+	enum isa isa = processors[index].isa;
 
-	if (!context->handle) {
-		context->handle =
-			allocated(llvm->create(processors[index].triple, "",
-					       processors[index].features, NULL, 0, NULL, NULL));
+	if (context->tried)
+		return context;
+	context->tried = true;
+	initialize_target(llvm, processors[index].target);
+	context->handle = llvm->create(processors[index].triple, processors[index].cpu,
+				       processors[index].features, NULL, 0, NULL, NULL);
+	if (context->handle)
 		llvm->set_options(context->handle, LLVMDisassembler_Option_PrintImmHex);
-	}
+	if (context->handle && (isa == ISA_PPC64 || isa == ISA_PPC64LE))
+		name_ppc_registers(llvm);
 	return context;
 }
 
@@ -108,21 +135,31 @@ static void end_it_block(const struct llvm *llvm, const struct context *context)
 		llvm->disassemble(context->handle, nop, sizeof(nop), 0, text, sizeof(text));
 }
 
-bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, u64 address, char *text,
-		      size_t size)
+/* LLVM takes some of x86's prefixes as instructions of their own. */
+static bool disassemble_whole(const struct llvm *llvm, const struct context *context,
+			      const u8 *code, size_t length, u64 address, char *text, size_t size)
 {
-	size_t length = insn_size(isa, code);
+	for (size_t at = 0, taken, used = 0; at < length; at += taken, used = strlen(text)) {
+		taken = llvm->disassemble(context->handle, (u8 *)code + at, length - at,
+					  address + at, text + used, size - used);
+		if (!taken)
+			return false;
+	}
+	return true;
+}
 
+bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, size_t length, u64 address,
+		      char *text, size_t size)
+{
 	for (size_t i = 0; i < ARRAY_SIZE(processors); i++) {
-		struct context *context;
+		struct context *context = processors[i].isa == isa ? context_get(llvm, i) : NULL;
 
-		if (processors[i].isa != isa)
+		if (!context || !context->handle)
 			continue;
-		context = context_get(llvm, i);
 		if (isa == ISA_T32 && context->next != code)
 			end_it_block(llvm, context);
 		context->next = code + length;
-		if (llvm->disassemble(context->handle, (u8 *)code, length, address, text, size))
+		if (disassemble_whole(llvm, context, code, length, address, text, size))
 			return true;
 	}
 	return false;
@@ -139,8 +176,9 @@ void llvm_close(__maybe_unused struct llvm *llvm)
 }
 
 bool llvm_disassemble(__maybe_unused struct llvm *llvm, __maybe_unused enum isa isa,
-		      __maybe_unused const u8 *code, __maybe_unused u64 address,
-		      __maybe_unused char *text, __maybe_unused size_t size)
+		      __maybe_unused const u8 *code, __maybe_unused size_t length,
+		      __maybe_unused u64 address, __maybe_unused char *text,
+		      __maybe_unused size_t size)
 {
 	return false;
 }

@@ -11,8 +11,9 @@ struct llvm *llvm_open(struct error *err);
 /* Takes NULL too. */
 void llvm_close(struct llvm *llvm);
 
-/* Writes the whole instruction at @code in LLVM's own way. False if LLVM does not know it. */
-bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, u64 address, char *text,
-		      size_t size);
+/* Writes the instruction of @length bytes at @code in LLVM's own way. False if LLVM does not know
+ * it. */
+bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, size_t length, u64 address,
+		      char *text, size_t size);
 
 #endif

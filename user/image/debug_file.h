@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* The symbols and DWARF that an image lacks, in another file with the same build ID. */
+#ifndef IMAGE_DEBUG_FILE_H
+#define IMAGE_DEBUG_FILE_H
+
+#include "base/vec.h"
+#include "image/image.h"
+
+/* Where to look, before the usual places. All zeros is only those. */
+struct debug_search {
+	const char *symfs;
+	VEC(const char *) debug;   /* files and directories */
+	VEC(const char *) sources; /* directories */
+};
+
+enum debug_level {
+	DEBUG_NONE,
+	DEBUG_SYMBOLS,
+	DEBUG_DWARF
+};
+
+enum debug_level debug_level(const struct image *image);
+
+/* The file that says most about @image, which may be @image itself. It lasts as long as that. */
+const struct image *debug_file_of(const struct image *image);
+
+/* The best file of build @id that is above @level, for the caller to free; or NULL. */
+struct image *debug_file_find(const struct debug_search *search, const char *name,
+			      const struct build_id *id, enum debug_level level);
+
+#endif

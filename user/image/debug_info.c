@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: MIT
+#include "image/debug_info.h"
+
+#if HAVE_LIBDW
+#include <xxhash.h>
+
+#include "base/table.h"
+#include "base/text.h"
+#include "image/debug_file.h"
+#include "image/demangle.h"
+#include "image/extents.h"
+#include "image/libdw.h"
+
+/* Of entries inside one another. The walk recurses, and a damaged file must not decide how far. */
+#define DEPTH_MAX 256
+
+struct unit {
+	Dwarf_Die die;
+	Dwarf_Die tree; /* the same, unless its entries are in a .dwo file */
+	bool read;
+	const char *directory;
+	struct extents rows, scopes;
+};
+
+/* A function's copy. */
+struct scope {
+	Dwarf_Die die;
+	struct scope *outer; /* into which it was inlined, or NULL */
+	bool read;
+	const char *name;
+	struct source_function copy;
+	const struct source_line *caller;
+};
+
+struct string {
+	XXH128_hash_t hash;
+	char *text;
+};
+
+struct debug_info {
+	const struct elf_layout *layout;
+	Elf *elf, *shared_elf;
+	Dwarf *dwarf, *shared_dwarf;
+	struct image *shared; /* what dwz has moved out of several files */
+	unsigned int version;
+	VEC(struct unit *) units;
+	struct extents unit_extents;
+	struct table strings, lines;
+	struct arena arena;
+};
+
+/* The linker leaves the DWARF of the code that it discards, at or near address zero. */
+static bool is_code(const struct debug_info *info, u64 address)
+{
+	vec_for_each(code, &info->layout->code)
+		if (address - code->address < code->size)
+			return true;
+	return false;
+}
+
+static void add_ranges(const struct debug_info *info, struct extents *extents, Dwarf_Die *die,
+		       void *owner)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dw.ranges(die, at, &base, &start, &end)) > 0;)
+		if (is_code(info, start))
+			extents_add(extents, start, end, owner);
+}
+
+/* Takes @text over. */
+static const char *intern(struct debug_info *info, char *text)
+{
+	XXH128_hash_t hash = XXH3_128bits(text_clean(text), strlen(text));
+	struct string *string = table_get(&info->strings, &hash);
+
+	if (string->text)
+		free(text);
+	else
+		string->text = text;
+	return string->text;
+}
+
+/* libdw has joined the name to its directory, which may still be relative to the unit's. */
+static const char *intern_path(struct debug_info *info, const struct unit *unit, const char *name)
+{
+	size_t length = unit->directory ? strlen(unit->directory) : 0;
+
+	if (!name)
+		return NULL;
+	if (!length || name[0] == '/' ||
+	    (!strncmp(name, unit->directory, length) && name[length] == '/'))
+		return intern(info, xstrdup(name));
+	return intern(info, xasprintf("%s/%s", unit->directory, name));
+}
+
+static const char *string_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dw.formstring(dw.attr_integrate(die, name, &attribute));
+}
+
+static u64 number_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dw.formudata(dw.attr(die, name, &attribute), &value) ? 0 : value;
+}
+
+static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
+			struct scope *outer, unsigned int depth)
+{
+	Dwarf_Die die;
+
+	if (depth > DEPTH_MAX || dw.child(parent, &die))
+		return;
+	do {
+		int tag = dw.tag(&die);
+		struct scope *scope = outer;
+
+		if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+			scope = arena_new(&info->arena, struct scope);
+			scope->die = die;
+			scope->outer = tag == DW_TAG_subprogram ? NULL : outer;
+			add_ranges(info, &unit->scopes, &die, scope);
+		}
+		read_scopes(info, unit, &die, scope, depth + 1);
+	} while (!dw.siblingof(&die, &die));
+}
+
+/* Of several rows at one address, the last is the instruction's, as in addr2line. */
+static void read_rows(struct unit *unit)
+{
+	Dwarf_Addr start, end;
+	Dwarf_Lines *lines;
+	size_t count;
+	bool ends;
+
+	if (dw.getsrclines(&unit->die, &lines, &count))
+		return;
+	for (size_t i = 0; i + 1 < count; i++) {
+		Dwarf_Line *line = dw.onesrcline(lines, i);
+
+		if (!dw.lineendsequence(line, &ends) && !ends && !dw.lineaddr(line, &start) &&
+		    !dw.lineaddr(dw.onesrcline(lines, i + 1), &end))
+			extents_add(&unit->rows, start, end, line);
+	}
+}
+
+static void read_unit(struct debug_info *info, struct unit *unit)
+{
+	unit->read = true;
+	unit->directory = string_of(&unit->die, DW_AT_comp_dir);
+	read_rows(unit);
+	read_scopes(info, unit, &unit->tree, NULL, 0);
+	extents_finish(&unit->rows);
+	extents_finish(&unit->scopes);
+}
+
+static const char *file_of(struct unit *unit, u64 index)
+{
+	Dwarf_Files *files;
+
+	return dw.getsrcfiles(&unit->die, &files, NULL) ? NULL :
+							  dw.filesrc(files, index, NULL, NULL);
+}
+
+static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
+					   struct scope *scope, const char *file, u64 number);
+
+static void read_scope(struct debug_info *info, struct unit *unit, struct scope *scope)
+{
+	Dwarf_Die *die = &scope->die;
+	const char *name = string_of(die, DW_AT_name);
+	const char *symbol = string_of(die, DW_AT_linkage_name) ?: name;
+	int number = 0;
+
+	scope->read = true;
+	if (symbol) {
+		scope->name = intern(info, demangle(symbol, true) ?: xstrdup(name ?: symbol));
+		scope->copy.symbol = intern(info, xstrdup(symbol));
+	}
+	if (!dw.decl_line(die, &number) && number > 0) {
+		scope->copy.file = intern_path(info, unit, dw.decl_file(die));
+		scope->copy.number = number;
+	}
+	if (scope->outer)
+		scope->caller = make_line(info, unit, scope->outer,
+					  file_of(unit, number_of(die, DW_AT_call_file)),
+					  number_of(die, DW_AT_call_line));
+}
+
+static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
+					   struct scope *scope, const char *file, u64 number)
+{
+	struct source_line line = { .file = intern_path(info, unit, file), .number = number };
+
+	if (scope && !scope->read)
+		read_scope(info, unit, scope);
+	if (scope) {
+		line.function = scope->name;
+		line.copy = scope->name ? &scope->copy : NULL;
+		line.caller = scope->caller;
+	}
+	/* Line zero is code that the compiler made up, or merged from several lines. */
+	return file && number ? table_get(&info->lines, &line) : line.caller;
+}
+
+const struct source_line *debug_info_line(struct debug_info *info, u64 address)
+{
+	struct unit *unit = extents_find(&info->unit_extents, address);
+	Dwarf_Line *row;
+	int number;
+
+	if (unit && !unit->read)
+		read_unit(info, unit);
+	row = unit ? extents_find(&unit->rows, address) : NULL;
+	if (!row || dw.lineno(row, &number))
+		return NULL;
+	return make_line(info, unit, extents_find(&unit->scopes, address),
+			 dw.linesrc(row, NULL, NULL), (unsigned int)number);
+}
+
+/* Clang writes no .debug_aranges, so the units themselves are asked. */
+static void index_units(struct debug_info *info)
+{
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die die, split;
+	Dwarf_Half version;
+	u8 type;
+
+	while (!dw.get_units(info->dwarf, cu, &cu, &version, &type, &die, &split)) {
+		struct unit *unit;
+
+		if (type != DW_UT_compile && type != DW_UT_skeleton)
+			continue;
+		unit = arena_new(&info->arena, struct unit);
+		unit->die = die;
+		unit->tree = type == DW_UT_skeleton && split.addr ? split : die;
+		vec_push(&info->units, unit);
+		add_ranges(info, &info->unit_extents, &die, unit);
+		info->version = max(info->version, version);
+	}
+	extents_finish(&info->unit_extents);
+}
+
+/* libdw would look for it itself, but only on this machine's root. */
+static void open_shared(struct debug_info *info, const struct debug_search *search)
+{
+	struct build_id id = { 0 };
+	const void *bytes;
+	const char *name;
+	ssize_t size = dw.gnu_debugaltlink(info->dwarf, &name, &bytes);
+
+	if (size <= 0 || size > BUILD_ID_MAX)
+		return;
+	id.size = size;
+	memcpy(id.bytes, bytes, size);
+	info->shared = debug_file_find(search, name, &id, DEBUG_NONE);
+	if (!info->shared)
+		return;
+	info->shared_elf = image_open_elf(info->shared);
+	info->shared_dwarf = dw.begin_elf(info->shared_elf, DWARF_C_READ, NULL);
+	if (info->shared_dwarf)
+		dw.setalt(info->dwarf, info->shared_dwarf);
+}
+
+struct debug_info *debug_info_open(const struct image *image, const struct image *file,
+				   const struct elf_layout *layout, struct error *err)
+{
+	struct debug_info *info;
+
+	if (libdw_load(err))
+		return NULL;
+	info = xnew(struct debug_info);
+	info->layout = layout;
+	info->strings = TABLE(struct string, hash);
+	info->lines = TABLE(struct source_line, number);
+	info->elf = image_open_elf(file);
+	if (layout->relocatable)
+		elf_relocate_dwarf(info->elf, image, layout);
+	info->dwarf = dw.begin_elf(info->elf, DWARF_C_READ, NULL);
+	if (info->dwarf) {
+		open_shared(info, image->search);
+		index_units(info);
+	}
+	if (info->unit_extents.list.count)
+		return info;
+	error_format(err, "cannot read the DWARF of %s: %s", file->name,
+		     dw.errmsg(0) ?: "it describes no code");
+	debug_info_close(info);
+	return NULL;
+}
+
+unsigned int debug_info_version(const struct debug_info *info)
+{
+	return info->version;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+	struct string *string;
+
+	if (!info)
+		return;
+	vec_for_each(unit, &info->units) {
+		vec_free(&(*unit)->rows.list);
+		vec_free(&(*unit)->scopes.list);
+	}
+	table_for_each(string, &info->strings)
+		free(string->text);
+	table_clear(&info->strings);
+	table_clear(&info->lines);
+	vec_free(&info->units);
+	vec_free(&info->unit_extents.list);
+	arena_free(&info->arena);
+	dw.end(info->dwarf);
+	dw.end(info->shared_dwarf);
+	elf_end(info->elf);
+	elf_end(info->shared_elf);
+	if (info->shared)
+		image_free(info->shared);
+	free(info);
+}
+#else
+struct debug_info *debug_info_open(__maybe_unused const struct image *image,
+				   __maybe_unused const struct image *file,
+				   __maybe_unused const struct elf_layout *layout,
+				   struct error *err)
+{
+	error_format(err, "this build has no source lines: install libdw-dev and build again");
+	return NULL;
+}
+
+const struct source_line *debug_info_line(__maybe_unused struct debug_info *info,
+					  __maybe_unused u64 address)
+{
+	return NULL;
+}
+
+unsigned int debug_info_version(__maybe_unused const struct debug_info *info)
+{
+	return 0;
+}
+
+void debug_info_close(__maybe_unused struct debug_info *info)
+{
+}
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libdw, loaded on first use: it brings three more libraries with it, which a command that only
+ * decodes should not wait for. Only for builds with HAVE_LIBDW.
+ */
+#ifndef IMAGE_LIBDW_H
+#define IMAGE_LIBDW_H
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+
+#include "base/error.h"
+
+/* clang-format off */
+#define LIBDW_FUNCTIONS(X)								\
+	X(attr) X(attr_integrate) X(begin_elf) X(child) X(decl_file) X(decl_line)	\
+	X(end) X(errmsg) X(filesrc) X(formstring) X(formudata)				\
+	X(get_units) X(getsrcfiles) X(getsrclines) X(lineaddr) X(lineendsequence)	\
+	X(lineno) X(linesrc) X(onesrcline) X(ranges) X(setalt) X(siblingof) X(tag)
+/* clang-format on */
+
+/* `dw.tag(die)` is dwarf_tag(die), once libdw_load() has succeeded. */
+extern struct libdw {
+#define LIBDW_MEMBER(name) typeof(dwarf_##name) *(name);
+	LIBDW_FUNCTIONS(LIBDW_MEMBER)
+	typeof(dwelf_dwarf_gnu_debugaltlink) *gnu_debugaltlink;
+} dw;
+
+int libdw_load(struct error *err);
+
+#endif

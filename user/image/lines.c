@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+#include "image/lines.h"
+
+#include "base/table.h"
+#include "image/debug_info.h"
+#include "image/source_file.h"
+
+struct lines {
+	struct elf_layout layout;
+	struct debug_info *info;
+	struct error lack;  /* why there is no @info */
+	struct table files; /* of struct source_file */
+};
+
+static void open_info(struct lines *lines, const struct image *image)
+{
+	if (elf_layout_read(&lines->layout, image, &lines->lack))
+		return;
+	if (debug_level(debug_file_of(image)) == DEBUG_DWARF)
+		lines->info =
+			debug_info_open(image, debug_file_of(image), &lines->layout, &lines->lack);
+	else if (lines->layout.build_id.size)
+		error_format(
+			&lines->lack,
+			"%s has no source lines: build it with -g, or give --debug the debug file of build %s",
+			image->name, build_id_text(&lines->layout.build_id).digits);
+	else
+		error_format(&lines->lack, "%s has no source lines: build it with -g", image->name);
+}
+
+static struct lines *lines_of(const struct image *image)
+{
+	struct lines *lines = image->lines;
+
+	if (!lines) {
+		lines = ((struct image *)image)->lines = xnew(struct lines);
+		lines->files = TABLE(struct source_file, name);
+		open_info(lines, image);
+	}
+	return lines;
+}
+
+const struct source_line *lines_find(const struct image *image, u64 offset)
+{
+	struct lines *lines = lines_of(image);
+	u64 address;
+
+	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
+		return NULL;
+	return debug_info_line(lines->info, address);
+}
+
+const char *lines_text(const struct image *image, const struct source_line *line)
+{
+	return source_file_line(table_get(&lines_of(image)->files, &line->file), image->search,
+				line->number);
+}
+
+const char *lines_path(const struct image *image, const char *file)
+{
+	return source_file_path(table_get(&lines_of(image)->files, &file), image->search);
+}
+
+int lines_check(const struct image *image, struct error *err)
+{
+	const struct lines *lines = lines_of(image);
+
+	return lines->info ? 0 : fail(err, "%s", lines->lack.text);
+}
+
+unsigned int lines_dwarf_version(const struct image *image)
+{
+	const struct lines *lines = lines_of(image);
+
+	return lines->info ? debug_info_version(lines->info) : 0;
+}
+
+void lines_free(struct lines *lines)
+{
+	struct source_file *file;
+
+	if (!lines)
+		return;
+	table_for_each(file, &lines->files)
+		source_file_free(file);
+	table_clear(&lines->files);
+	debug_info_close(lines->info);
+	elf_layout_free(&lines->layout);
+	free(lines);
+}
