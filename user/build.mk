@@ -31,6 +31,7 @@ $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty))
 $(eval $(call optional,LIBDW,elfutils/libdw.h,))
 $(eval $(call optional,LLVM,llvm-c/Disassembler.h,))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
+include user/capture/recorder/build.mk
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
 # On Arm, xxHash 0.8.1 by default reads its input in a way that breaks the aliasing rules.
@@ -40,7 +41,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VE
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $(LDFLAGS)
 
-USER_SOURCES := $(sort $(shell find user -name '*.c'))
+USER_SOURCES := $(sort $(shell find user -name '*.c' ! -name '*.bpf.c'))
 CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter user/cli/%,$(USER_SOURCES)))
 CORE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out user/cli/%,$(USER_SOURCES)))
 

@@ -75,6 +75,7 @@ static void reap(struct launch *launch, int options)
 	    waitpid(launch->pid, &status, options) != launch->pid)
 		return;
 	launch->exited = true;
+	launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	launch->status =
 		WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }

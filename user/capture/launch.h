@@ -11,6 +11,7 @@ struct launch {
 	s32 pid;
 	int gate; /* while it is held */
 	bool exited;
+	int signal; /* that killed it, or zero */
 	int status; /* as a shell gives it */
 };
 

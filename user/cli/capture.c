@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/text.h"
-#include "capture/trace.h"
+#include "capture/recorder/recorder.h"
 #include "cli/commands.h"
 #include "cli/record.h"
 #include "cli/target.h"
@@ -13,11 +13,13 @@ enum {
 	OPTION_TIMESTAMPS,
 	OPTION_CYCLES,
 	OPTION_RETURN_STACK,
+	OPTION_TRIGGER,
 };
 
 struct request {
 	struct capture_options capture;
 	struct trace_options trace;
+	struct recorder_options recorder;
 };
 
 static const char help[] =
@@ -34,9 +36,15 @@ static const char help[] =
 	"  --timestamps        put timestamps in the trace\n"
 	"  --cycles            put cycle counts in the trace\n"
 	"  --return-stack      leave out the addresses of predictable returns: less trace\n"
+	"  --trigger SPEC      keep only the last --buffer-size of trace, and save it at:\n"
+	"                        crash, exit, or signal (SIGUSR2 or Ctrl-C to this tool)\n"
+	"                        FUNCTION[@FILE]: the first entry to it\n"
+	"                        'FUNCTION>DURATION': the end of the first call that slow\n"
+	"                      It may be repeated; the first to fire ends the recording\n"
 	"\n"
 	"examples:\n"
 	"  tracetool capture -- gzip -k notes.txt && tracetool report\n"
+	"  tracetool capture --trigger crash --trigger 'handle_request>5ms' -- ./server\n"
 	"  tracetool capture -o - -- ./server | tracetool report -\n";
 
 static bool parse_buffer_size(const char *text, u64 *size)
@@ -54,6 +62,7 @@ static bool parse_buffer_size(const char *text, u64 *size)
 static int take_option(struct request *request, int option)
 {
 	struct trace_options *trace = &request->trace;
+	struct error err;
 
 	switch (option) {
 	case 'o':
@@ -73,6 +82,10 @@ static int take_option(struct request *request, int option)
 	case OPTION_RETURN_STACK:
 		trace->return_stack = true;
 		break;
+	case OPTION_TRIGGER:
+		if (triggers_add(&request->recorder.triggers, optarg, &err))
+			return cli_usage("%s", err.text);
+		break;
 	default:
 		return target_option(&request->capture.target, option);
 	}
@@ -87,6 +100,7 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "timestamps", no_argument, NULL, OPTION_TIMESTAMPS },
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
+		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
 		TARGET_OPTIONS,
 	};
 
@@ -107,6 +121,10 @@ static int run(int argc, char **argv)
 	if (status)
 		return status;
 	request.capture.feeds[0] = (struct capture_feed){ trace_open, &request.trace };
+	request.recorder.trace = &request.trace;
+	if (triggers_any(&request.recorder.triggers))
+		request.capture.feeds[0] =
+			(struct capture_feed){ recorder_open, &request.recorder };
 	return cli_record(&request.capture);
 }
 

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include "capture/recorder/functions.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "capture/code_search.h"
+#include "image/symbols.h"
+
+/* A clone is called in the function's place. Other parts are reached from inside it. */
+static bool is_called(const struct code_place *place, const struct symbol *symbol)
+{
+	const char *name = symbol_name(symbol);
+
+	return place->kind == PLACE_FUNCTION || !(strstr(name, ".cold") || strstr(name, ".part"));
+}
+
+static int add_copy(struct watched_functions *functions, struct watched_copy copy,
+		    const struct image *image, const struct code_place *place, bool timed,
+		    struct error *err)
+{
+	const struct symbol *symbol = symbols_find(image, place->start);
+
+	if (!symbol || !is_called(place, symbol))
+		return 0;
+	copy.path = xstrdup(place->path);
+	vec_push(&functions->copies, copy);
+	return sites_find(&vec_last(&functions->copies)->sites, image, place->start, place->end,
+			  timed, err);
+}
+
+static int add_place(struct watched_functions *functions, struct watched_copy copy,
+		     const struct code_place *place, bool timed, struct error *err)
+{
+	struct image *image;
+	int ret;
+
+	if (!place->path || place->kind == PLACE_RANGE)
+		return fail(err, "it is not a function of a program or a library");
+	image = image_new(place->path);
+	ret = image_load(image, place->path, err) ?:
+		      add_copy(functions, copy, image, place, timed, err);
+	image_free(image);
+	return ret;
+}
+
+static int add_trigger(struct watched_functions *functions, const struct function_trigger *trigger,
+		       unsigned int number, const struct target *target, struct error *err)
+{
+	struct watched_copy copy = { .number = number, .name = trigger->name };
+	size_t before = functions->copies.count;
+	place_list places = { 0 };
+	int ret = code_search(trigger->name, target, &places, err);
+
+	vec_for_each(place, &places)
+		ret = ret ?: add_place(functions, copy, place, trigger->limit, err);
+	place_list_free(&places);
+	if (!ret && functions->copies.count == before)
+		ret = fail(err, "its entry has been inlined into its callers: name one of them");
+	return ret ? fail_in(err, "cannot watch %s", trigger->name) : 0;
+}
+
+int watched_functions_find(struct watched_functions *functions, const struct triggers *triggers,
+			   const struct target *target, struct error *err)
+{
+	functions->pid = target->scope == TARGET_PROCESS ? target->pid : getpid();
+	for (unsigned int i = 0; i < triggers->function_count; i++)
+		if (add_trigger(functions, &triggers->functions[i], i, target, err))
+			return -1;
+	return 0;
+}
+
+#if HAVE_BPF
+int watched_functions_probe(const struct watched_functions *functions, struct watch *watch,
+			    struct error *err)
+{
+	vec_for_each(copy, &functions->copies)
+		vec_for_each(site, &copy->sites)
+			if (watch_probe(watch, copy->path, site, copy->number, err))
+				return fail_in(err, "cannot watch %s", copy->name);
+	return 0;
+}
+#endif
+
+/* The file as the kernel will report a mapping of it, so that both get one image. */
+static struct stored_image store_file(struct image_store *store, const char *path, s32 pid)
+{
+	struct code_mapping mapping = { .time = clock_ns(CLOCK_MONOTONIC_RAW), .pid = pid };
+	int fd = open(path, O_PATH | O_CLOEXEC);
+	char *link = xasprintf("/proc/self/fd/%d", fd), name[PATH_MAX] = "";
+	struct stat status;
+	bool found = !fstat(fd, &status) && readlink(link, name, sizeof(name) - 1) > 0;
+
+	free(link);
+	close(fd);
+	if (!found)
+		return (struct stored_image){ .state = TTR_IMAGE_UNREADABLE };
+	mapping.name = procfs_plain_path(name);
+	mapping.end = status.st_size;
+	mapping.inode = status.st_ino;
+	return image_store_get(store, &mapping);
+}
+
+int watched_functions_record(const struct watched_functions *functions, struct timeline *timeline,
+			     struct error *err)
+{
+	vec_for_each(copy, &functions->copies) {
+		struct stored_image image =
+			store_file(&timeline->images, copy->path, functions->pid);
+
+		if (image.state != TTR_IMAGE_WHOLE && image.state != TTR_IMAGE_SPARSE)
+			return fail(err, "cannot watch %s: %s has changed; run it again",
+				    copy->name, copy->path);
+		vec_for_each(site, &copy->sites) {
+			struct ttr_probe probe = { .offset = site->offset, .image = image.number };
+
+			spool_put(&timeline->spool, RECORD(TTR_PROBE, 0, &probe));
+		}
+	}
+	return 0;
+}
+
+void watched_functions_free(struct watched_functions *functions)
+{
+	vec_for_each(copy, &functions->copies) {
+		free(copy->path);
+		vec_free(&copy->sites);
+	}
+	vec_free(&functions->copies);
+}

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: MIT
+#include "capture/recorder/past.h"
+
+/* A thread's last trace follows its exit, so this many are remembered for a while. */
+#define EXITS_KEPT 1024
+/* Unmapping is not recorded, so generated code could add mappings for ever. */
+#define MAPS_MAX 65536
+
+/* Puts room for @number items in place of those from @first up to @last, and gives its start. */
+#define vec_splice(vec, first, last, number)                                     \
+	({                                                                       \
+		typeof((vec)->at) at_ = vec_reserve(vec, number) - (vec)->count; \
+                                                                                 \
+		memmove(at_ + (first) + (number), at_ + (last),                  \
+			((vec)->count - (last)) * sizeof(*at_));                 \
+		(vec)->count += (number) - ((last) - (first));                   \
+		at_ + (first);                                                   \
+	})
+
+struct past_thread {
+	s32 tid;
+	char name[16];
+	u64 exit_number; /* from 1; zero while it lives */
+	u64 exit_time;
+};
+
+struct past_process {
+	s32 pid;
+	VEC(struct past_thread) threads;
+	VEC(struct ttr_map) maps; /* in order, and apart */
+};
+
+struct latest {
+	u64 type, subject;
+	struct record *record;
+};
+
+void past_init(struct past *past)
+{
+	*past = (struct past){ .latest = TABLE(struct latest, subject) };
+}
+
+static void replace_latest(struct past *past, const struct record *record, u64 subject)
+{
+	struct latest *latest = table_get(&past->latest, (u64[]){ record->type, subject });
+
+	free(latest->record);
+	latest->record = record_copy(record);
+}
+
+static struct past_process *process_of(struct past *past, s32 pid)
+{
+	size_t at = vec_partition(&past->processes, process, (*process)->pid < pid);
+
+	if (at == past->processes.count || past->processes.at[at]->pid != pid) {
+		*vec_splice(&past->processes, at, at, 1) = xnew(struct past_process);
+		past->processes.at[at]->pid = pid;
+	}
+	return past->processes.at[at];
+}
+
+static void process_free(struct past_process *process)
+{
+	vec_free(&process->threads);
+	vec_free(&process->maps);
+	free(process);
+}
+
+static struct past_thread *thread_of(struct past_process *process, s32 tid)
+{
+	vec_for_each(thread, &process->threads)
+		if (thread->tid == tid)
+			return thread;
+	vec_push(&process->threads, (struct past_thread){ .tid = tid });
+	return vec_last(&process->threads);
+}
+
+static struct ttr_map part_from(struct ttr_map map, u64 start)
+{
+	map.offset += start - map.start;
+	map.start = start;
+	return map;
+}
+
+static void add_map(struct past_process *process, struct ttr_map map)
+{
+	size_t first = vec_partition(&process->maps, old, old->end <= map.start);
+	size_t last = vec_partition(&process->maps, old, old->start < map.end), count = 0;
+	struct ttr_map parts[3];
+
+	/* The timeline gives code with no file its address for an offset. It only names a gap. */
+	if (first == last && process->maps.count >= MAPS_MAX && map.offset == map.start)
+		return;
+	if (first < last && process->maps.at[first].start < map.start) {
+		parts[count] = process->maps.at[first];
+		parts[count++].end = map.start;
+	}
+	parts[count++] = map;
+	if (first < last && process->maps.at[last - 1].end > map.end)
+		parts[count++] = part_from(process->maps.at[last - 1], map.end);
+	memcpy(vec_splice(&process->maps, first, last, count), parts, count * sizeof(*parts));
+}
+
+static void add_name(struct past *past, const struct record *record)
+{
+	struct ttr_thread named = record_fixed(record, struct ttr_thread);
+	struct past_thread *thread = thread_of(process_of(past, named.pid), named.tid);
+
+	*thread = (struct past_thread){ .tid = named.tid };
+	if (record->tail_size)
+		memcpy(thread->name, record->tail, min(record->tail_size, sizeof(thread->name)));
+}
+
+static void add_fork(struct past *past, struct ttr_fork fork)
+{
+	struct past_process *parent = process_of(past, fork.parent_pid);
+	struct past_process *child = process_of(past, fork.pid);
+	struct past_thread thread = { .tid = fork.tid };
+
+	vec_for_each(old, &parent->threads)
+		if (old->tid == fork.parent_tid)
+			memcpy(thread.name, old->name, sizeof(thread.name));
+	if (child != parent && fork.pid == fork.tid) {
+		child->threads.count = child->maps.count = 0;
+		vec_for_each(map, &parent->maps) {
+			vec_push(&child->maps, *map);
+			vec_last(&child->maps)->pid = fork.pid;
+		}
+	}
+	*thread_of(child, fork.tid) = thread;
+}
+
+/* Returns whether that was the last of them. */
+static bool forget_threads(struct past_process *process, u64 last_exit)
+{
+	size_t before = process->threads.count, kept = 0;
+
+	vec_for_each(thread, &process->threads)
+		if (!thread->exit_number || thread->exit_number > last_exit)
+			process->threads.at[kept++] = *thread;
+	process->threads.count = kept;
+	return before && !kept;
+}
+
+static void forget_exits(struct past *past, u64 last_exit)
+{
+	size_t kept = 0;
+
+	vec_for_each(process, &past->processes) {
+		if (forget_threads(*process, last_exit))
+			process_free(*process);
+		else
+			past->processes.at[kept++] = *process;
+	}
+	past->processes.count = kept;
+}
+
+static void add_exit(struct past *past, struct ttr_thread gone, u64 time)
+{
+	struct past_thread *thread = thread_of(process_of(past, gone.pid), gone.tid);
+
+	thread->exit_number = ++past->exits;
+	thread->exit_time = time;
+	if (past->exits % EXITS_KEPT == 0)
+		forget_exits(past, past->exits - EXITS_KEPT);
+}
+
+/* Its one thread is named next. A thread that was not the leader changes its ID with no exit. */
+static void add_exec(struct past_process *process)
+{
+	process->threads.count = process->maps.count = 0;
+}
+
+/* These two go on spoiling the trace that follows them. */
+static void add_gap(struct past *past, const struct record *record)
+{
+	u32 reason = record_fixed(record, struct ttr_gap).reason;
+
+	if (reason == TTR_GAP_SIDEBAND_LOST || reason == TTR_GAP_PRIVILEGED)
+		replace_latest(past, record, reason);
+}
+
+static void add_source(struct past *past, const struct record *record)
+{
+	struct ttr_source source = record_fixed(record, struct ttr_source);
+
+	replace_latest(past, record, (u64)source.buffer << 8 | source.trace_id);
+}
+
+void past_add(struct past *past, const struct record *record)
+{
+	struct ttr_map map;
+
+	switch (record->type) {
+	case TTR_MAP:
+		map = record_fixed(record, struct ttr_map);
+		add_map(process_of(past, map.pid), map);
+		break;
+	case TTR_NAME:
+		add_name(past, record);
+		break;
+	case TTR_FORK:
+		add_fork(past, record_fixed(record, struct ttr_fork));
+		break;
+	case TTR_EXEC:
+		add_exec(process_of(past, record_fixed(record, struct ttr_thread).pid));
+		break;
+	case TTR_EXIT:
+		add_exit(past, record_fixed(record, struct ttr_thread), record->time);
+		break;
+	case TTR_SOURCE:
+		add_source(past, record);
+		break;
+	case TTR_GAP:
+		add_gap(past, record);
+		break;
+	case TTR_SWITCH:
+		replace_latest(past, record, record_fixed(record, struct ttr_switch).cpu);
+		break;
+	case TTR_CLOCK:
+		replace_latest(past, record, 0);
+		break;
+	}
+}
+
+static bool ran_since(const struct past_thread *thread, u64 time)
+{
+	return !thread->exit_number || thread->exit_time >= time;
+}
+
+static void write_process(const struct past_process *process, struct spool *spool, u64 time)
+{
+	bool needed = !process->threads.count;
+
+	vec_for_each(thread, &process->threads) {
+		struct ttr_thread named = { process->pid, thread->tid };
+
+		if (!ran_since(thread, time))
+			continue;
+		needed = true;
+		spool_put(spool, RECORD(TTR_NAME, 0, &named, .tail = thread->name,
+					.tail_size = strnlen(thread->name, sizeof(thread->name))));
+	}
+	for (size_t i = 0; needed && i < process->maps.count; i++)
+		spool_put(spool, RECORD(TTR_MAP, 0, &process->maps.at[i]));
+}
+
+void past_write(const struct past *past, struct spool *spool, u64 time)
+{
+	const struct latest *latest;
+
+	table_for_each(latest, &past->latest)
+		spool_put(spool, latest->record);
+	vec_for_each(process, &past->processes)
+		write_process(*process, spool, time);
+}
+
+void past_free(struct past *past)
+{
+	const struct latest *latest;
+
+	table_for_each(latest, &past->latest)
+		free(latest->record);
+	table_clear(&past->latest);
+	vec_for_each(process, &past->processes)
+		process_free(*process);
+	vec_free(&past->processes);
+}

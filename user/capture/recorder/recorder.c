@@ -1,0 +1,388 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The window is kept here and not in the kernel, so it serves both back ends. It takes records
+ * after the timeline has ordered them, so what it saves is an ordinary capture with its start
+ * summed up. Images do not age, and go to the file as they are found.
+ */
+#include "capture/recorder/recorder.h"
+
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "capture/recorder/functions.h"
+#include "capture/recorder/window.h"
+
+/* The ring only has to last until the tool's next turn. */
+#define RING_SIZE_MIN (4 * MIB)
+#define RING_SIZE_MAX (32 * MIB)
+
+struct recorder {
+	struct feed feed;
+	const struct triggers *triggers;
+	const struct target *target;
+	struct trace_options trace_options;
+	struct feed *trace;
+	bool stopped;
+
+	struct timeline *timeline;
+	struct window window;
+	int signals;
+	struct watch *watch; /* or NULL */
+	struct watched_functions functions;
+
+	struct ttr_trigger fired; /* its kind is zero until then */
+	u64 time;
+	const struct watch_hit *hit; /* or NULL */
+};
+
+static struct recorder *recorder_of(struct feed *feed)
+{
+	return container_of(feed, struct recorder, feed);
+}
+
+/* A macro, so that a build without BPF drops the calls that it guards. */
+#define is_watching(recorder) (HAVE_BPF && (recorder)->watch)
+
+static void fire(struct recorder *recorder, enum ttr_trigger_kind kind, s32 signal)
+{
+	recorder->fired = (struct ttr_trigger){
+		.kind = kind, .signal = signal, .pid = recorder->target->pid, .tid = TTR_NONE
+	};
+	recorder->time = clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+/* With any other code, the signal came from a process or is about no address. */
+static bool has_fault_address(const struct watch_hit *hit)
+{
+	return hit->code > 0 && hit->code < SI_KERNEL &&
+	       (hit->signal == SIGSEGV || hit->signal == SIGBUS);
+}
+
+static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
+{
+	struct ttr_trigger *fired = &recorder->fired;
+
+	if (hit->signal)
+		fire(recorder, TTR_TRIGGER_CRASH, hit->signal);
+	else
+		fire(recorder, hit->duration ? TTR_TRIGGER_DURATION : TTR_TRIGGER_ENTRY, 0);
+	recorder->time -= clock_ns(CLOCK_MONOTONIC) - hit->time;
+	recorder->hit = hit;
+	fired->pid = hit->pid;
+	fired->tid = hit->tid;
+	fired->duration = hit->duration;
+	fired->limit = hit->duration ? recorder->triggers->functions[hit->function].limit : 0;
+	if (has_fault_address(hit)) {
+		fired->flags = TTR_TRIGGER_FAULT_ADDRESS;
+		fired->fault_address = hit->fault_address;
+	}
+	window_trigger(&recorder->window, recorder->time,
+		       !hit->signal && !(HAVE_BPF && watch_holds(recorder->watch)));
+}
+
+static void check_watch(struct recorder *recorder)
+{
+	const struct watch_hit *hit;
+
+	if (recorder->fired.kind || !is_watching(recorder))
+		return;
+	hit = watch_hit(recorder->watch);
+	if (hit)
+		fire_at(recorder, hit);
+}
+
+static void check_signals(struct recorder *recorder)
+{
+	struct signalfd_siginfo info;
+
+	while (read(recorder->signals, &info, sizeof(info)) == sizeof(info))
+		if (!recorder->fired.kind)
+			fire(recorder, TTR_TRIGGER_SIGNAL, info.ssi_signo);
+	if (!recorder->fired.kind && recorder->triggers->signal && recorder->target->interrupts)
+		fire(recorder, TTR_TRIGGER_SIGNAL, 0);
+}
+
+/* Without BPF, a crash shows only in the command's status. */
+static void check_end(struct recorder *recorder)
+{
+	const struct triggers *triggers = recorder->triggers;
+	const struct target *target = recorder->target;
+
+	check_watch(recorder);
+	check_signals(recorder);
+	if (recorder->fired.kind)
+		return;
+	if ((triggers->crash || triggers->exit) && target->scope == TARGET_COMMAND &&
+	    signal_is_crash(target->launch.signal))
+		fire(recorder, TTR_TRIGGER_CRASH, target->launch.signal);
+	else if (triggers->exit)
+		fire(recorder, TTR_TRIGGER_EXIT, 0);
+}
+
+static int recorder_stop(struct feed *feed, struct error *err)
+{
+	struct recorder *recorder = recorder_of(feed);
+	struct feed *trace = recorder->trace;
+	int ret;
+
+	if (recorder->stopped)
+		return 0;
+	recorder->stopped = true;
+	if (is_watching(recorder))
+		watch_settle(recorder->watch);
+	ret = trace->ended ? 0 : trace->ops->stop(trace, err);
+	check_end(recorder);
+	if (is_watching(recorder))
+		watch_release(recorder->watch);
+	return ret;
+}
+
+static bool recorder_next(struct feed *feed, struct record *record)
+{
+	struct recorder *recorder = recorder_of(feed);
+	struct feed *trace = recorder->trace;
+	bool given = trace->ops->next(trace, record);
+	struct error err;
+
+	/* The window must know of a trigger before it takes the trace that followed. */
+	check_watch(recorder);
+	feed->settled = trace->settled;
+	feed->ended = trace->ended;
+	if (given && !feed->ended)
+		return true;
+	check_signals(recorder);
+	if ((recorder->fired.kind || feed->ended) && recorder_stop(feed, &err)) {
+		notify(recorder->trace_options.notice, "%s", err.text);
+		feed->ended = true;
+	}
+	return given;
+}
+
+static void announce(const struct recorder *recorder)
+{
+	const struct ttr_trigger *fired = &recorder->fired;
+	notice_fn *notice = recorder->trace_options.notice;
+	const char *function =
+		recorder->triggers->functions[recorder->hit ? recorder->hit->function : 0].name;
+
+	if (fired->kind == TTR_TRIGGER_CRASH)
+		notify(notice, "triggered: process %d crashed with SIG%s", fired->pid,
+		       sigabbrev_np(fired->signal));
+	else if (fired->kind == TTR_TRIGGER_DURATION)
+		notify(notice, "triggered: a call of %s took %.3f ms in thread %d", function,
+		       fired->duration / 1e6, fired->tid);
+	else if (fired->kind == TTR_TRIGGER_ENTRY)
+		notify(notice, "triggered: thread %d entered %s", fired->tid, function);
+	else if (fired->kind == TTR_TRIGGER_SIGNAL)
+		notify(notice, "triggered by a signal");
+}
+
+static void write_trigger(struct recorder *recorder, struct spool *spool)
+{
+	const struct watch_hit *hit = recorder->hit;
+
+	recorder->fired.kept = recorder->window.trace_bytes;
+	recorder->fired.overwritten = recorder->window.overwritten;
+	spool_put(spool, RECORD(TTR_TRIGGER, recorder->time, &recorder->fired,
+				.tail = hit ? hit->chain : NULL,
+				.tail_size = hit ? hit->depth * sizeof(*hit->chain) : 0));
+}
+
+static void save(struct recorder *recorder)
+{
+	struct timeline *timeline = recorder->timeline;
+	struct window_losses losses;
+
+	announce(recorder);
+	window_trim(&recorder->window);
+	write_trigger(recorder, &timeline->spool);
+	timeline->trace_bytes = recorder->window.trace_bytes;
+	losses = window_write(&recorder->window, &timeline->spool);
+	timeline->gaps = losses.gaps;
+	timeline->lost_bytes = losses.bytes;
+	recorder->feed.tentative = false;
+}
+
+static void finish(struct recorder *recorder)
+{
+	int signal = recorder->target->launch.signal;
+
+	recorder->timeline->spool.divert = NULL;
+	if (recorder->fired.kind)
+		save(recorder);
+	else
+		notify(recorder->trace_options.notice, "no trigger fired, so no trace was saved%s",
+		       signal_is_crash(signal) ? ": add --trigger crash to save it at a crash" :
+						 "");
+}
+
+static void follow_processes(struct watch *watch, const struct record *record)
+{
+	struct ttr_thread thread;
+
+	if (record->type != TTR_FORK && record->type != TTR_NAME && record->type != TTR_EXIT)
+		return;
+	thread = record_fixed(record, struct ttr_thread);
+	if (thread.pid != thread.tid)
+		return;
+	if (record->type == TTR_EXIT)
+		watch_forget(watch, thread.pid);
+	else
+		watch_allow_hold(watch, thread.pid);
+}
+
+static bool divert(void *context, const struct record *record)
+{
+	struct recorder *recorder = context;
+
+	if (is_watching(recorder))
+		follow_processes(recorder->watch, record);
+	if (record->type != TTR_END)
+		return window_put(&recorder->window, record);
+	finish(recorder);
+	return false;
+}
+
+static int recorder_begin(struct feed *feed, struct timeline *timeline, struct error *err)
+{
+	struct recorder *recorder = recorder_of(feed);
+	struct feed *trace = recorder->trace;
+
+	recorder->timeline = timeline;
+	if (watched_functions_record(&recorder->functions, timeline, err))
+		return -1;
+	timeline->spool.divert = divert;
+	timeline->spool.context = recorder;
+	if (trace->ops->begin && trace->ops->begin(trace, timeline, err))
+		return -1;
+	if (is_watching(recorder) && recorder->target->scope != TARGET_COMMAND)
+		watch_arm(recorder->watch);
+	return 0;
+}
+
+static void recorder_close(struct feed *feed)
+{
+	struct recorder *recorder = recorder_of(feed);
+
+	if (recorder->trace)
+		recorder->trace->ops->close(recorder->trace);
+	if (is_watching(recorder))
+		watch_close(recorder->watch);
+	watched_functions_free(&recorder->functions);
+	window_free(&recorder->window);
+	close(recorder->signals);
+	close(feed->fd);
+	free(recorder);
+}
+
+static const struct feed_ops recorder_ops = {
+	.next = recorder_next,
+	.stop = recorder_stop,
+	.close = recorder_close,
+	.begin = recorder_begin,
+};
+
+static struct watch_settings settings_for(const struct triggers *triggers, s32 pid)
+{
+	struct watch_settings settings = { .tool = getpid(), .root = max(pid, 0) };
+
+	if (triggers->crash)
+		settings.crashes = WATCH_ANY_CRASH;
+	else if (triggers->exit && settings.root)
+		settings.crashes = WATCH_ROOT_CRASH;
+	for (unsigned int i = 0; i < triggers->function_count; i++)
+		settings.limits[i] = triggers->functions[i].limit;
+	return settings;
+}
+
+static int do_without_watch(const struct recorder *recorder, struct error *err)
+{
+	const struct triggers *triggers = recorder->triggers;
+
+	if (triggers->function_count ||
+	    (triggers->crash && recorder->target->scope != TARGET_COMMAND))
+		return -1;
+	if (triggers->crash)
+		notify(recorder->trace_options.notice,
+		       "a crash of the command's children will go unseen, because %s", err->text);
+	return 0;
+}
+
+static int open_watch(struct recorder *recorder, struct error *err)
+{
+	const struct triggers *triggers = recorder->triggers;
+	struct watch_settings settings = settings_for(triggers, recorder->target->pid);
+
+	if (!settings.crashes && !triggers->function_count)
+		return 0;
+	if (watched_functions_find(&recorder->functions, triggers, recorder->target, err))
+		return -1;
+	if (HAVE_BPF)
+		recorder->watch = watch_open(&settings, err);
+	else
+		(void)fail_unbuilt(err, "BPF triggers", "libbpf-dev, bpftool and clang");
+	if (!is_watching(recorder))
+		return do_without_watch(recorder, err);
+	if (watched_functions_probe(&recorder->functions, recorder->watch, err))
+		return -1;
+	if (settings.root)
+		watch_allow_hold(recorder->watch, settings.root);
+	return 0;
+}
+
+/* They stay blocked, so that a second one does not end the tool while it saves or waits. */
+static int open_signals(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	sigaddset(&set, SIGUSR2);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static int wake_for(const struct recorder *recorder, int fd)
+{
+	return epoll_ctl(recorder->feed.fd, EPOLL_CTL_ADD, fd,
+			 &(struct epoll_event){ .events = EPOLLIN });
+}
+
+static int open_trace(struct recorder *recorder, struct error *err)
+{
+	struct trace_options *options = &recorder->trace_options;
+	struct feed *trace;
+
+	options->buffer_size = min(max(options->buffer_size, RING_SIZE_MIN), RING_SIZE_MAX);
+	trace = recorder->trace = trace_open(options, recorder->target, err);
+	if (!trace)
+		return -1;
+	recorder->feed.backend = trace->backend;
+	recorder->feed.cuts = trace->cuts;
+	if (wake_for(recorder, trace->fd) || wake_for(recorder, recorder->signals) ||
+	    (is_watching(recorder) && wake_for(recorder, watch_fd(recorder->watch))))
+		return fail(err, "cannot open another file: check `ulimit -n`");
+	return 0;
+}
+
+struct feed *recorder_open(const void *options, const struct target *target, struct error *err)
+{
+	const struct recorder_options *wanted = options;
+	struct recorder *recorder = xnew(struct recorder);
+
+	*recorder = (struct recorder){
+		.feed = { &recorder_ops, .fd = epoll_create1(EPOLL_CLOEXEC), .traces = true,
+			  .tentative = true },
+		.triggers = &wanted->triggers,
+		.target = target,
+		.trace_options = *wanted->trace,
+		.signals = open_signals(),
+	};
+	window_init(&recorder->window, wanted->trace->buffer_size);
+	if (!open_watch(recorder, err) && !open_trace(recorder, err))
+		return &recorder->feed;
+	recorder_close(&recorder->feed);
+	return NULL;
+}

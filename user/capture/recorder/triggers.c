@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT
+#include "capture/recorder/triggers.h"
+
+#include <ctype.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static char *trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && isspace((u8)end[-1]))
+		*--end = '\0';
+	return text + strspn(text, " \t");
+}
+
+/* A C++ name may hold a '>' of its own, which no number follows at the end. */
+static char *find_limit(char *spec)
+{
+	char *mark = strrchr(spec, '>');
+
+	if (!mark || !(strchr(spec, '<') || strstr(spec, "operator")))
+		return mark;
+	return isdigit((u8)mark[1 + strspn(mark + 1, " .")]) ? mark : NULL;
+}
+
+static int add_function(struct triggers *triggers, char *spec, struct error *err)
+{
+	struct function_trigger *function = &triggers->functions[triggers->function_count];
+	char *limit = find_limit(spec);
+
+	if (triggers->function_count == WATCH_FUNCTIONS_MAX)
+		return fail(err, "--trigger can watch at most %d functions", WATCH_FUNCTIONS_MAX);
+	if (limit)
+		*limit++ = '\0';
+	spec = trim(spec);
+	if (!*spec || strlen(spec) >= sizeof(function->name))
+		return fail(err,
+			    "--trigger takes crash, exit, signal, FUNCTION or 'FUNCTION>DURATION'");
+	if (limit && !text_to_duration(trim(limit), &function->limit))
+		return fail(err, "--trigger takes a duration after the >, as in '%s>5ms', not '%s'",
+			    spec, limit);
+	memcpy(function->name, spec, strlen(spec) + 1);
+	triggers->function_count++;
+	return 0;
+}
+
+int triggers_add(struct triggers *triggers, const char *spec, struct error *err)
+{
+	char *copy = xstrdup(spec), *word = trim(copy);
+	int ret = 0;
+
+	if (!strcmp(word, "crash"))
+		triggers->crash = true;
+	else if (!strcmp(word, "exit"))
+		triggers->exit = true;
+	else if (!strcmp(word, "signal"))
+		triggers->signal = true;
+	else
+		ret = add_function(triggers, word, err);
+	free(copy);
+	return ret;
+}

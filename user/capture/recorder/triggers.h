@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The events at which a flight recorder saves its window. The first to come wins. */
+#ifndef CAPTURE_RECORDER_TRIGGERS_H
+#define CAPTURE_RECORDER_TRIGGERS_H
+
+#include <limits.h>
+
+#include "base/error.h"
+#include "capture/recorder/watch_shared.h"
+
+/* All zeros is none. */
+struct triggers {
+	bool crash, exit, signal;
+	struct function_trigger {
+		char name[PATH_MAX]; /* FUNCTION or FUNCTION@FILE */
+		u64 limit;	     /* in nanoseconds; zero to fire on entry */
+	} functions[WATCH_FUNCTIONS_MAX];
+	unsigned int function_count;
+};
+
+/* @spec is crash, exit, signal, FUNCTION or FUNCTION>DURATION. */
+int triggers_add(struct triggers *triggers, const char *spec, struct error *err);
+
+static inline bool triggers_any(const struct triggers *triggers)
+{
+	return triggers->crash || triggers->exit || triggers->signal || triggers->function_count;
+}
+
+#endif

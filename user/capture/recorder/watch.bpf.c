@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Judges the triggers in the kernel, so that a call that does not fire costs no wake-up. It reads
+ * no field of the kernel's own structures, and so needs neither BTF nor tracefs.
+ */
+#include <linux/bpf.h>
+
+#include <bpf/bpf_helpers.h>
+
+#include "capture/recorder/watch_shared.h"
+
+#define SIGCONT 18
+#define SIGSTOP 19
+#define CALLS_MAX 16384
+#define DESCENDANTS_MAX 16384
+
+/* AArch64's struct user_pt_regs. */
+struct registers {
+	__u64 x[30], lr, sp, pc;
+};
+
+/* The start of a siginfo_t that tells of a fault. */
+struct fault_info {
+	__s32 signal, error, code;
+	__u64 address;
+};
+
+/*
+ * A function leaves with the stack pointer that it came with, so that tells its calls apart at any
+ * depth of recursion. A call that an exception or longjmp() abandons is never looked up again.
+ */
+struct call_key {
+	__u64 sp;
+	__u32 tid, function;
+};
+
+struct call {
+	__u64 start;
+	__u32 lr; /* the half that pointer authentication leaves alone */
+	__u32 looping;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, CALLS_MAX);
+	__type(key, struct call_key);
+	__type(value, struct call);
+} calls SEC(".maps");
+
+/* By the address of the task, which is all that can be had of a child without BTF. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, DESCENDANTS_MAX);
+	__type(key, __u64);
+	__type(value, __u32);
+} descendants SEC(".maps");
+
+/* The processes that the kernel will continue if the tool dies. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, WATCH_HOLDABLE_MAX);
+	__type(key, __u32);
+	__type(value, __u32);
+} holdable SEC(".maps");
+
+/* Its size is the least that every page size allows. */
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 65536);
+} hits SEC(".maps");
+
+const volatile struct watch_settings settings;
+volatile struct watch_state state;
+
+static __u32 current_pid(void)
+{
+	return bpf_get_current_pid_tgid() >> 32;
+}
+
+static __u32 current_tid(void)
+{
+	return bpf_get_current_pid_tgid();
+}
+
+static int is_traced(void)
+{
+	__u64 task = bpf_get_current_task();
+
+	if (!state.armed)
+		return 0;
+	if (!settings.root)
+		return current_pid() != settings.tool;
+	return current_pid() == settings.root || bpf_map_lookup_elem(&descendants, &task);
+}
+
+/* NULL unless this is the first trigger. The chain is stored from @skip on. */
+static __always_inline struct watch_hit *begin_hit(void *context, __u32 skip)
+{
+	struct watch_hit *hit;
+	long size;
+
+	if (__atomic_exchange_n(&state.fired, 1, __ATOMIC_SEQ_CST))
+		return NULL;
+	hit = bpf_ringbuf_reserve(&hits, sizeof(*hit), 0);
+	if (!hit)
+		return NULL;
+	__builtin_memset(hit, 0, offsetof(struct watch_hit, chain));
+	hit->time = bpf_ktime_get_ns();
+	hit->pid = current_pid();
+	hit->tid = current_tid();
+	size = bpf_get_stack(context, hit->chain + skip,
+			     (WATCH_CHAIN_MAX - skip) * sizeof(*hit->chain), BPF_F_USER_STACK);
+	hit->depth = skip + (size > 0 ? (__u64)size / sizeof(*hit->chain) : 0);
+	return hit;
+}
+
+static void hold(void)
+{
+	__u32 pid = current_pid();
+
+	if (!bpf_map_lookup_elem(&holdable, &pid))
+		return;
+	/* Pairs with watch_release(): either it sees @held, or this sees @letting_go. */
+	__atomic_exchange_n(&state.held, pid, __ATOMIC_SEQ_CST);
+	bpf_send_signal(SIGSTOP);
+	/* The SIGCONT that was meant for it may have come first. */
+	if (state.letting_go)
+		bpf_send_signal(SIGCONT);
+}
+
+static __always_inline void fire(struct registers *registers, __u32 function, __u64 duration)
+{
+	struct watch_hit *hit = begin_hit(registers, 1);
+
+	if (!hit)
+		return;
+	hit->function = function;
+	hit->duration = duration;
+	/* The function has no frame record here, so its caller is in the link register. */
+	hit->chain[0] = registers->pc;
+	hit->chain[1] = registers->lr;
+	hold();
+	bpf_ringbuf_submit(hit, 0);
+}
+
+static __always_inline void time_call(struct registers *registers, __u64 site, __u64 limit)
+{
+	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
+	struct call *call = bpf_map_lookup_elem(&calls, &key);
+	__u64 now = bpf_ktime_get_ns();
+	__u32 lr = registers->lr;
+
+	if (call && call->lr != lr)
+		call = NULL;
+	if (site & SITE_ENTRY && !(call && call->looping)) {
+		bpf_map_update_elem(&calls, &key, &(struct call){ now, lr, !!(site & SITE_LOOPS) },
+				    BPF_ANY);
+		return;
+	}
+	if (!call)
+		return;
+	call->looping = !!(site & SITE_LOOPS);
+	if (site & (SITE_LEAVES | SITE_MAY_LEAVE) && now - call->start > limit)
+		fire(registers, key.function, now - call->start);
+	else if (site & SITE_LEAVES)
+		bpf_map_delete_elem(&calls, &key);
+}
+
+SEC("uprobe")
+int on_probe(struct registers *registers)
+{
+	__u64 site = bpf_get_attach_cookie(registers);
+	__u32 function = site % WATCH_FUNCTIONS_MAX;
+
+	if (state.fired || !is_traced())
+		return 0;
+	if (settings.limits[function])
+		time_call(registers, site, settings.limits[function]);
+	else
+		fire(registers, function, 0);
+	return 0;
+}
+
+/* The arguments are the signal, its siginfo, and its sigaction, which begins with the handler. */
+SEC("raw_tp/signal_deliver")
+int on_signal(struct bpf_raw_tracepoint_args *context)
+{
+	__s32 signal = context->args[0];
+	struct fault_info info;
+	struct watch_hit *hit;
+	__u64 handler;
+
+	if (!signal_is_crash(signal) || !is_traced() ||
+	    (settings.crashes == WATCH_ROOT_CRASH && current_pid() != settings.root) ||
+	    bpf_probe_read_kernel(&handler, sizeof(handler), (void *)context->args[2]) || handler)
+		return 0;
+	hit = begin_hit(context, 0);
+	if (!hit)
+		return 0;
+	bpf_probe_read_kernel(&info, sizeof(info), (void *)context->args[1]);
+	hit->signal = signal;
+	hit->code = info.code;
+	hit->fault_address = info.address;
+	bpf_ringbuf_submit(hit, 0);
+	return 0;
+}
+
+SEC("raw_tp/sched_process_fork")
+int on_fork(struct bpf_raw_tracepoint_args *context)
+{
+	__u64 child = context->args[1];
+
+	if (settings.root && is_traced())
+		bpf_map_update_elem(&descendants, &child, &(__u32){ 0 }, BPF_ANY);
+	return 0;
+}
+
+/* Until then, a launched command runs the tool's own code. */
+SEC("raw_tp/sched_process_exec")
+int on_exec(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
+{
+	if (current_pid() == settings.root)
+		state.armed = 1;
+	return 0;
+}
+
+/* This comes before the task's files close, which is what continues a held process. */
+SEC("raw_tp/sched_process_exit")
+int on_task_exit(struct bpf_raw_tracepoint_args *context)
+{
+	__u64 task = context->args[0];
+
+	if (current_tid() == settings.tool)
+		state.letting_go = 1;
+	bpf_map_delete_elem(&descendants, &task);
+	return 0;
+}
+
+char bpf_license[] SEC("license") = "Dual MIT/GPL";

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+#include "capture/recorder/watch.h"
+
+#if HAVE_BPF
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/procfs.h"
+#include "capture/recorder/lifeline.h"
+#include "watch.skel.h"
+
+#define INITIAL_PID_NAMESPACE 0xeffffffc /* its inode */
+#define ENOTSUPP 524			 /* the kernel's own, which uprobes let out */
+#define SETTLE_MS 1000
+
+struct watch {
+	struct watch_bpf *skeleton;
+	struct ring_buffer *ring;
+	VEC(struct bpf_link *) probes;
+	VEC(struct lifeline) lifelines;
+	struct watch_hit hit;
+	bool has_hit;
+};
+
+static volatile struct watch_state *state_of(const struct watch *watch)
+{
+	return &watch->skeleton->bss->state;
+}
+
+static int take_hit(void *context, void *data, size_t size)
+{
+	struct watch *watch = context;
+
+	memcpy(&watch->hit, data, min(size, sizeof(watch->hit)));
+	watch->has_hit = true;
+	return 0;
+}
+
+static int fail_to_load(struct error *err)
+{
+	if (errno == EPERM)
+		return fail(err, "no permission to load a BPF program: run as root");
+	return fail(err, "cannot load a BPF program: %m; the kernel needs CONFIG_BPF_EVENTS");
+}
+
+static int load(struct watch *watch, const struct watch_settings *settings, struct error *err)
+{
+	struct watch_bpf *skeleton = watch->skeleton = watch_bpf__open();
+
+	if (!skeleton)
+		return fail_to_load(err);
+	skeleton->rodata->settings = *settings;
+	bpf_program__set_autoload(skeleton->progs.on_signal, settings->crashes != WATCH_NO_CRASH);
+	if (watch_bpf__load(skeleton) || watch_bpf__attach(skeleton))
+		return fail_to_load(err);
+	watch->ring = ring_buffer__new(watch_fd(watch), take_hit, watch, NULL);
+	return watch->ring ? 0 : fail_to_load(err);
+}
+
+struct watch *watch_open(const struct watch_settings *settings, struct error *err)
+{
+	struct watch *watch;
+	struct stat space;
+
+	if (!stat("/proc/self/ns/pid", &space) && space.st_ino != INITIAL_PID_NAMESPACE) {
+		error_format(err,
+			     "BPF sees other process IDs than this PID namespace: run outside");
+		return NULL;
+	}
+	libbpf_set_print(NULL);
+	watch = xnew(struct watch);
+	if (!load(watch, settings, err))
+		return watch;
+	watch_close(watch);
+	return NULL;
+}
+
+static int attach(struct watch *watch, const char *path, const struct site *site,
+		  unsigned int function, struct error *err)
+{
+	LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = site->roles | function);
+	struct bpf_link *link = bpf_program__attach_uprobe_opts(watch->skeleton->progs.on_probe, -1,
+								path, site->offset, &options);
+
+	if (!link && (errno == EINVAL || errno == ENOTSUPP))
+		return fail(err, "Linux cannot probe the instruction at offset %#" PRIx64 " of %s",
+			    site->offset, path);
+	if (!link)
+		return fail(err, "cannot probe %s: %m; it takes root, and CONFIG_UPROBE_EVENTS",
+			    path);
+	vec_push(&watch->probes, link);
+	return 0;
+}
+
+/*
+ * The kernel looks at the instruction only when it is mapped, and at a later mapping it skips a
+ * probe that it cannot place, in silence. So the file is mapped here while the probe is made.
+ */
+int watch_probe(struct watch *watch, const char *path, const struct site *site,
+		unsigned int function, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), ret;
+	void *code = mmap(NULL, site->offset + 1, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (fd < 0)
+		return fail(err, "cannot open %s", path);
+	ret = attach(watch, path, site, function, err);
+	if (code != MAP_FAILED)
+		munmap(code, site->offset + 1);
+	close(fd);
+	return ret;
+}
+
+void watch_arm(struct watch *watch)
+{
+	state_of(watch)->armed = true;
+}
+
+static struct lifeline *lifeline_of(const struct watch *watch, s32 pid)
+{
+	vec_for_each(lifeline, &watch->lifelines)
+		if (lifeline->pid == pid)
+			return lifeline;
+	return NULL;
+}
+
+void watch_allow_hold(struct watch *watch, s32 pid)
+{
+	struct lifeline lifeline;
+
+	if (!watch->probes.count || watch->lifelines.count == WATCH_HOLDABLE_MAX ||
+	    lifeline_of(watch, pid) || !lifeline_tie(&lifeline, pid))
+		return;
+	vec_push(&watch->lifelines, lifeline);
+	bpf_map__update_elem(watch->skeleton->maps.holdable, &pid, sizeof(pid), &(u32){ 0 },
+			     sizeof(u32), BPF_ANY);
+}
+
+void watch_forget(struct watch *watch, s32 pid)
+{
+	struct lifeline *lifeline = lifeline_of(watch, pid);
+
+	if (!lifeline)
+		return;
+	bpf_map__delete_elem(watch->skeleton->maps.holdable, &pid, sizeof(pid), 0);
+	/* A process may outlive its first thread. */
+	if (state_of(watch)->fired)
+		return;
+	lifeline_untie(lifeline);
+	*lifeline = watch->lifelines.at[--watch->lifelines.count];
+}
+
+int watch_fd(const struct watch *watch)
+{
+	return bpf_map__fd(watch->skeleton->maps.hits);
+}
+
+const struct watch_hit *watch_hit(struct watch *watch)
+{
+	ring_buffer__consume(watch->ring);
+	return watch->has_hit ? &watch->hit : NULL;
+}
+
+bool watch_holds(const struct watch *watch)
+{
+	return state_of(watch)->held;
+}
+
+static bool is_stopped(const struct watch_hit *hit)
+{
+	char *stat = procfs_line("/proc/%u/task/%u/stat", hit->pid, hit->tid);
+	const char *name_end = stat ? strrchr(stat, ')') : NULL;
+	bool stopped = !name_end || strchr("TtZX", name_end[2]);
+
+	free(stat);
+	return stopped;
+}
+
+void watch_settle(struct watch *watch)
+{
+	const struct watch_hit *hit = watch_hit(watch);
+
+	for (int ms = 0; hit && watch_holds(watch) && ms < SETTLE_MS && !is_stopped(hit); ms++)
+		poll(NULL, 0, 1);
+}
+
+void watch_release(struct watch *watch)
+{
+	volatile struct watch_state *state = state_of(watch);
+	s32 held;
+
+	/* Pairs with hold() in the BPF program. */
+	__atomic_store_n(&state->letting_go, true, __ATOMIC_SEQ_CST);
+	held = __atomic_exchange_n(&state->held, 0, __ATOMIC_SEQ_CST);
+	if (held)
+		kill(held, SIGCONT);
+}
+
+void watch_close(struct watch *watch)
+{
+	if (watch->ring)
+		watch_release(watch);
+	vec_for_each(link, &watch->probes)
+		bpf_link__destroy(*link);
+	vec_for_each(lifeline, &watch->lifelines)
+		lifeline_untie(lifeline);
+	vec_free(&watch->probes);
+	vec_free(&watch->lifelines);
+	ring_buffer__free(watch->ring);
+	watch_bpf__destroy(watch->skeleton);
+	free(watch);
+}
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* What the BPF programs and the tool share. */
+#ifndef CAPTURE_RECORDER_WATCH_SHARED_H
+#define CAPTURE_RECORDER_WATCH_SHARED_H
+
+#include <linux/types.h>
+
+#define WATCH_FUNCTIONS_MAX 8
+#define WATCH_HOLDABLE_MAX 128
+#define WATCH_CHAIN_MAX 128
+
+/* A probe's cookie has the function's number in its low byte, and then what the place is. */
+#define SITE_FUNCTION 0xff
+#define SITE_ENTRY 0x100
+#define SITE_LEAVES 0x200
+#define SITE_MAY_LEAVE 0x400 /* a conditional or indirect jump */
+#define SITE_LOOPS 0x800     /* a branch back to the first instruction, which is no new call */
+
+enum watch_crashes {
+	WATCH_NO_CRASH,
+	WATCH_ROOT_CRASH,
+	WATCH_ANY_CRASH,
+};
+
+struct watch_settings {
+	__u32 tool;
+	__u32 root; /* zero for every process */
+	__u32 crashes;
+	__u64 limits[WATCH_FUNCTIONS_MAX]; /* zero to fire on entry */
+};
+
+struct watch_state {
+	__u32 armed;
+	__u32 fired;
+	__u32 held;	  /* the process that was sent SIGSTOP */
+	__u32 letting_go; /* the tool has continued it, or is dying */
+};
+
+struct watch_hit {
+	__u64 time; /* CLOCK_MONOTONIC, which is all that BPF has */
+	__u64 duration;
+	__u64 fault_address;
+	__u32 pid, tid;
+	__s32 signal; /* zero for a function */
+	__s32 code;   /* si_code */
+	__u32 function;
+	__u32 depth;
+	__u64 chain[WATCH_CHAIN_MAX];
+};
+
+/* Those whose default action dumps core: QUIT, ILL, TRAP, ABRT, BUS, FPE, SEGV, XCPU, XFSZ, SYS. */
+static inline int signal_is_crash(unsigned int signal)
+{
+	return signal < 32 && 0x830009f8U >> signal & 1;
+}
+
+#endif

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: MIT
+#include "capture/recorder/window.h"
+
+#include <sys/param.h>
+
+#include "capture/timeline.h"
+
+#define FRAME_SIZE 16
+/* How much of the window may go to trace after the trigger, or be given up for a clean start. */
+#define SPARE_SHARE 4
+
+struct kept_record {
+	STAILQ_ENTRY(kept_record) link;
+	struct record *record;
+};
+
+void window_init(struct window *window, u64 size)
+{
+	*window = (struct window){ .size = size };
+	STAILQ_INIT(&window->records);
+	past_init(&window->past);
+}
+
+static size_t trace_size(const struct record *record)
+{
+	return record->type == TTR_TRACE ? record->tail_size : 0;
+}
+
+static size_t other_size(const struct record *record)
+{
+	return sizeof(struct kept_record) + sizeof(*record) + record->fixed_size +
+	       record->tail_size - trace_size(record);
+}
+
+static struct record *oldest(const struct window *window)
+{
+	return STAILQ_FIRST(&window->records)->record;
+}
+
+static void drop_oldest(struct window *window)
+{
+	struct kept_record *kept = STAILQ_FIRST(&window->records);
+
+	STAILQ_REMOVE_HEAD(&window->records, link);
+	window->trace_bytes -= trace_size(kept->record);
+	window->other_bytes -= other_size(kept->record);
+	free(kept->record);
+	free(kept);
+}
+
+static void evict(struct window *window)
+{
+	past_add(&window->past, oldest(window));
+	window->overwritten += trace_size(oldest(window));
+	drop_oldest(window);
+}
+
+static void make_room(struct window *window)
+{
+	while (window->trace_bytes - trace_size(oldest(window)) >= window->size ||
+	       window->other_bytes > max(window->size / SPARE_SHARE, MIB))
+		evict(window);
+}
+
+static bool ages(u16 type)
+{
+	switch (type) {
+	case TTR_SOURCE:
+	case TTR_CLOCK:
+	case TTR_TRACE:
+	case TTR_GAP:
+	case TTR_MAP:
+	case TTR_NAME:
+	case TTR_FORK:
+	case TTR_EXEC:
+	case TTR_EXIT:
+	case TTR_SWITCH:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool has_room_for(struct window *window, const struct record *record)
+{
+	if (record->type != TTR_TRACE || !window->trigger_time ||
+	    record->time < window->trigger_time)
+		return true;
+	if (record_fixed(record, struct ttr_trace).time_start <= window->trigger_time) {
+		window->size += window->runs_on ? record->tail_size : 0;
+		return true;
+	}
+	window->late_bytes += record->tail_size;
+	return window->late_bytes <= window->size / SPARE_SHARE;
+}
+
+bool window_put(struct window *window, const struct record *record)
+{
+	struct kept_record *kept;
+
+	if (!ages(record->type))
+		return false;
+	if (!has_room_for(window, record))
+		return true;
+	kept = xnew(struct kept_record);
+	kept->record = record_copy(record);
+	STAILQ_INSERT_TAIL(&window->records, kept, link);
+	window->trace_bytes += trace_size(record);
+	window->other_bytes += other_size(record);
+	make_room(window);
+	return true;
+}
+
+void window_trigger(struct window *window, u64 time, bool runs_on)
+{
+	window->trigger_time = time;
+	window->runs_on = runs_on;
+}
+
+/* The first record that begins a segment and leaves no more than the window's size. */
+static const struct record *find_clean_start(const struct window *window)
+{
+	u64 left = window->trace_bytes, least = min(left, window->size);
+	const struct kept_record *kept;
+
+	STAILQ_FOREACH(kept, &window->records, link)
+	{
+		if (left < least - least / SPARE_SHARE)
+			break;
+		if (left <= window->size && timeline_begins_segment(kept->record))
+			return kept->record;
+		left -= trace_size(kept->record);
+	}
+	return NULL;
+}
+
+/* Bytes before a frame's first ID would be no source's. A formatter repeats the ID now and then. */
+static size_t find_named_frame(const struct record *record, size_t from)
+{
+	const u8 *bytes = record->tail;
+
+	if (record_fixed(record, struct ttr_trace).framing != TTR_FRAMING_FORMATTER)
+		return from;
+	for (size_t at = from; at + FRAME_SIZE <= record->tail_size; at += FRAME_SIZE)
+		if (bytes[at] & 1 && !(bytes[at + FRAME_SIZE - 1] & 1))
+			return at;
+	return from;
+}
+
+/* Inside a segment, each source's bytes up to its next sync will be a gap. */
+static void cut_oldest(struct window *window)
+{
+	struct record *record = oldest(window);
+	size_t cut =
+		min(roundup(window->trace_bytes - window->size, FRAME_SIZE), record->tail_size);
+
+	cut = find_named_frame(record, cut);
+	record->tail = (const u8 *)record->tail + cut;
+	record->tail_size -= cut;
+	window->trace_bytes -= cut;
+	window->overwritten += cut;
+}
+
+void window_trim(struct window *window)
+{
+	const struct record *start;
+
+	if (!window->overwritten && window->trace_bytes <= window->size)
+		return;
+	start = find_clean_start(window);
+	while (start && oldest(window) != start)
+		evict(window);
+	/* make_room() has left less than the oldest record over. */
+	if (!start && window->trace_bytes >= window->size)
+		cut_oldest(window);
+}
+
+static u64 start_time(const struct window *window)
+{
+	const struct kept_record *kept;
+	u64 time = UINT64_MAX;
+
+	STAILQ_FOREACH(kept, &window->records, link)
+	if (kept->record->type == TTR_TRACE)
+		time = min(time, record_fixed(kept->record, struct ttr_trace).time_start);
+	return time;
+}
+
+static void count_loss(struct window_losses *losses, const struct record *record)
+{
+	struct ttr_gap gap = record_fixed(record, struct ttr_gap);
+
+	losses->gaps += gap.reason != TTR_GAP_SWITCHES;
+	losses->bytes += gap.bytes;
+}
+
+struct window_losses window_write(struct window *window, struct spool *spool)
+{
+	struct window_losses losses = { 0 };
+
+	past_write(&window->past, spool, start_time(window));
+	for (; !STAILQ_EMPTY(&window->records); drop_oldest(window)) {
+		if (oldest(window)->type == TTR_GAP)
+			count_loss(&losses, oldest(window));
+		spool_put(spool, oldest(window));
+	}
+	return losses;
+}
+
+void window_free(struct window *window)
+{
+	while (!STAILQ_EMPTY(&window->records))
+		drop_oldest(window);
+	past_free(&window->past);
+}
