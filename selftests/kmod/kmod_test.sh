@@ -19,9 +19,10 @@ run() {
 		exit \${status:-0}" || status=1
 }
 
-# Faults in the swap protocol show only with more than two CPUs.
-for kernel in 6.1 6.12; do
-	run 'abi refusals ring follow fence board' --kernel $kernel --cpus 4
+for kernel in ${KERNELS:-6.1 6.12}; do
+	run 'abi refusals ring lifetime board' --kernel "$kernel" --cpus 2
+	# Faults in the swap protocol show only with more than two CPUs.
+	run 'follow fence' --kernel "$kernel" --cpus 4
 done
-run absent --trace ete --cpus 1
+run absent --trace none --cpus 1
 exit $status

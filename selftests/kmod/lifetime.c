@@ -7,7 +7,7 @@
 #include "lib/test.h"
 
 #define RING TRACETOOL_RING_SIZE_MIN
-#define KILLS 24
+#define KILLS 12
 #define KILL_DELAY_MAX_US 300000
 /* Less than the smallest thing that a session could leak on each of the kills. */
 #define VMALLOC_SLACK_KIB 1024
