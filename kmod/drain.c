@@ -6,7 +6,6 @@
 #include "clock.h"
 #include "drain.h"
 
-#define FRAME_SIZE 16
 #define PIECE_SIZE_MAX SZ_256K
 /* Below this it is better to wait for room than to fill the ring with headers. */
 #define PIECE_SIZE_MIN SZ_4K
@@ -63,12 +62,13 @@ static u32 drain_piece_size(struct tt_drain *drain, u32 left)
 
 	if (room < sizeof(struct tracetool_trace) + min_t(u32, left, PIECE_SIZE_MIN))
 		return 0;
-	return min_t(u32, left, ALIGN_DOWN(room - sizeof(struct tracetool_trace), FRAME_SIZE));
+	return min_t(u32, left, ALIGN_DOWN(room - sizeof(struct tracetool_trace), TT_FRAME_SIZE));
 }
 
 static bool drain_piece(struct tt_drain *drain, const struct tt_segment *segment)
 {
 	struct tracetool_trace piece = {
+		.sink = segment->sink,
 		.size = drain_piece_size(drain, segment->size - drain->copied),
 		.time_start = segment->time_start,
 		.time_end = segment->time_end,

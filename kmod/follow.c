@@ -22,7 +22,7 @@ static void follow_run(struct tt_follow *follow, struct task_struct *task)
 		task = NULL;
 	}
 	tt_switches_log(follow->switches, task);
-	tt_swap_switch(follow->swap, task);
+	tt_swap_switch(follow->swap, task, NULL);
 }
 
 static void follow_current(void *follow)

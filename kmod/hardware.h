@@ -9,10 +9,22 @@
 
 #include "error.h"
 
+/* The most address range comparators that a source can have. */
+#define TT_RANGES_MAX 8
+
+/* An empty one matches nothing. */
+struct tt_range {
+	u64 start;
+	u64 end; /* exclusive */
+};
+
 struct tt_trace_options {
 	u32 flags; /* TRACETOOL_TRACE_* */
 	u32 cycle_threshold;
 	u64 sink_size;
+	bool kernel;
+	bool stall;		  /* a source that can, holds its CPU up and does not overflow */
+	unsigned int range_count; /* if there are any, only code inside them is traced */
 };
 
 struct tt_source {
@@ -25,6 +37,9 @@ struct tt_source_ops {
 	int (*claim)(struct tt_source *source, const struct tt_trace_options *options,
 		     struct tracetool_source *record, struct tt_error *err);
 	void (*release)(struct tt_source *source);
+	/* While it is stopped: as many as the options of its claim have. */
+	void (*set_ranges)(struct tt_source *source, const struct tt_range *ranges,
+			   unsigned int count);
 	/* Trace begins with a synchronization sequence. */
 	int (*start)(struct tt_source *source);
 	/* Returns once all the source's trace has left it. */
@@ -34,19 +49,42 @@ struct tt_source_ops {
 
 struct tt_sink {
 	const struct tt_sink_ops *ops;
-	struct device *dev; /* that does the DMA */
+	struct device *dev;
+	bool dma;	 /* @dev writes the buffer; otherwise a CPU does, at its kernel address */
+	bool per_cpu;	 /* each CPU has one, and the operations act on the calling CPU's */
+	size_t capacity; /* of the on-chip memory that it fills first, if it has any */
+
+	/* The user's. A per-CPU sink calls it from its interrupt, and must then be stopped. */
+	void (*on_full)(void *user);
+	void *user;
 };
 
+/* Aligned to a page. Unless it is for DMA, a spare page follows it. */
+struct tt_sink_buffer {
+	void *data;
+	dma_addr_t address;
+	size_t size;
+};
+
+/* The part of a buffer that holds trace. */
 struct tt_sink_fill {
-	size_t position; /* of the next byte that the sink would have written */
-	bool wrapped;
+	size_t offset;
+	size_t size;   /* a multiple of TT_FRAME_SIZE */
+	size_t oldest; /* where in that part the trace begins: it may wrap round */
+	bool overrun;  /* there was more than the sink had room for */
 };
 
-/* Both are called with every source stopped, from any context. */
+#define TT_FRAME_SIZE 16
+
+/* All are called with the sink's sources stopped, from any context. */
 struct tt_sink_ops {
-	int (*start)(struct tt_sink *sink, dma_addr_t base, size_t size);
+	/* Only a per-CPU sink has these two. */
+	int (*claim)(struct tt_sink *sink, struct tt_error *err);
+	void (*release)(struct tt_sink *sink);
+	void (*start)(struct tt_sink *sink, const struct tt_sink_buffer *buffer);
 	/* -EIO: stopped, but the trace is unsound. -ETIMEDOUT: it may still write to memory. */
-	int (*stop)(struct tt_sink *sink, struct tt_sink_fill *fill);
+	int (*stop)(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
+		    struct tt_sink_fill *fill);
 };
 
 #ifdef TRACETOOL_CORESIGHT

@@ -9,10 +9,12 @@ struct tt_pace {
 	u64 goal; /* bytes in a segment */
 	u64 cost; /* of a swap, smoothed */
 	u64 period;
+	u64 limit; /* of the period */
 	u64 due;
 };
 
-void tt_pace_init(struct tt_pace *pace, size_t block_size);
+/* @capacity is that of the sink's on-chip memory, or zero. */
+void tt_pace_init(struct tt_pace *pace, size_t block_size, size_t capacity);
 /* Learns from a segment of @bytes that lasted @ns, and from the @cost of ending it. */
 void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost);
 /* Begins a period now. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A source shares its CPU's power. Neither the hotplug thread nor the idle task is a target, so
- * the source is stopped whenever the power goes, and no trace is lost with it.
+ * A source shares its CPU's power, and so does a per-CPU sink. Both are stopped before the power
+ * goes, so no trace is lost with it.
  */
 #include <linux/cpu.h>
 #include <linux/cpu_pm.h>
@@ -11,20 +11,53 @@
 
 static enum cpuhp_state hotplug_state;
 
+static void power_announce(struct tt_swap *swap, struct tracetool_source *record)
+{
+	if (swap->store->sink->per_cpu)
+		record->sink = record->cpu;
+	else
+		record->header.flags |= TRACETOOL_SOURCE_FORMATTED;
+	tt_drain_announce(swap->drain, record);
+}
+
+static void power_release(struct tt_swap *swap)
+{
+	struct tt_sink *sink = swap->store->sink;
+
+	tt_unit_release(tt_swap_unit(swap));
+	if (sink->per_cpu)
+		sink->ops->release(sink);
+}
+
+static int power_claim(struct tt_swap *swap, struct tt_source *source, struct tt_error *err)
+{
+	struct tt_sink *sink = swap->store->sink;
+	struct tracetool_source record;
+	int ret;
+
+	/* The source first: its claim tag says whether a debugger is using the two. */
+	ret = tt_unit_claim(tt_swap_unit(swap), source, &record, err);
+	if (!ret && sink->per_cpu)
+		ret = sink->ops->claim(sink, err);
+	if (ret) {
+		tt_unit_release(tt_swap_unit(swap));
+		return ret;
+	}
+	power_announce(swap, &record);
+	return 0;
+}
+
 /* A CPU runs user tasks only after this, and no longer by the time of power_offline(). */
 static int power_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct tt_power *power = container_of(node, struct tt_power, hotplug);
 	struct tt_source *source = tt_hardware_source(cpu);
-	struct tracetool_source record;
 	int ret;
 
 	if (!source)
 		return 0;
 	local_irq_disable();
-	ret = tt_unit_claim(tt_swap_unit(power->swap), source, &record, power->err);
-	if (!ret)
-		tt_drain_announce(power->swap->drain, &record);
+	ret = power_claim(power->swap, source, power->err);
 	local_irq_enable();
 	/* A capture must not keep a CPU from coming online: targets there will leave gaps. */
 	return power->err ? ret : 0;
@@ -35,7 +68,8 @@ static int power_offline(unsigned int cpu, struct hlist_node *node)
 	struct tt_power *power = container_of(node, struct tt_power, hotplug);
 
 	local_irq_disable();
-	tt_unit_release(tt_swap_unit(power->swap));
+	tt_swap_suspend(power->swap, true);
+	power_release(power->swap);
 	local_irq_enable();
 	/* Or it would move to another CPU. Without a source, nothing arms it again. */
 	tt_swap_cancel_timer(power->swap, cpu);
@@ -45,10 +79,12 @@ static int power_offline(unsigned int cpu, struct hlist_node *node)
 /* Programming waits for the next target: most wake-ups have none. */
 static int power_idle(struct notifier_block *block, unsigned long action, void *unused)
 {
-	struct tt_power *power = container_of(block, struct tt_power, idle);
+	struct tt_swap *swap = container_of(block, struct tt_power, idle)->swap;
 
+	if (action == CPU_PM_ENTER)
+		tt_swap_suspend(swap, false);
 	if (action == CPU_PM_EXIT)
-		tt_swap_unit(power->swap)->stale = true;
+		tt_swap_unit(swap)->programmed = false;
 	return NOTIFY_OK;
 }
 

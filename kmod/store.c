@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The sink fills a circle of blocks. A segment may grow to its block's end, and the next one
- * follows it there if half the block is left, so that short segments cannot use up the circle:
+ * Each sink has a block. A segment may grow to its block's end, and the next one follows it there
+ * if half the block is left, so that short segments cannot use up the pool:
  *
  *	| queued | queued | ...... |   | queued | open ------------> |   | free ............. |
  *
  * When there is nowhere to go, the segment that just ended is dropped and its place used again.
  * Its size is known by then, so the loss is exact, and a segment can always be ended.
  */
-#include <linux/dma-mapping.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
@@ -18,103 +19,86 @@
 /* The most that the page allocator gives in one piece with 4 KiB pages. */
 #define BLOCK_SIZE_MAX SZ_4M
 #define BLOCK_COUNT_MIN 8
-/* Suits any sink's bus, keeps cache lines unshared, and never straddles a page. */
-#define SEGMENT_STEP SZ_4K
-#define QUEUE_LENGTH 8192
-/* A segment with every kind of gap before it; and as much again, kept for the last. */
-#define QUEUE_RESERVE (2 * (TT_GAP_REASONS + 1))
+#define QUEUE_LENGTH_MIN 4096
 
-static int block_alloc(struct tt_store *store, struct tt_block *block)
+/* A segment with every kind of gap before it: once for now, and once for each sink's last. */
+static unsigned int store_queue_reserve(const struct tt_store *store)
 {
-	block->pages = dma_alloc_noncontiguous(store->dev, store->block_size, DMA_FROM_DEVICE,
-					       GFP_KERNEL | __GFP_NOWARN, 0);
-	if (!block->pages)
-		return -ENOMEM;
-	block->data = dma_vmap_noncontiguous(store->dev, store->block_size, block->pages);
-	if (!block->data)
-		return -ENOMEM;
-	/* Zeroing left dirty cache lines, which must not be written back over trace. */
-	dma_sync_sgtable_for_device(store->dev, block->pages, DMA_FROM_DEVICE);
-	return 0;
+	return (store->sink_count + 1) * (TT_GAP_REASONS + 1);
 }
 
-static void block_free(struct tt_store *store, struct tt_block *block)
+static int store_alloc_blocks(struct tt_store *store, size_t size)
 {
-	if (block->data)
-		dma_vunmap_noncontiguous(store->dev, block->data);
-	if (block->pages)
-		dma_free_noncontiguous(store->dev, store->block_size, block->pages,
-				       DMA_FROM_DEVICE);
-}
+	size_t block_size = min_t(size_t, size / BLOCK_COUNT_MIN, BLOCK_SIZE_MAX);
+	size_t count;
 
-static dma_addr_t segment_address(const struct tt_segment *segment)
-{
-	return sg_dma_address(segment->block->pages->sgl) + segment->offset;
-}
-
-static int store_alloc(struct tt_store *store)
-{
-	size_t queue_size = QUEUE_LENGTH * sizeof(struct tt_entry);
-	int ret;
-
-	store->blocks = kcalloc(store->block_count, sizeof(*store->blocks), GFP_KERNEL);
-	store->entries = kvmalloc(queue_size, GFP_KERNEL);
-	if (!store->blocks || !store->entries)
-		return -ENOMEM;
-
-	ret = kfifo_init(&store->queue, store->entries, queue_size);
-	for (unsigned int i = 0; !ret && i < store->block_count; i++)
-		ret = block_alloc(store, &store->blocks[i]);
-	return ret;
+	/* On-chip memory is copied whole, into what may be half a block. */
+	block_size = max_t(size_t, block_size, 2 * PAGE_ALIGN(store->sink->capacity));
+	count = max_t(size_t, size / block_size, BLOCK_COUNT_MIN) + store->sink_count - 1;
+	return tt_blocks_init(&store->blocks, store->sink, count, block_size);
 }
 
 int tt_store_init(struct tt_store *store, struct tt_sink *sink, size_t size)
 {
+	size_t queue_size;
 	int ret;
 
 	store->sink = sink;
-	store->dev = get_device(sink->dev);
-	store->block_size = min_t(size_t, size / BLOCK_COUNT_MIN, BLOCK_SIZE_MAX);
-	store->block_count = size / store->block_size;
+	store->sink_count = sink->per_cpu ? nr_cpu_ids : 1;
+	raw_spin_lock_init(&store->lock);
 	tt_gaps_init(&store->gaps);
+	/* Acquiring the hardware has seen the sink stop. */
+	tt_blocks_reclaim(sink);
 
-	ret = store_alloc(store);
+	queue_size = roundup_pow_of_two(QUEUE_LENGTH_MIN + store_queue_reserve(store)) *
+		     sizeof(struct tt_entry);
+	store->entries = kvmalloc(queue_size, GFP_KERNEL);
+	if (!store->entries)
+		return -ENOMEM;
+	ret = kfifo_init(&store->queue, store->entries, queue_size);
+	ret = ret ?: store_alloc_blocks(store, size);
 	if (ret)
-		tt_store_destroy(store);
+		kvfree(store->entries);
 	return ret;
 }
 
 void tt_store_destroy(struct tt_store *store)
 {
-	for (unsigned int i = 0; store->blocks && i < store->block_count; i++) {
-		if (store->runaway && &store->blocks[i] == store->open.block)
-			dev_err(store->dev, "the sink did not stop, so its buffer is not freed\n");
-		else
-			block_free(store, &store->blocks[i]);
-	}
-	kfree(store->blocks);
+	tt_blocks_destroy(&store->blocks);
 	kvfree(store->entries);
-	put_device(store->dev);
 }
 
-static int store_open(struct tt_store *store, struct tt_block *block, u32 offset)
+unsigned int tt_store_room(struct tt_store *store)
 {
-	int ret;
+	int reserve = store_queue_reserve(store);
+	int entries = (int)kfifo_avail(&store->queue) - reserve;
+	int blocks = atomic_read(&store->blocks.free);
 
-	store->open = (struct tt_segment){
-		.block = block,
-		.offset = offset,
-		.size = store->block_size - offset,
-		.time_start = tt_now(),
-	};
-	ret = store->sink->ops->start(store->sink, segment_address(&store->open), store->open.size);
-	store->running = !ret;
-	return ret;
+	entries = 100 * entries / ((int)kfifo_size(&store->queue) - reserve);
+	blocks = 100 * blocks / (int)(store->blocks.count - store->sink_count);
+	return clamp(min(entries, blocks), 0, 100);
 }
 
-int tt_store_start(struct tt_store *store)
+void tt_store_attach(struct tt_store *store, struct tt_outlet *outlet, u32 sink)
 {
-	return store_open(store, store->blocks, 0);
+	outlet->sink = sink;
+	outlet->block = tt_blocks_take(&store->blocks);
+}
+
+static struct tt_sink_buffer outlet_buffer(struct tt_store *store, const struct tt_outlet *outlet)
+{
+	return tt_blocks_buffer(&store->blocks, outlet->block, outlet->offset);
+}
+
+void tt_store_open(struct tt_store *store, struct tt_outlet *outlet)
+{
+	struct tt_sink_buffer buffer = outlet_buffer(store, outlet);
+
+	if (tt_outlet_has_failed(outlet))
+		return;
+	WRITE_ONCE(outlet->opened, tt_now());
+	store->sink->ops->start(store->sink, &buffer);
+	outlet->running = true;
 }
 
 static void store_lose(struct tt_store *store, const struct tt_segment *segment, u32 reason,
@@ -122,7 +106,8 @@ static void store_lose(struct tt_store *store, const struct tt_segment *segment,
 {
 	struct tracetool_gap gap = {
 		.reason = reason,
-		.cpu = TRACETOOL_NO_CPU,
+		.cpu = store->sink->per_cpu ? segment->sink : TRACETOOL_NO_CPU,
+		.sink = segment->sink,
 		.bytes = bytes,
 		.time_start = segment->time_start,
 		.time_end = segment->time_end,
@@ -131,36 +116,44 @@ static void store_lose(struct tt_store *store, const struct tt_segment *segment,
 	tt_gaps_add(&store->gaps, &gap);
 }
 
-static int store_stop_sink(struct tt_store *store, struct tt_sink_fill *fill)
+/* Returns the reason why the segment is not all that the sink was sent, or zero. */
+static u32 store_stop_sink(struct tt_store *store, struct tt_outlet *outlet,
+			   struct tt_segment *segment)
 {
+	struct tt_sink_buffer buffer = outlet_buffer(store, outlet);
+	struct tt_sink_fill fill = {};
 	int ret;
 
-	if (!store->running)
-		return -EIO;
-	store->running = false;
-	ret = store->sink->ops->stop(store->sink, fill);
-	store->runaway = ret == -ETIMEDOUT;
-	return ret;
+	*segment = (struct tt_segment){
+		.block = outlet->block,
+		.sink = outlet->sink,
+		.time_start = outlet->opened,
+	};
+	if (!outlet->running)
+		return tt_outlet_has_failed(outlet) ? TRACETOOL_GAP_SINK_ERROR : 0;
+	outlet->running = false;
+	ret = store->sink->ops->stop(store->sink, &buffer, &fill);
+	outlet->block->runaway = ret == -ETIMEDOUT;
+	if (ret)
+		return TRACETOOL_GAP_SINK_ERROR;
+	segment->offset = outlet->offset + fill.offset;
+	segment->size = fill.size;
+	segment->oldest = fill.oldest;
+	return fill.overrun ? TRACETOOL_GAP_WRAP : 0;
 }
 
-/* Stops the sink, and returns whether @segment has trace that is worth keeping. */
-static bool store_close(struct tt_store *store, u64 now, bool unordered, struct tt_segment *segment)
+/* Ends @segment at @now, accounts for its losses, and returns whether it is worth keeping. */
+static bool store_judge(struct tt_store *store, struct tt_outlet *outlet,
+			struct tt_segment *segment, u32 loss, u64 now)
 {
-	struct tt_sink_fill fill;
+	/* After @now was read: a fence that fails later than this, fails later than that too. */
+	bool unordered = atomic_xchg(&outlet->unordered, 0) && segment->size;
 
-	*segment = store->open;
-	segment->time_end = now;
-	if (store_stop_sink(store, &fill)) {
-		store_lose(store, segment, TRACETOOL_GAP_SINK_ERROR, 0);
-		return false;
-	}
-	if (fill.wrapped) {
-		segment->oldest = fill.position;
-		store_lose(store, segment, TRACETOOL_GAP_WRAP, 0);
-	} else {
-		segment->size = fill.position;
-	}
+	store->time = max3(now, store->time, segment->time_start);
 	store->bytes_captured += segment->size;
+	segment->time_end = store->time;
+	if (loss)
+		store_lose(store, segment, loss, 0);
 	if (unordered)
 		store_lose(store, segment, TRACETOOL_GAP_UNORDERED, segment->size);
 	return segment->size && !unordered;
@@ -176,66 +169,71 @@ static void store_queue_gaps(struct tt_store *store)
 	}
 }
 
+/* The segment takes over one of its block's users. */
 static void store_queue(struct tt_store *store, const struct tt_segment *segment)
 {
 	struct tt_entry entry = { .segment = *segment };
 
 	store_queue_gaps(store);
-	atomic_inc(&segment->block->queued);
 	kfifo_put(&store->queue, entry);
 }
 
-/* Finds where the sink can go on if @segment is kept. */
-static bool store_find_room(struct tt_store *store, const struct tt_segment *segment,
-			    struct tt_block **block, u32 *offset)
+/* Moves the outlet past @segment, if there is anywhere for it to go. */
+static bool store_move_on(struct tt_store *store, struct tt_outlet *outlet,
+			  const struct tt_segment *segment)
 {
-	unsigned int index = segment->block - store->blocks;
-	struct tt_block *next = &store->blocks[(index + 1) % store->block_count];
-	u32 end = ALIGN(segment->offset + segment->size, SEGMENT_STEP);
+	/* A page suits any sink's bus, and keeps cache lines unshared. */
+	u32 end = PAGE_ALIGN(segment->offset + segment->size);
 	bool backlog = !kfifo_is_empty(&store->queue);
-	/* Pairs with the barrier in tt_store_consume(): the block has been copied out. */
-	bool next_is_free = !atomic_read_acquire(&next->queued);
+	struct tt_block *next;
 
-	if (kfifo_avail(&store->queue) < QUEUE_RESERVE)
+	if (kfifo_avail(&store->queue) < store_queue_reserve(store))
 		return false;
 	/* While the reader keeps up, a whole block gives the widest margin against a wrap. */
-	if (backlog && end <= store->block_size / 2) {
-		*offset = end;
+	if (backlog && end <= store->blocks.size / 2) {
+		atomic_inc(&outlet->block->users);
+		outlet->offset = end;
 		return true;
 	}
-	if (!next_is_free)
+	next = tt_blocks_take(&store->blocks);
+	if (!next)
 		return false;
-	*block = next;
-	*offset = 0;
+	outlet->block = next;
+	outlet->offset = 0;
 	return true;
 }
 
-int tt_store_turn(struct tt_store *store, u64 now, bool unordered)
+u32 tt_store_close(struct tt_store *store, struct tt_outlet *outlet)
 {
-	struct tt_block *block = store->open.block;
-	u32 offset = store->open.offset;
 	struct tt_segment segment;
+	u32 loss = store_stop_sink(store, outlet, &segment);
 
-	if (!store->running)
-		return -EIO;
-	if (store_close(store, now, unordered, &segment)) {
-		if (store_find_room(store, &segment, &block, &offset))
+	raw_spin_lock(&store->lock);
+	if (store_judge(store, outlet, &segment, loss, tt_now())) {
+		if (store_move_on(store, outlet, &segment))
 			store_queue(store, &segment);
 		else
 			store_lose(store, &segment, TRACETOOL_GAP_RING_FULL, segment.size);
 	}
-	return store->runaway ? -ETIMEDOUT : store_open(store, block, offset);
+	raw_spin_unlock(&store->lock);
+	return segment.size;
 }
 
-void tt_store_finish(struct tt_store *store, u64 time_end, bool unordered)
+void tt_store_close_last(struct tt_store *store, struct tt_outlet *outlet, u64 time_end)
 {
 	struct tt_segment segment;
+	u32 loss = store_stop_sink(store, outlet, &segment);
+	unsigned long flags;
 
-	/* A last swap may have come later still, and left this segment empty. */
-	if (store_close(store, max(time_end, store->open.time_start), unordered, &segment))
+	raw_spin_lock_irqsave(&store->lock, flags);
+	if (store_judge(store, outlet, &segment, loss, time_end))
 		store_queue(store, &segment);
-	else
-		store_queue_gaps(store);
+	raw_spin_unlock_irqrestore(&store->lock, flags);
+}
+
+void tt_store_finish(struct tt_store *store)
+{
+	store_queue_gaps(store);
 }
 
 bool tt_store_peek(struct tt_store *store, struct tt_entry *entry)
@@ -253,21 +251,14 @@ const void *tt_store_read(struct tt_store *store, const struct tt_segment *segme
 	u32 start = (segment->oldest + from) % segment->size;
 
 	*size = min(*size, segment->size - start);
-	/*
-	 * Behind an IOMMU a block is contiguous only within a page. Nothing is handed back to the
-	 * device afterwards: we never write here, so there is no dirty line to clean.
-	 */
-	for (u32 at = ALIGN_DOWN(start, SEGMENT_STEP); at < start + *size; at += SEGMENT_STEP)
-		dma_sync_single_for_cpu(store->dev, segment_address(segment) + at, SEGMENT_STEP,
-					DMA_FROM_DEVICE);
-	return segment->block->data + segment->offset + start;
+	return tt_blocks_read(&store->blocks, segment->block, segment->offset + start, *size);
 }
 
 void tt_store_consume(struct tt_store *store, const struct tt_entry *entry)
 {
-	/* Pairs with the acquire in store_find_room(), and orders the peek before the skip. */
+	/* The peek comes before the skip, after which a writer may use the entry again. */
 	smp_mb();
 	if (!entry->is_gap)
-		atomic_dec(&entry->segment.block->queued);
+		tt_blocks_put(&store->blocks, entry->segment.block);
 	kfifo_skip(&store->queue);
 }

@@ -1,25 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The memory that the sink writes to, and the queue of finished segments in it. */
+/* Where each sink writes next, and the one queue of finished segments, oldest first. */
 #ifndef TT_STORE_H
 #define TT_STORE_H
 
 #include <linux/kfifo.h>
 
+#include "blocks.h"
 #include "gaps.h"
-#include "hardware.h"
-
-/* Contiguous as the sink sees it. */
-struct tt_block {
-	struct sg_table *pages;
-	void *data;
-	atomic_t queued; /* segments in it that have not been drained */
-};
 
 struct tt_segment {
 	struct tt_block *block;
 	u32 offset; /* in the block */
 	u32 size;
 	u32 oldest; /* offset in the segment of its first byte: zero unless it wrapped */
+	u32 sink;
 	u64 time_start;
 	u64 time_end;
 };
@@ -32,32 +26,49 @@ struct tt_entry {
 	};
 };
 
+/* One sink's place in the store. It belongs to whoever is swapping that sink. */
+struct tt_outlet {
+	u32 sink; /* a per-CPU sink has its CPU's number */
+	struct tt_block *block;
+	u32 offset;
+	bool running;
+	u64 opened;
+	atomic_t unordered; /* anyone may set it: code was replaced within the open segment */
+};
+
 struct tt_store {
 	struct tt_sink *sink;
-	struct device *dev;
-	struct tt_block *blocks;
-	unsigned int block_count;
-	u32 block_size;
-
-	/* These belong to whoever is swapping. */
-	struct tt_segment open; /* its size is the room that the sink has */
-	bool running;
-	bool runaway; /* the sink did not stop, and may write at any time */
-	u64 bytes_captured;
-
+	unsigned int sink_count;
+	struct tt_blocks blocks;
 	struct tt_gaps gaps;
+
+	raw_spinlock_t lock; /* among writers, for the blocks and all below */
+	u64 bytes_captured;
+	u64 time; /* the end of the newest segment */
 	struct tt_entry *entries;
 	DECLARE_KFIFO_PTR(queue, struct tt_entry);
 };
 
 int tt_store_init(struct tt_store *store, struct tt_sink *sink, size_t size);
 void tt_store_destroy(struct tt_store *store);
+/* Percent of the blocks or of the queue that is free, whichever is less. From any context. */
+unsigned int tt_store_room(struct tt_store *store);
 
-/* The writing side, called with every source stopped. */
-int tt_store_start(struct tt_store *store);
-/* Ends the open segment at @now and opens the next, unless the sink has failed. */
-int tt_store_turn(struct tt_store *store, u64 now, bool unordered);
-void tt_store_finish(struct tt_store *store, u64 time_end, bool unordered);
+/* The writing side, called with the sink's sources stopped. */
+void tt_store_attach(struct tt_store *store, struct tt_outlet *outlet, u32 sink);
+void tt_store_open(struct tt_store *store, struct tt_outlet *outlet);
+/* Stops the sink, queues or drops its segment, and returns the size of that. */
+u32 tt_store_close(struct tt_store *store, struct tt_outlet *outlet);
+/* The same for a sink's last segment, which is never dropped. No trace is later than @time_end. */
+void tt_store_close_last(struct tt_store *store, struct tt_outlet *outlet, u64 time_end);
+/* Once every sink has closed its last. */
+void tt_store_finish(struct tt_store *store);
+
+/* Its sink did not stop, so it cannot be opened again. */
+static inline bool tt_outlet_has_failed(const struct tt_outlet *outlet)
+{
+	return outlet->block->runaway;
+}
 
 /* The reading side. */
 bool tt_store_peek(struct tt_store *store, struct tt_entry *entry);

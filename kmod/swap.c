@@ -1,40 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The sink's write pointer is valid only while it is stopped, and a stopped sink discards its
- * input. So a segment ends with every source stopped, and no CPU that has a target may return to
- * user space until its source runs again:
- *
- *	RUNNING --- a timer or a fence signals the tracing CPUs ---> PAUSING
- *	PAUSING --- each stops its source and spins; one finds none left ---> TURNING
- *	TURNING --- that one moves the sink to the next segment ---> RUNNING
- *	PAUSING --- a CPU has not answered in time; nothing is lost ---> RUNNING
+ * Each CPU's part in a swap. One that has a target must not return to user space until its source
+ * runs again, or the target would run untraced with no sign of it. So it waits in an interrupt.
  */
+#include <linux/cpu.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
+#include <linux/slab.h>
 #include <linux/smp.h>
 
 #include "clock.h"
 #include "swap.h"
 #include "unit.h"
 
-/*
- * A CPU cannot answer while it waits, with interrupts off, for a lock that a spinning CPU holds.
- * That is rare, and a virtual CPU can be away for tens of milliseconds, so the limit is generous.
- */
-#define PAUSE_TIMEOUT_NS (100 * NSEC_PER_MSEC)
-#define FENCE_TRIES 10
-
-/* The state is a phase, and above it a generation: a stale view of one swap cannot end the next. */
-enum swap_phase {
-	RUNNING,
-	PAUSING,
-	TURNING,
-	PHASE_MASK
-};
+#define FENCE_TIMEOUT_NS NSEC_PER_SEC
 
 struct tt_swap_cpu {
 	struct tt_swap *swap;
+	struct tt_lane *lane;
+	unsigned int id;
 	struct tt_unit unit;
 	bool has_target;
 	bool timer_armed;
@@ -45,128 +30,102 @@ struct tt_swap_cpu {
 	struct hrtimer timer;
 };
 
-static enum swap_phase state_phase(int state)
+static bool swap_is_per_cpu(const struct tt_swap *swap)
 {
-	return state & PHASE_MASK;
+	return swap->store->sink->per_cpu;
 }
 
-static int state_next_generation(int state)
-{
-	return (unsigned int)(state | PHASE_MASK) + 1;
-}
-
-static bool swap_is_running(struct tt_swap *swap)
-{
-	/* Pairs with the release in swap_turn(): the sink runs before any source does. */
-	return state_phase(atomic_read_acquire(&swap->state)) == RUNNING;
-}
-
-static void cpu_leave_tracing(struct tt_swap_cpu *cpu)
-{
-	/* Pairs with the exchange in swap_advance(): the source stops before the sink does. */
-	smp_mb__before_atomic();
-	cpumask_clear_cpu(smp_processor_id(), cpu->swap->tracing);
-}
-
-static void cpu_stop(struct tt_swap_cpu *cpu)
+static __always_inline void cpu_stop(struct tt_swap_cpu *cpu)
 {
 	if (!cpu->unit.running)
 		return;
 	tt_unit_stop(&cpu->unit);
-	cpu_leave_tracing(cpu);
+	tt_lane_leave(cpu->lane, cpu->id);
 }
 
 static void cpu_arm_timer(struct tt_swap_cpu *cpu)
 {
-	if (cpu->timer_armed)
-		return;
 	cpu->timer_armed = true;
-	hrtimer_start(&cpu->timer, tt_pace_delay(&cpu->swap->pace), HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&cpu->timer, tt_pace_delay(&cpu->lane->pace), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 /* Returns false if a swap is under way. */
-static bool cpu_try_start(struct tt_swap_cpu *cpu)
+static __always_inline bool cpu_try_start(struct tt_swap_cpu *cpu)
 {
-	struct tt_swap *swap = cpu->swap;
-	bool allowed;
+	struct tt_lane *lane = cpu->lane;
+	bool allowed = tt_lane_enter(lane, cpu->id);
 
-	cpumask_set_cpu(smp_processor_id(), swap->tracing);
-	/* Pairs with the exchange in swap_begin(): it sees this CPU, or this CPU sees the swap. */
-	smp_mb__after_atomic();
-	allowed = swap_is_running(swap);
-	if (allowed)
+	if (allowed && tt_unit_prepare(&cpu->unit)) {
+		if (!READ_ONCE(lane->dirty))
+			tt_lane_soil(lane);
+		if (!cpu->timer_armed)
+			cpu_arm_timer(cpu);
 		tt_unit_start(&cpu->unit);
-	if (cpu->unit.running) {
-		WRITE_ONCE(swap->dirty, true);
-		cpu_arm_timer(cpu);
-	} else {
-		cpu_leave_tracing(cpu);
 	}
+	if (!cpu->unit.running)
+		tt_lane_leave(lane, cpu->id);
 	return allowed;
 }
 
-static void swap_turn(struct tt_swap *swap, int state)
+static void cpu_wait(struct tt_swap_cpu *cpu)
 {
-	struct tt_store *store = swap->store;
-	u64 opened = store->open.time_start, bytes = store->bytes_captured;
-	u64 began = READ_ONCE(swap->began);
-	/* Before the mark is read: a fence that fails after that, fails after this time too. */
-	u64 now = tt_now();
+	enum tt_lane_outcome outcome = tt_lane_wait(cpu->lane);
+	struct tt_swap *swap = cpu->swap;
 
-	if (tt_store_turn(store, now, atomic_xchg(&swap->unordered, 0)))
-		schedule_work(swap->on_failure);
-	tt_pace_adapt(&swap->pace, store->bytes_captured - bytes, now - opened, tt_now() - began);
-	tt_pace_restart(&swap->pace);
-	WRITE_ONCE(swap->dirty, false);
-	WRITE_ONCE(swap->count, swap->count + 1);
-	/* Pairs with the acquire in swap_is_running(). */
-	atomic_set_release(&swap->state, state_next_generation(state));
-	tt_drain_kick(swap->drain);
-}
-
-static void swap_abandon(struct tt_swap *swap, int state)
-{
-	tt_pace_restart(&swap->pace);
-	if (atomic_cmpxchg(&swap->state, state, state_next_generation(state)) == state)
+	if (outcome == TT_LANE_ABANDONED)
 		atomic64_inc(&swap->abandoned);
-}
-
-static void swap_advance(struct tt_swap *swap, u64 deadline)
-{
-	/* Pairs with the exchange in swap_begin(): the mask that we read is this swap's. */
-	int state = atomic_read_acquire(&swap->state);
-
-	if (state_phase(state) != PAUSING)
+	if (outcome != TT_LANE_TURNED)
 		return;
-	if (!cpumask_empty(swap->tracing)) {
-		if (tt_now() > deadline)
-			swap_abandon(swap, state);
-	} else if (atomic_cmpxchg(&swap->state, state, state - PAUSING + TURNING) == state) {
-		swap_turn(swap, state);
-	}
-}
-
-/* TURNING needs no limit here, because each of the sink's own waits has one. */
-static void swap_wait(struct tt_swap *swap)
-{
-	u64 deadline = tt_now() + PAUSE_TIMEOUT_NS;
-
-	while (!swap_is_running(swap)) {
-		swap_advance(swap, deadline);
-		cpu_relax();
-	}
+	atomic64_inc(&swap->count);
+	if (tt_outlet_has_failed(&cpu->lane->outlet))
+		schedule_work(swap->on_failure);
+	if (swap->on_turn)
+		swap->on_turn(swap);
+	tt_drain_kick(swap->drain);
 }
 
 /* Sees any swap through, and returns with the source running if there is a target. */
 static void cpu_take_part(struct tt_swap_cpu *cpu)
 {
-	if (cpu->unit.running && swap_is_running(cpu->swap))
+	u64 since;
+
+	if (cpu->unit.running && tt_lane_is_running(cpu->lane))
 		return;
 	tt_unit_settle(&cpu->unit);
+	since = tt_now();
 	cpu_stop(cpu);
 	do
-		swap_wait(cpu->swap);
+		cpu_wait(cpu);
 	while (cpu->has_target && !cpu_try_start(cpu));
+	/* This very code belonged in the trace. */
+	if (cpu->has_target && cpu->unit.options->kernel)
+		tt_gaps_add_here(cpu->unit.gaps, TRACETOOL_GAP_SWAP, current->tgid, since);
+}
+
+static void cpu_signal(struct tt_swap_cpu *cpu)
+{
+	if (!atomic_xchg(&cpu->signalled, 1) &&
+	    smp_call_function_single_async(cpu->id, &cpu->signal))
+		atomic_set(&cpu->signalled, 0);
+}
+
+static void cpu_begin(struct tt_swap_cpu *cpu)
+{
+	unsigned int other;
+
+	if (!tt_lane_begin(cpu->lane))
+		return;
+	for_each_cpu(other, cpu->lane->tracing) {
+		if (other != cpu->id)
+			cpu_signal(per_cpu_ptr(cpu->swap->cpus, other));
+	}
+}
+
+/* Whoever begins a swap takes part in it, so that one CPU at least is there to end it. */
+static void cpu_swap(struct tt_swap_cpu *cpu)
+{
+	cpu_begin(cpu);
+	cpu_take_part(cpu);
 }
 
 static void cpu_signalled(void *data)
@@ -175,6 +134,9 @@ static void cpu_signalled(void *data)
 
 	/* Fully ordered: a swap that found the signal still in flight is seen below. */
 	atomic_xchg(&cpu->signalled, 0);
+	/* Only this CPU can swap a sink of its own, so the signal is a fence's request. */
+	if (swap_is_per_cpu(cpu->swap) && cpu->lane->dirty)
+		cpu_begin(cpu);
 	cpu_take_part(cpu);
 }
 
@@ -183,48 +145,27 @@ static void cpu_join(struct irq_work *work)
 	cpu_take_part(container_of(work, struct tt_swap_cpu, join));
 }
 
-static void swap_begin(struct tt_swap *swap)
+static void cpu_sink_full(void *data)
 {
-	int state = atomic_read(&swap->state);
-	unsigned int other;
+	struct tt_swap *swap = data;
 
-	if (state_phase(state) != RUNNING)
-		return;
-	WRITE_ONCE(swap->began, tt_now());
-	if (atomic_cmpxchg(&swap->state, state, state + PAUSING) != state)
-		return;
-
-	for_each_cpu(other, swap->tracing) {
-		struct tt_swap_cpu *cpu = per_cpu_ptr(swap->cpus, other);
-
-		if (other == smp_processor_id() || atomic_xchg(&cpu->signalled, 1))
-			continue;
-		if (smp_call_function_single_async(other, &cpu->signal))
-			atomic_set(&cpu->signalled, 0);
-	}
-}
-
-/* Whoever begins a swap takes part in it, so that one CPU at least is there to end it. */
-static void swap_run(struct tt_swap *swap)
-{
-	swap_begin(swap);
-	cpu_take_part(this_cpu_ptr(swap->cpus));
+	cpu_swap(this_cpu_ptr(swap->cpus));
 }
 
 static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 {
 	struct tt_swap_cpu *cpu = container_of(timer, struct tt_swap_cpu, timer);
-	struct tt_swap *swap = cpu->swap;
+	struct tt_lane *lane = cpu->lane;
 
-	if (READ_ONCE(swap->dirty) && tt_pace_is_due(&swap->pace))
-		swap_run(swap);
+	if (READ_ONCE(lane->dirty) && tt_pace_is_due(&lane->pace))
+		cpu_swap(cpu);
 
 	/* Without a target, go on only for trace that no other CPU's timer will see to. */
-	if (!cpu->has_target && (!READ_ONCE(swap->dirty) || !cpumask_empty(swap->tracing))) {
+	if (!cpu->has_target && (!READ_ONCE(lane->dirty) || !cpumask_empty(lane->tracing))) {
 		cpu->timer_armed = false;
 		return HRTIMER_NORESTART;
 	}
-	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), tt_pace_delay(&swap->pace)));
+	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), tt_pace_delay(&lane->pace)));
 	return HRTIMER_RESTART;
 }
 
@@ -238,7 +179,7 @@ bool tt_swap_has_target(struct tt_swap *swap)
 	return this_cpu_ptr(swap->cpus)->has_target;
 }
 
-void tt_swap_switch(struct tt_swap *swap, struct task_struct *target)
+void tt_swap_switch(struct tt_swap *swap, struct task_struct *target, const struct tt_range *ranges)
 {
 	struct tt_swap_cpu *cpu = this_cpu_ptr(swap->cpus);
 
@@ -248,6 +189,9 @@ void tt_swap_switch(struct tt_swap *swap, struct task_struct *target)
 		cpu_stop(cpu);
 		return;
 	}
+	cpu->unit.ranges = ranges;
+	if (ranges && tt_unit_ranges_differ(&cpu->unit))
+		cpu_stop(cpu);
 	tt_unit_set_thread(&cpu->unit, target);
 	if (cpu->unit.running || cpu_try_start(cpu))
 		return;
@@ -259,20 +203,63 @@ void tt_swap_switch(struct tt_swap *swap, struct task_struct *target)
 	irq_work_queue(&cpu->join);
 }
 
-void tt_swap_fence(struct tt_swap *swap)
+void tt_swap_suspend(struct tt_swap *swap, bool offline)
 {
-	u64 count = READ_ONCE(swap->count);
+	struct tt_swap_cpu *cpu = this_cpu_ptr(swap->cpus);
+
+	tt_unit_settle(&cpu->unit);
+	cpu_stop(cpu);
+	if (READ_ONCE(cpu->lane->dirty) && (offline || swap_is_per_cpu(swap))) {
+		cpu_begin(cpu);
+		cpu_wait(cpu);
+	}
+}
+
+static void swap_here(struct tt_swap *swap)
+{
 	unsigned long flags;
 
-	for (int try = 0; try < FENCE_TRIES; try++) {
-		local_irq_save(flags);
-		swap_run(swap);
-		local_irq_restore(flags);
-		if (READ_ONCE(swap->count) != count)
-			return;
+	local_irq_save(flags);
+	cpu_swap(this_cpu_ptr(swap->cpus));
+	local_irq_restore(flags);
+}
+
+static bool lane_holds_trace_from(struct tt_lane *lane, u64 time)
+{
+	/* Pairs with the release in lane_turn(). */
+	return smp_load_acquire(&lane->dirty) && READ_ONCE(lane->outlet.opened) <= time;
+}
+
+/* Has each sink with trace from before @time swapped, or marked. Returns whether there was any. */
+static bool swap_chase(struct tt_swap *swap, u64 time, bool give_up)
+{
+	bool found = false;
+
+	for (unsigned int sink = 0; sink < swap->store->sink_count; sink++) {
+		if (!lane_holds_trace_from(&swap->lanes[sink], time))
+			continue;
+		found = true;
+		/* Fully ordered: the mark is there before perf reads the time for its record. */
+		if (give_up)
+			atomic_xchg(&swap->lanes[sink].outlet.unordered, 1);
+		else if (swap_is_per_cpu(swap) && sink != smp_processor_id())
+			cpu_signal(per_cpu_ptr(swap->cpus, sink));
+		else
+			swap_here(swap);
 	}
-	/* Fully ordered: the mark is there before perf reads the time for its COMM record. */
-	atomic_xchg(&swap->unordered, 1);
+	return found;
+}
+
+void tt_swap_fence(struct tt_swap *swap)
+{
+	bool late = false;
+	u64 time;
+
+	/* Pairs with the barrier in tt_lane_soil(): a source that we miss sees the new ranges. */
+	smp_mb();
+	time = tt_now();
+	while (swap_chase(swap, time, late) && !late)
+		late = tt_now() - time > FENCE_TIMEOUT_NS;
 }
 
 void tt_swap_cancel_timer(struct tt_swap *swap, unsigned int id)
@@ -283,25 +270,56 @@ void tt_swap_cancel_timer(struct tt_swap *swap, unsigned int id)
 	cpu->timer_armed = false;
 }
 
+void tt_swap_start(struct tt_swap *swap)
+{
+	if (!swap_is_per_cpu(swap))
+		tt_store_open(swap->store, &swap->lanes->outlet);
+}
+
+struct swap_end {
+	struct tt_swap *swap;
+	u64 time;
+};
+
+static void cpu_finish(void *data)
+{
+	struct swap_end *end = data;
+	struct tt_lane *lane = this_cpu_ptr(end->swap->cpus)->lane;
+
+	tt_store_close_last(lane->store, &lane->outlet, end->time);
+	WRITE_ONCE(lane->dirty, false);
+}
+
 void tt_swap_finish(struct tt_swap *swap, u64 time_end)
 {
+	struct swap_end end = { swap, time_end };
 	unsigned int id;
 
+	/* A CPU that goes offline swaps, and one that has gone has left nothing in its sink. */
+	cpus_read_lock();
 	for_each_possible_cpu(id) {
 		tt_swap_cancel_timer(swap, id);
 		irq_work_sync(&per_cpu_ptr(swap->cpus, id)->join);
 	}
-	/* A signal still in flight is handled with this call, in an interrupt that RCU waits for.
-	 */
+	/* A signal in flight is handled with this call, in an interrupt that RCU waits for. */
 	kick_all_cpus_sync();
 	synchronize_rcu();
-	tt_store_finish(swap->store, time_end, atomic_read(&swap->unordered));
+	if (swap_is_per_cpu(swap))
+		on_each_cpu(cpu_finish, &end, true);
+	else
+		smp_call_function_any(cpu_online_mask, cpu_finish, &end, true);
+	cpus_read_unlock();
+	tt_store_finish(swap->store);
 }
 
-static void cpu_init(struct tt_swap_cpu *cpu, struct tt_swap *swap,
-		     const struct tt_trace_options *options)
+static void swap_init_cpu(struct tt_swap *swap, unsigned int id,
+			  const struct tt_trace_options *options)
 {
+	struct tt_swap_cpu *cpu = per_cpu_ptr(swap->cpus, id);
+
 	cpu->swap = swap;
+	cpu->lane = &swap->lanes[swap_is_per_cpu(swap) ? id : 0];
+	cpu->id = id;
 	cpu->unit.options = options;
 	cpu->unit.gaps = &swap->store->gaps;
 	INIT_CSD(&cpu->signal, cpu_signalled, cpu);
@@ -314,24 +332,31 @@ int tt_swap_init(struct tt_swap *swap, struct tt_store *store, struct tt_drain *
 		 const struct tt_trace_options *options, struct work_struct *on_failure)
 {
 	unsigned int id;
+	int ret;
 
 	swap->store = store;
 	swap->drain = drain;
 	swap->on_failure = on_failure;
-	tt_pace_init(&swap->pace, store->block_size);
-
 	swap->cpus = alloc_percpu(struct tt_swap_cpu);
-	if (!swap->cpus || !zalloc_cpumask_var(&swap->tracing, GFP_KERNEL)) {
-		free_percpu(swap->cpus);
-		return -ENOMEM;
+	swap->lanes = kcalloc(store->sink_count, sizeof(*swap->lanes), GFP_KERNEL);
+	ret = swap->cpus && swap->lanes ? 0 : -ENOMEM;
+	for (id = 0; !ret && id < store->sink_count; id++)
+		ret = tt_lane_init(&swap->lanes[id], store, id);
+	if (ret) {
+		tt_swap_destroy(swap);
+		return ret;
 	}
 	for_each_possible_cpu(id)
-		cpu_init(per_cpu_ptr(swap->cpus, id), swap, options);
+		swap_init_cpu(swap, id, options);
+	store->sink->on_full = cpu_sink_full;
+	store->sink->user = swap;
 	return 0;
 }
 
 void tt_swap_destroy(struct tt_swap *swap)
 {
-	free_cpumask_var(swap->tracing);
+	for (unsigned int sink = 0; swap->lanes && sink < swap->store->sink_count; sink++)
+		tt_lane_destroy(&swap->lanes[sink]);
+	kfree(swap->lanes);
 	free_percpu(swap->cpus);
 }

@@ -35,7 +35,7 @@ static void trace_halt(struct tt_trace *trace, enum tracetool_end_reason reason)
 
 	end.time = tt_now();
 	end.bytes_captured = trace->store.bytes_captured;
-	end.swaps = trace->swap.count;
+	end.swaps = atomic64_read(&trace->swap.count);
 	end.swaps_abandoned = atomic64_read(&trace->swap.abandoned);
 	tt_drain_finish(&trace->drain, &end);
 }
@@ -113,12 +113,7 @@ static int trace_run(struct tt_trace *trace, pid_t pid, struct tt_error *err)
 	ret = tt_power_start(&trace->power, &trace->swap, err);
 	if (ret)
 		return ret;
-	ret = tt_store_start(&trace->store);
-	if (ret) {
-		tt_fail(err, ret, "the trace sink %s does not become ready: reset the board",
-			dev_name(trace->store.dev));
-		goto stop_power;
-	}
+	tt_swap_start(&trace->swap);
 	ret = tt_follow_start(&trace->follow, &trace->swap, &trace->switches, pid,
 			      trace->options.flags & TRACETOOL_TRACE_ON_EXEC, err);
 	if (ret)
@@ -128,7 +123,6 @@ static int trace_run(struct tt_trace *trace, pid_t pid, struct tt_error *err)
 
 stop_sink:
 	tt_swap_finish(&trace->swap, tt_now());
-stop_power:
 	tt_power_stop(&trace->power);
 	return ret;
 }

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/irq.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 
 #include "clock.h"
 #include "unit.h"
+
+static void unit_program_ranges(struct tt_unit *unit)
+{
+	unit->source->ops->set_ranges(unit->source, unit->ranges_set, unit->options->range_count);
+}
 
 int tt_unit_claim(struct tt_unit *unit, struct tt_source *source, struct tracetool_source *record,
 		  struct tt_error *err)
@@ -14,7 +18,8 @@ int tt_unit_claim(struct tt_unit *unit, struct tt_source *source, struct traceto
 	if (ret)
 		return ret;
 	unit->source = source;
-	unit->stale = false;
+	unit->programmed = true;
+	unit_program_ranges(unit);
 	return 0;
 }
 
@@ -23,12 +28,24 @@ void tt_unit_release(struct tt_unit *unit)
 	if (unit->source)
 		unit->source->ops->release(unit->source);
 	unit->source = NULL;
+	unit->programmed = false;
 }
 
-void tt_unit_set_thread(struct tt_unit *unit, const struct task_struct *task)
+static size_t unit_ranges_size(const struct tt_unit *unit)
 {
-	if (unit->source)
-		unit->source->ops->set_thread(unit->source, task->pid);
+	return unit->options->range_count * sizeof(*unit->ranges);
+}
+
+bool tt_unit_ranges_differ(const struct tt_unit *unit)
+{
+	return memcmp(unit->ranges_set, unit->ranges, unit_ranges_size(unit));
+}
+
+/* From a copy, since they may change meanwhile. A fence then brings us here again. */
+void tt_unit_update_ranges(struct tt_unit *unit)
+{
+	memcpy(unit->ranges_set, unit->ranges, unit_ranges_size(unit));
+	unit_program_ranges(unit);
 }
 
 static void unit_open_hole(struct tt_unit *unit, u32 reason)
@@ -38,62 +55,41 @@ static void unit_open_hole(struct tt_unit *unit, u32 reason)
 }
 
 /* One that has failed is not asked again: each try could cost a time-out in the scheduler. */
-static void unit_give_up(struct tt_unit *unit)
+void tt_unit_give_up(struct tt_unit *unit)
 {
 	tt_unit_release(unit);
 	unit_open_hole(unit, TRACETOOL_GAP_NO_SOURCE);
 }
 
-static int unit_refresh(struct tt_unit *unit)
+bool tt_unit_reprogram(struct tt_unit *unit)
 {
 	struct tracetool_source record;
 
-	if (!unit->source)
-		return -ENODEV;
-	return unit->stale ? tt_unit_claim(unit, unit->source, &record, NULL) : 0;
-}
-
-void tt_unit_start(struct tt_unit *unit)
-{
-	if (unit_refresh(unit) || unit->source->ops->start(unit->source))
-		unit_give_up(unit);
-	else
-		unit->running = true;
-}
-
-void tt_unit_stop(struct tt_unit *unit)
-{
-	unit->running = false;
-	if (unit->source->ops->stop(unit->source)) {
-		/* The end of its trace may be stuck inside it. */
-		unit_give_up(unit);
-		tt_unit_settle(unit);
-	}
+	if (!unit->source || tt_unit_claim(unit, unit->source, &record, NULL))
+		tt_unit_give_up(unit);
+	return unit->programmed;
 }
 
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task)
 {
-	unit_open_hole(unit, TRACETOOL_GAP_PAUSED);
+	unit_open_hole(unit, unit->options->kernel ? TRACETOOL_GAP_SWAP : TRACETOOL_GAP_PAUSED);
 	unit->hole_pc = instruction_pointer(task_pt_regs(task));
+	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 }
 
 /*
  * The interrupt that a CPU sends itself should arrive while it is still switching tasks, but no
- * interrupt controller promises that. It was late if it struck user space, or if the task has
- * been there and come back.
+ * interrupt controller promises that. A return to user space clears the flag. A system call can
+ * set it again, and a loop can come back at the same address, so both are looked at.
  */
 static bool unit_reached_user(const struct tt_unit *unit)
 {
-	struct pt_regs *regs = get_irq_regs();
-
-	return (regs && user_mode(regs)) ||
+	return !test_thread_flag(TIF_NOTIFY_RESUME) ||
 	       instruction_pointer(task_pt_regs(current)) != unit->hole_pc;
 }
 
-void tt_unit_settle(struct tt_unit *unit)
+void tt_unit_close_hole(struct tt_unit *unit)
 {
-	if (!unit->hole)
-		return;
 	if (unit->hole != TRACETOOL_GAP_PAUSED || unit_reached_user(unit))
 		tt_gaps_add_here(unit->gaps, unit->hole, current->tgid, unit->hole_since);
 	unit->hole = 0;

@@ -17,17 +17,32 @@
 /* Set in every CoreSight component's peripheral ID, and in no PrimeCell's. */
 #define PIDR_JEDEC BIT(19)
 
-static const struct cs_kind wiring_kind;
+const struct cs_kind cs_wiring_kind;
 
-const struct of_device_id cs_compatibles[] = {
-	{ .compatible = CS_ETM4_COMPATIBLE, .data = &cs_etm4_kind },
+static const struct of_device_id cs_compatibles[] = {
+	{ .compatible = "arm,coresight-etm4x", .data = &cs_etm4_kind },
+	{ .compatible = "arm,coresight-etm4x-sysreg", .data = &cs_etm4_sysreg_kind },
+	{ .compatible = "arm,embedded-trace-extension", .data = &cs_ete_kind },
 	{ .compatible = "arm,coresight-dynamic-funnel", .data = &cs_funnel_kind },
 	{ .compatible = "arm,coresight-dynamic-replicator", .data = &cs_replicator_kind },
+	{ .compatible = "arm,coresight-static-funnel", .data = &cs_wiring_kind },
+	{ .compatible = "arm,coresight-static-replicator", .data = &cs_wiring_kind },
 	{ .compatible = "arm,coresight-tmc", .data = &cs_tmc_kind },
-	{ .compatible = "arm,coresight-static-funnel", .data = &wiring_kind },
-	{ .compatible = "arm,coresight-static-replicator", .data = &wiring_kind },
+	{ .compatible = "arm,coresight-etb10", .data = &cs_etb_kind },
+	{ .compatible = "arm,coresight-tpiu", .data = &cs_tpiu_kind },
+	{ .compatible = "arm,trace-buffer-extension", .data = &cs_trbe_kind },
+	/* Older names, which vendors' device trees still have. */
+	{ .compatible = "arm,coresight-funnel", .data = &cs_funnel_kind },
+	{ .compatible = "arm,coresight-replicator", .data = &cs_wiring_kind },
 	{}
 };
+
+const struct cs_kind *cs_kind_of(const struct device_node *node)
+{
+	const struct of_device_id *match = of_match_node(cs_compatibles, node);
+
+	return match ? match->data : NULL;
+}
 
 /*
  * A capture holds the list from start to stop, and any change waits for it. That is rare: sysfs
@@ -108,20 +123,20 @@ static int device_identify(struct cs_device *device)
 	return ret;
 }
 
-/* @registers is NULL on the platform bus, where only wiring is. */
+/* @registers is NULL on the platform bus. */
 static int device_probe(struct device *dev, const struct resource *registers)
 {
-	const struct of_device_id *match = of_match_node(cs_compatibles, dev->of_node);
+	const struct cs_kind *kind = cs_kind_of(dev->of_node);
 	struct cs_device *device;
 	int ret;
 
-	if (!match || (!registers && match->data != &wiring_kind))
+	if (!kind || kind->mapped != !!registers)
 		return -ENODEV;
 	device = devm_kzalloc(dev, sizeof(*device), GFP_KERNEL);
 	if (!device)
 		return -ENOMEM;
 	device->dev = dev;
-	device->kind = match->data;
+	device->kind = kind;
 	INIT_LIST_HEAD(&device->path_link);
 	outputs_parse(device);
 
@@ -157,7 +172,7 @@ static void component_remove(struct amba_device *adev)
 	pm_runtime_get_noresume(&adev->dev);
 }
 
-static int wiring_probe(struct platform_device *pdev)
+static int unmapped_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
 	int ret = devm_pm_runtime_enable(dev) ?: device_probe(dev, NULL);
@@ -175,23 +190,23 @@ static struct amba_driver component_driver = {
 	.id_table = component_ids,
 };
 
-static struct platform_driver wiring_driver = {
+static struct platform_driver unmapped_driver = {
 	.driver = {
 		.name = KBUILD_MODNAME,
 		.of_match_table = cs_compatibles,
 		.suppress_bind_attrs = true,
 	},
-	.probe = wiring_probe,
+	.probe = unmapped_probe,
 };
 
 bool cs_bus_is_ours(const struct device_driver *driver)
 {
-	return driver == &component_driver.drv || driver == &wiring_driver.driver;
+	return driver == &component_driver.drv || driver == &unmapped_driver.driver;
 }
 
 int cs_bus_rescan(void)
 {
-	return driver_attach(&component_driver.drv) ?: driver_attach(&wiring_driver.driver);
+	return driver_attach(&component_driver.drv) ?: driver_attach(&unmapped_driver.driver);
 }
 
 int tt_hardware_init(void)
@@ -200,7 +215,7 @@ int tt_hardware_init(void)
 
 	if (ret)
 		return ret;
-	ret = platform_driver_register(&wiring_driver);
+	ret = platform_driver_register(&unmapped_driver);
 	if (ret)
 		amba_driver_unregister(&component_driver);
 	return ret;
@@ -208,6 +223,6 @@ int tt_hardware_init(void)
 
 void tt_hardware_exit(void)
 {
-	platform_driver_unregister(&wiring_driver);
+	platform_driver_unregister(&unmapped_driver);
 	amba_driver_unregister(&component_driver);
 }

@@ -3,14 +3,10 @@
 #ifndef CS_BUS_H
 #define CS_BUS_H
 
-#include <linux/mod_devicetable.h>
-
 #include "device.h"
 
-#define CS_ETM4_COMPATIBLE "arm,coresight-etm4x"
-
-/* Every kind that the module drives. */
-extern const struct of_device_id cs_compatibles[];
+/* NULL unless the module drives what @node describes. */
+const struct cs_kind *cs_kind_of(const struct device_node *node);
 
 bool cs_bus_is_ours(const struct device_driver *driver);
 /* Binds the devices that another driver has let go of since the module was loaded. */

@@ -14,17 +14,23 @@
 #define CLAIM_EXTERNAL BIT(0)
 #define CLAIM_SELF_HOSTED BIT(1)
 
-/* Counted in delays and not by the clock, so that time when this CPU was away is not charged. */
-#define WAIT_TIMEOUT_US 10000
-
 int cs_wait(struct cs_device *device, u32 offset, u32 mask, u32 value)
 {
-	for (int waited = 0; waited < WAIT_TIMEOUT_US; waited++) {
+	for (int waited = 0; waited < CS_TIMEOUT_US; waited++) {
 		if ((cs_read(device, offset) & mask) == value)
 			return 0;
 		udelay(1);
 	}
 	return -ETIMEDOUT;
+}
+
+/* What a failed flush leaves upstream arrives in the next segment, perhaps after an exec. */
+int cs_check_flush(struct cs_device *device, int result)
+{
+	bool leftovers = device->unflushed;
+
+	device->unflushed = result;
+	return result || leftovers ? -EIO : 0;
 }
 
 int cs_fail_timeout(struct cs_device *device, struct tt_error *err)
@@ -53,8 +59,11 @@ void cs_power_off(struct cs_device *device)
 	pm_runtime_put(device->dev);
 }
 
+/* The software lock does not apply to system registers. */
 void cs_unlock(struct cs_device *device)
 {
+	if (!device->base)
+		return;
 	cs_write(device, CS_LAR, LAR_KEY);
 	/* Writes that overtook the key would be ignored. */
 	mb();
@@ -62,6 +71,8 @@ void cs_unlock(struct cs_device *device)
 
 void cs_lock(struct cs_device *device)
 {
+	if (!device->base)
+		return;
 	/* Likewise writes that the lock overtook. */
 	mb();
 	cs_write(device, CS_LAR, 0);
@@ -69,7 +80,8 @@ void cs_lock(struct cs_device *device)
 
 static bool cs_has_debugger(struct cs_device *device)
 {
-	return cs_read(device, CS_CLAIMCLR) & CLAIM_EXTERNAL;
+	isb();
+	return cs_unit_read(device, CS_CLAIMCLR) & CLAIM_EXTERNAL;
 }
 
 /*
@@ -79,7 +91,7 @@ static bool cs_has_debugger(struct cs_device *device)
 int cs_claim(struct cs_device *device, struct tt_error *err)
 {
 	if (!cs_has_debugger(device)) {
-		cs_write(device, CS_CLAIMSET, CLAIM_SELF_HOSTED);
+		cs_unit_write(device, CS_CLAIMSET, CLAIM_SELF_HOSTED);
 		/* A debugger may have set its tag at the same moment. */
 		if (!cs_has_debugger(device))
 			return 0;
@@ -93,5 +105,5 @@ int cs_claim(struct cs_device *device, struct tt_error *err)
 
 void cs_disclaim(struct cs_device *device)
 {
-	cs_write(device, CS_CLAIMCLR, CLAIM_SELF_HOSTED);
+	cs_unit_write(device, CS_CLAIMCLR, CLAIM_SELF_HOSTED);
 }

@@ -5,6 +5,7 @@
 
 #include <linux/device.h>
 #include <linux/io.h>
+#include <asm/sysreg.h>
 
 #include "hardware.h"
 
@@ -14,6 +15,13 @@
 #define CS_AUTHSTATUS 0xfb8
 #define CS_DEVID 0xfc8
 
+/* IDs from 0x70 are reserved, and firmware tends to give the lowest to other kinds of source. */
+#define CS_TRACE_ID_FIRST 0x10
+#define CS_TRACE_ID_COUNT 0x60
+
+/* Counted in delays and not by the clock, so that time when this CPU was away is not charged. */
+#define CS_TIMEOUT_US 10000
+
 struct cs_device;
 
 /* A kind with no operations is only wiring. */
@@ -22,13 +30,22 @@ struct cs_kind {
 	int (*probe)(struct cs_device *device);
 	/* While it is powered, unlocked and claimed: lets trace through the ports of its route. */
 	int (*enable)(struct cs_device *device);
-	void (*disable)(struct cs_device *device);
+	void (*disable)(struct cs_device *device); /* only as a link */
+	/* In place of both, where it is sent a copy of the trace: it must not hold that up. */
+	void (*shut)(struct cs_device *device);
+	bool mapped; /* it has memory-mapped registers, and is on the AMBA bus */
 };
 
 struct cs_output {
 	u32 port;
 	struct device_node *peer; /* only ever compared */
 	u32 peer_port;
+};
+
+enum cs_role {
+	CS_ROLE_LINK, /* or a source */
+	CS_ROLE_SINK,
+	CS_ROLE_ASIDE, /* on a branch that leads elsewhere */
 };
 
 struct cs_device {
@@ -42,15 +59,19 @@ struct cs_device {
 
 	struct tt_source *source; /* if it is one, of @cpu */
 	unsigned int cpu;
-	struct tt_sink *sink; /* if it is one */
+	struct tt_sink *sink; /* if it can be one */
+	bool unflushed;	      /* its last flush did not end */
 
 	/* Its part in the path that is in use; @path_link is empty if it has none. */
 	struct list_head path_link;
+	enum cs_role role;
 	u32 route_inputs; /* a bit for each port */
 	u32 route_output;
 };
 
-extern const struct cs_kind cs_etm4_kind, cs_funnel_kind, cs_replicator_kind, cs_tmc_kind;
+extern const struct cs_kind cs_etm4_kind, cs_etm4_sysreg_kind, cs_ete_kind;
+extern const struct cs_kind cs_funnel_kind, cs_replicator_kind, cs_wiring_kind;
+extern const struct cs_kind cs_tmc_kind, cs_etb_kind, cs_tpiu_kind, cs_trbe_kind;
 
 static inline u32 cs_read(struct cs_device *device, u32 offset)
 {
@@ -62,8 +83,22 @@ static inline void cs_write(struct cs_device *device, u32 offset, u32 value)
 	writel_relaxed(value, device->base + offset);
 }
 
+/*
+ * A trace unit with no @base is the calling CPU's own, and each register's offset is part of the
+ * instruction that reaches it. So @offset has to be a constant.
+ */
+#define CS_SYSREG(offset) \
+	sys_reg(2, 1, ((offset) >> 9) & 7, ((offset) >> 2) & 15, ((offset) >> 6) & 7)
+#define cs_unit_read(device, offset) \
+	((device)->base ? cs_read(device, offset) : (u32)read_sysreg_s(CS_SYSREG(offset)))
+#define cs_unit_write(device, offset, value)                \
+	((device)->base ? cs_write(device, offset, value) : \
+			  ({ write_sysreg_s((u32)(value), CS_SYSREG(offset)); }))
+
 /* Spins until the bits of @mask equal @value, or returns -ETIMEDOUT. */
 int cs_wait(struct cs_device *device, u32 offset, u32 mask, u32 value);
+/* Given how a sink's flush has ended, returns -EIO unless the segment before it is sound. */
+int cs_check_flush(struct cs_device *device, int result);
 
 int cs_power_on(struct cs_device *device);
 void cs_power_off(struct cs_device *device);

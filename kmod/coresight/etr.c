@@ -23,15 +23,12 @@
 #define NSID_ENABLED 3
 
 #define PART_SOC600_ETR 0x9e8
-#define FRAME_SIZE 16
 
 struct etr {
 	struct tt_sink sink;
 	struct cs_device *device;
 	bool soc600;
 	u32 burst_length;
-	dma_addr_t base;
-	size_t size;
 };
 
 static struct etr *to_etr(struct tt_sink *sink)
@@ -45,45 +42,46 @@ static void etr_write_address(struct cs_device *device, u32 low, u32 high, u64 a
 	cs_write(device, high, upper_32_bits(address));
 }
 
-static int etr_start(struct tt_sink *sink, dma_addr_t base, size_t size)
+static void etr_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer)
 {
 	struct etr *etr = to_etr(sink);
 	struct cs_device *device = etr->device;
 
-	etr->base = base;
-	etr->size = size;
-	cs_write(device, TMC_RSZ, size / sizeof(u32));
-	etr_write_address(device, TMC_DBALO, TMC_DBAHI, base);
+	cs_write(device, TMC_RSZ, buffer->size / sizeof(u32));
+	etr_write_address(device, TMC_DBALO, TMC_DBAHI, buffer->address);
 	/* SoC-400 resets these as it starts. SoC-600 goes on from where they are. */
 	if (etr->soc600) {
-		etr_write_address(device, TMC_RRP, TMC_RRPHI, base);
-		etr_write_address(device, TMC_RWP, TMC_RWPHI, base);
+		etr_write_address(device, TMC_RRP, TMC_RRPHI, buffer->address);
+		etr_write_address(device, TMC_RWP, TMC_RWPHI, buffer->address);
 		cs_write(device, TMC_STS, cs_read(device, TMC_STS) & ~STS_FULL);
 	}
 	tmc_start(device, MODE_CIRCULAR_BUFFER);
-	return 0;
 }
 
-static int etr_read_fill(struct etr *etr, struct tt_sink_fill *fill)
+static int etr_read_fill(struct cs_device *device, const struct tt_sink_buffer *buffer,
+			 struct tt_sink_fill *fill)
 {
-	struct cs_device *device = etr->device;
 	u64 rwp = cs_read(device, TMC_RWP) | (u64)cs_read(device, TMC_RWPHI) << 32;
 	/* Not relaxed: the trace is read only after this. */
 	u32 status = readl(device->base + TMC_STS);
+	u64 position = rwp - buffer->address;
 
-	fill->position = rwp - etr->base;
-	fill->wrapped = status & STS_FULL;
-	if ((status & STS_MEMERR) || fill->position >= etr->size || fill->position % FRAME_SIZE)
+	if ((status & STS_MEMERR) || position >= buffer->size || position % TT_FRAME_SIZE)
 		return -EIO;
+	fill->overrun = status & STS_FULL;
+	fill->size = fill->overrun ? buffer->size : position;
+	fill->oldest = fill->overrun ? position : 0;
 	return 0;
 }
 
-static int etr_stop(struct tt_sink *sink, struct tt_sink_fill *fill)
+static int etr_stop(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
+		    struct tt_sink_fill *fill)
 {
-	struct etr *etr = to_etr(sink);
-	int ret = tmc_flush_and_stop(etr->device) ? -EIO : etr_read_fill(etr, fill);
+	struct cs_device *device = to_etr(sink)->device;
+	int ret = cs_check_flush(device, tmc_flush_and_stop(device));
 
-	return tmc_disable(etr->device) ?: ret;
+	ret = ret ?: etr_read_fill(device, buffer, fill);
+	return tmc_disable(device) ?: ret;
 }
 
 static const struct tt_sink_ops etr_ops = {
@@ -129,7 +127,7 @@ static int etr_probe(struct cs_device *device)
 	etr = devm_kzalloc(dev, sizeof(*etr), GFP_KERNEL);
 	if (!etr)
 		return -ENOMEM;
-	etr->sink = (struct tt_sink){ .ops = &etr_ops, .dev = dev };
+	etr->sink = (struct tt_sink){ .ops = &etr_ops, .dev = dev, .dma = true };
 	etr->device = device;
 	etr->soc600 = amba_part(to_amba_device(dev)) == PART_SOC600_ETR;
 	if (of_property_read_u32(dev->of_node, "arm,max-burst-size", &etr->burst_length) ||
@@ -142,6 +140,7 @@ static int etr_probe(struct cs_device *device)
 }
 
 const struct cs_kind cs_etr_kind = {
+	.mapped = true,
 	.probe = etr_probe,
 	.enable = etr_enable,
 };

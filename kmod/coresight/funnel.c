@@ -31,6 +31,7 @@ static void funnel_disable(struct cs_device *funnel)
 }
 
 const struct cs_kind cs_funnel_kind = {
+	.mapped = true,
 	.enable = funnel_enable,
 	.disable = funnel_disable,
 };

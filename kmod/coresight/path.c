@@ -4,6 +4,7 @@
 
 #include "bus.h"
 #include "rivals.h"
+#include "trbe.h"
 
 /* Far more links than any chip has in a row. It ends the search if the device tree has a loop. */
 #define PATH_DEPTH_MAX 16
@@ -23,20 +24,16 @@ static struct cs_device *output_peer(const struct cs_output *output)
 	return NULL;
 }
 
-/* Adds @device, and what lies between it and @sink, to the path if it leads there. */
-static bool path_extend(struct cs_device *device, struct cs_device *sink, int depth)
+/* Adds @device, and what lies between it and the path, if it leads there. */
+static bool path_extend(struct cs_device *device, int depth)
 {
 	if (!list_empty(&device->path_link))
 		return true;
-	if (device == sink) {
-		list_add_tail(&device->path_link, &path);
-		return true;
-	}
 	for (unsigned int i = 0; depth < PATH_DEPTH_MAX && i < device->output_count; i++) {
 		const struct cs_output *output = &device->outputs[i];
 		struct cs_device *peer = output_peer(output);
 
-		if (!peer || !path_extend(peer, sink, depth + 1))
+		if (!peer || !path_extend(peer, depth + 1))
 			continue;
 		if (output->peer_port < CS_INPUTS_MAX)
 			peer->route_inputs |= BIT(output->peer_port);
@@ -52,9 +49,20 @@ static void path_clear(void)
 	struct cs_device *device, *next;
 
 	list_for_each_entry_safe(device, next, &path, path_link) {
+		device->role = CS_ROLE_LINK;
 		device->route_inputs = 0;
 		list_del_init(&device->path_link);
 	}
+}
+
+static bool path_add_source(struct cs_device *source, struct cs_device *sink)
+{
+	if (!sink->sink->per_cpu)
+		return source->cpu < CS_TRACE_ID_COUNT && path_extend(source, 0);
+	if (source->kind != &cs_ete_kind)
+		return false;
+	list_add_tail(&source->path_link, &path);
+	return true;
 }
 
 /* Makes the path that ends at @sink, and returns the number of sources on it. */
@@ -64,44 +72,99 @@ static unsigned int path_build(struct cs_device *sink)
 	unsigned int sources = 0;
 
 	path_clear();
+	sink->role = CS_ROLE_SINK;
+	list_add(&sink->path_link, &path);
 	list_for_each_entry(device, devices, link) {
 		if (device->source)
-			sources += path_extend(device, sink, 0);
+			sources += path_add_source(device, sink);
 	}
 	return sources;
 }
 
-static int path_fail_missing(struct tt_error *err)
+/*
+ * A static replicator copies the trace to both outputs, and the slower sets the pace. So all that
+ * could hold up the other branch joins the path, at its head.
+ */
+static void path_add_branches(struct cs_device *wiring, int depth)
 {
-	struct device_node *etm = of_find_compatible_node(NULL, NULL, CS_ETM4_COMPATIBLE);
+	for (unsigned int i = 0; depth < PATH_DEPTH_MAX && i < wiring->output_count; i++) {
+		struct cs_device *peer = output_peer(&wiring->outputs[i]);
 
-	of_node_put(etm);
-	if (!etm)
-		return tt_fail(
-			err, -ENODEV,
-			"the device tree describes no CoreSight ETMv4 trace unit: boot with one that has the board's CoreSight nodes");
-	return tt_fail(
-		err, -ENODEV,
-		"no CoreSight trace unit has a path to an ETR: check that the device tree's CoreSight nodes are enabled, and that the firmware allows trace");
+		if (!peer || !list_empty(&peer->path_link) ||
+		    (peer->kind != &cs_wiring_kind && !peer->kind->shut))
+			continue;
+		peer->role = CS_ROLE_ASIDE;
+		list_add(&peer->path_link, &path);
+		if (peer->kind == &cs_wiring_kind)
+			path_add_branches(peer, depth + 1);
+	}
 }
 
-/* Chooses the sink that the most CPUs reach. */
-static int path_choose(struct tt_sink **sink, struct tt_error *err)
+static bool kind_is_source(const struct cs_kind *kind)
+{
+	return kind == &cs_etm4_kind || kind == &cs_etm4_sysreg_kind || kind == &cs_ete_kind;
+}
+
+static int path_fail_missing(struct tt_error *err)
+{
+	struct device_node *node = NULL;
+
+	do
+		node = of_find_all_nodes(node);
+	while (node && !kind_is_source(cs_kind_of(node)));
+	of_node_put(node);
+	if (!node)
+		return tt_fail(
+			err, -ENODEV,
+			"the device tree describes no CoreSight ETMv4 or ETE trace unit: boot with one that has the board's CoreSight nodes");
+	return tt_fail(
+		err, -ENODEV,
+		"no CoreSight trace unit has a path to a sink: see `tracetool list topology`, and check that the firmware allows trace");
+}
+
+/* Per-CPU sinks stop no other CPU to swap, and on-chip memory is small and slow to read. */
+static size_t sink_merit(const struct tt_sink *sink)
+{
+	return sink->per_cpu ? SIZE_MAX : sink->capacity ?: SIZE_MAX - 1;
+}
+
+/* The best of the sinks that the most CPUs reach. */
+static struct cs_device *path_best_sink(bool per_cpu)
 {
 	struct cs_device *device, *best = NULL;
 	unsigned int most = 0;
 
 	list_for_each_entry(device, devices, link) {
-		unsigned int sources = device->sink ? path_build(device) : 0;
+		unsigned int sources;
 
-		if (sources > most) {
+		if (!device->sink || (device->sink->per_cpu && !per_cpu))
+			continue;
+		sources = path_build(device);
+		if (sources > most || (best && sources == most &&
+				       sink_merit(device->sink) > sink_merit(best->sink))) {
 			most = sources;
 			best = device;
 		}
 	}
+	return best;
+}
+
+static int path_choose(struct tt_sink **sink, struct tt_error *err)
+{
+	struct cs_device *best = path_best_sink(true), *device;
+	int refusal = best && best->sink->per_cpu ? cs_trbe_check(best, err) : 0;
+
+	if (refusal)
+		best = path_best_sink(false);
 	if (!best)
-		return path_fail_missing(err);
+		return refusal ?: path_fail_missing(err);
+	if (refusal && err)
+		err->text[0] = '\0';
 	path_build(best);
+	list_for_each_entry(device, &path, path_link) {
+		if (device->kind == &cs_wiring_kind)
+			path_add_branches(device, 0);
+	}
 	*sink = best->sink;
 	return 0;
 }
@@ -112,13 +175,22 @@ static bool device_is_shared(const struct cs_device *device)
 	return device->base && !device->source;
 }
 
+static int device_route(struct cs_device *device)
+{
+	device->unflushed = false;
+	if (device->role != CS_ROLE_ASIDE)
+		return device->kind->enable(device);
+	device->kind->shut(device);
+	return 0;
+}
+
 static int device_open(struct cs_device *device, struct tt_error *err)
 {
 	int ret;
 
 	cs_unlock(device);
 	ret = cs_claim(device, err);
-	if (!ret && device->kind->enable && device->kind->enable(device)) {
+	if (!ret && device_route(device)) {
 		ret = cs_fail_timeout(device, err);
 		cs_disclaim(device);
 	}
@@ -146,7 +218,7 @@ static int device_enable(struct cs_device *device, struct tt_error *err)
 static void device_disable(struct cs_device *device)
 {
 	if (device_is_shared(device)) {
-		if (device->kind->disable)
+		if (device->role == CS_ROLE_LINK)
 			device->kind->disable(device);
 		cs_disclaim(device);
 		cs_lock(device);

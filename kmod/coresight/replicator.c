@@ -27,6 +27,8 @@ static void replicator_disable(struct cs_device *replicator)
 }
 
 const struct cs_kind cs_replicator_kind = {
+	.mapped = true,
+	.shut = replicator_disable,
 	.enable = replicator_enable,
 	.disable = replicator_disable,
 };

@@ -24,7 +24,10 @@ static void rivals_add(struct rivals *rivals, const struct module *module)
 
 static int rivals_visit(struct device *dev, void *rivals)
 {
-	if (!of_match_node(cs_compatibles, dev->of_node))
+	const struct cs_kind *kind = cs_kind_of(dev->of_node);
+
+	/* Linux's driver stops a TPIU as it binds, which is all that we would do. */
+	if (!kind || kind == &cs_tpiu_kind)
 		return 0;
 	device_lock(dev);
 	if (dev->driver && !cs_bus_is_ours(dev->driver))

@@ -7,6 +7,7 @@
 
 #define TMC_RSZ 0x004
 #define TMC_STS 0x00c
+#define TMC_RRD 0x010
 #define TMC_RRP 0x014
 #define TMC_RWP 0x018
 #define TMC_CTL 0x020
@@ -17,7 +18,6 @@
 #define TMC_AXICTL 0x110
 #define TMC_DBALO 0x118
 #define TMC_DBAHI 0x11c
-#define TMC_FFCR 0x304
 
 #define STS_FULL BIT(0)
 #define STS_TMCREADY BIT(2)

@@ -7,32 +7,47 @@
 #include <asm/sysreg.h>
 #include <asm/virt.h>
 
+#include "hardware.h"
+
+/* A kernel at EL2 reaches TRFCR_EL2 by TRFCR_EL1's name, and the fields line up. */
 #define TRFCR_E0TRE BIT(0)
-#define TRFCR_CX BIT(3) /* only in TRFCR_EL2, which is the one that a kernel at EL2 reaches */
+#define TRFCR_EXTRE BIT(1) /* the kernel's own level */
+#define TRFCR_CX BIT(3)	   /* only in TRFCR_EL2 */
 #define TRFCR_TS_VIRTUAL BIT(5)
+
+static inline bool cpu_has_debug_feature(int shift)
+{
+	return cpuid_feature_extract_unsigned_field(read_sysreg(id_aa64dfr0_el1), shift);
+}
 
 static inline bool trf_is_present(void)
 {
-	return cpuid_feature_extract_unsigned_field(read_sysreg(id_aa64dfr0_el1),
-						    ID_AA64DFR0_EL1_TraceFilt_SHIFT);
+	return cpu_has_debug_feature(ID_AA64DFR0_EL1_TraceFilt_SHIFT);
+}
+
+/* The value that allows what @options ask for; zero if this CPU has no such register. */
+static inline u64 trf_value(const struct tt_trace_options *options)
+{
+	if (!trf_is_present())
+		return 0;
+	return TRFCR_TS_VIRTUAL | TRFCR_E0TRE | (options->kernel ? TRFCR_EXTRE : 0) |
+	       (is_kernel_in_hyp_mode() ? TRFCR_CX : 0);
 }
 
 static inline void trf_write(u64 value)
 {
-	if (!trf_is_present())
-		return;
 	write_sysreg_s(value, SYS_TRFCR_EL1);
 	isb();
 }
 
-static inline void trf_allow_user(void)
+/*
+ * Pushes out the trace of every earlier instruction. Cores with Arm's errata 2054223 and 2067961
+ * need the barrier twice, which Linux's tsb_csync() knows only if it was configured to.
+ */
+static inline void trf_synchronize(void)
 {
-	trf_write(TRFCR_E0TRE | TRFCR_TS_VIRTUAL | (is_kernel_in_hyp_mode() ? TRFCR_CX : 0));
-}
-
-static inline void trf_prohibit(void)
-{
-	trf_write(0);
+	__tsb_csync();
+	__tsb_csync();
 }
 
 #endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CS_ETM4_CONFIG_H
+#define CS_ETM4_CONFIG_H
+
+#include "device.h"
+
+/* Programs an idle trace unit and describes it, or says which of @options it lacks. */
+int cs_etm4_configure(struct cs_device *etm, const struct tt_trace_options *options,
+		      struct tracetool_source *record, struct tt_error *err);
+void cs_etm4_set_ranges(struct cs_device *etm, const struct tt_range *ranges, unsigned int count);
+
+#endif
