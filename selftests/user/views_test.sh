@@ -125,11 +125,12 @@ annotate_text() {
 			count in $scratch/program, mapped at 0x401018
 			7 instructions (53.85% of all), 1 call
 
-			Count    Taken  Address  Instruction
-			    3              1018  subs    x0, x0, #0x1
-			    3   66.67%     101c  b.ne    0x1018 <count>
-			    1              1020  ret
-			                           1 to 0x1008 <main+0x8>
+			Count    Taken     Address  Instruction
+			                   loop: 3 iterations, entered once
+			    3           ,>    1018  subs    x0, x0, #0x1
+			    3   66.67%  \`-    101c  b.ne    0x1018 <count>
+			    1                 1020  ret
+			                              1 to 0x1008 <main+0x8>
 		END
 	)
 	view annotate whole main | grep -E '1008  adr +x1, 0x1024$'

@@ -8,12 +8,17 @@ static int end_order(const void *left, const void *right)
 	return compare((*a)->end, (*b)->end);
 }
 
-void annotation_begin(struct annotation *annotation, const struct function *function)
+void annotation_begin_plain(struct annotation *annotation, const struct function *function)
 {
+	u64 size = function_has_code(function) ? function->binary->image->size : 0;
+
 	*annotation = (struct annotation){
 		.function = function,
 		.offset = function->start,
-		.end = min(function->end, function->binary->image->size),
+		.end = min(function->end, size),
+		/* Code that is known only by its samples ends inside the last of them. */
+		.code_end =
+			function->hit_count && !function->symbol ? size : min(function->end, size),
 		.isa = function->span_count ? function->spans->isa : function->binary->isa,
 	};
 	for (size_t i = 0; i < function->span_count; i++)
@@ -21,8 +26,16 @@ void annotation_begin(struct annotation *annotation, const struct function *func
 	vec_sort(&annotation->by_end, end_order);
 }
 
+void annotation_begin(struct annotation *annotation, const struct function *function)
+{
+	annotation_begin_plain(annotation, function);
+	annotation->with_source = true;
+	loops_find(&annotation->loops, function);
+}
+
 void annotation_end(struct annotation *annotation)
 {
+	vec_free(&annotation->loops.list);
 	vec_free(&annotation->by_end);
 }
 
@@ -39,23 +52,21 @@ static u64 enter_spans(struct annotation *annotation)
 		annotation->count += span->executed;
 		annotation->isa = span->isa;
 	}
-	return annotation->end;
+	return annotation->code_end;
 }
 
-/* Returns how often the instruction that ends at the current offset was taken. */
-static u64 leave_spans(struct annotation *annotation)
+/* @line ends at the current offset. */
+static void leave_spans(struct annotation *annotation, struct annotated *line)
 {
-	u64 taken = 0;
-
 	for (; annotation->ended < annotation->by_end.count; annotation->ended++) {
 		const struct span *span = annotation->by_end.at[annotation->ended];
 
 		if (span->end > annotation->offset)
 			break;
 		annotation->count -= span->executed;
-		taken += span->taken;
+		line->taken += span->taken;
+		line->cycles += span->cycles;
 	}
-	return taken;
 }
 
 /* What did not run is read as the symbols say, up to *@limit. False if they say it is data. */
@@ -83,14 +94,16 @@ static u8 data_size(u64 address, u64 left)
 	return left >= 2 && address % 2 == 0 ? 2 : 1;
 }
 
-static struct location locate_target(const struct function *function, u64 target)
+static void locate_target(const struct function *function, struct annotated *line)
 {
 	const struct binary *binary = function->binary;
-	u64 offset = target - function->address + function->start;
+	u64 target = line->insn.target, offset = target - function->address + function->start;
 
 	if (binary->layout.segments.count && !elf_layout_offset(&binary->layout, target, &offset))
 		offset = NO_OFFSET;
-	return binary_locate(binary, offset < binary->image->size ? offset : NO_OFFSET, target);
+	if (offset < binary->image->size)
+		line->target_offset = offset;
+	line->target = binary_locate(binary, line->target_offset, target);
 }
 
 static void take_links(struct annotation *annotation, struct annotated *line)
@@ -107,6 +120,24 @@ static void take_links(struct annotation *annotation, struct annotated *line)
 	}
 }
 
+static void take_hits(struct annotation *annotation, struct annotated *line)
+{
+	const struct function *function = annotation->function;
+
+	while (annotation->hit < function->hit_count &&
+	       function->hits[annotation->hit].offset < annotation->offset)
+		sample_weight_add(&line->samples, function->hits[annotation->hit++].samples);
+}
+
+static void take_loop(struct annotation *annotation, struct annotated *line)
+{
+	const struct loops *loops = &annotation->loops;
+
+	if (annotation->loop < loops->list.count &&
+	    loops->list.at[annotation->loop].head == line->offset)
+		line->loop = loops->list.at[annotation->loop++];
+}
+
 bool annotation_next(struct annotation *annotation, struct annotated *line)
 {
 	const struct function *function = annotation->function;
@@ -117,7 +148,9 @@ bool annotation_next(struct annotation *annotation, struct annotated *line)
 		return false;
 	limit = enter_spans(annotation);
 	code = annotation->count || follow_symbols(annotation, &limit);
-	*line = (struct annotated){ .address = function->address + offset - function->start,
+	*line = (struct annotated){ .offset = offset,
+				    .target_offset = NO_OFFSET,
+				    .address = function->address + offset - function->start,
 				    .code = function->binary->image->data + offset,
 				    .isa = annotation->isa,
 				    .count = annotation->count };
@@ -130,9 +163,13 @@ bool annotation_next(struct annotation *annotation, struct annotated *line)
 		annotation->it_left = 0;
 	}
 	if (annotated_is_direct(line))
-		line->target = locate_target(function, line->insn.target);
+		locate_target(function, line);
+	if (annotation->with_source && !line->data)
+		line->source = lines_find(function->binary->image, offset);
 	annotation->offset += line->insn.size;
-	line->taken = leave_spans(annotation);
+	leave_spans(annotation, line);
 	take_links(annotation, line);
+	take_hits(annotation, line);
+	take_loop(annotation, line);
 	return true;
 }

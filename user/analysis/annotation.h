@@ -3,33 +3,45 @@
 #ifndef ANALYSIS_ANNOTATION_H
 #define ANALYSIS_ANNOTATION_H
 
-#include "analysis/functions.h"
+#include "analysis/loops.h"
 #include "image/lines.h"
 
 struct annotated {
+	u64 offset;  /* in the file */
 	u64 address; /* as binary_address() gives it */
 	const u8 *code;
 	enum isa isa;
 	bool data; /* not an instruction, so that only the size in @insn is set */
 	struct insn insn;
 	u64 count, taken;
-	struct location target;	  /* of a direct branch */
-	const struct link *links; /* of an indirect one, most frequent first */
+	u64 cycles; /* reported here, for the instructions since the last report */
+	struct sample_weight samples;
+	struct loop loop;		  /* all zeros unless it is the head of one */
+	const struct source_line *source; /* or NULL */
+	u64 target_offset;		  /* of a direct branch within the image; else NO_OFFSET */
+	struct location target;		  /* of a direct branch */
+	const struct link *links;	  /* of an indirect one, most frequent first */
 	size_t link_count;
 };
 
 /* It gives one line at a time, so a function of any length takes little memory. */
 struct annotation {
 	const struct function *function;
+	bool with_source; /* may be changed at any time */
 	u64 offset, end;
-	u64 count; /* of the spans that hold @offset */
+	u64 code_end; /* which the last instruction may reach */
+	u64 count;    /* of the spans that hold @offset */
 	enum isa isa;
 	unsigned int it_left;
 	VEC(const struct span *) by_end;
-	size_t started, ended, link; /* how many of each are behind */
+	struct loops loops;
+	size_t started, ended, link, hit, loop; /* how many of each are behind */
 };
 
+/* A function whose code is not to be had gives no lines. */
 void annotation_begin(struct annotation *annotation, const struct function *function);
+/* The same, but quicker: with no loops and no source lines. */
+void annotation_begin_plain(struct annotation *annotation, const struct function *function);
 /* False after the last. */
 bool annotation_next(struct annotation *annotation, struct annotated *line);
 void annotation_end(struct annotation *annotation);

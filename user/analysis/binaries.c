@@ -252,6 +252,23 @@ static void finish_binary(const struct builder *builder, struct binary *binary)
 	merge_hits(binary);
 }
 
+/* A dump of a kernel does not say what it is for, but the programs that ran on it do. */
+static void infer_isas(struct table *binaries)
+{
+	const struct binary *known = NULL;
+	struct binary *binary;
+
+	table_for_each(binary, binaries)
+		if (binary->isa_known && binary->isa != ISA_A32 && binary->isa != ISA_T32)
+			known = binary;
+	table_for_each(binary, binaries) {
+		if (known && !binary->isa_known && !binary->layout.machine) {
+			binary->isa = known->isa;
+			binary->isa_known = true;
+		}
+	}
+}
+
 void binaries_from_profile(struct table *binaries, const struct profile *profile)
 {
 	struct builder builder = { binaries, TABLE(struct note, image), TABLE(struct note, image) };
@@ -268,6 +285,7 @@ void binaries_from_profile(struct table *binaries, const struct profile *profile
 			add_hit(&builder, *frame);
 	table_for_each(binary, binaries)
 		finish_binary(&builder, binary);
+	infer_isas(binaries);
 	table_clear(&builder.indirect);
 	table_clear(&builder.far_calls);
 }

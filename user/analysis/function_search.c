@@ -65,7 +65,7 @@ static int fail_unknown(const struct functions *functions, const char *name, str
 
 	if (nearest)
 		return fail(err, "there is no function %s: did you mean %s?", name, nearest);
-	if (functions->traced)
+	if (functions->traced || functions->sampled)
 		return fail(
 			err,
 			"there is no function %s: `tracetool report` lists those that ran, and an inlined one has no name of its own",
@@ -80,9 +80,12 @@ static void add_idle_matches(struct functions *functions, const struct binary *b
 	const struct symbol *symbol = symbols_from(binary->image, 0);
 	u64 bias;
 
-	if (!binary->spans.count)
+	if (binary->spans.count)
+		bias = binary->spans.at->runtime - binary->spans.at->start;
+	else if (binary->hits.count)
+		bias = binary->hits.at->runtime - binary->hits.at->offset;
+	else
 		return;
-	bias = binary->spans.at->runtime - binary->spans.at->start;
 	for (; symbol; symbol = symbols_from(binary->image, symbol->end)) {
 		struct function function =
 			function_make(binary, symbol, symbol->start, symbol->start + bias);

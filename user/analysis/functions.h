@@ -51,4 +51,10 @@ struct function function_make(const struct binary *binary, const struct symbol *
 			      u64 runtime);
 const char *function_name(const struct function *function);
 
+/* Samples may fall in an image that was not found, or in a dump of unknown code. */
+static inline bool function_has_code(const struct function *function)
+{
+	return function->binary->isa_known && function->start < function->binary->image->size;
+}
+
 #endif

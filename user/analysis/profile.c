@@ -77,12 +77,17 @@ static void merge_edges(struct profile *profile)
 	profile->edges.count = kept ? kept + 1 - profile->edges.at : 0;
 }
 
+void profile_merge(struct profile *profile)
+{
+	merge_ranges(profile);
+	merge_edges(profile);
+}
+
 static void merge(struct builder *builder)
 {
 	struct profile *profile = builder->profile;
 
-	merge_ranges(profile);
-	merge_edges(profile);
+	profile_merge(profile);
 	builder->merge_at = 2 * (profile->ranges.count + profile->edges.count) + UNMERGED_MIN;
 }
 
@@ -191,7 +196,8 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 	int ret;
 
 	samples_begin(&profile->samples, input);
-	if (profile->in_order)
+	/* Only the events in order have what probes displaced put back. */
+	if (profile->in_order || input->probes.count)
 		ret = decode_in_order(&builder, losses, input, options, err);
 	else
 		ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles,

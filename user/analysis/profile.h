@@ -53,6 +53,8 @@ struct profile {
 /* Decodes all of @input. The results point into it. */
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err);
+/* Sorts the lists, and adds equal entries up. */
+void profile_merge(struct profile *profile);
 void profile_free(struct profile *profile);
 
 #endif

@@ -2,14 +2,22 @@
 #include "output/annotate.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/reader.h"
+#include "cli/terminal.h"
+
+enum {
+	OPTION_JSON = OPTION_OWN,
+	OPTION_NO_PAGER,
+	OPTION_NO_SOURCE,
+};
 
 struct request {
 	struct reader reader;
 	const char *path, *function;
-	bool json;
+	bool json, no_pager, no_source;
 	struct image *bare; /* the input, if it is an ELF file */
 	struct functions functions;
 };
@@ -30,6 +38,27 @@ static struct image *open_bare(const char *path)
 	return NULL;
 }
 
+static bool can_read_twice(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") != 0 && !stat(path, &status) &&
+	       (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+/* Placing cycles takes the slower way of decoding, and most traces have none. */
+static int read_profile(struct reader *reader, const char *path, struct error *err)
+{
+	reader->profile.in_order = !can_read_twice(path ?: DEFAULT_CAPTURE);
+	if (reader_profile(reader, path, err))
+		return -1;
+	if (reader->profile.in_order || !reader->profile.cycles)
+		return 0;
+	reader_close(reader);
+	reader->again = reader->profile.in_order = true;
+	return reader_profile(reader, path, err);
+}
+
 static int find_functions(struct request *request, struct error *err)
 {
 	if (!request->reader.input_options.protocol)
@@ -38,7 +67,7 @@ static int find_functions(struct request *request, struct error *err)
 		request->bare->search = &request->reader.search;
 		return functions_from_image(&request->functions, request->bare, err);
 	}
-	if (reader_profile(&request->reader, request->path, err))
+	if (read_profile(&request->reader, request->path, err))
 		return -1;
 	functions_from_profile(&request->functions, &request->reader.profile);
 	return 0;
@@ -54,7 +83,32 @@ static int select_function(struct request *request, struct error *err)
 		notify(cli_notice,
 		       "%s never ran%s; `tracetool report` lists the functions that did",
 		       request->function, request->reader.losses.count ? ", unless in a gap" : "");
+	else if (!functions->traced && functions->sampled && !functions->list.at->samples.count)
+		notify(cli_notice,
+		       "%s has no samples; `tracetool report` lists the functions that do",
+		       request->function);
 	return 0;
+}
+
+/* Only where the user is watching, or has asked for lines: a script may not care for them. */
+static void explain_no_lines(const struct request *request)
+{
+	const struct debug_search *search = &request->reader.search;
+	const struct function *first = request->functions.list.at;
+	struct error lack;
+
+	if (!request->no_source && request->functions.list.count && function_has_code(first) &&
+	    (isatty(STDOUT_FILENO) || search->debug.count || search->sources.count) &&
+	    lines_check(first->binary->image, &lack))
+		cli_notice(lack.text);
+}
+
+static void write_text(FILE *out, void *context)
+{
+	struct listing *listing = context;
+
+	listing->out = out;
+	annotate_write_text(listing);
 }
 
 static void write_listing(const struct request *request)
@@ -63,13 +117,17 @@ static void write_listing(const struct request *request)
 				   .functions = &request->functions,
 				   .losses = &request->reader.losses,
 				   .llvm = insn_text_open(cli_notice),
-				   .abridged = !request->function && !request->bare };
+				   .abridged = !request->function && !request->bare,
+				   .no_source = request->no_source,
+				   .colour = terminal_has_colour(),
+				   .unicode = terminal_has_unicode() };
 
 	if (HAVE_JANSSON && request->json)
 		annotate_write_json(&listing);
-	else
-		annotate_write_text(&listing);
+	else if (request->no_pager || !terminal_page(write_text, &listing))
+		write_text(stdout, &listing);
 	llvm_close(listing.llvm);
+	explain_no_lines(request);
 }
 
 static int annotate(struct request *request, struct error *err)
@@ -86,21 +144,29 @@ static int annotate(struct request *request, struct error *err)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, OPTION_OWN },
-						 READER_OPTIONS };
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, OPTION_JSON },
+		{ "no-pager", no_argument, NULL, OPTION_NO_PAGER },
+		{ "no-source", no_argument, NULL, OPTION_NO_SOURCE },
+		READER_OPTIONS,
+	};
 	struct request request = { 0 };
 	struct error err;
 	bool found;
-	int ret;
+	int option, ret;
 
-	while (reader_option(&request.reader, argc, argv, "", options) == OPTION_OWN)
-		request.json = true;
+	while ((option = reader_option(&request.reader, argc, argv, "", options)) != -1) {
+		request.json |= option == OPTION_JSON;
+		request.no_pager |= option == OPTION_NO_PAGER;
+		request.no_source |= option == OPTION_NO_SOURCE;
+	}
 	if (argc - optind > 2)
 		return cli_usage("annotate takes one INPUT and one FUNCTION");
 	request.path = argv[optind];
 	request.function = request.path ? argv[optind + 1] : NULL;
 	ret = annotate(&request, &err);
-	found = request.bare || request.reader.profile.instructions;
+	found = request.bare || request.reader.profile.instructions ||
+		request.reader.profile.samples.event;
 	functions_free(&request.functions);
 	if (request.bare)
 		image_free(request.bare);
@@ -110,11 +176,20 @@ static int run(int argc, char **argv)
 const struct command annotate_command = {
 	.name = "annotate",
 	.summary = "disassemble what ran, with counts and branch behaviour",
-	.help = "usage: tracetool annotate [--json] [INPUT [FUNCTION]]\n\n"
-		"Shows how often each instruction ran and where each branch went, hottest function\n"
-		"first. FUNCTION is a name, or an address in it such as 0x4005d0; it is shown in\n"
-		"full. An Arm ELF file as INPUT is disassembled without counts.\n"
-		"  --json                 print one JSON object\n",
+	.help = "usage: tracetool annotate [OPTIONS] [INPUT [FUNCTION]]\n\n"
+		"Shows how often each instruction ran or was sampled, and where each branch went,\n"
+		"hottest function first, with its source. FUNCTION is a name, or an address in it\n"
+		"such as 0x4005d0; it is shown in full. An ELF file for AArch64, AArch32, 64-bit\n"
+		"PowerPC or x86-64 as INPUT is disassembled without counts.\n"
+		"  --json                 print one JSON object\n"
+		"  --no-source            leave source lines out\n"
+		"  --no-pager             do not start $PAGER on a terminal\n"
+		"\n"
+		"Examples:\n"
+		"  tracetool annotate capture.ttr main\n"
+		"  tracetool annotate --debug build/app --source ~/app capture.ttr\n"
+		"  NO_COLOR=1 tracetool annotate perf.data\n"
+		"  tracetool annotate libc.so.6 qsort\n",
 	.reads_trace = true,
 	.run = run,
 };

@@ -17,6 +17,7 @@
 struct unit {
 	Dwarf_Die die;
 	Dwarf_Die tree; /* the same, unless its entries are in a .dwo file */
+	unsigned int version;
 	bool read;
 	const char *directory;
 	struct extents rows, scopes;
@@ -42,7 +43,6 @@ struct debug_info {
 	Elf *elf, *shared_elf;
 	Dwarf *dwarf, *shared_dwarf;
 	struct image *shared; /* what dwz has moved out of several files */
-	unsigned int version;
 	VEC(struct unit *) units;
 	struct extents unit_extents;
 	struct table strings, lines;
@@ -238,10 +238,10 @@ static void index_units(struct debug_info *info)
 			continue;
 		unit = arena_new(&info->arena, struct unit);
 		unit->die = die;
+		unit->version = version;
 		unit->tree = type == DW_UT_skeleton && split.addr ? split : die;
 		vec_push(&info->units, unit);
 		add_ranges(info, &info->unit_extents, &die, unit);
-		info->version = max(info->version, version);
 	}
 	extents_finish(&info->unit_extents);
 }
@@ -294,9 +294,11 @@ struct debug_info *debug_info_open(const struct image *image, const struct image
 	return NULL;
 }
 
-unsigned int debug_info_version(const struct debug_info *info)
+unsigned int debug_info_version(const struct debug_info *info, u64 address)
 {
-	return info->version;
+	const struct unit *unit = extents_find(&info->unit_extents, address);
+
+	return unit ? unit->version : 0;
 }
 
 void debug_info_close(struct debug_info *info)
@@ -340,7 +342,8 @@ const struct source_line *debug_info_line(__maybe_unused struct debug_info *info
 	return NULL;
 }
 
-unsigned int debug_info_version(__maybe_unused const struct debug_info *info)
+unsigned int debug_info_version(__maybe_unused const struct debug_info *info,
+				__maybe_unused u64 address)
 {
 	return 0;
 }

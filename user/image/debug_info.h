@@ -10,8 +10,8 @@
 struct debug_info *debug_info_open(const struct image *image, const struct image *file,
 				   const struct elf_layout *layout, struct error *err);
 const struct source_line *debug_info_line(struct debug_info *info, u64 address);
-/* The newest version of DWARF among its units. */
-unsigned int debug_info_version(const struct debug_info *info);
+/* Of the unit that holds @address, or zero. */
+unsigned int debug_info_version(const struct debug_info *info, u64 address);
 /* Takes NULL too. */
 void debug_info_close(struct debug_info *info);
 

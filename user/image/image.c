@@ -72,6 +72,15 @@ void image_unload(struct image *image)
 	image->size = 0;
 }
 
+struct image *image_take(struct image *image)
+{
+	struct image *taker = image_new(image->name);
+
+	swap(*taker, *image);
+	swap(taker->name, image->name);
+	return taker;
+}
+
 void image_free(struct image *image)
 {
 	symbols_free(image->symbols);

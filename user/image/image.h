@@ -44,6 +44,8 @@ int image_load(struct image *image, const char *path, struct error *err);
 u8 *image_allocate(struct image *image, size_t size);
 /* Takes the contents away again. */
 void image_unload(struct image *image);
+/* A new image with all that @image has. That keeps only its name. */
+struct image *image_take(struct image *image);
 void image_free(struct image *image);
 
 #endif

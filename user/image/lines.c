@@ -68,11 +68,14 @@ int lines_check(const struct image *image, struct error *err)
 	return lines->info ? 0 : fail(err, "%s", lines->lack.text);
 }
 
-unsigned int lines_dwarf_version(const struct image *image)
+unsigned int lines_dwarf_version(const struct image *image, u64 offset)
 {
 	const struct lines *lines = lines_of(image);
+	u64 address;
 
-	return lines->info ? debug_info_version(lines->info) : 0;
+	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
+		return 0;
+	return debug_info_version(lines->info, address);
 }
 
 void lines_free(struct lines *lines)

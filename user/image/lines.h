@@ -34,8 +34,8 @@ const char *lines_path(const struct image *image, const char *file);
 
 /* Fails, saying why and what to do, if the image has no lines at all. */
 int lines_check(const struct image *image, struct error *err);
-/* The newest among its compilation units, or zero. */
-unsigned int lines_dwarf_version(const struct image *image);
+/* Of the compilation unit that holds @offset, or zero. */
+unsigned int lines_dwarf_version(const struct image *image, u64 offset);
 
 void lines_free(struct lines *lines);
 

@@ -167,6 +167,14 @@ bool symbol_is_anonymous(const struct symbol *symbol)
 	return symbol->entries->type == SYMBOL_UNWIND;
 }
 
+bool symbol_is_resolver(const struct symbol *symbol)
+{
+	for (u32 i = 0; i < symbol->entry_count; i++)
+		if (symbol->entries[i].type == SYMBOL_RESOLVER)
+			return true;
+	return false;
+}
+
 unsigned int symbol_local_entry(const struct symbol *symbol)
 {
 	return symbol->entries->local_entry;

@@ -37,6 +37,8 @@ enum content symbols_content(const struct image *image, u64 offset, u64 *end);
 
 /* Whether it is known from the unwind tables alone, and so is named by its link address. */
 bool symbol_is_anonymous(const struct symbol *symbol);
+/* Whether one of its names is an IFUNC: it then only chooses the function of that name. */
+bool symbol_is_resolver(const struct symbol *symbol);
 /* How far into it an ELFv2 function is entered by callers that share its TOC. Else zero. */
 unsigned int symbol_local_entry(const struct symbol *symbol);
 /* Demangled, and safe to print. */

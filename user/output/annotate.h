@@ -13,6 +13,8 @@ struct listing {
 	const struct losses *losses;
 	struct llvm *llvm; /* or NULL */
 	bool abridged;	   /* text folds long stretches that never ran, and rare targets */
+	bool no_source;
+	bool colour, unicode; /* for text */
 };
 
 void annotate_write_text(const struct listing *listing);

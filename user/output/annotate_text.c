@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: MIT
-#include "output/annotate.h"
+#include "output/annotate_row.h"
 #include "output/figures.h"
 
 /* An abridged listing folds more lines than this that never ran, and more targets than this. */
 #define IDLE_SHOWN_MAX 8
 #define TARGETS_SHOWN_MAX 8
+/* Bytes on either side of a sample that are never folded: its cause is often just before it. */
+#define SAMPLE_CONTEXT 32
 
-#define TAKEN_WIDTH ((int)sizeof("100.00%") - 1)
-
-struct printer {
+struct page {
 	const struct listing *listing;
 	const struct function *function;
 	FILE *out;
-	int count_width, address_width;
+	struct columns columns;
+	const struct source_line *source; /* the last that was shown */
+	size_t hit;			  /* the first that is not far behind */
 	/* Lines that never ran are held until it is known how many there are in a row. */
 	struct annotated idle[IDLE_SHOWN_MAX];
 	u64 idle_count;
@@ -26,150 +28,247 @@ static void write_name(FILE *out, const struct location *location)
 		fprintf(out, " <%s>", location->name);
 }
 
-/* A line that stands under the instructions' text. */
-static void write_indent(const struct printer *printer)
+/* Begins a row under the text of @line, with a count that is as wide as its first target's. */
+static void write_target_count(struct page *page, const struct annotated *line, u64 count)
 {
-	fprintf(printer->out, "%*s",
-		printer->count_width + TAKEN_WIDTH + printer->address_width + 6, "");
+	int width = digit_count(line->links->count, 10);
+
+	columns_write_blank(&page->columns, line->offset + line->insn.size);
+	fprintf(page->out, "%*s    %*" PRIu64, page->columns.address, "", width, count);
 }
 
-static void write_link(const struct printer *printer, const struct link *link, int width)
+static void write_link(struct page *page, const struct annotated *line, const struct link *link)
 {
 	struct location target = link_target(link);
 
-	write_indent(printer);
-	fprintf(printer->out, "  %*" PRIu64 " to 0x%" PRIx64, width, link->count, target.address);
-	write_name(printer->out, &target);
-	if (target.image && target.image != printer->function->binary->image)
-		fprintf(printer->out, " in %s", basename(target.image->name));
-	fputc('\n', printer->out);
+	write_target_count(page, line, link->count);
+	fprintf(page->out, " to 0x%" PRIx64, target.address);
+	write_name(page->out, &target);
+	if (target.image && target.image != page->function->binary->image)
+		fprintf(page->out, " in %s", basename(target.image->name));
+	fputc('\n', page->out);
 }
 
-static void write_links(const struct printer *printer, const struct annotated *line)
+static void write_links(struct page *page, const struct annotated *line)
 {
-	int width = digit_count(line->links->count, 10);
 	size_t shown = line->link_count;
 	u64 known = 0, rest = 0;
 
-	if (printer->listing->abridged && shown > TARGETS_SHOWN_MAX)
+	if (page->listing->abridged && shown > TARGETS_SHOWN_MAX)
 		shown = TARGETS_SHOWN_MAX - 1;
 	for (size_t i = 0; i < line->link_count; i++) {
 		known += line->links[i].count;
 		if (i < shown)
-			write_link(printer, &line->links[i], width);
+			write_link(page, line, &line->links[i]);
 		else
 			rest += line->links[i].count;
 	}
 	if (rest) {
-		write_indent(printer);
-		fprintf(printer->out, "  %*" PRIu64 " to %zu other places\n", width, rest,
-			line->link_count - shown);
+		write_target_count(page, line, rest);
+		fprintf(page->out, " to %zu other places\n", line->link_count - shown);
 	}
 	if (known < line->taken) {
-		write_indent(printer);
-		fprintf(printer->out, "  %*" PRIu64 " not traced\n", width, line->taken - known);
+		write_target_count(page, line, line->taken - known);
+		fputs(" not traced\n", page->out);
 	}
 }
 
-static void write_counts(const struct printer *printer, const struct annotated *line)
+static bool is_within(const struct source_line *inner, const struct source_line *outer)
 {
-	FILE *out = printer->out;
-
-	if (line->count)
-		fprintf(out, "%*" PRIu64 "  ", printer->count_width, line->count);
-	else
-		fprintf(out, "%*s  ", printer->count_width, line->data ? "" : "-");
-	if (line->count && line->insn.conditional && line->insn.kind != INSN_NONE)
-		fprintf(out, "%*.2f%%  ", TAKEN_WIDTH - 1,
-			percent_strict(line->taken, line->count));
-	else
-		fprintf(out, "%*s  ", TAKEN_WIDTH, "");
+	while (inner && inner != outer)
+		inner = inner->caller;
+	return inner;
 }
 
-static void write_line(const struct printer *printer, const struct annotated *line)
+/* From the outermost frame in, leaving out the callers that were last shown. */
+static void write_source(struct page *page, const struct source_line *source, u64 offset)
 {
+	const char *text = lines_text(page->function->binary->image, source) ?: "";
+	int depth = 0;
+
+	if (source->caller && !is_within(page->source, source->caller))
+		write_source(page, source->caller, offset);
+	for (const struct source_line *frame = source->caller; frame; frame = frame->caller)
+		depth++;
+	text += strspn(text, " ");
+	columns_write_blank(&page->columns, offset);
+	paint(page->listing, COLOUR_SOURCE, "%*s%s:%" PRIu64, 2 * depth, "", basename(source->file),
+	      source->number);
+	if (depth && source->function)
+		paint(page->listing, COLOUR_SOURCE, " (inlined %s)", source->function);
+	fprintf(page->out, "%s%s\n", *text ? "  " : "", text);
+}
+
+static void write_loop(struct page *page, const struct annotated *line)
+{
+	const struct loop *loop = &line->loop;
+
+	columns_write_blank(&page->columns, line->offset);
+	paint(page->listing, COLOUR_LOOP, "loop: " COUNT_FORMAT,
+	      COUNT_OF(loop->iterations, "iteration"));
+	if (loop->entries > 1)
+		paint(page->listing, COLOUR_LOOP,
+		      ", entered %" PRIu64 " times, mean trip count %.1f", loop->entries,
+		      (double)loop->iterations / loop->entries);
+	else
+		paint(page->listing, COLOUR_LOOP, ", entered %s",
+		      loop->entries ? "once" : "outside the trace");
+	fputc('\n', page->out);
+}
+
+static void write_line(struct page *page, const struct annotated *line)
+{
+	const struct function *function = page->function;
+	unsigned int local_entry = function->symbol ? symbol_local_entry(function->symbol) : 0;
 	char text[INSN_TEXT_MAX];
 
-	if (printer->listing->functions->traced)
-		write_counts(printer, line);
-	annotated_text(line, printer->listing->llvm, text);
-	fprintf(printer->out, "%*" PRIx64 "  %s", printer->address_width, line->address, text);
-	write_name(printer->out, &line->target);
-	fputc('\n', printer->out);
+	if (line->loop.iterations)
+		write_loop(page, line);
+	if (line->source && line->source != page->source) {
+		write_source(page, line->source, line->offset);
+		page->source = line->source;
+	}
+	columns_write_line(&page->columns, line);
+	annotated_text(line, page->listing->llvm, text);
+	paint(page->listing, line_colour(&page->columns, line), "%*" PRIx64 "  %s",
+	      page->columns.address, line->address, text);
+	write_name(page->out, &line->target);
+	if (local_entry && line->offset == function->start + local_entry)
+		fputs("  // local entry", page->out);
+	fputc('\n', page->out);
 	if (line->link_count)
-		write_links(printer, line);
+		write_links(page, line);
 }
 
-static void flush_idle(struct printer *printer, u64 end)
+static void flush_idle(struct page *page, u64 end)
 {
-	if (printer->idle_count > IDLE_SHOWN_MAX) {
-		fprintf(printer->out,
-			"%*s  %*s  %*" PRIx64 "  ... %" PRIu64 " bytes that never ran\n",
-			printer->count_width, "-", TAKEN_WIDTH, "", printer->address_width,
-			printer->idle->address, end - printer->idle->address);
+	if (page->idle_count > IDLE_SHOWN_MAX) {
+		columns_write_fold(&page->columns, page->idle->offset, end);
+		paint(page->listing, COLOUR_IDLE, "%*" PRIx64 "  ... %" PRIu64 " bytes %s",
+		      page->columns.address, page->idle->address, end - page->idle->offset,
+		      page->listing->functions->traced ? "that never ran" : "with no samples");
+		fputc('\n', page->out);
+		page->source = NULL;
 	} else {
-		for (u64 i = 0; i < printer->idle_count; i++)
-			write_line(printer, &printer->idle[i]);
+		for (u64 i = 0; i < page->idle_count; i++)
+			write_line(page, &page->idle[i]);
 	}
-	printer->idle_count = 0;
+	page->idle_count = 0;
 }
 
-static void take_line(struct printer *printer, const struct annotated *line)
+static bool is_near_sample(struct page *page, u64 offset)
 {
-	if (line->count || !printer->listing->abridged) {
-		flush_idle(printer, line->address);
-		write_line(printer, line);
-	} else if (printer->idle_count++ < IDLE_SHOWN_MAX) {
-		printer->idle[printer->idle_count - 1] = *line;
+	const struct function *function = page->function;
+
+	while (page->hit < function->hit_count &&
+	       function->hits[page->hit].offset + SAMPLE_CONTEXT < offset)
+		page->hit++;
+	return page->hit < function->hit_count &&
+	       function->hits[page->hit].offset <= offset + SAMPLE_CONTEXT;
+}
+
+static void take_line(struct page *page, const struct annotated *line)
+{
+	if (line->count || !page->listing->abridged || is_near_sample(page, line->offset)) {
+		flush_idle(page, line->offset);
+		write_line(page, line);
+	} else if (page->idle_count++ < IDLE_SHOWN_MAX) {
+		page->idle[page->idle_count - 1] = *line;
 	}
 }
 
-static void write_heading(const struct printer *printer)
+static void write_totals(const struct page *page)
 {
-	const struct functions *functions = printer->listing->functions;
-	const struct function *function = printer->function;
-	FILE *out = printer->out;
+	const struct functions *functions = page->listing->functions;
+	const struct function *function = page->function;
 
-	fprintf(out, "%s in %s", function_name(function), function->binary->image->name);
-	if (function->runtime != function->address)
-		fprintf(out, ", mapped at 0x%" PRIx64, function->runtime);
-	fputc('\n', out);
-	if (!functions->traced)
+	if (functions->traced)
+		fprintf(page->out, COUNT_FORMAT " (%.2f%% of all), " COUNT_FORMAT,
+			COUNT_OF(function->instructions, "instruction"),
+			percent(function->instructions, functions->instructions),
+			COUNT_OF(function->calls, "call"));
+	if (functions->cycles)
+		fprintf(page->out, ", " COUNT_FORMAT " (%.2f%% of all)",
+			COUNT_OF(function->cycles, "cycle"),
+			percent(function->cycles, functions->cycles));
+	if (functions->sampled)
+		fprintf(page->out, "%s" COUNT_FORMAT " of %s (%.2f%% of all)",
+			functions->traced ? ", " : "", COUNT_OF(function->samples.count, "sample"),
+			functions->sampled->name,
+			percent(function->samples.period, functions->sampled->total.period));
+	fputc('\n', page->out);
+}
+
+static void write_source_file(const struct page *page)
+{
+	const struct image *image = page->function->binary->image;
+	const struct source_line *source = lines_find(image, page->function->start);
+	const char *path;
+
+	if (!source)
 		return;
-	fprintf(out, COUNT_FORMAT " (%.2f%% of all), " COUNT_FORMAT "\n\n",
-		COUNT_OF(function->instructions, "instruction"),
-		percent(function->instructions, functions->instructions),
-		COUNT_OF(function->calls, "call"));
-	fprintf(out, "%*s  %*s  %*s  Instruction\n", printer->count_width, "Count", TAKEN_WIDTH,
-		"Taken", printer->address_width, "Address");
+	while (source->caller)
+		source = source->caller;
+	path = lines_path(image, source->file);
+	fprintf(page->out, "from %s%s\n", source->file,
+		path ? "" : ", which is not here: give --source its directory");
 }
 
-static void write_function(const struct listing *listing, const struct function *function)
+static void write_heading(const struct page *page)
 {
-	u64 end = function->address + function->end - function->start;
-	struct printer printer = {
+	const struct functions *functions = page->listing->functions;
+	const struct function *function = page->function;
+
+	paint(page->listing, COLOUR_HEADING, "%s", function_name(function));
+	fprintf(page->out, " in %s", function->binary->image->name);
+	if (function->runtime != function->address)
+		fprintf(page->out, ", mapped at 0x%" PRIx64, function->runtime);
+	fputc('\n', page->out);
+	if (!page->listing->no_source)
+		write_source_file(page);
+	if (!functions->traced && !functions->sampled)
+		return;
+	write_totals(page);
+	if (!function_has_code(function)) {
+		fputs("Its code is not available: see --symfs and --vmlinux.\n", page->out);
+		return;
+	}
+	fputc('\n', page->out);
+	columns_write_titles(&page->columns);
+}
+
+static void write_function(const struct listing *listing, const struct function *function,
+			   struct peaks peaks)
+{
+	struct page page = {
 		.listing = listing,
 		.function = function,
 		.out = listing->out,
-		.count_width = max(digit_count(function->instructions, 10), (int)strlen("Count")),
-		.address_width = max(digit_count(end, 16), (int)strlen("Address")),
+		.columns = { .listing = listing, .function = function, .peaks = peaks },
 	};
 	struct annotation annotation;
 	struct annotated line;
 
-	write_heading(&printer);
+	columns_plan(&page.columns);
+	write_heading(&page);
 	annotation_begin(&annotation, function);
+	annotation.with_source = !listing->no_source;
 	while (!ferror(listing->out) && annotation_next(&annotation, &line))
-		take_line(&printer, &line);
-	flush_idle(&printer, end);
+		take_line(&page, &line);
+	flush_idle(&page, annotation.offset);
 	annotation_end(&annotation);
+	columns_free(&page.columns);
 }
 
 void annotate_write_text(const struct listing *listing)
 {
+	struct peaks peaks = peaks_of(listing->functions);
+
 	vec_for_each(function, &listing->functions->list) {
+		if (ferror(listing->out))
+			break;
 		if (function != listing->functions->list.at)
 			fputc('\n', listing->out);
-		write_function(listing, function);
+		write_function(listing, function, peaks);
 	}
 }
