@@ -6,11 +6,13 @@
 #include "output/file.h"
 
 enum {
-	OPTION_FORMAT = OPTION_OWN
+	OPTION_FORMAT = OPTION_OWN,
+	OPTION_BINARY,
 };
 
 static const struct option options[] = {
 	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "binary", required_argument, NULL, OPTION_BINARY },
 	{ "output", required_argument, NULL, 'o' },
 	READER_OPTIONS,
 };
@@ -39,6 +41,10 @@ static const struct format {
 	bool directory; /* so it cannot go to standard output */
 } formats[] = {
 	{ .name = "blocks", .write = export_blocks },
+	{ .name = "lcov", .write = export_lcov, .merges = true },
+	{ .name = "autofdo", .write = export_autofdo, .merges = true },
+	{ .name = "llvm-profgen", .write = export_profgen, .merges = true },
+	{ .name = "bolt", .write = export_bolt, .merges = true },
 };
 
 static const struct format *find_format(const char *name)
@@ -64,6 +70,8 @@ static void check_usage(const struct format *format, const struct export_request
 		exit(cli_usage("--format %s writes a directory, which -o must name", format->name));
 	if (!format->merges && request->inputs[0] && request->inputs[1])
 		exit(cli_usage("--format %s is of one INPUT", format->name));
+	if (!format->merges && request->binary)
+		exit(cli_usage("--format %s takes no --binary", format->name));
 }
 
 static int run(int argc, char **argv)
@@ -74,8 +82,12 @@ static int run(int argc, char **argv)
 	struct error err;
 	int option, ret;
 
-	while ((option = reader_option(&request.reader, argc, argv, "o:", options)) != -1)
-		*(option == 'o' ? &request.output : &name) = optarg;
+	while ((option = reader_option(&request.reader, argc, argv, "o:", options)) != -1) {
+		if (option == OPTION_FORMAT)
+			name = optarg;
+		else
+			*(option == 'o' ? &request.output : &request.binary) = optarg;
+	}
 	request.inputs = argv + optind;
 	format = find_format(name);
 	check_usage(format, &request);
@@ -91,8 +103,18 @@ const struct command export_command = {
 		"  --format blocks        START END EXECUTED TAKEN IMAGE, for each distinct range\n"
 		"  -o, --output PATH      where to write; - is standard output\n"
 		"\n"
+		"These add any number of INPUTs up, by build ID:\n"
+		"  --format lcov          coverage of lines, functions and branches, for genhtml\n"
+		"  --format autofdo       for create_llvm_prof --profiler=text\n"
+		"  --format llvm-profgen  for llvm-profgen --unsymbolized-profile\n"
+		"  --format bolt          for llvm-bolt --pa\n"
+		"  --binary NAME          only this ELF file, name or build ID (default: the program\n"
+		"                         that ran most; for lcov, all that has source lines)\n"
+		"\n"
 		"Examples:\n"
-		"  tracetool export --format blocks -o - | sort -k3,3nr | head\n",
+		"  tracetool export --format blocks -o - | sort -k3,3nr | head\n"
+		"  tracetool export --format lcov -o app.info tests/*.ttr\n"
+		"  tracetool export --format bolt --binary app -o app.bolt fleet/*.ttr\n",
 	.reads_trace = true,
 	.run = run,
 };

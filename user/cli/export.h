@@ -8,10 +8,13 @@
 struct export_request {
 	struct reader reader; /* it has the options, and is finished by the caller */
 	const char *output;
-	char **inputs; /* ends with NULL, which as the first stands for the default capture */
-	bool decoded;  /* a format sets this if its input held anything; if not, it writes nothing */
+	const char *binary; /* --binary, or NULL */
+	char **inputs;	    /* ends with NULL, which as the first stands for the default capture */
+	bool decoded; /* a format sets this if its input held anything; if not, it writes nothing */
 };
 
 typedef int export_fn(struct export_request *request, struct error *err);
+
+export_fn export_lcov, export_autofdo, export_profgen, export_bolt;
 
 #endif

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: MIT
+/* The formats that add any number of inputs up: coverage, and profiles for optimisers. */
+#include <strings.h>
+
+#include "analysis/fleet.h"
+#include "cli/export.h"
+#include "image/lines.h"
+#include "output/feedback.h"
+#include "output/figures.h"
+#include "output/file.h"
+#include "output/lcov.h"
+
+/* Fewer digits could be a name. */
+#define BUILD_ID_DIGITS_MIN 7
+#define AUTOFDO_DWARF_MAX 4
+
+struct sum {
+	struct export_request *request;
+	struct fleet fleet;
+	struct functions functions;
+	struct build_id wanted; /* if --binary is a file that has one */
+};
+
+static int add_input(struct sum *sum, const char *path, struct error *err)
+{
+	struct reader *reader = &sum->request->reader;
+
+	if (reader_profile(reader, path, err))
+		return -1;
+	if (!reader->profile.instructions && reader->profile.samples.event)
+		return fail(err,
+			    "%s has only samples, and this format needs a trace: use `capture`",
+			    reader->input->path);
+	sum->request->decoded |= reader->profile.instructions > 0;
+	fleet_add(&sum->fleet, &reader->profile);
+	return 0;
+}
+
+static int add_inputs(struct sum *sum, struct error *err)
+{
+	struct export_request *request = sum->request;
+
+	if (!request->inputs[0] || !request->inputs[1])
+		return add_input(sum, request->inputs[0], err);
+	for (char **path = request->inputs; *path; path++) {
+		if (add_input(sum, *path, err))
+			return -1;
+		if (!request->reader.profile.instructions)
+			notify(cli_notice, "warning: nothing was decoded from %s", *path);
+		reader_leave(&request->reader);
+	}
+	return request->decoded ? 0 : fail(err, "nothing was decoded from any INPUT");
+}
+
+/* A file given to --binary is also a place to find DWARF. */
+static void read_wanted(struct sum *sum)
+{
+	const char *path = sum->request->binary;
+	struct image *image = image_new(path);
+	struct error err;
+
+	if (!image_load(image, path, &err)) {
+		sum->wanted = image_build_id(image);
+		vec_push(&sum->request->reader.search.debug, path);
+	}
+	image_free(image);
+}
+
+static bool is_wanted(const struct sum *sum, const struct binary *binary)
+{
+	const char *name = sum->request->binary, *path = binary->image->name;
+	const struct build_id *id = &binary->layout.build_id;
+
+	if (sum->wanted.size)
+		return build_id_equal(id, &sum->wanted);
+	if (strlen(name) >= BUILD_ID_DIGITS_MIN &&
+	    !strncasecmp(build_id_text(id).digits, name, strlen(name)))
+		return true;
+	return !strcmp(name, path) || !strcmp(id->size ? name : basename(name), basename(path));
+}
+
+static u64 instructions_in(const struct binary *binary)
+{
+	u64 sum = 0;
+
+	vec_for_each(span, &binary->spans)
+		sum += span->instructions * span->executed;
+	return sum;
+}
+
+/* As the user can name it to --binary. */
+static struct error describe(const struct binary *binary)
+{
+	struct error text;
+
+	error_format(&text, "%s (build %s)", binary->image->name,
+		     binary->layout.build_id.size ? build_id_text(&binary->layout.build_id).digits :
+						    "unknown");
+	return text;
+}
+
+static int fail_unwanted(const struct sum *sum, struct error *err)
+{
+	const struct binary *binary;
+
+	error_format(err, "nothing ran in %s%s%s%s; what did:", sum->request->binary,
+		     sum->wanted.size ? " (build " : "", build_id_text(&sum->wanted).digits,
+		     sum->wanted.size ? ")" : "");
+	table_for_each(binary, &sum->functions.binaries) {
+		struct error before = *err;
+
+		if (binary->spans.count)
+			error_format(err, "%s %s", before.text, describe(binary).text);
+	}
+	return -1;
+}
+
+/* What was asked for; or else a program, and not its libraries. */
+static bool is_candidate(const struct sum *sum, const struct binary *binary)
+{
+	return binary->spans.count &&
+	       (sum->request->binary ? is_wanted(sum, binary) : binary->layout.program);
+}
+
+/* An optimiser takes one build. Of several candidates, that is the one that ran most. */
+static const struct binary *choose_binary(const struct sum *sum, struct error *err)
+{
+	const struct binary *binary, *best = NULL;
+
+	table_for_each(binary, &sum->functions.binaries)
+		if (is_candidate(sum, binary) &&
+		    (!best || instructions_in(binary) > instructions_in(best)))
+			best = binary;
+	table_for_each(binary, &sum->functions.binaries)
+		if (is_candidate(sum, binary) && binary != best)
+			notify(cli_notice,
+			       "warning: the profile is of %s, and leaves out %s: see --binary",
+			       describe(best).text, describe(binary).text);
+	if (!best && sum->request->binary)
+		fail_unwanted(sum, err);
+	else if (!best)
+		error_format(err, "no program's own code ran: name a library with --binary");
+	return best;
+}
+
+/* That of its hottest function that has lines. Zero, after a warning, if none has. */
+static unsigned int check_lines(const struct sum *sum, const struct binary *binary)
+{
+	struct error lack;
+
+	vec_for_each(function, &sum->functions.list)
+		if (function->binary == binary &&
+		    lines_dwarf_version(binary->image, function->start))
+			return lines_dwarf_version(binary->image, function->start);
+	if (!lines_check(binary->image, &lack))
+		error_format(&lack, "what ran in %s has no source lines: build it with -g",
+			     binary->image->name);
+	notify(cli_notice, "warning: converting this needs DWARF, or gives an empty profile; %s",
+	       lack.text);
+	return 0;
+}
+
+/* None of the three tools says why its result is empty. */
+static void check_consumer(const struct sum *sum, const struct binary *binary,
+			   feedback_writer *write)
+{
+	unsigned int version = write == bolt_write ? 0 : check_lines(sum, binary);
+
+	if (write == autofdo_write && version > AUTOFDO_DWARF_MAX)
+		notify(cli_notice,
+		       "warning: %s has DWARF %u, from which autofdo 0.19 makes an empty profile: build it with -gdwarf-4, or use --format llvm-profgen",
+		       binary->image->name, version);
+	if (write == bolt_write && debug_level(debug_file_of(binary->image)) == DEBUG_NONE)
+		notify(cli_notice, "warning: %s is stripped, and BOLT needs the build that is not",
+		       binary->image->name);
+}
+
+static int write_feedback(const struct sum *sum, feedback_writer *write, struct error *err)
+{
+	const struct binary *binary = choose_binary(sum, err);
+	struct feedback feedback = { 0 };
+	struct output_file file;
+	int ret = -1;
+
+	if (!binary)
+		return -1;
+	feedback_build(&feedback, &sum->functions, binary);
+	if (!feedback.stretches.count || binary->layout.relocatable) {
+		error_format(err, "nothing ran in the linked code of %s", binary->image->name);
+	} else if (!output_file_open(&file, sum->request->output, err)) {
+		check_consumer(sum, binary, write);
+		write(file.stream, &feedback);
+		ret = output_file_close(&file, err);
+	}
+	feedback_free(&feedback);
+	return ret;
+}
+
+/* Libraries often have no lines, so only a program without them is worth a word. */
+static int gather_coverage(const struct sum *sum, struct coverage *coverage, struct error *err)
+{
+	const struct binary *binary;
+	bool any = false;
+	struct error lack;
+
+	error_format(err, "what ran has no source lines: build it with -g, or see --debug");
+	table_for_each(binary, &sum->functions.binaries) {
+		if (!binary->spans.count || (sum->request->binary && !is_wanted(sum, binary)))
+			continue;
+		any = true;
+		if (!lines_check(binary->image, &lack))
+			coverage_add(coverage, &sum->functions, binary);
+		else if (is_candidate(sum, binary))
+			notify(cli_notice, "warning: %s", lack.text);
+	}
+	coverage_finish(coverage);
+	return !any && sum->request->binary ? fail_unwanted(sum, err) : 0;
+}
+
+static bool any_ran(const struct coverage *coverage, bool in_found_files)
+{
+	const struct covered *item;
+
+	table_for_each(item, &coverage->items)
+		if (item->count && (item->file->found || !in_found_files))
+			return true;
+	return false;
+}
+
+static void warn_of_missing(const struct coverage *coverage, bool left_out)
+{
+	const struct covered_file *file, *first = NULL;
+	u64 count = 0;
+
+	table_for_each(file, &coverage->files) {
+		count += !file->found;
+		first = first ?: file->found ? NULL : file;
+	}
+	if (first)
+		notify(cli_notice,
+		       "warning: %s " COUNT_FORMAT " not found here, such as %s: see --source",
+		       left_out ? "left out" : "genhtml will need", COUNT_OF(count, "source file"),
+		       first->path);
+}
+
+/* If no source is here, the file is taken to be for another machine. */
+static int write_coverage(const struct sum *sum, struct error *err)
+{
+	struct coverage coverage;
+	struct output_file file;
+	int ret = -1;
+
+	coverage_init(&coverage);
+	if (!gather_coverage(sum, &coverage, err) && any_ran(&coverage, false) &&
+	    !output_file_open(&file, sum->request->output, err)) {
+		bool found_only = any_ran(&coverage, true);
+
+		warn_of_missing(&coverage, found_only);
+		lcov_write(file.stream, &coverage, found_only);
+		ret = output_file_close(&file, err);
+	}
+	coverage_free(&coverage);
+	return ret;
+}
+
+/* Coverage, if @write is NULL. */
+static int export_sum(struct export_request *request, feedback_writer *write, struct error *err)
+{
+	struct sum sum = { .request = request };
+	int ret;
+
+	fleet_init(&sum.fleet);
+	if (request->binary)
+		read_wanted(&sum);
+	ret = add_inputs(&sum, err);
+	if (!ret && request->decoded && !sum.fleet.profile.instructions) {
+		ret = fail(err,
+			   "this format needs the ELF files that ran, and not dumps of memory");
+	} else if (!ret && request->decoded) {
+		functions_from_profile(&sum.functions, &sum.fleet.profile);
+		ret = write ? write_feedback(&sum, write, err) : write_coverage(&sum, err);
+	}
+	functions_free(&sum.functions);
+	fleet_free(&sum.fleet);
+	return ret;
+}
+
+int export_lcov(struct export_request *request, struct error *err)
+{
+	return export_sum(request, NULL, err);
+}
+
+int export_autofdo(struct export_request *request, struct error *err)
+{
+	return export_sum(request, autofdo_write, err);
+}
+
+int export_profgen(struct export_request *request, struct error *err)
+{
+	return export_sum(request, profgen_write, err);
+}
+
+int export_bolt(struct export_request *request, struct error *err)
+{
+	return export_sum(request, bolt_write, err);
+}

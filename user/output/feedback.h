@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* The text profiles of three optimisers. Each counts addresses from a place of its own. */
+#ifndef OUTPUT_FEEDBACK_H
+#define OUTPUT_FEEDBACK_H
+
+#include <stdio.h>
+
+#include "analysis/feedback.h"
+
+typedef void feedback_writer(FILE *out, const struct feedback *feedback);
+
+/* For `create_llvm_prof --profiler=text`, and create_gcov. */
+feedback_writer autofdo_write;
+/* For `llvm-profgen --unsymbolized-profile`. */
+feedback_writer profgen_write;
+/* For `llvm-bolt --pa`. */
+feedback_writer bolt_write;
+
+#endif
