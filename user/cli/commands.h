@@ -9,5 +9,6 @@ extern const struct command report_command;
 extern const struct command annotate_command;
 extern const struct command decode_command;
 extern const struct command export_command;
+extern const struct command list_command;
 
 #endif
