@@ -13,7 +13,8 @@
 #define INFO_MAX (64 * KIB)
 /* How long a sample may take to reach its feed, and still be put in order. */
 #define FEED_LAG_NS (NS_PER_SECOND / 10)
-#define SAMPLE_TURN_MS 100
+/* Feeds get a turn this often: some wake only at a watermark. */
+#define TURN_MS 100
 
 struct capture {
 	const struct capture_options *options;
@@ -83,7 +84,8 @@ static int open_feeds(struct capture *capture, struct error *err)
 		if (feed->traces)
 			capture->trace = feed;
 	}
-	capture->timeline.cuts = capture->trace ? capture->trace->cuts : CUTS_MAPPINGS;
+	if (capture->trace)
+		capture->timeline.cuts = capture->trace->cuts;
 	write_info(&capture->timeline, "backend",
 		   (char *[]){ (char *)(capture->trace ?: capture->feeds.at[0])->backend, NULL });
 	vec_for_each(feed, &capture->feeds)
@@ -178,14 +180,12 @@ static void wait_for_work(struct capture *capture, bool busy)
 		{ capture->target.fd, POLLIN, 0 },
 		{ capture->sideband.fd, POLLIN, 0 },
 	};
-	/* Feeds of samples wake only at a watermark. */
-	int timeout = capture->trace && capture->feeds.count == 1 ? -1 : SAMPLE_TURN_MS;
 	size_t count = 2;
 
 	vec_for_each(feed, &capture->feeds)
 		if (!(*feed)->ended)
 			polled[count++] = (struct pollfd){ (*feed)->fd, POLLIN, 0 };
-	if (poll(polled, count, busy ? 0 : timeout) > 0 && polled[0].revents)
+	if (poll(polled, count, busy ? 0 : TURN_MS) > 0 && polled[0].revents)
 		target_watch(&capture->target);
 }
 

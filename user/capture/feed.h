@@ -6,11 +6,10 @@
 #include "capture/target.h"
 #include "format/record.h"
 
-/* The changes of code that no segment of a feed's trace spans. Each implies those before it. */
+/* The changes of code that no segment of a feed's trace spans. */
 enum feed_cuts {
 	CUTS_NOTHING,
 	CUTS_EXECS,
-	CUTS_MAPPINGS,
 };
 
 struct timeline;

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: MIT
 /* The back end that reads tracetool.ko's ring. */
-#include "base/memory.h"
-#include "capture/trace.h"
+#include <errno.h>
+
+#include "base/clock.h"
+#include "capture/backend.h"
 #include "module/session.h"
 
 #define SINKS_MAX 4096
+/* Trace arrives within milliseconds, so after this long with none, there is none. */
+#define QUIET_NS (10ULL * NS_PER_SECOND)
 
 struct module {
 	struct feed feed;
 	struct module_session session;
 	bool formatted[SINKS_MAX];
+	u64 quiet_since; /* there has been no trace since; or zero */
 
 	/* The parts of the last record that are not in the ring. */
 	union {
@@ -61,13 +66,15 @@ static struct record convert_source(struct module *module, const struct tracetoo
 
 static struct record convert_trace(struct module *module, const struct tracetool_trace *from)
 {
+	module->quiet_since = 0;
 	module->fixed.trace = (struct ttr_trace){
 		.time_start = from->time_start,
 		.buffer = from->sink,
 		.tid = TTR_NONE,
 		.framing = module->formatted[from->sink % SINKS_MAX] ? TTR_FRAMING_FORMATTER :
 								       TTR_FRAMING_NONE,
-		.flags = from->header.flags & TRACETOOL_PIECE_FIRST ? TTR_TRACE_RESTART : 0,
+		.flags = (from->header.flags & TRACETOOL_PIECE_FIRST ? TTR_TRACE_RESTART : 0) |
+			 (from->header.flags & TRACETOOL_PIECE_ORDERED ? TTR_TRACE_ORDERED : 0),
 	};
 	return *RECORD(TTR_TRACE, from->time_end, &module->fixed.trace,
 		       .tail = (const u8 *)from + from->header.size - from->size,
@@ -85,6 +92,8 @@ static struct record convert_gap(struct module *module, const struct tracetool_g
 		[TRACETOOL_GAP_NO_SOURCE] = TTR_GAP_NO_SOURCE,
 		[TRACETOOL_GAP_PRIVILEGED] = TTR_GAP_PRIVILEGED,
 		[TRACETOOL_GAP_SWITCHES] = TTR_GAP_SWITCHES,
+		[TRACETOOL_GAP_SWAP] = TTR_GAP_SWAP,
+		[TRACETOOL_GAP_NO_MEMORY] = TTR_GAP_NO_MEMORY,
 	};
 
 	module->fixed.gap = (struct ttr_gap){
@@ -155,6 +164,17 @@ static struct record convert(struct module *module, const void *from)
 	}
 }
 
+/* Filters may give no trace for hours, and mappings must not wait for it in memory. */
+static void end_batch(struct module *module)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
+
+	if (module->quiet_since && now < module->quiet_since + QUIET_NS)
+		return;
+	module->feed.settled = max(module->feed.settled, module->quiet_since);
+	module->quiet_since = now;
+}
+
 static bool feed_next(struct feed *feed, struct record *record)
 {
 	struct module *module = module_of(feed);
@@ -165,6 +185,7 @@ static bool feed_next(struct feed *feed, struct record *record)
 		if (record->type)
 			return true;
 	}
+	end_batch(module);
 	return false;
 }
 
@@ -188,29 +209,68 @@ static u32 trace_flags(const struct trace_options *options, const struct target 
 {
 	return TRACETOOL_TRACE_SWITCHES |
 	       (target->scope == TARGET_COMMAND ? TRACETOOL_TRACE_ON_EXEC : 0) |
+	       (target->scope == TARGET_CPUS ? TRACETOOL_TRACE_ALL : 0) |
+	       (options->kernel ? TRACETOOL_TRACE_KERNEL : 0) |
+	       (options->lossless ? TRACETOOL_TRACE_LOSSLESS : 0) |
 	       (options->timestamps ? TRACETOOL_TRACE_TIMESTAMPS : 0) |
 	       (options->cycles ? TRACETOOL_TRACE_CYCLES : 0) |
 	       (options->return_stack ? TRACETOOL_TRACE_RETURN_STACK : 0);
 }
 
-static int start_trace(struct module_session *session, const struct trace_options *options,
-		       const struct target *target, struct error *err)
+static void put_cpus(struct nlmsghdr *message, const id_list *cpus)
 {
-	struct nlmsghdr *request = module_begin(session, TRACETOOL_CMD_TRACE);
+	u32 mask[CPUS_MAX / 32] = { 0 };
 
-	mnl_attr_put_u32(request, TRACETOOL_A_PID, target->pid);
-	mnl_attr_put_u32(request, TRACETOOL_A_TRACE_FLAGS, trace_flags(options, target));
+	vec_for_each(cpu, cpus)
+		mask[*cpu / 32] |= 1U << *cpu % 32;
+	mnl_attr_put(message, TRACETOOL_A_CPUS, (*vec_last(cpus) / 32 + 1) * sizeof(*mask), mask);
+}
+
+static int start_trace(struct module_session *session, const struct trace_request *request,
+		       struct error *err)
+{
+	struct nlmsghdr *message = module_begin(session, TRACETOOL_CMD_TRACE);
+	const struct target *target = request->target;
+
+	mnl_attr_put_u32(message, TRACETOOL_A_TRACE_FLAGS, trace_flags(request->options, target));
+	if (target->scope != TARGET_CPUS)
+		mnl_attr_put_u32(message, TRACETOOL_A_PID, target->pid);
+	if (target->options->cpus)
+		put_cpus(message, &target->cpus);
+	if (request->options->sink_size)
+		mnl_attr_put_u64(message, TRACETOOL_A_SINK_SIZE, request->options->sink_size);
+	if (request->filters.count)
+		mnl_attr_put(message, TRACETOOL_A_FILTERS,
+			     request->filters.count * sizeof(*request->filters.at),
+			     request->filters.at);
 	return module_send(session, NULL, NULL, err);
 }
 
-struct feed *trace_open(const void *trace_options, const struct target *target, struct error *err)
+static const char *obstacle_of(int error)
+{
+	switch (error) {
+	case ENOENT:
+		return "the tracetool module is not loaded";
+	case EADDRINUSE:
+		return "Linux's own drivers hold the trace hardware";
+	case ENODEV:
+	case EPERM:
+		return "the tracetool module cannot be used here";
+	default:
+		return NULL;
+	}
+}
+
+struct feed *module_backend_open(const struct trace_request *request, const char **obstacle,
+				 struct error *err)
 {
 	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, NULL };
-	const struct trace_options *options = trace_options;
 	struct module *module = xnew(struct module);
+	int ret = module_open(&module->session, request->options->buffer_size, err) ?:
+			  start_trace(&module->session, request, err);
 
-	if (module_open(&module->session, options->buffer_size, err) ||
-	    start_trace(&module->session, options, target, err)) {
+	if (ret) {
+		*obstacle = obstacle_of(-ret);
 		feed_close(&module->feed);
 		return NULL;
 	}

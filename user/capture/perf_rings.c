@@ -41,17 +41,17 @@ static void *map_area(int fd, size_t offset, size_t size)
 	return area == MAP_FAILED ? NULL : area;
 }
 
-static int map_ring(struct perf_rings *rings, struct perf_ring *ring, int fd)
+static int map_ring(struct perf_rings *rings, struct perf_ring *ring, int fd, bool has_aux)
 {
 	size_t size = getpagesize() + rings->size;
 
 	ring->control = map_area(fd, 0, size);
-	if (ring->control && rings->aux_size) {
+	if (ring->control && has_aux) {
 		ring->control->aux_offset = size;
 		ring->control->aux_size = rings->aux_size;
 		ring->aux = map_area(fd, size, rings->aux_size);
 	}
-	rings->unmapped = !ring->control || (rings->aux_size && !ring->aux);
+	rings->unmapped = !ring->control || (has_aux && !ring->aux);
 	return rings->unmapped ? -1 : 0;
 }
 
@@ -66,7 +66,7 @@ static int open_event(struct perf_rings *rings, struct perf_ring *ring,
 		return -1;
 	vec_push(&ring->events, fd);
 	if (ring->control ? ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->events.at[0]) :
-			    map_ring(rings, ring, fd))
+			    map_ring(rings, ring, fd, attr->type != PERF_TYPE_SOFTWARE))
 		return -1;
 	return epoll_ctl(rings->fd, EPOLL_CTL_ADD, fd, &wanted);
 }

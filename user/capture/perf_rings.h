@@ -29,7 +29,7 @@ struct perf_rings {
 	u64 *record;   /* a copy, which does not wrap */
 };
 
-/* The sizes are those of each CPU's ring, and are powers of two. @aux_size may be zero. */
+/* The sizes are those of each CPU's ring, and are powers of two. Software events have no AUX. */
 void perf_rings_init(struct perf_rings *rings, size_t size, size_t aux_size);
 /*
  * Opens the events of @cpu, disabled, or returns -1 with errno. What @attr says of its size,

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-#include "capture/procfs.h"
+#include "base/procfs.h"
 
 /* What perf_event_mlock_kb allows each CPU by default. */
 #define RING_SIZE (512 * KIB)

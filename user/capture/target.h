@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 
 #include "capture/launch.h"
-#include "capture/procfs.h"
+#include "base/procfs.h"
 
 /* At most one of @pid, @all_cpus and @cpus. With one, a command only says how long to measure. */
 struct target_options {
@@ -36,9 +36,10 @@ struct target {
 	bool over;	/* it is time to stop measuring */
 	bool abandoned; /* because of a second interrupt, while the command still runs */
 
+	unsigned int interrupts;
+
 	/* The rest is for target.c. */
 	int signals, process, timer;
-	unsigned int interrupts;
 	sighandler_t on_pipe, on_file_size;
 	struct rlimit files;
 };

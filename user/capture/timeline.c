@@ -74,7 +74,7 @@ static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start,
 
 static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
 {
-	bool within = timeline->cuts < CUTS_MAPPINGS && change->time > time_start;
+	bool within = change->time > time_start;
 	struct ttr_map code = change->map;
 	map_list hidden = { 0 };
 
@@ -89,7 +89,7 @@ static void write_map(struct timeline *timeline, const struct change *change, u6
 
 static void write_thread(struct timeline *timeline, const struct change *change, u64 time_start)
 {
-	bool within = timeline->cuts < CUTS_EXECS && change->time > time_start;
+	bool within = timeline->cuts == CUTS_NOTHING && change->time > time_start;
 
 	if (change->type == TTR_EXEC && within &&
 	    overlaps_defer_exec(&timeline->overlaps, change->thread.pid, change->time))
@@ -183,7 +183,9 @@ static void write_trace(struct timeline *timeline, const struct record *record)
 	struct ttr_trace trace = record_fixed(record, struct ttr_trace);
 
 	if (timeline_begins_segment(record))
-		catch_up(timeline, trace.time_start, record->time);
+		catch_up(timeline,
+			 trace.flags & TTR_TRACE_ORDERED ? record->time : trace.time_start,
+			 record->time);
 	for (size_t at = 0; at < record->tail_size; at += TRACE_PIECE_SIZE) {
 		spool_put(&timeline->spool,
 			  RECORD(TTR_TRACE, record->time, &trace,

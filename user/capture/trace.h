@@ -1,13 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* The feed of instruction trace. */
+/* The feed of instruction trace, from whichever back end can drive the hardware. */
 #ifndef CAPTURE_TRACE_H
 #define CAPTURE_TRACE_H
 
 #include "capture/feed.h"
 
+enum trace_backend {
+	BACKEND_AUTO,
+	BACKEND_MODULE,
+	BACKEND_PERF,
+};
+
 struct trace_options {
-	u64 buffer_size; /* a power of two */
+	enum trace_backend backend;
+	u64 buffer_size, sink_size; /* powers of two; the sink's may be zero, for the default */
 	bool timestamps, cycles, return_stack;
+	bool kernel, lossless;
+	VEC(const char *) filters; /* as code_search.h spells them */
 	notice_fn *notice;
 };
 

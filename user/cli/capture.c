@@ -10,6 +10,11 @@
 
 enum {
 	OPTION_BUFFER_SIZE = OPTION_AFTER_TARGET,
+	OPTION_SINK_SIZE,
+	OPTION_BACKEND,
+	OPTION_KERNEL,
+	OPTION_FILTER,
+	OPTION_LOSSLESS,
 	OPTION_TIMESTAMPS,
 	OPTION_CYCLES,
 	OPTION_RETURN_STACK,
@@ -24,18 +29,25 @@ struct request {
 
 static const char help[] =
 	"usage: tracetool capture [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+	"       tracetool capture [OPTIONS] -p PID | -a | -C LIST [-- COMMAND...]\n"
 	"\n"
 	"Runs COMMAND and records every instruction that it, its threads and its children\n"
-	"execute in user space. The file holds their code too, so it decodes anywhere.\n"
-	"It needs tracetool.ko loaded, and root. The exit status is COMMAND's.\n"
-	"\n"
+	"execute. The file holds their code too, so it decodes anywhere. It needs root, and\n"
+	"tracetool.ko or Linux's CoreSight drivers. The exit status is COMMAND's.\n"
+	"\n" TARGET_HELP
+	"  --kernel            trace the kernel too, and store its code and symbols\n"
+	"  --filter CODE       trace only FUNCTION, FUNCTION@FILE, FUNCTION@kernel, FILE,\n"
+	"                      0xSTART-0xEND or 0xSTART-0xEND@FILE; may be repeated\n"
+	"  --lossless          slow the target down rather than lose trace\n"
+	"  --timestamps        put timestamps in the trace\n"
+	"  --cycles            put cycle counts in the trace\n"
+	"  --return-stack      leave out the addresses of predictable returns: less trace\n"
 	"  -o, --output FILE   where to write (default: " DEFAULT_CAPTURE "); an earlier FILE\n"
 	"                      becomes FILE.old. With -, the capture goes to standard output\n"
 	"                      and COMMAND's output to standard error\n"
 	"  --buffer-size SIZE  the ring that trace waits in, 64K to 1G (default: 32M)\n"
-	"  --timestamps        put timestamps in the trace\n"
-	"  --cycles            put cycle counts in the trace\n"
-	"  --return-stack      leave out the addresses of predictable returns: less trace\n"
+	"  --sink-size SIZE    the module's memory for the hardware, 1M to 1G (default: 32M)\n"
+	"  --backend NAME      module, perf (Linux's cs_etm) or auto (the default)\n"
 	"  --trigger SPEC      keep only the last --buffer-size of trace, and save it at:\n"
 	"                        crash, exit, or signal (SIGUSR2 or Ctrl-C to this tool)\n"
 	"                        FUNCTION[@FILE]: the first entry to it\n"
@@ -44,19 +56,34 @@ static const char help[] =
 	"\n"
 	"examples:\n"
 	"  tracetool capture -- gzip -k notes.txt && tracetool report\n"
+	"  tracetool capture -p \"$(pidof server)\" --duration 2 --filter handle_request\n"
+	"  tracetool capture -a --kernel -- sleep 1\n"
 	"  tracetool capture --trigger crash --trigger 'handle_request>5ms' -- ./server\n"
-	"  tracetool capture -o - -- ./server | tracetool report -\n";
+	"  tracetool capture --lossless -o - -- ./server | tracetool report -\n";
 
-static bool parse_buffer_size(const char *text, u64 *size)
+static bool parse_size(u64 least, u64 most, u64 *size)
 {
 	u64 wanted;
 
-	if (!text_to_size(text, &wanted) || wanted < TRACETOOL_RING_SIZE_MIN ||
-	    wanted > TRACETOOL_RING_SIZE_MAX)
+	if (!text_to_size(optarg, &wanted) || wanted < least || wanted > most)
 		return false;
-	for (*size = TRACETOOL_RING_SIZE_MIN; *size < wanted;)
+	for (*size = least; *size < wanted;)
 		*size *= 2;
 	return true;
+}
+
+static int parse_backend(enum trace_backend *backend)
+{
+	static const char *const names[] = {
+		[BACKEND_AUTO] = "auto",
+		[BACKEND_MODULE] = "module",
+		[BACKEND_PERF] = "perf",
+	};
+
+	for (*backend = 0; *backend < ARRAY_SIZE(names); (*backend)++)
+		if (!strcasecmp(optarg, names[*backend]))
+			return STATUS_DONE;
+	return cli_usage("--backend takes module, perf or auto, not %s", optarg);
 }
 
 static int take_option(struct request *request, int option)
@@ -69,9 +96,27 @@ static int take_option(struct request *request, int option)
 		request->capture.path = optarg;
 		return *optarg ? STATUS_DONE : cli_usage("-o needs a file's name");
 	case OPTION_BUFFER_SIZE:
-		if (!parse_buffer_size(optarg, &trace->buffer_size))
+		if (!parse_size(TRACETOOL_RING_SIZE_MIN, TRACETOOL_RING_SIZE_MAX,
+				&trace->buffer_size))
 			return cli_usage("--buffer-size takes a size from 64K to 1G, not %s",
 					 optarg);
+		break;
+	case OPTION_SINK_SIZE:
+		if (!parse_size(TRACETOOL_SINK_SIZE_MIN, TRACETOOL_SINK_SIZE_MAX,
+				&trace->sink_size))
+			return cli_usage("--sink-size takes a size from 1M to 1G, not %s", optarg);
+		break;
+	case OPTION_BACKEND:
+		return parse_backend(&trace->backend);
+	case OPTION_KERNEL:
+		trace->kernel = request->capture.kernel = true;
+		break;
+	case OPTION_FILTER:
+		vec_push(&trace->filters, optarg);
+		return *optarg ? STATUS_DONE :
+				 cli_usage("--filter needs a function, file or range");
+	case OPTION_LOSSLESS:
+		trace->lossless = true;
 		break;
 	case OPTION_TIMESTAMPS:
 		trace->timestamps = true;
@@ -92,11 +137,31 @@ static int take_option(struct request *request, int option)
 	return STATUS_DONE;
 }
 
+static int check_lossless(const struct request *request)
+{
+	const struct target_options *target = &request->capture.target;
+
+	if (!request->trace.lossless)
+		return STATUS_DONE;
+	if (target->all_cpus || target->cpus || request->trace.kernel)
+		return cli_usage(
+			"--lossless cannot hold the kernel or the whole system: leave out %s",
+			request->trace.kernel ? "--kernel" : "-a and -C");
+	if (request->trace.backend == BACKEND_PERF)
+		return cli_usage("--lossless needs the module, and not --backend perf");
+	return STATUS_DONE;
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
 	static const struct option table[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE },
+		{ "sink-size", required_argument, NULL, OPTION_SINK_SIZE },
+		{ "backend", required_argument, NULL, OPTION_BACKEND },
+		{ "kernel", no_argument, NULL, OPTION_KERNEL },
+		{ "filter", required_argument, NULL, OPTION_FILTER },
+		{ "lossless", no_argument, NULL, OPTION_LOSSLESS },
 		{ "timestamps", no_argument, NULL, OPTION_TIMESTAMPS },
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
@@ -107,7 +172,7 @@ static int parse(int argc, char **argv, struct request *request)
 	for (int option; (option = cli_option(argc, argv, "+o:" TARGET_LETTERS, table)) != -1;)
 		if (take_option(request, option))
 			return STATUS_USAGE;
-	return target_operands(&request->capture.target, argc, argv);
+	return target_operands(&request->capture.target, argc, argv) ?: check_lossless(request);
 }
 
 static int run(int argc, char **argv)
@@ -118,19 +183,19 @@ static int run(int argc, char **argv)
 	};
 	int status = parse(argc, argv, &request);
 
-	if (status)
-		return status;
 	request.capture.feeds[0] = (struct capture_feed){ trace_open, &request.trace };
 	request.recorder.trace = &request.trace;
 	if (triggers_any(&request.recorder.triggers))
 		request.capture.feeds[0] =
 			(struct capture_feed){ recorder_open, &request.recorder };
-	return cli_record(&request.capture);
+	status = status ?: cli_record(&request.capture);
+	vec_free(&request.trace.filters);
+	return status;
 }
 
 const struct command capture_command = {
 	.name = "capture",
-	.summary = "run a command and record its instruction trace",
+	.summary = "record the instruction trace of a command, a process or the system",
 	.help = help,
 	.run = run,
 };

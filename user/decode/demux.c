@@ -190,6 +190,8 @@ static void deliver(struct demux *demux, struct buffer *buffer, struct stream *s
 	}
 	stream->open = true;
 	piece = add_piece(demux, PIECE_BYTES, stream);
+	if (demux->chunk.tids)
+		piece->tid = demux->chunk.tids[stream->source.trace_id % TRACE_ID_UNKNOWN];
 	piece->data = lane->bytes.at;
 	piece->size = lane->bytes.count;
 	piece->marks = lane->marks.at;

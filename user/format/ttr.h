@@ -115,6 +115,7 @@ enum ttr_framing {
 };
 
 #define TTR_TRACE_RESTART 1U /* it does not continue the buffer's previous record */
+#define TTR_TRACE_ORDERED 2U /* no mapping made during the segment replaces code that ran in it */
 
 /* The tail is the trace. */
 struct ttr_trace {
@@ -140,6 +141,10 @@ enum ttr_gap_reason {
 	TTR_GAP_PRIVILEGED = 10,
 	TTR_GAP_STOPPED = 11,
 	TTR_GAP_SWITCHES = 12, /* only TTR_SWITCH records are missing */
+	TTR_GAP_SINK_FULL = 17,
+	TTR_GAP_SHARED_SINK = 18,
+	TTR_GAP_SWAP = 19,
+	TTR_GAP_NO_MEMORY = 20,
 };
 
 struct ttr_gap {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "input/capture_images.h"
+#include "input/capture_switches.h"
 #include "input/capture_trigger.h"
 
 /* The machine remembers every change, for decoder threads that lag behind. */
@@ -14,6 +15,7 @@
 struct capture_reader {
 	struct capture_stream stream;
 	struct capture_images images;
+	struct capture_switches switches;
 	/* What came of reading up to the first item, which is done on opening. */
 	enum capture_result first;
 	struct input_item first_item;
@@ -57,8 +59,8 @@ static void read_registers(const struct record *record, struct source *source)
 	}
 }
 
-static enum capture_result read_source(const struct record *record, struct input_item *item,
-				       struct error *err)
+static enum capture_result read_source(struct capture_reader *reader, const struct record *record,
+				       struct input_item *item, struct error *err)
 {
 	static const enum tid_field tid_fields[] = {
 		[TTR_TID_NOT_TRACED] = TID_NOT_TRACED,
@@ -87,6 +89,7 @@ static enum capture_result read_source(const struct record *record, struct input
 	snprintf(item->source.name, sizeof(item->source.name), "%s%d", ete ? "ete" : "etm",
 		 fixed.cpu);
 	read_registers(record, &item->source);
+	capture_switches_source(&reader->switches, &item->source);
 	return CAPTURE_ITEM;
 }
 
@@ -121,10 +124,13 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 		.restart = fixed.flags & TTR_TRACE_RESTART,
 		.tid = fixed.tid,
 	};
+	if (fixed.tid == TTR_NONE)
+		item->chunk.tids = capture_switches_threads(&reader->switches, record);
 	return CAPTURE_ITEM;
 }
 
-static enum capture_result read_gap(const struct record *record, struct input_item *item)
+static enum capture_result read_gap(struct capture_reader *reader, const struct record *record,
+				    struct input_item *item)
 {
 	static const enum gap_reason reasons[] = {
 		[TTR_GAP_OTHER] = GAP_OTHER,
@@ -139,12 +145,18 @@ static enum capture_result read_gap(const struct record *record, struct input_it
 		[TTR_GAP_NO_SOURCE] = GAP_NO_SOURCE,
 		[TTR_GAP_PRIVILEGED] = GAP_PRIVILEGED,
 		[TTR_GAP_STOPPED] = GAP_STOPPED,
+		[TTR_GAP_SINK_FULL] = GAP_SINK_FULL,
+		[TTR_GAP_SHARED_SINK] = GAP_SHARED_SINK,
+		[TTR_GAP_SWAP] = GAP_SWAP,
+		[TTR_GAP_NO_MEMORY] = GAP_NO_MEMORY,
 	};
 	struct ttr_gap fixed = record_fixed(record, struct ttr_gap);
 
-	/* The trace names its threads itself, so decoding does not miss the switches. */
-	if (fixed.reason == TTR_GAP_SWITCHES)
+	/* It is a gap only if the trace turns out to need them. */
+	if (fixed.reason == TTR_GAP_SWITCHES) {
+		capture_switches_lose(&reader->switches, record);
 		return CAPTURE_OK;
+	}
 	item->kind = ITEM_GAP;
 	item->gap = (struct gap){
 		.reason = fixed.reason < ARRAY_SIZE(reasons) ? reasons[fixed.reason] : GAP_OTHER,
@@ -192,11 +204,11 @@ static enum capture_result read_record(struct input *input, const struct record 
 
 	switch (record->type & ~TTR_REQUIRED) {
 	case TTR_SOURCE:
-		return read_source(record, item, err);
+		return read_source(reader, record, item, err);
 	case TTR_TRACE:
 		return read_trace(reader, record, item, err);
 	case TTR_GAP:
-		return read_gap(record, item);
+		return read_gap(reader, record, item);
 	case TTR_IMAGE:
 		return capture_images_begin(&reader->images, record, err);
 	case TTR_IMAGE_DATA:
@@ -228,8 +240,11 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_END:
 		reader->has_end = true;
 		break;
-	case TTR_EXIT: /* the thread's last trace is still to come */
+	case TTR_EXIT: /* the machine keeps the thread, whose last trace is still to come */
+		capture_switches_exit(&reader->switches, record);
+		break;
 	case TTR_SWITCH:
+		capture_switches_add(&reader->switches, record);
 		break;
 	default:
 		if (record->type & TTR_REQUIRED)
@@ -266,6 +281,8 @@ static enum capture_result read_item(struct input *input, struct input_item *ite
 		*item = reader->first_item;
 	else if (result == CAPTURE_FAILED)
 		*err = reader->first_error;
+	else if (result == CAPTURE_OK && capture_switches_gap(&reader->switches, item))
+		result = CAPTURE_ITEM;
 	reader->first = CAPTURE_OK;
 	while (result == CAPTURE_OK)
 		result = advance(input, item, err);
@@ -310,6 +327,7 @@ static int capture_open(struct input *input, const struct input_probe *probe, st
 
 	input->reader = reader;
 	reader->images.machine = input->machine;
+	capture_switches_init(&reader->switches);
 	reader->first = capture_stream_open(&reader->stream, probe->file, err);
 	if (reader->first == CAPTURE_FAILED)
 		return -1;
@@ -326,6 +344,7 @@ static void capture_close(struct input *input)
 
 	capture_stream_close(&reader->stream);
 	capture_images_free(&reader->images);
+	capture_switches_free(&reader->switches);
 	vec_free(&input->trigger.chain);
 	vec_free(&input->probes);
 	free(reader);

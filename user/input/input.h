@@ -31,8 +31,9 @@ struct chunk {
 	enum framing framing;
 	const u8 *data; /* valid until the next item is read */
 	size_t size;
-	bool restart; /* it does not continue the buffer's previous chunk */
-	s32 tid;      /* the thread that ran, for trace that does not say; or NO_TID */
+	bool restart;	 /* it does not continue the buffer's previous chunk */
+	s32 tid;	 /* the thread that ran, for trace that does not say; or NO_TID */
+	const s32 *tids; /* in its place, one for each trace ID below 128; or NULL */
 	struct chunk_lead lead;
 };
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/procfs.h"
+#include "base/procfs.h"
 #include "capture/recorder/lifeline.h"
 #include "watch.skel.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "capture/procfs.h"
+#include "base/procfs.h"
 
 #include <ctype.h>
 #include <dirent.h>

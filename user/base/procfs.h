@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Small facts from /proc and /sys. */
-#ifndef CAPTURE_PROCFS_H
-#define CAPTURE_PROCFS_H
+#ifndef BASE_PROCFS_H
+#define BASE_PROCFS_H
 
 #include "base/vec.h"
 

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Opens a target's cs_etm events. */
+#ifndef CAPTURE_PERF_EVENTS_H
+#define CAPTURE_PERF_EVENTS_H
+
+#include "capture/perf/aux.h"
+#include "capture/perf_rings.h"
+
+/*
+ * Gives @aux a CPU for each ring, and emits the records that precede all trace. The events are not
+ * yet started. Every record ends with its thread and its time. Both are closed after a failure too.
+ */
+int perf_events_open(const struct trace_request *request, struct perf_rings *rings, struct aux *aux,
+		     struct error *err);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+#include "capture/trace.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "capture/backend.h"
+#include "capture/code_search.h"
+#include "capture/perf/cs_etm.h"
+
+static bool in_kernel(const struct code_place *place)
+{
+	return !place->path && place->start > INT64_MAX;
+}
+
+static int add_filter(struct trace_request *request, const char *spec,
+		      const struct code_place *place, struct error *err)
+{
+	struct tracetool_filter filter = { place->start, place->end, TRACETOOL_NO_FILE, 0 };
+
+	if (in_kernel(place) && !request->options->kernel)
+		return fail(err, "%s is in the kernel: add --kernel", spec);
+	if (place->path && request->target->scope == TARGET_CPUS)
+		return fail(err,
+			    "%s is at another address in each process: filter a command or -p PID",
+			    spec);
+	if (request->filters.count == TRACETOOL_FILTERS_MAX)
+		return fail(err, "with %s the filters need over %d ranges of addresses: give fewer",
+			    spec, TRACETOOL_FILTERS_MAX);
+	if (place->path) {
+		filter.fd = open(place->path, O_RDONLY | O_CLOEXEC);
+		if (filter.fd < 0)
+			return fail(err, "cannot open %s: %m", place->path);
+	}
+	vec_push(&request->filters, filter);
+	return 0;
+}
+
+static int resolve_filter(struct trace_request *request, const char *spec, struct error *err)
+{
+	place_list places = { 0 };
+	int ret = code_search(spec, request->target, &places, err);
+
+	vec_for_each(place, &places)
+		ret = ret ?: add_filter(request, spec, place, err);
+	place_list_free(&places);
+	return ret;
+}
+
+static struct feed *open_backend(const struct trace_request *request, struct error *err)
+{
+	const struct trace_options *options = request->options;
+	const char *obstacle = NULL;
+	struct feed *feed;
+
+	if (options->backend == BACKEND_PERF)
+		return perf_backend_open(request, err);
+	feed = module_backend_open(request, &obstacle, err);
+	if (feed || !obstacle || options->backend == BACKEND_MODULE || options->lossless ||
+	    !cs_etm_is_present())
+		return feed;
+	feed = perf_backend_open(request, err);
+	if (feed)
+		notify(options->notice, "%s, so perf's cs_etm is recording (--backend perf)",
+		       obstacle);
+	return feed;
+}
+
+struct feed *trace_open(const void *options, const struct target *target, struct error *err)
+{
+	struct trace_request request = { .options = options, .target = target };
+	struct feed *feed;
+	int ret = 0;
+
+	vec_for_each(spec, &request.options->filters)
+		ret = ret ?: resolve_filter(&request, *spec, err);
+	feed = ret ? NULL : open_backend(&request, err);
+	vec_for_each(filter, &request.filters)
+		if (filter->fd != TRACETOOL_NO_FILE)
+			close(filter->fd);
+	vec_free(&request.filters);
+	return feed;
+}
