@@ -3,10 +3,12 @@
 
 #include <poll.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "capture/census.h"
 #include "capture/destination.h"
+#include "capture/hotplug.h"
 #include "capture/kernel_code.h"
 #include "capture/sideband.h"
 
@@ -23,6 +25,7 @@ struct capture {
 	struct destination destination;
 	struct timeline timeline;
 	struct perf_rings sideband;
+	int hotplug; /* or -1 */
 	VEC(struct feed *) feeds;
 	struct feed *trace; /* one of them, or NULL */
 	bool stopping;
@@ -111,6 +114,18 @@ static int store_kernel(struct capture *capture, struct error *err)
 	return 0;
 }
 
+static int open_sideband(struct capture *capture, struct error *err)
+{
+	if (capture->target.scope == TARGET_CPUS) {
+		capture->hotplug = hotplug_open();
+		if (capture->hotplug < 0)
+			return fail(
+				err,
+				"cannot watch for CPUs that come online: %m; run outside any sandbox");
+	}
+	return sideband_open(&capture->sideband, &capture->target, err);
+}
+
 /* The child is forked first, so that it never holds a session or the file. */
 static int prepare(struct capture *capture, struct error *err)
 {
@@ -120,7 +135,7 @@ static int prepare(struct capture *capture, struct error *err)
 	capture->target_options.output_to_stderr |= !strcmp(options->path, "-");
 	if (target_hold(&capture->target, &capture->target_options, err) ||
 	    destination_open(&capture->destination, options->path, err) ||
-	    sideband_open(&capture->sideband, &capture->target, err))
+	    open_sideband(capture, err))
 		return -1;
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	describe(capture);
@@ -138,6 +153,7 @@ struct capture *capture_start(const struct capture_options *options, struct erro
 	struct capture *capture = xnew(struct capture);
 
 	capture->options = options;
+	capture->hotplug = -1;
 	if (prepare(capture, err) || target_release(&capture->target, err)) {
 		capture_close(capture);
 		return NULL;
@@ -176,17 +192,30 @@ static void drain(struct capture *capture)
 
 static void wait_for_work(struct capture *capture, bool busy)
 {
-	struct pollfd polled[2 + CAPTURE_FEEDS_MAX] = {
+	struct pollfd polled[3 + CAPTURE_FEEDS_MAX] = {
 		{ capture->target.fd, POLLIN, 0 },
 		{ capture->sideband.fd, POLLIN, 0 },
+		{ capture->hotplug, POLLIN, 0 },
 	};
-	size_t count = 2;
+	size_t count = 3;
 
 	vec_for_each(feed, &capture->feeds)
 		if (!(*feed)->ended)
 			polled[count++] = (struct pollfd){ (*feed)->fd, POLLIN, 0 };
 	if (poll(polled, count, busy ? 0 : TURN_MS) > 0 && polled[0].revents)
 		target_watch(&capture->target);
+}
+
+static int follow_hotplug(struct capture *capture, struct error *err)
+{
+	for (s32 cpu; capture->hotplug >= 0 && (cpu = hotplug_next(capture->hotplug)) >= 0;) {
+		if (sideband_revive(&capture->sideband, &capture->target, cpu, &capture->timeline,
+				    err))
+			return -1;
+		notify(capture->options->notice,
+		       "CPU %d came online, and what it mapped at first may have been missed", cpu);
+	}
+	return 0;
 }
 
 static int stop_if_due(struct capture *capture, struct error *err)
@@ -221,7 +250,7 @@ static int record_feeds(struct capture *capture, struct error *err)
 
 	while (!feeds_ended(capture)) {
 		wait_for_work(capture, busy);
-		if (stop_if_due(capture, err))
+		if (follow_hotplug(capture, err) || stop_if_due(capture, err))
 			return -1;
 		drain(capture);
 		busy = spool_work(&capture->timeline.spool);
@@ -272,6 +301,8 @@ int capture_close(struct capture *capture)
 		(*feed)->ops->close(*feed);
 	vec_free(&capture->feeds);
 	perf_rings_close(&capture->sideband);
+	if (capture->hotplug >= 0)
+		close(capture->hotplug);
 	timeline_free(&capture->timeline);
 	destination_free(&capture->destination);
 	status = target_close(&capture->target);

@@ -144,6 +144,20 @@ int perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr,
 	return -1;
 }
 
+u64 perf_rings_remove(struct perf_rings *rings, s32 cpu)
+{
+	vec_for_each(ring, &rings->all) {
+		u64 time = ring->time;
+
+		if (ring->cpu != cpu)
+			continue;
+		close_ring(rings, ring);
+		*ring = rings->all.at[--rings->all.count];
+		return time;
+	}
+	return 0;
+}
+
 int perf_rings_fail_map(struct error *err)
 {
 	return fail(err, "cannot map a perf buffer: %m; raise kernel.perf_event_mlock_kb");

@@ -37,6 +37,8 @@ void perf_rings_init(struct perf_rings *rings, size_t size, size_t aux_size);
  */
 int perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr,
 		   const struct target *target, s32 cpu);
+/* Closes the events of @cpu, if any. Returns the time of their last record, or zero. */
+u64 perf_rings_remove(struct perf_rings *rings, s32 cpu);
 int perf_rings_fail_map(struct error *err);
 /* Enables the events, unless the target's exec will. */
 void perf_rings_start(struct perf_rings *rings, const struct target *target);

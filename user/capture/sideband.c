@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-#include "base/procfs.h"
+#include "base/clock.h"
+#include "capture/census.h"
 
 /* What perf_event_mlock_kb allows each CPU by default. */
 #define RING_SIZE (512 * KIB)
@@ -59,7 +60,9 @@ static int explain(const struct target *target, struct error *err)
 		"cannot follow mappings: %m; Linux 6.1 or later with CONFIG_PERF_EVENTS is needed");
 }
 
-int sideband_open(struct perf_rings *sideband, const struct target *target, struct error *err)
+/* An offline CPU takes a task's events, but none of its own. */
+static int open_cpu(struct perf_rings *sideband, const struct target *target, s32 cpu,
+		    struct error *err)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -75,14 +78,21 @@ int sideband_open(struct perf_rings *sideband, const struct target *target, stru
 		.watermark = 1,
 		.wakeup_watermark = 1,
 	};
+
+	if (!perf_rings_add(sideband, &attr, target, cpu) || errno == ENODEV)
+		return 0;
+	return sideband->unmapped ? perf_rings_fail_map(err) : explain(target, err);
+}
+
+int sideband_open(struct perf_rings *sideband, const struct target *target, struct error *err)
+{
 	int cpus = get_nprocs_conf();
 
 	perf_rings_init(sideband, RING_SIZE, 0);
-	/* Even for a few CPUs' trace, since code is mapped on any. An offline one may come online.
-	 */
+	/* Even for a few CPUs' trace, since code is mapped on any. */
 	for (int cpu = 0; cpu < cpus; cpu++)
-		if (perf_rings_add(sideband, &attr, target, cpu) && errno != ENODEV)
-			return sideband->unmapped ? perf_rings_fail_map(err) : explain(target, err);
+		if (open_cpu(sideband, target, cpu, err))
+			return -1;
 	perf_rings_start(sideband, target);
 	return 0;
 }
@@ -132,12 +142,11 @@ static void read_task(struct timeline *timeline, const struct perf_task *event, 
 	timeline_change(timeline, &change);
 }
 
-static void report_lost(struct timeline *timeline, const struct perf_ring *ring, u64 time)
+static void report_lost(struct timeline *timeline, s32 cpu, u64 since, u64 time)
 {
-	struct ttr_gap gap = { .time_start = ring->time_before,
-			       .reason = TTR_GAP_SIDEBAND_LOST,
-			       .cpu = ring->cpu,
-			       .pid = TTR_NONE };
+	struct ttr_gap gap = {
+		.time_start = since, .reason = TTR_GAP_SIDEBAND_LOST, .cpu = cpu, .pid = TTR_NONE
+	};
 
 	timeline_change(timeline, &(struct change){ time, TTR_GAP, .gap = gap });
 }
@@ -156,7 +165,7 @@ static void read_record(struct timeline *timeline, const struct perf_ring *ring,
 		read_task(timeline, record, ring->time);
 		break;
 	case PERF_RECORD_LOST:
-		report_lost(timeline, ring, ring->time);
+		report_lost(timeline, ring->cpu, ring->time_before, ring->time);
 		break;
 	}
 }
@@ -174,5 +183,20 @@ void sideband_finish(struct perf_rings *sideband, struct timeline *timeline)
 	sideband_read(sideband, timeline);
 	vec_for_each(ring, &sideband->all)
 		if (perf_ring_lost_at_end(ring))
-			report_lost(timeline, ring, ring->time);
+			report_lost(timeline, ring->cpu, ring->time_before, ring->time);
+}
+
+int sideband_revive(struct perf_rings *sideband, const struct target *target, s32 cpu,
+		    struct timeline *timeline, struct error *err)
+{
+	u64 since;
+
+	sideband_read(sideband, timeline);
+	since = perf_rings_remove(sideband, cpu) ?: target->began;
+	if (open_cpu(sideband, target, cpu, err))
+		return -1;
+	perf_rings_start(sideband, target);
+	census_take(target, timeline, err);
+	report_lost(timeline, cpu, since, clock_ns(CLOCK_MONOTONIC_RAW));
+	return 0;
 }

@@ -9,6 +9,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 /* Those that were ignored from the start, as under nohup, stay so. */
 static sigset_t watched_signals(void)
 {
@@ -120,6 +122,7 @@ int target_release(struct target *target, struct error *err)
 	sigset_t set = watched_signals();
 
 	sigprocmask(SIG_BLOCK, &set, NULL);
+	target->began = clock_ns(CLOCK_MONOTONIC_RAW);
 	timerfd_settime(target->timer, 0, &limit, NULL);
 	return target->options->argv ? launch_release(&target->launch, err) : 0;
 }

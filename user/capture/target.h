@@ -37,6 +37,7 @@ struct target {
 	bool abandoned; /* because of a second interrupt, while the command still runs */
 
 	unsigned int interrupts;
+	u64 began; /* when it was released, on CLOCK_MONOTONIC_RAW */
 
 	/* The rest is for target.c. */
 	int signals, process, timer;

@@ -39,6 +39,7 @@ u64 aux_oldest(const struct aux *aux, u64 time)
 static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
 	cpu->running_since = event->time;
+	cpu->stopped_since = 0;
 	cpu->undrained_since = cpu->undrained_since ?: event->time;
 	emit_switch(aux, cpu, event->time, event->pid, event->tid);
 }
@@ -182,8 +183,10 @@ static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *e
 		stop_shared_sink(aux, cpu, event);
 	else
 		stop_own_sink(aux, cpu, event);
-	if (!cpu->running_since)
-		emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
+	if (cpu->running_since)
+		return;
+	cpu->stopped_since = cpu->disabled_since ? 0 : event->time;
+	emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
 }
 
 static void lose(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
@@ -217,6 +220,13 @@ void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
 	if (cpu->disabled_since)
 		emit_gap(aux, TTR_GAP_RING_FULL, number_of(cpu), cpu->disabled_since, time);
 	cpu->disabled_since = 0;
+}
+
+void aux_end_cpus(struct aux *aux, u64 time)
+{
+	vec_for_each(cpu, &aux->cpus)
+		if (cpu->stopped_since && cpu->stopped_since < time)
+			emit_gap(aux, TTR_GAP_NO_SOURCE, number_of(cpu), cpu->stopped_since, time);
 }
 
 void aux_free(struct aux *aux)

@@ -28,7 +28,7 @@ struct aux_cpu {
 	u32 sink; /* older kernels do not say; their trace IDs all differ, so zero does for all */
 	bool identified, announced;
 	/* Each is zero if it is not so. */
-	u64 running_since;
+	u64 running_since, stopped_since;
 	u64 undrained_since; /* its sink may hold trace of it */
 	u64 disabled_since;  /* Linux disables an event whose trace was cut short */
 	u64 hash;	     /* of the trace that it was given, if that is its sink's latest */
@@ -52,6 +52,8 @@ void aux_take(struct aux *aux, const struct aux_event *event);
 void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time);
 /* When the oldest trace that is still to come began; or else @time. */
 u64 aux_oldest(const struct aux *aux, u64 time);
+/* For events of whole CPUs, which were stopped at @time: one that stopped sooner went offline. */
+void aux_end_cpus(struct aux *aux, u64 time);
 void aux_free(struct aux *aux);
 
 #endif

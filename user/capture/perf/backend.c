@@ -23,7 +23,8 @@ struct perf_backend {
 	size_t handed;
 	VEC(u64) consumed; /* of each CPU's buffer, once the batch has been handed over */
 	u64 horizon;	   /* of the batch; UINT64_MAX for the last */
-	bool in_batch, stopped;
+	u64 stopped;	   /* when; or zero */
+	bool in_batch, whole_cpus;
 };
 
 static struct perf_backend *backend_of(struct feed *feed)
@@ -149,6 +150,8 @@ static void begin_batch(struct perf_backend *perf)
 	take_events(perf, perf->horizon);
 	if (perf->stopped)
 		resume_events(perf);
+	if (perf->stopped && perf->whole_cpus)
+		aux_end_cpus(&perf->aux, perf->stopped);
 	perf->in_batch = true;
 }
 
@@ -190,10 +193,10 @@ static int perf_stop(struct feed *feed, struct error *err)
 {
 	struct perf_backend *perf = backend_of(feed);
 
+	perf->stopped = now();
 	vec_for_each(ring, &perf->rings.all)
 		if (perf_ring_ioctl(ring, PERF_EVENT_IOC_DISABLE, NULL))
 			return fail(err, "cannot stop perf's cs_etm: %m; look in the kernel log");
-	perf->stopped = true;
 	return 0;
 }
 
@@ -215,6 +218,7 @@ struct feed *perf_backend_open(const struct trace_request *request, struct error
 	static const struct feed_ops ops = { perf_next, perf_stop, perf_close, NULL };
 	struct perf_backend *perf = xnew(struct perf_backend);
 
+	perf->whole_cpus = request->target->scope == TARGET_CPUS;
 	perf->aux = (struct aux){ .emit = queue, .context = perf };
 	if (perf_events_open(request, &perf->rings, &perf->aux, err)) {
 		perf_close(&perf->feed);
