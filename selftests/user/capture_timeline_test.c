@@ -127,6 +127,36 @@ TEST_F(order, code_in_a_loaders_hole_replaces_nothing)
 	EXPECT_STREQ("trace x in sh: [a] [a] -\n", finish(&self->timeline));
 }
 
+TEST_F(order, an_ordered_segment_hides_nothing)
+{
+	struct ttr_trace trace = { 10, 0, PARENT, .flags = TTR_TRACE_RESTART | TTR_TRACE_ORDERED };
+
+	segment(&self->timeline, 0, 10, PARENT, "old");
+	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
+	timeline_put(&self->timeline, RECORD(TTR_TRACE, 20, &trace, .tail = "new", .tail_size = 3));
+	EXPECT_STREQ("trace old in sh: [a] [a] -\ntrace new in sh: [b] [a] -\n",
+		     finish(&self->timeline));
+}
+
+/* The second segment is another CPU's, and overlaps the first. */
+TEST_F(order, a_segment_that_spans_an_exec_sees_both_programs)
+{
+	self->timeline.cuts = CUTS_NOTHING;
+	exec(&self->timeline, 15, PARENT, "ls");
+	map(&self->timeline, 16, PARENT, 0x2000, 0x4000, "[b]");
+	segment(&self->timeline, 10, 20, PARENT, "both");
+	segment(&self->timeline, 12, 25, PARENT, "again");
+	segment(&self->timeline, 25, 30, PARENT, "new");
+	map(&self->timeline, 35, PARENT, 0x1000, 0x2000, "[c]");
+	segment(&self->timeline, 30, 40, PARENT, "more");
+	EXPECT_STREQ("gap code-replaced\n"
+		     "trace both in ls: [a] [replaced code] [b]\n"
+		     "trace again in ls: [a] [replaced code] [b]\n"
+		     "trace new in ls: - [b] [b]\n"
+		     "trace more in ls: [c] [b] [b]\n",
+		     finish(&self->timeline));
+}
+
 /* Against a model with one cell for each page. */
 TEST(a_segment_sees_only_the_code_that_was_there_throughout)
 {

@@ -14,6 +14,7 @@ struct search {
 	path_list files;
 	place_list *places;
 	size_t before; /* the places that were there already */
+	bool indirect; /* the function was found, and is of no use */
 };
 
 static bool found(const struct search *search)
@@ -32,8 +33,8 @@ static bool is_part_of(const char *symbol, const char *function)
 	return !strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '.';
 }
 
-static void add_functions(struct search *search, const char *path, const struct image *image,
-			  const char *name)
+static int add_functions(struct search *search, const char *path, const struct image *image,
+			 const char *name, struct error *err)
 {
 	for (const struct symbol *symbol = symbols_from(image, 0); symbol;
 	     symbol = symbols_from(image, symbol->end)) {
@@ -41,9 +42,16 @@ static void add_functions(struct search *search, const char *path, const struct 
 
 		if (!symbol_is_named(symbol, name))
 			place.kind = PLACE_PART;
+		search->indirect = place.kind == PLACE_FUNCTION && symbol_is_resolver(symbol);
+		if (search->indirect)
+			return fail(
+				err,
+				"%s only chooses an implementation at load time (IFUNC): name the one that `tracetool report` shows, or its addresses",
+				name);
 		if (place.kind == PLACE_FUNCTION || is_part_of(symbol_name(symbol), name))
 			add(search, path, place);
 	}
+	return 0;
 }
 
 /* Whatever code the file has at the link addresses of @range. */
@@ -89,7 +97,7 @@ static int search_file(struct search *search, const char *path, const char *what
 	if (!ret && (image_load(image, path, err) || elf_layout_read(&layout, image, err)))
 		ret = -1;
 	if (!ret && *what && !is_range(what))
-		add_functions(search, path, image, what);
+		ret = add_functions(search, path, image, what, err);
 	else if (!ret)
 		add_code(search, path, &layout, range);
 	elf_layout_free(&layout);
@@ -167,9 +175,13 @@ static int search_anywhere(struct search *search, const char *what, struct error
 		add(search, NULL, range);
 		return 0;
 	}
-	vec_for_each(path, &search->files)
-		if (*what && !search_file(search, *path, what, err) && found(search))
-			return 0;
+	/* A file that cannot be read, such as a script, is passed over. */
+	vec_for_each(path, &search->files) {
+		int ret = *what ? search_file(search, *path, what, err) : 0;
+
+		if (found(search) || search->indirect)
+			return ret;
+	}
 	if (find_file(search, what))
 		return search_named_file(search, "", what, err);
 	return fail(err, "there is no function %s in %s: name its file with %s@FILE or %s@kernel",
@@ -183,7 +195,7 @@ static int search_anywhere(struct search *search, const char *what, struct error
 int code_search(const char *spec, const struct target *target, place_list *places,
 		struct error *err)
 {
-	struct search search = { target, target_files(target), places, places->count };
+	struct search search = { target, target_files(target), places, places->count, false };
 	char *what = xstrdup(spec), *file = what;
 	int ret;
 

@@ -63,4 +63,4 @@ for module in configfs coresight coresight-funnel coresight-replicator coresight
 	[ ! -e "/modules/$module.ko" ] || insmod "/modules/$module.ko" || exit
 done
 insmod /tracetool.ko || exit
-refused mainline tracetool capture -- touch ran
+refused mainline tracetool capture --backend module -- touch ran
