@@ -6,8 +6,11 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
+
+#define PROC_PID_INIT_INO 0xeffffffc
 
 static __printf(1, 0) char *first_line(const char *format, va_list args)
 {
@@ -113,6 +116,13 @@ s32 procfs_process_of(s32 tid)
 			pid = strtol(line + strlen(key), NULL, 10);
 	fclose(file);
 	return pid;
+}
+
+bool procfs_in_pid_namespace(void)
+{
+	struct stat space;
+
+	return !stat("/proc/self/ns/pid", &space) && space.st_ino != PROC_PID_INIT_INO;
 }
 
 /* Returns CPUS_MAX if there is none. */

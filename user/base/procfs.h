@@ -22,6 +22,8 @@ id_list procfs_threads(s32 pid);
 id_list procfs_online_cpus(void);
 /* The process that thread @tid belongs to, or -1. */
 s32 procfs_process_of(s32 tid);
+/* Whether this process sees other IDs than the kernel's own. */
+bool procfs_in_pid_namespace(void);
 
 /* Reads a list such as "0,2-3" into an empty @cpus, in order and with each CPU once. */
 bool cpu_list_parse(const char *text, id_list *cpus);

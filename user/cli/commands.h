@@ -10,5 +10,6 @@ extern const struct command annotate_command;
 extern const struct command decode_command;
 extern const struct command export_command;
 extern const struct command list_command;
+extern const struct command doctor_command;
 
 #endif

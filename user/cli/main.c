@@ -7,8 +7,8 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
-	&capture_command, &report_command, &annotate_command,
-	&decode_command,  &export_command, &list_command,
+	&capture_command, &report_command, &annotate_command, &decode_command,
+	&export_command,  &list_command,   &doctor_command,
 };
 
 static int show_commands(FILE *out, int status)

@@ -2,7 +2,6 @@
 #include "capture/perf/cs_etm.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PMU "/sys/bus/event_source/devices/cs_etm"
@@ -28,7 +27,6 @@
 
 #define TS_SOURCE_VIRTUAL 1
 #define LEGACY_TRACE_ID(cpu) (0x10 + 2 * (cpu))
-#define PROC_PID_INIT_INO 0xeffffffc
 
 bool cs_etm_has_unit(s32 cpu)
 {
@@ -54,10 +52,9 @@ static u64 thread_id_option(void)
 {
 	char *format = procfs_line(PMU "/format/contextid");
 	bool at_el2 = format && !strcmp(format, "config:15");
-	struct stat space;
 
 	free(format);
-	if (!stat("/proc/self/ns/pid", &space) && space.st_ino != PROC_PID_INIT_INO)
+	if (procfs_in_pid_namespace())
 		return 0;
 	return at_el2 ? ETM_OPT_CTXTID2 : ETM_OPT_CTXTID;
 }
