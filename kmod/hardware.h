@@ -71,7 +71,7 @@ struct tt_sink_fill {
 	size_t offset;
 	size_t size;   /* a multiple of TT_FRAME_SIZE */
 	size_t oldest; /* where in that part the trace begins: it may wrap round */
-	bool overrun;  /* there was more than the sink had room for */
+	u32 loss;      /* if it ran out of room: TRACETOOL_GAP_WRAP or _SINK_FULL */
 };
 
 #define TT_FRAME_SIZE 16

@@ -139,7 +139,7 @@ static u32 store_stop_sink(struct tt_store *store, struct tt_outlet *outlet,
 	segment->offset = outlet->offset + fill.offset;
 	segment->size = fill.size;
 	segment->oldest = fill.oldest;
-	return fill.overrun ? TRACETOOL_GAP_WRAP : 0;
+	return fill.loss;
 }
 
 /* Ends @segment at @now, accounts for its losses, and returns whether it is worth keeping. */

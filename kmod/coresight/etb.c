@@ -51,9 +51,9 @@ static int etb_read_out(struct tt_sink *sink, u32 *words, struct tt_sink_fill *f
 
 	if (position >= sink->capacity || position % TT_FRAME_SIZE)
 		return -EIO;
-	fill->overrun = cs_read(etb, ETB_STS) & STS_FULL;
-	fill->size = fill->overrun ? sink->capacity : position;
-	cs_write(etb, ETB_RRP, fill->overrun ? rwp : 0);
+	fill->loss = cs_read(etb, ETB_STS) & STS_FULL ? TRACETOOL_GAP_WRAP : 0;
+	fill->size = fill->loss ? sink->capacity : position;
+	cs_write(etb, ETB_RRP, fill->loss ? rwp : 0);
 	readsl(etb->base + ETB_RRD, words, fill->size / sizeof(*words));
 	return 0;
 }

@@ -28,7 +28,7 @@ static int etf_read_out(struct tt_sink *sink, u32 *words, struct tt_sink_fill *f
 {
 	struct cs_device *etf = etf_device(sink);
 
-	fill->overrun = cs_read(etf, TMC_STS) & STS_FULL;
+	fill->loss = cs_read(etf, TMC_STS) & STS_FULL ? TRACETOOL_GAP_WRAP : 0;
 	for (; fill->size < sink->capacity; fill->size += sizeof(*words)) {
 		*words = __raw_readl(etf->base + TMC_RRD);
 		if (*words++ == RRD_EMPTY)

@@ -68,9 +68,12 @@ static int etr_read_fill(struct cs_device *device, const struct tt_sink_buffer *
 
 	if ((status & STS_MEMERR) || position >= buffer->size || position % TT_FRAME_SIZE)
 		return -EIO;
-	fill->overrun = status & STS_FULL;
-	fill->size = fill->overrun ? buffer->size : position;
-	fill->oldest = fill->overrun ? position : 0;
+	if (status & STS_FULL)
+		*fill = (struct tt_sink_fill){ .size = buffer->size,
+					       .oldest = position,
+					       .loss = TRACETOOL_GAP_WRAP };
+	else
+		fill->size = position;
 	return 0;
 }
 

@@ -118,11 +118,10 @@ static int trbe_stop(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
 	trbe_disable();
 	status = read_sysreg_s(SYS_TRBSR_EL1);
 	trbe_set_status(0);
-	fill->overrun = status_is_full(status);
+	fill->loss = status_is_full(status) ? TRACETOOL_GAP_SINK_FULL : 0;
 	fill->offset = trbe_first_offset();
-	end = fill->overrun ? buffer->size : read_sysreg_s(SYS_TRBPTR_EL1) - (u64)buffer->data;
-	if ((!fill->overrun && (status & (SR_S | SR_EA))) || end < fill->offset ||
-	    end > buffer->size)
+	end = fill->loss ? buffer->size : read_sysreg_s(SYS_TRBPTR_EL1) - (u64)buffer->data;
+	if ((!fill->loss && (status & (SR_S | SR_EA))) || end < fill->offset || end > buffer->size)
 		return -EIO;
 	memset(buffer->data + end, ETE_IGNORE, ALIGN(end, TT_FRAME_SIZE) - end);
 	fill->size = ALIGN(end, TT_FRAME_SIZE) - fill->offset;

@@ -305,6 +305,8 @@ enum tracetool_gap_reason {
 	TRACETOOL_GAP_SWAP,
 	/* There was no memory to place a new process's filters, so it is not followed. */
 	TRACETOOL_GAP_NO_MEMORY,
+	/* A per-CPU sink filled, and dropped the end of the segment that follows. */
+	TRACETOOL_GAP_SINK_FULL,
 };
 
 #define TRACETOOL_NO_CPU (-1)
