@@ -51,7 +51,7 @@ forbids "an option that is not offered" 'etm0: .*not offer' etm \
 	'etm_start ETM0, TRCCONFIGR, TRCCONFIGR_DA'
 forbids "a low cycle threshold" 'etm0: .*CCITMIN' etm 'unlock ETM0' 'put ETM0, TRCCCCTLR, 3' \
 	'etm_start ETM0, TRCCONFIGR, TRCCONFIGR_CCI'
-forbids "an address filter" 'etm0: .*not modelled' etm 'etm_start ETM0, TRCVIIECTLR, 1'
+forbids "a start point" 'etm0: .*not modelled' etm 'etm_start ETM0, TRCVISSCTLR, 1'
 forbids "another CPU's ETM" 'etm1: .*another CPU' etm 'etm_start ETM1'
 
 forbids "programming an enabled ETR" 'etr: DBALO written while enabled' etm etr_start \

@@ -6,6 +6,7 @@
 #include "reader.h"
 
 int compare_run(struct reader log);
+int gaps_run(struct reader log, uint64_t limit);
 int threads_run(struct reader log);
 
 #endif

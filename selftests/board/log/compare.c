@@ -4,19 +4,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "commands.h"
-
-#define TRACE_IDS 128
+#include "listing.h"
 
 struct stream {
 	struct reader log; /* log.start is the next instruction expected */
 	uint64_t matched;
-};
-
-struct range {
-	uint64_t trace_id, start, end;
 };
 
 static bool stream_has_more(struct stream *stream, int trace_id)
@@ -24,7 +18,7 @@ static bool stream_has_more(struct stream *stream, int trace_id)
 	return stream->log.start != stream->log.stop || reader_next_run(&stream->log, trace_id);
 }
 
-static void stream_match(struct stream *stream, struct range range, uint64_t line)
+static void stream_match(struct stream *stream, struct range range)
 {
 	struct reader *log = &stream->log;
 
@@ -35,13 +29,13 @@ static void stream_match(struct stream *stream, struct range range, uint64_t lin
 			errx(EXIT_FAILURE,
 			     "line %" PRIu64 ": trace ID %" PRIx64 " decodes to %" PRIx64
 			     " after all %" PRIu64 " instructions that ran",
-			     line, range.trace_id, range.start, stream->matched);
+			     range.line, range.trace_id, range.start, stream->matched);
 		if (range.start != log->start)
 			errx(EXIT_FAILURE,
 			     "line %" PRIu64 ": trace ID %" PRIx64 " decodes to %" PRIx64
 			     " where %" PRIx64 " ran (CPU %u, context %u), after %" PRIu64
 			     " equal instructions",
-			     line, range.trace_id, range.start, log->start, log->record.cpu,
+			     range.line, range.trace_id, range.start, log->start, log->record.cpu,
 			     log->record.context_id, stream->matched);
 		if (size > log->stop - log->start)
 			size = log->stop - log->start;
@@ -49,26 +43,6 @@ static void stream_match(struct stream *stream, struct range range, uint64_t lin
 		log->start += size;
 		stream->matched += size / LOG_INSN_SIZE;
 	}
-}
-
-/* "TRACE_ID START END INSTRUCTIONS E|N", or "TRACE_ID ADDRESS" for one instruction. */
-static bool range_parse(struct range *range, char *text)
-{
-	char *start;
-	uint64_t count;
-
-	range->trace_id = strtoull(text, &start, 16);
-	range->start = strtoull(start, &text, 16);
-	if (text == start || range->trace_id >= TRACE_IDS)
-		return false;
-	if (!strcmp(text, "\n")) {
-		range->end = range->start + LOG_INSN_SIZE;
-		return true;
-	}
-	range->end = strtoull(text, &text, 16);
-	count = strtoull(text, &text, 10);
-	return range->end - range->start == count * LOG_INSN_SIZE &&
-	       (!strcmp(text, " E\n") || !strcmp(text, " N\n"));
 }
 
 static uint64_t stream_finish(struct stream *stream, int trace_id)
@@ -86,18 +60,12 @@ int compare_run(struct reader log)
 {
 	struct stream streams[TRACE_IDS];
 	uint64_t total = 0;
-	struct range range;
-	char text[256];
+	struct range range = {};
 
 	for (int id = 0; id < TRACE_IDS; id++)
 		streams[id] = (struct stream){ .log = log };
-	for (uint64_t line = 1; fgets(text, sizeof(text), stdin); line++) {
-		if (!range_parse(&range, text))
-			errx(EXIT_FAILURE,
-			     "line %" PRIu64 " is not a trusted range of A64 code: %.*s", line,
-			     (int)strcspn(text, "\n"), text);
-		stream_match(&streams[range.trace_id], range, line);
-	}
+	while (listing_next(&range))
+		stream_match(&streams[range.trace_id], range);
 	for (int id = 0; id < TRACE_IDS; id++)
 		total += stream_finish(&streams[id], id);
 	if (!total)

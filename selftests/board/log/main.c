@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* board-log: reads what scripts/board --log wrote. See docs/board.md. */
 #include <err.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,19 +18,53 @@ static int dump_run(struct reader log)
 	return EXIT_SUCCESS;
 }
 
-static const struct {
-	const char *name;
-	int (*run)(struct reader log);
-} commands[] = {
-	{ "compare", compare_run },
-	{ "dump", dump_run },
-	{ "threads", threads_run },
-};
+static _Noreturn void usage(void)
+{
+	errx(EXIT_TROUBLE,
+	     "usage: board-log compare [--gaps N|any] | dump | threads [--part NAME] LOG");
+}
+
+static uint64_t limit_parse(const char *text)
+{
+	char *end;
+	uint64_t limit = strtoull(text, &end, 10);
+
+	if (!strcmp(text, "any"))
+		return UINT64_MAX;
+	if (end == text || *end || *text == '-')
+		usage();
+	return limit;
+}
+
+static int command_run(const char *name, struct reader log, const char *gaps)
+{
+	if (!strcmp(name, "compare"))
+		return gaps ? gaps_run(log, limit_parse(gaps)) : compare_run(log);
+	if (!gaps && !strcmp(name, "dump"))
+		return dump_run(log);
+	if (!gaps && !strcmp(name, "threads"))
+		return threads_run(log);
+	usage();
+}
 
 int main(int argc, char **argv)
 {
-	for (size_t i = 0; argc == 3 && i < sizeof(commands) / sizeof(commands[0]); i++)
-		if (!strcmp(argv[1], commands[i].name))
-			return commands[i].run(reader_open(argv[2]));
-	errx(EXIT_TROUBLE, "usage: board-log compare|dump|threads LOG");
+	static const struct option options[] = {
+		{ "gaps", required_argument, NULL, 'g' },
+		{ "part", required_argument, NULL, 'p' },
+		{},
+	};
+	const char *gaps = NULL, *part = NULL;
+	struct reader log;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == '?')
+			usage();
+		*(option == 'g' ? &gaps : &part) = optarg;
+	}
+	if (argc - optind != 2)
+		usage();
+	log = reader_open(argv[optind + 1]);
+	return command_run(argv[optind], part ? reader_part(log, part) : log, gaps);
 }

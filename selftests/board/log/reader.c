@@ -45,6 +45,29 @@ bool reader_next_record(struct reader *reader)
 	return true;
 }
 
+static bool reader_next_part(struct reader *reader)
+{
+	while (reader_next_record(reader))
+		if (reader->record.kind == LOG_PART)
+			return true;
+	return false;
+}
+
+struct reader reader_part(struct reader log, const char *name)
+{
+	struct reader rest;
+
+	do {
+		if (!reader_next_part(&log))
+			errx(EXIT_TROUBLE, "the log has no part named '%s'", name);
+	} while (log.record.size != strlen(name) || memcmp(log.runs, name, log.record.size) != 0);
+	log.runs = log.next;
+	rest = log;
+	if (reader_next_part(&rest))
+		log.end = rest.runs - sizeof(rest.record);
+	return log;
+}
+
 static uint64_t reader_varint(struct reader *reader)
 {
 	uint64_t value = 0;
@@ -64,7 +87,8 @@ bool reader_next_run(struct reader *reader, int trace_id)
 	while (reader->runs == reader->next) {
 		if (!reader_next_record(reader))
 			return false;
-		if (trace_id != ANY_TRACE_ID && reader->record.trace_id != trace_id)
+		if (reader->record.kind != LOG_TRACED ||
+		    (trace_id != ANY_TRACE_ID && reader->record.trace_id != trace_id))
 			reader->runs = reader->next;
 	}
 	zigzag = reader_varint(reader);

@@ -19,6 +19,8 @@ struct reader {
 };
 
 struct reader reader_open(const char *path);
+/* From the part with this name to the next part. */
+struct reader reader_part(struct reader log, const char *name);
 bool reader_next_record(struct reader *reader);
 bool reader_next_run(struct reader *reader, int trace_id);
 

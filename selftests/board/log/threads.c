@@ -35,7 +35,7 @@ int threads_run(struct reader log)
 	while (reader_next_record(&log)) {
 		if (log.record.context_id >= CONTEXT_IDS)
 			errx(EXIT_TROUBLE, "context ID %#x is no thread ID", log.record.context_id);
-		if (log.record.el == 0)
+		if (log.record.el == 0 && log.record.kind != LOG_PART)
 			thread_add(&threads[log.record.context_id], &log.record);
 	}
 	for (unsigned int id = 0; id < CONTEXT_IDS; id++) {

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Builds a topology into QEMU's "virt" machine: -M virt,coresight=NAME[,coresight-log=FILE]. */
+/* Builds a topology into QEMU's "virt" machine: -M virt,coresight=NAME. */
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "hw/boards.h"
 #include "hw/intc/arm_gic_common.h"
 
+#include "control.h"
 #include "devicetree.h"
 #include "hooks.h"
+#include "late_ipi.h"
+#include "late_timer.h"
 #include "log.h"
 #include "pe.h"
 #include "sysreg.h"
@@ -15,6 +18,8 @@
 
 static const struct topology *topology;
 static char *log_path;
+static char **faults;
+static bool has_idle_state, infers_threads;
 
 struct board {
 	MachineState *machine;
@@ -36,19 +41,42 @@ static void board_set_log(Object *machine, const char *path, Error **errp)
 	log_path = g_strdup(path);
 }
 
+static void board_set_faults(Object *machine, const char *specs, Error **errp)
+{
+	faults = g_strsplit(specs, " ", 0);
+}
+
+static void board_set_idle(Object *machine, bool value, Error **errp)
+{
+	has_idle_state = value;
+}
+
+static void board_set_infer_threads(Object *machine, bool value, Error **errp)
+{
+	infers_threads = value;
+}
+
 void coresight_class_init(ObjectClass *machine_class)
 {
 	object_class_property_add_str(machine_class, "coresight", NULL, board_set_topology);
 	object_class_property_add_str(machine_class, "coresight-log", NULL, board_set_log);
+	object_class_property_add_str(machine_class, "coresight-faults", NULL, board_set_faults);
+	object_class_property_add_bool(machine_class, "coresight-idle", NULL, board_set_idle);
+	object_class_property_add_bool(machine_class, "coresight-infer-threads", NULL,
+				       board_set_infer_threads);
 }
 
 void coresight_cpu_init(ARMCPU *cpu)
 {
-	if (!topology || CPU(cpu)->cpu_index >= PE_MAX)
-		error_setg(&error_fatal, "the board needs coresight=NAME and at most %d CPUs",
-			   PE_MAX);
-	else if (topology->has_trbe)
-		sysreg_define_all(cpu);
+	int limit = topology ? topology_count_units(topology) ?: PE_MAX : 0;
+
+	if (!topology)
+		error_setg(&error_fatal, "the board needs coresight=NAME");
+	else if (CPU(cpu)->cpu_index >= limit)
+		error_setg(&error_fatal, "%s has at most %d CPUs", topology->name, limit);
+	else if (etm_has_system_registers(topology_unit_type(topology)))
+		sysreg_define_all(cpu, topology_unit_type(topology));
+	control_define_register(cpu);
 }
 
 /* The GIC's inputs are the shared interrupts, then the private ones of each CPU. */
@@ -63,8 +91,10 @@ static void board_add_source(const struct board *board, const struct topology_de
 {
 	struct etm *etm = etm_attach(component, ARM_CPU(qemu_get_cpu(device->cpu)));
 
-	if (topology->has_trbe)
+	if (device->type == &ete_type) {
 		etm->trbe = trbe_new(etm->cpu, board_ppi(board, device->cpu, TRBE_PPI));
+		sysreg_share_os_lock(etm->cpu);
+	}
 	pe_attach(etm);
 	devicetree_add_cpu(board->machine->fdt, device);
 }
@@ -77,10 +107,11 @@ static struct component *board_add_device(const struct board *board,
 	if (device->cpu >= board->machine->smp.cpus)
 		return NULL;
 	component = component_new(device->type, device->name);
+	component->quirks = device->quirks;
 	if (device->base)
 		component_map(component, device->base);
-	devicetree_add_device(board->machine->fdt, device, board->clock);
-	if (!device->type->receive)
+	devicetree_add_device(board->machine->fdt, device, board->clock, topology->has_atclk);
+	if (device->type->devtype == DEVTYPE_CPU_SOURCE)
 		board_add_source(board, device, component);
 	return component;
 }
@@ -116,8 +147,14 @@ void coresight_board_init(MachineState *machine, uint32_t clock, DeviceState *gi
 			board_link(&board, i, output);
 	g_free(board.components);
 
-	if (topology->has_trbe)
+	if (topology_unit_type(topology) == &ete_type)
 		devicetree_add_trbe(machine->fdt, TRBE_PPI);
+	if (has_idle_state)
+		devicetree_add_idle_state(machine->fdt, machine->smp.cpus);
 	if (log_path)
-		log_open(log_path, machine->smp.cpus);
+		log_open(log_path, machine->smp.cpus, infers_threads);
+	late_timer_init();
+	late_ipi_init();
+	for (char **spec = faults; spec && *spec; spec++)
+		control_arm(*spec);
 }

@@ -3,24 +3,30 @@
 #include "exec/address-spaces.h"
 
 #include "component.h"
+#include "fault.h"
 #include "violation.h"
 
 #define LAR_KEY 0xc5acce55
 #define LSR_SLI BIT(0)
 #define LSR_SLK BIT(1)
 #define CLAIM_TAGS 0xf
+#define CLAIM_EXTERNAL BIT(0)
+#define CLAIM_SELF_HOSTED BIT(1)
 #define PIDR_DESIGNER_ARM 0xbb000
 #define PIDR4_DESIGNER_ARM 0x4
 #define CIDR_CLASS_CORESIGHT 0xb105900d
 
 /* Serializes the trace bus with the registers of the links and sinks on it. */
 static QemuMutex bus_lock;
+bool bus_is_stalled;
+
+static GSList *components;
 
 static const struct register_info management_registers[] = {
 	REGISTER_ARRAY("ITCTRL", CS_ITCTRL, 1, REG_WHEN_IDLE),
-	REGISTER_ARRAY("CLAIMSET", CS_CLAIMSET, 1, 0),
-	REGISTER_ARRAY("CLAIMCLR", CS_CLAIMCLR, 1, 0),
-	REGISTER_ARRAY("LAR", CS_LAR, 1, 0),
+	REGISTER_ARRAY("CLAIMSET", CS_CLAIMSET, 1, REG_SHARED),
+	REGISTER_ARRAY("CLAIMCLR", CS_CLAIMCLR, 1, REG_SHARED),
+	REGISTER_ARRAY("LAR", CS_LAR, 1, REG_SHARED),
 	{},
 };
 
@@ -45,6 +51,11 @@ static void component_identify(struct component *component, unsigned int first, 
 		REG(component, first + i * sizeof(uint32_t)) = extract32(id, i * 8, 8);
 }
 
+void component_identify_part(struct component *component, unsigned int part)
+{
+	component_identify(component, CS_PIDR0, PIDR_DESIGNER_ARM | part);
+}
+
 struct component *component_new(const struct component_type *type, const char *name)
 {
 	struct component *component = g_malloc0(type->size);
@@ -52,11 +63,58 @@ struct component *component_new(const struct component_type *type, const char *n
 	component->type = type;
 	component->name = name;
 	component_identify(component, CS_CIDR0, CIDR_CLASS_CORESIGHT);
-	component_identify(component, CS_PIDR0, PIDR_DESIGNER_ARM | type->part);
+	component_identify_part(component, type->part);
 	REG(component, CS_PIDR4) = PIDR4_DESIGNER_ARM;
 	REG(component, CS_DEVTYPE) = type->devtype;
-	type->reset(component);
+	if (type->reset)
+		type->reset(component);
+	for (enum fault_kind kind = 0; kind < FAULT_KINDS; kind++)
+		if (type->faults & BIT(kind) || (kind == FAULT_CLAIMED && type->registers))
+			fault_offer(kind, name);
+	if (type->registers)
+		components = g_slist_prepend(components, component);
 	return component;
+}
+
+/* A debugger puts its own tag back. */
+void component_lose_context(struct component *component)
+{
+	uint32_t tags = REG(component, CS_CLAIMCLR) & CLAIM_EXTERNAL;
+
+	for (const struct register_info *info = component->type->registers; info->name; info++)
+		if (!(info->flags & REG_READ_ONLY))
+			memset(&REG(component, info->offset), 0, info->count * register_size(info));
+	memset(component->written, 0, sizeof(component->written));
+	REG(component, CS_CLAIMCLR) = tags;
+}
+
+/* Software that claimed the device first may go on using it. */
+static void component_meet_debugger(void *data, void *unused)
+{
+	struct component *component = data;
+
+	if (!fault_strikes(FAULT_CLAIMED, component->name, 1))
+		return;
+	component->debuggers |= !(REG(component, CS_CLAIMCLR) & CLAIM_SELF_HOSTED);
+	REG(component, CS_CLAIMCLR) |= CLAIM_EXTERNAL;
+}
+
+static void component_lose_debugger(void *data, void *unused)
+{
+	struct component *component = data;
+
+	component->debuggers = false;
+	REG(component, CS_CLAIMCLR) &= ~CLAIM_EXTERNAL;
+}
+
+void components_meet_debugger(void)
+{
+	g_slist_foreach(components, component_meet_debugger, NULL);
+}
+
+void components_lose_debugger(void)
+{
+	g_slist_foreach(components, component_lose_debugger, NULL);
 }
 
 uint32_t component_read(struct component *component, unsigned int offset)
@@ -86,10 +144,23 @@ static bool component_check_write(const struct component *component, unsigned in
 			return false;
 		violation(component->name, "%s written while the software lock is set", info->name);
 	}
+	if (component->debuggers && !(info->flags & REG_SHARED))
+		violation(component->name, "%s written while a debugger has claimed the device",
+			  info->name);
 	if (info->flags & REG_WHEN_IDLE && type->is_idle && !type->is_idle(component))
 		violation(component->name, "%s written while enabled: first %s", info->name,
 			  type->idle_rule);
 	return true;
+}
+
+static void component_clear_tags(struct component *component, uint32_t tags)
+{
+	if (component->debuggers && tags & CLAIM_EXTERNAL)
+		violation(component->name, "the debugger's claim tag was cleared");
+	REG(component, CS_CLAIMCLR) &= ~tags;
+	/* On the chip it is when its clock stops, which the model cannot see. */
+	if (component->quirks & QUIRK_REPLICATOR_LOSES_CONTEXT && !REG(component, CS_CLAIMCLR))
+		component_lose_context(component);
 }
 
 void component_write(struct component *component, unsigned int offset, uint32_t value)
@@ -105,7 +176,7 @@ void component_write(struct component *component, unsigned int offset, uint32_t 
 		REG(component, CS_CLAIMCLR) |= value & CLAIM_TAGS;
 		break;
 	case CS_CLAIMCLR:
-		REG(component, CS_CLAIMCLR) &= ~value;
+		component_clear_tags(component, value);
 		break;
 	default:
 		if (component->type->write)

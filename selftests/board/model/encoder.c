@@ -6,11 +6,13 @@
 
 /* Trace leaves in bursts that ignore frames, so sources interleave at every alignment. */
 #define BURST_SIZE 24
+#define OVERFLOW_SIZE 128
 
 void encoder_start(struct encoder *encoder, const struct encoder_config *config)
 {
 	*encoder = (struct encoder){
 		.output = encoder->output,
+		.overflows = encoder->overflows,
 		.clock = encoder->clock,
 		.config = *config,
 		.stream.format = config->format,
@@ -27,6 +29,10 @@ static void encoder_drain(struct encoder *encoder)
 {
 	struct packet_stream *stream = &encoder->stream;
 
+	if (encoder->overflowed) {
+		encoder->lost += stream->size;
+		stream->size = 0;
+	}
 	if (!stream->size)
 		return;
 	encoder->output(encoder, stream->fifo, stream->size);
@@ -163,15 +169,29 @@ static void encoder_restart(struct encoder *encoder, uint64_t pc, const struct c
 	encoder_settle(encoder);
 }
 
+static void encoder_recover(struct encoder *encoder)
+{
+	packet_overflow(&encoder->stream);
+	encoder->overflowed = false;
+	encoder->lost = 0;
+	encoder->owes_sync = true;
+	encoder->on = false;
+}
+
 void encoder_target(struct encoder *encoder, uint64_t pc, const struct context *context)
 {
 	if (encoder->on)
 		encoder_continue(encoder, pc, context);
+	if (encoder->lost >= OVERFLOW_SIZE)
+		encoder_recover(encoder);
 	if (!encoder->on || encoder->owes_sync)
 		encoder_restart(encoder, pc, context);
 	encoder->target = pc;
-	if (encoder->stream.size >= BURST_SIZE)
-		encoder_drain(encoder);
+	if (encoder->stream.size < BURST_SIZE)
+		return;
+	if (!encoder->overflowed)
+		encoder->overflowed = encoder->overflows(encoder, encoder->stream.size);
+	encoder_drain(encoder);
 }
 
 /*
@@ -181,8 +201,8 @@ void encoder_target(struct encoder *encoder, uint64_t pc, const struct context *
 void encoder_exception_at_target(struct encoder *encoder, enum exception_type type, uint64_t pc,
 				 const struct context *context)
 {
-	bool shared = encoder->on && !encoder->owes_sync && !encoder->owes_exception_return &&
-		      encoder_has_context(encoder, context) &&
+	bool shared = encoder->on && !encoder->overflowed && !encoder->owes_sync &&
+		      !encoder->owes_exception_return && encoder_has_context(encoder, context) &&
 		      !(encoder->owes_address && encoder->config.return_stack);
 
 	if (shared)
@@ -195,6 +215,8 @@ void encoder_leave(struct encoder *encoder)
 {
 	encoder_settle(encoder);
 	packet_flush_atoms(&encoder->stream);
+	if (encoder->overflowed)
+		encoder_recover(encoder);
 	encoder_drain(encoder);
 	encoder->on = false;
 }

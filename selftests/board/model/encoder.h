@@ -20,11 +20,14 @@ struct encoder_config {
 
 struct encoder {
 	void (*output)(struct encoder *encoder, const uint8_t *data, size_t size);
+	bool (*overflows)(struct encoder *encoder, size_t size);
 	uint64_t (*clock)(struct encoder *encoder);
 	struct encoder_config config;
 	struct packet_stream stream;
 	struct context context;
 	bool on;
+	bool overflowed;
+	unsigned int lost; /* bytes, since it overflowed */
 
 	/* What the last waypoint or exception leaves to be traced once its target is known. */
 	bool owes_address, may_pop, owes_exception_return, owes_timestamp, owes_sync;

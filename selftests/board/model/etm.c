@@ -1,81 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
+#include "cpu.h"
+#include "exec/exec-all.h"
 
 #include "etm.h"
 #include "etm_config.h"
-#include "etm_registers.h"
+#include "fault.h"
 #include "violation.h"
 
-/* A Cortex-A57's ETM, as a Juno board shows it. */
-#define ETM_IDR0 0x28000ea1
-#define ETM_IDR1 0x4100f403
-#define ETM_IDR2 0x00000488
-#define ETM_IDR3 0x0d7b0004
-#define ETM_IDR4 0x11170004
-#define ETM_IDR5 0x28c7081e
-#define ETM_DEVARCH 0x47704a13
-#define ETM_AUTHSTATUS 0xcc
-
-/* ETE has the same resources, with a 32-bit VMID that is CONTEXTIDR_EL2. */
-#define ETE_IDR1 0x4100fff0
-#define ETE_IDR2 0x40001088
-#define ETE_DEVARCH 0x47705a13
-
+/* In TRFCR_EL2 the first two are E0HTRE and E2TRE. */
 #define TRFCR_E0TRE BIT(0)
-#define TRFCR_E1TRE BIT(1)
+#define TRFCR_EXTRE BIT(1)
+#define TRFCR_EL2_CX BIT(3)
+
+/* The registers from here up stay powered with the debug bus. */
+#define ETM_MANAGEMENT CS_ITCTRL
 
 int etm_running_count;
-
-static const struct register_info etm_registers[] = {
-	REGISTER(TRCPRGCTLR, 0),
-	REGISTER(TRCPROCSELR, REG_WHEN_IDLE | REG_MEMORY_ONLY),
-	REGISTER(TRCSTATR, REG_READ_ONLY),
-	REGISTER(TRCCONFIGR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCAUXCTLR, REG_WHEN_IDLE),
-	REGISTER(TRCEVENTCTL0R, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCEVENTCTL1R, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCRSR, REG_WHEN_IDLE | REG_SYSTEM_ONLY),
-	REGISTER(TRCSTALLCTLR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCTSCTLR, REG_WHEN_IDLE),
-	REGISTER(TRCSYNCPR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCCCCTLR, REG_WHEN_IDLE),
-	REGISTER(TRCBBCTLR, REG_WHEN_IDLE),
-	REGISTER(TRCTRACEIDR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCVICTLR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCVIIECTLR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER(TRCVISSCTLR, REG_WHEN_IDLE | REG_REQUIRED),
-	REGISTER_ARRAY("TRCSEQEVRn", TRCSEQEVR0, 3, REG_WHEN_IDLE),
-	REGISTER(TRCSEQRSTEVR, REG_WHEN_IDLE),
-	REGISTER(TRCSEQSTR, REG_WHEN_IDLE),
-	REGISTER(TRCEXTINSELR0, REG_WHEN_IDLE),
-	REGISTER_ARRAY("TRCEXTINSELRn", TRCEXTINSELR1, 3, REG_WHEN_IDLE | REG_SYSTEM_ONLY),
-	REGISTER_ARRAY("TRCCNTRLDVRn", TRCCNTRLDVR0, ETM_COUNTERS, REG_WHEN_IDLE),
-	REGISTER_ARRAY("TRCCNTCTLRn", TRCCNTCTLR0, ETM_COUNTERS, REG_WHEN_IDLE),
-	REGISTER_ARRAY("TRCCNTVRn", TRCCNTVR0, ETM_COUNTERS, REG_WHEN_IDLE),
-	REGISTER_ARRAY("TRCIDRn", TRCIDR8, 6, REG_READ_ONLY),
-	REGISTER(TRCIMSPEC0, REG_WHEN_IDLE),
-	REGISTER_ARRAY("TRCIDRn", TRCIDR0, 8, REG_READ_ONLY),
-	REGISTER_ARRAY("TRCRSCTLRn", TRCRSCTLR2, ETM_RESOURCE_SELECTORS - 2, REG_WHEN_IDLE),
-	REGISTER(TRCSSCCR0, REG_WHEN_IDLE),
-	REGISTER(TRCSSCSR0, REG_WHEN_IDLE),
-	/* Linux writes this before it clears the software lock, and again after. */
-	REGISTER(TRCOSLAR, REG_MEMORY_ONLY | REG_LOCK_QUIET),
-	REGISTER(TRCOSLSR, REG_READ_ONLY),
-	REGISTER(TRCPDCR, REG_MEMORY_ONLY),
-	REGISTER_ARRAY("TRCACVRn", TRCACVR0, ETM_ADDRESS_COMPARATORS, REG_WHEN_IDLE | REG_WIDE),
-	REGISTER_ARRAY("TRCACATRn", TRCACATR0, ETM_ADDRESS_COMPARATORS, REG_WHEN_IDLE | REG_WIDE),
-	REGISTER(TRCCIDCVR0, REG_WHEN_IDLE | REG_WIDE),
-	REGISTER(TRCVMIDCVR0, REG_WHEN_IDLE | REG_WIDE),
-	REGISTER(TRCCIDCCTLR0, REG_WHEN_IDLE),
-	REGISTER(TRCVMIDCCTLR0, REG_WHEN_IDLE),
-	REGISTER_ARRAY("TRCCLAIMSET", CS_CLAIMSET, 1, 0),
-	REGISTER_ARRAY("TRCCLAIMCLR", CS_CLAIMCLR, 1, 0),
-	REGISTER_ARRAY("TRCAUTHSTATUS", CS_AUTHSTATUS, 1, REG_READ_ONLY),
-	REGISTER_ARRAY("TRCDEVARCH", CS_DEVARCH, 1, REG_READ_ONLY),
-	REGISTER_ARRAY("TRCDEVID", CS_DEVID, 1, REG_READ_ONLY),
-	{},
-};
+bool etm_kernel_is_followed;
 
 static struct etm *to_etm(struct component *component)
 {
@@ -97,6 +40,13 @@ static void etm_output(struct encoder *encoder, const uint8_t *data, size_t size
 		component_emit(&etm->component, etm->trace_id, data, size);
 }
 
+static bool etm_overflows(struct encoder *encoder, size_t size)
+{
+	const struct component *etm = &container_of(encoder, struct etm, encoder)->component;
+
+	return fault_strikes(FAULT_OVERFLOW, etm->name, size) && !etm_config_stalls(etm);
+}
+
 /* The generic timer's count. In exact mode QEMU tells the time only to I/O instructions. */
 static uint64_t etm_clock(struct encoder *encoder)
 {
@@ -116,15 +66,37 @@ struct etm *etm_attach(struct component *component, ARMCPU *cpu)
 
 	etm->cpu = cpu;
 	etm->encoder.output = etm_output;
+	etm->encoder.overflows = etm_overflows;
 	etm->encoder.clock = etm_clock;
 	REG(component, CS_DEVAFF0) = cpu->mp_affinity | BIT(31);
+	if (!etm_has_system_registers(component->type) && cpu_isar_feature(aa64_vh, cpu))
+		etm_become_neoverse(component);
 	return etm;
+}
+
+/* Only the units with system registers have FEAT_TRF. Without it nothing prohibits trace. */
+static bool etm_is_allowed(const struct etm *etm, unsigned int el)
+{
+	bool host = el == 2 || etm->cpu->env.cp15.hcr_el2 & HCR_TGE;
+
+	return !etm_has_system_registers(etm->component.type) ||
+	       (host ? etm->trfcr_el2 : etm->trfcr_el1) & (el ? TRFCR_EXTRE : TRFCR_E0TRE);
 }
 
 bool etm_traces_level(const struct etm *etm, unsigned int el)
 {
-	return etm->state == ETM_ENABLED && etm->viewed_levels & BIT(el) &&
-	       etm->trfcr & (el ? TRFCR_E1TRE : TRFCR_E0TRE);
+	return etm->state == ETM_ENABLED && etm->view.levels & BIT(el) && etm_is_allowed(etm, el);
+}
+
+uint32_t etm_vmid(const struct etm *etm)
+{
+	const CPUARMState *env = &etm->cpu->env;
+
+	if (!etm_config_vmid_is_context_id(&etm->component))
+		return extract64(env->cp15.vttbr_el2, 48, 16);
+	if (etm_has_system_registers(etm->component.type) && !(etm->trfcr_el2 & TRFCR_EL2_CX))
+		return 0;
+	return env->cp15.contextidr_el[2];
 }
 
 /* ETE shares the CPU's OS Lock. */
@@ -135,6 +107,15 @@ static bool etm_is_os_locked(const struct etm *etm)
 	return REG(&etm->component, TRCOSLAR) & TRCOSLAR_OSLK;
 }
 
+/* Most runs trace user code alone, and their kernels run at QEMU's full speed. */
+static void etm_follow_kernel(const struct etm *etm)
+{
+	unsigned int el = arm_feature(&etm->cpu->env, ARM_FEATURE_EL2) ? 2 : 1;
+
+	if (etm->view.levels & BIT(el) && !qatomic_xchg(&etm_kernel_is_followed, true))
+		tb_flush(CPU(etm->cpu));
+}
+
 static void etm_enable(struct etm *etm)
 {
 	const struct component *component = &etm->component;
@@ -142,17 +123,17 @@ static void etm_enable(struct etm *etm)
 
 	if (etm->state != ETM_IDLE)
 		violation(component->name, "enabled again before TRCSTATR.IDLE was seen");
-	if (etm_is_os_locked(etm))
-		violation(component->name, "enabled while the OS Lock is set");
 	etm_config_check(component);
 
 	config = etm_config_encoder(component);
 	config.exception_returns = !etm_is_ete(etm);
 	encoder_start(&etm->encoder, &config);
-	etm->viewed_levels = etm_config_viewed_levels(component);
+	etm->view = view_from_registers(component);
 	etm->trace_id = TRCTRACEIDR_TRACEID(REG(component, TRCTRACEIDR));
 	etm->state = ETM_ENABLED;
+	etm->lost_power = false;
 	qatomic_inc(&etm_running_count);
+	etm_follow_kernel(etm);
 }
 
 void etm_finish_stop(struct etm *etm)
@@ -163,8 +144,12 @@ void etm_finish_stop(struct etm *etm)
 	qatomic_dec(&etm_running_count);
 }
 
-static void etm_switch(struct etm *etm, bool enable)
+void etm_update(struct etm *etm)
 {
+	bool enable = REG(&etm->component, TRCPRGCTLR) & TRCPRGCTLR_EN && !etm_is_os_locked(etm);
+
+	if (enable == (etm->state == ETM_ENABLED))
+		return;
 	/* The encoder takes no lock, because only its own CPU's thread runs it. */
 	if (current_cpu != CPU(etm->cpu))
 		violation(etm->component.name, "switching it from another CPU is not modelled");
@@ -177,21 +162,81 @@ static void etm_switch(struct etm *etm, bool enable)
 		etm_finish_stop(etm);
 }
 
-static uint32_t etm_write(struct component *component, unsigned int offset, uint32_t value)
+static bool etm_keeps_power(const struct etm *etm)
+{
+	const struct component *component = &etm->component;
+
+	return !fault_strikes(FAULT_POWER_DOWN, component->name, 1) &&
+	       REG(component, TRCPDCR) & TRCPDCR_PU &&
+	       !(component->quirks & QUIRK_LOSES_CONTEXT_WITH_CPU);
+}
+
+void etm_power_down(struct etm *etm)
+{
+	struct component *component = &etm->component;
+
+	if (etm_keeps_power(etm))
+		return;
+	component_lose_context(component);
+	component->locked = !etm_has_system_registers(component->type);
+	REG(component, TRCOSLAR) = TRCOSLAR_OSLK;
+	etm_update(etm);
+	etm->state = ETM_IDLE;
+	etm->lost_power = true;
+	etm->sticky_power_down = true;
+	etm->trfcr_el1 = 0;
+	etm->trfcr_el2 = 0;
+	if (etm->trbe)
+		trbe_power_down(etm->trbe);
+}
+
+static bool etm_is_powered(const struct etm *etm)
+{
+	return !etm->lost_power || etm->cpu->power_state != PSCI_OFF;
+}
+
+/* On some boards such an access hangs the bus. */
+static void etm_check_power(const struct etm *etm, unsigned int offset)
+{
+	if (!etm_is_powered(etm) && offset < ETM_MANAGEMENT && offset != TRCPDCR &&
+	    offset != TRCPDSR)
+		violation(etm->component.name, "offset %#x accessed while its CPU is off", offset);
+}
+
+uint32_t etm_write(struct component *component, unsigned int offset, uint32_t value)
 {
 	struct etm *etm = to_etm(component);
 
-	if (offset == TRCPRGCTLR && (value ^ REG(component, TRCPRGCTLR)) & TRCPRGCTLR_EN)
-		etm_switch(etm, value & TRCPRGCTLR_EN);
-	if (offset == TRCOSLAR && value & TRCOSLAR_OSLK && etm->state == ETM_ENABLED)
-		violation(component->name, "setting the OS Lock while enabled is not modelled");
+	etm_check_power(etm, offset);
+	if (offset == TRCPDCR && value & TRCPDCR_PU && component->quirks & QUIRK_SKIP_POWER_UP)
+		violation(component->name, "TRCPDCR.PU set in spite of qcom,skip-power-up");
+	/* Only restoring a unit that lost its power does this on purpose. */
+	if (offset == TRCPRGCTLR && value & ~REG(component, TRCPRGCTLR) & TRCPRGCTLR_EN &&
+	    etm_is_os_locked(etm) && !etm->lost_power)
+		violation(component->name, "enabled while the OS Lock is set");
+	if (offset == TRCPRGCTLR || offset == TRCOSLAR) {
+		REG(component, offset) = value;
+		etm_update(etm);
+	}
 	return value;
 }
 
-static uint32_t etm_read(struct component *component, unsigned int offset)
+static uint32_t etm_read_power_status(struct etm *etm)
+{
+	uint32_t status = (etm->sticky_power_down ? TRCPDSR_STICKYPD : 0) |
+			  (etm_is_os_locked(etm) ? TRCPDSR_OSLK : 0);
+
+	if (!etm_is_powered(etm))
+		return status;
+	etm->sticky_power_down = false;
+	return status | TRCPDSR_POWER;
+}
+
+uint32_t etm_read(struct component *component, unsigned int offset)
 {
 	struct etm *etm = to_etm(component);
 
+	etm_check_power(etm, offset);
 	switch (offset) {
 	case TRCSTATR:
 		if (etm->state == ETM_DRAINED)
@@ -201,54 +246,13 @@ static uint32_t etm_read(struct component *component, unsigned int offset)
 		return (etm_is_ete(etm) ? TRCOSLSR_OSLM_PE : TRCOSLSR_OSLM_OWN) |
 		       (etm_is_os_locked(etm) ? TRCOSLSR_OSLK : 0);
 	case TRCPDSR:
-		return TRCPDSR_POWER | (etm_is_os_locked(etm) ? TRCPDSR_OSLK : 0);
+		return etm_read_power_status(etm);
 	default:
 		return REG(component, offset);
 	}
 }
 
-static bool etm_is_idle(const struct component *component)
+bool etm_is_idle(const struct component *component)
 {
 	return container_of(component, struct etm, component)->state == ETM_IDLE;
 }
-
-static void etm_reset(struct component *etm)
-{
-	REG(etm, TRCIDR0) = ETM_IDR0;
-	REG(etm, TRCIDR1) = ETM_IDR1;
-	REG(etm, TRCIDR2) = ETM_IDR2;
-	REG(etm, TRCIDR3) = ETM_IDR3;
-	REG(etm, TRCIDR4) = ETM_IDR4;
-	REG(etm, TRCIDR5) = ETM_IDR5;
-	REG(etm, CS_DEVARCH) = ETM_DEVARCH;
-	REG(etm, CS_AUTHSTATUS) = ETM_AUTHSTATUS;
-	REG(etm, TRCOSLAR) = TRCOSLAR_OSLK;
-	/* Without FEAT_TRF nothing prohibits trace. */
-	to_etm(etm)->trfcr = TRFCR_E0TRE | TRFCR_E1TRE;
-}
-
-static void ete_reset(struct component *ete)
-{
-	etm_reset(ete);
-	REG(ete, TRCIDR1) = ETE_IDR1;
-	REG(ete, TRCIDR2) = ETE_IDR2;
-	REG(ete, CS_DEVARCH) = ETE_DEVARCH;
-	to_etm(ete)->trfcr = 0;
-}
-
-#define ETM_TYPE                                                                                \
-	.size = sizeof(struct etm), .part = 0x95e, .devtype = 0x13, .registers = etm_registers, \
-	.idle_rule = "clear TRCPRGCTLR.EN and wait for TRCSTATR.IDLE", .is_idle = etm_is_idle,  \
-	.read = etm_read, .write = etm_write
-
-const struct component_type etm_type = {
-	ETM_TYPE,
-	.compatible = "arm,coresight-etm4x",
-	.reset = etm_reset,
-};
-
-const struct component_type ete_type = {
-	ETM_TYPE,
-	.compatible = "arm,embedded-trace-extension",
-	.reset = ete_reset,
-};

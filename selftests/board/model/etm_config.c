@@ -22,6 +22,8 @@ static void check_initialized(const struct component *etm)
 	for (const struct register_info *info = etm->type->registers; info->name; info++)
 		if (info->flags & REG_REQUIRED)
 			component_require(etm, info->offset);
+	if (REG(etm, TRCIDR3) & TRCIDR3_STALLCTL)
+		component_require(etm, TRCSTALLCTLR);
 	if (config & TRCCONFIGR_TS)
 		component_require(etm, TRCTSCTLR);
 	if (config & TRCCONFIGR_CCI)
@@ -49,10 +51,10 @@ static void check_values(const struct component *etm)
 
 static void check_modelled(const struct component *etm)
 {
-	if (REG(etm, TRCVIIECTLR) || REG(etm, TRCVISSCTLR) ||
-	    EVENT(REG(etm, TRCVICTLR)) > EVENT_TRUE ||
+	if (REG(etm, TRCVISSCTLR) || EVENT(REG(etm, TRCVICTLR)) > EVENT_TRUE ||
 	    (REG(etm, TRCCONFIGR) & TRCCONFIGR_BB && REG(etm, TRCBBCTLR)))
-		violation(etm->name, "filtering by address or by event is not modelled");
+		violation(etm->name,
+			  "start/stop points, events and broadcast ranges are not modelled");
 	if (REG(etm, TRCEVENTCTL0R))
 		violation(etm->name, "event tracing is not modelled");
 }
@@ -99,11 +101,20 @@ struct encoder_config etm_config_encoder(const struct component *etm)
 	};
 }
 
-unsigned int etm_config_viewed_levels(const struct component *etm)
+/* Whether the CPU waits for a filling FIFO. Level 0 is "no invasion". */
+bool etm_config_stalls(const struct component *etm)
 {
-	uint32_t control = REG(etm, TRCVICTLR);
+	uint32_t control = REG(etm, TRCSTALLCTLR);
 
-	if (EVENT(control) == EVENT_FALSE || !(control & TRCVICTLR_SSSTATUS))
-		return 0;
-	return ~TRCVICTLR_EXLEVEL_NS(control);
+	return REG(etm, TRCIDR3) & TRCIDR3_SYSSTALL && control & TRCSTALLCTLR_ISTALL &&
+	       TRCSTALLCTLR_LEVEL(control);
+}
+
+/* Whether the VMID is CONTEXTIDR_EL2, and not the one in VTTBR_EL2. */
+bool etm_config_vmid_is_context_id(const struct component *etm)
+{
+	unsigned int option = TRCIDR2_VMIDOPT(REG(etm, TRCIDR2));
+
+	return option == VMIDOPT_ALWAYS ||
+	       (option == VMIDOPT_SELECTABLE && REG(etm, TRCCONFIGR) & TRCCONFIGR_VMIDOPT);
 }

@@ -8,6 +8,7 @@
 
 void etm_config_check(const struct component *etm);
 struct encoder_config etm_config_encoder(const struct component *etm);
-unsigned int etm_config_viewed_levels(const struct component *etm);
+bool etm_config_stalls(const struct component *etm);
+bool etm_config_vmid_is_context_id(const struct component *etm);
 
 #endif

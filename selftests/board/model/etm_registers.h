@@ -62,21 +62,34 @@
 #define TRCCONFIGR_RS BIT(12)
 #define TRCCONFIGR_VMIDOPT BIT(15)
 #define TRCCONFIGR_RES1 BIT(0)
+#define TRCSTALLCTLR_LEVEL(value) extract32(value, 2, 2) /* the two bits that are implemented */
+#define TRCSTALLCTLR_ISTALL BIT(8)
 #define TRCSYNCPR_PERIOD(value) extract32(value, 0, 5)
 #define TRCCCCTLR_THRESHOLD(value) extract32(value, 0, 12)
 #define TRCTRACEIDR_TRACEID(value) extract32(value, 0, 7)
 #define TRCVICTLR_SSSTATUS BIT(9)
 #define TRCVICTLR_EXLEVEL_NS(value) extract32(value, 20, 3)
+#define TRCVIIECTLR_INCLUDE(value) extract32(value, 0, 8)
+#define TRCVIIECTLR_EXCLUDE(value) extract32(value, 16, 8)
+#define TRCACATR_EXLEVEL MAKE_64BIT_MASK(8, 8)
+#define TRCACATR_EXLEVEL_NS(value) extract64(value, 12, 3)
 #define TRCIDR2_CIDSIZE(value) extract32(value, 5, 5)
 #define TRCIDR2_VMIDSIZE(value) extract32(value, 10, 5)
+#define TRCIDR2_VMIDOPT(value) extract32(value, 29, 2)
+#define VMIDOPT_SELECTABLE 1
+#define VMIDOPT_ALWAYS 2
 #define TRCIDR3_CCITMIN(value) extract32(value, 0, 12)
+#define TRCIDR3_STALLCTL BIT(26)
+#define TRCIDR3_SYSSTALL BIT(27)
 #define TRCRSCTLR_GROUP(value) extract32(value, 16, 4)
 #define TRCRSCTLR_GROUP_COUNTERS 2
 #define TRCOSLAR_OSLK BIT(0)
 #define TRCOSLSR_OSLK BIT(1)
 #define TRCOSLSR_OSLM_OWN BIT(3)
 #define TRCOSLSR_OSLM_PE BIT(4)
+#define TRCPDCR_PU BIT(3)
 #define TRCPDSR_POWER BIT(0)
+#define TRCPDSR_STICKYPD BIT(1)
 #define TRCPDSR_OSLK BIT(5)
 
 /* An event field names a resource selector, of which the first two are constant. */
@@ -85,7 +98,8 @@
 #define EVENT_TRUE 1
 
 /* What TRCIDR4 and TRCIDR5 announce. */
-#define ETM_ADDRESS_COMPARATORS 8
+#define ETM_ADDRESS_PAIRS 4
+#define ETM_ADDRESS_COMPARATORS (2 * ETM_ADDRESS_PAIRS)
 #define ETM_COUNTERS 2
 #define ETM_RESOURCE_SELECTORS 16
 

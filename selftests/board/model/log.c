@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/osdep.h"
 #include "qemu/error-report.h"
+#include "qemu/lockable.h"
 #include "qemu/units.h"
 
 #include "log.h"
@@ -18,6 +19,10 @@ struct cpu_log {
 
 static FILE *log_file;
 static struct cpu_log *cpu_logs;
+
+/* Where threads are inferred: the ID that each had when it was last traced. */
+static GHashTable *threads;
+static QemuMutex threads_lock;
 
 static void log_check(bool succeeded)
 {
@@ -46,6 +51,14 @@ static void log_end_run(struct cpu_log *log)
 	log->start = log->end;
 }
 
+static void log_write(const struct log_record *record, const void *data)
+{
+	flockfile(log_file);
+	log_check(fwrite(record, sizeof(*record), 1, log_file) == 1 &&
+		  fwrite(data, 1, record->size, log_file) == record->size);
+	funlockfile(log_file);
+}
+
 static void log_end_record(struct cpu_log *log)
 {
 	struct log_record *record = &log->record;
@@ -53,10 +66,7 @@ static void log_end_record(struct cpu_log *log)
 	if (!record->count)
 		return;
 	log_end_run(log);
-	flockfile(log_file);
-	log_check(fwrite(record, sizeof(*record), 1, log_file) == 1 &&
-		  fwrite(log->runs, 1, record->size, log_file) == record->size);
-	funlockfile(log_file);
+	log_write(record, log->runs);
 	record->count = 0;
 }
 
@@ -71,12 +81,23 @@ static void log_close(void)
 	log_check(fclose(log_file) == 0);
 }
 
-void log_open(const char *path, unsigned int nr_cpus)
+void log_open(const char *path, unsigned int nr_cpus, bool infer_threads)
 {
 	log_file = fopen(path, "w");
 	log_check(log_file && fputs(LOG_MAGIC, log_file) != EOF);
 	cpu_logs = g_new0(struct cpu_log, nr_cpus);
+	qemu_mutex_init(&threads_lock);
+	if (infer_threads)
+		threads = g_hash_table_new(NULL, NULL);
 	atexit(log_close);
+}
+
+void log_begin_part(const char *name)
+{
+	struct log_record record = { .kind = LOG_PART, .size = strlen(name) };
+
+	if (log_file)
+		log_write(&record, name);
 }
 
 bool log_is_open(void)
@@ -89,6 +110,34 @@ static struct cpu_log *log_of(CPUARMState *env)
 	return &cpu_logs[env_cpu(env)->cpu_index];
 }
 
+static unsigned int kernel_el(const CPUARMState *env)
+{
+	return env->cp15.hcr_el2 & HCR_E2H ? 2 : 1;
+}
+
+static uint32_t context_id(const CPUARMState *env)
+{
+	return env->cp15.contextidr_el[kernel_el(env)];
+}
+
+/*
+ * If only the tracer writes CONTEXTIDR, it is stale whenever user code runs untraced.
+ * A thread is then known by its kernel stack and its address space's ID.
+ */
+static uint32_t log_thread(CPUARMState *env, enum log_kind kind)
+{
+	unsigned int el = kernel_el(env);
+	void *key = (void *)deposit64(env->cp15.ttbr1_el[el], 0, 48, env->sp_el[el]);
+
+	if (!threads || arm_current_el(env))
+		return context_id(env);
+
+	QEMU_LOCK_GUARD(&threads_lock);
+	if (kind == LOG_TRACED)
+		g_hash_table_insert(threads, key, GUINT_TO_POINTER(context_id(env)));
+	return GPOINTER_TO_UINT(g_hash_table_lookup(threads, key));
+}
+
 static void log_begin_record(CPUARMState *env, enum log_kind kind, uint8_t trace_id, uint64_t pc)
 {
 	struct cpu_log *log = log_of(env);
@@ -96,7 +145,7 @@ static void log_begin_record(CPUARMState *env, enum log_kind kind, uint8_t trace
 	log_end_record(log);
 	log->record = (struct log_record){
 		.address = pc,
-		.context_id = env->cp15.contextidr_el[1],
+		.context_id = log_thread(env, kind),
 		.kind = kind,
 		.cpu = env_cpu(env)->cpu_index,
 		.trace_id = trace_id,
@@ -127,7 +176,7 @@ void log_instruction(CPUARMState *env, uint8_t trace_id, uint64_t pc, uint32_t i
 	if (log_last_was_at(log, pc) && !insn_is_branch(insn))
 		return;
 	if (!record->count || record->kind != LOG_TRACED || record->el != arm_current_el(env) ||
-	    record->context_id != (uint32_t)env->cp15.contextidr_el[1] ||
+	    record->context_id != context_id(env) ||
 	    record->size > sizeof(log->runs) - 2 * RUN_SIZE_MAX)
 		log_begin_record(env, LOG_TRACED, trace_id, pc);
 	if (pc != log->end) {

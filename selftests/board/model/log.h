@@ -8,7 +8,9 @@
 
 #include "cpu.h"
 
-void log_open(const char *path, unsigned int nr_cpus);
+/* infer_threads: the kernel does not keep the thread's ID in CONTEXTIDR. */
+void log_open(const char *path, unsigned int nr_cpus, bool infer_threads);
+void log_begin_part(const char *name);
 bool log_is_open(void);
 void log_instruction(CPUARMState *env, uint8_t trace_id, uint64_t pc, uint32_t insn);
 void log_untraced_block(CPUARMState *env, uint64_t pc);

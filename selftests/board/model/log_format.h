@@ -20,13 +20,14 @@
 enum log_kind {
 	LOG_TRACED,
 	LOG_UNTRACED, /* a stay in user space that the trace unit did not see */
+	LOG_PART,     /* followed by the name of the part that begins here */
 };
 
 struct log_record {
 	uint64_t address;
-	uint64_t count; /* instructions when traced; otherwise translation blocks entered */
-	uint32_t context_id;
-	uint32_t size; /* of the runs that follow */
+	uint64_t count;	     /* instructions when traced; otherwise translation blocks entered */
+	uint32_t context_id; /* CONTEXTIDR_EL1, or CONTEXTIDR_EL2 under VHE */
+	uint32_t size;	     /* of the runs that follow */
 	uint16_t kind;
 	uint16_t cpu;
 	uint16_t trace_id;

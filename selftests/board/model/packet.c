@@ -32,6 +32,7 @@ enum header {
 #define CONTINUATION BIT(7)
 #define ASYNC_ZEROS 10
 #define ASYNC_END 0x80
+#define EXTENSION_OVERFLOW 0x05
 #define PLCTL_INFO BIT(0)
 #define PLCTL_CYCT BIT(3)
 #define INFO_CYCLE_COUNTING BIT(0)
@@ -150,6 +151,16 @@ void packet_sync(struct packet_stream *stream)
 	}
 	memset(stream->addresses, 0, sizeof(stream->addresses));
 	stream->timestamp = 0;
+}
+
+/* It takes the place of all that has not left the FIFO. */
+void packet_overflow(struct packet_stream *stream)
+{
+	stream->size = 0;
+	stream->atoms = 0;
+	stream->nr_atoms = 0;
+	put_header(stream, HEADER_EXTENSION);
+	put_byte(stream, EXTENSION_OVERFLOW);
 }
 
 void packet_trace_on(struct packet_stream *stream)

@@ -45,6 +45,7 @@ struct packet_stream {
 void packet_atom(struct packet_stream *stream, bool executed);
 void packet_flush_atoms(struct packet_stream *stream);
 void packet_sync(struct packet_stream *stream);
+void packet_overflow(struct packet_stream *stream);
 void packet_trace_on(struct packet_stream *stream);
 void packet_address(struct packet_stream *stream, uint64_t address);
 void packet_context(struct packet_stream *stream, const struct context *context);

@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "internals.h"
+#include "exec/exec-all.h"
 #include "exec/helper-proto.h"
 
 #include "hooks.h"
@@ -44,7 +45,7 @@ static struct context pe_context(CPUARMState *env)
 	return (struct context){
 		.el = arm_current_el(env),
 		.context_id = env->cp15.contextidr_el[1],
-		.vmid = env->cp15.contextidr_el[2],
+		.vmid = etm_vmid(pe_etm(env)),
 	};
 }
 
@@ -60,35 +61,42 @@ static void pe_retire_waypoint(struct pe *pe, CPUARMState *env)
 	pe->waypoint_flags = 0;
 }
 
-/* Between ranges: returns whether what comes next is traced. */
-static bool pe_cross_boundary(struct pe *pe, CPUARMState *env)
+static void pe_leave(struct pe *pe, CPUARMState *env)
 {
-	struct etm *etm = pe->etm;
+	if (!pe->etm->encoder.on)
+		return;
+	encoder_leave(&pe->etm->encoder);
+	etm_finish_stop(pe->etm);
+	if (log_is_open())
+		log_flush(env);
+}
+
+/* Between ranges: returns whether the block from first to last is traced. */
+static bool pe_cross_boundary(struct pe *pe, CPUARMState *env, uint64_t first, uint64_t last)
+{
+	unsigned int el = arm_current_el(env);
 
 	pe_retire_waypoint(pe, env);
-	if (is_a64(env) && etm_traces_level(etm, arm_current_el(env)))
+	if (is_a64(env) && etm_traces_level(pe->etm, el) &&
+	    view_has_block(&pe->etm->view, el, first, last))
 		return true;
-	if (etm->encoder.on) {
-		encoder_leave(&etm->encoder);
-		etm_finish_stop(etm);
-		if (log_is_open())
-			log_flush(env);
-	}
+	pe_leave(pe, env);
 	return false;
 }
 
-void HELPER(coresight_block)(CPUARMState *env, uint64_t pc)
+void HELPER(coresight_block)(CPUARMState *env, uint64_t pc, void *block)
 {
+	const TranslationBlock *tb = block;
 	struct pe *pe = pe_of(env);
 
-	if (pe->in_range)
+	if (pe->in_range || !pe->etm)
 		return;
-	if (pe_cross_boundary(pe, env)) {
+	if (pe_cross_boundary(pe, env, pc, pc + tb->size - INSN_SIZE)) {
 		struct context context = pe_context(env);
 
 		encoder_target(&pe->etm->encoder, pc, &context);
 		pe->in_range = true;
-	} else if (arm_current_el(env) == 0 && log_is_open()) {
+	} else if (log_is_open() && arm_current_el(env) == 0 && !etm_traces_level(pe->etm, 0)) {
 		log_untraced_block(env, pc);
 	}
 }
@@ -164,13 +172,14 @@ void coresight_exception(CPUState *cs)
 {
 	CPUARMState *env = cs->env_ptr;
 	enum exception_type type = exception_type(env);
-	struct context context = pe_context(env);
 	struct pe *pe = pe_of(env);
+	struct context context;
 
 	if (log_is_open())
 		log_exception(env, type == EXCEPTION_TRAP);
 	if (!pe->etm)
 		return;
+	context = pe_context(env);
 	/* A waypoint that is UNDEFINED here, such as ERET at EL0, gives no atom. */
 	if (pe->waypoint_flags && type == EXCEPTION_TRAP && env->pc == pe->waypoint_pc) {
 		pe->waypoint_flags = 0;
@@ -178,7 +187,15 @@ void coresight_exception(CPUState *cs)
 	}
 	if (pe->in_range)
 		encoder_exception(&pe->etm->encoder, type, env->pc);
-	else if (pe_cross_boundary(pe, env))
+	else if (pe_cross_boundary(pe, env, env->pc, env->pc))
 		encoder_exception_at_target(&pe->etm->encoder, type, env->pc, &context);
 	pe->in_range = false;
+	if (!qatomic_read(&etm_kernel_is_followed))
+		pe_leave(pe, env);
+}
+
+void pe_enter_firmware(CPUARMState *env)
+{
+	coresight_exception(env_cpu(env));
+	pe_leave(pe_of(env), env);
 }

@@ -9,5 +9,7 @@
 
 void pe_attach(struct etm *etm);
 struct etm *pe_etm(CPUARMState *env);
+/* The CPU calls firmware, which is not traced and will not return to the caller. */
+void pe_enter_firmware(CPUARMState *env);
 
 #endif

@@ -15,6 +15,11 @@ FIELD(WORD, CRM, 0, 4)
 FIELD(WORD, OP2, 4, 3)
 FIELD(WORD, CRN, 7, 3)
 
+#define OP1_EL2 4
+#define OP1_EL12 5
+
+static CPWriteFn *qemu_oslar_write;
+
 static unsigned int trace_offset(const ARMCPRegInfo *info)
 {
 	return (info->crn << R_WORD_CRN_SHIFT | info->opc2 << R_WORD_OP2_SHIFT | info->crm) *
@@ -58,21 +63,30 @@ static void buffer_write(CPUARMState *env, const ARMCPRegInfo *info, uint64_t va
 		encoder_request_sync(&etm->encoder);
 }
 
+/* With VHE, a kernel at EL2 reaches TRFCR_EL2 by TRFCR_EL1's name. */
+static uint64_t *trfcr_of(CPUARMState *env, const ARMCPRegInfo *info)
+{
+	bool redirected = !info->opc1 && arm_current_el(env) == 2 && env->cp15.hcr_el2 & HCR_E2H;
+
+	return redirected || info->opc1 == OP1_EL2 ? &pe_etm(env)->trfcr_el2 :
+						     &pe_etm(env)->trfcr_el1;
+}
+
 static uint64_t trfcr_read(CPUARMState *env, const ARMCPRegInfo *info)
 {
-	return pe_etm(env)->trfcr;
+	return *trfcr_of(env, info);
 }
 
 static void trfcr_write(CPUARMState *env, const ARMCPRegInfo *info, uint64_t value)
 {
-	pe_etm(env)->trfcr = value;
+	*trfcr_of(env, info) = value;
 }
 
 static void sysreg_define(ARMCPU *cpu, ARMCPRegInfo info, bool read_only)
 {
 	info.state = ARM_CP_STATE_AA64;
 	info.type = ARM_CP_NO_RAW | ARM_CP_IO;
-	info.access = read_only ? PL1_R : PL1_RW;
+	info.access = info.opc1 >= OP1_EL2 ? PL2_RW : read_only ? PL1_R : PL1_RW;
 	define_one_arm_cp_reg(cpu, &info);
 }
 
@@ -112,25 +126,52 @@ static void sysreg_define_buffer(ARMCPU *cpu)
 	}
 }
 
-void sysreg_define_all(ARMCPU *cpu)
+static void sysreg_define_trfcr(ARMCPU *cpu, const char *name, unsigned int opc1)
 {
-	static const ARMCPRegInfo trfcr = {
-		.name = "TRFCR_EL1",
+	ARMCPRegInfo info = {
+		.name = name,
 		.opc0 = 3,
+		.opc1 = opc1,
 		.crn = 1,
 		.crm = 2,
 		.opc2 = 1,
 		.readfn = trfcr_read,
 		.writefn = trfcr_write,
 	};
+
+	sysreg_define(cpu, info, false);
+}
+
+void sysreg_define_all(ARMCPU *cpu, const struct component_type *unit)
+{
+	unsigned int absent = REG_MEMORY_ONLY | (unit == &ete_type ? REG_ETM4_ONLY : REG_ETE_ONLY);
 	uint64_t *features = &cpu->isar.id_aa64dfr0;
 
 	*features = FIELD_DP64(*features, ID_AA64DFR0, TRACEVER, 1);
 	*features = FIELD_DP64(*features, ID_AA64DFR0, TRACEFILT, 1);
-	*features = FIELD_DP64(*features, ID_AA64DFR0, TRACEBUFFER, 1);
-	for (const struct register_info *reg = ete_type.registers; reg->name; reg++)
-		for (unsigned int i = 0; i < reg->count && !(reg->flags & REG_MEMORY_ONLY); i++)
+	for (const struct register_info *reg = unit->registers; reg->name; reg++)
+		for (unsigned int i = 0; i < reg->count && !(reg->flags & absent); i++)
 			sysreg_define_trace(cpu, reg, i);
-	sysreg_define_buffer(cpu);
-	sysreg_define(cpu, trfcr, false);
+	sysreg_define_trfcr(cpu, "TRFCR_EL1", 0);
+	sysreg_define_trfcr(cpu, "TRFCR_EL2", OP1_EL2);
+	sysreg_define_trfcr(cpu, "TRFCR_EL12", OP1_EL12);
+	if (unit == &ete_type) {
+		*features = FIELD_DP64(*features, ID_AA64DFR0, TRACEBUFFER, 1);
+		sysreg_define_buffer(cpu);
+	}
+}
+
+static void oslar_write(CPUARMState *env, const ARMCPRegInfo *info, uint64_t value)
+{
+	qemu_oslar_write(env, info, value);
+	etm_update(pe_etm(env));
+}
+
+void sysreg_share_os_lock(ARMCPU *cpu)
+{
+	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 1, 0, 2, 0, 4);
+	ARMCPRegInfo *oslar = (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+
+	qemu_oslar_write = oslar->writefn;
+	oslar->writefn = oslar_write;
 }

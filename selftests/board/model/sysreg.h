@@ -4,7 +4,11 @@
 
 #include "cpu.h"
 
-/* Give a CPU that is not yet realized the system registers of ETE, FEAT_TRF and TRBE. */
-void sysreg_define_all(ARMCPU *cpu);
+#include "component.h"
+
+/* Give a CPU that is not yet realized the registers of its trace unit, FEAT_TRF and any TRBE. */
+void sysreg_define_all(ARMCPU *cpu, const struct component_type *unit);
+/* Let a realized CPU's OS Lock stop and start its ETE. */
+void sysreg_share_os_lock(ARMCPU *cpu);
 
 #endif

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The SoC-400 Trace Memory Controller, as an ETF (own SRAM) and as an ETR (system memory). */
+/* The SoC-400 Trace Memory Controller, as an ETB or ETF (own SRAM) and an ETR (system memory). */
 #include "qemu/osdep.h"
 #include "qemu/units.h"
 #include "exec/address-spaces.h"
 
-#include "component.h"
+#include "flush.h"
 #include "formatter.h"
+#include "late_timer.h"
 #include "violation.h"
 
 #define RSZ 0x004
@@ -23,24 +24,19 @@
 #define AXICTL 0x110
 #define DBALO 0x118
 #define DBAHI 0x11c
-#define FFSR 0x300
-#define FFCR 0x304
 #define PSCR 0x308
 
 #define STS_FULL BIT(0)
 #define STS_TMCREADY BIT(2)
 #define STS_FTEMPTY BIT(3)
 #define STS_EMPTY BIT(4)
+#define STS_MEMERR BIT(5)
 #define RRD_EMPTY 0xffffffff
 #define CTL_TRACECAPTEN BIT(0)
 #define MODE_CIRCULAR_BUFFER 0
 #define MODE_HARDWARE_FIFO 2
 #define AXICTL_SCATTERGATHERMODE BIT(7)
-#define FFSR_FTSTOPPED BIT(1)
-#define FFCR_ENFT BIT(0)
-#define FFCR_ENTI BIT(1)
-#define FFCR_FLUSHMAN BIT(6)
-#define FFCR_STOPONFL BIT(12)
+#define DEVID_CONFIGTYPE_ETB (0 << 6)
 #define DEVID_CONFIGTYPE_ETR (1 << 6)
 #define DEVID_CONFIGTYPE_ETF (2 << 6)
 #define DEVID_MEMWIDTH_64 (3 << 8)
@@ -66,12 +62,13 @@ enum tmc_state {
 struct tmc {
 	struct component component;
 	struct formatter formatter;
+	struct flush flush;
 	enum tmc_state state;
 	uint8_t *sram; /* NULL in an ETR */
 	uint64_t base, size;
 	uint64_t read, write; /* addresses from base to base + size */
 	uint64_t level;	      /* bytes not yet read */
-	bool full;
+	bool full, memory_error;
 };
 
 #define TMC_REGISTERS                                                                            \
@@ -111,6 +108,14 @@ static void tmc_store_frame(struct formatter *formatter, const uint8_t *frame)
 {
 	struct tmc *tmc = container_of(formatter, struct tmc, formatter);
 
+	if (!tmc->sram && !tmc->memory_error &&
+	    fault_strikes(FAULT_MEMORY_ERROR, tmc->component.name, FRAME_SIZE)) {
+		tmc->memory_error = true;
+		tmc->flush.pending = false;
+		tmc->state = TMC_STOPPING;
+	}
+	if (tmc->memory_error)
+		return;
 	if (tmc->sram)
 		memcpy(tmc->sram + tmc->write, frame, FRAME_SIZE);
 	else
@@ -121,6 +126,7 @@ static void tmc_store_frame(struct formatter *formatter, const uint8_t *frame)
 		tmc->full = true;
 		tmc->read = tmc->write;
 	}
+	late_timer_note_write(tmc->component.name, FRAME_SIZE, tmc->write == tmc->base);
 }
 
 static void tmc_receive(struct component *component, unsigned int port, uint8_t id,
@@ -173,7 +179,8 @@ static void tmc_enable(struct tmc *tmc)
 	if (tmc->state != TMC_DISABLED)
 		violation(component->name, "enabled again before STS.TMCReady was seen");
 	component_require(component, MODE);
-	if (mode != MODE_CIRCULAR_BUFFER && !(mode == MODE_HARDWARE_FIFO && tmc->sram))
+	if (mode != MODE_CIRCULAR_BUFFER &&
+	    !(mode == MODE_HARDWARE_FIFO && component->type == &etf_type))
 		violation(component->name, "mode %u is reserved or not modelled", mode);
 	if (!(REG(component, FFCR) & (FFCR_ENFT | FFCR_ENTI)))
 		violation(component->name, "enabled without the formatter, which is not modelled");
@@ -184,6 +191,7 @@ static void tmc_enable(struct tmc *tmc)
 	tmc->write = tmc->base;
 	tmc->level = 0;
 	tmc->full = false;
+	tmc->memory_error = false;
 	formatter_reset(&tmc->formatter);
 	tmc->state = TMC_RUNNING;
 }
@@ -192,6 +200,16 @@ static void tmc_enable(struct tmc *tmc)
 static void tmc_disable(struct tmc *tmc)
 {
 	tmc->state = tmc->state == TMC_STOPPED ? TMC_DISABLED : TMC_DISABLING;
+	tmc->flush.pending = false;
+}
+
+static void tmc_follow_flush(struct tmc *tmc, uint32_t ffcr)
+{
+	if (!flush_ends(&tmc->flush))
+		return;
+	formatter_pad(&tmc->formatter);
+	if (ffcr & FFCR_STOPONFL)
+		tmc->state = TMC_STOPPING;
 }
 
 static void tmc_write_ffcr(struct tmc *tmc, uint32_t value)
@@ -200,11 +218,9 @@ static void tmc_write_ffcr(struct tmc *tmc, uint32_t value)
 		return;
 	if ((value ^ REG(&tmc->component, FFCR)) & (FFCR_ENFT | FFCR_ENTI))
 		violation(tmc->component.name, "FFCR changes the formatting while enabled");
-	if (!(value & FFCR_FLUSHMAN))
-		return;
-	formatter_pad(&tmc->formatter);
-	if (value & FFCR_STOPONFL)
-		tmc->state = TMC_STOPPING;
+	if (value & FFCR_FLUSHMAN)
+		flush_begin(&tmc->flush, &tmc->component);
+	tmc_follow_flush(tmc, value);
 }
 
 static bool tmc_is_ready(const struct tmc *tmc)
@@ -259,9 +275,10 @@ static uint32_t tmc_read_status(struct tmc *tmc)
 {
 	if (tmc->state == TMC_STOPPING)
 		tmc->state = TMC_STOPPED;
-	if (tmc->state == TMC_DISABLING)
+	if (tmc->state == TMC_DISABLING && !flush_is_stuck(&tmc->flush))
 		tmc->state = TMC_DISABLED;
 	return (tmc->full ? STS_FULL : 0) | (tmc->level ? 0 : STS_EMPTY) |
+	       (tmc->memory_error ? STS_MEMERR : 0) |
 	       (tmc_is_ready(tmc) ? STS_TMCREADY | STS_FTEMPTY : 0);
 }
 
@@ -285,6 +302,7 @@ static uint32_t tmc_read(struct component *component, unsigned int offset)
 {
 	struct tmc *tmc = to_tmc(component);
 
+	tmc_follow_flush(tmc, REG(component, FFCR));
 	switch (offset) {
 	case STS:
 		return tmc_read_status(tmc);
@@ -299,8 +317,11 @@ static uint32_t tmc_read(struct component *component, unsigned int offset)
 		return extract64(tmc->write, offset == RWPHI ? 32 : 0, 32);
 	case CBUFLEVEL:
 		return tmc->level / sizeof(uint32_t);
+	case FFCR:
+		return REG(component, FFCR) | (tmc->flush.pending ? FFCR_FLUSHMAN : 0);
 	case FFSR:
-		return tmc->state == TMC_RUNNING ? 0 : FFSR_FTSTOPPED;
+		return (tmc->state == TMC_RUNNING ? 0 : FFSR_FTSTOPPED) |
+		       (tmc->flush.pending ? FFSR_FLINPROG : 0);
 	default:
 		return REG(component, offset);
 	}
@@ -322,6 +343,12 @@ static void etf_reset(struct component *etf)
 	REG(etf, CS_DEVID) = DEVID_CONFIGTYPE_ETF | DEVID_MEMWIDTH_64;
 }
 
+static void tmc_etb_reset(struct component *etb)
+{
+	etf_reset(etb);
+	REG(etb, CS_DEVID) = DEVID_CONFIGTYPE_ETB | DEVID_MEMWIDTH_64;
+}
+
 static void etr_reset(struct component *etr)
 {
 	to_tmc(etr)->formatter.output = tmc_store_frame;
@@ -335,16 +362,28 @@ static void etr_reset(struct component *etr)
 	.idle_rule = "clear CTL.TraceCaptEn and wait for STS.TMCReady", .is_idle = tmc_is_idle, \
 	.read = tmc_read, .write = tmc_write, .receive = tmc_receive
 
+#define TMC_FAULTS (FLUSH_FAULTS | BIT(FAULT_LATE_TIMER))
+
+const struct component_type tmc_etb_type = {
+	TMC_TYPE,
+	.devtype = DEVTYPE_BUFFER,
+	.faults = TMC_FAULTS,
+	.registers = etf_registers,
+	.reset = tmc_etb_reset,
+};
+
 const struct component_type etf_type = {
 	TMC_TYPE,
-	.devtype = 0x32,
+	.devtype = DEVTYPE_FIFO,
+	.faults = TMC_FAULTS,
 	.registers = etf_registers,
 	.reset = etf_reset,
 };
 
 const struct component_type etr_type = {
 	TMC_TYPE,
-	.devtype = 0x21,
+	.devtype = DEVTYPE_BUFFER,
+	.faults = TMC_FAULTS | BIT(FAULT_MEMORY_ERROR),
 	.registers = etr_registers,
 	.reset = etr_reset,
 };

@@ -1,47 +1,130 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The real boards' graphs are those of Linux's device trees, at addresses that QEMU has free. */
 #include "qemu/osdep.h"
 
 #include "etm.h"
 #include "topology.h"
 
-#define ETM(n)                                                                                     \
-	{                                                                                          \
-		.name = "etm" #n, .type = &etm_type, .base = 0x0b100000 + (n)*0x10000, .cpu = (n), \
-		.outputs = { { "funnel", (n) } },                                                  \
-	}
-#define ETE(n)                                                  \
-	{                                                       \
-		.name = "ete" #n, .type = &ete_type, .cpu = (n) \
-	}
+/* clang-format off */
+#define SLOT(n) (0x0b000000 + (n) * 0x10000)
+#define UNIT(n, kind, funnel, port, how) \
+	{ "etm" #n, &(kind), SLOT(0x10 + (n)), { { (funnel), (port) } }, (n), (how) }
+#define EIGHT(unit) unit(0), unit(1), unit(2), unit(3), unit(4), unit(5), unit(6), unit(7)
+
+#define ETM(n) UNIT(n, etm_type, "funnel", n, 0)
+#define ETE(n) { "ete" #n, &ete_type, .cpu = (n) }
+#define SYSREG_ETM(n) { "etm" #n, &sysreg_etm_type, 0, { { "funnel", (n) } }, (n) }
+#define SC7180_ETM(n) \
+	UNIT(n, etm_type, "funnel0", n, QUIRK_LOSES_CONTEXT_WITH_CPU | QUIRK_SKIP_POWER_UP)
 
 /* As on Juno, the ETR is on the replicator's second output. */
-static const struct topology_device etm_devices[] = {
-	ETM(0),
-	ETM(1),
-	ETM(2),
-	ETM(3),
-	ETM(4),
-	ETM(5),
-	ETM(6),
-	ETM(7),
-	{ "funnel", &funnel_type, 0x0b000000, .outputs = { { "etf", 0 } } },
-	{ "etf", &etf_type, 0x0b010000, .outputs = { { "replicator", 0 } } },
-	{ "replicator", &replicator_type, 0x0b020000, .outputs = { [1] = { "etr", 0 } } },
-	{ "etr", &etr_type, 0x0b030000, .outputs = {} },
+#define FUNNEL_TO_ETR \
+	{ "funnel",	&funnel_type,		SLOT(0), { { "etf" } } }, \
+	{ "etf",	&etf_type,		SLOT(1), { { "replicator" } } }, \
+	{ "replicator",	&replicator_type,	SLOT(2), { {}, { "etr" } } }, \
+	{ "etr",	&etr_type,		SLOT(3) }
+
+#define FUNNEL_TO(sink, kind) \
+	{ "funnel",	&funnel_type,		SLOT(0), { { (sink) } } }, \
+	{ (sink),	&(kind),		SLOT(1) }
+
+static const struct topology_device etm[] = { EIGHT(ETM), FUNNEL_TO_ETR, {} };
+static const struct topology_device sysreg[] = { EIGHT(SYSREG_ETM), FUNNEL_TO_ETR, {} };
+static const struct topology_device ete[] = { EIGHT(ETE), {} };
+static const struct topology_device etf[] = { EIGHT(ETM), FUNNEL_TO("etf", etf_type), {} };
+static const struct topology_device tmc_etb[] = { EIGHT(ETM), FUNNEL_TO("etb", tmc_etb_type), {} };
+static const struct topology_device etb[] = { EIGHT(ETM), FUNNEL_TO("etb", etb_type), {} };
+static const struct topology_device none[] = { {} };
+
+static const struct topology_device juno[] = {
+	UNIT(0, etm_type, "funnel0", 0, 0),
+	UNIT(1, etm_type, "funnel0", 1, 0),
+	UNIT(2, a53_etm_type, "funnel1", 0, 0),
+	UNIT(3, a53_etm_type, "funnel1", 1, 0),
+	UNIT(4, a53_etm_type, "funnel1", 2, 0),
+	UNIT(5, a53_etm_type, "funnel1", 3, 0),
+	{ "funnel0",	&funnel_type,		SLOT(0), { { "funnel2", 0 } } },
+	{ "funnel1",	&funnel_type,		SLOT(5), { { "funnel2", 1 } } },
+	{ "funnel2",	&funnel_type,		SLOT(6), { { "etf0" } } },
+	{ "etf0",	&etf_type,		SLOT(1), { { "funnel4", 0 } } },
+	{ "stm",	&stm_type,		SLOT(7), { { "funnel3", 0 } } },
+	{ "funnel3",	&funnel_type,		SLOT(8), { { "etf1" } } },
+	{ "etf1",	&etf_type,		SLOT(9), { { "funnel4", 1 } } },
+	{ "funnel4",	&funnel_type,		SLOT(10), { { "replicator" } } },
+	{ "replicator",	&replicator_type,	SLOT(2), { { "tpiu" }, { "etr" } } },
+	{ "etr",	&etr_type,		SLOT(3) },
+	{ "tpiu",	&tpiu_type,		SLOT(4) },
 	{},
 };
 
-static const struct topology_device ete_devices[] = {
-	ETE(0), ETE(1), ETE(2), ETE(3), ETE(4), ETE(5), ETE(6), ETE(7), {},
+static const struct topology_device db410c[] = {
+	UNIT(0, a53_etm_type, "funnel1", 0, QUIRK_LOSES_CONTEXT_WITH_CPU),
+	UNIT(1, a53_etm_type, "funnel1", 1, QUIRK_LOSES_CONTEXT_WITH_CPU),
+	UNIT(2, a53_etm_type, "funnel1", 2, QUIRK_LOSES_CONTEXT_WITH_CPU),
+	UNIT(3, a53_etm_type, "funnel1", 3, QUIRK_LOSES_CONTEXT_WITH_CPU),
+	{ "funnel0",	&funnel_type,		SLOT(0), { { "etf" } } },
+	{ "funnel1",	&funnel_type,		SLOT(5), { { "funnel0", 4 } } },
+	{ "stm",	&stm_type,		SLOT(7), { { "funnel0", 7 } } },
+	{ "etf",	&etf_type,		SLOT(1), { { "replicator" } } },
+	{ "replicator",	&replicator_type,	SLOT(2), { { "etr" }, { "tpiu" } } },
+	{ "etr",	&etr_type,		SLOT(3) },
+	{ "tpiu",	&tpiu_type,		SLOT(4) },
+	{},
 };
 
-static const struct topology_device no_devices[] = { {} };
+static const struct topology_device hikey960[] = {
+	UNIT(0, a53_etm_type, "funnel0", 0, 0),
+	UNIT(1, a53_etm_type, "funnel0", 1, 0),
+	UNIT(2, a53_etm_type, "funnel0", 2, 0),
+	UNIT(3, a53_etm_type, "funnel0", 3, 0),
+	UNIT(4, etm_type, "funnel1", 0, 0),
+	UNIT(5, etm_type, "funnel1", 1, 0),
+	UNIT(6, etm_type, "funnel1", 2, 0),
+	UNIT(7, etm_type, "funnel1", 3, 0),
+	{ "funnel0",	&funnel_type,		SLOT(0), { { "etf0" } } },
+	{ "etf0",	&etf_type,		SLOT(1), { { "funnel2", 0 } } },
+	{ "funnel1",	&funnel_type,		SLOT(5), { { "etf1" } } },
+	{ "etf1",	&etf_type,		SLOT(6), { { "funnel2", 1 } } },
+	{ "funnel2",	&static_funnel_type,	0,	 { { "funnel3", 0 } } },
+	{ "funnel3",	&funnel_type,		SLOT(7), { { "etf2" } } },
+	{ "etf2",	&etf_type,		SLOT(8), { { "replicator" } } },
+	{ "replicator",	&static_replicator_type, 0,	 { { "etr" }, { "tpiu" } } },
+	{ "etr",	&etr_type,		SLOT(3) },
+	{ "tpiu",	&tpiu_type,		SLOT(4) },
+	{},
+};
+
+static const struct topology_device sc7180[] = {
+	EIGHT(SC7180_ETM),
+	{ "funnel0",	&funnel_type,		SLOT(0), { { "funnel1", 0 } } },
+	{ "funnel1",	&funnel_type,		SLOT(5), { { "funnel2", 4 } } },
+	{ "funnel2",	&funnel_type,		SLOT(6), { { "funnel4", 1 } } },
+	{ "stm",	&stm_type,		SLOT(7), { { "funnel3", 7 } } },
+	{ "funnel3",	&funnel_type,		SLOT(8), { { "funnel4", 0 } } },
+	{ "funnel4",	&funnel_type,		SLOT(9), { { "funnel5", 7 } } },
+	{ "funnel5",	&funnel_type,		SLOT(10), { { "etf" } } },
+	{ "etf",	&etf_type,		SLOT(1), { { "replicator0" } } },
+	{ "replicator0", &replicator_type,	SLOT(2), { { "replicator1" } },
+	  .quirks = QUIRK_REPLICATOR_LOSES_CONTEXT },
+	{ "replicator1", &replicator_type,	SLOT(11), { { "etr" } } },
+	{ "etr",	&etr_type,		SLOT(3) },
+	{},
+};
 
 static const struct topology topologies[] = {
-	{ .name = "etm", .devices = etm_devices },
-	{ .name = "ete", .devices = ete_devices, .has_trbe = true },
-	{ .name = "none", .devices = no_devices },
+	{ .name = "etm", .devices = etm },
+	{ .name = "ete", .devices = ete },
+	{ .name = "sysreg", .devices = sysreg },
+	{ .name = "etf", .devices = etf },
+	{ .name = "tmc-etb", .devices = tmc_etb },
+	{ .name = "etb", .devices = etb },
+	{ .name = "juno", .devices = juno },
+	{ .name = "db410c", .devices = db410c, .has_atclk = true },
+	{ .name = "hikey960", .devices = hikey960 },
+	{ .name = "sc7180", .devices = sc7180 },
+	{ .name = "none", .devices = none },
 };
+/* clang-format on */
 
 const struct topology *topology_find(const char *name)
 {
@@ -49,4 +132,19 @@ const struct topology *topology_find(const char *name)
 		if (!strcmp(topologies[i].name, name))
 			return &topologies[i];
 	return NULL;
+}
+
+/* The trace units come first. */
+const struct component_type *topology_unit_type(const struct topology *topology)
+{
+	return topology->devices[0].type;
+}
+
+unsigned int topology_count_units(const struct topology *topology)
+{
+	unsigned int count = 0;
+
+	for (const struct topology_device *device = topology->devices; device->name; device++)
+		count += device->type->devtype == DEVTYPE_CPU_SOURCE;
+	return count;
 }

@@ -13,17 +13,21 @@ struct topology_output {
 struct topology_device {
 	const char *name;
 	const struct component_type *type;
-	hwaddr base;	  /* 0 for a device with system registers only */
-	unsigned int cpu; /* of a trace unit, which is left out when the board has fewer */
+	hwaddr base; /* 0 for a device with no memory-mapped registers */
 	struct topology_output outputs[COMPONENT_OUTPUTS];
+	unsigned int cpu; /* of a trace unit, which is left out when the board has fewer */
+	unsigned int quirks;
 };
 
 struct topology {
 	const char *name;
 	const struct topology_device *devices; /* ends with an empty entry */
-	bool has_trbe;			       /* and with it, trace system registers */
+	bool has_atclk;
 };
 
 const struct topology *topology_find(const char *name);
+/* The type of the board's trace units; NULL if it has none. */
+const struct component_type *topology_unit_type(const struct topology *topology);
+unsigned int topology_count_units(const struct topology *topology);
 
 #endif

@@ -14,6 +14,9 @@
 #include "log.h"
 #include "waypoint.h"
 
+#define INSN_YIELD 0xd503203f
+#define INSN_WFE 0xd503205f
+
 /* Translated code may run at several virtual addresses, so the PC is not a constant. */
 static TCGv_i64 gen_current_pc(const DisasContext *dc, TCGv_i64 cpu_pc)
 {
@@ -40,6 +43,11 @@ void coresight_translate(DisasContext *dc, TCGv_i64 cpu_pc)
 	TCGLabel *skip;
 	TCGv_i64 pc;
 
+	if ((dc->insn == INSN_YIELD || dc->insn == INSN_WFE) &&
+	    tb_cflags(dc->base.tb) & CF_PARALLEL)
+		gen_helper_coresight_spin();
+	if (dc->current_el && !qatomic_read(&etm_kernel_is_followed))
+		return;
 	if (!first && !flags && !log_is_open())
 		return;
 
@@ -49,7 +57,7 @@ void coresight_translate(DisasContext *dc, TCGv_i64 cpu_pc)
 		gen_skip_unless_running(skip);
 	pc = gen_current_pc(dc, cpu_pc);
 	if (first)
-		gen_helper_coresight_block(cpu_env, pc);
+		gen_helper_coresight_block(cpu_env, pc, tcg_constant_ptr(dc->base.tb));
 	if (log_is_open())
 		gen_helper_coresight_instruction(cpu_env, pc, tcg_constant_i32(dc->insn));
 	if (flags)

@@ -5,6 +5,8 @@
 #include "internals.h"
 #include "hw/irq.h"
 
+#include "fault.h"
+#include "late_timer.h"
 #include "trbe.h"
 #include "violation.h"
 
@@ -16,10 +18,13 @@
 #define TRBSR_MSS MAKE_64BIT_MASK(0, 16)
 #define TRBSR_BSC_FILLED 1
 #define TRBSR_S BIT_ULL(17)
+#define TRBSR_EA BIT_ULL(18)
 #define TRBSR_WRAP BIT_ULL(20)
 #define TRBSR_IRQ BIT_ULL(22)
 #define TRBSR_EC MAKE_64BIT_MASK(26, 6)
 #define TRBSR_EC_STAGE1_ABORT (0x24ULL << 26)
+#define TRBSR_FSC_EXTERNAL_ABORT 0x10
+#define MDCR_EL2_E2TB MAKE_64BIT_MASK(24, 2)
 #define TRBIDR_F BIT_ULL(5)
 
 #define TRBE_ALIGN_BITS 6
@@ -29,9 +34,12 @@ struct trbe *trbe_new(ARMCPU *cpu, qemu_irq irq)
 {
 	struct trbe *trbe = g_new0(struct trbe, 1);
 
+	trbe->name = g_strdup_printf("trbe%d", CPU(cpu)->cpu_index);
 	trbe->cpu = cpu;
 	trbe->irq = irq;
 	trbe->registers[TRBIDR] = TRBIDR_F | TRBE_ALIGN_BITS;
+	fault_offer(FAULT_MEMORY_ERROR, trbe->name);
+	fault_offer(FAULT_LATE_TIMER, trbe->name);
 	return trbe;
 }
 
@@ -98,6 +106,12 @@ void trbe_write(struct trbe *trbe, enum trbe_register reg, uint64_t value)
 		trbe_check_pointer(trbe);
 }
 
+void trbe_power_down(struct trbe *trbe)
+{
+	memset(trbe->registers, 0, TRBIDR * sizeof(trbe->registers[0]));
+	trbe_set_status(trbe, 0);
+}
+
 static void trbe_wrap(struct trbe *trbe)
 {
 	unsigned int mode = TRBLIMITR_FM(trbe->registers[TRBLIMITR]);
@@ -110,6 +124,14 @@ static void trbe_wrap(struct trbe *trbe)
 		trbe_set_status(trbe, trbe->registers[TRBSR] | TRBSR_IRQ);
 }
 
+/* MDCR_EL2.E2TB says which exception level owns the buffer. */
+static ARMMMUIdx trbe_regime(CPUARMState *env)
+{
+	if (!arm_feature(env, ARM_FEATURE_EL2) || env->cp15.mdcr_el2 & MDCR_EL2_E2TB)
+		return ARMMMUIdx_E10_1;
+	return env->cp15.hcr_el2 & HCR_E2H ? ARMMMUIdx_E20_2 : ARMMMUIdx_E2;
+}
+
 /* Uses the page tables of the moment, so KPTI breaks it here as it does on silicon. */
 static void trbe_store(struct trbe *trbe, const uint8_t *data, size_t size)
 {
@@ -117,13 +139,18 @@ static void trbe_store(struct trbe *trbe, const uint8_t *data, size_t size)
 	ARMMMUFaultInfo fault = {};
 
 	if (!(trbe->registers[TRBLIMITR] & TRBLIMITR_NVM) &&
-	    get_phys_addr(&trbe->cpu->env, trbe->registers[TRBPTR], MMU_DATA_STORE, ARMMMUIdx_E10_1,
-			  &result, &fault)) {
+	    get_phys_addr(&trbe->cpu->env, trbe->registers[TRBPTR], MMU_DATA_STORE,
+			  trbe_regime(&trbe->cpu->env), &result, &fault)) {
 		trbe_stop(trbe, TRBSR_EC_STAGE1_ABORT | arm_fi_to_lfsc(&fault));
+		return;
+	}
+	if (fault_strikes(FAULT_MEMORY_ERROR, trbe->name, size)) {
+		trbe_stop(trbe, TRBSR_EA | TRBSR_EC_STAGE1_ABORT | TRBSR_FSC_EXTERNAL_ABORT);
 		return;
 	}
 	cpu_physical_memory_write(result.f.phys_addr, data, size);
 	trbe->registers[TRBPTR] += size;
+	late_timer_note_write(trbe->name, size, trbe->registers[TRBPTR] == trbe_limit(trbe));
 	if (trbe->registers[TRBPTR] == trbe_limit(trbe))
 		trbe_wrap(trbe);
 }

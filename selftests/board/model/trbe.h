@@ -18,6 +18,7 @@ enum trbe_register {
 };
 
 struct trbe {
+	char *name;
 	ARMCPU *cpu;
 	qemu_irq irq;
 	uint64_t registers[TRBE_REGISTERS];
@@ -26,6 +27,7 @@ struct trbe {
 struct trbe *trbe_new(ARMCPU *cpu, qemu_irq irq);
 bool trbe_is_enabled(const struct trbe *trbe);
 void trbe_write(struct trbe *trbe, enum trbe_register reg, uint64_t value);
+void trbe_power_down(struct trbe *trbe);
 void trbe_receive(struct trbe *trbe, const uint8_t *data, size_t size);
 
 #endif
