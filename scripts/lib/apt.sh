@@ -1,21 +1,21 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# Debian's arm64 and source packages, through a private apt state. It uses the
-# host's own mirrors, changes none of its settings and needs no privilege.
+# Debian's packages for the guest, and source packages, through a private apt state.
+# It uses the host's own mirrors, changes none of its settings and needs no privilege.
 
 APT_SUITE=bookworm
 APT_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 # Debian removes superseded packages, so an old index names missing files.
 APT_INDEX_MINUTES=360
 
-# apt_run TOOL ARGUMENT...: apt-get or apt-cache, as on an empty arm64 machine.
+# apt_run TOOL ARGUMENT...: apt-get or apt-cache, as in an empty guest.
 apt_run() {
-	local tool=$1 state=$CACHE/apt
+	local tool=$1 state=$CACHE/apt-$ARCHITECTURE
 
 	shift
-	"$tool" -q -o APT::Architecture=arm64 \
-		-o APT::Architectures="arm64,$(dpkg --print-architecture)" \
+	"$tool" -q -o APT::Architecture="$DEBIAN_ARCH" \
+		-o APT::Architectures="$DEBIAN_ARCH,$(dpkg --print-architecture)" \
 		-o Dir::State::Lists="$state/lists" \
 		-o Dir::State::status="$state/status" \
 		-o Dir::Cache="$state/cache" \
@@ -42,7 +42,7 @@ apt_list_sources() {
 }
 
 apt_update() (
-	local state=$CACHE/apt
+	local state=$CACHE/apt-$ARCHITECTURE
 
 	mkdir -p "$state"/{lists/partial,cache/archives/partial,empty}
 	exec 8>"$state/lock"

@@ -6,8 +6,7 @@ shopt -s inherit_errexit
 export LC_ALL=C
 
 ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
-CROSS=aarch64-linux-gnu-
-export ROOT CROSS
+export ROOT
 
 say() {
 	echo "${0##*/}: $*" >&2
@@ -17,3 +16,17 @@ die() {
 	say "$@"
 	exit "${FAILURE_STATUS:-1}"
 }
+
+# select_architecture NAME: the guest's, with its names in Debian, its kernels, Linux and GCC.
+select_architecture() {
+	case $1 in
+	arm64) set -- "$1" arm64 arm64 arm64 aarch64 ;;
+	x86_64) set -- "$1" amd64 amd64 x86 x86_64 ;;
+	ppc64le) set -- "$1" ppc64el powerpc64le powerpc powerpc64le ;;
+	*) return 1 ;;
+	esac
+	export ARCHITECTURE=$1 DEBIAN_ARCH=$2 KERNEL_FLAVOUR=$3 KERNEL_ARCH=$4
+	export CROSS=$5-linux-gnu-
+}
+
+select_architecture arm64

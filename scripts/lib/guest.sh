@@ -3,8 +3,6 @@
 #
 # The guest's files. It has no disk: the kernel unpacks a chain of cpio archives.
 
-GUEST_LIBRARIES=usr/lib/aarch64-linux-gnu
-
 # guest_archive DIR [PATH...]: write DIR, or those paths in it, to standard output.
 guest_archive() (
 	cd "$1" && find "${@:2}" | sort | cpio --create --quiet --format=newc --owner=0:0 --reproducible
@@ -24,8 +22,12 @@ guest_root_add() {
 	fi
 	for library in $(readelf -d "$1/$path" 2>/dev/null |
 		sed -En 's/.*(NEEDED|SONAME).*\[(.*)\]/\2/p'); do
-		guest_root_add "$1" "$GUEST_LIBRARIES/$library"
+		guest_root_add "$1" "usr/lib/${CROSS%-}/$library"
 	done
+}
+
+guest_root_loader() {
+	readelf -l "$1/usr/bin/perf" | sed -n 's|.*interpreter: /\(.*\)]|usr/\1|p'
 }
 
 # guest_root SYSROOT: only what is used, because unpacking is most of a boot.
@@ -33,15 +35,19 @@ guest_root() {
 	local path
 
 	mkdir -p root/usr/{bin,sbin,lib}
-	ln -s usr/bin usr/sbin usr/lib root
-	for path in $(cd "$1" && echo usr/lib/ld-linux-aarch64.so.1 \
+	ln -s usr/bin usr/sbin usr/lib usr/lib64 root
+	for path in $(cd "$1" && echo "$(guest_root_loader "$1")" \
 		usr/bin/{busybox,perf,addr2line,ar,as,c++filt,ld,nm,objcopy,objdump,ranlib,readelf} \
 		usr/bin/{size,strings,strip} \
-		"$GUEST_LIBRARIES"/{*.so,libgcc_s.so.1,lib{c,m}.so.6,lib{dl.so.2,pthread.so.0,rt.so.1}}); do
+		"usr/lib/${CROSS%-}"/{*.so,libgcc_s.so.1,lib{c,m}.so.6,lib{dl.so.2,pthread.so.0,rt.so.1}}); do
 		guest_root_add "$1" "$path"
 	done
 	ln -s busybox root/usr/bin/sh
 	guest_archive root >"$OUT/root.cpio"
+}
+
+guest_boardctl() {
+	"${CROSS}gcc" -O2 -Wall -Wextra -Werror -s -o "$OUT/boardctl" "$ROOT/$BOARDCTL.c"
 }
 
 # guest_packages NAME...

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# Debian's arm64 kernels, and the parts of their source that the project uses.
+# Debian's kernels, and the parts of their source that the project uses.
 
 # linux_source SERIES
 linux_source() {
@@ -22,7 +22,7 @@ kernel_tools() {
 
 # kernel_binary_headers SERIES RELEASE: make $OUT/build a KDIR that can be moved.
 kernel_binary_headers() {
-	local headers=linux-headers-$2-arm64 kbuild
+	local headers=linux-headers-$2-$KERNEL_FLAVOUR kbuild
 
 	kbuild=$(apt_run apt-cache depends "$headers" | sed -n 's|.*Depends: \(linux-kbuild-[^: ]*\).*|\1|p')
 	apt_unpack "$OUT" "$headers" "linux-headers-$2-common" "$kbuild:$(dpkg --print-architecture)"
@@ -35,31 +35,37 @@ kernel_binary_headers() {
 	sed -i '/^CONFIG_DEBUG_INFO_BTF_MODULES=/d' "$OUT/build/include/config/auto.conf"
 }
 
-# Debian's 6.1 leaves out the TMC driver.
-kernel_binary_tmc() {
-	cp -r "$("$ROOT/scripts/provide" "linux-$1" 2>&3)/drivers/hwtracing/coresight" tmc
-	printf '%s\n' 'obj-m := coresight-tmc.o' \
+# Debian's 6.1 leaves out these drivers.
+kernel_binary_sinks() {
+	local module
+
+	cp -r "$("$ROOT/scripts/provide" "linux-$1" 2>&3)/drivers/hwtracing/coresight" sinks
+	printf '%s\n' 'obj-m := coresight-tmc.o coresight-etb10.o coresight-tpiu.o' \
 		'coresight-tmc-y := coresight-tmc-core.o coresight-tmc-etf.o coresight-tmc-etr.o' \
-		>tmc/Kbuild
-	make -C "$OUT/build" -j"$(nproc)" M="$PWD/tmc" ARCH=arm64 CROSS_COMPILE="$CROSS" modules
-	"${CROSS}strip" --strip-debug -o "$OUT/modules/coresight-tmc.ko" tmc/coresight-tmc.ko
+		>sinks/Kbuild
+	make -C "$OUT/build" -j"$(nproc)" M="$PWD/sinks" ARCH=arm64 CROSS_COMPILE="$CROSS" modules
+	for module in sinks/*.ko; do
+		"${CROSS}strip" --strip-debug -o "$OUT/modules/${module##*/}" "$module"
+	done
 }
 
 # kernel_binary SERIES
 kernel_binary() {
-	local image release
+	local image release suffix=-unsigned
 
+	[ "$ARCHITECTURE" != ppc64le ] || suffix=''
 	host_setup
-	image=$(apt_newest "linux-image-${1//./\\.}\.[-+.0-9deb]+-arm64-unsigned")
+	image=$(apt_newest "linux-image-${1//./\\.}\.[-+.0-9deb]+-$KERNEL_FLAVOUR$suffix")
 	release=${image#linux-image-}
-	release=${release%-arm64-unsigned}
+	release=${release%-"$KERNEL_FLAVOUR$suffix"}
 	apt_unpack image "$image"
-	cp image/boot/vmlinuz-* "$OUT/Image"
+	cp image/boot/vmlinu[xz]-* "$OUT/Image"
 	cp image/boot/config-* "$OUT/config"
 	mkdir "$OUT/modules"
-	find image -regextype egrep -regex '.*/(coresight[^/]*|configfs|virtio_(mmio|console))\.ko(\.xz)?' \
+	find image -regextype egrep \
+		-regex '.*/(coresight[^/]*|configfs|virtio(_(ring|mmio|pci.*|console))?)\.ko(\.xz)?' \
 		-exec cp -t "$OUT/modules" {} +
 	find "$OUT/modules" -name '*.xz' -exec unxz {} +
 	kernel_binary_headers "$1" "$release"
-	[ -e "$OUT/modules/coresight-tmc.ko" ] || kernel_binary_tmc "$1"
+	[ "$ARCHITECTURE" != arm64 ] || [ -e "$OUT/modules/coresight-tmc.ko" ] || kernel_binary_sinks "$1"
 }

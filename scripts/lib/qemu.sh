@@ -6,6 +6,7 @@
 # and the model (seconds).
 
 MODEL=selftests/board/model
+BOARDCTL=selftests/board/guest/boardctl
 
 qemu_base_configure() {
 	printf 'CONFIG_%s=y\n' ARM_VIRT ARM_GICV3_TCG SEMIHOSTING ARM_COMPATIBLE_SEMIHOSTING \
@@ -61,12 +62,12 @@ qemu_model() {
 	local file
 
 	cd "$1/source/build" || return
-	# QEMU's own headers do not pass the two warnings that are left out.
+	# QEMU's headers do not pass the first two warnings that are left out, nor our tables the third.
 	for file in "$ROOT/$MODEL"/*.c; do
 		printf '%s\0' -o "$WORK/${file##*/}.o" "$file"
 	done | xargs -0 -n 3 -P "$(nproc)" cc @compile.flags -c \
-		-Wextra -Werror -Wno-unused-parameter -Wno-sign-compare
-	cc -o "$OUT/qemu-system-aarch64" "$WORK"/*.o @link.flags
+		-Wextra -Werror -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers
+	cc -o "$OUT/qemu-system-aarch64" "$WORK"/*.o @link.flags -Wl,--wrap=gicv3_redist_send_sgi
 }
 
 # The reader of the model's execution log.

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# Trees of Debian's arm64 packages: to build against, and to run in the guest.
+# Trees of Debian's packages: to build against, and to run in the guest.
 
 # An absolute link would lead the cross linker into the host's own files.
 debian_tree_relink() {
@@ -17,7 +17,7 @@ debian_tree() {
 	local packages dir
 
 	host_setup
-	for dir in bin sbin lib; do
+	for dir in bin sbin lib lib64; do
 		mkdir -p "$OUT/usr/$dir"
 		ln -s "usr/$dir" "$OUT/$dir"
 	done

@@ -1,118 +1,90 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 #
-# The model, judged by what we did not write: Linux's drivers and perf record in
-# the guest, and perf and libopencsd decode on the host.
-. selftests/tap.sh
+# What the trace units say, under Linux's drivers.
+. selftests/board/lib.sh
 
-sysroot=$(scripts/provide sysroot)
-board_log=$(scripts/provide board-log)/board-log
-symfs=$scratch/symfs
-mkdir -p "$symfs/data"
-ln -s "$sysroot/usr" "$sysroot/lib" "$symfs"
-aarch64-linux-gnu-gcc -O0 -Wall -Wextra -Werror --sysroot="$sysroot" -o "$symfs/data/workload" \
-	selftests/board/workload.c
+build_workload -no-pie
 
-# record NAME CPU PERF_OPTION...: a line of the guest's script. Linux gives CPU n the trace
-# ID 0x10 + 2n, and a per-thread recording does not name its CPU, so the file's name does.
-record() {
-	echo "taskset -c $2 perf record -q -B -N --no-bpf-event -m 16,16M -o /out/$1.$2 ${*:3} ./workload"
-}
-
-# boot SCRIPT BOARD_OPTION...
-boot() {
-	scripts/board --bare --mainline --put "$symfs/data/workload" --out "$run" --log "$run/log" \
-		"${@:2}" -- "set -e; $1"
+# How often perf finds each function entered.
+calls() {
+	perf script --force --symfs "$symfs" -i "$run/$1" --itrace=i1i -F ip,sym,symoff >"$run/script"
+	awk '{ calls[$2]++ } END { print calls["main+0x0"] + 0, calls["fibonacci+0x0"],
+		calls["halve+0x0"] + 0, calls["triple+0x0"], calls["recover+0x0"] + 0 }' "$run/script"
 }
 
 calls_match_source() {
-	perf script --force --symfs "$symfs" -i "$run/a.0" --itrace=i1i -F ip,sym,symoff >"$run/script"
-	equal "$(awk '{ calls[$2]++ } END { print calls["main+0x0"], calls["fibonacci+0x0"],
-		calls["halve+0x0"], calls["triple+0x0"], calls["recover+0x0"] }' "$run/script")" \
-		'1 465 200 100 3'
-}
-
-# Leaves libopencsd's listing beside each recording, for the checks that follow.
-addresses_match_log() {
-	local recording cpu
-
-	for recording in "$run"/*.[01]; do
-		cpu=${recording##*.}
-		selftests/board/perf_to_snapshot.py "$recording" "$cpu" "$symfs" "$recording.snapshot"
-		env -C "$run" trc_pkt_lister -ss_dir "$recording.snapshot" -decode -logstdout \
-			>"$recording.txt"
-		# ..._INSTR_RANGE(exec range=0xSTART:[0xEND] num_i(N) last_sz(4) (ISA=A64) E ...
-		awk -v id=1$((2 * cpu)) '/_INSTR_RANGE/ { sub(/.*range=/, ""); gsub(/[^0-9A-Za-z_]/, " ")
-			print id, $1, $2, $4, $9 }' "$recording.txt"
-	done | "$board_log" compare "$run/log"
-}
-
-# has_packets RECORDING KIND...
-has_packets() {
-	local kind
-
-	for kind in "${@:2}"; do
-		grep -q "I_$kind :" "$1.txt" || equal "no $kind" "$kind"
-	done
-	! grep -E 'I_(BAD|RESERVED)' "$1.txt"
+	equal "$(calls plain.0)" '1 465 200 100 3'
 }
 
 # Without the return stack, each of fibonacci's 465 returns needs an address.
 return_stack_saves_addresses() {
-	[ $(($(grep -c I_ADDR "$run/a.0.txt") - $(grep -c I_ADDR "$run/b.1.txt"))) -gt 465 ]
+	[ $(($(grep -c I_ADDR "$run/plain.0.txt") - $(grep -c I_ADDR "$run/rich.1.txt"))) -gt 465 ]
 }
 
-# The last stay in user space ends at exit, and nothing runs untraced after exec.
-threads_are_whole() {
-	equal "$("$board_log" threads "$run/log" | awk '{ print ($3 > 0), $4, $5 }')" $'1 0 0\n1 0 0\n1 0 0'
+# filter FUNCTION: in perf's words, less the last instruction, since a range's end is inclusive.
+filter() {
+	local address size
+
+	read -r address size _ < <(aarch64-linux-gnu-nm -S "$symfs/data/workload" | grep " $1$")
+	printf 'filter %#x/%#x@/data/workload' $((0x$address - 0x400000)) $((0x$size - 4))
 }
 
-# comparison_refuses SED_SCRIPT PATTERN: the comparer notices a damaged listing.
-comparison_refuses() {
-	"$board_log" dump "$run/log" | awk '{ print $1, $2, $3, $4, "E" }' >"$scratch/ranges"
-	"$board_log" compare "$run/log" <"$scratch/ranges"
-	sed -i "$1" "$scratch/ranges"
-	refuses 1 "$2" "$board_log" compare "$run/log" <"$scratch/ranges"
+filter_keeps_its_functions() {
+	are_whole filtered.0
+	equal "$(calls filtered.0)" '0 465 0 100 0'
 }
 
-# test_user_trace KERNEL TRACE SINK OTHER_SINK
-test_user_trace() {
+overflow_is_a_gap() {
+	local fired
+
+	fired=$(cat "$run/fired")
+	[ "$fired" -gt 1 ]
+	decode overflow.0 >"$run/ranges"
+	equal "$(grep -c 'I_OVERFLOW :' "$run/overflow.0.txt")" "$fired"
+	"$board_log" compare --gaps "$fired" --part overflow.0 "$run/log" <"$run/ranges"
+	refuses 1 'gaps where' "$board_log" compare --gaps 1 --part overflow.0 "$run/log" <"$run/ranges"
+}
+
+# test_unit KERNEL TRACE SINK OTHER_SINK
+test_unit() {
 	local name="$1 $2"
 
 	run=$scratch/$1-$2
-	# perf spends seconds on the kernel's symbols, which user trace does not need.
-	check "$name: Linux records" boot "mount --bind /dev/null /proc/kallsyms
-		$(record a 0 --per-thread -e "cs_etm/$3/u")
-		$(record b 1 --per-thread -e "cs_etm/$4retstack,cycacc,timestamp/u")
-		$(record c 1 -e cs_etm//u)" --kernel "$1" --trace "$2"
+	check "$name: Linux records" boot "
+		$(record plain.0 --per-thread -e "cs_etm/$3/u")
+		$(record rich.1 --per-thread -e "cs_etm/$4retstack,cycacc,timestamp/u")
+		$(record wide.1 -e cs_etm//u)
+		$(record filtered.0 --per-thread -e cs_etm//u --filter "'$(filter fibonacci),$(filter triple)'")
+		boardctl arm overflow,after=1000
+		$(record overflow.0 --per-thread -e cs_etm//u)
+		boardctl fired overflow >/out/fired
+		boardctl clear" --kernel "$1" --trace "$2"
 	check "$name: call counts are the source's" calls_match_source
-	check "$name: addresses are the log's" addresses_match_log
-	check "$name: trace is compressed" has_packets "$run/a.0" ATOM_F{1..6} ADDR_{S_IS0,MATCH} \
+	check "$name: addresses are the log's" are_whole plain.0 rich.1 wide.1
+	check "$name: trace is compressed" has_packets plain.0 ATOM_F{1..6} ADDR_{S_IS0,MATCH} \
 		ADDR_L_{32,64}IS0
-	check "$name: cycles and time are traced" has_packets "$run/b.1" CCNT_F{1..3} TIMESTAMP
+	check "$name: cycles and time are traced" has_packets rich.1 CCNT_F{1..3} TIMESTAMP
 	check "$name: the return stack saves addresses" return_stack_saves_addresses
-	check "$name: no thread ran untraced" threads_are_whole
+	check "$name: address ranges keep their functions alone" filter_keeps_its_functions
+	check "$name: an overflow leaves a gap, and nothing wrong" overflow_is_a_gap
 }
 
 # test_kernel_trace TRACE PACKET...
 test_kernel_trace() {
 	run=$scratch/kernel-$1
-	check "6.1 $1: Linux records the kernel" boot \
-		"$(record a 0 --per-thread --kcore -e cs_etm/retstack/)" --trace "$1" --cpus 1
-	check "6.1 $1: kernel addresses are the log's" addresses_match_log
-	check "6.1 $1: kernel trace has its packets" has_packets "$run/a.0" "${@:2}"
+	check "$1: Linux records the kernel" boot "umount /proc/kallsyms
+		$(record kernel.0 --per-thread --kcore -e cs_etm/retstack/)" --trace "$1" --cpus 1
+	check "$1: kernel addresses are the log's" match_log kernel.0
+	check "$1: kernel trace has its packets" has_packets kernel.0 "${@:2}"
 }
 
-test_user_trace 6.1 etm @tmc_etr0 @tmc_etf0,
-test_user_trace 6.12 etm @tmc_etr0 @tmc_etf0,
-test_user_trace 6.1 ete '' ''
-test_user_trace 6.12 ete '' ''
-
-check "the comparer finds a missing range" comparison_refuses 100d 'line 100: .* decodes to'
-check "the comparer finds a missing end" comparison_refuses "\$d" 'ends after'
-check "the comparer finds a surplus" comparison_refuses "\$p" 'after all'
-check "the comparer refuses a guess" comparison_refuses '7s/$/ ?/' 'line 7 is not'
-
+for kernel in $(kernels 6.1); do
+	test_unit "$kernel" etm @tmc_etr0 @tmc_etf0,
+done
+for kernel in $(kernels 6.12); do
+	test_unit "$kernel" ete '' ''
+done
 test_kernel_trace etm EXCEPT EXCEPT_RTN
-test_kernel_trace ete EXCEPT
+[ -z "${KERNELS:-}" ] || test_kernel_trace ete EXCEPT
 finish

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+#
+# A small kernel that checks itself, from Debian's 6.12 source: about ten CPU-minutes.
+
+DEBUG_KERNEL_CONFIG=scripts/lib/debug-kernel.config
+
+# Kconfig drops in silence an option whose dependencies are not met.
+debug_kernel_configure() {
+	local wanted=$ROOT/$DEBUG_KERNEL_CONFIG
+
+	scripts/kconfig/merge_config.sh -n kernel/configs/tiny{-base,}.config "$wanted"
+	! grep -E '^(# )?CONFIG_' "$wanted" | grep -vxFf .config ||
+		die "the kernel's configuration lacks the lines above"
+}
+
+debug_kernel() {
+	host_setup
+	apt_unpack package linux-source-6.12
+	tar -xf package/usr/src/linux-source-6.12.tar.xz
+	cd linux-source-6.12 || return
+	export ARCH=arm64 CROSS_COMPILE=$CROSS KBUILD_BUILD_USER=tracetool KBUILD_BUILD_HOST=board
+	debug_kernel_configure
+	make -j"$(nproc)" Image modules
+	cp arch/arm64/boot/Image vmlinux "$OUT"
+	cp .config "$OUT/config"
+	mkdir "$OUT/modules"
+	# With CC and HOSTCC equal, the build's own tools stay the host's.
+	srctree=. SRCARCH=arm64 CC=cc HOSTCC=cc scripts/package/install-extmod-build "$OUT/build"
+}
