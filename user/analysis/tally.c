@@ -63,13 +63,37 @@ static void take_range(struct tally *tally, struct tally_track *track, const str
 	track->awaits_target = event->taken && block->indirect;
 }
 
+/* Our copies are linked as the decoder's blocks are, so only the first has to be looked up. */
+static void take_run(struct tally *tally, struct tally_track *track, const struct event *event)
+{
+	const struct block *block = event->block;
+	const struct code *code = code_get(tally, track, block->code);
+	struct block *copy = &block_get(tally, code, block)->block;
+	u64 atoms = event->value;
+
+	for (u32 left = event->number; copy->count[atoms & 1]++, --left; atoms >>= 1) {
+		struct block **next = &copy->next[atoms & 1];
+
+		block = block->next[atoms & 1];
+		if (unlikely(!*next))
+			*next = &block_get(tally, code, block)->block;
+		copy = *next;
+	}
+	track->last = container_of(copy, struct tallied, block);
+	track->awaits_target = atoms & block->indirect;
+}
+
 static void take_target(struct tally *tally, struct tally_track *track, const struct event *event)
 {
 	struct edge key = { .code = code_get(tally, track, &event->track->runner.code),
 			    .from = block_last(&track->last->block),
 			    .to = event->value & ~THUMB };
+	struct edge **slot = &tally->recent_edges[edge_mix(key.from, key.to) / 4 % TALLY_RECENT];
 
-	((struct edge *)table_get(&tally->edges, &key))->count++;
+	if (unlikely(!*slot || (*slot)->to != key.to || (*slot)->from != key.from ||
+		     (*slot)->code != key.code))
+		*slot = table_get(&tally->edges, &key);
+	(*slot)->count++;
 	track->awaits_target = false;
 }
 
@@ -80,7 +104,9 @@ void tally_event(struct tally *tally, const struct event *event)
 
 	if (!track)
 		return;
-	if (kind == EVENT_RANGE && !event->suspect) {
+	if (kind == EVENT_RUN) {
+		take_run(tally, track, event);
+	} else if (kind == EVENT_RANGE && !event->suspect) {
 		take_range(tally, track, event);
 	} else if (kind == EVENT_TARGET && track->awaits_target) {
 		take_target(tally, track, event);

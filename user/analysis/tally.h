@@ -6,7 +6,7 @@
 #include "decode/cache.h"
 #include "decode/event.h"
 
-#define TALLY_RECENT 16384
+#define TALLY_RECENT 65536
 
 struct tallied {
 	const struct code *code;
@@ -23,6 +23,7 @@ struct tally {
 	u64 cycles;
 	VEC(struct tally_track) tracks;
 	struct tallied *recent[TALLY_RECENT];
+	struct edge *recent_edges[TALLY_RECENT];
 };
 
 struct tally *tally_new(void);

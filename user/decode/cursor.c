@@ -96,6 +96,16 @@ void cursor_pass_time(struct cursor *cursor, u64 instructions)
 	}
 }
 
+static void load_run(struct cursor *cursor, const struct log_entry *run)
+{
+	cursor->event.kind = EVENT_RUN;
+	cursor->event.block = run->block;
+	cursor->track.run_start = cursor->track.time;
+	cursor->track.run_instructions = run->instructions;
+	if (cursor->timed)
+		cursor_pass_time(cursor, run->instructions);
+}
+
 static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 {
 	const struct log *log = &cursor->job->log;
@@ -107,6 +117,10 @@ static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 	};
 	switch (event->kind) {
 	case EVENT_RANGE:
+		if (cursor->runs && !entry->flag) {
+			load_run(cursor, entry);
+			break;
+		}
 		cursor->run = *entry;
 		event->suspect = entry->flag;
 		cursor_load_range(cursor);

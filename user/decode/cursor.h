@@ -22,6 +22,7 @@ struct cursor {
 	const struct log_entry *entry, *entries_end; /* NULL until @job is begun */
 	struct log_entry run;			     /* what is left of one */
 
+	bool runs; /* they are given whole */
 	bool timed;
 	bool continuous; /* the last timestamp came since the last stop */
 	struct interval interval;

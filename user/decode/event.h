@@ -20,6 +20,11 @@ enum event_kind {
 	EVENT_INSTRUMENTATION, /* @value, written at exception level @number */
 	EVENT_TRANSACTION,     /* @number is an enum transaction */
 	EVENT_GAP,
+	/*
+	 * Only with decode_options.runs: @number ranges, from @block along its links, each with
+	 * the next bit of @value as its atom. None is suspect.
+	 */
+	EVENT_RUN,
 };
 
 #define NO_ADDRESS UINT64_MAX
@@ -59,6 +64,8 @@ struct track {
 	u64 time; /* in timestamp ticks; of a range's last instruction */
 	enum time_quality time_quality;
 	u64 cycles; /* counted so far */
+	/* Of an EVENT_RUN, for the times within it. */
+	u64 run_start, run_instructions;
 };
 
 /* It and its block and gap are valid until the next is asked for. */

@@ -112,8 +112,12 @@ static struct cursor *cursor_of(struct decoder *decoder, const struct stream *st
 {
 	struct stream_cursor *entry = table_get(&decoder->cursors, &stream);
 
-	if (!entry->cursor.track.source)
+	if (!entry->cursor.track.source) {
 		cursor_init(&entry->cursor, stream);
+		/* The probes are undone range by range. */
+		entry->cursor.runs =
+			decoder->pipeline.options->runs && !decoder->pipeline.input->probes.count;
+	}
 	return &entry->cursor;
 }
 

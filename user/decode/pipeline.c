@@ -91,6 +91,8 @@ int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
 
 		if (ret < 0)
 			return ret;
+		if (ret && pipeline->options->tap)
+			pipeline->options->tap(pipeline->options->tap_context, &piece);
 		if (!ret)
 			pipeline->ended = true;
 		else if (piece.kind == PIECE_GAP)
