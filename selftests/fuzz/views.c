@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "views.h"
 
+#include "analysis/stacks.h"
 #include "output/annotate.h"
 #include "output/blocks.h"
 #include "output/report.h"
@@ -41,27 +42,51 @@ static void annotate(const struct view *view, struct functions *functions,
 }
 
 static void write_functions(const struct view *view, const struct profile *profile,
-			    const struct losses *losses, FILE *out)
+			    struct stacks *stacks, const struct trace_output *out)
 {
 	struct functions functions;
-	struct report report = { .functions = &functions, .losses = losses };
+	struct report report = { .functions = &functions,
+				 .samples = &profile->samples,
+				 .losses = out->losses };
 
 	functions_from_profile(&functions, profile);
-	(is_json(view) ? report_write_json : report_write_text)(out, &report);
-	annotate(view, &functions, losses);
+	if (profile->in_order) {
+		stacks_end(stacks);
+		if (!functions.traced)
+			calls_add_samples(&stacks->calls, &profile->samples);
+		calls_finish(&stacks->calls, &functions);
+		report.calls = &stacks->calls;
+		report.view = VIEW_TREE;
+	}
+	vec_for_each(function, &functions.list)
+		vec_push(&report.rows, function);
+	(is_json(view) ? report_write_json : report_write_text)(out->printer.file, &report);
+	vec_free(&report.rows);
+	annotate(view, &functions, out->losses);
 	functions_free(&functions);
 }
 
+/* JSON has call stacks, and text is from the counts alone. */
 static void write_counts(const struct view *view, struct trace_output *out)
 {
-	struct profile profile = { .as_traced = view->kind % VIEW_COUNT == VIEW_BLOCKS };
+	struct stacks stacks;
+	struct profile profile = { .as_traced = view->kind % VIEW_COUNT == VIEW_BLOCKS,
+				   .in_order = is_json(view),
+				   .observe = stacks_add,
+				   .context = &stacks,
+				   .samples.keep_chains = is_json(view) };
+	struct decode_options options = *out->options;
 	struct error err;
-	int ret = profile_build(&profile, out->losses, out->input, out->options, &err);
+	int ret;
 
+	options.runs = true;
+	stacks_init(&stacks, &out->input->clock);
+	ret = profile_build(&profile, out->losses, out->input, &options, &err);
 	if (!ret && profile.as_traced)
 		blocks_write(out->printer.file, &profile);
 	else if (!ret)
-		write_functions(view, &profile, out->losses, out->printer.file);
+		write_functions(view, &profile, &stacks, out);
+	stacks_free(&stacks);
 	profile_free(&profile);
 }
 

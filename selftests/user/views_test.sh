@@ -71,10 +71,10 @@ report_text() {
 		cat <<-'END'
 			13 instructions in 3 functions; no gaps
 
-			  Share  Instructions  Calls  Image    Function
-			 53.85%             7      1  program  count
-			 38.46%             5      1  program  main
-			  7.69%             1      1  program  leaf
+			   Self  Instructions    Total  Instructions  Calls  Image    Function
+			 53.85%             7   53.85%             7      1  program  count
+			 38.46%             5  100.00%            13      1  program  main
+			  7.69%             1    7.69%             1      1  program  leaf
 		END
 	)
 }

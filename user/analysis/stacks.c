@@ -40,13 +40,25 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	thread = table_get(&stacks->threads, &key);
 	thread->index = stacks->threads.entries.count - 1;
 	thread->cpu = track->source->cpu;
-	thread->first = thread->now = stacks->timed ? track->time : 0;
 	thread->broken = true;
 	return thread;
 }
 
+static void cross_gap(const struct move *move)
+{
+	const struct stacks *stacks = move->stacks;
+	struct stack_thread *thread = move->thread;
+
+	step_lose(move);
+	thread->broken = true;
+	if (stacks->take_gap && thread->instructions)
+		stacks->take_gap(stacks->context, thread,
+				 thread->lost ? thread->reason : stacks->reason);
+}
+
 /* Finds the track's thread, and brings its stack to @address. */
-static struct stack_thread *arrive(struct stacks *stacks, const struct track *track, u64 address)
+static struct stack_thread *arrive(struct stacks *stacks, const struct track *track, u64 address,
+				   u64 time)
 {
 	struct stack_track *state = &stacks->tracks.at[track->index];
 	struct stack_thread *thread = thread_of(stacks, track);
@@ -55,10 +67,9 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	thread->thread = track->runner.thread ?: thread->thread;
 	thread->broken |= thread != state->last;
 	if (thread->lost || thread->gaps_seen != stacks->gaps)
-		step_lose(&move);
-	/* A timestamp dates the end of a range, and nothing better is known of its start. */
-	if (stacks->timed && (thread->broken || !thread->frames.count)) {
-		thread->now = max(thread->now, track->time);
+		cross_gap(&move);
+	if (stacks->timed && thread->broken) {
+		thread->now = max(thread->now, time);
 		thread->first = thread->first ?: thread->now;
 	}
 	if (thread->broken || !thread->frames.count)
@@ -120,31 +131,68 @@ static inline enum step step_of(const struct block *block, bool taken)
 	return steps[block->kind][block->indirect] & -(taken & block->branch & !plain);
 }
 
-static inline void add_range(struct stacks *stacks, const struct event *event)
+/* Spends @block, and gives the step that leaves it. */
+static __always_inline enum step take_block(struct stacks *stacks, struct stack_thread *thread,
+					    const struct block *block, bool taken)
 {
-	const struct block *block = event->block;
-	struct stack_thread *thread = stacks->tracks.at[event->track->index].running;
-	u64 start = block_start(block), end = block_end(block), left = block->instructions;
-	struct frame *top;
+	struct move move = { stacks, thread, block->code, block_start(block) };
+	struct frame *top = vec_last(&thread->frames);
+	u64 end = block_end(block), left = block->instructions;
 
-	if (unlikely(!thread))
-		thread = arrive(stacks, event->track, start);
-	top = vec_last(&thread->frames);
-	if (thread->step != STEP_ON || start < top->low || end > top->high) {
-		struct move move = { stacks, thread, block->code, start };
-
+	if (thread->step != STEP_ON || move.address < top->low || end > top->high) {
 		step_follow(&move);
 		if (unlikely(end > vec_last(&thread->frames)->high))
 			left = spend_parts(&move, block);
 		top = vec_last(&thread->frames);
 	}
 	spend(stacks, thread, top, left, end);
-	if (stacks->timed)
-		thread->now = max(thread->now, event->track->time);
-	thread->step = step_of(block, event->taken);
-	thread->next = event->taken & block->indirect ?
-			       NO_ADDRESS :
-			       block_successor(block, event->taken) & ~THUMB;
+	return step_of(block, taken);
+}
+
+/* Instructions are taken to be evenly spread over a run, as they are between timestamps. */
+static u64 time_within(const struct track *track, u64 done)
+{
+	if (done >= track->run_instructions || track->time <= track->run_start)
+		return track->time;
+	return track->run_start +
+	       (u64)((double)(track->time - track->run_start) * done / track->run_instructions);
+}
+
+/* Most blocks neither leave their function nor need the time, and are only added up. */
+static void add_run(struct stacks *stacks, const struct track *track, const struct block *block,
+		    u64 atoms, u32 count)
+{
+	struct stack_thread *thread = stacks->tracks.at[track->index].running;
+	u64 before;
+
+	if (unlikely(!thread))
+		thread = arrive(stacks, track, block_start(block), time_within(track, 0));
+	for (before = thread->instructions;; block = block->next[atoms & 1], atoms >>= 1) {
+		enum step step = take_block(stacks, thread, block, atoms & 1);
+		struct frame *top = vec_last(&thread->frames);
+		u64 sum = 0;
+
+		while (--count &&
+		       (step == STEP_ON || (step == STEP_JUMP && top->routine->symbol))) {
+			const struct block *next = block->next[atoms & 1];
+
+			if (block_start(next) < top->low || block_end(next) > top->high)
+				break;
+			block = next;
+			atoms >>= 1;
+			sum += block->instructions;
+			step = step_of(block, atoms & 1);
+		}
+		spend(stacks, thread, top, sum, block_end(block));
+		thread->step = step;
+		if (stacks->timed)
+			thread->now =
+				max(thread->now, time_within(track, thread->instructions - before));
+		if (!count)
+			break;
+	}
+	thread->next =
+		atoms & block->indirect ? NO_ADDRESS : block_successor(block, atoms & 1) & ~THUMB;
 }
 
 static void add_exception(struct stacks *stacks, const struct event *event)
@@ -165,7 +213,7 @@ static void add_exception(struct stacks *stacks, const struct event *event)
 	/* One that cuts a range short, or follows a system call, is still in that function. */
 	if (address != NO_ADDRESS &&
 	    (!thread || thread->step != STEP_ON || address != vec_last(&thread->frames)->resume)) {
-		thread = arrive(stacks, track, address);
+		thread = arrive(stacks, track, address, track->time);
 		vec_last(&thread->frames)->resume = address;
 	}
 	thread->step = STEP_EXCEPTION;
@@ -173,8 +221,9 @@ static void add_exception(struct stacks *stacks, const struct event *event)
 }
 
 /* Any thread may have run in a gap that is of no one source. */
-static void lose_all(struct stacks *stacks)
+static void lose_all(struct stacks *stacks, const struct gap *gap)
 {
+	stacks->reason = gap->reason;
 	stacks->gaps++;
 	vec_for_each(state, &stacks->tracks)
 		state->running = NULL;
@@ -187,18 +236,19 @@ static bool is_same_thread(const struct stack_thread *thread, const struct runne
 
 static void add_break(struct stack_track *state, const struct event *event)
 {
+	struct stack_thread *thread = state->last;
+
 	state->running = NULL;
-	if (!state->last)
-		return;
-	/* The thread may be running on another CPU by now, and the gap be its successor's. */
-	if (event->kind == EVENT_GAP)
-		state->last->lost |=
-			state->last->tid == event->track->runner.tid || !state->last->broken;
-	else
-		state->last->broken = true;
+	if (thread && event->kind == EVENT_STOP) {
+		thread->broken = true;
+	} else if (thread && (!thread->broken || thread->tid == event->track->runner.tid)) {
+		/* Otherwise it had left this CPU, and the gap is its successor's. */
+		thread->lost = true;
+		thread->reason = event->gap->reason;
+	}
 }
 
-static __attribute__((noinline)) void add_other(struct stacks *stacks, const struct event *event)
+static void add_other(struct stacks *stacks, const struct event *event)
 {
 	struct stack_track *state = &stacks->tracks.at[event->track->index];
 	struct stack_thread *thread = state->running;
@@ -223,15 +273,17 @@ void stacks_add(void *context, const struct event *event)
 	struct stacks *stacks = context;
 
 	if (unlikely(!event->track)) {
-		lose_all(stacks);
+		lose_all(stacks, event->gap);
 		return;
 	}
 	while (unlikely(stacks->tracks.count <= event->track->index))
 		vec_push(&stacks->tracks, (struct stack_track){ 0 });
-	if (event->kind != EVENT_RANGE)
+	if (event->kind == EVENT_RUN)
+		add_run(stacks, event->track, event->block, event->value, event->number);
+	else if (event->kind != EVENT_RANGE)
 		add_other(stacks, event);
-	else if (likely(!event->suspect))
-		add_range(stacks, event);
+	else if (!event->suspect)
+		add_run(stacks, event->track, event->block, event->taken, 1);
 }
 
 const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const struct track *track)

@@ -59,6 +59,7 @@ struct stack_thread {
 	u64 next;    /* where the step leads, or NO_ADDRESS */
 	bool broken; /* what comes next may not follow on */
 	bool lost;   /* and code may have run meanwhile */
+	enum gap_reason reason;
 	u64 gaps_seen;
 };
 
@@ -76,13 +77,16 @@ struct stacks {
 
 	/* Set beforehand, if at all. */
 	void (*take_slice)(void *context, const struct slice *slice);
+	/* A gap begins at the thread's @now, and it has run again since. */
+	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);
 	void *context;
 	bool untimed; /* count time in instructions even where there are timestamps */
 
 	struct table threads; /* of struct stack_thread */
 	const struct trace_clock *clock;
 	VEC(struct stack_track) tracks;
-	u64 gaps; /* those that are of no one source */
+	u64 gaps;		/* those that are of no one source */
+	enum gap_reason reason; /* of the last of them */
 	bool timed;
 };
 

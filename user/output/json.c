@@ -28,6 +28,12 @@ void json_stream_add(struct json_stream *stream, json_t *element)
 	stream->follows = true;
 }
 
+void json_stream_next(struct json_stream *stream, const char *key)
+{
+	fprintf(stream->out, "],\n\"%s\": [", key);
+	stream->follows = false;
+}
+
 void json_stream_close(struct json_stream *stream)
 {
 	fputs(--stream->depth ? "]}" : "]}\n", stream->out);

@@ -22,6 +22,8 @@ struct json_stream {
 /* Begins an object with @members, which is not empty, and opens its last member, array @key. */
 void json_stream_open(struct json_stream *stream, json_t *members, const char *key);
 void json_stream_add(struct json_stream *stream, json_t *element);
+/* Ends the array, and opens another member of its object. */
+void json_stream_next(struct json_stream *stream, const char *key);
 /* Ends the array and its object. */
 void json_stream_close(struct json_stream *stream);
 

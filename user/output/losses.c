@@ -100,6 +100,8 @@ static void write_loss(FILE *out, const struct gap_text *text, const struct loss
 		fprintf(out, ", " COUNT_FORMAT " of trace", COUNT_OF(loss->bytes, "byte"));
 	if (loss->instructions)
 		fprintf(out, ", " COUNT_FORMAT, COUNT_OF(loss->instructions, "instruction"));
+	if (loss->samples)
+		fprintf(out, ", " COUNT_FORMAT, COUNT_OF(loss->samples, "sample"));
 	if (loss->nanoseconds)
 		write_seconds(out, ", ", loss->nanoseconds);
 	fprintf(out, "\n  Cause:  %s\n  Remedy: %s\n", text->cause, text->remedy);
@@ -173,6 +175,7 @@ static json_t *loss_to_json(const struct gap_text *text, const struct loss *loss
 		{ "reason", json_text(text->name) }, { "count", json_count(loss->count) },
 		{ "bytes", sum_to_json(loss->bytes) },
 		{ "instructions", sum_to_json(loss->instructions) },
+		{ "samples", sum_to_json(loss->samples) },
 		{ "nanoseconds", sum_to_json(loss->nanoseconds) },
 		{ "cause", json_text(text->cause) }, { "remedy", json_text(text->remedy) },
 		{ "places", places_to_json(loss) }, { "times", times_to_json(loss) });

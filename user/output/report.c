@@ -1,99 +1,116 @@
 // SPDX-License-Identifier: MIT
 #include "output/report.h"
 
+#include "output/columns.h"
 #include "output/figures.h"
 #include "output/losses.h"
+#include "output/report_calls.h"
 
-/* A longer name pushes its own row out, and not all of them. */
-#define IMAGE_WIDTH_MAX 32
-
-struct widths {
-	int instructions, calls, image;
-};
-
-static const char *image_column(const struct function *function)
+static void add_heading(struct columns *columns, const struct report *report)
 {
-	return basename(function->binary->image->name);
-}
+	const struct functions *functions = report->functions;
 
-static struct widths measure(const struct functions *functions)
-{
-	struct widths widths = { strlen("Instructions"), strlen("Calls"), strlen("Image") };
-
-	vec_for_each(function, &functions->list) {
-		int image = strnlen(image_column(function), IMAGE_WIDTH_MAX);
-
-		widths.instructions =
-			max(widths.instructions, digit_count(function->instructions, 10));
-		widths.calls = max(widths.calls, digit_count(function->calls, 10));
-		widths.image = max(widths.image, image);
+	if (functions->traced) {
+		cell(columns, "Self");
+		cell(columns, "Instructions");
 	}
-	return widths;
+	if (functions->sampled) {
+		cell(columns, functions->traced ? "Sampled" : "Self");
+		cell(columns, "Samples");
+	}
+	if (report->calls) {
+		cell(columns, "Total");
+		cell(columns, report->calls->sampled ? "Samples" : "Instructions");
+	}
+	if (functions->traced)
+		cell(columns, "Calls");
+	cell_left(columns, "Image");
+	cell_last(columns, "Function");
 }
 
-static void write_functions(FILE *out, const struct functions *functions)
+static void add_function(struct columns *columns, const struct report *report,
+			 const struct function *function)
 {
-	struct widths widths = measure(functions);
+	const struct functions *functions = report->functions;
 
-	fprintf(out, "\n  Share  %*s  %*s  %-*s  Function\n", widths.instructions, "Instructions",
-		widths.calls, "Calls", widths.image, "Image");
-	vec_for_each(function, &functions->list)
-		fprintf(out, "%6.2f%%  %*" PRIu64 "  %*" PRIu64 "  %-*s  %s\n",
-			percent(function->instructions, functions->instructions),
-			widths.instructions, function->instructions, widths.calls, function->calls,
-			widths.image, image_column(function), function_name(function));
+	if (functions->traced) {
+		cell_share(columns, function->instructions, functions->instructions);
+		cell_count(columns, function->instructions);
+	}
+	if (functions->sampled) {
+		cell_share(columns, function->samples.period, functions->sampled->total.period);
+		cell_count(columns, function->samples.count);
+	}
+	if (report->calls) {
+		const struct routine *routine = report_routine(report, function);
+
+		cell_share(columns, routine->total, report->calls->tree.root.total);
+		cell_count(columns, report->calls->sampled ? routine->outer_calls : routine->total);
+	}
+	if (functions->traced)
+		cell_count(columns, function->calls);
+	cell_left(columns, basename(function->binary->image->name));
+	cell_last(columns, "%s", function_name(function));
+}
+
+static void add_functions(struct columns *columns, const void *context)
+{
+	const struct report *report = context;
+
+	add_heading(columns, report);
+	vec_for_each(function, &report->rows)
+		add_function(columns, report, *function);
+}
+
+static void write_functions(FILE *out, const struct report *report)
+{
+	fputc('\n', out);
+	columns_write(out, add_functions, report);
+}
+
+static void write_other_events(FILE *out, const struct samples *samples)
+{
+	vec_for_each(event, &samples->events)
+		if (event != samples->event && event->total.count)
+			fprintf(out, "Not shown: " COUNT_FORMAT " of %s, which --event chooses\n",
+				COUNT_OF(event->total.count, "sample"), event->name);
 }
 
 static void write_summary(FILE *out, const struct report *report)
 {
-	fprintf(out, COUNT_FORMAT, COUNT_OF(report->functions->instructions, "instruction"));
+	const struct functions *functions = report->functions;
+
+	if (functions->traced)
+		fprintf(out, COUNT_FORMAT, COUNT_OF(functions->instructions, "instruction"));
 	if (report->cycles)
 		fprintf(out, " and " COUNT_FORMAT, COUNT_OF(report->cycles, "cycle"));
-	fprintf(out, " in " COUNT_FORMAT, COUNT_OF(report->functions->list.count, "function"));
+	if (functions->sampled)
+		fprintf(out, "%s" COUNT_FORMAT " of %s", functions->traced ? " and " : "",
+			COUNT_OF(functions->sampled->total.count, "sample"),
+			functions->sampled->name);
+	fprintf(out, " in " COUNT_FORMAT, COUNT_OF(functions->list.count, "function"));
 	if (report->losses->count)
 		fprintf(out, "; " COUNT_FORMAT ", listed at the end\n",
 			COUNT_OF(report->losses->count, "gap"));
 	else
 		fputs("; no gaps\n", out);
+	write_other_events(out, report->samples);
 }
 
 void report_write_text(FILE *out, const struct report *report)
 {
+	static void (*const views[])(FILE * out, const struct report *report) = {
+		[VIEW_FUNCTIONS] = write_functions,
+		[VIEW_DURATIONS] = report_write_durations,
+		[VIEW_TREE] = report_write_tree,
+		[VIEW_CHOSEN] = report_write_chosen,
+	};
+
 	write_summary(out, report);
-	if (report->functions->list.count)
-		write_functions(out, report->functions);
+	if (report->rows.count)
+		views[report->view](out, report);
 	if (report->losses->count) {
 		fputs("\nGaps: what ran in these is not counted above.\n", out);
 		losses_write_text(out, report->losses);
 	}
 }
-
-#if HAVE_JANSSON
-#include "output/json.h"
-
-static json_t *function_to_json(const struct function *function)
-{
-	return JSON_OBJECT({ "name", json_text(function_name(function)) },
-			   { "instructions", json_count(function->instructions) },
-			   { "calls", json_count(function->calls) },
-			   { "image", json_text(function->binary->image->name) },
-			   { "address", json_address(function->address) },
-			   { "inferred", json_boolean(!function->symbol) });
-}
-
-void report_write_json(FILE *out, const struct report *report)
-{
-	struct json_stream stream = { .out = out };
-	json_t *members =
-		JSON_OBJECT({ "version", json_integer(JSON_FORMAT_VERSION) },
-			    { "instructions", json_count(report->functions->instructions) },
-			    { "cycles", report->cycles ? json_count(report->cycles) : NULL },
-			    { "backend", report->backend ? json_text(report->backend) : NULL },
-			    { "gaps", losses_to_json(report->losses) });
-
-	json_stream_open(&stream, members, "functions");
-	vec_for_each(function, &report->functions->list)
-		json_stream_add(&stream, function_to_json(function));
-	json_stream_close(&stream);
-}
-#endif

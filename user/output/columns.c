@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#include "output/columns.h"
+
+#include <stdarg.h>
+
+#include "output/figures.h"
+
+/* A longer text pushes its own row out, and not all of them. */
+#define WIDTH_MAX 32
+
+struct columns {
+	FILE *out; /* NULL while they are measured */
+	int widths[COLUMNS_MAX];
+	size_t next;
+};
+
+void columns_write(FILE *out, void (*rows)(struct columns *columns, const void *context),
+		   const void *context)
+{
+	struct columns columns = { 0 };
+
+	rows(&columns, context);
+	columns.out = out;
+	rows(&columns, context);
+}
+
+static void put(struct columns *columns, const char *text, bool left)
+{
+	int *width = &columns->widths[columns->next++];
+
+	if (columns->out)
+		fprintf(columns->out, "%*s  ", left ? -*width : *width, text);
+	else
+		*width = max(*width, (int)strnlen(text, WIDTH_MAX));
+}
+
+void cell(struct columns *columns, const char *format, ...)
+{
+	char text[WIDTH_MAX + 1];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	put(columns, text, false);
+}
+
+void cell_count(struct columns *columns, u64 count)
+{
+	cell(columns, "%" PRIu64, count);
+}
+
+void cell_share(struct columns *columns, u64 part, u64 whole)
+{
+	if (columns->out)
+		cell(columns, "%.2f%%", percent(part, whole));
+	else
+		put(columns, "100.00%", false);
+}
+
+void cell_left(struct columns *columns, const char *text)
+{
+	put(columns, text, true);
+}
+
+void cell_last(struct columns *columns, const char *format, ...)
+{
+	va_list args;
+
+	columns->next = 0;
+	if (!columns->out)
+		return;
+	va_start(args, format);
+	vfprintf(columns->out, format, args);
+	va_end(args);
+	fputc('\n', columns->out);
+}
