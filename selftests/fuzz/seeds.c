@@ -318,7 +318,7 @@ static void perf_put_trace(struct perf_data *data, unsigned int with)
 	}
 	perf_data_bytes(data, trace->at, trace->count, flags);
 	perf_data_comm(data, TID, TID, true);
-	perf_data_mmap(data, PROGRAM, "/a");
+	perf_data_mmap(data, PROGRAM, "/b");
 	perf_data_bytes(data, trace->at, trace->count, flags | PERF_AUX_FLAG_TRUNCATED);
 	perf_data_words(data, PERF_RECORD_LOST, 0, 1);
 	perf_data_words(data, PERF_RECORD_EXIT, PAIR(TID, TID), PAIR(TID, TID), 0);
@@ -348,6 +348,7 @@ static void seed_perf(struct perf_data data, unsigned int with)
 	put_file_part(with & WITH_VMLINUX, "module.ko");
 	put_file_part(with & WITH_KCORE, "vmlinux");
 	put_file_part(with & WITH_KCORE, "kallsyms");
+	put_file_part(true, "program");
 	save("perf");
 }
 
