@@ -7,7 +7,6 @@
 #include "trace_case.h"
 #include "views.h"
 
-#define FULL_SYNC "\xff\xff\xff\x7f"
 #define PLAIN_CACHE_BYTES (64 * MIB)
 
 struct result {
@@ -73,10 +72,7 @@ static void check_fast_paths(struct trace_input *trace, struct machine *machine,
 	struct result results[ARRAY_SIZE(options)] = { 0 };
 	struct error err;
 
-	/* A port's trace is told from a sink's by where a sync lies in the first round. */
-	if (trace->framing == FRAMING_MEMORY &&
-	    memmem(trace->trace.data, trace->trace.size, FULL_SYNC, strlen(FULL_SYNC)))
-		options[0].round_bytes = fast.round_bytes;
+	options[0].round_bytes = fast.round_bytes;
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		profile_build(&results[i].profile, &results[i].losses,
 			      trace_input_rewind(trace, machine), &options[i], &err);

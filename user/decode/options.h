@@ -6,10 +6,13 @@
 
 struct piece;
 
-/* None of these changes the result. Zero is the default for each. */
+/*
+ * None of these changes the result, but for one thing: a decoder that starts where a damaged stream
+ * was split knows nothing of the damage. Zero is the default for each.
+ */
 struct decode_options {
 	unsigned int threads;
-	bool plain;	    /* use the plain machine alone, and do not split streams */
+	bool plain;	    /* use the plain machine alone */
 	bool runs;	    /* events in order may be of many ranges each, which is faster */
 	size_t cache_bytes; /* for each thread's blocks and segments */
 	size_t round_bytes; /* how much input is read between attempts to split a stream */

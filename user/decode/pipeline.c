@@ -71,8 +71,8 @@ static void add_bytes(struct pipeline *pipeline, const struct piece *piece)
 	struct cut cut = { 0 };
 	struct job *job;
 
-	if (*chain && !pipeline->options->plain &&
-	    piece->size >= pipeline->round_bytes / SMALLEST_CUT_SHARE && stream->engine->find_cut &&
+	if (*chain && piece->size >= pipeline->round_bytes / SMALLEST_CUT_SHARE &&
+	    stream->engine->find_cut &&
 	    stream->engine->find_cut(&stream->source, piece->data, piece->size, &cut))
 		end_chain(pipeline, piece, cut.handover);
 	if (!*chain)

@@ -4,11 +4,15 @@
 void scanner_init(struct scanner *scanner, const struct source *source)
 {
 	*scanner = (struct scanner){ .parser.source = source };
+	memset(scanner->carry, UINT8_MAX, SCANNER_HISTORY);
 }
 
 void scanner_feed(struct scanner *scanner, u8 *piece, size_t size)
 {
-	scanner->at = memcpy(piece - scanner->carried, scanner->carry, scanner->carried);
+	size_t size_before = SCANNER_HISTORY + scanner->carried;
+
+	memcpy(piece - size_before, scanner->carry, size_before);
+	scanner->at = piece - scanner->carried;
 	scanner->end = piece + size;
 	scanner->carried = 0;
 }
@@ -16,7 +20,7 @@ void scanner_feed(struct scanner *scanner, u8 *piece, size_t size)
 static bool carry_rest(struct scanner *scanner)
 {
 	scanner->carried = scanner->end - scanner->at;
-	memcpy(scanner->carry, scanner->at, scanner->carried);
+	memcpy(scanner->carry, scanner->at - SCANNER_HISTORY, SCANNER_HISTORY + scanner->carried);
 	return false;
 }
 
@@ -51,6 +55,21 @@ static bool parse_if_whole(struct scanner *scanner, struct packet *packet)
 	return true;
 }
 
+/* Nothing else looks like an A-sync, so it counts even if the last packet has swallowed its start.
+ */
+static bool skip_invalid(struct scanner *scanner, struct packet *packet)
+{
+	const u8 *at = scanner->at;
+	size_t ahead = min((size_t)(scanner->end - at), ASYNC_SIZE - 1);
+	const u8 *async =
+		memmem(at - SCANNER_HISTORY, SCANNER_HISTORY + ahead, ASYNC_BYTES, ASYNC_SIZE);
+
+	scanner->synced = async;
+	if (async)
+		return skip(scanner, packet, async + ASYNC_SIZE - at, PACKET_INVALID);
+	return skip(scanner, packet, at[0] ? 1 : 1 + !!at[1], PACKET_INVALID);
+}
+
 bool scanner_next(struct scanner *scanner, struct packet *packet)
 {
 	if (unlikely(!scanner->synced)) {
@@ -66,11 +85,8 @@ bool scanner_next(struct scanner *scanner, struct packet *packet)
 	else if (!parse_if_whole(scanner, packet))
 		return carry_rest(scanner);
 
-	if (unlikely(packet->kind == PACKET_INVALID)) {
-		scanner->synced = false;
-		return skip(scanner, packet, scanner->at[0] ? 1 : 1 + !!scanner->at[1],
-			    PACKET_INVALID);
-	}
+	if (unlikely(packet->kind == PACKET_INVALID))
+		return skip_invalid(scanner, packet);
 	scanner->at += packet->size;
 	return true;
 }
@@ -79,7 +95,7 @@ bool scanner_finish(struct scanner *scanner, struct packet *packet)
 {
 	size_t size = scanner->carried;
 
-	scanner->at = scanner->carry;
+	scanner->at = scanner->carry + SCANNER_HISTORY;
 	scanner->carried = 0;
 	return size &&
 	       skip(scanner, packet, size, scanner->synced ? PACKET_INVALID : PACKET_UNSYNCED);

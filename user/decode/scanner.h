@@ -7,13 +7,15 @@
 
 /* A piece has this much room before it, and as much after it that may be read. */
 #define PIECE_MARGIN 64
+/* How much of an A-sync a damaged packet can take for its own, and leave a sign of it. */
+#define SCANNER_HISTORY 10
 
 struct scanner {
 	struct packet_parser parser;
 	const u8 *at, *end;
 	bool synced;
 	u8 carried; /* the start of a packet that the last piece cut short */
-	u8 carry[PACKET_SIZE_MAX];
+	u8 carry[SCANNER_HISTORY + PACKET_SIZE_MAX]; /* after the bytes that came before it */
 };
 
 void scanner_init(struct scanner *scanner, const struct source *source);
