@@ -20,7 +20,7 @@ static void tell(void *context, const struct record *record)
 	const struct ttr_source *source = record->fixed;
 	const struct ttr_trace *trace = record->fixed;
 	const struct ttr_gap *gap = record->fixed;
-	char *at = story + strlen(story);
+	char *at = strchr(context, 0);
 
 	if (record->type == TTR_SOURCE)
 		sprintf(at, "cpu%d=%x@%u ", source->cpu, source->trace_id, source->buffer);
@@ -57,7 +57,7 @@ FIXTURE_SETUP(events)
 {
 	static const char *const buffers[] = { "abcdefgh", "ABCDabcd" };
 
-	self->aux = (struct aux){ .size = 8, .emit = tell };
+	self->aux = (struct aux){ .size = 8, .emit = tell, .context = story };
 	for (s32 cpu = 0; cpu < 2; cpu++)
 		vec_push(&self->aux.cpus,
 			 (struct aux_cpu){ .unit.source.fixed = { 0, cpu, 0x10 + 2 * cpu },

@@ -317,4 +317,17 @@ TEST(has_the_specified_sizes)
 	EXPECT_EQ(16, sizeof(struct ttr_switch));
 }
 
+TEST_F(file, gap_reasons_have_the_numbers_of_the_specification)
+{
+	static const u32 reasons[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 17, 18, 19, 20 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		PUT(&self->writer, TTR_GAP, FIXED(gap, .reason = reasons[i]));
+	EXPECT_STREQ("gap other\ngap wrap\ngap ring-full\ngap overflow\ngap power-down\n"
+		     "gap sink-error\ngap paused\ngap sideband-lost\ngap code-replaced\n"
+		     "gap untraced-cpu\ngap privileged-exec\ngap stopped\ngap sink-full\n"
+		     "gap shared-sink\ngap swap\ngap no-memory\n",
+		     finish(&self->writer));
+}
+
 TEST_HARNESS_MAIN

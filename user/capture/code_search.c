@@ -24,7 +24,7 @@ static bool found(const struct search *search)
 
 static void add(struct search *search, const char *path, struct code_place place)
 {
-	place.path = path ? xstrdup(path) : NULL;
+	place.path = xstrdup(path);
 	vec_push(search->places, place);
 }
 
@@ -134,9 +134,9 @@ static int search_kernel(struct search *search, const char *name, struct error *
 			continue;
 		next = kernel_symbols_from(&symbols, symbol->address + 1);
 		if (next <= vec_last(&symbols.all))
-			add(search, NULL,
-			    (struct code_place){ NULL, symbol->address, next->address,
-						 exact ? PLACE_FUNCTION : PLACE_PART });
+			vec_push(search->places,
+				 (struct code_place){ NULL, symbol->address, next->address,
+						      exact ? PLACE_FUNCTION : PLACE_PART });
 	}
 	kernel_symbols_free(&symbols);
 	if (!ret && !found(search))
@@ -172,7 +172,7 @@ static int search_anywhere(struct search *search, const char *what, struct error
 	if (is_range(what)) {
 		if (parse_range(what, &range, err))
 			return -1;
-		add(search, NULL, range);
+		vec_push(search->places, range);
 		return 0;
 	}
 	/* A file that cannot be read, such as a script, is passed over. */
