@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 #
-#   make            the tool, as build/tracetool
+#   make            the tool, as build/tracetool, and libtracetool
 #   make module     tracetool.ko, against KDIR
 #   make demo       capture and annotate a program on the virtual board
 #   make test       every test, on the host and on the board
@@ -26,9 +26,10 @@ endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(O)/tracetool
+all: $(O)/tracetool library
 
 include user/build.mk
+include user/counters/build.mk
 include selftests/build.mk
 include selftests/benchmark/build.mk
 include selftests/fuzz/build.mk

@@ -15,7 +15,7 @@ have = $(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endif' | tr @ '\n' |
 	$(CC) $(SYSROOT_FLAGS) $(LLVM_FLAGS) $(CPPFLAGS) -E -P -x c -)
 
 # Capturing needs these libraries alone. xxHash is used as a header.
-LIBS := -lmnl -lzstd -lelf
+LIBS := -lmnl -lzstd -lelf -lm
 MISSING := $(foreach h,libmnl/libmnl.h zstd.h libelf.h xxhash.h,$(if $(call have,$h),,$h))
 
 # $(call optional,NAME,HEADER,LIBRARIES) defines HAVE_NAME as 1 or 0.
@@ -31,6 +31,7 @@ $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty))
 $(eval $(call optional,LIBDW,elfutils/libdw.h,))
 $(eval $(call optional,LLVM,llvm-c/Disassembler.h,))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
+$(eval $(call optional,PFM,perfmon/pfmlib.h,))
 include user/capture/recorder/build.mk
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
@@ -52,6 +53,9 @@ $(O)/tracetool: $(CLI_OBJECTS) $(O)/core.a
 $(O)/core.a: $(CORE_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
+
+# sqrt() is then one instruction, and libm need not be loaded at start-up.
+$(O)/user/analysis/counts.o: private SOURCE_FLAGS += -fno-math-errno
 
 $(O)/%.o: %.c $(O)/flags
 	@echo "  CC      $<"

@@ -269,7 +269,7 @@ TEST_F(perf, files_without_coresight_trace_say_so)
 {
 	perf_data_comm(&data, 5, 5, true);
 	EXPECT_STORY(
-		"error: perf.data: it has no CoreSight trace: record with `perf record -e cs_etm//`\n");
+		"error: perf.data: it has no CoreSight trace and no samples: record with `perf record -e cs_etm//`, or for longer\n");
 	perf_data_words(&data, INFO, 4, 0, 0);
 	EXPECT_STORY(
 		"error: perf.data: its hardware trace is not CoreSight's: record with -e cs_etm//\n");

@@ -67,11 +67,15 @@ int launch_release(struct launch *launch, struct error *err)
 	return 0;
 }
 
+/* If another of our threads traces the command, its stops are that thread's to take. */
 static void reap(struct launch *launch, int options)
 {
+	siginfo_t info = { 0 };
 	int status;
 
 	if (launch->pid <= 0 || launch->exited ||
+	    waitid(P_PID, launch->pid, &info, WEXITED | WNOWAIT | options) ||
+	    info.si_pid != launch->pid || info.si_code == CLD_TRAPPED ||
 	    waitpid(launch->pid, &status, options) != launch->pid)
 		return;
 	launch->exited = true;

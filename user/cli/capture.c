@@ -2,8 +2,10 @@
 #include "base/text.h"
 #include "capture/recorder/recorder.h"
 #include "cli/commands.h"
+#include "cli/events.h"
 #include "cli/record.h"
 #include "cli/target.h"
+#include "cli/values.h"
 #include "uapi/linux/tracetool.h"
 
 #define DEFAULT_BUFFER_SIZE (32 * MIB)
@@ -25,6 +27,7 @@ struct request {
 	struct capture_options capture;
 	struct trace_options trace;
 	struct recorder_options recorder;
+	struct sampler_options sampling;
 };
 
 static const char help[] =
@@ -42,6 +45,7 @@ static const char help[] =
 	"  --timestamps        put timestamps in the trace\n"
 	"  --cycles            put cycle counts in the trace\n"
 	"  --return-stack      leave out the addresses of predictable returns: less trace\n"
+	"  -e, --event LIST    also sample these events, such as cycles:u, for `annotate`\n" SAMPLING_HELP
 	"  -o, --output FILE   where to write (default: " DEFAULT_CAPTURE "); an earlier FILE\n"
 	"                      becomes FILE.old. With -, the capture goes to standard output\n"
 	"                      and COMMAND's output to standard error\n"
@@ -61,46 +65,22 @@ static const char help[] =
 	"  tracetool capture --trigger crash --trigger 'handle_request>5ms' -- ./server\n"
 	"  tracetool capture --lossless -o - -- ./server | tracetool report -\n";
 
-static bool parse_size(u64 least, u64 most, u64 *size)
-{
-	u64 wanted;
-
-	if (!text_to_size(optarg, &wanted) || wanted < least || wanted > most)
-		return false;
-	for (*size = least; *size < wanted;)
-		*size *= 2;
-	return true;
-}
-
-static int parse_backend(enum trace_backend *backend)
-{
-	static const char *const names[] = {
-		[BACKEND_AUTO] = "auto",
-		[BACKEND_MODULE] = "module",
-		[BACKEND_PERF] = "perf",
-	};
-
-	for (*backend = 0; *backend < ARRAY_SIZE(names); (*backend)++)
-		if (!strcasecmp(optarg, names[*backend]))
-			return STATUS_DONE;
-	return cli_usage("--backend takes module, perf or auto, not %s", optarg);
-}
-
 static int take_option(struct request *request, int option)
 {
 	struct trace_options *trace = &request->trace;
 	struct error err;
 
 	switch (option) {
+	case 'e':
+	case 'F':
+	case 'c':
+	case 'g':
+		return sampling_option(&request->sampling, option);
 	case 'o':
 		request->capture.path = optarg;
 		return *optarg ? STATUS_DONE : cli_usage("-o needs a file's name");
 	case OPTION_BUFFER_SIZE:
-		if (!parse_size(TRACETOOL_RING_SIZE_MIN, TRACETOOL_RING_SIZE_MAX,
-				&trace->buffer_size))
-			return cli_usage("--buffer-size takes a size from 64K to 1G, not %s",
-					 optarg);
-		break;
+		return parse_buffer_size(&trace->buffer_size);
 	case OPTION_SINK_SIZE:
 		if (!parse_size(TRACETOOL_SINK_SIZE_MIN, TRACETOOL_SINK_SIZE_MAX,
 				&trace->sink_size))
@@ -166,13 +146,29 @@ static int parse(int argc, char **argv, struct request *request)
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
 		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
+		SAMPLING_OPTIONS,
 		TARGET_OPTIONS,
 	};
 
-	for (int option; (option = cli_option(argc, argv, "+o:" TARGET_LETTERS, table)) != -1;)
+	for (int option;
+	     (option = cli_option(argc, argv, "+o:" SAMPLING_LETTERS TARGET_LETTERS, table)) != -1;)
 		if (take_option(request, option))
 			return STATUS_USAGE;
 	return target_operands(&request->capture.target, argc, argv) ?: check_lossless(request);
+}
+
+static int add_samples(struct request *request)
+{
+	struct sampler_options *sampling = &request->sampling;
+
+	if (!sampling->events.list.count)
+		return sampling->period || sampling->frequency || sampling->callers ?
+			       cli_usage("-F, -c and -g need an event to sample: add -e") :
+			       STATUS_DONE;
+	if (triggers_any(&request->recorder.triggers))
+		return cli_usage("--trigger keeps no samples: leave out -e");
+	sampling->backend = (enum tracetool_pmc_backend)request->trace.backend;
+	return sampling_prepare(sampling, &request->capture, 1);
 }
 
 static int run(int argc, char **argv)
@@ -188,7 +184,9 @@ static int run(int argc, char **argv)
 	if (triggers_any(&request.recorder.triggers))
 		request.capture.feeds[0] =
 			(struct capture_feed){ recorder_open, &request.recorder };
+	status = status ?: add_samples(&request);
 	status = status ?: cli_record(&request.capture);
+	events_free(&request.sampling.events);
 	vec_free(&request.trace.filters);
 	return status;
 }

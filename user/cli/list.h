@@ -8,9 +8,12 @@
 struct list_options {
 	bool json; /* only in builds with HAVE_JANSSON */
 	const char *sysfs;
+	const char *pmu, *pattern; /* of events; or NULL */
 };
 
 /* Each prints to standard output. */
 typedef int list_fn(const struct list_options *options, struct error *err);
+
+list_fn list_events;
 
 #endif

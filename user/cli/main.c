@@ -7,8 +7,8 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
-	&capture_command, &report_command, &annotate_command, &decode_command,
-	&export_command,  &list_command,   &doctor_command,
+	&capture_command, &report_command, &annotate_command, &decode_command, &export_command,
+	&stat_command,	  &sample_command, &list_command,     &doctor_command,
 };
 
 static int show_commands(FILE *out, int status)
@@ -34,6 +34,7 @@ static int show_version(void)
 		{ HAVE_LIBDW, "source lines", "libdw-dev" },
 		{ HAVE_LLVM, "instruction text", "llvm-19-dev" },
 		{ HAVE_OPENCSD, "ETMv3 and PTM", "libopencsd-dev" },
+		{ HAVE_PFM, "processors' events", "libpfm4-dev" },
 	};
 
 	puts("tracetool " VERSION);

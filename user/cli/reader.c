@@ -46,6 +46,9 @@ static bool take_option(struct reader *reader, int option)
 	case OPTION_SOURCE:
 		vec_push(&reader->search.sources, existing("--source", optarg));
 		break;
+	case OPTION_EVENT:
+		reader->profile.samples.wanted = optarg;
+		break;
 	case OPTION_THREADS:
 		reader->decode_options.threads = parse_threads(optarg);
 		break;

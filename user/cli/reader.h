@@ -15,6 +15,7 @@ enum {
 	OPTION_VMLINUX,
 	OPTION_DEBUG,
 	OPTION_SOURCE,
+	OPTION_EVENT,
 	OPTION_THREADS,
 	OPTION_STRICT,
 	OPTION_PROTOCOL,
@@ -33,6 +34,7 @@ enum {
 	{ "vmlinux", required_argument, NULL, OPTION_VMLINUX },		\
 	{ "debug", required_argument, NULL, OPTION_DEBUG },		\
 	{ "source", required_argument, NULL, OPTION_SOURCE },		\
+	{ "event", required_argument, NULL, OPTION_EVENT },		\
 	{ "threads", required_argument, NULL, OPTION_THREADS },		\
 	{ "strict", no_argument, NULL, OPTION_STRICT },			\
 	{ "protocol", required_argument, NULL, OPTION_PROTOCOL },	\
@@ -50,6 +52,7 @@ enum {
 	"  --debug PATH           a debug file or unstripped build, or a directory of them\n"	\
 	"  --source DIR           look for source files under DIR\n"			\
 	"  --buffer NAME          read one buffer of a snapshot (default: all)\n"	\
+	"  --event NAME           whose samples to show (default: the first event's)\n"	\
 	"  --threads N            decode on N threads (default: one for each CPU)\n"	\
 	"  --strict               exit with status 1 if there is a gap\n"		\
 	"\nA raw dump:\n"								\

@@ -6,12 +6,15 @@
 #include <linux/perf_event.h>
 
 #include "base/error.h"
-#include "base/vec.h"
+#include "base/procfs.h"
+
+#define NO_COUNTERS \
+	"this machine has no hardware counters, as is usual in a virtual one; software events such as cpu-clock work"
 
 /* An event on one PMU. Only the size, type, config and exclude fields of @attr are set. */
 struct event_part {
 	struct perf_event_attr attr;
-	const struct pmu *pmu; /* NULL if the kernel chooses it */
+	const struct pmu *pmu; /* NULL if sysfs describes none, as for software events */
 };
 
 /*
@@ -21,10 +24,11 @@ struct event_part {
 struct pmc_event {
 	char *name; /* as it was given, safe to print */
 	VEC(struct event_part) parts;
-	bool uncore;   /* it belongs to no process */
-	bool has_mode; /* the name says whether to count the kernel */
-	double scale;  /* a count times this is in @unit */
-	char unit[16]; /* empty for a plain count */
+	bool uncore;	  /* it belongs to no process */
+	bool has_mode;	  /* the name says whether to count the kernel */
+	double scale;	  /* a count times this is in @unit */
+	char generic[32]; /* its portable name, such as "cycles", or empty */
+	char unit[16];	  /* empty for a plain count */
 };
 
 struct pmc_events {
@@ -37,12 +41,19 @@ struct pmc_events {
  */
 int event_parse(struct pmc_event *event, const char *text, struct error *err);
 void event_free(struct pmc_event *event);
+/* @text with its qualifiers in libpfm4's form, less :u, :k and :h; for free(). */
+char *event_plain_name(const char *text);
 /* Adds those of a list with commas, as -e takes it. @events is all zeros to begin with. */
 int events_parse(struct pmc_events *events, const char *text, struct error *err);
 void events_free(struct pmc_events *events);
 
 /* Whether a thread on @cpu is counted by @part; for uncore, whether to open it on @cpu. */
 bool event_part_covers(const struct event_part *part, int cpu);
+bool event_covers(const struct pmc_event *event, int cpu);
+/* Fails unless each of @events can be counted on one of @cpus at least. */
+int events_check_cpus(const struct pmc_events *events, const id_list *cpus, struct error *err);
+/* Whether it counts nanoseconds. */
+bool event_is_clock(const struct pmc_event *event);
 /* Adds `:u`, which is all that an unprivileged user may count. False if it has a mode. */
 bool event_restrict_to_user(struct pmc_event *event);
 /* Explains the errno with which the kernel refused @event, and returns a negative errno. */

@@ -49,6 +49,8 @@ enum ttr_type {
 	TTR_EXEC = 13,
 	TTR_EXIT = 14,
 	TTR_SWITCH = 15,
+	TTR_EVENT = 16,
+	TTR_SAMPLE = 17,
 	TTR_TRIGGER = 20,
 	TTR_PROBE = 21,
 	/* Set in the type of a record that a reader may not skip. */
@@ -141,6 +143,7 @@ enum ttr_gap_reason {
 	TTR_GAP_PRIVILEGED = 10,
 	TTR_GAP_STOPPED = 11,
 	TTR_GAP_SWITCHES = 12, /* only TTR_SWITCH records are missing */
+	TTR_GAP_SAMPLES_LOST = 13,
 	TTR_GAP_SINK_FULL = 17,
 	TTR_GAP_SHARED_SINK = 18,
 	TTR_GAP_SWAP = 19,
@@ -153,7 +156,7 @@ struct ttr_gap {
 	u32 reason;
 	s32 cpu;
 	s32 pid;
-	u32 reserved;
+	u32 samples;
 };
 
 /* The tail is its name. Images are numbered from zero, in the order of these records. */
@@ -211,6 +214,23 @@ struct ttr_switch {
 	s32 cpu;
 	s32 pid, tid; /* TTR_NONE if what runs now is not traced */
 	u32 reserved;
+};
+
+/* The tail is its name. Events are numbered from zero, in the order of these records. */
+struct ttr_event {
+	u64 period, frequency; /* one of them is zero */
+};
+
+#define TTR_SAMPLE_KERNEL 1U
+
+/* The tail is an array of u64: return addresses, innermost first. */
+struct ttr_sample {
+	u64 address;
+	u64 period;
+	s32 cpu;
+	s32 pid, tid;
+	u16 event;
+	u16 flags;
 };
 
 enum ttr_trigger_kind {

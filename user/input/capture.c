@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "input/capture_images.h"
+#include "input/capture_samples.h"
 #include "input/capture_switches.h"
 #include "input/capture_trigger.h"
 
@@ -145,6 +146,7 @@ static enum capture_result read_gap(struct capture_reader *reader, const struct 
 		[TTR_GAP_NO_SOURCE] = GAP_NO_SOURCE,
 		[TTR_GAP_PRIVILEGED] = GAP_PRIVILEGED,
 		[TTR_GAP_STOPPED] = GAP_STOPPED,
+		[TTR_GAP_SAMPLES_LOST] = GAP_SAMPLES_LOST,
 		[TTR_GAP_SINK_FULL] = GAP_SINK_FULL,
 		[TTR_GAP_SHARED_SINK] = GAP_SHARED_SINK,
 		[TTR_GAP_SWAP] = GAP_SWAP,
@@ -162,6 +164,7 @@ static enum capture_result read_gap(struct capture_reader *reader, const struct 
 		.reason = fixed.reason < ARRAY_SIZE(reasons) ? reasons[fixed.reason] : GAP_OTHER,
 		.cpu = max(fixed.cpu, NO_CPU),
 		.bytes = fixed.bytes,
+		.samples = fixed.samples,
 		.time_start = fixed.time_start,
 		.time_end = record->time,
 	};
@@ -232,6 +235,10 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_CLOCK:
 		read_clock(input, record);
 		break;
+	case TTR_EVENT:
+		return capture_event_read(input, record);
+	case TTR_SAMPLE:
+		return capture_sample_read(input, record);
 	case TTR_TRIGGER:
 		return reader->is_open ? CAPTURE_DAMAGED : capture_trigger_read(input, record);
 	case TTR_PROBE:
@@ -284,7 +291,8 @@ static enum capture_result read_item(struct input *input, struct input_item *ite
 	else if (result == CAPTURE_OK && capture_switches_gap(&reader->switches, item))
 		result = CAPTURE_ITEM;
 	reader->first = CAPTURE_OK;
-	while (result == CAPTURE_OK)
+	/* Samples must not be read on opening, before they have a sink. */
+	while (result == CAPTURE_OK && (reader->is_open || !input->samples.events.count))
 		result = advance(input, item, err);
 	return result;
 }

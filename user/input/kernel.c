@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
+#include <sys/utsname.h>
 #include <xxhash.h>
 
 #include "image/elf.h"
@@ -169,13 +170,14 @@ static bool vmlinux_find(struct search *search, struct image *image, const struc
 	const char *root = search->options->symfs ?: "", *release = search->release;
 
 	if (search_try_cache(search, image, id) ||
-	    (*root && search_try(image, id, "%s/vmlinux", root)))
+	    (*root && search_try(search, image, id, "%s/vmlinux", root)))
 		return true;
 	return *release &&
-	       (search_try(image, id, "%s/boot/vmlinux-%s", root, release) ||
-		search_try(image, id, "%s/usr/lib/debug/boot/vmlinux-%s", root, release) ||
-		search_try(image, id, "%s/usr/lib/debug/lib/modules/%s/vmlinux", root, release) ||
-		search_try(image, id, "%s/lib/modules/%s/build/vmlinux", root, release));
+	       (search_try(search, image, id, "%s/boot/vmlinux-%s", root, release) ||
+		search_try(search, image, id, "%s/usr/lib/debug/boot/vmlinux-%s", root, release) ||
+		search_try(search, image, id, "%s/usr/lib/debug/lib/modules/%s/vmlinux", root,
+			   release) ||
+		search_try(search, image, id, "%s/lib/modules/%s/build/vmlinux", root, release));
 }
 
 static int vmlinux_load(struct kernel *kernel, const struct build_id *id, struct error *err)
@@ -193,7 +195,7 @@ static int vmlinux_load(struct kernel *kernel, const struct build_id *id, struct
 		return fail(err,
 			    "%s is not an ELF file: --vmlinux takes vmlinux, not Image or vmlinuz",
 			    path);
-	if (!search_try(image, id, "%s", path))
+	if (!search_try(kernel->search, image, id, "%s", path))
 		notify(kernel->search->options->notice, "%s is not the kernel that ran%s%s", path,
 		       id->size ? ", whose build ID is " : "", build_id_text(id).digits);
 	return 0;
@@ -224,6 +226,42 @@ static void vmlinux_map(struct kernel *kernel, const char *symbol, u64 address)
 	elf_layout_free(&layout);
 }
 
+/* A copy may be from another boot, so @symbol, which was at @address, says how far it moved. */
+static bool name_from_kallsyms(const struct mapping *text, const char *directory,
+			       const char *symbol, u64 address)
+{
+	FILE *file = kallsyms_open(directory);
+	struct kallsyms_line line;
+	u64 start = 0;
+
+	if (!file)
+		return false;
+	while (!start && kallsyms_next(file, &line))
+		if (line.address && !strcmp(line.name, symbol))
+			start = text->start + line.address - address;
+	rewind(file);
+	while (start && kallsyms_next(file, &line))
+		if (kallsyms_is_function(&line))
+			symbols_add(text->image, line.name, line.address - start,
+				    text->end - text->start, isupper((u8)line.type));
+	fclose(file);
+	return start;
+}
+
+/* `perf record` puts a copy in its cache. This machine's own will do if it has not rebooted. */
+static void name_functions(const struct search *search, const struct mapping *text,
+			   const struct build_id *id, const char *symbol, u64 address)
+{
+	char *cached =
+		xasprintf("%s/" KERNEL_NAME "/%s", search->cache ?: "", build_id_text(id).digits);
+	struct utsname host;
+
+	if (!(id->size && name_from_kallsyms(text, cached, symbol, address)) && !uname(&host) &&
+	    !strcmp(host.release, search->release) && kallsyms_has("/proc", symbol, address))
+		name_from_kallsyms(text, "/proc", symbol, address);
+	free(cached);
+}
+
 int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbol, u64 address,
 		    struct error *err)
 {
@@ -246,6 +284,9 @@ int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbo
 		return -1;
 	absent->mismatched = kernel->vmlinux->mismatched;
 	vmlinux_map(kernel, symbol, address);
+	if (kernel->sampled && start && !kernel->vmlinux->data)
+		name_functions(kernel->search, &(struct mapping){ start, end, 0, absent }, &id,
+			       symbol, address);
 	return 0;
 }
 

@@ -9,6 +9,7 @@
 struct kernel {
 	struct search *search;
 	char *kcore_directory; /* with kcore and kallsyms in it; or NULL */
+	bool sampled;	       /* so its functions' names are of use even with no code */
 	struct image *kcore;   /* once it is mapped */
 	struct image *vmlinux;
 	u64 relocation;	      /* of @vmlinux */

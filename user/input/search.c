@@ -75,14 +75,38 @@ static u64 code_end(const struct elf_layout *layout)
 	return end;
 }
 
+/* Of an architecture that is not listed, only that it runs none of the others' code is known. */
+static bool runs_on(const char *arch, u16 machine)
+{
+	static const struct {
+		const char *prefix;
+		u16 wide, narrow;
+	} families[] = {
+		{ "aarch64", EM_AARCH64, EM_ARM }, { "arm", EM_AARCH64, EM_ARM },
+		{ "x86", EM_X86_64, EM_386 },	   { "i686", EM_X86_64, EM_386 },
+		{ "ppc", EM_PPC64, EM_PPC },
+	};
+	bool listed = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		bool own = machine == families[i].wide || machine == families[i].narrow;
+
+		if (!*arch || !strncmp(arch, families[i].prefix, strlen(families[i].prefix)))
+			return own;
+		listed |= own;
+	}
+	return !listed;
+}
+
 /* Without a build ID, the host's own file at the same path must still not pass for the target's. */
-static bool keep_if_right(struct image *image, const struct build_id *id)
+static bool keep_if_right(const struct search *search, struct image *image,
+			  const struct build_id *id)
 {
 	struct elf_layout layout;
 	struct error err;
 	bool is_elf = !elf_layout_read(&layout, image, &err);
-	bool is_arm = layout.machine == EM_AARCH64 || layout.machine == EM_ARM;
-	bool right = build_id_matches(id, &layout.build_id) && (is_arm || !is_elf);
+	bool right = build_id_matches(id, &layout.build_id) &&
+		     (!is_elf || runs_on(search->arch, layout.machine));
 
 	image->mismatched = !right || image->mismatched;
 	/* A separate debug file has the build ID, and none of the code. */
@@ -94,7 +118,8 @@ static bool keep_if_right(struct image *image, const struct build_id *id)
 	return image->data;
 }
 
-bool search_try(struct image *image, const struct build_id *id, const char *format, ...)
+bool search_try(const struct search *search, struct image *image, const struct build_id *id,
+		const char *format, ...)
 {
 	char path[PATH_MAX];
 	struct error err;
@@ -104,28 +129,29 @@ bool search_try(struct image *image, const struct build_id *id, const char *form
 	va_start(args, format);
 	length = vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	return length < PATH_MAX && !image_load(image, path, &err) && keep_if_right(image, id);
+	return length < PATH_MAX && !image_load(image, path, &err) &&
+	       keep_if_right(search, image, id);
 }
 
 /* An entry is a directory since perf 4.8, and was the file itself before. */
-static bool try_cache_at(struct image *image, const struct build_id *id, const char *root,
-			 const char *under)
+static bool try_cache_at(const struct search *search, struct image *image,
+			 const struct build_id *id, const char *root, const char *under)
 {
 	static const char *const leaves[] = { "/elf", "/vdso", "" };
 	struct build_id_text text = build_id_text(id);
 
 	for (size_t i = 0; root && id->size && i < ARRAY_SIZE(leaves); i++)
-		if (search_try(image, id, "%s%s/.build-id/%.2s/%s%s", root, under, text.digits,
-			       text.digits + 2, leaves[i]))
+		if (search_try(search, image, id, "%s%s/.build-id/%.2s/%s%s", root, under,
+			       text.digits, text.digits + 2, leaves[i]))
 			return true;
 	return false;
 }
 
 bool search_try_cache(struct search *search, struct image *image, const struct build_id *id)
 {
-	return try_cache_at(image, id, search->options->symfs, "/.debug") ||
-	       try_cache_at(image, id, search->options->symfs, "") ||
-	       try_cache_at(image, id, search->cache, "");
+	return try_cache_at(search, image, id, search->options->symfs, "/.debug") ||
+	       try_cache_at(search, image, id, search->options->symfs, "") ||
+	       try_cache_at(search, image, id, search->cache, "");
 }
 
 /* Pipe mode and -z cache nothing, but the machine that recorded still has its vDSO. */
@@ -141,7 +167,7 @@ static void try_own_vdso(const struct search *search, struct image *image,
 		return;
 	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	memcpy(image_allocate(image, size), header, size);
-	if (!keep_if_right(image, id))
+	if (!keep_if_right(search, image, id))
 		image->mismatched = mismatched;
 }
 
@@ -164,7 +190,7 @@ static void find(struct search *search, struct image *image, const char *path,
 	/* What has replaced a deleted file is another, unless a build ID says that it is not. */
 	int length = strlen(path) - (is_deleted(path) && id->size ? strlen(DELETED) : 0);
 
-	if (symfs && search_try(image, id, "%s/%.*s", symfs, length, path))
+	if (symfs && search_try(search, image, id, "%s/%.*s", symfs, length, path))
 		return;
 	if (search_try_cache(search, image, id))
 		return;
@@ -173,10 +199,10 @@ static void find(struct search *search, struct image *image, const char *path,
 	if (!names_a_file(path))
 		return;
 	/* Under --symfs, only a build ID can vouch for a file from anywhere else. */
-	if (symfs && id->size && search_try(image, id, "%s%s", symfs, slash))
+	if (symfs && id->size && search_try(search, image, id, "%s%s", symfs, slash))
 		return;
 	if (!symfs || id->size)
-		search_try(image, id, "%.*s", length, path);
+		search_try(search, image, id, "%.*s", length, path);
 }
 
 struct image *search_new_image(struct search *search, const char *path, const struct build_id *id)

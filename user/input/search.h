@@ -13,6 +13,7 @@ struct search {
 	const struct input_options *options;
 	char *cache;	  /* perf's build-ID cache, or NULL */
 	char release[65]; /* of the traced kernel; empty if not known */
+	char arch[65];	  /* as uname has it; empty for either kind of Arm */
 	struct table build_ids, images;
 };
 
@@ -34,8 +35,8 @@ void search_mapping(struct search *search, struct mapping *mapping, const char *
 struct image *search_new_image(struct search *search, const char *path, const struct build_id *id);
 
 /* Gives @image the contents of a file if it is the build @id. True if @image now has data. */
-__printf(3, 4) bool search_try(struct image *image, const struct build_id *id, const char *format,
-			       ...);
+__printf(4, 5) bool search_try(const struct search *search, struct image *image,
+			       const struct build_id *id, const char *format, ...);
 /* The same, from the build-ID cache. */
 bool search_try_cache(struct search *search, struct image *image, const struct build_id *id);
 

@@ -39,3 +39,12 @@ int output_file_close(struct output_file *file, struct error *err)
 	free(file->temporary);
 	return -failed;
 }
+
+void output_file_abandon(struct output_file *file)
+{
+	if (file->stream != stdout)
+		fclose(file->stream);
+	if (file->temporary)
+		unlink(file->temporary);
+	free(file->temporary);
+}

@@ -17,5 +17,7 @@ struct output_file {
 int output_file_open(struct output_file *file, const char *path, struct error *err);
 /* Fails if any write has. */
 int output_file_close(struct output_file *file, struct error *err);
+/* Closes it, and leaves any earlier file of its name as it was. */
+void output_file_abandon(struct output_file *file);
 
 #endif

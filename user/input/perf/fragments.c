@@ -258,6 +258,8 @@ static void auxtrace_apply(struct perf_fragments *fragments, const struct perf_r
 void perf_fragments_apply(struct perf_fragments *fragments, const struct perf_record *record,
 			  u64 now)
 {
+	if (!fragments->survey->units.all.count)
+		return;
 	switch (record->type) {
 	case PERF_RECORD_AUX:
 		aux_apply(fragments, record, now);
@@ -286,10 +288,15 @@ void perf_fragments_finish(struct perf_fragments *fragments)
 {
 	const struct perf_survey *survey = fragments->survey;
 	const struct perf_piece anywhere = { .cpu = NO_CPU };
+	u64 lost = max(survey->samples.lost_records, survey->samples.lost_samples);
 	const struct perf_ring *stored;
 
 	table_for_each(stored, &survey->store.rings)
-		queue_unannounced(fragments, table_get(&fragments->rings, &stored->id), UINT64_MAX);
+		if (survey->units.all.count)
+			queue_unannounced(fragments, table_get(&fragments->rings, &stored->id),
+					  UINT64_MAX);
+	if (survey->samples.any && lost)
+		queue_gap(fragments, &anywhere, GAP_SAMPLES_LOST, lost);
 	if (survey->damaged)
 		queue_gap(fragments, &anywhere, GAP_DAMAGED, survey->unread);
 	if (survey->cut_short)

@@ -32,6 +32,8 @@ enum {
 enum {
 	FEATURE_BUILD_ID = 2,
 	FEATURE_OSRELEASE = 4,
+	FEATURE_ARCH = 6,
+	FEATURE_EVENT_DESC = 12,
 	FEATURE_SIMPLEPERF_META_INFO = 129,
 	FEATURE_SIMPLEPERF_BRANCH_LIST = 133,
 	FEATURE_SIMPLEPERF_INIT_MAP = 134,
@@ -74,6 +76,10 @@ struct perf_task {
 
 struct perf_fork {
 	s32 pid, parent_pid, tid, parent_tid;
+};
+
+struct perf_lost {
+	u64 id, count;
 };
 
 struct perf_aux {

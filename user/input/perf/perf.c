@@ -112,11 +112,15 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	if (perf->file.fd < 0)
 		return probe->file ? -1 : fail(err, "cannot open its data: %m");
 	if (perf_file_open(&perf->file, perf->file.fd, err) ||
-	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err))
+	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err) ||
+	    perf_samples_announce(&perf->survey.samples, &perf->file, &input->samples, err))
 		return -1;
 	attr = perf->survey.attr;
 	perf->kernel.kcore_directory = kcore_directory_find(probe);
-	perf->tasks.kernel = attr && attr->exclude_kernel ? NULL : &perf->kernel;
+	perf->kernel.sampled = perf->survey.samples.in_kernel;
+	if (perf->kernel.sampled ||
+	    (perf->survey.units.all.count && !(attr && attr->exclude_kernel)))
+		perf->tasks.kernel = &perf->kernel;
 	perf->tasks.awaits_exec = attr && attr->enable_on_exec;
 	perf->data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
 	input->clock = perf->survey.clock;
@@ -138,8 +142,10 @@ static bool queue_is_due(const struct perf *perf, size_t from)
 	return perf->fragments.queue.count >= QUEUE_MAX;
 }
 
-static int queue_fill(struct perf *perf, struct error *err)
+static int queue_fill(struct input *input, struct error *err)
 {
+	struct perf *perf = input->reader;
+
 	perf->fragments.queue.count = perf->pieces_given = 0;
 	while (!perf->ended) {
 		size_t queued = perf->fragments.queue.count;
@@ -155,6 +161,7 @@ static int queue_fill(struct perf *perf, struct error *err)
 			break;
 		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err))
 			return -1;
+		perf_samples_give(&perf->survey.samples, &perf->file, record, &input->samples);
 		perf_fragments_apply(&perf->fragments, record, perf->now);
 		perf_order_drop(&perf->order);
 		if (queue_is_due(perf, queued))
@@ -195,7 +202,8 @@ static int gap_give(struct perf *perf, const struct perf_piece *piece, struct in
 	item->kind = ITEM_GAP;
 	item->gap = (struct gap){ .reason = piece->reason,
 				  .cpu = piece->cpu,
-				  .bytes = piece->lost,
+				  .bytes = piece->reason == GAP_SAMPLES_LOST ? 0 : piece->lost,
+				  .samples = piece->reason == GAP_SAMPLES_LOST ? piece->lost : 0,
 				  .time_start = piece->time,
 				  .time_end = piece->time };
 	perf->pieces_given++;
@@ -291,7 +299,7 @@ static int perf_next(struct input *input, struct input_item *item, struct error 
 		struct perf_piece *piece;
 		int padding;
 
-		if (perf->pieces_given == perf->fragments.queue.count && queue_fill(perf, err))
+		if (perf->pieces_given == perf->fragments.queue.count && queue_fill(input, err))
 			return -1;
 		if (!perf->fragments.queue.count)
 			return 0;

@@ -68,6 +68,52 @@ static void sample_id_read(const struct perf_file *file, struct perf_record *rec
 	}
 }
 
+/* Events whose samples differ all begin theirs with the identifier. */
+static const struct perf_event_attr *sample_attr(const struct perf_file *file,
+						 const struct perf_record *record)
+{
+	const u64 before_id =
+		PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+	u64 type = file->attrs.at->sample_type;
+	size_t at = type & PERF_SAMPLE_IDENTIFIER ?
+			    0 :
+			    __builtin_popcountll(type & before_id) * sizeof(u64);
+
+	if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) || record->size < at + sizeof(u64))
+		return file->attrs.at;
+	return perf_file_attr(file, load_le64(record->body + at));
+}
+
+const struct perf_event_attr *perf_record_sample(const struct perf_file *file,
+						 const struct perf_record *record,
+						 struct perf_sample *sample)
+{
+	const struct perf_event_attr *attr;
+
+	if (record->type != PERF_RECORD_SAMPLE || !file->attrs.count)
+		return NULL;
+	attr = sample_attr(file, record);
+	return attr->sample_type & PERF_SAMPLE_IP &&
+			       perf_sample_parse(attr, record->body, record->size, sample) ?
+		       attr :
+		       NULL;
+}
+
+/* What follows the chain, such as a copy of the stack, is large and is not used. */
+static void sample_read(const struct perf_file *file, struct perf_record *record)
+{
+	struct perf_sample sample;
+	const struct perf_event_attr *attr = perf_record_sample(file, record, &sample);
+
+	if (!attr)
+		return;
+	record->size = sample.chain + sample.chain_length * sizeof(u64) - record->body;
+	record->pid = sample.pid;
+	record->tid = sample.tid;
+	record->cpu = sample.cpu;
+	record->time = attr->sample_type & PERF_SAMPLE_TIME ? sample.time : NO_TIME;
+}
+
 static struct perf_event_header header_at(const u8 *bytes)
 {
 	struct perf_event_header header;
@@ -215,7 +261,9 @@ int perf_records_next(struct perf_records *records, struct perf_record *record, 
 			break;
 		unpack_begin(records, record);
 	}
-	if (record->type && record->type < RECORD_HEADER_ATTR && record->type != PERF_RECORD_SAMPLE)
+	if (record->type == PERF_RECORD_SAMPLE)
+		sample_read(records->file, record);
+	else if (record->type && record->type < RECORD_HEADER_ATTR)
 		sample_id_read(records->file, record);
 	return 1;
 }

@@ -5,6 +5,7 @@
 
 #include <zstd.h>
 
+#include "base/perf_sample.h"
 #include "input/perf/file.h"
 
 #define NO_TIME UINT64_MAX
@@ -43,6 +44,11 @@ static inline bool perf_record_is_guest(const struct perf_record *record)
 
 /* The string that starts @offset bytes into the body, or NULL if none ends there. */
 const char *perf_record_string(const struct perf_record *record, size_t offset);
+
+/* Returns its event's attribute, or NULL unless @record is a sound sample with an address. */
+const struct perf_event_attr *perf_record_sample(const struct perf_file *file,
+						 const struct perf_record *record,
+						 struct perf_sample *sample);
 
 struct perf_records {
 	const struct perf_file *file;

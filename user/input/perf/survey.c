@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/survey.h"
 
+#include <sys/utsname.h>
+
 #include "input/kernel.h"
 
 #define BUILD_IDS_MAX MIB
+#define FEATURE_SIZE_MAX (16 * MIB)
 
 struct surveyor {
 	struct perf_survey *survey;
@@ -23,6 +26,7 @@ void perf_survey_free(struct perf_survey *survey)
 {
 	perf_units_free(&survey->units);
 	perf_store_free(&survey->store);
+	perf_samples_free(&survey->samples);
 }
 
 /* perf names the kernel's entry after the vmlinux that it found, if it found one. */
@@ -62,23 +66,36 @@ static int build_ids_read(struct surveyor *surveyor, struct error *err)
 }
 
 /* A feature's string follows its length. */
-static void release_set(struct search *search, const u8 *feature, size_t size)
+static void string_set(char *text, size_t room, const u8 *feature, size_t size)
 {
 	if (size > sizeof(u32))
-		snprintf(search->release, sizeof(search->release), "%.*s",
-			 (int)(size - sizeof(u32)), (const char *)feature + sizeof(u32));
+		snprintf(text, room, "%.*s", (int)(size - sizeof(u32)),
+			 (const char *)feature + sizeof(u32));
 }
 
-static int release_read(struct surveyor *surveyor, struct error *err)
+static void feature_take(struct surveyor *surveyor, u64 number, const u8 *feature, size_t size)
 {
-	struct perf_section section = surveyor->file->features[FEATURE_OSRELEASE];
-	u8 feature[sizeof(u32) + sizeof(surveyor->search->release)];
-	size_t size = min(section.size, sizeof(feature));
+	struct search *search = surveyor->search;
 
-	if (read_at(surveyor->file->fd, feature, size, section.offset, err))
-		return -1;
-	release_set(surveyor->search, feature, size);
-	return 0;
+	if (number == FEATURE_OSRELEASE)
+		string_set(search->release, sizeof(search->release), feature, size);
+	else if (number == FEATURE_ARCH)
+		string_set(search->arch, sizeof(search->arch), feature, size);
+	else if (number == FEATURE_EVENT_DESC)
+		perf_samples_describe(&surveyor->survey->samples, feature, size);
+}
+
+static int feature_read(struct surveyor *surveyor, int number, struct error *err)
+{
+	struct perf_section section = surveyor->file->features[number];
+	size_t size = min(section.size, FEATURE_SIZE_MAX);
+	u8 *feature = xrealloc(NULL, size, 1);
+	int ret = read_at(surveyor->file->fd, feature, size, section.offset, err);
+
+	if (!ret)
+		feature_take(surveyor, number, feature, size);
+	free(feature);
+	return ret;
 }
 
 /* The counter has at least 56 bits, so the fields for one that wraps are not needed. */
@@ -96,6 +113,7 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 {
 	struct perf_survey *survey = surveyor->survey;
 
+	perf_samples_survey(&survey->samples, surveyor->file, record);
 	switch (record->type) {
 	case RECORD_HEADER_ATTR:
 		return surveyor->file->is_pipe_mode ?
@@ -127,9 +145,9 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 		build_id_read(surveyor->search, record);
 		break;
 	case RECORD_HEADER_FEATURE:
-		if (record->size >= sizeof(u64) && perf_record_as(record, u64) == FEATURE_OSRELEASE)
-			release_set(surveyor->search, record->body + sizeof(u64),
-				    record->size - sizeof(u64));
+		if (record->size >= sizeof(u64))
+			feature_take(surveyor, perf_record_as(record, u64),
+				     record->body + sizeof(u64), record->size - sizeof(u64));
 		break;
 	case RECORD_TIME_CONV:
 		clock_read(&survey->clock, record);
@@ -167,7 +185,23 @@ static int fail_no_trace(const struct surveyor *surveyor, struct error *err)
 	if (surveyor->survey->cut_short || surveyor->survey->damaged)
 		return fail(err, "it is %s before any CoreSight trace: copy the file again",
 			    surveyor->survey->damaged ? "damaged" : "cut short");
-	return fail(err, "it has no CoreSight trace: record with `perf record -e cs_etm//`");
+	return fail(
+		err,
+		"it has no CoreSight trace and no samples: record with `perf record -e cs_etm//`, or for longer");
+}
+
+/* A recorder that was killed has not said what machine it ran on, which is most likely this. */
+static int settle_samples(struct surveyor *surveyor)
+{
+	struct search *search = surveyor->search;
+	struct utsname host;
+
+	if (!search->arch[0] && !uname(&host))
+		memcpy(search->arch, host.machine, sizeof(search->arch));
+	if (surveyor->auxtrace_type)
+		notify(search->options->notice,
+		       "its hardware trace is not CoreSight's, so only its samples are read");
+	return 0;
 }
 
 int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
@@ -175,11 +209,14 @@ int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct s
 {
 	struct surveyor surveyor = { survey, file, search, 0 };
 
-	if (build_ids_read(&surveyor, err) || release_read(&surveyor, err) ||
-	    survey_records(&surveyor, err))
+	if (build_ids_read(&surveyor, err) || feature_read(&surveyor, FEATURE_OSRELEASE, err) ||
+	    feature_read(&surveyor, FEATURE_ARCH, err) ||
+	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) || survey_records(&surveyor, err))
 		return -1;
 	if (!survey->units.all.count)
-		return fail_no_trace(&surveyor, err);
+		return survey->samples.any ? settle_samples(&surveyor) :
+					     fail_no_trace(&surveyor, err);
+	search->arch[0] = '\0';
 	if (file->features[FEATURE_SIMPLEPERF_BRANCH_LIST].size && !survey->store.size)
 		return fail(
 			err,

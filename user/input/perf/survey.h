@@ -3,6 +3,7 @@
 #ifndef INPUT_PERF_SURVEY_H
 #define INPUT_PERF_SURVEY_H
 
+#include "input/perf/samples.h"
 #include "input/perf/store.h"
 #include "input/perf/units.h"
 #include "input/search.h"
@@ -10,6 +11,7 @@
 struct perf_survey {
 	struct perf_units units;
 	struct perf_store store;
+	struct perf_samples samples;
 	struct trace_clock clock;
 	const struct perf_event_attr *attr; /* of the trace's event; or NULL */
 	bool has_aux_records, has_switch_records, has_kernel_map;
@@ -22,7 +24,7 @@ struct perf_survey {
 void perf_survey_init(struct perf_survey *survey, const struct perf_file *file);
 void perf_survey_free(struct perf_survey *survey);
 
-/* Tells @search the build IDs and the kernel's release. Fails if there is no CoreSight trace. */
+/* Tells @search the build IDs and the machine. Fails without CoreSight trace or samples. */
 int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
 		    struct error *err);
 

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Performance counters, after FreeBSD's libpmc. See tracetool_pmc(3); link with -ltracetool.
+ *
+ * A function that returns int gives a negative errno on failure, and tracetool_pmc_error() then
+ * has a line for the user. A session and its counters are for one thread at a time.
+ */
+#ifndef TRACETOOL_PMC_H
+#define TRACETOOL_PMC_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct tracetool_pmc_session;
+struct tracetool_pmc;
+
+/* The calling thread's last failure: its cause, then the remedy. */
+const char *tracetool_pmc_error(void);
+
+enum tracetool_pmc_backend {
+	TRACETOOL_PMC_AUTO,   /* the module; or else perf, and tracetool_pmc_error() says why */
+	TRACETOOL_PMC_MODULE, /* tracetool.ko */
+	TRACETOOL_PMC_PERF,   /* perf_event_open() */
+};
+
+/* @buffer_size is for samples: a power of two from 64 KiB to 1 GiB, or zero for 1 MiB. */
+int tracetool_pmc_open(struct tracetool_pmc_session **session, enum tracetool_pmc_backend backend,
+		       size_t buffer_size);
+/* Releases its counters too. */
+void tracetool_pmc_close(struct tracetool_pmc_session *session);
+enum tracetool_pmc_backend tracetool_pmc_backend_of(const struct tracetool_pmc_session *session);
+
+enum tracetool_pmc_scope {
+	TRACETOOL_PMC_PROCESS, /* all threads of the attached processes, now and later */
+	TRACETOOL_PMC_SYSTEM,  /* all that happens on one CPU */
+	TRACETOOL_PMC_THREAD,  /* the attached threads alone */
+};
+
+enum tracetool_pmc_mode {
+	TRACETOOL_PMC_COUNTING,
+	TRACETOOL_PMC_SAMPLING, /* it counts too */
+};
+
+/* Also follow the threads and processes that the targets make after they are attached. */
+#define TRACETOOL_PMC_DESCENDANTS (1U << 0)
+/* The counter needs no start: it counts each target from that target's next exec. */
+#define TRACETOOL_PMC_ON_EXEC (1U << 1)
+/* The period is in samples a second. */
+#define TRACETOOL_PMC_FREQUENCY (1U << 2)
+/* If the session's counters outnumber the hardware's, take turns, and do not fail. */
+#define TRACETOOL_PMC_MULTIPLEX (1U << 3)
+/* Samples have their call chains, by frame pointers. Only with TRACETOOL_PMC_PERF. */
+#define TRACETOOL_PMC_CALLERS (1U << 4)
+
+/* All zeros counts a process. */
+struct tracetool_pmc_options {
+	uint32_t scope; /* enum tracetool_pmc_scope */
+	uint32_t mode;	/* enum tracetool_pmc_mode */
+	uint32_t flags;
+	uint32_t cpu;	      /* of TRACETOOL_PMC_SYSTEM */
+	uint64_t period;      /* of TRACETOOL_PMC_SAMPLING: the events between samples */
+	uint64_t reserved[5]; /* zero */
+};
+
+/* Makes a stopped counter whose value is 0. @options may be NULL. */
+int tracetool_pmc_allocate(struct tracetool_pmc_session *session, struct tracetool_pmc **pmc,
+			   const char *event, const struct tracetool_pmc_options *options);
+void tracetool_pmc_release(struct tracetool_pmc *pmc);
+/* What its samples carry. */
+uint32_t tracetool_pmc_id(const struct tracetool_pmc *pmc);
+
+/* @target is a process, or a thread for TRACETOOL_PMC_THREAD; zero is the caller. */
+int tracetool_pmc_attach(struct tracetool_pmc *pmc, pid_t target);
+/* What the target and its descendants counted stays in the value. */
+int tracetool_pmc_detach(struct tracetool_pmc *pmc, pid_t target);
+
+/* A counter that needs a target and has never had one is first attached to the caller. */
+int tracetool_pmc_start(struct tracetool_pmc *pmc);
+int tracetool_pmc_stop(struct tracetool_pmc *pmc);
+
+enum tracetool_pmc_state {
+	TRACETOOL_PMC_EXACT,
+	TRACETOOL_PMC_MULTIPLEXED, /* the value lacks the events of the time without the hardware */
+	TRACETOOL_PMC_UNSCHEDULED, /* it never had the hardware, so the value says nothing */
+};
+
+struct tracetool_pmc_count {
+	uint64_t value; /* never scaled */
+	/* Nanoseconds since the last write, summed over threads: started, and on the hardware. */
+	uint64_t time_enabled, time_running;
+	uint64_t lost;	/* samples that have ever been dropped */
+	uint32_t state; /* enum tracetool_pmc_state */
+	uint32_t reserved[7];
+};
+
+int tracetool_pmc_read(struct tracetool_pmc *pmc, struct tracetool_pmc_count *count);
+/* It counts on from @value, if it is running or once it is started. */
+int tracetool_pmc_write(struct tracetool_pmc *pmc, uint64_t value);
+/* Reads and writes, with no event between the two. */
+int tracetool_pmc_swap(struct tracetool_pmc *pmc, uint64_t value, struct tracetool_pmc_count *old);
+
+/* The address is the kernel's. */
+#define TRACETOOL_PMC_IN_KERNEL (1U << 0)
+/* Samples came too fast, and the kernel paused the counter here until its next tick. */
+#define TRACETOOL_PMC_THROTTLED (1U << 1)
+
+/* Fields may be added at its end. */
+struct tracetool_pmc_sample {
+	uint64_t time; /* nanoseconds of CLOCK_MONOTONIC_RAW, as for trace */
+	uint64_t address;
+	uint64_t period; /* the events that it stands for */
+	uint64_t lost;	 /* samples of any counter that were dropped just before it */
+	uint32_t id;	 /* of its counter */
+	uint32_t flags;
+	uint32_t cpu;
+	int32_t pid, tid;
+	uint32_t caller_count;
+	const uint64_t *callers; /* return addresses, innermost first */
+};
+
+/*
+ * The session's next sample, valid until the next call; NULL when those that were waiting at the
+ * first call have been given. Each CPU's come in order.
+ */
+const struct tracetool_pmc_sample *tracetool_pmc_next_sample(struct tracetool_pmc_session *session);
+/* For poll(), which wakes when the buffer is a quarter full. Give it a time-out as well. */
+int tracetool_pmc_fd(const struct tracetool_pmc_session *session);
+
+#define TRACETOOL_PMC_CAP_SYSTEM (1U << 0)
+#define TRACETOOL_PMC_CAP_PROCESS (1U << 1) /* and thread scope */
+#define TRACETOOL_PMC_CAP_SAMPLING (1U << 2)
+#define TRACETOOL_PMC_CAP_USER_KERNEL (1U << 3) /* :u and :k */
+#define TRACETOOL_PMC_CAP_THRESHOLD (1U << 4)
+#define TRACETOOL_PMC_CAP_EDGE (1U << 5)
+#define TRACETOOL_PMC_CAP_INVERT (1U << 6)
+
+/* A PMU, or a set of names for one. Fields may be added at its end. */
+struct tracetool_pmc_class {
+	const char *name, *description;
+	uint32_t capabilities;
+	uint32_t counters; /* that any of its events can use; zero if that is not known */
+};
+
+/* The name needs another mask or a field's value, so it has no encoding by itself. */
+#define TRACETOOL_PMC_INCOMPLETE (1U << 0)
+
+/* Fields may be added at its end. */
+struct tracetool_pmc_name {
+	const char *name, *description;
+	uint64_t config, config1; /* as in struct perf_event_attr */
+	uint32_t flags;
+};
+
+/* Each calls @visit until that returns other than zero, and returns what it last did. */
+int tracetool_pmc_for_each_class(int (*visit)(const struct tracetool_pmc_class *pmc_class,
+					      void *context),
+				 void *context);
+int tracetool_pmc_for_each_event(const char *class_name,
+				 int (*visit)(const struct tracetool_pmc_name *event,
+					      void *context),
+				 void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/* A way to drive counters. It attaches threads; pmc.c knows about processes. */
+#ifndef COUNTERS_BACKEND_H
+#define COUNTERS_BACKEND_H
+
+#include "base/procfs.h"
+#include "counters/event.h"
+#include "tracetool/pmc.h"
+
+struct tracetool_pmc_session {
+	const struct pmc_backend *backend;
+	int fd;
+	VEC(struct tracetool_pmc *) pmcs;
+	struct tracetool_pmc_sample sample;
+};
+
+struct tracetool_pmc {
+	struct tracetool_pmc_session *session;
+	struct pmc_event event; /* at system scope, only the parts for its CPU */
+	struct tracetool_pmc_options options;
+	u32 id;
+	bool running, ever_attached;
+	VEC(struct pmc_target {
+		s32 id;
+		id_list threads;
+	})
+	targets;
+	bool spread; /* a thread has several events, which cannot be read at one instant */
+	void *state; /* the back end's */
+};
+
+/* Each that can fail gives a negative errno. That of allocate and attach is the kernel's own. */
+struct pmc_backend {
+	enum tracetool_pmc_backend kind;
+	int (*allocate)(struct tracetool_pmc *pmc, struct error *err);
+	void (*release)(struct tracetool_pmc *pmc);
+	int (*attach)(struct tracetool_pmc *pmc, s32 tid, struct error *err);
+	int (*detach)(struct tracetool_pmc *pmc, s32 tid, struct error *err);
+	int (*run)(struct tracetool_pmc *pmc, bool running, struct error *err);
+	/* Fills in all but the state, and at the same instant writes *@value unless that is NULL.
+	 */
+	int (*read)(struct tracetool_pmc *pmc, const u64 *value, struct tracetool_pmc_count *count,
+		    struct error *err);
+	/* Fills in session->sample. */
+	bool (*next)(struct tracetool_pmc_session *session);
+	void (*close)(struct tracetool_pmc_session *session);
+};
+
+int module_backend_open(struct tracetool_pmc_session **session, size_t buffer_size,
+			struct error *err);
+int perf_backend_open(struct tracetool_pmc_session **session, size_t buffer_size,
+		      struct error *err);
+
+static inline bool pmc_has(const struct tracetool_pmc *pmc, u32 flag)
+{
+	return pmc->options.flags & flag;
+}
+
+#endif

@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: MIT
+#include "counters/catalog.h"
+
+#include <errno.h>
+#include <strings.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "counters/freebsd.h"
+#include "counters/generic.h"
+#include "counters/pfm.h"
+#include "counters/pmu.h"
+#include "counters/probe.h"
+
+#define HARDWARE_CLASS "hardware"
+#define SOFTWARE_CLASS "software"
+
+#define THREAD_CAPABILITIES (TRACETOOL_PMC_CAP_SYSTEM | TRACETOOL_PMC_CAP_PROCESS)
+#define CORE_CAPABILITIES \
+	(THREAD_CAPABILITIES | TRACETOOL_PMC_CAP_SAMPLING | TRACETOOL_PMC_CAP_USER_KERNEL)
+#define FILTER_CAPABILITIES \
+	(TRACETOOL_PMC_CAP_THRESHOLD | TRACETOOL_PMC_CAP_EDGE | TRACETOOL_PMC_CAP_INVERT)
+
+static struct tracetool_pmc_class class_make(const char *name, const char *description,
+					     u32 capabilities)
+{
+	return (struct tracetool_pmc_class){ .name = text_clean(xstrdup(name)),
+					     .description = text_clean(xstrdup(description)),
+					     .capabilities = capabilities };
+}
+
+static u32 filter_capabilities(const struct pmu *pmu)
+{
+	name_list fields = pmu_names(pmu, "format");
+	u32 capabilities = 0;
+
+	vec_for_each(field, &fields) {
+		if (!strcmp(*field, "cmask") || !strncmp(*field, "thresh", strlen("thresh")))
+			capabilities |= TRACETOOL_PMC_CAP_THRESHOLD;
+		capabilities |= !strcmp(*field, "edge") ? TRACETOOL_PMC_CAP_EDGE : 0;
+		capabilities |= !strcmp(*field, "inv") ? TRACETOOL_PMC_CAP_INVERT : 0;
+	}
+	names_free(&fields);
+	return capabilities;
+}
+
+static struct tracetool_pmc_class class_of_pmu(const struct pmu *pmu)
+{
+	static const struct {
+		const char *description;
+		u32 capabilities;
+	} kinds[] = {
+		[PMU_CORE] = { "a core's PMU", CORE_CAPABILITIES },
+		[PMU_UNCORE] = { "an uncore PMU", TRACETOOL_PMC_CAP_SYSTEM },
+		[PMU_OTHER] = { "free-running counters", THREAD_CAPABILITIES },
+	};
+	struct tracetool_pmc_class class =
+		class_make(pmu->name, kinds[pmu->kind].description,
+			   kinds[pmu->kind].capabilities | filter_capabilities(pmu));
+
+	class.counters = pmu->kind == PMU_CORE ? probe_counters(pmu) : 0;
+	return class;
+}
+
+static struct tracetool_pmc_class class_of_pfm(const struct pfm_pmu *pmu)
+{
+	return class_make(pmu->name, pmu->description,
+			  (pmu->uncore ? TRACETOOL_PMC_CAP_SYSTEM : CORE_CAPABILITIES) |
+				  (freebsd_knows(pmu->name) ? FILTER_CAPABILITIES : 0));
+}
+
+/* The others, such as breakpoint and cs_etm, are not counters. */
+static bool pmu_counts(const struct pmu *pmu)
+{
+	name_list events = pmu_names(pmu, "events");
+	bool counts = events.count || pmu->kind == PMU_CORE ||
+		      !strncmp(pmu->name, "uncore", strlen("uncore"));
+
+	names_free(&events);
+	return counts;
+}
+
+/* A virtual machine has the processor that libpfm4 finds, but often not its counters. */
+static bool pfm_counts(const struct pfm_pmu *pmu)
+{
+	return pmu->present && !pmu->generic && pmus_get()->cores;
+}
+
+class_list catalog_classes(void)
+{
+	class_list classes = { 0 };
+
+	if (pmus_get()->cores)
+		vec_push(&classes, class_make(HARDWARE_CLASS, "portable names for a core's events",
+					      CORE_CAPABILITIES));
+	vec_push(&classes, class_make(SOFTWARE_CLASS, "counted by the kernel", CORE_CAPABILITIES));
+	vec_for_each(pmu, &pmus_get()->list)
+		if (pmu_counts(pmu))
+			vec_push(&classes, class_of_pmu(pmu));
+	vec_for_each(pmu, &pfm_pmus_get()->list)
+		if (pfm_counts(pmu))
+			vec_push(&classes, class_of_pfm(pmu));
+	return classes;
+}
+
+static int fail_no_class(const char *name, const class_list *classes, struct error *err)
+{
+	struct suggestions near = { .typed = name };
+	char *nearest;
+
+	vec_for_each(class, classes)
+		suggestions_consider(&near, class->name);
+	vec_for_each(pmu, &pfm_pmus_get()->list)
+		suggestions_consider(&near, pmu->name);
+	nearest = suggestions_finish(&near);
+	if (nearest)
+		error_format(err, "unknown PMU %s: did you mean %s?", name, nearest);
+	else
+		error_format(err, "unknown PMU %s: %s", name,
+			     pfm_pmus_get()->missing ?:
+						       "`tracetool list events` has this machine's");
+	free(nearest);
+	return -ENOENT;
+}
+
+int catalog_find(const char *name, struct tracetool_pmc_class *class, struct error *err)
+{
+	const struct pfm_pmu *other = pfm_pmu_find(name);
+	class_list classes = catalog_classes();
+	int ret = 0;
+
+	*class = (struct tracetool_pmc_class){ 0 };
+	vec_for_each(each, &classes)
+		if (!class->name && !strcasecmp(each->name, name))
+			swap(*class, *each);
+	if (!class->name && other)
+		*class = class_of_pfm(other);
+	if (!class->name)
+		ret = fail_no_class(name, &classes, err);
+	catalog_classes_free(&classes);
+	return ret;
+}
+
+/* @attr is NULL if the name is not an event by itself. */
+static void name_add(event_names *names, const char *name, const char *description,
+		     const struct perf_event_attr *attr)
+{
+	vec_push(names,
+		 (struct tracetool_pmc_name){ .name = text_clean(xstrdup(name)),
+					      .description = text_clean(xstrdup(description)),
+					      .config = attr ? attr->config : 0,
+					      .config1 = attr ? attr->config1 : 0,
+					      .flags = attr ? 0 : TRACETOOL_PMC_INCOMPLETE });
+}
+
+static void list_generic(bool software, event_names *names)
+{
+	struct generic_event generic;
+
+	for (size_t i = 0; generic_event_at(i, &generic); i++) {
+		struct pmc_event event = { 0 };
+
+		if ((generic.type == PERF_TYPE_SOFTWARE) != software)
+			continue;
+		generic_encode(generic.name, &event);
+		if (software || probe_exists(&event))
+			name_add(names, generic.name, generic.description,
+				 &(struct perf_event_attr){ .config = generic.config });
+		event_free(&event);
+	}
+}
+
+/* An event that needs a value from the user is listed with no encoding. */
+static void list_sysfs(const struct pmu *pmu, event_names *names)
+{
+	name_list files = pmu_names(pmu, "events");
+
+	vec_for_each(file, &files) {
+		char *name = xasprintf("%s/%s/", pmu->name, *file);
+		char *terms = procfs_line("%s/events/%s", pmu->path, *file);
+		struct pmc_event event = { 0 };
+		struct error err;
+		bool partial = pmu_encode(pmu, *file, &event, &err);
+
+		name_add(names, name, terms ?: "", partial ? NULL : &event.parts.at->attr);
+		event_free(&event);
+		free(terms);
+		free(name);
+	}
+	names_free(&files);
+}
+
+struct pfm_listing {
+	const struct pfm_pmu *pmu;
+	event_names *names;
+};
+
+/* A mask that is valid only beside another is listed with no encoding. */
+static void list_pfm_event(void *context, const char *name, const char *description)
+{
+	const struct pfm_listing *listing = context;
+	struct perf_event_attr attr;
+	struct error err;
+
+	name_add(listing->names, name, description,
+		 pfm_encode(listing->pmu, name, &attr, &err) ? NULL : &attr);
+}
+
+static int name_order(const void *left, const void *right)
+{
+	const struct tracetool_pmc_name *a = left, *b = right;
+
+	return strverscmp(a->name, b->name);
+}
+
+event_names catalog_events(const char *class)
+{
+	bool software = !strcasecmp(class, SOFTWARE_CLASS);
+	event_names names = { 0 };
+	struct pfm_listing listing = { .names = &names };
+
+	if (software || !strcasecmp(class, HARDWARE_CLASS)) {
+		list_generic(software, &names);
+		return names;
+	}
+	vec_for_each(pmu, &pmus_get()->list)
+		if (!strcasecmp(pmu->name, class))
+			list_sysfs(pmu, &names);
+	listing.pmu = names.count ? NULL : pfm_pmu_find(class);
+	if (listing.pmu)
+		pfm_for_each(listing.pmu, list_pfm_event, &listing);
+	vec_sort(&names, name_order);
+	return names;
+}
+
+bool catalog_resolve(const char *class, const char *text, event_names *names)
+{
+	const struct pfm_pmu *pmu = pfm_pmu_find(class);
+	char *name = event_plain_name(text);
+	struct perf_event_attr attr;
+	const char *description = "";
+	struct error err;
+	bool found = pmu && !pfm_encode(pmu, name, &attr, &err);
+	event_names all = found ? catalog_events(class) : (event_names){ 0 };
+
+	vec_for_each(each, &all)
+		if (!*description && !each->flags && each->config == attr.config)
+			description = each->description;
+	if (found)
+		name_add(names, text, description, &attr);
+	catalog_events_free(&all);
+	free(name);
+	return found;
+}
+
+void catalog_class_free(struct tracetool_pmc_class *class)
+{
+	free((char *)class->name);
+	free((char *)class->description);
+}
+
+void catalog_classes_free(class_list *classes)
+{
+	vec_for_each(class, classes)
+		catalog_class_free(class);
+	vec_free(classes);
+}
+
+void catalog_events_free(event_names *names)
+{
+	vec_for_each(name, names) {
+		free((char *)name->name);
+		free((char *)name->description);
+	}
+	vec_free(names);
+}
+
+static void consider_pfm_event(void *near, const char *name, const char *description __maybe_unused)
+{
+	suggestions_consider(near, name);
+}
+
+static void consider_sysfs(struct suggestions *near, const struct pmu *pmu)
+{
+	name_list files = pmu_names(pmu, "events");
+
+	vec_for_each(file, &files) {
+		char *full = xasprintf("%s/%s/", pmu->name, *file);
+
+		suggestions_consider(near, strchr(near->typed, '/') ? full : *file);
+		free(full);
+	}
+	names_free(&files);
+}
+
+static char *nearest_names(const char *name)
+{
+	struct suggestions near = { .typed = name };
+	struct generic_event generic;
+
+	for (size_t i = 0; generic_event_at(i, &generic); i++)
+		suggestions_consider(&near, generic.name);
+	vec_for_each(pmu, &pmus_get()->list)
+		consider_sysfs(&near, pmu);
+	vec_for_each(pmu, &pfm_pmus_get()->list)
+		if (pfm_counts(pmu))
+			pfm_for_each(pmu, consider_pfm_event, &near);
+	return suggestions_finish(&near);
+}
+
+void catalog_suggest(const char *name, bool unknown, struct error *err)
+{
+	char *nearest = nearest_names(name);
+	struct error cause = *err;
+	const char *separator = cause.text[0] ? "; " : "";
+
+	if (nearest && strcasecmp(nearest, name) != 0)
+		error_format(err, "%s%sdid you mean %s?", cause.text, separator, nearest);
+	else if (unknown)
+		error_format(err, "%s%s%s", cause.text, separator,
+			     pfm_pmus_get()->missing ?: "see `tracetool list events`");
+	free(nearest);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Where the perf back end's samples wait: a ring for each CPU, which all its events share. */
+#ifndef COUNTERS_PERF_BUFFERS_H
+#define COUNTERS_PERF_BUFFERS_H
+
+#include "base/perf_sample.h"
+#include "base/table.h"
+#include "tracetool/pmc.h"
+
+struct perf_buffers {
+	int fd;			       /* to poll */
+	size_t size;		       /* of them all */
+	VEC(struct perf_buffer) rings; /* by CPU; empty until an event needs them */
+	struct table events;
+	size_t current;
+	bool in_batch;
+	u64 *record; /* a copy, which does not wrap */
+	u64 callers[PERF_CALLERS_MAX];
+};
+
+/* These return 0 or a negative errno. */
+int perf_buffers_init(struct perf_buffers *buffers, size_t size);
+/* Sends the samples of the event @fd, which is bound to @cpu, here. They will carry @id. */
+int perf_buffers_add(struct perf_buffers *buffers, int fd, int cpu,
+		     const struct perf_event_attr *attr, u32 id);
+/* False at the end of each batch. */
+bool perf_buffers_next(struct perf_buffers *buffers, struct tracetool_pmc_sample *sample);
+void perf_buffers_free(struct perf_buffers *buffers);
+
+#endif

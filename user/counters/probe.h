@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* What the kernel will count, found by asking perf_event_open() whichever back end then counts. */
+#ifndef COUNTERS_PROBE_H
+#define COUNTERS_PROBE_H
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "counters/event.h"
+
+typedef VEC(const struct pmc_event *) event_set;
+
+static inline int perf_open(const struct perf_event_attr *attr, s32 tid, int cpu, int leader)
+{
+	return syscall(SYS_perf_event_open, attr, tid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* False only if the kernel says that it lacks the event; a want of permission tells nothing. */
+bool probe_exists(const struct pmc_event *event);
+/* Fails with -ENOSPC if they cannot all have a hardware counter at once. */
+int probe_fit(const event_set *events, struct error *err);
+/* How many counters a core's @pmu has for any event, or zero if that cannot be told. */
+unsigned int probe_counters(const struct pmu *pmu);
+
+#endif

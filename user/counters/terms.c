@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+/* The terms of PMU/TERMS/, which sysfs also uses to define a PMU's named events. */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "counters/pmu.h"
+
+struct encoder {
+	const struct pmu *pmu;
+	const char *given; /* the user's own terms */
+	struct pmc_event *event;
+	struct perf_event_attr attr;
+	struct error *err;
+};
+
+typedef int term_fn(struct encoder *encoder, const char *key, const char *value);
+
+static __u64 *config_named(struct perf_event_attr *attr, const char *name)
+{
+	if (!strcasecmp(name, "config"))
+		return &attr->config;
+	if (!strcasecmp(name, "config1"))
+		return &attr->config1;
+	return !strcasecmp(name, "config2") ? &attr->config2 : NULL;
+}
+
+/* @format is such as "config:0-7,32-35", which is a list as CPUs are. False if it does not fit. */
+static bool set_field(struct perf_event_attr *attr, char *format, u64 value)
+{
+	__u64 *config = config_named(attr, strsep(&format, ":"));
+	id_list positions = { 0 };
+	bool fits = config && format && cpu_list_parse(format, &positions) &&
+		    *vec_last(&positions) < 64;
+
+	for (size_t i = 0; fits && i < positions.count; i++, value >>= 1)
+		*config = (*config & ~BIT(positions.at[i])) | (value & 1) << positions.at[i];
+	vec_free(&positions);
+	return fits && !value;
+}
+
+static int set_term(struct encoder *encoder, const char *key, const char *text)
+{
+	__u64 *config = config_named(&encoder->attr, key);
+	const char *pmu = encoder->pmu->name;
+	u64 value = 1;
+	char *format;
+	bool fits;
+
+	if (text && !text_to_number(text, &value))
+		return fail_code(encoder->err, EINVAL, "%s takes a number, not %s", key, text);
+	if (config) {
+		*config = value;
+		return 0;
+	}
+	format = pmu_read(encoder->pmu, "format", key);
+	if (!format)
+		return fail_code(encoder->err, text ? EINVAL : ENOENT, "%s has no %s %s", pmu,
+				 text ? "field" : "event or field", key);
+	fits = set_field(&encoder->attr, format, value);
+	free(format);
+	return fits ? 0 :
+		      fail_code(encoder->err, EINVAL, "%#" PRIx64 " does not fit in %s's field %s",
+				value, pmu, key);
+}
+
+static int for_each_term(struct encoder *encoder, const char *terms, term_fn *take)
+{
+	char *copy = xstrdup(terms), *rest = copy;
+	int ret = 0;
+
+	for (char *value; !ret && (value = strsep(&rest, ","));) {
+		const char *key = strsep(&value, "=");
+
+		key += strspn(key, " ");
+		ret = *key ? take(encoder, key, value) : 0;
+	}
+	free(copy);
+	return ret;
+}
+
+/* A value of "?" is for the user to give. */
+static int take_defined_term(struct encoder *encoder, const char *key, const char *value)
+{
+	char *wanted;
+	bool given;
+
+	if (!value || strcmp(value, "?") != 0)
+		return set_term(encoder, key, value);
+	wanted = xasprintf("%s=", key);
+	given = strcasestr(encoder->given, wanted);
+	free(wanted);
+	return given ? 0 : fail_code(encoder->err, EINVAL, "it needs a value for %s", key);
+}
+
+static char *read_property(const struct pmu *pmu, const char *event, const char *property)
+{
+	char *name = xasprintf("%s.%s", event, property), *text = pmu_read(pmu, "events", name);
+
+	free(name);
+	return text;
+}
+
+static void read_unit(struct encoder *encoder, const char *name)
+{
+	char *scale = read_property(encoder->pmu, name, "scale");
+	char *unit = read_property(encoder->pmu, name, "unit");
+	/* The library's caller may have a locale with decimal commas. */
+	locale_t plain = allocated(newlocale(LC_ALL_MASK, "C", NULL));
+
+	if (scale)
+		encoder->event->scale = strtod_l(scale, NULL, plain);
+	if (unit)
+		snprintf(encoder->event->unit, sizeof(encoder->event->unit), "%s", unit);
+	text_clean(encoder->event->unit);
+	freelocale(plain);
+	free(unit);
+	free(scale);
+}
+
+/* Named events go first, so that the user's fields override theirs wherever they stand. */
+static int take_event(struct encoder *encoder, const char *key, const char *value)
+{
+	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key);
+	int ret = definition ? for_each_term(encoder, definition, take_defined_term) : 0;
+
+	if (definition)
+		read_unit(encoder, key);
+	free(definition);
+	return ret;
+}
+
+static int take_field(struct encoder *encoder, const char *key, const char *value)
+{
+	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key);
+	int ret = 0;
+
+	if (value && !strcasecmp(key, "name")) {
+		free(encoder->event->name);
+		encoder->event->name = text_clean(xstrdup(value));
+	} else if (!definition) {
+		ret = set_term(encoder, key, value);
+	}
+	free(definition);
+	return ret;
+}
+
+int pmu_encode(const struct pmu *pmu, const char *terms, struct pmc_event *event, struct error *err)
+{
+	struct encoder encoder = { pmu, terms, event, { .type = pmu->type }, err };
+	int ret = for_each_term(&encoder, terms, take_event) ?:
+			  for_each_term(&encoder, terms, take_field);
+
+	if (!ret)
+		vec_push(&event->parts, (struct event_part){ encoder.attr, pmu });
+	return ret;
+}
