@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "output/report.h"
 
+#include "analysis/crash.h"
 #include "cli/commands.h"
 #include "cli/stack_reader.h"
 
@@ -35,6 +36,7 @@ struct request {
 	struct reader reader;
 	struct stack_reader source;
 	struct report report;
+	struct crash crash;
 	VEC(const char *) chosen;
 	sort_key_fn *key; /* NULL leaves the functions by their own cost */
 	bool json, flat, untimed;
@@ -180,6 +182,25 @@ static int choose_calls(struct request *request, struct error *err)
 	return 0;
 }
 
+static int read_input(struct request *request, struct error *err)
+{
+	struct reader *reader = &request->reader;
+	const struct trigger *trigger = &reader->input->trigger;
+
+	if (!trigger->kind || request->flat)
+		return stack_reader_read(&request->source, err);
+	crash_init(&request->crash, reader->input, &request->source.stacks);
+	if (trigger_has_place(trigger)) {
+		reader->profile.observe = crash_add;
+		reader->profile.context = &request->crash;
+	}
+	if (stack_reader_read(&request->source, err))
+		return -1;
+	crash_finish(&request->crash);
+	request->report.crash = &request->crash;
+	return 0;
+}
+
 static int write_report(struct request *request, struct error *err)
 {
 	struct reader *reader = &request->reader;
@@ -187,7 +208,7 @@ static int write_report(struct request *request, struct error *err)
 
 	request->source.flat = request->flat;
 	request->source.stacks.untimed = request->untimed;
-	if (stack_reader_read(&request->source, err))
+	if (read_input(request, err))
 		return -1;
 	report->functions = &request->source.functions;
 	report->samples = &reader->profile.samples;
@@ -212,6 +233,7 @@ static int report(struct request *request, const char *path, struct error *err)
 		return fail_unbuilt(err, "JSON output", "libjansson-dev");
 	ret = stack_reader_open(&request->source, &request->reader, path, err) ?:
 		      write_report(request, err);
+	crash_free(&request->crash);
 	stack_reader_free(&request->source);
 	return ret;
 }

@@ -17,7 +17,8 @@ void decoder_close(struct decoder *decoder);
 
 /*
  * Sends counts to @sink, in no order, and the same block or edge perhaps more than once. Gaps go
- * to @on_gap with @gap_context, in order and on the caller's thread.
+ * to @on_gap with @gap_context, in order and on the caller's thread. An input with probes needs
+ * decoder_open(), which alone restores the instructions that they displaced.
  */
 int decode_counts(struct input *input, const struct decode_options *options,
 		  const struct count_sink *sink, gap_fn *on_gap, void *gap_context, u64 *cycles,

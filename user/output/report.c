@@ -2,6 +2,7 @@
 #include "output/report.h"
 
 #include "output/columns.h"
+#include "output/crash.h"
 #include "output/figures.h"
 #include "output/losses.h"
 #include "output/report_calls.h"
@@ -106,6 +107,8 @@ void report_write_text(FILE *out, const struct report *report)
 		[VIEW_CHOSEN] = report_write_chosen,
 	};
 
+	if (report->crash && report->view == VIEW_FUNCTIONS)
+		crash_write_text(out, report->crash);
 	write_summary(out, report);
 	if (report->rows.count)
 		views[report->view](out, report);

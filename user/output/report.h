@@ -18,8 +18,9 @@ struct report {
 	const struct calls *calls; /* NULL if there are no stacks */
 	const struct samples *samples;
 	const struct losses *losses;
-	const char *backend; /* or NULL */
-	u64 cycles;	     /* zero unless they were traced */
+	const struct crash *crash; /* NULL unless it is of a flight recording */
+	const char *backend;	   /* or NULL */
+	u64 cycles;		   /* zero unless they were traced */
 
 	enum report_view view;
 	VEC(const struct function *) rows; /* those to list, in order */

@@ -3,6 +3,7 @@
 
 #if HAVE_JANSSON
 #include "analysis/stacks.h"
+#include "output/crash.h"
 #include "output/json.h"
 #include "output/losses.h"
 
@@ -147,6 +148,7 @@ static json_t *summary_to_json(const struct report *report)
 		{ "duration_unit", timed ? json_text(time_unit_name(calls->unit)) : NULL },
 		{ "abridged", calls ? json_boolean(calls->tree.abridged) : NULL },
 		{ "backend", report->backend ? json_text(report->backend) : NULL },
+		{ "trigger", report->crash ? crash_to_json(report->crash) : NULL },
 		{ "gaps", losses_to_json(report->losses) });
 }
 

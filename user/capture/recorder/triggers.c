@@ -25,6 +25,12 @@ static char *find_limit(char *spec)
 	return isdigit((u8)mark[1 + strspn(mark + 1, " .")]) ? mark : NULL;
 }
 
+/* With no unit, one user means milliseconds and the next seconds. */
+static bool parse_limit(const char *text, u64 *ns)
+{
+	return text_to_duration(text, ns) && isalpha((u8)text[strlen(text) - 1]);
+}
+
 static int add_function(struct triggers *triggers, char *spec, struct error *err)
 {
 	struct function_trigger *function = &triggers->functions[triggers->function_count];
@@ -38,9 +44,11 @@ static int add_function(struct triggers *triggers, char *spec, struct error *err
 	if (!*spec || strlen(spec) >= sizeof(function->name))
 		return fail(err,
 			    "--trigger takes crash, exit, signal, FUNCTION or 'FUNCTION>DURATION'");
-	if (limit && !text_to_duration(trim(limit), &function->limit))
-		return fail(err, "--trigger takes a duration after the >, as in '%s>5ms', not '%s'",
-			    spec, limit);
+	if (limit && !parse_limit(trim(limit), &function->limit))
+		return fail(
+			err,
+			"--trigger takes a duration and its unit after the >, as in '%s>5ms', not '%s'",
+			spec, limit);
 	memcpy(function->name, spec, strlen(spec) + 1);
 	triggers->function_count++;
 	return 0;

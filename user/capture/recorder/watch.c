@@ -12,6 +12,11 @@
 
 #include "base/procfs.h"
 #include "capture/recorder/lifeline.h"
+
+/* clang-tidy takes a system header's function for one that frees nothing. */
+struct bpf_object_skeleton;
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
+
 #include "watch.skel.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffc /* its inode */

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+#include "output/crash.h"
+
+#include "image/lines.h"
+
+/* Of a longer stack, the text has the innermost and the outermost. */
+#define INNER_FRAMES 48
+#define OUTER_FRAMES 16
+#define PLACE_WIDTH 32
+
+static const char *const branch_kinds[BRANCH_KIND_COUNT] = {
+	[BRANCH_CALL] = "call", [BRANCH_RETURN] = "return",   [BRANCH_CONDITIONAL] = "jcc",
+	[BRANCH_JUMP] = "jmp",	[BRANCH_SYSCALL] = "syscall",
+};
+
+/* The numbers are the traced machine's. AArch64 shares them with most others, and not with all. */
+static const char *signal_name(s32 signal)
+{
+	static const char *const names[] = {
+		[3] = "SIGQUIT",  [4] = "SIGILL",   [5] = "SIGTRAP",  [6] = "SIGABRT",
+		[7] = "SIGBUS",	  [8] = "SIGFPE",   [10] = "SIGUSR1", [11] = "SIGSEGV",
+		[12] = "SIGUSR2", [24] = "SIGXCPU", [25] = "SIGXFSZ", [31] = "SIGSYS",
+	};
+
+	return (u32)signal < ARRAY_SIZE(names) ? names[signal] : NULL;
+}
+
+static const struct source_line *line_of(const struct crash_place *place)
+{
+	return place->image ? lines_find(place->image, place->offset - place->returns) : NULL;
+}
+
+static const char *function_of(const struct crash_place *place)
+{
+	return place->symbol ? symbol_name(place->symbol) : NULL;
+}
+
+static const char *watched_function(const struct crash *crash)
+{
+	return crash->frames.count ? function_of(&crash->frames.at->place) : NULL;
+}
+
+static int write_place(FILE *out, const struct crash_place *place)
+{
+	if (place->symbol)
+		return fprintf(out, "%s+0x%" PRIx64, function_of(place),
+			       place->offset - place->symbol->start);
+	if (place->image)
+		return fprintf(out, "%s+0x%" PRIx64, basename(place->image->name), place->offset);
+	return fprintf(out, "0x%" PRIx64 " (no code is mapped here)", place->address);
+}
+
+static void write_column(FILE *out, const struct crash_place *place)
+{
+	int width = write_place(out, place);
+
+	fprintf(out, "%*s", max(PLACE_WIDTH - width, 0), "");
+}
+
+static void write_thread(FILE *out, const struct crash *crash)
+{
+	if (crash->tid != NO_TID)
+		fprintf(out, "thread %d of ", crash->tid);
+	fprintf(out, "process %d", crash->trigger->pid);
+	if (crash->thread)
+		fprintf(out, " (%s)", crash->thread->name);
+}
+
+static void write_crash(FILE *out, const struct crash *crash)
+{
+	const struct trigger *trigger = crash->trigger;
+
+	fprintf(out, "Crash: %s", signal_name(trigger->signal) ?: "a signal");
+	if (trigger->has_fault_address)
+		fprintf(out, " at address 0x%" PRIx64, trigger->fault_address);
+}
+
+static void write_cause(FILE *out, const struct crash *crash)
+{
+	const struct trigger *trigger = crash->trigger;
+	const char *function = watched_function(crash) ?: "the watched function";
+
+	if (trigger->kind == TRIGGER_CRASH)
+		write_crash(out, crash);
+	else if (trigger->kind == TRIGGER_ENTRY)
+		fprintf(out, "Trigger: entry to %s", function);
+	else if (trigger->kind == TRIGGER_DURATION)
+		fprintf(out, "Trigger: a call of %s took %.3f ms, over the limit of %g ms,",
+			function, trigger->duration / 1e6, trigger->limit / 1e6);
+	else if (trigger->kind == TRIGGER_SIGNAL)
+		fprintf(out, "Trigger: %s to the recorder",
+			signal_name(trigger->signal) ?: "a signal");
+	else
+		fprintf(out, "Trigger: %s",
+			trigger->kind == TRIGGER_EXIT ? "the end of the run" : "not known");
+	if (trigger_has_place(trigger)) {
+		fputs(" in ", out);
+		write_thread(out, crash);
+	}
+	fputc('\n', out);
+}
+
+static void write_window(FILE *out, const struct trigger *trigger)
+{
+	if (trigger->overwritten)
+		fprintf(out,
+			"This report is of the last %" PRIu64 " of %" PRIu64 " bytes of trace.\n",
+			trigger->kept, trigger->kept + trigger->overwritten);
+	else
+		fputs("No trace was overwritten.\n", out);
+}
+
+static void write_doubts(FILE *out, const struct crash *crash)
+{
+	if (!crash->reached)
+		fputs("The trace does not reach that point: a gap or a filter hides it.\n", out);
+	if (crash->guessed)
+		fputs("The thread is a guess from the trace: without BPF, only the process is known.\n",
+		      out);
+	if (crash->ran_on)
+		fputs("The thread could not be held. This is its last hit of the probe, which may be a later one.\n",
+		      out);
+}
+
+static void write_source(FILE *out, const struct crash_place *place)
+{
+	const struct source_line *line = line_of(place);
+
+	if (place->image)
+		fprintf(out, "  %s", basename(place->image->name));
+	if (line)
+		fprintf(out, "  %s:%" PRIu64, basename(line->file), line->number);
+	if (line && line->caller && line->function)
+		fprintf(out, " (in inlined %s)", line->function);
+}
+
+static void write_frame(FILE *out, const struct crash_frame *frame, u64 depth)
+{
+	fprintf(out, "%c #%-3" PRIu64 " %12" PRIx64 "  ", frame->traced ? ' ' : '?', depth,
+		frame->place.address);
+	write_column(out, &frame->place);
+	write_source(out, &frame->place);
+	if (frame->repeats > 1)
+		fprintf(out, "  (%" PRIu64 " times)", frame->repeats);
+	if (frame->entry == ENTRY_JUMP)
+		fputs("  (tail-called)", out);
+	if (frame->entry == ENTRY_SIGNAL)
+		fputs("  (signal handler)", out);
+	fputc('\n', out);
+}
+
+static void write_stack(FILE *out, const struct crash *crash)
+{
+	size_t count = crash->frames.count;
+	u64 depth = 0;
+
+	fputs("\nCall stack, innermost first:\n", out);
+	for (size_t i = 0; i < count; depth += crash->frames.at[i++].repeats) {
+		if (i < INNER_FRAMES || i + OUTER_FRAMES >= count)
+			write_frame(out, &crash->frames.at[i], depth);
+		else if (i == INNER_FRAMES)
+			fputs("  ...  (--json has them all)\n", out);
+	}
+	if (!vec_last(&crash->frames)->traced)
+		fputs("Frames marked ? are not in the trace. They are from frame pointers, which can skip a function.\n",
+		      out);
+	if (!crash->complete)
+		fputs("Any callers beyond the last are not known.\n", out);
+}
+
+static void write_branches(FILE *out, const struct crash *crash)
+{
+	fputs("\nLast branches, oldest first:\n", out);
+	vec_for_each(branch, &crash->branches) {
+		fprintf(out, "  %-8s ", branch_kinds[branch->kind]);
+		if (branch->kind == BRANCH_SYSCALL) {
+			write_place(out, &branch->from);
+		} else {
+			write_column(out, &branch->from);
+			fputs(" => ", out);
+			write_place(out, &branch->to);
+		}
+		if (branch->repeats > 1)
+			fprintf(out, "  (%" PRIu64 " times)", branch->repeats);
+		fputc('\n', out);
+	}
+}
+
+void crash_write_text(FILE *out, const struct crash *crash)
+{
+	write_cause(out, crash);
+	write_window(out, crash->trigger);
+	if (trigger_has_place(crash->trigger))
+		write_doubts(out, crash);
+	if (crash->frames.count)
+		write_stack(out, crash);
+	if (crash->branches.count)
+		write_branches(out, crash);
+	fputc('\n', out);
+}
+
+#if HAVE_JANSSON
+#include "output/json.h"
+
+static json_t *place_to_json(const struct crash_place *place)
+{
+	const struct source_line *line = line_of(place);
+	u64 start = place->symbol ? place->symbol->start : 0;
+
+	return JSON_OBJECT({ "address", json_address(place->address) },
+			   { "function", json_text(function_of(place)) },
+			   { "offset", place->image ? json_address(place->offset - start) : NULL },
+			   { "image", json_text(place->image ? place->image->name : NULL) },
+			   { "file", line ? json_text(line->file) : NULL },
+			   { "line", line ? json_count(line->number) : NULL });
+}
+
+static json_t *stack_to_json(const struct crash *crash)
+{
+	static const char *const entries[] = {
+		[ENTRY_UNSEEN] = "unseen",
+		[ENTRY_CALL] = "call",
+		[ENTRY_JUMP] = "tail-call",
+		[ENTRY_SIGNAL] = "signal",
+		[ENTRY_SIGNAL_RETURN] = "signal-return",
+		[ENTRY_EXCEPTION] = "exception",
+	};
+	json_t *array = allocated(json_array());
+
+	vec_for_each(frame, &crash->frames) {
+		json_t *object = place_to_json(&frame->place);
+
+		json_object_update_new(
+			object,
+			JSON_OBJECT(
+				{ "source", json_text(frame->traced ? "trace" : "frame-pointer") },
+				{ "entered", json_text(entries[frame->entry]) },
+				{ "count", json_count(frame->repeats) }));
+		json_array_append_new(array, object);
+	}
+	return array;
+}
+
+static json_t *branches_to_json(const struct crash *crash)
+{
+	json_t *array = allocated(json_array());
+
+	vec_for_each(branch, &crash->branches)
+		json_array_append_new(array,
+				      JSON_OBJECT({ "kind", json_text(branch_kinds[branch->kind]) },
+						  { "from", place_to_json(&branch->from) },
+						  { "to", place_to_json(&branch->to) },
+						  { "count", json_count(branch->repeats) }));
+	return array;
+}
+
+static json_t *thread_to_json(const struct crash *crash)
+{
+	return JSON_OBJECT({ "pid", json_integer(crash->trigger->pid) },
+			   { "tid", crash->tid == NO_TID ? json_null() : json_integer(crash->tid) },
+			   { "thread", json_text(crash->thread ? crash->thread->name : NULL) },
+			   { "thread_guessed", json_boolean(crash->guessed) },
+			   { "function", json_text(watched_function(crash)) },
+			   { "reached", json_boolean(crash->reached) },
+			   { "ran_on", json_boolean(crash->ran_on) },
+			   { "stack_complete", json_boolean(crash->complete) },
+			   { "stack", stack_to_json(crash) },
+			   { "branches", branches_to_json(crash) });
+}
+
+json_t *crash_to_json(const struct crash *crash)
+{
+	static const char *const kinds[] = {
+		[TRIGGER_CRASH] = "crash",	 [TRIGGER_EXIT] = "exit",
+		[TRIGGER_SIGNAL] = "signal",	 [TRIGGER_ENTRY] = "entry",
+		[TRIGGER_DURATION] = "duration", [TRIGGER_OTHER] = "other",
+	};
+	const struct trigger *trigger = crash->trigger;
+	bool timed = trigger->kind == TRIGGER_DURATION;
+	json_t *object = JSON_OBJECT(
+		{ "kind", json_text(kinds[trigger->kind]) },
+		{ "kept_bytes", json_count(trigger->kept) },
+		{ "overwritten_bytes", json_count(trigger->overwritten) },
+		{ "signal", trigger->signal ? json_text(signal_name(trigger->signal)) : NULL },
+		{ "fault_address",
+		  trigger->has_fault_address ? json_address(trigger->fault_address) : NULL },
+		{ "duration_ns", timed ? json_count(trigger->duration) : NULL },
+		{ "limit_ns", timed ? json_count(trigger->limit) : NULL });
+
+	if (trigger_has_place(trigger))
+		json_object_update_new(object, thread_to_json(crash));
+	return object;
+}
+#endif
