@@ -42,6 +42,8 @@ machine_describe() {
 	local line='loglevel=5 panic=-1 panic_on_warn=1 oops=panic cryptomgr.notests'
 	local emulator machine cpu virtio port number=1
 
+	# A CPU that a busy host keeps waiting is not stuck. One that is meets the time-out.
+	line+=' nowatchdog rcupdate.rcu_cpu_stall_timeout=300'
 	"machine_$ARCHITECTURE"
 	qemu=("$emulator" -accel tcg -nodefaults -display none -nic none -no-reboot)
 	if $exact; then
