@@ -58,7 +58,8 @@ lint:
 
 benchmark:
 	@scripts/setup build board test
-	@$(MAKE) run-benchmark
+	@$(MAKE) all
+	@$(MAKE) -k -j1 run-benchmark benchmark-snippets
 
 clean:
 	rm -rf $(O)

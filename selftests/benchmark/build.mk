@@ -11,5 +11,8 @@ $(BENCHMARK_TOOLS): %: %.o $(O)/core.a
 run-benchmark: all $(BENCHMARK_TOOLS)
 	@python3 -B selftests/benchmark/benchmark.py --build $(O) $(BENCHMARK)
 
+benchmark-snippets: all
+	@python3 -B selftests/benchmark/snippets.py $(O)/tracetool
+
 -include $(BENCHMARK_TOOLS:=.d)
-.PHONY: run-benchmark
+.PHONY: run-benchmark benchmark-snippets

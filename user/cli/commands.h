@@ -11,6 +11,7 @@ extern const struct command decode_command;
 extern const struct command export_command;
 extern const struct command stat_command;
 extern const struct command sample_command;
+extern const struct command bench_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
 

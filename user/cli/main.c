@@ -8,7 +8,7 @@
 
 static const struct command *const commands[] = {
 	&capture_command, &report_command, &annotate_command, &decode_command, &export_command,
-	&stat_command,	  &sample_command, &list_command,     &doctor_command,
+	&stat_command,	  &sample_command, &bench_command,    &list_command,   &doctor_command,
 };
 
 static int show_commands(FILE *out, int status)

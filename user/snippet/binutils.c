@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+#include "snippet/binutils.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "image/elf.h"
+#include "snippet/process.h"
+#include "snippet/program.h"
+
+#define STATUS_NOT_FOUND 127
+#define MESSAGES_MAX 20
+
+/* A tool's input is its descriptor 0, and its other files follow its outputs. */
+#define INPUT_PATH "/proc/self/fd/0"
+#define RESULT_PATH "/proc/self/fd/3"
+#define SCRIPT_PATH "/proc/self/fd/4"
+
+struct tool_files {
+	int input, result, script;
+};
+
+static int new_file(void)
+{
+	return memfd_create("snippet", MFD_CLOEXEC);
+}
+
+static int file_of(void (*write_text)(FILE *, const struct plan *), const struct plan *plan)
+{
+	int fd = new_file();
+	FILE *out;
+
+	if (fd < 0)
+		return -1;
+	out = allocated(fdopen(dup(fd), "w"));
+	write_text(out, plan);
+	if (!fclose(out) && !lseek(fd, 0, SEEK_SET))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static char *read_all(int fd)
+{
+	size_t size = lseek(fd, 0, SEEK_END);
+	char *text = xcalloc(size + 1, 1);
+
+	if (pread(fd, text, size, 0) < 0)
+		*text = '\0';
+	return text;
+}
+
+/* Gives all that it printed, for free(); or NULL if it could not be run. */
+static char *run_tool(const char *const *argv, struct tool_files files, bool *succeeded,
+		      struct error *err)
+{
+	int output = new_file(), status = 0;
+	int fds[] = { files.input, output, output, files.result, files.script };
+	pid_t pid = output < 0 ? -1 : process_fork();
+	char *text = NULL;
+
+	if (!pid) {
+		process_set_descriptors(fds, ARRAY_SIZE(fds));
+		execvp(argv[0], (char **)argv);
+		_exit(STATUS_NOT_FOUND);
+	}
+	if (pid < 0 || waitpid(pid, &status, 0) < 0)
+		error_format(err, "cannot run %s: %m", argv[0]);
+	else if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_FOUND)
+		error_format(err, "cannot run %s: install binutils", argv[0]);
+	else
+		text = read_all(output);
+	*succeeded = text && !status;
+	close(output);
+	return text;
+}
+
+/* Each copy has the same faults, and a line that ends in a colon only introduces others. */
+static void pass_on(char *text, notice_fn *notice, struct error *err)
+{
+	VEC(const char *) said = { 0 };
+	const char *line;
+
+	while (said.count < MESSAGES_MAX && (line = strtok_r(text, "\n", &text))) {
+		bool known = line[strlen(line) - 1] == ':' || strstr(line, HARNESS_FILE);
+
+		vec_for_each(earlier, &said)
+			known |= !strcmp(*earlier, line);
+		if (!known)
+			vec_push(&said, line);
+	}
+	/* The last of a failure's lines is the error itself. */
+	if (err && said.count)
+		error_format(err, "%s", said.at[--said.count]);
+	vec_for_each(message, &said) {
+		if (notice)
+			notice(*message);
+	}
+	vec_free(&said);
+}
+
+static int translate(const char *const *argv, struct tool_files files, notice_fn *notice,
+		     struct error *err)
+{
+	bool succeeded;
+	char *text = run_tool(argv, files, &succeeded, err);
+
+	if (!text)
+		return -1;
+	if (!succeeded)
+		error_format(err, "%s failed: %s", argv[0], text);
+	pass_on(text, notice, succeeded ? NULL : err);
+	free(text);
+	return succeeded ? 0 : -1;
+}
+
+static int assemble_and_link(const struct plan *plan, int result, notice_fn *notice,
+			     struct error *err)
+{
+	const char *as[] = {
+		"as", plan->snippet->harness->assembler_option, "-g", "-o", RESULT_PATH, NULL,
+	};
+	const char *ld[] = { "ld", "-T", SCRIPT_PATH, "-o", RESULT_PATH, INPUT_PATH, NULL };
+	int source = file_of(program_write_source, plan), object = new_file();
+	int script = file_of(program_write_script, plan), ret;
+
+	if (source < 0 || object < 0 || script < 0 || result < 0)
+		ret = fail(err, "cannot make a temporary file: %m");
+	else
+		ret = translate(as, (struct tool_files){ source, object, script }, notice, err) ?:
+			      translate(ld, (struct tool_files){ object, result, script }, notice,
+					err);
+	close(source);
+	close(object);
+	close(script);
+	return ret;
+}
+
+static const u8 *bytes_at(const struct image *image, const struct elf_layout *layout, u64 address,
+			  u64 size)
+{
+	u64 offset;
+
+	if (!elf_layout_offset(layout, address, &offset) || offset + size > image->size)
+		return NULL;
+	return image->data + offset;
+}
+
+static int read_labels(struct executable *executable, const struct plan *plan,
+		       const struct image *image, const struct elf_layout *layout,
+		       struct error *err)
+{
+	const u8 *labels = bytes_at(image, layout, plan->area, sizeof(executable->labels)), *copy;
+	u64 size;
+
+	if (!labels)
+		return fail(err, "the linker left out the harness");
+	memcpy(executable->labels, labels, sizeof(executable->labels));
+	size = executable->labels[LABEL_COPY_END] - executable->labels[LABEL_COPY];
+	copy = bytes_at(image, layout, executable->labels[LABEL_COPY], size);
+	executable->instructions = copy ? insn_count(plan->snippet->harness->isa, copy, size) : 0;
+	if (!executable->instructions)
+		return fail(err, "%s has no instruction to measure", plan->snippet->name);
+	return 0;
+}
+
+static int inspect(struct executable *executable, const struct plan *plan, struct error *err)
+{
+	char *path = xasprintf("/proc/self/fd/%d", executable->fd);
+	struct image *image = image_new(path);
+	struct elf_layout layout = { 0 };
+	int ret = image_load(image, path, err)		       ?:
+			  elf_layout_read(&layout, image, err) ?:
+			  read_labels(executable, plan, image, &layout, err);
+
+	elf_layout_free(&layout);
+	image_free(image);
+	free(path);
+	return ret;
+}
+
+int executable_build(struct executable *executable, const struct plan *plan, notice_fn *notice,
+		     struct error *err)
+{
+	executable->fd = new_file();
+	if (!assemble_and_link(plan, executable->fd, notice, err) &&
+	    !inspect(executable, plan, err))
+		return 0;
+	executable_free(executable);
+	return -1;
+}
+
+void executable_free(struct executable *executable)
+{
+	close(executable->fd);
+}
+
+static char *examine(const struct executable *executable, const char *const *argv,
+		     struct error *err)
+{
+	struct tool_files files = { executable->fd, executable->fd, executable->fd };
+	bool succeeded;
+	char *text = run_tool(argv, files, &succeeded, err);
+
+	if (!text || succeeded)
+		return text;
+	error_format(err, "%s failed: %s", argv[0], text);
+	free(text);
+	return NULL;
+}
+
+u32 executable_line(const struct executable *executable, u64 address)
+{
+	char *hex = xasprintf("%" PRIx64, address);
+	const char *argv[] = { "addr2line", "-e", INPUT_PATH, hex, NULL };
+	struct error ignored;
+	char *place = examine(executable, argv, &ignored);
+	const char *colon = place && !strstr(place, HARNESS_FILE) ? strrchr(place, ':') : NULL;
+	u32 line = colon ? strtoul(colon + 1, NULL, 10) : 0;
+
+	free(hex);
+	free(place);
+	return line;
+}
+
+char *executable_listing(const struct executable *executable, struct error *err)
+{
+	const char *argv[] = { "objdump", "--disassemble", "--wide", INPUT_PATH, NULL };
+	char *text = examine(executable, argv, err);
+	const char *code = text ? strstr(text, ".text:\n\n") : NULL;
+
+	if (code) {
+		code += strlen(".text:\n\n");
+		memmove(text, code, strlen(code) + 1);
+	}
+	return text;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* The process that runs a snippet, under ptrace. */
+#ifndef SNIPPET_CHILD_H
+#define SNIPPET_CHILD_H
+
+#include <signal.h>
+
+#include "snippet/binutils.h"
+#include "snippet/meter.h"
+
+#define REGISTER_WORDS 64 /* more than any architecture's NT_PRSTATUS */
+
+struct child {
+	const struct plan *plan;
+	const struct executable *executable;
+	unsigned int timeout; /* seconds, for one run */
+	pid_t pid;	      /* zero once it has gone */
+	int memory_fd;
+	sigset_t old_mask;
+	u64 registers[REGISTER_WORDS]; /* at its last stop */
+	size_t registers_size;
+};
+
+/*
+ * Starts it on @cpu, with nothing mapped but its program and the plan's regions. The first three
+ * fields are the caller's to set. It is for child_end() in any case.
+ */
+int child_start(struct child *child, const struct meter *meter, int cpu, struct error *err);
+void child_end(struct child *child);
+
+/* Runs @label twice, the first time to warm the caches, and gives the second's readings. */
+int child_run(struct child *child, enum label label, struct reading *before, struct reading *after,
+	      struct error *err);
+/* Fails if the snippet changes the loop's register. */
+int child_check_loop(struct child *child, struct error *err);
+
+#endif

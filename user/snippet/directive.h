@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* llvm-exegesis's directives. */
+#ifndef SNIPPET_DIRECTIVE_H
+#define SNIPPET_DIRECTIVE_H
+
+#include "snippet/source.h"
+
+#define DIRECTIVE_PREFIX "LLVM-EXEGESIS-"
+
+/* @text is what follows the prefix, and is cut up. */
+int directive_apply(struct snippet *snippet, char *text, u32 line, struct error *err);
+
+#endif

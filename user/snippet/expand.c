@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: MIT
+#include "snippet/expand.h"
+
+#include <ctype.h>
+
+struct token {
+	struct word word;
+	const struct placeholder *placeholder; /* or NULL */
+	struct word tag;
+};
+
+static bool same_word(struct word a, struct word b)
+{
+	return a.length == b.length && !memcmp(a.text, b.text, a.length);
+}
+
+static size_t symbol_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalnum(text[length]) || text[length] == '_' || text[length] == '.')
+		length++;
+	return length;
+}
+
+/* `{name}` or `{name:tag}`. Other braces are the assembler's. */
+static bool read_placeholder(const struct harness *harness, const char *text, struct token *token)
+{
+	struct word name = { text + 1, symbol_length(text + 1) };
+	struct word tag = { name.text + name.length, 0 };
+
+	if (*tag.text == ':')
+		tag.length = symbol_length(++tag.text);
+	if (tag.text[tag.length] != '}')
+		return false;
+	for (const struct placeholder *known = harness->placeholders; known->name; known++) {
+		if (same_word(name, (struct word){ known->name, strlen(known->name) })) {
+			*token = (struct token){ { text, tag.text + tag.length + 1 - text },
+						 known,
+						 tag };
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A placeholder, a symbol, a number or one other character. */
+static bool next_token(const struct harness *harness, const char **at, struct token *token)
+{
+	if (!**at)
+		return false;
+	if (**at != '{' || !read_placeholder(harness, *at, token))
+		*token = (struct token){ .word = { *at, symbol_length(*at) ?: 1 } };
+	*at += token->word.length;
+	return true;
+}
+
+static const struct slot *find_slot(const struct expansion *expansion, const struct token *token)
+{
+	vec_for_each(slot, &expansion->slots) {
+		if (slot->placeholder->bank == token->placeholder->bank &&
+		    same_word(slot->tag, token->tag))
+			return slot;
+	}
+	return NULL;
+}
+
+static void note_register(struct expansion *expansion, struct machine_register reg)
+{
+	if (reg.family->bank != BANK_NONE)
+		expansion->taken[reg.family->bank] |= BIT(reg.number);
+	expansion->scalable |= reg.family->scalable;
+}
+
+/* Taking a constant for a register costs only that register. */
+static void note_word(struct expansion *expansion, struct word word)
+{
+	const struct harness *harness = expansion->snippet->harness;
+	size_t stem = min(word.length, strcspn(word.text, ".")); /* v0.4s */
+	struct machine_register reg;
+
+	if (harness_find_register(harness, word.text, stem, &reg)) {
+		note_register(expansion, reg);
+	} else if (harness->bare_numbers && isdigit(*word.text)) {
+		u32 mask = BIT(strtoul(word.text, NULL, 10) % BANK_SIZE);
+
+		expansion->taken[BANK_GENERAL] |= mask;
+		expansion->taken[BANK_VECTOR] |= mask;
+	}
+}
+
+static void note_placeholder(struct expansion *expansion, const struct token *token)
+{
+	char *example = xasprintf("%s0", token->placeholder->name);
+	struct machine_register reg;
+
+	if (harness_find_register(expansion->snippet->harness, example, strlen(example), &reg))
+		expansion->scalable |= reg.family->scalable;
+	free(example);
+	if (!find_slot(expansion, token))
+		vec_push(&expansion->slots, (struct slot){ token->placeholder, token->tag, { 0 } });
+}
+
+static void survey_line(struct expansion *expansion, const char *at, bool repeated)
+{
+	bool begins = true; /* a statement: elsewhere a colon is part of an operand */
+	struct token token;
+
+	while (next_token(expansion->snippet->harness, &at, &token)) {
+		char first = *token.word.text;
+
+		if (token.placeholder)
+			note_placeholder(expansion, &token);
+		else if (!begins || *at != ':')
+			note_word(expansion, token.word);
+		else if (repeated && !isdigit(first))
+			vec_push(&expansion->labels, token.word);
+		begins = first == ';' || (begins && (isblank(first) || first == ':' || *at == ':'));
+	}
+}
+
+void expansion_survey(struct expansion *expansion, const struct snippet *snippet)
+{
+	expansion->snippet = snippet;
+	memcpy(expansion->taken, snippet->live_in, sizeof(expansion->taken));
+	vec_for_each(value, &snippet->registers)
+		note_register(expansion, value->reg);
+	vec_for_each(line, &snippet->setup)
+		survey_line(expansion, line->text, false);
+	vec_for_each(line, &snippet->body)
+		survey_line(expansion, line->text, true);
+}
+
+int expansion_take(struct expansion *expansion, enum bank bank, unsigned int first)
+{
+	u32 available = expansion->snippet->harness->pool[bank] & ~expansion->taken[bank];
+	int number;
+
+	if (!available)
+		return -1;
+	number = __builtin_ctz(available >> first << first ?: available);
+	expansion->taken[bank] |= BIT(number);
+	return number;
+}
+
+static bool assign_group(struct expansion *expansion)
+{
+	vec_for_each(slot, &expansion->slots) {
+		int number = expansion_take(expansion, slot->placeholder->bank, 0);
+
+		if (number < 0)
+			return false;
+		slot->registers[expansion->groups] = number;
+	}
+	expansion->groups++;
+	return true;
+}
+
+int expansion_assign(struct expansion *expansion, bool independent, struct error *err)
+{
+	unsigned int wanted = independent ? BANK_SIZE : 1;
+
+	while (expansion->groups < wanted && assign_group(expansion))
+		;
+	if (expansion->groups < (independent ? 2 : 1))
+		return fail(err, "too few registers are free for %s",
+			    independent ? "independent copies" : "its placeholders");
+	return 0;
+}
+
+void expansion_free(struct expansion *expansion)
+{
+	vec_free(&expansion->labels);
+	vec_free(&expansion->slots);
+}
+
+void write_line_mark(FILE *out, const char *name, u32 number)
+{
+	fprintf(out, "# %u \"", number);
+	for (; *name; name++) {
+		if (*name == '"' || *name == '\\')
+			putc('\\', out);
+		putc(*name, out);
+	}
+	fputs("\"\n", out);
+}
+
+void write_pattern(FILE *out, const char *pattern, unsigned int number)
+{
+	for (; *pattern; pattern++) {
+		if (*pattern == '@')
+			fprintf(out, "%u", number);
+		else
+			putc(*pattern, out);
+	}
+}
+
+void write_register(FILE *out, const struct placeholder *placeholder, unsigned int number)
+{
+	write_pattern(out, placeholder->pattern ?: placeholder->names[number], number);
+}
+
+static bool is_label(const struct expansion *expansion, struct word word)
+{
+	vec_for_each(label, &expansion->labels) {
+		if (same_word(*label, word))
+			return true;
+	}
+	return false;
+}
+
+/* Returns whether it had a placeholder. */
+static bool write_line(FILE *out, const struct expansion *expansion,
+		       const struct snippet_line *line, u64 copy)
+{
+	const char *at = line->text;
+	bool placeholders = false;
+	struct token token;
+
+	write_line_mark(out, expansion->snippet->name, line->number);
+	while (next_token(expansion->snippet->harness, &at, &token)) {
+		if (token.placeholder) {
+			const struct slot *slot = find_slot(expansion, &token);
+
+			write_register(out, token.placeholder,
+				       slot->registers[copy % expansion->groups]);
+			placeholders = true;
+			continue;
+		}
+		fwrite(token.word.text, 1, token.word.length, out);
+		if (copy && is_label(expansion, token.word))
+			fprintf(out, ".%" PRIu64, copy);
+	}
+	putc('\n', out);
+	return placeholders;
+}
+
+void expansion_write_setup(FILE *out, const struct expansion *expansion)
+{
+	vec_for_each(line, &expansion->snippet->setup) {
+		unsigned int group = 0;
+
+		while (write_line(out, expansion, line, group) && ++group < expansion->groups)
+			;
+	}
+}
+
+void expansion_write_copy(FILE *out, const struct expansion *expansion, u64 copy)
+{
+	vec_for_each(line, &expansion->snippet->body)
+		write_line(out, expansion, line, copy);
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+/* How a snippet is to be run: what the program that is written and the runner agree on. */
+#ifndef SNIPPET_PLAN_H
+#define SNIPPET_PLAN_H
+
+#include <sys/resource.h>
+#include <time.h>
+
+#include "snippet/expand.h"
+
+#define METER_EVENTS_MAX 16
+#define CHAIN_LENGTH 100 /* additions in the short chain's loop */
+#define CHAIN_ITERATIONS 400
+
+/* The child's descriptors: its memory, and then a leader for each group of counters. */
+enum {
+	CHILD_FD_MEMORY = 3,
+	CHILD_FD_GROUPS
+};
+
+enum label {
+	LABEL_SYSTEM,  /* makes the system call that is in the registers, and stops */
+	LABEL_PREPARE, /* memory, registers and the set-up section, and then: */
+	LABEL_BEGIN,   /* takes a reading, and goes on as the schedule says */
+	LABEL_SHORT,   /* these four end with a reading, and go on likewise */
+	LABEL_LONG,
+	LABEL_SHORT_CHAIN,
+	LABEL_LONG_CHAIN,
+	LABEL_CHECK, /* a short run's loop body, once; it stops with the loop register to be seen */
+	LABEL_STOP,
+	LABEL_COPY, /* the bounds of the first copy */
+	LABEL_COPY_END,
+	LABEL_COUNT
+};
+
+/* What read() gives for a group. */
+struct group_reading {
+	u64 count, enabled, running, values[METER_EVENTS_MAX];
+};
+
+struct reading {
+	struct timespec time;
+	struct rusage usage;
+	struct group_reading groups[METER_EVENTS_MAX];
+};
+
+/* The harness's data, in the child. */
+struct area {
+	u64 labels[LABEL_COUNT];
+	u64 cursor, schedule[4];
+	struct reading before, after;
+	_Alignas(CACHE_LINE) u8 saved[CACHE_LINE + (BANK_SIZE + 2) * REGISTER_SIZE_MAX];
+};
+
+/* A mapping of the memory file. */
+struct region {
+	u64 address, size, offset;
+	u32 line;    /* of its directive, or zero */
+	bool refill; /* before each run, from the copy that is @memory_size further on */
+};
+
+struct plan {
+	const struct snippet *snippet;
+	struct expansion expansion;
+	u64 copies, iterations; /* of a short run; a long one has twice the copies */
+	int loop_register;	/* or -1, for no loop */
+	unsigned int groups;	/* of counters */
+
+	u64 code, area, stack, scratch; /* addresses; @scratch may be zero */
+	VEC(struct region) regions;
+	u64 memory_size;
+	int memory_fd;
+};
+
+#define area_address(plan, member) ((plan)->area + offsetof(struct area, member))
+
+/* Chooses registers and addresses, and fills the memory. It is for plan_free() in any case. */
+int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool independent,
+	      struct error *err);
+/* Sets the copies and iterations, once it is known that a copy has @instructions. */
+int plan_repeat(struct plan *plan, u64 instructions, u64 least, struct error *err);
+void plan_free(struct plan *plan);
+
+#endif

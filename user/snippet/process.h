@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef SNIPPET_PROCESS_H
+#define SNIPPET_PROCESS_H
+
+#include <sys/types.h>
+
+/* fork(), for a child that can be waited for and that dies with this process. */
+pid_t process_fork(void);
+/* In the child: descriptor N becomes @fds[N], and stays open across exec. */
+void process_set_descriptors(int *fds, int count);
+
+#endif

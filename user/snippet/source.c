@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+#include "snippet/source.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "snippet/directive.h"
+
+#define SECTION_PREFIX "TRACETOOL-"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define SNIPPET_SIZE_MAX MIB
+#define SHOWN_TEXT_MAX 40
+
+/* If @line has a comment that begins with @prefix, cuts that off and gives the rest of it. */
+static char *take_comment(char *line, const char *prefix)
+{
+	char *found = strcasestr(line, prefix), *start = found;
+
+	if (!found)
+		return NULL;
+	while (start > line && isblank(start[-1]))
+		start--;
+	if (start == line || !strchr("#/", start[-1]))
+		return NULL;
+	while (start > line && strchr("#/", start[-1]))
+		start--;
+	*start = '\0';
+	return found + strlen(prefix);
+}
+
+static bool is_code(const char *line)
+{
+	line += strspn(line, " \t");
+	return *line && *line != '#' && strncmp(line, "//", 2) != 0;
+}
+
+static int enter_section(char *text, bool *in_setup, struct error *err)
+{
+	const char *name = strtok_r(text, " \t", &text) ?: "";
+
+	*in_setup = !strcasecmp(name, "SETUP");
+	if (!*in_setup && strcasecmp(name, "MEASURE") != 0)
+		return fail(err, "unknown section %s: there are SETUP and MEASURE", name);
+	return 0;
+}
+
+static int read_line(struct snippet *snippet, char *text, u32 number, bool *in_setup,
+		     struct error *err)
+{
+	char *directive = take_comment(text, DIRECTIVE_PREFIX);
+	char *section = take_comment(text, SECTION_PREFIX);
+
+	if (is_code(text))
+		vec_push(*in_setup ? &snippet->setup : &snippet->body,
+			 (struct snippet_line){ xstrdup(text), number });
+	if (directive)
+		return directive_apply(snippet, directive, number, err);
+	return section ? enter_section(section, in_setup, err) : 0;
+}
+
+/* A line ends with LF, CRLF or CR. */
+static char *take_line(char **rest)
+{
+	bool two = !strncmp(*rest + strcspn(*rest, "\r\n"), "\r\n", 2);
+	char *line = strsep(rest, "\r\n");
+
+	if (two)
+		++*rest;
+	return line;
+}
+
+static int parse(struct snippet *snippet, char *text, struct error *err)
+{
+	bool in_setup = false;
+	u32 number = 0;
+
+	if (!snippet->harness)
+		return fail(err, "snippets run only on x86-64, AArch64 and ppc64le");
+	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		text += strlen(BYTE_ORDER_MARK);
+	while (text) {
+		if (read_line(snippet, take_line(&text), ++number, &in_setup, err))
+			return fail_in(err, "%s:%u", snippet->name, number);
+	}
+	return 0;
+}
+
+static void snippet_init(struct snippet *snippet, char *name)
+{
+	*snippet = (struct snippet){ harness_of_host(), text_clean(name), .loop_register = -1 };
+}
+
+static int read_text(FILE *file, char *text, struct error *err)
+{
+	size_t size = fread(text, 1, SNIPPET_SIZE_MAX + 1, file);
+
+	if (ferror(file))
+		return fail(err, "%m");
+	if (size > SNIPPET_SIZE_MAX)
+		return fail(err, "a snippet is at most 1 MiB");
+	if (strlen(text) != size)
+		return fail(err, "it has a zero byte: a snippet is assembly text, saved as UTF-8");
+	return 0;
+}
+
+int snippet_from_file(struct snippet *snippet, const char *path, struct error *err)
+{
+	bool piped = !strcmp(path, "-");
+	FILE *file;
+	char *text;
+	int ret;
+
+	snippet_init(snippet, xstrdup(piped ? "stdin" : path));
+	file = piped ? stdin : fopen(path, "re");
+	if (!file)
+		return fail(err, "cannot open %s: %m", path);
+	text = xcalloc(SNIPPET_SIZE_MAX + 2, 1);
+	if (read_text(file, text, err))
+		ret = fail_in(err, "cannot read %s", snippet->name);
+	else
+		ret = parse(snippet, text, err);
+	if (!piped)
+		fclose(file);
+	free(text);
+	return ret;
+}
+
+/* Its last line, which directives come before. */
+static char *name_of_text(const char *text)
+{
+	size_t end = strlen(text), start;
+
+	while (end && isspace(text[end - 1]))
+		end--;
+	for (start = end; start && text[start - 1] != '\n';)
+		start--;
+	while (start < end && isblank(text[start]))
+		start++;
+	return xasprintf("%.*s%s", (int)min(end - start, SHOWN_TEXT_MAX), text + start,
+			 end - start > SHOWN_TEXT_MAX ? "..." : "");
+}
+
+int snippet_from_text(struct snippet *snippet, const char *text, struct error *err)
+{
+	char *copy = xstrdup(text);
+	int ret;
+
+	snippet_init(snippet, name_of_text(text));
+	ret = parse(snippet, copy, err);
+	free(copy);
+	return ret;
+}
+
+void snippet_free(struct snippet *snippet)
+{
+	vec_for_each(line, &snippet->setup)
+		free(line->text);
+	vec_for_each(line, &snippet->body)
+		free(line->text);
+	vec_for_each(value, &snippet->values) {
+		free(value->name);
+		vec_free(&value->pattern);
+	}
+	vec_free(&snippet->setup);
+	vec_free(&snippet->body);
+	vec_free(&snippet->registers);
+	vec_free(&snippet->values);
+	vec_free(&snippet->maps);
+	free(snippet->name);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* A snippet as its author wrote it: lines of assembly, and directives in comments. */
+#ifndef SNIPPET_SOURCE_H
+#define SNIPPET_SOURCE_H
+
+#include "arch/harness.h"
+#include "base/error.h"
+#include "base/vec.h"
+
+struct snippet_line {
+	char *text;
+	u32 number;
+};
+
+struct register_value {
+	struct machine_register reg;
+	u8 bytes[REGISTER_SIZE_MAX]; /* least significant first */
+	u32 line;
+};
+
+struct memory_value {
+	char *name;
+	u64 size;
+	VEC(u8) pattern;
+};
+
+struct memory_map {
+	size_t value; /* an index */
+	u64 address;
+	u32 line;
+};
+
+struct snippet {
+	const struct harness *harness;
+	char *name; /* safe to print */
+	VEC(struct snippet_line) setup, body;
+	VEC(struct register_value) registers;
+	VEC(struct memory_value) values;
+	VEC(struct memory_map) maps;
+	u32 live_in[BANK_COUNT]; /* masks */
+	u64 address;		 /* of its code, or zero */
+	int loop_register;	 /* or -1 */
+};
+
+/* Whatever they return, @snippet is for snippet_free(). A @path of "-" is standard input. */
+int snippet_from_file(struct snippet *snippet, const char *path, struct error *err);
+int snippet_from_text(struct snippet *snippet, const char *text, struct error *err);
+void snippet_free(struct snippet *snippet);
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+#include "snippet/watch.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+
+#define TRAP_SIZE_MAX 4
+
+static u64 *program_counter(struct child *child)
+{
+	return &child->registers[child->plan->snippet->harness->set.pc];
+}
+
+int watch_read_registers(struct child *child, struct error *err)
+{
+	struct iovec set = { child->registers, sizeof(child->registers) };
+
+	if (ptrace(PTRACE_GETREGSET, child->pid, (long)NT_PRSTATUS, &set))
+		return fail(err, "cannot read the child's registers: %m");
+	child->registers_size = set.iov_len;
+	return 0;
+}
+
+/* Returns false at the time-out, with the child stopped all the same. SIGCHLD is blocked. */
+static bool wait_for_stop(const struct child *child, int *status)
+{
+	u64 deadline = clock_ns(CLOCK_MONOTONIC) + (u64)child->timeout * NS_PER_SECOND, now;
+	sigset_t wanted;
+
+	sigemptyset(&wanted);
+	sigaddset(&wanted, SIGCHLD);
+	while (!waitpid(child->pid, status, WNOHANG)) {
+		now = clock_ns(CLOCK_MONOTONIC);
+		if (now >= deadline) {
+			kill(child->pid, SIGSTOP);
+			waitpid(child->pid, status, 0);
+			return false;
+		}
+		sigtimedwait(&wanted, NULL,
+			     &(struct timespec){ (deadline - now) / NS_PER_SECOND,
+						 (deadline - now) % NS_PER_SECOND });
+	}
+	return true;
+}
+
+/* x86 stops after its trap instruction, and the others at theirs. */
+static bool is_at_our_trap(struct child *child, enum label from)
+{
+	const u64 *labels = child->executable->labels;
+
+	return from == LABEL_SYSTEM || *program_counter(child) - labels[LABEL_STOP] < TRAP_SIZE_MAX;
+}
+
+/* Puts the user's line before the error, or failing that the snippet's name. */
+static int blame(const struct child *child, u64 address, struct error *err)
+{
+	u32 line = executable_line(child->executable, address);
+
+	if (line)
+		return fail_in(err, "%s:%u", child->plan->snippet->name, line);
+	return fail_in(err, "%s", child->plan->snippet->name);
+}
+
+static int explain_signal(struct child *child, int number, struct error *err)
+{
+	u64 pc = *program_counter(child), address;
+	siginfo_t info = { 0 };
+	char detail[128] = "";
+
+	ptrace(PTRACE_GETSIGINFO, child->pid, NULL, &info);
+	address = (uintptr_t)info.si_addr;
+	if (number == SIGTRAP && child->plan->snippet->harness->isa == ISA_X86_64)
+		pc--;
+	if ((number == SIGSEGV || number == SIGBUS) && info.si_code != SI_KERNEL)
+		snprintf(detail, sizeof(detail), " on address 0x%" PRIx64 "%s", address,
+			 address == pc ? ", to which it jumped" : "");
+	error_format(err, "SIG%s (%s)%s, with the program counter at 0x%" PRIx64,
+		     sigabbrev_np(number) ?: "RT", strsignal(number), detail, pc);
+	return blame(child, pc, err);
+}
+
+/* The kernel has attached us to what it started, which has not run yet. */
+static int refuse_process(struct child *child, int event, struct error *err)
+{
+	unsigned long other;
+
+	if (event != PTRACE_EVENT_EXEC && !ptrace(PTRACE_GETEVENTMSG, child->pid, NULL, &other)) {
+		kill(other, SIGKILL);
+		waitpid(other, NULL, __WALL);
+	}
+	error_format(err, "a snippet may not start a process, a thread or a program");
+	return blame(child, *program_counter(child) - 1, err);
+}
+
+static int explain_end(struct child *child, int status, struct error *err)
+{
+	const char *name = child->plan->snippet->name;
+
+	child->pid = 0;
+	if (WIFEXITED(status))
+		return fail(err, "%s: it exited, with status %d", name, WEXITSTATUS(status));
+	return fail(err, "%s: it was killed (%s)", name, strsignal(WTERMSIG(status)));
+}
+
+/* These come from the terminal to the whole process group, and are no fault of the snippet's. */
+static bool is_job_control(int status)
+{
+	int number = WSTOPSIG(status);
+
+	return WIFSTOPPED(status) && (number == SIGWINCH || number == SIGTSTP || number == SIGCONT);
+}
+
+int watch_run(struct child *child, enum label label, struct error *err)
+{
+	struct iovec set = { child->registers, child->registers_size };
+	bool in_time;
+	int status;
+
+	*program_counter(child) = child->executable->labels[label];
+	if (ptrace(PTRACE_SETREGSET, child->pid, (long)NT_PRSTATUS, &set))
+		return fail(err, "cannot set the child's registers: %m");
+	do {
+		ptrace(PTRACE_CONT, child->pid, NULL, NULL);
+		in_time = wait_for_stop(child, &status);
+	} while (in_time && is_job_control(status));
+
+	if (!WIFSTOPPED(status))
+		return explain_end(child, status, err);
+	if (watch_read_registers(child, err))
+		return -1;
+	if (!in_time) {
+		error_format(err, "still running after %u s: mend the loop, or raise --timeout",
+			     child->timeout);
+		return blame(child, *program_counter(child), err);
+	}
+	if (status >> 16)
+		return refuse_process(child, status >> 16, err);
+	if (WSTOPSIG(status) != SIGTRAP || !is_at_our_trap(child, label))
+		return explain_signal(child, WSTOPSIG(status), err);
+	return 0;
+}
