@@ -3,26 +3,7 @@
 #
 # Each of the model's rules ends a run. A violation costs a boot, so these run as
 # bare-metal programs; runner_test.sh shows one reaching scripts/board's caller.
-. selftests/tap.sh
-
-qemu=$(scripts/provide qemu)/qemu-system-aarch64
-
-# run TOPOLOGY STATEMENT...: assemble the statements between rules.S's set-up and its power-off.
-run() {
-	local cpu=cortex-a57
-
-	[ "$1" = etm ] || cpu=max
-	printf '%s\n' "${@:2}" >"$scratch/statements.S"
-	aarch64-linux-gnu-gcc -nostdlib -static -Wl,-Ttext=0x40200000,--build-id=none -I"$scratch" \
-		-o "$scratch/program" selftests/board/rules.S
-	timeout 120 "$qemu" -M "virt,gic-version=3,coresight=$1" -cpu "$cpu" -smp 2 -accel tcg \
-		-nodefaults -display none -nic none -kernel "$scratch/program"
-}
-
-# forbids NAME MESSAGE TOPOLOGY STATEMENT...
-forbids() {
-	check "$1" refuses 1 "^model violation: $2" run "${@:3}"
-}
+. selftests/board/bare.sh
 
 check "the manuals' sequences pass" run etm etr_start 'etm_start ETM0' 'etm_stop ETM0' etr_stop \
 	'get ETR, RWP' 'put ETR, CTL, 0' etr_start 'etm_start ETM0'
@@ -52,6 +33,14 @@ forbids "an option that is not offered" 'etm0: .*not offer' etm \
 forbids "a low cycle threshold" 'etm0: .*CCITMIN' etm 'unlock ETM0' 'put ETM0, TRCCCCTLR, 3' \
 	'etm_start ETM0, TRCCONFIGR, TRCCONFIGR_CCI'
 forbids "a start point" 'etm0: .*not modelled' etm 'etm_start ETM0, TRCVISSCTLR, 1'
+forbids "a range never written" 'etm0: .*TRCACATRn has its UNKNOWN' etm 'etm_start ETM0, TRCVIIECTLR, 1'
+forbids "a range that is not offered" 'etm0: .*does not offer' etm 'etm_start ETM0, TRCVIIECTLR, 0x10'
+forbids "a range that runs backwards" 'etm0: .*ends before' etm 'range 8, 4' \
+	'etm_start ETM0, TRCVIIECTLR, 1'
+forbids "a range of two minds" 'etm0: .*differ' etm 'range 4, 8' 'put ETM0, TRCACATR0, 0x1000' \
+	'etm_start ETM0, TRCVIIECTLR, 1'
+forbids "a power-up request on Qualcomm's chip" 'etm0: .*skip-power-up' sc7180 \
+	'etm_start ETM0, TRCPDCR, TRCPDCR_PU'
 forbids "another CPU's ETM" 'etm1: .*another CPU' etm 'etm_start ETM1'
 
 forbids "programming an enabled ETR" 'etr: DBALO written while enabled' etm etr_start \
@@ -69,6 +58,12 @@ forbids "a running ETR's data" 'etr: RRD read while running' etm etr_start 'get 
 forbids "a change of formatting" 'etr: FFCR changes' etm etr_start 'put ETR, FFCR, 0'
 forbids "a buffer outside RAM" 'etr: the buffer' etm 'etr_start 0x1000'
 forbids "a misaligned buffer" 'etr: the buffer' etm 'etr_start BUFFER + 4'
+
+forbids "an ETB's pointer never written" 'etb: .*RWP has its UNKNOWN' etb 'unlock ETB' 'put ETB, CTL, 1'
+forbids "a running ETB's data" 'etb: RRD read while enabled' etb etb_start 'get ETB, RRD'
+forbids "an ETB not seen stopped" 'etb: RRP written while enabled' etb etb_start 'put ETB, CTL, 0' \
+	'put ETB, RRP, 0'
+forbids "a TMC ETB as a FIFO" 'etb: mode 2' tmc-etb 'fifo_start ETB'
 
 forbids "programming an enabled TRBE" 'trbe: programmed while enabled' ete 'trbe_start BUFFER' \
 	'msr TRBPTR_EL1, xzr'

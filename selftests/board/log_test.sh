@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# board-log notices each way in which a listing can differ from what ran.
+. selftests/board/bare.sh
+
+board_log=$(scripts/provide board-log)/board-log
+log=$scratch/log
+
+# Loops of different lengths, at different addresses, in each of two parts.
+loops=('etm_start ETM0' 'work 30' 'work 50' 'work 70' 'etm_stop ETM0')
+check "a program leaves a log" run "etm,coresight-log=$log" 'boardctl "part one"' "${loops[@]}" \
+	'boardctl "part two"' "${loops[@]}"
+
+# compare SED_SCRIPT OPTION...: the first part against its own listing, edited.
+compare() {
+	"$board_log" dump --part one "$log" | awk '{ print $1, $2, $3, $4, "E" }' | sed "$1" |
+		"$board_log" compare --part one "${@:2}" "$log"
+}
+
+# says PATTERN SED_SCRIPT OPTION...
+says() {
+	compare "${@:2}" | grep -Ex "$1"
+}
+
+parts_make_the_whole() {
+	cmp <("$board_log" dump --part one "$log" && "$board_log" dump --part two "$log") \
+		<("$board_log" dump "$log")
+}
+
+check "parts make the whole" parts_make_the_whole
+check "an absent part is refused" refuses 2 'no part' "$board_log" dump --part three "$log"
+check "a true listing matches" says '[0-9]+ instructions match' ''
+check "a missing range is found" refuses 1 'decodes to' compare 20d
+check "a missing end is found" refuses 1 'ends after' compare "\$d"
+check "a surplus is found" refuses 1 'after all' compare "\$p"
+check "a guess is refused" refuses 1 'line 7 is not' compare '7s/$/ ?/'
+
+check "a true listing has no gaps" says '.* 0 missing in 0 gaps' '' --gaps 0
+check "gaps are counted and measured" says '.* 24 missing in 2 gaps' '10,11d;50,53d' --gaps 2
+check "so are a lost beginning and end" says '.* in 2 gaps' "1,40d;140,\$d" --gaps any
+check "too many gaps are found" refuses 1 '2 gaps where at most 1' compare '10,11d;50,53d' --gaps 1
+check "an instruction that never ran is found" refuses 1 'decodes to 1000,' \
+	compare '50a 1 1000' --gaps any
+check "a range out of its order is found" refuses 1 'did not run after' compare '10h;100g' --gaps any
+check "a listing of nothing is refused" refuses 1 'nothing was decoded' compare d --gaps any
+finish
