@@ -5,14 +5,17 @@ TRACETOOL_CORESIGHT ?= $(if $(CONFIG_ARM64),$(if $(CONFIG_OF),$(CONFIG_ARM_AMBA)
 
 obj-m := tracetool.o
 
-tracetool-y := $(addprefix kmod/,main.o error.o netlink.o session.o ring.o trace.o follow.o \
-	power.o swap.o lane.o unit.o pace.o store.o blocks.o gaps.o switches.o drain.o)
+tracetool-y := $(addprefix kmod/,main.o error.o netlink.o request.o session.o ring.o)
 tracetool-y += $(addprefix kmod/counters/,counters.o pmc.o samples.o)
 
 ccflags-y := -I$(src)/include/uapi -I$(src)/kmod
 
 ifeq ($(TRACETOOL_CORESIGHT),y)
+tracetool-y += $(addprefix kmod/,trace.o follow.o probes.o filters.o lossless.o gate.o resume.o \
+	power.o swap.o lane.o unit.o pace.o store.o blocks.o gaps.o switches.o drain.o)
 tracetool-y += $(addprefix kmod/coresight/,bus.o device.o path.o rivals.o counter.o etm4.o \
 	etm4-config.o funnel.o replicator.o tmc.o etf.o etr.o etb.o tpiu.o trbe.o)
 ccflags-y += -DTRACETOOL_CORESIGHT
+else
+tracetool-y += kmod/trace-absent.o
 endif

@@ -78,6 +78,7 @@ static bool drain_piece(struct tt_drain *drain, const struct tt_segment *segment
 	if (!piece.size)
 		return false;
 	data = tt_store_read(drain->store, segment, drain->copied, &piece.size);
+	piece.header.flags = drain->piece_flags;
 	if (!drain->copied)
 		piece.header.flags |= TRACETOOL_PIECE_FIRST;
 	if (drain->copied + piece.size == segment->size)
@@ -133,6 +134,7 @@ static void drain_work(struct work_struct *work)
 		return;
 	blocked = !drain_all(drain);
 	WRITE_ONCE(drain->blocked, blocked);
+	drain->on_drained(drain);
 	if (blocked)
 		queue_delayed_work(drain->queue, &drain->work, msecs_to_jiffies(RETRY_MS));
 }

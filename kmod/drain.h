@@ -15,6 +15,9 @@ struct tt_drain {
 	struct tt_switches *switches;
 	struct workqueue_struct *queue;
 	struct delayed_work work;
+	/* Set these before it opens. */
+	void (*on_drained)(struct tt_drain *drain); /* as far as the ring has room */
+	u16 piece_flags;
 
 	struct tt_announcement *sources; /* by CPU */
 	u32 copied;			 /* of the oldest segment */

@@ -1,37 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Targets are whole processes, so a new thread needs nothing done, nor does one that takes over
- * its leader's ID in exec. Neither does an exit: every fork sets or clears its child's bits, so an
- * ID that is used again starts afresh.
+ * its leader's ID in exec. An exit leaves the bits as they are: every fork sets or clears its
+ * child's, so an ID that is used again starts afresh.
  */
 #include <linux/binfmts.h>
+#include <linux/mm.h>
 #include <linux/sched/coredump.h>
-#include <linux/sched/task.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "clock.h"
 #include "follow.h"
+#include "probes.h"
 
-/* With interrupts off: this CPU goes on with @task. */
-static void follow_run(struct tt_follow *follow, struct task_struct *task)
+static bool follow_is_system_wide(const struct tt_follow *follow)
 {
-	if (!READ_ONCE(follow->active) || !test_bit(task->tgid, follow->traced)) {
-		if (!tt_swap_has_target(follow->swap))
-			return;
-		task = NULL;
-	}
-	tt_switches_log(follow->switches, task);
-	tt_swap_switch(follow->swap, task, NULL);
+	return tt_request_has(follow->request, TRACETOOL_TRACE_ALL);
 }
 
-static void follow_current(void *follow)
+static bool follow_wants_here(const struct tt_follow *follow, const struct task_struct *task)
+{
+	unsigned int cpu = smp_processor_id();
+
+	if (!READ_ONCE(follow->active) || !test_bit(task->tgid, follow->traced) ||
+	    !cpumask_test_cpu(cpu, &follow->request->cpus))
+		return false;
+	/* Hotplug threads run while the CPU has no source. */
+	return !(task->flags & PF_KTHREAD) || (follow->request->options.kernel && cpu_active(cpu));
+}
+
+static void follow_log(struct tt_follow *follow, const struct task_struct *target)
+{
+	if (!follow->switches->logs)
+		return;
+	tt_switches_log(follow->switches, target);
+	tt_lossless_filled(follow->lossless);
+}
+
+/*
+ * With interrupts off: this CPU goes on with @task. A held task is not traced, because merely to
+ * start a source makes trace, and the task may sleep and wake in the kernel any number of times.
+ */
+static void follow_run(struct tt_follow *follow, struct task_struct *task)
+{
+	if (follow_wants_here(follow, task) && !tt_lossless_holds(follow->lossless, task)) {
+		follow_log(follow, task);
+		tt_swap_switch(follow->swap, task, tt_filters_ranges(&follow->filters, task->tgid));
+	} else if (tt_swap_has_target(follow->swap)) {
+		follow_log(follow, NULL);
+		tt_swap_switch(follow->swap, NULL, NULL);
+	}
+}
+
+void tt_follow_review(void *follow)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
 	follow_run(follow, current);
 	local_irq_restore(flags);
+}
+
+static void follow_lose(struct tt_follow *follow, pid_t pid, enum tracetool_gap_reason reason)
+{
+	clear_bit(pid, follow->traced);
+	clear_bit(pid, follow->waiting);
+	tt_gaps_add_here(&follow->swap->store->gaps, reason, pid, tt_now());
 }
 
 static void probe_switch(void *follow, bool preempt, struct task_struct *prev,
@@ -43,11 +78,16 @@ static void probe_switch(void *follow, bool preempt, struct task_struct *prev,
 static void probe_fork(void *data, struct task_struct *parent, struct task_struct *child)
 {
 	struct tt_follow *follow = data;
+	bool traced, waiting;
 
 	if (child->tgid == parent->tgid)
 		return;
-	assign_bit(child->tgid, follow->traced, test_bit(parent->tgid, follow->traced));
-	assign_bit(child->tgid, follow->waiting, test_bit(parent->tgid, follow->waiting));
+	traced = follow_is_system_wide(follow) || test_bit(parent->tgid, follow->traced);
+	waiting = test_bit(parent->tgid, follow->waiting);
+	assign_bit(child->tgid, follow->traced, traced);
+	assign_bit(child->tgid, follow->waiting, waiting);
+	if ((traced || waiting) && tt_filters_fork(&follow->filters, parent->tgid, child->tgid))
+		follow_lose(follow, child->tgid, TRACETOOL_GAP_NO_MEMORY);
 }
 
 /*
@@ -58,8 +98,35 @@ static void probe_rename(void *data, struct task_struct *task, const char *name)
 {
 	struct tt_follow *follow = data;
 
-	if (task == current && task->in_execve && test_bit(task->tgid, follow->traced))
+	if (task != current || !task->in_execve)
+		return;
+	tt_filters_exec(&follow->filters, task->tgid);
+	if (test_bit(task->tgid, follow->traced))
 		tt_swap_fence(follow->swap);
+}
+
+/*
+ * At perf_event_mmap(), which stamps the MMAP2 record. What was at these addresses has gone, and
+ * the mapping's lock keeps the new code from being faulted in. No tracepoint has that moment.
+ */
+static int probe_mapping(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct tt_follow *follow = container_of(probe, struct tt_follow, mapping_probe);
+	const struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
+		return 0;
+	tt_filters_map(&follow->filters, current->tgid, vma);
+	/* An exec has had its fence. Otherwise this also gives each source the new ranges. */
+	if (test_bit(current->tgid, follow->traced) && !current->in_execve)
+		tt_swap_fence(follow->swap);
+	return 0;
+}
+
+/* On the same test perf leaves a task, unless it watches whole CPUs: there are no mappings. */
+static bool follow_must_leave(const struct tt_follow *follow, struct task_struct *task)
+{
+	return !follow_is_system_wide(follow) && get_dumpable(task->mm) != SUID_DUMP_USER;
 }
 
 /* The new program is mapped, and has not run yet. */
@@ -67,91 +134,118 @@ static void probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *binprm)
 {
 	struct tt_follow *follow = data;
-	/* perf leaves a task on the same test, so there would be no mappings to decode with. */
-	bool privileged = get_dumpable(task->mm) != SUID_DUMP_USER;
 
 	if (!test_and_clear_bit(task->tgid, follow->waiting) &&
 	    !test_bit(task->tgid, follow->traced))
 		return;
-	assign_bit(task->tgid, follow->traced, !privileged);
-	if (privileged)
-		tt_gaps_add_here(&follow->swap->store->gaps, TRACETOOL_GAP_PRIVILEGED, task->tgid,
-				 tt_now());
-	follow_current(follow);
+	if (follow_must_leave(follow, task))
+		follow_lose(follow, task->tgid, TRACETOOL_GAP_PRIVILEGED);
+	else
+		set_bit(task->tgid, follow->traced);
+	tt_follow_review(follow);
 }
 
-/* These tracepoints are not exported, so they are found by name. */
-static struct probe {
-	const char *name;
-	void *function;
-	struct tracepoint *tracepoint;
-} probes[] = {
-	{ "sched_switch", probe_switch },
-	{ "sched_process_fork", probe_fork },
-	{ "task_rename", probe_rename },
-	{ "sched_process_exec", probe_exec },
+static void probe_exit(void *data, struct task_struct *task)
+{
+	struct tt_follow *follow = data;
+
+	if (atomic_read(&task->signal->live))
+		return;
+	tt_filters_exit(&follow->filters, task->tgid);
+	/* The session outlives the reader if a child has its file, and that may be a held one. */
+	if (task->tgid == follow->request->sender)
+		tt_lossless_give_up(follow->lossless);
+}
+
+static const struct tt_probe probes[] = {
+	{ "sched_switch", probe_switch },     { "sched_process_fork", probe_fork },
+	{ "task_rename", probe_rename },      { "sched_process_exec", probe_exec },
+	{ "sched_process_exit", probe_exit }, {},
 };
 
-static void probes_match(struct tracepoint *tracepoint, void *unused)
+/* Without it the reader has to leave out replaced code, and only filters by file are impossible. */
+static int follow_attach_mappings(struct tt_follow *follow, struct tt_error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
-		if (!strcmp(tracepoint->name, probes[i].name))
-			probes[i].tracepoint = tracepoint;
-	}
-}
+	int ret;
 
-static void probes_detach(struct tt_follow *follow, size_t count)
-{
-	while (count--)
-		tracepoint_probe_unregister(probes[count].tracepoint, probes[count].function,
-					    follow);
-	tracepoint_synchronize_unregister();
-}
-
-static int probes_attach(struct tt_follow *follow, struct tt_error *err)
-{
-	for_each_kernel_tracepoint(probes_match, NULL);
-	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
-		struct probe *probe = &probes[i];
-		int ret = -EOPNOTSUPP;
-
-		if (probe->tracepoint)
-			ret = tracepoint_probe_register(probe->tracepoint, probe->function, follow);
-		if (ret) {
-			probes_detach(follow, i);
-			return tt_fail(
-				err, ret,
-				"cannot attach to the %s tracepoint: use a kernel with CONFIG_FTRACE",
-				probe->name);
-		}
-	}
+	follow->mapping_probe.symbol_name = "perf_event_mmap";
+	follow->mapping_probe.pre_handler = probe_mapping;
+	ret = register_kprobe(&follow->mapping_probe);
+	follow->sees_mappings = !ret;
+	if (!ret || ret == -ENOMEM)
+		return ret;
+	if (follow->filters.by_file)
+		return tt_fail(
+			err, -EOPNOTSUPP,
+			"filters by file need a kernel with CONFIG_KPROBES: give addresses instead");
 	return 0;
 }
 
-/* Returns the process that thread @tid belongs to, or zero. */
-static pid_t process_of(pid_t tid)
+static void follow_detach(struct tt_follow *follow)
 {
-	struct task_struct *task;
-	pid_t pid;
+	if (follow->sees_mappings)
+		unregister_kprobe(&follow->mapping_probe);
+	tt_probes_detach(probes, follow);
+}
 
-	rcu_read_lock();
-	task = pid_task(find_vpid(tid), PIDTYPE_PID);
-	pid = task && !(task->flags & PF_KTHREAD) ? task->tgid : 0;
-	rcu_read_unlock();
-	return pid;
+static int follow_adopt_task(struct tt_follow *follow, struct task_struct *task,
+			     struct tt_error *err)
+{
+	const struct tt_request *request = follow->request;
+	bool on_exec = tt_request_has(request, TRACETOOL_TRACE_ON_EXEC);
+	int ret;
+
+	if (!task || (task->flags & PF_KTHREAD))
+		return tt_fail(err, -ESRCH, "there is no user process %u: check the ID with ps",
+			       request->target);
+	if (task->tgid == request->sender && tt_request_has(request, TRACETOOL_TRACE_LOSSLESS))
+		return tt_fail(
+			err, -EINVAL,
+			"a lossless capture would hold its own reader: trace another process");
+	ret = tt_filters_adopt(&follow->filters, task);
+	if (!ret)
+		set_bit(task->tgid, on_exec ? follow->waiting : follow->traced);
+	return ret;
 }
 
 /* With the probes attached, so that no child and no reuse of the ID goes unseen. */
-static int follow_adopt(struct tt_follow *follow, pid_t tid, bool on_exec, struct tt_error *err)
+static int follow_adopt(struct tt_follow *follow, struct tt_error *err)
 {
-	pid_t pid = process_of(tid);
+	struct pid *pid = find_get_pid(follow->request->target);
+	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
+	int ret = follow_adopt_task(follow, task, err);
 
-	if (!pid)
-		return tt_fail(err, -ESRCH, "there is no user process %u: check the ID with ps",
-			       tid);
-	WRITE_ONCE(follow->active, true);
-	set_bit(pid, on_exec ? follow->waiting : follow->traced);
-	on_each_cpu(follow_current, follow, true);
+	if (task)
+		put_task_struct(task);
+	put_pid(pid);
+	return ret;
+}
+
+static int follow_attach(struct tt_follow *follow, struct tt_error *err)
+{
+	int ret = tt_probes_attach(probes, follow, err);
+
+	if (ret)
+		return ret;
+	ret = follow_attach_mappings(follow, err);
+	if (!ret && !follow_is_system_wide(follow))
+		ret = follow_adopt(follow, err);
+	if (ret)
+		follow_detach(follow);
+	return ret;
+}
+
+static int follow_alloc(struct tt_follow *follow)
+{
+	follow->traced = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
+	follow->waiting = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
+	if (!follow->traced || !follow->waiting)
+		return -ENOMEM;
+	if (follow_is_system_wide(follow)) {
+		/* The idle tasks have ID 0. */
+		bitmap_set(follow->traced, 1, PID_MAX_LIMIT - 1);
+		clear_bit(follow->request->sender, follow->traced);
+	}
 	return 0;
 }
 
@@ -159,32 +253,23 @@ static void follow_free(struct tt_follow *follow)
 {
 	kvfree(follow->traced);
 	kvfree(follow->waiting);
+	tt_filters_destroy(&follow->filters);
 }
 
-int tt_follow_start(struct tt_follow *follow, struct tt_swap *swap, struct tt_switches *switches,
-		    pid_t pid, bool on_exec, struct tt_error *err)
+int tt_follow_start(struct tt_follow *follow, struct tt_error *err)
 {
-	int ret = -ENOMEM;
+	int ret = tt_filters_init(&follow->filters, follow->request, err);
 
-	follow->swap = swap;
-	follow->switches = switches;
-	follow->traced = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
-	follow->waiting = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
-	if (!follow->traced || !follow->waiting)
-		goto free;
-	ret = probes_attach(follow, err);
 	if (ret)
-		goto free;
-	ret = follow_adopt(follow, pid, on_exec, err);
-	if (ret)
-		goto detach;
+		return ret;
+	ret = follow_alloc(follow) ?: follow_attach(follow, err);
+	if (ret) {
+		follow_free(follow);
+		return ret;
+	}
+	WRITE_ONCE(follow->active, true);
+	on_each_cpu(tt_follow_review, follow, true);
 	return 0;
-
-detach:
-	probes_detach(follow, ARRAY_SIZE(probes));
-free:
-	follow_free(follow);
-	return ret;
 }
 
 u64 tt_follow_stop(struct tt_follow *follow)
@@ -193,9 +278,10 @@ u64 tt_follow_stop(struct tt_follow *follow)
 
 	/* Sources first: one left running with no probe to stop it would trace a neighbour. */
 	WRITE_ONCE(follow->active, false);
-	on_each_cpu(follow_current, follow, true);
+	on_each_cpu(tt_follow_review, follow, true);
 	time = tt_now();
-	probes_detach(follow, ARRAY_SIZE(probes));
+	tt_lossless_give_up(follow->lossless);
+	follow_detach(follow);
 	follow_free(follow);
 	return time;
 }

@@ -1,22 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which tasks are targets, and the probes that see them switch, fork and exec. */
+/* Which tasks are targets, and the probes that see them switch, fork, map code, exec and exit. */
 #ifndef TT_FOLLOW_H
 #define TT_FOLLOW_H
 
+#include <linux/kprobes.h>
+
+#include "filters.h"
+#include "lossless.h"
 #include "swap.h"
 
 struct tt_follow {
+	/* Set these before the start. */
+	const struct tt_request *request;
 	struct tt_swap *swap;
 	struct tt_switches *switches;
+	struct tt_lossless *lossless;
+
 	/* A bit for each process ID, so that a probe neither searches nor allocates. */
 	unsigned long *traced;
 	unsigned long *waiting; /* for their next exec */
 	bool active;
+	bool sees_mappings;
+	struct kprobe mapping_probe;
+	struct tt_filters filters;
 };
 
-int tt_follow_start(struct tt_follow *follow, struct tt_swap *swap, struct tt_switches *switches,
-		    pid_t pid, bool on_exec, struct tt_error *err);
+int tt_follow_start(struct tt_follow *follow, struct tt_error *err);
 /* Stops every source and probe. Returns a time after all trace, and before any unfenced exec. */
 u64 tt_follow_stop(struct tt_follow *follow);
+/* Decides afresh whether this CPU traces its current task. Harmless after the stop. */
+void tt_follow_review(void *follow);
 
 #endif

@@ -1,24 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "hardware.h"
 #include "netlink.h"
-#include "power.h"
 #include "session.h"
+#include "trace.h"
 
 static int __init tracetool_init(void)
 {
 	int ret;
 
-	ret = tt_hardware_init();
+	ret = tt_trace_init();
 	if (ret)
 		return ret;
-	ret = tt_power_init();
-	if (ret)
-		goto exit_hardware;
 	ret = tt_netlink_init();
 	if (ret)
-		goto exit_power;
+		goto exit_trace;
 	/* Last, because an open file could not be taken back if a later step failed. */
 	ret = tt_session_init();
 	if (ret)
@@ -27,10 +23,8 @@ static int __init tracetool_init(void)
 
 exit_netlink:
 	tt_netlink_exit();
-exit_power:
-	tt_power_exit();
-exit_hardware:
-	tt_hardware_exit();
+exit_trace:
+	tt_trace_exit();
 	return ret;
 }
 
@@ -39,8 +33,7 @@ static void __exit tracetool_exit(void)
 {
 	tt_session_exit();
 	tt_netlink_exit();
-	tt_power_exit();
-	tt_hardware_exit();
+	tt_trace_exit();
 }
 
 module_init(tracetool_init);

@@ -2,20 +2,12 @@
 /* The commands: who may send them, and what their attributes may be. */
 #include <linux/file.h>
 #include <linux/module.h>
-#include <linux/pid_namespace.h>
 #include <linux/security.h>
-#include <linux/sizes.h>
 #include <net/genetlink.h>
 
 #include "counters/counters.h"
 #include "netlink.h"
 #include "session.h"
-
-#define TRACE_FLAGS                                                                      \
-	(TRACETOOL_TRACE_ON_EXEC | TRACETOOL_TRACE_TIMESTAMPS | TRACETOOL_TRACE_CYCLES | \
-	 TRACETOOL_TRACE_RETURN_STACK | TRACETOOL_TRACE_SWITCHES)
-#define CYCLE_THRESHOLD_DEFAULT 256
-#define CYCLE_THRESHOLD_MAX 4095
 
 static struct genl_family family;
 
@@ -31,16 +23,6 @@ static u64 u64_or(const struct nlattr *attr, u64 otherwise)
 	return attr ? nla_get_u64(attr) : otherwise;
 }
 
-static int check_size(const char *what, u64 size, u64 min, u64 max, struct tt_error *err)
-{
-	if (size >= min && size <= max && is_power_of_2(size))
-		return 0;
-	return tt_fail(
-		err, -EINVAL,
-		"a %s of %llu bytes is not possible: use a power of two from %llu KiB to %llu MiB",
-		what, size, min / SZ_1K, max / SZ_1M);
-}
-
 static int command_setup(struct tt_session *session, struct nlattr **attrs, struct tt_error *err)
 {
 	u32 version = u32_or(attrs[TRACETOOL_A_ABI_VERSION], 0);
@@ -52,42 +34,21 @@ static int command_setup(struct tt_session *session, struct nlattr **attrs, stru
 			err, -EPROTO,
 			"the tool has ABI version %u and tracetool.ko has %u: install both from one release",
 			version, TRACETOOL_ABI_VERSION);
-	ret = check_size("ring", size, TRACETOOL_RING_SIZE_MIN, TRACETOOL_RING_SIZE_MAX, err);
+	ret = tt_request_check_size("ring", size, TRACETOOL_RING_SIZE_MIN, TRACETOOL_RING_SIZE_MAX,
+				    err);
 	return ret ?: tt_session_setup(session, size, err);
-}
-
-static int check_options(const struct tt_trace_options *options, struct tt_error *err)
-{
-	if (options->flags & ~TRACE_FLAGS)
-		return tt_fail(err, -EINVAL,
-			       "tracetool.ko does not know trace flags %#x: load a newer one",
-			       options->flags & ~TRACE_FLAGS);
-	if (options->cycle_threshold > CYCLE_THRESHOLD_MAX)
-		return tt_fail(err, -EINVAL, "a cycle threshold of %u is too high: use at most %u",
-			       options->cycle_threshold, CYCLE_THRESHOLD_MAX);
-	return check_size("sink", options->sink_size, TRACETOOL_SINK_SIZE_MIN,
-			  TRACETOOL_SINK_SIZE_MAX, err);
 }
 
 static int command_trace(struct tt_session *session, struct nlattr **attrs, struct tt_error *err)
 {
-	struct tt_trace_options options = {
-		.flags = u32_or(attrs[TRACETOOL_A_TRACE_FLAGS], 0),
-		.cycle_threshold =
-			u32_or(attrs[TRACETOOL_A_CYCLE_THRESHOLD], CYCLE_THRESHOLD_DEFAULT),
-		.sink_size = u64_or(attrs[TRACETOOL_A_SINK_SIZE], TRACETOOL_SINK_SIZE_DEFAULT),
-	};
+	struct tt_request *request = kzalloc(sizeof(*request), GFP_KERNEL);
+	int ret;
 
-	if (!attrs[TRACETOOL_A_PID])
-		return tt_fail(err, -EINVAL, "the request names no process: add TRACETOOL_A_PID");
-	/* The trace holds the kernel's own thread IDs, which would not match the caller's. */
-	if (!task_is_in_init_pid_ns(current))
-		return tt_fail(
-			err, -EOPNOTSUPP,
-			"cannot capture from inside a PID namespace: run outside the container");
-	return check_options(&options, err) ?:
-		       tt_session_trace(session, nla_get_u32(attrs[TRACETOOL_A_PID]), &options,
-					err);
+	if (!request)
+		return -ENOMEM;
+	ret = tt_request_parse(request, attrs, err) ?: tt_session_trace(session, request, err);
+	kfree(request);
+	return ret;
 }
 
 static int command_stop(struct tt_session *session, struct nlattr **attrs, struct tt_error *err)
@@ -141,6 +102,8 @@ static int request_handle(struct sk_buff *skb, struct genl_info *info)
 	struct netlink_ext_ack extack = { ._msg = err.text };
 	int ret = check_privilege(skb, &err) ?: request_run(info, &err);
 
+	if (ret == -ENOMEM && !err.text[0])
+		tt_fail(&err, ret, "the kernel is out of memory: free some and try again");
 	if (!ret || !err.text[0])
 		return ret;
 	/*
@@ -163,6 +126,8 @@ static const struct nla_policy trace_policy[] = {
 	[TRACETOOL_A_TRACE_FLAGS] = { .type = NLA_U32 },
 	[TRACETOOL_A_CYCLE_THRESHOLD] = { .type = NLA_U32 },
 	[TRACETOOL_A_SINK_SIZE] = { .type = NLA_U64 },
+	[TRACETOOL_A_CPUS] = { .type = NLA_BINARY },
+	[TRACETOOL_A_FILTERS] = { .type = NLA_BINARY },
 };
 
 static const struct nla_policy stop_policy[] = {

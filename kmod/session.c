@@ -54,8 +54,8 @@ int tt_session_setup(struct tt_session *session, size_t ring_size, struct tt_err
 	return ret;
 }
 
-static int session_make_trace(struct tt_session *session, pid_t pid,
-			      const struct tt_trace_options *options, struct tt_error *err)
+static int session_make_trace(struct tt_session *session, const struct tt_request *request,
+			      struct tt_error *err)
 {
 	struct tt_trace *trace;
 
@@ -65,7 +65,7 @@ static int session_make_trace(struct tt_session *session, pid_t pid,
 		return tt_fail(err, -EINVAL, "a session with counters cannot trace: open another");
 	if (session->trace)
 		return tt_fail(err, -EINVAL, "a session traces only once: open another");
-	trace = tt_trace_start(session->ring, pid, options, err);
+	trace = tt_trace_start(session->ring, request, err);
 	if (IS_ERR(trace))
 		return PTR_ERR(trace);
 	/* Pairs with the acquire in session_trace(). */
@@ -73,13 +73,13 @@ static int session_make_trace(struct tt_session *session, pid_t pid,
 	return 0;
 }
 
-int tt_session_trace(struct tt_session *session, pid_t pid, const struct tt_trace_options *options,
+int tt_session_trace(struct tt_session *session, const struct tt_request *request,
 		     struct tt_error *err)
 {
 	int ret;
 
 	mutex_lock(&session->lock);
-	ret = session_make_trace(session, pid, options, err);
+	ret = session_make_trace(session, request, err);
 	mutex_unlock(&session->lock);
 	return ret;
 }

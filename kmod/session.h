@@ -3,7 +3,7 @@
 #ifndef TT_SESSION_H
 #define TT_SESSION_H
 
-#include "hardware.h"
+#include "request.h"
 
 struct file;
 struct genl_family;
@@ -16,7 +16,7 @@ void tt_session_exit(void);
 struct tt_session *tt_session_of(struct file *file);
 
 int tt_session_setup(struct tt_session *session, size_t ring_size, struct tt_error *err);
-int tt_session_trace(struct tt_session *session, pid_t pid, const struct tt_trace_options *options,
+int tt_session_trace(struct tt_session *session, const struct tt_request *request,
 		     struct tt_error *err);
 int tt_session_stop(struct tt_session *session, struct tt_error *err);
 /* Any TRACETOOL_CMD_PMC_* command. */

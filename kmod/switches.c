@@ -6,7 +6,7 @@
 #include "switches.h"
 
 /* A switch every microsecond, for the longest time between two swaps. */
-#define LOG_LENGTH 4096
+#define LOG_LENGTH 4096U
 
 struct tt_switch_log {
 	unsigned int head;
@@ -29,11 +29,8 @@ void tt_switches_destroy(struct tt_switches *switches)
 void tt_switches_log(struct tt_switches *switches, const struct task_struct *target)
 {
 	unsigned int cpu = smp_processor_id();
-	struct tt_switch_log *log;
+	struct tt_switch_log *log = &switches->logs[cpu];
 
-	if (!switches->logs)
-		return;
-	log = &switches->logs[cpu];
 	/* Pairs with the release of tail in log_drain(). */
 	if (log->head - smp_load_acquire(&log->tail) == LOG_LENGTH) {
 		tt_gaps_add_here(switches->gaps, TRACETOOL_GAP_SWITCHES, 0, tt_now());
@@ -47,6 +44,20 @@ void tt_switches_log(struct tt_switches *switches, const struct task_struct *tar
 	};
 	/* Pairs with the acquire of head in log_drain(). */
 	smp_store_release(&log->head, log->head + 1);
+}
+
+unsigned int tt_switches_room(const struct tt_switches *switches)
+{
+	unsigned int most = 0;
+
+	for (unsigned int cpu = 0; switches->logs && cpu < nr_cpu_ids; cpu++) {
+		const struct tt_switch_log *log = &switches->logs[cpu];
+		/* Pairs with the release in log_drain(): head is then at least tail. */
+		unsigned int tail = smp_load_acquire(&log->tail);
+
+		most = max(most, READ_ONCE(log->head) - tail);
+	}
+	return 100 - min(most, LOG_LENGTH) * 100 / LOG_LENGTH;
 }
 
 static bool log_drain(struct tt_switch_log *log, struct tt_ring *ring)

@@ -10,11 +10,12 @@
 #include "trace.h"
 
 struct tt_trace {
-	struct tt_trace_options options;
+	struct tt_request request;
 	struct tt_store store;
 	struct tt_switches switches;
 	struct tt_drain drain;
 	struct tt_swap swap;
+	struct tt_lossless lossless;
 	struct tt_power power;
 	struct tt_follow follow;
 
@@ -25,11 +26,22 @@ struct tt_trace {
 	struct notifier_block sleep;
 };
 
+static void trace_turned(struct tt_swap *swap)
+{
+	tt_lossless_filled(&container_of(swap, struct tt_trace, swap)->lossless);
+}
+
+static void trace_drained(struct tt_drain *drain)
+{
+	tt_lossless_drained(&container_of(drain, struct tt_trace, drain)->lossless);
+}
+
 static void trace_halt(struct tt_trace *trace, enum tracetool_end_reason reason)
 {
 	struct tracetool_end end = { .reason = reason };
 
 	tt_swap_finish(&trace->swap, tt_follow_stop(&trace->follow));
+	tt_lossless_settle(&trace->lossless);
 	tt_power_stop(&trace->power);
 	tt_hardware_release();
 
@@ -73,22 +85,29 @@ static int trace_alloc(struct tt_trace *trace, struct tt_ring *ring, struct tt_s
 {
 	int ret;
 
-	ret = tt_store_init(&trace->store, sink, trace->options.sink_size);
+	ret = tt_store_init(&trace->store, sink, trace->request.options.sink_size);
 	if (ret)
 		return ret;
-	if (trace->options.flags & TRACETOOL_TRACE_SWITCHES)
+	if (tt_request_has(&trace->request, TRACETOOL_TRACE_SWITCHES))
 		ret = tt_switches_init(&trace->switches, &trace->store.gaps);
 	if (ret)
 		goto destroy_store;
 	ret = tt_drain_init(&trace->drain, ring, &trace->store, &trace->switches);
 	if (ret)
 		goto destroy_switches;
-	ret = tt_swap_init(&trace->swap, &trace->store, &trace->drain, &trace->options,
+	ret = tt_swap_init(&trace->swap, &trace->store, &trace->drain, &trace->request.options,
 			   &trace->failure);
 	if (ret)
 		goto destroy_drain;
+	if (tt_request_has(&trace->request, TRACETOOL_TRACE_LOSSLESS))
+		ret = tt_lossless_init(&trace->lossless, &trace->drain, tt_follow_review,
+				       &trace->follow);
+	if (ret)
+		goto destroy_swap;
 	return 0;
 
+destroy_swap:
+	tt_swap_destroy(&trace->swap);
 destroy_drain:
 	tt_drain_destroy(&trace->drain);
 destroy_switches:
@@ -98,15 +117,27 @@ destroy_store:
 	return ret;
 }
 
+/* The drain can open the gate, and a thread that passes the gate looks at the swap. */
 static void trace_free(struct tt_trace *trace)
 {
-	tt_swap_destroy(&trace->swap);
 	tt_drain_destroy(&trace->drain);
+	tt_lossless_destroy(&trace->lossless);
+	tt_swap_destroy(&trace->swap);
 	tt_switches_destroy(&trace->switches);
 	tt_store_destroy(&trace->store);
 }
 
-static int trace_run(struct tt_trace *trace, pid_t pid, struct tt_error *err)
+static void trace_connect(struct tt_trace *trace)
+{
+	trace->swap.on_turn = trace_turned;
+	trace->drain.on_drained = trace_drained;
+	trace->follow.request = &trace->request;
+	trace->follow.swap = &trace->swap;
+	trace->follow.switches = &trace->switches;
+	trace->follow.lossless = &trace->lossless;
+}
+
+static int trace_run(struct tt_trace *trace, struct tt_error *err)
 {
 	int ret;
 
@@ -114,10 +145,10 @@ static int trace_run(struct tt_trace *trace, pid_t pid, struct tt_error *err)
 	if (ret)
 		return ret;
 	tt_swap_start(&trace->swap);
-	ret = tt_follow_start(&trace->follow, &trace->swap, &trace->switches, pid,
-			      trace->options.flags & TRACETOOL_TRACE_ON_EXEC, err);
+	ret = tt_follow_start(&trace->follow, err);
 	if (ret)
 		goto stop_sink;
+	trace->drain.piece_flags = trace->follow.sees_mappings ? TRACETOOL_PIECE_ORDERED : 0;
 	tt_drain_open(&trace->drain);
 	return 0;
 
@@ -127,8 +158,7 @@ stop_sink:
 	return ret;
 }
 
-static int trace_begin(struct tt_trace *trace, struct tt_ring *ring, pid_t pid,
-		       struct tt_error *err)
+static int trace_begin(struct tt_trace *trace, struct tt_ring *ring, struct tt_error *err)
 {
 	struct tt_sink *sink;
 	int ret;
@@ -139,10 +169,11 @@ static int trace_begin(struct tt_trace *trace, struct tt_ring *ring, pid_t pid,
 	ret = trace_alloc(trace, ring, sink);
 	if (ret) {
 		tt_fail(err, ret, "no memory for a trace sink of %llu MiB: free some and try again",
-			trace->options.sink_size / SZ_1M);
+			trace->request.options.sink_size / SZ_1M);
 		goto release;
 	}
-	ret = trace_run(trace, pid, err);
+	trace_connect(trace);
+	ret = trace_run(trace, err);
 	if (ret)
 		goto free;
 	return 0;
@@ -154,15 +185,15 @@ release:
 	return ret;
 }
 
-struct tt_trace *tt_trace_start(struct tt_ring *ring, pid_t pid,
-				const struct tt_trace_options *options, struct tt_error *err)
+struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *request,
+				struct tt_error *err)
 {
 	struct tt_trace *trace = kzalloc(sizeof(*trace), GFP_KERNEL);
 	int ret;
 
 	if (!trace)
 		return ERR_PTR(-ENOMEM);
-	trace->options = *options;
+	trace->request = *request;
 	trace->reboot.notifier_call = trace_reboot;
 	trace->sleep.notifier_call = trace_sleep;
 	INIT_WORK(&trace->failure, trace_failed);
@@ -170,7 +201,7 @@ struct tt_trace *tt_trace_start(struct tt_ring *ring, pid_t pid,
 
 	/* The sink can fail as soon as a target runs. */
 	mutex_lock(&trace->stop_lock);
-	ret = trace_begin(trace, ring, pid, err);
+	ret = trace_begin(trace, ring, err);
 	mutex_unlock(&trace->stop_lock);
 	if (ret) {
 		kfree(trace);
@@ -194,4 +225,23 @@ void tt_trace_destroy(struct tt_trace *trace)
 void tt_trace_poll(struct tt_trace *trace)
 {
 	tt_drain_retry(&trace->drain);
+}
+
+int tt_trace_init(void)
+{
+	int ret = tt_hardware_init();
+
+	if (ret)
+		return ret;
+	ret = tt_power_init();
+	if (ret)
+		tt_hardware_exit();
+	return ret;
+}
+
+void tt_trace_exit(void)
+{
+	tt_gate_exit();
+	tt_power_exit();
+	tt_hardware_exit();
 }

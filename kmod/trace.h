@@ -3,13 +3,16 @@
 #ifndef TT_TRACE_H
 #define TT_TRACE_H
 
-#include "hardware.h"
+#include "request.h"
 #include "ring.h"
 
 struct tt_trace;
 
-struct tt_trace *tt_trace_start(struct tt_ring *ring, pid_t pid,
-				const struct tt_trace_options *options, struct tt_error *err);
+int tt_trace_init(void);
+void tt_trace_exit(void);
+
+struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *request,
+				struct tt_error *err);
 /* Releases the hardware. Draining goes on. Only the first call does anything. */
 void tt_trace_stop(struct tt_trace *trace, enum tracetool_end_reason reason);
 /* Stops it if need be, and discards what has not been drained. */

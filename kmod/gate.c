@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * SIGSTOP would hold a target too, but its parent would see that: a shell takes the terminal from
+ * a stopped job. It also fails some system calls with EINTR, anyone's SIGCONT undoes it, and ours
+ * would undo a debugger's or a user's stop.
+ */
+#include <linux/hashtable.h>
+#include <linux/kref.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/wait_bit.h>
+
+#include "gate.h"
+#include "resume.h"
+
+/* The scheduler's probe cannot allocate. Threads beyond these run on, and may cause a gap. */
+#define TICKETS 8192
+#define TICKET_HASH_BITS 10
+
+/* A thread has one from when it is caught until it passes. */
+struct ticket {
+	struct callback_head work;
+	struct hlist_node node;
+	struct tt_gate *gate;
+	struct task_struct *task; /* NULL while it is spare */
+};
+
+struct tt_gate {
+	/* Each ticket counts: the task that destroys the gate may have one that is yet to run. */
+	struct kref users;
+	wait_queue_head_t sleepers;
+	void *context;
+
+	raw_spinlock_t lock; /* for all below */
+	void (*passed)(void *context);
+	bool closed;
+	bool open_for_good;
+	DECLARE_HASHTABLE(issued, TICKET_HASH_BITS);
+	struct hlist_head spare;
+	struct ticket tickets[TICKETS];
+};
+
+static atomic_t gate_count;
+
+static void gate_free(struct kref *users)
+{
+	kvfree(container_of(users, struct tt_gate, users));
+	if (atomic_dec_and_test(&gate_count))
+		wake_up_var(&gate_count);
+}
+
+/* The ticket goes back first, so that @passed can have the thread caught again. */
+static void ticket_return(struct tt_gate *gate, struct ticket *ticket)
+{
+	void (*passed)(void *context);
+
+	raw_spin_lock_irq(&gate->lock);
+	WRITE_ONCE(ticket->task, NULL);
+	hash_del(&ticket->node);
+	hlist_add_head(&ticket->node, &gate->spare);
+	passed = gate->passed;
+	raw_spin_unlock(&gate->lock);
+	if (passed)
+		passed(gate->context);
+	local_irq_enable();
+}
+
+/* The name is what ps shows as a held thread's wait channel. */
+static void tracetool_hold(struct callback_head *work)
+{
+	struct ticket *ticket = container_of(work, struct ticket, work);
+	struct tt_gate *gate = ticket->gate;
+
+	if (!(current->flags & PF_EXITING))
+		wait_event_killable(gate->sleepers, !READ_ONCE(gate->closed));
+	ticket_return(gate, ticket);
+	kref_put(&gate->users, gate_free);
+}
+
+static bool gate_has_caught(struct tt_gate *gate, const struct task_struct *task)
+{
+	struct ticket *ticket;
+
+	hash_for_each_possible(gate->issued, ticket, node, (unsigned long)task) {
+		if (ticket->task == task)
+			return true;
+	}
+	return false;
+}
+
+static bool ticket_issue(struct tt_gate *gate, struct task_struct *task)
+{
+	struct ticket *ticket = hlist_entry_safe(gate->spare.first, struct ticket, node);
+
+	if (!ticket)
+		return false;
+	hlist_del(&ticket->node);
+	hash_add(gate->issued, &ticket->node, (unsigned long)task);
+	WRITE_ONCE(ticket->task, task);
+	kref_get(&gate->users);
+	tt_resume_add(task, &ticket->work);
+	return true;
+}
+
+bool tt_gate_catch(struct tt_gate *gate, struct task_struct *task)
+{
+	bool caught;
+
+	/* A dying thread would not sleep, and so would be caught again for ever. */
+	if (!READ_ONCE(gate->closed) || (task->flags & PF_EXITING) || fatal_signal_pending(task))
+		return false;
+	raw_spin_lock(&gate->lock);
+	caught = gate_has_caught(gate, task) || ticket_issue(gate, task);
+	raw_spin_unlock(&gate->lock);
+	return caught;
+}
+
+bool tt_gate_close(struct tt_gate *gate)
+{
+	unsigned long flags;
+	bool closing;
+
+	raw_spin_lock_irqsave(&gate->lock, flags);
+	closing = !gate->closed && !gate->open_for_good;
+	if (closing)
+		WRITE_ONCE(gate->closed, true);
+	raw_spin_unlock_irqrestore(&gate->lock, flags);
+	return closing;
+}
+
+static void gate_open(struct tt_gate *gate, bool for_good)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&gate->lock, flags);
+	gate->open_for_good |= for_good;
+	WRITE_ONCE(gate->closed, false);
+	raw_spin_unlock_irqrestore(&gate->lock, flags);
+	wake_up_all(&gate->sleepers);
+}
+
+void tt_gate_open(struct tt_gate *gate)
+{
+	gate_open(gate, false);
+}
+
+void tt_gate_open_for_good(struct tt_gate *gate)
+{
+	gate_open(gate, true);
+}
+
+struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)
+{
+	struct tt_gate *gate = kvzalloc(sizeof(*gate), GFP_KERNEL);
+
+	if (!gate)
+		return NULL;
+	kref_init(&gate->users);
+	init_waitqueue_head(&gate->sleepers);
+	raw_spin_lock_init(&gate->lock);
+	gate->passed = passed;
+	gate->context = context;
+	for (struct ticket *ticket = gate->tickets; ticket < gate->tickets + TICKETS; ticket++) {
+		ticket->work.func = tracetool_hold;
+		ticket->gate = gate;
+		hlist_add_head(&ticket->node, &gate->spare);
+	}
+	atomic_inc(&gate_count);
+	return gate;
+}
+
+/* A thread that was caught within a system call may stay there for days. */
+static void ticket_revoke(struct tt_gate *gate, struct ticket *ticket)
+{
+	struct task_struct *task;
+	bool revoked;
+
+	/* A task gives its ticket back before it is released, and is freed through RCU. */
+	rcu_read_lock();
+	task = READ_ONCE(ticket->task);
+	revoked = task && tt_resume_cancel(task, &ticket->work);
+	rcu_read_unlock();
+	if (revoked)
+		kref_put(&gate->users, gate_free);
+}
+
+void tt_gate_destroy(struct tt_gate *gate)
+{
+	raw_spin_lock_irq(&gate->lock);
+	gate->passed = NULL;
+	raw_spin_unlock_irq(&gate->lock);
+	/* For calls of it that have begun, which have interrupts off. */
+	synchronize_rcu();
+	tt_gate_open_for_good(gate);
+	for (size_t i = 0; i < TICKETS; i++)
+		ticket_revoke(gate, &gate->tickets[i]);
+	kref_put(&gate->users, gate_free);
+}
+
+void tt_gate_exit(void)
+{
+	wait_var_event(&gate_count, !atomic_read(&gate_count));
+	/* The thread that freed the last gate may have been preempted before it returned. */
+	synchronize_rcu_tasks();
+}

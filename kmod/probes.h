@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Attaches to tracepoints that the kernel does not export, by finding them by name. */
+#ifndef TT_PROBES_H
+#define TT_PROBES_H
+
+#include <linux/types.h>
+
+#include "error.h"
+
+struct tt_probe {
+	const char *name;
+	void *function;
+};
+
+/* All or none. @probes ends with an empty one. */
+int tt_probes_attach(const struct tt_probe *probes, void *data, struct tt_error *err);
+/* Returns once none of them is running. */
+void tt_probes_detach(const struct tt_probe *probes, void *data);
+
+#endif
