@@ -13,9 +13,7 @@ struct trace_request {
 	VEC(struct tracetool_filter) filters;
 };
 
-/* If it fails where perf may not, it sets *@obstacle to a few words that say why. */
-struct feed *module_backend_open(const struct trace_request *request, const char **obstacle,
-				 struct error *err);
+struct feed *module_backend_open(const struct trace_request *request, struct error *err);
 struct feed *perf_backend_open(const struct trace_request *request, struct error *err);
 
 /* What the SOURCE record of a trace unit holds. */

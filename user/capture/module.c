@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The back end that reads tracetool.ko's ring. */
-#include <errno.h>
-
 #include "base/clock.h"
 #include "capture/backend.h"
 #include "module/session.h"
@@ -246,31 +244,13 @@ static int start_trace(struct module_session *session, const struct trace_reques
 	return module_send(session, NULL, NULL, err);
 }
 
-static const char *obstacle_of(int error)
-{
-	switch (error) {
-	case ENOENT:
-		return "the tracetool module is not loaded";
-	case EADDRINUSE:
-		return "Linux's own drivers hold the trace hardware";
-	case ENODEV:
-	case EPERM:
-		return "the tracetool module cannot be used here";
-	default:
-		return NULL;
-	}
-}
-
-struct feed *module_backend_open(const struct trace_request *request, const char **obstacle,
-				 struct error *err)
+struct feed *module_backend_open(const struct trace_request *request, struct error *err)
 {
 	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, NULL };
 	struct module *module = xnew(struct module);
-	int ret = module_open(&module->session, request->options->buffer_size, err) ?:
-			  start_trace(&module->session, request, err);
 
-	if (ret) {
-		*obstacle = obstacle_of(-ret);
+	if (module_open(&module->session, request->options->buffer_size, err) ||
+	    start_trace(&module->session, request, err)) {
 		feed_close(&module->feed);
 		return NULL;
 	}

@@ -47,22 +47,20 @@ static int resolve_filter(struct trace_request *request, const char *spec, struc
 	return ret;
 }
 
+/* Where perf has trace units, Linux's drivers hold them, and the module would refuse. */
 static struct feed *open_backend(const struct trace_request *request, struct error *err)
 {
 	const struct trace_options *options = request->options;
-	const char *obstacle = NULL;
 	struct feed *feed;
 
 	if (options->backend == BACKEND_PERF)
 		return perf_backend_open(request, err);
-	feed = module_backend_open(request, &obstacle, err);
-	if (feed || !obstacle || options->backend == BACKEND_MODULE || options->lossless ||
-	    !cs_etm_is_present())
-		return feed;
+	if (options->backend == BACKEND_MODULE || options->lossless || !cs_etm_is_present())
+		return module_backend_open(request, err);
 	feed = perf_backend_open(request, err);
 	if (feed)
-		notify(options->notice, "%s, so perf's cs_etm is recording (--backend perf)",
-		       obstacle);
+		notify(options->notice,
+		       "Linux's own drivers hold the trace hardware, so perf's cs_etm is recording (--backend perf)");
 	return feed;
 }
 
