@@ -5,7 +5,8 @@
 
 /* Enough for most programs. More would only slow a short trace down. */
 #define FIRST_BYTES (4 * MIB)
-#define EVICTIONS_PER_GROWTH 4 /* one in so many segments */
+#define EVICTIONS_PER_GROWTH 4	 /* one in so many segments */
+#define LOOKUPS_PER_EVICTION 100 /* rarer ones cost less than a larger table's cache misses */
 
 static size_t segment_count(const struct segments *segments)
 {
@@ -56,7 +57,8 @@ void segments_free(struct segments *segments)
 
 void segments_adapt(struct segments *segments, struct cache *cache, bool effects)
 {
-	bool crowded = segments->evictions > segment_count(segments) / EVICTIONS_PER_GROWTH;
+	bool crowded = segments->evictions > segment_count(segments) / EVICTIONS_PER_GROWTH &&
+		       segments->evictions > segments->lookups / LOOKUPS_PER_EVICTION;
 	unsigned int line_bits;
 
 	effects |= !!segments->effects;
