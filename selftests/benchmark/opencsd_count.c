@@ -154,8 +154,9 @@ static void buffer_decode(struct buffer *buffer, const struct chunk *chunk)
 	vec_for_each(source, &buffer->sources)
 		buffer_add_unit(buffer, source);
 	buffer->sources.count = 0;
+	/* Within a run of trace, the context packets know better than the chunk. */
 	vec_for_each(unit, &buffer->all)
-		unit_enter(*unit, chunk->tid == NO_TID ? (*unit)->tid : chunk->tid);
+		unit_enter(*unit, chunk->restart ? chunk->tid : (*unit)->tid);
 
 	for (u32 done = 0, taken; done < chunk->size; done += taken) {
 		ocsd_datapath_resp_t response =
