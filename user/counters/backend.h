@@ -46,10 +46,8 @@ struct pmc_backend {
 	void (*close)(struct tracetool_pmc_session *session);
 };
 
-int module_backend_open(struct tracetool_pmc_session **session, size_t buffer_size,
-			struct error *err);
-int perf_backend_open(struct tracetool_pmc_session **session, size_t buffer_size,
-		      struct error *err);
+int pmc_module_open(struct tracetool_pmc_session **session, size_t buffer_size, struct error *err);
+int pmc_perf_open(struct tracetool_pmc_session **session, size_t buffer_size, struct error *err);
 
 static inline bool pmc_has(const struct tracetool_pmc *pmc, u32 flag)
 {

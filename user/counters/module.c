@@ -192,8 +192,7 @@ static int check_caller(struct module_session *module, struct error *err)
 	return ret;
 }
 
-int module_backend_open(struct tracetool_pmc_session **session, size_t buffer_size,
-			struct error *err)
+int pmc_module_open(struct tracetool_pmc_session **session, size_t buffer_size, struct error *err)
 {
 	struct module_backend *backend = xnew(struct module_backend);
 	int ret = module_open(&backend->module, buffer_size, err) ?:

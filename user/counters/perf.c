@@ -261,7 +261,7 @@ static const struct pmc_backend perf_backend = {
 	.close = perf_close,
 };
 
-int perf_backend_open(struct tracetool_pmc_session **session, size_t buffer_size, struct error *err)
+int pmc_perf_open(struct tracetool_pmc_session **session, size_t buffer_size, struct error *err)
 {
 	struct perf_backend *backend = xnew(struct perf_backend);
 	int ret = perf_buffers_init(&backend->buffers, buffer_size);

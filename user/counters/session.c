@@ -32,9 +32,9 @@ int tracetool_pmc_open(struct tracetool_pmc_session **session, enum tracetool_pm
 	if (backend > TRACETOOL_PMC_PERF)
 		return fail_code(&pmc_error, EINVAL, "there is no back end %u", backend);
 	if (backend == TRACETOOL_PMC_PERF)
-		return perf_backend_open(session, size, &pmc_error);
-	ret = module_backend_open(session, size, &pmc_error);
-	return ret && backend == TRACETOOL_PMC_AUTO ? perf_backend_open(session, size, &pmc_error) :
+		return pmc_perf_open(session, size, &pmc_error);
+	ret = pmc_module_open(session, size, &pmc_error);
+	return ret && backend == TRACETOOL_PMC_AUTO ? pmc_perf_open(session, size, &pmc_error) :
 						      ret;
 }
 
