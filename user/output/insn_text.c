@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "output/ppc_text.h"
+
 #define MNEMONIC_WIDTH 7
 #define BLANKS " \t\n"
 /* Bytes: the longest valid x86 instruction. */
@@ -91,6 +93,11 @@ void insn_text(struct llvm *llvm, enum isa isa, const u8 *code, u64 address,
 	char raw[INSN_TEXT_MAX - MNEMONIC_WIDTH];
 	u64 data;
 
+	if ((isa == ISA_PPC64 || isa == ISA_PPC64LE) &&
+	    ppc_branch_text(insn_word(isa, code), insn, raw, sizeof(raw))) {
+		tidy(raw, text);
+		return;
+	}
 	if (!llvm || !llvm_disassemble(llvm, isa, code, insn->size, address, raw, sizeof(raw))) {
 		word_text(isa, code, insn, text);
 		return;

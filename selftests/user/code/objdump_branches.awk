@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # Turns `objdump -dz --no-show-raw-insn` into lines of ADDRESS KIND CONDITIONAL TARGET, judging
-# by the mnemonics. Set arm=1 for AArch32.
+# by the mnemonics. Set isa to a64, arm, ppc or x86.
 
 function a64_kind(mnemonic)
 {
@@ -42,15 +42,85 @@ function arm_kind(mnemonic, operands)
 	return "none"
 }
 
+function ppc_kind(mnemonic, operands)
+{
+	conditional = 0
+	if (mnemonic ~ /^scv?$/)
+		return "syscall"
+	if (mnemonic ~ /^([hu]?rfid|rfscv|rfebb|rf(c|mc|d|g)?i)$/)
+		return "exception-return"
+	sub(/[+-]$/, "", mnemonic)
+	if (!match(mnemonic, /^b(c|dn?z[tf]?|lt|le|eq|ge|gt|nl|ne|ng|so|ns|un|nu)?(lr|ctr|tar)?l?a?$/))
+		return "none"
+	if (mnemonic == "bcl" && operands ~ /^20,(31|4\*cr7\+so),/ &&
+	    (low_value($1) + 4) % 4096 == low_value(target_of(operands)))
+		return "none"
+	# The fields of a raw form say "always" with 16 and 4.
+	if (mnemonic ~ /^bc(lr|ctr|tar)?l?a?$/)
+		conditional = !(int(operands / 16) % 2 && int(operands / 4) % 2)
+	else
+		conditional = mnemonic !~ /^b(lr|ctr|tar)?l?a?$/
+	if (mnemonic ~ /la?$/ && mnemonic !~ /^bnla?$/)
+		return "call"
+	return mnemonic ~ /lr$/ ? "return" : "jump"
+}
+
+function x86_kind(mnemonic, operands)
+{
+	conditional = mnemonic ~ /^(j|loop|xbegin)/ && mnemonic !~ /^jmp/
+	if (conditional || mnemonic ~ /^l?jmp/)
+		return "jump"
+	if (mnemonic ~ /^l?call/)
+		return "call"
+	if (mnemonic ~ /^l?ret/)
+		return "return"
+	if (mnemonic ~ /^(syscall|sysenter)$/ || (mnemonic == "int" && operands == "$0x80"))
+		return "syscall"
+	return mnemonic ~ /^(u?iret|sysret|sysexit)/ ? "exception-return" : "none"
+}
+
+function target_of(operands)
+{
+	if (operands ~ /^\*/ || !match(operands, /[0-9a-f]+( <.*)?$/))
+		return "null"
+	operands = substr(operands, RSTART)
+	sub(/ .*/, "", operands)
+	return "0x" operands
+}
+
+# Of the last three digits of a hexadecimal number.
+function low_value(digits,    i, value)
+{
+	for (i = length(digits) - 2; i <= length(digits); i++)
+		value = 16 * value + index("123456789abcdef", substr(digits, i, 1))
+	return value
+}
+
 BEGIN { FS = "\t" }
 
 /^ *[0-9a-f]+:\t/ {
 	gsub(/[ :]/, "", $1)
-	kind = arm ? arm_kind($2, $3) : a64_kind($2)
-	target = "null"
-	if (kind ~ /^(jump|call)$/ && match($3, /[0-9a-f]+ </))
-		target = "0x" substr($3, RSTART, RLENGTH - 2)
-	if ($2 ~ /^\.(word|short|byte)$/)
-		kind = "data"
+	mnemonic = $2
+	operands = $3
+	if (isa == "x86")
+		while (sub(/^(bnd|notrack|repn?z?|data16|addr32|rex[.WRXB]*|[cd]s) +/, "", mnemonic))
+			continue
+	if (isa ~ /ppc|x86/ && match(mnemonic, / +/)) {
+		operands = substr(mnemonic, RSTART + RLENGTH)
+		mnemonic = substr(mnemonic, 1, RSTART - 1)
+	}
+	if (isa == "ppc") {
+		kind = ppc_kind(mnemonic, operands)
+		direct = mnemonic !~ /lr|ctr|tar/
+	} else if (isa == "x86") {
+		kind = x86_kind(mnemonic, operands)
+		direct = 1
+	} else {
+		kind = isa == "arm" ? arm_kind(mnemonic, operands) : a64_kind(mnemonic)
+		direct = operands ~ / </
+		if (mnemonic ~ /^\.(word|short|byte)$/)
+			kind = "data"
+	}
+	target = kind ~ /^(jump|call)$/ && direct ? target_of(operands) : "null"
 	print "0x" $1, kind, (conditional && kind !~ /^(none|data)$/ ? "true" : "false"), target
 }
