@@ -4,6 +4,8 @@
 . selftests/tap.sh
 
 code=selftests/user/code
+ppc=powerpc64-linux-gnu
+x86=x86_64-linux-gnu
 
 # One line for each instruction: ADDRESS KIND CONDITIONAL TARGET.
 branches() {
@@ -70,18 +72,18 @@ texts() {
 
 # ppc_agrees ASSEMBLER_OPTION EMULATION
 ppc_agrees() {
-	gas_agrees ppc64.s $ppc "-a64 -mpower10 -many $1" -m "$2"
+	gas_agrees ppc64.s "$ppc" "-a64 -mpower10 -many $1" -m "$2"
 	texts | grep -Fx '.inst 0x4e800460 // jump'
 	texts | grep -Fx '.inst 0x4c0000a4 // exception-return'
 	texts | grep -Fx 'pld r4, 8(r5), 0'
 	diff <(texts | grep -Eo '^b(lt|le|eq|ge|gt|ne|so|ns)[a-z]*[+-]?( cr.)?') <(
-		$ppc-objdump -d "$scratch/program" | cut -f3 | tr -s ' ' | grep -v tar |
+		"$ppc-objdump" -d "$scratch/program" | cut -f3 | tr -s ' ' | grep -v tar |
 			grep -Eo '^b(lt|le|eq|ge|gt|ne|so|ns)[a-z]*[+-]?( cr.)?'
 	)
 }
 
 x86_agrees() {
-	gas_agrees x86_64.s $x86 --64
+	gas_agrees x86_64.s "$x86" --64
 	texts | grep -Fx 'lock cmpxchgl %edx, (%rdi)'
 	texts | grep -Fx 'wait fnstcw (%rsp)'
 	equal "$(texts | grep -F .byte)" ""
@@ -89,8 +91,8 @@ x86_agrees() {
 
 # Where the second instruction of each label begins, unless objdump finds the first one bad.
 x86_lengths_agree() {
-	awk -f "$code/x86_opcodes.awk" | $x86-as -o "$scratch/opcodes.o"
-	$x86-objdump -d --no-show-raw-insn "$scratch/opcodes.o" | awk '
+	awk -f "$code/x86_opcodes.awk" | "$x86-as" -o "$scratch/opcodes.o"
+	"$x86-objdump" -d --no-show-raw-insn "$scratch/opcodes.o" | awk '
 		/>:$/ { label = substr($2, 2, length($2) - 3); row = 0; next }
 		++row == 1 { valid = !/bad|\.byte|rex[.WRXB]* *$|fwait/ }
 		row == 2 && valid && label { sub(/:/, "", $1); print label, $1 }' | sort >"$scratch/wanted"
@@ -101,10 +103,8 @@ x86_lengths_agree() {
 	equal "$(comm -23 "$scratch/wanted" "$scratch/got")" ""
 }
 
-ppc=powerpc64-linux-gnu
-x86=x86_64-linux-gnu
 # The archive has callers of these, and nothing by their names.
-ppc_lacks=(--defsym={__memcpy_ppc,__strcmp_ppc,__strlen_ppc}=abort)
+ppc_lacks=(--defsym={__memcpy_ppc,__strcmp_ppc,__strlen_ppc}"=abort")
 a64=aarch64-linux-gnu-ld
 a32=(arm-linux-gnueabihf-ld --use-blx)
 check "all of arm64's libc agrees with objdump" libc_agrees aarch64-linux-gnu a64 \

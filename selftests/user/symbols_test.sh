@@ -5,10 +5,13 @@
 
 a64=aarch64-linux-gnu
 a32=arm-linux-gnueabihf
+ppc=powerpc64-linux-gnu
+x86=x86_64-linux-gnu
 
 # One line for each function: ADDRESS NAME.
 functions() {
-	"$TRACETOOL" annotate "$1" | sed -n "N; s|^\(.*\) in $1\n *\([0-9a-f]*\) .*|\2 \1|p; D"
+	"$TRACETOOL" annotate "$1" --no-source |
+		sed -n "N; s|^\(.*\) in $1\n[-,>^v ]*\([0-9a-f]*\) .*|\2 \1|p; D"
 }
 
 # The names of the functions in $scratch/program, each with its length in lines.
@@ -37,7 +40,7 @@ library_agrees_with_nm() {
 
 # stubs_agree_with_objdump TRIPLE FILE
 stubs_agree_with_objdump() {
-	"$1-objdump" -dC -j .plt "$2" | sed -n 's/^0*\([0-9a-f]*\) <\(.*@plt\)>:$/\1 \2/p' |
+	"$1-objdump" -dC -j .plt -j .plt.sec -j .plt.got "$2" | sed -n 's/^0*\([0-9a-f]*\) <\(.*@plt\)>:$/\1 \2/p' |
 		grep -v ABS >"$scratch/wanted"
 	functions "$2" | grep -Fx -f "$scratch/wanted" | diff "$scratch/wanted" -
 }
@@ -61,6 +64,53 @@ protected_stubs() {
 ifunc_stub() {
 	printf '.type choose, %%gnu_indirect_function\nchoose: ret\nf: bl choose\n' | assemble "$a64"
 	"$TRACETOOL" annotate "$scratch/program" f | grep -E 'bl +0x[0-9a-f]+ <choose@plt>$'
+}
+
+# x86_stubs [LINKER OPTION]...: one through the PLT's own slot, and one through the GOT's.
+x86_stubs() {
+	printf 'f: call one@plt\ncall two@plt\nmov two@gotpcrel(%%rip), %%rax\n' |
+		assemble $x86 -shared -Ttext=0x10000 "$@"
+	stubs_agree_with_objdump $x86 "$scratch/program"
+	equal "$(wc -l <"$scratch/wanted")" 2
+}
+
+# The names of what FUNCTION calls in FILE.
+callees() {
+	"$TRACETOOL" annotate --json "$1" "$2" |
+		jq -r '[.functions[].instructions[] | select(.kind == "call").target_name] | join(" ")'
+}
+
+# ppc_calls TARGET CPU LINKER_OPTION: stripping takes ld's names for its stubs away.
+ppc_calls() {
+	clang --target="$1" -mcpu="$2" -O1 -fPIC -c -o "$scratch/calls.o" -xc - <<-'END'
+		int one(void), two(void), counter;
+		__attribute__((visibility("protected"), noinline)) int near(void) { return counter++; }
+		int f(void) { int sum = near(); sum += one(); return sum + two(); }
+	END
+	$ppc-ld "$3" -shared --eh-frame-hdr -o "$scratch/program" "$scratch/calls.o"
+	equal "$(callees "$scratch/program" f)" "near one@plt two@plt"
+	"$TRACETOOL" annotate "$scratch/calls.o" near | grep -w blr
+	$ppc-strip "$scratch/program"
+	equal "$(callees "$scratch/program" f)" "near one@plt two@plt"
+}
+
+local_entry() {
+	ppc_calls powerpc64le-linux-gnu pwr8 -EL
+	$ppc-objdump -d "$scratch/program" | grep -E 'bl +[0-9a-f]+ <near[^>]*\+0x8>'
+	equal "$("$TRACETOOL" annotate "$scratch/program" near | grep -n 'local entry' | cut -d: -f1)" 4
+}
+
+# objdump makes up a name with a dot for the code behind each descriptor.
+descriptors_agree_with_objdump() {
+	local library=/usr/$ppc/lib/libm.so.6
+
+	$ppc-objdump -d -j .text "$library" | sed -n 's/^0*\([0-9a-f]*\) <\.[a-zA-Z_0-9]*>:$/\1/p' \
+		>"$scratch/wanted"
+	functions "$library" >"$scratch/got"
+	[ "$(wc -l <"$scratch/wanted")" -gt 300 ]
+	grep -E "^$($ppc-objdump -d --disassemble=.cexpl "$library" |
+		sed -n 's/^0*\([0-9a-f]*\) <.cexpl>:/\1/p') cexpl$" "$scratch/got"
+	grep -Ev ' 0x|@plt$' "$scratch/got" | cut -d' ' -f1 | diff "$scratch/wanted" -
 }
 
 aliases_labels_and_sizes() {
@@ -145,6 +195,12 @@ check "armhf's libm has nm's functions, without the Thumb bit" library_agrees_wi
 check "arm64's PLT stubs have objdump's names" stubs_agree_with_objdump "$a64" "/usr/$a64/lib/libm.so.6"
 check "armhf's PLT stubs have objdump's names" stubs_agree_with_objdump "$a32" "/usr/$a32/lib/libm.so.6"
 check "so have stubs with branch protection" protected_stubs
+check "so have x86-64's" x86_stubs
+check "so have x86-64's with branch tracking" x86_stubs -z ibtplt
+check "ELFv1's descriptors and stubs" ppc_calls $ppc pwr7 -EB
+check "ppc64's libm has objdump's functions, behind their descriptors" descriptors_agree_with_objdump
+check "ELFv2's local entries and stubs" local_entry
+check "POWER10's stubs" ppc_calls powerpc64le-linux-gnu pwr10 -EL
 check "a stripped library has readelf's FDEs" unwind_tables_agree_with_readelf
 check "an IFUNC's stub is named after it" ifunc_stub
 check "aliases, labels, sizes and padding" aliases_labels_and_sizes

@@ -7,22 +7,28 @@
 
 #include "analysis/runs.h"
 
+#define NO_RUN SIZE_MAX
+
 struct node {
-	enum {
-		UNSEEN,
-		OPEN,
-		CLOSED
-	} state;
+	size_t opened, closed; /* the search's time when it came and when it left; or zero */
 	size_t edges_followed;
+	size_t mark;	     /* of the last walk that passed it */
 	u64 repeats;	     /* along the edges that close its loop */
-	bool tested_at_foot; /* one of those is a conditional branch's */
+	bool tested_at_foot; /* one of those is of a branch that may leave the loop instead */
+};
+
+/* A conditional branch, of which one way closes a loop. */
+struct fork {
+	size_t head, other;
 };
 
 struct graph {
 	const struct binary *binary;
 	struct runs runs;
 	struct node *nodes; /* one for each run */
+	size_t time;
 	VEC(size_t) path;
+	VEC(struct fork) forks;
 };
 
 /* Its edges are: onward, to its direct target, and then its links. Gives the count. */
@@ -39,25 +45,45 @@ static u64 edge_of(const struct graph *graph, const struct run *run, size_t inde
 	return link->kind == INSN_JUMP && link->to_binary == graph->binary ? link->count : 0;
 }
 
+static size_t edge_count(const struct run *run)
+{
+	return 2 + run->link_count;
+}
+
+/* NO_RUN unless the edge was followed, and to a place in this function. */
+static size_t successor(const struct graph *graph, const struct run *from, size_t edge, u64 *count)
+{
+	u64 to;
+	size_t index;
+
+	*count = edge_of(graph, from, edge, &to);
+	index = vec_partition(&graph->runs.list, run, run->start < to);
+	if (!*count || index == graph->runs.list.count || graph->runs.list.at[index].start != to)
+		return NO_RUN;
+	return index;
+}
+
 static void enter(struct graph *graph, size_t index)
 {
-	graph->nodes[index].state = OPEN;
+	graph->nodes[index].opened = ++graph->time;
 	vec_push(&graph->path, index);
 }
 
 static void follow_edge(struct graph *graph, const struct run *from, size_t edge)
 {
-	u64 to, count = edge_of(graph, from, edge, &to);
-	size_t index = vec_partition(&graph->runs.list, run, run->start < to);
+	u64 count;
+	size_t index = successor(graph, from, edge, &count);
 
-	if (!count || index == graph->runs.list.count || graph->runs.list.at[index].start != to)
+	if (index == NO_RUN || graph->nodes[index].closed)
 		return;
-	if (graph->nodes[index].state == UNSEEN) {
+	if (!graph->nodes[index].opened) {
 		enter(graph, index);
-	} else if (graph->nodes[index].state == OPEN) {
-		graph->nodes[index].repeats += count;
-		graph->nodes[index].tested_at_foot |= from->conditional;
+		return;
 	}
+	graph->nodes[index].repeats += count;
+	if (from->conditional)
+		vec_push(&graph->forks,
+			 (struct fork){ index, successor(graph, from, !edge, &count) });
 }
 
 static void search_from(struct graph *graph, size_t root)
@@ -67,13 +93,42 @@ static void search_from(struct graph *graph, size_t root)
 		const struct run *run = &graph->runs.list.at[index];
 		struct node *node = &graph->nodes[index];
 
-		if (node->edges_followed < 2 + run->link_count) {
+		if (node->edges_followed < edge_count(run)) {
 			follow_edge(graph, run, node->edges_followed++);
 		} else {
-			node->state = CLOSED;
+			node->closed = ++graph->time;
 			graph->path.count--;
 		}
 	}
+}
+
+/* Only what the search reached from @head can be in its loop. */
+static void walk_to(struct graph *graph, size_t index, const struct node *head)
+{
+	struct node *node = index == NO_RUN ? NULL : &graph->nodes[index];
+
+	if (node && node->mark != graph->time && node->opened >= head->opened &&
+	    node->closed <= head->closed) {
+		node->mark = graph->time;
+		vec_push(&graph->path, index);
+	}
+}
+
+static bool stays_in_loop(struct graph *graph, const struct fork *fork)
+{
+	const struct node *head = &graph->nodes[fork->head];
+	u64 count;
+
+	graph->time++;
+	graph->path.count = 0;
+	walk_to(graph, fork->other, head);
+	while (graph->path.count && head->mark != graph->time) {
+		const struct run *run = &graph->runs.list.at[graph->path.at[--graph->path.count]];
+
+		for (size_t edge = 0; edge < edge_count(run); edge++)
+			walk_to(graph, successor(graph, run, edge, &count), head);
+	}
+	return head->mark == graph->time;
 }
 
 static struct loop loop_at(const struct run *head, const struct node *node)
@@ -91,12 +146,15 @@ void loops_find(struct loops *loops, const struct function *function)
 	graph.nodes = xcalloc(graph.runs.list.count + 1, sizeof(*graph.nodes));
 	/* Gaps and exceptions leave runs that nothing is seen to lead to. */
 	for (size_t i = 0; i < graph.runs.list.count; i++)
-		if (graph.nodes[i].state == UNSEEN)
+		if (!graph.nodes[i].opened)
 			search_from(&graph, i);
+	vec_for_each(fork, &graph.forks)
+		graph.nodes[fork->head].tested_at_foot |= !stays_in_loop(&graph, fork);
 	for (size_t i = 0; i < graph.runs.list.count; i++)
 		if (graph.nodes[i].repeats)
 			vec_push(&loops->list, loop_at(&graph.runs.list.at[i], &graph.nodes[i]));
 	vec_free(&graph.runs.list);
 	vec_free(&graph.path);
+	vec_free(&graph.forks);
 	free(graph.nodes);
 }

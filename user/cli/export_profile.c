@@ -132,7 +132,7 @@ static const struct binary *choose_binary(const struct sum *sum, struct error *e
 		    (!best || instructions_in(binary) > instructions_in(best)))
 			best = binary;
 	table_for_each(binary, &sum->functions.binaries)
-		if (is_candidate(sum, binary) && binary != best)
+		if (best && binary != best && is_candidate(sum, binary))
 			notify(cli_notice,
 			       "warning: the profile is of %s, and leaves out %s: see --binary",
 			       describe(best).text, describe(binary).text);

@@ -106,7 +106,7 @@ static u64 number_of(Dwarf_Die *die, unsigned int name)
 	Dwarf_Attribute attribute;
 	Dwarf_Word value;
 
-	return dw.formudata(dw.attr(die, name, &attribute), &value) ? 0 : value;
+	return dw.formudata(dw.attr_integrate(die, name, &attribute), &value) ? 0 : value;
 }
 
 static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
@@ -159,12 +159,20 @@ static void read_unit(struct debug_info *info, struct unit *unit)
 	extents_finish(&unit->scopes);
 }
 
-static const char *file_of(struct unit *unit, u64 index)
+/* Not dwarf_decl_file(), which in libdw 0.188 refuses file 0 and aborts on a split unit. */
+static const char *file_of(struct unit *unit, Dwarf_Die *die, unsigned int name)
 {
+	Dwarf_Attribute attribute;
+	Dwarf_Die owner = unit->die;
 	Dwarf_Files *files;
+	Dwarf_Word index;
 
-	return dw.getsrcfiles(&unit->die, &files, NULL) ? NULL :
-							  dw.filesrc(files, index, NULL, NULL);
+	if (dw.formudata(dw.attr_integrate(die, name, &attribute), &index) ||
+	    (attribute.cu != unit->tree.cu &&
+	     !dw.cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL)) ||
+	    dw.getsrcfiles(&owner, &files, NULL))
+		return NULL;
+	return dw.filesrc(files, index, NULL, NULL);
 }
 
 static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
@@ -175,21 +183,19 @@ static void read_scope(struct debug_info *info, struct unit *unit, struct scope 
 	Dwarf_Die *die = &scope->die;
 	const char *name = string_of(die, DW_AT_name);
 	const char *symbol = string_of(die, DW_AT_linkage_name) ?: name;
-	int number = 0;
 
 	scope->read = true;
 	if (symbol) {
 		scope->name = intern(info, demangle(symbol, true) ?: xstrdup(name ?: symbol));
 		scope->copy.symbol = intern(info, xstrdup(symbol));
 	}
-	if (!dw.decl_line(die, &number) && number > 0) {
-		scope->copy.file = intern_path(info, unit, dw.decl_file(die));
-		scope->copy.number = number;
-	}
+	scope->copy.number = number_of(die, DW_AT_decl_line);
+	if (scope->copy.number)
+		scope->copy.file = intern_path(info, unit, file_of(unit, die, DW_AT_decl_file));
 	if (scope->outer)
-		scope->caller = make_line(info, unit, scope->outer,
-					  file_of(unit, number_of(die, DW_AT_call_file)),
-					  number_of(die, DW_AT_call_line));
+		scope->caller =
+			make_line(info, unit, scope->outer, file_of(unit, die, DW_AT_call_file),
+				  number_of(die, DW_AT_call_line));
 }
 
 static const struct source_line *make_line(struct debug_info *info, struct unit *unit,

@@ -13,10 +13,10 @@
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X)								\
-	X(attr) X(attr_integrate) X(begin_elf) X(child) X(decl_file) X(decl_line)	\
-	X(end) X(errmsg) X(filesrc) X(formstring) X(formudata)				\
-	X(get_units) X(getsrcfiles) X(getsrclines) X(lineaddr) X(lineendsequence)	\
-	X(lineno) X(linesrc) X(onesrcline) X(ranges) X(setalt) X(siblingof) X(tag)
+	X(attr_integrate) X(begin_elf) X(child) X(cu_die) X(end) X(errmsg) X(filesrc)	\
+	X(formstring) X(formudata) X(get_units) X(getsrcfiles) X(getsrclines)		\
+	X(lineaddr) X(lineendsequence) X(lineno) X(linesrc) X(onesrcline) X(ranges)	\
+	X(setalt) X(siblingof) X(tag)
 /* clang-format on */
 
 /* `dw.tag(die)` is dwarf_tag(die), once libdw_load() has succeeded. */
