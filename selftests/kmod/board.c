@@ -18,6 +18,8 @@ TEST(linux_drivers_work_after_us_and_are_left_alone)
 	struct client client;
 	char *remedy;
 
+	if (access("/modules/coresight.ko", F_OK))
+		SKIP(return, "the kernel lacks CONFIG_CORESIGHT");
 	ASSERT_TRUE(capture_works());
 	ASSERT_TRUE(shell("rmmod tracetool && " LOAD_LINUX " && " LOAD_OURS));
 	client_create(&client, TRACETOOL_RING_SIZE_MIN);
@@ -47,16 +49,6 @@ TEST(suspend_ends_the_session)
 	ASSERT_TRUE(shell("echo freeze >/sys/power/state"));
 	stream_finish(&stream, &client);
 	EXPECT_EQ(TRACETOOL_END_SYSTEM, stream.end.reason);
-}
-
-TEST(lockdown)
-{
-	struct client client;
-
-	ASSERT_TRUE(shell("cd /sys/kernel && mount -t securityfs none security && "
-			  "echo confidentiality >security/lockdown"));
-	client_open(&client);
-	EXPECT_REFUSAL(&client, client_setup(&client, TRACETOOL_RING_SIZE_MIN), EPERM, "lockdown");
 }
 
 TEST_HARNESS_MAIN

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An exec's COMM record, as perf itself stamps it, falls between the old code and the new. */
+/* The record of an exec or a mapping, as perf stamps it, falls between the old code and the new. */
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -8,13 +8,14 @@
 #include "lib/test.h"
 
 #define LAUNCHERS 4
-#define EXECS_EACH 6
+#define CHILDREN_EACH 6
+#define CHILDREN (LAUNCHERS * CHILDREN_EACH)
 #define SIDEBAND_PAGES 16
 
-struct comm_record {
+/* How COMM and MMAP2 begin. Both end with the time. */
+struct sideband_record {
 	struct perf_event_header header;
 	uint32_t pid, tid;
-	/* The name, and then the time. */
 };
 
 static struct perf_event_mmap_page *sidebands[STREAM_CPUS_MAX];
@@ -30,6 +31,8 @@ static struct perf_event_mmap_page *sideband_open(pid_t pid, int cpu)
 		.sample_type = PERF_SAMPLE_TIME,
 		.sample_id_all = 1,
 		.comm = 1,
+		.mmap = 1,
+		.mmap2 = 1,
 		.inherit = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC_RAW,
@@ -42,39 +45,54 @@ static struct perf_event_mmap_page *sideband_open(pid_t pid, int cpu)
 	return page;
 }
 
-static uint64_t sideband_exec_time(const struct perf_event_mmap_page *page, pid_t pid)
+static uint64_t sideband_time(const struct perf_event_mmap_page *page, uint32_t type, pid_t pid)
 {
 	const char *data = (const char *)page + page->data_offset;
 
 	for (uint64_t at = 0; at < page->data_head;) {
-		const struct comm_record *record = (const void *)(data + at);
+		const struct sideband_record *record = (const void *)(data + at);
 
 		at += record->header.size;
-		if (record->header.type == PERF_RECORD_COMM && record->pid == (uint32_t)pid)
+		if (record->header.type == type && record->pid == (uint32_t)pid)
 			return ((const uint64_t *)(data + at))[-1];
 	}
 	return 0;
 }
 
-static uint64_t exec_time(pid_t pid)
+static uint64_t record_time(uint32_t type, pid_t pid)
 {
 	uint64_t time = 0;
 
 	for (int cpu = 0; !time && sidebands[cpu]; cpu++)
-		time = sideband_exec_time(sidebands[cpu], pid);
+		time = sideband_time(sidebands[cpu], type, pid);
 	return time;
 }
 
-static void launch(bool share_memory)
+static void launch_exec(int index)
 {
 	/* NOLINTBEGIN(clang-analyzer-*fork): what a vfork child does is the subject here */
-	pid_t child = share_memory ? vfork() : fork();
+	pid_t child = index % 2 ? vfork() : fork();
 
 	if (!child)
 		work_then_exec();
 	/* NOLINTEND(clang-analyzer-*fork) */
 	target_wait(child);
 }
+
+static void launch_replacement(int index)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		work_briefly();
+		code_replace(code_copy(), index % CODE_METHODS);
+		work_call(AFTER_EXEC, TARGET_CALLS);
+		_exit(0);
+	}
+	target_wait(child);
+}
+
+static void (*launch)(int index);
 
 static void work_launch_at_once(void)
 {
@@ -84,15 +102,15 @@ static void work_launch_at_once(void)
 		launchers[i] = fork();
 		if (launchers[i])
 			continue;
-		for (int exec = 0; exec < EXECS_EACH; exec++)
-			launch(exec % 2);
+		for (int child = 0; child < CHILDREN_EACH; child++)
+			launch(child);
 		_exit(0);
 	}
 	for (int i = 0; i < LAUNCHERS; i++)
 		target_wait(launchers[i]);
 }
 
-TEST(execs_at_once_after_fork_and_vfork)
+static void expect_order(struct __test_metadata *_metadata, uint32_t type)
 {
 	struct target target = target_hold(work_launch_at_once);
 
@@ -100,17 +118,31 @@ TEST(execs_at_once_after_fork_and_vfork)
 		sidebands[cpu] = sideband_open(target.pid, cpu);
 	calls_capture(&calls, &stream, target, 0);
 	EXPECT_EQ(0, stream.gap_count);
-	EXPECT_EQ(LAUNCHERS * EXECS_EACH * TARGET_CALLS, calls.totals[BEFORE_EXEC]);
-	EXPECT_EQ(LAUNCHERS * EXECS_EACH * TARGET_CALLS, calls.totals[AFTER_EXEC]);
+	EXPECT_EQ(CHILDREN, calls_threads_with(&calls, BEFORE_EXEC, TARGET_CALLS));
+	EXPECT_EQ(CHILDREN, calls_threads_with(&calls, AFTER_EXEC, TARGET_CALLS));
 
 	for (unsigned int i = 0; i < calls.thread_count; i++) {
 		const struct thread_calls *thread = &calls.threads[i];
 
 		if (!thread->markers[AFTER_EXEC].count)
 			continue;
-		EXPECT_LT(thread->markers[BEFORE_EXEC].last_time, exec_time(thread->tid));
-		EXPECT_GE(thread->markers[AFTER_EXEC].first_time, exec_time(thread->tid));
+		EXPECT_LT(thread->markers[BEFORE_EXEC].last_time, record_time(type, thread->tid));
+		EXPECT_GE(thread->markers[AFTER_EXEC].first_time, record_time(type, thread->tid));
 	}
+}
+
+TEST(execs_at_once_after_fork_and_vfork)
+{
+	launch = launch_exec;
+	expect_order(_metadata, PERF_RECORD_COMM);
+}
+
+TEST(code_replaced_in_place_by_each_method)
+{
+	launch = launch_replacement;
+	expect_order(_metadata, PERF_RECORD_MMAP2);
+	for (const struct segment *segment = stream.first; segment; segment = segment->next)
+		ASSERT_TRUE(segment->ordered);
 }
 
 TEST_HARNESS_MAIN

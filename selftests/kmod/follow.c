@@ -1,24 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* All of the targets' user code is in the trace, and nobody else's. */
 #include <pthread.h>
-#include <sys/stat.h>
 
 #include "lib/test.h"
 
 #define CHILDREN 4
-#define SETUID_COPY "/tmp/tracetool-setuid"
 
 static struct stream stream;
 static struct calls calls;
-
-static unsigned int threads_that_called(enum marker marker, uint64_t count)
-{
-	unsigned int threads = 0;
-
-	for (unsigned int i = 0; i < calls.thread_count; i++)
-		threads += calls.threads[i].markers[marker].count == count;
-	return threads;
-}
 
 TEST(threads_that_switch_often_beside_a_busy_neighbour)
 {
@@ -30,7 +19,7 @@ TEST(threads_that_switch_often_beside_a_busy_neighbour)
 	EXPECT_GT(stream.trace_bytes, 3 * TRACETOOL_RING_SIZE_MIN);
 	EXPECT_GT(stream.end.swaps, 1);
 	EXPECT_EQ(TARGET_THREADS + 1, calls.thread_count);
-	EXPECT_EQ(TARGET_THREADS, threads_that_called(BEFORE_EXEC, TARGET_THREAD_CALLS));
+	EXPECT_EQ(TARGET_THREADS, calls_threads_with(&calls, BEFORE_EXEC, TARGET_THREAD_CALLS));
 	target_kill(neighbour);
 }
 
@@ -52,7 +41,7 @@ TEST(descendants)
 	calls_capture(&calls, &stream, target_hold(work_in_descendants), 0);
 	EXPECT_EQ(0, stream.gap_count);
 	EXPECT_EQ(CHILDREN + 1, calls.thread_count);
-	EXPECT_EQ(CHILDREN + 1, threads_that_called(BEFORE_EXEC, TARGET_CALLS));
+	EXPECT_EQ(CHILDREN + 1, calls_threads_with(&calls, BEFORE_EXEC, TARGET_CALLS));
 }
 
 TEST(on_exec_leaves_out_the_launcher)
@@ -90,22 +79,12 @@ TEST(thread_that_execs_takes_its_leaders_id)
 	EXPECT_EQ(TARGET_CALLS, leader->markers[AFTER_EXEC].count);
 }
 
-static void work_then_setuid(void)
-{
-	work_briefly();
-	work_exec(SETUID_COPY);
-}
-
 TEST(stops_at_a_setuid_program)
 {
 	const struct tracetool_gap *gap = &stream.gaps[TRACETOOL_GAP_PRIVILEGED];
-	struct target target;
+	struct target target = target_hold(work_then_setuid);
 
-	ASSERT_EQ(0, setenv("AFTER", after_path(), true));
-	ASSERT_TRUE(shell("cp \"$AFTER\" " SETUID_COPY));
-	ASSERT_EQ(0, chown(SETUID_COPY, NOBODY, -1));
-	ASSERT_EQ(0, chmod(SETUID_COPY, S_ISUID | S_IRWXU | S_IXOTH));
-	target = target_hold(work_then_setuid);
+	setuid_copy_make();
 	calls_capture(&calls, &stream, target, 0);
 	unlink(SETUID_COPY);
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
@@ -136,14 +115,6 @@ TEST(reused_id_is_not_a_target)
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
 }
 
-static void work_on_each_cpu(void)
-{
-	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++) {
-		work_pin(cpu);
-		work_briefly();
-	}
-}
-
 TEST(switches_pair_up_on_each_cpu)
 {
 	struct target target = target_hold(work_on_each_cpu);
@@ -166,15 +137,6 @@ TEST(switches_pair_up_on_each_cpu)
 	}
 }
 
-static bool set_last_cpu_online(bool online)
-{
-	char command[64];
-
-	snprintf(command, sizeof(command), "echo %d >/sys/devices/system/cpu/cpu%ld/online", online,
-		 sysconf(_SC_NPROCESSORS_CONF) - 1);
-	return shell(command);
-}
-
 TEST(cpu_that_comes_and_goes)
 {
 	struct target target = target_hold(work_in_threads);
@@ -192,7 +154,7 @@ TEST(cpu_that_comes_and_goes)
 	calls_decode(&calls, &stream);
 	EXPECT_EQ(sysconf(_SC_NPROCESSORS_CONF), stream.source_count);
 	EXPECT_EQ(0, stream.gap_count);
-	EXPECT_EQ(TARGET_THREADS, threads_that_called(BEFORE_EXEC, TARGET_THREAD_CALLS));
+	EXPECT_EQ(TARGET_THREADS, calls_threads_with(&calls, BEFORE_EXEC, TARGET_THREAD_CALLS));
 }
 
 TEST_HARNESS_MAIN

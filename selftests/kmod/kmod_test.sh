@@ -12,7 +12,7 @@ env -u MAKEFLAGS make -s -j "$(nproc)" -C selftests/kmod O="$out" \
 # run 'PROGRAM...' OPTION...: iomem=relaxed lets the tests look at the registers.
 run() {
 	echo "# board ${*:2}"
-	scripts/board "${@:2}" --append iomem=relaxed --put "$out/bin" -- "
+	scripts/board "${@:2}" --timeout 1500 --append iomem=relaxed --put "$out/bin" -- "
 		export TRACETOOL_KO=/tracetool.ko
 		insmod \$TRACETOOL_KO || exit
 		for program in $1; do bin/\$program 2>&1 || status=1; done
@@ -20,9 +20,12 @@ run() {
 }
 
 for kernel in ${KERNELS:-6.1 6.12}; do
-	run 'abi refusals ring lifetime board' --kernel "$kernel" --cpus 2
+	programs='abi refusals malformed ring filters lossless lifetime'
+	# Only the debug kernel can make an allocation fail.
+	[ "$kernel" != debug ] || programs+=' memory'
+	run "$programs board" --kernel "$kernel" --cpus 2
 	# Faults in the swap protocol show only with more than two CPUs.
-	run 'follow fence' --kernel "$kernel" --cpus 4
+	run 'follow fence scope' --kernel "$kernel" --cpus 4
 done
-run absent --trace none --cpus 1
+run 'absent lockdown' --trace none --cpus 1
 exit $status

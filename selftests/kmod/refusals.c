@@ -121,6 +121,78 @@ TEST(bad_options)
 	EXPECT_EQ(-EOPNOTSUPP, client_request(&client, __TRACETOOL_CMD_COUNT));
 }
 
+static int trace_all_with(struct client *client, uint32_t flags, struct attribute attribute)
+{
+	return client_request(client, TRACETOOL_CMD_TRACE,
+			      { TRACETOOL_A_TRACE_FLAGS, TRACETOOL_TRACE_ALL | flags }, attribute);
+}
+
+TEST(scopes_that_conflict)
+{
+	const struct attribute none = {};
+	struct client client;
+
+	client_create(&client, RING);
+	EXPECT_REFUSAL(&client, client_trace(&client, getpid(), TRACETOOL_TRACE_ALL), EINVAL,
+		       "choose one");
+	EXPECT_REFUSAL(&client, trace_all_with(&client, TRACETOOL_TRACE_ON_EXEC, none), EINVAL,
+		       "cannot wait for an exec");
+	EXPECT_REFUSAL(&client, trace_all_with(&client, TRACETOOL_TRACE_LOSSLESS, none), EINVAL,
+		       "system-wide capture cannot be lossless");
+	EXPECT_REFUSAL(&client,
+		       client_trace(&client, 1, TRACETOOL_TRACE_LOSSLESS | TRACETOOL_TRACE_KERNEL),
+		       EINVAL, "kernel trace cannot be lossless");
+	EXPECT_REFUSAL(&client, client_trace(&client, getpid(), TRACETOOL_TRACE_LOSSLESS), EINVAL,
+		       "its own reader");
+}
+
+static int trace_on(struct client *client, const uint32_t *cpus, size_t size)
+{
+	return trace_all_with(client, 0, (struct attribute){ TRACETOOL_A_CPUS, size, cpus });
+}
+
+TEST(bad_sets_of_cpus)
+{
+	const uint32_t cpus[512] = { [511] = 1 };
+	struct client client;
+
+	client_create(&client, RING);
+	EXPECT_REFUSAL(&client, trace_on(&client, cpus, 0), EINVAL, "none of those CPUs");
+	EXPECT_REFUSAL(&client, trace_on(&client, cpus, 8), EINVAL, "none of those CPUs");
+	EXPECT_REFUSAL(&client, trace_on(&client, cpus, 3), EINVAL, "whole 32-bit words");
+	EXPECT_REFUSAL(&client, trace_on(&client, cpus, sizeof(cpus)), EINVAL, "no CPU 16352");
+}
+
+static int trace_within(struct client *client, const struct tracetool_filter *filters, size_t size)
+{
+	return client_request(client, TRACETOOL_CMD_TRACE, { TRACETOOL_A_PID, getpid() },
+			      { TRACETOOL_A_FILTERS, size, filters });
+}
+
+TEST(bad_filters)
+{
+	struct tracetool_filter filters[TRACETOOL_FILTERS_MAX + 1] = {};
+	const size_t one = sizeof(*filters);
+	struct client client;
+
+	client_create(&client, RING);
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, 0), EINVAL, "have 0 bytes");
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, one + 4), EINVAL, "have 28 bytes");
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, sizeof(filters)), EINVAL,
+		       "at most 8");
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, one), EINVAL, "is empty");
+	filters[0] = (struct tracetool_filter){ .end = 4, .fd = client.fd };
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, one), EBADF, "not a regular file");
+	filters[0].fd = INT32_MAX;
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, one), EBADF, "not a regular file");
+	EXPECT_REFUSAL(
+		&client,
+		trace_all_with(&client, 0, (struct attribute){ TRACETOOL_A_FILTERS, one, filters }),
+		EINVAL, "cannot filter by file");
+	filters[0].reserved = 1;
+	EXPECT_REFUSAL(&client, trace_within(&client, filters, one), EINVAL, "does not know");
+}
+
 TEST(no_such_process_leaves_the_session_usable)
 {
 	const pid_t pids[] = { 0, -1, KTHREADD, INT32_MAX };

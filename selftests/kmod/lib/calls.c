@@ -22,6 +22,15 @@ const struct thread_calls *calls_of(const struct calls *calls, pid_t tid)
 	return NULL;
 }
 
+unsigned int calls_threads_with(const struct calls *calls, enum marker marker, uint64_t count)
+{
+	unsigned int threads = 0;
+
+	for (unsigned int i = 0; i < calls->thread_count; i++)
+		threads += calls->threads[i].markers[marker].count == count;
+	return threads;
+}
+
 static struct thread_calls *calls_thread(struct calls *calls, pid_t tid)
 {
 	if (!calls_of(calls, tid)) {
@@ -55,7 +64,7 @@ static ocsd_datapath_resp_t decoder_element(const void *context, ocsd_trc_index_
 
 	(void)index;
 	if (element->elem_type == OCSD_GEN_TRC_ELEM_PE_CONTEXT) {
-		NEED(pe->exception_level == ocsd_EL0);
+		decoder->calls->kernel_entries += pe->exception_level != ocsd_EL0;
 		decoder->running[trace_id] =
 			calls_thread(decoder->calls, pe->ctxt_id_valid ? pe->context_id : pe->vmid);
 	}
@@ -117,21 +126,28 @@ void calls_decode(struct calls *calls, const struct stream *stream)
 	ocsd_destroy_dcd_tree(tree);
 }
 
+void calls_collect(struct calls *calls, struct stream *stream, struct client *client,
+		   struct target target)
+{
+	target_release(target);
+	stream_follow(stream, client, target.pid);
+	stream_finish(stream, client);
+	client_close(client);
+	printf("# %llu bytes in %llu ms, %llu swaps, %llu abandoned\n", stream->end.bytes_captured,
+	       (stream->end.time - stream->first_clock.time) / NS_PER_MS, stream->end.swaps,
+	       stream->end.swaps_abandoned);
+	fflush(stdout);
+	calls_decode(calls, stream);
+}
+
 void calls_capture(struct calls *calls, struct stream *stream, struct target target, uint32_t flags)
 {
 	struct client client;
 
 	client_create(&client, TRACETOOL_RING_SIZE_MIN);
 	NEED(!client_trace(&client, target.pid, flags));
-	target_release(target);
-	stream_follow(stream, &client, target.pid);
-	stream_finish(stream, &client);
-	client_close(&client);
-	printf("# %llu bytes in %llu ms, %llu swaps, %llu abandoned\n", stream->end.bytes_captured,
-	       (stream->end.time - stream->first_clock.time) / NS_PER_MS, stream->end.swaps,
-	       stream->end.swaps_abandoned);
-	fflush(stdout);
-	calls_decode(calls, stream);
+	calls_collect(calls, stream, &client, target);
+	NEED(!calls->kernel_entries || (flags & TRACETOOL_TRACE_KERNEL));
 }
 
 bool capture_works(void)

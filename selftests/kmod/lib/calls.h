@@ -24,6 +24,7 @@ struct calls {
 	uint64_t totals[MARKER_COUNT];
 	uint64_t timestamps;
 	uint64_t cycle_counts;
+	uint64_t kernel_entries;
 };
 
 void calls_decode(struct calls *calls, const struct stream *stream);
@@ -32,6 +33,11 @@ const struct thread_calls *calls_of(const struct calls *calls, pid_t tid);
 /* Traces @target to its exit through the smallest ring, and decodes that. */
 void calls_capture(struct calls *calls, struct stream *stream, struct target target,
 		   uint32_t flags);
+/* Releases @target, which the session traces already, reads to its exit, and decodes that. */
+void calls_collect(struct calls *calls, struct stream *stream, struct client *client,
+		   struct target target);
+/* How many threads called @marker exactly @count times. */
+unsigned int calls_threads_with(const struct calls *calls, enum marker marker, uint64_t count);
 /* Whether a short capture is exact. */
 bool capture_works(void);
 

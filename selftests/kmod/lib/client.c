@@ -8,8 +8,6 @@
 
 #include "client.h"
 
-#define MESSAGE_SIZE 4096
-
 static struct nlmsghdr *message_begin(void *buffer, uint16_t family, uint8_t command)
 {
 	struct nlmsghdr *header = mnl_nlmsg_put_header(buffer);
@@ -21,11 +19,14 @@ static struct nlmsghdr *message_begin(void *buffer, uint16_t family, uint8_t com
 	return header;
 }
 
-/* The answer replaces the request. */
-static void message_exchange(struct client *client, struct nlmsghdr *header)
+/* The answer replaces the request. It fails only if the kernel has no memory for either. */
+static bool message_exchange(struct client *client, struct nlmsghdr *header)
 {
-	NEED(mnl_socket_sendto(client->socket, header, header->nlmsg_len) > 0);
-	NEED(mnl_socket_recvfrom(client->socket, header, MESSAGE_SIZE) > 0);
+	if (mnl_socket_sendto(client->socket, header, header->nlmsg_len) > 0 &&
+	    mnl_socket_recvfrom(client->socket, header, MESSAGE_SIZE) > 0)
+		return true;
+	NEED(errno == ENOBUFS);
+	return false;
 }
 
 static const struct nlattr *message_find(const struct nlmsghdr *header, size_t offset, int type)
@@ -45,8 +46,7 @@ static uint16_t client_find_family(struct client *client)
 	struct nlmsghdr *header = message_begin(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
 
 	mnl_attr_put_strz(header, CTRL_ATTR_FAMILY_NAME, TRACETOOL_GENL_NAME);
-	message_exchange(client, header);
-	NEED(header->nlmsg_type == GENL_ID_CTRL);
+	NEED(message_exchange(client, header) && header->nlmsg_type == GENL_ID_CTRL);
 	NEED(mnl_attr_get_u32(message_find(header, GENL_HDRLEN, CTRL_ATTR_VERSION)) ==
 	     TRACETOOL_ABI_VERSION);
 	return mnl_attr_get_u16(message_find(header, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID));
@@ -75,21 +75,30 @@ void client_close(struct client *client)
 	mnl_socket_close(client->socket);
 }
 
-int client_send(struct client *client, uint8_t command, const struct attribute *attributes)
+struct nlmsghdr *client_compose(struct client *client, uint64_t buffer[], uint8_t command,
+				const struct attribute *attributes)
 {
-	uint64_t buffer[MESSAGE_SIZE / sizeof(uint64_t)];
 	struct nlmsghdr *header = message_begin(buffer, client->family, command);
-	const struct nlmsgerr *answer = mnl_nlmsg_get_payload(header);
-	const struct nlattr *text;
 
 	header->nlmsg_flags |= NLM_F_ACK;
 	for (const struct attribute *at = attributes; at->type; at++) {
-		if (at->type == TRACETOOL_A_RING_SIZE || at->type == TRACETOOL_A_SINK_SIZE)
+		if (at->data)
+			mnl_attr_put(header, at->type, at->value, at->data);
+		else if (at->type == TRACETOOL_A_RING_SIZE || at->type == TRACETOOL_A_SINK_SIZE)
 			mnl_attr_put_u64(header, at->type, at->value);
 		else
 			mnl_attr_put_u32(header, at->type, at->value);
 	}
-	message_exchange(client, header);
+	return header;
+}
+
+int client_exchange(struct client *client, struct nlmsghdr *header)
+{
+	const struct nlmsgerr *answer = mnl_nlmsg_get_payload(header);
+	const struct nlattr *text;
+
+	if (!message_exchange(client, header))
+		return -ENOBUFS;
 	NEED(header->nlmsg_type == NLMSG_ERROR);
 	/* One request has one answer. */
 	NEED(recv(mnl_socket_get_fd(client->socket), NULL, 0, MSG_DONTWAIT) < 0);
@@ -98,6 +107,13 @@ int client_send(struct client *client, uint8_t command, const struct attribute *
 	snprintf(client->message, sizeof(client->message), "%s",
 		 text ? mnl_attr_get_str(text) : "");
 	return answer->error;
+}
+
+int client_send(struct client *client, uint8_t command, const struct attribute *attributes)
+{
+	uint64_t buffer[MESSAGE_SIZE / sizeof(uint64_t)];
+
+	return client_exchange(client, client_compose(client, buffer, command, attributes));
 }
 
 int client_setup(struct client *client, uint64_t ring_size)

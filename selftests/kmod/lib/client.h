@@ -9,6 +9,10 @@
 
 #include "need.h"
 
+#define MESSAGE_SIZE 4096
+
+struct nlmsghdr;
+
 struct client {
 	int fd;
 	struct mnl_socket *socket;
@@ -21,12 +25,22 @@ struct client {
 struct attribute {
 	uint16_t type;
 	uint64_t value;
+	const void *data; /* if it is set, @value is its size */
 };
+
+#define ATTRIBUTE_ARRAY(type, array)       \
+	{                                  \
+		type, sizeof(array), array \
+	}
 
 void client_open(struct client *client);
 void client_close(struct client *client);
 /* Returns 0 or a negative errno. The attributes end with an empty one. */
 int client_send(struct client *client, uint8_t command, const struct attribute *attributes);
+/* The same in two steps, between which the request can be spoilt. The answer replaces it. */
+struct nlmsghdr *client_compose(struct client *client, uint64_t buffer[], uint8_t command,
+				const struct attribute *attributes);
+int client_exchange(struct client *client, struct nlmsghdr *header);
 
 /* Sends @command for the client's own session. */
 #define client_request(client, command, ...) \

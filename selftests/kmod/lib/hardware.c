@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "hardware.h"
@@ -35,6 +36,20 @@
 bool shell(const char *command)
 {
 	return system(command) == 0;
+}
+
+bool set_last_cpu_online(bool online)
+{
+	char command[64];
+
+	snprintf(command, sizeof(command), "echo %d >/sys/devices/system/cpu/cpu%ld/online", online,
+		 sysconf(_SC_NPROCESSORS_CONF) - 1);
+	return shell(command);
+}
+
+bool module_unload(void)
+{
+	return !syscall(SYS_delete_module, "tracetool", O_NONBLOCK);
 }
 
 /* A device's name begins with its address. */

@@ -26,5 +26,7 @@ unsigned int hardware_in_use(const struct hardware *hardware);
 void component_set_debugger(const struct component *component, bool attached);
 /* Whether a shell command succeeds. */
 bool shell(const char *command);
+bool set_last_cpu_online(bool online);
+bool module_unload(void);
 
 #endif

@@ -16,6 +16,7 @@ static void stream_begin_segment(struct stream *stream, const struct tracetool_t
 	NEED(piece->time_start < piece->time_end);
 	NEED(!stream->last || stream->last->time_end <= piece->time_start);
 	segment->time_end = piece->time_end;
+	segment->ordered = piece->header.flags & TRACETOOL_PIECE_ORDERED;
 	*(stream->last ? &stream->last->next : &stream->first) = segment;
 	stream->last = segment;
 }

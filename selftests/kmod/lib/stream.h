@@ -15,6 +15,7 @@ struct segment {
 	uint8_t *data;
 	size_t size;
 	uint64_t time_end;
+	bool ordered;
 };
 
 /* All zeros is an empty one. It lasts as long as the test's process. */

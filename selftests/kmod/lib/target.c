@@ -4,10 +4,13 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "hardware.h"
 #include "need.h"
 #include "target.h"
 
@@ -75,6 +78,20 @@ const char *after_path(void)
 	return path;
 }
 
+void setuid_copy_make(void)
+{
+	NEED(!setenv("AFTER", after_path(), true) && shell("cp \"$AFTER\" " SETUID_COPY));
+	NEED(!chown(SETUID_COPY, NOBODY, -1) && !chmod(SETUID_COPY, S_ISUID | S_IRWXU | S_IXOTH));
+}
+
+void *shared_alloc(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	NEED(memory != MAP_FAILED);
+	return memory;
+}
+
 void work_exec(const char *path)
 {
 	execl(path, path, NULL);
@@ -90,6 +107,20 @@ void work_then_exec(void)
 {
 	work_briefly();
 	work_exec(after_path());
+}
+
+void work_then_setuid(void)
+{
+	work_briefly();
+	work_exec(SETUID_COPY);
+}
+
+void work_on_each_cpu(void)
+{
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++) {
+		work_pin(cpu);
+		work_briefly();
+	}
 }
 
 static void *work_thread(void *cpus)

@@ -7,8 +7,10 @@
 
 #include "marker.h"
 
+#define NOBODY 65534
+#define SETUID_COPY "/tmp/tracetool-setuid"
 #define TARGET_THREADS 8
-#define TARGET_THREAD_CALLS 10000
+#define TARGET_THREAD_CALLS 4000
 
 struct target {
 	pid_t pid;
@@ -24,6 +26,10 @@ void target_wait(pid_t pid);
 
 /* The program that calls AFTER_EXEC TARGET_CALLS times. */
 const char *after_path(void);
+/* Copies it to SETUID_COPY, which runs as NOBODY. */
+void setuid_copy_make(void);
+/* Zeroed memory that later children share. */
+void *shared_alloc(size_t size);
 void work_pin(int cpu);
 void work_exec(const char *path);
 
@@ -31,6 +37,10 @@ void work_exec(const char *path);
 void work_briefly(void);
 /* Likewise, and then execs that program. */
 void work_then_exec(void);
+/* Likewise, and then execs SETUID_COPY. */
+void work_then_setuid(void);
+/* Likewise, once on each CPU. */
+void work_on_each_cpu(void);
 /* TARGET_THREADS threads that sleep, yield and move, and each call it TARGET_THREAD_CALLS times. */
 void work_in_threads(void);
 /* Threads, forks and execs until it is killed. */

@@ -6,10 +6,9 @@
 #include <kselftest_harness.h>
 
 #include "calls.h"
+#include "code.h"
 #include "hardware.h"
 #include "target.h"
-
-#define NOBODY 65534
 
 /* An emulated machine on a busy host can be very slow. */
 #undef TEST_TIMEOUT_DEFAULT
