@@ -177,8 +177,7 @@ static int filters_scan(struct tt_filters *filters, pid_t pid, struct mm_struct 
 
 	if (mmap_read_lock_killable(mm))
 		return -EINTR;
-	for_each_vma(iterator, vma)
-	{
+	for_each_vma(iterator, vma) {
 		if (vma->vm_flags & VM_EXEC)
 			tt_filters_map(filters, pid, vma);
 	}
@@ -248,7 +247,8 @@ static void layouts_free(struct hlist_head *list)
 	struct hlist_node *next;
 	struct layout *layout;
 
-	hlist_for_each_entry_safe(layout, next, list, node) kfree(layout);
+	hlist_for_each_entry_safe(layout, next, list, node)
+		kfree(layout);
 }
 
 void tt_filters_destroy(struct tt_filters *filters)
