@@ -91,7 +91,7 @@ cplusplus() {
 		namespace ns { template <class T> T twice(T x) { return x + x * x; } }
 		long f(long x) { return ns::twice(x); }
 	END
-	clang --target=$a64 -O2 -g -c names.cc
+	clang --target="$a64" -O2 -g -c names.cc
 	"$TRACETOOL" annotate names.o f | grep -F 'names.cc:1 (inlined long ns::twice<long>(long))'
 }
 
@@ -116,8 +116,8 @@ debug_files() {
 	local id
 
 	mkdir split
-	$a64-objcopy --only-keep-debug --compress-debug-sections program split/debug
-	$a64-strip -o split/stripped program
+	"$a64-objcopy" --only-keep-debug --compress-debug-sections program split/debug
+	"$a64-strip" -o split/stripped program
 	frames program >split/wanted
 	id=$(readelf -n program | sed -n 's/.*Build ID: \(..\)/\1\//p')
 	equal "$(frames split/stripped)" ""
@@ -130,7 +130,7 @@ debug_files() {
 }
 
 another_build() {
-	$a64-gcc -O1 -g -nostdlib -e entry -o other src/sum.c
+	"$a64-gcc" -O1 -g -nostdlib -e entry -o other src/sum.c
 	equal "$(frames split/stripped --debug other)" ""
 	refuses 0 'no source lines: .* of build [0-9a-f]{40}$' \
 		"$TRACETOOL" annotate split/stripped --debug other
@@ -174,7 +174,7 @@ without_libdw() {
 damaged_dwarf() {
 	local start size
 
-	read -r start size < <($a64-objdump -h program |
+	read -r start size < <("$a64-objdump" -h program |
 		awk '$2 == ".debug_info" { print "0x" $6, "0x" $3 }')
 	RANDOM=1
 	for _ in {1..20}; do

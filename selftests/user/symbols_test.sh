@@ -69,8 +69,8 @@ ifunc_stub() {
 # x86_stubs [LINKER OPTION]...: one through the PLT's own slot, and one through the GOT's.
 x86_stubs() {
 	printf 'f: call one@plt\ncall two@plt\nmov two@gotpcrel(%%rip), %%rax\n' |
-		assemble $x86 -shared -Ttext=0x10000 "$@"
-	stubs_agree_with_objdump $x86 "$scratch/program"
+		assemble "$x86" -shared -Ttext=0x10000 "$@"
+	stubs_agree_with_objdump "$x86" "$scratch/program"
 	equal "$(wc -l <"$scratch/wanted")" 2
 }
 
@@ -87,16 +87,16 @@ ppc_calls() {
 		__attribute__((visibility("protected"), noinline)) int near(void) { return counter++; }
 		int f(void) { int sum = near(); sum += one(); return sum + two(); }
 	END
-	$ppc-ld "$3" -shared --eh-frame-hdr -o "$scratch/program" "$scratch/calls.o"
+	"$ppc-ld" "$3" -shared --eh-frame-hdr -o "$scratch/program" "$scratch/calls.o"
 	equal "$(callees "$scratch/program" f)" "near one@plt two@plt"
 	"$TRACETOOL" annotate "$scratch/calls.o" near | grep -w blr
-	$ppc-strip "$scratch/program"
+	"$ppc-strip" "$scratch/program"
 	equal "$(callees "$scratch/program" f)" "near one@plt two@plt"
 }
 
 local_entry() {
 	ppc_calls powerpc64le-linux-gnu pwr8 -EL
-	$ppc-objdump -d "$scratch/program" | grep -E 'bl +[0-9a-f]+ <near[^>]*\+0x8>'
+	"$ppc-objdump" -d "$scratch/program" | grep -E 'bl +[0-9a-f]+ <near[^>]*\+0x8>'
 	equal "$("$TRACETOOL" annotate "$scratch/program" near | grep -n 'local entry' | cut -d: -f1)" 4
 }
 
@@ -104,11 +104,11 @@ local_entry() {
 descriptors_agree_with_objdump() {
 	local library=/usr/$ppc/lib/libm.so.6
 
-	$ppc-objdump -d -j .text "$library" | sed -n 's/^0*\([0-9a-f]*\) <\.[a-zA-Z_0-9]*>:$/\1/p' \
+	"$ppc-objdump" -d -j .text "$library" | sed -n 's/^0*\([0-9a-f]*\) <\.[a-zA-Z_0-9]*>:$/\1/p' \
 		>"$scratch/wanted"
 	functions "$library" >"$scratch/got"
 	[ "$(wc -l <"$scratch/wanted")" -gt 300 ]
-	grep -E "^$($ppc-objdump -d --disassemble=.cexpl "$library" |
+	grep -E "^$("$ppc-objdump" -d --disassemble=.cexpl "$library" |
 		sed -n 's/^0*\([0-9a-f]*\) <.cexpl>:/\1/p') cexpl$" "$scratch/got"
 	grep -Ev ' 0x|@plt$' "$scratch/got" | cut -d' ' -f1 | diff "$scratch/wanted" -
 }
