@@ -97,7 +97,11 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 
 int reader_open(struct reader *reader, const char *path, struct error *err)
 {
-	heap_prepare();
+	static bool heap_prepared;
+
+	if (!heap_prepared)
+		heap_prepare();
+	heap_prepared = true;
 	reader->input_options.notice = reader->again ? NULL : cli_notice;
 	if (!reader->prints_while_reading && isatty(STDERR_FILENO))
 		reader->decode_options.progress = progress_show;
