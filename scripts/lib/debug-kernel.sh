@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# A small kernel that checks itself, from Debian's 6.12 source: about ten CPU-minutes.
+# A small kernel that checks itself, from Debian's 6.12 source: the dearest component by far.
 
 DEBUG_KERNEL_CONFIG=scripts/lib/debug-kernel.config
 
@@ -21,6 +21,8 @@ debug_kernel() {
 	cd linux-source-6.12 || return
 	export ARCH=arm64 CROSS_COMPILE=$CROSS KBUILD_BUILD_USER=tracetool KBUILD_BUILD_HOST=board
 	debug_kernel_configure
+	# Only TCP uses this file, and in some releases it does not link without TCP.
+	sed -i 's/ request_sock\.o//' net/core/Makefile
 	make -j"$(nproc)" Image modules
 	cp arch/arm64/boot/Image vmlinux "$OUT"
 	cp .config "$OUT/config"

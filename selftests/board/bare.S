@@ -223,9 +223,10 @@
 	msr	ICC_SGI1R_EL1, x1
 	.endm
 
-	/* An interrupt is pending, so the CPU wakes at once. */
+	/* An interrupt is pending, so the CPU wakes at once, though its interface is off. */
 	.macro	power_down
 	gic_start
+	msr	ICC_IGRPEN1_EL1, xzr
 	ipi
 	ldr	x0, =PSCI_CPU_SUSPEND
 	mov	x1, POWER_DOWN

@@ -3,6 +3,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "exec/exec-all.h"
+#include "hw/intc/gicv3_internal.h"
 #include "kvm-consts.h"
 
 #include "hooks.h"
@@ -27,6 +28,18 @@ static void power_prepare_resume(CPUARMState *env)
 	arm_rebuild_hflags(env);
 }
 
+/*
+ * Linux disables its GIC CPU interface first, and relies on the redistributor's
+ * wake request. QEMU has none, so the interface is left to wake the CPU.
+ */
+static void power_prepare_wake(CPUARMState *env)
+{
+	GICv3CPUState *gic = env->gicv3state;
+
+	gic->icc_igrpen[GICV3_G1NS] = ICC_IGRPEN_ENABLE;
+	gicv3_cpuif_update(gic);
+}
+
 /* Called before QEMU carries the call out. */
 void coresight_psci_call(ARMCPU *cpu)
 {
@@ -40,6 +53,8 @@ void coresight_psci_call(ARMCPU *cpu)
 		pe_enter_firmware(env);
 		etm_power_down(pe_etm(env));
 	}
-	if (suspends)
+	if (suspends) {
 		power_prepare_resume(env);
+		power_prepare_wake(env);
+	}
 }
