@@ -3,6 +3,8 @@
 #
 # The guest's files. It has no disk: the kernel unpacks a chain of cpio archives.
 
+BOARDCTL=selftests/board/guest/boardctl
+
 # guest_archive DIR [PATH...]: write DIR, or those paths in it, to standard output.
 guest_archive() (
 	cd "$1" && find "${@:2}" | sort | cpio --create --quiet --format=newc --owner=0:0 --reproducible

@@ -6,7 +6,6 @@
 # and the model (seconds).
 
 MODEL=selftests/board/model
-BOARDCTL=selftests/board/guest/boardctl
 
 qemu_base_configure() {
 	printf 'CONFIG_%s=y\n' ARM_VIRT ARM_GICV3_TCG SEMIHOSTING ARM_COMPATIBLE_SEMIHOSTING \
