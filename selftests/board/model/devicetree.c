@@ -27,7 +27,7 @@ static char *node_path(const struct topology_device *device)
 	if (!device->base && device->type->devtype == DEVTYPE_CPU_SOURCE)
 		return g_strdup_printf("/%.*s-%u", kind, device->name, device->cpu);
 	if (!device->base)
-		return g_strdup_printf("/%.*s", kind, device->name);
+		return g_strdup_printf("/static-%.*s", kind, device->name);
 	return g_strdup_printf("/%.*s@%" HWADDR_PRIx, kind, device->name, device->base);
 }
 
