@@ -143,25 +143,35 @@ static __always_inline void fire(struct registers *registers, __u32 function, __
 	bpf_ringbuf_submit(hit, 0);
 }
 
-static __always_inline void time_call(struct registers *registers, __u64 site, __u64 limit)
+/* NULL unless the call at this depth is one from the same place. */
+static __always_inline struct call *find_call(const struct call_key *key, __u32 lr)
 {
-	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
-	struct call *call = bpf_map_lookup_elem(&calls, &key);
-	__u64 now = bpf_ktime_get_ns();
-	__u32 lr = registers->lr;
+	struct call *call = bpf_map_lookup_elem(&calls, key);
 
 	if (call && call->lr != lr)
 		call = NULL;
-	if (site & SITE_ENTRY && !(call && call->looping)) {
-		bpf_map_update_elem(&calls, &key, &(struct call){ now, lr, !!(site & SITE_LOOPS) },
-				    BPF_ANY);
+	/* The compiler would repeat the comparison in place of a test for NULL, which the verifier
+	 * needs. */
+	barrier_var(call);
+	return call;
+}
+
+static __always_inline void time_call(struct registers *registers, __u64 site, __u64 limit)
+{
+	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
+	struct call new = { bpf_ktime_get_ns(), registers->lr, !!(site & SITE_LOOPS) };
+	struct call *call = find_call(&key, new.lr);
+	__u64 duration;
+
+	if (!call || (site & SITE_ENTRY && !call->looping)) {
+		if (site & SITE_ENTRY)
+			bpf_map_update_elem(&calls, &key, &new, BPF_ANY);
 		return;
 	}
-	if (!call)
-		return;
-	call->looping = !!(site & SITE_LOOPS);
-	if (site & (SITE_LEAVES | SITE_MAY_LEAVE) && now - call->start > limit)
-		fire(registers, key.function, now - call->start);
+	call->looping = new.looping;
+	duration = new.start - call->start;
+	if (site & (SITE_LEAVES | SITE_MAY_LEAVE) && duration > limit)
+		fire(registers, key.function, duration);
 	else if (site & SITE_LEAVES)
 		bpf_map_delete_elem(&calls, &key);
 }

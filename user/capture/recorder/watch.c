@@ -50,6 +50,8 @@ static int fail_to_load(struct error *err)
 {
 	if (errno == EPERM)
 		return fail(err, "no permission to load a BPF program: run as root");
+	if (errno == EACCES)
+		return fail(err, "the kernel's verifier refuses tracetool's BPF program");
 	return fail(err, "cannot load a BPF program: %m; the kernel needs CONFIG_BPF_EVENTS");
 }
 
