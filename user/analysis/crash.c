@@ -228,20 +228,13 @@ static size_t align_chain(const struct trigger *trigger, const struct trail *tra
 	return next;
 }
 
-static bool follows_call(const struct code *code, u64 address)
-{
-	struct insn insn;
-
-	return code_insn(code, address - INSN_SIZE, &insn) && insn.kind == INSN_CALL;
-}
-
 /* The stack may be what went wrong, so the chain ends at an address that no call returns to. */
 static void add_chain(struct crash *crash, const struct code *code, size_t first)
 {
 	const struct trigger *trigger = crash->trigger;
 
 	for (size_t i = first; i < trigger->chain.count; i++) {
-		if (i && !follows_call(code, trigger->chain.at[i]))
+		if (i && !code_follows_call(code, trigger->chain.at[i]))
 			break;
 		push_frame(&crash->frames, place_at(code, trigger->chain.at[i], i), false,
 			   ENTRY_UNSEEN);

@@ -43,6 +43,13 @@ bool code_insn(const struct code *code, u64 pc, struct insn *insn)
 	return insn_decode(code_isa(code, pc), bytes, size, pc & ~THUMB, insn);
 }
 
+bool code_follows_call(const struct code *code, u64 address)
+{
+	struct insn insn;
+
+	return code_insn(code, address - INSN_SIZE_MAX, &insn) && insn.kind == INSN_CALL;
+}
+
 static bool is_waypoint(const struct code *code, const struct insn *insn)
 {
 	return insn->waypoint && (insn->waypoint != WAYPOINT_WFX || code->wfx_waypoints);

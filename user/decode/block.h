@@ -23,6 +23,8 @@ const struct mapping *code_mapping(const struct code *code, u64 address, u64 *en
 size_t code_read(const struct code *code, u64 address, u8 *to, size_t wanted);
 /* @pc is an address with THUMB. False if the instruction is not to be had. */
 bool code_insn(const struct code *code, u64 pc, struct insn *insn);
+/* Whether a call returns to @address, in A64 or A32 code. */
+bool code_follows_call(const struct code *code, u64 address);
 
 static inline enum isa code_isa(const struct code *code, u64 pc)
 {

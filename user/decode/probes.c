@@ -104,20 +104,13 @@ static bool is_simulated(const struct code *code, u64 pc, const struct insn *ins
 	       insn_data_address(ISA_A64, bytes, insn->size, pc, &data);
 }
 
-static bool follows_call(const struct code *code, u64 address)
-{
-	struct insn insn;
-
-	return code_insn(code, address - INSN_SIZE, &insn) && insn.kind == INSN_CALL;
-}
-
 /* If not, a signal's handler has come between. */
 static bool can_lead_to(const struct code *code, u64 pc, const struct insn *insn, u64 address)
 {
 	if (insn->waypoint != WAYPOINT_BRANCH)
 		return address == pc + INSN_SIZE;
 	if (insn->indirect)
-		return insn->kind != INSN_RETURN || follows_call(code, address);
+		return insn->kind != INSN_RETURN || code_follows_call(code, address);
 	return address == insn->target || (insn->conditional && address == pc + INSN_SIZE);
 }
 
@@ -130,12 +123,14 @@ static void put(struct probes *probes, const struct track *track, enum event_kin
 static void put_insn(struct probes *probes, const struct track *track, u64 pc, bool taken, bool cut)
 {
 	const struct code *code = cache_code(probes->cache, &track->runner.code);
+	const struct block *block = cache_span(probes->cache, code, pc, pc + INSN_SIZE, cut);
 
-	vec_push(&probes->queue,
-		 (struct event){ .kind = EVENT_RANGE,
-				 .track = track,
-				 .block = cache_span(probes->cache, code, pc, pc + INSN_SIZE, cut),
-				 .taken = taken });
+	/* Another thread may have replaced the code since the probe was hit. */
+	if (block->incomplete)
+		return;
+	put(probes, track, EVENT_RANGE, 0);
+	vec_last(&probes->queue)->block = block;
+	vec_last(&probes->queue)->taken = taken;
 }
 
 /* It ran, but the trace does not go on from it. */
