@@ -23,6 +23,8 @@ debug_kernel() {
 	debug_kernel_configure
 	# Only TCP uses this file, and in some releases it does not link without TCP.
 	sed -i 's/ request_sock\.o//' net/core/Makefile
+	# A scan takes a lock for each pointer, and checking those would be most of its time.
+	sed -i 's/\tkmemleak_scan();/\t({ lockdep_off(); kmemleak_scan(); lockdep_on(); });/' mm/kmemleak.c
 	make -j"$(nproc)" Image modules
 	cp arch/arm64/boot/Image vmlinux "$OUT"
 	cp .config "$OUT/config"

@@ -34,11 +34,40 @@ exact_mode_repeats() {
 	cmp "$scratch/log1" "$scratch/log2"
 }
 
+# One pointer may linger on a stack, so the module drops many.
+leak_fails() {
+	mkdir "$scratch/leak"
+	echo 'obj-m := leak.o' >"$scratch/leak/Kbuild"
+	cat >"$scratch/leak/leak.c" <<-'END'
+		#include <linux/module.h>
+		#include <linux/slab.h>
+		static int leak_init(void)
+		{
+			for (int i = 0; i < 8; i++)
+				if (!kstrdup("leaked", GFP_KERNEL))
+					return -ENOMEM;
+			return 0;
+		}
+		module_init(leak_init);
+		MODULE_LICENSE("GPL");
+	END
+	env -u MAKEFLAGS make -s -C "$(scripts/provide kernel-debug)/build" M="$scratch/leak" \
+		ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- modules
+	refuses 125 'complained: BUG: kmemleak' board --kernel debug --put "$scratch/leak/leak.ko" -- \
+		'insmod leak.ko; echo integrity >/sys/kernel/security/lockdown'
+	grep -q 'leak_init' "$scratch/stderr"
+}
+
+# boots_as MACHINE BOARD_OPTION...
+boots_as() {
+	equal "$(board "${@:2}" -- 'perf --version >/dev/null && uname -m')" "$1"
+}
+
 check "output, errors, files and status arrive" passes_everything_through
 check "exact mode repeats" exact_mode_repeats
-check "a model violation fails the run" refuses 125 'model violation: etr: RWP read' \
-	board --mainline -- 'cd /sys/bus/coresight/devices
-		echo 1 >tmc_etr0/enable_sink; echo 1 >etm0/enable_source; cat tmc_etr0/mgmt/rwp'
+check "a model violation fails the run" refuses 125 "model violation: .*suffer 'flush:etb'" \
+	board --fault overflow,after=1,count=2 --fault flush:etb -- true
+check "a leak fails the run" leak_fails
 check "a kernel panic fails the run" refuses 125 'complained: .*Kernel panic' \
 	board -- 'echo c >/proc/sysrq-trigger'
 check "a time-out fails the run" refuses 125 'still running after 1 s' \
@@ -46,4 +75,18 @@ check "a time-out fails the run" refuses 125 'still running after 1 s' \
 check "a wrong value is refused" refuses 2 "takes 6.1, 6.12 or debug, not '5.4'" board --kernel 5.4 -- true
 check "a missing file is refused" refuses 2 'no file' board --put "$scratch/absent" -- true
 check "a missing command is refused" refuses 2 'no command' board
+check "a wrong fault is refused" refuses 2 'takes a fault such as' board --fault flush,often -- true
+check "drivers that the kernel lacks are refused" refuses 2 'no CoreSight drivers' \
+	board --kernel debug --mainline -- true
+check "another architecture has no CoreSight" refuses 2 'for the Arm board' \
+	board --arch x86_64 --trace ete -- true
+check "a board has only its own CPUs" refuses 125 'db410c has at most 4 CPUs' \
+	board --trace db410c --cpus 5 -- true
+
+# The counters' tests boot these by default.
+if [ -n "${KERNELS:-}" ]; then
+	check "the debug kernel is silent by itself" boots_as aarch64 --kernel debug
+	check "x86-64 boots" boots_as x86_64 --arch x86_64
+	check "POWER boots" boots_as ppc64le --arch ppc64le
+fi
 finish
