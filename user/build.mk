@@ -39,6 +39,10 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
 XXHASH_FLAGS := -DXXH_INLINE_ALL -DXXH_FORCE_MEMORY_ACCESS=0
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' \
 	$(FEATURES) $(XXHASH_FLAGS) -Iuser -Iinclude $(SYSROOT_FLAGS) $(LLVM_FLAGS)
+# __u64 is otherwise a long on PowerPC, and a long long everywhere else.
+ifneq ($(findstring powerpc,$(shell $(CC) -dumpmachine)),)
+SOURCE_FLAGS += -D__SANE_USERSPACE_TYPES__
+endif
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $(LDFLAGS)
 

@@ -47,15 +47,17 @@ static bool samples_append(struct tt_samples *samples, struct tracetool_sample *
 bool tt_samples_put(struct tt_samples *samples, struct tracetool_sample *sample)
 {
 	bool written = false;
+	unsigned int nested;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (this_cpu_inc_return(writing) == 1) {
+	nested = this_cpu_xchg(writing, 1);
+	if (!nested) {
 		arch_spin_lock(&samples->lock);
 		written = samples_append(samples, sample);
 		arch_spin_unlock(&samples->lock);
 	}
-	this_cpu_dec(writing);
+	this_cpu_write(writing, nested);
 	local_irq_restore(flags);
 
 	if (!written)

@@ -74,8 +74,6 @@ int sampling_prepare(struct sampler_options *sampling, struct capture_options *c
 		sampling->frequency = default_frequency();
 	sampling->buffer_size = sampling->buffer_size ?: DEFAULT_BUFFER_SIZE;
 	sampling->notice = cli_notice;
-	vec_for_each(event, &sampling->events.list)
-		capture->kernel |= !event->parts.at->attr.exclude_kernel;
 	capture->feeds[feed] = (struct capture_feed){ sampler_open, sampling };
 	return STATUS_DONE;
 }

@@ -67,6 +67,8 @@ static int run(int argc, char **argv)
 		status = take_option(&capture, &sampling, option);
 	status = status ?: target_operands(&capture.target, argc, argv);
 	status = status ?: sampling_prepare(&sampling, &capture, 0);
+	vec_for_each(event, &sampling.events.list)
+		capture.kernel |= !event->parts.at->attr.exclude_kernel;
 	status = status ?: cli_record(&capture);
 	events_free(&sampling.events);
 	return status;

@@ -137,20 +137,20 @@ const struct freebsd_event *freebsd_next(const char *pmu, const struct freebsd_e
 	return NULL;
 }
 
-/* What follows @prefix in @text, or NULL. libpfm4 writes a '.' as ':' or '_'. */
-static const char *after(const char *text, const char *prefix)
+/* libpfm4 writes a '.' as ':' or '_'. */
+static bool begins(const char *text, const char *prefix)
 {
 	for (; *prefix; text++, prefix++)
 		if (toupper((u8)*text) != *prefix &&
 		    (*prefix != '.' || (*text != ':' && *text != '_')))
-			return NULL;
-	return text;
+			return false;
+	return true;
 }
 
 /* An off-core event needs a request and a response, where FreeBSD takes it bare. */
 static char *spell(bool uncore, const char *start, const char *rest)
 {
-	bool bare = after(start, "OFFCORE_RESPONSE_") && strlen(rest) == 1;
+	bool bare = begins(start, "OFFCORE_RESPONSE_") && strlen(rest) == 1;
 	char *text = xasprintf("%s%s%s%s", uncore ? "UNC_" : "", start, rest,
 			       bare ? ":ANY_REQUEST:ANY_RESPONSE" : "");
 	char separator = ':';
@@ -167,19 +167,15 @@ static char *spell(bool uncore, const char *start, const char *rest)
 char *freebsd_translate(const char *pmu, const char *text, const struct freebsd_event **own)
 {
 	bool uncore = freebsd_is_uncore(pmu);
-	const char *rest;
 
-	if (uncore)
-		text = after(text, "UNC_") ?: text;
-	for (*own = NULL; (*own = freebsd_next(pmu, *own));) {
-		rest = after(text, (*own)->name);
-		if (rest && (!*rest || *rest == ':'))
-			return spell(uncore, uncore ? "LLC_HITS.ANY" : "UOPS_RETIRED.ANY", rest);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(renames); i++) {
-		rest = renames[i].pmus & pmu_bit(pmu) ? after(text, renames[i].from) : NULL;
-		if (rest)
-			return spell(uncore, renames[i].to, rest);
-	}
+	if (uncore && begins(text, "UNC_"))
+		text += strlen("UNC_");
+	for (*own = NULL; (*own = freebsd_next(pmu, *own));)
+		if (begins(text, (*own)->name) && strcspn(text + strlen((*own)->name), ":") == 0)
+			return spell(uncore, uncore ? "LLC_HITS.ANY" : "UOPS_RETIRED.ANY",
+				     text + strlen((*own)->name));
+	for (size_t i = 0; i < ARRAY_SIZE(renames); i++)
+		if (renames[i].pmus & pmu_bit(pmu) && begins(text, renames[i].from))
+			return spell(uncore, renames[i].to, text + strlen(renames[i].from));
 	return spell(uncore, "", text);
 }

@@ -116,8 +116,8 @@ static int refused_privilege(const struct pmc_event *event, struct error *err)
 
 	error_format(
 		err,
-		"no permission to count %s there: run as root, or lower kernel.perf_event_paranoid from %s",
-		event->name, level ?: "its value");
+		"no permission to count %s for that target: run as root (kernel.perf_event_paranoid is %s)",
+		event->name, level ?: "unknown");
 	free(level);
 	return -EACCES;
 }

@@ -297,7 +297,7 @@ void perf_fragments_finish(struct perf_fragments *fragments)
 					  UINT64_MAX);
 	if (survey->samples.any && lost)
 		queue_gap(fragments, &anywhere, GAP_SAMPLES_LOST, lost);
-	if (survey->damaged)
+	if (survey->damaged || (survey->samples.any && survey->samples.damaged))
 		queue_gap(fragments, &anywhere, GAP_DAMAGED, survey->unread);
 	if (survey->cut_short)
 		queue_gap(fragments, &anywhere, GAP_TRUNCATED, 0);

@@ -24,8 +24,11 @@ void perf_samples_survey(struct perf_samples *samples, const struct perf_file *f
 	if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_SAMPLES_BPF))
 		samples->lost_samples += perf_record_as(record, u64);
 	attr = perf_record_sample(file, record, &sample);
-	if (!attr)
+	if (!attr) {
+		samples->damaged |= record->type == PERF_RECORD_SAMPLE && file->attrs.count &&
+				    file->attrs.at->sample_type & PERF_SAMPLE_IP;
 		return;
+	}
 	event_at(samples, attr - file->attrs.at)->has_samples = samples->any = true;
 	samples->in_kernel |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
 }

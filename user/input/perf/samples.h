@@ -13,7 +13,7 @@ struct perf_samples {
 		u32 event; /* in the input's stream */
 	})
 	events; /* as the file's attributes are */
-	bool any, in_kernel;
+	bool any, in_kernel, damaged;
 	/* As the rings told it, and as perf sums it up at the end. */
 	u64 lost_records, lost_samples;
 };
