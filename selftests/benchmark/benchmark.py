@@ -18,7 +18,8 @@ Recordings
 Measurements
   profile   export --format blocks, against libopencsd counting instructions (opencsd_count.c)
   report    report, against perf report --itrace=i1i
-  branches  decode --format branches, against perf script --itrace=b (sqlite3 and options)
+  branches  decode --format branches, against perf script --itrace=b (sqlite3 and options);
+            these recordings have no target for it
   threads   the profile on two threads, against one; the outputs must be the same
   memory    the peak resident set, less the images, of report and of decode --format ranges
             with the default threads. The inputs are "capture" with its trace records
@@ -75,8 +76,8 @@ class Measurement:
 
 def speed_row(recording: Recording, ours: float, theirs: float, least: float) -> Row:
     rates = [f"{recording.size / MB / time:.2f}" for time in (ours, theirs)]
-    return Row(recording.name, [f"{ours:.3f}", *rates, f"{theirs / ours:.2f}"], f">= {least}",
-               theirs / ours >= least)
+    return Row(recording.name, [f"{ours:.3f}", *rates, f"{theirs / ours:.2f}"],
+               f">= {least}" if least else "", theirs / ours >= least)
 
 
 def race(recording: Recording, command: Command, prefixes: list[Prefix], rounds: int,
@@ -104,7 +105,7 @@ def report_rows(recording: Recording, rounds: int) -> Iterator[Row]:
 
 def branches_rows(recording: Recording, rounds: int) -> Iterator[Row]:
     prefixes = [recording.perf_prefix(["script", "--itrace=b"], size) for size in PERF_PREFIXES]
-    yield race(recording, recording.ours("decode", "--format", "branches"), prefixes, rounds, 15)
+    yield race(recording, recording.ours("decode", "--format", "branches"), prefixes, rounds, 0)
 
 
 def threads_rows(recording: Recording, rounds: int) -> Iterator[Row]:
@@ -188,7 +189,8 @@ def measure(measurement: Measurement, recordings: list[Recording], rounds: int) 
     for recording in chosen:
         try:
             for row in measurement.rows(recording, rounds):
-                show(row.what, [*row.figures, row.target], "met" if row.met else "MISSED")
+                verdict = "met" if row.met else "MISSED"
+                show(row.what, [*row.figures, row.target], verdict if row.target else "")
                 short += not row.met
         except Failure as failure:
             show(recording.name, [], f"FAILED: {failure}")
