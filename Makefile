@@ -48,8 +48,10 @@ demo:
 	@$(MAKE) all
 	@scripts/demo
 
+# A test's output is shown when it ends, so the slow parts are made first, in view.
 test:
-	@scripts/setup build board test
+	@scripts/setup build board board-x86_64 board-ppc64le test
+	@for part in qemu kernel-6.1 kernel-6.12 guest; do scripts/provide $$part >/dev/null || exit; done
 	@$(MAKE) run-tests
 
 lint:
@@ -59,7 +61,7 @@ lint:
 benchmark:
 	@scripts/setup build board test
 	@$(MAKE) all
-	@$(MAKE) -k -j1 run-benchmark benchmark-snippets
+	@$(MAKE) -k -j1 run-benchmark benchmark-snippets benchmark-capture
 
 clean:
 	rm -rf $(O)

@@ -14,5 +14,8 @@ run-benchmark: all $(BENCHMARK_TOOLS)
 benchmark-snippets: all
 	@python3 -B selftests/benchmark/snippets.py $(O)/tracetool
 
+benchmark-capture:
+	@selftests/benchmark/cost
+
 -include $(BENCHMARK_TOOLS:=.d)
-.PHONY: run-benchmark benchmark-snippets
+.PHONY: run-benchmark benchmark-snippets benchmark-capture
