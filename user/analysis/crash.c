@@ -128,9 +128,8 @@ static void push_frame(crash_frames *frames, struct crash_place place, bool trac
 /* Only the addresses: they get their names if this turns out to be the last such exception. */
 static void copy_frames(struct trail *trail, const frames_t *frames)
 {
-	bool returns = false;
+	bool returns = trail->frames.count;
 
-	trail->frames.count = 0;
 	for (size_t i = frames->count; i--;) {
 		const struct frame *frame = &frames->at[i];
 
@@ -151,21 +150,45 @@ static bool may_be_trigger(const struct trigger *trigger, const struct event *ev
 		trigger->kind == TRIGGER_CRASH);
 }
 
-static void add_exception(struct crash *crash, struct trail *trail, const struct event *event)
+static void note_exception(struct crash *crash, struct trail *trail, const struct event *event)
 {
-	const struct stack_thread *thread = stacks_thread(crash->stacks, trail->tid);
-
-	if (!thread || !thread->frames.count || vec_last(&thread->frames)->resume != event->value ||
-	    !may_be_trigger(crash->trigger, event))
-		return;
 	note_losses(crash, trail);
 	trail->exception = ++crash->exceptions;
 	trail->is_fault = event->exception_class == EXCEPTION_IS_FAULT;
 	trail->ranges_since = 0;
 	trail->code = event->track->runner.code;
-	copy_frames(trail, &thread->frames);
+	trail->frames.count = 0;
 	memcpy(trail->last, trail->branches, sizeof(trail->last));
 	trail->last_count = trail->branch_count;
+}
+
+static bool returns_to_nowhere(const struct stack_thread *thread, const struct event *event)
+{
+	struct insn insn;
+
+	return thread && thread->frames.count && thread->step == STEP_RETURN &&
+	       !code_insn(&event->track->runner.code, event->value, &insn);
+}
+
+static void add_exception(struct crash *crash, struct trail *trail, const struct event *event)
+{
+	const struct stack_thread *thread = stacks_thread(crash->stacks, trail->tid);
+
+	/* The stacks will take this for a change of stack, but the old one is what was smashed. */
+	if (returns_to_nowhere(thread, event)) {
+		note_exception(crash, trail, event);
+		push_frame(&trail->frames, (struct crash_place){ .address = event->value }, true,
+			   ENTRY_UNSEEN);
+		copy_frames(trail, &thread->frames);
+		stacks_add(crash->stacks, event);
+		return;
+	}
+	stacks_add(crash->stacks, event);
+	thread = stacks_thread(crash->stacks, trail->tid);
+	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value) {
+		note_exception(crash, trail, event);
+		copy_frames(trail, &thread->frames);
+	}
 }
 
 void crash_add(void *context, const struct event *event)
@@ -173,14 +196,16 @@ void crash_add(void *context, const struct event *event)
 	struct crash *crash = context;
 	struct trail *trail = event->track ? trail_of(crash, event->track) : NULL;
 
-	stacks_add(crash->stacks, event);
 	branches_add(&crash->finder, event);
+	if (trail && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event)) {
+		add_exception(crash, trail, event);
+		return;
+	}
+	stacks_add(crash->stacks, event);
 	if (event->kind == EVENT_GAP && (trail || !event->gap->has_address))
 		crash->losses++;
 	else if (trail && event->kind == EVENT_RANGE)
 		trail->ranges_since++;
-	else if (trail && event->kind == EVENT_EXCEPTION)
-		add_exception(crash, trail, event);
 }
 
 /* A thread that crashes runs no more. A probe's goes on for one instruction before it is held. */
