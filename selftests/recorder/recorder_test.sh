@@ -1,0 +1,259 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Each trigger saves the last trace that the model logged, and the report says what led to it.
+. selftests/tap.sh
+
+data=$scratch/data
+board_log=$(scripts/provide board-log)/board-log
+WINDOW=65536 DONE=42
+
+build_programs() {
+	local flags=(-O1 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fexceptions)
+
+	mkdir "$data"
+	cp selftests/recorder/guest.sh "$data"
+	aarch64-linux-gnu-gcc "${flags[@]}" -shared -fPIC -o "$data/plugin.so" selftests/recorder/plugin.c
+	aarch64-linux-gnu-g++ "${flags[@]}" -no-pie -static-libstdc++ -static-libgcc -pthread \
+		-o "$data/workload" selftests/recorder/{shapes.S,thrower.cc} -x c selftests/recorder/workload.c
+}
+
+# boot KERNEL GROUPS
+boot() {
+	scripts/board --kernel "$1" --timeout 600 --put "$data/guest.sh" --put "$data/workload" \
+		--put "$data/plugin.so" --out "$results" --log "$results.log" -- "sh guest.sh $2"
+}
+
+# query CASE FILTER: of its report.
+query() {
+	[ -e "$results/$1.json" ] || "$TRACETOOL" report --json "$results/$1.ttr" >"$results/$1.json"
+	jq -r "$2" "$results/$1.json"
+}
+
+# stack CASE [COUNT]: the innermost frames. One that is not from the trace ends in ?.
+stack() {
+	query "$1" "[.trigger.stack[:${2:-99}][] | (.function // .address) +
+		(if .count > 1 then \"*\(.count)\" else \"\" end) +
+		(if .source == \"trace\" then \"\" else \"?\" end)] | join(\" \")"
+}
+
+last_branch() {
+	query "$1" '.trigger.branches[-1] | "\(.kind) \(.from.function) \(.to.function // .to.address)"'
+}
+
+calls() {
+	query "$1" "[.functions[] | select(.name == \"$2\").calls] | add // 0"
+}
+
+# ended CASE STATUS PATTERN: the tool said PATTERN.
+ended() {
+	cat "$results/$1.err"
+	equal "$(cat "$results/$1.status")" "$2"
+	grep -Eq -- "$3" "$results/$1.err"
+}
+
+# saved CASE STATUS KIND: its only gap may be where the window cuts a segment.
+saved() {
+	ended "$1" "$2" '^tracetool: wrote '
+	equal "$(query "$1" .trigger.kind)" "$3"
+	equal "$(query "$1" '[.gaps[].reason] - ["before-first-sync"] | join(" ")')" ''
+}
+
+# The entry of FUNCTION, and with a second argument its returns, as objdump sees them.
+probes_in() {
+	aarch64-linux-gnu-objdump "--disassemble=$1" "$data/workload" |
+		awk -v exits="$2" '/^ +[0-9a-f]+:/ && (!seen++ || (exits && $3 == "ret")) { print $1 }' |
+		tr -d :
+}
+
+# ends_the_log CASE [PROBED ADDRESS]...: and is a full window, with more before it than in it.
+ends_the_log() {
+	local matched earlier
+
+	"$board_log" dump --part "$1" "$results.log" >"$scratch/log"
+	"$TRACETOOL" decode --format ranges "$results/$1.ttr" >"$scratch/ranges"
+	python3 selftests/recorder/window.py "$scratch"/{log,ranges} "${@:2}" >"$scratch/counts"
+	read -r matched earlier <"$scratch/counts"
+	echo "$matched instructions match, after $earlier"
+	[ "$matched" -gt "$WINDOW" ]
+	[ "$earlier" -gt "$matched" ]
+	query "$1" .trigger.kept_bytes >"$scratch/kept"
+	[ "$(<"$scratch/kept")" -le "$WINDOW" ]
+	[ "$(<"$scratch/kept")" -ge $((WINDOW * 3 / 4 - 256)) ]
+}
+
+segv_is_explained() {
+	saved segv 139 crash
+	ends_the_log segv
+	equal "$(query segv '.trigger | "\(.signal) \(.fault_address) \(.stack_complete)"')" \
+		'SIGSEGV 0x10 true'
+	equal "$(stack segv 5)" 'write_nowhere inner middle outer? main?'
+	equal "$(last_branch segv)" 'call inner write_nowhere'
+	equal "$(query segv '.trigger.stack[0].line')" "$(grep -n '\*nowhere = 1' selftests/recorder/workload.c | cut -d: -f1)"
+}
+
+segv_is_shown() {
+	"$TRACETOOL" report "$results/segv.ttr" | tee "$scratch/text"
+	grep -Eq '^Crash: SIGSEGV at address 0x10 in thread .* \(workload\)$' "$scratch/text"
+	grep -Eq '^  #0 .* write_nowhere\+0x.* workload.c:' "$scratch/text"
+	grep -Eq '^\? #4 .* main\+0x' "$scratch/text"
+	grep -Eq '^  call +inner\+0x[0-9a-f]+ +=> write_nowhere\+0x0$' "$scratch/text"
+}
+
+null_call_is_explained() {
+	saved null 139 crash
+	equal "$(stack null 4)" '0x0 inner middle outer?'
+	equal "$(last_branch null)" 'call inner 0x0'
+}
+
+abort_is_explained() {
+	saved abort 134 crash
+	equal "$(query abort '.trigger | "\(.signal) \(.fault_address)"')" 'SIGABRT null'
+	stack abort | grep -E 'raise abort inner middle outer\? main\?'
+}
+
+smash_is_explained() {
+	saved smash 139 crash
+	equal "$(last_branch smash)" 'return smash 0x41410000'
+	equal "$(stack smash)" '0x41410000 smash inner middle'
+	equal "$(query smash .trigger.stack_complete)" false
+}
+
+thread_is_explained() {
+	saved thread 7 crash
+	equal "$(query thread '.trigger | .tid > .pid')" true
+	equal "$(stack thread 5)" 'write_nowhere inner middle outer? crash_thread?'
+}
+
+overflow_is_explained() {
+	saved overflow 139 crash
+	stack overflow | grep -E '^overflow overflow\*[0-9]{4} main '
+	equal "$(query overflow .trigger.stack_complete)" true
+}
+
+no_crash_saves_nothing() {
+	ended survive 139 'no trigger fired'
+	equal "$(cat "$results/survive.ttr")" earlier
+	equal "$(find "$results" -name '*survive.ttr?*')" ''
+}
+
+exit_saves_the_end() {
+	saved exit "$DONE" exit
+	ends_the_log exit
+	[ "$(calls exit plugin_work)" -gt 100 ]
+}
+
+signal_saves_and_lets_it_run() {
+	saved signal "$DONE" signal
+	ends_the_log signal
+	equal "$(cat "$results/signal.out")" 'done'
+}
+
+# entered CASE STATUS
+entered() {
+	saved "$1" "$2" entry
+	ends_the_log "$1" "$(probes_in watched)"
+	equal "$(stack "$1" 4)" 'watched inner middle outer?'
+	equal "$(query "$1" '.functions[] | select(.name == "watched") | .instructions')" 1
+	equal "$(query "$1" '.trigger | "\(.reached) \(.ran_on)"')" 'true false'
+}
+
+killed_tool_lets_go() {
+	grep stopped "$results/killed.state"
+	equal "$(cat "$results/killed.out")" 'done'
+}
+
+perf_serves_too() {
+	equal "$(query perf_segv .backend)" perf
+	saved perf_segv 139 crash
+	ends_the_log perf_segv
+	equal "$(stack perf_segv 5)" 'write_nowhere inner middle outer? main?'
+	entered perf_entry "$DONE"
+}
+
+child_enters_library() {
+	saved library "$DONE" entry
+	stack library | grep -E '^(__)?getppid watched'
+}
+
+slow_call_alone_fires() {
+	saved slow "$DONE" duration
+	# shellcheck disable=SC2046 # one word for each
+	ends_the_log slow $(probes_in handle exits)
+	equal "$(query slow '.trigger | .duration_ns > .limit_ns and .limit_ns == 300e6')" true
+	equal "$(stack slow 4)" 'handle handle*2 catches call_handle'
+	# As in slow_call(): twenty abandoned, fifteen quick, and three slow.
+	equal "$(calls slow handle)" 38
+}
+
+loop_is_one_call() {
+	saved loop "$DONE" duration
+	equal "$(query loop .trigger.function)" starts_with_loop
+}
+
+# The workload's own instructions, which are below 16 MiB, in order.
+own_instructions() {
+	"$TRACETOOL" decode --strict --format ranges "${@:2}" "$results/$1.ttr" |
+		python3 -c 'import sys
+for line in sys.stdin:
+    start, end = (int(word, 16) for word in line.split()[1:3])
+    print(*range(start, end, 4), sep="\n") if start < 1 << 24 else None'
+}
+
+probes_change_no_instruction() {
+	saved probed "$DONE" exit
+	"$TRACETOOL" decode --format ranges "$results/plain.ttr" |
+		"$board_log" compare --part plain "$results.log"
+	own_instructions plain >"$scratch/plain"
+	own_instructions probed | cmp - "$scratch/plain"
+	own_instructions probed --threads 1 | cmp - "$scratch/plain"
+	# The probes were there: the model saw their slot, the address space's last page.
+	"$board_log" dump --part probed "$results.log" | grep -c ' fffffffff... '
+}
+
+# counts CASE: how often each instruction of the probed functions ran, and was taken.
+counts() {
+	"$TRACETOOL" annotate --json "$results/$1.ttr" |
+		jq -c '.functions[] | select(.name | test("^(starts_with_|handle$)")) |
+			[.name, (.instructions[] | [.address, .count, .taken])]' | sort
+}
+
+probes_change_no_count() {
+	equal "$(counts probed | wc -l)" 5
+	equal "$(counts probed)" "$(counts plain)"
+	equal "$(calls probed handle)" "$(calls plain handle)"
+}
+
+check "the programs build" build_programs
+for kernel in ${KERNELS:-6.12}; do
+	results=$scratch/$kernel perf=through_perf
+	[ "$kernel" != debug ] || perf=
+	check "$kernel: the board runs the cases" \
+		boot "$kernel" "crashes ends entries attached durations twins $perf"
+	check "$kernel: a crash has its signal, stack and branches" segv_is_explained
+	check "$kernel: and the text shows them" segv_is_shown
+	check "$kernel: a call of NULL" null_call_is_explained
+	check "$kernel: abort()" abort_is_explained
+	check "$kernel: a smashed stack" smash_is_explained
+	check "$kernel: a crash in a child's thread" thread_is_explained
+	check "$kernel: a stack overflow, with the exit trigger" overflow_is_explained
+	check "$kernel: a handled fault and status 139 are no crash" no_crash_saves_nothing
+	check "$kernel: exit, with a library from before the window" exit_saves_the_end
+	check "$kernel: a signal to the tool" signal_saves_and_lets_it_run
+	check "$kernel: entry to a function" entered entry "$DONE"
+	check "$kernel: entry to a library's function in a new child" child_enters_library
+	check "$kernel: an instruction that cannot be probed" ended refused 1 'cannot probe the instruction'
+	check "$kernel: the kernel holds the target for a stopped tool" entered held "$DONE"
+	check "$kernel: a held target goes on when the tool is killed" killed_tool_lets_go
+	check "$kernel: entry in a process that was running" entered attached 0
+	check "$kernel: a slow call, after exceptions, longjmp and recursion" slow_call_alone_fires
+	check "$kernel: a loop through the entry is one call" loop_is_one_call
+	check "$kernel: probes change no decoded instruction" probes_change_no_instruction
+	check "$kernel: probes change no count" probes_change_no_count
+	if [ -n "$perf" ]; then
+		check "$kernel: the perf back end" perf_serves_too
+	else
+		skip "$kernel: the perf back end" "this kernel has no CoreSight drivers"
+	fi
+	rm -rf "$results" "$results.log"
+done
+finish

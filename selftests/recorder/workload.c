@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: MIT
+/* usage: workload CASE    Each case makes several windows of trace, and then meets a trigger. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The test builds this with -O1, which makes no clones and no tail calls. */
+#define FUNCTION __attribute__((noinline, used))
+
+#define CHURN_STEPS 40000
+#define LIMIT_MS 300 /* as in guest.sh */
+#define STATUS_DISTURBED 75
+#define STATUS_DONE 42
+
+enum {
+	RETURN,
+	THROW,
+	LONGJMP,
+	SLEEP,
+};
+
+unsigned long starts_with_tbz(unsigned long value);
+void starts_with_loop(long unused0, long unused1, long count, const struct timespec *each);
+void smash(void);
+void throw_up(void);
+int catches(void (*function)(int, int), int how, int depth);
+
+static volatile unsigned long sink;
+static int *volatile nowhere = (int *)16;
+static unsigned long (*plugin_work)(unsigned long);
+static sigjmp_buf landing;
+
+static FUNCTION unsigned long twice(unsigned long value)
+{
+	return 2 * value;
+}
+
+static FUNCTION unsigned long square(unsigned long value)
+{
+	return value * value;
+}
+
+/* Its trace does not repeat, so a window matches the log in only one place. */
+static FUNCTION void churn(int steps)
+{
+	unsigned long (*const work[])(unsigned long) = { twice, square, plugin_work, twice };
+	static __thread unsigned long state = 1;
+
+	while (steps--) {
+		state = state * 6364136223846793005 + 1;
+		sink += work[state >> 62](state);
+	}
+}
+
+static FUNCTION void write_nowhere(void)
+{
+	*nowhere = 1;
+}
+
+static FUNCTION void inner(void (*last)(void))
+{
+	last();
+}
+
+static FUNCTION void middle(void (*last)(void))
+{
+	churn(CHURN_STEPS);
+	inner(last);
+	churn(CHURN_STEPS / 4);
+}
+
+static FUNCTION void outer(void (*last)(void))
+{
+	middle(last);
+}
+
+static FUNCTION void watched(void)
+{
+	sink += getppid();
+}
+
+static FUNCTION void overflow(void)
+{
+	if (nowhere)
+		overflow();
+}
+
+static void *crash_thread(void *unused)
+{
+	outer(write_nowhere);
+	return unused;
+}
+
+static void crash_in_thread(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, crash_thread, NULL);
+	pthread_join(thread, NULL);
+}
+
+static void land(int signal)
+{
+	siglongjmp(landing, signal);
+}
+
+static void survive_fault(void)
+{
+	signal(SIGSEGV, land);
+	if (!sigsetjmp(landing, 1))
+		write_nowhere();
+	exit(128 + SIGSEGV);
+}
+
+static void watched_in_child(void)
+{
+	if (!fork()) {
+		watched();
+		_exit(0);
+	}
+	wait(NULL);
+}
+
+/* Says that it has come this far, and waits to be told to go on. */
+static void await_file(void)
+{
+	fclose(fopen("/tmp/ready", "w"));
+	while (access("/tmp/go", F_OK))
+		usleep(20000);
+}
+
+static void await_then_watched(void)
+{
+	await_file();
+	outer(watched);
+}
+
+static FUNCTION void handle(int how, int depth)
+{
+	if (depth)
+		handle(how, depth - 1);
+	else if (how == THROW)
+		throw_up();
+	else if (how == LONGJMP)
+		siglongjmp(landing, 1);
+	else if (how == SLEEP)
+		usleep(LIMIT_MS * 1100);
+	sink++;
+}
+
+static double now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+static FUNCTION void call_handle(int how, int depth)
+{
+	if (!sigsetjmp(landing, 0) && catches(handle, how, depth) != (how == THROW))
+		abort();
+}
+
+/* On a busy host a quick call can be slow, and the case must then be run again. */
+static void call_quickly(int how, int depth)
+{
+	double start = now_ms();
+
+	call_handle(how, depth);
+	if (now_ms() - start > LIMIT_MS)
+		exit(STATUS_DISTURBED);
+}
+
+/* Calls that were abandoned longer ago than the limit must not be taken for slow ones. */
+static void slow_call(void)
+{
+	for (int depth = 0; depth < 4; depth++) {
+		call_quickly(THROW, depth);
+		call_quickly(LONGJMP, depth);
+	}
+	usleep(LIMIT_MS * 1100);
+	for (int depth = 0; depth < 5; depth++)
+		call_quickly(RETURN, depth);
+	call_handle(SLEEP, 2);
+}
+
+/* No one round of the loop is over the limit. */
+static void slow_loop(void)
+{
+	starts_with_loop(0, 0, 4, &(struct timespec){ .tv_nsec = LIMIT_MS * 1000000 / 3 });
+}
+
+/* The same instructions on every run, on one CPU after another. */
+static void shapes(void)
+{
+	for (int i = 0; i < 48; i++) {
+		cpu_set_t cpus = { 0 };
+
+		CPU_SET(i / 4 % 2, &cpus);
+		sched_setaffinity(0, sizeof(cpus), &cpus);
+		sink += starts_with_tbz(i);
+		call_handle(i < 6 ? i % 3 : RETURN, i % 4);
+	}
+	starts_with_loop(0, 0, 3, &(struct timespec){ 0 });
+}
+
+static const struct {
+	const char *name;
+	void (*function)(void);
+	int after_churn;
+} cases[] = {
+	{ "segv", write_nowhere, 1 },
+	{ "null", NULL, 1 },
+	{ "abort", abort, 1 },
+	{ "smash", smash, 1 },
+	{ "overflow", overflow, 0 },
+	{ "thread", crash_in_thread, 0 },
+	{ "survive", survive_fault, 0 },
+	{ "watched", watched, 1 },
+	{ "child", watched_in_child, 0 },
+	{ "await", await_file, 1 },
+	{ "later", await_then_watched, 0 },
+	{ "slow", slow_call, 1 },
+	{ "loop", slow_loop, 0 },
+	{ "shapes", shapes, 0 },
+};
+
+int main(int argc, char **argv)
+{
+	plugin_work = dlsym(dlopen("./plugin.so", RTLD_NOW), "plugin_work");
+	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+		if (strcmp(argv[1], cases[i].name) != 0)
+			continue;
+		if (cases[i].after_churn)
+			outer(cases[i].function);
+		else
+			cases[i].function();
+		puts("done");
+		return STATUS_DONE;
+	}
+	return EXIT_FAILURE;
+}
