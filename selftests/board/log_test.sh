@@ -44,4 +44,9 @@ check "an instruction that never ran is found" refuses 1 'decodes to 1000,' \
 	compare '50a 1 1000' --gaps any
 check "a range out of its order is found" refuses 1 'did not run after' compare '10h;100g' --gaps any
 check "a listing of nothing is refused" refuses 1 'nothing was decoded' compare d --gaps any
+
+# User code cannot power off, so it ends the run with a command that does not exist.
+forbids "user code runs where there is no trace unit to log" "boardctl: .*'reached'" \
+	"none,coresight-log=$scratch/none" 'adr x0, 1f' 'msr ELR_EL1, x0' 'msr SPSR_EL1, xzr' eret \
+	'1: boardctl reached'
 finish

@@ -117,7 +117,7 @@ void HELPER(coresight_instruction)(CPUARMState *env, uint64_t pc, uint32_t insn)
 {
 	const struct etm *etm = pe_etm(env);
 
-	if (etm->encoder.on)
+	if (etm && etm->encoder.on)
 		log_instruction(env, etm->trace_id, pc, insn);
 }
 
