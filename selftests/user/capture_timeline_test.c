@@ -157,6 +157,21 @@ TEST_F(order, a_segment_that_spans_an_exec_sees_both_programs)
 		     finish(&self->timeline));
 }
 
+TEST_F(order, exited_processes_are_forgotten_and_live_ones_are_not)
+{
+	for (s32 pid = 100; pid < 30000; pid++) {
+		overlaps_fork(&self->timeline.overlaps, &(struct ttr_fork){ pid, pid, 1, 1 });
+		overlaps_exit(&self->timeline.overlaps, pid);
+		if (pid == 100)
+			timeline_settle(&self->timeline, 5);
+	}
+	EXPECT_LT(self->timeline.overlaps.processes.entries.count, 10000);
+	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
+	segment(&self->timeline, 10, 20, PARENT, "x");
+	EXPECT_STREQ("gap code-replaced\ntrace x in sh: [replaced code] [a] -\n",
+		     finish(&self->timeline));
+}
+
 /* Against a model with one cell for each page. */
 TEST(a_segment_sees_only_the_code_that_was_there_throughout)
 {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "capture/overlaps.h"
 
+#define EXITED_MIN 4096
+
 struct code_range {
 	struct ttr_map map;
 	bool hidden;
@@ -130,12 +132,30 @@ bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time)
 	return true;
 }
 
+/* A table never shrinks, and a flight recorder may watch a forking server for months. */
+static void forget_exited(struct overlaps *overlaps)
+{
+	struct table live = TABLE(struct process_code, pid);
+	struct process_code *process;
+
+	table_for_each(process, &overlaps->processes)
+		if (process->threads || process->ranges.at)
+			*(struct process_code *)table_get(&live, &process->pid) = *process;
+	table_clear(&overlaps->processes);
+	overlaps->processes = live;
+	overlaps->exited = 0;
+}
+
 void overlaps_exit(struct overlaps *overlaps, s32 pid)
 {
 	struct process_code *process = table_get(&overlaps->processes, &pid);
 
-	if (process->threads && !--process->threads)
-		vec_free(&process->ranges);
+	if (!process->threads || --process->threads)
+		return;
+	vec_free(&process->ranges);
+	if (++overlaps->exited > EXITED_MIN + overlaps->processes.entries.count / 2 &&
+	    !overlaps->hiding.count)
+		forget_exited(overlaps);
 }
 
 static void reveal(struct process_code *process, pid_list *emptied, map_list *shown)

@@ -15,6 +15,7 @@ typedef VEC(s32) pid_list;
 struct overlaps {
 	struct table processes;
 	VEC(struct process_code *) hiding;
+	size_t exited; /* processes that are still in the table */
 };
 
 void overlaps_init(struct overlaps *overlaps);
