@@ -107,6 +107,16 @@ TEST_F(events, one_that_joins_a_stopped_sink_repeats_the_trace)
 	EXPECT_STREQ("cpu0=10@2 cpu1=12@2 abcd@2:1-2 shared-sink:3-4 ", story);
 }
 
+TEST_F(events, the_repeat_may_go_to_the_cpu_that_had_the_original)
+{
+	stop(&self->aux, 2, 0, 0, 4, 0);
+	start(&self->aux, 3, 1);
+	start(&self->aux, 4, 0);
+	stop(&self->aux, 5, 1, 0, 0, 0);
+	stop(&self->aux, 6, 0, 8, 4, 0);
+	EXPECT_STREQ("cpu0=10@2 cpu1=12@2 abcd@2:1-2 shared-sink:3-6 ", story);
+}
+
 TEST_F(events, a_loop_may_repeat_its_trace)
 {
 	stop(&self->aux, 2, 0, 0, 4, 0);

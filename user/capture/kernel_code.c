@@ -148,7 +148,8 @@ static int store_regions(const struct kcore *kcore, struct timeline *timeline, s
 	vec_for_each(region, &kcore->regions) {
 		struct change change = {
 			.type = TTR_MAP,
-			.map = { region->start, region->end, KERNEL_ELF_TEXT_OFFSET, TTR_NONE },
+			.map = { region->start, region->end, KERNEL_ELF_TEXT_OFFSET,
+				 .pid = TTR_NONE },
 			.code_end = region->end,
 		};
 		int fd = copy_region(kcore, region);

@@ -132,15 +132,17 @@ static u64 hash_trace(const struct aux *aux, const struct aux_cpu *cpu,
 
 /*
  * Linux stops a shared sink and releases it in two steps. A CPU that starts between them joins a
- * stopped sink: its trace is lost, and it is given the previous trace again.
+ * stopped sink: its trace is lost, and the last CPU to stop is given the previous trace again.
+ * Only a CPU that ran alone both times can really repeat itself.
  */
-static bool is_repeat(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+static bool is_repeat(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event,
+		      bool shared)
 {
 	u64 hash = hash_trace(aux, cpu, event);
 	bool repeat = false;
 
 	vec_for_each(other, &aux->cpus) {
-		repeat |= other != cpu && other->hash == hash;
+		repeat |= (shared || other != cpu) && other->hash == hash;
 		if (other->sink == cpu->sink && other->hash != hash)
 			other->hash = 0;
 	}
@@ -162,7 +164,7 @@ static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct 
 	if (event->flags & PERF_AUX_FLAG_TRUNCATED && event->size)
 		emit_gap(aux, TTR_GAP_WRAP, TTR_NONE, since, event->time);
 	/* Likewise, two CPUs that stop at once each leave the trace to the other. */
-	if (event->size ? is_repeat(aux, cpu, event) : undrained > 1)
+	if (event->size ? is_repeat(aux, cpu, event, undrained > 1) : undrained > 1)
 		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, since, event->time);
 	else if (event->size)
 		emit_trace(aux, cpu, event);
