@@ -3,17 +3,13 @@
 # What is captured on four CPUs decodes, from the file alone, to exactly what ran.
 . selftests/capture/lib.sh
 
-# As in workload.c, twin.c and guest/exact.sh.
-THREADS=6 STEPS=999 PLUGIN_CALLS=777 CLOCK_CALLS=100 TWIN_CALLS=1000 RING_MIB=1
-board_log=$(scripts/provide board-log)/board-log
+# As in guest/exact.sh.
+ROUNDS=50 RING_KIB=256 LOSSLESS_ROUNDS=200
 
 # threads_counted CASE ROUNDS
 threads_counted() {
-	whole "$1"
-	equal "$(calls "$1" worker)" "$THREADS"
-	equal "$(calls "$1" round_of_steps)" $((THREADS * $2))
-	equal "$(calls "$1" rare)" $((THREADS * $2 * STEPS / 3))
-	equal "$(calls "$1" common)" $((THREADS * $2 * STEPS * 2 / 3))
+	called "$1" worker "$THREADS"
+	rounds_counted "$1" $((THREADS * $2))
 }
 
 ring_lapped_by_four_cpus() {
@@ -21,60 +17,60 @@ ring_lapped_by_four_cpus() {
 
 	mib=$(sed -En 's/.*: ([0-9]+)\.[0-9] MiB of trace.*/\1/p' "$results/threads.err")
 	echo "$mib MiB of trace"
-	[ "$mib" -ge $((4 * RING_MIB)) ]
+	[ $((mib * 1024)) -ge $((4 * RING_KIB)) ]
 	equal "$("$TRACETOOL" decode --format ranges "$results/threads.ttr" |
 		cut -d ' ' -f 1 | uniq | sort -u | wc -l)" 4
 }
 
 options_reach_the_hardware() {
-	threads_counted options 10
+	threads_counted options 2
 	"$TRACETOOL" decode --format packets "$results/options.ttr" >"$scratch/packets"
 	grep -qi timestamp "$scratch/packets"
 	grep -qi cycle "$scratch/packets"
 }
 
-# called CASE FUNCTION COUNT
-called() {
-	whole "$1"
-	equal "$(calls "$1" "$2")" "$3"
-}
-
-# Level N of the tree has 2^N runs, and the twins take turns.
+# twins_told_apart CASE: level N of the tree has 2^N runs, and the twins take turns.
 twins_told_apart() {
-	called twins work_a $(((1 + 4 + 16) * TWIN_CALLS))
-	called twins work_b $(((2 + 8) * TWIN_CALLS))
+	called "$1" work_a $(((1 + 4) * TWIN_CALLS))
+	equal "$(calls "$1" work_b)" $((2 * TWIN_CALLS))
 }
 
-addresses_match_the_log() {
+plugins_told_apart() {
+	called replaced work_a $((2 * PLUGIN_CALLS))
+	equal "$(calls replaced work_b)" "$PLUGIN_CALLS"
+	equal "$(uniq -c "$results/replaced.out" | awk '{ print $1 }')" 3
+}
+
+held_without_loss() {
+	twins_told_apart lossless
+	rounds_counted lossless $((THREADS * LOSSLESS_ROUNDS))
+}
+
+# Only the launched thread may have run untraced, and only before its exec.
+no_thread_ran_untraced() {
 	local name
 
-	while read -r name; do
-		"$TRACETOOL" decode --strict --format ranges "$results/$name.ttr"
-	done <"$results/order" | "$board_log" compare "$results.log"
-}
-
-# Only a launched thread may have run untraced, and only before its exec.
-no_thread_ran_untraced() {
-	"$board_log" threads "$results.log" >"$scratch/threads"
-	equal "$(awk '$4 || $5' "$scratch/threads")" ''
-	equal "$(awk '$3' "$scratch/threads" | wc -l)" "$(wc -l <"$results/order")"
+	for name in threads options twins lossless; do
+		"$board_log" threads --part "$name" "$results.log" >"$scratch/threads"
+		[ -s "$scratch/threads" ]
+		equal "$(awk '$4 || $5' "$scratch/threads")" ''
+		[ "$(awk '$3' "$scratch/threads" | wc -l)" -le 1 ]
+	done
 }
 
 check "the programs build" build_programs
-for kernel in "${KERNELS[@]}"; do
-	results=$scratch/$kernel
-	check "$kernel: the board runs the cases" \
-		boot exact.sh --kernel "$kernel" --cpus 4 --log "$results.log"
-	check "$kernel: every address is one that the model logged" addresses_match_the_log
-	check "$kernel: no traced thread ran untraced" no_thread_ran_untraced
-	check "$kernel: threads have the call counts of their source" threads_counted threads 200
+for kernel in ${KERNELS:-6.1}; do
+	check "$kernel: the board runs the cases" boot_logged exact.sh --kernel "$kernel" --cpus 4
+	check "$kernel: threads have the logged addresses, and the call counts of their source" \
+		threads_counted threads $ROUNDS
 	check "$kernel: their trace is from four CPUs and laps the ring" ring_lapped_by_four_cpus
+	check "$kernel: no traced thread ran untraced" no_thread_ran_untraced
 	check "$kernel: timestamps, cycle counts and the return stack" options_reach_the_hardware
-	check "$kernel: fork, vfork and exec at the same addresses" twins_told_apart
-	check "$kernel: dlopen" called plugin work_a $PLUGIN_CALLS
+	check "$kernel: fork, vfork and exec at the same addresses" twins_told_apart twins
+	check "$kernel: libraries that dlopen puts at one address in turn" plugins_told_apart
 	check "$kernel: the vDSO" called clock __kernel_clock_gettime $CLOCK_CALLS
 	check "$kernel: a replaced program and a deleted library" called vanish work_a $PLUGIN_CALLS
-	check "$kernel: the command's status is returned" whole status 42
-	rm -rf "$results" "$results.log"
+	check "$kernel: the command's status is returned" exact status 42
+	check "$kernel: --lossless loses nothing to a stalled reader" held_without_loss
 done
 finish

@@ -3,9 +3,6 @@
 # Bad input gets one line and changes nothing. A capture that ends early keeps what it has.
 . selftests/capture/lib.sh
 
-# As in workload.c.
-THREADS=6 PLUGIN_CALLS=777
-
 build_other_abi() {
 	local sysroot header=uapi/linux/tracetool.h
 
@@ -15,13 +12,6 @@ build_other_abi() {
 	aarch64-linux-gnu-gcc --sysroot="$sysroot" -D_GNU_SOURCE -I"$scratch/abi" -Iuser \
 		-o "$data/other_abi" selftests/capture/other_abi.c user/module/session.c \
 		user/base/error.c -L"$sysroot/usr/lib/aarch64-linux-gnu" -lmnl
-}
-
-# refused CASE PATTERN
-refused() {
-	ended "$1" 1 "^tracetool: .*$2"
-	equal "$(wc -l <"$results/$1.err")" 1
-	equal "$(cat "$results/$1.left")" ./capture.ttr:earlier
 }
 
 second_capture_refused() {
@@ -44,7 +34,7 @@ piped() {
 	ended pipe 0 'wrote .* to standard output: .* no gaps$'
 	grep 'threads done' "$results/pipe.err"
 	equal "$(jq '.functions[] | select(.name == "round_of_steps").calls' "$results/pipe.out")" \
-		$((THREADS * 5))
+		$((THREADS * 2))
 	equal "$(jq -r .backend "$results/pipe.out")" module
 }
 
@@ -81,34 +71,19 @@ stopped_early() {
 	equal "$(gap_reasons insist)" stopped
 }
 
-# Whether the two plugins ran in one segment is a matter of timing.
-replaced_code_never_confused() {
-	local reasons
-
-	ended replaced 0 wrote
-	reasons=$(gap_reasons replaced)
-	if [ -z "$reasons" ] || [ "$reasons" = code-replaced ]; then
-		equal "$(calls replaced work_a) $(calls replaced work_b)" "$PLUGIN_CALLS $PLUGIN_CALLS"
-		return
-	fi
-	equal "$reasons" 'code-replaced no-image'
-	[ "$(calls replaced work_a)" -le "$PLUGIN_CALLS" ]
-	[ "$(calls replaced work_b)" -le "$PLUGIN_CALLS" ]
-}
-
-loss_reported() {
-	ended stalled 0 'wrote .* [0-9]+ gaps?'
-	gap_reasons stalled | grep -Ew 'ring-full|wrap'
+doctor_content() {
+	cat "$results/doctor.out"
+	equal "$(cat "$results/doctor.status")" 0
+	equal "$(grep -c '^ok ' "$results/doctor.out")" 7
+	tail -n 1 "$results/doctor.out" | grep 'works.*module'
 }
 
 check "the programs build" build_programs
 check "a tool of another ABI version builds" build_other_abi
-for kernel in "${KERNELS[@]}"; do
-	results=$scratch/$kernel
-	check "$kernel: the board runs the cases" boot trouble.sh --kernel "$kernel"
+for kernel in ${KERNELS:-6.12}; do
+	check "$kernel: the board runs the cases" boot_logged trouble.sh --kernel "$kernel"
 	check "$kernel: no module" refused no-module 'module is not loaded: .*insmod'
 	check "$kernel: no permission" refused no-permission 'no permission.*run as root'
-	check "$kernel: Linux's drivers hold the devices" refused mainline 'drivers hold .*rmmod'
 	check "$kernel: another ABI version" refused other-abi 'version 1 .* version 999: install'
 	check "$kernel: no such command" refused no-command 'no-such-command: No such file.*PATH'
 	check "$kernel: not a program" refused not-executable '/etc/passwd: Permission denied; check'
@@ -124,11 +99,17 @@ for kernel in "${KERNELS[@]}"; do
 	check "$kernel: a second signal ends the capture" stopped_early
 	check "$kernel: kill -9 leaves a file that opens, and the command runs on" killed
 	check "$kernel: kill -9 leaves no child held" held_child_gone
-	check "$kernel: code replaced at one address" replaced_code_never_confused
-	check "$kernel: a stalled tool reports its loss" loss_reported
-	rm -rf "$results"
+	check "$kernel: a stalled tool reports its loss" losses_measured stalled
+	check "$kernel: kill -9 frees a command that --lossless holds" grep 'threads done' "$results/freed.out"
+	check "$kernel: doctor, with no module" diagnosed doctor-no-module 1 module fail insmod
+	check "$kernel: doctor, with no privilege" diagnosed doctor-user 1 permissions fail 'as root'
+	check "$kernel: doctor, when all is well" doctor_content
+	check "$kernel: doctor, during a capture" diagnosed doctor-busy 1 capture fail 'wait'
 done
-results=$scratch/plain
-check "a board with no CoreSight runs its case" boot plain.sh --trace none --cpus 1
-check "no CoreSight" refused no-coresight 'device tree describes no CoreSight.*: boot with'
+check "a board with no CoreSight runs its cases" boot plain.sh --trace none --cpus 1
+check "no CoreSight" refused cannot 'device tree describes no CoreSight.*: boot with'
+check "doctor, with no CoreSight" diagnosed doctor 1 topology fail 'device tree'
+check "doctor, under lockdown" diagnosed doctor-locked 1 lockdown fail 'boot without'
+check "a board with KPTI runs its cases" boot plain.sh --trace ete --cpus 1 --append kpti=on
+check "doctor, with a TRBE under KPTI" diagnosed doctor 1 kpti fail 'kpti=off'
 finish

@@ -2,6 +2,7 @@
 /* Programs to trace, whose source dictates how often each function is called. */
 #include <dlfcn.h>
 #include <err.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +18,7 @@
 #define STEPS 999 /* in a round */
 #define PLUGIN_CALLS 777
 #define CLOCK_CALLS 100
+#define SYSTEM_CALLS 50
 #define NOBODY 65534
 
 #define COUNTED __attribute__((noinline))
@@ -88,12 +91,66 @@ static void *run_plugin(const char *path)
 	return plugin;
 }
 
+/* Prints where each one's first page was. */
+static void run_plugins(char **paths)
+{
+	for (; *paths; paths++) {
+		struct link_map *plugin = run_plugin(*paths);
+
+		printf("%#lx\n", plugin->l_addr);
+		dlclose(plugin);
+	}
+}
+
 static void run_clock(void)
 {
 	struct timespec now;
 
 	for (int i = 0; i < CLOCK_CALLS; i++)
 		clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+static void run_system_calls(void)
+{
+	for (int i = 0; i < SYSTEM_CALLS; i++)
+		getppid();
+}
+
+static void *helper(void *barrier)
+{
+	for (volatile unsigned int state = 0;;) {
+		pthread_barrier_wait(barrier);
+		state = round_of_steps(state);
+		pthread_barrier_wait(barrier);
+	}
+	return NULL;
+}
+
+/*
+ * Answers each byte of its input with a line, after a round in each thread and a run of the plugin,
+ * all of which it had from the start. It fails if it is stopped or interrupted while it waits.
+ */
+static void run_server(const char *plugin)
+{
+	struct epoll_event event = { .events = EPOLLIN };
+	int waiter = epoll_create1(0);
+	static pthread_barrier_t barrier;
+	pthread_t thread;
+	char request;
+
+	epoll_ctl(waiter, EPOLL_CTL_ADD, STDIN_FILENO, &event);
+	pthread_barrier_init(&barrier, NULL, THREADS + 1);
+	for (int i = 0; i < THREADS; i++)
+		if (pthread_create(&thread, NULL, helper, &barrier))
+			errx(1, "no thread");
+	do {
+		pthread_barrier_wait(&barrier);
+		run_plugin(plugin);
+		pthread_barrier_wait(&barrier);
+		dprintf(STDOUT_FILENO, "served\n");
+		if (epoll_wait(waiter, &event, 1, -1) != 1)
+			err(1, "disturbed");
+	} while (read(STDIN_FILENO, &request, 1) == 1 && request != 'q');
 }
 
 /* The recorder, its parent, is stopped until both files have gone. Ends with its input. */
@@ -113,10 +170,13 @@ int main(int argc, char **argv)
 		rounds = strtol(argv[2], NULL, 10);
 		run_threads();
 	} else if (!strcmp(mode, "plugins")) {
-		for (int i = 2; i < argc; i++)
-			dlclose(run_plugin(argv[i]));
+		run_plugins(argv + 2);
 	} else if (!strcmp(mode, "clock")) {
 		run_clock();
+	} else if (!strcmp(mode, "syscalls")) {
+		run_system_calls();
+	} else if (!strcmp(mode, "serve") && argc == 3) {
+		run_server(argv[2]);
 	} else if (!strcmp(mode, "vanish")) {
 		run_vanish(argv[0]);
 	} else if (!strcmp(mode, "unprivileged") && argc > 2) {
@@ -125,7 +185,7 @@ int main(int argc, char **argv)
 		err(2, "%s", argv[2]);
 	} else {
 		errx(2,
-		     "give threads ROUNDS, plugins FILE..., clock, vanish or unprivileged COMMAND");
+		     "give threads ROUNDS, plugins FILE..., clock, syscalls, serve FILE, vanish or unprivileged COMMAND");
 	}
 	return 0;
 }

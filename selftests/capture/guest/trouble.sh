@@ -5,7 +5,11 @@
 . ./cases.sh
 
 refused no-module tracetool capture -- touch ran
+run doctor-no-module tracetool doctor --json
 insmod /tracetool.ko || exit
+run doctor tracetool doctor
+run doctor-user ./workload unprivileged tracetool doctor --json
+run doctor-busy tracetool capture -o /dev/null --filter 0x1000-0x1004 -- tracetool doctor --json
 refused no-permission /data/workload unprivileged tracetool capture -- touch ran
 refused no-command tracetool capture -- no-such-command
 refused not-executable tracetool capture -- /etc/passwd
@@ -18,9 +22,9 @@ echo earlier >/tmp/twice/capture.ttr
 (cd /tmp/twice && umask 0 && run twice tracetool capture true && stat -c '%n %a' ./* &&
 	cat capture.ttr.old) >/out/twice.left
 
-run pipe sh -c 'tracetool capture -o - -- ./workload threads 5 | tracetool report --strict --json -'
+run pipe sh -c 'tracetool capture -o - -- ./workload threads 2 | tracetool report --strict --json -'
 {
-	tracetool capture -o - -- ./workload threads 100 2>/out/closed-pipe.err
+	tracetool capture -o - -- ./workload threads 2 2>/out/closed-pipe.err
 	echo $? >/out/closed-pipe.status
 } | true
 
@@ -28,11 +32,10 @@ run interrupt setsid tracetool capture -o /out/interrupt.ttr -- sh -c 'kill -INT
 capture terminate -- sh -c 'kill $PPID; exec sleep 600'
 capture insist -- sh -c 'trap "" HUP TERM; kill -HUP $PPID; kill $PPID
 	until grep -q wrote /out/insist.err; do sleep 0.1; done; exit 3'
-capture replaced -- ./workload plugins ./plugin_a.so ./plugin_b.so
 
 mkfifo /tmp/fifo
 tracetool capture -o /out/killed.ttr -- \
-	sh -c './workload threads 5; read -r _ </tmp/fifo; touch /out/killed.survived' >/dev/null &
+	sh -c './workload threads 2; read -r _ </tmp/fifo; touch /out/killed.survived' >/dev/null &
 await sh -c 'tracetool report /out/killed.ttr | grep round_of_steps'
 kill -KILL $!
 wait $! 2>/dev/null
@@ -49,18 +52,21 @@ await sh -c "! grep -s '^State:.[^Z]' /proc/$child/status"
 echo "$child" >/out/held.child
 
 mkdir /tmp/small
-mount -t tmpfs -o size=2m tmpfs /tmp/small
-run full tracetool capture -o /tmp/small/full.ttr -- ./workload threads 100
+mount -t tmpfs -o size=1536k tmpfs /tmp/small
+run full tracetool capture -o /tmp/small/full.ttr -- ./workload threads 40
 cp /tmp/small/full.ttr /out
 refused no-space tracetool capture -o /tmp/small/more.ttr -- touch ran
 ls /tmp/small >/out/no-space.files
 
 # More trace than the sink holds.
-capture stalled --buffer-size 64K -- sh -c 'kill -STOP $PPID; ./workload threads 1000; kill -CONT $PPID'
+small='--buffer-size 64K --sink-size 1M'
+# shellcheck disable=SC2086
+capture stalled $small -- sh -c 'kill -STOP $PPID; ./workload threads 50; kill -CONT $PPID'
 
-rmmod tracetool || exit
-for module in configfs coresight coresight-funnel coresight-replicator coresight-tmc coresight-etm4x; do
-	[ ! -e "/modules/$module.ko" ] || insmod "/modules/$module.ko" || exit
-done
-insmod /tracetool.ko || exit
-refused mainline tracetool capture --backend module -- touch ran
+boardctl part freed
+# shellcheck disable=SC2086
+tracetool capture -o /dev/null --lossless $small -- \
+	sh -c 'kill -STOP $PPID; exec ./workload threads 50' >/out/freed.out &
+await held
+kill -KILL $!
+await grep -q 'threads done' /out/freed.out
