@@ -1,12 +1,43 @@
 // SPDX-License-Identifier: MIT
 /* A view, lines of "OPTION VALUE", and the files of a snapshot, a raw dump or a bare ELF file. */
+#include "counters/event.h"
 #include "image/elf.h"
 #include "input/module.h"
 #include "sandbox.h"
+#include "snippet/expand.h"
 #include "views.h"
 
 #define MODULE_START 0xffff800001000000
 #define MODULE_SIZE (64 * KIB)
+
+/* Its lines end in CR. */
+static void read_snippet(const char *text)
+{
+	struct expansion expansion = { 0 };
+	struct snippet snippet;
+	struct error err;
+	FILE *out = allocated(fmemopen(NULL, 4 * KIB, "w+"));
+
+	if (!snippet_from_text(&snippet, text, &err)) {
+		expansion_survey(&expansion, &snippet);
+		if (!expansion_assign(&expansion, expansion.slots.count, &err)) {
+			expansion_write_setup(out, &expansion);
+			expansion_write_copy(out, &expansion, 1);
+		}
+	}
+	expansion_free(&expansion);
+	snippet_free(&snippet);
+	fclose(out);
+}
+
+static void read_events(const char *text)
+{
+	struct pmc_events events = { 0 };
+	struct error err;
+
+	events_parse(&events, text, &err);
+	events_free(&events);
+}
 
 static void take_option(struct input_options *options, struct view *view, const char *name,
 			const char *value)
@@ -29,6 +60,10 @@ static void take_option(struct input_options *options, struct view *view, const 
 		filter_set_time(&view->filter, value);
 	else if (!strcmp(name, "cpu"))
 		filter_add_numbers(&view->filter, &view->filter.cpus, value);
+	else if (!strcmp(name, "snippet"))
+		read_snippet(value);
+	else if (!strcmp(name, "events"))
+		read_events(value);
 }
 
 static void take_options(struct input_options *options, struct view *view, char *text)

@@ -28,5 +28,5 @@ check "trace" survives trace deformat tokens_read etm4_find_cut etm4_list
 check "capture files" survives capture capture_images_fill flow_atoms annotation_next
 check "perf.data" survives perf exec_search_run symbols_add module_map flow_atoms
 check "snapshots, raw dumps and ELF files" survives files dumps_lay raw_next module_map \
-	symbol_is_named flow_atoms
+	symbol_is_named flow_atoms directive_apply expansion_write_copy event_parse
 finish
