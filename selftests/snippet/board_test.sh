@@ -1,0 +1,17 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# bench on AArch64 and ppc64le, where the board's exact mode counts instructions.
+
+status=0
+
+# run ARCHITECTURE OPTION...
+run() {
+	echo "# $1"
+	scripts/board --exact "${@:2}" --put selftests/snippet/run_cases \
+		--put "selftests/snippet/cases/$1" -- "./run_cases tracetool $1" || status=1
+}
+
+# This board's CPU has SVE.
+run aarch64 --trace ete
+run ppc64le --arch ppc64le
+exit $status
