@@ -67,7 +67,6 @@ check "output, errors, files and status arrive" passes_everything_through
 check "exact mode repeats" exact_mode_repeats
 check "a model violation fails the run" refuses 125 "model violation: .*suffer 'flush:etb'" \
 	board --fault overflow,after=1,count=2 --fault flush:etb -- true
-check "a leak fails the run" leak_fails
 check "a kernel panic fails the run" refuses 125 'complained: .*Kernel panic' \
 	board -- 'echo c >/proc/sysrq-trigger'
 check "a time-out fails the run" refuses 125 'still running after 1 s' \
@@ -83,9 +82,15 @@ check "another architecture has no CoreSight" refuses 2 'for the Arm board' \
 check "a board has only its own CPUs" refuses 125 'db410c has at most 4 CPUs' \
 	board --trace db410c --cpus 5 -- true
 
+# Building this kernel takes about ten minutes on two cores.
+if [[ ${KERNELS:-} = *debug* ]]; then
+	check "the debug kernel is silent by itself" boots_as aarch64 --kernel debug
+	check "a leak fails the run" leak_fails
+else
+	skip "the debug kernel" "KERNELS does not name it"
+fi
 # The counters' tests boot these by default.
 if [ -n "${KERNELS:-}" ]; then
-	check "the debug kernel is silent by itself" boots_as aarch64 --kernel debug
 	check "x86-64 boots" boots_as x86_64 --arch x86_64
 	check "POWER boots" boots_as ppc64le --arch ppc64le
 fi
