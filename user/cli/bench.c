@@ -99,6 +99,19 @@ static struct snippet *add_snippet(struct request *request)
 	return vec_last(&request->snippets);
 }
 
+/* A text is named by its last line, which variants of one snippet often share. */
+static void distinguish_last(struct request *request)
+{
+	struct snippet *last = vec_last(&request->snippets);
+
+	for (const struct snippet *other = request->snippets.at; other < last; other++) {
+		if (!strcmp(other->name, last->name)) {
+			free(last->name);
+			last->name = xasprintf("%s [%zu]", other->name, request->snippets.count);
+		}
+	}
+}
+
 static int load(struct request *request, char **paths, struct error *err)
 {
 	if (request->json && !HAVE_JANSSON)
@@ -112,6 +125,7 @@ static int load(struct request *request, char **paths, struct error *err)
 	vec_for_each(text, &request->texts) {
 		if (snippet_from_text(add_snippet(request), *text, err))
 			return -1;
+		distinguish_last(request);
 	}
 	for (; *paths; paths++) {
 		if (snippet_from_file(add_snippet(request), *paths, err))
@@ -136,8 +150,13 @@ static int measure_modes(struct request *request, const struct snippet *snippet)
 		return measure(request, snippet, BENCH_AS_WRITTEN);
 	if (request->only)
 		return measure(request, snippet, request->only);
-	return measure(request, snippet, BENCH_LATENCY) ?:
-							  measure(request, snippet, BENCH_THROUGHPUT);
+	if (measure(request, snippet, BENCH_LATENCY) || measure(request, snippet, BENCH_THROUGHPUT))
+		return STATUS_FAILED;
+	if (bench_modes_agree(vec_last(&request->results) - 1, vec_last(&request->results)))
+		notify(cli_notice,
+		       "%s: latency and throughput are alike; they differ only if a copy reads a placeholder that it writes, and no other register links the copies",
+		       snippet->name);
+	return STATUS_DONE;
 }
 
 /* One snippet's failure does not cost the others their results. */
@@ -210,7 +229,8 @@ const struct command bench_command = {
 		"  --json                 print one JSON object\n"
 		"\n"
 		"Examples:\n"
-		"  tracetool bench -s 'mul {x}, {x}, {x}'\n"
+		"  tracetool bench -s 'mul {x}, {x}, {x}'     (AArch64)\n"
+		"  tracetool bench -s 'imul {x}, {x}'         (x86-64)\n"
 		"  tracetool bench -e cycles,instructions before.s after.s\n",
 	.run = run,
 };

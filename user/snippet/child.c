@@ -17,6 +17,7 @@
 #include "snippet/process.h"
 #include "snippet/watch.h"
 
+#define CHECKED_ITERATIONS 100
 #define WATCHED                                                                               \
 	(PTRACE_O_EXITKILL | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | \
 	 PTRACE_O_TRACEEXEC)
@@ -207,18 +208,26 @@ int child_run(struct child *child, enum label label, struct reading *before, str
 	return 0;
 }
 
+/* We count the loop ourselves, since a snippet may change some counts and not others. */
 int child_check_loop(struct child *child, struct error *err)
 {
 	const struct plan *plan = child->plan;
 	const u8 *places = plan->snippet->harness->set.general;
-	int number = plan->loop_register;
+	u64 count = plan->iterations, *counter;
 
-	if (number < 0)
+	if (plan->loop_register < 0)
 		return 0;
+	counter = &child->registers[places ? places[plan->loop_register] : plan->loop_register];
 	if (run_schedule(child, LABEL_PREPARE, LABEL_CHECK, err))
 		return -1;
-	if (child->registers[places ? places[number] : number] == plan->iterations)
-		return 0;
+	while (*counter == count) {
+		if (count == 1)
+			return 0;
+		count = min(count - 1, CHECKED_ITERATIONS);
+		*counter = count;
+		if (watch_run(child, LABEL_CHECK_BODY, err))
+			return -1;
+	}
 	return fail(err,
 		    "%s: it changes the register that counts the loop: name another with "
 		    "LLVM-EXEGESIS-LOOP-REGISTER, or use --repeat duplicate",

@@ -101,21 +101,27 @@ static void note_placeholder(struct expansion *expansion, const struct token *to
 		vec_push(&expansion->slots, (struct slot){ token->placeholder, token->tag, { 0 } });
 }
 
+/* Whether the text at @after, which follows @token, can still be a label or the mnemonic. */
+static bool statement_begins(bool began, const struct token *token, const char *after)
+{
+	char first = *token->word.text;
+
+	return first == ';' || (began && (isblank(first) || first == ':' || *after == ':'));
+}
+
 static void survey_line(struct expansion *expansion, const char *at, bool repeated)
 {
-	bool begins = true; /* a statement: elsewhere a colon is part of an operand */
+	bool begins = true;
 	struct token token;
 
 	while (next_token(expansion->snippet->harness, &at, &token)) {
-		char first = *token.word.text;
-
 		if (token.placeholder)
 			note_placeholder(expansion, &token);
 		else if (!begins || *at != ':')
 			note_word(expansion, token.word);
-		else if (repeated && !isdigit(first))
+		else if (repeated && !isdigit(*token.word.text))
 			vec_push(&expansion->labels, token.word);
-		begins = first == ';' || (begins && (isblank(first) || first == ':' || *at == ':'));
+		begins = statement_begins(begins, &token, at);
 	}
 }
 
@@ -209,29 +215,37 @@ static bool is_label(const struct expansion *expansion, struct word word)
 	return false;
 }
 
-/* Returns whether it had a placeholder. */
+static void write_token(FILE *out, const struct expansion *expansion, const struct token *token,
+			bool is_mnemonic, u64 copy)
+{
+	if (token->placeholder) {
+		write_register(out, token->placeholder,
+			       find_slot(expansion, token)->registers[copy % expansion->groups]);
+		return;
+	}
+	fwrite(token->word.text, 1, token->word.length, out);
+	if (copy && !is_mnemonic && is_label(expansion, token->word))
+		fprintf(out, ".%" PRIu64, copy);
+}
+
+/* Returns whether it had a placeholder. A user's `.text` would lead out of the harness's hole. */
 static bool write_line(FILE *out, const struct expansion *expansion,
 		       const struct snippet_line *line, u64 copy)
 {
+	bool placeholders = false, begins = true, left_hole = false;
 	const char *at = line->text;
-	bool placeholders = false;
 	struct token token;
 
 	write_line_mark(out, expansion->snippet->name, line->number);
 	while (next_token(expansion->snippet->harness, &at, &token)) {
-		if (token.placeholder) {
-			const struct slot *slot = find_slot(expansion, &token);
-
-			write_register(out, token.placeholder,
-				       slot->registers[copy % expansion->groups]);
-			placeholders = true;
-			continue;
-		}
-		fwrite(token.word.text, 1, token.word.length, out);
-		if (copy && is_label(expansion, token.word))
-			fprintf(out, ".%" PRIu64, copy);
+		if (left_hole && *token.word.text == ';')
+			fputs("; .subsection " HOLE_SYMBOL, out);
+		write_token(out, expansion, &token, begins && *at != ':', copy);
+		left_hole |= same_word(token.word, (struct word){ ".text", strlen(".text") });
+		placeholders |= !!token.placeholder;
+		begins = statement_begins(begins, &token, at);
 	}
-	putc('\n', out);
+	fputs(left_hole ? "\n.subsection " HOLE_SYMBOL "\n" : "\n", out);
 	return placeholders;
 }
 

@@ -7,6 +7,9 @@
 
 #include "snippet/source.h"
 
+/* The subsection that is being written. */
+#define HOLE_SYMBOL ".Lbench.hole"
+
 struct word {
 	const char *text;
 	size_t length;

@@ -8,11 +8,13 @@
 #include "snippet/child.h"
 
 #define WARM_UP_ROUNDS 2
+#define ROUNDS_FOR_SPREAD 3
 #define ROUNDS_LEAST 9
 #define ROUNDS_MOST 501
 #define PATIENCE_NS (NS_PER_SECOND / 4)
 #define DISCARDS_PER_ROUND 20 /* beyond this, undisturbed rounds are too rare to wait for */
 
+#define ALIKE 0.85
 #define NOISY_FRACTION 0.05
 #define NOISY_FLOOR 0.005 /* a spread that is printed as zero */
 
@@ -73,7 +75,15 @@ static double estimate_cycles(const struct bench *bench, const struct round *rou
 {
 	double cycles = CHAIN_LENGTH * CHAIN_ITERATIONS * bench->plan.snippet->harness->add_latency;
 
-	return extra_time(&round->snippet) * cycles / max(extra_time(&round->chain), 1);
+	return extra_time(&round->snippet) * cycles / extra_time(&round->chain);
+}
+
+/* A hypervisor's switches are not counted, but can show as a short chain that took the longer. */
+static bool was_interrupted(const struct bench *bench, const struct round *round)
+{
+	return was_switched(&round->snippet) ||
+	       (bench->meter.estimated &&
+		(was_switched(&round->chain) || extra_time(&round->chain) <= 0));
 }
 
 static void keep_round(struct bench *bench, const struct round *round)
@@ -106,14 +116,15 @@ static bool wants_more(const struct bench *bench, u64 start)
 {
 	const struct bench_result *result = bench->result;
 	u64 least = bench->options->rounds ?: ROUNDS_LEAST;
+	u64 discarded = result->switched + result->multiplexed;
+	u64 spent = clock_ns(CLOCK_MONOTONIC) - start;
 
-	if (result->switched + result->multiplexed >=
-	    DISCARDS_PER_ROUND * max(least, result->rounds))
+	if (discarded >= DISCARDS_PER_ROUND * max(least, result->rounds) ||
+	    (discarded > result->rounds && spent > bench->options->timeout * NS_PER_SECOND))
 		return false;
 	if (result->rounds < least)
 		return true;
-	return !bench->options->rounds && result->rounds < ROUNDS_MOST &&
-	       clock_ns(CLOCK_MONOTONIC) - start < PATIENCE_NS;
+	return !bench->options->rounds && result->rounds < ROUNDS_MOST && spent < PATIENCE_NS;
 }
 
 static int run_rounds(struct bench *bench, struct error *err)
@@ -127,7 +138,7 @@ static int run_rounds(struct bench *bench, struct error *err)
 			return -1;
 		if (i < WARM_UP_ROUNDS)
 			continue;
-		if (was_switched(&round.snippet) || was_switched(&round.chain))
+		if (was_interrupted(bench, &round))
 			result->switched++;
 		else if (was_multiplexed(&bench->meter, &round.snippet))
 			result->multiplexed++;
@@ -162,6 +173,7 @@ static struct measurement summarise(const struct bench *bench, size_t index)
 	summary.unit = event_is_clock(summary.event) ? "ns" : summary.event->unit;
 	summary.estimated = summary.event == bench->meter.estimated;
 	summary.noisy = summary.spread > max(NOISY_FRACTION * fabs(summary.value), NOISY_FLOOR) ||
+			summary.value < -NOISY_FLOOR || count < ROUNDS_FOR_SPREAD ||
 			count < (bench->options->rounds ?: ROUNDS_LEAST);
 	free(values);
 	return summary;
@@ -237,6 +249,17 @@ bool bench_has_placeholders(const struct snippet *snippet)
 	has = expansion.slots.count;
 	expansion_free(&expansion);
 	return has;
+}
+
+bool bench_modes_agree(const struct bench_result *latency, const struct bench_result *throughput)
+{
+	for (size_t i = 0; i < latency->measurements.count; i++) {
+		const struct measurement *chained = &latency->measurements.at[i];
+
+		if (!strcmp(chained->event->generic, "cycles"))
+			return throughput->measurements.at[i].value > ALIKE * chained->value;
+	}
+	return false;
 }
 
 void bench_result_free(struct bench_result *result)

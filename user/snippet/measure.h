@@ -45,6 +45,8 @@ bool bench_has_placeholders(const struct snippet *snippet);
 /* The caller sets the snippet and the mode of @result, which is for bench_result_free(). */
 int bench_measure(struct bench_result *result, const struct bench_options *options,
 		  struct error *err);
+/* Whether they took about the same cycles, which suggests that one is not what it says. */
+bool bench_modes_agree(const struct bench_result *latency, const struct bench_result *throughput);
 void bench_result_free(struct bench_result *result);
 
 #endif

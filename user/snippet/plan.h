@@ -27,6 +27,7 @@ enum label {
 	LABEL_SHORT_CHAIN,
 	LABEL_LONG_CHAIN,
 	LABEL_CHECK, /* a short run's loop body, once; it stops with the loop register to be seen */
+	LABEL_CHECK_BODY,
 	LABEL_STOP,
 	LABEL_COPY, /* the bounds of the first copy */
 	LABEL_COPY_END,

@@ -27,6 +27,7 @@ static const char *const label_names[LABEL_COUNT] = {
 	[LABEL_SHORT_CHAIN] = "bench.short_chain",
 	[LABEL_LONG_CHAIN] = "bench.long_chain",
 	[LABEL_CHECK] = "bench.check",
+	[LABEL_CHECK_BODY] = "bench.check.body",
 	[LABEL_STOP] = "bench.stop",
 	[LABEL_COPY] = ".Lbench.copy",
 	[LABEL_COPY_END] = ".Lbench.copy_end",
@@ -47,7 +48,8 @@ static void leave_hole(FILE *out, enum hole hole)
 static void enter_hole(FILE *out, enum hole hole)
 {
 	write_line_mark(out, HARNESS_FILE, 1);
-	fprintf(out, ".text %d; nop; .text %d\n", 2 * HOLE_COUNT, 2 * hole + 1);
+	fprintf(out, ".text %d; nop\n", 2 * HOLE_COUNT);
+	fprintf(out, ".set " HOLE_SYMBOL ", %d; .text " HOLE_SYMBOL "\n", 2 * hole + 1);
 }
 
 /* Writes `MACRO REGISTER, `. */

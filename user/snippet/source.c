@@ -18,7 +18,7 @@ static char *take_comment(char *line, const char *prefix)
 {
 	char *found = strcasestr(line, prefix), *start = found;
 
-	if (!found)
+	if (!found || isdigit(found[strlen(prefix)])) /* a version */
 		return NULL;
 	while (start > line && isblank(start[-1]))
 		start--;
@@ -84,6 +84,10 @@ static int parse(struct snippet *snippet, char *text, struct error *err)
 		if (read_line(snippet, take_line(&text), ++number, &in_setup, err))
 			return fail_in(err, "%s:%u", snippet->name, number);
 	}
+	if (in_setup && !snippet->body.count)
+		return fail(err,
+			    "%s: it is all set-up: end that with `# " SECTION_PREFIX "MEASURE`",
+			    snippet->name);
 	return 0;
 }
 
