@@ -78,11 +78,16 @@ static struct call_node *find_child(const struct call_node *parent, const struct
 	return node;
 }
 
-struct call_node *call_tree_lookup(struct call_tree *tree, struct call_node *parent,
-				   struct routine *routine, u64 site)
+struct call_node *call_tree_child(struct call_tree *tree, struct call_node *parent,
+				  struct routine *routine, u64 site)
 {
-	return *call_tree_slot(tree, parent, routine, site) =
-		       find_child(parent, routine, site) ?: add_node(tree, parent, routine, site);
+	u64 mix = (uintptr_t)parent + 31 * (uintptr_t)routine + site;
+	struct call_node **slot =
+		&tree->recent[mix * 0x9e3779b97f4a7c15 >> (64 - CALL_RECENT_BITS)];
+
+	if (!call_node_is(*slot, parent, routine, site))
+		*slot = find_child(parent, routine, site) ?: add_node(tree, parent, routine, site);
+	return *slot;
 }
 
 struct call_node *call_tree_open(struct call_tree *tree, struct routine *routine)

@@ -17,6 +17,9 @@ struct call_node {
 	struct routine *routine; /* NULL for a root */
 	u64 site;		 /* the end of the calling instruction in its file, or zero */
 	u64 self, calls;
+	/* Guesses, which save a look-up: its first callee, and its caller's next. Either may be
+	 * stale. */
+	struct call_node *first, *next;
 	bool held; /* by a stack */
 	struct call_node *child, *sibling;
 	u64 dropped; /* the cost of callees that have no node any more */
@@ -44,28 +47,14 @@ struct call_tree {
 void call_tree_init(struct call_tree *tree);
 void call_tree_free(struct call_tree *tree);
 
-static inline struct call_node **call_tree_slot(const struct call_tree *tree,
-						const struct call_node *parent,
-						const struct routine *routine, u64 site)
-{
-	u64 mix = (uintptr_t)parent + 31 * (uintptr_t)routine + site;
-
-	return &tree->recent[mix * 0x9e3779b97f4a7c15 >> (64 - CALL_RECENT_BITS)];
-}
-
-struct call_node *call_tree_lookup(struct call_tree *tree, struct call_node *parent,
-				   struct routine *routine, u64 site);
-
 /* Finds or adds a child. */
-static inline struct call_node *call_tree_child(struct call_tree *tree, struct call_node *parent,
-						struct routine *routine, u64 site)
-{
-	struct call_node *node = *call_tree_slot(tree, parent, routine, site);
+struct call_node *call_tree_child(struct call_tree *tree, struct call_node *parent,
+				  struct routine *routine, u64 site);
 
-	if (likely(node && node->parent == parent && node->routine == routine &&
-		   node->site == site))
-		return node;
-	return call_tree_lookup(tree, parent, routine, site);
+static inline bool call_node_is(const struct call_node *node, const struct call_node *parent,
+				const struct routine *routine, u64 site)
+{
+	return node && node->parent == parent && node->routine == routine && node->site == site;
 }
 
 /* Begins an open tree. */

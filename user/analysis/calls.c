@@ -91,17 +91,26 @@ static struct routine *unknown_in(struct calls *calls, const struct image *image
 	return routines_get(&calls->routines, image, 0, 0);
 }
 
+static bool is_unnamed_in(const function_list_t *sorted, size_t index, const struct image *image)
+{
+	return index < sorted->count && sorted->at[index]->binary->image == image &&
+	       !sorted->at[index]->symbol;
+}
+
 static struct routine *find_whole(struct calls *calls, const function_list_t *sorted,
 				  struct routine *part)
 {
-	size_t after = vec_partition(sorted, function,
-				     place_order(*function, part->image, part->start) <= 0);
-	const struct function *before = after ? sorted->at[after - 1] : NULL;
+	const struct image *image = part->image;
+	size_t after =
+		vec_partition(sorted, function, place_order(*function, image, part->start) <= 0);
 
-	if (before && before->binary->image == part->image && !before->symbol &&
-	    (part->start < before->end || (!part->image->data && calls->sampled)))
-		return routine_of(calls, before);
-	return part->image->data ? part : unknown_in(calls, part->image);
+	if (is_unnamed_in(sorted, after - 1, image) &&
+	    (part->start < sorted->at[after - 1]->end || !image->data))
+		return routine_of(calls, sorted->at[after - 1]);
+	if (image->data)
+		return part;
+	return is_unnamed_in(sorted, after, image) ? routine_of(calls, sorted->at[after]) :
+						     unknown_in(calls, image);
 }
 
 static void absorb(struct routine *whole, struct routine *part)

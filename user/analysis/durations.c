@@ -17,12 +17,17 @@ static u64 dropped_bits(const struct durations *durations, u64 value)
 		       0;
 }
 
+static size_t hash(u64 value)
+{
+	return value * 0x9e3779b97f4a7c15 >> 48;
+}
+
 static void count_value(struct durations *durations, u64 value, u64 count)
 {
 	struct duration_slot *slot;
 
 	value &= ~dropped_bits(durations, value);
-	for (size_t i = value * 0x9e3779b97f4a7c15 >> 48;; i++) {
+	for (size_t i = hash(value);; i++) {
 		slot = &durations->slots[i & (durations->slot_count - 1)];
 		if (slot->value == value || !slot->count)
 			break;
@@ -40,7 +45,7 @@ static void rehash(struct durations *durations, size_t slot_count)
 	durations->slots = xcalloc(slot_count, sizeof(*old));
 	durations->slot_count = slot_count;
 	durations->used = 0;
-	for (size_t i = 0; i < old_count; i++)
+	for (size_t i = 0; old && i < old_count; i++)
 		if (old[i].count)
 			count_value(durations, old[i].value, old[i].count);
 	free(old);
@@ -67,10 +72,26 @@ static void widen(struct durations *durations, u64 least, u64 greatest, u64 coun
 	durations->count += count;
 }
 
+static void catch_up(struct durations *durations)
+{
+	if (durations->repeats)
+		add_times(durations, durations->latest, durations->repeats);
+	durations->repeats = 0;
+}
+
+/* A value waits for the next different one, by when its slot is in the processor's cache. */
 void durations_add(struct durations *durations, u64 value)
 {
 	widen(durations, value, value, 1);
-	add_times(durations, value, 1);
+	if (value != durations->latest) {
+		catch_up(durations);
+		durations->latest = value;
+		value &= ~dropped_bits(durations, value);
+		if (durations->slots)
+			__builtin_prefetch(
+				&durations->slots[hash(value) & (durations->slot_count - 1)]);
+	}
+	durations->repeats++;
 }
 
 void durations_move(struct durations *durations, struct durations *from)
@@ -79,6 +100,8 @@ void durations_move(struct durations *durations, struct durations *from)
 		swap(*durations, *from);
 	if (from->count)
 		widen(durations, from->least, from->greatest, from->count);
+	if (from->repeats)
+		add_times(durations, from->latest, from->repeats);
 	for (size_t i = 0; i < from->slot_count; i++)
 		if (from->slots[i].count)
 			add_times(durations, from->slots[i].value, from->slots[i].count);
@@ -95,11 +118,14 @@ static int slot_order(const void *left, const void *right)
 struct median durations_median(const struct durations *durations)
 {
 	VEC(struct duration_slot) sorted = { 0 };
-	u64 seen = 0, value = 0;
+	u64 seen = 0, value;
 
 	if (!durations->count)
 		return (struct median){ 0 };
-	vec_append(&sorted, durations->slots, durations->slot_count);
+	if (durations->slots)
+		vec_append(&sorted, durations->slots, durations->slot_count);
+	value = durations->latest & ~dropped_bits(durations, durations->latest);
+	vec_push(&sorted, (struct duration_slot){ value, durations->repeats });
 	vec_sort(&sorted, slot_order);
 	for (size_t i = 0; i < sorted.count && 2 * seen < durations->count; i++) {
 		value = sorted.at[i].value;

@@ -11,6 +11,7 @@
 /* All zeros is none. */
 struct durations {
 	u64 count, least, greatest;
+	u64 latest, repeats; /* not yet in a slot */
 	struct duration_slot *slots;
 	u16 slot_count, used;
 	u8 precision; /* the significant bits that are kept; zero for all */

@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/frames.h"
 
+/* The time for a call to begin or end at. */
+static u64 next_time(const struct move *move)
+{
+	return move->thread->now += move->stacks->distinct;
+}
+
 static u64 site_of(const struct move *move, const struct frame *caller)
 {
 	return move->stacks->calls.by_site ? caller->resume - caller->bias : 0;
 }
 
-static void add_frame(const struct move *move, const struct place *place, struct call_node *node,
-		      enum frame_entry entry, u64 start)
+static inline void add_frame(const struct move *move, const struct place *place,
+			     struct call_node *node, enum frame_entry entry, u64 start)
 {
 	enum routine_role role = node->routine->role;
 
@@ -16,6 +22,7 @@ static void add_frame(const struct move *move, const struct place *place, struct
 		 (struct frame){ .low = place->low,
 				 .high = place->high,
 				 .node = node,
+				 .guess = &node->first,
 				 .resume = move->address,
 				 .routine = node->routine,
 				 .bias = place->bias,
@@ -43,23 +50,37 @@ static void begin(const struct move *move, struct place *place, u64 start)
 	add_frame(move, place, call_tree_open(tree_with_room(move), routine), ENTRY_UNSEEN, start);
 }
 
+/* Nodes are reused and never freed, so a stale guess does no harm. */
+static struct call_node *callee_of(const struct move *move, struct frame *caller,
+				   struct routine *routine)
+{
+	struct call_node *node = *caller->guess;
+	u64 site = site_of(move, caller);
+
+	if (!call_node_is(node, caller->node, routine, site))
+		*caller->guess = node =
+			call_tree_child(tree_with_room(move), caller->node, routine, site);
+	caller->guess = &node->next;
+	__builtin_prefetch(node->first);
+	__builtin_prefetch(node->next);
+	return node;
+}
+
 void frames_push(const struct move *move, struct place *place, enum frame_entry entry)
 {
 	struct stack_thread *thread = move->thread;
-	const struct frame *caller = vec_last(&thread->frames);
 	struct call_node *node;
 
 	if (unlikely(thread->frames.count == FRAMES_MAX)) {
-		frames_end(move);
-		begin(move, place, thread->now);
+		frames_set_aside(move);
+		begin(move, place, next_time(move));
 		return;
 	}
-	node = call_tree_child(tree_with_room(move), caller->node,
-			       place_routine(&move->stacks->calls.routines, place),
-			       site_of(move, caller));
+	node = callee_of(move, vec_last(&thread->frames),
+			 place_routine(&move->stacks->calls.routines, place));
 	node->calls++;
 	thread->level++;
-	add_frame(move, place, node, entry, thread->now);
+	add_frame(move, place, node, entry, next_time(move));
 }
 
 static void time_call(const struct move *move, const struct frame *frame)
@@ -67,10 +88,6 @@ static void time_call(const struct move *move, const struct frame *frame)
 	struct routine *routine = frame->routine;
 	u64 start = frame->start, end = move->thread->now;
 
-	if (move->stacks->timed) {
-		start = stacks_time(move->stacks, start);
-		end = stacks_time(move->stacks, end);
-	}
 	if (end - start > routine->durations.greatest || !routine->durations.count)
 		routine->slowest = (struct slowest_call){ move->thread, start, frame[-1].routine };
 	durations_add(&routine->durations, end - start);
@@ -83,10 +100,8 @@ static void end_slice(const struct move *move, const struct frame *frame)
 
 	if (stacks->take_slice)
 		stacks->take_slice(stacks->context,
-				   &(struct slice){ thread, frame->routine,
-						    stacks_time(stacks, frame->start),
-						    stacks_time(stacks, thread->now), thread->level,
-						    frame->cut });
+				   &(struct slice){ thread, frame->routine, frame->start,
+						    next_time(move), thread->level, frame->cut });
 	thread->level--;
 }
 
@@ -200,7 +215,7 @@ static void resume_since(const struct move *move, u64 start)
 
 void frames_resume(const struct move *move)
 {
-	resume_since(move, move->thread->now);
+	resume_since(move, next_time(move));
 }
 
 void frames_find_caller(const struct move *move)

@@ -5,8 +5,8 @@
 
 #include "analysis/stacks.h"
 
-/* A deeper stack is ended and begun afresh. Its callers are found again as it returns to them. */
-#define FRAMES_MAX 65536
+/* A deeper stack is set aside, and is found again as the thread returns to it. */
+#define FRAMES_MAX 16384
 #define STACKS_ASIDE_MAX 16
 
 /* One thread, and where it has come to. */

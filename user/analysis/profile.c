@@ -160,8 +160,11 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 	const struct edge *edge;
 
 	builder->profile->cycles += tally->cycles;
-	table_for_each(tallied, &tally->blocks)
-		add_timed_block(builder, &tallied->block, tallied->cycles);
+	table_for_each(tallied, &tally->blocks) {
+		struct block block = tallied_block(tallied);
+
+		add_timed_block(builder, &block, tallied->cycles);
+	}
 	table_for_each(edge, &tally->edges)
 		add_edge(builder, edge);
 }
@@ -175,6 +178,7 @@ static int decode_in_order(struct builder *builder, struct losses *losses, struc
 	const struct event *event;
 	int ret;
 
+	tally->no_returns = profile->no_returns;
 	while ((ret = decoder_next(decoder, &event, err)) > 0) {
 		tally_event(tally, event);
 		if (event->kind == EVENT_GAP)

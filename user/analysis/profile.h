@@ -40,6 +40,7 @@ struct profile {
 	/* Likewise. It is slower, gives each range its cycles, and lets @observe see every event.
 	 */
 	bool in_order;
+	bool no_returns; /* in order, returns need make no edges */
 	void (*observe)(void *context, const struct event *event); /* or NULL */
 	void *context;
 

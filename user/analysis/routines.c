@@ -5,6 +5,8 @@
 
 #include "image/elf.h"
 
+#define PLACES_SIZE (BIT(PLACE_BITS) * sizeof(struct place))
+
 struct entry_point {
 	const struct image *image;
 	bool read, found;
@@ -40,7 +42,7 @@ void routines_init(struct routines *routines)
 	*routines = (struct routines){ .table = TABLE(struct routine, start),
 				       .entry_points = TABLE(struct entry_point, image),
 				       .nowhere = image_new("[unknown]"),
-				       .recent = xcalloc(BIT(PLACE_BITS), sizeof(struct place)) };
+				       .recent = huge_alloc(PLACES_SIZE) };
 }
 
 void routines_free(struct routines *routines)
@@ -52,7 +54,7 @@ void routines_free(struct routines *routines)
 	table_clear(&routines->table);
 	table_clear(&routines->entry_points);
 	image_free(routines->nowhere);
-	free(routines->recent);
+	huge_free(routines->recent, PLACES_SIZE);
 }
 
 struct routine *routines_get(struct routines *routines, const struct image *image, u64 offset,

@@ -12,7 +12,7 @@
 #include "decode/block.h"
 #include "image/symbols.h"
 
-#define PLACE_BITS 14
+#define PLACE_BITS 15
 
 /* What its name says about how it is entered and left. */
 enum routine_role {

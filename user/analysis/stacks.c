@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/stacks.h"
 
+#include <stdio.h>
+
 #include "analysis/filter.h"
 #include "analysis/steps.h"
 
@@ -15,19 +17,23 @@ void stacks_init(struct stacks *stacks, const struct trace_clock *clock)
 	calls_init(&stacks->calls);
 }
 
-u64 stacks_time(const struct stacks *stacks, u64 time)
+static u64 time_of(const struct stacks *stacks, u64 ticks)
 {
-	return stacks->timed ? trace_time(stacks->clock, time) : time;
+	if (stacks->distinct && !stacks->clock->known)
+		return (ticks - min(ticks, stacks->first_tick)) * FINE_TICKS;
+	return trace_time(stacks->clock, ticks);
 }
 
-static void choose_unit(struct stacks *stacks, const struct track *track)
+static void choose_unit(struct stacks *stacks, const struct track *track, u64 ticks)
 {
+	stacks->first_tick = ticks;
 	stacks->timed = !stacks->untimed && track->time_quality != TIME_UNKNOWN;
+	stacks->distinct &= stacks->timed;
 	if (stacks->timed)
 		stacks->calls.unit = stacks->clock->known ? UNIT_NANOSECONDS : UNIT_TICKS;
 }
 
-static struct stack_thread *thread_of(struct stacks *stacks, const struct track *track)
+static struct stack_thread *thread_of(struct stacks *stacks, const struct track *track, u64 ticks)
 {
 	s32 tid = track->runner.tid;
 	struct stack_thread key = { .tid = tid, .source = tid > 0 ? 0 : track->index };
@@ -36,10 +42,11 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	if (thread)
 		return thread;
 	if (!stacks->threads.entries.count)
-		choose_unit(stacks, track);
+		choose_unit(stacks, track, ticks);
 	thread = table_get(&stacks->threads, &key);
 	thread->index = stacks->threads.entries.count - 1;
 	thread->cpu = track->source->cpu;
+	thread->first = stacks->timed ? time_of(stacks, ticks) : 0;
 	thread->broken = true;
 	return thread;
 }
@@ -58,20 +65,18 @@ static void cross_gap(const struct move *move)
 
 /* Finds the track's thread, and brings its stack to @address. */
 static struct stack_thread *arrive(struct stacks *stacks, const struct track *track, u64 address,
-				   u64 time)
+				   u64 ticks)
 {
 	struct stack_track *state = &stacks->tracks.at[track->index];
-	struct stack_thread *thread = thread_of(stacks, track);
+	struct stack_thread *thread = thread_of(stacks, track, ticks);
 	struct move move = { stacks, thread, &track->runner.code, address };
 
 	thread->thread = track->runner.thread ?: thread->thread;
 	thread->broken |= thread != state->last;
 	if (thread->lost || thread->gaps_seen != stacks->gaps)
 		cross_gap(&move);
-	if (stacks->timed && thread->broken) {
-		thread->now = max(thread->now, time);
-		thread->first = thread->first ?: thread->now;
-	}
+	if (stacks->timed && thread->broken)
+		thread->now = max(thread->now, time_of(stacks, ticks));
 	if (thread->broken || !thread->frames.count)
 		step_follow_break(&move);
 	else
@@ -185,9 +190,12 @@ static void add_run(struct stacks *stacks, const struct track *track, const stru
 		}
 		spend(stacks, thread, top, sum, block_end(block));
 		thread->step = step;
-		if (stacks->timed)
-			thread->now =
-				max(thread->now, time_within(track, thread->instructions - before));
+		if (stacks->timed) {
+			u64 time =
+				time_of(stacks, time_within(track, thread->instructions - before));
+
+			thread->now = max(thread->now, time);
+		}
 		if (!count)
 			break;
 	}
@@ -273,7 +281,8 @@ void stacks_add(void *context, const struct event *event)
 	struct stacks *stacks = context;
 
 	if (unlikely(!event->track)) {
-		lose_all(stacks, event->gap);
+		if (event->gap->reason != GAP_SAMPLES_LOST)
+			lose_all(stacks, event->gap);
 		return;
 	}
 	while (unlikely(stacks->tracks.count <= event->track->index))
@@ -294,6 +303,17 @@ const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const s
 const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid)
 {
 	return table_find(&stacks->threads, &(struct stack_thread){ .tid = tid });
+}
+
+const char *stack_thread_label(const struct stack_thread *thread, char text[THREAD_LABEL_MAX])
+{
+	if (thread->tid <= 0 && thread->cpu != NO_CPU)
+		snprintf(text, THREAD_LABEL_MAX, "CPU %d", thread->cpu);
+	else if (thread->thread && *thread->thread->name)
+		snprintf(text, THREAD_LABEL_MAX, "%s", thread->thread->name);
+	else
+		snprintf(text, THREAD_LABEL_MAX, "unnamed");
+	return text;
 }
 
 void stacks_end(struct stacks *stacks)

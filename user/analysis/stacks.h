@@ -6,6 +6,8 @@
 #include "analysis/calls.h"
 #include "decode/event.h"
 
+#define FINE_TICKS 1000
+
 /* How a function came to be on the stack. */
 enum frame_entry {
 	ENTRY_UNSEEN, /* before the trace, or in a gap */
@@ -19,6 +21,7 @@ enum frame_entry {
 struct frame {
 	u64 low, high; /* addresses that are known to be the routine's */
 	struct call_node *node;
+	struct call_node **guess; /* where that of its next callee is kept */
 	u64 resume; /* where it goes on: after its call, or where an exception struck */
 	struct routine *routine;
 	u64 bias;     /* an address less its offset in routine->image */
@@ -50,7 +53,7 @@ struct stack_thread {
 	s32 cpu;		     /* where it first ran, or NO_CPU */
 	u32 index;		     /* from 0, in order of appearance */
 	u64 instructions;
-	u64 first, now; /* in time: see stacks_time() */
+	u64 first, now; /* in the unit of the calls */
 
 	frames_t frames;
 	VEC(frames_t) aside; /* from before a gap or a change of stack, which it may come back to */
@@ -81,9 +84,15 @@ struct stacks {
 	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);
 	void *context;
 	bool untimed; /* count time in instructions even where there are timestamps */
+	/*
+	 * No two of a thread's calls begin or end at the same timestamp: the later is put off.
+	 * Ticks are then counted in FINE_TICKS, and from the first.
+	 */
+	bool distinct;
 
 	struct table threads; /* of struct stack_thread */
 	const struct trace_clock *clock;
+	u64 first_tick;
 	VEC(struct stack_track) tracks;
 	u64 gaps;		/* those that are of no one source */
 	enum gap_reason reason; /* of the last of them */
@@ -107,7 +116,9 @@ const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const s
 /* The same by its ID, which must be above zero. */
 const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid);
 
-/* A thread's or a frame's time in the unit of the calls. */
-u64 stacks_time(const struct stacks *stacks, u64 time);
+#define THREAD_LABEL_MAX 32
+
+/* Its name, or else what is known of it. */
+const char *stack_thread_label(const struct stack_thread *thread, char text[THREAD_LABEL_MAX]);
 
 #endif

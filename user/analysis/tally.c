@@ -4,7 +4,7 @@
 struct tally_track {
 	const struct code *code; /* our copy of the latest */
 	struct tallied *last;	 /* or NULL */
-	bool awaits_target;
+	bool taken, awaits_target;
 };
 
 struct tally *tally_new(void)
@@ -12,7 +12,7 @@ struct tally *tally_new(void)
 	struct tally *tally = xnew(struct tally);
 
 	tally->codes = TABLE(struct code, wfx_waypoints);
-	tally->blocks = TABLE(struct tallied, waypoint);
+	tally->blocks = TABLE(struct tallied, instructions);
 	tally->edges = TABLE(struct edge, to);
 	return tally;
 }
@@ -32,61 +32,80 @@ static const struct code *code_get(struct tally *tally, struct tally_track *trac
 	return track->code;
 }
 
+/* Only what never changes: a decoder's thread may be linking the block. */
+static inline struct tallied key_of(const struct code *code, const struct block *block)
+{
+	return (struct tallied){ .code = code,
+				 .pc = block->pc,
+				 .size = block->size,
+				 .last_size = block->last_size,
+				 .waypoint = block->waypoint,
+				 .instructions = block->instructions };
+}
+
+struct block tallied_block(const struct tallied *tallied)
+{
+	return (struct block){ .code = tallied->code,
+			       .pc = tallied->pc,
+			       .count = { tallied->count[false], tallied->count[true] },
+			       .size = tallied->size,
+			       .instructions = tallied->instructions,
+			       .last_size = tallied->last_size,
+			       .waypoint = tallied->waypoint };
+}
+
+static inline bool is_copy(const struct tallied *copy, const struct code *code,
+			   const struct block *block)
+{
+	return copy && copy->pc == block->pc && copy->code == code && copy->size == block->size &&
+	       copy->waypoint == block->waypoint;
+}
+
 static struct tallied *block_get(struct tally *tally, const struct code *code,
 				 const struct block *block)
 {
-	struct tallied **slot = &tally->recent[block->pc / 4 % TALLY_RECENT], *found = *slot;
+	struct tallied **slot = &tally->recent[block->pc / 4 % TALLY_RECENT];
 
-	if (likely(found && found->pc == block->pc && found->code == code &&
-		   found->size == block->size && found->waypoint == block->waypoint))
-		return found;
-	found = table_get(&tally->blocks, &(struct tallied){ .code = code,
-							     .pc = block->pc,
-							     .size = block->size,
-							     .waypoint = block->waypoint });
-	/* Only what never changes: a decoder's thread may be linking the block. */
-	found->block.code = code;
-	found->block.pc = block->pc;
-	found->block.size = block->size;
-	found->block.instructions = block->instructions;
-	found->block.last_size = block->last_size;
-	found->block.waypoint = block->waypoint;
-	return *slot = found;
-}
+	if (unlikely(!is_copy(*slot, code, block))) {
+		struct tallied key = key_of(code, block);
 
-static void take_range(struct tally *tally, struct tally_track *track, const struct event *event)
-{
-	const struct block *block = event->block;
-
-	track->last = block_get(tally, code_get(tally, track, block->code), block);
-	track->last->block.count[event->taken]++;
-	track->awaits_target = event->taken && block->indirect;
-}
-
-/* Our copies are linked as the decoder's blocks are, so only the first has to be looked up. */
-static void take_run(struct tally *tally, struct tally_track *track, const struct event *event)
-{
-	const struct block *block = event->block;
-	const struct code *code = code_get(tally, track, block->code);
-	struct block *copy = &block_get(tally, code, block)->block;
-	u64 atoms = event->value;
-
-	for (u32 left = event->number; copy->count[atoms & 1]++, --left; atoms >>= 1) {
-		struct block **next = &copy->next[atoms & 1];
-
-		block = block->next[atoms & 1];
-		if (unlikely(!*next))
-			*next = &block_get(tally, code, block)->block;
-		copy = *next;
+		*slot = table_get(&tally->blocks, &key);
 	}
-	track->last = container_of(copy, struct tallied, block);
-	track->awaits_target = atoms & block->indirect;
+	return *slot;
+}
+
+/* The copies are linked, so a look-up is rare. @last may be NULL. */
+static inline struct tallied *block_after(struct tally *tally, struct tallied *last, bool taken,
+					  const struct code *code, const struct block *block)
+{
+	if (unlikely(!last))
+		return block_get(tally, code, block);
+	if (unlikely(!is_copy(last->next[taken], code, block)))
+		last->next[taken] = block_get(tally, code, block);
+	return last->next[taken];
+}
+
+static void take_ranges(struct tally *tally, struct tally_track *track, const struct block *block,
+			u64 atoms, u32 count)
+{
+	const struct code *code = code_get(tally, track, block->code);
+	struct tallied *copy = block_after(tally, track->last, track->taken, code, block);
+
+	for (; copy->count[atoms & 1]++, --count; atoms >>= 1) {
+		block = block->next[atoms & 1];
+		copy = block_after(tally, copy, atoms & 1, code, block);
+	}
+	track->last = copy;
+	track->taken = atoms & 1;
+	track->awaits_target = track->taken && block->indirect &&
+			       !(tally->no_returns && block->kind == INSN_RETURN);
 }
 
 static void take_target(struct tally *tally, struct tally_track *track, const struct event *event)
 {
+	const struct tallied *last = track->last;
 	struct edge key = { .code = code_get(tally, track, &event->track->runner.code),
-			    .from = block_last(&track->last->block),
+			    .from = (last->pc & ~THUMB) + last->size - last->last_size,
 			    .to = event->value & ~THUMB };
 	struct edge **slot = &tally->recent_edges[edge_mix(key.from, key.to) / 4 % TALLY_RECENT];
 
@@ -105,9 +124,9 @@ void tally_event(struct tally *tally, const struct event *event)
 	if (!track)
 		return;
 	if (kind == EVENT_RUN) {
-		take_run(tally, track, event);
+		take_ranges(tally, track, event->block, event->value, event->number);
 	} else if (kind == EVENT_RANGE && !event->suspect) {
-		take_range(tally, track, event);
+		take_ranges(tally, track, event->block, event->taken, 1);
 	} else if (kind == EVENT_TARGET && track->awaits_target) {
 		take_target(tally, track, event);
 	} else if (kind == EVENT_CYCLES) {

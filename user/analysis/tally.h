@@ -8,15 +8,20 @@
 
 #define TALLY_RECENT 65536
 
+/* One cache line. It copies a block, since the decoder's last only as long as their events. */
 struct tallied {
 	const struct code *code;
 	u64 pc;
-	u32 size, waypoint;
-	struct block block; /* a copy: the decoder's last only as long as their events */
-	u64 cycles;	    /* reported at its end */
+	u32 size : 24, last_size : 7, waypoint : 1;
+	u32 instructions;
+	/* By atom. After an indirect branch it is only a guess: where that led last time. */
+	struct tallied *next[2];
+	u64 count[2];
+	u64 cycles; /* reported at its end */
 };
 
 struct tally {
+	bool no_returns; /* they make no edges */
 	struct table codes;
 	struct table blocks; /* of struct tallied */
 	struct table edges;  /* of struct edge */
@@ -28,6 +33,7 @@ struct tally {
 
 struct tally *tally_new(void);
 void tally_event(struct tally *tally, const struct event *event);
+struct block tallied_block(const struct tallied *tallied);
 void tally_free(struct tally *tally);
 
 #endif

@@ -124,8 +124,8 @@ static int add_chosen(struct request *request, const char *name, struct error *e
 	int ret;
 
 	memset(&found.list, 0, sizeof(found.list));
-	vec_append(&found.list, request->source.functions.list.at,
-		   request->source.functions.list.count);
+	vec_for_each(function, &request->source.functions.list)
+		vec_push(&found.list, *function);
 	ret = functions_select(&found, name, err);
 	vec_for_each(function, &found.list) {
 		const struct routine *routine = routines_get(routines, function->binary->image,
@@ -206,6 +206,7 @@ static int write_report(struct request *request, struct error *err)
 	struct reader *reader = &request->reader;
 	struct report *report = &request->report;
 
+	reader->profile.no_returns = true;
 	request->source.flat = request->flat;
 	request->source.stacks.untimed = request->untimed;
 	if (read_input(request, err))
