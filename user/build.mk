@@ -66,6 +66,9 @@ $(O)/%.o: %.c $(O)/flags
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
 
+# The assembler embeds these, so the compiler does not list them.
+$(O)/user/output/html.o: $(wildcard user/output/page/*)
+
 # Rewritten when the flags change, as when a library has been installed.
 $(O)/flags: FORCE
 	$(if $(strip $(MISSING)),$(error No $(strip $(MISSING)): run `scripts/setup build`))

@@ -41,6 +41,12 @@ static const struct format {
 	bool directory; /* so it cannot go to standard output */
 } formats[] = {
 	{ .name = "blocks", .write = export_blocks },
+	{ .name = "html", .write = export_html },
+	{ .name = "timeline", .write = export_timeline },
+	{ .name = "perf", .write = export_perf },
+	{ .name = "snapshot", .write = export_snapshot, .directory = true },
+	{ .name = "folded", .write = export_folded, .merges = true },
+	{ .name = "callgrind", .write = export_callgrind, .merges = true },
 	{ .name = "lcov", .write = export_lcov, .merges = true },
 	{ .name = "autofdo", .write = export_autofdo, .merges = true },
 	{ .name = "llvm-profgen", .write = export_profgen, .merges = true },
@@ -101,9 +107,15 @@ const struct command export_command = {
 	.help = "usage: tracetool export --format NAME -o PATH [OPTIONS] [INPUT...]\n"
 		"\n"
 		"  --format blocks        START END EXECUTED TAKEN IMAGE, for each distinct range\n"
+		"  --format html          one page: flame graph, timeline, functions and their code\n"
+		"  --format timeline      every call as trace-event JSON, for Perfetto or speedscope\n"
+		"  --format perf          a perf.data with the trace, and its code in PATH.symfs\n"
+		"  --format snapshot      a directory with the trace and its code, for OpenCSD\n"
 		"  -o, --output PATH      where to write; - is standard output\n"
 		"\n"
 		"These add any number of INPUTs up, by build ID:\n"
+		"  --format folded        call stacks by instructions, for flamegraph.pl\n"
+		"  --format callgrind     for callgrind_annotate and KCachegrind\n"
 		"  --format lcov          coverage of lines, functions and branches, for genhtml\n"
 		"  --format autofdo       for create_llvm_prof --profiler=text\n"
 		"  --format llvm-profgen  for llvm-profgen --unsymbolized-profile\n"
@@ -112,6 +124,7 @@ const struct command export_command = {
 		"                         that ran most; for lcov, all that has source lines)\n"
 		"\n"
 		"Examples:\n"
+		"  tracetool export --format html -o capture.html\n"
 		"  tracetool export --format blocks -o - | sort -k3,3nr | head\n"
 		"  tracetool export --format lcov -o app.info tests/*.ttr\n"
 		"  tracetool export --format bolt --binary app -o app.bolt fleet/*.ttr\n",

@@ -16,5 +16,7 @@ struct export_request {
 typedef int export_fn(struct export_request *request, struct error *err);
 
 export_fn export_lcov, export_autofdo, export_profgen, export_bolt;
+export_fn export_html, export_timeline, export_folded, export_callgrind;
+export_fn export_perf, export_snapshot;
 
 #endif

@@ -48,3 +48,13 @@ void output_file_abandon(struct output_file *file)
 		unlink(file->temporary);
 	free(file->temporary);
 }
+
+int output_file_write(const char *path, const void *data, size_t size, struct error *err)
+{
+	struct output_file file;
+
+	if (output_file_open(&file, path, err))
+		return -1;
+	fwrite(data, 1, size, file.stream);
+	return output_file_close(&file, err);
+}

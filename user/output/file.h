@@ -20,4 +20,7 @@ int output_file_close(struct output_file *file, struct error *err);
 /* Closes it, and leaves any earlier file of its name as it was. */
 void output_file_abandon(struct output_file *file);
 
+/* A whole file at once. */
+int output_file_write(const char *path, const void *data, size_t size, struct error *err);
+
 #endif

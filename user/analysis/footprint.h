@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* The threads and mappings that a trace ran in, for formats that cannot say when each held. */
+#ifndef ANALYSIS_FOOTPRINT_H
+#define ANALYSIS_FOOTPRINT_H
+
+#include "base/table.h"
+#include "decode/event.h"
+
+/* Stands for a process, and its thread, where the input names none. */
+#define FOOTPRINT_PID 1
+
+struct footprint_process {
+	s32 pid; /* or KERNEL_PID */
+	VEC(const struct footprint_use *) uses;
+};
+
+struct footprint {
+	bool one_space;		/* set beforehand to put all code in one process */
+	struct table threads;	/* of struct thread, by its IDs */
+	struct table processes; /* of struct footprint_process */
+	struct table uses;
+	VEC(struct footprint_track) tracks;
+	u64 instructions;
+};
+
+/* Code at the same addresses as other code that also ran, and that has taken its place. */
+struct clash {
+	const struct image *hidden, *shown; /* NULL if there is none */
+};
+
+typedef VEC(struct mapping) mappings_t;
+
+void footprint_init(struct footprint *footprint);
+/* Takes every event, with no runs. */
+void footprint_add(struct footprint *footprint, const struct event *event);
+/* The first thread that ran on the track with this index. */
+s32 footprint_first_tid(const struct footprint *footprint, u32 index);
+/* Adds to @mappings those of @process, in order, none overlapping or past its image's end. */
+void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
+		       struct clash *clash);
+void footprint_free(struct footprint *footprint);
+
+#endif

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A perf.data with a cs_etm event, which perf decodes with no regard to time. In that mode it
+ * mixes up the sources that share a queue, and restarts its decoder at each AUXTRACE record. So
+ * each source has a queue of its own, and one record for each unbroken run of its trace.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "image/elf.h"
+#include "input/perf/layout.h"
+#include "input/registers.h"
+#include "output/file.h"
+#include "output/formatter.h"
+#include "output/symfs.h"
+#include "output/trace_units.h"
+#include "output/trace_writer.h"
+
+#define PMU_TYPE 8 /* any beyond the fixed ones */
+#define EVENT_ID 1
+#define METADATA_VERSION 1
+#define MAGIC_ETMV3 0x3030303030303030
+#define MAGIC_ETMV4 0x4040404040404040
+#define MAGIC_ETE 0x5050505050505050
+#define FEATURE_ARCH 6
+#define FEATURE_AUXTRACE 18
+
+struct sample_id {
+	s32 pid, tid;
+	u64 cpu, id;
+};
+
+/* A unit's frames wait in a file: the records that describe the units must come first. */
+struct queue {
+	struct formatter formatter;
+	VEC(u64) ends; /* of its runs */
+};
+
+struct perf_data {
+	struct output_file file;
+	FILE *out;
+	bool finished;
+	int spool_error;
+	struct trace_units units;
+	struct queue queues[TRACE_UNITS_MAX];
+	VEC(struct perf_section) index; /* of the AUXTRACE records, less their trace */
+	struct symfs symfs;
+};
+
+static void *perf_open(const char *path, struct error *err)
+{
+	struct perf_data *perf = xnew(struct perf_data);
+
+	if (output_file_open(&perf->file, path, err)) {
+		free(perf);
+		return NULL;
+	}
+	perf->out = perf->file.stream;
+	symfs_init(&perf->symfs, xasprintf("%s.symfs", path));
+	return perf;
+}
+
+static void perf_close(void *writer)
+{
+	struct perf_data *perf = writer;
+
+	if (!perf->finished)
+		output_file_abandon(&perf->file);
+	for (size_t i = 0; i < perf->units.count; i++) {
+		if (perf->queues[i].formatter.out)
+			fclose(perf->queues[i].formatter.out);
+		vec_free(&perf->queues[i].ends);
+	}
+	vec_free(&perf->index);
+	symfs_free(&perf->symfs);
+	free(perf);
+}
+
+static const char *spool_directory(void)
+{
+	return getenv("TMPDIR") ?: "/var/tmp";
+}
+
+static FILE *spool_open(void)
+{
+	int fd = open(spool_directory(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+	return fd < 0 ? NULL : fdopen(fd, "w+");
+}
+
+static void perf_take(void *writer, const struct piece *piece)
+{
+	struct perf_data *perf = writer;
+	int unit = piece->stream ? trace_units_find(&perf->units, piece->stream) : -1;
+	struct queue *queue;
+
+	if (unit < 0 || perf->spool_error)
+		return;
+	queue = &perf->queues[unit];
+	queue->formatter.out = queue->formatter.out ?: spool_open();
+	if (queue->formatter.out && piece->kind == PIECE_END) {
+		formatter_flush(&queue->formatter);
+		vec_push(&queue->ends, queue->formatter.size);
+		fflush(queue->formatter.out);
+	} else if (queue->formatter.out) {
+		formatter_add(&queue->formatter, perf->units.at[unit].trace_id, piece->data,
+			      piece->size);
+	}
+	if (!queue->formatter.out || ferror(queue->formatter.out))
+		perf->spool_error = errno;
+}
+
+/* @name and @id may be NULL. */
+static void write_record(FILE *out, u32 type, u16 misc, const void *body, size_t size,
+			 const char *name, const struct sample_id *id)
+{
+	static const u8 zeros[sizeof(u64)];
+	size_t length = name ? strlen(name) : 0;
+	size_t padding = name ? sizeof(u64) - length % sizeof(u64) : 0;
+	struct perf_event_header header = {
+		type, misc, sizeof(header) + size + length + padding + (id ? sizeof(*id) : 0)
+	};
+
+	fwrite(&header, sizeof(header), 1, out);
+	fwrite(body, 1, size, out);
+	fputs(name ?: "", out);
+	fwrite(zeros, 1, padding, out);
+	if (id)
+		fwrite(id, sizeof(*id), 1, out);
+}
+
+/* perf takes a thread's ID from whichever field is enabled. Decoding depends on neither. */
+static u32 config_of(const struct source *source)
+{
+	u32 config = source->regs[TRCCONFIGR];
+
+	if (source->tid_field != TID_IN_VMID)
+		config &= ~(TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT);
+	return source->tid_field == TID_NOT_TRACED ? config & ~TRCCONFIGR_CID : config;
+}
+
+typedef VEC(u64) words_t;
+
+static void describe_unit(words_t *words, const struct trace_unit *unit)
+{
+	const struct source *source = &unit->source;
+	const u32 *regs = source->regs;
+	bool ete = source->protocol == PROTOCOL_ETE, old = source->protocol > PROTOCOL_ETE;
+	const u64 v3[] = { regs[ETMCR], unit->trace_id, regs[ETMCCER], regs[ETMIDR] };
+	const u64 v4[] = { config_of(source),	  unit->trace_id,  regs[TRCIDR0],
+			   regs[TRCIDR1],	  regs[TRCIDR2],   regs[TRCIDR8],
+			   0 /* TRCAUTHSTATUS */, regs[TRCDEVARCH] };
+	size_t count = old ? ARRAY_SIZE(v3) : ARRAY_SIZE(v4) - !ete;
+
+	vec_push(words, old ? MAGIC_ETMV3 : ete ? MAGIC_ETE : MAGIC_ETMV4);
+	vec_push(words, unit->cpu);
+	vec_push(words, count);
+	vec_append(words, old ? v3 : v4, count);
+}
+
+static void write_units(struct perf_data *perf)
+{
+	const u64 start[] = { AUXTRACE_TYPE_CS_ETM, METADATA_VERSION,
+			      (u64)PMU_TYPE << 32 | perf->units.count, 0 /* not a snapshot */ };
+	words_t words = { 0 };
+
+	vec_append(&words, start, ARRAY_SIZE(start));
+	for (size_t i = 0; i < perf->units.count; i++)
+		describe_unit(&words, &perf->units.at[i]);
+	write_record(perf->out, RECORD_AUXTRACE_INFO, 0, words.at, words.count * sizeof(u64), NULL,
+		     NULL);
+	vec_free(&words);
+}
+
+static void write_threads(FILE *out, const struct footprint *footprint)
+{
+	const struct thread *thread;
+
+	table_for_each(thread, &footprint->threads)
+		write_record(out, PERF_RECORD_COMM, 0,
+			     &(struct perf_task){ thread->pid, thread->tid },
+			     sizeof(struct perf_task), thread->name,
+			     &(struct sample_id){ thread->pid, thread->tid, 0, EVENT_ID });
+}
+
+/* The kernel's text goes as if it were a module, which perf reads with no vmlinux. */
+static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *mapping,
+			 struct error *err)
+{
+	bool kernel = pid == KERNEL_PID;
+	const char *path = kernel ? symfs_add_dump(&perf->symfs, mapping, err) :
+				    symfs_add_image(&perf->symfs, mapping->image, err);
+	struct build_id id = image_build_id(mapping->image);
+	struct perf_mmap2 record = { .mmap = { pid, kernel ? 0 : pid, mapping->start,
+					       mapping->end - mapping->start,
+					       kernel ? 0 : mapping->offset },
+				     .prot = PROT_READ | PROT_EXEC,
+				     .flags = MAP_PRIVATE };
+	u16 misc = kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+
+	if (!path)
+		return -1;
+	if (!kernel && id.size && id.size <= PERF_BUILD_ID_SIZE) {
+		misc |= MISC_MMAP_BUILD_ID;
+		record.build_id_size = id.size;
+		memcpy(record.build_id, id.bytes, id.size);
+	}
+	write_record(perf->out, PERF_RECORD_MMAP2, misc, &record, sizeof(record), path,
+		     &(struct sample_id){ pid, record.mmap.tid, 0, EVENT_ID });
+	return 0;
+}
+
+static int write_mappings(struct perf_data *perf, struct trace_summary *summary, struct error *err)
+{
+	const struct footprint_process *process;
+	mappings_t mappings = { 0 };
+	int ret = 0;
+
+	table_for_each(process, &summary->footprint->processes) {
+		mappings.count = 0;
+		footprint_lay_out(process, &mappings, &summary->clash);
+		vec_for_each(mapping, &mappings)
+			ret = ret ?: write_mapping(perf, process->pid, mapping, err);
+	}
+	vec_free(&mappings);
+	return ret;
+}
+
+static bool copy(FILE *out, FILE *from, u64 size)
+{
+	u8 buffer[64 * KIB];
+
+	for (size_t got; size && (got = fread(buffer, 1, min(size, sizeof(buffer)), from));
+	     size -= got)
+		fwrite(buffer, 1, got, out);
+	return !size;
+}
+
+static int write_queue(struct perf_data *perf, const struct footprint *footprint, size_t index,
+		       struct error *err)
+{
+	const struct trace_unit *unit = &perf->units.at[index];
+	const struct queue *queue = &perf->queues[index];
+	s32 tid = footprint_first_tid(footprint, unit->stream);
+	struct perf_auxtrace record = { .index = unit->cpu, .tid = tid, .cpu = unit->cpu };
+
+	rewind(queue->formatter.out);
+	vec_for_each(end, &queue->ends) {
+		record.size = *end - record.offset;
+		write_record(perf->out, PERF_RECORD_AUX, 0,
+			     &(struct perf_aux){ record.offset, record.size, 0 },
+			     sizeof(struct perf_aux), NULL,
+			     &(struct sample_id){ tid, tid, unit->cpu, EVENT_ID });
+		vec_push(&perf->index, (struct perf_section){ ftello(perf->out),
+							      sizeof(struct perf_event_header) +
+								      sizeof(record) });
+		write_record(perf->out, RECORD_AUXTRACE, 0, &record, sizeof(record), NULL, NULL);
+		if (!copy(perf->out, queue->formatter.out, record.size))
+			return fail(err, "cannot read the trace back from %s: %m",
+				    spool_directory());
+		record.offset = *end;
+	}
+	return 0;
+}
+
+struct prologue {
+	struct perf_file_header header;
+	u64 id;
+	struct perf_event_attr attr;
+	struct perf_section ids;
+};
+
+static void write_prologue(FILE *out, u64 end)
+{
+	struct prologue prologue = {
+		.header = { .magic = PERF_MAGIC,
+			    .size = sizeof(prologue.header),
+			    .attr_size = sizeof(prologue) - offsetof(struct prologue, attr),
+			    .attrs = { offsetof(struct prologue, attr),
+				       sizeof(prologue) - offsetof(struct prologue, attr) },
+			    .data = { sizeof(prologue), end - sizeof(prologue) },
+			    .features = { BIT(FEATURE_ARCH) | BIT(FEATURE_AUXTRACE) } },
+		.id = EVENT_ID,
+		.attr = { .type = PMU_TYPE,
+			  .size = sizeof(prologue.attr),
+			  .sample_period = 1,
+			  .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU |
+					 PERF_SAMPLE_IDENTIFIER,
+			  .sample_id_all = 1 },
+		.ids = { offsetof(struct prologue, id), sizeof(prologue.id) },
+	};
+
+	fwrite(&prologue, sizeof(prologue), 1, out);
+}
+
+static void write_features(const struct perf_data *perf, u64 at)
+{
+	const struct {
+		struct perf_section sections[2];
+		u32 arch_size;
+		char arch[12];
+		u64 index_count;
+	} head = {
+		.sections = { { at + offsetof(typeof(head), arch_size),
+				sizeof(head.arch_size) + sizeof(head.arch) },
+			      { at + offsetof(typeof(head), index_count),
+				sizeof(u64) + perf->index.count * sizeof(*perf->index.at) } },
+		.arch_size = sizeof(head.arch),
+		.arch = "aarch64",
+		.index_count = perf->index.count,
+	};
+
+	fwrite(&head, sizeof(head), 1, perf->out);
+	fwrite(perf->index.at, sizeof(*perf->index.at), perf->index.count, perf->out);
+}
+
+static int write_file(struct perf_data *perf, struct trace_summary *summary, struct error *err)
+{
+	off_t end;
+
+	write_prologue(perf->out, sizeof(struct prologue));
+	write_units(perf);
+	write_threads(perf->out, summary->footprint);
+	if (write_mappings(perf, summary, err))
+		return -1;
+	for (size_t i = 0; i < perf->units.count; i++)
+		if (write_queue(perf, summary->footprint, i, err))
+			return -1;
+	end = ftello(perf->out);
+	write_features(perf, end);
+	if (fseeko(perf->out, 0, SEEK_SET))
+		return fail(err, "cannot write %s: %m", perf->file.path);
+	write_prologue(perf->out, end);
+	return 0;
+}
+
+static int perf_finish(void *writer, struct trace_summary *summary, struct error *err)
+{
+	struct perf_data *perf = writer;
+
+	if (perf->spool_error)
+		return fail(err, "cannot keep the trace in %s: %s; set TMPDIR to another directory",
+			    spool_directory(), strerror(perf->spool_error));
+	if (trace_units_check(&perf->units, err) || write_file(perf, summary, err))
+		return -1;
+	perf->finished = true;
+	if (output_file_close(&perf->file, err))
+		return -1;
+	notify(summary->notice, "its code is beside it: perf script -i %s --symfs %s --itrace=b",
+	       perf->file.path, perf->symfs.root);
+	return 0;
+}
+
+const struct trace_writer perf_writer = {
+	.open = perf_open,
+	.take = perf_take,
+	.finish = perf_finish,
+	.close = perf_close,
+};

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Every call as trace-event JSON, which Perfetto reads. It is written as the calls end. */
+#ifndef OUTPUT_TRACE_EVENTS_H
+#define OUTPUT_TRACE_EVENTS_H
+
+#include <stdio.h>
+
+#include "analysis/stacks.h"
+
+/* Takes the slices and gaps of @stacks. */
+struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks);
+/* Writes the end, if there was any call, and frees @events. */
+void trace_events_end(struct trace_events *events);
+
+#endif
