@@ -200,7 +200,7 @@ static void add_run(struct stacks *stacks, const struct track *track, const stru
 			break;
 	}
 	thread->next =
-		atoms & block->indirect ? NO_ADDRESS : block_successor(block, atoms & 1) & ~THUMB;
+		(atoms & block->indirect) ? NO_ADDRESS : block_successor(block, atoms & 1) & ~THUMB;
 }
 
 static void add_exception(struct stacks *stacks, const struct event *event)

@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: MIT
+/* Call stacks from events that no capture gives at will: gaps, windows, and sheer size. */
+#include "analysis/frames.h"
+#include "analysis/overview.h"
+#include "image/machine.h"
+#include "output/folded.h"
+#include "support/dice.h"
+
+#include "kselftest_harness.h"
+
+/* The functions are called a to z. Each is this many instructions long. */
+#define LENGTH 16
+#define FUNCTIONS 26
+#define BASE 0x10000
+
+struct world {
+	struct machine *machine;
+	struct mapping mapping;
+	struct source source;
+	struct track track;
+	struct trace_clock clock;
+	struct stacks stacks;
+	struct functions functions;
+	u64 self[FUNCTIONS];
+};
+
+static u64 address_of(int function, int instruction)
+{
+	return BASE + 4 * (function * LENGTH + instruction);
+}
+
+static void world_init(struct world *world)
+{
+	struct image *image;
+
+	*world = (struct world){ .machine = machine_new(), .source.cpu = NO_CPU };
+	image = machine_new_image(world->machine, "program");
+	image_allocate(image, 4 * LENGTH * FUNCTIONS);
+	for (int i = 0; i < FUNCTIONS; i++)
+		symbols_add(image, (char[]){ 'a' + i, 0 }, 4 * LENGTH * i, image->size, true);
+	world->mapping = (struct mapping){ BASE, BASE + image->size, 0, image };
+	world->track = (struct track){ .source = &world->source, .runner.tid = 1 };
+	world->track.runner.code.spaces[0] =
+		machine_map_fixed(world->machine, NULL, &world->mapping);
+	world->track.runner.code.aarch64 = true;
+	stacks_init(&world->stacks, &world->clock);
+}
+
+static void send(struct world *world, struct event event)
+{
+	event.track = &world->track;
+	stacks_add(&world->stacks, &event);
+}
+
+/* One instruction, which is an indirect branch unless it is INSN_NONE. */
+static void run(struct world *world, int function, int instruction, enum insn_kind kind)
+{
+	struct block block = { .code = &world->track.runner.code,
+			       .pc = address_of(function, instruction),
+			       .size = 4,
+			       .instructions = 1,
+			       .last_size = 4,
+			       .kind = kind,
+			       .branch = kind != INSN_NONE,
+			       .indirect = kind != INSN_NONE };
+
+	world->self[function]++;
+	send(world, (struct event){ .kind = EVENT_RANGE, .block = &block, .taken = true });
+}
+
+static void world_finish(struct world *world)
+{
+	struct profile profile = { 0 };
+
+	for (int i = 0; i < FUNCTIONS; i++)
+		vec_push(&profile.ranges, (struct range_count){ .mapping = &world->mapping,
+								.start = address_of(i, 0),
+								.end = address_of(i, 1),
+								.instructions = 1,
+								.executed = world->self[i] });
+	stacks_end(&world->stacks);
+	functions_from_profile(&world->functions, &profile);
+	calls_finish(&world->stacks.calls, &world->functions);
+	profile_free(&profile);
+}
+
+static void world_free(struct world *world)
+{
+	stacks_free(&world->stacks);
+	functions_free(&world->functions);
+	machine_free(world->machine);
+}
+
+static const struct routine *routine_of(struct world *world, int function)
+{
+	return routines_get(&world->stacks.calls.routines, world->mapping.image,
+			    4 * LENGTH * function, 0);
+}
+
+/*
+ * "b3" runs instruction 3 of b. After it, ">" makes that a call, "<" a return, "^" a jump and "~"
+ * an exception return. Alone, "!" is an exception, "|" a stop, "?" a gap, "#" a gap of no one
+ * source, and "T2" a switch to thread 2.
+ */
+static void play(struct world *world, const char *script)
+{
+	static const enum insn_kind kinds[128] = { ['>'] = INSN_CALL,
+						   ['<'] = INSN_RETURN,
+						   ['^'] = INSN_JUMP,
+						   ['~'] = INSN_EXCEPTION_RETURN };
+	const struct gap gap = { .reason = GAP_OVERFLOW };
+	u64 next = 0;
+
+	for (const char *at = script; *at; at += strcspn(at, " "), at += strspn(at, " ")) {
+		if (*at == '!') {
+			send(world, (struct event){ .kind = EVENT_EXCEPTION, .value = next });
+		} else if (*at == '|' || *at == '?') {
+			send(world, (struct event){ .kind = *at == '|' ? EVENT_STOP : EVENT_GAP,
+						    .gap = &gap });
+		} else if (*at == '#') {
+			stacks_add(&world->stacks,
+				   &(struct event){ .kind = EVENT_GAP, .gap = &gap });
+		} else if (*at == 'T') {
+			world->track.runner.tid = at[1] - '0';
+			send(world, (struct event){ .kind = EVENT_CONTEXT });
+		} else {
+			run(world, *at - 'a', at[1] - '0', kinds[(u8)at[2]]);
+			next = address_of(*at - 'a', at[1] - '0' + 1);
+		}
+	}
+}
+
+/* The folded stacks, and after "/" the functions that have durations, with their greatest. */
+static const char *outcome(const char *script)
+{
+	static char text[1024];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	struct folded folded;
+	struct world world;
+
+	world_init(&world);
+	play(&world, script);
+	world_finish(&world);
+	folded_init(&folded);
+	folded_add(&folded, &world.stacks.calls);
+	folded_write(out, &folded);
+	fputc('/', out);
+	for (int i = 0; i < FUNCTIONS; i++)
+		if (routine_of(&world, i)->durations.count)
+			fprintf(out, " %c=%" PRIu64, 'a' + i,
+				routine_of(&world, i)->durations.greatest);
+	fclose(out);
+	folded_free(&folded);
+	world_free(&world);
+	for (char *at = text; (at = strchr(at, '\n'));)
+		*at = ',';
+	return text;
+}
+
+TEST(a_window_finds_its_callers_as_it_returns)
+{
+	EXPECT_STREQ("a 1,a;b 2,a;b;c 2,a;b;c;d 1,/ d=1", outcome("c5> d0< c6< b3 b4< a7"));
+	EXPECT_STREQ("a 1,a;b 1,a;b;b 1,/", outcome("b5< b3< a7"));
+}
+
+TEST(a_stack_goes_on_after_a_gap)
+{
+	EXPECT_STREQ("a 2,a;b 2,/", outcome("a0> b0> ? b1< a1"));
+	EXPECT_STREQ("a 2,a;b 2,/", outcome("a0> b0 # b7< a1"));
+	/* b has returned in the gap, and a has called c from elsewhere. */
+	EXPECT_STREQ("a 2,a;c 2,a;c;d 1,a;b 1,/ d=1", outcome("a0> b0 ? c4> d0< c5< a6"));
+}
+
+TEST(no_caller_is_made_up_after_a_gap)
+{
+	EXPECT_STREQ("a 1,a;b 1,c 2,/", outcome("a0> b0 ? c4 c5"));
+	EXPECT_STREQ("a 1,a;b 1,b 1,/", outcome("a0> b0 ? b0"));
+}
+
+TEST(callbacks_from_missing_code_do_not_evict_the_caller)
+{
+	char script[512], *end = stpcpy(script, "a0> b0> ?");
+
+	for (int i = 0; i < 2 * STACKS_ASIDE_MAX; i++)
+		end = stpcpy(end, " c0< ?");
+	stpcpy(end, " b1< a1");
+	EXPECT_STREQ("c 32,a 2,a;b 2,/", outcome(script));
+}
+
+TEST(a_filtered_callee_is_no_gap)
+{
+	EXPECT_STREQ("a 2,a;b 2,/ b=2", outcome("a0> b0> | b1< a1"));
+}
+
+TEST(tail_calls_in_a_circle_do_not_deepen_the_stack)
+{
+	EXPECT_STREQ("a 2,a;b 3,a;b;c 2,/ b=2 c=1", outcome("a0> b0^ c0^ b0^ c0^ b0< a1"));
+}
+
+TEST(a_traced_kernel_runs_on_top_of_what_it_interrupts)
+{
+	EXPECT_STREQ("a 2,a;k 2,a;k;l 1,/ k=3 l=1", outcome("a0 ! k0> l0< k1~ a1"));
+	/* It delivers a signal to h, which returns to s, whose system call resumes a. */
+	EXPECT_STREQ("a 2,a;s 1,a;s;k 1,a;h 1,a;k 1,/ h=1 k=1 s=2",
+		     outcome("a0 ! k0~ h0< s0 ! k0~ a1"));
+}
+
+TEST(a_restarted_system_call_is_no_signal)
+{
+	EXPECT_STREQ("a 2,a;b 3,/ b=3", outcome("a0> b0 ! | b0 ! | b1< a1"));
+}
+
+TEST(threads_have_stacks_of_their_own)
+{
+	EXPECT_STREQ("a 2,a;c 2,b 2,b;c 2,/ c=2",
+		     outcome("a0> c0 ! | T2 b0> c0 ! | T1 c1< a1 T2 c1< b1"));
+}
+
+struct truth {
+	u64 total[FUNCTIONS], arc_total[FUNCTIONS][FUNCTIONS], arc_calls[FUNCTIONS][FUNCTIONS];
+	int stack[12];
+	size_t depth;
+};
+
+/* By the definitions: an instruction counts once for each function and arc on the stack. */
+static void charge(struct truth *truth)
+{
+	bool seen[FUNCTIONS] = { 0 }, arc_seen[FUNCTIONS][FUNCTIONS] = { 0 };
+
+	for (size_t i = 0; i < truth->depth; i++) {
+		int callee = truth->stack[i], caller = truth->stack[i ? i - 1 : 0];
+
+		truth->total[callee] += !seen[callee];
+		seen[callee] = true;
+		if (i) {
+			truth->arc_total[caller][callee] += !arc_seen[caller][callee];
+			arc_seen[caller][callee] = true;
+		}
+	}
+}
+
+/* Each call runs pairs of a call and a jump back, and then a return. */
+static void wander(struct world *world, struct truth *truth, struct dice *dice, int function,
+		   int calls)
+{
+	truth->stack[truth->depth++] = function;
+	run(world, function, 0, INSN_NONE);
+	charge(truth);
+	for (; calls && truth->depth < ARRAY_SIZE(truth->stack); calls--) {
+		int callee = dice_roll(dice, 7);
+
+		run(world, function, 1, INSN_CALL);
+		charge(truth);
+		truth->arc_calls[function][callee]++;
+		wander(world, truth, dice, callee, dice_roll(dice, 3));
+		run(world, function, 2, INSN_JUMP);
+		charge(truth);
+	}
+	run(world, function, 3, INSN_RETURN);
+	charge(truth);
+	truth->depth--;
+}
+
+TEST(totals_are_exact_even_if_the_tree_is_pruned)
+{
+	for (size_t limit = 100; limit <= 1000000; limit *= 100) {
+		struct dice dice = dice_of(limit);
+		struct truth truth = { 0 };
+		struct world world;
+
+		world_init(&world);
+		world.stacks.calls.tree.limit = limit;
+		wander(&world, &truth, &dice, 0, 3000);
+		world_finish(&world);
+		EXPECT_EQ(limit <= 10000, world.stacks.calls.tree.abridged);
+		EXPECT_LE(world.stacks.calls.tree.count, limit);
+		EXPECT_EQ(truth.total[0], world.stacks.calls.tree.root.total);
+		EXPECT_EQ(7 * 7, world.stacks.calls.by_caller.count);
+		for (int i = 0; i < FUNCTIONS; i++)
+			EXPECT_EQ(truth.total[i], routine_of(&world, i)->total);
+		vec_for_each(arc, &world.stacks.calls.by_caller) {
+			int caller = *routine_name((*arc)->caller) - 'a';
+			int callee = *routine_name((*arc)->callee) - 'a';
+
+			EXPECT_EQ(truth.arc_total[caller][callee], (*arc)->total);
+			EXPECT_EQ(truth.arc_calls[caller][callee], (*arc)->calls);
+		}
+		world_free(&world);
+	}
+}
+
+TEST(a_recursion_deeper_than_a_stack_keeps_its_totals)
+{
+	const u64 depth = 2 * FRAMES_MAX + 5;
+	struct world world;
+
+	world_init(&world);
+	run(&world, 0, 0, INSN_CALL);
+	for (u64 i = 0; i < depth; i++)
+		run(&world, 1, 0, INSN_CALL);
+	EXPECT_LE(stacks_thread(&world.stacks, 1)->frames.count, FRAMES_MAX);
+	run(&world, 2, 0, INSN_RETURN);
+	for (u64 i = 0; i < depth; i++)
+		run(&world, 1, 1, INSN_RETURN);
+	run(&world, 0, 1, INSN_NONE);
+	world_finish(&world);
+	EXPECT_EQ(2 * depth + 1, routine_of(&world, 1)->total);
+	EXPECT_EQ(2 * depth + 3, routine_of(&world, 0)->total);
+	world_free(&world);
+}
+
+TEST(an_overview_stays_small_and_loses_no_time)
+{
+	struct dice dice = dice_of(1);
+	struct truth truth = { 0 };
+	struct overview overview;
+	struct world world;
+	u64 calls = 0;
+
+	world_init(&world);
+	overview_begin(&overview, &world.stacks);
+	overview.limit = 200;
+	wander(&world, &truth, &dice, 0, 3000);
+	world_finish(&world);
+	EXPECT_LE(overview.lanes.at->stretches.count, 200);
+	EXPECT_EQ(truth.total[0], vec_last(&overview.lanes.at->stretches)->end);
+	vec_for_each(stretch, &overview.lanes.at->stretches)
+		calls += stretch->level == 1 ? stretch->calls : 0;
+	EXPECT_EQ(3000, calls);
+	overview_free(&overview);
+	world_free(&world);
+}
+
+static int ascending(const void *left, const void *right)
+{
+	return compare(*(const u64 *)left, *(const u64 *)right);
+}
+
+TEST(a_median_is_exact_or_says_where_it_lies)
+{
+	static u64 values[20000];
+	struct dice dice = dice_of(2);
+
+	for (size_t count = 1; count <= ARRAY_SIZE(values); count += count / 2 + 1) {
+		struct durations durations = { 0 }, others = { 0 };
+		struct median median;
+
+		for (size_t i = 0; i < count; i++) {
+			values[i] = 1000 + dice_roll(&dice, 1 << (10 + dice_roll(&dice, 10)));
+			durations_add(i % 3 ? &others : &durations, values[i]);
+		}
+		durations_move(&durations, &others);
+		median = durations_median(&durations);
+		qsort(values, count, sizeof(*values), ascending);
+		EXPECT_EQ(values[0], durations.least);
+		EXPECT_EQ(values[count - 1], durations.greatest);
+		EXPECT_LE(median.low, values[(count - 1) / 2]);
+		EXPECT_GE(median.high, values[(count - 1) / 2]);
+		EXPECT_LE(median.high - median.low,
+			  count <= DURATIONS_DISTINCT_MAX ? 0 : median.low / 32);
+		durations_free(&durations);
+	}
+}
+
+TEST_HARNESS_MAIN
