@@ -103,6 +103,7 @@ build() {
 	sysroot=$(scripts/provide --arch "$1" sysroot) || exit
 	programs=$PWD/build/$1/selftests/counters/bin
 	mkdir -p build
+	# shellcheck disable=SC2016 # the inner shell expands them
 	flock build/board.lock env -u MAKEFLAGS -u MAKELEVEL sh -ec '
 		make -s O="build/$0" "$@" library "build/$0/core.a"
 		make -s -C selftests/counters LIBRARY="$PWD/build/$0" "$@"' \

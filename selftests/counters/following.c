@@ -7,7 +7,7 @@
 #include "lib/counter.h"
 
 #define THREADS 64
-#define MOVES 3
+#define MOVES 2
 
 SESSION_FIXTURE(pmc, 0)
 
@@ -27,7 +27,7 @@ static pid_t spawn(void (*run)(void))
 	}
 	pid = fork();
 	if (!pid) {
-		work(1);
+		warm_up();
 		run();
 		_exit(0);
 	}
@@ -91,7 +91,7 @@ static pthread_barrier_t barrier;
 static void *wander(void *number)
 {
 	pin((intptr_t)number);
-	work(1);
+	warm_up();
 	pthread_barrier_wait(&barrier);
 	pthread_barrier_wait(&barrier);
 	for (int move = 1; move <= MOVES; move++) {

@@ -30,12 +30,12 @@ encodes() {
 
 lists_other_processors() {
 	for pmu in nhm wsm; do
-		encodes $pmu INST_RETIRED.X87 0xc0 0x2
-		encodes $pmu INST_RETIRED.MMX 0xc0 0x4
-		encodes ${pmu}_unc QMC_ISOC_FULL.READ.CH1 0x28 0x2
-		encodes ${pmu}_unc QMC_ISOC_FULL.READ.CH2 0x28 0x4
-		encodes ${pmu}_unc L3_HITS.READ 0x8 0x1
-		"$TRACETOOL" list events --pmu $pmu >"$scratch/list"
+		encodes "$pmu" INST_RETIRED.X87 0xc0 0x2
+		encodes "$pmu" INST_RETIRED.MMX 0xc0 0x4
+		encodes "${pmu}_unc" QMC_ISOC_FULL.READ.CH1 0x28 0x2
+		encodes "${pmu}_unc" QMC_ISOC_FULL.READ.CH2 0x28 0x4
+		encodes "${pmu}_unc" L3_HITS.READ 0x8 0x1
+		"$TRACETOOL" list events --pmu "$pmu" >"$scratch/list"
 		grep -E '^  INST_RETIRED.MMX +event=0xc0,umask=0x04 +[A-Z]' "$scratch/list"
 	done
 	refuses 1 'unknown PMU nmh: did you mean nhm' "$TRACETOOL" list events --pmu nmh
@@ -58,10 +58,10 @@ refuses_bad_input() {
 
 	true &
 	gone=$!
-	wait $gone
+	wait "$gone"
 	refuses 2 'unknown event cylces: did you mean cycles' "$TRACETOOL" stat -e cylces -- true
-	refuses 1 "no process $gone" "$TRACETOOL" stat -p $gone
-	refuses 1 "no process $gone" "$TRACETOOL" sample -o "$scratch/none" -p $gone
+	refuses 1 "no process $gone" "$TRACETOOL" stat -p "$gone"
+	refuses 1 "no process $gone" "$TRACETOOL" sample -o "$scratch/none" -p "$gone"
 	refuses 2 'per-cpu needs -a' "$TRACETOOL" stat --per-cpu -- true
 	refuses 2 'either a frequency' "$TRACETOOL" sample -F 10 -c 10 -- true
 	refuses 1 'cannot run' "$TRACETOOL" stat -o "$scratch/none" -- "$scratch/none"

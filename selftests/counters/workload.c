@@ -3,7 +3,7 @@
  * usage: workload spin|fault|busy|threads|wait COUNT
  *
  * spin and fault run three times COUNT turns or faults in the major function, and COUNT in the
- * minor. busy spins until it has had COUNT milliseconds. threads has worker-1 and worker-2 take one
+ * minor. busy spins COUNT times for 2 ms or longer. threads has worker-1 and worker-2 take one
  * and two times COUNT faults; with wait, they first print a line and wait for one.
  */
 #include <pthread.h>
@@ -44,6 +44,16 @@ static void run_workers(bool wait)
 	pthread_join(threads[1], NULL);
 }
 
+/* One stall of an emulated machine could use up a single long while. */
+static void spin_for_a_while(void)
+{
+	clock_t start = clock();
+
+	do
+		spin_major(20000);
+	while (clock() - start < CLOCKS_PER_SEC / 500);
+}
+
 int main(int argc, char **argv)
 {
 	char *page = NULL;
@@ -57,8 +67,8 @@ int main(int argc, char **argv)
 		fault_major(&page, 3 * count);
 		fault_minor(&page, count);
 	} else if (!strcmp(argv[1], "busy")) {
-		while ((uint64_t)clock() * 1000 / CLOCKS_PER_SEC < count)
-			spin_major(20000);
+		while (count--)
+			spin_for_a_while();
 	} else {
 		run_workers(!strcmp(argv[1], "wait"));
 	}

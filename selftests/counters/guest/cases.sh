@@ -36,7 +36,7 @@ common() {
 	attached
 	run system tracetool stat --csv -a --per-cpu -I 20 -e cpu-clock -- sleep 0.1
 	run sample tracetool sample -e page-faults:u -c 10 -o "$out/sample.ttr" -- bin/workload fault 250
-	run timer tracetool sample -e cpu-clock:u -F 500 -o "$out/timer.ttr" -- bin/workload busy 150
+	run timer tracetool sample -e cpu-clock:u -F 500 -o "$out/timer.ttr" -- bin/workload busy 40
 }
 
 instructions() {

@@ -46,9 +46,16 @@ const char *session_begin(size_t buffer_size)
 		NEED(perf);
 		return tracetool_pmc_error();
 	}
-	work(1);
-	work_minor(1);
+	warm_up();
 	return NULL;
+}
+
+void warm_up(void)
+{
+	spin_major(1);
+	spin_minor(1);
+	fault_major(&page, 1);
+	fault_minor(&page, 1);
 }
 
 void work(uint64_t units)

@@ -24,6 +24,8 @@ bool counts_instructions(void);
 /* In spin_major() or fault_major(), and then in the others. */
 void work(uint64_t units);
 void work_minor(uint64_t units);
+/* The least of each, so that the calling thread has all that they need. */
+void warm_up(void);
 /* Within 0.1%, or $PMC_PER_MILLE; or for faults, over by less than half a unit. */
 bool is_count_of(uint64_t count, uint64_t units);
 

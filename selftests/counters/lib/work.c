@@ -14,11 +14,14 @@
 #define QUOTE(token) #token
 #define TURN(length) "1: .rept " QUOTE(length) " - 2; nop; .endr; " END_TURN
 
-/* The linker marks each section's ends. */
+/*
+ * The linker marks each section's ends. A loop stays within a page, because QEMU's PowerPC does not
+ * count the instructions before a jump to another.
+ */
 #define DEFINE_WORK(name)                                                                          \
 	extern const char __start_##name[], __stop_##name[];                                       \
                                                                                                    \
-	__attribute__((section(#name))) void spin_##name(uint64_t turns)                           \
+	__attribute__((section(#name), aligned(2048))) void spin_##name(uint64_t turns)            \
 	{                                                                                          \
 		asm volatile(TURN(TURN_INSTRUCTIONS) : "+r"(turns) : : "cc");                      \
 	}                                                                                          \
