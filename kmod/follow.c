@@ -280,6 +280,7 @@ u64 tt_follow_stop(struct tt_follow *follow)
 	WRITE_ONCE(follow->active, false);
 	on_each_cpu(tt_follow_review, follow, true);
 	time = tt_now();
+	WRITE_ONCE(follow->swap->store->time_limit, time);
 	tt_lossless_give_up(follow->lossless);
 	follow_detach(follow);
 	follow_free(follow);

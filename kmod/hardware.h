@@ -87,8 +87,6 @@ struct tt_sink_ops {
 		    struct tt_sink_fill *fill);
 };
 
-#ifdef TRACETOOL_CORESIGHT
-
 int tt_hardware_init(void);
 void tt_hardware_exit(void);
 /* Powers, claims and connects all between the sources and a sink, for one caller at a time. */
@@ -98,36 +96,4 @@ void tt_hardware_release(void);
 struct tt_source *tt_hardware_source(unsigned int cpu);
 void tt_hardware_read_clock(struct tracetool_clock *record);
 
-#else
-
-static inline int tt_hardware_init(void)
-{
-	return 0;
-}
-
-static inline void tt_hardware_exit(void)
-{
-}
-
-static inline int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err)
-{
-	tt_fail(err, -ENODEV,
-		"tracetool.ko was built without CoreSight: capture needs an arm64 kernel with a device tree");
-	return -ENODEV;
-}
-
-static inline void tt_hardware_release(void)
-{
-}
-
-static inline struct tt_source *tt_hardware_source(unsigned int cpu)
-{
-	return NULL;
-}
-
-static inline void tt_hardware_read_clock(struct tracetool_clock *record)
-{
-}
-
-#endif
 #endif

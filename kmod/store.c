@@ -34,17 +34,22 @@ static int store_alloc_blocks(struct tt_store *store, size_t size)
 
 	/* On-chip memory is copied whole, into what may be half a block. */
 	block_size = max_t(size_t, block_size, 2 * PAGE_ALIGN(store->sink->capacity));
-	count = max_t(size_t, size / block_size, BLOCK_COUNT_MIN) + store->sink_count - 1;
+	count = max_t(size_t, size / block_size, BLOCK_COUNT_MIN) + store->sink_count - 1 +
+		store->spare_blocks;
 	return tt_blocks_init(&store->blocks, store->sink, count, block_size);
 }
 
-int tt_store_init(struct tt_store *store, struct tt_sink *sink, size_t size)
+int tt_store_init(struct tt_store *store, struct tt_sink *sink,
+		  const struct tt_trace_options *options)
 {
 	size_t queue_size;
 	int ret;
 
 	store->sink = sink;
 	store->sink_count = sink->per_cpu ? nr_cpu_ids : 1;
+	/* Once targets are held, every sink may still need a block for its open segment's sake. */
+	store->spare_blocks = options->stall ? store->sink_count - 1 : 0;
+	store->time_limit = U64_MAX;
 	raw_spin_lock_init(&store->lock);
 	tt_gaps_init(&store->gaps);
 	/* Acquiring the hardware has seen the sink stop. */
@@ -56,7 +61,7 @@ int tt_store_init(struct tt_store *store, struct tt_sink *sink, size_t size)
 	if (!store->entries)
 		return -ENOMEM;
 	ret = kfifo_init(&store->queue, store->entries, queue_size);
-	ret = ret ?: store_alloc_blocks(store, size);
+	ret = ret ?: store_alloc_blocks(store, options->sink_size);
 	if (ret)
 		kvfree(store->entries);
 	return ret;
@@ -72,10 +77,11 @@ unsigned int tt_store_room(struct tt_store *store)
 {
 	int reserve = store_queue_reserve(store);
 	int entries = (int)kfifo_avail(&store->queue) - reserve;
-	int blocks = atomic_read(&store->blocks.free);
+	int blocks = atomic_read(&store->blocks.free) - (int)store->spare_blocks;
 
 	entries = 100 * entries / ((int)kfifo_size(&store->queue) - reserve);
-	blocks = 100 * blocks / (int)(store->blocks.count - store->sink_count);
+	blocks =
+		100 * blocks / (int)(store->blocks.count - store->sink_count - store->spare_blocks);
 	return clamp(min(entries, blocks), 0, 100);
 }
 
@@ -94,9 +100,9 @@ void tt_store_open(struct tt_store *store, struct tt_outlet *outlet)
 {
 	struct tt_sink_buffer buffer = outlet_buffer(store, outlet);
 
+	WRITE_ONCE(outlet->opened, tt_now());
 	if (tt_outlet_has_failed(outlet))
 		return;
-	WRITE_ONCE(outlet->opened, tt_now());
 	store->sink->ops->start(store->sink, &buffer);
 	outlet->running = true;
 }
@@ -149,6 +155,7 @@ static bool store_judge(struct tt_store *store, struct tt_outlet *outlet,
 	/* After @now was read: a fence that fails later than this, fails later than that too. */
 	bool unordered = atomic_xchg(&outlet->unordered, 0) && segment->size;
 
+	now = min_t(u64, now, READ_ONCE(store->time_limit));
 	store->time = max3(now, store->time, segment->time_start);
 	store->bytes_captured += segment->size;
 	segment->time_end = store->time;

@@ -40,7 +40,9 @@ struct tt_store {
 	struct tt_sink *sink;
 	unsigned int sink_count;
 	struct tt_blocks blocks;
+	unsigned int spare_blocks; /* that do not count as room */
 	struct tt_gaps gaps;
+	u64 time_limit; /* once set: no trace is later, and later execs are not fenced */
 
 	raw_spinlock_t lock; /* among writers, for the blocks and all below */
 	u64 bytes_captured;
@@ -49,7 +51,8 @@ struct tt_store {
 	DECLARE_KFIFO_PTR(queue, struct tt_entry);
 };
 
-int tt_store_init(struct tt_store *store, struct tt_sink *sink, size_t size);
+int tt_store_init(struct tt_store *store, struct tt_sink *sink,
+		  const struct tt_trace_options *options);
 void tt_store_destroy(struct tt_store *store);
 /* Percent of the blocks or of the queue that is free, whichever is less. From any context. */
 unsigned int tt_store_room(struct tt_store *store);

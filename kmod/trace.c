@@ -85,7 +85,7 @@ static int trace_alloc(struct tt_trace *trace, struct tt_ring *ring, struct tt_s
 {
 	int ret;
 
-	ret = tt_store_init(&trace->store, sink, trace->request.options.sink_size);
+	ret = tt_store_init(&trace->store, sink, &trace->request.options);
 	if (ret)
 		return ret;
 	if (tt_request_has(&trace->request, TRACETOOL_TRACE_SWITCHES))

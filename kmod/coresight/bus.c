@@ -28,6 +28,7 @@ static const struct of_device_id cs_compatibles[] = {
 	{ .compatible = "arm,coresight-static-funnel", .data = &cs_wiring_kind },
 	{ .compatible = "arm,coresight-static-replicator", .data = &cs_wiring_kind },
 	{ .compatible = "arm,coresight-tmc", .data = &cs_tmc_kind },
+	{ .compatible = "arm,coresight-catu", .data = &cs_catu_kind },
 	{ .compatible = "arm,coresight-etb10", .data = &cs_etb_kind },
 	{ .compatible = "arm,coresight-tpiu", .data = &cs_tpiu_kind },
 	{ .compatible = "arm,trace-buffer-extension", .data = &cs_trbe_kind },
@@ -69,7 +70,8 @@ static void bus_remove(void *data)
 
 struct list_head *cs_bus_get(void)
 {
-	return down_trylock(&devices_free) ? NULL : &devices;
+	down(&devices_free);
+	return &devices;
 }
 
 void cs_bus_put(void)

@@ -11,7 +11,7 @@ const struct cs_kind *cs_kind_of(const struct device_node *node);
 bool cs_bus_is_ours(const struct device_driver *driver);
 /* Binds the devices that another driver has let go of since the module was loaded. */
 int cs_bus_rescan(void);
-/* The bound devices, which stay so until cs_bus_put(). NULL if another caller has them. */
+/* The bound devices, which stay so until cs_bus_put(). */
 struct list_head *cs_bus_get(void);
 void cs_bus_put(void);
 

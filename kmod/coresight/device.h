@@ -71,7 +71,7 @@ struct cs_device {
 
 extern const struct cs_kind cs_etm4_kind, cs_etm4_sysreg_kind, cs_ete_kind;
 extern const struct cs_kind cs_funnel_kind, cs_replicator_kind, cs_wiring_kind;
-extern const struct cs_kind cs_tmc_kind, cs_etb_kind, cs_tpiu_kind, cs_trbe_kind;
+extern const struct cs_kind cs_tmc_kind, cs_catu_kind, cs_etb_kind, cs_tpiu_kind, cs_trbe_kind;
 
 static inline u32 cs_read(struct cs_device *device, u32 offset)
 {

@@ -12,6 +12,7 @@
 /* Both belong to the holder of the bus's list. Each device is after the one that it feeds. */
 static struct list_head *devices;
 static LIST_HEAD(path);
+static atomic_t acquired;
 
 static struct cs_device *output_peer(const struct cs_output *output)
 {
@@ -24,6 +25,13 @@ static struct cs_device *output_peer(const struct cs_output *output)
 	return NULL;
 }
 
+/* Whatever ports the device tree gives it. */
+static bool device_takes_trace(const struct cs_device *device)
+{
+	return device->role == CS_ROLE_SINK || device->kind == &cs_wiring_kind ||
+	       device->kind->disable;
+}
+
 /* Adds @device, and what lies between it and the path, if it leads there. */
 static bool path_extend(struct cs_device *device, int depth)
 {
@@ -33,8 +41,11 @@ static bool path_extend(struct cs_device *device, int depth)
 		const struct cs_output *output = &device->outputs[i];
 		struct cs_device *peer = output_peer(output);
 
-		if (!peer || !path_extend(peer, depth + 1))
+		if (!peer || !device_takes_trace(peer) || !path_extend(peer, depth + 1))
 			continue;
+		/* A loop has led back here, and found the way out. */
+		if (!list_empty(&device->path_link))
+			return true;
 		if (output->peer_port < CS_INPUTS_MAX)
 			peer->route_inputs |= BIT(output->peer_port);
 		device->route_output = output->port;
@@ -100,6 +111,14 @@ static void path_add_branches(struct cs_device *wiring, int depth)
 	}
 }
 
+static void path_add_catu(struct cs_device *sink)
+{
+	struct cs_device *peer = sink->output_count ? output_peer(sink->outputs) : NULL;
+
+	if (peer && peer->kind == &cs_catu_kind && list_empty(&peer->path_link))
+		list_add(&peer->path_link, &path);
+}
+
 static bool kind_is_source(const struct cs_kind *kind)
 {
 	return kind == &cs_etm4_kind || kind == &cs_etm4_sysreg_kind || kind == &cs_ete_kind;
@@ -161,6 +180,7 @@ static int path_choose(struct tt_sink **sink, struct tt_error *err)
 	if (refusal && err)
 		err->text[0] = '\0';
 	path_build(best);
+	path_add_catu(best);
 	list_for_each_entry(device, &path, path_link) {
 		if (device->kind == &cs_wiring_kind)
 			path_add_branches(device, 0);
@@ -245,25 +265,33 @@ undo:
 	return ret;
 }
 
-int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err)
+static int path_open(struct tt_sink **sink, struct tt_error *err)
 {
-	struct list_head *list;
-	int ret;
+	int ret = cs_rivals_check(err) ?: cs_bus_rescan();
 
-	ret = cs_rivals_check(err) ?: cs_bus_rescan();
 	if (ret)
 		return ret;
-	list = cs_bus_get();
-	if (!list)
-		return tt_fail(
-			err, -EBUSY,
-			"another capture is using the trace hardware: wait for it to end, or stop it");
-	devices = list;
+	devices = cs_bus_get();
 	ret = path_choose(sink, err) ?: path_enable(err);
 	if (ret) {
 		path_clear();
 		cs_bus_put();
 	}
+	return ret;
+}
+
+/* A second caller must not even rescan: binding a device waits for the first to finish. */
+int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err)
+{
+	int ret;
+
+	if (atomic_xchg(&acquired, true))
+		return tt_fail(
+			err, -EBUSY,
+			"another capture is using the trace hardware: wait for it to end, or stop it");
+	ret = path_open(sink, err);
+	if (ret)
+		atomic_set_release(&acquired, false);
 	return ret;
 }
 
@@ -275,6 +303,7 @@ void tt_hardware_release(void)
 		device_disable(device);
 	path_clear();
 	cs_bus_put();
+	atomic_set_release(&acquired, false);
 }
 
 struct tt_source *tt_hardware_source(unsigned int cpu)
