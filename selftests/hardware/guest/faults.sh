@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=sh
+# shellcheck source-path=SCRIPTDIR
+# usage: faults.sh etm|ete    On three CPUs.
+. ./cases.sh
+
+insmod /tracetool.ko || exit
+
+fault memory memory-error,after=20000,count=2 threads 12
+fault hopeless memory-error threads 4
+fault overflow overflow threads 4
+options=--lossless fault stall overflow threads 4
+options='--sink-size 1M' capture late nap 8 board 'arm late-timer' spin 400 nap 2
+
+# CPU 1 is deaf, and so holds up the swap at the exec. CPU 2 keeps switching to a target meanwhile.
+./workload yielder 2
+capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 \
+	board 'arm late-ipi:cpu1' board 'arm late-ipi:cpu2' exec ./twin board clear nap 4 stop 2
+
+fault hotplug power-down threads 0 nap 4 offline 1 nap 4 offline 2 online 1 nap 4 online 2 nap 8
+fault idle power-down pin 1 nap 20 pin 2 nap 20
+
+fault unit "claimed:${1}1" nap 1
+./workload offline 1
+fault latecomer "claimed:${1}1" pin 0 nap 2 online 1 pin 1 nap 2 pin 0 nap 2
+
+if [ "$1" = etm ]; then
+	# Each pause is longer than any swap period.
+	capture flush nap 20 board 'arm flush:etr' nap 20 board clear nap 40
+	fault endless flush:etr threads 2
+	capture stuck nap 4 board 'arm stuck:etr' nap 20
+	fault unready stuck:etr nap 1
+	for device in funnel etf replicator etr; do
+		fault $device claimed:$device nap 1
+	done
+fi
+capture after threads 4
+rmmod tracetool

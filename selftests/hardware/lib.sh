@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# The host's half of the hardware tests. A script in guest/ runs the cases on the board, and leaves
+# each one's NAME.ttr, NAME.err and NAME.status in $results, beside the model's log.
+
+. selftests/tap.sh
+
+board_log=$(scripts/provide board-log)/board-log
+data=$scratch/data
+results=$scratch/results
+
+# The twin has other code at the same addresses. Neither has a dynamic linker's trace to hold.
+build_programs() {
+	local cc=(aarch64-linux-gnu-gcc -D_GNU_SOURCE -Wall -Wextra -Werror -static -pthread)
+
+	mkdir -p "$data"
+	cp selftests/hardware/guest/* "$data"
+	"${cc[@]}" -O1 -o "$data/workload" selftests/hardware/workload.c
+	"${cc[@]}" -O0 -o "$data/twin" selftests/hardware/workload.c
+}
+
+# boot 'SCRIPT ARGUMENT...' BOARD_OPTION...
+boot() {
+	rm -rf "$results"
+	mkdir "$results"
+	scripts/board --put "$data" --out "$results" --log "$results/log" --timeout 300 "${@:2}" -- \
+		"cd data && sh $1"
+}
+
+# ended CASE STATUS PATTERN: its last words match PATTERN.
+ended() {
+	cat "$results/$1.err"
+	equal "$(cat "$results/$1.status")" "$2"
+	tail -n 1 "$results/$1.err" | grep -Eq -- "$3"
+}
+
+# ran_untraced CASE: how many blocks its threads ran untraced, once they had been traced.
+ran_untraced() {
+	"$board_log" threads --part "$1" "$results/log" | awk '{ sum += $4 + $5 } END { print sum }'
+}
+
+# exact CASE [CPUS]: it decodes to all that ran and nothing else, on that many CPUs.
+exact() {
+	ended "$1" 0 'no gaps$'
+	"$TRACETOOL" decode --strict --format ranges "$results/$1.ttr" >"$scratch/ranges"
+	"$board_log" compare --part "$1" "$results/log" <"$scratch/ranges"
+	equal "$(ran_untraced "$1")" 0
+	[ -z "${2:-}" ] || equal "$(cut -d ' ' -f 1 "$scratch/ranges" | uniq | sort -u | wc -l)" "$2"
+}
+
+# reports CASE REASON: it has a gap of that kind, with a time span unless the trace itself tells.
+reports() {
+	ended "$1" 0 '^tracetool: wrote'
+	"$TRACETOOL" report --json "$results/$1.ttr" >"$scratch/report"
+	jq -c '.gaps[] | {reason, count, nanoseconds}' "$scratch/report"
+	jq -e --arg reason "$2" 'any(.gaps[]; .reason == $reason and
+		(.nanoseconds > 0 or $reason == "overflow"))' "$scratch/report"
+}
+
+# honest CASE REASON: and what it decodes did run, with no more holes than its gaps account for.
+honest() {
+	local gaps cpus
+
+	reports "$@"
+	gaps=$(jq '[.gaps[].count] | add' "$scratch/report")
+	"$TRACETOOL" decode --format ranges "$results/$1.ttr" >"$scratch/ranges"
+	cpus=$("$board_log" dump --part "$1" "$results/log" | cut -d ' ' -f 1 | uniq | sort -u | wc -l)
+	"$board_log" compare --part "$1" --gaps $((gaps * cpus)) "$results/log" <"$scratch/ranges" |
+		tee "$scratch/verdict"
+}
+
+# loses CASE REASON: and trace is indeed missing.
+loses() {
+	honest "$@"
+	grep -Eq '^[1-9][0-9]* instructions match, [1-9][0-9]* missing' "$scratch/verdict"
+}
+
+# struck COMMAND CASE ARGUMENT...: the fault of the case did fire, and the command passes.
+struck() {
+	[ "$(cat "$results/$2.fired")" -gt 0 ]
+	"$@"
+}
