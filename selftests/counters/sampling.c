@@ -165,9 +165,18 @@ static void await_sample(void)
 		;
 }
 
+static struct tracetool_pmc *follow(pid_t target, const char *event, uint64_t period)
+{
+	struct tracetool_pmc *pmc = sampler(event, period, TRACETOOL_PMC_DESCENDANTS);
+
+	NEED(!tracetool_pmc_attach(pmc, target) && !tracetool_pmc_start(pmc));
+	return pmc;
+}
+
 /* For the debug kernel to watch: a counter is released, and its owner killed, in mid-sample. */
 TEST_F(pmc, counters_can_end_at_any_moment)
 {
+	struct tracetool_pmc *pmc;
 	pid_t target = fork();
 	int status;
 
@@ -182,16 +191,12 @@ TEST_F(pmc, counters_can_end_at_any_moment)
 			continue;
 		}
 		NEED(!session_begin(SMALL_BUFFER));
-		for (int i = 0; i < 3; i++) {
-			struct tracetool_pmc *pmc =
-				sampler(i % 2 ? "cpu-clock:u" : "page-faults:u", i % 2 ? 500000 : 1,
-					TRACETOOL_PMC_DESCENDANTS);
-
-			NEED(!tracetool_pmc_attach(pmc, target) && !tracetool_pmc_start(pmc));
-			await_sample();
-			if (!i)
-				tracetool_pmc_release(pmc);
-		}
+		follow(target, "cpu-clock:u", 500000);
+		pmc = follow(target, "page-faults:u", 1);
+		await_sample();
+		tracetool_pmc_release(pmc);
+		follow(target, "page-faults:u", 1);
+		await_sample();
 		raise(SIGKILL);
 	}
 	kill(target, SIGKILL);
