@@ -14,7 +14,8 @@ perf_capture() {
 
 # On one CPU at a time, since Linux can lose trace as two start or stop at once.
 # shellcheck disable=SC2086
-capture no-module $small -- sh -c 'taskset 1 ./workload threads 2; exec taskset 2 ./twin_b'
+run no-module taskset 1 tracetool capture $small -o /out/no-module.ttr -- \
+	sh -c './workload threads 2; exec taskset 2 ./twin_b'
 insmod /tracetool.ko || exit
 # shellcheck disable=SC2086
 capture rivals $small --timestamps --cycles --return-stack -- ./workload clock
