@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* All of the targets' user code is in the trace, and nobody else's. */
+#include <linux/sched.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 
 #include "lib/test.h"
 
@@ -93,23 +95,33 @@ TEST(stops_at_a_setuid_program)
 	EXPECT_EQ(target.pid, gap->pid);
 }
 
+static void work_briefly_as(pid_t pid)
+{
+	struct clone_args args = {
+		.exit_signal = SIGCHLD,
+		.set_tid = (uintptr_t)&pid,
+		.set_tid_size = 1,
+	};
+	pid_t child = syscall(SYS_clone3, &args, sizeof(args));
+
+	if (!child) {
+		work_briefly();
+		_exit(0);
+	}
+	NEED(child == pid);
+	target_wait(child);
+}
+
 TEST(reused_id_is_not_a_target)
 {
-	struct target target = target_hold(work_briefly), stranger;
+	struct target target = target_hold(work_briefly);
 	struct client client;
-	char command[64];
 
 	client_create(&client, MIB);
 	ASSERT_EQ(0, client_trace(&client, target.pid, 0));
 	target_release(target);
 	target_wait(target.pid);
-	snprintf(command, sizeof(command), "echo %d >/proc/sys/kernel/ns_last_pid", target.pid - 1);
-	ASSERT_TRUE(shell(command));
-	stranger = target_hold(work_briefly);
-	target_release(stranger);
-	target_wait(stranger.pid);
-	if (stranger.pid != target.pid)
-		SKIP(return, "another task took the ID first");
+	work_briefly_as(target.pid);
 	stream_finish(&stream, &client);
 	calls_decode(&calls, &stream);
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);

@@ -14,30 +14,39 @@
 
 static struct hardware hardware;
 
-static long meminfo(const char *key)
+/* Adds up the numbers that follow @key in the file at @path. */
+static long proc_sum(const char *path, const char *key)
 {
-	FILE *file = fopen("/proc/meminfo", "r");
-	char line[128];
-	long kib = -1;
+	FILE *file = fopen(path, "r");
+	bool found = false;
+	char line[256];
+	long sum = 0;
 
 	NEED(file);
 	while (fgets(line, sizeof(line), file)) {
-		if (!strncmp(line, key, strlen(key)))
-			kib = strtol(line + strlen(key), NULL, 10);
+		const char *at = strstr(line, key);
+
+		found |= !!at;
+		sum += at ? strtol(at + strlen(key), NULL, 10) : 0;
 	}
 	fclose(file);
-	NEED(kib >= 0);
-	return kib;
+	NEED(found);
+	return sum;
+}
+
+static long meminfo(const char *key)
+{
+	return proc_sum("/proc/meminfo", key);
 }
 
 /*
- * Free pages that wait in the CPUs' own lists are not counted as free until they are drained.
- * KASAN keeps freed objects in the slabs, where it is for kmemleak to find a leak.
+ * Free pages that wait in the CPUs' own lists are counted apart. KASAN keeps freed objects in the
+ * slabs, where it is for kmemleak to find a leak.
  */
 static long free_kib(void)
 {
-	NEED(shell("echo 1 >/proc/sys/vm/compact_memory"));
-	return meminfo("MemFree:") + meminfo("Slab:");
+	return meminfo("MemFree:") + meminfo("Slab:") +
+	       proc_sum("/proc/zoneinfo", " count:") * getpagesize() / (long)KIB;
 }
 
 TEST(mapping_keeps_the_session_until_it_goes_too)
