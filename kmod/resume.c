@@ -4,9 +4,11 @@
 
 void tt_resume_add(struct task_struct *task, struct callback_head *work)
 {
+	struct callback_head *head = READ_ONCE(task->task_works);
+
 	do
-		work->next = READ_ONCE(task->task_works);
-	while (cmpxchg(&task->task_works, work->next, work) != work->next);
+		work->next = head;
+	while (!try_cmpxchg(&task->task_works, &head, work));
 	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 }
 

@@ -185,10 +185,26 @@ release:
 	return ret;
 }
 
+static int trace_begin_watched(struct tt_trace *trace, struct tt_ring *ring, struct tt_error *err)
+{
+	int ret;
+
+	/* The sink can fail as soon as a target runs. */
+	mutex_lock(&trace->stop_lock);
+	ret = trace_begin(trace, ring, err);
+	mutex_unlock(&trace->stop_lock);
+	if (ret)
+		return ret;
+	register_reboot_notifier(&trace->reboot);
+	register_pm_notifier(&trace->sleep);
+	return 0;
+}
+
 struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *request,
 				struct tt_error *err)
 {
 	struct tt_trace *trace = kzalloc(sizeof(*trace), GFP_KERNEL);
+	unsigned int sleep_flags;
 	int ret;
 
 	if (!trace)
@@ -199,16 +215,14 @@ struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *r
 	INIT_WORK(&trace->failure, trace_failed);
 	mutex_init(&trace->stop_lock);
 
-	/* The sink can fail as soon as a target runs. */
-	mutex_lock(&trace->stop_lock);
-	ret = trace_begin(trace, ring, err);
-	mutex_unlock(&trace->stop_lock);
+	/* No suspend or reboot may begin before its notifier is there. */
+	sleep_flags = lock_system_sleep();
+	ret = trace_begin_watched(trace, ring, err);
+	unlock_system_sleep(sleep_flags);
 	if (ret) {
 		kfree(trace);
 		return ERR_PTR(ret);
 	}
-	register_reboot_notifier(&trace->reboot);
-	register_pm_notifier(&trace->sleep);
 	return trace;
 }
 
