@@ -4,10 +4,12 @@
  * KASAN and kmemleak to judge what is left behind.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/prctl.h>
 
 #include "lib/test.h"
 
+#define STACK_SIZE (64 * KIB)
 #define NO_INJECTION "the kernel lacks CONFIG_FAILSLAB or CONFIG_FAIL_PAGE_ALLOC"
 
 static struct stream stream;
@@ -87,17 +89,26 @@ TEST(setup_and_trace)
 	EXPECT_TRUE(capture_works());
 }
 
-/* The children stay, so that each needs new memory for its filters. */
+static int stay(void *unused)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return pause();
+}
+
+/*
+ * The children stay, so that each needs new memory for its filters. They share all that they can,
+ * so that there are few other allocations to go through.
+ */
 static void work_fork_as_memory_fails(void)
 {
 	bool injected = true;
 
 	for (int nth = 1; injected; nth++) {
+		char *stack = shared_alloc(STACK_SIZE);
+
 		injection_arm(nth);
-		if (!fork()) {
-			prctl(PR_SET_PDEATHSIG, SIGKILL);
-			pause();
-		}
+		clone(stay, stack + STACK_SIZE, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND,
+		      NULL);
 		injected = injection_disarm();
 	}
 	work_briefly();

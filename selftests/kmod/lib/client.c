@@ -19,13 +19,13 @@ static struct nlmsghdr *message_begin(void *buffer, uint16_t family, uint8_t com
 	return header;
 }
 
-/* The answer replaces the request. It fails only if the kernel has no memory for either. */
+/* The answer replaces the request. Only an injected fault makes it fail. */
 static bool message_exchange(struct client *client, struct nlmsghdr *header)
 {
 	if (mnl_socket_sendto(client->socket, header, header->nlmsg_len) > 0 &&
 	    mnl_socket_recvfrom(client->socket, header, MESSAGE_SIZE) > 0)
 		return true;
-	NEED(errno == ENOBUFS);
+	NEED(errno == ENOBUFS || errno == EFAULT);
 	return false;
 }
 
