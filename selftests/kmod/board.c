@@ -42,7 +42,7 @@ TEST(suspend_ends_the_session)
 	struct client client;
 
 	if (!shell("echo freezer >/sys/power/pm_test"))
-		SKIP(return, "the kernel lacks CONFIG_PM_DEBUG");
+		SKIP(return, "the kernel lacks CONFIG_SUSPEND or CONFIG_PM_DEBUG");
 	ASSERT_TRUE(shell("echo 0 >/sys/module/suspend/parameters/pm_test_delay"));
 	client_create(&client, TRACETOOL_RING_SIZE_MIN);
 	ASSERT_EQ(0, client_trace(&client, target.pid, 0));
