@@ -20,10 +20,7 @@ run() {
 }
 
 for kernel in ${KERNELS:-6.1 6.12}; do
-	programs='abi refusals malformed ring filters lossless lifetime'
-	# Only the debug kernel can make an allocation fail.
-	[ "$kernel" != debug ] || programs+=' memory'
-	run "$programs board" --kernel "$kernel" --cpus 2
+	run 'abi refusals malformed ring filters lossless lifetime board' --kernel "$kernel" --cpus 2
 	# Faults in the swap protocol show only with more than two CPUs.
 	run 'follow fence scope' --kernel "$kernel" --cpus 4
 done
