@@ -24,7 +24,8 @@ $(O)/bpf/watch.bpf.o: $(BPF_SOURCES)
 $(O)/bpf/watch.skel.h: $(O)/bpf/watch.bpf.o
 	@echo "  SKEL    $@"
 	@$(BPFTOOL) gen object $(@D)/watch.o $<
-	@$(BPFTOOL) gen skeleton $(@D)/watch.o name watch_bpf >$@
+	@{ echo '/* NOLINTBEGIN: the analyzer does not see libbpf free a skeleton. */' && \
+		$(BPFTOOL) gen skeleton $(@D)/watch.o name watch_bpf && echo '/* NOLINTEND */'; } >$@
 
 $(O)/user/capture/recorder/watch.o print-source-flags: $(O)/bpf/watch.skel.h
 endif
