@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define THREADS 6
+#define MANY_CPUS 4
 #define STEPS 999 /* in a round */
 #define PLUGIN_CALLS 777
 #define CLOCK_CALLS 100
@@ -51,12 +52,27 @@ static COUNTED unsigned int round_of_steps(unsigned int state)
 	return state;
 }
 
+/* Left to itself, the scheduler may never use the last of many CPUs. */
+static void visit_cpu(int cpu)
+{
+	cpu_set_t allowed, one;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) < MANY_CPUS ||
+	    !CPU_ISSET(cpu, &allowed))
+		return;
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	sched_setaffinity(0, sizeof(one), &one);
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 /* Each round wakes the next thread and waits for the one before, so they switch and migrate. */
 static COUNTED void *worker(void *turn)
 {
 	long index = (sem_t *)turn - turns;
 	volatile unsigned int state = index;
 
+	visit_cpu(index);
 	for (long i = 0; i < rounds; i++) {
 		state = round_of_steps(state);
 		sem_post(&turns[(index + 1) % THREADS]);
