@@ -10,9 +10,9 @@
 #define PPC64_TOC_BIAS 0x8000
 
 static const struct plt_kind {
-	u16 machine;
+	u32 machine;
 	u32 relocations[3]; /* the types that fill a slot */
-	u8 alignment;	    /* of a stub */
+	u32 alignment;	    /* of a stub */
 	stub_fn *stub_at;
 } kinds[] = {
 	{ EM_AARCH64, { R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE }, 4, a64_stub_at },

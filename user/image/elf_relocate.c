@@ -3,9 +3,7 @@
 #include "image/elf.h"
 
 static const struct {
-	u16 machine;
-	u32 type;
-	u8 size;
+	u32 machine, type, size;
 } absolute[] = {
 	{ EM_AARCH64, R_AARCH64_ABS32, 4 }, { EM_AARCH64, R_AARCH64_ABS64, 8 },
 	{ EM_PPC64, R_PPC64_ADDR32, 4 },    { EM_PPC64, R_PPC64_ADDR64, 8 },
