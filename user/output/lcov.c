@@ -12,9 +12,12 @@ struct record {
 
 static const struct covered *next_item(struct record *record, enum covered_kind kind)
 {
-	const struct covered *item = record->at < record->end ? *record->at : NULL;
+	const struct covered *item;
 
-	if (!item || item->file != record->file || item->kind != kind)
+	if (record->at == record->end)
+		return NULL;
+	item = *record->at;
+	if (item->file != record->file || item->kind != kind)
 		return NULL;
 	record->at++;
 	return item;
