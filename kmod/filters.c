@@ -15,19 +15,15 @@ struct layout {
 	struct tt_range ranges[TRACETOOL_FILTERS_MAX];
 };
 
-/* Takes the lock, if there is such a layout. */
-static struct layout *layout_lock(struct tt_filters *filters, pid_t pid, unsigned long *flags)
+static struct layout *layout_find(struct tt_filters *filters, pid_t pid)
 {
 	struct layout *layout;
 
-	if (!filters->by_file)
-		return NULL;
-	raw_spin_lock_irqsave(&filters->lock, *flags);
+	lockdep_assert_held(&filters->lock);
 	hash_for_each_possible(filters->layouts, layout, node, pid) {
 		if (layout->pid == pid)
 			return layout;
 	}
-	raw_spin_unlock_irqrestore(&filters->lock, *flags);
 	return NULL;
 }
 
@@ -62,13 +58,15 @@ static int layout_add(struct tt_filters *filters, pid_t pid, const struct tt_ran
 
 const struct tt_range *tt_filters_ranges(struct tt_filters *filters, pid_t pid)
 {
+	struct layout *layout;
 	unsigned long flags;
-	struct layout *layout = layout_lock(filters, pid, &flags);
 
-	if (!layout)
+	if (!filters->by_file)
 		return filters->count ? filters->unmapped : NULL;
+	raw_spin_lock_irqsave(&filters->lock, flags);
+	layout = layout_find(filters, pid);
 	raw_spin_unlock_irqrestore(&filters->lock, flags);
-	return layout->ranges;
+	return layout ? layout->ranges : filters->unmapped;
 }
 
 int tt_filters_fork(struct tt_filters *filters, pid_t parent, pid_t child)
@@ -116,12 +114,14 @@ static void range_trim(struct tt_range *range, const struct vm_area_struct *code
 
 void tt_filters_map(struct tt_filters *filters, pid_t pid, const struct vm_area_struct *code)
 {
+	struct layout *layout;
 	unsigned long flags;
-	struct layout *layout = layout_lock(filters, pid, &flags);
 
-	if (!layout)
+	if (!filters->by_file)
 		return;
-	for (unsigned int i = 0; i < filters->count; i++) {
+	raw_spin_lock_irqsave(&filters->lock, flags);
+	layout = layout_find(filters, pid);
+	for (unsigned int i = 0; layout && i < filters->count; i++) {
 		struct tt_range *range = &layout->ranges[i];
 
 		if (filters->files[i] &&
@@ -133,24 +133,31 @@ void tt_filters_map(struct tt_filters *filters, pid_t pid, const struct vm_area_
 
 void tt_filters_exec(struct tt_filters *filters, pid_t pid)
 {
+	struct layout *layout;
 	unsigned long flags;
-	struct layout *layout = layout_lock(filters, pid, &flags);
 
-	if (!layout)
+	if (!filters->by_file)
 		return;
-	memcpy(layout->ranges, filters->unmapped, sizeof(layout->ranges));
+	raw_spin_lock_irqsave(&filters->lock, flags);
+	layout = layout_find(filters, pid);
+	if (layout)
+		memcpy(layout->ranges, filters->unmapped, sizeof(layout->ranges));
 	raw_spin_unlock_irqrestore(&filters->lock, flags);
 }
 
 void tt_filters_exit(struct tt_filters *filters, pid_t pid)
 {
+	struct layout *layout;
 	unsigned long flags;
-	struct layout *layout = layout_lock(filters, pid, &flags);
 
-	if (!layout)
+	if (!filters->by_file)
 		return;
-	hash_del(&layout->node);
-	hlist_add_head(&layout->node, &filters->spare);
+	raw_spin_lock_irqsave(&filters->lock, flags);
+	layout = layout_find(filters, pid);
+	if (layout) {
+		hash_del(&layout->node);
+		hlist_add_head(&layout->node, &filters->spare);
+	}
 	raw_spin_unlock_irqrestore(&filters->lock, flags);
 }
 
