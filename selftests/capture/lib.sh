@@ -14,7 +14,7 @@ results=$scratch/results
 board_log=$(scripts/provide board-log)/board-log
 
 build_programs() {
-	local cc=(aarch64-linux-gnu-gcc -O1 -g -Wall -Wextra -Werror -pthread) twin
+	local cc=(aarch64-linux-gnu-gcc -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror -pthread) twin
 
 	mkdir -p "$data"
 	cp selftests/capture/guest/* "$data"
