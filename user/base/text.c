@@ -49,6 +49,13 @@ char *text_clean(char *text)
 	return text;
 }
 
+size_t text_mark_size(const void *bytes, size_t size)
+{
+	static const u8 mark[] = { 0xef, 0xbb, 0xbf };
+
+	return size >= sizeof(mark) && !memcmp(bytes, mark, sizeof(mark)) ? sizeof(mark) : 0;
+}
+
 static const char *read_number(const char *text, u64 *value)
 {
 	char *end;

@@ -10,6 +10,9 @@
  */
 char *text_clean(char *text);
 
+/* The size of the UTF-8 byte-order mark that begins these bytes, or zero. */
+size_t text_mark_size(const void *bytes, size_t size);
+
 /* A whole decimal or 0x number. */
 bool text_to_number(const char *text, u64 *value);
 /* The same, with an optional K, M or G. */

@@ -7,7 +7,6 @@
 #include "base/text.h"
 
 #define TAB_WIDTH 8
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Generated code can be all on one line. */
 #define LINE_LENGTH_MAX 1000
 
@@ -79,8 +78,7 @@ static char *printable(const u8 *at, const u8 *end)
 /* Compilers end a line at LF, at CR LF, and at CR alone. */
 static void split(struct source_file *file, const u8 *at, const u8 *end)
 {
-	if (end - at >= 3 && !memcmp(at, BYTE_ORDER_MARK, 3))
-		at += 3;
+	at += text_mark_size(at, end - at);
 	while (at < end) {
 		const u8 *start = at;
 

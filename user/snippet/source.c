@@ -9,7 +9,6 @@
 #include "snippet/directive.h"
 
 #define SECTION_PREFIX "TRACETOOL-"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SNIPPET_SIZE_MAX MIB
 #define SHOWN_TEXT_MAX 40
 
@@ -78,8 +77,7 @@ static int parse(struct snippet *snippet, char *text, struct error *err)
 
 	if (!snippet->harness)
 		return fail(err, "snippets run only on x86-64, AArch64 and ppc64le");
-	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		text += strlen(BYTE_ORDER_MARK);
+	text += text_mark_size(text, strlen(text));
 	while (text) {
 		if (read_line(snippet, take_line(&text), ++number, &in_setup, err))
 			return fail_in(err, "%s:%u", snippet->name, number);

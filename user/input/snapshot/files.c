@@ -11,6 +11,7 @@
 #include <ini.h>
 #endif
 
+#include "base/text.h"
 #include "image/image.h"
 
 #define INI_SIZE_MAX (4 * MIB)
@@ -191,7 +192,7 @@ static char *text_from_utf16(const struct image *file)
 
 static char *text_from(const struct image *file)
 {
-	size_t mark = begins_with(file, "\xef\xbb\xbf") ? 3 : 0;
+	size_t mark = text_mark_size(file->data, file->size);
 
 	if (begins_with(file, "\xff\xfe") || begins_with(file, "\xfe\xff"))
 		return text_from_utf16(file);
