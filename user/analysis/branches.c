@@ -3,6 +3,25 @@
 
 #define T32_LOOK_BACK 64
 
+static const char *const kind_names[BRANCH_KIND_COUNT] = {
+	[BRANCH_CALL] = "call",
+	[BRANCH_RETURN] = "return",
+	[BRANCH_CONDITIONAL] = "jcc",
+	[BRANCH_JUMP] = "jmp",
+	[BRANCH_SYSCALL] = "syscall",
+	[BRANCH_SYSCALL_RETURN] = "sysret",
+	[BRANCH_FAULT] = "int",
+	[BRANCH_INTERRUPT] = "hw-int",
+	[BRANCH_EXCEPTION_RETURN] = "iret",
+	[BRANCH_TRACE_BEGIN] = "trace-begin",
+	[BRANCH_TRACE_END] = "trace-end",
+};
+
+const char *branch_kind_name(enum branch_kind kind)
+{
+	return kind_names[kind];
+}
+
 struct branch_state {
 	bool begun;  /* a trace-begin has had no end yet */
 	bool placed; /* not begun, but @to says where it will */

@@ -20,6 +20,9 @@ enum branch_kind {
 	BRANCH_KIND_COUNT
 };
 
+/* As scripts see it. */
+const char *branch_kind_name(enum branch_kind kind);
+
 struct branch {
 	enum branch_kind kind;
 	u64 from, to;		   /* zero on the side that was not traced */

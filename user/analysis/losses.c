@@ -49,6 +49,16 @@ void losses_sink(void *losses, const struct gap *gap)
 	losses_add(losses, gap);
 }
 
+const struct loss_place *loss_worst_place(const struct loss *loss)
+{
+	const struct loss_place *place, *worst = NULL;
+
+	table_for_each(place, &loss->places)
+		if (!worst || place->count > worst->count)
+			worst = place;
+	return worst;
+}
+
 void losses_free(struct losses *losses)
 {
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++) {

@@ -34,6 +34,8 @@ struct losses {
 void losses_add(struct losses *losses, const struct gap *gap);
 /* The same, as a callback. */
 void losses_sink(void *losses, const struct gap *gap);
+/* The place with the most gaps, or NULL if none has a place. */
+const struct loss_place *loss_worst_place(const struct loss *loss);
 void losses_free(struct losses *losses);
 
 #endif

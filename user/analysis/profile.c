@@ -210,6 +210,26 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 	return ret ?: samples_end(&profile->samples, err);
 }
 
+static bool same_block(const struct range_count *a, const struct range_count *b)
+{
+	return a->start == b->start && a->end == b->end &&
+	       !strcmp(a->mapping->image->name, b->mapping->image->name);
+}
+
+bool profile_next_block(const struct profile *profile, size_t *next, struct range_count *block)
+{
+	const struct range_count *ranges = profile->ranges.at;
+
+	if (*next == profile->ranges.count)
+		return false;
+	*block = ranges[*next];
+	while (++*next < profile->ranges.count && same_block(block, &ranges[*next])) {
+		block->executed += ranges[*next].executed;
+		block->taken += ranges[*next].taken;
+	}
+	return true;
+}
+
 void profile_free(struct profile *profile)
 {
 	vec_free(&profile->ranges);

@@ -56,6 +56,8 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 		  const struct decode_options *options, struct error *err);
 /* Sorts the lists, and adds equal entries up. */
 void profile_merge(struct profile *profile);
+/* Sums the ranges from *@next on that have the same addresses and image. False at the end. */
+bool profile_next_block(const struct profile *profile, size_t *next, struct range_count *block);
 void profile_free(struct profile *profile);
 
 #endif

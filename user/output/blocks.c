@@ -3,12 +3,6 @@
 
 #include "output/printer.h"
 
-static bool same_line(const struct range_count *a, const struct range_count *b)
-{
-	return a->start == b->start && a->end == b->end &&
-	       !strcmp(a->mapping->image->name, b->mapping->image->name);
-}
-
 static void write_line(struct printer *printer, const struct range_count *range)
 {
 	const char *name = range->mapping->image->name;
@@ -26,18 +20,11 @@ static void write_line(struct printer *printer, const struct range_count *range)
 
 void blocks_write(FILE *file, const struct profile *profile)
 {
-	const struct range_count *ranges = profile->ranges.at;
+	struct range_count block;
 	struct printer printer;
 
 	printer_init(&printer, file);
-	for (size_t i = 0; i < profile->ranges.count;) {
-		struct range_count sum = ranges[i];
-
-		while (++i < profile->ranges.count && same_line(&sum, &ranges[i])) {
-			sum.executed += ranges[i].executed;
-			sum.taken += ranges[i].taken;
-		}
-		write_line(&printer, &sum);
-	}
+	for (size_t next = 0; profile_next_block(profile, &next, &block);)
+		write_line(&printer, &block);
 	printer_flush(&printer);
 }

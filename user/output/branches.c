@@ -6,20 +6,6 @@
 #define ENDS_SIZE 48
 #define NAMES_SIZE 96
 
-static const char *const kinds[BRANCH_KIND_COUNT] = {
-	[BRANCH_CALL] = " call",
-	[BRANCH_RETURN] = " return",
-	[BRANCH_CONDITIONAL] = " jcc",
-	[BRANCH_JUMP] = " jmp",
-	[BRANCH_SYSCALL] = " syscall",
-	[BRANCH_SYSCALL_RETURN] = " sysret",
-	[BRANCH_FAULT] = " int",
-	[BRANCH_INTERRUPT] = " hw-int",
-	[BRANCH_EXCEPTION_RETURN] = " iret",
-	[BRANCH_TRACE_BEGIN] = " trace-begin",
-	[BRANCH_TRACE_END] = " trace-end",
-};
-
 /* The text around a line's time and place, which is the same whenever that branch is taken. */
 struct line {
 	u64 from, to;
@@ -44,7 +30,9 @@ static void compose(struct trace_output *out, const struct branch *branch, struc
 
 	at = put_hex(ends, branch->from);
 	*at++ = ' ';
-	track = stpcpy(put_hex(at, branch->to), kinds[branch->kind]);
+	at = put_hex(at, branch->to);
+	*at++ = ' ';
+	track = stpcpy(at, branch_kind_name(branch->kind));
 	names = put_track(out, track, branch->track);
 	at = stpcpy(put_label(out, names, code, branch->from), " =>");
 	at = put_label(out, at, branch->to_code, branch->to);
