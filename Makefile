@@ -29,7 +29,7 @@ endif
 all: $(O)/tracetool library
 
 include user/build.mk
-include user/counters/build.mk
+include user/library/build.mk
 include selftests/build.mk
 include selftests/benchmark/build.mk
 include selftests/fuzz/build.mk

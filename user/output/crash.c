@@ -8,11 +8,6 @@
 #define OUTER_FRAMES 16
 #define PLACE_WIDTH 32
 
-static const char *const branch_kinds[BRANCH_KIND_COUNT] = {
-	[BRANCH_CALL] = "call", [BRANCH_RETURN] = "return",   [BRANCH_CONDITIONAL] = "jcc",
-	[BRANCH_JUMP] = "jmp",	[BRANCH_SYSCALL] = "syscall",
-};
-
 /* The numbers are the traced machine's. AArch64 shares them with most others, and not with all. */
 static const char *signal_name(s32 signal)
 {
@@ -172,7 +167,7 @@ static void write_branches(FILE *out, const struct crash *crash)
 {
 	fputs("\nLast branches, oldest first:\n", out);
 	vec_for_each(branch, &crash->branches) {
-		fprintf(out, "  %-8s ", branch_kinds[branch->kind]);
+		fprintf(out, "  %-8s ", branch_kind_name(branch->kind));
 		if (branch->kind == BRANCH_SYSCALL) {
 			write_place(out, &branch->from);
 		} else {
@@ -246,11 +241,11 @@ static json_t *branches_to_json(const struct crash *crash)
 	json_t *array = allocated(json_array());
 
 	vec_for_each(branch, &crash->branches)
-		json_array_append_new(array,
-				      JSON_OBJECT({ "kind", json_text(branch_kinds[branch->kind]) },
-						  { "from", place_to_json(&branch->from) },
-						  { "to", place_to_json(&branch->to) },
-						  { "count", json_count(branch->repeats) }));
+		json_array_append_new(
+			array, JSON_OBJECT({ "kind", json_text(branch_kind_name(branch->kind)) },
+					   { "from", place_to_json(&branch->from) },
+					   { "to", place_to_json(&branch->to) },
+					   { "count", json_count(branch->repeats) }));
 	return array;
 }
 

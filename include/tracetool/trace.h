@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reading instruction trace. See tracetool_trace(3); link with -ltracetool.
+ *
+ * A function that returns int gives a negative errno on failure, and tracetool_trace_error() then
+ * has a line for the user. A reader is for one thread at a time. Every string that the library
+ * gives is safe to print.
+ */
+#ifndef TRACETOOL_TRACE_H
+#define TRACETOOL_TRACE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct tracetool_trace_reader;
+/* The code that a thread could see at one moment. It lasts as long as its reader. */
+struct tracetool_trace_space;
+
+/* The calling thread's last failure: its cause, then the remedy. */
+const char *tracetool_trace_error(void);
+
+enum tracetool_trace_view {
+	TRACETOOL_VIEW_BRANCHES, /* taken branches, exceptions and gaps, in order */
+	TRACETOOL_VIEW_BLOCKS,	 /* gaps by reason, and then each distinct block by address */
+};
+
+/* All zeros is the default. Strings are copied, and a list of them ends with NULL. */
+struct tracetool_trace_options {
+	const char *symfs;	  /* a directory to look for the traced files under */
+	const char *vmlinux;	  /* the traced kernel */
+	const char *const *debug; /* files with symbols, and directories of them */
+	const char *buffer;	  /* the one buffer of a snapshot to read */
+
+	/* A raw dump, if @protocol is set. */
+	const char *protocol; /* "etmv4", "ete", "etmv3" or "ptm" */
+	const char *framing;  /* "memory", which is the default, "tpiu", "dstream" or "none" */
+	const char *const *registers; /* each NAME=VALUE */
+	const char *const *images;    /* each FILE or FILE@ADDRESS */
+
+	/* Gets what the user should know but that stops nothing, on the caller's thread. */
+	void (*notice)(const char *text, void *context);
+	void *context;
+
+	uint32_t threads;     /* that decode, with the caller's: up to 256, or zero to choose */
+	uint32_t flags;	      /* zero */
+	uint64_t reserved[8]; /* zero */
+};
+
+/* @path is a file, a directory, or "-" for standard input. @options may be NULL. */
+int tracetool_trace_open(struct tracetool_trace_reader **reader, const char *path,
+			 enum tracetool_trace_view view,
+			 const struct tracetool_trace_options *options);
+/* At any point of the trace. @reader may be NULL. */
+void tracetool_trace_close(struct tracetool_trace_reader *reader);
+
+enum tracetool_trace_branch_kind {
+	TRACETOOL_BRANCH_CALL,
+	TRACETOOL_BRANCH_RETURN,
+	TRACETOOL_BRANCH_JCC, /* a conditional direct jump */
+	TRACETOOL_BRANCH_JMP, /* any other jump */
+	TRACETOOL_BRANCH_SYSCALL,
+	TRACETOOL_BRANCH_SYSRET,
+	TRACETOOL_BRANCH_INT,	      /* another synchronous exception */
+	TRACETOOL_BRANCH_HW_INT,      /* an asynchronous one */
+	TRACETOOL_BRANCH_IRET,	      /* an exception return that is no SYSRET */
+	TRACETOOL_BRANCH_TRACE_BEGIN, /* decoding begins or resumes */
+	TRACETOOL_BRANCH_TRACE_END,   /* it stops, or the target was not traced */
+};
+
+/* As the tool prints it, such as "hw-int". NULL if there is no such kind. */
+const char *tracetool_trace_kind_name(uint32_t kind);
+
+/* The branch has a time. */
+#define TRACETOOL_TIME_KNOWN (1U << 0)
+/* No timestamp dates this very branch: its time is estimated from those around it. */
+#define TRACETOOL_TIME_INTERPOLATED (1U << 1)
+/* The input ties its timestamps to no clock, so the time is in their ticks. */
+#define TRACETOOL_TIME_IN_TICKS (1U << 2)
+
+/* Fields may be added at its end. */
+struct tracetool_trace_branch {
+	uint64_t from, to; /* zero on a side that was not traced */
+	const struct tracetool_trace_space *from_space, *to_space;
+	uint64_t time;		 /* nanoseconds on the recording's clock, but see @flags */
+	uint64_t cycles;	 /* that its source has counted so far */
+	uint32_t kind;		 /* enum tracetool_trace_branch_kind */
+	uint32_t flags;		 /* TRACETOOL_TIME_* */
+	int32_t source;		 /* numbers the trace units from zero */
+	int32_t cpu, pid, tid;	 /* that ran @from; each is -1 if it is not known */
+	const char *thread_name; /* or NULL */
+};
+
+/* Instructions that ran in a row, to a branch or an exception. Fields may be added at its end. */
+struct tracetool_trace_block {
+	uint64_t start, end;			   /* at run time; @end is exclusive */
+	const struct tracetool_trace_space *space; /* has only the mapping of @start */
+	const char *image;			   /* the file's path where it ran */
+	uint64_t instructions;			   /* in one run of it */
+	uint64_t executed;
+	uint64_t taken; /* the runs that did not end in an untaken branch */
+};
+
+/* Something that ran, or may have, and that the items lack. Fields may be added at its end. */
+struct tracetool_trace_gap {
+	const char *reason;	    /* as scripts see it, such as "overflow" */
+	const char *cause, *remedy; /* for people */
+	uint64_t count;		    /* the gaps that it stands for: among branches, one */
+	/* Zero is "not known" in these. */
+	uint64_t bytes, instructions;  /* of trace; and that ran */
+	uint64_t time_start, time_end; /* nanoseconds on the recording's clock */
+	uint64_t address;	       /* where decoding stopped; of several gaps, most often */
+	const char *image;	       /* that was mapped there; or NULL */
+	int32_t source, cpu;	       /* -1 if it is not known, or not just one */
+};
+
+/* One of these is not NULL. Fields may be added at its end. */
+struct tracetool_trace_item {
+	const struct tracetool_trace_branch *branch;
+	const struct tracetool_trace_block *block;
+	const struct tracetool_trace_gap *gap;
+};
+
+/*
+ * Returns 1 with an item, or 0 at the end. The item is valid until the next call, and the spaces
+ * and strings in it until the reader is closed.
+ */
+int tracetool_trace_next(struct tracetool_trace_reader *reader,
+			 const struct tracetool_trace_item **item);
+
+/* Its strings last as long as the reader. */
+struct tracetool_trace_symbol {
+	const char *name;    /* of the function, demangled; NULL if none holds the address */
+	const char *image;   /* the file's path where it ran */
+	uint64_t start, end; /* of the function at run time; zero if there is none */
+	uint64_t offset;     /* of the address in the file */
+	uint64_t reserved[7];
+};
+
+/* Fails with -ENOENT if nothing is mapped at @address, and leaves @symbol all zeros. */
+int tracetool_trace_find_symbol(struct tracetool_trace_reader *reader,
+				const struct tracetool_trace_space *space, uint64_t address,
+				struct tracetool_trace_symbol *symbol);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
