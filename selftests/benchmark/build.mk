@@ -17,5 +17,7 @@ benchmark-snippets: all
 benchmark-capture:
 	@selftests/benchmark/cost
 
+include selftests/benchmark/growth.mk
+
 -include $(BENCHMARK_TOOLS:=.d)
 .PHONY: run-benchmark benchmark-snippets benchmark-capture
