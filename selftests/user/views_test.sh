@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # `report` and `annotate`, on a small program and its trace.
 . selftests/tap.sh
+. selftests/user/code/etm4.sh
 
 aarch64-linux-gnu-as -o "$scratch/program.o" <<'END'
 main:	mov	x0, #3		// 1000
@@ -21,22 +22,6 @@ unused:	ret
 END
 aarch64-linux-gnu-ld -pie -e 0 -Ttext=0x1000 -o "$scratch/program" "$scratch/program.o"
 aarch64-linux-gnu-objcopy -O binary -j .text "$scratch/program" "$scratch/program.bin"
-
-# ETMv4 packets. The program is loaded at $base.
-base=0x400000
-bytes() { printf '%b' "$(printf '\\x%02x' "$@")"; }
-address_bytes() { bytes $(($1 >> 2 & 127)) $(($1 >> 9 & 127)) $(($1 >> 16 & 255)) $(($1 >> 24)); }
-address() { bytes 0x9a && address_bytes $((base + $1)); }
-taken() { bytes 0xf7; }
-not_taken() { bytes 0xf6; }
-system_call() { bytes 0x06 0x05 && address "$1"; }
-
-# A-sync, trace info, trace on, and an address with the context of AArch64 at EL0.
-begin() {
-	bytes 0 0 0 0 0 0 0 0 0 0 0 0x80 0x01 0 0x04 0x82
-	address_bytes $((base + $1))
-	bytes 0x30
-}
 
 whole_run() {
 	begin 0x1000

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
+#include "cli/signals.h"
+#include "output/draft.h"
 
 static const struct command *const commands[] = {
 	&capture_command, &report_command, &annotate_command, &decode_command, &export_command,
@@ -46,6 +48,7 @@ static int show_version(void)
 
 static void exit_without_memory(void)
 {
+	draft_discard();
 	fputs("tracetool: out of memory\n", stderr);
 	_exit(STATUS_FAILED);
 }
@@ -53,6 +56,7 @@ static void exit_without_memory(void)
 int main(int argc, char **argv)
 {
 	out_of_memory = exit_without_memory;
+	signals_prepare();
 	if (argc < 2)
 		return show_commands(stderr, STATUS_USAGE);
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))

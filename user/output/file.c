@@ -1,60 +1,142 @@
 // SPDX-License-Identifier: MIT
 #include "output/file.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "format/ttr.h"
+#include "input/perf/layout.h"
 
-int output_file_open(struct output_file *file, const char *path, struct error *err)
+#define MAGIC_SIZE 8
+
+static bool is_link(const char *path)
 {
 	struct stat status;
 
-	*file = (struct output_file){ .stream = stdout, .path = path };
-	if (!strcmp(path, "-"))
-		return 0;
-	/* A rename would replace a device, a FIFO or a link, and not write to it. */
-	if (lstat(path, &status) || S_ISREG(status.st_mode))
-		file->temporary = xasprintf("%s.%d.part", path, getpid());
-	file->stream = file->temporary ? fopen(file->temporary, "wxe") : fopen(path, "we");
-	if (file->stream)
-		return 0;
-	error_format(err, "cannot create %s: %m", path);
-	free(file->temporary);
+	return !lstat(path, &status) && S_ISLNK(status.st_mode);
+}
+
+/* A rename would replace a device or a FIFO, and would miss the descriptor behind /dev/stdout. */
+static bool is_stream(const char *path)
+{
+	struct stat status;
+
+	if (!*basename(path) || (!stat(path, &status) && !S_ISREG(status.st_mode)))
+		return true;
+	return !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||
+	       !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
+	       !strncmp(path, "/proc/", strlen("/proc/"));
+}
+
+static bool has_companion(const char *path, const char *companion)
+{
+	char *beside = xasprintf("%s%s", path, companion);
+	bool has = !access(beside, F_OK);
+
+	free(beside);
+	return has;
+}
+
+/* One word too few, as in `-o *.ttr`, would otherwise cost a trace that cannot be made again. */
+static bool is_recording(const char *path, const char *companion)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char magic[MAGIC_SIZE];
+	bool has_magic = fd >= 0 && read(fd, magic, MAGIC_SIZE) == MAGIC_SIZE;
+
+	if (fd >= 0)
+		close(fd);
+	if (has_magic && !memcmp(magic, PERF_MAGIC, MAGIC_SIZE))
+		return !companion || !has_companion(path, companion);
+	return has_magic && !memcmp(magic, TTR_MAGIC, MAGIC_SIZE);
+}
+
+static FILE *create_in_draft(struct output_file *file, bool private)
+{
+	struct stat earlier;
+	int fd;
+
+	file->draft = draft_begin(file->path);
+	if (!file->draft)
+		return NULL;
+	fd = draft_create(file->draft, "",
+			  private ? MODE_PRIVATE : DEFFILEMODE);
+	if (fd < 0)
+		return NULL;
+	if (!private && !stat(file->path, &earlier))
+		fchmod(fd, earlier.st_mode & ACCESSPERMS);
+	return allocated(fdopen(fd, "w"));
+}
+
+static void release(struct output_file *file)
+{
+	draft_end(file->draft);
+	free(file->path);
+}
+
+/* A link stays, and the file that it leads to is replaced. */
+static int open_drafted(struct output_file *file, const char *path, const char *companion,
+			struct error *err)
+{
+	*file = (struct output_file){ .path = is_link(path) ? realpath(path, NULL) :
+							      xstrdup(path) };
+	if (!file->path)
+		return fail(err, "cannot follow the link %s: %m", path);
+	if (is_recording(file->path, companion)) {
+		error_format(err, "%s is a recording: remove it, or choose another name with -o",
+			     path);
+	} else {
+		file->stream = create_in_draft(file, companion);
+		if (file->stream)
+			return 0;
+		error_format(err, "cannot create %s: %m", path);
+	}
+	release(file);
 	return -1;
+}
+
+int output_file_open(struct output_file *file, const char *path, struct error *err)
+{
+	bool standard = !strcmp(path, "-");
+
+	if (!standard && !is_stream(path))
+		return open_drafted(file, path, NULL, err);
+	*file = (struct output_file){ .stream = standard ? stdout : fopen(path, "we") };
+	if (!file->stream)
+		return fail(err, "cannot create %s: %m", path);
+	file->path = xstrdup(standard ? "to standard output" : path);
+	return 0;
+}
+
+int output_file_open_perf(struct output_file *file, const char *path, const char *companion,
+			  struct error *err)
+{
+	if (is_stream(path))
+		return fail(err, "cannot write %s: this format needs a file, with room beside it",
+			    path);
+	return open_drafted(file, path, companion, err);
 }
 
 int output_file_close(struct output_file *file, struct error *err)
 {
 	bool failed = fflush(file->stream) || ferror(file->stream);
+	int ret = 0;
 
-	if (file->stream == stdout)
-		return failed ? fail(err, "cannot write to standard output: %m") : 0;
-	failed |= fclose(file->stream);
-	failed = failed || (file->temporary && rename(file->temporary, file->path));
+	if (file->stream != stdout)
+		failed |= fclose(file->stream);
 	if (failed)
-		error_format(err, "cannot write %s: %m", file->path);
-	if (failed && file->temporary)
-		unlink(file->temporary);
-	free(file->temporary);
-	return -failed;
+		ret = fail(err, "cannot write %s: %m", file->path);
+	else if (file->draft)
+		ret = draft_publish(file->draft, err);
+	release(file);
+	return ret;
 }
 
 void output_file_abandon(struct output_file *file)
 {
 	if (file->stream != stdout)
 		fclose(file->stream);
-	if (file->temporary)
-		unlink(file->temporary);
-	free(file->temporary);
-}
-
-int output_file_write(const char *path, const void *data, size_t size, struct error *err)
-{
-	struct output_file file;
-
-	if (output_file_open(&file, path, err))
-		return -1;
-	fwrite(data, 1, size, file.stream);
-	return output_file_close(&file, err);
+	release(file);
 }

@@ -40,6 +40,7 @@ struct queue {
 
 struct perf_data {
 	struct output_file file;
+	char *path; /* which outlasts @file */
 	FILE *out;
 	bool finished;
 	int spool_error;
@@ -53,12 +54,13 @@ static void *perf_open(const char *path, struct error *err)
 {
 	struct perf_data *perf = xnew(struct perf_data);
 
-	if (output_file_open(&perf->file, path, err)) {
+	if (output_file_open_perf(&perf->file, path, SYMFS_SUFFIX, err)) {
 		free(perf);
 		return NULL;
 	}
 	perf->out = perf->file.stream;
-	symfs_init(&perf->symfs, xasprintf("%s.symfs", path));
+	perf->path = xstrdup(perf->file.path);
+	symfs_init(&perf->symfs, perf->file.draft);
 	return perf;
 }
 
@@ -74,6 +76,7 @@ static void perf_close(void *writer)
 		vec_free(&perf->queues[i].ends);
 	}
 	vec_free(&perf->index);
+	free(perf->path);
 	symfs_free(&perf->symfs);
 	free(perf);
 }
@@ -348,8 +351,7 @@ static int perf_finish(void *writer, struct trace_summary *summary, struct error
 	perf->finished = true;
 	if (output_file_close(&perf->file, err))
 		return -1;
-	notify(summary->notice, "its code is beside it: perf script -i %s --symfs %s --itrace=b",
-	       perf->file.path, perf->symfs.root);
+	notify(summary->notice, "its code is beside it: perf script -i %s --symfs %s" SYMFS_SUFFIX " --itrace=b", perf->path, perf->path);
 	return 0;
 }
 

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* A debugger's snapshot directory. All sources share one buffer, since readers take the first. */
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "output/file.h"
+#include "output/draft.h"
 #include "output/formatter.h"
 #include "output/trace_units.h"
 #include "output/trace_writer.h"
 
 #define TRACE_FILE "trace.bin"
+#define INDEX_FILE "snapshot.ini"
+#define INDEX_START "[snapshot]\nversion=1.0\ndescription=Exported by tracetool\n"
 /* An A-sync is this many zeros and then 0x80. */
 #define ETM4_SYNC_ZEROS 11
 #define ETM3_SYNC_ZEROS 5
@@ -28,9 +27,7 @@ struct seeker {
 
 struct snapshot {
 	const char *path;
-	bool created, finished;
-	char *trace_path;
-	struct output_file trace;
+	struct draft *draft;
 	struct formatter formatter;
 	struct trace_units units;
 	struct seeker seekers[TRACE_UNITS_MAX];
@@ -44,29 +41,50 @@ static void snapshot_close(void *writer)
 {
 	struct snapshot *snapshot = writer;
 
-	if (snapshot->trace.stream && !snapshot->finished)
-		output_file_abandon(&snapshot->trace);
-	if (snapshot->created && !snapshot->finished)
-		rmdir(snapshot->path);
+	if (snapshot->formatter.out)
+		fclose(snapshot->formatter.out);
+	draft_end(snapshot->draft);
 	vec_free(&snapshot->bytes);
 	vec_free(&snapshot->strands);
-	free(snapshot->trace_path);
 	free(snapshot);
+}
+
+/* One that we did not export is a recording, which cannot be made again. */
+static bool holds_recording(const char *directory)
+{
+	char *path = xasprintf("%s/" INDEX_FILE, directory), start[sizeof(INDEX_START)] = "";
+	FILE *index = fopen(path, "re");
+	bool foreign;
+
+	free(path);
+	if (!index)
+		return false;
+	foreign = !fread(start, strlen(INDEX_START), 1, index) || strcmp(start, INDEX_START) != 0;
+	fclose(index);
+	return foreign;
 }
 
 static void *snapshot_open(const char *path, struct error *err)
 {
-	struct snapshot *snapshot = xnew(struct snapshot);
+	struct snapshot *snapshot;
+	int fd;
 
-	snapshot->path = path;
-	snapshot->created = !mkdir(path, 0777);
-	snapshot->trace_path = xasprintf("%s/" TRACE_FILE, path);
-	if (output_file_open(&snapshot->trace, snapshot->trace_path, err)) {
-		snapshot_close(snapshot);
+	if (holds_recording(path)) {
+		error_format(err, "%s is a recording: remove it, or choose another name with -o",
+			     path);
 		return NULL;
 	}
-	snapshot->formatter.out = snapshot->trace.stream;
-	return snapshot;
+	snapshot = xnew(struct snapshot);
+	snapshot->path = path;
+	snapshot->draft = draft_begin(path);
+	fd = snapshot->draft ? draft_create(snapshot->draft, "/" TRACE_FILE, MODE_PRIVATE) : -1;
+	if (fd >= 0) {
+		snapshot->formatter.out = allocated(fdopen(fd, "w"));
+		return snapshot;
+	}
+	error_format(err, "cannot create %s: %m", path);
+	snapshot_close(snapshot);
+	return NULL;
 }
 
 /*
@@ -160,8 +178,8 @@ static FILE *ini_begin(struct ini *ini)
 static int save(const struct snapshot *snapshot, char *name, const void *data, size_t size,
 		struct error *err)
 {
-	char *path = xasprintf("%s/%s", snapshot->path, name);
-	int ret = output_file_write(path, data, size, err);
+	char *path = xasprintf("/%s", name);
+	int ret = draft_write(snapshot->draft, path, data, size, err) ? -1 : 0;
 
 	free(path);
 	free(name);
@@ -251,11 +269,11 @@ static int write_index(const struct snapshot *snapshot, struct error *err)
 	struct ini ini;
 	FILE *out = ini_begin(&ini);
 
-	fputs("[snapshot]\nversion=1.0\n\n[device_list]\n", out);
+	fputs(INDEX_START "\n[device_list]\n", out);
 	write_pairs(out, &snapshot->units, "core%u=cpu_%u.ini\n");
 	write_pairs(out, &snapshot->units, "source%u=unit_%u.ini\n");
 	fputs("\n[trace]\nmetadata=trace.ini\n", out);
-	return ini_save(snapshot, &ini, xstrdup("snapshot.ini"), err);
+	return ini_save(snapshot, &ini, xstrdup(INDEX_FILE), err);
 }
 
 /* OpenCSD has one memory for all cores, and refuses a dump that overlaps another. */
@@ -277,24 +295,32 @@ static int write_devices(const struct snapshot *snapshot, const mappings_t *dump
 	return 0;
 }
 
+static int finish_trace(struct snapshot *snapshot, struct error *err)
+{
+	bool failed;
+
+	write_round(snapshot);
+	formatter_flush(&snapshot->formatter);
+	failed = ferror(snapshot->formatter.out);
+	failed |= fclose(snapshot->formatter.out);
+	snapshot->formatter.out = NULL;
+	return failed ? fail(err, "cannot write %s/" TRACE_FILE ": %m", snapshot->path) : 0;
+}
+
 static int snapshot_finish(void *writer, struct trace_summary *summary, struct error *err)
 {
 	struct snapshot *snapshot = writer;
 	mappings_t dumps = { 0 };
 	int ret;
 
-	if (trace_units_check(&snapshot->units, err))
+	if (trace_units_check(&snapshot->units, err) || finish_trace(snapshot, err))
 		return -1;
-	write_round(snapshot);
-	formatter_flush(&snapshot->formatter);
-	snapshot->finished = true;
 	footprint_lay_out(summary->footprint->processes.entries.at[0], &dumps, &summary->clash);
-	ret = output_file_close(&snapshot->trace, err)		    ?:
-		      write_devices(snapshot, &dumps, err)	    ?:
-		      write_metadata(snapshot, summary->clock, err) ?:
-								      write_index(snapshot, err);
+	ret = write_devices(snapshot, &dumps, err);
 	vec_free(&dumps);
-	return ret;
+	if (ret || write_metadata(snapshot, summary->clock, err) || write_index(snapshot, err))
+		return -1;
+	return draft_publish(snapshot->draft, err);
 }
 
 const struct trace_writer snapshot_writer = {

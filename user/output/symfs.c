@@ -1,89 +1,85 @@
 // SPDX-License-Identifier: MIT
 #include "output/symfs.h"
 
-#include <sys/stat.h>
-
-#include "output/file.h"
+#include <errno.h>
 
 #define PATH_LENGTH_MAX 240
 
 struct copy {
-	const struct image *image;
-	const char *path;
+	const u8 *data;
+	size_t size;
+	char *path;
 };
 
-void symfs_init(struct symfs *symfs, char *root)
+void symfs_init(struct symfs *symfs, struct draft *draft)
 {
-	symfs->root = root;
-	symfs->copies = TABLE(struct copy, image);
-	lexicon_init(&symfs->paths);
+	*symfs = (struct symfs){ .draft = draft,  .copies = TABLE(struct copy, size) };
 }
 
 void symfs_free(struct symfs *symfs)
 {
-	free(symfs->root);
+	struct copy *copy;
+
+	table_for_each(copy, &symfs->copies)
+		free(copy->path);
 	table_clear(&symfs->copies);
-	lexicon_free(&symfs->paths);
-}
-
-/* A failure shows when the file is created. */
-static void make_directories(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(path, 0777);
-	}
-}
-
-static const char *save(struct symfs *symfs, struct name *name, const u8 *data, size_t size,
-			struct error *err)
-{
-	char *path = xasprintf("%s%s", symfs->root, name->text);
-	int ret;
-
-	name->announced = true;
-	make_directories(path);
-	ret = output_file_write(path, data, size, err);
-	free(path);
-	return ret ? NULL : name->text;
 }
 
 /* The name comes from the input, and must not lead out of the root. */
 static bool is_plain_path(const char *path)
 {
-	return *path == '/' && *basename(path) && strlen(path) <= PATH_LENGTH_MAX &&
+	const char *name = basename(path);
+
+	return *path == '/' && name[strspn(name, ".")] && strlen(path) <= PATH_LENGTH_MAX &&
 	       !strstr(path, "/..") && !strstr(path, "/./") && !strstr(path, "//");
 }
 
-static struct name *spare_path(struct symfs *symfs, const struct image *image)
+static char *spare_path(struct symfs *symfs, const char *wanted)
 {
-	const char *name = basename(image->name);
-	char *path = xasprintf("/code/%zu/%.100s", symfs->paths.texts.entries.count,
-			       name[strspn(name, ".")] ? name : "code");
-	struct name *spare = lexicon_get(&symfs->paths, path);
+	const char *name = basename(wanted);
 
-	free(path);
-	return spare;
+	return xasprintf("/code.%zu/%.100s", ++symfs->spares,
+			 name[strspn(name, ".")] ? name : "code");
+}
+
+/* Another image may have this path, or a part of it. */
+static bool is_taken(int ret)
+{
+	return ret == -EEXIST || ret == -ENOTDIR;
+}
+
+static const char *add(struct symfs *symfs, const char *wanted, const u8 *data, size_t size,
+		       struct error *err)
+{
+	struct copy *copy = table_get(&symfs->copies, &(struct copy){ data, size, NULL });
+	int ret;
+
+	if (copy->path)
+		return copy->path;
+	copy->path = is_plain_path(wanted) ? xstrdup(wanted) : spare_path(symfs, wanted);
+	for (;;) {
+		char *name = xasprintf(SYMFS_SUFFIX "%s", copy->path);
+
+		ret = draft_write(symfs->draft, name, data, size, err);
+		free(name);
+		if (!is_taken(ret))
+			return ret ? NULL : copy->path;
+		free(copy->path);
+		copy->path = spare_path(symfs, wanted);
+	}
 }
 
 const char *symfs_add_image(struct symfs *symfs, const struct image *image, struct error *err)
 {
-	struct copy *copy = table_get(&symfs->copies, &image);
-	struct name *name = lexicon_get(&symfs->paths, image->name);
-
-	if (copy->path)
-		return copy->path;
-	if (name->announced || !is_plain_path(name->text))
-		name = spare_path(symfs, image);
-	return copy->path = save(symfs, name, image->data, image->size, err);
+	return add(symfs, image->name, image->data, image->size, err);
 }
 
 const char *symfs_add_dump(struct symfs *symfs, const struct mapping *mapping, struct error *err)
 {
-	char *path = xasprintf("/kernel/text_%" PRIx64, mapping->start);
-	struct name *name = lexicon_get(&symfs->paths, path);
+	char *wanted = xasprintf("/kernel/text_%" PRIx64, mapping->start);
+	const char *path = add(symfs, wanted, mapping->image->data + mapping->offset,
+			       mapping->end - mapping->start, err);
 
-	free(path);
-	return save(symfs, name, mapping->image->data + mapping->offset,
-		    mapping->end - mapping->start, err);
+	free(wanted);
+	return path;
 }

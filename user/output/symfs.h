@@ -3,17 +3,19 @@
 #ifndef OUTPUT_SYMFS_H
 #define OUTPUT_SYMFS_H
 
+#include "base/table.h"
 #include "image/space.h"
-#include "output/lexicon.h"
+#include "output/draft.h"
+
+#define SYMFS_SUFFIX ".symfs" /* after the draft's path */
 
 struct symfs {
-	char *root;
-	struct lexicon paths; /* that are taken */
+	struct draft *draft;
 	struct table copies;
+	size_t spares; /* the paths that have been made up */
 };
 
-/* Takes @root over. */
-void symfs_init(struct symfs *symfs, char *root);
+void symfs_init(struct symfs *symfs, struct draft *draft);
 /* These give the copy's path below the root, or NULL. That of an image is its own if it can be. */
 const char *symfs_add_image(struct symfs *symfs, const struct image *image, struct error *err);
 const char *symfs_add_dump(struct symfs *symfs, const struct mapping *mapping, struct error *err);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * An output's files are written in a hidden directory, and moved to their places when all are
+ * whole. There is one draft at a time, and no other thread may take signals while it changes.
+ */
+#ifndef OUTPUT_DRAFT_H
+#define OUTPUT_DRAFT_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* For a record of all that a program did, as for a capture. */
+#define MODE_PRIVATE 0600
+
+/* For the files whose paths begin with @path. NULL, with errno, on failure. */
+struct draft *draft_begin(const char *path);
+/*
+ * A new file, and private directories on the way to it. @ending follows the draft's path, and
+ * has no part that is "." or "..". Gives its descriptor, or -1 with errno.
+ */
+int draft_create(struct draft *draft, const char *ending, mode_t mode);
+/* A whole private file at once. A failure gives minus its errno. */
+int draft_write(struct draft *draft, const char *ending, const void *data, size_t size,
+		struct error *err);
+/* Replaces the files that have the same names, leaves all others, and follows no link. */
+int draft_publish(struct draft *draft, struct error *err);
+/* Removes what was not published. It takes NULL too. */
+void draft_end(struct draft *draft);
+/* The same for a process that is about to die. A signal's handler may call it. */
+void draft_discard(void);
+
+#endif
