@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/binaries.h"
 
+#include "base/merge.h"
 #include "image/symbols.h"
 
 /* Something known about an offset in an image, or with no image about a run-time address. */
@@ -130,21 +131,13 @@ static int hit_order(const void *left, const void *right)
 {
 	const struct hit *a = left, *b = right;
 
-	return compare(a->offset, b->offset) ?: compare(a->runtime, b->runtime);
+	return compare(a->offset, b->offset);
 }
 
-static void merge_hits(struct binary *binary)
+static void add_up_hits(struct hit *sum, const struct hit *hit)
 {
-	size_t kept = 0;
-
-	vec_sort(&binary->hits, hit_order);
-	vec_for_each(hit, &binary->hits) {
-		if (kept && binary->hits.at[kept - 1].offset == hit->offset)
-			sample_weight_add(&binary->hits.at[kept - 1].samples, hit->samples);
-		else
-			binary->hits.at[kept++] = *hit;
-	}
-	binary->hits.count = kept;
+	sum->runtime = min(sum->runtime, hit->runtime);
+	sample_weight_add(&sum->samples, hit->samples);
 }
 
 static int offset_order(const void *left, const void *right)
@@ -179,19 +172,9 @@ static int link_count_order(const void *left, const void *right)
 	return link_target_order(a, b);
 }
 
-static void merge_links(struct binary *binary)
+static void add_up_links(struct link *sum, const struct link *link)
 {
-	size_t kept = 0;
-
-	vec_sort(&binary->links, link_target_order);
-	vec_for_each(link, &binary->links) {
-		if (kept && !link_target_order(&binary->links.at[kept - 1], link))
-			binary->links.at[kept - 1].count += link->count;
-		else
-			binary->links.at[kept++] = *link;
-	}
-	binary->links.count = kept;
-	vec_sort(&binary->links, link_count_order);
+	sum->count += link->count;
 }
 
 /* The first place after @offset where a function begins or ends. */
@@ -248,8 +231,9 @@ static void finish_binary(const struct builder *builder, struct binary *binary)
 	vec_sort(&binary->entries, offset_order);
 	split_spans(binary);
 	vec_sort(&binary->spans, span_order);
-	merge_links(binary);
-	merge_hits(binary);
+	vec_merge(&binary->links, link_target_order, add_up_links);
+	vec_sort(&binary->links, link_count_order);
+	vec_merge(&binary->hits, hit_order, add_up_hits);
 }
 
 /* A dump of a kernel does not say what it is for, but the programs that ran on it do. */

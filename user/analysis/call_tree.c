@@ -2,19 +2,21 @@
 #include "analysis/call_tree.h"
 
 #define COST_CLASSES 65
+#define BUCKET_BITS_FIRST 12
 
 void call_tree_init(struct call_tree *tree)
 {
 	*tree = (struct call_tree){ .arcs = TABLE(struct arc, site),
 				    .limit = CALL_NODES_MAX,
-				    .recent = xcalloc(BIT(CALL_RECENT_BITS), sizeof(void *)) };
+				    .buckets = xcalloc(BIT(BUCKET_BITS_FIRST), sizeof(void *)),
+				    .bucket_bits = BUCKET_BITS_FIRST };
 }
 
 void call_tree_free(struct call_tree *tree)
 {
 	table_clear(&tree->arcs);
 	arena_free(&tree->arena);
-	free(tree->recent);
+	free(tree->buckets);
 }
 
 bool call_walk_next(struct call_walk *walk, bool descend)
@@ -45,6 +47,45 @@ static void link_node(struct call_node *parent, struct call_node *node)
 	parent->child = node;
 }
 
+static struct call_node **bucket_of(const struct call_tree *tree, const struct call_node *parent,
+				    const struct routine *routine, u64 site)
+{
+	u64 key = (mix((uintptr_t)parent, 64) ^ (uintptr_t)routine) + site;
+
+	return &tree->buckets[mix(key, tree->bucket_bits)];
+}
+
+static void index_node(struct call_tree *tree, struct call_node *node)
+{
+	struct call_node **bucket = bucket_of(tree, node->parent, node->routine, node->site);
+
+	node->chain = *bucket;
+	*bucket = node;
+}
+
+static void unindex_node(struct call_tree *tree, const struct call_node *node)
+{
+	struct call_node **link = bucket_of(tree, node->parent, node->routine, node->site);
+
+	while (*link != node)
+		link = &(*link)->chain;
+	*link = node->chain;
+}
+
+static void grow_index(struct call_tree *tree)
+{
+	struct call_node **old = tree->buckets;
+	size_t old_count = BIT(tree->bucket_bits);
+
+	tree->bucket_bits += 2;
+	tree->buckets = xcalloc(BIT(tree->bucket_bits), sizeof(*old));
+	for (size_t i = 0; i < old_count; i++) {
+		for (struct call_node *node; (node = old[i]); index_node(tree, node))
+			old[i] = node->chain;
+	}
+	free(old);
+}
+
 static struct call_node *add_node(struct call_tree *tree, struct call_node *parent,
 				  struct routine *routine, u64 site)
 {
@@ -56,11 +97,12 @@ static struct call_node *add_node(struct call_tree *tree, struct call_node *pare
 		node = arena_new(&tree->arena, struct call_node);
 	*node = (struct call_node){ .routine = routine, .site = site };
 	link_node(parent, node);
-	tree->count++;
+	if (++tree->count > BIT(tree->bucket_bits - 1))
+		grow_index(tree);
 	return node;
 }
 
-/* With no parent, it is no longer found among the recent ones. */
+/* With no parent, it is no longer taken for a guess. */
 static void free_node(struct call_tree *tree, struct call_node *node)
 {
 	*node = (struct call_node){ .sibling = tree->unused };
@@ -68,38 +110,44 @@ static void free_node(struct call_tree *tree, struct call_node *node)
 	tree->count--;
 }
 
-static struct call_node *find_child(const struct call_node *parent, const struct routine *routine,
-				    u64 site)
+static struct call_node *find_child(const struct call_tree *tree, const struct call_node *parent,
+				    const struct routine *routine, u64 site)
 {
-	struct call_node *node = parent->child;
+	struct call_node *node = *bucket_of(tree, parent, routine, site);
 
-	while (node && (node->routine != routine || node->site != site))
-		node = node->sibling;
+	while (node && !call_node_is(node, parent, routine, site))
+		node = node->chain;
 	return node;
 }
 
 struct call_node *call_tree_child(struct call_tree *tree, struct call_node *parent,
 				  struct routine *routine, u64 site)
 {
-	u64 mix = (uintptr_t)parent + 31 * (uintptr_t)routine + site;
-	struct call_node **slot =
-		&tree->recent[mix * 0x9e3779b97f4a7c15 >> (64 - CALL_RECENT_BITS)];
+	struct call_node *node = find_child(tree, parent, routine, site);
 
-	if (!call_node_is(*slot, parent, routine, site))
-		*slot = find_child(parent, routine, site) ?: add_node(tree, parent, routine, site);
-	return *slot;
+	if (!node) {
+		node = add_node(tree, parent, routine, site);
+		index_node(tree, node);
+	}
+	return node;
 }
 
 struct call_node *call_tree_open(struct call_tree *tree, struct routine *routine)
 {
-	return add_node(tree, &tree->open, routine, 0);
+	struct call_node *node = add_node(tree, &tree->open, routine, 0);
+
+	node->link = &tree->open.child;
+	if (node->sibling)
+		node->sibling->link = &node->sibling;
+	return node;
 }
 
 /* Moves @node's children to the front of the list @rest, bound for @parent. */
-static struct call_node *take_children(struct call_node *node, struct call_node *parent,
-				       struct call_node *rest)
+static struct call_node *take_children(struct call_tree *tree, struct call_node *node,
+				       struct call_node *parent, struct call_node *rest)
 {
 	for (struct call_node *child; (child = node->child); rest = child) {
+		unindex_node(tree, child);
 		node->child = child->sibling;
 		child->parent = parent;
 		child->sibling = rest;
@@ -113,11 +161,12 @@ static void merge(struct call_tree *tree, struct call_node *list, bool rename)
 	for (struct call_node *node, *twin; (node = list);) {
 		list = node->sibling;
 		node->routine = node->routine->whole;
-		twin = find_child(node->parent, node->routine, node->site);
+		twin = find_child(tree, node->parent, node->routine, node->site);
 		if (twin || rename)
-			list = take_children(node, twin ?: node, list);
+			list = take_children(tree, node, twin ?: node, list);
 		if (!twin) {
 			link_node(node->parent, node);
+			index_node(tree, node);
 			continue;
 		}
 		twin->self += node->self;
@@ -130,11 +179,9 @@ static void merge(struct call_tree *tree, struct call_node *list, bool rename)
 void call_tree_graft(struct call_tree *tree, struct call_node *parent, struct call_node *node,
 		     u64 site)
 {
-	struct call_node **link = &tree->open.child;
-
-	while (*link != node)
-		link = &(*link)->sibling;
-	*link = node->sibling;
+	*node->link = node->sibling;
+	if (node->sibling)
+		node->sibling->link = node->link;
 	node->parent = parent;
 	node->sibling = NULL;
 	node->site = site;
@@ -212,10 +259,12 @@ static void drop_children(struct call_tree *tree, struct call_node *parent, unsi
 		}
 		*link = node->sibling;
 		parent->dropped += node->total;
+		unindex_node(tree, node);
 		free_node(tree, node);
 	}
 }
 
+/* The children of @root stay: those of the open one are held. */
 static void drop(struct call_tree *tree, struct call_node *root, unsigned int class)
 {
 	struct call_walk walk = CALL_WALK(root);
@@ -224,7 +273,6 @@ static void drop(struct call_tree *tree, struct call_node *root, unsigned int cl
 	while (call_walk_next(&walk, true))
 		if (walk.leaving)
 			drop_children(tree, walk.node, class);
-	drop_children(tree, root, class);
 }
 
 void call_tree_prune(struct call_tree *tree)
@@ -237,6 +285,7 @@ void call_tree_prune(struct call_tree *tree)
 	while (class < COST_CLASSES && doomed < tree->count / 2)
 		doomed += classes[class ++];
 	drop(tree, &tree->root, class);
+	drop_children(tree, &tree->root, class);
 	drop(tree, &tree->open, class);
 	tree->abridged |= doomed;
 	/* The stacks themselves may be what fills it. */
@@ -291,7 +340,7 @@ void call_tree_finish(struct call_tree *tree)
 	size_t classes[COST_CLASSES] = { 0 };
 
 	rename_arcs(tree);
-	merge(tree, take_children(&tree->root, &tree->root, NULL), true);
+	merge(tree, take_children(tree, &tree->root, &tree->root, NULL), true);
 	add_up(&tree->root, classes);
 	account(tree, &tree->root, COST_CLASSES);
 	sort_children(&tree->root);

@@ -10,18 +10,20 @@
 #include "analysis/routines.h"
 
 #define CALL_NODES_MAX (1U << 19)
-#define CALL_RECENT_BITS 16
 
 struct call_node {
 	struct call_node *parent;
 	struct routine *routine; /* NULL for a root */
 	u64 site;		 /* the end of the calling instruction in its file, or zero */
 	u64 self, calls;
-	/* Guesses, which save a look-up: its first callee, and its caller's next. Either may be
-	 * stale. */
+	/* Guesses, perhaps stale, that save a look-up: its first callee, and its caller's next. */
 	struct call_node *first, *next;
 	bool held; /* by a stack */
 	struct call_node *child, *sibling;
+	union {
+		struct call_node *chain; /* the next in its bucket */
+		struct call_node **link; /* to it, if it is an open tree: those are in no bucket */
+	};
 	u64 dropped; /* the cost of callees that have no node any more */
 	u64 total;   /* after call_tree_finish() */
 };
@@ -41,7 +43,9 @@ struct call_tree {
 	size_t count, limit;
 	bool abridged; /* nodes have been dropped */
 	struct arena arena;
-	struct call_node *unused, **recent;
+	struct call_node *unused;
+	struct call_node **buckets; /* by parent, routine and site */
+	unsigned int bucket_bits;
 };
 
 void call_tree_init(struct call_tree *tree);

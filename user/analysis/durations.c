@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/durations.h"
 
+#include "analysis/mix.h"
 #include "base/vec.h"
 
 #define SLOTS_FIRST 4
@@ -17,9 +18,9 @@ static u64 dropped_bits(const struct durations *durations, u64 value)
 		       0;
 }
 
-static size_t hash(u64 value)
+static size_t first_slot(const struct durations *durations, u64 value)
 {
-	return value * 0x9e3779b97f4a7c15 >> 48;
+	return mix(value, 16) & (durations->slot_count - 1);
 }
 
 static void count_value(struct durations *durations, u64 value, u64 count)
@@ -27,7 +28,7 @@ static void count_value(struct durations *durations, u64 value, u64 count)
 	struct duration_slot *slot;
 
 	value &= ~dropped_bits(durations, value);
-	for (size_t i = hash(value);; i++) {
+	for (size_t i = first_slot(durations, value);; i++) {
 		slot = &durations->slots[i & (durations->slot_count - 1)];
 		if (slot->value == value || !slot->count)
 			break;
@@ -88,8 +89,7 @@ void durations_add(struct durations *durations, u64 value)
 		durations->latest = value;
 		value &= ~dropped_bits(durations, value);
 		if (durations->slots)
-			__builtin_prefetch(
-				&durations->slots[hash(value) & (durations->slot_count - 1)]);
+			__builtin_prefetch(&durations->slots[first_slot(durations, value)]);
 	}
 	durations->repeats++;
 }

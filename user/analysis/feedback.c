@@ -2,6 +2,7 @@
 #include "analysis/feedback.h"
 
 #include "analysis/runs.h"
+#include "base/merge.h"
 
 static u64 address_of(const struct feedback *feedback, const struct binary *binary, u64 offset)
 {
@@ -48,21 +49,10 @@ static int transfer_order(const void *left, const void *right)
 }
 
 /* Every place outside is the same one. Calls and jumps from there outweigh a return's kind. */
-static void merge_transfers(struct feedback *feedback)
+static void add_up_transfers(struct transfer *sum, const struct transfer *transfer)
 {
-	struct transfer *kept = NULL;
-
-	vec_sort(&feedback->transfers, transfer_order);
-	vec_for_each(transfer, &feedback->transfers) {
-		if (kept && !transfer_order(kept, transfer)) {
-			kept->count += transfer->count;
-			kept->kind = min(kept->kind, transfer->kind);
-		} else {
-			kept = kept ? kept + 1 : transfer;
-			*kept = *transfer;
-		}
-	}
-	feedback->transfers.count = kept ? kept + 1 - feedback->transfers.at : 0;
+	sum->count += transfer->count;
+	sum->kind = min(sum->kind, transfer->kind);
 }
 
 void feedback_build(struct feedback *feedback, const struct functions *functions,
@@ -83,7 +73,7 @@ void feedback_build(struct feedback *feedback, const struct functions *functions
 	table_for_each(other, &functions->binaries)
 		add_links(feedback, other);
 	vec_sort(&feedback->stretches, stretch_order);
-	merge_transfers(feedback);
+	vec_merge(&feedback->transfers, transfer_order, add_up_transfers);
 }
 
 void feedback_free(struct feedback *feedback)

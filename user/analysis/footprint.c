@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/footprint.h"
 
+#include "analysis/replay.h"
+
 struct footprint_use {
 	const struct mapping *mapping;
 	s64 pid;
@@ -88,16 +90,25 @@ static void add_range(struct footprint *footprint, struct footprint_track *track
 	}
 }
 
-void footprint_add(struct footprint *footprint, const struct event *event)
+static bool take_event(void *context, const struct event *event)
 {
+	struct footprint *footprint = context;
+
 	if (!event->track)
-		return;
+		return true;
 	while (footprint->tracks.count <= event->track->index)
 		vec_push(&footprint->tracks, (struct footprint_track){ 0 });
 	if (event->kind == EVENT_CONTEXT)
 		footprint->tracks.at[event->track->index].use = NULL;
 	else if (event->kind == EVENT_RANGE && !event->suspect)
 		add_range(footprint, &footprint->tracks.at[event->track->index], event);
+	return true;
+}
+
+int footprint_read(struct footprint *footprint, struct losses *losses, struct input *input,
+		   const struct decode_options *options, struct error *err)
+{
+	return replay(input, options, losses, take_event, footprint, err);
 }
 
 s32 footprint_first_tid(const struct footprint *footprint, u32 index)

@@ -3,8 +3,9 @@
 #ifndef ANALYSIS_FOOTPRINT_H
 #define ANALYSIS_FOOTPRINT_H
 
-#include "base/table.h"
+#include "analysis/losses.h"
 #include "decode/event.h"
+#include "decode/options.h"
 
 /* Stands for a process, and its thread, where the input names none. */
 #define FOOTPRINT_PID 1
@@ -31,8 +32,9 @@ struct clash {
 typedef VEC(struct mapping) mappings_t;
 
 void footprint_init(struct footprint *footprint);
-/* Takes every event, with no runs. */
-void footprint_add(struct footprint *footprint, const struct event *event);
+/* Decodes all of @input. @options must not ask for runs. */
+int footprint_read(struct footprint *footprint, struct losses *losses, struct input *input,
+		   const struct decode_options *options, struct error *err);
 /* The first thread that ran on the track with this index. */
 s32 footprint_first_tid(const struct footprint *footprint, u32 index);
 /* Adds to @mappings those of @process, in order, none overlapping or past its image's end. */

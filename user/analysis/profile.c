@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile.h"
 
+#include "analysis/replay.h"
 #include "analysis/tally.h"
-#include "decode/decode.h"
+#include "analysis/twins.h"
+#include "base/merge.h"
 
 /* Merging waits until the lists have doubled, so it costs no more than sorting them once. */
 #define UNMERGED_MIN 262144
+/* A tally has each block again for every address space. */
+#define TALLIED_MAX 500000
 
 struct builder {
 	struct profile *profile;
 	size_t merge_at;
+	struct twins twins;
+	struct tally *tally; /* only in order */
 };
 
 static int order_mappings(const struct mapping *a, const struct mapping *b)
@@ -43,44 +49,22 @@ static int order_edges(const void *left, const void *right)
 		       order_mappings(a->to_mapping, b->to_mapping);
 }
 
-static void merge_ranges(struct profile *profile)
+static void add_up_ranges(struct range_count *sum, const struct range_count *range)
 {
-	struct range_count *kept = NULL;
-
-	vec_sort(&profile->ranges, order_ranges);
-	vec_for_each(range, &profile->ranges) {
-		if (kept && !order_ranges(kept, range)) {
-			kept->executed += range->executed;
-			kept->taken += range->taken;
-			kept->cycles += range->cycles;
-		} else {
-			kept = kept ? kept + 1 : range;
-			*kept = *range;
-		}
-	}
-	profile->ranges.count = kept ? kept + 1 - profile->ranges.at : 0;
+	sum->executed += range->executed;
+	sum->taken += range->taken;
+	sum->cycles += range->cycles;
 }
 
-static void merge_edges(struct profile *profile)
+static void add_up_edges(struct edge_count *sum, const struct edge_count *edge)
 {
-	struct edge_count *kept = NULL;
-
-	vec_sort(&profile->edges, order_edges);
-	vec_for_each(edge, &profile->edges) {
-		if (kept && !order_edges(kept, edge)) {
-			kept->count += edge->count;
-		} else {
-			kept = kept ? kept + 1 : edge;
-			*kept = *edge;
-		}
-	}
-	profile->edges.count = kept ? kept + 1 - profile->edges.at : 0;
+	sum->count += edge->count;
 }
 
 void profile_merge(struct profile *profile)
 {
-	merge_ranges(profile);
-	merge_edges(profile);
+	vec_merge(&profile->ranges, order_ranges, add_up_ranges);
+	vec_merge(&profile->edges, order_edges, add_up_edges);
 }
 
 static void merge(struct builder *builder)
@@ -91,8 +75,44 @@ static void merge(struct builder *builder)
 	builder->merge_at = 2 * (profile->ranges.count + profile->edges.count) + UNMERGED_MIN;
 }
 
-static void add_range(struct profile *profile, struct range_count range, const struct code *code)
+static void move_range(struct range_count *range, const struct mapping *to)
 {
+	range->start += to->start - range->mapping->start;
+	range->end += to->start - range->mapping->start;
+	range->mapping = to;
+}
+
+static void move_edge(struct edge_count *edge, const struct mapping *from, const struct mapping *to)
+{
+	edge->from += from->start - edge->from_mapping->start;
+	edge->from_mapping = from;
+	if (to)
+		edge->to += to->start - edge->to_mapping->start;
+	edge->to_mapping = to;
+}
+
+/* Which twin comes first depends on the decoder's threads, and which is lowest does not. */
+static void move_to_lowest(struct builder *builder)
+{
+	struct twins *twins = &builder->twins;
+
+	vec_for_each(range, &builder->profile->ranges)
+		move_range(range, twins_lowest(twins, range->mapping));
+	vec_for_each(edge, &builder->profile->edges)
+		move_edge(edge, twins_lowest(twins, edge->from_mapping),
+			  twins_lowest(twins, edge->to_mapping));
+}
+
+static void push_range(struct builder *builder, struct range_count range)
+{
+	if (!builder->profile->as_traced)
+		move_range(&range, twins_first(&builder->twins, range.mapping));
+	vec_push(&builder->profile->ranges, range);
+}
+
+static void add_range(struct builder *builder, struct range_count range, const struct code *code)
+{
+	const struct profile *profile = builder->profile;
 	const u64 end = range.end;
 	u64 visible;
 
@@ -110,11 +130,11 @@ static void add_range(struct profile *profile, struct range_count range, const s
 					range.instructions);
 		part.cut = true;
 		part.taken = part.cycles = 0;
-		vec_push(&profile->ranges, part);
+		push_range(builder, part);
 		range.start = part.end;
 		range.instructions -= part.instructions;
 	}
-	vec_push(&profile->ranges, range);
+	push_range(builder, range);
 }
 
 static void add_timed_block(struct builder *builder, const struct block *block, u64 cycles)
@@ -132,7 +152,7 @@ static void add_timed_block(struct builder *builder, const struct block *block, 
 	};
 
 	profile->instructions += range.instructions * range.executed;
-	add_range(profile, range, block->code);
+	add_range(builder, range, block->code);
 	if (profile->ranges.count + profile->edges.count >= builder->merge_at)
 		merge(builder);
 }
@@ -145,17 +165,22 @@ static void add_block(void *context, const struct block *block)
 static void add_edge(void *context, const struct edge *edge)
 {
 	struct builder *builder = context;
-	const struct mapping *from = code_mapping(edge->code, edge->from, NULL);
+	struct edge_count count = { code_mapping(edge->code, edge->from, NULL),
+				    code_mapping(edge->code, edge->to, NULL), edge->from, edge->to,
+				    edge->count };
 
 	/* An exception return may have left the space that it was in. */
-	if (from)
-		vec_push(&builder->profile->edges,
-			 (struct edge_count){ from, code_mapping(edge->code, edge->to, NULL),
-					      edge->from, edge->to, edge->count });
+	if (!count.from_mapping)
+		return;
+	if (!builder->profile->as_traced)
+		move_edge(&count, twins_first(&builder->twins, count.from_mapping),
+			  twins_first(&builder->twins, count.to_mapping));
+	vec_push(&builder->profile->edges, count);
 }
 
-static void add_tally(struct builder *builder, const struct tally *tally)
+static void drain_tally(struct builder *builder)
 {
+	struct tally *tally = builder->tally;
 	const struct tallied *tallied;
 	const struct edge *edge;
 
@@ -169,36 +194,42 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 		add_edge(builder, edge);
 }
 
+static bool take_event(void *context, const struct event *event)
+{
+	struct builder *builder = context;
+	const struct profile *profile = builder->profile;
+
+	tally_event(builder->tally, event);
+	if (unlikely(builder->tally->blocks.entries.count > TALLIED_MAX)) {
+		drain_tally(builder);
+		tally_restart(builder->tally);
+	}
+	if (profile->observe)
+		profile->observe(profile->context, event);
+	return true;
+}
+
 static int decode_in_order(struct builder *builder, struct losses *losses, struct input *input,
 			   const struct decode_options *options, struct error *err)
 {
-	const struct profile *profile = builder->profile;
-	struct decoder *decoder = decoder_open(input, options);
-	struct tally *tally = tally_new();
-	const struct event *event;
 	int ret;
 
-	tally->no_returns = profile->no_returns;
-	while ((ret = decoder_next(decoder, &event, err)) > 0) {
-		tally_event(tally, event);
-		if (event->kind == EVENT_GAP)
-			losses_add(losses, event->gap);
-		if (profile->observe)
-			profile->observe(profile->context, event);
-	}
-	decoder_close(decoder);
-	add_tally(builder, tally);
-	tally_free(tally);
+	builder->tally = tally_new();
+	builder->tally->no_returns = builder->profile->no_returns;
+	ret = replay(input, options, losses, take_event, builder, err);
+	drain_tally(builder);
+	tally_free(builder->tally);
 	return ret;
 }
 
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err)
 {
-	struct builder builder = { profile, UNMERGED_MIN };
+	struct builder builder = { .profile = profile, .merge_at = UNMERGED_MIN };
 	struct count_sink sink = { add_block, profile->as_traced ? NULL : add_edge, &builder };
 	int ret;
 
+	twins_init(&builder.twins);
 	samples_begin(&profile->samples, input);
 	/* Only the events in order have what probes displaced put back. */
 	if (profile->in_order || input->probes.count)
@@ -206,7 +237,10 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 	else
 		ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles,
 				    err);
-	merge(&builder);
+	if (builder.twins.any)
+		move_to_lowest(&builder);
+	twins_free(&builder.twins);
+	profile_merge(profile);
 	return ret ?: samples_end(&profile->samples, err);
 }
 

@@ -12,7 +12,10 @@ struct decode_options;
 struct event;
 struct input;
 
-/* Consecutive instructions of one mapping, at their run-time addresses. Ranges may overlap. */
+/*
+ * Consecutive instructions of one mapping, at their run-time addresses. Ranges may overlap. Unless
+ * the profile is as_traced, the lowest of twin mappings stands for them all.
+ */
 struct range_count {
 	const struct mapping *mapping;
 	u64 start, end;
@@ -37,8 +40,7 @@ struct profile {
 	 * mapping, and @taken counts every run of a cut one that is marked E.
 	 */
 	bool as_traced;
-	/* Likewise. It is slower, gives each range its cycles, and lets @observe see every event.
-	 */
+	/* Likewise. It is slower, gives ranges their cycles, and shows @observe every event. */
 	bool in_order;
 	bool no_returns; /* in order, returns need make no edges */
 	void (*observe)(void *context, const struct event *event); /* or NULL */

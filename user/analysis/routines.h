@@ -8,6 +8,7 @@
 #define ANALYSIS_ROUTINES_H
 
 #include "analysis/durations.h"
+#include "analysis/mix.h"
 #include "base/table.h"
 #include "decode/block.h"
 #include "image/symbols.h"
@@ -83,7 +84,7 @@ void place_fill(struct routines *routines, struct place *place, const struct cod
 static inline struct place *routines_place(struct routines *routines, const struct code *code,
 					   u64 address)
 {
-	struct place *place = &routines->recent[address * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
+	struct place *place = &routines->recent[mix(address, PLACE_BITS)];
 
 	if (unlikely(place->address != address || place->spaces[0] != code->spaces[0] ||
 		     place->spaces[1] != code->spaces[1] || !place->image))

@@ -140,6 +140,21 @@ void tally_event(struct tally *tally, const struct event *event)
 	}
 }
 
+void tally_restart(struct tally *tally)
+{
+	struct table old = tally->blocks;
+
+	tally->blocks = TABLE(struct tallied, instructions);
+	vec_for_each(track, &tally->tracks)
+		if (track->last)
+			track->last = table_get(&tally->blocks, track->last);
+	table_clear(&old);
+	table_clear(&tally->edges);
+	memset(tally->recent, 0, sizeof(tally->recent));
+	memset(tally->recent_edges, 0, sizeof(tally->recent_edges));
+	tally->cycles = 0;
+}
+
 void tally_free(struct tally *tally)
 {
 	table_clear(&tally->codes);

@@ -34,6 +34,8 @@ struct tally {
 struct tally *tally_new(void);
 void tally_event(struct tally *tally, const struct event *event);
 struct block tallied_block(const struct tallied *tallied);
+/* Forgets all counts, and goes on from the same place in the trace. */
+void tally_restart(struct tally *tally);
 void tally_free(struct tally *tally);
 
 #endif

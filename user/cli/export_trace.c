@@ -1,23 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The formats that hold the trace itself. It is decoded too, to learn which code they need. */
 #include "cli/export.h"
-#include "decode/decode.h"
 #include "output/trace_writer.h"
-
-static int read_footprint(struct reader *reader, struct footprint *footprint, struct error *err)
-{
-	struct decoder *decoder = decoder_open(reader->input, &reader->decode_options);
-	const struct event *event;
-	int ret;
-
-	while ((ret = decoder_next(decoder, &event, err)) > 0) {
-		if (event->kind == EVENT_GAP)
-			losses_add(&reader->losses, event->gap);
-		footprint_add(footprint, event);
-	}
-	decoder_close(decoder);
-	return ret;
-}
 
 static int finish(struct reader *reader, const struct trace_writer *format,
 		  const struct footprint *footprint, struct error *err)
@@ -54,7 +38,8 @@ static int export_trace(struct export_request *request, const struct trace_write
 	reader->decode_options.tap_context = writer;
 	footprint_init(&footprint);
 	footprint.one_space = format->one_space;
-	ret = read_footprint(reader, &footprint, err);
+	ret = footprint_read(&footprint, &reader->losses, reader->input, &reader->decode_options,
+			     err);
 	request->decoded = footprint.instructions;
 	if (!ret && request->decoded)
 		ret = finish(reader, format, &footprint, err);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "output/arrows.h"
 
+#include "base/merge.h"
+
 /* The sides of a cell that a line leaves by. */
 enum {
 	UP = 1,
@@ -63,22 +65,10 @@ static void find_jumps(const struct arrows *arrows, struct lane *all)
 	annotation_end(&annotation);
 }
 
-static void join_jumps(struct lane *all)
+static void join_jumps(struct arrow *arrow, const struct arrow *jump)
 {
-	size_t count = 0;
-
-	vec_sort(&all->list, target_order);
-	vec_for_each(jump, &all->list) {
-		struct arrow *last = count ? &all->list.at[count - 1] : NULL;
-
-		if (last && last->target == jump->target) {
-			last->top = min(last->top, jump->top);
-			last->bottom = max(last->bottom, jump->bottom);
-		} else {
-			all->list.at[count++] = *jump;
-		}
-	}
-	all->list.count = count;
+	arrow->top = min(arrow->top, jump->top);
+	arrow->bottom = max(arrow->bottom, jump->bottom);
 }
 
 /* Taking whichever ends first fits the most in, and puts inner loops inside outer ones. */
@@ -100,7 +90,7 @@ void arrows_plan(struct arrows *arrows)
 	struct lane waiting = { 0 };
 
 	find_jumps(arrows, &waiting);
-	join_jumps(&waiting);
+	vec_merge(&waiting.list, target_order, join_jumps);
 	vec_sort(&waiting.list, bottom_order);
 	while (waiting.list.count && arrows->lane_count < ARROW_LANES_MAX)
 		fill_lane(&arrows->lanes[arrows->lane_count++], &waiting);

@@ -1,25 +1,31 @@
 // SPDX-License-Identifier: MIT
 #include "output/trace.h"
 
-#include "decode/decode.h"
+#include "analysis/replay.h"
+
+struct listener {
+	struct trace_output *out;
+	void (*take)(void *context, const struct event *event);
+	void *context;
+};
+
+static bool pass_on(void *context, const struct event *event)
+{
+	const struct listener *listener = context;
+	struct trace_output *out = listener->out;
+
+	out->decoded |= event->kind == EVENT_RANGE;
+	out->timed |= event->kind == EVENT_TIMESTAMP;
+	listener->take(listener->context, event);
+	return !out->printer.failed;
+}
 
 int trace_output_run(struct trace_output *out,
 		     void (*take)(void *context, const struct event *event), void *context,
 		     struct error *err)
 {
-	struct decoder *decoder = decoder_open(out->input, out->options);
-	const struct event *event;
-	int ret = 0;
-
-	while (!out->printer.failed && (ret = decoder_next(decoder, &event, err)) > 0) {
-		out->decoded |= event->kind == EVENT_RANGE;
-		out->timed |= event->kind == EVENT_TIMESTAMP;
-		if (unlikely(event->kind == EVENT_GAP))
-			losses_add(out->losses, event->gap);
-		take(context, event);
-	}
-	decoder_close(decoder);
-	return min(ret, 0);
+	return replay(out->input, out->options, out->losses, pass_on,
+		      &(struct listener){ out, take, context }, err);
 }
 
 bool trace_output_wants(struct trace_output *out, const struct track *track,

@@ -28,7 +28,7 @@ int instructions_write(struct trace_output *out, struct error *err);
 
 /* The rest is what those have in common. */
 
-/* Decodes, notes the gaps, and passes each event on for as long as the printer works. */
+/* Passes each event on, for as long as the printer works. */
 int trace_output_run(struct trace_output *out,
 		     void (*take)(void *context, const struct event *event), void *context,
 		     struct error *err);
