@@ -8,7 +8,7 @@ obj-m := tracetool.o
 tracetool-y := $(addprefix kmod/,main.o error.o netlink.o request.o session.o ring.o)
 tracetool-y += $(addprefix kmod/counters/,counters.o pmc.o samples.o)
 
-ccflags-y := -I$(src)/include/uapi -I$(src)/kmod
+ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod
 
 ifeq ($(TRACETOOL_CORESIGHT),y)
 tracetool-y += $(addprefix kmod/,trace.o follow.o probes.o filters.o lossless.o gate.o resume.o \

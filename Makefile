@@ -1,52 +1,42 @@
 # SPDX-License-Identifier: MIT
 #
-#   make            the tool, as build/tracetool, and libtracetool
-#   make module     tracetool.ko, against KDIR
-#   make demo       capture and annotate a program on the virtual board
-#   make test       every test, on the host and on the board
-#   make lint       formatting and static checks
-#   make benchmark  speed and memory, beside other decoders
-#   make fuzz       libFuzzer on every parser, FUZZ_SECONDS for each target
+#   make                  the tool, as build/tracetool, and libtracetool
+#   make install          those with their headers and manual, under DESTDIR and PREFIX
+#   make module           tracetool.ko, against KDIR
+#   make modules_install  that, among the kernel's modules
+#   make dkms_install     or its source, for DKMS to build
+#   make deb              Debian's packages, with the module's source for DKMS
+#   make bundle           a static tool and the module, for the board of KDIR and CROSS_COMPILE
+#   make -C selftests     the kernel selftests, on this machine
+#   make demo             capture and annotate a program on the virtual board
+#   make test             every test, on the host and on the board
+#   make test-packages    install the packages and the bundle on the board, and capture there
+#   make lint             formatting and static checks
+#   make benchmark        speed and memory, beside other decoders
+#   make fuzz             libFuzzer on every parser, FUZZ_SECONDS for each target
 #
-# O names the output directory. CROSS_COMPILE and SYSROOT build for another machine.
+# O names the output directory. docs/install.md has the other variables.
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/.*define TRACETOOL_VERSION "\(.*\)"/\1/p' include/tracetool/version.h)
 O ?= build
-KDIR ?= /lib/modules/$(shell uname -r)/build
-
-ifneq ($(CROSS_COMPILE),)
-CC := $(CROSS_COMPILE)gcc
-AR := $(CROSS_COMPILE)ar
-endif
 CFLAGS ?= -O2 -g
-MAKEFLAGS += --no-builtin-rules --no-print-directory
-ifeq ($(MAKELEVEL),0)
-MAKEFLAGS += -j$(shell nproc)
-endif
-.DELETE_ON_ERROR:
-.SECONDARY:
+
+include scripts/toolchain.mk
 
 all: $(O)/tracetool library
 
 include user/build.mk
 include user/library/build.mk
+include scripts/module.mk
+include scripts/install.mk
 include selftests/build.mk
 include selftests/benchmark/build.mk
 include selftests/fuzz/build.mk
 
-# Kbuild before 6.13 writes beside the sources, so it gets a tree of links to them.
-module:
-	@mkdir -p $(O)
-	@find $(O)/kmod $(O)/include -xtype l -delete 2>/dev/null || true
-	@cp -rsf $(CURDIR)/Kbuild $(CURDIR)/kmod $(CURDIR)/include $(O)
-	$(MAKE) -C $(KDIR) M=$(abspath $(O)) O= CONFIG_DEBUG_INFO_BTF_MODULES= modules
-# O means something else to Kbuild.
-module: MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
-
 demo:
 	@scripts/setup build board
 	@$(MAKE) all
-	@scripts/demo
+	@scripts/demo $(O)
 
 # A test's output is shown when it ends, so the slow parts are made first, in view.
 test:
@@ -63,7 +53,11 @@ benchmark:
 	@$(MAKE) all
 	@$(MAKE) -k -j1 run-benchmark benchmark-snippets benchmark-capture
 
+help:
+	@sed -n '3,/^$$/s/^# \?//p' Makefile
+
 clean:
+	$(if $(wildcard $(O)/Makefile),$(error $(O) holds sources, so it is not removed))
 	rm -rf $(O)
 
-.PHONY: all module demo test lint benchmark clean
+.PHONY: all demo test lint benchmark help clean

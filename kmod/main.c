@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
+#include <tracetool/version.h>
 
 #include "netlink.h"
 #include "session.h"
@@ -40,3 +41,4 @@ module_init(tracetool_init);
 module_exit(tracetool_exit);
 MODULE_DESCRIPTION("Continuous capture of CoreSight instruction trace");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(TRACETOOL_VERSION);

@@ -12,19 +12,19 @@ HOST_TESTS := $(UNIT_SOURCES:%.c=$(O)/sanitize/%) $(wildcard selftests/user/*_te
 TESTS ?= $(HOST_TESTS) $(filter-out $(HOST_TESTS),$(wildcard selftests/*/*_test.sh))
 
 # The harness compares values of mixed signedness.
-$(O)/selftests/%.o: WARNINGS := -Wall -Werror
-$(O)/selftests/%.o: SOURCE_FLAGS += -Iselftests/user -isystem $$(scripts/provide kernel-tools)
+$(O)/selftests/%.o: WARNINGS := -Wall $(FATAL_WARNINGS)
+$(O)/selftests/%.o: SOURCE_FLAGS += -Iselftests/user -isystem "$$(scripts/provide kernel-tools)"
 $(O)/flags: WARNINGS := $(WARNINGS)
 $(O)/flags: SOURCE_FLAGS := $(SOURCE_FLAGS)
 
 $(O)/selftests/support.a: $(SUPPORT_OBJECTS)
 	@mkdir -p $(@D)
-	@rm -f $@
-	@$(AR) rcs $@ $^
+	@rm -f $(NEW)
+	@$(AR) rcs $(NEW) $^ && $(KEEP)
 
 $(UNIT_TESTS): %: %.o $(O)/selftests/support.a $(O)/core.a
 	@echo "  LD      $@"
-	@$(LINK) -o $@ $^ $(LIBS)
+	@$(LINK) -o $(NEW) $^ $(LIBS) && $(KEEP)
 
 unit-tests: $(UNIT_TESTS)
 

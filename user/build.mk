@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: MIT
 
-ifneq ($(SYSROOT),)
-SYSROOT_FLAGS := --sysroot=$(SYSROOT)
-TRIPLE := $(shell $(CC) -dumpmachine)
-LINK_FLAGS += -L$(SYSROOT)/usr/lib/$(TRIPLE) \
-	-Wl,-rpath-link=$(SYSROOT)/usr/lib/$(TRIPLE):$(SYSROOT)/lib/$(TRIPLE)
-else ifeq ($(CROSS_COMPILE),)
+# LLVM's C headers suit any machine, so a cross build that names LLVM_CONFIG can use this one's.
+ifeq ($(CROSS_COMPILE)$(SYSROOT),)
 LLVM_CONFIG ?= llvm-config-19
+endif
+ifneq ($(LLVM_CONFIG),)
 LLVM_FLAGS := $(addprefix -isystem ,$(shell $(LLVM_CONFIG) --includedir 2>/dev/null))
 endif
+
+IS_STATIC := $(filter 1,$(STATIC))
 
 hash := \#
 have = $(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endif' | tr @ '\n' | \
@@ -18,9 +18,10 @@ have = $(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endif' | tr @ '\n' |
 LIBS := -lmnl -lzstd -lelf -lm
 MISSING := $(foreach h,libmnl/libmnl.h zstd.h libelf.h xxhash.h,$(if $(call have,$h),,$h))
 
-# $(call optional,NAME,HEADER,LIBRARIES) defines HAVE_NAME as 1 or 0.
+# $(call optional,NAME,HEADER,LIBRARIES) defines HAVE_NAME as 1 or 0, unless the command line has.
+# One without LIBRARIES is loaded when it is needed, which a static program cannot do.
 define optional
-HAVE_$1 := $$(if $$(call have,$2),1,0)
+HAVE_$1 := $$(if $$(and $(or $3,$(if $(IS_STATIC),,loaded)),$$(call have,$2)),1,0)
 FEATURES += -DHAVE_$1=$$(HAVE_$1)
 LIBS += $$(if $$(filter 1,$$(HAVE_$1)),$3)
 endef
@@ -34,29 +35,40 @@ $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
 $(eval $(call optional,PFM,perfmon/pfmlib.h,))
 include user/capture/recorder/build.mk
 
-WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
+WARNINGS := -Wall -Wextra $(FATAL_WARNINGS) -Wshadow -Wmissing-prototypes
 # On Arm, xxHash 0.8.1 by default reads its input in a way that breaks the aliasing rules.
 XXHASH_FLAGS := -DXXH_INLINE_ALL -DXXH_FORCE_MEMORY_ACCESS=0
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' \
 	$(FEATURES) $(XXHASH_FLAGS) -Iuser -Iinclude $(SYSROOT_FLAGS) $(LLVM_FLAGS)
 # __u64 is otherwise a long on PowerPC, and a long long everywhere else.
-ifneq ($(findstring powerpc,$(shell $(CC) -dumpmachine)),)
+ifneq ($(findstring powerpc,$(CPU)),)
 SOURCE_FLAGS += -D__SANE_USERSPACE_TYPES__
 endif
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $(LDFLAGS)
 
+# An archive does not say what it needs, as a shared library does.
+with-dependencies = $(patsubst -lelf,-lelf -lz -lzstd,$1)
+ifneq ($(IS_STATIC),)
+LIBS := $(call with-dependencies,$(LIBS))
+# The linker warns of each function that would need a shared glibc on the board after all.
+LINK_FLAGS += -static $(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
+include scripts/libmnl.mk
+endif
+
 USER_SOURCES := $(sort $(shell find user -name '*.c' ! -name '*.bpf.c'))
 CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter user/cli/%,$(USER_SOURCES)))
 CORE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out user/cli/%,$(USER_SOURCES)))
 
-$(O)/tracetool: $(CLI_OBJECTS) $(O)/core.a
+# Not through core.a: from an archive, the linker takes the first of two definitions in silence.
+$(O)/tracetool: $(CLI_OBJECTS) $(CORE_OBJECTS) $(O)/link-flags
 	@echo "  LD      $@"
-	@$(LINK) -o $@ $^ $(LIBS)
+	@$(LINK) -Wl,--gc-sections -o $(NEW) $(filter %.o,$^) $(LIBS) && $(KEEP)
 
-$(O)/core.a: $(CORE_OBJECTS)
-	@rm -f $@
-	@$(AR) rcs $@ $^
+# For the tests.
+$(O)/core.a: $(CORE_OBJECTS) $(O)/link-flags
+	@rm -f $(NEW)
+	@$(AR) rcs $(NEW) $(CORE_OBJECTS) && $(KEEP)
 
 # sqrt() is then one instruction, and libm need not be loaded at start-up.
 $(O)/user/analysis/counts.o: private SOURCE_FLAGS += -fno-math-errno
@@ -64,16 +76,23 @@ $(O)/user/analysis/counts.o: private SOURCE_FLAGS += -fno-math-errno
 $(O)/%.o: %.c $(O)/flags
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
-	@$(COMPILE) -c -o $@ $<
+	@$(COMPILE) -MT $@ -MF $(@:.o=.d).new -c -o $(NEW) $< && \
+		mv -f $(@:.o=.d).new $(@:.o=.d) && $(KEEP)
 
 # The assembler embeds these, so the compiler does not list them.
 $(O)/user/output/html.o: $(wildcard user/output/page/*)
 
-# Rewritten when the flags change, as when a library has been installed.
+# $(call record,TEXT): the target changes when TEXT does, as when a library has been installed.
+record = mkdir -p $(@D) && text=$(call quote,$1) && \
+	{ printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
+
 $(O)/flags: FORCE
-	$(if $(strip $(MISSING)),$(error No $(strip $(MISSING)): run `scripts/setup build`))
-	@mkdir -p $(@D)
-	@echo '$(COMPILE)' | cmp -s - $@ || echo '$(COMPILE)' >$@
+	$(if $(strip $(MISSING)),$(error No $(strip $(MISSING)): $(if $(CROSS_COMPILE),give a \
+		SYSROOT that has them; `scripts/provide sysroot` prints one,run `scripts/setup build`)))
+	@$(call record,$(COMPILE))
+
+$(O)/link-flags: FORCE
+	@$(call record,$(LINK) $(LIBS) $(USER_SOURCES))
 
 print-source-flags:
 	@printf '%s\n' $(SOURCE_FLAGS)

@@ -23,7 +23,11 @@ apt_run() {
 		-o Dir::Etc::sourcelist="$state/sources.list" \
 		-o Dir::Etc::sourceparts="$state/empty" \
 		-o Acquire::GzipIndexes=false -o Acquire::Retries=3 \
-		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true "$@"
+		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true "$@" || {
+		# The index may be to blame, so the next attempt fetches it again.
+		rm -f "$state/updated"
+		return 1
+	}
 }
 
 apt_list_sources() {
@@ -48,10 +52,11 @@ apt_update() (
 	exec 8>"$state/lock"
 	flock 8
 	[ -z "$(find "$state" -maxdepth 1 -name updated -mmin -$APT_INDEX_MINUTES)" ] || return 0
+	rm -f "$state/updated"
 	: >"$state/status"
 	apt_list_sources >"$state/sources.list"
 	[ -s "$state/sources.list" ] ||
-		die "apt has no $APT_SUITE mirror: the board needs a Debian 12 host"
+		die "apt has no $APT_SUITE mirror: this needs a Debian 12 host"
 	apt_run apt-get --error-on=any update
 	touch "$state/updated"
 )

@@ -41,7 +41,8 @@ cache_fill() (
 	(
 		set -e
 		cd "$WORK"
-		unset INPUTS MAKEFLAGS MAKELEVEL MFLAGS O CC CFLAGS LDFLAGS ARCH CROSS_COMPILE
+		unset INPUTS MAKEFLAGS MAKELEVEL MFLAGS O CC CFLAGS CPPFLAGS LDFLAGS ARCH CROSS_COMPILE \
+			DESTDIR PREFIX KDIR SYSROOT STATIC
 		"$@"
 	) 3>&2 </dev/null >"$WORK/log" 2>&1
 	status=$?
@@ -50,6 +51,8 @@ cache_fill() (
 		tail -n 40 "$WORK/log" >&2
 		die "could not make ${entry##*/}; the whole log is $WORK/log"
 	fi
+	# Or a loss of power could keep the new name and not the data.
+	sync --file-system "$OUT"
 	mv -T "$OUT" "$entry"
 	rm -rf "$WORK"
 )

@@ -17,15 +17,18 @@ BPF_SOURCES := $(addprefix user/capture/recorder/,watch.bpf.c watch_shared.h)
 $(O)/bpf/watch.bpf.o: $(BPF_SOURCES)
 	@echo "  CLANG   $<"
 	@mkdir -p $(@D)
-	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall -Werror -Iuser -isystem $(SYSROOT)/usr/include \
-		-isystem $(SYSROOT)/usr/include/$$($(CROSS_COMPILE)gcc -print-multiarch) -c -o $@ $<
+	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall $(FATAL_WARNINGS) -Iuser \
+		-isystem $(SYSROOT)/usr/include \
+		-isystem $(SYSROOT)/usr/include/$(or $(MULTIARCH),$$($(CROSS_COMPILE)gcc -print-multiarch)) \
+		-c -o $(NEW) $< && $(KEEP)
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
 $(O)/bpf/watch.skel.h: $(O)/bpf/watch.bpf.o
 	@echo "  SKEL    $@"
 	@$(BPFTOOL) gen object $(@D)/watch.o $<
 	@{ echo '/* NOLINTBEGIN: the analyzer does not see libbpf free a skeleton. */' && \
-		$(BPFTOOL) gen skeleton $(@D)/watch.o name watch_bpf && echo '/* NOLINTEND */'; } >$@
+		$(BPFTOOL) gen skeleton $(@D)/watch.o name watch_bpf && echo '/* NOLINTEND */'; } \
+		>$(NEW) && $(KEEP)
 
 $(O)/user/capture/recorder/watch.o print-source-flags: $(O)/bpf/watch.skel.h
 endif

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TRACETOOL_VERSION_H
+#define TRACETOOL_VERSION_H
+
+/* The release. The tool, the library, the module and the packages all take it from this line. */
+#define TRACETOOL_VERSION "1.0.0"
+
+#endif

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: MIT
+#
+# The ways in which the product leaves the build directory.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/tracetool
+PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
+COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
+DKMSDIR ?= /usr/src/tracetool-$(VERSION)
+
+INSTALL_VARIABLES := O VERSION LIBRARY_ABI STATIC_LIBS DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR \
+	MANDIR DOCDIR PKGCONFIGDIR COMPLETIONDIR DKMSDIR
+STATIC_LIBS = $(call with-dependencies,$(LIBRARY_LIBS)) -pthread
+
+install: all
+install uninstall dkms_install:
+	@$(foreach name,$(INSTALL_VARIABLES),$(name)=$(call quote,$($(name)))) scripts/install $@
+
+# A cross build without a SYSROOT gets Debian 12's.
+GUEST_aarch64 := arm64
+GUEST_powerpc64le := ppc64le
+GUEST_x86_64 := x86_64
+GUEST = $(or $(GUEST_$(CPU)),$(error There is no sysroot for $(CPU): give SYSROOT))
+FIND_SYSROOT = $(if $(SYSROOT),$(abspath $(SYSROOT)),$(if $(CROSS_COMPILE),$$(scripts/provide \
+	--arch $(GUEST) sysroot)))
+
+deb:
+	@scripts/deb $(O)/deb $(VERSION) $(if $(CROSS_COMPILE),$(GUEST))
+
+bundle: check-kernel
+	@sysroot=$(FIND_SYSROOT) && \
+		$(MAKE) O=$(O)/static STATIC=1 SYSROOT="$$sysroot" $(O)/static/tracetool module
+	@rm -rf $(O)/bundle $(O)/bundle.new
+	@mkdir $(O)/bundle.new
+	@$(OBJCOPY) --strip-all $(O)/static/tracetool $(O)/bundle.new/tracetool
+	@$(OBJCOPY) --strip-debug $(O)/static/tracetool.ko $(O)/bundle.new/tracetool.ko
+	@mv $(O)/bundle.new $(O)/bundle
+	@$(if $(BPF_TOOLS),,echo "It has no function triggers: those are built by clang and bpftool.")
+	@echo "Copy $(O)/bundle to the board. There: insmod tracetool.ko && ./tracetool doctor"
+
+.PHONY: install uninstall dkms_install deb bundle
