@@ -15,7 +15,7 @@ DKMSDIR ?= /usr/src/tracetool-$(VERSION)
 
 INSTALL_VARIABLES := O VERSION LIBRARY_ABI STATIC_LIBS DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR \
 	MANDIR DOCDIR PKGCONFIGDIR COMPLETIONDIR DKMSDIR
-STATIC_LIBS = $(call with-dependencies,$(LIBRARY_LIBS)) -pthread
+STATIC_LIBS = $(call with-dependencies,$(LIBRARY_LIBS))
 
 install: all
 install uninstall dkms_install:

@@ -3,7 +3,7 @@
 # Debian ships no libmnl.a, so a static build that finds none makes it from Debian's source.
 
 ifeq ($(wildcard $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libmnl.a)),)
-LINK_FLAGS += -L$(O)/libmnl
+$(O)/tracetool: private LINK_FLAGS += -L$(O)/libmnl
 $(O)/tracetool: $(O)/libmnl/libmnl.a
 
 $(O)/libmnl/libmnl.a: $(O)/flags

@@ -50,9 +50,9 @@ LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $
 # An archive does not say what it needs, as a shared library does.
 with-dependencies = $(patsubst -lelf,-lelf -lz -lzstd,$1)
 ifneq ($(IS_STATIC),)
-LIBS := $(call with-dependencies,$(LIBS))
+$(O)/tracetool: private LIBS := $(call with-dependencies,$(LIBS))
 # The linker warns of each function that would need a shared glibc on the board after all.
-LINK_FLAGS += -static $(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
+$(O)/tracetool: private LINK_FLAGS += -static $(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
 include scripts/libmnl.mk
 endif
 
@@ -65,7 +65,6 @@ $(O)/tracetool: $(CLI_OBJECTS) $(CORE_OBJECTS) $(O)/link-flags
 	@echo "  LD      $@"
 	@$(LINK) -Wl,--gc-sections -o $(NEW) $(filter %.o,$^) $(LIBS) && $(KEEP)
 
-# For the tests.
 $(O)/core.a: $(CORE_OBJECTS) $(O)/link-flags
 	@rm -f $(NEW)
 	@$(AR) rcs $(NEW) $(CORE_OBJECTS) && $(KEEP)
@@ -92,7 +91,7 @@ $(O)/flags: FORCE
 	@$(call record,$(COMPILE))
 
 $(O)/link-flags: FORCE
-	@$(call record,$(LINK) $(LIBS) $(USER_SOURCES))
+	@$(call record,$(LINK) $(LIBS) $(IS_STATIC) $(USER_SOURCES))
 
 print-source-flags:
 	@printf '%s\n' $(SOURCE_FLAGS)

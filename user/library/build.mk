@@ -24,18 +24,19 @@ library: $(O)/libtracetool.a $(O)/libtracetool.so
 $(O)/libtracetool-pmc.o: $(PMC_OBJECTS)
 $(O)/libtracetool-trace.o: $(TRACE_OBJECTS)
 $(O)/libtracetool-%.o: $(O)/core.a
-	@$(CC) -r -nostdlib -o $@ $(filter %.o,$^) $(O)/core.a
-	@$(CROSS_COMPILE)objcopy --wildcard --keep-global-symbol='tracetool_$*_*' $@
+	@$(CC) -r -nostdlib -o $(NEW) $(filter %.o,$^) $(O)/core.a
+	@$(OBJCOPY) --wildcard --keep-global-symbol='tracetool_$*_*' $(NEW) && $(KEEP)
 
 $(O)/libtracetool.a: $(O)/libtracetool-pmc.o $(O)/libtracetool-trace.o
 	@echo "  AR      $@"
-	@rm -f $@
-	@$(AR) rcs $@ $^
+	@rm -f $(NEW)
+	@$(AR) rcs $(NEW) $^ && $(KEEP)
 
 $(O)/libtracetool.so.$(LIBRARY_ABI): $(PMC_OBJECTS) $(TRACE_OBJECTS) $(O)/core.a $(LIBRARY_MAP)
 	@echo "  LD      $@"
 	@$(filter-out -static,$(LINK)) -shared -Wl,-soname,$(@F) $(LIBRARY_CHECK) \
-		-Wl,--version-script=$(LIBRARY_MAP) -o $@ $(filter %.o %.a,$^) $(LIBRARY_LIBS)
+		-Wl,--version-script=$(LIBRARY_MAP) -o $(NEW) $(filter %.o %.a,$^) $(LIBRARY_LIBS)
+	@$(KEEP)
 
 $(O)/libtracetool.so: $(O)/libtracetool.so.$(LIBRARY_ABI)
 	@ln -sf $(<F) $@
