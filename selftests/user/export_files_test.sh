@@ -126,7 +126,7 @@ links_and_streams() {
 	equal "$(readlink link) $(cat target)" 'target main 4'
 	equal "$(write folded /dev/stdout)" 'main 4'
 	write folded "$(printf 'n%.0s' {1..255})"
-	refuses 1 'cannot create' write snapshot ''
+	refuses 2 'needs a file' write snapshot ''
 }
 
 other_files_stay() {

@@ -59,8 +59,20 @@ static int read_profile(struct reader *reader, const char *path, struct error *e
 	return reader_profile(reader, path, err);
 }
 
+/* As in `perf annotate main`. */
+static bool lacks_input(const struct request *request)
+{
+	return request->path && !request->function && !strpbrk(request->path, "./-") &&
+	       access(request->path, F_OK) && !access(DEFAULT_CAPTURE, F_OK);
+}
+
 static int find_functions(struct request *request, struct error *err)
 {
+	if (lacks_input(request))
+		return fail(err,
+			    "there is no file %s; did you mean `tracetool annotate " DEFAULT_CAPTURE
+			    " %s`?",
+			    request->path, request->path);
 	if (!request->reader.input_options.protocol)
 		request->bare = open_bare(request->path);
 	if (request->bare) {
@@ -132,8 +144,6 @@ static void write_listing(const struct request *request)
 
 static int annotate(struct request *request, struct error *err)
 {
-	if (request->json && !HAVE_JANSSON)
-		return fail_unbuilt(err, "JSON output", "libjansson-dev");
 	if (find_functions(request, err))
 		return -1;
 	if (request->function && request->functions.list.count && select_function(request, err))
@@ -142,7 +152,7 @@ static int annotate(struct request *request, struct error *err)
 	return 0;
 }
 
-static int run(int argc, char **argv)
+int annotate_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, OPTION_JSON },
@@ -156,40 +166,18 @@ static int run(int argc, char **argv)
 	int option, ret;
 
 	while ((option = reader_option(&request.reader, argc, argv, "", options)) != -1) {
-		request.json |= option == OPTION_JSON;
+		request.json |= option == OPTION_JSON && option_json();
 		request.no_pager |= option == OPTION_NO_PAGER;
 		request.no_source |= option == OPTION_NO_SOURCE;
 	}
 	if (argc - optind > 2)
-		return cli_usage("annotate takes one INPUT and one FUNCTION");
+		cli_usage("annotate takes one INPUT and one FUNCTION");
 	request.path = argv[optind];
 	request.function = request.path ? argv[optind + 1] : NULL;
 	ret = annotate(&request, &err);
-	found = request.bare || request.reader.profile.instructions ||
-		request.reader.profile.samples.event;
+	found = request.bare || reader_has_profile(&request.reader);
 	functions_free(&request.functions);
 	if (request.bare)
 		image_free(request.bare);
 	return reader_finish(&request.reader, ret, found, &err);
 }
-
-const struct command annotate_command = {
-	.name = "annotate",
-	.summary = "disassemble what ran, with counts and branch behaviour",
-	.help = "usage: tracetool annotate [OPTIONS] [INPUT [FUNCTION]]\n\n"
-		"Shows how often each instruction ran or was sampled, and where each branch went,\n"
-		"hottest function first, with its source. FUNCTION is a name, or an address in it\n"
-		"such as 0x4005d0; it is shown in full. An ELF file for AArch64, AArch32, 64-bit\n"
-		"PowerPC or x86-64 as INPUT is disassembled without counts.\n"
-		"  --json                 print one JSON object\n"
-		"  --no-source            leave source lines out\n"
-		"  --no-pager             do not start $PAGER on a terminal\n"
-		"\n"
-		"Examples:\n"
-		"  tracetool annotate capture.ttr main\n"
-		"  tracetool annotate --debug build/app --source ~/app capture.ttr\n"
-		"  NO_COLOR=1 tracetool annotate perf.data\n"
-		"  tracetool annotate libc.so.6 qsort\n",
-	.reads_trace = true,
-	.run = run,
-};

@@ -4,12 +4,12 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/events.h"
 
 enum {
 	OPTION_MODE = 256,
-	OPTION_REPEAT,
+	OPTION_REPETITION,
 	OPTION_MIN_INSTRUCTIONS,
 	OPTION_ROUNDS,
 	OPTION_TIMEOUT,
@@ -17,79 +17,65 @@ enum {
 	OPTION_JSON,
 };
 
-static const struct option options[] = { { "event", required_argument, NULL, 'e' },
-					 { "snippet", required_argument, NULL, 's' },
-					 { "cpu", required_argument, NULL, 'C' },
-					 { "mode", required_argument, NULL, OPTION_MODE },
-					 { "repeat", required_argument, NULL, OPTION_REPEAT },
-					 { "min-instructions", required_argument, NULL,
-					   OPTION_MIN_INSTRUCTIONS },
-					 { "rounds", required_argument, NULL, OPTION_ROUNDS },
-					 { "timeout", required_argument, NULL, OPTION_TIMEOUT },
-					 { "dump", no_argument, NULL, OPTION_DUMP },
-					 { "json", no_argument, NULL, OPTION_JSON },
-					 { 0 } };
+static const struct option options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "snippet", required_argument, NULL, 's' },
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "mode", required_argument, NULL, OPTION_MODE },
+	{ "repetition", required_argument, NULL, OPTION_REPETITION },
+	{ "min-instructions", required_argument, NULL, OPTION_MIN_INSTRUCTIONS },
+	{ "rounds", required_argument, NULL, OPTION_ROUNDS },
+	{ "timeout", required_argument, NULL, OPTION_TIMEOUT },
+	{ "dump", no_argument, NULL, OPTION_DUMP },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ 0 }
+};
 
 struct request {
 	struct bench_options options;
 	enum bench_mode only; /* for snippets with placeholders; BENCH_AS_WRITTEN is both */
 	bool json;
-	VEC(const char *) texts, events;
+	VEC(const char *) texts;
 	VEC(struct snippet) snippets;
 	VEC(struct bench_result) results;
 };
 
-static u64 number(const char *option, u64 least, u64 most)
-{
-	u64 value;
-
-	if (!text_to_number(optarg, &value) || value < least || value > most)
-		exit(cli_usage("%s takes a number from %" PRIu64 " to %" PRIu64, option, least,
-			       most));
-	return value;
-}
-
-static bool is_second(const char *option, const char *first, const char *second)
-{
-	if (strcmp(optarg, first) != 0 && strcmp(optarg, second) != 0)
-		exit(cli_usage("%s takes %s or %s", option, first, second));
-	return !strcmp(optarg, second);
-}
-
 static void take_option(struct request *request, int option)
 {
+	static const char *const modes[] = { "latency", "throughput" };
+	static const char *const repetitions[] = { "loop", "duplicate" };
 	struct bench_options *bench = &request->options;
 
 	switch (option) {
 	case 'e':
-		vec_push(&request->events, optarg);
+		events_option(&bench->events, optarg);
 		break;
 	case 's':
 		vec_push(&request->texts, optarg);
 		break;
 	case 'C':
-		bench->cpu = number("--cpu", 0, CPU_SETSIZE - 1);
+		bench->cpu = option_number("--cpu", 0, CPU_SETSIZE - 1);
 		break;
 	case OPTION_MODE:
-		request->only = BENCH_LATENCY + is_second("--mode", "latency", "throughput");
+		request->only = BENCH_LATENCY + option_choice("--mode", CHOICES(modes));
 		break;
-	case OPTION_REPEAT:
-		bench->duplicate = is_second("--repeat", "loop", "duplicate");
+	case OPTION_REPETITION:
+		bench->duplicate = option_choice("--repetition", CHOICES(repetitions));
 		break;
 	case OPTION_MIN_INSTRUCTIONS:
-		bench->min_instructions = number("--min-instructions", 1, 1000000000);
+		bench->min_instructions = option_number("--min-instructions", 1, 1000000000);
 		break;
 	case OPTION_ROUNDS:
-		bench->rounds = number("--rounds", 1, 1000000);
+		bench->rounds = option_number("--rounds", 1, 1000000);
 		break;
 	case OPTION_TIMEOUT:
-		bench->timeout = number("--timeout", 1, 86400);
+		bench->timeout = option_number("--timeout", 1, 86400);
 		break;
 	case OPTION_DUMP:
 		bench->dump = true;
 		break;
 	default:
-		request->json = true;
+		request->json = option_json();
 	}
 }
 
@@ -114,14 +100,6 @@ static void distinguish_last(struct request *request)
 
 static int load(struct request *request, char **paths, struct error *err)
 {
-	if (request->json && !HAVE_JANSSON)
-		return fail_unbuilt(err, "JSON output", "libjansson-dev");
-	if (!request->events.count)
-		vec_push(&request->events, "cycles");
-	vec_for_each(list, &request->events) {
-		if (events_parse(&request->options.events, *list, err))
-			return -1;
-	}
 	vec_for_each(text, &request->texts) {
 		if (snippet_from_text(add_snippet(request), *text, err))
 			return -1;
@@ -170,10 +148,6 @@ static int measure_all(struct request *request)
 		bench_write_json(stdout, request->results.at, request->results.count);
 	else
 		bench_write_text(stdout, request->results.at, request->results.count);
-	if (fflush(stdout)) {
-		notify(cli_notice, "cannot write the results: %m");
-		return STATUS_FAILED;
-	}
 	return status;
 }
 
@@ -186,11 +160,10 @@ static void request_free(struct request *request)
 	vec_free(&request->results);
 	vec_free(&request->snippets);
 	vec_free(&request->texts);
-	vec_free(&request->events);
 	events_free(&request->options.events);
 }
 
-static int run(int argc, char **argv)
+int bench_main(int argc, char **argv)
 {
 	struct request request = {
 		.options = { .min_instructions = 10000,
@@ -201,36 +174,13 @@ static int run(int argc, char **argv)
 	struct error err;
 	int option, status;
 
-	while ((option = cli_option(argc, argv, "e:s:C:", options)) != -1)
+	while ((option = option_next(argc, argv, "e:s:C:", options)) != -1)
 		take_option(&request, option);
+	if (!request.options.events.list.count)
+		events_option(&request.options.events, "cycles");
 	if (!request.texts.count && optind == argc && isatty(STDIN_FILENO))
-		exit(cli_usage("bench needs a FILE, -s TEXT, or a snippet on standard input"));
+		cli_usage("bench needs a FILE, -s TEXT, or a snippet on standard input");
 	status = load(&request, argv + optind, &err) ? cli_fail(&err) : measure_all(&request);
 	request_free(&request);
 	return status;
 }
-
-const struct command bench_command = {
-	.name = "bench",
-	.summary = "measure what a snippet of assembly costs",
-	.help = "usage: tracetool bench [OPTIONS] [-s TEXT]... [FILE]...\n"
-		"\n"
-		"Runs each snippet many times in a process of its own. With none, or for -, it reads\n"
-		"standard input. llvm-exegesis's comment directives work, and {x} stands for a register.\n"
-		"  -s, --snippet TEXT     a snippet\n"
-		"  -e, --event EVENTS     what to count, as for stat (default: cycles)\n"
-		"  --mode NAME            only latency or throughput, for snippets with placeholders\n"
-		"  --repeat HOW           loop (the default) or duplicate\n"
-		"  --min-instructions N   in the shorter of the two runs (default: 10000)\n"
-		"  --rounds N             how many pairs of runs (default: 9 to 501, in a quarter second)\n"
-		"  -C, --cpu N            where to run (default: where tracetool started)\n"
-		"  --timeout SECONDS      for one run (default: 10)\n"
-		"  --dump                 show the code that was measured\n"
-		"  --json                 print one JSON object\n"
-		"\n"
-		"Examples:\n"
-		"  tracetool bench -s 'mul {x}, {x}, {x}'     (AArch64)\n"
-		"  tracetool bench -s 'imul {x}, {x}'         (x86-64)\n"
-		"  tracetool bench -e cycles,instructions before.s after.s\n",
-	.run = run,
-};

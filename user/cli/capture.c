@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "base/text.h"
 #include "capture/recorder/recorder.h"
 #include "cli/commands.h"
 #include "cli/events.h"
 #include "cli/record.h"
 #include "cli/target.h"
-#include "cli/values.h"
 #include "uapi/linux/tracetool.h"
 
 #define DEFAULT_BUFFER_SIZE (32 * MIB)
@@ -30,71 +28,33 @@ struct request {
 	struct sampler_options sampling;
 };
 
-static const char help[] =
-	"usage: tracetool capture [OPTIONS] -- COMMAND [ARGUMENT...]\n"
-	"       tracetool capture [OPTIONS] -p PID | -a | -C LIST [-- COMMAND...]\n"
-	"\n"
-	"Runs COMMAND and records every instruction that it, its threads and its children\n"
-	"execute. The file holds their code too, so it decodes anywhere. It needs root, and\n"
-	"tracetool.ko or Linux's CoreSight drivers. The exit status is COMMAND's.\n"
-	"\n" TARGET_HELP
-	"  --kernel            trace the kernel too, and store its code and symbols\n"
-	"  --filter CODE       trace only FUNCTION, FUNCTION@FILE, FUNCTION@kernel, FILE,\n"
-	"                      0xSTART-0xEND or 0xSTART-0xEND@FILE; may be repeated\n"
-	"  --lossless          slow the target down rather than lose trace\n"
-	"  --timestamps        put timestamps in the trace\n"
-	"  --cycles            put cycle counts in the trace\n"
-	"  --return-stack      leave out the addresses of predictable returns: less trace\n"
-	"  -e, --event LIST    also sample these events, such as cycles:u, for `annotate`\n" SAMPLING_HELP
-	"  -o, --output FILE   where to write (default: " DEFAULT_CAPTURE "); an earlier FILE\n"
-	"                      becomes FILE.old. With -, the capture goes to standard output\n"
-	"                      and COMMAND's output to standard error\n"
-	"  --buffer-size SIZE  the ring that trace waits in, 64K to 1G (default: 32M)\n"
-	"  --sink-size SIZE    the module's memory for the hardware, 1M to 1G (default: 32M)\n"
-	"  --backend NAME      module, perf (Linux's cs_etm) or auto (the default)\n"
-	"  --trigger SPEC      keep only the last --buffer-size of trace, and save it at:\n"
-	"                        crash, exit, or signal (SIGUSR2 or Ctrl-C to this tool)\n"
-	"                        FUNCTION[@FILE]: the first entry to it\n"
-	"                        'FUNCTION>DURATION': the end of the first call that slow\n"
-	"                      It may be repeated; the first to fire ends the recording\n"
-	"\n"
-	"examples:\n"
-	"  tracetool capture -- gzip -k notes.txt && tracetool report\n"
-	"  tracetool capture -p \"$(pidof server)\" --duration 2 --filter handle_request\n"
-	"  tracetool capture -a --kernel -- sleep 1\n"
-	"  tracetool capture --trigger crash --trigger 'handle_request>5ms' -- ./server\n"
-	"  tracetool capture --lossless -o - -- ./server | tracetool report -\n";
-
-static int take_option(struct request *request, int option)
+static void take_option(struct request *request, int option)
 {
 	struct trace_options *trace = &request->trace;
 	struct error err;
 
 	switch (option) {
-	case 'e':
-	case 'F':
-	case 'c':
-	case 'g':
-		return sampling_option(&request->sampling, option);
 	case 'o':
-		request->capture.path = optarg;
-		return *optarg ? STATUS_DONE : cli_usage("-o needs a file's name");
+		request->capture.path = option_output();
+		break;
 	case OPTION_BUFFER_SIZE:
-		return parse_buffer_size(&trace->buffer_size);
+		trace->buffer_size = option_ring_size();
+		break;
 	case OPTION_SINK_SIZE:
-		if (!parse_size(TRACETOOL_SINK_SIZE_MIN, TRACETOOL_SINK_SIZE_MAX,
-				&trace->sink_size))
-			return cli_usage("--sink-size takes a size from 1M to 1G, not %s", optarg);
+		trace->sink_size = option_size("--sink-size", TRACETOOL_SINK_SIZE_MIN,
+					       TRACETOOL_SINK_SIZE_MAX);
 		break;
 	case OPTION_BACKEND:
-		return parse_backend(&trace->backend);
+		trace->backend = option_backend();
+		break;
 	case OPTION_KERNEL:
 		trace->kernel = request->capture.kernel = true;
 		break;
 	case OPTION_FILTER:
+		if (!*optarg)
+			cli_usage("--filter needs a function, file or range");
 		vec_push(&trace->filters, optarg);
-		return *optarg ? STATUS_DONE :
-				 cli_usage("--filter needs a function, file or range");
+		break;
 	case OPTION_LOSSLESS:
 		trace->lossless = true;
 		break;
@@ -109,30 +69,39 @@ static int take_option(struct request *request, int option)
 		break;
 	case OPTION_TRIGGER:
 		if (triggers_add(&request->recorder.triggers, optarg, &err))
-			return cli_usage("%s", err.text);
+			cli_usage("%s", err.text);
 		break;
 	default:
-		return target_option(&request->capture.target, option);
+		if (!sampling_option(&request->sampling, option))
+			target_option(&request->capture.target, option);
 	}
-	return STATUS_DONE;
 }
 
-static int check_lossless(const struct request *request)
+static void check_lossless(const struct request *request)
 {
 	const struct target_options *target = &request->capture.target;
 
 	if (!request->trace.lossless)
-		return STATUS_DONE;
+		return;
 	if (target->all_cpus || target->cpus || request->trace.kernel)
-		return cli_usage(
-			"--lossless cannot hold the kernel or the whole system: leave out %s",
-			request->trace.kernel ? "--kernel" : "-a and -C");
+		cli_usage("--lossless cannot hold the kernel or the whole system: leave out %s",
+			  request->trace.kernel ? "--kernel" : "-a and -C");
 	if (request->trace.backend == BACKEND_PERF)
-		return cli_usage("--lossless needs the module, and not --backend perf");
-	return STATUS_DONE;
+		cli_usage("--lossless needs the module, and not --backend perf");
 }
 
-static int parse(int argc, char **argv, struct request *request)
+static void check_sampling(const struct request *request)
+{
+	const struct sampler_options *sampling = &request->sampling;
+
+	if (!sampling->events.list.count &&
+	    (sampling->period || sampling->frequency || sampling->callers))
+		cli_usage("-F, -c and -g need an event to sample: add -e");
+	if (sampling->events.list.count && triggers_any(&request->recorder.triggers))
+		cli_usage("--trigger keeps no samples: leave out -e");
+}
+
+static void parse(int argc, char **argv, struct request *request)
 {
 	static const struct option table[] = {
 		{ "output", required_argument, NULL, 'o' },
@@ -150,50 +119,42 @@ static int parse(int argc, char **argv, struct request *request)
 		TARGET_OPTIONS,
 	};
 
-	for (int option;
-	     (option = cli_option(argc, argv, "+o:" SAMPLING_LETTERS TARGET_LETTERS, table)) != -1;)
-		if (take_option(request, option))
-			return STATUS_USAGE;
-	return target_operands(&request->capture.target, argc, argv) ?: check_lossless(request);
+	for (int option; (option = option_next(argc, argv, "+o:" SAMPLING_LETTERS TARGET_LETTERS,
+					       table)) != -1;)
+		take_option(request, option);
+	target_operands(&request->capture.target, argc, argv);
+	check_lossless(request);
+	check_sampling(request);
 }
 
-static int add_samples(struct request *request)
+static int record(struct request *request)
 {
-	struct sampler_options *sampling = &request->sampling;
+	struct capture_feed *feeds = request->capture.feeds;
+	struct error err;
 
-	if (!sampling->events.list.count)
-		return sampling->period || sampling->frequency || sampling->callers ?
-			       cli_usage("-F, -c and -g need an event to sample: add -e") :
-			       STATUS_DONE;
+	request->recorder.trace = &request->trace;
 	if (triggers_any(&request->recorder.triggers))
-		return cli_usage("--trigger keeps no samples: leave out -e");
-	sampling->backend = (enum tracetool_pmc_backend)request->trace.backend;
-	return sampling_prepare(sampling, &request->capture, 1);
+		feeds[0] = (struct capture_feed){ recorder_open, &request->recorder };
+	else
+		feeds[0] = (struct capture_feed){ trace_open, &request->trace };
+	request->sampling.backend = (enum tracetool_pmc_backend)request->trace.backend;
+	if (request->sampling.events.list.count &&
+	    sampling_prepare(&request->sampling, &feeds[1], &err))
+		return cli_fail(&err);
+	return cli_record(&request->capture);
 }
 
-static int run(int argc, char **argv)
+int capture_main(int argc, char **argv)
 {
 	struct request request = {
 		.capture = { .path = DEFAULT_CAPTURE, .notice = cli_notice },
 		.trace = { .buffer_size = DEFAULT_BUFFER_SIZE, .notice = cli_notice },
 	};
-	int status = parse(argc, argv, &request);
+	int status;
 
-	request.capture.feeds[0] = (struct capture_feed){ trace_open, &request.trace };
-	request.recorder.trace = &request.trace;
-	if (triggers_any(&request.recorder.triggers))
-		request.capture.feeds[0] =
-			(struct capture_feed){ recorder_open, &request.recorder };
-	status = status ?: add_samples(&request);
-	status = status ?: cli_record(&request.capture);
+	parse(argc, argv, &request);
+	status = record(&request);
 	events_free(&request.sampling.events);
 	vec_free(&request.trace.filters);
 	return status;
 }
-
-const struct command capture_command = {
-	.name = "capture",
-	.summary = "record the instruction trace of a command, a process or the system",
-	.help = help,
-	.run = run,
-};

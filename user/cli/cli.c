@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: MIT
-/* Messages and option parsing, for every command. */
 #include "cli/cli.h"
 
+#include <poll.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/help.h"
 #include "cli/progress.h"
-#include "cli/reader.h"
 
-static const struct command *current;
+static const char *current;
+static bool failure_told;
 
-void cli_enter(const struct command *command)
+void cli_enter(const char *command)
 {
 	current = command;
+}
+
+/* Where SIGPIPE is ignored, this stands in for it: nobody wants to hear more. */
+static bool reader_has_left(void)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO };
+
+	return ferror(stdout) && poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP);
 }
 
 void cli_notice(const char *text)
@@ -22,51 +31,51 @@ void cli_notice(const char *text)
 	char *line = text_clean(xstrdup(text));
 
 	progress_clear();
-	fprintf(stderr, "tracetool: %s\n", line);
+	if (!reader_has_left())
+		fprintf(stderr, "tracetool: %s\n", line);
 	free(line);
 }
 
 int cli_fail(const struct error *err)
 {
+	failure_told |= ferror(stdout);
 	cli_notice(err->text);
 	return STATUS_FAILED;
 }
 
-int cli_usage(const char *format, ...)
+int cli_leave(int status)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return status;
+	if (failure_told)
+		return STATUS_FAILED;
+	/* The write that failed may be long past, so another one finds the cause. */
+	putchar('\n');
+	notify(cli_notice, fflush(stdout) ? "cannot write to standard output: %m" :
+					    "some of standard output could not be written");
+	return STATUS_FAILED;
+}
+
+void cli_usage(const char *format, ...)
 {
 	struct error problem;
+	const char *end;
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(problem.text, sizeof(problem.text), format, args);
 	va_end(args);
-	notify(cli_notice, "%s; see `tracetool %s%s--help`", problem.text,
-	       current ? current->name : "", current ? " " : "");
-	return STATUS_USAGE;
+	end = strchr(problem.text, '\0');
+	if (end > problem.text && end[-1] == '?')
+		cli_notice(problem.text);
+	else
+		notify(cli_notice, "%s; see `tracetool %s%s--help`", problem.text, current ?: "",
+		       current ? " " : "");
+	exit(STATUS_USAGE);
 }
 
-static int show_help(void)
+void cli_help(void)
 {
-	fputs(current->help, stdout);
-	if (current->reads_trace)
-		fputs(READER_HELP, stdout);
-	return STATUS_DONE;
-}
-
-int cli_option(int argc, char **argv, const char *letters, const struct option *options)
-{
-	bool stop = *letters == '+';
-	char *quiet = xasprintf("%s:h%s", stop ? "+" : "", letters + stop);
-	int option = getopt_long(argc, argv, quiet, options, NULL);
-
-	free(quiet);
-	if (option == 'h' || (option == '?' && !optopt && !strcmp(argv[optind - 1], "--help")))
-		exit(show_help());
-	if (option == ':')
-		exit(cli_usage("%s needs a value", argv[optind - 1]));
-	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-		exit(cli_usage("unknown option -%c", optopt));
-	if (option == '?')
-		exit(cli_usage("unknown option %s", argv[optind - 1]));
-	return option;
+	help_write(stdout, current ?: "tracetool");
+	exit(cli_leave(STATUS_DONE));
 }

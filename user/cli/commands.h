@@ -2,17 +2,13 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include "cli/cli.h"
+/* Each NAME has a NAME_main(), a help/NAME.txt, and a line in help/tracetool.txt. */
+#define COMMANDS(F) \
+	F(capture)  \
+	F(report) F(annotate) F(decode) F(export) F(stat) F(sample) F(bench) F(list) F(doctor)
 
-extern const struct command capture_command;
-extern const struct command report_command;
-extern const struct command annotate_command;
-extern const struct command decode_command;
-extern const struct command export_command;
-extern const struct command stat_command;
-extern const struct command sample_command;
-extern const struct command bench_command;
-extern const struct command list_command;
-extern const struct command doctor_command;
+/* argv[0] is the command's name. It returns the exit status. */
+#define DECLARE_COMMAND(name) int name##_main(int argc, char **argv);
+COMMANDS(DECLARE_COMMAND)
 
 #endif

@@ -31,23 +31,15 @@ static const struct format {
 	{ "packets", packets_write },
 };
 
-static const struct format *find_format(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(name, formats[i].name))
-			return &formats[i];
-	exit(cli_usage("--format is branches, instructions, ranges or packets, not %s", name));
-}
-
 static void take_filter(struct filter *filter, int option)
 {
 	if (option == OPTION_FUNCTION)
 		filter_add_function(filter, optarg);
 	else if (option == OPTION_TIME && !filter_set_time(filter, optarg))
-		exit(cli_usage("--time takes START,STOP, such as 12.5,12.6, not %s", optarg));
+		cli_usage("--time takes START,STOP, such as 12.5,12.6, not %s", optarg);
 	else if (option != OPTION_TIME &&
 		 !filter_add_numbers(filter, option == 'C' ? &filter->cpus : &filter->tids, optarg))
-		exit(cli_usage("--cpu and --tid take a list such as 0,2-3, not %s", optarg));
+		cli_usage("--cpu and --tid take a list such as 0,2-3, not %s", optarg);
 }
 
 static int write_trace(struct reader *reader, const struct format *format, struct filter *filter,
@@ -73,7 +65,7 @@ static int write_trace(struct reader *reader, const struct format *format, struc
 	return ret;
 }
 
-static int run(int argc, char **argv)
+int decode_main(int argc, char **argv)
 {
 	struct reader reader = { .prints_while_reading = isatty(STDOUT_FILENO) };
 	const struct format *format = formats;
@@ -84,40 +76,16 @@ static int run(int argc, char **argv)
 
 	while ((option = reader_option(&reader, argc, argv, "C:", options)) != -1) {
 		if (option == OPTION_FORMAT)
-			format = find_format(optarg);
+			format = &formats[option_choice("--format", CHOICES(formats))];
 		else
 			take_filter(&filter, option);
 	}
 	if (argc - optind > 1)
-		exit(cli_usage("decode takes one INPUT"));
+		cli_usage("decode takes one INPUT");
 	if (filter.narrows && format->write == packets_write)
-		exit(cli_usage("packets are listed before decoding, so they cannot be filtered"));
+		cli_usage("packets are listed before decoding, so they cannot be filtered");
 	ret = reader_open(&reader, argv[optind], &err) ?:
 		      write_trace(&reader, format, &filter, &decoded, &err);
 	filter_free(&filter);
 	return reader_finish(&reader, ret, decoded, &err);
 }
-
-const struct command decode_command = {
-	.name = "decode",
-	.summary = "list a trace in order",
-	.help = "usage: tracetool decode [--format NAME] [OPTIONS] [INPUT]\n"
-		"\n"
-		"  --format branches      FROM TO KIND TIME CYCLES CPU TID NAMES (the default)\n"
-		"  --format instructions  ADDRESS TIME CYCLES CPU TID NAME: TEXT\n"
-		"  --format ranges        TRACE_ID START END INSTRUCTIONS E|N, as OpenCSD has them\n"
-		"  --format packets       TRACE_ID OFFSET PACKET\n"
-		"  --time START,STOP      only then, in the listing's unit; either may be empty\n"
-		"  -C, --cpu LIST         only on these CPUs, such as 0,2-3\n"
-		"  --tid LIST             only these threads\n"
-		"  --function NAME        only this function; may be repeated\n"
-		"\n"
-		"A time that begins with ~ is interpolated, and - is not known.\n"
-		"\n"
-		"Examples:\n"
-		"  tracetool decode --format instructions --function main\n"
-		"  tracetool decode --symfs rootfs perf.data\n"
-		"  tracetool decode --protocol etmv4 --image app.elf etr.bin\n",
-	.reads_trace = true,
-	.run = run,
-};

@@ -3,39 +3,40 @@
 
 #include <errno.h>
 
-#include "base/text.h"
 #include "capture/admission.h"
 
 #define EVENTS_MAX 1024
 #define DEFAULT_FREQUENCY 4000
 #define DEFAULT_BUFFER_SIZE (8 * MIB)
 
-int events_option(struct pmc_events *events, const char *text)
+void events_option(struct pmc_events *events, const char *text)
 {
 	struct error err;
 	int ret = events_parse(events, text, &err);
 
-	if (!ret)
-		return events->list.count > EVENTS_MAX ?
-			       cli_usage("at most %d events can be given", EVENTS_MAX) :
-			       STATUS_DONE;
-	cli_fail(&err);
-	return ret == -EOPNOTSUPP ? STATUS_FAILED : STATUS_USAGE;
+	if (ret) {
+		cli_fail(&err);
+		exit(ret == -EOPNOTSUPP ? STATUS_FAILED : STATUS_USAGE);
+	}
+	if (events->list.count > EVENTS_MAX)
+		cli_usage("at most %d events can be given", EVENTS_MAX);
 }
 
-int sampling_option(struct sampler_options *sampling, int option)
+bool sampling_option(struct sampler_options *sampling, int option)
 {
-	u64 *number = option == 'F' ? &sampling->frequency : &sampling->period;
-
 	if (option == 'e')
-		return events_option(&sampling->events, optarg);
-	if (option == 'g')
+		events_option(&sampling->events, optarg);
+	else if (option == 'g')
 		sampling->callers = true;
-	else if (!text_to_number(optarg, number) || !*number || *number > INT64_MAX)
-		return cli_usage("-%c takes a positive number, not %s", option, optarg);
+	else if (option == 'F')
+		sampling->frequency = option_number("-F", 1, INT64_MAX);
+	else if (option == 'c')
+		sampling->period = option_number("-c", 1, INT64_MAX);
+	else
+		return false;
 	if (sampling->frequency && sampling->period)
-		return cli_usage("give either a frequency with -F, or a period with -c");
-	return STATUS_DONE;
+		cli_usage("give either a frequency with -F, or a period with -c");
+	return true;
 }
 
 static u64 default_frequency(void)
@@ -64,16 +65,14 @@ static int choose_events(struct sampler_options *sampling, struct error *err)
 	return 0;
 }
 
-int sampling_prepare(struct sampler_options *sampling, struct capture_options *capture, size_t feed)
+int sampling_prepare(struct sampler_options *sampling, struct capture_feed *feed, struct error *err)
 {
-	struct error err;
-
-	if (choose_events(sampling, &err))
-		return cli_fail(&err);
+	if (choose_events(sampling, err))
+		return -1;
 	if (!sampling->period && !sampling->frequency)
 		sampling->frequency = default_frequency();
 	sampling->buffer_size = sampling->buffer_size ?: DEFAULT_BUFFER_SIZE;
 	sampling->notice = cli_notice;
-	capture->feeds[feed] = (struct capture_feed){ sampler_open, sampling };
-	return STATUS_DONE;
+	*feed = (struct capture_feed){ sampler_open, sampling };
+	return 0;
 }

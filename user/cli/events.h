@@ -5,7 +5,7 @@
 
 #include "capture/capture.h"
 #include "capture/sampler.h"
-#include "cli/cli.h"
+#include "cli/options.h"
 
 #define SAMPLING_LETTERS "e:F:c:g"
 
@@ -15,19 +15,14 @@
 	{ "frequency", required_argument, NULL, 'F' },			\
 	{ "period", required_argument, NULL, 'c' },			\
 	{ "call-chains", no_argument, NULL, 'g' }
-
-#define SAMPLING_HELP									\
-	"  -F, --frequency N   take N samples a second (default: 4000)\n"		\
-	"  -c, --period N      take a sample after every N events instead\n"		\
-	"  -g, --call-chains   record each sample's callers, by frame pointers\n"
 /* clang-format on */
 
-/* Each gives STATUS_DONE, or prints a line and gives another status. */
-int events_option(struct pmc_events *events, const char *text);
-/* Takes one of SAMPLING_LETTERS. */
-int sampling_option(struct sampler_options *sampling, int option);
-/* After the options: fills in the defaults, and makes it feed number @feed of @capture. */
-int sampling_prepare(struct sampler_options *sampling, struct capture_options *capture,
-		     size_t feed);
+/* Exits at a name that is wrong, or with STATUS_FAILED at one of another processor's. */
+void events_option(struct pmc_events *events, const char *text);
+/* False if @option is not one of SAMPLING_LETTERS. */
+bool sampling_option(struct sampler_options *sampling, int option);
+/* After the options: fills in the defaults, and makes it the source of @feed. */
+int sampling_prepare(struct sampler_options *sampling, struct capture_feed *feed,
+		     struct error *err);
 
 #endif

@@ -66,9 +66,6 @@ static int add_each(struct sum *sum, struct error *err)
 {
 	struct export_request *request = sum->request;
 
-	if (request->binary)
-		return fail(err,
-			    "a stack runs through many binaries, so this format takes no --binary");
 	if (!request->inputs[0] || !request->inputs[1])
 		return add_input(sum, request->inputs[0], true, err);
 	for (char **path = request->inputs; *path; path++) {

@@ -50,9 +50,6 @@ static int export_trace(struct export_request *request, const struct trace_write
 
 int export_perf(struct export_request *request, struct error *err)
 {
-	if (!strcmp(request->output, "-"))
-		exit(cli_usage(
-			"--format perf writes its code beside the file, which -o must name"));
 	return export_trace(request, &perf_writer, err);
 }
 

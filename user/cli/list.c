@@ -2,6 +2,7 @@
 #include "cli/list.h"
 
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "output/topology.h"
 
 enum {
@@ -34,17 +35,7 @@ static const struct subject {
 	{ "topology", list_topology },
 };
 
-static int list(const struct subject *subject, const struct list_options *options,
-		struct error *err)
-{
-	if (options->json && !HAVE_JANSSON)
-		return fail_unbuilt(err, "JSON output", "libjansson-dev");
-	if (subject->list(options, err))
-		return -1;
-	return fflush(stdout) || ferror(stdout) ? fail(err, "cannot write the list: %m") : 0;
-}
-
-static int run(int argc, char **argv)
+int list_main(int argc, char **argv)
 {
 	static const struct option known[] = {
 		{ "json", no_argument, NULL, OPTION_JSON },
@@ -53,45 +44,26 @@ static int run(int argc, char **argv)
 		{ 0 },
 	};
 	struct list_options options = { .sysfs = "/sys" };
+	const struct subject *subject;
 	struct error err;
 	int option;
 
-	while ((option = cli_option(argc, argv, "", known)) != -1) {
+	while ((option = option_next(argc, argv, "", known)) != -1) {
 		if (option == OPTION_JSON)
-			options.json = true;
+			options.json = option_json();
 		else if (option == OPTION_PMU)
 			options.pmu = optarg;
 		else
 			options.sysfs = optarg;
 	}
-	if (optind < argc && !strcmp(argv[optind], "events"))
+	if (optind == argc)
+		cli_usage("list takes one subject: %s", choice_list(CHOICES(subjects), "").text);
+	subject = &subjects[operand_choice("subject", CHOICES(subjects), argv[optind])];
+	if (subject->list == list_events)
 		options.pattern = argv[optind + 1];
 	else if (options.pmu)
-		return cli_usage("--pmu is for `list events`");
-	if (argc - optind != 1 + !!options.pattern)
-		return cli_usage("list takes one subject");
-	for (size_t i = 0; i < ARRAY_SIZE(subjects); i++)
-		if (!strcmp(argv[optind], subjects[i].name))
-			return list(&subjects[i], &options, &err) ? cli_fail(&err) : STATUS_DONE;
-	return cli_usage("unknown subject %s", argv[optind]);
+		cli_usage("--pmu is for `list events`");
+	if (argc - optind > 1 + !!options.pattern)
+		cli_usage("list takes one subject");
+	return subject->list(&options, &err) ? cli_fail(&err) : STATUS_DONE;
 }
-
-const struct command list_command = {
-	.name = "list",
-	.summary = "show what this machine has",
-	.help = "usage: tracetool list SUBJECT [OPTIONS]\n"
-		"\n"
-		"  events [TEXT]          the events that can be counted, or those with TEXT in their names\n"
-		"  topology               the CoreSight devices: each sink, and below it what feeds it\n"
-		"\n"
-		"  --json                 print one JSON object\n"
-		"  --pmu NAME             the events of one PMU, or of a processor that this is not\n"
-		"  --sysfs DIR            read a copy of another machine's /sys\n"
-		"\n"
-		"Examples:\n"
-		"  tracetool list events cache\n"
-		"  tracetool list events --pmu nhm_unc QMC_ISOC_FULL.READ\n"
-		"  tracetool list topology\n"
-		"  tracetool list topology --json | jq '.devices[] | select(.sink) | {cpu, sink}'\n",
-	.run = run,
-};

@@ -3,24 +3,44 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/cli.h"
 #include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/options.h"
 #include "cli/signals.h"
 #include "output/draft.h"
 
-static const struct command *const commands[] = {
-	&capture_command, &report_command, &annotate_command, &decode_command, &export_command,
-	&stat_command,	  &sample_command, &bench_command,    &list_command,   &doctor_command,
-};
+#define LIST_COMMAND(name) { #name, name##_main },
 
-static int show_commands(FILE *out, int status)
+static int help_main(int argc, char **argv);
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+} commands[] = { COMMANDS(LIST_COMMAND) LIST_COMMAND(help) };
+
+static const struct command *find_command(const char *name)
 {
-	fputs("usage: tracetool COMMAND [OPTIONS]\n\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
-	fputs("\n`tracetool COMMAND --help` describes one; --version lists this build's features.\n",
-	      out);
-	return status;
+	static const struct {
+		const char *habit, *ours;
+	} others[] = { { "record", "capture" },
+		       { "script", "decode" },
+		       { "version", "--version" } };
+	int other = choice_find(CHOICES(others), name);
+
+	if (other >= 0)
+		cli_usage("unknown command %s; did you mean %s?", name, others[other].ours);
+	return &commands[operand_choice("command", CHOICES(commands), name)];
+}
+
+static int help_main(int argc, char **argv)
+{
+	const struct command *command = argc > 1 && *argv[1] != '-' ? find_command(argv[1]) : NULL;
+
+	if (argc > 2)
+		cli_usage("help takes one COMMAND");
+	if (command && command->run != help_main)
+		cli_enter(command->name);
+	cli_help();
 }
 
 static int show_version(void)
@@ -53,21 +73,30 @@ static void exit_without_memory(void)
 	_exit(STATUS_FAILED);
 }
 
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = { { "version", no_argument, NULL, 'V' }, { 0 } };
+	const struct command *command;
+
+	if (option_next(argc, argv, "+", options) != -1)
+		return show_version();
+	if (optind >= argc) {
+		help_write(stderr, "tracetool");
+		return STATUS_USAGE;
+	}
+	argc -= optind;
+	argv += optind;
+	command = find_command(argv[0]);
+	if (command->run != help_main)
+		cli_enter(command->name);
+	/* Only zero makes getopt forget the "+". */
+	optind = 0;
+	return command->run(argc, argv);
+}
+
 int main(int argc, char **argv)
 {
 	out_of_memory = exit_without_memory;
 	signals_prepare();
-	if (argc < 2)
-		return show_commands(stderr, STATUS_USAGE);
-	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
-		return show_commands(stdout, STATUS_DONE);
-	if (!strcmp(argv[1], "--version"))
-		return show_version();
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(argv[1], commands[i]->name)) {
-			cli_enter(commands[i]);
-			return commands[i]->run(argc - 1, argv + 1);
-		}
-	}
-	return cli_usage("unknown command %s", argv[1]);
+	return cli_leave(run(argc, argv));
 }

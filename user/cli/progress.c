@@ -2,7 +2,8 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
-#include <time.h>
+
+#include "base/clock.h"
 
 #define FIRST_MS 500
 #define PERIOD_MS 100
@@ -15,11 +16,8 @@ static bool shown;
 void progress_show(u64 done, u64 total)
 {
 	const int width = strlen(BAR);
-	struct timespec now;
-	u64 ms;
+	u64 ms = clock_ns(CLOCK_MONOTONIC_COARSE) / 1000000;
 
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
 	due_ms = due_ms ?: ms + FIRST_MS;
 	if (ms < due_ms)
 		return;

@@ -4,25 +4,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "cli/progress.h"
 #include "output/figures.h"
 
 #define THREADS_MAX 256
 
-static unsigned int parse_threads(const char *text)
-{
-	u64 threads;
-
-	if (!text_to_number(text, &threads) || !threads || threads > THREADS_MAX)
-		exit(cli_usage("--threads takes a number from 1 to %d, not %s", THREADS_MAX, text));
-	return threads;
-}
-
 static const char *existing(const char *option, const char *path)
 {
 	if (access(path, R_OK))
-		exit(cli_usage("%s %s: %m", option, path));
+		cli_usage("%s %s: %m", option, path);
 	return path;
 }
 
@@ -50,7 +40,7 @@ static bool take_option(struct reader *reader, int option)
 		reader->profile.samples.wanted = optarg;
 		break;
 	case OPTION_THREADS:
-		reader->decode_options.threads = parse_threads(optarg);
+		reader->decode_options.threads = option_number("--threads", 1, THREADS_MAX);
 		break;
 	case OPTION_STRICT:
 		reader->strict = true;
@@ -84,14 +74,14 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 	int option;
 
 	do
-		option = cli_option(argc, argv, letters, options);
+		option = option_next(argc, argv, letters, options);
 	while (take_option(reader, option));
 	if (option == -1 && !input->protocol &&
 	    (input->regs.count || input->images.count || input->framing))
-		exit(cli_usage(
-			"--reg, --image and the framing describe a raw dump, which needs --protocol"));
+		cli_usage(
+			"--reg, --image and the framing describe a raw dump, which needs --protocol");
 	if (option == -1 && input_check_options(input, &err))
-		exit(cli_usage("%s", err.text));
+		cli_usage("%s", err.text);
 	return option;
 }
 
@@ -125,12 +115,9 @@ int reader_profile(struct reader *reader, const char *path, struct error *err)
 /* The place with the most gaps, if any has one. */
 static char *describe_places(const struct loss *loss)
 {
-	const struct loss_place *place, *worst = NULL;
+	const struct loss_place *worst = loss_worst_place(loss);
 	const char *share = loss->places.entries.count > 1 ? "mostly " : "";
 
-	table_for_each(place, &loss->places)
-		if (!worst || place->count > worst->count)
-			worst = place;
 	if (!worst)
 		return xstrdup("");
 	if (worst->image)
@@ -156,6 +143,8 @@ static int conclude(const struct reader *reader, int ret, bool decoded, const st
 	const struct losses *losses = &reader->losses;
 
 	progress_clear();
+	/* The warnings come after the output. */
+	fflush(stdout);
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
 		if (losses->by_reason[reason].count &&
 		    (!reader->losses_shown || !isatty(STDOUT_FILENO)))
@@ -200,14 +189,8 @@ void reader_leave(struct reader *reader)
 
 int reader_finish(struct reader *reader, int ret, bool decoded, const struct error *err)
 {
-	struct error unwritten;
-	int status;
+	int status = conclude(reader, ret, decoded, err);
 
-	if (!ret && (fflush(stdout) || ferror(stdout))) {
-		ret = fail(&unwritten, "cannot write to standard output: %m");
-		err = &unwritten;
-	}
-	status = conclude(reader, ret, decoded, err);
 	reader_close(reader);
 	vec_free(&reader->search.debug);
 	vec_free(&reader->search.sources);

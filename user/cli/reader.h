@@ -4,7 +4,7 @@
 #define CLI_READER_H
 
 #include "analysis/profile.h"
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "decode/options.h"
 #include "image/debug_file.h"
 #include "input/input.h"
@@ -43,24 +43,6 @@ enum {
 	{ "unformatted", no_argument, NULL, OPTION_UNFORMATTED },	\
 	{ "framing", required_argument, NULL, OPTION_FRAMING },		\
 	{ 0 }
-
-#define READER_HELP									\
-	"\nINPUT is a capture (" DEFAULT_CAPTURE " by default), a perf.data, a snapshot\n"	\
-	"directory, a raw dump, or - for a pipe.\n"					\
-	"  --symfs DIR            look for the traced files under DIR\n"		\
-	"  --vmlinux FILE         the traced kernel\n"					\
-	"  --debug PATH           a debug file or unstripped build, or a directory of them\n"	\
-	"  --source DIR           look for source files under DIR\n"			\
-	"  --buffer NAME          read one buffer of a snapshot (default: all)\n"	\
-	"  --event NAME           whose samples to show (default: the first event's)\n"	\
-	"  --threads N            decode on N threads (default: one for each CPU)\n"	\
-	"  --strict               exit with status 1 if there is a gap\n"		\
-	"\nA raw dump:\n"								\
-	"  --protocol NAME        etmv4, ete, etmv3 or ptm\n"				\
-	"  --reg NAME=VALUE       a register of the trace unit, such as TRCCONFIGR=0xc1\n"	\
-	"  --image FILE[@ADDRESS] an ELF file or a dump of the code\n"			\
-	"  --framing NAME         memory (the default), tpiu, dstream or none\n"	\
-	"  --unformatted          the same as --framing none\n"
 /* clang-format on */
 
 /* All zeros to begin with. */
@@ -78,7 +60,7 @@ struct reader {
 	struct profile profile;
 };
 
-/* cli_option(), which takes the READER_OPTIONS itself and returns only the others. */
+/* option_next(), which takes the READER_OPTIONS itself and returns only the others. */
 int reader_option(struct reader *reader, int argc, char **argv, const char *letters,
 		  const struct option *options);
 
@@ -90,6 +72,11 @@ int reader_profile(struct reader *reader, const char *path, struct error *err);
 void reader_close(struct reader *reader);
 /* The same, after warning of its gaps under its name, as one of several. */
 void reader_leave(struct reader *reader);
+
+static inline bool reader_has_profile(const struct reader *reader)
+{
+	return reader->profile.instructions || reader->profile.samples.event;
+}
 
 /*
  * Warns of the gaps, prints @err if @ret is not zero, frees everything, and gives the exit

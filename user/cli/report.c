@@ -57,7 +57,7 @@ static u64 slowest_of(const struct routine *routine)
 	return routine->durations.greatest;
 }
 
-static sort_key_fn *parse_key(const char *name)
+static sort_key_fn *take_key(void)
 {
 	static const struct {
 		const char *name;
@@ -67,10 +67,7 @@ static sort_key_fn *parse_key(const char *name)
 		     { "calls", calls_of },
 		     { "max", slowest_of } };
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (!strcmp(name, keys[i].name))
-			return keys[i].key;
-	exit(cli_usage("--sort takes self, total, calls or max, not %s", name));
+	return keys[option_choice("--sort", CHOICES(keys))].key;
 }
 
 static double parse_share(const char *text)
@@ -79,20 +76,20 @@ static double parse_share(const char *text)
 	double share = strtod(text, &end);
 
 	if (end == text || end[*end == '%'] || !(share >= 0 && share <= 100))
-		exit(cli_usage("--min-share takes a percentage, such as 0.1, not %s", text));
+		cli_usage("--min-share takes a percentage, such as 0.1, not %s", text);
 	return share;
 }
 
 static void choose_view(struct report *report, enum report_view view)
 {
 	if (report->view && report->view != view)
-		exit(cli_usage("choose one of --tree, --durations and --function"));
+		cli_usage("choose one of --tree, --durations and --function");
 	report->view = view;
 }
 
 static void take_option(struct request *request, int option)
 {
-	request->json |= option == OPTION_JSON;
+	request->json |= option == OPTION_JSON && option_json();
 	request->flat |= option == OPTION_FLAT;
 	request->untimed |= option == OPTION_UNTIMED;
 	switch (option) {
@@ -107,7 +104,7 @@ static void take_option(struct request *request, int option)
 		vec_push(&request->chosen, optarg);
 		break;
 	case OPTION_SORT:
-		request->key = parse_key(optarg);
+		request->key = take_key();
 		break;
 	case OPTION_MIN_SHARE:
 		request->report.least_share = parse_share(optarg);
@@ -144,9 +141,10 @@ static int row_order(const void *left, const void *right, void *context)
 {
 	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
 	const struct request *request = context;
+	u64 a_key = request->key(report_routine(&request->report, a));
+	u64 b_key = request->key(report_routine(&request->report, b));
 
-	return compare(request->key(report_routine(&request->report, b)), request->key(report_routine(&request->report, a))) ?:
-		       compare(a, b);
+	return compare(b_key, a_key) ?: compare(a, b);
 }
 
 static int choose_rows(struct request *request, struct error *err)
@@ -228,18 +226,15 @@ static int write_report(struct request *request, struct error *err)
 
 static int report(struct request *request, const char *path, struct error *err)
 {
-	int ret;
+	int ret = stack_reader_open(&request->source, &request->reader, path, err) ?:
+			  write_report(request, err);
 
-	if (request->json && !HAVE_JANSSON)
-		return fail_unbuilt(err, "JSON output", "libjansson-dev");
-	ret = stack_reader_open(&request->source, &request->reader, path, err) ?:
-		      write_report(request, err);
 	crash_free(&request->crash);
 	stack_reader_free(&request->source);
 	return ret;
 }
 
-static int run(int argc, char **argv)
+int report_main(int argc, char **argv)
 {
 	struct request request = { .report.least_share = LEAST_SHARE };
 	struct error err;
@@ -248,34 +243,11 @@ static int run(int argc, char **argv)
 	while ((option = reader_option(&request.reader, argc, argv, "", options)) != -1)
 		take_option(&request, option);
 	if (argc - optind > 1)
-		exit(cli_usage("report takes one INPUT"));
+		cli_usage("report takes one INPUT");
 	if (request.flat && (request.report.view || request.key))
-		exit(cli_usage("--flat has no call stacks, so it takes no other view or order"));
+		cli_usage("--flat has no call stacks, so it takes no other view or order");
 	ret = report(&request, argv[optind], &err);
 	vec_free(&request.report.rows);
 	vec_free(&request.chosen);
 	return reader_finish(&request.reader, ret, reader_has_profile(&request.reader), &err);
 }
-
-const struct command report_command = {
-	.name = "report",
-	.summary = "show each function's cost, calls and durations, and list the gaps",
-	.help = "usage: tracetool report [OPTIONS] [INPUT]\n\n"
-		"Lists every function that ran, with its own cost and its total with callees, and\n"
-		"then what the trace lacks and why.\n"
-		"  --tree                 show the call tree instead\n"
-		"  --min-share PERCENT    leave cheaper calls out of the tree (default: 0.5)\n"
-		"  --durations            show each function's minimum, median and slowest call\n"
-		"  --no-time              give durations in instructions even with timestamps\n"
-		"  --function NAME        show its callers, callees and durations; may be repeated\n"
-		"  --sort KEY             self (the default), total, calls or max\n"
-		"  --flat                 own cost alone, with no call stacks: several times as fast\n"
-		"  --json                 print one JSON object\n"
-		"\n"
-		"Examples:\n"
-		"  tracetool report --sort total | head -20\n"
-		"  tracetool report --function malloc\n"
-		"  tracetool report --tree --symfs rootfs perf.data\n",
-	.reads_trace = true,
-	.run = run,
-};

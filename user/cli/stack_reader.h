@@ -20,9 +20,4 @@ int stack_reader_open(struct stack_reader *stack_reader, struct reader *reader, 
 int stack_reader_read(struct stack_reader *stack_reader, struct error *err);
 void stack_reader_free(struct stack_reader *stack_reader);
 
-static inline bool reader_has_profile(const struct reader *reader)
-{
-	return reader->profile.instructions || reader->profile.samples.event;
-}
-
 #endif

@@ -4,7 +4,7 @@
 #define CLI_TARGET_H
 
 #include "capture/target.h"
-#include "cli/cli.h"
+#include "cli/options.h"
 
 enum {
 	OPTION_DURATION = 256,
@@ -21,18 +21,11 @@ enum {
 	{ "cpu", required_argument, NULL, 'C' },			\
 	{ "duration", required_argument, NULL, OPTION_DURATION },	\
 	{ 0 }
-
-#define TARGET_HELP									\
-	"  -p, --pid PID       a running process, until it exits or Ctrl-C\n"		\
-	"  -a, --all-cpus      everything on every CPU, until Ctrl-C\n"			\
-	"  -C, --cpu LIST      everything on some CPUs, such as 0,2-3. With these three,\n" \
-	"                      COMMAND only says when to stop\n"			\
-	"  --duration TIME     stop after TIME, such as 2.5 (seconds) or 100ms\n"
 /* clang-format on */
 
-/* Each gives STATUS_DONE, or prints a line and gives STATUS_USAGE. */
-int target_option(struct target_options *options, int option);
+/* Takes @option if it is one of these. */
+void target_option(struct target_options *options, int option);
 /* After the options: takes the command, and checks that there is one thing to measure. */
-int target_operands(struct target_options *options, int argc, char **argv);
+void target_operands(struct target_options *options, int argc, char **argv);
 
 #endif

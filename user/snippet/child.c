@@ -230,6 +230,6 @@ int child_check_loop(struct child *child, struct error *err)
 	}
 	return fail(err,
 		    "%s: it changes the register that counts the loop: name another with "
-		    "LLVM-EXEGESIS-LOOP-REGISTER, or use --repeat duplicate",
+		    "LLVM-EXEGESIS-LOOP-REGISTER, or use --repetition duplicate",
 		    plan->snippet->name);
 }

@@ -113,7 +113,7 @@ static int choose_loop_register(struct plan *plan, struct error *err)
 						     snippet->harness->loop_register);
 	if (plan->loop_register < 0)
 		return fail(err, "it leaves no register to count a loop: name one with "
-				 "LLVM-EXEGESIS-LOOP-REGISTER, or use --repeat duplicate");
+				 "LLVM-EXEGESIS-LOOP-REGISTER, or use --repetition duplicate");
 	plan->expansion.taken[BANK_GENERAL] |= BIT(plan->loop_register);
 	return 0;
 }
@@ -138,7 +138,7 @@ int plan_repeat(struct plan *plan, u64 instructions, u64 least, struct error *er
 	u64 straight = plan->loop_register < 0 ? least : min(least, LOOP_INSTRUCTIONS);
 
 	if (straight > DUPLICATES_MAX)
-		return fail(err, "at most %d instructions are duplicated: use --repeat loop",
+		return fail(err, "at most %d instructions are duplicated: use --repetition loop",
 			    DUPLICATES_MAX);
 	plan->copies = roundup(howmany(straight, instructions), plan->expansion.groups);
 	plan->iterations = howmany(least, plan->copies * instructions);

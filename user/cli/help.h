@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The texts in help/, from which the man pages are made too. docs/man/page.awk has their format. */
+#ifndef CLI_HELP_H
+#define CLI_HELP_H
+
+#include <stdio.h>
+
+/* @name is a command's, or "tracetool". */
+void help_write(FILE *out, const char *name);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef CLI_STAT_H
+#define CLI_STAT_H
+
+#include "capture/counting.h"
+#include "output/stat.h"
+
+struct stat_request {
+	struct target_options target;
+	struct counting_options counting;
+	bool per_cpu, no_multiplex;
+	u64 repeats, interval;
+	const char *path;
+	struct stat_writer writer;
+};
+
+/* Runs the target as often as was asked, and writes its counts. Gives its status, or -1. */
+int stat_run(struct stat_request *request, struct error *err);
+
+#endif
