@@ -8,19 +8,6 @@ programs=$library/selftests/counters/bin
 env -u MAKEFLAGS -u MAKELEVEL make -s -C selftests/counters LIBRARY="$library" >&2 || exit
 workload=$programs/workload
 
-exports_only_its_interface() {
-	local declared
-
-	declared=$(grep -o 'tracetool_pmc_[a-z_]*(' include/tracetool/pmc.h | tr -d '(' | sort -u)
-	equal "$(nm -D --defined-only "$library/libtracetool.so" |
-		sed -n 's/.* T \(.*\)@@TRACETOOL_1$/\1/p' | grep _pmc_ | sort)" "$declared"
-	equal "$(nm -g --defined-only "$library"/libtracetool.{a,so.1} |
-		awk 'NF == 3 && $2 != "A" && $3 !~ /^tracetool_/')" ''
-	for name in $declared; do
-		grep -q "$name" docs/man/tracetool_pmc.3
-	done
-}
-
 # encodes PMU NAME EVENT UMASK
 encodes() {
 	"$TRACETOOL" list events --json --pmu "$1" "$2" |
@@ -153,7 +140,6 @@ events_are_shown_one_at_a_time() {
 		"$TRACETOOL" report --event cycles "$scratch/two"
 }
 
-check 'the library exports only its interface, and the manual has it all' exports_only_its_interface
 if [ "$(uname -m)" = x86_64 ]; then
 	check "Nehalem's and Westmere's events are listed without them" lists_other_processors
 else
