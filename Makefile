@@ -23,15 +23,17 @@ CFLAGS ?= -O2 -g
 
 include scripts/toolchain.mk
 
-all: $(O)/tracetool library
+all: $(O)/tracetool library man
 
 include user/build.mk
 include user/library/build.mk
+include docs/man/build.mk
 include scripts/module.mk
 include scripts/install.mk
 include selftests/build.mk
 include selftests/benchmark/build.mk
 include selftests/fuzz/build.mk
+include selftests/release/build.mk
 
 demo:
 	@scripts/setup build board
@@ -51,7 +53,7 @@ lint:
 benchmark:
 	@scripts/setup build board test
 	@$(MAKE) all
-	@$(MAKE) -k -j1 run-benchmark benchmark-snippets benchmark-capture
+	@$(MAKE) -k -j1 run-benchmark benchmark-snippets benchmark-growth benchmark-capture
 
 help:
 	@sed -n '3,/^$$/s/^# \?//p' Makefile

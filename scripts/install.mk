@@ -13,21 +13,15 @@ PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 DKMSDIR ?= /usr/src/tracetool-$(VERSION)
 
-INSTALL_VARIABLES := O VERSION LIBRARY_ABI STATIC_LIBS DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR \
-	MANDIR DOCDIR PKGCONFIGDIR COMPLETIONDIR DKMSDIR
+INSTALL_VARIABLES := O VERSION LIBRARY_ABI STATIC_LIBS MAN_PAGES DESTDIR PREFIX BINDIR LIBDIR \
+	INCLUDEDIR MANDIR DOCDIR PKGCONFIGDIR COMPLETIONDIR DKMSDIR
 STATIC_LIBS = $(call with-dependencies,$(LIBRARY_LIBS))
 
 install: all
+# The pages say which links there are to them.
+uninstall: man
 install uninstall dkms_install:
 	@$(foreach name,$(INSTALL_VARIABLES),$(name)=$(call quote,$($(name)))) scripts/install $@
-
-# A cross build without a SYSROOT gets Debian 12's.
-GUEST_aarch64 := arm64
-GUEST_powerpc64le := ppc64le
-GUEST_x86_64 := x86_64
-GUEST = $(or $(GUEST_$(CPU)),$(error There is no sysroot for $(CPU): give SYSROOT))
-FIND_SYSROOT = $(if $(SYSROOT),$(abspath $(SYSROOT)),$(if $(CROSS_COMPILE),$$(scripts/provide \
-	--arch $(GUEST) sysroot)))
 
 deb:
 	@scripts/deb $(O)/deb $(VERSION) $(if $(CROSS_COMPILE),$(GUEST))

@@ -2,7 +2,6 @@
 #
 # tracetool.ko, by way of the kernel's own build system.
 
-KDIR ?= /lib/modules/$(shell uname -r)/build
 MODULE_DIR := $(abspath $(O))
 
 KERNEL_ARCH_aarch64 := arm64

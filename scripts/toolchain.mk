@@ -2,6 +2,9 @@
 #
 # The compiler and its options, for every Makefile in the project. docs/install.md has the variables.
 
+TOP := $(dir $(lastword $(MAKEFILE_LIST)))..
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -13,8 +16,15 @@ endif
 # would take half a file for a finished one.
 NEW = $@.new
 KEEP = mv -f $(NEW) $@
+# The end of a command that compiles, and lists the headers that it read.
+TO_OBJECT = -MMD -MP -MT $@ -MF $(@:.o=.d).new -c -o $(NEW) $< && \
+	mv -f $(@:.o=.d).new $(@:.o=.d) && $(KEEP)
 
 quote = '$(subst ','\'',$1)'
+
+# $(call record,TEXT): the target changes when TEXT does, as when a library has been installed.
+record = mkdir -p $(@D) && text=$(call quote,$1) && \
+	{ printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
 
 # $(call refuse-spaces,VARIABLE...)
 refuse-spaces = $(foreach name,$1,$(if $(word 2,$($(name))), \
@@ -49,5 +59,16 @@ endif
 endif
 endif
 
+# For the targets that give a cross build Debian 12's libraries when it has no SYSROOT.
+GUEST_aarch64 := arm64
+GUEST_powerpc64le := ppc64le
+GUEST_x86_64 := x86_64
+GUEST = $(or $(GUEST_$(CPU)),$(error There is no sysroot for $(CPU): give SYSROOT))
+FIND_SYSROOT = $(if $(SYSROOT),$(abspath $(SYSROOT)),$(if $(CROSS_COMPILE),$$( \
+	$(TOP)/scripts/provide --arch $(GUEST) sysroot)))
+
+IS_STATIC := $(filter 1,$(STATIC))
 WERROR ?= 1
 FATAL_WARNINGS := $(if $(filter 0,$(WERROR)),,-Werror)
+
+.PHONY: FORCE

@@ -8,8 +8,6 @@ ifneq ($(LLVM_CONFIG),)
 LLVM_FLAGS := $(addprefix -isystem ,$(shell $(LLVM_CONFIG) --includedir 2>/dev/null))
 endif
 
-IS_STATIC := $(filter 1,$(STATIC))
-
 hash := \#
 have = $(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endif' | tr @ '\n' | \
 	$(CC) $(SYSROOT_FLAGS) $(LLVM_FLAGS) $(CPPFLAGS) -E -P -x c -)
@@ -44,7 +42,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VE
 ifneq ($(findstring powerpc,$(CPU)),)
 SOURCE_FLAGS += -D__SANE_USERSPACE_TYPES__
 endif
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $(LDFLAGS)
 
 # An archive does not say what it needs, as a shared library does.
@@ -52,11 +50,13 @@ with-dependencies = $(patsubst -lelf,-lelf -lz -lzstd,$1)
 ifneq ($(IS_STATIC),)
 $(O)/tracetool: private LIBS := $(call with-dependencies,$(LIBS))
 # The linker warns of each function that would need a shared glibc on the board after all.
-$(O)/tracetool: private LINK_FLAGS += -static $(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
-include scripts/libmnl.mk
+$(O)/tracetool: private LINK_FLAGS += $(STATIC_FLAGS) \
+	$(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
+include user/static/build.mk
+$(O)/tracetool: $(STATIC_LIBMNL)
 endif
 
-USER_SOURCES := $(sort $(shell find user -name '*.c' ! -name '*.bpf.c'))
+USER_SOURCES := $(sort $(shell find user -name '*.c' ! -name '*.bpf.c' ! -path 'user/static/*'))
 CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter user/cli/%,$(USER_SOURCES)))
 CORE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out user/cli/%,$(USER_SOURCES)))
 
@@ -75,15 +75,10 @@ $(O)/user/analysis/counts.o: private SOURCE_FLAGS += -fno-math-errno
 $(O)/%.o: %.c $(O)/flags
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
-	@$(COMPILE) -MT $@ -MF $(@:.o=.d).new -c -o $(NEW) $< && \
-		mv -f $(@:.o=.d).new $(@:.o=.d) && $(KEEP)
+	@$(COMPILE) $(TO_OBJECT)
 
 # The assembler embeds these, so the compiler does not list them.
 $(O)/user/output/html.o: $(wildcard user/output/page/*)
-
-# $(call record,TEXT): the target changes when TEXT does, as when a library has been installed.
-record = mkdir -p $(@D) && text=$(call quote,$1) && \
-	{ printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
 
 $(O)/flags: FORCE
 	$(if $(strip $(MISSING)),$(error No $(strip $(MISSING)): $(if $(CROSS_COMPILE),give a \
@@ -97,4 +92,4 @@ print-source-flags:
 	@printf '%s\n' $(SOURCE_FLAGS)
 
 -include $(CLI_OBJECTS:.o=.d) $(CORE_OBJECTS:.o=.d)
-.PHONY: FORCE print-source-flags
+.PHONY: print-source-flags

@@ -8,6 +8,7 @@ APT_SUITE=bookworm
 APT_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 # Debian removes superseded packages, so an old index names missing files.
 APT_INDEX_MINUTES=360
+APT_ADVICE="apt needs mirrors of both $APT_SUITE and $APT_SUITE-security"
 
 # apt_run TOOL ARGUMENT...: apt-get or apt-cache, as in an empty guest.
 apt_run() {
@@ -25,28 +26,37 @@ apt_run() {
 		-o Acquire::GzipIndexes=false -o Acquire::Retries=3 \
 		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true "$@" || {
 		# The index may be to blame, so the next attempt fetches it again.
-		rm -f "$state/updated"
+		[ "$tool" != apt-get ] || rm -f "$state/updated"
 		return 1
 	}
+}
+
+# The host's mirrors, as "URI SUITE". Linux 6.12 is only in the security suite, which a minimal
+# system does not list, and which a mirror keeps beside the main one.
+apt_list_mirrors() {
+	# shellcheck disable=SC2016 # apt expands these fields
+	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' | sort -u |
+		awk -v suite=$APT_SUITE '
+			$2 ~ "^" suite "(-updates|-security)?$" { print; uri[$2] = $1 }
+			END {
+				if (suite in uri && !((suite "-security") in uri)) {
+					sub("/*$", "-security/", uri[suite])
+					print uri[suite], suite "-security", "guessed"
+				}
+			}'
 }
 
 apt_list_sources() {
 	local uri suite
 
-	# shellcheck disable=SC2016 # apt expands these fields
-	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
-		sort -u | while read -r uri suite; do
-		case $suite in
-		"$APT_SUITE" | "$APT_SUITE"-updates | "$APT_SUITE"-security)
-			echo "deb [signed-by=$APT_KEYRING] $uri $suite main"
-			echo "deb-src [signed-by=$APT_KEYRING] $uri $suite main"
-			;;
-		esac
+	while read -r uri suite _; do
+		echo "deb [signed-by=$APT_KEYRING] $uri $suite main"
+		echo "deb-src [signed-by=$APT_KEYRING] $uri $suite main"
 	done
 }
 
 apt_update() (
-	local state=$CACHE/apt-$ARCHITECTURE
+	local state=$CACHE/apt-$ARCHITECTURE mirrors
 
 	mkdir -p "$state"/{lists/partial,cache/archives/partial,empty}
 	exec 8>"$state/lock"
@@ -54,10 +64,14 @@ apt_update() (
 	[ -z "$(find "$state" -maxdepth 1 -name updated -mmin -$APT_INDEX_MINUTES)" ] || return 0
 	rm -f "$state/updated"
 	: >"$state/status"
-	apt_list_sources >"$state/sources.list"
-	[ -s "$state/sources.list" ] ||
-		die "apt has no $APT_SUITE mirror: this needs a Debian 12 host"
-	apt_run apt-get --error-on=any update
+	mirrors=$(apt_list_mirrors)
+	[ -n "$mirrors" ] || die "apt has no $APT_SUITE mirror: this needs a Debian 12 host"
+	apt_list_sources <<<"$mirrors" >"$state/sources.list"
+	if ! apt_run apt-get --error-on=any update; then
+		[[ $mirrors = *guessed ]] || return 1
+		grep -v 'guessed$' <<<"$mirrors" | apt_list_sources >"$state/sources.list"
+		apt_run apt-get --error-on=any update
+	fi
 	touch "$state/updated"
 )
 
@@ -67,7 +81,7 @@ apt_unpack() {
 
 	shift
 	debs=$(mktemp -d -p "$WORK")
-	(cd "$debs" && apt_run apt-get download "$@")
+	(cd "$debs" && apt_run apt-get download "$@") || die "the download failed; $APT_ADVICE"
 	mkdir -p "$dir"
 	for deb in "$debs"/*.deb; do
 		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$dir"
@@ -83,6 +97,8 @@ apt_closure() {
 
 # apt_newest REGEX: the matching package whose name has the highest version.
 apt_newest() {
-	apt_run apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 | grep . ||
-		die "Debian has no package that matches $1"
+	apt_run apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 | grep . || {
+		rm -f "$CACHE/apt-$ARCHITECTURE/updated"
+		die "no package matches $1; $APT_ADVICE"
+	}
 }

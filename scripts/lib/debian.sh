@@ -3,14 +3,6 @@
 #
 # What packaging needs from Debian's archive.
 
-# debian_source PACKAGE: with Debian's patches applied.
-debian_source() {
-	host_setup
-	apt_run apt-get source --download-only "$1"
-	dpkg-source --no-check -x "$1"_*.dsc source
-	mv -T source "$OUT"
-}
-
 # debian_symbols PACKAGE...: the libraries that they need, laid out as one package that is being
 # built. From that, dpkg-shlibdeps learns which version of which package has each symbol.
 debian_symbols() {

@@ -11,8 +11,8 @@ linux_source() {
 		--wildcards --no-wildcards-match-slash \
 		'*/drivers/hwtracing/coresight' '*/include' '*/arch/arm64/include' \
 		'*/tools/perf/util/cs-etm*' '*/tools/perf/arch/arm/util/cs-etm.c' \
-		'*/tools/testing/selftests/kselftest*.h' '*/scripts/checkpatch.pl' \
-		'*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch'
+		'*/tools/testing/selftests/'{'kselftest*.h',kselftest,run_kselftest.sh} \
+		'*/scripts/checkpatch.pl' '*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch'
 }
 
 # kernel_tools SOURCE

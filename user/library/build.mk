@@ -42,5 +42,3 @@ $(O)/libtracetool.so: $(O)/libtracetool.so.$(LIBRARY_ABI)
 	@ln -sf $(<F) $@
 
 .PHONY: library
-
-include docs/man/build.mk
