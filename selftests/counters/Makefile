@@ -3,7 +3,7 @@
 # The counters' kselftests, built into O/bin against the libtracetool in LIBRARY.
 
 LIBRARY ?= ../../build
-O ?= $(LIBRARY)/selftests/counters
+O = $(LIBRARY)/selftests/counters
 
 OF_THE_LIBRARY := counting following sampling hardware
 TEST_GEN_PROGS := abi $(OF_THE_LIBRARY)

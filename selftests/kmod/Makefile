@@ -2,7 +2,7 @@
 #
 # The module's kselftests, built into O/bin.
 
-O ?= ../../build/selftests/kmod
+O = ../../build/selftests/kmod
 
 # These change the machine until it boots again, so only the virtual board runs them.
 BOARD_ONLY := board lockdown
