@@ -49,7 +49,7 @@ help_names_exactly_the_options() {
 	for command in "${commands[@]}"; do
 		options_in_help "$command" >documented
 		sort -u - documented <<<"$known" | while read -r option; do
-			[[ $(tool "$command" "$option" --absent --absent 2>&1) == *"unknown option $option;"* ]] ||
+			[[ $(tool "$command" "$option" --absent --absent 2>&1) == *"unknown option $option"[:\;]* ]] ||
 				printf '%s\n' "$option"
 		done | diff - documented
 	done

@@ -51,7 +51,7 @@ void choice_suggest(struct choices choices, const char *prefix, const char *type
 			vec_push(&names, near.best[i].name);
 	choices = (struct choices){ names.at, names.count, sizeof(*names.at) };
 	if (names.count)
-		error_format(err, "%s; did you mean %s?", cause.text,
+		error_format(err, "%s: did you mean %s?", cause.text,
 			     choice_list(choices, prefix).text);
 	free(suggestions_finish(&near));
 	vec_free(&names);

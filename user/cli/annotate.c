@@ -70,7 +70,7 @@ static int find_functions(struct request *request, struct error *err)
 {
 	if (lacks_input(request))
 		return fail(err,
-			    "there is no file %s; did you mean `tracetool annotate " DEFAULT_CAPTURE
+			    "there is no file %s: did you mean `tracetool annotate " DEFAULT_CAPTURE
 			    " %s`?",
 			    request->path, request->path);
 	if (!request->reader.input_options.protocol)

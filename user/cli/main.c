@@ -28,7 +28,7 @@ static const struct command *find_command(const char *name)
 	int other = choice_find(CHOICES(others), name);
 
 	if (other >= 0)
-		cli_usage("unknown command %s; did you mean %s?", name, others[other].ours);
+		cli_usage("unknown command %s: did you mean %s?", name, others[other].ours);
 	return &commands[operand_choice("command", CHOICES(commands), name)];
 }
 

@@ -50,7 +50,7 @@ static int check_short(const option_list *known, const char *word, int option, s
 	if (option != '?')
 		return 0;
 	if (choice_find(choices_of(known), word + 1) >= 0)
-		return fail(err, "unknown option %s; did you mean -%s?", word, word);
+		return fail(err, "unknown option %s: did you mean -%s?", word, word);
 	return fail(err, "unknown option -%c", optopt);
 }
 
