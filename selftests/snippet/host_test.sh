@@ -61,6 +61,21 @@ a_windows_file_is_the_same() {
 	refuses 1 'saved as UTF-8' bench "$scratch/wide.s"
 }
 
+# refuses_text PATTERN [OPTION...], with the snippet on standard input.
+refuses_text() {
+	refuses 1 "$1" prlimit --cpu=60 "$TRACETOOL" bench "${@:2}" -
+}
+
+limits() {
+	head -c 2M /dev/zero | tr '\0' '\n' >"$scratch/long.s"
+	refuses_text 'at most 1 MiB' <"$scratch/long.s"
+	printf '# LLVM-EXEGESIS-MEM-DEF m%d 1 00\n' {0..4096} | refuses_text ':4097: .*4096 directives'
+	printf '# LLVM-EXEGESIS-MEM-DEF m%d 600M 00\n' 1 2 | refuses_text ':2: .*1 GiB of memory in all'
+	printf 'inc {x:%d}\n' {1..50000} | refuses_text 'too few registers'
+	printf 'nop #%100000s.\n' '' | refuses_text 'over 512 MiB of text' --repeat duplicate
+	printf '.rept 2000000000\nnop\n.endr\n' | refuses_text 'out of memory'
+}
+
 # Starts a snippet that spins, and sets cpu, tool and child.
 start_spinning() {
 	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
@@ -101,6 +116,7 @@ check "cycles are estimated only without a counter" cycles_are_estimated_only_wi
 check "an erratic snippet is called noisy" an_erratic_snippet_is_noisy
 check "a failure keeps the other results" a_failure_keeps_the_other_results
 check "a file from Windows is the same" a_windows_file_is_the_same
+check "what is beyond a limit is refused" limits
 check "the child is pinned and watched, with nothing else mapped" the_child_is_isolated
 check "the child dies with the tool" the_child_dies_with_the_tool
 check "no assembler" refuses 1 'install binutils' env PATH=/nowhere "$TRACETOOL" bench -s nop

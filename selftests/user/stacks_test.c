@@ -322,10 +322,10 @@ TEST(an_overview_stays_small_and_loses_no_time)
 	overview.limit = 200;
 	wander(&world, &truth, &dice, 0, 3000);
 	world_finish(&world);
-	EXPECT_LE(overview.lanes.at->stretches.count, 200);
-	EXPECT_EQ(truth.total[0], vec_last(&overview.lanes.at->stretches)->end);
-	vec_for_each(stretch, &overview.lanes.at->stretches)
-		calls += stretch->level == 1 ? stretch->calls : 0;
+	EXPECT_LE(overview.lanes.at->boxes.count, 200);
+	EXPECT_EQ(truth.total[0], vec_last(&overview.lanes.at->boxes)->end);
+	vec_for_each(box, &overview.lanes.at->boxes)
+		calls += box->level == 1 ? box->calls : 0;
 	EXPECT_EQ(3000, calls);
 	overview_free(&overview);
 	world_free(&world);

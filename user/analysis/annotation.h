@@ -51,6 +51,20 @@ static inline bool annotated_is_direct(const struct annotated *line)
 	return line->insn.waypoint == WAYPOINT_BRANCH && !line->insn.indirect;
 }
 
+/* Whether it is a branch or a system call that may also fall through. */
+static inline bool annotated_forks(const struct annotated *line)
+{
+	return line->insn.conditional && line->insn.kind != INSN_NONE;
+}
+
+/* The line itself, or that at which it was inlined into the function. It takes NULL too. */
+static inline const struct source_line *outermost_line(const struct source_line *line)
+{
+	while (line && line->caller)
+		line = line->caller;
+	return line;
+}
+
 static inline struct location link_target(const struct link *link)
 {
 	return binary_locate(link->to_binary, link->to, link->to_runtime);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Welford's method, which loses nothing to large counts that differ little. */
-void spread_add(struct spread *spread, long double value)
+static void spread_add(struct spread *spread, long double value)
 {
 	long double step = value - spread->mean;
 

@@ -12,7 +12,6 @@ struct spread {
 	long double mean, squares, least, most;
 };
 
-void spread_add(struct spread *spread, long double value);
 /* The sample's standard deviation; zero for one value. */
 double spread_deviation(const struct spread *spread);
 

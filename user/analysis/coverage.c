@@ -28,10 +28,14 @@ struct survey {
 	struct table lines, copies;
 };
 
-void coverage_init(struct coverage *coverage)
+void coverage_init(struct coverage *coverage, const struct functions *functions)
 {
 	coverage->files = TABLE(struct covered_file, hash);
 	coverage->items = TABLE(struct covered, which);
+	coverage->ran = TABLE(struct traced, symbol);
+	vec_for_each(function, &functions->list)
+		((struct traced *)table_get(&coverage->ran, &function->symbol))->function =
+			function;
 }
 
 static struct covered *item_get(const struct survey *survey, const char *name,
@@ -102,28 +106,22 @@ static void survey_function(struct survey *survey, const struct function *functi
 			continue;
 		count_line(survey, line.source, line.count);
 		count_copies(survey, function, &line);
-		if (line.insn.conditional && line.insn.kind != INSN_NONE)
+		if (annotated_forks(&line))
 			count_branch(survey, &line);
 	}
 	annotation_end(&annotation);
 }
 
-static void survey_functions(struct survey *survey, const struct functions *functions,
-			     const struct binary *binary)
+static void survey_functions(struct survey *survey, const struct binary *binary)
 {
 	const struct symbol *symbol = symbols_from(binary->image, 0);
-	struct table ran = TABLE(struct traced, symbol);
 
-	vec_for_each(function, &functions->list)
-		if (function->binary == binary)
-			((struct traced *)table_get(&ran, &function->symbol))->function = function;
 	for (; symbol; symbol = symbols_from(binary->image, symbol->end)) {
-		const struct traced *traced = table_find(&ran, &symbol);
+		const struct traced *traced = table_find(&survey->coverage->ran, &symbol);
 		struct function idle = function_make(binary, symbol, symbol->start, 0);
 
 		survey_function(survey, traced ? traced->function : &idle);
 	}
-	table_clear(&ran);
 }
 
 static void add_copy(struct survey *survey, const struct function_copy *entry)
@@ -141,15 +139,14 @@ static void add_copy(struct survey *survey, const struct function_copy *entry)
 	function->count += entry->entries;
 }
 
-void coverage_add(struct coverage *coverage, const struct functions *functions,
-		  const struct binary *binary)
+void coverage_add(struct coverage *coverage, const struct binary *binary)
 {
 	struct survey survey = { coverage, binary->image, TABLE(struct line_copy, source),
 				 TABLE(struct function_copy, copy) };
 	const struct function_copy *copy;
 	const struct line_copy *line;
 
-	survey_functions(&survey, functions, binary);
+	survey_functions(&survey, binary);
 	table_for_each(copy, &survey.copies)
 		add_copy(&survey, copy);
 	table_for_each(line, &survey.lines)
@@ -199,4 +196,5 @@ void coverage_free(struct coverage *coverage)
 {
 	table_clear(&coverage->files);
 	table_clear(&coverage->items);
+	table_clear(&coverage->ran);
 }

@@ -34,12 +34,12 @@ struct covered {
 struct coverage {
 	struct table files; /* of struct covered_file */
 	struct table items; /* of struct covered */
+	struct table ran;   /* the functions, by their symbols */
 };
 
-void coverage_init(struct coverage *coverage);
-/* @binary is one of those of @functions. */
-void coverage_add(struct coverage *coverage, const struct functions *functions,
-		  const struct binary *binary);
+void coverage_init(struct coverage *coverage, const struct functions *functions);
+/* @binary is one of those of the functions. */
+void coverage_add(struct coverage *coverage, const struct binary *binary);
 /* Sorts the items by file, kind and line. No more may then be added. */
 void coverage_finish(struct coverage *coverage);
 void coverage_free(struct coverage *coverage);

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Finding the function that the user means. */
-#include <ctype.h>
-
 #include "analysis/functions.h"
+#include "base/suggest.h"
 #include "base/text.h"
-
-/* Names are compared by this much of their beginnings. */
-#define COMPARED_MAX 64
 
 static bool function_matches(const struct function *function, const char *name)
 {
@@ -18,53 +14,26 @@ static bool function_matches(const struct function *function, const char *name)
 	return function->symbol && symbol_is_named(function->symbol, name);
 }
 
-/* Levenshtein's distance, in any letter case. */
-static size_t edit_distance(const char *a, const char *b)
+/* The hottest wins a tie. */
+static char *nearest_names(const struct functions *functions, const char *name)
 {
-	size_t a_length = strnlen(a, COMPARED_MAX), b_length = strnlen(b, COMPARED_MAX);
-	size_t row[COMPARED_MAX + 1];
+	struct suggestions suggestions = { .typed = name };
 
-	for (size_t j = 0; j <= b_length; j++)
-		row[j] = j;
-	for (size_t i = 0; i < a_length; i++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 0; j < b_length; j++) {
-			size_t replaced = diagonal + (tolower((u8)a[i]) != tolower((u8)b[j]));
-
-			diagonal = row[j + 1];
-			row[j + 1] = min(replaced, min(diagonal, row[j]) + 1);
-		}
-	}
-	return row[b_length];
-}
-
-/* A near spelling, or else a name that holds @name, as f.isra.0 holds f. The hottest wins a tie. */
-static const char *nearest_name(const struct functions *functions, const char *name)
-{
-	size_t far = strlen(name) / 3 + 2, least = far + 1;
-	const char *nearest = NULL;
-
-	vec_for_each(function, &functions->list) {
-		const char *other = function_name(function);
-		size_t distance = edit_distance(name, other);
-
-		if (distance >= far)
-			distance = strcasestr(other, name) ? far : least;
-		if (function->symbol && distance < least) {
-			least = distance;
-			nearest = other;
-		}
-	}
-	return nearest;
+	vec_for_each(function, &functions->list)
+		if (function->symbol)
+			suggestions_consider(&suggestions, function_name(function));
+	return suggestions_finish(&suggestions);
 }
 
 static int fail_unknown(const struct functions *functions, const char *name, struct error *err)
 {
-	const char *nearest = nearest_name(functions, name);
+	char *nearest = nearest_names(functions, name);
 
-	if (nearest)
-		return fail(err, "there is no function %s: did you mean %s?", name, nearest);
+	if (nearest) {
+		error_format(err, "there is no function %s: did you mean %s?", name, nearest);
+		free(nearest);
+		return -1;
+	}
 	if (functions->traced || functions->sampled)
 		return fail(
 			err,

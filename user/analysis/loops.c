@@ -12,9 +12,15 @@
 struct node {
 	size_t opened, closed; /* the search's time when it came and when it left; or zero */
 	size_t edges_followed;
-	size_t mark;	     /* of the last walk that passed it */
-	u64 repeats;	     /* along the edges that close its loop */
+	size_t arrivals;	      /* the number of the last that leads here, or zero */
+	const struct node *member_of; /* the head of the last loop that it was found in */
+	u64 repeats;		      /* along the edges that close its loop */
 	bool tested_at_foot; /* one of those is of a branch that may leave the loop instead */
+};
+
+/* An edge that was followed. Those to one run are a list, numbered from 1. */
+struct arrival {
+	size_t from, earlier;
 };
 
 /* A conditional branch, of which one way closes a loop. */
@@ -28,6 +34,7 @@ struct graph {
 	struct node *nodes; /* one for each run */
 	size_t time;
 	VEC(size_t) path;
+	VEC(struct arrival) arrivals;
 	VEC(struct fork) forks;
 };
 
@@ -74,7 +81,12 @@ static void follow_edge(struct graph *graph, const struct run *from, size_t edge
 	u64 count;
 	size_t index = successor(graph, from, edge, &count);
 
-	if (index == NO_RUN || graph->nodes[index].closed)
+	if (index == NO_RUN)
+		return;
+	vec_push(&graph->arrivals,
+		 (struct arrival){ from - graph->runs.list.at, graph->nodes[index].arrivals });
+	graph->nodes[index].arrivals = graph->arrivals.count;
+	if (graph->nodes[index].closed)
 		return;
 	if (!graph->nodes[index].opened) {
 		enter(graph, index);
@@ -105,30 +117,42 @@ static void search_from(struct graph *graph, size_t root)
 /* Only what the search reached from @head can be in its loop. */
 static void walk_to(struct graph *graph, size_t index, const struct node *head)
 {
-	struct node *node = index == NO_RUN ? NULL : &graph->nodes[index];
+	struct node *node = &graph->nodes[index];
 
-	if (node && node->mark != graph->time && node->opened >= head->opened &&
+	if (node->member_of != head && node->opened >= head->opened &&
 	    node->closed <= head->closed) {
-		node->mark = graph->time;
+		node->member_of = head;
 		vec_push(&graph->path, index);
 	}
 }
 
-static bool stays_in_loop(struct graph *graph, const struct fork *fork)
+/* Backwards, so that it costs the loop's own size and not that of all the code after it. */
+static void find_members(struct graph *graph, size_t head)
 {
-	const struct node *head = &graph->nodes[fork->head];
-	u64 count;
+	for (walk_to(graph, head, &graph->nodes[head]); graph->path.count;) {
+		size_t number = graph->nodes[graph->path.at[--graph->path.count]].arrivals;
 
-	graph->time++;
-	graph->path.count = 0;
-	walk_to(graph, fork->other, head);
-	while (graph->path.count && head->mark != graph->time) {
-		const struct run *run = &graph->runs.list.at[graph->path.at[--graph->path.count]];
-
-		for (size_t edge = 0; edge < edge_count(run); edge++)
-			walk_to(graph, successor(graph, run, edge, &count), head);
+		for (; number; number = graph->arrivals.at[number - 1].earlier)
+			walk_to(graph, graph->arrivals.at[number - 1].from, &graph->nodes[head]);
 	}
-	return head->mark == graph->time;
+}
+
+static int head_order(const void *left, const void *right)
+{
+	return compare(((const struct fork *)left)->head, ((const struct fork *)right)->head);
+}
+
+static void find_foot_tests(struct graph *graph)
+{
+	vec_sort(&graph->forks, head_order);
+	vec_for_each(fork, &graph->forks) {
+		struct node *head = &graph->nodes[fork->head];
+
+		if (head->member_of != head)
+			find_members(graph, fork->head);
+		head->tested_at_foot |=
+			fork->other == NO_RUN || graph->nodes[fork->other].member_of != head;
+	}
 }
 
 static struct loop loop_at(const struct run *head, const struct node *node)
@@ -148,13 +172,13 @@ void loops_find(struct loops *loops, const struct function *function)
 	for (size_t i = 0; i < graph.runs.list.count; i++)
 		if (!graph.nodes[i].opened)
 			search_from(&graph, i);
-	vec_for_each(fork, &graph.forks)
-		graph.nodes[fork->head].tested_at_foot |= !stays_in_loop(&graph, fork);
+	find_foot_tests(&graph);
 	for (size_t i = 0; i < graph.runs.list.count; i++)
 		if (graph.nodes[i].repeats)
 			vec_push(&loops->list, loop_at(&graph.runs.list.at[i], &graph.nodes[i]));
 	vec_free(&graph.runs.list);
 	vec_free(&graph.path);
+	vec_free(&graph.arrivals);
 	vec_free(&graph.forks);
 	free(graph.nodes);
 }

@@ -9,33 +9,33 @@ static struct overview_lane *lane_of(struct overview *overview, const struct sta
 	return &overview->lanes.at[thread->index];
 }
 
-static void join(struct stretch *stretch, const struct stretch *next)
+static void join(struct box *box, const struct box *next)
 {
-	stretch->mixed |= next->mixed || next->routine != stretch->routine;
-	stretch->cut |= next->cut;
-	if (next->longest > stretch->longest) {
-		stretch->longest = next->longest;
-		stretch->routine = next->routine;
+	box->mixed |= next->mixed || next->routine != box->routine;
+	box->cut |= next->cut;
+	if (next->longest > box->longest) {
+		box->longest = next->longest;
+		box->routine = next->routine;
 	}
-	stretch->end = next->end;
-	stretch->calls += next->calls;
+	box->end = next->end;
+	box->calls += next->calls;
 }
 
-/* Gives the new number of @stretches, which have room for one more. */
-static size_t add(struct stretch *stretches, size_t count, struct stretch next, u64 resolution)
+/* Gives the new number of @boxes, which have room for one more. */
+static size_t add(struct box *boxes, size_t count, struct box next, u64 resolution)
 {
 	bool brief = next.end - next.start < resolution;
-	struct stretch *last;
+	struct box *last;
 
-	while (brief && count && stretches[count - 1].level > next.level &&
-	       stretches[count - 1].start >= next.start)
+	while (brief && count && boxes[count - 1].level > next.level &&
+	       boxes[count - 1].start >= next.start)
 		count--;
-	last = count ? &stretches[count - 1] : NULL;
+	last = count ? &boxes[count - 1] : NULL;
 	if (brief && last && last->level == next.level && last->end - last->start < resolution &&
 	    next.start - last->end < resolution)
 		join(last, &next);
 	else
-		stretches[count++] = next;
+		boxes[count++] = next;
 	return count;
 }
 
@@ -46,9 +46,9 @@ static void coarsen(struct overview *overview)
 	vec_for_each(lane, &overview->lanes) {
 		size_t kept = 0;
 
-		vec_for_each(stretch, &lane->stretches)
-			kept = add(lane->stretches.at, kept, *stretch, overview->resolution);
-		overview->count += lane->stretches.count = kept;
+		vec_for_each(box, &lane->boxes)
+			kept = add(lane->boxes.at, kept, *box, overview->resolution);
+		overview->count += lane->boxes.count = kept;
 	}
 }
 
@@ -66,18 +66,18 @@ static void take_slice(void *context, const struct slice *slice)
 {
 	struct overview *overview = context;
 	struct overview_lane *lane = lane_of(overview, slice->thread);
-	struct stretch stretch = { .routine = slice->routine,
-				   .start = slice->start,
-				   .end = slice->end,
-				   .longest = slice->end - slice->start,
-				   .level = slice->level,
-				   .calls = 1,
-				   .cut = slice->cut };
-	size_t before = lane->stretches.count;
+	struct box box = { .routine = slice->routine,
+			   .start = slice->start,
+			   .end = slice->end,
+			   .longest = slice->end - slice->start,
+			   .level = slice->level,
+			   .calls = 1,
+			   .cut = slice->cut };
+	size_t before = lane->boxes.count;
 
-	(void)vec_reserve(&lane->stretches, 1);
-	lane->stretches.count = add(lane->stretches.at, before, stretch, overview->resolution);
-	overview->count += lane->stretches.count - before;
+	(void)vec_reserve(&lane->boxes, 1);
+	lane->boxes.count = add(lane->boxes.at, before, box, overview->resolution);
+	overview->count += lane->boxes.count - before;
 	if (unlikely(overview->count > overview->limit))
 		make_room(overview);
 }
@@ -93,7 +93,7 @@ static void take_gap(void *context, const struct stack_thread *thread, enum gap_
 
 void overview_begin(struct overview *overview, struct stacks *stacks)
 {
-	*overview = (struct overview){ .limit = OVERVIEW_STRETCHES_MAX };
+	*overview = (struct overview){ .limit = OVERVIEW_BOXES_MAX };
 	stacks->take_slice = take_slice;
 	stacks->take_gap = take_gap;
 	stacks->context = overview;
@@ -102,7 +102,7 @@ void overview_begin(struct overview *overview, struct stacks *stacks)
 void overview_free(struct overview *overview)
 {
 	vec_for_each(lane, &overview->lanes) {
-		vec_free(&lane->stretches);
+		vec_free(&lane->boxes);
 		vec_free(&lane->gaps);
 	}
 	vec_free(&overview->lanes);

@@ -8,11 +8,11 @@
 
 #include "analysis/stacks.h"
 
-#define OVERVIEW_STRETCHES_MAX 120000
+#define OVERVIEW_BOXES_MAX 120000
 #define OVERVIEW_GAPS_MAX 1000 /* for each thread */
 
 /* One call, or several in a row from one caller. */
-struct stretch {
+struct box {
 	struct routine *routine; /* of the longest */
 	u64 start, end, longest;
 	s64 level;
@@ -27,7 +27,7 @@ struct overview_gap {
 
 struct overview_lane {
 	const struct stack_thread *thread;
-	VEC(struct stretch) stretches; /* callees before their callers */
+	VEC(struct box) boxes; /* callees before their callers */
 	VEC(struct overview_gap) gaps;
 };
 

@@ -25,7 +25,7 @@ static void add_line(struct runs *runs, const struct annotated *line)
 	run->last = line->offset;
 	run->end = line->offset + line->insn.size;
 	run->kind = line->insn.kind;
-	run->conditional = line->insn.conditional && run->kind != INSN_NONE;
+	run->conditional = annotated_forks(line);
 	run->taken = line->taken;
 	run->target = line->target_offset;
 	run->links = line->links;

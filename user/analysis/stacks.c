@@ -295,11 +295,6 @@ void stacks_add(void *context, const struct event *event)
 		add_run(stacks, event->track, event->block, event->taken, 1);
 }
 
-const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const struct track *track)
-{
-	return track->index < stacks->tracks.count ? stacks->tracks.at[track->index].last : NULL;
-}
-
 const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid)
 {
 	return table_find(&stacks->threads, &(struct stack_thread){ .tid = tid });

@@ -108,12 +108,10 @@ void stacks_end(struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
 
 /*
- * The thread that last ran on @track, or NULL. Until stacks_end(), its @frames are its stack as
- * of the last event. After an exception the innermost @resume is its return address, and a branch
- * that led straight to it has been followed, even to where nothing is mapped.
+ * NULL if it has not run; @tid must be above zero. Until stacks_end(), its @frames are its stack
+ * as of the last event. After an exception the innermost @resume is its return address, and a
+ * branch that led straight to it has been followed, even to where nothing is mapped.
  */
-const struct stack_thread *stacks_thread_on(const struct stacks *stacks, const struct track *track);
-/* The same by its ID, which must be above zero. */
 const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid);
 
 #define THREAD_LABEL_MAX 32

@@ -209,7 +209,7 @@ static int gather_coverage(const struct sum *sum, struct coverage *coverage, str
 			continue;
 		any = true;
 		if (!lines_check(binary->image, &lack))
-			coverage_add(coverage, &sum->functions, binary);
+			coverage_add(coverage, binary);
 		else if (is_candidate(sum, binary))
 			notify(cli_notice, "warning: %s", lack.text);
 	}
@@ -250,7 +250,7 @@ static int write_coverage(const struct sum *sum, struct error *err)
 	struct output_file file;
 	int ret = -1;
 
-	coverage_init(&coverage);
+	coverage_init(&coverage, &sum->functions);
 	if (!gather_coverage(sum, &coverage, err) && any_ran(&coverage, false) &&
 	    !output_file_open(&file, sum->request->output, err)) {
 		bool found_only = any_ran(&coverage, true);

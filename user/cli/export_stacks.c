@@ -182,6 +182,8 @@ static int export_one(struct export_request *request, typeof(write_page) *write,
 
 int export_timeline(struct export_request *request, struct error *err)
 {
+	if (!HAVE_JANSSON)
+		return fail_unbuilt(err, "JSON output", "libjansson-dev");
 	return export_one(request, write_timeline, err);
 }
 

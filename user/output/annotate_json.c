@@ -51,11 +51,6 @@ static json_t *loop_to_json(const struct loop *loop)
 			   { "iterations", json_count(loop->iterations) });
 }
 
-static json_t *count_if(bool known, u64 count)
-{
-	return known ? json_count(count) : NULL;
-}
-
 static json_t *line_to_json(const struct listing *listing, const struct image *image,
 			    const struct annotated *line)
 {
@@ -68,31 +63,32 @@ static json_t *line_to_json(const struct listing *listing, const struct image *i
 	return JSON_OBJECT(
 		{ "address", json_address(line->address) }, { "text", json_text(text) },
 		{ "kind", json_text(insn_kind_name(insn->kind)) },
-		{ "conditional", json_boolean(insn->conditional && insn->kind != INSN_NONE) },
+		{ "conditional", json_boolean(annotated_forks(line)) },
 		{ "target", direct ? json_address(insn->target) : json_null() },
 		{ "count", json_count(functions->traced ? line->count : line->samples.count) },
 		{ "taken", json_count(line->taken) },
 		{ "target_name", direct ? name_to_json(&line->target) : NULL },
 		{ "targets", insn->indirect ? links_to_json(line) : NULL },
 		{ "data", line->data ? json_true() : NULL },
-		{ "cycles", count_if(functions->cycles, line->cycles) },
-		{ "samples", count_if(functions->sampled, line->samples.count) },
-		{ "period", count_if(functions->sampled, line->samples.period) },
+		{ "cycles", json_count_if(functions->cycles, line->cycles) },
+		{ "samples", json_count_if(functions->sampled, line->samples.count) },
+		{ "period", json_count_if(functions->sampled, line->samples.period) },
 		{ "loop", line->loop.iterations ? loop_to_json(&line->loop) : NULL },
 		{ "source", line->source ? source_to_json(image, line->source) : NULL });
 }
 
 static json_t *function_to_json(const struct functions *functions, const struct function *function)
 {
-	return JSON_OBJECT({ "name", json_text(function_name(function)) },
-			   { "image", json_text(function->binary->image->name) },
-			   { "address", json_address(function->address) },
-			   { "runtime_address", json_address(function->runtime) },
-			   { "executed", json_count(function->instructions) },
-			   { "calls", json_count(function->calls) },
-			   { "cycles", count_if(functions->cycles, function->cycles) },
-			   { "samples", count_if(functions->sampled, function->samples.count) },
-			   { "period", count_if(functions->sampled, function->samples.period) });
+	return JSON_OBJECT(
+		{ "name", json_text(function_name(function)) },
+		{ "image", json_text(function->binary->image->name) },
+		{ "address", json_address(function->address) },
+		{ "runtime_address", json_address(function->runtime) },
+		{ "executed", json_count(function->instructions) },
+		{ "calls", json_count(function->calls) },
+		{ "cycles", json_count_if(functions->cycles, function->cycles) },
+		{ "samples", json_count_if(functions->sampled, function->samples.count) },
+		{ "period", json_count_if(functions->sampled, function->samples.period) });
 }
 
 static void write_function(struct json_stream *stream, const struct function *function,

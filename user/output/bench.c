@@ -122,7 +122,7 @@ static json_t *snippet_json(const struct bench_result *result)
 			   { "rounds", json_count(result->rounds) },
 			   { "discarded_for_switch", json_count(result->switched) },
 			   { "discarded_for_multiplexing", json_count(result->multiplexed) },
-			   { "code", result->code ? json_string(result->code) : NULL });
+			   { "code", result->code ? json_text(result->code) : NULL });
 }
 
 void bench_write_json(FILE *out, const struct bench_result *results, size_t count)

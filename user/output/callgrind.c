@@ -21,21 +21,17 @@ void callgrind_init(struct callgrind *callgrind, FILE *out)
 /* Always numbered: a bare "(anonymous namespace)::f" could be taken for a number. */
 static void write_name(FILE *out, const char *key, enum name_kind kind, struct name *name)
 {
-	if (name->announced & BIT(kind))
+	if (name->mark & BIT(kind))
 		fprintf(out, "%s=(%zu)\n", key, name->number);
 	else
 		fprintf(out, "%s=(%zu) %s\n", key, name->number, name->text);
-	name->announced |= BIT(kind);
+	name->mark |= BIT(kind);
 }
 
 /* Inlined code counts where it was called, so that a function's cost stays in one piece. */
 static const struct source_line *own_line(const struct function *function, u64 offset)
 {
-	const struct source_line *line = lines_find(function->binary->image, offset);
-
-	while (line && line->caller)
-		line = line->caller;
-	return line;
+	return outermost_line(lines_find(function->binary->image, offset));
 }
 
 static void write_function_name(struct callgrind *callgrind, const struct function *function,

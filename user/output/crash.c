@@ -251,16 +251,15 @@ static json_t *branches_to_json(const struct crash *crash)
 
 static json_t *thread_to_json(const struct crash *crash)
 {
-	return JSON_OBJECT({ "pid", json_integer(crash->trigger->pid) },
-			   { "tid", crash->tid == NO_TID ? json_null() : json_integer(crash->tid) },
-			   { "thread", json_text(crash->thread ? crash->thread->name : NULL) },
-			   { "thread_guessed", json_boolean(crash->guessed) },
-			   { "function", json_text(watched_function(crash)) },
-			   { "reached", json_boolean(crash->reached) },
-			   { "ran_on", json_boolean(crash->ran_on) },
-			   { "stack_complete", json_boolean(crash->complete) },
-			   { "stack", stack_to_json(crash) },
-			   { "branches", branches_to_json(crash) });
+	return JSON_OBJECT(
+		{ "pid", json_integer(crash->trigger->pid) }, { "tid", json_id(crash->tid) },
+		{ "thread", json_text(crash->thread ? crash->thread->name : NULL) },
+		{ "thread_guessed", json_boolean(crash->guessed) },
+		{ "function", json_text(watched_function(crash)) },
+		{ "reached", json_boolean(crash->reached) },
+		{ "ran_on", json_boolean(crash->ran_on) },
+		{ "stack_complete", json_boolean(crash->complete) },
+		{ "stack", stack_to_json(crash) }, { "branches", branches_to_json(crash) });
 }
 
 json_t *crash_to_json(const struct crash *crash)

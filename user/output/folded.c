@@ -59,15 +59,27 @@ void folded_add(struct folded *folded, const struct calls *calls)
 	}
 }
 
+/*
+ * The format has no escape. Rust's array types have semicolons, and a number after a space would
+ * be read as the first weight of a differential graph.
+ */
+static void write_name(FILE *out, const char *name)
+{
+	for (const char *at = name; *at; at++) {
+		bool before_number = *at == ' ' && !at[1 + strspn(at + 1, "0123456789.")];
+
+		fputc_unlocked(*at == ';' ? ':' : before_number ? '_' : *at, out);
+	}
+}
+
+/* It recurses at most DEPTH_MAX deep. */
 static void write_frames(FILE *out, const struct folded_stack *stack)
 {
 	if (stack->caller) {
 		write_frames(out, stack->caller);
 		fputc_unlocked(';', out);
 	}
-	/* The format has no escape, and Rust's array types have semicolons. */
-	for (const char *at = stack->name->text; *at; at++)
-		fputc_unlocked(*at == ';' ? ':' : *at, out);
+	write_name(out, stack->name->text);
 }
 
 void folded_write(FILE *out, const struct folded *folded)

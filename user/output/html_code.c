@@ -73,8 +73,7 @@ static json_t *targets_to_json(const struct listed_code *code, const struct anno
 /* The line of the function's own file that the instruction is of, or was inlined at. */
 static json_t *line_to_json(struct listed_code *code, const struct source_line *source)
 {
-	while (source && source->caller)
-		source = source->caller;
+	source = outermost_line(source);
 	if (!source || source->file != (code->file = code->file ?: source->file))
 		return NULL;
 	vec_push(&code->lines, source->number);
@@ -96,7 +95,7 @@ static json_t *inlined_to_json(struct listed_code *code, const struct source_lin
 
 static void add_instruction(struct listed_code *code, const struct annotated *line, u64 count)
 {
-	bool branches = line->insn.conditional && line->insn.kind != INSN_NONE && line->count;
+	bool branches = annotated_forks(line) && line->count;
 	char text[INSN_TEXT_MAX];
 
 	annotated_text(line, code->data->page->llvm, text);

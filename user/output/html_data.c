@@ -79,13 +79,10 @@ static json_t *duration_to_json(const struct page_data *data, const struct routi
 }
 
 /* The hottest function's image is the first, and so on. */
-static size_t image_number(json_t *images, const struct image *image)
+static size_t image_number(struct page_data *data, json_t *images, const struct image *image)
 {
-	size_t number = 0;
+	size_t number = lexicon_get(&data->images, image->name)->number - 1;
 
-	while (number < json_array_size(images) &&
-	       strcmp(json_string_value(json_array_get(images, number)), image->name) != 0)
-		number++;
 	if (number == json_array_size(images))
 		json_array_append_new(images, json_text(image->name));
 	return number;
@@ -99,7 +96,7 @@ static json_t *function_to_json(struct page_data *data, const struct routine *ro
 
 	return JSON_OBJECT(
 		{ "name", json_text(function_name(function)) },
-		{ "image", json_count(image_number(images, routine->image)) },
+		{ "image", json_count(image_number(data, images, routine->image)) },
 		{ "address", json_address(function->address) },
 		{ "self", json_count(routine_self(calls, routine)) },
 		{ "total", json_count(routine->total) }, { "calls", json_count(function->calls) },
@@ -174,7 +171,7 @@ static json_t *lane_to_json(const struct page_data *data, const struct overview_
 	json_t *slices = json_array(), *gaps = json_array();
 	char name[THREAD_LABEL_MAX];
 
-	vec_for_each(each, &lane->stretches)
+	vec_for_each(each, &lane->boxes)
 		append_record(slices, page_number(data, each->routine->whole),
 			      each->start - data->origin, each->end - each->start, each->level,
 			      each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
@@ -182,12 +179,10 @@ static json_t *lane_to_json(const struct page_data *data, const struct overview_
 		json_array_append_new(
 			gaps, JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
 					  { "reason", json_text(gap_text(gap->reason)->name) }));
-	return JSON_OBJECT(
-		{ "id", json_count(thread->index) },
-		{ "tid", thread->tid == NO_TID ? json_null() : json_integer(thread->tid) },
-		{ "name", json_text(stack_thread_label(thread, name)) },
-		{ "instructions", json_count(thread->instructions) }, { "slices", slices },
-		{ "gaps", gaps });
+	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->tid) },
+			   { "name", json_text(stack_thread_label(thread, name)) },
+			   { "instructions", json_count(thread->instructions) },
+			   { "slices", slices }, { "gaps", gaps });
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -250,11 +245,13 @@ json_t *page_to_json(const struct page *page)
 	struct page_data data = { .page = page, .rows_left = ROWS_MAX };
 	json_t *all = summary_to_json(page);
 
+	lexicon_init(&data.images);
 	choose_functions(&data);
 	add_threads(&data, all);
 	add_functions(&data, all);
 	add_tree(&data, all);
 	json_object_set_new(all, "arcs", arcs_to_json(&data));
+	lexicon_free(&data.images);
 	vec_free(&data.listed);
 	free(data.numbers);
 	return all;

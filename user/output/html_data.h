@@ -5,6 +5,7 @@
 
 #include "output/html.h"
 #include "output/json.h"
+#include "output/lexicon.h"
 
 #define NOT_LISTED (-1)
 
@@ -12,8 +13,9 @@ struct page_data {
 	const struct page *page;
 	VEC(const struct routine *) listed; /* by their own cost */
 	s64 *numbers;			    /* each function's place among those, or NOT_LISTED */
-	u64 origin;			    /* of time */
-	size_t rows_left;		    /* for listings */
+	struct lexicon images;
+	u64 origin;	  /* of time */
+	size_t rows_left; /* for listings */
 };
 
 json_t *page_to_json(const struct page *page);

@@ -49,4 +49,16 @@ static inline json_t *json_count(u64 count)
 	return json_integer(min(count, INT64_MAX));
 }
 
+/* A member that is left out unless @present. */
+static inline json_t *json_count_if(bool present, u64 count)
+{
+	return present ? json_count(count) : NULL;
+}
+
+/* A thread's or a CPU's number. NO_TID and NO_CPU give null. */
+static inline json_t *json_id(s32 id)
+{
+	return id == -1 ? json_null() : json_integer(id);
+}
+
 #endif

@@ -2,6 +2,7 @@
 #include "output/lcov.h"
 
 #include "base/text.h"
+#include "output/lexicon.h"
 
 /* The items of one file that are still to be written. */
 struct record {
@@ -23,19 +24,41 @@ static const struct covered *next_item(struct record *record, enum covered_kind 
 	return item;
 }
 
+/*
+ * lcov ends a name at a comma, and knows a function by its name alone. Those of C++ that are local
+ * to their file are not mangled, so they may have commas and namesakes.
+ */
+static void write_name(FILE *out, struct lexicon *names, const struct covered *function)
+{
+	struct name *name = lexicon_get(names, function->name);
+
+	for (const char *at = function->name; *at; at++)
+		fputc(*at == ',' ? ';' : *at, out);
+	name->mark = name->mark ?: function->number;
+	if (name->mark != function->number)
+		fprintf(out, ":%" PRIu64, function->number);
+	fputc('\n', out);
+}
+
 static void write_functions(struct record *record)
 {
-	struct record names = *record;
+	struct record declared = *record;
 	const struct covered *item;
 	u64 found = 0, hit = 0;
+	struct lexicon names;
 
-	while ((item = next_item(&names, COVERED_FUNCTION)))
-		fprintf(record->out, "FN:%" PRIu64 ",%s\n", item->number, item->name);
+	lexicon_init(&names);
+	while ((item = next_item(&declared, COVERED_FUNCTION))) {
+		fprintf(record->out, "FN:%" PRIu64 ",", item->number);
+		write_name(record->out, &names, item);
+	}
 	for (; (item = next_item(record, COVERED_FUNCTION)); found++) {
-		fprintf(record->out, "FNDA:%" PRIu64 ",%s\n", item->count, item->name);
+		fprintf(record->out, "FNDA:%" PRIu64 ",", item->count);
+		write_name(record->out, &names, item);
 		hit += item->count > 0;
 	}
 	fprintf(record->out, "FNF:%" PRIu64 "\nFNH:%" PRIu64 "\n", found, hit);
+	lexicon_free(&names);
 }
 
 /* A branch is two of lcov's: falling through, and then being taken. */

@@ -10,7 +10,7 @@ struct name {
 	u64 hash[2];
 	char *text;
 	size_t number; /* from 1 */
-	u32 announced; /* for the writer's own use */
+	u64 mark;      /* for the writer's own use */
 	bool is_build;
 };
 

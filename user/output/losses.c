@@ -155,11 +155,10 @@ static json_t *times_to_json(const struct loss *loss)
 	json_t *array = json_array();
 
 	vec_for_each(gap, &loss->timed)
-		json_array_append_new(
-			array, JSON_OBJECT({ "start_ns", json_count(gap->time_start) },
-					   { "end_ns", json_count(gap->time_end) },
-					   { "cpu", gap->cpu == NO_CPU ? json_null() :
-									 json_integer(gap->cpu) }));
+		json_array_append_new(array,
+				      JSON_OBJECT({ "start_ns", json_count(gap->time_start) },
+						  { "end_ns", json_count(gap->time_end) },
+						  { "cpu", json_id(gap->cpu) }));
 	return array;
 }
 

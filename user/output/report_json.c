@@ -7,11 +7,6 @@
 #include "output/json.h"
 #include "output/losses.h"
 
-static json_t *count_if(bool present, u64 count)
-{
-	return present ? json_count(count) : NULL;
-}
-
 static json_t *name_to_json(const struct function *function)
 {
 	return JSON_OBJECT({ "name", json_text(function_name(function)) },
@@ -48,10 +43,9 @@ static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bo
 static json_t *slowest_to_json(const struct slowest_call *call)
 {
 	const struct function *caller = call->caller->function;
-	s32 tid = call->thread->tid;
 
 	return JSON_OBJECT({ "start", json_count(call->start) },
-			   { "tid", tid == NO_TID ? json_null() : json_integer(tid) },
+			   { "tid", json_id(call->thread->tid) },
 			   { "caller", json_text(caller ? function_name(caller) : NULL) });
 }
 
@@ -72,9 +66,9 @@ static json_t *duration_to_json(const struct routine *routine)
 
 static json_t *stacks_to_json(const struct calls *calls, const struct routine *routine)
 {
-	return JSON_OBJECT({ "total_instructions", count_if(!calls->sampled, routine->total) },
-			   { "total_samples", count_if(calls->sampled, routine->outer_calls) },
-			   { "total_period", count_if(calls->sampled, routine->total) },
+	return JSON_OBJECT({ "total_instructions", json_count_if(!calls->sampled, routine->total) },
+			   { "total_samples", json_count_if(calls->sampled, routine->outer_calls) },
+			   { "total_period", json_count_if(calls->sampled, routine->total) },
 			   { "duration", calls->sampled ? NULL : duration_to_json(routine) },
 			   { "callers", arcs_to_json(calls, calls_to(calls, routine), true) },
 			   { "callees", arcs_to_json(calls, calls_from(calls, routine), false) });
@@ -86,11 +80,12 @@ static json_t *function_to_json(const struct report *report, const struct functi
 	json_t *object = name_to_json(function);
 
 	json_object_update_new(
-		object, JSON_OBJECT({ "inferred", json_boolean(!function->symbol) },
-				    { "instructions", count_if(traced, function->instructions) },
-				    { "calls", count_if(traced, function->calls) },
-				    { "samples", count_if(sampled, function->samples.count) },
-				    { "period", count_if(sampled, function->samples.period) }));
+		object,
+		JSON_OBJECT({ "inferred", json_boolean(!function->symbol) },
+			    { "instructions", json_count_if(traced, function->instructions) },
+			    { "calls", json_count_if(traced, function->calls) },
+			    { "samples", json_count_if(sampled, function->samples.count) },
+			    { "period", json_count_if(sampled, function->samples.period) }));
 	if (report->calls)
 		json_object_update_new(
 			object, stacks_to_json(report->calls, report_routine(report, function)));
@@ -139,8 +134,8 @@ static json_t *summary_to_json(const struct report *report)
 
 	return JSON_OBJECT(
 		{ "version", json_integer(JSON_FORMAT_VERSION) },
-		{ "instructions", count_if(functions->traced, functions->instructions) },
-		{ "cycles", count_if(report->cycles, report->cycles) },
+		{ "instructions", json_count_if(functions->traced, functions->instructions) },
+		{ "cycles", json_count_if(report->cycles, report->cycles) },
 		{ "samples", event ? json_count(event->total.count) : NULL },
 		{ "period", event ? json_count(event->total.period) : NULL },
 		{ "event", event ? json_text(event->name) : NULL },

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A debugger's snapshot directory. All sources share one buffer, since readers take the first. */
-#include "output/draft.h"
 #include "output/formatter.h"
-#include "output/trace_units.h"
+#include "output/snapshot_layout.h"
 #include "output/trace_writer.h"
 
-#define TRACE_FILE "trace.bin"
-#define INDEX_FILE "snapshot.ini"
-#define INDEX_START "[snapshot]\nversion=1.0\ndescription=Exported by tracetool\n"
 /* An A-sync is this many zeros and then 0x80. */
 #define ETM4_SYNC_ZEROS 11
 #define ETM3_SYNC_ZEROS 5
@@ -49,27 +45,12 @@ static void snapshot_close(void *writer)
 	free(snapshot);
 }
 
-/* One that we did not export is a recording, which cannot be made again. */
-static bool holds_recording(const char *directory)
-{
-	char *path = xasprintf("%s/" INDEX_FILE, directory), start[sizeof(INDEX_START)] = "";
-	FILE *index = fopen(path, "re");
-	bool foreign;
-
-	free(path);
-	if (!index)
-		return false;
-	foreign = !fread(start, strlen(INDEX_START), 1, index) || strcmp(start, INDEX_START) != 0;
-	fclose(index);
-	return foreign;
-}
-
 static void *snapshot_open(const char *path, struct error *err)
 {
 	struct snapshot *snapshot;
 	int fd;
 
-	if (holds_recording(path)) {
+	if (snapshot_is_foreign(path)) {
 		error_format(err, "%s is a recording: remove it, or choose another name with -o",
 			     path);
 		return NULL;
@@ -77,7 +58,7 @@ static void *snapshot_open(const char *path, struct error *err)
 	snapshot = xnew(struct snapshot);
 	snapshot->path = path;
 	snapshot->draft = draft_begin(path);
-	fd = snapshot->draft ? draft_create(snapshot->draft, "/" TRACE_FILE, MODE_PRIVATE) : -1;
+	fd = snapshot->draft ? draft_create(snapshot->draft, "/" SNAPSHOT_TRACE, MODE_PRIVATE) : -1;
 	if (fd >= 0) {
 		snapshot->formatter.out = allocated(fdopen(fd, "w"));
 		return snapshot;
@@ -162,139 +143,6 @@ static void snapshot_take(void *writer, const struct piece *piece)
 		add_strands(snapshot, piece, unit);
 }
 
-/* The text of one ini file. */
-struct ini {
-	FILE *out;
-	char *text;
-	size_t size;
-};
-
-static FILE *ini_begin(struct ini *ini)
-{
-	return ini->out = allocated(open_memstream(&ini->text, &ini->size));
-}
-
-/* Both take @name over. */
-static int save(const struct snapshot *snapshot, char *name, const void *data, size_t size,
-		struct error *err)
-{
-	char *path = xasprintf("/%s", name);
-	int ret = draft_write(snapshot->draft, path, data, size, err) ? -1 : 0;
-
-	free(path);
-	free(name);
-	return ret;
-}
-
-static int ini_save(const struct snapshot *snapshot, struct ini *ini, char *name, struct error *err)
-{
-	int ret;
-
-	fclose(ini->out);
-	ret = save(snapshot, name, ini->text, ini->size, err);
-	free(ini->text);
-	return ret;
-}
-
-static int write_core(const struct snapshot *snapshot, const struct trace_unit *unit,
-		      const mappings_t *dumps, struct error *err)
-{
-	static const char profiles[] = { [PROFILE_A] = 'A', [PROFILE_R] = 'R', [PROFILE_M] = 'M' };
-	struct ini ini;
-	FILE *out = ini_begin(&ini);
-
-	fprintf(out, "[device]\nname=cpu_%u\nclass=core\ntype=ARMv%d-%c\n", unit->cpu,
-		unit->source.protocol <= PROTOCOL_ETE ? 8 : 7, profiles[unit->source.profile]);
-	for (size_t i = 0; i < dumps->count; i++)
-		fprintf(out, "\n; %.100s\n[dump%zu]\nfile=code_%zu.bin\naddress=0x%" PRIx64 "\n",
-			basename(dumps->at[i].image->name), i, i, dumps->at[i].start);
-	return ini_save(snapshot, &ini, xasprintf("cpu_%u.ini", unit->cpu), err);
-}
-
-static int write_unit(const struct snapshot *snapshot, const struct trace_unit *unit,
-		      struct error *err)
-{
-	static const char *const types[] = { [PROTOCOL_ETMV4] = "ETM4",
-					     [PROTOCOL_ETE] = "ETE",
-					     [PROTOCOL_ETMV3] = "ETM3",
-					     [PROTOCOL_PTM] = "PTM1" };
-	const struct source *source = &unit->source;
-	const u32 *regs = source->regs;
-	struct ini ini;
-	FILE *out = ini_begin(&ini);
-
-	fprintf(out, "[device]\nname=unit_%u\nclass=trace_source\ntype=%s\n\n[regs]\n", unit->cpu,
-		types[source->protocol]);
-	if (source->protocol > PROTOCOL_ETE)
-		fprintf(out, "ETMTRACEIDR=0x%x\nETMCR=0x%x\nETMIDR=0x%x\nETMCCER=0x%x\n",
-			unit->trace_id, regs[ETMCR], regs[ETMIDR], regs[ETMCCER]);
-	else
-		fprintf(out,
-			"TRCTRACEIDR=0x%x\nTRCCONFIGR=0x%x\n"
-			"TRCIDR0=0x%x\nTRCIDR1=0x%x\nTRCIDR2=0x%x\nTRCIDR8=0x%x\n",
-			unit->trace_id, regs[TRCCONFIGR], regs[TRCIDR0], regs[TRCIDR1],
-			regs[TRCIDR2], regs[TRCIDR8]);
-	if (source->protocol == PROTOCOL_ETE)
-		fprintf(out, "TRCDEVARCH=0x%x\n", regs[TRCDEVARCH]);
-	return ini_save(snapshot, &ini, xasprintf("unit_%u.ini", unit->cpu), err);
-}
-
-/* @format has two places for a CPU's number. */
-static void write_pairs(FILE *out, const struct trace_units *units, const char *format)
-{
-	for (size_t i = 0; i < units->count; i++)
-		fprintf(out, format, units->at[i].cpu, units->at[i].cpu);
-}
-
-static int write_metadata(const struct snapshot *snapshot, const struct trace_clock *clock,
-			  struct error *err)
-{
-	struct ini ini;
-	FILE *out = ini_begin(&ini);
-
-	fputs("[trace_buffers]\nbuffers=buffer\n\n"
-	      "[buffer]\nname=sink\nfile=" TRACE_FILE "\nformat=coresight\n\n[source_buffers]\n",
-	      out);
-	write_pairs(out, &snapshot->units, "unit_%u=sink\n");
-	fputs("\n[core_trace_sources]\n", out);
-	write_pairs(out, &snapshot->units, "cpu_%u=unit_%u\n");
-	if (clock->known && clock->mult)
-		fprintf(out, "\n[timestamp]\nfrequency=%.0f\n",
-			(double)NS_PER_SECOND * BIT(clock->shift) / clock->mult);
-	return ini_save(snapshot, &ini, xstrdup("trace.ini"), err);
-}
-
-static int write_index(const struct snapshot *snapshot, struct error *err)
-{
-	struct ini ini;
-	FILE *out = ini_begin(&ini);
-
-	fputs(INDEX_START "\n[device_list]\n", out);
-	write_pairs(out, &snapshot->units, "core%u=cpu_%u.ini\n");
-	write_pairs(out, &snapshot->units, "source%u=unit_%u.ini\n");
-	fputs("\n[trace]\nmetadata=trace.ini\n", out);
-	return ini_save(snapshot, &ini, xstrdup(INDEX_FILE), err);
-}
-
-/* OpenCSD has one memory for all cores, and refuses a dump that overlaps another. */
-static int write_devices(const struct snapshot *snapshot, const mappings_t *dumps,
-			 struct error *err)
-{
-	for (size_t i = 0; i < dumps->count; i++) {
-		const struct mapping *dump = &dumps->at[i];
-
-		if (save(snapshot, xasprintf("code_%zu.bin", i), dump->image->data + dump->offset,
-			 dump->end - dump->start, err))
-			return -1;
-	}
-	for (size_t i = 0; i < snapshot->units.count; i++)
-		if (write_core(snapshot, &snapshot->units.at[i], i ? &(mappings_t){ 0 } : dumps,
-			       err) ||
-		    write_unit(snapshot, &snapshot->units.at[i], err))
-			return -1;
-	return 0;
-}
-
 static int finish_trace(struct snapshot *snapshot, struct error *err)
 {
 	bool failed;
@@ -304,7 +152,7 @@ static int finish_trace(struct snapshot *snapshot, struct error *err)
 	failed = ferror(snapshot->formatter.out);
 	failed |= fclose(snapshot->formatter.out);
 	snapshot->formatter.out = NULL;
-	return failed ? fail(err, "cannot write %s/" TRACE_FILE ": %m", snapshot->path) : 0;
+	return failed ? fail(err, "cannot write %s/" SNAPSHOT_TRACE ": %m", snapshot->path) : 0;
 }
 
 static int snapshot_finish(void *writer, struct trace_summary *summary, struct error *err)
@@ -316,11 +164,9 @@ static int snapshot_finish(void *writer, struct trace_summary *summary, struct e
 	if (trace_units_check(&snapshot->units, err) || finish_trace(snapshot, err))
 		return -1;
 	footprint_lay_out(summary->footprint->processes.entries.at[0], &dumps, &summary->clash);
-	ret = write_devices(snapshot, &dumps, err);
+	ret = snapshot_write_layout(snapshot->draft, &snapshot->units, &dumps, summary->clock, err);
 	vec_free(&dumps);
-	if (ret || write_metadata(snapshot, summary->clock, err) || write_index(snapshot, err))
-		return -1;
-	return draft_publish(snapshot->draft, err);
+	return ret ?: draft_publish(snapshot->draft, err);
 }
 
 const struct trace_writer snapshot_writer = {

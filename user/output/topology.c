@@ -28,9 +28,7 @@ static int feed_order(const void *left, const void *right)
 {
 	const struct feed *a = left, *b = right;
 
-	if (a->link->peer_port != b->link->peer_port)
-		return a->link->peer_port < b->link->peer_port ? -1 : 1;
-	return (a->from > b->from) - (a->from < b->from);
+	return compare(a->link->peer_port, b->link->peer_port) ?: compare(a->from, b->from);
 }
 
 static char *feed_label(const struct topology_device *device, const struct feed *feed,

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "output/trace_events.h"
 
+#if HAVE_JANSSON
+
+#include "output/json.h"
 #include "output/printer.h"
 
 /* Above any that Linux gives out: for what has no ID of its own. */
@@ -28,15 +31,12 @@ struct trace_events {
 	struct printer printer;
 };
 
-/* Names hold no control characters. */
 static char *quoted(const char *text)
 {
-	char *result = xcalloc(2 * strlen(text) + sizeof("\"\""), 1), *at = result;
+	json_t *string = json_text(text);
+	char *result = allocated(json_dumps(string, JSON_ENCODE_ANY));
 
-	for (*at++ = '"'; *text; *at++ = *text++)
-		if (*text == '"' || *text == '\\')
-			*at++ = '\\';
-	*at = '"';
+	json_decref(string);
 	return result;
 }
 
@@ -193,3 +193,5 @@ void trace_events_end(struct trace_events *events)
 	vec_free(&events->identities);
 	free(events);
 }
+
+#endif

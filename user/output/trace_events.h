@@ -7,7 +7,7 @@
 
 #include "analysis/stacks.h"
 
-/* Takes the slices and gaps of @stacks. */
+/* Takes the slices and gaps of @stacks. Only in builds with HAVE_JANSSON. */
 struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks);
 /* Writes the end, if there was any call, and frees @events. */
 void trace_events_end(struct trace_events *events);

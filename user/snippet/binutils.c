@@ -7,12 +7,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "image/elf.h"
 #include "snippet/process.h"
 #include "snippet/program.h"
 
 #define STATUS_NOT_FOUND 127
 #define MESSAGES_MAX 20
+/* One line of assembly, such as a .rept, can ask for any amount of these. */
+#define TOOL_SECONDS_MAX 120
+#define TOOL_MEMORY_MAX (4096 * (rlim_t)MIB)
+#define TOOL_FILE_MAX (512 * MIB)
 
 /* A tool's input is its descriptor 0, and its other files follow its outputs. */
 #define INPUT_PATH "/proc/self/fd/0"
@@ -53,6 +58,22 @@ static char *read_all(int fd)
 	return text;
 }
 
+static void lower_limit(int resource, rlim_t most)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(resource, &limit) && limit.rlim_cur > most)
+		setrlimit(resource, &(struct rlimit){ most, limit.rlim_max });
+}
+
+static void limit_tool(void)
+{
+	lower_limit(RLIMIT_CPU, TOOL_SECONDS_MAX);
+	lower_limit(RLIMIT_AS, TOOL_MEMORY_MAX);
+	lower_limit(RLIMIT_FSIZE, TOOL_FILE_MAX);
+	lower_limit(RLIMIT_CORE, 0);
+}
+
 /* Gives all that it printed, for free(); or NULL if it could not be run. */
 static char *run_tool(const char *const *argv, struct tool_files files, bool *succeeded,
 		      struct error *err)
@@ -64,6 +85,7 @@ static char *run_tool(const char *const *argv, struct tool_files files, bool *su
 
 	if (!pid) {
 		process_set_descriptors(fds, ARRAY_SIZE(fds));
+		limit_tool();
 		execvp(argv[0], (char **)argv);
 		_exit(STATUS_NOT_FOUND);
 	}
@@ -71,6 +93,8 @@ static char *run_tool(const char *const *argv, struct tool_files files, bool *su
 		error_format(err, "cannot run %s: %m", argv[0]);
 	else if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NOT_FOUND)
 		error_format(err, "cannot run %s: install binutils", argv[0]);
+	else if (WIFSIGNALED(status))
+		error_format(err, "%s was stopped: %s", argv[0], strsignal(WTERMSIG(status)));
 	else
 		text = read_all(output);
 	*succeeded = text && !status;
@@ -226,6 +250,20 @@ u32 executable_line(const struct executable *executable, u64 address)
 	return line;
 }
 
+/* A label may hold any bytes. */
+static void clean_listing(char *text)
+{
+	for (char *end = text; *end; text = end + 1) {
+		char separator;
+
+		end = text + strcspn(text, "\t\n");
+		separator = *end;
+		*end = '\0';
+		text_clean(text);
+		*end = separator;
+	}
+}
+
 char *executable_listing(const struct executable *executable, struct error *err)
 {
 	const char *argv[] = { "objdump", "--disassemble", "--wide", INPUT_PATH, NULL };
@@ -236,5 +274,7 @@ char *executable_listing(const struct executable *executable, struct error *err)
 		code += strlen(".text:\n\n");
 		memmove(text, code, strlen(code) + 1);
 	}
+	if (text)
+		clean_listing(text);
 	return text;
 }

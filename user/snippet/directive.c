@@ -8,7 +8,8 @@
 #include "base/text.h"
 
 #define OPERANDS_MAX 3
-#define MEMORY_VALUE_MAX (1024 * MIB)
+#define DIRECTIVES_MAX 4096
+#define MEMORY_MAX (1024 * MIB)
 
 struct directive {
 	struct snippet *snippet;
@@ -95,6 +96,15 @@ static const struct memory_value *find_memory(const struct snippet *snippet, con
 	return NULL;
 }
 
+static u64 memory_left(const struct snippet *snippet)
+{
+	u64 left = MEMORY_MAX;
+
+	vec_for_each(value, &snippet->values)
+		left -= value->size;
+	return left;
+}
+
 static int define_memory(const struct directive *directive, struct error *err)
 {
 	const char *name = directive->operand[0], *digits;
@@ -104,8 +114,10 @@ static int define_memory(const struct directive *directive, struct error *err)
 	if (find_memory(directive->snippet, name))
 		return fail(err, "%s is defined twice", name);
 	if (!text_to_size(directive->operand[1], &value.size) || !value.size ||
-	    value.size > MEMORY_VALUE_MAX)
+	    value.size > MEMORY_MAX)
 		return fail(err, "%s is not a size from 1 byte to 1 GiB", directive->operand[1]);
+	if (value.size > memory_left(directive->snippet))
+		return fail(err, "a snippet defines at most 1 GiB of memory in all");
 	digits = hex_digits(directive->operand[2], err);
 	if (!digits)
 		return -1;
@@ -181,6 +193,8 @@ int directive_apply(struct snippet *snippet, char *text, u32 line, struct error 
 	const char *name = strtok_r(text, " \t", &text) ?: "";
 	unsigned int count = 0;
 
+	if (++snippet->directives > DIRECTIVES_MAX)
+		return fail(err, "a snippet has at most %d directives", DIRECTIVES_MAX);
 	while (count <= OPERANDS_MAX && (directive.operand[count] = strtok_r(NULL, " \t", &text)))
 		count++;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {

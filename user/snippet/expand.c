@@ -9,9 +9,16 @@ struct token {
 	struct word tag;
 };
 
+static int word_order(const void *left, const void *right)
+{
+	const struct word *a = left, *b = right;
+
+	return compare(a->length, b->length) ?: memcmp(a->text, b->text, a->length);
+}
+
 static bool same_word(struct word a, struct word b)
 {
-	return a.length == b.length && !memcmp(a.text, b.text, a.length);
+	return !word_order(&a, &b);
 }
 
 static size_t symbol_length(const char *text)
@@ -76,7 +83,8 @@ static void note_register(struct expansion *expansion, struct machine_register r
 static void note_word(struct expansion *expansion, struct word word)
 {
 	const struct harness *harness = expansion->snippet->harness;
-	size_t stem = min(word.length, strcspn(word.text, ".")); /* v0.4s */
+	const char *dot = memchr(word.text, '.', word.length); /* v0.4s */
+	size_t stem = dot ? (size_t)(dot - word.text) : word.length;
 	struct machine_register reg;
 
 	if (harness_find_register(harness, word.text, stem, &reg)) {
@@ -97,7 +105,8 @@ static void note_placeholder(struct expansion *expansion, const struct token *to
 	if (harness_find_register(expansion->snippet->harness, example, strlen(example), &reg))
 		expansion->scalable |= reg.family->scalable;
 	free(example);
-	if (!find_slot(expansion, token))
+	/* With more slots than registers, it will be refused whatever the rest are. */
+	if (expansion->slots.count <= BANK_COUNT * BANK_SIZE && !find_slot(expansion, token))
 		vec_push(&expansion->slots, (struct slot){ token->placeholder, token->tag, { 0 } });
 }
 
@@ -135,6 +144,7 @@ void expansion_survey(struct expansion *expansion, const struct snippet *snippet
 		survey_line(expansion, line->text, false);
 	vec_for_each(line, &snippet->body)
 		survey_line(expansion, line->text, true);
+	vec_sort(&expansion->labels, word_order);
 }
 
 int expansion_take(struct expansion *expansion, enum bank bank, unsigned int first)
@@ -208,11 +218,9 @@ void write_register(FILE *out, const struct placeholder *placeholder, unsigned i
 
 static bool is_label(const struct expansion *expansion, struct word word)
 {
-	vec_for_each(label, &expansion->labels) {
-		if (same_word(*label, word))
-			return true;
-	}
-	return false;
+	return expansion->labels.count &&
+	       bsearch(&word, expansion->labels.at, expansion->labels.count, sizeof(word),
+		       word_order);
 }
 
 static void write_token(FILE *out, const struct expansion *expansion, const struct token *token,

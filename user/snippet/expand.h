@@ -25,7 +25,7 @@ struct slot {
 /* All zeros to begin with. It points into the snippet. */
 struct expansion {
 	const struct snippet *snippet;
-	VEC(struct word) labels;
+	VEC(struct word) labels; /* sorted */
 	VEC(struct slot) slots;
 	u32 taken[BANK_COUNT]; /* masks of the registers that the snippet or the runner has */
 	unsigned int groups;   /* sets of registers, which the copies use in turn */

@@ -17,6 +17,7 @@
 /* Enough to hide the loop's own branch, and few enough to stay in a cache of decoded code. */
 #define LOOP_INSTRUCTIONS 100
 #define DUPLICATES_MAX 1000000
+#define COPIED_TEXT_MAX (512 * MIB)
 
 static bool overlaps(u64 start, u64 size, u64 other, u64 other_size)
 {
@@ -118,6 +119,22 @@ static int choose_loop_register(struct plan *plan, struct error *err)
 	return 0;
 }
 
+/* A short run, a long one and a loop's trial have four times the copies. Each line is named. */
+static int check_text(const struct plan *plan, struct error *err)
+{
+	const struct snippet *snippet = plan->snippet;
+	u64 size = 0;
+
+	vec_for_each(line, &snippet->body)
+		size += strlen(line->text) + strlen(snippet->name);
+	if (4 * plan->copies * size <= COPIED_TEXT_MAX)
+		return 0;
+	return fail(
+		err,
+		"%s: its copies are over %zu MiB of text: lower --min-instructions, or move lines to the set-up",
+		snippet->name, COPIED_TEXT_MAX / MIB);
+}
+
 int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool independent,
 	      struct error *err)
 {
@@ -129,7 +146,7 @@ int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool 
 	if ((loop && choose_loop_register(plan, err)) ||
 	    expansion_assign(&plan->expansion, independent, err) || fill_memory(plan, err))
 		return fail_in(err, "%s", snippet->name);
-	return 0;
+	return check_text(plan, err);
 }
 
 /* Both runs have the same iterations, so that their difference holds none of the loop's cost. */
@@ -142,7 +159,7 @@ int plan_repeat(struct plan *plan, u64 instructions, u64 least, struct error *er
 			    DUPLICATES_MAX);
 	plan->copies = roundup(howmany(straight, instructions), plan->expansion.groups);
 	plan->iterations = howmany(least, plan->copies * instructions);
-	return 0;
+	return check_text(plan, err);
 }
 
 void plan_free(struct plan *plan)

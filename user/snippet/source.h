@@ -37,6 +37,7 @@ struct snippet {
 	VEC(struct register_value) registers;
 	VEC(struct memory_value) values;
 	VEC(struct memory_map) maps;
+	u32 directives;
 	u32 live_in[BANK_COUNT]; /* masks */
 	u64 address;		 /* of its code, or zero */
 	int loop_register;	 /* or -1 */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The left of each row of annotate's text: figures, in the colour of their heat, and arrows. */
-#ifndef OUTPUT_ANNOTATE_ROW_H
-#define OUTPUT_ANNOTATE_ROW_H
+#ifndef OUTPUT_ANNOTATE_MARGIN_H
+#define OUTPUT_ANNOTATE_MARGIN_H
 
 #include "output/annotate.h"
 #include "output/arrows.h"
@@ -18,7 +18,7 @@ struct peaks {
 	u64 count, cycles, period;
 };
 
-struct columns {
+struct margin {
 	const struct listing *listing;
 	const struct function *function;
 	struct peaks peaks;
@@ -29,16 +29,16 @@ struct columns {
 
 struct peaks peaks_of(const struct functions *functions);
 /* Set the first three members, and zero the rest. */
-void columns_plan(struct columns *columns);
-void columns_free(struct columns *columns);
+void margin_plan(struct margin *margin);
+void margin_free(struct margin *margin);
 
-void columns_write_titles(const struct columns *columns);
+void margin_write_titles(const struct margin *margin);
 /* These write a row up to its address: of a line; of folded lines; of text before @offset. */
-void columns_write_line(struct columns *columns, const struct annotated *line);
-void columns_write_fold(struct columns *columns, u64 start, u64 end);
-void columns_write_blank(struct columns *columns, u64 offset);
+void margin_write_line(struct margin *margin, const struct annotated *line);
+void margin_write_fold(struct margin *margin, u64 start, u64 end);
+void margin_write_blank(struct margin *margin, u64 offset);
 
-const char *line_colour(const struct columns *columns, const struct annotated *line);
+const char *line_colour(const struct margin *margin, const struct annotated *line);
 /* printf(), in @colour if the listing has colours. */
 __printf(3, 4) void paint(const struct listing *listing, const char *colour, const char *format,
 			  ...);

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* All of a snapshot but its trace: the ini files, and the dumps of code that they name. */
+#ifndef OUTPUT_SNAPSHOT_LAYOUT_H
+#define OUTPUT_SNAPSHOT_LAYOUT_H
+
+#include "analysis/footprint.h"
+#include "output/draft.h"
+#include "output/trace_units.h"
+
+#define SNAPSHOT_TRACE "trace.bin"
+
+int snapshot_write_layout(struct draft *draft, const struct trace_units *units,
+			  const mappings_t *dumps, const struct trace_clock *clock,
+			  struct error *err);
+/* Whether @directory holds one that we did not export, and that cannot be made again. */
+bool snapshot_is_foreign(const char *directory);
+
+#endif
