@@ -140,6 +140,7 @@ TEST_F(events, mistakes_are_explained)
 	EXPECT_ERROR("l3/port_busy/", "needs a value for port");
 	EXPECT_ERROR("l3/umask=256/", "0x100 does not fit");
 	EXPECT_ERROR("l3/umask=one/", "takes a number");
+	EXPECT_ERROR("l3/reads,name=/", "name= needs a value");
 	EXPECT_ERROR("l3/reads/u", "cannot tell user from kernel");
 	EXPECT_ERROR("l3/reads", "write PMU/EVENT/");
 	EXPECT_ERROR("cycles:pp", "not :pp");

@@ -5,6 +5,7 @@
 
 #include "counters/backend.h"
 #include "counters/library.h"
+#include "counters/probe.h"
 
 #define ATTEMPTS 8
 
@@ -134,11 +135,12 @@ int tracetool_pmc_attach(struct tracetool_pmc *pmc, pid_t given)
 
 int tracetool_pmc_detach(struct tracetool_pmc *pmc, pid_t given)
 {
-	struct pmc_target *target = target_find(pmc, target_id(pmc, given));
+	s32 id = target_id(pmc, given);
+	struct pmc_target *target = target_find(pmc, id);
 	int ret;
 
 	if (!target)
-		return fail_code(&pmc_error, ESRCH, "%s %d is not attached", noun(pmc), given);
+		return fail_code(&pmc_error, ESRCH, "%s %d is not attached", noun(pmc), id);
 	ret = detach_threads(pmc, target, &pmc_error);
 	*target = pmc->targets.at[--pmc->targets.count];
 	return ret;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "counters/catalog.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <strings.h>
 
@@ -233,7 +234,8 @@ event_names catalog_events(const char *class)
 	return names;
 }
 
-bool catalog_resolve(const char *class, const char *text, event_names *names)
+/* Adds the one event that @text spells in @class, if it is one. */
+static void resolve(const char *class, const char *text, event_names *names)
 {
 	const struct pfm_pmu *pmu = pfm_pmu_find(class);
 	char *name = event_plain_name(text);
@@ -250,7 +252,42 @@ bool catalog_resolve(const char *class, const char *text, event_names *names)
 		name_add(names, text, description, &attr);
 	catalog_events_free(&all);
 	free(name);
+}
+
+/* Without letter case, or the difference between the separators; for free(). */
+static char *folded(const char *text)
+{
+	char *copy = xstrdup(text);
+
+	for (char *at = copy; *at; at++)
+		*at = strchr("-.:", *at) ? '_' : (char)tolower((u8)*at);
+	return copy;
+}
+
+static bool matches(const char *name, const char *pattern)
+{
+	char *text = folded(name), *part = folded(pattern);
+	bool found = strstr(text, part);
+
+	free(part);
+	free(text);
 	return found;
+}
+
+event_names catalog_select(const char *class, const char *pattern)
+{
+	event_names all = catalog_events(class), kept = { 0 };
+
+	vec_for_each(event, &all) {
+		if (matches(event->name, pattern)) {
+			vec_push(&kept, *event);
+			*event = (struct tracetool_pmc_name){ 0 };
+		}
+	}
+	catalog_events_free(&all);
+	if (!kept.count)
+		resolve(class, pattern, &kept);
+	return kept;
 }
 
 void catalog_class_free(struct tracetool_pmc_class *class)

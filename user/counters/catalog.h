@@ -15,8 +15,11 @@ class_list catalog_classes(void);
 /* @name may also be a processor that libpfm4 knows and this machine is not. */
 int catalog_find(const char *name, struct tracetool_pmc_class *class, struct error *err);
 event_names catalog_events(const char *class);
-/* Adds the one event that @text spells in @class, with its qualifiers. False if it is none. */
-bool catalog_resolve(const char *class, const char *text, event_names *names);
+/*
+ * Those with @pattern in their names. A name that is only FreeBSD's, or that has qualifiers,
+ * matches none: it is encoded instead.
+ */
+event_names catalog_select(const char *class, const char *pattern);
 
 void catalog_class_free(struct tracetool_pmc_class *class);
 void catalog_classes_free(class_list *classes);

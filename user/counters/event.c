@@ -146,7 +146,7 @@ static int encode_listed(const char *name, bool cores, struct pmc_event *event, 
 {
 	vec_for_each(pmu, &pmus_get()->list) {
 		char *definition =
-			(pmu->kind == PMU_CORE) == cores ? pmu_read(pmu, "events", name) : NULL;
+			(pmu->kind == PMU_CORE) == cores ? pmu_read(pmu, "events", name, "") : NULL;
 		const struct pmu *first = event->parts.count ? event->parts.at->pmu : pmu;
 		int ret;
 

@@ -56,7 +56,5 @@ int events_check_cpus(const struct pmc_events *events, const id_list *cpus, stru
 bool event_is_clock(const struct pmc_event *event);
 /* Adds `:u`, which is all that an unprivileged user may count. False if it has a mode. */
 bool event_restrict_to_user(struct pmc_event *event);
-/* Explains the errno with which the kernel refused @event, and returns a negative errno. */
-int event_refused(const struct pmc_event *event, int error, struct error *err);
 
 #endif

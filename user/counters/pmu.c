@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define UNCORE_PREFIX "uncore_"
 
@@ -103,7 +104,7 @@ static size_t unit_length(const char *name)
 {
 	const char *last = strrchr(name, '_');
 
-	if (last && isdigit(last[1]) && !last[1 + strspn(last + 1, "0123456789")])
+	if (last && isdigit((u8)last[1]) && !last[1 + strspn(last + 1, "0123456789")])
 		return last - name;
 	return strlen(name);
 }
@@ -141,14 +142,19 @@ name_list pmu_names(const struct pmu *pmu, const char *directory)
 	return names;
 }
 
-char *pmu_read(const struct pmu *pmu, const char *directory, const char *name)
+/* POWER lists thousands of events, so a name that is spelt as its file is must cost no search. */
+char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix)
 {
-	char *path = xasprintf("%s/%s", pmu->path, directory), *text = NULL;
-	name_list names = directory_names(path, is_visible);
+	char *path = xasprintf("%s/%s/%s", pmu->path, directory, name), *text = NULL;
+	name_list names = { 0 };
 
+	if (!access(path, F_OK))
+		text = procfs_line("%s%s", path, suffix);
+	else
+		names = pmu_names(pmu, directory);
 	vec_for_each(file, &names)
 		if (!text && !strcasecmp(*file, name))
-			text = procfs_line("%s/%s", path, *file);
+			text = procfs_line("%s/%s/%s%s", pmu->path, directory, *file, suffix);
 	names_free(&names);
 	free(path);
 	return text;

@@ -38,8 +38,11 @@ bool pmu_covers(const struct pmu *pmu, int cpu);
 /* The names of its "events" or its "format" fields, in order. */
 name_list pmu_names(const struct pmu *pmu, const char *directory);
 void names_free(name_list *names);
-/* The text of one of those, whose name may be in any case; for free(). NULL if there is none. */
-char *pmu_read(const struct pmu *pmu, const char *directory, const char *name);
+/*
+ * The text of one of those, whose name may be in any case, or of its file that ends in @suffix;
+ * for free(). NULL if there is none.
+ */
+char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix);
 
 /* Adds a part to @event from terms such as "inst_retired" or "event=0x3c,edge". */
 int pmu_encode(const struct pmu *pmu, const char *terms, struct pmc_event *event,

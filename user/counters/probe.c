@@ -134,6 +134,11 @@ int event_refused(const struct pmc_event *event, int error, struct error *err)
 	if (error == EMFILE || error == ENFILE)
 		return fail_code(err, error,
 				 "cannot count %s: too many open files; see `ulimit -n`", name);
+	if (error == ENOMEM)
+		return fail_code(
+			err, error,
+			"cannot count %s: no memory; for samples, see `ulimit -l` and kernel.perf_event_mlock_kb",
+			name);
 	if (error == ENOSYS)
 		return fail_code(err, error, "this kernel has no CONFIG_PERF_EVENTS");
 	if (error == ENOENT && !part->pmu && !pmus_get()->cores)

@@ -21,5 +21,7 @@ bool probe_exists(const struct pmc_event *event);
 int probe_fit(const event_set *events, struct error *err);
 /* How many counters a core's @pmu has for any event, or zero if that cannot be told. */
 unsigned int probe_counters(const struct pmu *pmu);
+/* Explains the errno with which the kernel refused @event, and returns a negative errno. */
+int event_refused(const struct pmc_event *event, int error, struct error *err);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "base/text.h"
 #include "counters/catalog.h"
 #include "counters/library.h"
 #include "uapi/linux/tracetool.h"
@@ -14,7 +15,7 @@ __thread struct error pmc_error;
 
 const char *tracetool_pmc_error(void)
 {
-	return pmc_error.text;
+	return text_clean(pmc_error.text);
 }
 
 int tracetool_pmc_open(struct tracetool_pmc_session **session, enum tracetool_pmc_backend backend,

@@ -55,7 +55,7 @@ static int set_term(struct encoder *encoder, const char *key, const char *text)
 		*config = value;
 		return 0;
 	}
-	format = pmu_read(encoder->pmu, "format", key);
+	format = pmu_read(encoder->pmu, "format", key, "");
 	if (!format)
 		return fail_code(encoder->err, text ? EINVAL : ENOENT, "%s has no %s %s", pmu,
 				 text ? "field" : "event or field", key);
@@ -95,18 +95,10 @@ static int take_defined_term(struct encoder *encoder, const char *key, const cha
 	return given ? 0 : fail_code(encoder->err, EINVAL, "it needs a value for %s", key);
 }
 
-static char *read_property(const struct pmu *pmu, const char *event, const char *property)
-{
-	char *name = xasprintf("%s.%s", event, property), *text = pmu_read(pmu, "events", name);
-
-	free(name);
-	return text;
-}
-
 static void read_unit(struct encoder *encoder, const char *name)
 {
-	char *scale = read_property(encoder->pmu, name, "scale");
-	char *unit = read_property(encoder->pmu, name, "unit");
+	char *scale = pmu_read(encoder->pmu, "events", name, ".scale");
+	char *unit = pmu_read(encoder->pmu, "events", name, ".unit");
 	/* The library's caller may have a locale with decimal commas. */
 	locale_t plain = allocated(newlocale(LC_ALL_MASK, "C", NULL));
 
@@ -123,7 +115,7 @@ static void read_unit(struct encoder *encoder, const char *name)
 /* Named events go first, so that the user's fields override theirs wherever they stand. */
 static int take_event(struct encoder *encoder, const char *key, const char *value)
 {
-	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key);
+	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key, "");
 	int ret = definition ? for_each_term(encoder, definition, take_defined_term) : 0;
 
 	if (definition)
@@ -134,10 +126,12 @@ static int take_event(struct encoder *encoder, const char *key, const char *valu
 
 static int take_field(struct encoder *encoder, const char *key, const char *value)
 {
-	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key);
+	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key, "");
 	int ret = 0;
 
-	if (value && !strcasecmp(key, "name")) {
+	if (value && !*value) {
+		ret = fail_code(encoder->err, EINVAL, "%s= needs a value", key);
+	} else if (value && !strcasecmp(key, "name")) {
 		free(encoder->event->name);
 		encoder->event->name = text_clean(xstrdup(value));
 	} else if (!definition) {
