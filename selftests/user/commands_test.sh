@@ -94,6 +94,13 @@ wrong_usage_is_named() {
 	refuses 2 'one subject' tool list topology events
 }
 
+a_missing_input_is_explained() {
+	refuses 1 'no capture.ttr here: name an INPUT' tool report
+	touch capture.ttr
+	refuses 1 'did you mean .tracetool annotate capture.ttr main' tool annotate main
+	refuses 1 'cannot read absent' tool list events --sysfs absent
+}
+
 options_may_follow_operands() {
 	equal "$(tool decode trace "${raw[@]}" --format=RANGES | wc -l)" 2
 	equal "$(tool stat -e task-clock:u -o /dev/null echo --js --help)" '--js --help'
@@ -233,6 +240,7 @@ check "an abbreviation is refused, with what it could stand for" suggests 2 <<-E
 	stat or sample:s
 END
 check "other wrong usage is named" wrong_usage_is_named
+check "a missing input is explained" a_missing_input_is_explained
 check "options may follow operands, but not a command" options_may_follow_operands
 check "control characters in arguments do not reach the terminal" control_characters_stay_out
 check "a full disk is status 1, and is said once" for_each_writer to_a_full_disk

@@ -18,6 +18,28 @@ static const struct option options[] = {
 	READER_OPTIONS,
 };
 
+int export_each_input(struct export_request *request,
+		      int (*add)(void *context, const char *path, struct error *err), void *context,
+		      struct error *err)
+{
+	bool several = request->inputs[0] && request->inputs[1];
+	char **path = request->inputs;
+
+	do {
+		int ret = add(context, *path, err);
+
+		if (ret < 0)
+			return ret;
+		request->decoded |= ret;
+		if (!several)
+			return 0;
+		if (!ret)
+			notify(cli_notice, "warning: nothing was decoded from %s", *path);
+		reader_leave(&request->reader);
+	} while (*++path);
+	return request->decoded ? 0 : fail(err, "nothing was decoded from any INPUT");
+}
+
 static int export_blocks(struct export_request *request, struct error *err)
 {
 	struct profile *profile = &request->reader.profile;

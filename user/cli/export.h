@@ -15,6 +15,14 @@ struct export_request {
 
 typedef int export_fn(struct export_request *request, struct error *err);
 
+/*
+ * Calls @add for each input, and warns of the gaps of each of several. @add gives 1 if its input
+ * held anything, and otherwise 0 or -1.
+ */
+int export_each_input(struct export_request *request,
+		      int (*add)(void *context, const char *path, struct error *err), void *context,
+		      struct error *err);
+
 export_fn export_lcov, export_autofdo, export_profgen, export_bolt;
 export_fn export_html, export_timeline, export_folded, export_callgrind;
 export_fn export_perf, export_snapshot;

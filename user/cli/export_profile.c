@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The formats that add any number of inputs up: coverage, and profiles for optimisers. */
-#include <strings.h>
-
+#include "analysis/binary_choice.h"
 #include "analysis/fleet.h"
 #include "cli/export.h"
 #include "image/lines.h"
@@ -10,19 +9,18 @@
 #include "output/file.h"
 #include "output/lcov.h"
 
-/* Fewer digits could be a name. */
-#define BUILD_ID_DIGITS_MIN 7
 #define AUTOFDO_DWARF_MAX 4
 
 struct sum {
 	struct export_request *request;
 	struct fleet fleet;
 	struct functions functions;
-	struct build_id wanted; /* if --binary is a file that has one */
+	struct binary_choice choice;
 };
 
-static int add_input(struct sum *sum, const char *path, struct error *err)
+static int add_input(void *context, const char *path, struct error *err)
 {
+	struct sum *sum = context;
 	struct reader *reader = &sum->request->reader;
 
 	if (reader_profile(reader, path, err))
@@ -31,116 +29,8 @@ static int add_input(struct sum *sum, const char *path, struct error *err)
 		return fail(err,
 			    "%s has only samples, and this format needs a trace: use `capture`",
 			    reader->input->path);
-	sum->request->decoded |= reader->profile.instructions > 0;
 	fleet_add(&sum->fleet, &reader->profile);
-	return 0;
-}
-
-static int add_inputs(struct sum *sum, struct error *err)
-{
-	struct export_request *request = sum->request;
-
-	if (!request->inputs[0] || !request->inputs[1])
-		return add_input(sum, request->inputs[0], err);
-	for (char **path = request->inputs; *path; path++) {
-		if (add_input(sum, *path, err))
-			return -1;
-		if (!request->reader.profile.instructions)
-			notify(cli_notice, "warning: nothing was decoded from %s", *path);
-		reader_leave(&request->reader);
-	}
-	return request->decoded ? 0 : fail(err, "nothing was decoded from any INPUT");
-}
-
-/* A file given to --binary is also a place to find DWARF. */
-static void read_wanted(struct sum *sum)
-{
-	const char *path = sum->request->binary;
-	struct image *image = image_new(path);
-	struct error err;
-
-	if (!image_load(image, path, &err)) {
-		sum->wanted = image_build_id(image);
-		vec_push(&sum->request->reader.search.debug, path);
-	}
-	image_free(image);
-}
-
-static bool is_wanted(const struct sum *sum, const struct binary *binary)
-{
-	const char *name = sum->request->binary, *path = binary->image->name;
-	const struct build_id *id = &binary->layout.build_id;
-
-	if (sum->wanted.size)
-		return build_id_equal(id, &sum->wanted);
-	if (strlen(name) >= BUILD_ID_DIGITS_MIN &&
-	    !strncasecmp(build_id_text(id).digits, name, strlen(name)))
-		return true;
-	return !strcmp(name, path) || !strcmp(id->size ? name : basename(name), basename(path));
-}
-
-static u64 instructions_in(const struct binary *binary)
-{
-	u64 sum = 0;
-
-	vec_for_each(span, &binary->spans)
-		sum += span->instructions * span->executed;
-	return sum;
-}
-
-/* As the user can name it to --binary. */
-static struct error describe(const struct binary *binary)
-{
-	struct error text;
-
-	error_format(&text, "%s (build %s)", binary->image->name,
-		     binary->layout.build_id.size ? build_id_text(&binary->layout.build_id).digits :
-						    "unknown");
-	return text;
-}
-
-static int fail_unwanted(const struct sum *sum, struct error *err)
-{
-	const struct binary *binary;
-
-	error_format(err, "nothing ran in %s%s%s%s; what did:", sum->request->binary,
-		     sum->wanted.size ? " (build " : "", build_id_text(&sum->wanted).digits,
-		     sum->wanted.size ? ")" : "");
-	table_for_each(binary, &sum->functions.binaries) {
-		struct error before = *err;
-
-		if (binary->spans.count)
-			error_format(err, "%s %s", before.text, describe(binary).text);
-	}
-	return -1;
-}
-
-/* What was asked for; or else a program, and not its libraries. */
-static bool is_candidate(const struct sum *sum, const struct binary *binary)
-{
-	return binary->spans.count &&
-	       (sum->request->binary ? is_wanted(sum, binary) : binary->layout.program);
-}
-
-/* An optimiser takes one build. Of several candidates, that is the one that ran most. */
-static const struct binary *choose_binary(const struct sum *sum, struct error *err)
-{
-	const struct binary *binary, *best = NULL;
-
-	table_for_each(binary, &sum->functions.binaries)
-		if (is_candidate(sum, binary) &&
-		    (!best || instructions_in(binary) > instructions_in(best)))
-			best = binary;
-	table_for_each(binary, &sum->functions.binaries)
-		if (best && binary != best && is_candidate(sum, binary))
-			notify(cli_notice,
-			       "warning: the profile is of %s, and leaves out %s: see --binary",
-			       describe(best).text, describe(binary).text);
-	if (!best && sum->request->binary)
-		fail_unwanted(sum, err);
-	else if (!best)
-		error_format(err, "no program's own code ran: name a library with --binary");
-	return best;
+	return reader->profile.instructions > 0;
 }
 
 /* That of its hottest function that has lines. Zero, after a warning, if none has. */
@@ -177,7 +67,8 @@ static void check_consumer(const struct sum *sum, const struct binary *binary,
 
 static int write_feedback(const struct sum *sum, feedback_writer *write, struct error *err)
 {
-	const struct binary *binary = choose_binary(sum, err);
+	const struct binary *binary =
+		binary_choice_best(&sum->choice, &sum->functions, cli_notice, err);
 	struct feedback feedback = { 0 };
 	struct output_file file;
 	int ret = -1;
@@ -205,16 +96,18 @@ static int gather_coverage(const struct sum *sum, struct coverage *coverage, str
 
 	error_format(err, "what ran has no source lines: build it with -g, or see --debug");
 	table_for_each(binary, &sum->functions.binaries) {
-		if (!binary->spans.count || (sum->request->binary && !is_wanted(sum, binary)))
+		if (!binary->spans.count || !binary_choice_allows(&sum->choice, binary))
 			continue;
 		any = true;
 		if (!lines_check(binary->image, &lack))
 			coverage_add(coverage, binary);
-		else if (is_candidate(sum, binary))
+		else if (binary_choice_prefers(&sum->choice, binary))
 			notify(cli_notice, "warning: %s", lack.text);
 	}
 	coverage_finish(coverage);
-	return !any && sum->request->binary ? fail_unwanted(sum, err) : 0;
+	return !any && sum->request->binary ?
+		       binary_choice_fail(&sum->choice, &sum->functions, err) :
+		       0;
 }
 
 static bool any_ran(const struct coverage *coverage, bool in_found_files)
@@ -270,9 +163,10 @@ static int export_sum(struct export_request *request, feedback_writer *write, st
 	int ret;
 
 	fleet_init(&sum.fleet);
-	if (request->binary)
-		read_wanted(&sum);
-	ret = add_inputs(&sum, err);
+	/* A file is also a place to find DWARF. */
+	if (binary_choice_init(&sum.choice, request->binary))
+		vec_push(&request->reader.search.debug, request->binary);
+	ret = export_each_input(request, add_input, &sum, err);
 	if (!ret && request->decoded && !sum.fleet.profile.instructions) {
 		ret = fail(err,
 			   "this format needs the ELF files that ran, and not dumps of memory");

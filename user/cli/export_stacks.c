@@ -43,12 +43,12 @@ static int add_calls(struct sum *sum, const struct calls *calls, struct error *e
 		       "%s has too many chains of calls to keep, so the cheapest are joined",
 		       sum->request->reader.input->path);
 	sum->take(sum->context, calls);
-	sum->request->decoded = true;
-	return 0;
+	return 1;
 }
 
-static int add_input(struct sum *sum, const char *path, bool alone, struct error *err)
+static int add_input(void *context, const char *path, struct error *err)
 {
+	struct sum *sum = context;
 	struct stack_reader source;
 	int ret = stack_reader_open(&source, &sum->request->reader, path, err);
 
@@ -56,29 +56,13 @@ static int add_input(struct sum *sum, const char *path, bool alone, struct error
 	ret = ret ?: stack_reader_read(&source, err);
 	if (!ret && source.stacks.calls.tree.root.total)
 		ret = add_calls(sum, &source.stacks.calls, err);
-	else if (!ret && !alone)
-		notify(cli_notice, "warning: nothing was decoded from %s", path);
 	stack_reader_free(&source);
 	return ret;
 }
 
-static int add_each(struct sum *sum, struct error *err)
-{
-	struct export_request *request = sum->request;
-
-	if (!request->inputs[0] || !request->inputs[1])
-		return add_input(sum, request->inputs[0], true, err);
-	for (char **path = request->inputs; *path; path++) {
-		if (add_input(sum, *path, false, err))
-			return -1;
-		reader_leave(&request->reader);
-	}
-	return request->decoded ? 0 : fail(err, "nothing was decoded from any INPUT");
-}
-
 static int add_inputs(struct sum sum, struct error *err)
 {
-	int ret = add_each(&sum, err);
+	int ret = export_each_input(sum.request, add_input, &sum, err);
 
 	free(sum.measure);
 	return ret;

@@ -89,6 +89,11 @@ int reader_open(struct reader *reader, const char *path, struct error *err)
 {
 	static bool heap_prepared;
 
+	if (!path && access(DEFAULT_CAPTURE, F_OK))
+		return fail(
+			err,
+			"there is no " DEFAULT_CAPTURE
+			" here: name an INPUT, or record one with `tracetool capture -- COMMAND`");
 	if (!heap_prepared)
 		heap_prepare();
 	heap_prepared = true;
