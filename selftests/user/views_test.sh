@@ -129,6 +129,7 @@ folding() {
 choosing_a_function() {
 	refuses 0 'unused never ran' view annotate whole unused
 	refuses 1 'no function cuont: did you mean count' view annotate whole cuont
+	refuses 0 'cuont was not seen.*did you mean count' view decode whole --function cuont
 	refuses 1 'no function zebra: .*report' view annotate whole zebra
 	equal "$(view annotate whole 0x40101c --json | jq -r '.functions[].name')" count
 }

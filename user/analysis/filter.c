@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 
 struct verdict {
@@ -107,6 +108,19 @@ bool filter_passes_label(struct filter *filter, const struct label *label)
 			verdict->passes |= symbol_is_named(label->symbol, *name);
 	verdict->judged = true;
 	return verdict->passes;
+}
+
+char *filter_suggest(const struct filter *filter, const char *name)
+{
+	struct suggestions near = { .typed = name };
+	const struct verdict *verdict;
+
+	table_for_each(verdict, &filter->verdicts)
+		if (verdict->passes && symbol_is_named(verdict->symbol, name))
+			return NULL;
+	table_for_each(verdict, &filter->verdicts)
+		suggestions_consider(&near, symbol_name(verdict->symbol));
+	return suggestions_finish(&near);
 }
 
 void filter_free(struct filter *filter)

@@ -35,6 +35,8 @@ bool filter_set_time(struct filter *filter, const char *text);
 bool filter_passes_track(struct filter *filter, const struct track *track,
 			 const struct trace_clock *clock);
 bool filter_passes_label(struct filter *filter, const struct label *label);
+/* If no function that it has met is called @name, the nearest that are, for free(); or NULL. */
+char *filter_suggest(const struct filter *filter, const char *name);
 void filter_free(struct filter *filter);
 
 /* Nanoseconds if the clock is known, and otherwise still ticks. */

@@ -14,21 +14,16 @@ static bool function_matches(const struct function *function, const char *name)
 	return function->symbol && symbol_is_named(function->symbol, name);
 }
 
-/* The hottest wins a tie. */
-static char *nearest_names(const struct functions *functions, const char *name)
-{
-	struct suggestions suggestions = { .typed = name };
-
-	vec_for_each(function, &functions->list)
-		if (function->symbol)
-			suggestions_consider(&suggestions, function_name(function));
-	return suggestions_finish(&suggestions);
-}
-
 static int fail_unknown(const struct functions *functions, const char *name, struct error *err)
 {
-	char *nearest = nearest_names(functions, name);
+	struct suggestions near = { .typed = name };
+	char *nearest;
 
+	/* The hottest come first, and so win a tie. */
+	vec_for_each(function, &functions->list)
+		if (function->symbol)
+			suggestions_consider(&near, function_name(function));
+	nearest = suggestions_finish(&near);
 	if (nearest) {
 		error_format(err, "there is no function %s: did you mean %s?", name, nearest);
 		free(nearest);

@@ -42,6 +42,18 @@ static void take_filter(struct filter *filter, int option)
 		cli_usage("--cpu and --tid take a list such as 0,2-3, not %s", optarg);
 }
 
+static void suggest_functions(const struct filter *filter)
+{
+	vec_for_each(name, &filter->functions) {
+		char *nearest = filter_suggest(filter, *name);
+
+		if (nearest)
+			notify(cli_notice, "%s was not seen to run: did you mean %s?", *name,
+			       nearest);
+		free(nearest);
+	}
+}
+
 static int write_trace(struct reader *reader, const struct format *format, struct filter *filter,
 		       bool *decoded, struct error *err)
 {
@@ -61,6 +73,7 @@ static int write_trace(struct reader *reader, const struct format *format, struc
 			   "--time needs timestamps, and this trace has none: record with them on");
 	else if (!ret && out->decoded && filter->narrows && !out->passed)
 		cli_notice("nothing in the trace passes the filter");
+	suggest_functions(filter);
 	free(out);
 	return ret;
 }

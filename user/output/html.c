@@ -2,13 +2,10 @@
 #include "output/html.h"
 
 #if HAVE_JANSSON
+#include "base/embed.h"
 #include "output/html_data.h"
 
-#define FILE_OF(name) ".incbin \"user/output/page/" name "\"\n"
-#define EMBED(symbol, files) \
-	asm(".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection")
-
-__attribute__((visibility("hidden"))) extern const char page_style[], page_body[], page_script[];
+#define FILE_OF(name) EMBEDDED("user/output/page/" name)
 
 /* clang-format off */
 EMBED(page_style, FILE_OF("page.css"));
