@@ -52,9 +52,9 @@ exact() {
 reports() {
 	ended "$1" 0 '^tracetool: wrote'
 	"$TRACETOOL" report --json "$results/$1.ttr" >"$scratch/report"
-	jq -c '.gaps[] | {reason, count, nanoseconds}' "$scratch/report"
+	jq -c '.gaps[] | {reason, count, duration_ns}' "$scratch/report"
 	jq -e --arg reason "$2" 'any(.gaps[]; .reason == $reason and
-		(.nanoseconds > 0 or $reason == "overflow"))' "$scratch/report"
+		(.duration_ns > 0 or $reason == "overflow"))' "$scratch/report"
 }
 
 # honest CASE REASON: and what it decodes did run, with no more holes than its gaps account for.

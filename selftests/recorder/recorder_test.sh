@@ -96,7 +96,7 @@ segv_is_shown() {
 	grep -Eq '^Crash: SIGSEGV at address 0x10 in thread .* \(workload\)$' "$scratch/text"
 	grep -Eq '^  #0 .* write_nowhere\+0x.* workload.c:' "$scratch/text"
 	grep -Eq '^\? #4 .* main\+0x' "$scratch/text"
-	grep -Eq '^  call +inner\+0x[0-9a-f]+ +=> write_nowhere\+0x0$' "$scratch/text"
+	grep -Eq '^  call +inner\+0x[0-9a-f]+ +=> write_nowhere$' "$scratch/text"
 }
 
 null_call_is_explained() {

@@ -145,8 +145,10 @@ recordings_stay() {
 	printf '\x89TTR\r\n\x1a\n' >capture.ttr
 	printf PERFILE2 >perf.data
 	printf '[snapshot]\nversion=1.0\n' >snapshot.ini
+	cp ../loop program
 	before=$(state)
 	for format in lcov perf; do
+		refuses 1 'program is an ELF file' write "$format" program
 		refuses 1 'capture.ttr is a' write "$format" capture.ttr
 		refuses 1 'perf.data is a' write "$format" perf.data
 	done

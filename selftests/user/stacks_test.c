@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Call stacks from events that no capture gives at will: gaps, windows, and sheer size. */
+#include "analysis/breakdown.h"
 #include "analysis/frames.h"
 #include "analysis/overview.h"
 #include "image/machine.h"
@@ -279,8 +280,8 @@ TEST(totals_are_exact_even_if_the_tree_is_pruned)
 		for (int i = 0; i < FUNCTIONS; i++)
 			EXPECT_EQ(truth.total[i], routine_of(&world, i)->total);
 		vec_for_each(arc, &world.stacks.calls.by_caller) {
-			int caller = *routine_name((*arc)->caller) - 'a';
-			int callee = *routine_name((*arc)->callee) - 'a';
+			int caller = *function_name((*arc)->caller->function) - 'a';
+			int callee = *function_name((*arc)->callee->function) - 'a';
 
 			EXPECT_EQ(truth.arc_total[caller][callee], (*arc)->total);
 			EXPECT_EQ(truth.arc_calls[caller][callee], (*arc)->calls);
@@ -360,6 +361,63 @@ TEST(a_median_is_exact_or_says_where_it_lies)
 			  count <= DURATIONS_DISTINCT_MAX ? 0 : median.low / 32);
 		durations_free(&durations);
 	}
+}
+
+/* Each row as DEPTH, function, CALLS x INSTRUCTIONS. With no @name, b's call at the end. */
+static const char *spent(const char *name, const char *script)
+{
+	static char text[256];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	const struct breakdown *call;
+	struct breakdowns breakdowns;
+	struct world world;
+
+	world_init(&world);
+	breakdowns_init(&breakdowns);
+	breakdowns_watch_name(&breakdowns, &world.stacks, "b");
+	breakdowns_watch_name(&breakdowns, &world.stacks, "c");
+	breakdowns_watch_address(&breakdowns, &world.stacks, address_of(1, 5));
+	play(&world, script);
+	world_finish(&world);
+	call = name ? breakdown_of_slowest(&breakdowns, routine_of(&world, *name - 'a')) :
+		      breakdown_at(&breakdowns, 1, stacks_thread(&world.stacks, 1)->instructions);
+	fputc('/', out);
+	for (size_t i = 0; call && i < call->rows.count; i++) {
+		const struct spending *row = &call->rows.at[i];
+
+		fprintf(out, " %zu%s%" PRIu64 "x%" PRIu64, row->depth,
+			symbol_name(row->routine->symbol), row->calls, row->instructions);
+	}
+	fclose(out);
+	breakdowns_free(&breakdowns);
+	world_free(&world);
+	return text;
+}
+
+TEST(the_slowest_call_has_only_its_own_callees)
+{
+	const char *script =
+		"a0> b0> e0< b1< a1> b0> d0< b1> c0> d0< c1< b2> d0< b3< a2> b0> c0< b1< a3";
+
+	EXPECT_STREQ("/ 0b1x9 1c1x3 2d1x1 1d2x2", spent("b", script));
+	EXPECT_STREQ("/ 0c1x3 1d1x1", spent("c", script));
+}
+
+TEST(threads_spend_apart)
+{
+	EXPECT_STREQ("/ 0b1x4 1d1x2", spent("b", "a0> b0> d0 T2 a0> b0> e0< b1< a1 T1 d1< b1< a1"));
+}
+
+TEST(a_call_that_was_cut_has_no_breakdown)
+{
+	EXPECT_STREQ("/ 0b1x1", spent("b", "a0> b0< a1> b0> d0 ? d5< b1< a2"));
+	EXPECT_STREQ("/", spent("b", "a0> b0> b0< b1"));
+	EXPECT_STREQ("/", spent(NULL, "a0> b0> d0 ? d5< b1"));
+}
+
+TEST(the_call_at_a_trigger_is_still_open)
+{
+	EXPECT_STREQ("/ 0b1x3 1e1x1", spent(NULL, "a0> b0> d0 d1 d2< b1< a1> b0> e0< b1"));
 }
 
 TEST_HARNESS_MAIN

@@ -69,6 +69,27 @@ report_without_symbols() {
 		"0x401018 7/1, 0x401000 5/0, 0x401024 1/1"
 }
 
+slowest_call() {
+	view report whole --function count | sed -n '/^What/,/^$/p' | diff - <(
+		cat <<-'END'
+			What the slowest call spent:
+			  Share  Instructions  Calls  Function
+			100.00%             7      1  count
+
+		END
+	)
+	equal "$(view report whole --function count --json | jq -c '.functions[0].duration.slowest.tree |
+		map([.depth, .name, .calls, .total_instructions, .duration])')" '[[0,"count",1,7,7]]'
+	equal "$(view report whole --durations | awk '/^ +1 / { print $NF }' | xargs)" 'count leaf'
+}
+
+no_names() {
+	aarch64-linux-gnu-strip -o "$scratch/bare" "$scratch/program"
+	image=$scratch/bare@$base view report whole --tree >"$scratch/text"
+	grep '^Functions of bare with no names cost 100%' "$scratch/text"
+	grep '   bare+0x1018$' "$scratch/text"
+}
+
 report_gaps() {
 	equal "$(view report lossy --json | jq -c '.gaps[] |
 		[.reason, .count, (.places[] | .lowest, .lowest_symbol), (.remedy | length > 0)]')" \
@@ -154,6 +175,8 @@ write_errors() {
 check "report's JSON" report_json
 check "report's text" report_text
 check "report on a dump with no symbols" report_without_symbols
+check "what the slowest call spent" slowest_call
+check "a function with no name is called after its image" no_names
 check "report lists gaps with their places" report_gaps
 check "report lists its gaps when nothing decoded" report_of_nothing
 check "annotate's JSON" annotate_json

@@ -55,11 +55,6 @@ static inline u64 routine_self(const struct calls *calls, const struct routine *
 	return calls->sampled ? routine->function->samples.period : routine->function->instructions;
 }
 
-static inline const char *routine_name(const struct routine *routine)
-{
-	return function_name(routine->function);
-}
-
 /* As scripts see it. */
 const char *time_unit_name(enum time_unit unit);
 

@@ -29,7 +29,7 @@ struct trail {
 	/* As of its last exception that may be the trigger's. */
 	u64 exception; /* its number among all threads', from 1 */
 	bool is_fault;
-	u64 ranges_since;
+	u64 instructions, ranges_since;
 	struct code code;
 	crash_frames frames;
 	struct trail_branch last[CRASH_BRANCHES];
@@ -155,6 +155,7 @@ static void note_exception(struct crash *crash, struct trail *trail, const struc
 	note_losses(crash, trail);
 	trail->exception = ++crash->exceptions;
 	trail->is_fault = event->exception_class == EXCEPTION_IS_FAULT;
+	trail->instructions = stacks_thread(crash->stacks, trail->tid)->instructions;
 	trail->ranges_since = 0;
 	trail->code = event->track->runner.code;
 	trail->frames.count = 0;
@@ -299,6 +300,7 @@ static void tell_of_trail(struct crash *crash, const struct trail *trail)
 	crash->reached = true;
 	crash->guessed = crash->tid == NO_TID && crash->trails.entries.count > 1;
 	crash->ran_on = trail->ranges_since > 1;
+	crash->instructions = trail->instructions;
 	crash->tid = trail->tid;
 	crash->thread = trail->thread;
 	vec_append(&crash->frames, trail->frames.at, trail->frames.count);
@@ -327,6 +329,23 @@ void crash_finish(struct crash *crash)
 	else
 		tell_of_chain(crash);
 	crash->complete = crash->frames.count && is_program_start(&vec_last(&crash->frames)->place);
+}
+
+const struct breakdown *crash_slow_call(const struct crash *crash,
+					const struct breakdowns *breakdowns)
+{
+	return crash->reached ? breakdown_at(breakdowns, crash->tid, crash->instructions) : NULL;
+}
+
+struct crash_place crash_site(const struct input *input)
+{
+	const struct trigger *trigger = &input->trigger;
+	struct thread_view view;
+
+	if (trigger->kind != TRIGGER_CRASH || !trigger->chain.count)
+		return (struct crash_place){ 0 };
+	view = machine_view(input->machine, trigger->tid, machine_epoch(input->machine));
+	return place_at(&(struct code){ .spaces = { view.user } }, trigger->chain.at[0], false);
 }
 
 void crash_free(struct crash *crash)

@@ -4,7 +4,7 @@
 #define ANALYSIS_CRASH_H
 
 #include "analysis/branches.h"
-#include "analysis/stacks.h"
+#include "analysis/breakdown.h"
 
 #define CRASH_BRANCHES 32
 
@@ -41,6 +41,7 @@ struct crash {
 	bool reached;		     /* the trace goes up to the trigger */
 	bool ran_on;		     /* and past it, so this may be a later hit of the probe */
 	bool complete;		     /* the outermost frame is the program's first */
+	u64 instructions;	     /* that the thread had run */
 	crash_frames frames;	     /* innermost first */
 	VEC(struct crash_branch) branches; /* oldest first */
 
@@ -55,10 +56,16 @@ struct crash {
 /* Whether @trigger has a thread to tell of. Only then need crash_add() see the events. */
 bool trigger_has_place(const struct trigger *trigger);
 
+/* Where the thread of an input that has been read crashed. It has no image if that is not known. */
+struct crash_place crash_site(const struct input *input);
+
 void crash_init(struct crash *crash, const struct input *input, struct stacks *stacks);
 /* Takes every event, a range at a time, and passes it to the stacks. @crash is a struct crash. */
 void crash_add(void *crash, const struct event *event);
 void crash_finish(struct crash *crash);
+/* The call that fired a duration trigger, if that was watched by its address; or NULL. */
+const struct breakdown *crash_slow_call(const struct crash *crash,
+					const struct breakdowns *breakdowns);
 void crash_free(struct crash *crash);
 
 #endif

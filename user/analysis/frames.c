@@ -81,6 +81,8 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 	node->calls++;
 	thread->level++;
 	add_frame(move, place, node, entry, next_time(move));
+	if (unlikely(move->stacks->take_entry))
+		move->stacks->take_entry(move->stacks->context, thread);
 }
 
 static void time_call(const struct move *move, const struct frame *frame)

@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
-static bool function_matches(const struct function *function, const char *name)
+bool function_matches(const struct function *function, const char *name)
 {
 	u64 address;
 
@@ -77,4 +77,17 @@ int functions_select(struct functions *functions, const char *name, struct error
 		ret = fail_unknown(&all, name, err);
 	vec_free(&all.list);
 	return ret;
+}
+
+int functions_fail_unseen(const struct functions *functions, const char *name, struct error *err)
+{
+	struct functions idle = { 0 };
+	const struct binary *binary;
+
+	table_for_each(binary, &functions->binaries)
+		add_idle_matches(&idle, binary, name);
+	if (!idle.list.count)
+		return fail_unknown(functions, name, err);
+	vec_free(&idle.list);
+	return fail(err, "%s was not seen to run: `tracetool report` lists what was", name);
 }

@@ -40,16 +40,25 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 int functions_from_image(struct functions *functions, const struct image *image, struct error *err);
 void functions_free(struct functions *functions);
 
+/* Whether @name is one of its names, or an address in it. */
+bool function_matches(const struct function *function, const char *name);
 /*
- * Keeps only those that @name names, or that hold the address that it is. If none of them ran,
- * the list is of such functions in the images that did. It is an error if there are none.
+ * Keeps only those that match @name. If none of them ran, the list is of such functions in the
+ * images that did. It is an error if there are none.
  */
 int functions_select(struct functions *functions, const char *name, struct error *err);
+/* Says why none of the list matches @name. */
+int functions_fail_unseen(const struct functions *functions, const char *name, struct error *err);
 
 /* A function with no counts yet. @symbol may be NULL. */
 struct function function_make(const struct binary *binary, const struct symbol *symbol, u64 start,
 			      u64 runtime);
 const char *function_name(const struct function *function);
+
+static inline bool function_is_named(const struct function *function)
+{
+	return function->symbol && !symbol_is_anonymous(function->symbol);
+}
 
 /* Samples may fall in an image that was not found, or in a dump of unknown code. */
 static inline bool function_has_code(const struct function *function)

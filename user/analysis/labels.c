@@ -1,23 +1,36 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/labels.h"
 
+#include "base/text.h"
+
+struct place_name place_name(const struct image *image, const struct symbol *symbol, u64 offset)
+{
+	u64 address;
+
+	if (!symbol)
+		return (struct place_name){ basename(image->name), offset };
+	if (symbol_is_anonymous(symbol) && text_to_number(symbol_name(symbol), &address))
+		return (struct place_name){ basename(image->name),
+					    address + offset - symbol->start };
+	return (struct place_name){ symbol_name(symbol), offset - symbol->start };
+}
+
 static void name_in(struct label *label, const struct mapping *mapping, u64 address)
 {
 	u64 offset = mapping_offset(mapping, address);
 	const struct symbol *symbol = symbols_from(mapping->image, offset);
-	const char *slash = strrchr(mapping->image->name, '/');
+	struct place_name place;
 
-	label->base = address - offset;
-	label->name = slash ? slash + 1 : mapping->image->name;
 	if (symbol && symbol->start <= offset) {
 		label->end = address + min(label->end - address, symbol->end - offset);
-		label->base += symbol->start;
 		label->symbol = symbol;
-		label->name = symbol_name(symbol);
 	} else if (symbol) {
 		label->end = address + min(label->end - address, symbol->start - offset);
 	}
-	label->length = strlen(label->name);
+	place = place_name(mapping->image, label->symbol, offset);
+	label->name = place.name;
+	label->length = strlen(place.name);
+	label->base = address - place.distance;
 }
 
 void label_fill(struct label *label, const struct code *code, u64 address)

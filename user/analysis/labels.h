@@ -8,13 +8,23 @@
 
 #define LABEL_BITS 14
 
+struct place_name {
+	const char *name;
+	u64 distance;
+};
+
+/*
+ * @offset as a distance into @symbol, if that has a name. Otherwise the name is the image's, and
+ * the distance a link address if there is a @symbol, and else the offset itself.
+ */
+struct place_name place_name(const struct image *image, const struct symbol *symbol, u64 offset);
+
 /* What the addresses from @start up to @end are called: @name, and their distance from @base. */
 struct label {
 	const struct space *spaces[2];
 	u64 start, end, base;
-	const struct symbol
-		*symbol;  /* if NULL, @name is the image's and the distance a file offset */
-	const char *name; /* NULL where nothing is mapped */
+	const struct symbol *symbol; /* or NULL */
+	const char *name;	     /* NULL where nothing is mapped */
 	size_t length;
 };
 

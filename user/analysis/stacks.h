@@ -79,6 +79,8 @@ struct stacks {
 	struct calls calls;
 
 	/* Set beforehand, if at all. */
+	/* Its innermost frame has just been entered. That frame's slice follows its callees'. */
+	void (*take_entry)(void *context, const struct stack_thread *thread);
 	void (*take_slice)(void *context, const struct slice *slice);
 	/* A gap begins at the thread's @now, and it has run again since. */
 	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);

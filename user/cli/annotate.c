@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/crash.h"
 #include "cli/commands.h"
 #include "cli/reader.h"
 #include "cli/terminal.h"
@@ -125,7 +126,11 @@ static void write_text(FILE *out, void *context)
 
 static void write_listing(const struct request *request)
 {
+	struct crash_place crash =
+		request->bare ? (struct crash_place){ 0 } : crash_site(request->reader.input);
 	struct listing listing = { .out = stdout,
+				   .crash_image = crash.image,
+				   .crash_offset = crash.offset,
 				   .functions = &request->functions,
 				   .losses = &request->reader.losses,
 				   .llvm = insn_text_open(cli_notice),

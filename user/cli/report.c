@@ -4,6 +4,7 @@
 #include "analysis/crash.h"
 #include "cli/commands.h"
 #include "cli/stack_reader.h"
+#include "cli/terminal.h"
 
 #define LEAST_SHARE 0.5
 
@@ -16,6 +17,7 @@ enum {
 	OPTION_SORT,
 	OPTION_MIN_SHARE,
 	OPTION_UNTIMED,
+	OPTION_NO_PAGER,
 };
 
 static const struct option options[] = {
@@ -27,47 +29,30 @@ static const struct option options[] = {
 	{ "sort", required_argument, NULL, OPTION_SORT },
 	{ "min-share", required_argument, NULL, OPTION_MIN_SHARE },
 	{ "no-time", no_argument, NULL, OPTION_UNTIMED },
+	{ "no-pager", no_argument, NULL, OPTION_NO_PAGER },
 	READER_OPTIONS,
 };
-
-typedef u64 sort_key_fn(const struct routine *routine);
 
 struct request {
 	struct reader reader;
 	struct stack_reader source;
 	struct report report;
 	struct crash crash;
+	struct breakdowns breakdowns;
 	VEC(const char *) chosen;
-	sort_key_fn *key; /* NULL leaves the functions by their own cost */
-	bool json, flat, untimed;
+	bool json, flat, untimed, sorted, no_pager;
 };
 
-static u64 total_of(const struct routine *routine)
-{
-	return routine->total;
-}
-
-static u64 calls_of(const struct routine *routine)
-{
-	return routine->function->calls;
-}
-
-static u64 slowest_of(const struct routine *routine)
-{
-	return routine->durations.greatest;
-}
-
-static sort_key_fn *take_key(void)
+static enum report_order take_order(void)
 {
 	static const struct {
 		const char *name;
-		sort_key_fn *key;
-	} keys[] = { { "self", NULL },
-		     { "total", total_of },
-		     { "calls", calls_of },
-		     { "max", slowest_of } };
+	} orders[] = { [ORDER_SELF] = { "self" },
+		       [ORDER_TOTAL] = { "total" },
+		       [ORDER_CALLS] = { "calls" },
+		       [ORDER_MAX] = { "max" } };
 
-	return keys[option_choice("--sort", CHOICES(keys))].key;
+	return option_choice("--sort", CHOICES(orders));
 }
 
 static double parse_share(const char *text)
@@ -92,6 +77,7 @@ static void take_option(struct request *request, int option)
 	request->json |= option == OPTION_JSON && option_json();
 	request->flat |= option == OPTION_FLAT;
 	request->untimed |= option == OPTION_UNTIMED;
+	request->no_pager |= option == OPTION_NO_PAGER;
 	switch (option) {
 	case OPTION_TREE:
 		choose_view(&request->report, VIEW_TREE);
@@ -104,47 +90,13 @@ static void take_option(struct request *request, int option)
 		vec_push(&request->chosen, optarg);
 		break;
 	case OPTION_SORT:
-		request->key = take_key();
+		request->report.order = take_order();
+		request->sorted = true;
 		break;
 	case OPTION_MIN_SHARE:
 		request->report.least_share = parse_share(optarg);
 		break;
 	}
-}
-
-/* The search reorders the list that it is given, and finds functions that never ran. */
-static int add_chosen(struct request *request, const char *name, struct error *err)
-{
-	struct functions found = request->source.functions;
-	struct routines *routines = &request->source.stacks.calls.routines;
-	size_t before = request->report.rows.count;
-	int ret;
-
-	memset(&found.list, 0, sizeof(found.list));
-	vec_for_each(function, &request->source.functions.list)
-		vec_push(&found.list, *function);
-	ret = functions_select(&found, name, err);
-	vec_for_each(function, &found.list) {
-		const struct routine *routine = routines_get(routines, function->binary->image,
-							     function->start, function->runtime);
-
-		if (routine->function)
-			vec_push(&request->report.rows, routine->function);
-	}
-	vec_free(&found.list);
-	if (!ret && request->report.rows.count == before)
-		return fail(err, "%s was not seen to run: `tracetool report` lists what was", name);
-	return ret;
-}
-
-static int row_order(const void *left, const void *right, void *context)
-{
-	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
-	const struct request *request = context;
-	u64 a_key = request->key(report_routine(&request->report, a));
-	u64 b_key = request->key(report_routine(&request->report, b));
-
-	return compare(b_key, a_key) ?: compare(a, b);
 }
 
 static int choose_rows(struct request *request, struct error *err)
@@ -154,15 +106,13 @@ static int choose_rows(struct request *request, struct error *err)
 	if (!report->functions->list.count)
 		return 0;
 	vec_for_each(name, &request->chosen)
-		if (add_chosen(request, *name, err))
+		if (report_add_rows(report, *name, err))
 			return -1;
-	if (!request->chosen.count) {
-		vec_for_each(function, &report->functions->list)
-			vec_push(&report->rows, function);
-	}
-	if (request->key)
-		qsort_r(report->rows.at, report->rows.count, sizeof(*report->rows.at), row_order,
-			request);
+	if (!request->chosen.count)
+		report_add_rows(report, NULL, err);
+	if (report->view == VIEW_DURATIONS && !request->sorted)
+		report->order = ORDER_MAX;
+	report_sort_rows(report);
 	return 0;
 }
 
@@ -174,7 +124,7 @@ static int choose_calls(struct request *request, struct error *err)
 	if (calls->sampled && request->report.view == VIEW_DURATIONS)
 		return fail(err,
 			    "samples have no durations: record a trace, with `tracetool capture`");
-	if (unchained && (request->report.view || request->key))
+	if (unchained && (request->report.view || request->report.order))
 		return fail(err, "these samples have no call chains: record them with -g");
 	request->report.calls = request->flat || unchained ? NULL : calls;
 	return 0;
@@ -185,9 +135,14 @@ static int read_input(struct request *request, struct error *err)
 	struct reader *reader = &request->reader;
 	const struct trigger *trigger = &reader->input->trigger;
 
+	vec_for_each(name, &request->chosen)
+		breakdowns_watch_name(&request->breakdowns, &request->source.stacks, *name);
 	if (!trigger->kind || request->flat)
 		return stack_reader_read(&request->source, err);
 	crash_init(&request->crash, reader->input, &request->source.stacks);
+	if (trigger->kind == TRIGGER_DURATION && trigger->chain.count)
+		breakdowns_watch_address(&request->breakdowns, &request->source.stacks,
+					 trigger->chain.at[0]);
 	if (trigger_has_place(trigger)) {
 		reader->profile.observe = crash_add;
 		reader->profile.context = &request->crash;
@@ -196,7 +151,13 @@ static int read_input(struct request *request, struct error *err)
 		return -1;
 	crash_finish(&request->crash);
 	request->report.crash = &request->crash;
+	request->report.slow_call = crash_slow_call(&request->crash, &request->breakdowns);
 	return 0;
+}
+
+static void write_text(FILE *out, void *report)
+{
+	report_write_text(out, report);
 }
 
 static int write_report(struct request *request, struct error *err)
@@ -204,6 +165,7 @@ static int write_report(struct request *request, struct error *err)
 	struct reader *reader = &request->reader;
 	struct report *report = &request->report;
 
+	breakdowns_init(&request->breakdowns);
 	reader->profile.no_returns = true;
 	request->source.flat = request->flat;
 	request->source.stacks.untimed = request->untimed;
@@ -212,14 +174,15 @@ static int write_report(struct request *request, struct error *err)
 	report->functions = &request->source.functions;
 	report->samples = &reader->profile.samples;
 	report->losses = &reader->losses;
+	report->breakdowns = &request->breakdowns;
 	report->backend = reader->input->backend;
 	report->cycles = reader->profile.cycles;
 	if (choose_calls(request, err) || choose_rows(request, err))
 		return -1;
 	if (HAVE_JANSSON && request->json)
 		report_write_json(stdout, report);
-	else
-		report_write_text(stdout, report);
+	else if (request->no_pager || !terminal_page(write_text, report))
+		write_text(stdout, report);
 	reader->losses_shown = !request->json;
 	return 0;
 }
@@ -229,6 +192,7 @@ static int report(struct request *request, const char *path, struct error *err)
 	int ret = stack_reader_open(&request->source, &request->reader, path, err) ?:
 			  write_report(request, err);
 
+	breakdowns_free(&request->breakdowns);
 	crash_free(&request->crash);
 	stack_reader_free(&request->source);
 	return ret;
@@ -244,7 +208,7 @@ int report_main(int argc, char **argv)
 		take_option(&request, option);
 	if (argc - optind > 1)
 		cli_usage("report takes one INPUT");
-	if (request.flat && (request.report.view || request.key))
+	if (request.flat && (request.report.view || request.report.order))
 		cli_usage("--flat has no call stacks, so it takes no other view or order");
 	ret = report(&request, argv[optind], &err);
 	vec_free(&request.report.rows);

@@ -9,6 +9,7 @@
 /* ECMA-48's codes. */
 #define COLOUR_NONE NULL
 #define COLOUR_HEADING "1"
+#define COLOUR_ALARM "1;31"
 #define COLOUR_IDLE "2"
 #define COLOUR_LOOP "35"
 #define COLOUR_SOURCE "36"

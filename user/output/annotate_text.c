@@ -135,6 +135,8 @@ static void write_line(struct sheet *sheet, const struct annotated *line)
 	write_name(sheet->out, &line->target);
 	if (local_entry && line->offset == function->start + local_entry)
 		fputs("  // local entry", sheet->out);
+	if (crashed_at(sheet->listing, function->binary->image, line))
+		paint(sheet->listing, COLOUR_ALARM, "  // crashed here");
 	fputc('\n', sheet->out);
 	if (line->insn.indirect || line->link_count)
 		write_links(sheet, line);
@@ -169,7 +171,8 @@ static bool is_near_sample(struct sheet *sheet, u64 offset)
 
 static void take_line(struct sheet *sheet, const struct annotated *line)
 {
-	if (line->count || !sheet->listing->abridged || is_near_sample(sheet, line->offset)) {
+	if (line->count || !sheet->listing->abridged || is_near_sample(sheet, line->offset) ||
+	    crashed_at(sheet->listing, sheet->function->binary->image, line)) {
 		flush_idle(sheet, line->offset);
 		write_line(sheet, line);
 	} else if (sheet->idle_count++ < IDLE_SHOWN_MAX) {

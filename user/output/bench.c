@@ -30,7 +30,7 @@ static void write_title(FILE *out, const struct bench_result *result)
 static void write_row(FILE *out, const struct bench_result *result,
 		      const struct measurement *measurement, int event_width)
 {
-	fprintf(out, "%11.2f %7.2f %15.2f  %-*s  %-9s %-5s  ", shown(measurement->value),
+	fprintf(out, "%11.2f %7.2f  %15.2f  %-*s  %-9s %-5s  ", shown(measurement->value),
 		measurement->spread, shown(measurement->value / result->instructions), event_width,
 		measurement->event->name, measurement->estimated ? "estimated" : "counted",
 		measurement->noisy ? "noisy" : "");
@@ -77,7 +77,7 @@ void bench_write_text(FILE *out, const struct bench_result *results, size_t coun
 	}
 	if (!width)
 		return;
-	fprintf(out, "per snippet  spread per instruction  %-*s  %-15s  snippet\n", width, "event",
+	fprintf(out, "per snippet  spread  per instruction  %-*s  %-15s  snippet\n", width, "event",
 		"");
 	for (result = results; result < end; result++) {
 		vec_for_each(measurement, &result->measurements)

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "output/crash.h"
 
+#include "analysis/labels.h"
 #include "image/lines.h"
+#include "output/breakdown.h"
+#include "output/figures.h"
 
 /* Of a longer stack, the text has the innermost and the outermost. */
 #define INNER_FRAMES 48
 #define OUTER_FRAMES 16
 #define PLACE_WIDTH 32
+/* No core that is running takes this long for each instruction. */
+#define IDLE_NS_PER_INSTRUCTION 100
 
 /* The numbers are the traced machine's. AArch64 shares them with most others, and not with all. */
 static const char *signal_name(s32 signal)
@@ -37,12 +42,14 @@ static const char *watched_function(const struct crash *crash)
 
 static int write_place(FILE *out, const struct crash_place *place)
 {
-	if (place->symbol)
-		return fprintf(out, "%s+0x%" PRIx64, function_of(place),
-			       place->offset - place->symbol->start);
-	if (place->image)
-		return fprintf(out, "%s+0x%" PRIx64, basename(place->image->name), place->offset);
-	return fprintf(out, "0x%" PRIx64 " (no code is mapped here)", place->address);
+	struct place_name name;
+
+	if (!place->image)
+		return fprintf(out, "0x%" PRIx64 " (no code is mapped here)", place->address);
+	name = place_name(place->image, place->symbol, place->offset);
+	if (!name.distance)
+		return fprintf(out, "%s", name.name);
+	return fprintf(out, "%s+0x%" PRIx64, name.name, name.distance);
 }
 
 static void write_column(FILE *out, const struct crash_place *place)
@@ -181,7 +188,40 @@ static void write_branches(FILE *out, const struct crash *crash)
 	}
 }
 
-void crash_write_text(FILE *out, const struct crash *crash)
+static bool is_recursing(const struct crash *crash)
+{
+	u64 frames = 0;
+
+	vec_for_each(frame, &crash->frames)
+		if (frame->traced && frame->place.symbol == crash->frames.at->place.symbol)
+			frames += frame->repeats;
+	return frames > 1;
+}
+
+static void write_slow_call(FILE *out, const struct crash *crash, const struct breakdown *slow)
+{
+	enum time_unit unit = crash->stacks->calls.unit;
+	u64 instructions = slow ? slow->rows.at->instructions : 0;
+
+	if (!slow) {
+		fputs("\nThe trace does not hold all of that call: a gap hides some, or it needs a larger --buffer-size.\n",
+		      out);
+		return;
+	}
+	fprintf(out, "\nWhat %s spent:\n",
+		is_recursing(crash) ? "the outermost call of the recursion had" : "that call");
+	breakdown_write_text(out, slow, unit);
+	if (instructions < crash->trigger->duration / IDLE_NS_PER_INSTRUCTION)
+		fprintf(out,
+			COUNT_FORMAT
+			" cannot account for that time: the thread was in the kernel, asleep or preempted.\n%s\n",
+			COUNT_OF(instructions, "instruction"),
+			unit == UNIT_INSTRUCTIONS ?
+				"Capture with --timestamps to see where, and with --kernel to see what ran." :
+				"Capture with --kernel to see what ran.");
+}
+
+void crash_write_text(FILE *out, const struct crash *crash, const struct breakdown *slow)
 {
 	write_cause(out, crash);
 	write_window(out, crash->trigger);
@@ -189,7 +229,9 @@ void crash_write_text(FILE *out, const struct crash *crash)
 		write_doubts(out, crash);
 	if (crash->frames.count)
 		write_stack(out, crash);
-	if (crash->branches.count)
+	if (crash->trigger->kind == TRIGGER_DURATION && crash->reached)
+		write_slow_call(out, crash, slow);
+	else if (crash->branches.count)
 		write_branches(out, crash);
 	fputc('\n', out);
 }
@@ -262,7 +304,7 @@ static json_t *thread_to_json(const struct crash *crash)
 		{ "stack", stack_to_json(crash) }, { "branches", branches_to_json(crash) });
 }
 
-json_t *crash_to_json(const struct crash *crash)
+json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)
 {
 	static const char *const kinds[] = {
 		[TRIGGER_CRASH] = "crash",	 [TRIGGER_EXIT] = "exit",
@@ -279,7 +321,8 @@ json_t *crash_to_json(const struct crash *crash)
 		{ "fault_address",
 		  trigger->has_fault_address ? json_address(trigger->fault_address) : NULL },
 		{ "duration_ns", timed ? json_count(trigger->duration) : NULL },
-		{ "limit_ns", timed ? json_count(trigger->limit) : NULL });
+		{ "limit_ns", timed ? json_count(trigger->limit) : NULL },
+		{ "tree", breakdown_to_json(slow) });
 
 	if (trigger_has_place(trigger))
 		json_object_update_new(object, thread_to_json(crash));

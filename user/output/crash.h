@@ -7,8 +7,9 @@
 
 #include "analysis/crash.h"
 
-void crash_write_text(FILE *out, const struct crash *crash);
+/* @slow is the call that fired a duration trigger, or NULL. */
+void crash_write_text(FILE *out, const struct crash *crash, const struct breakdown *slow);
 /* Only for builds with HAVE_JANSSON. */
-struct json_t *crash_to_json(const struct crash *crash);
+struct json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow);
 
 #endif

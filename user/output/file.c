@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "output/file.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "base/memory.h"
 #include "format/ttr.h"
 #include "input/perf/layout.h"
+#include "output/symfs.h"
 
 #define MAGIC_SIZE 8
 
@@ -30,17 +32,18 @@ static bool is_stream(const char *path)
 	       !strncmp(path, "/proc/", strlen("/proc/"));
 }
 
-static bool has_companion(const char *path, const char *companion)
+/* A perf.data that we exported has its code beside it. */
+static bool is_exported(const char *path)
 {
-	char *beside = xasprintf("%s%s", path, companion);
+	char *beside = xasprintf("%s" SYMFS_SUFFIX, path);
 	bool has = !access(beside, F_OK);
 
 	free(beside);
 	return has;
 }
 
-/* One word too few, as in `-o *.ttr`, would otherwise cost a trace that cannot be made again. */
-static bool is_recording(const char *path, const char *companion)
+/* One word too few, as in `-o *.ttr`, would otherwise cost what may not be made again. */
+static const char *precious_kind(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char magic[MAGIC_SIZE];
@@ -48,9 +51,13 @@ static bool is_recording(const char *path, const char *companion)
 
 	if (fd >= 0)
 		close(fd);
-	if (has_magic && !memcmp(magic, PERF_MAGIC, MAGIC_SIZE))
-		return !companion || !has_companion(path, companion);
-	return has_magic && !memcmp(magic, TTR_MAGIC, MAGIC_SIZE);
+	if (!has_magic)
+		return NULL;
+	if (!memcmp(magic, PERF_MAGIC, MAGIC_SIZE))
+		return is_exported(path) ? NULL : "a recording";
+	if (!memcmp(magic, ELFMAG, SELFMAG))
+		return "an ELF file";
+	return memcmp(magic, TTR_MAGIC, MAGIC_SIZE) != 0 ? NULL : "a recording";
 }
 
 static FILE *create_in_draft(struct output_file *file, bool private)
@@ -61,8 +68,7 @@ static FILE *create_in_draft(struct output_file *file, bool private)
 	file->draft = draft_begin(file->path);
 	if (!file->draft)
 		return NULL;
-	fd = draft_create(file->draft, "",
-			  private ? MODE_PRIVATE : DEFFILEMODE);
+	fd = draft_create(file->draft, "", private ? MODE_PRIVATE : DEFFILEMODE);
 	if (fd < 0)
 		return NULL;
 	if (!private && !stat(file->path, &earlier))
@@ -77,18 +83,20 @@ static void release(struct output_file *file)
 }
 
 /* A link stays, and the file that it leads to is replaced. */
-static int open_drafted(struct output_file *file, const char *path, const char *companion,
-			struct error *err)
+static int open_drafted(struct output_file *file, const char *path, bool private, struct error *err)
 {
+	const char *kind;
+
 	*file = (struct output_file){ .path = is_link(path) ? realpath(path, NULL) :
 							      xstrdup(path) };
 	if (!file->path)
 		return fail(err, "cannot follow the link %s: %m", path);
-	if (is_recording(file->path, companion)) {
-		error_format(err, "%s is a recording: remove it, or choose another name with -o",
-			     path);
+	kind = precious_kind(file->path);
+	if (kind) {
+		error_format(err, "%s is %s: remove it, or choose another name with -o", path,
+			     kind);
 	} else {
-		file->stream = create_in_draft(file, companion);
+		file->stream = create_in_draft(file, private);
 		if (file->stream)
 			return 0;
 		error_format(err, "cannot create %s: %m", path);
@@ -102,7 +110,7 @@ int output_file_open(struct output_file *file, const char *path, struct error *e
 	bool standard = !strcmp(path, "-");
 
 	if (!standard && !is_stream(path))
-		return open_drafted(file, path, NULL, err);
+		return open_drafted(file, path, false, err);
 	*file = (struct output_file){ .stream = standard ? stdout : fopen(path, "we") };
 	if (!file->stream)
 		return fail(err, "cannot create %s: %m", path);
@@ -110,13 +118,12 @@ int output_file_open(struct output_file *file, const char *path, struct error *e
 	return 0;
 }
 
-int output_file_open_perf(struct output_file *file, const char *path, const char *companion,
-			  struct error *err)
+int output_file_open_private(struct output_file *file, const char *path, struct error *err)
 {
 	if (is_stream(path))
 		return fail(err, "cannot write %s: this format needs a file, with room beside it",
 			    path);
-	return open_drafted(file, path, companion, err);
+	return open_drafted(file, path, true, err);
 }
 
 int output_file_close(struct output_file *file, struct error *err)

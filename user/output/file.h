@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* An output file that appears whole or not at all, and never in the place of a recording. */
+/* An output file that appears whole or not at all, and never in the place of a recording or a
+ * program. */
 #ifndef OUTPUT_FILE_H
 #define OUTPUT_FILE_H
 
@@ -15,12 +16,8 @@ struct output_file {
 
 /* "-" is standard output. */
 int output_file_open(struct output_file *file, const char *path, struct error *err);
-/*
- * For a perf.data: it is private, and always has a draft. It replaces another only if that has
- * something beside it whose name ends in @companion, which shows that we wrote it.
- */
-int output_file_open_perf(struct output_file *file, const char *path, const char *companion,
-			  struct error *err);
+/* Only its owner can read it. It is never a stream, so more files may be added to its draft. */
+int output_file_open_private(struct output_file *file, const char *path, struct error *err);
 /* Fails if any write has. Otherwise it publishes the draft. */
 int output_file_close(struct output_file *file, struct error *err);
 /* Closes it, and leaves any earlier file of its name as it was. */

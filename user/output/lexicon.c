@@ -3,6 +3,8 @@
 
 #include <xxhash.h>
 
+#include "output/titles.h"
+
 struct build {
 	struct build_id id;
 	struct name *name;
@@ -64,12 +66,7 @@ struct name *lexicon_build(struct lexicon *names, const struct binary *binary)
 
 struct name *lexicon_function(struct lexicon *names, const struct function *function)
 {
-	const char *build;
-
-	if (function->symbol && !symbol_is_anonymous(function->symbol))
+	if (function_is_named(function))
 		return lexicon_get(names, function_name(function));
-	build = basename(lexicon_build(names, function->binary)->text);
-	if (!function->binary->image->data)
-		return take(names, xasprintf(*build == '[' ? "%s" : "[%s]", build));
-	return take(names, xasprintf("%s+%s", build, function_name(function)));
+	return take(names, function_title(function, lexicon_build(names, function->binary)->text));
 }

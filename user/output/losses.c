@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "output/losses.h"
 
-#include "image/symbols.h"
+#include "analysis/labels.h"
 #include "output/figures.h"
 
 /* The text shows this many places and time spans for a reason; JSON has all that were kept. */
@@ -38,8 +38,11 @@ static void write_address(FILE *out, const struct loss_place *place, u64 address
 	const struct symbol *symbol = place_symbol(place, offset);
 
 	fprintf(out, "0x%" PRIx64, address);
-	if (symbol)
-		fprintf(out, " <%s+0x%" PRIx64 ">", symbol_name(symbol), offset - symbol->start);
+	if (symbol) {
+		struct place_name name = place_name(place->image, symbol, offset);
+
+		fprintf(out, " <%s+0x%" PRIx64 ">", name.name, name.distance);
+	}
 }
 
 static void write_place(FILE *out, const struct loss_place *place, int width)
@@ -119,7 +122,7 @@ void losses_write_text(FILE *out, const struct losses *losses)
 #if HAVE_JANSSON
 #include "output/json.h"
 
-static const char *place_name(const struct loss_place *place, u64 offset)
+static const char *symbol_at(const struct loss_place *place, u64 offset)
 {
 	const struct symbol *symbol = place_symbol(place, offset);
 
@@ -135,16 +138,15 @@ static json_t *places_to_json(const struct loss *loss)
 		const struct loss_place *place = &places[i];
 
 		json_array_append_new(
-			array,
-			JSON_OBJECT(
-				{ "count", json_count(place->count) },
-				{ "image", json_text(place->image ? place->image->name : NULL) },
-				{ "lowest", json_address(place->lowest) },
-				{ "lowest_symbol",
-				  json_text(place_name(place, place->lowest_offset)) },
-				{ "highest", json_address(place->highest) },
-				{ "highest_symbol",
-				  json_text(place_name(place, place->highest_offset)) }));
+			array, JSON_OBJECT({ "count", json_count(place->count) },
+					   { "image",
+					     json_text(place->image ? place->image->name : NULL) },
+					   { "lowest", json_address(place->lowest) },
+					   { "lowest_symbol",
+					     json_text(symbol_at(place, place->lowest_offset)) },
+					   { "highest", json_address(place->highest) },
+					   { "highest_symbol",
+					     json_text(symbol_at(place, place->highest_offset)) }));
 	}
 	free(places);
 	return array;
@@ -175,7 +177,7 @@ static json_t *loss_to_json(const struct gap_text *text, const struct loss *loss
 		{ "bytes", sum_to_json(loss->bytes) },
 		{ "instructions", sum_to_json(loss->instructions) },
 		{ "samples", sum_to_json(loss->samples) },
-		{ "nanoseconds", sum_to_json(loss->nanoseconds) },
+		{ "duration_ns", sum_to_json(loss->nanoseconds) },
 		{ "cause", json_text(text->cause) }, { "remedy", json_text(text->remedy) },
 		{ "places", places_to_json(loss) }, { "times", times_to_json(loss) });
 }

@@ -54,7 +54,7 @@ static void *perf_open(const char *path, struct error *err)
 {
 	struct perf_data *perf = xnew(struct perf_data);
 
-	if (output_file_open_perf(&perf->file, path, SYMFS_SUFFIX, err)) {
+	if (output_file_open_private(&perf->file, path, err)) {
 		free(perf);
 		return NULL;
 	}
@@ -351,7 +351,9 @@ static int perf_finish(void *writer, struct trace_summary *summary, struct error
 	perf->finished = true;
 	if (output_file_close(&perf->file, err))
 		return -1;
-	notify(summary->notice, "its code is beside it: perf script -i %s --symfs %s" SYMFS_SUFFIX " --itrace=b", perf->path, perf->path);
+	notify(summary->notice,
+	       "its code is beside it: perf script -i %s --symfs %s" SYMFS_SUFFIX " --itrace=b",
+	       perf->path, perf->path);
 	return 0;
 }
 

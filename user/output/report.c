@@ -7,6 +7,9 @@
 #include "output/losses.h"
 #include "output/report_calls.h"
 
+/* In percent: an image with more of the cost in functions that have no names is pointed out. */
+#define UNNAMED_SHARE_MAX 10
+
 static void add_heading(struct columns *columns, const struct report *report)
 {
 	const struct functions *functions = report->functions;
@@ -77,6 +80,28 @@ static void write_other_events(FILE *out, const struct samples *samples)
 				COUNT_OF(event->total.count, "sample"), event->name);
 }
 
+static void write_unnamed(FILE *out, const struct functions *functions)
+{
+	u64 *costs = xcalloc(functions->binaries.entries.count + 1, sizeof(*costs));
+	u64 whole = functions->traced ? functions->instructions : functions->sampled->total.period;
+	const struct binary *binary, *worst = NULL;
+
+	vec_for_each(function, &functions->list)
+		if (!function_is_named(function))
+			costs[function->binary->index] += functions->traced ?
+								  function->instructions :
+								  function->samples.period;
+	table_for_each(binary, &functions->binaries)
+		if (binary->layout.machine &&
+		    (!worst || costs[binary->index] > costs[worst->index]))
+			worst = binary;
+	if (worst && percent(costs[worst->index], whole) > UNNAMED_SHARE_MAX)
+		fprintf(out,
+			"Functions of %s with no names cost %.0f%%: see --debug, or install its debug package.\n",
+			basename(worst->image->name), percent(costs[worst->index], whole));
+	free(costs);
+}
+
 static void write_summary(FILE *out, const struct report *report)
 {
 	const struct functions *functions = report->functions;
@@ -96,6 +121,7 @@ static void write_summary(FILE *out, const struct report *report)
 	else
 		fputs("; no gaps\n", out);
 	write_other_events(out, report->samples);
+	write_unnamed(out, functions);
 }
 
 void report_write_text(FILE *out, const struct report *report)
@@ -108,7 +134,7 @@ void report_write_text(FILE *out, const struct report *report)
 	};
 
 	if (report->crash && report->view == VIEW_FUNCTIONS)
-		crash_write_text(out, report->crash);
+		crash_write_text(out, report->crash, report->slow_call);
 	write_summary(out, report);
 	if (report->rows.count)
 		views[report->view](out, report);

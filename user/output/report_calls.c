@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "output/report_calls.h"
 
-#include "analysis/stacks.h"
+#include "output/breakdown.h"
 #include "output/columns.h"
 #include "output/figures.h"
+#include "output/titles.h"
 
 /* A deeper node is indented no further, and says its depth. */
 #define INDENT_MAX 64
@@ -40,6 +41,17 @@ static const char *median_mark(struct median median)
 	return median.low == median.high ? "" : "~";
 }
 
+static void cell_routine(struct columns *columns, size_t depth, const struct routine *routine)
+{
+	char *title = routine_title(routine);
+
+	if (depth <= INDENT_MAX)
+		cell_last(columns, "%*s%s", 2 * (int)depth, "", title);
+	else
+		cell_last(columns, "%*s[%zu] %s", 2 * INDENT_MAX, "", depth, title);
+	free(title);
+}
+
 static void add_duration(struct columns *columns, const struct calls *calls,
 			 const struct routine *routine)
 {
@@ -55,7 +67,7 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 		cell(columns, "-");
 	else
 		cell_count(columns, routine->slowest.thread->tid);
-	cell_last(columns, "%s", routine_name(routine));
+	cell_routine(columns, 0, routine);
 }
 
 static void add_durations(struct columns *columns, const void *context)
@@ -104,11 +116,7 @@ static void add_node(struct columns *columns, const struct calls *calls,
 {
 	add_cost(columns, calls, node->total, node->calls);
 	cell_share(columns, node->self, calls->tree.root.total);
-	if (depth <= INDENT_MAX)
-		cell_last(columns, "%*s%s", 2 * (int)depth, "", routine_name(node->routine));
-	else
-		cell_last(columns, "%*s[%zu] %s", 2 * INDENT_MAX, "", depth,
-			  routine_name(node->routine));
+	cell_routine(columns, depth, node->routine);
 }
 
 static void add_nodes(struct columns *columns, const void *context)
@@ -148,7 +156,7 @@ static void add_arcs(struct columns *columns, const void *context)
 		const struct arc *arc = table->arcs.at[i];
 
 		add_cost(columns, table->calls, arc->total, arc->calls);
-		cell_last(columns, "%s", routine_name(table->callers ? arc->caller : arc->callee));
+		cell_routine(columns, 0, table->callers ? arc->caller : arc->callee);
 	}
 }
 
@@ -164,7 +172,7 @@ static void write_arcs(FILE *out, const struct arc_table *table)
 static void write_slowest(FILE *out, const struct calls *calls, const struct routine *routine)
 {
 	const struct slowest_call *call = &routine->slowest;
-	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX];
+	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX], *caller = routine_title(call->caller);
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
@@ -175,8 +183,8 @@ static void write_slowest(FILE *out, const struct calls *calls, const struct rou
 		fprintf(out, " in thread %d", call->thread->tid);
 	if (call->thread->thread)
 		fprintf(out, " (%s)", call->thread->thread->name);
-	fprintf(out, ", called by %s\n",
-		call->caller->function ? routine_name(call->caller) : "[unknown]");
+	fprintf(out, ", called by %s\n", caller);
+	free(caller);
 }
 
 static void write_duration(FILE *out, const struct calls *calls, const struct routine *routine)
@@ -204,6 +212,17 @@ static void write_cost(FILE *out, const struct calls *calls, const char *label, 
 		percent(cost, calls->tree.root.total));
 }
 
+static void write_spending(FILE *out, const struct report *report, const struct routine *routine)
+{
+	const struct breakdown *slowest = report_slowest(report, routine);
+
+	if (!slowest)
+		return;
+	fputs("\nWhat the slowest call spent:\n", out);
+	breakdown_write_text(out, slowest, report->calls->unit);
+	fputs("\nAll calls together:", out);
+}
+
 void report_write_chosen(FILE *out, const struct report *report)
 {
 	const struct calls *calls = report->calls;
@@ -211,12 +230,13 @@ void report_write_chosen(FILE *out, const struct report *report)
 	vec_for_each(function, &report->rows) {
 		const struct routine *routine = report_routine(report, *function);
 
-		fprintf(out, "\n%s in %s\n", routine_name(routine), routine->image->name);
+		fprintf(out, "\n%s in %s\n", function_name(*function), routine->image->name);
 		write_cost(out, calls, "Self", routine_self(calls, routine),
 			   (*function)->samples.count);
 		write_cost(out, calls, "Total", routine->total, routine->outer_calls);
 		if (!calls->sampled)
 			write_duration(out, calls, routine);
+		write_spending(out, report, routine);
 		write_arcs(out, &(struct arc_table){ calls, calls_to(calls, routine), true });
 		write_arcs(out, &(struct arc_table){ calls, calls_from(calls, routine), false });
 	}

@@ -2,7 +2,7 @@
 #include "output/report.h"
 
 #if HAVE_JANSSON
-#include "analysis/stacks.h"
+#include "output/breakdown.h"
 #include "output/crash.h"
 #include "output/json.h"
 #include "output/losses.h"
@@ -40,16 +40,18 @@ static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bo
 	return array;
 }
 
-static json_t *slowest_to_json(const struct slowest_call *call)
+static json_t *slowest_to_json(const struct report *report, const struct routine *routine)
 {
+	const struct slowest_call *call = &routine->slowest;
 	const struct function *caller = call->caller->function;
 
 	return JSON_OBJECT({ "start", json_count(call->start) },
 			   { "tid", json_id(call->thread->tid) },
-			   { "caller", json_text(caller ? function_name(caller) : NULL) });
+			   { "caller", json_text(caller ? function_name(caller) : NULL) },
+			   { "tree", breakdown_to_json(report_slowest(report, routine)) });
 }
 
-static json_t *duration_to_json(const struct routine *routine)
+static json_t *duration_to_json(const struct report *report, const struct routine *routine)
 {
 	const struct durations *durations = &routine->durations;
 	struct median median = durations_median(durations);
@@ -61,17 +63,20 @@ static json_t *duration_to_json(const struct routine *routine)
 			   { "median", json_count(median_value(median)) },
 			   { "median_error", json_count(median.high - median_value(median)) },
 			   { "max", json_count(durations->greatest) },
-			   { "slowest", slowest_to_json(&routine->slowest) });
+			   { "slowest", slowest_to_json(report, routine) });
 }
 
-static json_t *stacks_to_json(const struct calls *calls, const struct routine *routine)
+static json_t *stacks_to_json(const struct report *report, const struct routine *routine)
 {
-	return JSON_OBJECT({ "total_instructions", json_count_if(!calls->sampled, routine->total) },
-			   { "total_samples", json_count_if(calls->sampled, routine->outer_calls) },
-			   { "total_period", json_count_if(calls->sampled, routine->total) },
-			   { "duration", calls->sampled ? NULL : duration_to_json(routine) },
-			   { "callers", arcs_to_json(calls, calls_to(calls, routine), true) },
-			   { "callees", arcs_to_json(calls, calls_from(calls, routine), false) });
+	const struct calls *calls = report->calls;
+
+	return JSON_OBJECT(
+		{ "total_instructions", json_count_if(!calls->sampled, routine->total) },
+		{ "total_samples", json_count_if(calls->sampled, routine->outer_calls) },
+		{ "total_period", json_count_if(calls->sampled, routine->total) },
+		{ "duration", calls->sampled ? NULL : duration_to_json(report, routine) },
+		{ "callers", arcs_to_json(calls, calls_to(calls, routine), true) },
+		{ "callees", arcs_to_json(calls, calls_from(calls, routine), false) });
 }
 
 static json_t *function_to_json(const struct report *report, const struct function *function)
@@ -87,8 +92,8 @@ static json_t *function_to_json(const struct report *report, const struct functi
 			    { "samples", json_count_if(sampled, function->samples.count) },
 			    { "period", json_count_if(sampled, function->samples.period) }));
 	if (report->calls)
-		json_object_update_new(
-			object, stacks_to_json(report->calls, report_routine(report, function)));
+		json_object_update_new(object,
+				       stacks_to_json(report, report_routine(report, function)));
 	return object;
 }
 
@@ -143,7 +148,8 @@ static json_t *summary_to_json(const struct report *report)
 		{ "duration_unit", timed ? json_text(time_unit_name(calls->unit)) : NULL },
 		{ "abridged", calls ? json_boolean(calls->tree.abridged) : NULL },
 		{ "backend", report->backend ? json_text(report->backend) : NULL },
-		{ "trigger", report->crash ? crash_to_json(report->crash) : NULL },
+		{ "trigger",
+		  report->crash ? crash_to_json(report->crash, report->slow_call) : NULL },
 		{ "gaps", losses_to_json(report->losses) });
 }
 

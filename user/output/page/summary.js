@@ -21,7 +21,7 @@ function describeGap(gap) {
 		gap.bytes && `${counted(gap.bytes, "byte")} of trace`,
 		gap.instructions && counted(gap.instructions, "instruction"),
 		gap.samples && counted(gap.samples, "sample"),
-		gap.nanoseconds && `${number(gap.nanoseconds)} ns`,
+		gap.duration_ns && `${number(gap.duration_ns)} ns`,
 	];
 
 	return element("details", {},

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* A function as it is shown where its image is not: one with no name is called after that. */
+#ifndef OUTPUT_TITLES_H
+#define OUTPUT_TITLES_H
+
+#include "analysis/functions.h"
+#include "analysis/routines.h"
+
+/* Both are to be freed. */
+char *function_title(const struct function *function, const char *image_path);
+/* After calls_finish(). */
+char *routine_title(const struct routine *routine);
+
+#endif
