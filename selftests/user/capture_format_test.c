@@ -258,9 +258,8 @@ TEST_F(file, keeps_a_piece_inside_its_image)
 TEST_F(file, limits_the_size_of_images)
 {
 	PUT(&self->writer, TTR_IMAGE, FIXED(image, .size = BIT(60)));
-	EXPECT_STREQ(
-		"error: it exceeds the limit of 256 GiB of traced files: capture a smaller part of the run\n",
-		finish(&self->writer));
+	EXPECT_STREQ("error: it exceeds the limit of 256 GiB of traced files\n",
+		     finish(&self->writer));
 }
 
 /* Sound checksums over arbitrary fields. The sanitizers judge the reads. */
@@ -327,6 +326,16 @@ TEST_F(file, gap_reasons_have_the_numbers_of_the_specification)
 		     "gap sink-error\ngap paused\ngap sideband-lost\ngap code-replaced\n"
 		     "gap untraced-cpu\ngap privileged-exec\ngap stopped\ngap sink-full\n"
 		     "gap shared-sink\ngap swap\ngap no-memory\n",
+		     finish(&self->writer));
+}
+
+TEST_F(file, an_unassigned_gap_reason_is_not_known)
+{
+	static const u32 reasons[] = { 14, 15, 16, 21, UINT32_MAX };
+
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		PUT(&self->writer, TTR_GAP, FIXED(gap, .reason = reasons[i]));
+	EXPECT_STREQ("gap other\ngap other\ngap other\ngap other\ngap other\n",
 		     finish(&self->writer));
 }
 

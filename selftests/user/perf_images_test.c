@@ -138,6 +138,11 @@ TEST_F(perf, a_kcore_directory_has_the_code_and_its_names)
 	perf_data_save(&data, "dir/data");
 	EXPECT_STREQ("0: t _text patched\n", story_tell(&story, "dir"));
 	EXPECT_STREQ("0: t _text patched\n", story_tell(&story, "dir/data"));
+	ASSERT_EQ(
+		0,
+		system("mkdir outer && mv dir outer/perf.data && cd outer/perf.data/kcore_dir && "
+		       "sed 's/^/ /; s/$/ \\r/' kallsyms | expand | iconv -t UTF-16 >saved && mv saved kallsyms"));
+	EXPECT_STREQ("0: t _text patched\n", story_tell(&story, "outer"));
 }
 
 TEST_HARNESS_MAIN

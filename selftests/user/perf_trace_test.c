@@ -277,6 +277,15 @@ TEST_F(perf, files_without_coresight_trace_say_so)
 	EXPECT_NE(NULL, strstr(told(), "metadata has version 3"));
 }
 
+TEST_F(perf, a_recording_in_several_files_is_refused)
+{
+	static const u8 version[8] = { 1 };
+
+	perf_data_info(&data, NO_OPTIONS);
+	vec_append(&data.features[24], version, sizeof(version));
+	EXPECT_NE(NULL, strstr(told(), "record without --threads"));
+}
+
 TEST_F(perf, a_file_cut_short_gives_what_it_has)
 {
 	bytes_t file;

@@ -169,6 +169,12 @@ TEST_F(snapshot, faults_name_their_file)
 	scratch_text("s/trace.ini", "[trace_buffers]\r\n\r\nbuffers\r\n");
 	EXPECT_STREQ("error: s: trace.ini: line 3 is neither [SECTION] nor KEY=VALUE\n",
 		     story_tell(&story, "s"));
+	scratch_write("s/trace.ini", "[\0b\0]\0", 6);
+	EXPECT_STREQ("error: s: trace.ini has a zero byte, so it is not text: save it as UTF-8\n",
+		     story_tell(&story, "s"));
+	scratch_write("s/trace.ini", "\xff\xfe[\0b", 5);
+	EXPECT_STREQ("error: s: cannot read s/trace.ini as UTF-16: save it as UTF-8\n",
+		     story_tell(&story, "s"));
 }
 
 static const char *told_raw(const char *reg, const char *image)

@@ -159,8 +159,16 @@ sources_as_saved() {
 	with_source sed 's/$/\r/; 1s/^/\xef\xbb\xbf/' | cmp - wanted
 	with_source tr '\n' '\r' | cmp - wanted
 	with_source head -c -1 | cmp - wanted
+	with_source iconv -t UTF-16 | cmp - wanted
 	with_source sed 's/x \* x/\x1b[2J\xff\xc3\xa9/' | grep -F 'return ?[2J?é;'
 	equal "$(with_source head -n 1 | jq -c '[.. | .source? // empty | .[].text] | unique')" '[null]'
+}
+
+latin1_directory() {
+	mkdir $'caf\xe9'
+	echo 'int kept(void) { return 1; }' >$'caf\xe9/a.c'
+	"$a64-gcc" -g -c -o latin1.o $'caf\xe9/a.c'
+	"$TRACETOOL" annotate latin1.o | grep -F 'int kept(void)'
 }
 
 without_libdw() {
@@ -200,6 +208,7 @@ check "debug files are found by build ID" debug_files
 check "another build's is not used" another_build
 check "sources that have moved" moved_sources
 check "sources as editors save them, and as text only" sources_as_saved
+check "a directory whose name is not UTF-8" latin1_directory
 check "annotate when libdw does not load" without_libdw
 check "damaged DWARF leaves the disassembly" damaged_dwarf
 finish

@@ -39,13 +39,4 @@ bool filter_passes_label(struct filter *filter, const struct label *label);
 char *filter_suggest(const struct filter *filter, const char *name);
 void filter_free(struct filter *filter);
 
-/* Nanoseconds if the clock is known, and otherwise still ticks. */
-static inline u64 trace_time(const struct trace_clock *clock, u64 ticks)
-{
-	if (!clock->known)
-		return ticks;
-	return clock->ns +
-	       (u64)((__int128)(s64)(ticks - clock->ticks) * clock->mult >> clock->shift);
-}
-
 #endif

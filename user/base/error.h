@@ -24,6 +24,10 @@ __printf(2, 3) void error_prepend(struct error *err, const char *format, ...);
 	})
 /* Passes an error on, with "CONTEXT: " before it. */
 #define fail_in(err, ...) (error_prepend(err, __VA_ARGS__), -1)
+/* `return fail_limit(err, IMAGES_MAX, "images");` */
+#define fail_limit(err, limit, what) \
+	fail(err, "it exceeds the limit of %" PRIu64 " %s", (u64)(limit), what)
+
 /* For a feature whose optional library was absent when the tool was built. */
 #define fail_unbuilt(err, feature, package) \
 	fail(err, "this build has no %s: install %s and build again", feature, package)

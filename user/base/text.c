@@ -9,6 +9,9 @@
 #include <strings.h>
 #include <wchar.h>
 #include <wctype.h>
+#include <iconv.h>
+
+#include "base/memory.h"
 
 static locale_t utf8;
 
@@ -54,6 +57,34 @@ size_t text_mark_size(const void *bytes, size_t size)
 	static const u8 mark[] = { 0xef, 0xbb, 0xbf };
 
 	return size >= sizeof(mark) && !memcmp(bytes, mark, sizeof(mark)) ? sizeof(mark) : 0;
+}
+
+/* PowerShell's redirection and Notepad's "Unicode" write it. */
+static char *text_of_utf16(const void *bytes, size_t size, size_t *length)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	size_t room = 2 * size;
+	char *text = xcalloc(room + 1, 1), *from = (char *)bytes, *to = text;
+
+	if ((intptr_t)converter != -1) {
+		iconv(converter, &from, &size, &to, &room);
+		iconv_close(converter);
+	}
+	*length = to - text;
+	if (!size)
+		return text;
+	free(text);
+	return NULL;
+}
+
+char *text_of_file(const void *bytes, size_t size, size_t *length)
+{
+	size_t mark = text_mark_size(bytes, size);
+
+	if (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
+		return text_of_utf16(bytes, size, length);
+	*length = size - mark;
+	return memcpy(xcalloc(*length + 1, 1), (const u8 *)bytes + mark, *length);
 }
 
 static const char *read_number(const char *text, u64 *value)

@@ -13,6 +13,12 @@ char *text_clean(char *text);
 /* The size of the UTF-8 byte-order mark that begins these bytes, or zero. */
 size_t text_mark_size(const void *bytes, size_t size);
 
+/*
+ * A file's bytes as UTF-8 with no byte-order mark, for free(). A zero follows its @length bytes,
+ * which may hold others. NULL if it is marked as UTF-16 and is not.
+ */
+char *text_of_file(const void *bytes, size_t size, size_t *length);
+
 /* A whole decimal or 0x number. */
 bool text_to_number(const char *text, u64 *value);
 /* The same, with an optional K, M or G. */

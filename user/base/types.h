@@ -17,6 +17,7 @@ typedef int64_t s64;
 
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
+#define GIB ((u64)KIB * MIB)
 #define CACHE_LINE 64
 #define NS_PER_SECOND 1000000000
 

@@ -77,6 +77,7 @@ static int find_functions(struct request *request, struct error *err)
 	if (!request->reader.input_options.protocol)
 		request->bare = open_bare(request->path);
 	if (request->bare) {
+		request->reader.search.notice = cli_notice;
 		request->bare->search = &request->reader.search;
 		return functions_from_image(&request->functions, request->bare, err);
 	}

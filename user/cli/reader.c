@@ -103,6 +103,7 @@ int reader_open(struct reader *reader, const char *path, struct error *err)
 	reader->input = input_open(path ?: DEFAULT_CAPTURE, &reader->input_options, err);
 	if (!reader->input)
 		return -1;
+	reader->search.notice = reader->input_options.notice;
 	machine_set_search(reader->input->machine, &reader->search);
 	return 0;
 }

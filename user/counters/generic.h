@@ -1,21 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The events that Linux names in the same way on every processor. */
+/* Linux's generic events, on this machine's PMUs. */
 #ifndef COUNTERS_GENERIC_H
 #define COUNTERS_GENERIC_H
 
 #include "counters/event.h"
+#include "base/perf_events.h"
 
-struct generic_event {
-	char name[32];
-	const char *alias; /* or NULL */
-	u32 type;
-	u64 config;
-	const char *description;
-	const char *arm_name; /* in sysfs, or NULL */
-};
-
-/* Gives them in turn, for @index from zero. False after the last. */
-bool generic_event_at(size_t index, struct generic_event *generic);
 /* Adds the parts of @name to @event. False if it is not one of these. */
 bool generic_encode(const char *name, struct pmc_event *event);
 

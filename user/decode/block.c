@@ -3,6 +3,7 @@
 
 #define INSN_SIZE_MAX 4
 #define IT_LENGTH_MAX 4
+#define EMPTY_CHECK_PERIOD 1024 /* instructions */
 
 const struct mapping *code_mapping(const struct code *code, u64 address, u64 *end)
 {
@@ -93,6 +94,15 @@ static bool read_insn(const struct block *block, struct window *window, struct i
 	return true;
 }
 
+/* A64's zero word is undefined, so a long block that meets one has strayed into empty memory. */
+static bool is_astray(const struct block *block, const struct window *window)
+{
+	if (likely((block->instructions + 1) % EMPTY_CHECK_PERIOD))
+		return false;
+	return block->size >= BLOCK_SIZE_MAX ||
+	       (block->code->aarch64 && window->size >= INSN_SIZE_MAX && !load_le32(window->bytes));
+}
+
 void block_read(struct block *block, u64 size)
 {
 	struct insn insn, last = { 0 };
@@ -100,7 +110,7 @@ void block_read(struct block *block, u64 size)
 	unsigned int it_left = 0;
 
 	while (size ? block->size < size : !is_waypoint(block->code, &last)) {
-		if (block->size >= BLOCK_SIZE_MAX || !read_insn(block, &window, &insn)) {
+		if (is_astray(block, &window) || !read_insn(block, &window, &insn)) {
 			block->incomplete = true;
 			break;
 		}

@@ -6,13 +6,12 @@
 
 void cursor_init(struct cursor *cursor, const struct stream *stream)
 {
-	const u32 *regs = stream->source.regs;
 
 	*cursor = (struct cursor){
 		.track = { .source = &stream->source,
 			   .index = stream->index,
 			   .runner.tid = NO_TID },
-		.timed = regs[TRCCONFIGR] & TRCCONFIGR_TS || regs[ETMCR] & ETMCR_TIMESTAMP,
+		.timed = source_has_timestamps(&stream->source),
 	};
 }
 

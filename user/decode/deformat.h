@@ -5,10 +5,8 @@
 
 #include "input/input.h"
 
-#define FRAME_SIZE 16
 #define TRACE_ID_NULL 0
-#define TRACE_ID_RESERVED 0x70 /* and above: triggers, flushes and the like */
-#define TRACE_ID_UNKNOWN 0x80  /* not an ID: the lane of what comes before the first */
+#define TRACE_ID_UNKNOWN 0x80 /* not an ID: the lane of what comes before the first */
 #define LANE_COUNT (TRACE_ID_UNKNOWN + 1)
 
 /* From @offset on, a lane's bytes came from @position in the deformatted data. */

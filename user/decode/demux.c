@@ -146,8 +146,8 @@ static int add_source(struct demux *demux, const struct source *source, struct e
 	struct buffer *buffer = table_get(&demux->buffers, &source->buffer);
 
 	if (demux->streams.count >= STREAMS_MAX)
-		return fail(err, "%s has over %d trace sources, which is the limit",
-			    demux->input->path, STREAMS_MAX);
+		return fail(err, "%s exceeds the limit of %d trace sources", demux->input->path,
+			    STREAMS_MAX);
 	buffer->newest = add_stream(demux, buffer, source);
 	return 0;
 }

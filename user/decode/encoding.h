@@ -94,19 +94,6 @@ enum m_exception_type {
 	M_EXCEPTION_SVC = 0x0b,
 };
 
-/* Register fields. */
-#define TRCCONFIGR_INSTP0 (BIT(1) | BIT(2))
-#define TRCCONFIGR_COND (BIT(8) | BIT(9) | BIT(10))
-#define TRCCONFIGR_TS BIT(11)
-#define TRCCONFIGR_RS BIT(12)
-#define TRCCONFIGR_DATA (BIT(16) | BIT(17))
-#define TRCIDR0_COMMOPT BIT(29)
-#define TRCIDR0_COMMTRANS BIT(30)
-#define TRCIDR2_CIDSIZE(value) bits(value, 9, 5)
-#define TRCIDR2_VMIDSIZE(value) bits(value, 14, 10)
-#define TRCIDR2_WFXMODE BIT(31)
-#define ETMCR_TIMESTAMP BIT(28)
-
 /* The oldest atom is in bit 0, and E is 1. */
 struct atoms {
 	u32 taken;

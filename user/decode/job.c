@@ -80,19 +80,10 @@ void job_run(struct job *job, struct workspace *work)
 
 u64 job_position(const struct job *job, size_t offset)
 {
-	size_t low = 0, high = job->marks.count;
+	size_t after = vec_partition(&job->marks, mark, mark->offset <= offset);
+	const struct lane_mark *mark = after ? &job->marks.at[after - 1] : NULL;
 
-	while (high - low > 1) {
-		size_t middle = (low + high) / 2;
-
-		if (job->marks.at[middle].offset <= offset)
-			low = middle;
-		else
-			high = middle;
-	}
-	if (!high)
-		return job->position;
-	return job->position + job->marks.at[low].position + offset - job->marks.at[low].offset;
+	return job->position + (mark ? mark->position + offset - mark->offset : 0);
 }
 
 void job_free(struct job *job)

@@ -7,6 +7,7 @@
 #include "decode/decode.h"
 #include "decode/pipeline.h"
 #include "decode/probes.h"
+#include "base/heap.h"
 
 /* Sources are put in order as long as they lie no further apart in the input than this. */
 #define WINDOW_ROUNDS 96
@@ -20,8 +21,7 @@ struct decoder {
 	struct job *gap_job;	   /* likewise */
 	struct event gap_event;
 
-	/* If set, it gives the events, and the rest is empty: so it costs the usual path nothing.
-	 */
+	/* If set, it gives the events and the rest is empty, which costs the usual path nothing. */
 	struct probes *probes;
 };
 
@@ -67,29 +67,14 @@ static bool is_before(const struct cursor *a, const struct cursor *b)
 						a->position < b->position;
 }
 
-static void heap_push(struct decoder *decoder, struct cursor *cursor)
+static void queue(struct decoder *decoder, struct cursor *cursor)
 {
-	size_t i = decoder->heap.count;
-
-	vec_push(&decoder->heap, cursor);
-	for (; i && is_before(cursor, decoder->heap.at[(i - 1) / 2]); i = (i - 1) / 2)
-		decoder->heap.at[i] = decoder->heap.at[(i - 1) / 2];
-	decoder->heap.at[i] = cursor;
+	heap_push(&decoder->heap, cursor, is_before);
 }
 
-static struct cursor *heap_pop(struct decoder *decoder)
+static struct cursor *take_earliest(struct decoder *decoder)
 {
-	struct cursor **heap = decoder->heap.at, *first = heap[0];
-	size_t count = --decoder->heap.count, i = 0;
-
-	for (size_t child = 1; child < count; i = child, child = 2 * i + 1) {
-		child += child + 1 < count && is_before(heap[child + 1], heap[child]);
-		if (!is_before(heap[child], heap[count]))
-			break;
-		heap[i] = heap[child];
-	}
-	heap[i] = heap[count];
-	return first;
+	return heap_pop(&decoder->heap, is_before);
 }
 
 static void retire(struct decoder *decoder, struct job *job)
@@ -105,7 +90,7 @@ static void requeue(struct decoder *decoder, struct cursor *cursor)
 	while (cursor->job && !cursor_advance(cursor, decoder->pipeline.pool))
 		retire(decoder, cursor_remove_job(cursor));
 	if (cursor->job)
-		heap_push(decoder, cursor);
+		queue(decoder, cursor);
 }
 
 static struct cursor *cursor_of(struct decoder *decoder, const struct stream *stream)
@@ -174,7 +159,7 @@ static __attribute__((noinline)) int next_slowly(struct decoder *decoder,
 		*event = &decoder->gap_event;
 		return 1;
 	}
-	decoder->current = heap_pop(decoder);
+	decoder->current = take_earliest(decoder);
 	*event = &decoder->current->event;
 	return 1;
 }
@@ -186,8 +171,8 @@ int decoder_next(struct decoder *decoder, const struct event **event, struct err
 	if (unlikely(!cursor || !cursor_advance(cursor, decoder->pipeline.pool)))
 		return next_slowly(decoder, event, err);
 	if (decoder->heap.count && unlikely(is_before(decoder->heap.at[0], cursor))) {
-		heap_push(decoder, cursor);
-		decoder->current = heap_pop(decoder);
+		queue(decoder, cursor);
+		decoder->current = take_earliest(decoder);
 	}
 	*event = &decoder->current->event;
 	return 1;

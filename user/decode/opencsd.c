@@ -35,18 +35,27 @@ struct opencsd {
 	u64 offset;
 };
 
+static bool whole;
+
+static void load(void)
+{
+	void *handle = dlopen(LIBRARY, RTLD_LAZY);
+
+	if (!handle)
+		return;
+	whole = true;
+#define BIND(name)                       \
+	lib.name = dlsym(handle, #name); \
+	whole = whole && lib.name;
+	FUNCTIONS(BIND)
+}
+
 int opencsd_load(struct error *err)
 {
-	static void *handle;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if (handle)
-		return 0;
-	handle = dlopen(LIBRARY, RTLD_LAZY);
-	if (!handle)
-		return fail(err, "ETMv3 and PTM need libopencsd: install libopencsd1");
-#define BIND(name) lib.name = dlsym(handle, #name);
-	FUNCTIONS(BIND)
-	return 0;
+	pthread_once(&once, load);
+	return whole ? 0 : fail(err, "ETMv3 and PTM need libopencsd: install libopencsd1");
 }
 
 /* The library counts offsets in 32 bits. */

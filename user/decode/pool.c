@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 
 #include "decode/segment_table.h"
 
@@ -183,10 +184,21 @@ static void *work(void *argument)
 	return NULL;
 }
 
+/* A program's signals are for its own threads. */
+static bool start(struct worker *worker)
+{
+	sigset_t all, before;
+	bool started;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	started = !pthread_create(&worker->thread, NULL, work, worker);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return started;
+}
+
 void pool_submit(struct pool *pool, struct job *job)
 {
-	struct worker *spare = &pool->workers[pool->started];
-
 	pthread_mutex_lock(&pool->lock);
 	*pool->waiting_end = job;
 	pool->waiting_end = &job->next_waiting;
@@ -198,7 +210,7 @@ void pool_submit(struct pool *pool, struct job *job)
 	if (pool->started < pool->threads &&
 	    pool->submitted_bytes >
 		    pool->started * min(BYTES_WORTH_A_THREAD, pool->cache_bytes / 64) &&
-	    !pthread_create(&spare->thread, NULL, work, spare))
+	    start(&pool->workers[pool->started]))
 		pool->started++;
 }
 

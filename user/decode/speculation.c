@@ -3,7 +3,7 @@
 
 #define QUEUE_MAX 65536
 
-bool packet_is_p0(const struct source *source, const struct packet *packet)
+static bool packet_is_p0(const struct source *source, const struct packet *packet)
 {
 	switch (packet->kind) {
 	case PACKET_ATOMS:

@@ -26,6 +26,4 @@ void speculation_add_unseen(struct speculation *speculation, u32 count);
 bool speculation_discard(struct speculation *speculation);
 void speculation_free(struct speculation *speculation);
 
-bool packet_is_p0(const struct source *source, const struct packet *packet);
-
 #endif

@@ -15,27 +15,50 @@ struct hunt {
 	struct build_id_text text;
 	struct image *best;
 	enum debug_level level;
+	notice_fn *notice;
 };
 
-/* A capture leaves the large sections of a large file out, and they read as zeros. */
 static bool has_section(const struct image *image, Elf *elf, const char *name)
 {
 	GElf_Shdr header;
 
 	return elf_find_section(elf, name, &header) && header.sh_type != SHT_NOBITS &&
-	       header.sh_offset < image->size && image->size - header.sh_offset >= sizeof(u32) &&
-	       (header.sh_type != SHT_PROGBITS || load_le32(image->data + header.sh_offset));
+	       header.sh_size && image_holds(image, header.sh_offset, header.sh_size);
+}
+
+/* Lines need none of these, which libdw then reads only if they are compressed. */
+static bool is_dispensable(const char *name, const GElf_Shdr *header)
+{
+	static const char *const prefixes[] = { ".debug_loc", ".debug_mac",	".debug_frame",
+						".debug_pub", ".debug_gnu_pub", ".debug_names" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return !(header->sh_flags & SHF_COMPRESSED);
+	return !strstr(name, "debug") && !(header->sh_flags & SHF_COMPRESSED);
+}
+
+/* A capture leaves the large sections of a large file out. */
+static bool lacks_dwarf(const struct image *image, Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while (image->omitted && (section = elf_next_section(elf, section, SHT_PROGBITS, &header)))
+		if (!image_holds(image, header.sh_offset, header.sh_size) &&
+		    !is_dispensable(elf_section_name(elf, &header), &header))
+			return true;
+	return false;
 }
 
 enum debug_level debug_level(const struct image *image)
 {
 	Elf *elf = image_open_elf(image);
-	enum debug_level level = DEBUG_NONE;
+	enum debug_level level = has_section(image, elf, ".symtab") ? DEBUG_SYMBOLS : DEBUG_NONE;
+	bool plain =
+		has_section(image, elf, ".debug_info") && has_section(image, elf, ".debug_line");
 
-	if (has_section(image, elf, ".symtab"))
-		level = DEBUG_SYMBOLS;
-	if ((has_section(image, elf, ".debug_info") && has_section(image, elf, ".debug_line")) ||
-	    has_section(image, elf, ".zdebug_info"))
+	if ((plain || has_section(image, elf, ".zdebug_info")) && !lacks_dwarf(image, elf))
 		level = DEBUG_DWARF;
 	elf_end(elf);
 	return level;
@@ -44,8 +67,16 @@ enum debug_level debug_level(const struct image *image)
 static bool is_better(const struct hunt *hunt, const struct image *image)
 {
 	struct build_id id = image_build_id(image);
+	struct error err;
+	Elf *elf;
 
-	return build_id_equal(&id, hunt->id) && debug_level(image) > hunt->level;
+	if (!build_id_equal(&id, hunt->id))
+		return false;
+	elf = elf_open(image, &err);
+	if (!elf)
+		notify(hunt->notice, "leaving out a debug file: %s", err.text);
+	elf_end(elf);
+	return debug_level(image) > hunt->level;
 }
 
 static __printf(2, 3) void try_file(struct hunt *hunt, const char *format, ...)
@@ -99,14 +130,24 @@ static void try_root(struct hunt *hunt, const char *root)
 	try_file(hunt, "%s" SYSTEM_DEBUG "/%s.debug", root, hunt->name);
 }
 
+char *perf_cache_directory(void)
+{
+	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+
+	if (cache)
+		return xstrdup(cache);
+	return home ? xasprintf("%s/.debug", home) : NULL;
+}
+
 static void try_perf_cache(struct hunt *hunt)
 {
-	const char *cache = getenv("PERF_BUILDID_DIR"), *root = cache ?: getenv("HOME");
+	char *cache = perf_cache_directory();
 
-	if (!root)
-		return;
-	try_by_id(hunt, root, cache ? "" : "/.debug", "/debug");
-	try_by_id(hunt, root, cache ? "" : "/.debug", "/elf");
+	if (cache) {
+		try_by_id(hunt, cache, "", "/debug");
+		try_by_id(hunt, cache, "", "/elf");
+	}
+	free(cache);
 }
 
 struct image *debug_file_find(const struct debug_search *search, const char *name,
@@ -116,6 +157,7 @@ struct image *debug_file_find(const struct debug_search *search, const char *nam
 
 	if (!search || !id->size)
 		return NULL;
+	hunt.notice = search->notice;
 	vec_for_each(place, &search->debug)
 		try_place(&hunt, *place);
 	if (search->symfs)

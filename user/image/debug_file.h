@@ -11,7 +11,14 @@ struct debug_search {
 	const char *symfs;
 	VEC(const char *) debug;   /* files and directories */
 	VEC(const char *) sources; /* directories */
+	notice_fn *notice;	   /* hears of what is left out, as for being beyond a limit */
 };
+
+#define image_notify(image, ...) \
+	notify((image)->search ? (image)->search->notice : NULL, __VA_ARGS__)
+
+/* perf's build-ID cache, for free(); or NULL. */
+char *perf_cache_directory(void);
 
 enum debug_level {
 	DEBUG_NONE,

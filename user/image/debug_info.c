@@ -3,6 +3,7 @@
 
 #if HAVE_LIBDW
 #include <xxhash.h>
+#include <sys/stat.h>
 
 #include "base/table.h"
 #include "base/text.h"
@@ -13,6 +14,9 @@
 
 /* Of entries inside one another. The walk recurses, and a damaged file must not decide how far. */
 #define DEPTH_MAX 256
+/* Entries may share one list of ranges, and units one table of lines, but few do. */
+#define RANGES_PER_BYTE 4
+#define RANGES_FREE (1U << 20)
 
 struct unit {
 	Dwarf_Die die;
@@ -36,12 +40,16 @@ struct scope {
 struct string {
 	XXH128_hash_t hash;
 	char *text;
+	char *raw; /* as the file has it, if that is not safe to print */
 };
 
 struct debug_info {
+	const struct image *image;
 	const struct elf_layout *layout;
+	u64 ranges_left;
 	Elf *elf, *shared_elf;
 	Dwarf *dwarf, *shared_dwarf;
+	struct image *copy;   /* of the file, if reading its DWARF changes it */
 	struct image *shared; /* what dwz has moved out of several files */
 	VEC(struct unit *) units;
 	struct extents unit_extents;
@@ -49,36 +57,51 @@ struct debug_info {
 	struct arena arena;
 };
 
-/* The linker leaves the DWARF of the code that it discards, at or near address zero. */
-static bool is_code(const struct debug_info *info, u64 address)
+/* False, with a notice the first time, once the limit is reached. */
+static bool take_range(struct debug_info *info)
 {
-	vec_for_each(code, &info->layout->code)
-		if (address - code->address < code->size)
-			return true;
-	return false;
+	if (info->ranges_left == 1)
+		image_notify(
+			info->image,
+			"the DWARF of %s exceeds the limit of %d ranges for each byte of its file, so some lines are left out",
+			info->image->name, RANGES_PER_BYTE);
+	return info->ranges_left && --info->ranges_left;
 }
 
-static void add_ranges(const struct debug_info *info, struct extents *extents, Dwarf_Die *die,
+/* The linker leaves the DWARF of the code that it discards, at or near address zero. */
+static void add_ranges(struct debug_info *info, struct extents *extents, Dwarf_Die *die,
 		       void *owner)
 {
 	Dwarf_Addr base, start, end;
 
-	for (ptrdiff_t at = 0; (at = dw.ranges(die, at, &base, &start, &end)) > 0;)
-		if (is_code(info, start))
+	for (ptrdiff_t at = 0;
+	     (at = dw.ranges(die, at, &base, &start, &end)) > 0 && take_range(info);)
+		if (elf_layout_is_code(info->layout, start))
 			extents_add(extents, start, end, owner);
 }
 
-/* Takes @text over. */
-static const char *intern(struct debug_info *info, char *text)
+/* Takes @raw over. */
+static const char *intern(struct debug_info *info, char *raw)
 {
-	XXH128_hash_t hash = XXH3_128bits(text_clean(text), strlen(text));
+	char *text = text_clean(xstrdup(raw));
+	XXH128_hash_t hash = XXH3_128bits(text, strlen(text));
 	struct string *string = table_get(&info->strings, &hash);
 
-	if (string->text)
-		free(text);
-	else
-		string->text = text;
+	if (!string->text && strcmp(text, raw) != 0)
+		swap(string->raw, raw);
+	if (!string->text)
+		swap(string->text, text);
+	free(text);
+	free(raw);
 	return string->text;
+}
+
+const char *debug_info_raw_path(const struct debug_info *info, const char *file)
+{
+	XXH128_hash_t hash = XXH3_128bits(file, strlen(file));
+	const struct string *string = info ? table_find(&info->strings, &hash) : NULL;
+
+	return string && string->raw ? string->raw : file;
 }
 
 /* libdw has joined the name to its directory, which may still be relative to the unit's. */
@@ -131,7 +154,7 @@ static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *p
 }
 
 /* Of several rows at one address, the last is the instruction's, as in addr2line. */
-static void read_rows(struct unit *unit)
+static void read_rows(struct debug_info *info, struct unit *unit)
 {
 	Dwarf_Addr start, end;
 	Dwarf_Lines *lines;
@@ -140,7 +163,7 @@ static void read_rows(struct unit *unit)
 
 	if (dw.getsrclines(&unit->die, &lines, &count))
 		return;
-	for (size_t i = 0; i + 1 < count; i++) {
+	for (size_t i = 0; i + 1 < count && take_range(info); i++) {
 		Dwarf_Line *line = dw.onesrcline(lines, i);
 
 		if (!dw.lineendsequence(line, &ends) && !ends && !dw.lineaddr(line, &start) &&
@@ -153,7 +176,7 @@ static void read_unit(struct debug_info *info, struct unit *unit)
 {
 	unit->read = true;
 	unit->directory = string_of(&unit->die, DW_AT_comp_dir);
-	read_rows(unit);
+	read_rows(info, unit);
 	read_scopes(info, unit, &unit->tree, NULL, 0);
 	extents_finish(&unit->rows);
 	extents_finish(&unit->scopes);
@@ -229,15 +252,42 @@ const struct source_line *debug_info_line(struct debug_info *info, u64 address)
 			 dw.linesrc(row, NULL, NULL), (unsigned int)number);
 }
 
+/* libdw opens a path that DWARF gives with no regard for what it is, and would wait on a FIFO. */
+static bool is_special(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+/* The unit in a .dwo file that @skeleton stands for, or else @skeleton. */
+static Dwarf_Die split_unit_of(Dwarf_CU *cu, Dwarf_Die *skeleton)
+{
+	const char *name = string_of(skeleton, DW_AT_dwo_name)		   ?:
+				   string_of(skeleton, DW_AT_GNU_dwo_name) ?:
+									     "";
+	char *path = xasprintf("%s/%s",
+			       name[0] == '/'			   ? "" :
+			       string_of(skeleton, DW_AT_comp_dir) ?:
+								     "",
+			       name);
+	Dwarf_Die split;
+	bool found = !is_special(path) &&
+		     !dw.cu_info(cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) && split.addr;
+
+	free(path);
+	return found ? split : *skeleton;
+}
+
 /* Clang writes no .debug_aranges, so the units themselves are asked. */
 static void index_units(struct debug_info *info)
 {
 	Dwarf_CU *cu = NULL;
-	Dwarf_Die die, split;
 	Dwarf_Half version;
+	Dwarf_Die die;
 	u8 type;
 
-	while (!dw.get_units(info->dwarf, cu, &cu, &version, &type, &die, &split)) {
+	while (!dw.get_units(info->dwarf, cu, &cu, &version, &type, &die, NULL)) {
 		struct unit *unit;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
@@ -245,53 +295,63 @@ static void index_units(struct debug_info *info)
 		unit = arena_new(&info->arena, struct unit);
 		unit->die = die;
 		unit->version = version;
-		unit->tree = type == DW_UT_skeleton && split.addr ? split : die;
+		unit->tree = type == DW_UT_skeleton ? split_unit_of(cu, &die) : die;
 		vec_push(&info->units, unit);
 		add_ranges(info, &info->unit_extents, &die, unit);
 	}
 	extents_finish(&info->unit_extents);
 }
 
-/* libdw would look for it itself, but only on this machine's root. */
-static void open_shared(struct debug_info *info, const struct debug_search *search)
+/* libdw looks for it too, but only on this machine's root. False if it must not be left to. */
+static bool open_shared(struct debug_info *info, const struct debug_search *search)
 {
 	struct build_id id = { 0 };
 	const void *bytes;
 	const char *name;
 	ssize_t size = dw.gnu_debugaltlink(info->dwarf, &name, &bytes);
 
-	if (size <= 0 || size > BUILD_ID_MAX)
-		return;
-	id.size = size;
-	memcpy(id.bytes, bytes, size);
+	if (size <= 0)
+		return true;
+	id.size = min(size, BUILD_ID_MAX);
+	memcpy(id.bytes, bytes, id.size);
 	info->shared = debug_file_find(search, name, &id, DEBUG_NONE);
-	if (!info->shared)
-		return;
-	info->shared_elf = image_open_elf(info->shared);
-	info->shared_dwarf = dw.begin_elf(info->shared_elf, DWARF_C_READ, NULL);
+	if (info->shared) {
+		info->shared_elf = image_open_elf(info->shared);
+		info->shared_dwarf = dw.begin_elf(info->shared_elf, DWARF_C_READ, NULL);
+	}
 	if (info->shared_dwarf)
 		dw.setalt(info->dwarf, info->shared_dwarf);
+	return info->shared_dwarf || !is_special(name);
 }
 
 struct debug_info *debug_info_open(const struct image *image, const struct image *file,
 				   const struct elf_layout *layout, struct error *err)
 {
+	struct image *copy = NULL;
 	struct debug_info *info;
 
 	if (libdw_load(err))
 		return NULL;
+	if (layout->relocatable || elf_has_compressed_section(file)) {
+		copy = image_duplicate(file);
+		if (!copy) {
+			error_format(err, "cannot read the DWARF of %s: %m", file->name);
+			return NULL;
+		}
+	}
 	info = xnew(struct debug_info);
+	info->copy = copy;
+	info->image = image;
 	info->layout = layout;
+	info->ranges_left = (u64)image_held_size(file) * RANGES_PER_BYTE + RANGES_FREE;
 	info->strings = TABLE(struct string, hash);
 	info->lines = TABLE(struct source_line, number);
-	info->elf = image_open_elf(file);
+	info->elf = image_open_elf(copy ?: file);
 	if (layout->relocatable)
 		elf_relocate_dwarf(info->elf, image, layout);
 	info->dwarf = dw.begin_elf(info->elf, DWARF_C_READ, NULL);
-	if (info->dwarf) {
-		open_shared(info, image->search);
+	if (info->dwarf && open_shared(info, image->search))
 		index_units(info);
-	}
 	if (info->unit_extents.list.count)
 		return info;
 	error_format(err, "cannot read the DWARF of %s: %s", file->name,
@@ -317,8 +377,10 @@ void debug_info_close(struct debug_info *info)
 		vec_free(&(*unit)->rows.list);
 		vec_free(&(*unit)->scopes.list);
 	}
-	table_for_each(string, &info->strings)
+	table_for_each(string, &info->strings) {
 		free(string->text);
+		free(string->raw);
+	}
 	table_clear(&info->strings);
 	table_clear(&info->lines);
 	vec_free(&info->units);
@@ -328,6 +390,8 @@ void debug_info_close(struct debug_info *info)
 	dw.end(info->shared_dwarf);
 	elf_end(info->elf);
 	elf_end(info->shared_elf);
+	if (info->copy)
+		image_free(info->copy);
 	if (info->shared)
 		image_free(info->shared);
 	free(info);
@@ -338,7 +402,7 @@ struct debug_info *debug_info_open(__maybe_unused const struct image *image,
 				   __maybe_unused const struct elf_layout *layout,
 				   struct error *err)
 {
-	error_format(err, "this build has no source lines: install libdw-dev and build again");
+	(void)fail_unbuilt(err, "source lines", "libdw-dev");
 	return NULL;
 }
 
@@ -346,6 +410,11 @@ const struct source_line *debug_info_line(__maybe_unused struct debug_info *info
 					  __maybe_unused u64 address)
 {
 	return NULL;
+}
+
+const char *debug_info_raw_path(__maybe_unused const struct debug_info *info, const char *file)
+{
+	return file;
 }
 
 unsigned int debug_info_version(__maybe_unused const struct debug_info *info,

@@ -10,6 +10,8 @@
 struct debug_info *debug_info_open(const struct image *image, const struct image *file,
 				   const struct elf_layout *layout, struct error *err);
 const struct source_line *debug_info_line(struct debug_info *info, u64 address);
+/* A line's @file as it was before it was made safe to print. @info may be NULL. */
+const char *debug_info_raw_path(const struct debug_info *info, const char *file);
 /* Of the unit that holds @address, or zero. */
 unsigned int debug_info_version(const struct debug_info *info, u64 address);
 /* Takes NULL too. */

@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* A C++ or Rust name as it was written, to be freed. NULL for any other, or without libiberty. */
+/*
+ * A C++ or Rust name as it was written, to be freed. NULL for any other, for one that would be
+ * beyond the limit, or without libiberty.
+ */
 char *demangle(const char *name, bool parameters);
 
 #endif

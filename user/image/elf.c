@@ -1,47 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "image/elf.h"
 
-/* Look-ups go through the segments one by one. A module built with a section a function has most.
- */
-#define SEGMENTS_MAX 4096
+/* The ID comes early, and notes may overlap, so only so much is searched. */
+#define NOTES_SIZE_MAX (64 * KIB)
+#define NOTES_MAX 64
+#define DYNAMIC_SIZE_MAX MIB
 
-bool image_is_elf(const struct image *image)
-{
-	return image->size >= SELFMAG && !memcmp(image->data, ELFMAG, SELFMAG);
-}
-
-Elf *image_open_elf(const struct image *image)
-{
-	GElf_Ehdr header;
+struct layout_reader {
+	struct elf_layout *layout;
+	const struct image *image;
 	Elf *elf;
-
-	if (!image_is_elf(image))
-		return NULL;
-	elf_version(EV_CURRENT);
-	elf = elf_memory((char *)image->data, image->size);
-	if (gelf_getehdr(elf, &header))
-		return elf;
-	elf_end(elf);
-	return NULL;
-}
-
-Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
-{
-	Elf_Scn *section = NULL;
-	const char *found;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(elf, section))) {
-		if (!gelf_getshdr(section, header))
-			continue;
-		found = elf_strptr(elf, names, header->sh_name);
-		if (found && !strcmp(found, name))
-			break;
-	}
-	return section;
-}
+	unsigned int notes; /* segments and sections of them that have been searched */
+};
 
 struct build_id image_build_id(const struct image *image)
 {
@@ -53,27 +23,17 @@ struct build_id image_build_id(const struct image *image)
 	return layout.build_id;
 }
 
-bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela)
+static void read_notes(struct layout_reader *reader, u64 offset, u64 size, u64 alignment)
 {
-	GElf_Rel rel;
-
-	if (data && data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, index, rela);
-	if (!gelf_getrel(data, index, &rel))
-		return false;
-	*rela = (GElf_Rela){ .r_offset = rel.r_offset, .r_info = rel.r_info };
-	return true;
-}
-
-static void read_notes(struct build_id *id, Elf *elf, u64 offset, u64 size, u64 alignment)
-{
+	struct build_id *id = &reader->layout->build_id;
 	size_t at = 0, name, content;
 	Elf_Data *data;
 	GElf_Nhdr note;
 
-	if (id->size)
+	if (id->size || reader->notes++ >= NOTES_MAX)
 		return;
-	data = elf_getdata_rawchunk(elf, offset, size, alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+	data = elf_getdata_rawchunk(reader->elf, offset, min(size, NOTES_SIZE_MAX),
+				    alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
 	while (data && (at = gelf_getnote(data, at, &note, &name, &content))) {
 		const char *bytes = data->d_buf;
 
@@ -89,15 +49,15 @@ static void read_notes(struct build_id *id, Elf *elf, u64 offset, u64 size, u64 
 
 static void add_segment(struct elf_layout *layout, struct elf_segment segment)
 {
-	if (segment.size && segment.size <= UINT64_MAX - max(segment.offset, segment.address) &&
-	    layout->segments.count < SEGMENTS_MAX)
+	if (segment.size && segment.size <= UINT64_MAX - max(segment.offset, segment.address))
 		vec_push(&layout->segments, segment);
 }
 
 /* Having an interpreter does not tell: libc has one, and a static PIE has none. */
 static bool is_flagged_pie(Elf *elf, const GElf_Phdr *header)
 {
-	Elf_Data *data = elf_getdata_rawchunk(elf, header->p_offset, header->p_filesz, ELF_T_DYN);
+	Elf_Data *data = elf_getdata_rawchunk(elf, header->p_offset,
+					      min(header->p_filesz, DYNAMIC_SIZE_MAX), ELF_T_DYN);
 	GElf_Dyn entry;
 
 	for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
@@ -106,34 +66,33 @@ static bool is_flagged_pie(Elf *elf, const GElf_Phdr *header)
 	return false;
 }
 
-static void read_program_headers(struct elf_layout *layout, Elf *elf)
+static void read_program_headers(struct layout_reader *reader)
 {
-	GElf_Phdr header;
+	struct elf_layout *layout = reader->layout;
+	GElf_Phdr header, dynamic = { 0 };
 
-	for (int i = 0; i < SEGMENTS_MAX && gelf_getphdr(elf, i, &header); i++) {
+	for (int i = 0; gelf_getphdr(reader->elf, i, &header); i++) {
 		if (header.p_type == PT_LOAD)
 			add_segment(layout,
 				    (struct elf_segment){ header.p_offset, header.p_vaddr,
 							  header.p_filesz, header.p_flags & PF_X });
 		else if (header.p_type == PT_GNU_EH_FRAME)
 			layout->unwind_index = header.p_vaddr;
-		else if (header.p_type == PT_DYNAMIC && !layout->program)
-			layout->program = is_flagged_pie(elf, &header);
+		else if (header.p_type == PT_DYNAMIC)
+			dynamic = header;
 		else if (header.p_type == PT_NOTE)
-			read_notes(&layout->build_id, elf, header.p_offset, header.p_filesz,
-				   header.p_align);
+			read_notes(reader, header.p_offset, header.p_filesz, header.p_align);
 	}
+	layout->program = layout->fixed || is_flagged_pie(reader->elf, &dynamic);
 }
 
-static void read_note_sections(struct elf_layout *layout, Elf *elf)
+static void read_note_sections(struct layout_reader *reader)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	while (!layout->build_id.size && (section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
-			read_notes(&layout->build_id, elf, header.sh_offset, header.sh_size,
-				   header.sh_addralign);
+	while ((section = elf_next_section(reader->elf, section, SHT_NOTE, &header)))
+		read_notes(reader, header.sh_offset, header.sh_size, header.sh_addralign);
 }
 
 static bool is_code_section(Elf_Scn *section, GElf_Shdr *header)
@@ -144,12 +103,7 @@ static bool is_code_section(Elf_Scn *section, GElf_Shdr *header)
 
 static bool is_init_section(Elf *elf, const GElf_Shdr *header)
 {
-	const char *name = NULL;
-	size_t names;
-
-	if (!elf_getshdrstrndx(elf, &names))
-		name = elf_strptr(elf, names, header->sh_name);
-	return name && !strncmp(name, ".init", strlen(".init"));
+	return !strncmp(elf_section_name(elf, header), ".init", strlen(".init"));
 }
 
 static void place_sections(struct elf_layout *layout, Elf *elf, bool init, u64 *next)
@@ -172,61 +126,125 @@ static int offset_order(const void *left, const void *right)
 {
 	const struct elf_segment *a = left, *b = right;
 
-	return compare(a->offset, b->offset);
+	return compare(a->offset, b->offset) ?: compare(a->address, b->address);
 }
 
-static void find_code(struct elf_layout *layout, Elf *elf)
+static int address_order(const void *left, const void *right)
 {
+	const struct elf_segment *a = left, *b = right;
+
+	return compare(a->address, b->address) ?: compare(a->offset, b->offset);
+}
+
+static void segment_skip(struct elf_segment *segment, u64 size)
+{
+	size = min(size, segment->size);
+	segment->offset += size;
+	segment->address += size;
+	segment->size -= size;
+}
+
+/* Sorts them, and takes from each what an earlier one covers. */
+static void set_apart(elf_segments *segments, bool by_address)
+{
+	size_t kept = 0;
+	u64 end = 0;
+
+	vec_sort(segments, by_address ? address_order : offset_order);
+	vec_for_each(segment, segments) {
+		const u64 *start = by_address ? &segment->address : &segment->offset;
+
+		segment_skip(segment, end - min(end, *start));
+		if (!segment->size)
+			continue;
+		end = *start + min(segment->size, UINT64_MAX - *start);
+		segments->at[kept++] = *segment;
+	}
+	segments->count = kept;
+}
+
+static void index_segments(struct elf_layout *layout)
+{
+	vec_for_each(segment, &layout->segments) {
+		vec_push(&layout->by_offset, *segment);
+		vec_push(&layout->by_address, *segment);
+	}
+	set_apart(&layout->by_offset, false);
+	set_apart(&layout->by_address, true);
+}
+
+static void add_code(struct layout_reader *reader, struct elf_segment code)
+{
+	while (code.size) {
+		struct hole hole = image_next_hole(reader->image, code.offset);
+		struct elf_segment held = code;
+
+		held.size = min(code.size, hole.start - code.offset);
+		if (held.size)
+			vec_push(&reader->layout->code, held);
+		if (held.size == code.size || hole.end == UINT64_MAX)
+			break;
+		segment_skip(&code, hole.end - code.offset);
+	}
+}
+
+static void find_code(struct layout_reader *reader)
+{
+	elf_segments found = { 0 };
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	u64 address;
 
-	while ((section = elf_nextscn(elf, section)))
+	while ((section = elf_nextscn(reader->elf, section)))
 		if (is_code_section(section, &header) &&
-		    elf_layout_address(layout, header.sh_offset, &address))
-			vec_push(&layout->code, (struct elf_segment){ header.sh_offset, address,
-								      header.sh_size, true });
-	if (!layout->code.count) {
-		vec_for_each(segment, &layout->segments)
+		    elf_layout_address(reader->layout, header.sh_offset, &address))
+			vec_push(&found, (struct elf_segment){ header.sh_offset, address,
+							       header.sh_size, true });
+	if (!found.count) {
+		vec_for_each(segment, &reader->layout->segments)
 			if (segment->executable)
-				vec_push(&layout->code, *segment);
+				vec_push(&found, *segment);
 	}
-	vec_sort(&layout->code, offset_order);
+	set_apart(&found, false);
+	vec_for_each(code, &found)
+		add_code(reader, *code);
+	vec_free(&found);
 }
 
+/* It reads no section but notes, so a program whose other sections are beyond use still has one. */
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err)
 {
-	Elf *elf = image_open_elf(image);
+	struct layout_reader reader = { layout, image, elf_open_headers(image, err), 0 };
 	GElf_Ehdr header;
 	u64 next = 0;
 
 	*layout = (struct elf_layout){ 0 };
-	if (!elf)
-		return fail(err, "%s is %s", image->name,
-			    image_is_elf(image) ? "a damaged ELF file: copy it again" :
-						  "not an ELF file");
-	gelf_getehdr(elf, &header);
+	if (!reader.elf)
+		return -1;
+	gelf_getehdr(reader.elf, &header);
 	layout->machine = header.e_machine;
 	layout->relocatable = header.e_type == ET_REL;
 	layout->fixed = header.e_type != ET_DYN && !layout->relocatable;
-	layout->program = layout->fixed;
 	layout->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
 	layout->entry = header.e_entry;
 	if (layout->relocatable) {
-		place_sections(layout, elf, false, &next);
-		place_sections(layout, elf, true, &next);
+		place_sections(layout, reader.elf, false, &next);
+		place_sections(layout, reader.elf, true, &next);
 	} else {
-		read_program_headers(layout, elf);
+		read_program_headers(&reader);
 	}
-	read_note_sections(layout, elf);
-	find_code(layout, elf);
-	elf_end(elf);
+	index_segments(layout);
+	read_note_sections(&reader);
+	find_code(&reader);
+	elf_end(reader.elf);
 	return 0;
 }
 
 void elf_layout_free(struct elf_layout *layout)
 {
 	vec_free(&layout->segments);
+	vec_free(&layout->by_offset);
+	vec_free(&layout->by_address);
 	vec_free(&layout->code);
 }
 
@@ -245,26 +263,46 @@ bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa)
 	return true;
 }
 
+static const struct elf_segment *segment_at_offset(const elf_segments *sorted, u64 offset)
+{
+	size_t after = vec_partition(sorted, segment, segment->offset <= offset);
+	const struct elf_segment *found = after ? &sorted->at[after - 1] : NULL;
+
+	return found && offset - found->offset < found->size ? found : NULL;
+}
+
+const struct elf_segment *elf_layout_segment(const struct elf_layout *layout, u64 address)
+{
+	size_t after = vec_partition(&layout->by_address, segment, segment->address <= address);
+	const struct elf_segment *found = after ? &layout->by_address.at[after - 1] : NULL;
+
+	return found && address - found->address < found->size ? found : NULL;
+}
+
 bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address)
 {
-	vec_for_each(segment, &layout->segments) {
-		if (offset - segment->offset < segment->size) {
-			*address = offset - segment->offset + segment->address;
-			return true;
-		}
-	}
-	return false;
+	const struct elf_segment *segment = segment_at_offset(&layout->by_offset, offset);
+
+	if (segment)
+		*address = offset - segment->offset + segment->address;
+	return segment;
 }
 
 bool elf_layout_offset(const struct elf_layout *layout, u64 address, u64 *offset)
 {
-	vec_for_each(segment, &layout->segments) {
-		if (address - segment->address < segment->size) {
-			*offset = address - segment->address + segment->offset;
-			return true;
-		}
-	}
-	return false;
+	const struct elf_segment *segment = elf_layout_segment(layout, address);
+
+	if (segment)
+		*offset = address - segment->address + segment->offset;
+	return segment;
+}
+
+bool elf_layout_is_code(const struct elf_layout *layout, u64 address)
+{
+	u64 offset;
+
+	return elf_layout_offset(layout, address, &offset) &&
+	       segment_at_offset(&layout->code, offset);
 }
 
 const u8 *elf_layout_bytes(const struct elf_layout *layout, const struct image *image, u64 address,
@@ -272,8 +310,7 @@ const u8 *elf_layout_bytes(const struct elf_layout *layout, const struct image *
 {
 	u64 offset;
 
-	if (!elf_layout_offset(layout, address, &offset) || offset > image->size ||
-	    size > image->size - offset)
+	if (!elf_layout_offset(layout, address, &offset) || !image_holds(image, offset, size))
 		return NULL;
 	return image->data + offset;
 }

@@ -3,17 +3,17 @@
 #ifndef IMAGE_ELF_H
 #define IMAGE_ELF_H
 
-#include <gelf.h>
-
 #include "arch/arch.h"
 #include "base/vec.h"
-#include "image/image.h"
+#include "image/elf_file.h"
 
 /* The part of a PT_LOAD that is in the file. It may reach past the end of an image cut short. */
 struct elf_segment {
 	u64 offset, address, size;
 	bool executable;
 };
+
+typedef VEC(struct elf_segment) elf_segments;
 
 struct elf_layout {
 	u16 machine; /* EM_AARCH64, EM_ARM, ... */
@@ -28,22 +28,14 @@ struct elf_layout {
 	u64 entry;
 	u64 unwind_index; /* the address of .eh_frame_hdr, or zero */
 	struct build_id build_id;
-	VEC(struct elf_segment) segments;
-	/* The executable sections, in file order; with no section table, the executable segments.
-	 */
-	VEC(struct elf_segment) code;
+	elf_segments segments;		    /* as the file lists them */
+	elf_segments by_offset, by_address; /* the same, sorted and apart, for look-ups */
+	/* What it holds of its executable sections, or else segments; in file order, and apart. */
+	elf_segments code;
 };
 
-bool image_is_elf(const struct image *image);
-/* libelf's view of @image, for the caller to elf_end(). NULL if it is not ELF, or is damaged. */
-Elf *image_open_elf(const struct image *image);
-/* The first section of that name, or NULL. @elf may be NULL. */
-Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* Its size is zero if @image has none. */
 struct build_id image_build_id(const struct image *image);
-/* From a REL section, with no addend, or a RELA one. False past the end, or if @data is NULL. */
-bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela);
-
 /* On failure @layout is empty, and translates nothing. */
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err);
 void elf_layout_free(struct elf_layout *layout);
@@ -52,12 +44,13 @@ void elf_layout_free(struct elf_layout *layout);
 /* The instruction set of code that no symbol says more about. False if it is none of those. */
 bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa);
 
+/* Whether the build attributes of an AArch32 file name the M profile. */
+bool elf_is_m_profile(const struct image *image);
+
 /* A number of 4 or 8 bytes, in the file's byte order. */
 static inline u64 elf_layout_load(const struct elf_layout *layout, const u8 *from, size_t size)
 {
-	u64 value = size == sizeof(u64) ? load_le64(from) : load_le32(from);
-
-	return layout->big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+	return elf_load(layout->big_endian, from, size);
 }
 
 /* Gives the DWARF of an object file, @image or its debug file, the addresses of @layout. */
@@ -66,6 +59,9 @@ void elf_relocate_dwarf(Elf *elf, const struct image *image, const struct elf_la
 /* Between file offsets and link addresses. False outside every segment. */
 bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address);
 bool elf_layout_offset(const struct elf_layout *layout, u64 address, u64 *offset);
+/* NULL if none has @address. */
+const struct elf_segment *elf_layout_segment(const struct elf_layout *layout, u64 address);
+bool elf_layout_is_code(const struct elf_layout *layout, u64 address);
 /* NULL unless @image has @size bytes for @address. */
 const u8 *elf_layout_bytes(const struct elf_layout *layout, const struct image *image, u64 address,
 			   u64 size);

@@ -44,9 +44,11 @@ struct plt_reader {
 void symbol_list_name_stub(struct symbol_list *list, struct symbol_entry *entry,
 			   const char *function)
 {
-	int length = min(strcspn(function, "@"), STUB_NAME_MAX);
+	int length = strnlen(function, STUB_NAME_MAX);
+	const char *version = memchr(function, '@', length);
 
-	vec_push(&list->names, xasprintf("%.*s@plt", length, function));
+	vec_push(&list->names,
+		 xasprintf("%.*s@plt", version ? (int)(version - function) : length, function));
 	entry->name = *vec_last(&list->names);
 }
 
@@ -136,7 +138,7 @@ static void add_stub(struct plt_reader *reader, const struct stub *stub, u64 bas
 
 static void read_stubs(struct plt_reader *reader, u64 offset, u64 address, u64 size)
 {
-	if (offset > reader->image->size || size > reader->image->size - offset)
+	if (!image_holds(reader->image, offset, size))
 		return;
 	reader->code.bytes = reader->image->data + offset;
 	reader->code.address = address;

@@ -55,7 +55,8 @@ static void apply(const struct relocator *relocator, const GElf_Rela *rela, bool
 		field[layout->big_endian ? size - 1 - i : i] = value >> 8 * i;
 }
 
-static void relocate_section(struct relocator *relocator, Elf *elf, Elf_Scn *relocations,
+/* False if its target is damaged, which would cost as much to find out for each other. */
+static bool relocate_section(struct relocator *relocator, Elf *elf, Elf_Scn *relocations,
 			     const GElf_Shdr *about)
 {
 	Elf_Scn *target = elf_getscn(elf, about->sh_info);
@@ -63,15 +64,17 @@ static void relocate_section(struct relocator *relocator, Elf *elf, Elf_Scn *rel
 	GElf_Shdr header;
 	GElf_Rela rela;
 
-	if (!gelf_getshdr(target, &header) || header.sh_flags & SHF_ALLOC ||
-	    (header.sh_flags & SHF_COMPRESSED && elf_compress(target, 0, 0) < 0))
-		return;
+	if (!gelf_getshdr(target, &header) || header.sh_flags & SHF_ALLOC)
+		return true;
+	if (header.sh_flags & SHF_COMPRESSED && elf_compress(target, 0, 0) < 0)
+		return false;
 	relocator->symbols = elf_getdata(elf_getscn(elf, about->sh_link), NULL);
 	relocator->target = elf_getdata(target, NULL);
 	if (!relocator->target || !relocator->target->d_buf)
-		return;
+		return true;
 	for (int i = 0; elf_relocation_read(data, i, &rela); i++)
 		apply(relocator, &rela, about->sh_type == SHT_RELA);
+	return true;
 }
 
 void elf_relocate_dwarf(Elf *elf, const struct image *image, const struct elf_layout *layout)
@@ -82,7 +85,8 @@ void elf_relocate_dwarf(Elf *elf, const struct image *image, const struct elf_la
 
 	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
-			relocate_section(&relocator, elf, section, &header);
+		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
+		    !relocate_section(&relocator, elf, section, &header))
+			break;
 	elf_end(relocator.code);
 }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Functions and mapping symbols, from an ELF symbol table. */
 #include "image/symbol_list.h"
+#include "image/debug_file.h"
+#include "image/extents.h"
 
 #define DESCRIPTOR_SIZE 24
 #define PLT_CALL ".plt_call."
+/* Symbols may share a name, but few do. Each is sorted by it and may get a copy. */
+#define NAME_SHARING_MAX 8
 
 struct symbol_reader {
 	struct symbol_list *list;
@@ -12,20 +16,12 @@ struct symbol_reader {
 	const struct elf_layout *layout;
 	size_t strings; /* the index of their section */
 	Elf_Data *table;
+	u64 strings_size, name_bytes;
 	/* ELFv1's .opd, or zero; and in an object file, the relocations that fill it. */
 	size_t descriptors;
 	VEC(GElf_Rela) descriptor_fills;
+	struct extents code_sections; /* by address, if there are descriptors */
 };
-
-static Elf_Scn *find_section(Elf *elf, u32 type, GElf_Shdr *header)
-{
-	Elf_Scn *section = NULL;
-
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, header) && header->sh_type == type)
-			break;
-	return section;
-}
 
 static bool is_arm(const struct elf_layout *layout)
 {
@@ -102,6 +98,11 @@ static void find_descriptors(struct symbol_reader *reader)
 	for (int i = 0; reader->layout->relocatable && elf_relocation_read(data, i, &rela); i++)
 		vec_push(&reader->descriptor_fills, rela);
 	vec_sort(&reader->descriptor_fills, relocation_order);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+			extents_add(&reader->code_sections, header.sh_addr,
+				    header.sh_addr + header.sh_size, section);
+	extents_finish(&reader->code_sections);
 }
 
 static bool follow_relocation(const struct symbol_reader *reader, GElf_Sym *symbol)
@@ -122,16 +123,12 @@ static bool follow_address(const struct symbol_reader *reader, GElf_Sym *symbol)
 {
 	const u8 *entry =
 		elf_layout_bytes(reader->layout, reader->image, symbol->st_value, sizeof(u64));
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
+	Elf_Scn *section;
 
 	if (!entry)
 		return false;
 	symbol->st_value = elf_layout_load(reader->layout, entry, sizeof(u64));
-	while ((section = elf_nextscn(reader->elf, section)))
-		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
-		    symbol->st_value - header.sh_addr < header.sh_size)
-			break;
+	section = extents_find(&reader->code_sections, symbol->st_value);
 	symbol->st_shndx = elf_ndxscn(section);
 	return section;
 }
@@ -159,7 +156,7 @@ static void rename_ppc64(const struct symbol_reader *reader, struct symbol_entry
 	}
 }
 
-static void read_symbol(const struct symbol_reader *reader, GElf_Sym *symbol)
+static void read_symbol(struct symbol_reader *reader, GElf_Sym *symbol)
 {
 	struct content_mark mark = { 0 };
 	struct symbol_entry entry = { 0 };
@@ -177,6 +174,8 @@ static void read_symbol(const struct symbol_reader *reader, GElf_Sym *symbol)
 	if (!locate(reader, symbol, &entry))
 		return;
 	entry.name = elf_strptr(reader->elf, reader->strings, symbol->st_name);
+	/* libelf may have searched the whole table for the end of a name that has none. */
+	reader->name_bytes += entry.name ? strlen(entry.name) : reader->strings_size;
 	if (!entry.name || !*entry.name || !strncmp(entry.name, ".L", 2))
 		return;
 	if (reader->layout->machine == EM_PPC64) {
@@ -192,6 +191,26 @@ static void read_symbol(const struct symbol_reader *reader, GElf_Sym *symbol)
 		vec_push(&reader->list->marks, mark);
 }
 
+static void read_table(struct symbol_reader *reader, u64 size)
+{
+	GElf_Shdr strings;
+	GElf_Sym symbol;
+
+	if (gelf_getshdr(elf_getscn(reader->elf, reader->strings), &strings) &&
+	    elf_strptr(reader->elf, reader->strings, 0))
+		reader->strings_size = strings.sh_size;
+	for (int i = 0; gelf_getsym(reader->table, i, &symbol); i++) {
+		read_symbol(reader, &symbol);
+		if (reader->name_bytes / NAME_SHARING_MAX > size + reader->strings_size + MIB) {
+			image_notify(
+				reader->image,
+				"the names in %s exceed the limit of %d times its symbol table, so some are left out",
+				reader->image->name, NAME_SHARING_MAX);
+			return;
+		}
+	}
+}
+
 /* A table may be there and be empty, as in a hole of a sparse image. */
 bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct image *image,
 		      const struct elf_layout *layout)
@@ -201,8 +220,7 @@ bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct
 	};
 	size_t before = list->entries.count;
 	GElf_Shdr header;
-	Elf_Scn *section = find_section(elf, type, &header);
-	GElf_Sym symbol;
+	Elf_Scn *section = elf_next_section(elf, NULL, type, &header);
 
 	if (!section)
 		return false;
@@ -210,8 +228,8 @@ bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct
 	reader.table = elf_getdata(section, NULL);
 	if (layout->machine == EM_PPC64)
 		find_descriptors(&reader);
-	for (int i = 0; gelf_getsym(reader.table, i, &symbol); i++)
-		read_symbol(&reader, &symbol);
+	read_table(&reader, header.sh_size);
+	vec_free(&reader.code_sections.list);
 	vec_free(&reader.descriptor_fills);
 	return list->entries.count > before;
 }

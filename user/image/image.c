@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "image/image.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <errno.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "image/lines.h"
 #include "image/symbols.h"
+#include "base/file.h"
 
 struct build_id_text build_id_text(const struct build_id *id)
 {
@@ -30,11 +30,14 @@ struct image *image_new(const char *name)
 }
 
 /* Private and writable, because libelf converts byte order in place. */
-static u8 *map(struct image *image, size_t size, int flags, int fd)
+static u8 *map(struct image *image, u64 size, int flags, int fd)
 {
-	u8 *data = mmap(NULL, max(size, 1), PROT_READ | PROT_WRITE,
-			MAP_PRIVATE | MAP_NORESERVE | flags, fd, 0);
+	u8 *data = MAP_FAILED;
 
+	errno = ENOMEM;
+	if (size == (size_t)size)
+		data = mmap(NULL, max(size, 1), PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_NORESERVE | flags, fd, 0);
 	if (data == MAP_FAILED)
 		return NULL;
 	image_unload(image);
@@ -45,23 +48,46 @@ static u8 *map(struct image *image, size_t size, int flags, int fd)
 
 int image_load(struct image *image, const char *path, struct error *err)
 {
-	/* Not blocking, in case the path names a FIFO. */
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), ret = 0;
-	struct stat status;
+	u64 size;
+	int fd = file_open_regular(path, &size, err), ret;
 
 	if (fd < 0)
-		return fail(err, "cannot open %s: %m", path);
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
-		ret = fail(err, "%s is not a regular file", path);
-	else if (!map(image, status.st_size, 0, fd))
-		ret = fail(err, "cannot read %s: %m", path);
+		return -1;
+	ret = map(image, size, 0, fd) ? 0 : fail(err, "cannot read %s: %m", path);
 	close(fd);
 	return ret;
 }
 
+u8 *image_reserve(struct image *image, u64 size)
+{
+	return map(image, size, MAP_ANONYMOUS, -1);
+}
+
 u8 *image_allocate(struct image *image, size_t size)
 {
-	return allocated(map(image, size, MAP_ANONYMOUS, -1));
+	return allocated(image_reserve(image, size));
+}
+
+void image_omit(struct image *image, u64 start, u64 end)
+{
+	if (start < end)
+		vec_push(&image->holes, (struct hole){ start, end });
+	image->omitted += end - start;
+}
+
+struct hole image_next_hole(const struct image *image, u64 offset)
+{
+	size_t next = vec_partition(&image->holes, hole, hole->end <= offset);
+
+	if (next == image->holes.count)
+		return (struct hole){ UINT64_MAX, UINT64_MAX };
+	return (struct hole){ max(image->holes.at[next].start, offset), image->holes.at[next].end };
+}
+
+bool image_holds(const struct image *image, u64 offset, u64 size)
+{
+	return offset <= image->size &&
+	       size <= min(image_next_hole(image, offset).start, image->size) - offset;
 }
 
 void image_unload(struct image *image)
@@ -69,7 +95,27 @@ void image_unload(struct image *image)
 	if (image->data)
 		munmap((void *)image->data, max(image->size, 1));
 	image->data = NULL;
-	image->size = 0;
+	image->size = image->omitted = 0;
+	vec_free(&image->holes);
+}
+
+struct image *image_duplicate(const struct image *image)
+{
+	struct image *copy = image_new(image->name);
+	u8 *data = image_reserve(copy, image->size);
+	u64 at = 0;
+
+	if (!data) {
+		image_free(copy);
+		return NULL;
+	}
+	vec_for_each(hole, &image->holes) {
+		memcpy(data + at, image->data + at, hole->start - at);
+		image_omit(copy, hole->start, hole->end);
+		at = hole->end;
+	}
+	memcpy(data + at, image->data + at, image->size - at);
+	return copy;
 }
 
 struct image *image_take(struct image *image)

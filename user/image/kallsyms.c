@@ -2,20 +2,45 @@
 #include "image/kallsyms.h"
 
 #include <stdlib.h>
+#include <ctype.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#define KALLSYMS_SIZE_MAX (128 * MIB)
+
+FILE *kallsyms_open(const char *path, struct error *err)
+{
+	size_t length;
+	char *text = file_read_text(path, KALLSYMS_SIZE_MAX, &length, err);
+	FILE *file;
+
+	if (!text)
+		return NULL;
+	file = allocated(fmemopen(NULL, length + 1, "w+"));
+	fwrite(text, 1, length, file);
+	rewind(file);
+	free(text);
+	return file;
+}
 
 /* "ffff800008010000 T _stext", and for a module's symbol a tab and "[name]". */
 bool kallsyms_next(FILE *file, struct kallsyms_line *line)
 {
+	static const char blanks[] = " \t\r\n";
+
 	while (file && fgets(line->text, sizeof(line->text), file)) {
-		char *rest;
+		char *rest, *type;
 
 		line->address = strtoull(line->text, &rest, 16);
-		if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+		if (rest == line->text || !isblank((u8)*rest))
 			continue;
-		line->type = rest[1];
-		line->name = rest + 3;
-		rest[3 + strcspn(line->name, "\t\r\n")] = '\0';
-		return true;
+		type = strtok_r(rest, blanks, &rest);
+		line->name = type && !type[1] ? strtok_r(NULL, blanks, &rest) : NULL;
+		if (line->name) {
+			line->type = *type;
+			return true;
+		}
 	}
 	return false;
 }

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "base/types.h"
+#include "base/error.h"
 
 /* As perf names the kernel's image. */
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -17,6 +17,8 @@ struct kallsyms_line {
 	char text[1024];
 };
 
+/* A copy, as any system saved it, for fclose(). NULL on failure. */
+FILE *kallsyms_open(const char *path, struct error *err);
 /* False at the end, or if @file is NULL. */
 bool kallsyms_next(FILE *file, struct kallsyms_line *line);
 bool kallsyms_is_function(const struct kallsyms_line *line);

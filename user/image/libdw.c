@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <dlfcn.h>
+#include <pthread.h>
 
 #if HAVE_LIBDW
 #include "image/libdw.h"
@@ -7,29 +8,34 @@
 #define SONAME "libdw.so.1"
 
 struct libdw dw;
+static bool whole;
 
-static void *find(void *library, const char *name, bool *whole)
+static void *find(void *library, const char *name)
 {
 	void *function = dlsym(library, name);
 
-	*whole = *whole && function;
+	whole = whole && function;
 	return function;
+}
+
+static void load(void)
+{
+	void *library = dlopen(SONAME, RTLD_LAZY);
+
+	if (!library)
+		return;
+	whole = true;
+#define LIBDW_FIND(name) dw.name = find(library, "dwarf_" #name);
+	LIBDW_FUNCTIONS(LIBDW_FIND)
+	dw.gnu_debugaltlink = find(library, "dwelf_dwarf_gnu_debugaltlink");
 }
 
 int libdw_load(struct error *err)
 {
-	static bool whole;
-	void *library;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if (whole)
-		return 0;
-	library = dlopen(SONAME, RTLD_LAZY);
-	if (library) {
-		whole = true;
-#define LIBDW_FIND(name) dw.name = find(library, "dwarf_" #name, &whole);
-		LIBDW_FUNCTIONS(LIBDW_FIND)
-		dw.gnu_debugaltlink = find(library, "dwelf_dwarf_gnu_debugaltlink", &whole);
-	}
+	pthread_once(&once, load);
 	return whole ? 0 : fail(err, "cannot load " SONAME ": install libdw1");
 }
+
 #endif

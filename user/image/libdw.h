@@ -13,8 +13,8 @@
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X)								\
-	X(attr_integrate) X(begin_elf) X(child) X(cu_die) X(end) X(errmsg) X(filesrc)	\
-	X(formstring) X(formudata) X(get_units) X(getsrcfiles) X(getsrclines)		\
+	X(attr_integrate) X(begin_elf) X(child) X(cu_die) X(cu_info) X(end) X(errmsg)	\
+	X(filesrc) X(formstring) X(formudata) X(get_units) X(getsrcfiles) X(getsrclines)		\
 	X(lineaddr) X(lineendsequence) X(lineno) X(linesrc) X(onesrcline) X(ranges)	\
 	X(setalt) X(siblingof) X(tag)
 /* clang-format on */

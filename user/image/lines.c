@@ -50,15 +50,24 @@ const struct source_line *lines_find(const struct image *image, u64 offset)
 	return debug_info_line(lines->info, address);
 }
 
+static struct source_file *file_named(const struct image *image, const char *name)
+{
+	struct lines *lines = lines_of(image);
+	struct source_file *file = table_get(&lines->files, &name);
+
+	if (!file->raw_name)
+		file->raw_name = debug_info_raw_path(lines->info, name);
+	return file;
+}
+
 const char *lines_text(const struct image *image, const struct source_line *line)
 {
-	return source_file_line(table_get(&lines_of(image)->files, &line->file), image->search,
-				line->number);
+	return source_file_line(file_named(image, line->file), image->search, line->number);
 }
 
 const char *lines_path(const struct image *image, const char *file)
 {
-	return source_file_path(table_get(&lines_of(image)->files, &file), image->search);
+	return source_file_path(file_named(image, file), image->search);
 }
 
 int lines_check(const struct image *image, struct error *err)

@@ -7,6 +7,10 @@
 #include "base/table.h"
 #include "base/text.h"
 
+/* It remembers every change, for decoder threads that lag behind. */
+#define CHANGES_MAX (1U << 24)
+#define IMAGES_MAX 262144
+
 struct version {
 	u64 since;
 	const void *value;
@@ -82,17 +86,10 @@ const struct space *machine_map_fixed(struct machine *machine, const struct spac
 static const void *value_at(const struct table *histories, s32 id, u64 epoch)
 {
 	const struct history *history = table_find(histories, &id);
-	size_t low = 0, high = history ? history->versions.count : 0;
+	size_t count =
+		history ? vec_partition(&history->versions, version, version->since <= epoch) : 0;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (history->versions.at[middle].since <= epoch)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? history->versions.at[low - 1].value : NULL;
+	return count ? history->versions.at[count - 1].value : NULL;
 }
 
 static void change(struct machine *machine, struct table *histories, s32 id, const void *value)
@@ -141,6 +138,18 @@ void machine_exec(struct machine *machine, s32 pid)
 void machine_set_space(struct machine *machine, s32 pid, const struct space *space)
 {
 	change(machine, &machine->spaces, pid, space);
+}
+
+int machine_check(const struct machine *machine, struct error *err)
+{
+	if (machine->epoch > CHANGES_MAX)
+		return fail_limit(err, CHANGES_MAX, "changes to threads and mappings");
+	return machine->images.count > IMAGES_MAX ? fail_limit(err, IMAGES_MAX, "images") : 0;
+}
+
+size_t machine_size(const struct machine *machine)
+{
+	return machine->arena.size + table_size(&machine->threads) + table_size(&machine->spaces);
 }
 
 u64 machine_epoch(const struct machine *machine)

@@ -45,6 +45,11 @@ void machine_exec(struct machine *machine, s32 pid);
 /* Gives a process a space that machine_map_fixed() made. */
 void machine_set_space(struct machine *machine, s32 pid, const struct space *space);
 
+/* Fails once it has been told more than its limits allow. */
+int machine_check(const struct machine *machine, struct error *err);
+/* The memory that its threads and address spaces take. */
+size_t machine_size(const struct machine *machine);
+
 u64 machine_epoch(const struct machine *machine);
 /* Any thread may call this. */
 struct thread_view machine_view(struct machine *machine, s32 tid, u64 epoch);

@@ -5,10 +5,17 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "base/file.h"
 
 #define TAB_WIDTH 8
 /* Generated code can be all on one line. */
 #define LINE_LENGTH_MAX 1000
+#define SOURCE_SIZE_MAX (64 * MIB)
+
+struct shown_line {
+	u64 number;
+	char *text;
+};
 
 static char *resolve(const char *directory, const char *name)
 {
@@ -47,7 +54,7 @@ static char *find(const struct debug_search *search, const char *name)
 const char *source_file_path(struct source_file *file, const struct debug_search *search)
 {
 	if (!file->sought)
-		file->path = find(search, file->name);
+		file->path = find(search, file->raw_name);
 	file->sought = true;
 	return file->path;
 }
@@ -76,40 +83,49 @@ static char *printable(const u8 *at, const u8 *end)
 }
 
 /* Compilers end a line at LF, at CR LF, and at CR alone. */
-static void split(struct source_file *file, const u8 *at, const u8 *end)
+static void read_lines(struct source_file *file, const struct debug_search *search)
 {
-	at += text_mark_size(at, end - at);
-	while (at < end) {
-		const u8 *start = at;
+	struct error err;
+	size_t length;
 
-		while (at < end && *at != '\n' && *at != '\r')
-			at++;
-		vec_push(&file->lines, printable(start, at));
-		if (end - at >= 2 && !memcmp(at, "\r\n", 2))
-			at++;
-		at += at < end;
+	file->shown = TABLE(struct shown_line, number);
+	file->text = file_read_text(file->path, SOURCE_SIZE_MAX, &length, &err);
+	if (!file->text) {
+		notify(search->notice, "leaving out a source file: %s", err.text);
+		return;
 	}
+	vec_push(&file->starts, 0);
+	for (size_t at = 1; at <= length; at++)
+		if (at == length || file->text[at - 1] == '\n' ||
+		    (file->text[at - 1] == '\r' && file->text[at] != '\n'))
+			vec_push(&file->starts, at);
 }
 
 const char *source_file_line(struct source_file *file, const struct debug_search *search,
 			     u64 number)
 {
-	if (!file->read && source_file_path(file, search)) {
-		struct image *contents = image_new(file->path);
-		struct error err;
+	struct shown_line *line;
 
-		if (!image_load(contents, file->path, &err))
-			split(file, contents->data, contents->data + contents->size);
-		image_free(contents);
-	}
+	if (!file->read && source_file_path(file, search))
+		read_lines(file, search);
 	file->read = true;
-	return number - 1 < file->lines.count ? file->lines.at[number - 1] : NULL;
+	if (!number || number >= file->starts.count)
+		return NULL;
+	line = table_get(&file->shown, &number);
+	if (!line->text)
+		line->text = printable((u8 *)file->text + file->starts.at[number - 1],
+				       (u8 *)file->text + file->starts.at[number]);
+	return line->text;
 }
 
 void source_file_free(struct source_file *file)
 {
-	vec_for_each(line, &file->lines)
-		free(*line);
-	vec_free(&file->lines);
+	struct shown_line *line;
+
+	table_for_each(line, &file->shown)
+		free(line->text);
+	table_clear(&file->shown);
+	vec_free(&file->starts);
+	free(file->text);
 	free(file->path);
 }

@@ -4,12 +4,16 @@
 #define IMAGE_SOURCE_FILE_H
 
 #include "image/debug_file.h"
+#include "base/table.h"
 
 struct source_file {
-	const char *name; /* as DWARF has it */
-	char *path;	  /* absolute; NULL if it was not found */
+	const char *name;     /* safe to print */
+	const char *raw_name; /* as DWARF has it */
+	char *path;	      /* absolute; NULL if it was not found */
 	bool sought, read;
-	VEC(char *) lines;
+	char *text;
+	VEC(u32) starts;    /* of each line in @text, and of its end */
+	struct table shown; /* the lines that have been asked for */
 };
 
 /* Both look for it on their first call. @search may be NULL, and nothing is then found. */

@@ -16,17 +16,19 @@ struct space {
 const u8 *mapping_code(const struct mapping *mapping, u64 address, size_t *size)
 {
 	const struct image *image = mapping->image;
-	u64 offset = mapping_offset(mapping, address);
+	u64 offset = mapping_offset(mapping, address), hole = image_next_hole(image, offset).start;
+	u64 end = min(hole, image->size);
 
-	if (!image->data || offset >= image->size || address >= mapping->end)
+	if (!image->data || offset >= end || address >= mapping->end)
 		return NULL;
-	*size = min(image->size - offset, mapping->end - address);
+	*size = min(end - offset, mapping->end - address);
 	return image->data + offset;
 }
 
+/* Seeded by where this program was loaded, so that no choice of addresses makes a tree deep. */
 static u64 priority(const struct space *node)
 {
-	return XXH3_64bits(&node->start, sizeof(node->start));
+	return XXH3_64bits_withSeed(&node->start, sizeof(node->start), (uintptr_t)space_map);
 }
 
 static const struct space *with_children(struct arena *arena, const struct space *node,
@@ -76,19 +78,30 @@ static const struct space *keep_above(struct arena *arena, const struct space *n
 	return with_children(arena, node, keep_above(arena, node->below, limit), node->above);
 }
 
+/* Above the place of @new, a node that it leaves whole is copied once and not split. */
+static const struct space *insert(struct arena *arena, const struct space *node,
+				  const struct space *new)
+{
+	bool stays = node && priority(node) > priority(new);
+
+	if (stays && node->end <= new->start)
+		return with_children(arena, node, node->below, insert(arena, node->above, new));
+	if (stays && node->start >= new->end)
+		return with_children(arena, node, insert(arena, node->below, new), node->above);
+	return join(arena, join(arena, keep_below(arena, node, new->start), new),
+		    keep_above(arena, node, new->end));
+}
+
 const struct space *space_map(struct arena *arena, const struct space *space,
 			      const struct mapping *mapping)
 {
 	struct mapping *copy;
-	const struct space *low;
 
 	if (mapping->start >= mapping->end)
 		return space;
 	copy = arena_new(arena, struct mapping);
 	*copy = *mapping;
-	low = join(arena, keep_below(arena, space, copy->start),
-		   leaf(arena, copy, copy->start, copy->end));
-	return join(arena, low, keep_above(arena, space, copy->end));
+	return insert(arena, space, leaf(arena, copy, copy->start, copy->end));
 }
 
 const struct mapping *space_find(const struct space *space, u64 address, u64 *end)

@@ -31,8 +31,7 @@ const struct space *space_map(struct arena *arena, const struct space *space,
 
 /* The mapping at @address or NULL, and in *@end, if given, where it stops being visible. */
 const struct mapping *space_find(const struct space *space, u64 address, u64 *end);
-/* The first visible part of a mapping from @start up to @end, cut to fit. False if there is none.
- */
+/* The first visible part of a mapping from @start up to @end, cut to fit. False if none. */
 bool space_next(const struct space *space, u64 start, u64 end, struct mapping *part);
 
 #endif

@@ -69,13 +69,18 @@ static void append_entry(struct symbols *symbols, const struct symbol_entry *ent
 	vec_push(&symbols->sorted, (struct symbol){ entry->start, entry->end, entry, 1, NULL });
 }
 
-static void put_in_order(struct symbols *symbols)
+static void put_in_order(struct symbols *symbols, const struct image *image)
 {
 	forget_sorted(symbols);
 	vec_sort(&symbols->list.entries, entry_order);
 	vec_sort(&symbols->list.marks, mark_order);
-	vec_for_each(entry, &symbols->list.entries)
-		append_entry(symbols, entry);
+	vec_for_each(entry, &symbols->list.entries) {
+		u64 hole = image_next_hole(image, entry->start).start;
+
+		entry->end = min(entry->end, hole);
+		if (hole > entry->start)
+			append_entry(symbols, entry);
+	}
 	symbols->in_order = true;
 }
 
@@ -97,9 +102,13 @@ static void read_elf(struct symbols *symbols, const struct image *image)
 	struct error err;
 
 	symbols->elf_read = true;
+	if (!image_is_elf(image))
+		return;
+	symbols->elf = elf_open(image, &err);
+	if (!symbols->elf)
+		image_notify(image, "leaving out the symbols: %s", err.text);
 	if (elf_layout_read(&layout, image, &err))
 		return;
-	symbols->elf = image_open_elf(image);
 	if (!read_full_table(symbols, image, &layout)) {
 		elf_read_symbols(&symbols->list, symbols->elf, SHT_DYNSYM, image, &layout);
 		elf_read_unwind(&symbols->list, image, &layout);
@@ -122,7 +131,7 @@ static const struct symbols *symbols_ready(const struct image *image)
 	if (!symbols->elf_read)
 		read_elf(symbols, image);
 	if (!symbols->in_order)
-		put_in_order(symbols);
+		put_in_order(symbols, image);
 	return symbols;
 }
 

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* A record takes effect where it stands, so each becomes an item or a change to the machine. */
-#include "input/capture.h"
-
 #include "base/text.h"
 #include "input/capture_images.h"
 #include "input/capture_samples.h"
 #include "input/capture_switches.h"
 #include "input/capture_trigger.h"
+#include "input/format.h"
 
-/* The machine remembers every change, for decoder threads that lag behind. */
-#define CHANGES_MAX (1U << 24)
 #define BUFFERS_MAX 4096
-#define TRACE_ID_MAX 0x7f
 
 struct capture_reader {
 	struct capture_stream stream;
@@ -75,7 +71,7 @@ static enum capture_result read_source(struct capture_reader *reader, const stru
 		return fail_unknown(err, "trace protocol", fixed.protocol);
 	if (fixed.tid_field >= ARRAY_SIZE(tid_fields))
 		return fail_unknown(err, "thread ID field", fixed.tid_field);
-	if (fixed.buffer >= BUFFERS_MAX || fixed.trace_id > TRACE_ID_MAX || fixed.cpu < TTR_NONE)
+	if (fixed.buffer >= BUFFERS_MAX || fixed.trace_id >= TRACE_IDS || fixed.cpu < TTR_NONE)
 		return CAPTURE_DAMAGED;
 
 	item->kind = ITEM_SOURCE;
@@ -130,28 +126,39 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 	return CAPTURE_ITEM;
 }
 
+static enum gap_reason reason_of(u32 number)
+{
+	static const struct {
+		enum ttr_gap_reason number;
+		enum gap_reason reason;
+	} reasons[] = {
+		{ TTR_GAP_WRAP, GAP_WRAP },
+		{ TTR_GAP_RING_FULL, GAP_RING_FULL },
+		{ TTR_GAP_OVERFLOW, GAP_OVERFLOW },
+		{ TTR_GAP_POWER_DOWN, GAP_POWER_DOWN },
+		{ TTR_GAP_SINK_ERROR, GAP_SINK_ERROR },
+		{ TTR_GAP_PAUSED, GAP_PAUSED },
+		{ TTR_GAP_SIDEBAND_LOST, GAP_SIDEBAND_LOST },
+		{ TTR_GAP_CODE_REPLACED, GAP_CODE_REPLACED },
+		{ TTR_GAP_NO_SOURCE, GAP_NO_SOURCE },
+		{ TTR_GAP_PRIVILEGED, GAP_PRIVILEGED },
+		{ TTR_GAP_STOPPED, GAP_STOPPED },
+		{ TTR_GAP_SAMPLES_LOST, GAP_SAMPLES_LOST },
+		{ TTR_GAP_SINK_FULL, GAP_SINK_FULL },
+		{ TTR_GAP_SHARED_SINK, GAP_SHARED_SINK },
+		{ TTR_GAP_SWAP, GAP_SWAP },
+		{ TTR_GAP_NO_MEMORY, GAP_NO_MEMORY },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		if (reasons[i].number == number)
+			return reasons[i].reason;
+	return GAP_OTHER;
+}
+
 static enum capture_result read_gap(struct capture_reader *reader, const struct record *record,
 				    struct input_item *item)
 {
-	static const enum gap_reason reasons[] = {
-		[TTR_GAP_OTHER] = GAP_OTHER,
-		[TTR_GAP_WRAP] = GAP_WRAP,
-		[TTR_GAP_RING_FULL] = GAP_RING_FULL,
-		[TTR_GAP_OVERFLOW] = GAP_OVERFLOW,
-		[TTR_GAP_POWER_DOWN] = GAP_POWER_DOWN,
-		[TTR_GAP_SINK_ERROR] = GAP_SINK_ERROR,
-		[TTR_GAP_PAUSED] = GAP_PAUSED,
-		[TTR_GAP_SIDEBAND_LOST] = GAP_SIDEBAND_LOST,
-		[TTR_GAP_CODE_REPLACED] = GAP_CODE_REPLACED,
-		[TTR_GAP_NO_SOURCE] = GAP_NO_SOURCE,
-		[TTR_GAP_PRIVILEGED] = GAP_PRIVILEGED,
-		[TTR_GAP_STOPPED] = GAP_STOPPED,
-		[TTR_GAP_SAMPLES_LOST] = GAP_SAMPLES_LOST,
-		[TTR_GAP_SINK_FULL] = GAP_SINK_FULL,
-		[TTR_GAP_SHARED_SINK] = GAP_SHARED_SINK,
-		[TTR_GAP_SWAP] = GAP_SWAP,
-		[TTR_GAP_NO_MEMORY] = GAP_NO_MEMORY,
-	};
 	struct ttr_gap fixed = record_fixed(record, struct ttr_gap);
 
 	/* It is a gap only if the trace turns out to need them. */
@@ -161,7 +168,7 @@ static enum capture_result read_gap(struct capture_reader *reader, const struct 
 	}
 	item->kind = ITEM_GAP;
 	item->gap = (struct gap){
-		.reason = fixed.reason < ARRAY_SIZE(reasons) ? reasons[fixed.reason] : GAP_OTHER,
+		.reason = reason_of(fixed.reason),
 		.cpu = max(fixed.cpu, NO_CPU),
 		.bytes = fixed.bytes,
 		.samples = fixed.samples,
@@ -215,7 +222,7 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_IMAGE:
 		return capture_images_begin(&reader->images, record, err);
 	case TTR_IMAGE_DATA:
-		return capture_images_fill(&reader->images, record, err);
+		return capture_images_fill(&reader->images, record, input->done, err);
 	case TTR_IMAGE_END:
 		return capture_images_end(&reader->images, record);
 	case TTR_MAP:
@@ -270,11 +277,8 @@ static enum capture_result advance(struct input *input, struct input_item *item,
 	input->done = reader->stream.offset;
 	if (reader->has_end && result != CAPTURE_EOF && result != CAPTURE_FAILED)
 		return CAPTURE_DAMAGED;
-	if (machine_epoch(input->machine) > CHANGES_MAX)
-		return fail(
-			err,
-			"it exceeds the limit of %u changes to threads and mappings: capture a smaller part of the run",
-			CHANGES_MAX);
+	if (machine_check(input->machine, err))
+		return CAPTURE_FAILED;
 	return result ? result : read_record(input, &record, item, err);
 }
 
@@ -323,10 +327,10 @@ static int capture_next(struct input *input, struct input_item *item, struct err
 	return 1;
 }
 
-static bool capture_recognise(const struct input_probe *probe, const struct input_options *options)
+static bool capture_recognise(const struct input_probe *probe,
+			      const struct input_options *options __maybe_unused)
 {
-	return probe->file && !options->protocol &&
-	       !memcmp(probe->magic, TTR_MAGIC, probe->magic_size);
+	return probe->file && !memcmp(probe->magic, TTR_MAGIC, probe->magic_size);
 }
 
 static int capture_open(struct input *input, const struct input_probe *probe, struct error *err)
@@ -353,8 +357,6 @@ static void capture_close(struct input *input)
 	capture_stream_close(&reader->stream);
 	capture_images_free(&reader->images);
 	capture_switches_free(&reader->switches);
-	vec_free(&input->trigger.chain);
-	vec_free(&input->probes);
 	free(reader);
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/procfs.h"
 
-#define TRACE_IDS 128
 /* A CPU that gives no trace for this many turns is left with its latest. */
 #define TURNS_MAX (1U << 20)
 /* In place of a process: any may have run. */
@@ -89,7 +88,14 @@ void capture_switches_exit(struct capture_switches *switches, const struct recor
 static void lose_turns(struct cpu_turns *cpu, u64 since)
 {
 	struct turn lost = { since, ANYONE, TTR_NONE };
+	size_t place = vec_partition(&cpu->turns, turn, turn->time <= since);
 
+	if (place && cpu->turns.at[place - 1].pid == ANYONE)
+		return;
+	if (place < cpu->turns.count && cpu->turns.at[place].pid == ANYONE) {
+		cpu->turns.at[place].time = since;
+		return;
+	}
 	add_turn(cpu, lost);
 	for (struct turn *at = vec_last(&cpu->turns); at > cpu->turns.at && at[-1].time > since;
 	     at--)

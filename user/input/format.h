@@ -11,6 +11,11 @@
 /* A chunk of this size stays in the processor's cache from the read to the decoder. */
 #define INPUT_CHUNK_SIZE (256 * KIB)
 
+/* Of compressed data: real recordings stay far below it, but for their first few megabytes. */
+#define INPUT_EXPANSION_MAX 1024
+
+#define fail_expansion(err, what) fail_limit(err, INPUT_EXPANSION_MAX, "times its size in " what)
+
 /* What is known of an input before its format is. */
 struct input_probe {
 	const char *path;
@@ -21,13 +26,12 @@ struct input_probe {
 
 struct input_format {
 	bool (*recognise)(const struct input_probe *probe, const struct input_options *options);
-	/* Sets input->reader. The file stays open until after close(), which follows a failure too.
-	 */
+	/* Sets input->reader. The file stays open through close(), which follows a failure too. */
 	int (*open)(struct input *input, const struct input_probe *probe, struct error *err);
 	int (*next)(struct input *input, struct input_item *item, struct error *err);
 	void (*close)(struct input *input);
 };
 
-extern const struct input_format raw_format, snapshot_format, perf_format;
+extern const struct input_format raw_format, capture_format, snapshot_format, perf_format;
 
 #endif

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "input/capture.h"
 #include "input/format.h"
 
 static const struct input_format *const formats[] = {
@@ -36,6 +35,9 @@ static int probe_path(struct input *input, struct input_probe *probe, struct err
 	if (S_ISDIR(status.st_mode)) {
 		fclose(probe->file);
 		probe->file = NULL;
+		if (input->options->protocol)
+			return fail(err, "%s is a directory, and --protocol describes one file",
+				    input->path);
 		return 0;
 	}
 	if (S_ISREG(status.st_mode))
@@ -94,6 +96,8 @@ void input_close(struct input *input)
 	if (open->probe.file && open->probe.file != stdin)
 		fclose(open->probe.file);
 	sample_stream_free(&input->samples);
+	vec_free(&input->trigger.chain);
+	vec_free(&input->probes);
 	machine_free(input->machine);
 	free(input->path);
 	free(open);

@@ -12,6 +12,8 @@
 #include "input/source.h"
 #include "input/trigger.h"
 
+#define FRAME_SIZE 16
+
 enum framing {
 	FRAMING_NONE,	 /* the bytes of a buffer's only source */
 	FRAMING_MEMORY,	 /* formatter frames from the first byte, perhaps with syncs between */
@@ -61,6 +63,15 @@ struct trace_clock {
 
 /* A counter of @hertz, which is not zero, that read @ticks at @ns. */
 struct trace_clock trace_clock_of(u64 hertz, u64 ticks, u64 ns);
+
+/* Nanoseconds if the clock is known, and otherwise still ticks. */
+static inline u64 trace_time(const struct trace_clock *clock, u64 ticks)
+{
+	if (!clock->known)
+		return ticks;
+	return clock->ns +
+	       (u64)((__int128)(s64)(ticks - clock->ticks) * clock->mult >> clock->shift);
+}
 
 struct input_options {
 	const char *buffer; /* of a snapshot; NULL for all */

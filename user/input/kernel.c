@@ -11,15 +11,16 @@
 #include "image/symbols.h"
 #include "input/module.h"
 
-struct export
-{
+#define KSYM_NAME_LEN 512 /* Linux links no longer name */
+
+struct linked_symbol {
 	u64 name; /* hashed */
 	u64 address;
 };
 
 void kernel_init(struct kernel *kernel, struct search *search)
 {
-	*kernel = (struct kernel){ .search = search, .exports = TABLE(struct export, name) };
+	*kernel = (struct kernel){ .search = search, .exports = TABLE(struct linked_symbol, name) };
 }
 
 void kernel_free(struct kernel *kernel)
@@ -38,30 +39,30 @@ static void map_segments(struct kernel *kernel, struct image *image,
 					       segment->offset, image });
 }
 
-static FILE *kallsyms_open(const char *directory)
+/* With @notice, the user is told why there is none. */
+static FILE *kallsyms_in(const char *directory, notice_fn *notice)
 {
 	char *path = xasprintf("%s/kallsyms", directory);
-	FILE *file = fopen(path, "re");
+	struct error err;
+	FILE *file = kallsyms_open(path, &err);
 
+	if (!file)
+		notify(notice, "the kernel's functions have no names: %s", err.text);
 	free(path);
 	return file;
 }
 
-static void kcore_name_functions(struct image *kcore, const struct elf_layout *layout,
-				 const char *directory)
+static void kcore_name_functions(struct image *kcore, const struct elf_layout *layout, FILE *file)
 {
-	FILE *file = kallsyms_open(directory);
 	struct kallsyms_line line;
 
 	while (kallsyms_next(file, &line)) {
-		if (!kallsyms_is_function(&line))
-			continue;
-		vec_for_each(segment, &layout->segments)
-			if (line.address - segment->address < segment->size)
-				symbols_add(kcore, line.name,
-					    line.address - segment->address + segment->offset,
-					    segment->offset + segment->size,
-					    isupper((u8)line.type));
+		const struct elf_segment *segment = elf_layout_segment(layout, line.address);
+
+		if (segment && kallsyms_is_function(&line))
+			symbols_add(kcore, line.name,
+				    line.address - segment->address + segment->offset,
+				    segment->offset + segment->size, isupper((u8)line.type));
 	}
 	if (file)
 		fclose(file);
@@ -79,7 +80,8 @@ static bool kcore_map(struct kernel *kernel, const char *directory)
 		       err.text);
 	} else {
 		map_segments(kernel, kcore, &layout, 0);
-		kcore_name_functions(kcore, &layout, directory);
+		kcore_name_functions(kcore, &layout,
+				     kallsyms_in(directory, kernel->search->options->notice));
 		elf_layout_free(&layout);
 		kernel->kcore = kcore;
 	}
@@ -89,7 +91,7 @@ static bool kcore_map(struct kernel *kernel, const char *directory)
 
 static bool kallsyms_has(const char *directory, const char *symbol, u64 address)
 {
-	FILE *file = kallsyms_open(directory);
+	FILE *file = kallsyms_in(directory, NULL);
 	struct kallsyms_line line;
 	bool found = false;
 
@@ -122,7 +124,7 @@ static bool kcore_map_cached(struct kernel *kernel, const struct build_id *id, c
 
 static u64 name_hash(const char *name)
 {
-	return XXH3_64bits(name, strlen(name));
+	return XXH3_64bits(name, strnlen(name, KSYM_NAME_LEN));
 }
 
 static void exports_add(struct kernel *kernel, Elf *elf, Elf_Scn *section, size_t names)
@@ -133,26 +135,24 @@ static void exports_add(struct kernel *kernel, Elf *elf, Elf_Scn *section, size_
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
 		const char *name = elf_strptr(elf, names, symbol.st_name);
 		u64 key = name_hash(name ?: "");
-		struct export *export;
+		struct linked_symbol *linked;
 
 		if (symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
 			continue;
-		export = table_get(&kernel->exports, &key);
-		if (!export->address || GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
-			export->address = symbol.st_value;
+		linked = table_get(&kernel->exports, &key);
+		if (!linked->address || GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
+			linked->address = symbol.st_value;
 	}
 }
 
 static void exports_read(struct kernel *kernel)
 {
 	Elf *elf = image_open_elf(kernel->vmlinux);
-	Elf_Scn *section = NULL;
 	GElf_Shdr header;
+	Elf_Scn *section = elf_next_section(elf, NULL, SHT_SYMTAB, &header);
 
-	table_clear(&kernel->exports);
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-			exports_add(kernel, elf, section, header.sh_link);
+	if (section)
+		exports_add(kernel, elf, section, header.sh_link);
 	elf_end(elf);
 }
 
@@ -160,9 +160,9 @@ static u64 kernel_resolve(void *context, const char *name)
 {
 	const struct kernel *kernel = context;
 	u64 key = name_hash(name);
-	const struct export *export = table_find(&kernel->exports, &key);
+	const struct linked_symbol *linked = table_find(&kernel->exports, &key);
 
-	return export ? export->address + kernel->relocation : 0;
+	return linked ? linked->address + kernel->relocation : 0;
 }
 
 static bool vmlinux_find(struct search *search, struct image *image, const struct build_id *id)
@@ -230,7 +230,7 @@ static void vmlinux_map(struct kernel *kernel, const char *symbol, u64 address)
 static bool name_from_kallsyms(const struct mapping *text, const char *directory,
 			       const char *symbol, u64 address)
 {
-	FILE *file = kallsyms_open(directory);
+	FILE *file = kallsyms_in(directory, NULL);
 	struct kallsyms_line line;
 	u64 start = 0;
 

@@ -18,6 +18,7 @@ struct linker {
 	void *context;
 	Elf *elf;
 	struct elf_layout layout;
+	u64 placed; /* the size of the code whose addresses are known */
 };
 
 /* The loader sizes .plt, so the file does not say where anything from there on went. */
@@ -26,16 +27,20 @@ static bool segment_is_placed(const struct elf_segment *segment)
 	return segment->size >= A64_SIZE;
 }
 
-/* Keeps the segments whose addresses are known. Those of .init are elsewhere, and soon freed. */
-static void linker_trim_layout(struct linker *linker)
+/* Maps the segments whose addresses are known. Those of .init are elsewhere, and soon freed. */
+static void linker_place(struct linker *linker)
 {
-	size_t count = 0;
+	u64 size = linker->end - linker->start;
 
-	while (count < linker->layout.segments.count &&
-	       segment_is_placed(&linker->layout.segments.at[count]) &&
-	       linker->layout.segments.at[count].address < linker->end - linker->start)
-		count++;
-	linker->layout.segments.count = count;
+	vec_for_each(segment, &linker->layout.segments) {
+		if (!segment_is_placed(segment) || segment->address >= size)
+			break;
+		linker->placed = min(segment->address + segment->size, size);
+		machine_map(linker->machine, KERNEL_PID,
+			    &(struct mapping){ linker->start + segment->address,
+					       linker->start + linker->placed, segment->offset,
+					       linker->image });
+	}
 }
 
 static bool linker_section(const struct linker *linker, size_t index, GElf_Shdr *header,
@@ -43,7 +48,8 @@ static bool linker_section(const struct linker *linker, size_t index, GElf_Shdr 
 {
 	if (!gelf_getshdr(elf_getscn(linker->elf, index), header) ||
 	    !(header->sh_flags & SHF_EXECINSTR) ||
-	    !elf_layout_address(&linker->layout, header->sh_offset, address))
+	    !elf_layout_address(&linker->layout, header->sh_offset, address) ||
+	    *address >= linker->placed)
 		return false;
 	*address += linker->start;
 	return true;
@@ -127,23 +133,20 @@ static void linker_relocate(struct linker *linker, Elf_Scn *section, const GElf_
 void module_map(struct machine *machine, struct image *image, u64 start, u64 end,
 		module_resolve_fn *resolve, void *context)
 {
-	struct linker linker = { machine, image, NULL, start, end, resolve, context, NULL, { 0 } };
+	struct linker linker = {
+		machine, image, NULL, start, end, resolve, context, NULL, { 0 }, 0
+	};
 	Elf_Scn *section = NULL;
 	struct error err;
 	GElf_Shdr header;
 
 	linker.unlinked = image->data ? machine_new_image(machine, image->name) : image;
 	machine_map(machine, KERNEL_PID, &(struct mapping){ start, end, 0, linker.unlinked });
-	if (elf_layout_read(&linker.layout, image, &err))
+	linker.elf = elf_open(image, &err);
+	if (!linker.elf)
 		return;
-	linker_trim_layout(&linker);
-	vec_for_each(segment, &linker.layout.segments)
-		machine_map(machine, KERNEL_PID,
-			    &(struct mapping){
-				    start + segment->address,
-				    start + min(segment->address + segment->size, end - start),
-				    segment->offset, image });
-	linker.elf = image_open_elf(image);
+	elf_layout_read(&linker.layout, image, &err);
+	linker_place(&linker);
 	while ((section = elf_nextscn(linker.elf, section)))
 		if (gelf_getshdr(section, &header) &&
 		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))

@@ -79,50 +79,6 @@ static int raw_describe(struct raw *raw, struct registers *registers,
 	return 0;
 }
 
-/*
- * Whether the build attributes of an AArch32 file name the M profile. The only tags that can
- * come before Tag_CPU_arch_profile are strings and Tag_CPU_arch.
- */
-static bool attributes_say_m_profile(const u8 *at, const u8 *end)
-{
-	enum {
-		TAG_CPU_ARCH = 6,
-		TAG_CPU_ARCH_PROFILE = 7
-	};
-	static const size_t first_tag = sizeof("A"
-					       "size"
-					       "aeabi\0"
-					       "\1"
-					       "size") -
-					1;
-
-	if ((size_t)(end - at) < first_tag)
-		return false;
-	for (at += first_tag; end - at >= 2 && at[0] != TAG_CPU_ARCH_PROFILE;)
-		at += at[0] == TAG_CPU_ARCH ?
-			      2 :
-			      min(strnlen((const char *)at, end - at) + 1, (size_t)(end - at));
-	return end - at >= 2 && at[1] == 'M';
-}
-
-static bool is_m_profile(const struct image *image)
-{
-	Elf *elf = image_open_elf(image);
-	Elf_Scn *section = NULL;
-	bool found = false;
-	GElf_Shdr header;
-
-	while (!found && (section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_ARM_ATTRIBUTES &&
-		    header.sh_offset <= image->size &&
-		    header.sh_size <= image->size - header.sh_offset)
-			found = attributes_say_m_profile(image->data + header.sh_offset,
-							 image->data + header.sh_offset +
-								 header.sh_size);
-	elf_end(elf);
-	return found;
-}
-
 static void raw_map(struct input *input, struct image *image, u64 start, u64 size, u64 offset)
 {
 	struct mapping mapping = { start, start + min(size, UINT64_MAX - start), offset, image };
@@ -153,7 +109,7 @@ static int raw_map_segments(struct input *input, struct image *image,
 	vec_for_each(segment, &layout->segments)
 		raw_map(input, image, segment->address + (address ? *address - base : 0),
 			segment->size, segment->offset);
-	if (layout->machine == EM_ARM && is_m_profile(image))
+	if (layout->machine == EM_ARM && elf_is_m_profile(image))
 		((struct raw *)input->reader)->source.profile = PROFILE_M;
 	return 0;
 }

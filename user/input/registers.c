@@ -95,8 +95,3 @@ void registers_finish(struct registers *registers, notice_fn *notice)
 	if (source->regs[TRCCONFIGR] & TRCCONFIGR_CID)
 		source->tid_field = TID_IN_CONTEXT_ID;
 }
-
-bool source_has_timestamps(const struct source *source)
-{
-	return source->regs[TRCCONFIGR] & TRCCONFIGR_TS || source->regs[ETMCR] & ETMCR_TIMESTAMP;
-}

@@ -5,12 +5,6 @@
 
 #include "input/source.h"
 
-#define TRCCONFIGR_CID BIT(6)
-#define TRCCONFIGR_VMID BIT(7)
-#define TRCCONFIGR_TS BIT(11)
-#define TRCCONFIGR_VMIDOPT BIT(15)
-#define ETMCR_TIMESTAMP BIT(28)
-
 /* Fills in a source whose protocol is set. */
 struct registers {
 	struct source *source;
@@ -21,7 +15,5 @@ struct registers {
 bool registers_set(struct registers *registers, const char *name, u64 value);
 /* Gives the registers that were not set a common core's values, and says so. */
 void registers_finish(struct registers *registers, notice_fn *notice);
-
-bool source_has_timestamps(const struct source *source);
 
 #endif

@@ -10,10 +10,11 @@
 #include <xxhash.h>
 
 #include "image/elf.h"
+#include "image/debug_file.h"
+#include "base/procfs.h"
 
 /* perf keeps no more of a build ID than this, and older versions pad a shorter one with zeros. */
 #define RECORDED_ID_SIZE 20
-#define DELETED " (deleted)"
 
 struct expected {
 	XXH128_hash_t path;
@@ -28,14 +29,12 @@ struct found {
 
 void search_init(struct search *search, struct input *input)
 {
-	const char *cache = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
 
 	*search = (struct search){ .machine = input->machine,
 				   .options = input->options,
+				   .cache = perf_cache_directory(),
 				   .build_ids = TABLE(struct expected, path),
 				   .images = TABLE(struct found, path_and_id) };
-	if (cache || home)
-		search->cache = cache ? xstrdup(cache) : xasprintf("%s/.debug", home);
 }
 
 void search_free(struct search *search)
@@ -171,13 +170,6 @@ static void try_own_vdso(const struct search *search, struct image *image,
 		image->mismatched = mismatched;
 }
 
-static bool is_deleted(const char *path)
-{
-	size_t length = strlen(path);
-
-	return length > strlen(DELETED) && !strcmp(path + length - strlen(DELETED), DELETED);
-}
-
 static bool names_a_file(const char *path)
 {
 	return path[0] == '/' && path[1] != '/' && strncmp(path, "/dev/", strlen("/dev/")) != 0;
@@ -187,10 +179,8 @@ static void find(struct search *search, struct image *image, const char *path,
 		 const struct build_id *id)
 {
 	const char *symfs = search->options->symfs, *slash = strrchr(path, '/');
-	/* What has replaced a deleted file is another, unless a build ID says that it is not. */
-	int length = strlen(path) - (is_deleted(path) && id->size ? strlen(DELETED) : 0);
 
-	if (symfs && search_try(search, image, id, "%s/%.*s", symfs, length, path))
+	if (symfs && search_try(search, image, id, "%s/%s", symfs, path))
 		return;
 	if (search_try_cache(search, image, id))
 		return;
@@ -202,15 +192,18 @@ static void find(struct search *search, struct image *image, const char *path,
 	if (symfs && id->size && search_try(search, image, id, "%s%s", symfs, slash))
 		return;
 	if (!symfs || id->size)
-		search_try(search, image, id, "%.*s", length, path);
+		search_try(search, image, id, "%s", path);
 }
 
 struct image *search_new_image(struct search *search, const char *path, const struct build_id *id)
 {
 	struct build_id wanted = id->size ? *id : search_expected(search, path);
 	struct image *image = machine_new_image(search->machine, path);
+	char *copy = xstrdup(path);
 
-	find(search, image, path, &wanted);
+	/* What has replaced a deleted file is another, unless a build ID says that it is not. */
+	find(search, image, wanted.size ? procfs_plain_path(copy) : copy, &wanted);
+	free(copy);
 	return image;
 }
 

@@ -29,6 +29,9 @@ enum security {
 
 #define EL_COUNT 4
 
+#define TRACE_IDS 128
+#define TRACE_ID_RESERVED 0x70 /* and above: triggers, flushes and the like */
+
 /* The registers that decoding depends on. */
 enum trace_register {
 	TRCCONFIGR,
@@ -42,6 +45,23 @@ enum trace_register {
 	ETMCCER,
 	TRACE_REGISTER_COUNT
 };
+
+/* Their fields. */
+#define TRCCONFIGR_INSTP0 (BIT(1) | BIT(2))
+#define TRCCONFIGR_CID BIT(6)
+#define TRCCONFIGR_VMID BIT(7)
+#define TRCCONFIGR_COND (BIT(8) | BIT(9) | BIT(10))
+#define TRCCONFIGR_TS BIT(11)
+#define TRCCONFIGR_RS BIT(12)
+#define TRCCONFIGR_VMIDOPT BIT(15)
+#define TRCCONFIGR_DATA (BIT(16) | BIT(17))
+#define TRCIDR0_COMMOPT BIT(29)
+#define TRCIDR0_COMMTRANS BIT(30)
+#define TRCIDR2_CIDSIZE(value) bits(value, 9, 5)
+#define TRCIDR2_VMIDSIZE(value) bits(value, 14, 10)
+#define TRCIDR2_WFXMODE BIT(31)
+#define ETMCR_CONTEXT_ID_SIZE (BIT(14) | BIT(15))
+#define ETMCR_TIMESTAMP BIT(28)
 
 /* Which field of a context packet holds the thread's ID. */
 enum tid_field {
@@ -65,5 +85,10 @@ struct source {
 	bool has_memory;
 	const struct space *memory[SECURITY_COUNT][EL_COUNT];
 };
+
+static inline bool source_has_timestamps(const struct source *source)
+{
+	return source->regs[TRCCONFIGR] & TRCCONFIGR_TS || source->regs[ETMCR] & ETMCR_TIMESTAMP;
+}
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/file.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,72 +27,6 @@ int read_at(int fd, void *to, size_t size, u64 offset, struct error *err)
 	return 0;
 }
 
-/* Not /tmp, which is often memory. */
-static const char *spool_directory(void)
-{
-	return getenv("TMPDIR") ?: "/var/tmp";
-}
-
-static int fail_spool(struct error *err)
-{
-	return fail(err, "cannot write a temporary file in %s: %m; set TMPDIR to another directory",
-		    spool_directory());
-}
-
-int spool_create(struct error *err)
-{
-	char *path = xasprintf("%s/tracetool-XXXXXX", spool_directory());
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd < 0)
-		fail_spool(err);
-	else
-		unlink(path);
-	free(path);
-	return fd;
-}
-
-int spool_write(int fd, const void *data, size_t size, struct error *err)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t written = write(fd, (const u8 *)data + done, size - done);
-
-		if (written < 0)
-			return fail_spool(err);
-		done += written;
-	}
-	return 0;
-}
-
-static int spool_copy(int fd, const struct input_probe *probe, struct error *err)
-{
-	int ret = spool_write(fd, probe->magic, probe->magic_size, err);
-	u8 *data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
-	size_t size;
-
-	while (!ret && (size = fread(data, 1, INPUT_CHUNK_SIZE, probe->file)))
-		ret = spool_write(fd, data, size, err);
-	free(data);
-	return !ret && ferror(probe->file) ? fail(err, "cannot read it: %m") : ret;
-}
-
-int spool_probe(const struct input_probe *probe, struct error *err)
-{
-	struct stat status;
-	int fd = fileno(probe->file);
-
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode)) {
-		fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-		return fd < 0 ? fail(err, "cannot read it: %m") : fd;
-	}
-	fd = spool_create(err);
-	if (fd >= 0 && spool_copy(fd, probe, err)) {
-		close(fd);
-		return -1;
-	}
-	return fd;
-}
-
 static bool holds(const struct perf_file *file, struct perf_section section)
 {
 	return section.offset <= file->size && section.size <= file->size - section.offset;
@@ -105,16 +38,21 @@ static int attr_add(struct perf_file *file, const u8 *bytes, size_t size, struct
 	struct perf_event_attr attr = { 0 };
 
 	if (file->attrs.count == ATTRS_MAX)
-		return fail(err, "it has more than %d kinds of event", ATTRS_MAX);
+		return fail_limit(err, ATTRS_MAX, "kinds of event");
 	memcpy(&attr, bytes, min(size, sizeof(attr)));
 	vec_push(&file->attrs, attr);
 	return 0;
 }
 
+static int events_count(struct perf_file *file, u64 count, struct error *err)
+{
+	file->event_count += count;
+	return file->event_count > EVENTS_MAX ? fail_limit(err, EVENTS_MAX, "event IDs") : 0;
+}
+
 static void event_add(struct perf_file *file, u64 id)
 {
-	if (file->events.entries.count < EVENTS_MAX)
-		((struct event *)table_get(&file->events, &id))->attr = file->attrs.count - 1;
+	((struct event *)table_get(&file->events, &id))->attr = file->attrs.count - 1;
 }
 
 int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, struct error *err)
@@ -125,7 +63,8 @@ int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, stru
 
 	if (attr_size < PERF_ATTR_SIZE_VER0 || attr_size > size)
 		return fail(err, DAMAGED_HEADER);
-	if (attr_add(file, body, attr_size, err))
+	if (attr_add(file, body, attr_size, err) ||
+	    events_count(file, (size - attr_size) / sizeof(u64), err))
 		return -1;
 	for (size_t at = attr_size; at + sizeof(u64) <= size; at += sizeof(u64))
 		event_add(file, load_le64(body + at));
@@ -139,16 +78,16 @@ const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 i
 	return event ? &file->attrs.at[event->attr] : file->attrs.at;
 }
 
-static int ids_read(struct perf_file *file, struct perf_section section, size_t *budget,
-		    struct error *err)
+static int ids_read(struct perf_file *file, struct perf_section section, struct error *err)
 {
 	size_t count = section.size / sizeof(u64);
 	u64 *ids;
 	int ret;
 
-	if (!holds(file, section) || count > *budget)
+	if (!holds(file, section))
 		return fail(err, DAMAGED_HEADER);
-	*budget -= count;
+	if (events_count(file, section.size / sizeof(u64), err))
+		return -1;
 	ids = xcalloc(count + 1, sizeof(*ids));
 	ret = read_at(file->fd, ids, count * sizeof(*ids), section.offset, err);
 	for (size_t i = 0; !ret && i < count; i++)
@@ -161,7 +100,6 @@ static int attrs_read(struct perf_file *file, const struct perf_file_header *hea
 		      struct error *err)
 {
 	u64 size = header->attr_size - sizeof(struct perf_section);
-	size_t budget = EVENTS_MAX;
 
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct perf_section))
 		return fail(err, DAMAGED_HEADER);
@@ -175,7 +113,7 @@ static int attrs_read(struct perf_file *file, const struct perf_file_header *hea
 		if (read_at(file->fd, attr, min(size, sizeof(attr)), at, err) ||
 		    attr_add(file, attr, size, err) ||
 		    read_at(file->fd, &ids, sizeof(ids), at + size, err) ||
-		    ids_read(file, ids, &budget, err))
+		    ids_read(file, ids, err))
 			return -1;
 	}
 	return 0;

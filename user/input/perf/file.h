@@ -15,6 +15,7 @@ struct perf_file {
 	struct perf_section data, features[FEATURE_COUNT];
 	VEC(struct perf_event_attr) attrs;
 	struct table events; /* the attribute of each event ID */
+	u64 event_count;     /* with those that repeat */
 };
 
 /* Takes over @fd. @file needs closing after a failure too. */
@@ -28,11 +29,5 @@ const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 i
 
 /* Reads all @size bytes. */
 int read_at(int fd, void *to, size_t size, u64 offset, struct error *err);
-
-/* An empty file with no name, under $TMPDIR or /var/tmp. */
-int spool_create(struct error *err);
-int spool_write(int fd, const void *data, size_t size, struct error *err);
-/* A descriptor for all of what @probe opened. A pipe is first copied to a spool. */
-int spool_probe(const struct input_probe *probe, struct error *err);
 
 #endif

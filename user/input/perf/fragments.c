@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/fragments.h"
 
-#define FRAME_SIZE 16
-
 /* When some trace began, and who ran in it. */
 struct perf_span {
 	u64 since;

@@ -7,7 +7,6 @@
 #include "input/search.h"
 
 #define WORK_MAX (16 * MIB)
-#define FRAME_SIZE 16
 #define A64_SVC 0xd4000001
 #define A64_SVC_MASK 0xffe0001f
 #define NOT_FOUND UINT64_MAX
@@ -83,6 +82,8 @@ static void process_set(struct perf_history *history, struct perf_process *proce
 static struct perf_change *change_add(struct perf_history *history, struct perf_process *process,
 				      u64 start, u64 end, u64 now)
 {
+	if (process->space)
+		history->last_loss = now;
 	vec_push(&history->changes, (struct perf_change){ .moment = now,
 							  .process = process,
 							  .before = process->space,
@@ -171,10 +172,7 @@ void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untr
 
 bool perf_history_changed(const struct perf_history *history, u64 since)
 {
-	for (size_t i = history->changes.count; i-- && history->changes.at[i].moment > since;)
-		if (history->changes.at[i].before)
-			return true;
-	return false;
+	return history->last_loss > since;
 }
 
 static struct image *union_of(struct perf_history *history, const struct image *old,
@@ -242,6 +240,7 @@ static void blend_all(struct perf_history *history, u64 offset)
 		(*process)->blend = (*process)->space;
 	}
 	history->clash = NULL;
+	history->work += history->changes.count - history->first;
 	for (size_t i = history->changes.count; i-- > history->first && history->work <= WORK_MAX;)
 		blend_change(history, &history->changes.at[i], offset);
 }
@@ -386,7 +385,6 @@ int perf_history_present(struct perf_history *history, u64 offset, struct chunk 
 		show_all(history);
 	}
 	if (history->work > WORK_MAX)
-		return fail(err, "more than %zu mappings were replaced in mid-trace: record less",
-			    WORK_MAX);
+		return fail_limit(err, WORK_MAX, "mappings replaced in mid-trace");
 	return 0;
 }

@@ -16,6 +16,7 @@ struct perf_history {
 	struct input *input;
 	struct table processes, unions;
 	VEC(struct perf_change) changes; /* that took code away, oldest first */
+	u64 last_loss;			 /* the moment of the latest whose process had any code */
 	VEC(struct perf_process *) blended;
 	const struct image_union *clash; /* one that the last blend needed */
 	bool warned;

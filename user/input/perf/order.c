@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/order.h"
 
+#include "base/heap.h"
+
 /* A round of the recorder's is at most 512 KiB from each CPU, unless -m says otherwise. */
 #define WINDOW_SIZE (48 * MIB)
 
@@ -53,17 +55,13 @@ static bool matters(u32 type)
 static void order_add(struct perf_order *order, const struct perf_record *record)
 {
 	struct queued *queued = xrealloc(NULL, sizeof(*queued) + record->size, 1);
-	size_t at = order->heap.count;
 
 	if (record->time != NO_TIME)
 		order->time = record->time;
 	*queued = (struct queued){ order->time, order->count++, *record };
 	queued->record.body = memcpy(queued->body, record->body, record->size);
 	order->bytes += sizeof(*queued) + record->size;
-	vec_push(&order->heap, queued);
-	for (; at && is_before(queued, order->heap.at[(at - 1) / 2]); at = (at - 1) / 2)
-		order->heap.at[at] = order->heap.at[(at - 1) / 2];
-	order->heap.at[at] = queued;
+	heap_push(&order->heap, queued, is_before);
 }
 
 int perf_order_peek(struct perf_order *order, const struct perf_record **record, struct error *err)
@@ -86,16 +84,8 @@ int perf_order_peek(struct perf_order *order, const struct perf_record **record,
 
 void perf_order_drop(struct perf_order *order)
 {
-	struct queued **heap = order->heap.at, *first = heap[0];
-	size_t count = --order->heap.count, at = 0;
+	struct queued *first = heap_pop(&order->heap, is_before);
 
-	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && is_before(heap[child + 1], heap[child]);
-		if (!is_before(heap[child], heap[count]))
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = heap[count];
 	order->bytes -= sizeof(*first) + first->record.size;
 	free(first);
 }

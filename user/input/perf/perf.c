@@ -5,15 +5,17 @@
  * After a survey of the file, its records are taken in the order of their times. Trace waits in
  * a queue while they only add code, which lets a mapping that was written late still count.
  */
-#include <fcntl.h>
-#include <libgen.h>
 #include <unistd.h>
 
 #include "input/perf/fragments.h"
 #include "input/perf/order.h"
 #include "input/perf/tasks.h"
+#include "input/perf/spool.h"
+#include "base/file.h"
 
 #define QUEUE_MAX 4096
+#define MACHINE_SIZE_FREE (256 * MIB)
+#define MACHINE_EXPANSION_MAX 256
 #define ETE_IGNORE 0x70
 /* What Linux puts over the first frame of a sink that wrapped. */
 #define BARRIER "\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
@@ -35,50 +37,82 @@ struct perf {
 	u8 *data;
 };
 
-/* The file in a directory: `perf record --kcore` calls it "data". Returns a descriptor or -1. */
-static int directory_open_data(const char *directory)
+static bool is_perf_data(const char *path)
+{
+	char magic[INPUT_MAGIC_SIZE];
+	struct error ignored;
+	u64 size;
+	int fd = file_open_regular(path, &size, &ignored);
+	bool is = fd >= 0 && read(fd, magic, sizeof(magic)) == sizeof(magic) &&
+		  !memcmp(magic, PERF_MAGIC, sizeof(magic));
+
+	if (fd >= 0)
+		close(fd);
+	return is;
+}
+
+/* The file in a directory, for free(); or NULL. `perf record --kcore` calls it "data". */
+static char *data_in(const char *directory)
 {
 	static const char *const names[] = { "data", "perf.data", "perf.data/data" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		char *path = xasprintf("%s/%s", directory, names[i]), magic[INPUT_MAGIC_SIZE];
-		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		char *path = xasprintf("%s/%s", directory, names[i]);
 
+		if (is_perf_data(path))
+			return path;
 		free(path);
-		if (fd < 0)
-			continue;
-		if (pread(fd, magic, sizeof(magic), 0) == sizeof(magic) &&
-		    !memcmp(magic, PERF_MAGIC, sizeof(magic)))
-			return fd;
-		close(fd);
 	}
-	return -1;
+	return NULL;
 }
 
 static bool perf_recognise(const struct input_probe *probe,
 			   const struct input_options *options __maybe_unused)
 {
-	int fd;
+	char *path;
+	bool found;
 
 	if (probe->file)
 		return !memcmp(probe->magic, PERF_MAGIC, INPUT_MAGIC_SIZE) ||
 		       !memcmp(probe->magic, PERF_MAGIC_SWAPPED, INPUT_MAGIC_SIZE);
-	fd = directory_open_data(probe->path);
-	return fd >= 0 && !close(fd);
+	path = data_in(probe->path);
+	found = path;
+	free(path);
+	return found;
 }
 
-static char *kcore_directory_find(const struct input_probe *probe)
+static char *kcore_directory_beside(const char *data)
 {
-	char *copy = xstrdup(probe->path), *path = NULL;
-	const char *slash = strrchr(probe->path, '/');
+	const char *name = basename(data);
+	char *path = xasprintf("%.*skcore_dir", (int)(name - data), data);
 
-	if (!probe->file || !strcmp(slash ? slash + 1 : probe->path, "data"))
-		path = xasprintf("%s/kcore_dir", probe->file ? dirname(copy) : copy);
-	free(copy);
-	if (path && !access(path, F_OK))
+	if (!strcmp(name, "data") && !access(path, F_OK))
 		return path;
 	free(path);
 	return NULL;
+}
+
+static int files_open(struct perf *perf, const struct input_probe *probe, struct error *err)
+{
+	char *found = probe->file ? NULL : data_in(probe->path);
+	const char *path = found ?: probe->path;
+	u64 size;
+
+	perf->file.fd = probe->file ? spool_probe(probe, err) : file_open_regular(path, &size, err);
+	perf->kernel.kcore_directory = kcore_directory_beside(path);
+	free(found);
+	return perf->file.fd < 0 ? -1 : perf_file_open(&perf->file, perf->file.fd, err);
+}
+
+/* Compressed records can ask for far more memory than they take up. */
+static int check_limits(const struct perf *perf, struct error *err)
+{
+	const struct machine *machine = perf->search.machine;
+
+	if (machine_size(machine) > MACHINE_SIZE_FREE + perf->file.size * MACHINE_EXPANSION_MAX)
+		return fail_limit(err, MACHINE_EXPANSION_MAX,
+				  "times its size in threads and mappings");
+	return machine_check(machine, err);
 }
 
 /* simpleperf keeps the mappings from before a system-wide recording in a section of their own. */
@@ -90,7 +124,7 @@ static int initial_maps_apply(struct perf *perf, struct error *err)
 
 	perf_records_open(&records, &perf->file, perf->file.features[FEATURE_SIMPLEPERF_INIT_MAP]);
 	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
-	       !(ret = perf_tasks_apply(&perf->tasks, &record, 0, err)))
+	       !(ret = perf_tasks_apply(&perf->tasks, &record, 0, err) ?: check_limits(perf, err)))
 		;
 	perf_records_close(&records);
 	return ret;
@@ -108,15 +142,11 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	perf_history_init(&perf->history, input);
 	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
 	perf_fragments_init(&perf->fragments, &perf->survey, input->options->notice);
-	perf->file.fd = probe->file ? spool_probe(probe, err) : directory_open_data(probe->path);
-	if (perf->file.fd < 0)
-		return probe->file ? -1 : fail(err, "cannot open its data: %m");
-	if (perf_file_open(&perf->file, perf->file.fd, err) ||
+	if (files_open(perf, probe, err) ||
 	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err) ||
 	    perf_samples_announce(&perf->survey.samples, &perf->file, &input->samples, err))
 		return -1;
 	attr = perf->survey.attr;
-	perf->kernel.kcore_directory = kcore_directory_find(probe);
 	perf->kernel.sampled = perf->survey.samples.in_kernel;
 	if (perf->kernel.sampled ||
 	    (perf->survey.units.all.count && !(attr && attr->exclude_kernel)))
@@ -159,7 +189,8 @@ static int queue_fill(struct input *input, struct error *err)
 		}
 		if (queued && perf_tasks_disturbs(&perf->tasks, record))
 			break;
-		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err))
+		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) ||
+		    check_limits(perf, err))
 			return -1;
 		perf_samples_give(&perf->survey.samples, &perf->file, record, &input->samples);
 		perf_fragments_apply(&perf->fragments, record, perf->now);
@@ -279,6 +310,7 @@ static int trace_give(struct input *input, struct perf_piece *piece, struct inpu
 		return -1;
 	chunk.size = min(piece->extent.size, INPUT_CHUNK_SIZE);
 	if (perf_history_present(&perf->history, perf->piece_offset, &chunk, err) ||
+	    check_limits(perf, err) ||
 	    perf_store_read(&perf->survey.store, &piece->extent, perf->data, chunk.size, err))
 		return -1;
 	perf_extent_skip(&piece->extent, chunk.size);

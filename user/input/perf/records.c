@@ -6,7 +6,8 @@
 #define WINDOW_SIZE (128 * KIB)
 /* Records lie between long runs of trace, which reading far ahead would copy for nothing. */
 #define READ_AHEAD (16 * KIB)
-#define FIRST_ALLOWANCE (16 * MIB)
+/* The samples of an idle loop, each with a copy of its stack, shrink without bound. */
+#define FIRST_ALLOWANCE (256 * MIB)
 
 const char *perf_record_string(const struct perf_record *record, size_t offset)
 {
@@ -206,7 +207,7 @@ static void unpack_begin(struct perf_records *records, const struct perf_record 
 	}
 	records->compressed = true;
 	records->packed = (ZSTD_inBuffer){ record->body + skip, size, 0 };
-	records->allowance += unpacked_size_max(size);
+	records->allowance += (u64)size * INPUT_EXPANSION_MAX;
 }
 
 /* False when it needs another compressed record. */
@@ -220,9 +221,10 @@ static bool unpack_more(struct perf_records *records)
 	memmove(out->dst, (u8 *)out->dst + records->taken, kept);
 	out->pos = kept;
 	records->taken = 0;
-	if (ZSTD_isError(ZSTD_decompressStream(records->zstd, out, &records->packed)) ||
-	    out->pos - kept > records->allowance)
+	if (ZSTD_isError(ZSTD_decompressStream(records->zstd, out, &records->packed)))
 		return stop(&records->damaged);
+	if (out->pos - kept > records->allowance)
+		return stop(&records->overgrown);
 	records->allowance -= out->pos - kept;
 	if (out->pos == kept && records->packed.pos == consumed)
 		records->packed.src = NULL;
@@ -253,8 +255,11 @@ static bool unpacked_next(struct perf_records *records, struct perf_record *reco
 int perf_records_next(struct perf_records *records, struct perf_record *record, struct error *err)
 {
 	while (!unpacked_next(records, record)) {
-		int ret = records->damaged ? 0 : stored_next(records, record, err);
+		int ret;
 
+		if (records->overgrown)
+			return fail_expansion(err, "unpacked records");
+		ret = records->damaged ? 0 : stored_next(records, record, err);
 		if (ret <= 0)
 			return ret;
 		if (record->type != RECORD_COMPRESSED && record->type != RECORD_COMPRESSED2)

@@ -62,8 +62,9 @@ struct perf_records {
 	ZSTD_DStream *zstd;
 	ZSTD_inBuffer packed;
 	ZSTD_outBuffer unpacked;
-	size_t taken; /* of @unpacked */
-	u64 allowance;
+	size_t taken;  /* of @unpacked */
+	u64 allowance; /* how much more may be unpacked */
+	bool overgrown;
 };
 
 void perf_records_open(struct perf_records *records, const struct perf_file *file,
@@ -71,11 +72,5 @@ void perf_records_open(struct perf_records *records, const struct perf_file *fil
 /* Returns 1 with a record, 0 at the end, or -1. */
 int perf_records_next(struct perf_records *records, struct perf_record *record, struct error *err);
 void perf_records_close(struct perf_records *records);
-
-/* How much @size compressed bytes may expand to. Real recordings stay far below it. */
-static inline u64 unpacked_size_max(u64 size)
-{
-	return size * 1024;
-}
 
 #endif

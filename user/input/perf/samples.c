@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/samples.h"
 
-#include "counters/generic.h"
+#include "base/perf_events.h"
 
 /* Dropped on purpose, by a filter. */
 #define MISC_LOST_SAMPLES_BPF BIT(15)
@@ -76,8 +76,7 @@ int perf_samples_announce(struct perf_samples *samples, const struct perf_file *
 		event->name = event->name ?: name_of(&file->attrs.at[event - samples->events.at]);
 		event->event = stream->events.count;
 		if (!sample_stream_add_event(stream, event->name, strlen(event->name)))
-			return fail(err, "it has samples of more than %d events",
-				    SAMPLED_EVENTS_MAX);
+			return fail_limit(err, SAMPLED_EVENTS_MAX, "sampled events");
 	}
 	return 0;
 }

@@ -3,7 +3,11 @@
 
 #include <unistd.h>
 
+#include "input/perf/spool.h"
+
 #define EXTENTS_MAX (16 * MIB)
+/* The trace of a tight loop shrinks without bound. It is unpacked to a file. */
+#define FIRST_ALLOWANCE (256 * MIB)
 
 void perf_store_init(struct perf_store *store, const struct perf_file *file)
 {
@@ -53,7 +57,7 @@ int perf_store_add(struct perf_store *store, const struct perf_record *record, s
 		store->whole_cpus = auxtrace.tid == NO_TID;
 	}
 	if (++store->extent_count > EXTENTS_MAX)
-		return fail(err, "it has more than %zu AUXTRACE records", EXTENTS_MAX);
+		return fail_limit(err, EXTENTS_MAX, "AUXTRACE records");
 	id = perf_store_ring_of(store, record);
 	ring = table_get(&store->rings, &id);
 	vec_push(&ring->extents, extent);
@@ -71,7 +75,7 @@ static int extent_unpack(struct perf_store *store, struct unpacker *unpacker,
 			 struct perf_extent *extent, struct error *err)
 {
 	struct perf_extent packed = *extent;
-	u64 limit = min(unpacked_size_max(packed.size) + MIB, UINT64_MAX - packed.position);
+	u64 limit = UINT64_MAX - packed.position;
 	ZSTD_inBuffer in = { unpacker->in, 0, 0 };
 	ZSTD_outBuffer out;
 
@@ -88,6 +92,9 @@ static int extent_unpack(struct perf_store *store, struct unpacker *unpacker,
 					0 };
 		if (!out.size || ZSTD_isError(ZSTD_decompressStream(unpacker->zstd, &out, &in)))
 			break;
+		if (unpacker->written + out.pos >
+		    FIRST_ALLOWANCE + store->file->size * INPUT_EXPANSION_MAX)
+			return fail_expansion(err, "unpacked trace");
 		if (spool_write(store->spool, out.dst, out.pos, err))
 			return -1;
 		extent->size += out.pos;

@@ -13,6 +13,7 @@ struct surveyor {
 	struct perf_file *file;
 	struct search *search;
 	u32 auxtrace_type;
+	bool has_parts;
 };
 
 void perf_survey_init(struct perf_survey *survey, const struct perf_file *file)
@@ -36,7 +37,7 @@ static bool names_vmlinux(const struct perf_record *record, const char *path)
 	       !strstr(path, ".ko");
 }
 
-static void build_id_read(struct search *search, const struct perf_record *record)
+static int build_id_read(struct search *search, const struct perf_record *record, struct error *err)
 {
 	struct perf_build_id entry = perf_record_as(record, struct perf_build_id);
 	const char *path = perf_record_string(record, sizeof(entry));
@@ -46,9 +47,11 @@ static void build_id_read(struct search *search, const struct perf_record *recor
 	if (record->misc & MISC_BUILD_ID_SIZE)
 		id.size = min(entry.size, PERF_BUILD_ID_SIZE);
 	memcpy(id.bytes, entry.bytes, id.size);
-	if (path && !perf_record_is_guest(record) && memcmp(id.bytes, zeros, sizeof(zeros)) != 0 &&
-	    search->build_ids.entries.count < BUILD_IDS_MAX)
+	if (path && !perf_record_is_guest(record) && memcmp(id.bytes, zeros, sizeof(zeros)) != 0)
 		search_expect(search, names_vmlinux(record, path) ? KERNEL_NAME : path, &id);
+	return search->build_ids.entries.count > BUILD_IDS_MAX ?
+		       fail_limit(err, BUILD_IDS_MAX, "build IDs") :
+		       0;
 }
 
 static int build_ids_read(struct surveyor *surveyor, struct error *err)
@@ -59,8 +62,9 @@ static int build_ids_read(struct surveyor *surveyor, struct error *err)
 	int ret;
 
 	perf_records_open(&records, &bare, surveyor->file->features[FEATURE_BUILD_ID]);
-	while ((ret = perf_records_next(&records, &record, err)) > 0)
-		build_id_read(surveyor->search, &record);
+	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
+	       !(ret = build_id_read(surveyor->search, &record, err)))
+		;
 	perf_records_close(&records);
 	return ret;
 }
@@ -83,6 +87,8 @@ static void feature_take(struct surveyor *surveyor, u64 number, const u8 *featur
 		string_set(search->arch, sizeof(search->arch), feature, size);
 	else if (number == FEATURE_EVENT_DESC)
 		perf_samples_describe(&surveyor->survey->samples, feature, size);
+	else if (number == FEATURE_DIR_FORMAT)
+		surveyor->has_parts = size >= sizeof(u64) && load_le64(feature) != DIR_SINGLE_FILE;
 }
 
 static int feature_read(struct surveyor *surveyor, int number, struct error *err)
@@ -142,8 +148,7 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 		survey->has_switch_records = true;
 		break;
 	case RECORD_HEADER_BUILD_ID:
-		build_id_read(surveyor->search, record);
-		break;
+		return build_id_read(surveyor->search, record, err);
 	case RECORD_HEADER_FEATURE:
 		if (record->size >= sizeof(u64))
 			feature_take(surveyor, perf_record_as(record, u64),
@@ -207,12 +212,17 @@ static int settle_samples(struct surveyor *surveyor)
 int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
 		    struct error *err)
 {
-	struct surveyor surveyor = { survey, file, search, 0 };
+	struct surveyor surveyor = { survey, file, search, 0, false };
 
 	if (build_ids_read(&surveyor, err) || feature_read(&surveyor, FEATURE_OSRELEASE, err) ||
 	    feature_read(&surveyor, FEATURE_ARCH, err) ||
-	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) || survey_records(&surveyor, err))
+	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) ||
+	    feature_read(&surveyor, FEATURE_DIR_FORMAT, err) || survey_records(&surveyor, err))
 		return -1;
+	if (surveyor.has_parts)
+		return fail(
+			err,
+			"its records are in one file for each thread of perf: record without --threads, or join them with `perf inject`");
 	if (!survey->units.all.count)
 		return survey->samples.any ? settle_samples(&surveyor) :
 					     fail_no_trace(&surveyor, err);

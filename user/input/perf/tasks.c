@@ -75,8 +75,7 @@ static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *
 	return mapping;
 }
 
-/* A symbol follows the kernel's name. perf gives its address as the offset, and simpleperf as the
- * start. */
+/* A symbol follows the kernel's name. Its address is perf's offset, and simpleperf's start. */
 static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, struct error *err)
 {
 	const char *symbol = mmap->path + strlen(KERNEL_NAME);

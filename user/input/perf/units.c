@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/units.h"
 
-#include "input/registers.h"
-
 #define MAGIC_ETMV3 0x3030303030303030
 #define MAGIC_ETMV4 0x4040404040404040
 #define MAGIC_ETE 0x5050505050505050
 #define METADATA_VERSION_MAX 2
 #define TS_SOURCE_VIRTUAL 1
-#define TRACE_ID_RESERVED 0x70
-#define ETMCR_CONTEXT_ID_SIZE (BIT(14) | BIT(15))
 #define ETMIDR_MAJOR_PTM 3
 
 /* The words of AUXTRACE_INFO, and then those of each unit. */

@@ -4,13 +4,14 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "input/gap.h"
 #include "input/registers.h"
+#include "input/snapshot/path.h"
 
 #define DEVICES_MAX 4096
+#define DEVICES_SIZE_MAX (16 * MIB)
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -40,24 +41,16 @@ static void device_identify(struct device *device, s32 *cores)
 		matches("core", device->class) ? cpu_number(device->name, (*cores)++) : NO_CPU;
 }
 
-static bool exists(const char *directory, const char *name)
-{
-	char *path = snapshot_path(directory, name);
-	bool found = !access(path, F_OK);
-
-	free(path);
-	return found;
-}
-
 int devices_load(struct devices *devices, const char *directory, const struct ini_section *list,
 		 notice_fn *notice, struct error *err)
 {
+	size_t size = 0;
 	s32 cores = 0;
 
 	if (list->entries.count > DEVICES_MAX)
-		return fail(err, "[device_list] has more than %d devices", DEVICES_MAX);
+		return fail_limit(err, DEVICES_MAX, "devices");
 	vec_for_each(entry, &list->entries) {
-		if (!exists(directory, entry->value)) {
+		if (!snapshot_has(directory, entry->value)) {
 			notify(notice, "the snapshot lacks %s, so that device is left out",
 			       entry->value);
 			continue;
@@ -65,6 +58,9 @@ int devices_load(struct devices *devices, const char *directory, const struct in
 		vec_push(&devices->all, (struct device){ 0 });
 		if (ini_load(&vec_last(&devices->all)->ini, directory, entry->value, err))
 			return -1;
+		size += vec_last(&devices->all)->ini.size;
+		if (size > DEVICES_SIZE_MAX)
+			return fail_limit(err, DEVICES_SIZE_MAX / MIB, "MiB of devices' ini files");
 		device_identify(vec_last(&devices->all), &cores);
 	}
 	return 0;
@@ -83,28 +79,20 @@ static bool device_is(const struct device *device, const char *name)
 			      !strcasecmp(device->name, name);
 }
 
-static bool list_has_device(const char *text, const struct device *device)
-{
-	char *copy = xstrdup(text), *list = copy, *name;
-	bool found = device_is(device, text);
-
-	while (!found && (name = ini_list_next(&list)))
-		found = device_is(device, name);
-	free(copy);
-	return found;
-}
-
 const struct device *devices_core_of(const struct devices *devices, const struct ini_section *pairs,
 				     const struct device *unit)
 {
-	vec_for_each(pair, &pairs->entries) {
-		if (!list_has_device(pair->value, unit))
-			continue;
-		vec_for_each(core, &devices->all)
-			if (core != unit && device_is(core, pair->key))
-				return core;
-		break;
-	}
+	char *location = xasprintf("@%s", unit->location);
+	const char *name = NULL;
+
+	vec_for_each(pair, &pairs->entries)
+		if (!name &&
+		    (ini_list_has(pair->value, unit->name) || ini_list_has(pair->value, location)))
+			name = pair->key;
+	free(location);
+	vec_for_each(core, &devices->all)
+		if (name && core != unit && device_is(core, name))
+			return core;
 	return NULL;
 }
 

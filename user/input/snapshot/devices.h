@@ -3,7 +3,7 @@
 #ifndef INPUT_SNAPSHOT_DEVICES_H
 #define INPUT_SNAPSHOT_DEVICES_H
 
-#include "input/snapshot/files.h"
+#include "input/snapshot/ini_file.h"
 #include "input/source.h"
 
 struct device {

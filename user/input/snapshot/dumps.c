@@ -5,8 +5,11 @@
 #include <xxhash.h>
 
 #include "base/text.h"
+#include "input/snapshot/path.h"
 
-#define LAYERS_MAX (256 * KIB)
+#define DUMPS_MAX (256 * KIB)
+/* A core's are laid twice for each of its sources: for the buffer's pool, and for the source. */
+#define SECTIONS_MAX (2 * MIB)
 
 /* Sets of security states and exception levels, with a bit for each pair. */
 #define LEVEL(security, el) BIT(SECURITY_##security *EL_COUNT + (el))
@@ -28,7 +31,7 @@ struct layer {
 void dumps_init(struct dumps *dumps, struct input *input, const char *directory)
 {
 	*dumps = (struct dumps){ input, directory, TABLE(struct dump_file, name),
-				 TABLE(struct layer, mapping) };
+				 TABLE(struct layer, mapping), 0 };
 }
 
 void dumps_free(struct dumps *dumps)
@@ -152,8 +155,8 @@ static int dump_lay(struct dumps *dumps, const struct ini_section *section, bool
 	memset(&mapping, 0, sizeof(mapping));
 	if (dump_read(dumps, section, &mapping, err))
 		return -1;
-	if (dumps->layers.entries.count > LAYERS_MAX)
-		return fail(err, "the snapshot has more than %zu dumps", LAYERS_MAX);
+	if (dumps->layers.entries.count > DUMPS_MAX)
+		return fail_limit(err, DUMPS_MAX, "distinct dumps");
 	for (int i = 0; present == !!mapping.image->data && i < SECURITY_COUNT * EL_COUNT; i++) {
 		const struct space **space = &source->memory[i / EL_COUNT][i % EL_COUNT];
 
@@ -165,6 +168,9 @@ static int dump_lay(struct dumps *dumps, const struct ini_section *section, bool
 
 int dumps_lay(struct dumps *dumps, const struct ini *core, struct source *source, struct error *err)
 {
+	dumps->sections += core->sections.count;
+	if (dumps->sections > SECTIONS_MAX)
+		return fail_limit(err, SECTIONS_MAX / 2, "dumps, counted for each source");
 	for (int present = false; present <= true; present++) {
 		for (size_t i = core->sections.count; i--;) {
 			const struct ini_section *section = &core->sections.at[i];

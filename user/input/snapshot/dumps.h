@@ -5,12 +5,13 @@
 
 #include "base/table.h"
 #include "input/input.h"
-#include "input/snapshot/files.h"
+#include "input/snapshot/ini_file.h"
 
 struct dumps {
 	struct input *input;
 	const char *directory;
 	struct table files, layers;
+	size_t sections; /* that have been gone through */
 };
 
 void dumps_init(struct dumps *dumps, struct input *input, const char *directory);

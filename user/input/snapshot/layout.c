@@ -3,15 +3,19 @@
 
 #include <stdio.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "input/registers.h"
 #include "input/snapshot/devices.h"
 #include "input/snapshot/dumps.h"
+#include "base/file.h"
+#include "input/snapshot/path.h"
 
 #define BUFFERS_MAX 512
+#define FILES_MAX 4096
+#define SOURCES_MAX 4096
+/* Each is searched for every source, or for every buffer. */
+#define PAIR_LENGTH_MAX 256
 
 struct loader {
 	struct snapshot_layout *layout;
@@ -21,6 +25,9 @@ struct loader {
 	struct devices devices;
 	struct dumps dumps;
 	VEC(const struct ini_section *) buffers; /* all of them */
+	VEC(const char *)
+	outlets; /* the buffers that each device writes to, or NULL for the only one */
+	size_t files;
 };
 
 static const char *buffer_name(const struct ini_section *buffer)
@@ -39,7 +46,7 @@ static int list_buffers(struct loader *loader, struct error *err)
 		if (!ini_value(*vec_last(&loader->buffers), "file"))
 			ret = fail(err, "no section [%s] gives that buffer's file=", name);
 		else if (loader->buffers.count > BUFFERS_MAX)
-			ret = fail(err, "there are more than %d buffers", BUFFERS_MAX);
+			ret = fail_limit(err, BUFFERS_MAX, "buffers");
 	}
 	free(copy);
 	if (!ret && !loader->buffers.count)
@@ -67,30 +74,28 @@ static int add_file(struct loader *loader, struct snapshot_buffer *buffer, const
 		    struct error *err)
 {
 	char *path = snapshot_path(loader->directory, name);
-	struct stat status;
+	u64 size;
+	int fd = file_open_regular(path, &size, err);
 
 	vec_push(&buffer->paths, path);
-	if (stat(path, &status))
-		return fail(err, "cannot open %s: %m", path);
-	if (!S_ISREG(status.st_mode))
-		return fail(err, "%s is not a regular file", path);
-	buffer->size += status.st_size;
-	return 0;
+	if (fd < 0)
+		return -1;
+	close(fd);
+	buffer->size += size;
+	return ++loader->files > FILES_MAX ? fail_limit(err, FILES_MAX, "files of trace") : 0;
 }
 
 static int add_files(struct loader *loader, struct snapshot_buffer *buffer, const char *text,
 		     struct error *err)
 {
 	char *copy = xstrdup(text), *list = copy, *name;
-	char *whole = snapshot_path(loader->directory, text);
 	int ret = 0;
 
-	if (!access(whole, F_OK))
+	if (snapshot_has(loader->directory, text))
 		ret = add_file(loader, buffer, text, err);
 	else
 		while (!ret && (name = ini_list_next(&list)))
 			ret = add_file(loader, buffer, name, err);
-	free(whole);
 	free(copy);
 	return ret;
 }
@@ -104,26 +109,36 @@ static bool key_names_unit(const char *key, const struct device *unit)
 	       (!key[length] || !strcasecmp(key + length, "(stream:0)"));
 }
 
-static bool list_has(const char *text, const char *wanted)
+static int check_pairs(const struct ini *trace, const char *name, struct error *err)
 {
-	char *copy = xstrdup(text), *list = copy, *name;
-	bool found = !strcasecmp(text, wanted);
+	vec_for_each(pair, &ini_section(trace, name)->entries)
+		if (strlen(pair->value) > PAIR_LENGTH_MAX)
+			return fail(err, "%s: a list in [%s] exceeds the limit of %d bytes",
+				    trace->name, name, PAIR_LENGTH_MAX);
+	return 0;
+}
 
-	while (!found && (name = ini_list_next(&list)))
-		found = !strcasecmp(name, wanted);
-	free(copy);
-	return found;
+static void find_outlets(struct loader *loader)
+{
+	const struct ini_section *pairs = ini_section(&loader->trace, "source_buffers");
+
+	vec_for_each(unit, &loader->devices.all) {
+		/* The section is optional where there is no choice. */
+		const char *outlet =
+			!pairs->entries.count && loader->buffers.count == 1 ? NULL : "";
+
+		vec_for_each(pair, &pairs->entries)
+			if (!*outlet && key_names_unit(pair->key, unit))
+				outlet = pair->value;
+		vec_push(&loader->outlets, outlet);
+	}
 }
 
 static bool writes_to(const struct loader *loader, const struct device *unit, const char *buffer)
 {
-	const struct ini_section *pairs = ini_section(&loader->trace, "source_buffers");
+	const char *outlet = loader->outlets.at[unit - loader->devices.all.at];
 
-	vec_for_each(pair, &pairs->entries)
-		if (key_names_unit(pair->key, unit) && list_has(pair->value, buffer))
-			return true;
-	/* The section is optional where there is no choice. */
-	return !pairs->entries.count && loader->buffers.count == 1;
+	return !outlet || ini_list_has(outlet, buffer);
 }
 
 /*
@@ -159,8 +174,8 @@ static int add_sources(struct loader *loader, const char *name, struct error *er
 	vec_for_each(unit, &loader->devices.all) {
 		struct source source = { .buffer = layout->buffers.count - 1 };
 
-		if (ret || !device_protocol(unit, &source.protocol) ||
-		    !writes_to(loader, unit, name))
+		if (ret || !writes_to(loader, unit, name) ||
+		    !device_protocol(unit, &source.protocol))
 			continue;
 		if (buffer->framing == FRAMING_NONE && cores.count) {
 			notify(notice,
@@ -172,6 +187,8 @@ static int add_sources(struct loader *loader, const char *name, struct error *er
 		ret = device_describe(unit, *vec_last(&cores), &source, notice, err);
 		buffer->has_timestamps |= source_has_timestamps(&source);
 		vec_push(&layout->sources, source);
+		if (layout->sources.count > SOURCES_MAX)
+			ret = fail_limit(err, SOURCES_MAX, "trace sources");
 	}
 	if (!cores.count)
 		notify(notice, "[source_buffers] gives buffer %s no ETM, ETE, PTM, STM or ITM",
@@ -238,11 +255,13 @@ static int load(struct loader *loader, struct error *err)
 	if (!metadata)
 		return fail(err, SNAPSHOT_INI " has no [trace] metadata=, so there is no trace");
 	if (ini_load(&loader->trace, loader->directory, metadata, err) ||
-	    list_buffers(loader, err) ||
+	    list_buffers(loader, err) || check_pairs(&loader->trace, "source_buffers", err) ||
+	    check_pairs(&loader->trace, "core_trace_sources", err) ||
 	    devices_load(&loader->devices, loader->directory,
 			 ini_section(&loader->snapshot, "device_list"),
 			 loader->input->options->notice, err))
 		return -1;
+	find_outlets(loader);
 	clock_read(&loader->trace, &loader->input->clock);
 	return add_buffers(loader, err);
 }
@@ -256,6 +275,7 @@ int snapshot_layout_read(struct snapshot_layout *layout, struct input *input, co
 	dumps_init(&loader.dumps, input, directory);
 	ret = load(&loader, err);
 	dumps_free(&loader.dumps);
+	vec_free(&loader.outlets);
 	vec_free(&loader.buffers);
 	devices_free(&loader.devices);
 	ini_free(&loader.trace);

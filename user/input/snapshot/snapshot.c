@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: MIT
 /* Snapshot directories, as Arm's debuggers and OpenCSD's tools write them. */
-#include <fcntl.h>
 #include <libgen.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "input/format.h"
-#include "input/snapshot/files.h"
+#include "input/snapshot/path.h"
 #include "input/snapshot/layout.h"
+#include "base/file.h"
 
 /* How far one buffer has been read. */
 struct cursor {
 	const struct snapshot_buffer *buffer;
 	size_t file;
 	int fd;
+	u64 left; /* of @fd, by its size: some files of /proc have none, and no end */
 	u64 done;
 };
 
@@ -28,15 +29,10 @@ static bool snapshot_recognise(const struct input_probe *probe,
 			       const struct input_options *options __maybe_unused)
 {
 	const char *slash = strrchr(probe->path, '/');
-	char *path;
-	bool found;
 
 	if (probe->file)
 		return !strcasecmp(slash ? slash + 1 : probe->path, SNAPSHOT_INI);
-	path = snapshot_path(probe->path, SNAPSHOT_INI);
-	found = !access(path, F_OK);
-	free(path);
-	return found;
+	return snapshot_has(probe->path, SNAPSHOT_INI);
 }
 
 static int snapshot_open(struct input *input, const struct input_probe *probe, struct error *err)
@@ -84,10 +80,13 @@ static ssize_t cursor_read(struct cursor *cursor, u8 *data, struct error *err)
 	ssize_t size;
 
 	if (cursor->fd < 0)
-		cursor->fd = open(path, O_RDONLY | O_CLOEXEC);
-	size = cursor->fd < 0 ? -1 : read(cursor->fd, data, INPUT_CHUNK_SIZE);
+		cursor->fd = file_open_regular(path, &cursor->left, err);
+	if (cursor->fd < 0)
+		return -1;
+	size = read(cursor->fd, data, min(cursor->left, INPUT_CHUNK_SIZE));
 	if (size < 0)
 		return fail(err, "cannot read %s: %m", path);
+	cursor->left -= size;
 	if (!size) {
 		close(cursor->fd);
 		cursor->fd = -1;

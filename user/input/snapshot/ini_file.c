@@ -1,59 +1,19 @@
 // SPDX-License-Identifier: MIT
-#include "input/snapshot/files.h"
+#include "input/snapshot/ini_file.h"
 
 #include <ctype.h>
-#include <dirent.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <strings.h>
-#include <unistd.h>
 #if HAVE_INIH
 #include <ini.h>
 #endif
 
 #include "base/text.h"
-#include "image/image.h"
+#include "base/file.h"
+#include "input/snapshot/path.h"
 
 #define INI_SIZE_MAX (4 * MIB)
-
-/* Respells the last part of @path, at @part, as its directory has it. */
-static void match_case(char *path, char *part)
-{
-	const struct dirent *entry;
-	DIR *directory;
-
-	if (!access(path, F_OK))
-		return;
-	part[-1] = '\0';
-	directory = opendir(path);
-	part[-1] = '/';
-	if (!directory)
-		return;
-	while ((entry = readdir(directory)))
-		if (!strcasecmp(entry->d_name, part))
-			memcpy(part, entry->d_name, strlen(part));
-	closedir(directory);
-}
-
-char *snapshot_path(const char *directory, const char *name)
-{
-	char *path = xasprintf("%s/%s", name[0] == '/' ? "" : directory, name);
-	char *part = path + strlen(path) - strlen(name);
-
-	if (!access(path, F_OK))
-		return path;
-	for (;;) {
-		char *end = part + strcspn(part, "/\\");
-		bool last = !*end;
-
-		*end = '\0';
-		match_case(path, part);
-		if (last)
-			return path;
-		*end = '/';
-		part = end + 1;
-	}
-}
+#define KEYS_MAX 8192 /* in a section */
 
 static char *trim(char *text)
 {
@@ -75,7 +35,25 @@ char *ini_list_next(char **list)
 	return NULL;
 }
 
+bool ini_list_has(const char *list, const char *wanted)
+{
+	size_t length = strlen(wanted);
+
+	for (const char *item = list; length && item; item = strchr(item, ',')) {
+		const char *after;
+
+		item += strspn(item, ", \t");
+		if (strncasecmp(item, wanted, length) != 0)
+			continue;
+		after = item + length + strspn(item + length, " \t");
+		if (!*after || *after == ',')
+			return true;
+	}
+	return false;
+}
+
 #if HAVE_INIH
+
 /* inih ends a key at a colon too, but "PC(size:64)" is a key. */
 #define HIDDEN_COLON '\x7f'
 
@@ -162,6 +140,10 @@ static int parse(struct ini *ini, char *text, struct error *err)
 	line = ini_parse_stream(parser_line, &parser, parser_entry, &parser);
 	if (line)
 		return fail(err, "%s: line %d is neither [SECTION] nor KEY=VALUE", ini->name, line);
+	vec_for_each(section, &ini->sections)
+		if (section->entries.count > KEYS_MAX)
+			return fail(err, "%s: [%s] exceeds the limit of %d keys", ini->name,
+				    section->name, KEYS_MAX);
 	return 0;
 }
 #else
@@ -171,51 +153,19 @@ static int parse(struct ini *ini __maybe_unused, char *text __maybe_unused, stru
 }
 #endif
 
-static bool begins_with(const struct image *file, const char *mark)
-{
-	return file->size >= strlen(mark) && !memcmp(file->data, mark, strlen(mark));
-}
-
-/* PowerShell's redirection and Notepad's "Unicode" write UTF-16. */
-static char *text_from_utf16(const struct image *file)
-{
-	size_t left = file->size, room = 2 * file->size;
-	char *text = xcalloc(room + 1, 1), *from = (char *)file->data, *to = text;
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-
-	if ((intptr_t)converter != -1) {
-		iconv(converter, &from, &left, &to, &room);
-		iconv_close(converter);
-	}
-	return text;
-}
-
-static char *text_from(const struct image *file)
-{
-	size_t mark = text_mark_size(file->data, file->size);
-
-	if (begins_with(file, "\xff\xfe") || begins_with(file, "\xfe\xff"))
-		return text_from_utf16(file);
-	return allocated(strndup((const char *)file->data + mark, file->size - mark));
-}
-
 int ini_load(struct ini *ini, const char *directory, const char *name, struct error *err)
 {
 	char *path = snapshot_path(directory, name);
-	struct image *file = image_new(name);
-	int ret = image_load(file, path, err);
+	char *text = file_read_text(path, INI_SIZE_MAX, &ini->size, err);
+	int ret = -1;
 
-	ini->name = xstrdup(file->name);
-	if (!ret && file->size > INI_SIZE_MAX)
-		ret = fail(err, "%s is over %zu MiB, too large for an ini file", ini->name,
-			   INI_SIZE_MAX / MIB);
-	if (!ret) {
-		char *text = text_from(file);
-
+	ini->name = text_clean(xstrdup(name));
+	if (text && strlen(text) != ini->size)
+		error_format(err, "%s has a zero byte, so it is not text: save it as UTF-8",
+			     ini->name);
+	else if (text)
 		ret = parse(ini, text, err);
-		free(text);
-	}
-	image_free(file);
+	free(text);
 	free(path);
 	return ret;
 }

@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* A snapshot's files, as any system's tools and editors name and save them. */
-#ifndef INPUT_SNAPSHOT_FILES_H
-#define INPUT_SNAPSHOT_FILES_H
+/* A snapshot's ini files, as any system's tools and editors save them. */
+#ifndef INPUT_SNAPSHOT_INI_FILE_H
+#define INPUT_SNAPSHOT_INI_FILE_H
 
 #include "base/error.h"
 #include "base/vec.h"
-
-/* The path of @name, which may have backslashes or another letter case. It need not exist. */
-__allocator char *snapshot_path(const char *directory, const char *name);
 
 struct ini_entry {
 	char *key, *value;
@@ -20,7 +17,8 @@ struct ini_section {
 };
 
 struct ini {
-	char *name; /* for messages */
+	char *name;  /* for messages */
+	size_t size; /* of its text */
 	VEC(struct ini_section) sections;
 };
 
@@ -34,5 +32,7 @@ const char *ini_value(const struct ini_section *section, const char *key);
 
 /* Takes the next item from a list with commas, which it cuts up. NULL at the end. */
 char *ini_list_next(char **list);
+/* Whether @wanted is all of @list or one of its items, in any letter case. */
+bool ini_list_has(const char *list, const char *wanted);
 
 #endif

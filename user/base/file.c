@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/vec.h"
+
+#define READ_SIZE (16 * KIB)
+
+typedef VEC(char) text_buffer;
+
+/* Only opening a device can start it, so the path is looked at first. */
+int file_open_regular(const char *path, u64 *size, struct error *err)
+{
+	struct stat status;
+	int fd;
+
+	if (stat(path, &status))
+		return fail(err, "cannot open %s: %m", path);
+	if (!S_ISREG(status.st_mode))
+		return fail(err, "%s is not a regular file", path);
+	*size = status.st_size;
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	return fd < 0 ? fail(err, "cannot open %s: %m", path) : fd;
+}
+
+/* The files of /proc give no size, so it is also checked on the way. */
+static int read_whole(text_buffer *text, const char *path, size_t limit, struct error *err)
+{
+	ssize_t got = 0;
+	u64 size;
+	int fd = file_open_regular(path, &size, err);
+
+	if (fd < 0)
+		return -1;
+	while (max(size, text->count) <= limit &&
+	       (got = read(fd, vec_reserve(text, READ_SIZE), READ_SIZE)) > 0)
+		text->count += got;
+	if (got < 0)
+		error_format(err, "cannot read %s: %m", path);
+	close(fd);
+	if (max(size, text->count) > limit)
+		return fail(err, "%s exceeds the limit of %zu MiB", path, limit / MIB);
+	return got < 0 ? -1 : 0;
+}
+
+char *file_read_text(const char *path, size_t limit, size_t *length, struct error *err)
+{
+	text_buffer bytes = { 0 };
+	char *text = NULL;
+
+	if (!read_whole(&bytes, path, limit, err)) {
+		text = text_of_file(bytes.at, bytes.count, length);
+		if (!text)
+			error_format(err, "cannot read %s as UTF-16: save it as UTF-8", path);
+	}
+	vec_free(&bytes);
+	return text;
+}

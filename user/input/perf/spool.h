@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Temporary files, for what must be read twice or out of order. */
+#ifndef INPUT_PERF_SPOOL_H
+#define INPUT_PERF_SPOOL_H
+
+#include "input/format.h"
+
+/* An empty file with no name, under $TMPDIR or /var/tmp. */
+int spool_create(struct error *err);
+int spool_write(int fd, const void *data, size_t size, struct error *err);
+/* A descriptor for all of what @probe opened. A pipe is first copied to a spool. */
+int spool_probe(const struct input_probe *probe, struct error *err);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* A snapshot's files, as any system's tools name them. */
+#ifndef INPUT_SNAPSHOT_PATH_H
+#define INPUT_SNAPSHOT_PATH_H
+
+#include "base/memory.h"
+
+/* The path of @name, which may have backslashes or another letter case. It need not exist. */
+__allocator char *snapshot_path(const char *directory, const char *name);
+bool snapshot_has(const char *directory, const char *name);
+
+#endif
