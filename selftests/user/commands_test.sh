@@ -220,6 +220,8 @@ check "a slip gets a suggestion" suggests 2 <<-END
 	--lossless:capture --losless true
 	ranges:decode --format range
 	callgrind:export --format calgrind
+	etmv4:decode --protocol emtv4 trace
+	tpiu:decode --protocol ete --framing tpui trace
 	total:report --sort totl
 	module:stat --backend modul true
 	latency:bench --mode latnecy

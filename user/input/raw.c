@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A dump of one sink, which the command line describes. */
 #include <elf.h>
-#include <strings.h>
 
+#include "base/choice.h"
 #include "base/text.h"
 #include "image/elf.h"
 #include "input/format.h"
@@ -18,14 +18,6 @@ struct raw {
 	u8 data[INPUT_CHUNK_SIZE];
 };
 
-static int choose(const char *name, const char *const *names, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (!strcasecmp(name, names[i]))
-			return (int)i;
-	return -1;
-}
-
 static int raw_set_protocol(struct raw *raw, const struct input_options *options, struct error *err)
 {
 	static const char *const protocols[] = { [PROTOCOL_ETMV4] = "etmv4",
@@ -36,15 +28,14 @@ static int raw_set_protocol(struct raw *raw, const struct input_options *options
 						[FRAMING_MEMORY] = "memory",
 						[FRAMING_TPIU] = "tpiu",
 						[FRAMING_DSTREAM] = "dstream" };
-	int protocol = choose(options->protocol, protocols, ARRAY_SIZE(protocols));
-	int framing = choose(options->framing ?: "memory", framings, ARRAY_SIZE(framings));
+	int protocol = choice_take(CHOICES(protocols), "--protocol", options->protocol, err),
+	    framing;
 
 	if (protocol < 0)
-		return fail(err, "--protocol is etmv4, ete, etmv3 or ptm, not %s",
-			    options->protocol);
+		return -1;
+	framing = choice_take(CHOICES(framings), "--framing", options->framing ?: "memory", err);
 	if (framing < 0)
-		return fail(err, "--framing is memory, tpiu, dstream or none, not %s",
-			    options->framing);
+		return -1;
 	raw->framing = framing;
 	raw->source.protocol = protocol;
 	snprintf(raw->source.name, sizeof(raw->source.name), "%s", protocols[protocol]);
