@@ -11,7 +11,8 @@ dpkg --install deb/*.deb >/out/install 2>&1 || {
 }
 dkms status >/out/dkms
 
-modprobe tracetool
+# By its path, as BusyBox has one too.
+/usr/sbin/modprobe tracetool
 cat /sys/module/tracetool/version >/out/version
 tracetool capture -o /out/capture.ttr -- ./workload
 
@@ -21,10 +22,10 @@ tracetool --version >/out/features
 tracetool report --strict --json /out/capture.ttr >/out/report
 tracetool annotate /out/capture.ttr step >/out/annotate
 # shellcheck disable=SC2046 # one word per flag
-gcc -o example /usr/share/doc/libtracetool-dev/examples/trace.c $(pkgconf --cflags --libs tracetool)
+gcc-12 -o example /usr/share/doc/libtracetool-dev/examples/trace.c $(pkgconf --cflags --libs tracetool)
 ./example /out/capture.ttr >/out/example
 
-modprobe --remove tracetool
+/usr/sbin/modprobe --remove tracetool
 dpkg --purge tracetool tracetool-dkms libtracetool-dev libtracetool1
 echo $? >/out/purged
 find /usr /var/lib/dkms /etc -name '*tracetool*' >/out/left
