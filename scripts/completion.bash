@@ -66,21 +66,21 @@ _tracetool_target() {
 
 # Sets option to the one whose value is being typed, and operand to the first operand's index.
 _tracetool_scan() {
-	local i word
+	local i word last=
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		word=${COMP_WORDS[i]}
 		# Bash makes words of these, as in --format=html and cycles:u.
 		if [[ $word == [=:@] ]]; then
-			[[ $option ]] || ((i++))
+			option=$last
 		elif [[ $option ]]; then
 			option=
 		elif [[ $word == -- || $word != -?* ]]; then
-			operand=${operand:-$i}
+			operand=${operand:-$i} last=''
 			[[ $word != -- ]] || operand=$((i + 1))
 			[[ ! $runs_command ]] || return 0
 		elif [[ $(_tracetool_takes "$word") ]]; then
-			option=$word
+			option=$word last=$word
 		fi
 	done
 }

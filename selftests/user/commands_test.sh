@@ -96,6 +96,8 @@ wrong_usage_is_named() {
 
 a_missing_input_is_explained() {
 	refuses 1 'no capture.ttr here: name an INPUT' tool report
+	tool decode --symfs absent "${raw[@]}" trace 2>said
+	grep 'warning: --symfs absent: No such' said
 	touch capture.ttr
 	refuses 1 'did you mean .tracetool annotate capture.ttr main' tool annotate main
 	refuses 1 'cannot read absent' tool list events --sysfs absent

@@ -48,6 +48,7 @@ values() {
 events() {
 	offers task-clock stat -e task-c
 	offers 'cycles,minor-faults' bench --event cycles,minor
+	offers 'u,minor-faults' stat -e cycles : u,minor
 	offers '' report --event task-c
 }
 

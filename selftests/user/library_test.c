@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* tracetool/trace.h, against the tool and against libopencsd. */
 #include <errno.h>
+#include <glob.h>
 #include <pthread.h>
 
 #include "base/procfs.h"
@@ -32,7 +33,7 @@ struct listing {
 	int result;
 };
 
-static char *tool;
+static char *root, *tool;
 
 static void put_name(struct listing *listing, const struct tracetool_trace_space *space,
 		     u64 address)
@@ -140,6 +141,7 @@ FIXTURE(library)
 FIXTURE_SETUP(library)
 {
 	tool = realpath(getenv("TRACETOOL") ?: "build/tracetool", NULL);
+	root = realpath(".", NULL);
 	ASSERT_NE(NULL, tool);
 	scratch_enter();
 }
@@ -183,6 +185,27 @@ TEST_F_TIMEOUT(library, both_views_and_their_gaps_are_the_tools, TIMEOUT)
 		gaps += branches.gaps;
 	}
 	EXPECT_GT(gaps, 0);
+}
+
+TEST_F_TIMEOUT(library, captures_from_the_board_read_as_in_the_tool, TIMEOUT)
+{
+	glob_t found;
+	char *captures = xasprintf("%s/selftests/compat/v1/{etm,ete,gap,crash}.ttr", root);
+
+	ASSERT_EQ(0, glob(captures, GLOB_BRACE, NULL, &found));
+	EXPECT_EQ(4, found.gl_pathc);
+	for (char **path = found.gl_pathv; *path; path++) {
+		struct listing branches = { .path = *path };
+		struct listing blocks = { .path = *path, .view = TRACETOOL_VIEW_BLOCKS };
+
+		setenv("INPUT", *path, true);
+		list(&branches);
+		list(&blocks);
+		EXPECT_TRUE(prints("\"$T\" decode \"$INPUT\"", branches.text)) TH_LOG("%s", *path);
+		EXPECT_TRUE(prints("\"$T\" export --format blocks -o - \"$INPUT\"", blocks.text));
+	}
+	globfree(&found);
+	free(captures);
 }
 
 /* Each of its ranges as START END LAST_SIZE ATOM KIND, and zeros where the trace starts afresh. */
@@ -496,23 +519,23 @@ TEST_F(library, failures_are_values_with_messages)
 	static const char *const image[] = { "absent@0", NULL };
 	static const struct {
 		const char *path;
-		int code;
+		int code, view;
 		const char *message;
-		int view;
 		struct tracetool_trace_options options;
 	} cases[] = {
-		{ "absent\033", ENOENT, "cannot open absent?: No such file" },
-		{ "text", EIO, "text is not a trace" },
-		{ "empty", EIO, "empty is empty" },
-		{ ".", EIO, "is not a trace" },
-		{ NULL, EINVAL, "needs a path" },
-		{ "text", EINVAL, "no view 2", .view = 2 },
-		{ "text", EINVAL, "does not know those options", .options.flags = 1 },
-		{ "text", EINVAL, "does not know those options", .options.reserved[7] = 1 },
-		{ "text", EINVAL, "257 threads", .options.threads = 257 },
-		{ "text", EINVAL, "not morse", .options.protocol = "morse" },
-		{ "text", EINVAL, "needs a protocol", .options.images = image },
-		{ "text", EIO, "cannot open absent",
+		{ "absent\033", ENOENT, .message = "cannot open absent?: No such file" },
+		{ "text", EIO, .message = "text is not a trace" },
+		{ "empty", EIO, .message = "empty is empty" },
+		{ ".", EIO, .message = "is not a trace" },
+		{ NULL, EINVAL, .message = "needs a path" },
+		{ "text", EINVAL, .message = "no view 2", .view = 2 },
+		{ "text", EINVAL, .message = "does not know those options", .options.flags = 1 },
+		{ "text", EINVAL, .message = "does not know those options",
+		  .options.reserved[7] = 1 },
+		{ "text", EINVAL, .message = "257 threads", .options.threads = 257 },
+		{ "text", EINVAL, .message = "not morse", .options.protocol = "morse" },
+		{ "text", EINVAL, .message = "needs a protocol", .options.images = image },
+		{ "text", EIO, .message = "cannot open absent",
 		  .options = { .protocol = "ete", .images = image } },
 	};
 

@@ -55,6 +55,8 @@ the_archive_hides_its_names() {
 	cc -std=c99 -pedantic "${strict[@]}" -o "$scratch/trace" docs/examples/trace.c \
 		"$scratch/clash.c" "$build/libtracetool.a" -lzstd -lelf -linih -liberty
 	refuses 1 'Makefile is not a trace' "$scratch/trace" Makefile
+	"$scratch/trace" selftests/compat/v1/etm.ttr >"$scratch/calls"
+	equal "$(grep -c 'calls leaf$' "$scratch/calls")" 6
 }
 
 check "it exports its headers' functions, and nothing else" exports_its_headers_functions

@@ -9,6 +9,6 @@
 #define EMBED(symbol, files)                                                                      \
 	asm(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol ":\n" files \
 	    ".byte 0\n.popsection");                                                              \
-	__attribute__((visibility("hidden"))) extern const char symbol[]
+	__attribute__((visibility("hidden"))) extern const char(symbol)[]
 
 #endif

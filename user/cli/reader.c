@@ -26,6 +26,9 @@ static bool take_option(struct reader *reader, int option)
 		break;
 	case OPTION_SYMFS:
 		input->symfs = reader->search.symfs = optarg;
+		/* The files may yet be found elsewhere. */
+		if (access(optarg, X_OK))
+			notify(cli_notice, "warning: --symfs %s: %m", optarg);
 		break;
 	case OPTION_VMLINUX:
 		input->vmlinux = optarg;
