@@ -132,9 +132,9 @@ int tracetool_trace_next(struct tracetool_trace_reader *reader,
 
 /* Its strings last as long as the reader. */
 struct tracetool_trace_symbol {
-	const char *name;    /* of the function, demangled; NULL if none holds the address */
+	const char *name;    /* of the function, demangled; NULL if it is not known */
 	const char *image;   /* the file's path where it ran */
-	uint64_t start, end; /* of the function at run time; zero if there is none */
+	uint64_t start, end; /* of the function at run time; zero if they are not known */
 	uint64_t offset;     /* of the address in the file */
 	uint64_t reserved[7];
 };

@@ -42,7 +42,7 @@ static int open_input(struct tracetool_trace_reader *reader, const char *path, s
 	if (strcmp(path, "-") != 0 && faccessat(AT_FDCWD, path, R_OK, AT_EACCESS))
 		return fail_code(err, errno, "cannot open %s: %m", path);
 	listener = settings;
-	settings->input.notice = pass_notice;
+	settings->input.notice = settings->search.notice = pass_notice;
 	reader->input = input_open(path, &settings->input, err);
 	if (!reader->input)
 		return -EIO;
@@ -130,10 +130,11 @@ int tracetool_trace_find_symbol(struct tracetool_trace_reader *reader,
 				 reader->input->path, address);
 	symbol->image = mapping->image->name;
 	symbol->offset = mapping_offset(mapping, address);
+	listener = &reader->settings;
 	function = symbols_find(mapping->image, symbol->offset);
 	if (!function)
 		return 0;
-	symbol->name = symbol_name(function);
+	symbol->name = symbol_is_anonymous(function) ? NULL : symbol_name(function);
 	symbol->start = address - (symbol->offset - function->start);
 	symbol->end = symbol->start + (function->end - function->start);
 	return 0;
