@@ -57,8 +57,9 @@ a_windows_file_is_the_same() {
 	printf '\xef\xbb\xbf# LLVM-EXEGESIS-DEFREG rax 0x1234\r\n\r\nmov (%%rax), %%rbx' \
 		>"$scratch/a \"b\".s"
 	refuses 1 'a "b".s:3: SIGSEGV .* address 0x1234,' bench "$scratch/a \"b\".s"
-	iconv -t UTF-16 <<<nop >"$scratch/wide.s"
-	refuses 1 'saved as UTF-8' bench "$scratch/wide.s"
+	tail -c +4 "$scratch/a \"b\".s" | iconv -t UTF-16 >"$scratch/wide.s"
+	refuses 1 'wide.s:3: SIGSEGV .* address 0x1234,' bench "$scratch/wide.s"
+	refuses 1 'not text' bench /bin/true
 }
 
 # refuses_text PATTERN [OPTION...], with the snippet on standard input.
@@ -72,7 +73,7 @@ limits() {
 	printf '# LLVM-EXEGESIS-MEM-DEF m%d 1 00\n' {0..4096} | refuses_text ':4097: .*4096 directives'
 	printf '# LLVM-EXEGESIS-MEM-DEF m%d 600M 00\n' 1 2 | refuses_text ':2: .*1 GiB of memory in all'
 	printf 'inc {x:%d}\n' {1..50000} | refuses_text 'too few registers'
-	printf 'nop #%100000s.\n' '' | refuses_text 'over 512 MiB of text' --repeat duplicate
+	printf 'nop #%100000s.\n' '' | refuses_text 'over 512 MiB of text' --repetition duplicate
 	printf '.rept 2000000000\nnop\n.endr\n' | refuses_text 'out of memory'
 }
 

@@ -10,7 +10,9 @@ static int end_order(const void *left, const void *right)
 
 void annotation_begin_plain(struct annotation *annotation, const struct function *function)
 {
-	u64 size = function_has_code(function) ? function->binary->image->size : 0;
+	const struct image *image = function->binary->image;
+	u64 held = min(image->size, image_next_hole(image, function->start).start);
+	u64 size = function_has_code(function) ? held : 0;
 
 	*annotation = (struct annotation){
 		.function = function,

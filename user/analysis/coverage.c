@@ -2,6 +2,7 @@
 #include "analysis/coverage.h"
 
 #include "analysis/annotation.h"
+#include "base/text.h"
 
 /* A line of one copy of a function. It ran as often as its most frequent instruction. */
 struct line_copy {
@@ -38,10 +39,21 @@ void coverage_init(struct coverage *coverage, const struct functions *functions)
 			function;
 }
 
+/* A path that cannot be printed cannot be given to another tool, so it counts as not found. */
+static const char *printable_path(const struct image *image, const char *name)
+{
+	const char *path = lines_path(image, name);
+	char *clean = path ? text_clean(xstrdup(path)) : NULL;
+	bool same = path && !strcmp(clean, path);
+
+	free(clean);
+	return same ? path : NULL;
+}
+
 static struct covered *item_get(const struct survey *survey, const char *name,
 				enum covered_kind kind, u64 number, u64 which)
 {
-	const char *found = lines_path(survey->image, name), *path = found ?: name;
+	const char *found = printable_path(survey->image, name), *path = found ?: name;
 	XXH128_hash_t hash = XXH3_128bits(path, strlen(path));
 	struct covered_file *file = table_get(&survey->coverage->files, &hash);
 

@@ -27,8 +27,18 @@ void fleet_init(struct fleet *fleet)
 static XXH128_hash_t identity_of(const struct image *image)
 {
 	struct build_id id = image_build_id(image);
+	XXH128_hash_t hash = { 0 };
 
-	return id.size ? XXH3_128bits(id.bytes, id.size) : XXH3_128bits(image->data, image->size);
+	if (id.size)
+		return XXH3_128bits(id.bytes, id.size);
+	for (u64 at = 0; at < image->size;) {
+		struct hole hole = image_next_hole(image, at);
+
+		hash = XXH3_128bits_withSeed(image->data + at, min(hole.start, image->size) - at,
+					     hash.low64 + at);
+		at = hole.end;
+	}
+	return hash;
 }
 
 static const struct mapping *admit(struct fleet *fleet, struct image *image)

@@ -137,6 +137,17 @@ static void find_clash(const struct space *ran, const struct mapping *next, stru
 			*clash = (struct clash){ part.image, next->image };
 }
 
+/* Cuts @part to the first run of it that its image holds, which may be none. Gives where to go on.
+ */
+static u64 cut_to_held(struct mapping *part)
+{
+	struct hole hole = image_next_hole(part->image, part->offset);
+	u64 size = part->end - part->start, held = min(hole.start, part->image->size);
+
+	part->end = part->start + min(size, held - min(held, part->offset));
+	return part->start + min(size, max(hole.end - part->offset, 1));
+}
+
 static void list_parts(const struct space *space, mappings_t *mappings)
 {
 	const size_t first = mappings->count;
@@ -145,10 +156,9 @@ static void list_parts(const struct space *space, mappings_t *mappings)
 	for (u64 at = 0; space_next(space, at, UINT64_MAX, &part);) {
 		struct mapping *last = mappings->count > first ? vec_last(mappings) : NULL;
 
-		at = part.end;
-		if (part.offset >= part.image->size)
+		at = cut_to_held(&part);
+		if (part.end == part.start)
 			continue;
-		part.end = part.start + min(part.end - part.start, part.image->size - part.offset);
 		if (last && last->end == part.start && agree(last, &part))
 			last->end = part.end;
 		else

@@ -37,7 +37,7 @@ int footprint_read(struct footprint *footprint, struct losses *losses, struct in
 		   const struct decode_options *options, struct error *err);
 /* The first thread that ran on the track with this index. */
 s32 footprint_first_tid(const struct footprint *footprint, u32 index);
-/* Adds to @mappings those of @process, in order, none overlapping or past its image's end. */
+/* Adds to @mappings those of @process, in order, apart, and only as far as their images go. */
 void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
 		       struct clash *clash);
 void footprint_free(struct footprint *footprint);

@@ -63,7 +63,8 @@ static inline bool function_is_named(const struct function *function)
 /* Samples may fall in an image that was not found, or in a dump of unknown code. */
 static inline bool function_has_code(const struct function *function)
 {
-	return function->binary->isa_known && function->start < function->binary->image->size;
+	return function->binary->isa_known &&
+	       image_holds(function->binary->image, function->start, 1);
 }
 
 #endif

@@ -214,7 +214,7 @@ static void write_slow_call(FILE *out, const struct crash *crash, const struct b
 	if (instructions < crash->trigger->duration / IDLE_NS_PER_INSTRUCTION)
 		fprintf(out,
 			COUNT_FORMAT
-			" cannot account for that time: the thread was in the kernel, asleep or preempted.\n%s\n",
+			" would take far less time: the thread was probably in the kernel, asleep or preempted.\n%s\n",
 			COUNT_OF(instructions, "instruction"),
 			unit == UNIT_INSTRUCTIONS ?
 				"Capture with --timestamps to see where, and with --kernel to see what ran." :

@@ -19,8 +19,8 @@ struct entry {
 struct draft {
 	char *path;
 	char *home, *root; /* the directory that the files are bound for, and ours within it */
-	char *stem; /* what @path adds to @home */
-	pid_t owner;		   /* a child that has not yet executed its program is not */
+	char *stem;	   /* what @path adds to @home */
+	pid_t owner;	   /* a child that has not yet executed its program is not */
 	VEC(struct entry) entries; /* each after its directory */
 };
 
@@ -88,6 +88,11 @@ struct draft *draft_begin(const char *path)
 	return current;
 }
 
+const char *draft_path(const struct draft *draft)
+{
+	return draft->path;
+}
+
 /* A failure shows when the file is created. */
 static void make_directories(struct draft *draft, char *path)
 {
@@ -127,7 +132,7 @@ int draft_write(struct draft *draft, const char *ending, const void *data, size_
 		if (!fclose(file) && whole)
 			return 0;
 	}
-	return fail_code(err, errno, "cannot write %s%s: %m", draft->path, ending);
+	return fail(err, "cannot write %s%s: %m", draft->path, ending);
 }
 
 /* A link is no directory, so nothing is moved through one. */

@@ -15,12 +15,13 @@
 
 /* For the files whose paths begin with @path. NULL, with errno, on failure. */
 struct draft *draft_begin(const char *path);
+const char *draft_path(const struct draft *draft);
 /*
  * A new file, and private directories on the way to it. @ending follows the draft's path, and
  * has no part that is "." or "..". Gives its descriptor, or -1 with errno.
  */
 int draft_create(struct draft *draft, const char *ending, mode_t mode);
-/* A whole private file at once. A failure gives minus its errno. */
+/* A whole private file at once. */
 int draft_write(struct draft *draft, const char *ending, const void *data, size_t size,
 		struct error *err);
 /* Replaces the files that have the same names, leaves all others, and follows no link. */

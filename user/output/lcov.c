@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "output/lcov.h"
 
-#include "base/text.h"
 #include "output/lexicon.h"
 
 /* The items of one file that are still to be written. */
@@ -97,14 +96,11 @@ static void write_lines(struct record *record)
 
 static void write_record(struct record *record)
 {
-	char *path = text_clean(xstrdup(record->file->path));
-
-	fprintf(record->out, "TN:\nSF:%s\n", path);
+	fprintf(record->out, "TN:\nSF:%s\n", record->file->path);
 	write_functions(record);
 	write_branches(record);
 	write_lines(record);
 	fputs("end_of_record\n", record->out);
-	free(path);
 }
 
 void lcov_write(FILE *out, const struct coverage *coverage, bool found_only)

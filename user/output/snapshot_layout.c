@@ -28,7 +28,7 @@ static int save(const struct layout *layout, char *name, const void *data, size_
 		struct error *err)
 {
 	char *path = xasprintf("/%s", name);
-	int ret = draft_write(layout->draft, path, data, size, err) ? -1 : 0;
+	int ret = draft_write(layout->draft, path, data, size, err);
 
 	free(path);
 	free(name);

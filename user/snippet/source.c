@@ -77,7 +77,6 @@ static int parse(struct snippet *snippet, char *text, struct error *err)
 
 	if (!snippet->harness)
 		return fail(err, "snippets run only on x86-64, AArch64 and ppc64le");
-	text += text_mark_size(text, strlen(text));
 	while (text) {
 		if (read_line(snippet, take_line(&text), ++number, &in_setup, err))
 			return fail_in(err, "%s:%u", snippet->name, number);
@@ -94,17 +93,24 @@ static void snippet_init(struct snippet *snippet, char *name)
 	*snippet = (struct snippet){ harness_of_host(), text_clean(name), .loop_register = -1 };
 }
 
-static int read_text(FILE *file, char *text, struct error *err)
+/* For free(), or NULL. */
+static char *read_text(FILE *file, struct error *err)
 {
-	size_t size = fread(text, 1, SNIPPET_SIZE_MAX + 1, file);
+	char *bytes = xcalloc(SNIPPET_SIZE_MAX + 1, 1), *text = NULL;
+	size_t size = fread(bytes, 1, SNIPPET_SIZE_MAX + 1, file), length = 0;
 
+	error_format(err, "it is not text: a snippet is assembly, saved as UTF-8");
 	if (ferror(file))
-		return fail(err, "%m");
-	if (size > SNIPPET_SIZE_MAX)
-		return fail(err, "a snippet is at most 1 MiB");
-	if (strlen(text) != size)
-		return fail(err, "it has a zero byte: a snippet is assembly text, saved as UTF-8");
-	return 0;
+		error_format(err, "%m");
+	else if (size > SNIPPET_SIZE_MAX)
+		error_format(err, "a snippet is at most 1 MiB");
+	else
+		text = text_of_file(bytes, size, &length);
+	free(bytes);
+	if (text && strlen(text) == length)
+		return text;
+	free(text);
+	return NULL;
 }
 
 int snippet_from_file(struct snippet *snippet, const char *path, struct error *err)
@@ -118,8 +124,8 @@ int snippet_from_file(struct snippet *snippet, const char *path, struct error *e
 	file = piped ? stdin : fopen(path, "re");
 	if (!file)
 		return fail(err, "cannot open %s: %m", path);
-	text = xcalloc(SNIPPET_SIZE_MAX + 2, 1);
-	if (read_text(file, text, err))
+	text = read_text(file, err);
+	if (!text)
 		ret = fail_in(err, "cannot read %s", snippet->name);
 	else
 		ret = parse(snippet, text, err);
