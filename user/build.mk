@@ -52,11 +52,11 @@ $(O)/tracetool: private LIBS := $(call with-dependencies,$(LIBS))
 # The linker warns of each function that would need a shared glibc on the board after all.
 $(O)/tracetool: private LINK_FLAGS += $(STATIC_FLAGS) \
 	$(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
-include user/static/build.mk
+include scripts/static/build.mk
 $(O)/tracetool: $(STATIC_LIBMNL)
 endif
 
-USER_SOURCES := $(sort $(shell find user -name '*.c' ! -name '*.bpf.c' ! -path 'user/static/*'))
+USER_SOURCES := $(sort $(shell find user -name '*.c' ! -name '*.bpf.c'))
 CLI_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter user/cli/%,$(USER_SOURCES)))
 CORE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out user/cli/%,$(USER_SOURCES)))
 

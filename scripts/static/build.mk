@@ -8,7 +8,7 @@ ifeq ($(wildcard $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libmnl.a)),)
 STATIC_LIBMNL := $(O)/libmnl/libmnl.a
 STATIC_FLAGS += -L$(O)/libmnl
 
-$(STATIC_LIBMNL): $(TOP)/user/static/mnl.c $(O)/flags
+$(STATIC_LIBMNL): $(TOP)/scripts/static/mnl.c $(O)/flags
 	@echo "  AR      $@"
 	@mkdir -p $(@D)
 	@rm -f $(NEW)
