@@ -4,9 +4,16 @@
  * only the calls that the tool and the selftests make, so any other is an error at link time.
  */
 #include <errno.h>
-#include <libmnl/libmnl.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Whether its array is const depends on libmnl's version. */
+#define mnl_cb_run2 mnl_cb_run2_as_declared
+#include <libmnl/libmnl.h>
+#undef mnl_cb_run2
+int mnl_cb_run2(const void *buf, size_t numbytes, unsigned int seq, unsigned int portid,
+		mnl_cb_t cb_data, void *data, const mnl_cb_t *cb_ctl_array,
+		unsigned int cb_ctl_array_len);
 
 struct mnl_socket {
 	int fd;

@@ -49,7 +49,7 @@ examples_run() {
 		cc $(pkg-config --cflags tracetool) -o "$scratch/$(basename "$example" .c)" "$example" "$@"
 	done
 	"$scratch/trace" selftests/compat/v1/etm.ttr >"$scratch/calls"
-	grep -m1 ' calls main$' "$scratch/calls"
+	grep -m1 ' calls leaf$' "$scratch/calls"
 	# Where counting is forbidden, the library's own refusal shows that it ran.
 	"$scratch/pmc" page-faults:u >"$scratch/count" 2>&1 || ! perf stat -e page-faults:u true
 	grep -E '^[0-9]+ page-faults:u$|perf_event' "$scratch/count"
