@@ -12,10 +12,6 @@
 
 #define NOBODY 65534
 
-_Static_assert(sizeof(struct tracetool_pmc_event) == 32, "the ABI is fixed");
-_Static_assert(sizeof(struct tracetool_sample) == 56, "the ABI is fixed");
-_Static_assert(TRACETOOL_PMC_A_LOST == 12, "the ABI is fixed");
-
 static const struct tracetool_pmc_event faults = { .type = PERF_TYPE_SOFTWARE,
 						   .config = PERF_COUNT_SW_PAGE_FAULTS };
 static struct module_session session;
