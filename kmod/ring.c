@@ -11,7 +11,8 @@ struct tt_ring *tt_ring_create(size_t size)
 
 	if (!ring)
 		return NULL;
-	ring->control = vmalloc_user(PAGE_SIZE + size);
+	/* The size is the user's choice, so a failure is theirs to hear of, and not the log's. */
+	ring->control = __vmalloc(PAGE_SIZE + size, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!ring->control) {
 		kfree(ring);
 		return NULL;
@@ -33,10 +34,16 @@ void tt_ring_destroy(struct tt_ring *ring)
 
 int tt_ring_mmap(struct tt_ring *ring, struct vm_area_struct *vma)
 {
+	unsigned long size = vma->vm_end - vma->vm_start;
+	int ret = 0;
+
 	/* In a private mapping the reader's tail would never reach us. */
-	if (!(vma->vm_flags & VM_SHARED) || vma->vm_pgoff)
+	if (!(vma->vm_flags & VM_SHARED) || vma->vm_pgoff || size > PAGE_SIZE + ring->size)
 		return -EINVAL;
-	return remap_vmalloc_range(vma, ring->control, 0);
+	for (unsigned long at = 0; !ret && at < size; at += PAGE_SIZE)
+		ret = vm_insert_page(vma, vma->vm_start + at,
+				     vmalloc_to_page((void *)ring->control + at));
+	return ret;
 }
 
 __poll_t tt_ring_poll(struct tt_ring *ring, struct file *file, poll_table *wait)
