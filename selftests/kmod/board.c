@@ -51,4 +51,5 @@ TEST(suspend_ends_the_session)
 	EXPECT_EQ(TRACETOOL_END_SYSTEM, stream.end.reason);
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

@@ -145,4 +145,5 @@ TEST(code_replaced_in_place_by_each_method)
 		ASSERT_TRUE(segment->ordered);
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

@@ -88,7 +88,6 @@ TEST(stops_at_a_setuid_program)
 
 	setuid_copy_make();
 	calls_capture(&calls, &stream, target, 0);
-	unlink(SETUID_COPY);
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
 	EXPECT_EQ(0, calls.totals[AFTER_EXEC]);
 	EXPECT_EQ(1, stream.gap_count);
@@ -149,7 +148,7 @@ TEST(switches_pair_up_on_each_cpu)
 	}
 }
 
-TEST(cpu_that_comes_and_goes)
+TEST_HOTPLUG(cpu_that_comes_and_goes)
 {
 	struct target target = target_hold(work_in_threads);
 	struct client client;
@@ -169,4 +168,5 @@ TEST(cpu_that_comes_and_goes)
 	EXPECT_EQ(TARGET_THREADS, calls_threads_with(&calls, BEFORE_EXEC, TARGET_THREAD_CALLS));
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

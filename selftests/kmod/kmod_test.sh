@@ -20,9 +20,19 @@ run() {
 }
 
 for kernel in ${KERNELS:-6.1 6.12}; do
-	run 'abi refusals malformed ring filters lossless lifetime board' --kernel "$kernel" --cpus 2
+	programs='refusals malformed ring filters lossless lifetime'
+	# Only the debug kernel can make an allocation fail.
+	[ "$kernel" != debug ] || programs+=' memory'
+	run "$programs board" --kernel "$kernel" --cpus 2
 	# Faults in the swap protocol show only with more than two CPUs.
 	run 'follow fence scope' --kernel "$kernel" --cpus 4
 done
-run 'absent lockdown' --trace none --cpus 1
+for kernel in ${KERNELS:-}; do
+	programs='ring filters lossless follow fence scope'
+	[ "$kernel" != debug ] || programs+=' memory'
+	run "$programs" --kernel "$kernel" --trace ete --cpus 3
+done
+for kernel in ${KERNELS:-6.1}; do
+	run 'absent lockdown' --kernel "$kernel" --trace none --cpus 1
+done
 exit $status

@@ -155,6 +155,9 @@ TEST(devices_cannot_be_unbound)
 {
 	EXPECT_EQ(0, access("/sys/bus/amba/drivers/tracetool", F_OK));
 	EXPECT_NE(0, access("/sys/bus/amba/drivers/tracetool/unbind", F_OK));
+	EXPECT_EQ(0, access("/sys/bus/platform/drivers/tracetool", F_OK));
+	EXPECT_NE(0, access("/sys/bus/platform/drivers/tracetool/unbind", F_OK));
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

@@ -12,4 +12,5 @@ TEST(lockdown)
 	EXPECT_REFUSAL(&client, client_setup(&client, TRACETOOL_RING_SIZE_MIN), EPERM, "lockdown");
 }
 
+TESTS_NEED(machine_has_module)
 TEST_HARNESS_MAIN

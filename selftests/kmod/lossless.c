@@ -266,4 +266,5 @@ TEST(unload_while_a_caught_thread_sleeps_in_the_kernel)
 	ASSERT_TRUE(shell("insmod \"$TRACETOOL_KO\""));
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

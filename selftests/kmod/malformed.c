@@ -83,4 +83,5 @@ TEST(dump_request)
 	EXPECT_EQ(-EOPNOTSUPP, client_exchange(&client, header));
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

@@ -257,4 +257,5 @@ TEST(debugger_on_each_device)
 	EXPECT_TRUE(capture_works());
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

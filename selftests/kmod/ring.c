@@ -14,6 +14,7 @@
 #define TRCCONFIGR_CCI (1U << 4)
 #define TRCCONFIGR_TS (1U << 11)
 #define TRCCONFIGR_RS (1U << 12)
+#define ARCHID_ETE 0x5a13
 #define TRCCONFIGR_OPTIONS (TRCCONFIGR_CCI | TRCCONFIGR_TS | TRCCONFIGR_RS)
 
 static struct stream stream;
@@ -83,7 +84,10 @@ TEST(sources_and_clocks)
 	ASSERT_EQ(sysconf(_SC_NPROCESSORS_ONLN), stream.source_count);
 	for (unsigned int i = 0; i < stream.source_count; i++) {
 		EXPECT_EQ(i, stream.sources[i].cpu);
-		EXPECT_EQ(TRACETOOL_PROTOCOL_ETMV4, stream.sources[i].protocol);
+		EXPECT_EQ((uint16_t)stream.sources[i].trcdevarch == ARCHID_ETE ?
+				  TRACETOOL_PROTOCOL_ETE :
+				  TRACETOOL_PROTOCOL_ETMV4,
+			  stream.sources[i].protocol);
 		EXPECT_NE(TRACETOOL_TID_NOT_TRACED, stream.sources[i].tid_field);
 		EXPECT_EQ(0, stream.sources[i].trcconfigr & TRCCONFIGR_OPTIONS);
 	}
@@ -186,4 +190,5 @@ TEST(scribbled_control_page)
 	EXPECT_TRUE(capture_works());
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

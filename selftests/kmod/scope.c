@@ -112,7 +112,6 @@ TEST(whole_system_but_the_reader)
 	target_release(newer);
 	target_wait(newer.pid);
 	calls_collect(&calls, &stream, &client, older);
-	unlink(SETUID_COPY);
 	EXPECT_EQ(0, stream.gap_count);
 	EXPECT_EQ(0, calls.kernel_entries);
 	EXPECT_EQ(NULL, calls_of(&calls, getpid()));
@@ -190,7 +189,7 @@ static pid_t hotplug_thread(unsigned int cpu)
 	return strtol(text, NULL, 10);
 }
 
-TEST(kernel_threads_while_a_cpu_goes_and_comes)
+TEST_HOTPLUG(kernel_threads_while_a_cpu_goes_and_comes)
 {
 	const uint32_t flags =
 		TRACETOOL_TRACE_ALL | TRACETOOL_TRACE_KERNEL | TRACETOOL_TRACE_SWITCHES;
@@ -198,8 +197,6 @@ TEST(kernel_threads_while_a_cpu_goes_and_comes)
 	pid_t thread = hotplug_thread(last);
 	struct client client;
 
-	if (!last)
-		SKIP(return, "it takes two CPUs");
 	client_create(&client, RING);
 	ASSERT_EQ(0,
 		  client_request(&client, TRACETOOL_CMD_TRACE, { TRACETOOL_A_TRACE_FLAGS, flags },
@@ -212,4 +209,5 @@ TEST(kernel_threads_while_a_cpu_goes_and_comes)
 	EXPECT_EQ(0, stream.gaps[TRACETOOL_GAP_NO_SOURCE].reason);
 }
 
+TESTS_NEED(machine_traces)
 TEST_HARNESS_MAIN

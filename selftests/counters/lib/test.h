@@ -8,6 +8,14 @@
 /* An emulated machine on a busy host can be very slow. */
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 180
+
+#include <uapi/linux/tracetool.h>
+
+static void __attribute__((constructor)) skip_without_module(void)
+{
+	if (strcmp(getenv("PMC_BACKEND") ?: "", "perf") != 0 && access(TRACETOOL_DEVICE, F_OK))
+		ksft_exit_skip("the tracetool module is not loaded\n");
+}
 #endif
 
 #include <stdio.h>

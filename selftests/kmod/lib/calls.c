@@ -75,7 +75,26 @@ static ocsd_datapath_resp_t decoder_element(const void *context, ocsd_trc_index_
 	return OCSD_RESP_CONT;
 }
 
-static void tree_add_source(dcd_tree_handle_t tree, const struct tracetool_source *source)
+static void tree_add_ete(dcd_tree_handle_t tree, const struct tracetool_source *source)
+{
+	ocsd_ete_cfg config = {
+		.reg_idr0 = source->trcidr0,
+		.reg_idr1 = source->trcidr1,
+		.reg_idr2 = source->trcidr2,
+		.reg_idr8 = source->trcidr8,
+		.reg_devarch = source->trcdevarch,
+		.reg_configr = source->trcconfigr,
+		.reg_traceidr = source->trace_id,
+		.arch_ver = ARCH_AA64,
+		.core_prof = profile_CortexA,
+	};
+	unsigned char id;
+
+	NEED(!ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETE, OCSD_CREATE_FLG_FULL_DECODER,
+				     &config, &id));
+}
+
+static void tree_add_etm4(dcd_tree_handle_t tree, const struct tracetool_source *source)
 {
 	ocsd_etmv4_cfg config = {
 		.reg_idr0 = source->trcidr0,
@@ -105,25 +124,50 @@ static void tree_decode(dcd_tree_handle_t tree, const struct segment *segment)
 	ocsd_dt_process_data(tree, OCSD_OP_RESET, 0, 0, NULL, NULL);
 }
 
+static dcd_tree_handle_t tree_create(const struct stream *stream, uint32_t sink)
+{
+	bool formatted = stream->sources->header.flags & TRACETOOL_SOURCE_FORMATTED;
+	dcd_tree_handle_t tree =
+		ocsd_create_dcd_tree(formatted ? OCSD_TRC_SRC_FRAME_FORMATTED : OCSD_TRC_SRC_SINGLE,
+				     OCSD_DFRMTR_FRAME_MEM_ALIGN);
+	uintptr_t start = (uintptr_t)__start_marker_text;
+
+	NEED(tree);
+	for (unsigned int i = 0; i < stream->source_count; i++) {
+		const struct tracetool_source *source = &stream->sources[i];
+
+		if (source->sink != sink)
+			continue;
+		if (source->protocol == TRACETOOL_PROTOCOL_ETE)
+			tree_add_ete(tree, source);
+		else
+			tree_add_etm4(tree, source);
+	}
+	NEED(!ocsd_dt_add_buffer_mem_acc(tree, start, OCSD_MEM_SPACE_ANY, __start_marker_text,
+					 (uintptr_t)__stop_marker_text - start));
+	return tree;
+}
+
 void calls_decode(struct calls *calls, const struct stream *stream)
 {
-	dcd_tree_handle_t tree =
-		ocsd_create_dcd_tree(OCSD_TRC_SRC_FRAME_FORMATTED, OCSD_DFRMTR_FRAME_MEM_ALIGN);
-	uintptr_t start = (uintptr_t)__start_marker_text;
+	dcd_tree_handle_t trees[STREAM_CPUS_MAX] = {};
 	struct decoder decoder = { .calls = calls };
 
 	*calls = (struct calls){};
-	NEED(tree);
-	for (unsigned int i = 0; i < stream->source_count; i++)
-		tree_add_source(tree, &stream->sources[i]);
-	NEED(!ocsd_dt_add_buffer_mem_acc(tree, start, OCSD_MEM_SPACE_ANY, __start_marker_text,
-					 (uintptr_t)__stop_marker_text - start));
-	NEED(!ocsd_dt_set_gen_elem_outfn(tree, decoder_element, &decoder));
 	for (const struct segment *segment = stream->first; segment; segment = segment->next) {
+		dcd_tree_handle_t *tree = &trees[segment->sink];
+
+		if (!*tree) {
+			*tree = tree_create(stream, segment->sink);
+			NEED(!ocsd_dt_set_gen_elem_outfn(*tree, decoder_element, &decoder));
+		}
 		decoder.time = segment->time_end;
-		tree_decode(tree, segment);
+		tree_decode(*tree, segment);
 	}
-	ocsd_destroy_dcd_tree(tree);
+	for (unsigned int sink = 0; sink < STREAM_CPUS_MAX; sink++) {
+		if (trees[sink])
+			ocsd_destroy_dcd_tree(trees[sink]);
+	}
 }
 
 void calls_collect(struct calls *calls, struct stream *stream, struct client *client,

@@ -19,14 +19,23 @@ static struct nlmsghdr *message_begin(void *buffer, uint16_t family, uint8_t com
 	return header;
 }
 
-/* The answer replaces the request. Only an injected fault makes it fail. */
+/* Only an injected fault makes a transfer fail. */
+static bool message_passed(ssize_t result)
+{
+	NEED(result > 0 || errno == ENOBUFS || errno == EFAULT);
+	return result > 0;
+}
+
+static bool message_receive(struct client *client, struct nlmsghdr *header)
+{
+	return message_passed(mnl_socket_recvfrom(client->socket, header, MESSAGE_SIZE));
+}
+
+/* The answer replaces the request. */
 static bool message_exchange(struct client *client, struct nlmsghdr *header)
 {
-	if (mnl_socket_sendto(client->socket, header, header->nlmsg_len) > 0 &&
-	    mnl_socket_recvfrom(client->socket, header, MESSAGE_SIZE) > 0)
-		return true;
-	NEED(errno == ENOBUFS || errno == EFAULT);
-	return false;
+	return message_passed(mnl_socket_sendto(client->socket, header, header->nlmsg_len)) &&
+	       message_receive(client, header);
 }
 
 static const struct nlattr *message_find(const struct nlmsghdr *header, size_t offset, int type)
@@ -97,7 +106,9 @@ int client_exchange(struct client *client, struct nlmsghdr *header)
 	const struct nlmsgerr *answer = mnl_nlmsg_get_payload(header);
 	const struct nlattr *text;
 
-	if (!message_exchange(client, header))
+	/* A counter's reply comes before the acknowledgment. */
+	if (!message_exchange(client, header) ||
+	    (header->nlmsg_type == client->family && !message_receive(client, header)))
 		return -ENOBUFS;
 	NEED(header->nlmsg_type == NLMSG_ERROR);
 	/* One request has one answer. */

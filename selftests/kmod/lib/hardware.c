@@ -63,12 +63,15 @@ static bool component_map(struct component *component, const char *path, int mem
 
 bool hardware_map(struct hardware *hardware)
 {
-	int memory = open("/dev/mem", O_RDWR | O_SYNC);
 	bool mapped = true;
 	glob_t devices;
+	int memory;
 
+	if (glob(BOUND_DEVICES, 0, NULL, &devices))
+		return false;
+	NEED(devices.gl_pathc <= COMPONENTS_MAX);
 	NEED(shell("for d in " BOUND_DEVICES "; do echo on >$d/power/control; done"));
-	NEED(!glob(BOUND_DEVICES, 0, NULL, &devices) && devices.gl_pathc <= COMPONENTS_MAX);
+	memory = open("/dev/mem", O_RDWR | O_SYNC);
 	hardware->count = devices.gl_pathc;
 	for (unsigned int i = 0; mapped && i < hardware->count; i++)
 		mapped = component_map(&hardware->components[i], devices.gl_pathv[i], memory);

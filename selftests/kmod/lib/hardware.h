@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define HARDWARE_UNSEEN "the registers cannot be mapped: boot with iomem=relaxed"
+#define HARDWARE_UNSEEN "there are no registers to map, or it takes booting with iomem=relaxed"
 #define COMPONENTS_MAX 512
 
 struct component {

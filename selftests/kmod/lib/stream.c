@@ -14,7 +14,10 @@ static void stream_begin_segment(struct stream *stream, const struct tracetool_t
 
 	NEED(segment && stream->source_count && stream->first_clock.time);
 	NEED(piece->time_start < piece->time_end);
-	NEED(!stream->last || stream->last->time_end <= piece->time_start);
+	NEED(!stream->last || stream->last->time_end <= piece->time_end);
+	NEED(piece->sink < STREAM_CPUS_MAX && stream->sink_times[piece->sink] <= piece->time_start);
+	stream->sink_times[piece->sink] = piece->time_end;
+	segment->sink = piece->sink;
 	segment->time_end = piece->time_end;
 	segment->ordered = piece->header.flags & TRACETOOL_PIECE_ORDERED;
 	*(stream->last ? &stream->last->next : &stream->first) = segment;

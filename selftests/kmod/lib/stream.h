@@ -14,6 +14,7 @@ struct segment {
 	struct segment *next;
 	uint8_t *data;
 	size_t size;
+	uint32_t sink;
 	uint64_t time_end;
 	bool ordered;
 };
@@ -23,6 +24,7 @@ struct stream {
 	struct tracetool_source sources[STREAM_CPUS_MAX];
 	unsigned int source_count;
 	struct segment *first, *last;
+	uint64_t sink_times[STREAM_CPUS_MAX]; /* the end of each one's last segment */
 	bool in_segment;
 	uint64_t trace_bytes;
 	unsigned int gap_count;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <pthread.h>
@@ -6,6 +7,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +17,8 @@
 #include "target.h"
 
 #define CALLS_PER_TURN 25
+
+static int setuid_copy;
 
 struct target target_hold(void (*work)(void))
 {
@@ -78,10 +82,15 @@ const char *after_path(void)
 	return path;
 }
 
+/* It has no name, so it goes with the test, and no other user can find it. */
 void setuid_copy_make(void)
 {
-	NEED(!setenv("AFTER", after_path(), true) && shell("cp \"$AFTER\" " SETUID_COPY));
-	NEED(!chown(SETUID_COPY, NOBODY, -1) && !chmod(SETUID_COPY, S_ISUID | S_IRWXU | S_IXOTH));
+	int original = open(after_path(), O_RDONLY | O_CLOEXEC);
+
+	setuid_copy = memfd_create("setuid", MFD_CLOEXEC);
+	NEED(original >= 0 && setuid_copy >= 0);
+	NEED(sendfile(setuid_copy, original, NULL, INT_MAX) > 0 && !close(original));
+	NEED(!fchown(setuid_copy, NOBODY, -1) && !fchmod(setuid_copy, S_ISUID | S_IRWXU));
 }
 
 void *shared_alloc(size_t size)
@@ -112,7 +121,8 @@ void work_then_exec(void)
 void work_then_setuid(void)
 {
 	work_briefly();
-	work_exec(SETUID_COPY);
+	fexecve(setuid_copy, (char *[]){ "setuid", NULL }, environ);
+	_exit(1);
 }
 
 void work_on_each_cpu(void)

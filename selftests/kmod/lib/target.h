@@ -8,7 +8,6 @@
 #include "marker.h"
 
 #define NOBODY 65534
-#define SETUID_COPY "/tmp/tracetool-setuid"
 #define TARGET_THREADS 8
 #define TARGET_THREAD_CALLS 4000
 
@@ -26,7 +25,7 @@ void target_wait(pid_t pid);
 
 /* The program that calls AFTER_EXEC TARGET_CALLS times. */
 const char *after_path(void);
-/* Copies it to SETUID_COPY, which runs as NOBODY. */
+/* Makes a copy of it that runs as NOBODY. */
 void setuid_copy_make(void);
 /* Zeroed memory that later children share. */
 void *shared_alloc(size_t size);
@@ -37,7 +36,7 @@ void work_exec(const char *path);
 void work_briefly(void);
 /* Likewise, and then execs that program. */
 void work_then_exec(void);
-/* Likewise, and then execs SETUID_COPY. */
+/* Likewise, and then execs that copy. */
 void work_then_setuid(void);
 /* Likewise, once on each CPU. */
 void work_on_each_cpu(void);

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each allocation of a command fails in turn. This needs the kernel's fault injection, and its
+ * KASAN and kmemleak to judge what is left behind.
+ */
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <uapi/linux/tracetool_pmc.h>
+
+#include "lib/test.h"
+
+#define STACK_SIZE (64 * KIB)
+/* Many times what any request or fork takes. */
+#define ALLOCATIONS_MAX 2000
+#define NO_INJECTION "the kernel lacks CONFIG_FAILSLAB or CONFIG_FAIL_PAGE_ALLOC"
+
+static struct stream stream;
+static struct calls calls;
+
+static int countdown;
+
+/* With no task marked, only the countdown fails anything. */
+static bool injection_enable(void)
+{
+	return shell("cd /sys/kernel/debug && for f in failslab fail_page_alloc; do "
+		     "[ -d $f ] && echo N >$f/ignore-gfp-wait && echo 0 >$f/verbose || exit; done; "
+		     "echo 0 >fail_page_alloc/min-order");
+}
+
+static void injection_arm(int nth)
+{
+	NEED(nth <= ALLOCATIONS_MAX);
+	countdown = open("/proc/thread-self/fail-nth", O_RDWR);
+	NEED(dprintf(countdown, "%d", nth) > 0);
+}
+
+/*
+ * Returns whether the failure has happened. Copies to and from user space count down too, so it
+ * can strike these very calls, which means that the request came through.
+ */
+static bool injection_disarm(void)
+{
+	char left;
+	bool injected = pread(countdown, &left, 1, 0) == 1 && left == '0';
+
+	while (write(countdown, "0", 1) != 1)
+		NEED(errno == EFAULT);
+	close(countdown);
+	return injected;
+}
+
+static struct target target;
+static struct tracetool_filter filter;
+
+static int request_setup(struct client *client)
+{
+	return client_setup(client, TRACETOOL_RING_SIZE_MIN);
+}
+
+static int request_trace(struct client *client)
+{
+	return client_request(
+		client, TRACETOOL_CMD_TRACE, { TRACETOOL_A_PID, target.pid },
+		{ TRACETOOL_A_TRACE_FLAGS, TRACETOOL_TRACE_SWITCHES | TRACETOOL_TRACE_LOSSLESS },
+		{ TRACETOOL_A_SINK_SIZE, TRACETOOL_SINK_SIZE_MIN },
+		{ TRACETOOL_A_FILTERS, sizeof(filter), &filter });
+}
+
+static int request_counter(struct client *client)
+{
+	static const struct tracetool_pmc_event events[] = {
+		{ .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS },
+		{ .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CONTEXT_SWITCHES },
+	};
+
+	return client_request(client, TRACETOOL_CMD_PMC_ALLOCATE,
+			      ATTRIBUTE_ARRAY(TRACETOOL_PMC_A_EVENTS, events));
+}
+
+static int request_attach(struct client *client)
+{
+	return client_request(client, TRACETOOL_CMD_PMC_ATTACH, { TRACETOOL_PMC_A_ID, 1 },
+			      { TRACETOOL_PMC_A_TID, sizeof(target.pid), &target.pid });
+}
+
+static void prepare(struct client *client, int (*request)(struct client *))
+{
+	client_open(client);
+	NEED(request == request_setup || !request_setup(client));
+	NEED(request != request_attach || !request_counter(client));
+}
+
+/*
+ * Returns how many times the module refused. Such a request is sent again in the same session.
+ * ENOBUFS is netlink's own failure, after which the request may or may not have been done.
+ */
+static int sweep(int (*request)(struct client *))
+{
+	int refusals = 0, nth = 0, result = 0;
+	struct client client;
+	bool injected = true;
+
+	while (injected) {
+		if (result != -ENOMEM)
+			prepare(&client, request);
+		injection_arm(++nth);
+		result = request(&client);
+		injected = injection_disarm();
+		if (result && !(injected && (result == -ENOMEM || result == -ENOBUFS))) {
+			fprintf(stderr, "# failure %d: error %d: %s\n", nth, -result,
+				client.message);
+			abort();
+		}
+		refusals += result == -ENOMEM && *client.message;
+		if (result != -ENOMEM)
+			client_close(&client);
+	}
+	printf("# %d failures, of which the module refused %d\n", nth - 1, refusals);
+	fflush(stdout);
+	return refusals;
+}
+
+TEST(setup_and_trace)
+{
+	if (!injection_enable())
+		SKIP(return, NO_INJECTION);
+	target = target_hold(work_briefly);
+	filter = filter_in_program(BEFORE_EXEC, "/proc/self/exe");
+	EXPECT_GE(sweep(request_setup), 2);
+	EXPECT_GE(sweep(request_trace), 16);
+	target_kill(target);
+	EXPECT_TRUE(capture_works());
+}
+
+TEST(counters)
+{
+	if (!injection_enable())
+		SKIP(return, NO_INJECTION);
+	target = target_hold(work_briefly);
+	EXPECT_GE(sweep(request_counter), 4);
+	EXPECT_GE(sweep(request_attach), 3);
+	target_kill(target);
+}
+
+static int stay(void *unused)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return pause();
+}
+
+/*
+ * The children stay, so that each needs new memory for its filters. They share all that they can,
+ * so that there are few other allocations to go through.
+ */
+static void work_fork_as_memory_fails(void)
+{
+	bool injected = true;
+
+	for (int nth = 1; injected; nth++) {
+		char *stack = shared_alloc(STACK_SIZE);
+
+		injection_arm(nth);
+		clone(stay, stack + STACK_SIZE, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND,
+		      NULL);
+		injected = injection_disarm();
+	}
+	work_briefly();
+}
+
+TEST(child_that_cannot_be_followed_is_a_gap)
+{
+	struct client client;
+
+	if (!injection_enable())
+		SKIP(return, NO_INJECTION);
+	target = target_hold(work_fork_as_memory_fails);
+	filter = filter_in_program(BEFORE_EXEC, "/proc/self/exe");
+	client_create(&client, MIB);
+	ASSERT_EQ(0, request_trace(&client));
+	calls_collect(&calls, &stream, &client, target);
+	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
+	EXPECT_NE(0, stream.gaps[TRACETOOL_GAP_NO_MEMORY].pid);
+}
+
+TESTS_NEED(machine_traces)
+TEST_HARNESS_MAIN
