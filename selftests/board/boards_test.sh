@@ -52,6 +52,17 @@ traces_workload() {
 	equal "$(grep -c 'fibonacci+0x0$' "$run/script")" 465
 }
 
+# Linux's driver has the CATU translate, which the module never does.
+test_catu() {
+	if [ ! -e "$(scripts/provide "kernel-$1")/modules/coresight-catu.ko" ]; then
+		skip "$1 soc600" "this kernel is built without the CATU's driver"
+		return
+	fi
+	start "$1" "insmod /modules/coresight-catu.ko
+		$(record a.0 --per-thread -e cs_etm/@tmc_etr0/u)" soc600 --cpus 1
+	check "$name: addresses are the log's" are_whole a.0
+}
+
 for kernel in $(kernels 6.1); do
 	test_board "$kernel" tmc_etf0 0 etf
 	test_board "$kernel" tmc_etb0 0 tmc-etb
@@ -66,6 +77,7 @@ for kernel in $(kernels 6.1); do
 done
 for kernel in $(kernels ''); do
 	test_board "$kernel" tmc_etr0 4 hikey960
+	test_catu "$kernel"
 	test_el2 "$kernel" sysreg
 	test_power "$kernel" sysreg --el2
 done

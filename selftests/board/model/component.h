@@ -104,6 +104,7 @@ struct component {
 #define REG(component, offset) ((component)->registers[(offset) / sizeof(uint32_t)])
 
 extern const struct component_type etb_type, etf_type, etr_type, tmc_etb_type, tpiu_type, stm_type;
+extern const struct component_type soc600_etr_type, catu_type;
 extern const struct component_type funnel_type, static_funnel_type;
 extern const struct component_type replicator_type, static_replicator_type;
 

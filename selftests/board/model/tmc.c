@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The SoC-400 Trace Memory Controller, as an ETB or ETF (own SRAM) and an ETR (system memory). */
+/*
+ * The SoC-400 Trace Memory Controller, as an ETB or ETF (own SRAM) and an ETR (system memory); and
+ * SoC-600's ETR, whose pointers and Full flag are software's to set.
+ */
 #include "qemu/osdep.h"
 #include "qemu/units.h"
 #include "exec/address-spaces.h"
 
+#include "catu.h"
 #include "flush.h"
 #include "formatter.h"
 #include "late_timer.h"
@@ -104,6 +108,14 @@ static uint64_t tmc_advance(const struct tmc *tmc, uint64_t address, unsigned in
 	return address + size < tmc->base + tmc->size ? address + size : tmc->base;
 }
 
+/* An ETR's only possible output is to a CATU. */
+static uint64_t etr_locate(const struct tmc *tmc, uint64_t address)
+{
+	const struct component *catu = tmc->component.outputs[0].to;
+
+	return catu ? catu_translate(catu, address) : address;
+}
+
 static void tmc_store_frame(struct formatter *formatter, const uint8_t *frame)
 {
 	struct tmc *tmc = container_of(formatter, struct tmc, formatter);
@@ -119,7 +131,7 @@ static void tmc_store_frame(struct formatter *formatter, const uint8_t *frame)
 	if (tmc->sram)
 		memcpy(tmc->sram + tmc->write, frame, FRAME_SIZE);
 	else
-		cpu_physical_memory_write(tmc->write, frame, FRAME_SIZE);
+		cpu_physical_memory_write(etr_locate(tmc, tmc->write), frame, FRAME_SIZE);
 	tmc->write = tmc_advance(tmc, tmc->write, FRAME_SIZE);
 	tmc->level = MIN(tmc->level + FRAME_SIZE, tmc->size);
 	if (tmc->level == tmc->size) {
@@ -164,11 +176,27 @@ static void etr_load_buffer(struct tmc *tmc)
 	tmc->base = deposit64(REG(etr, DBALO), 32, 32, REG(etr, DBAHI));
 	tmc->size = REG(etr, RSZ) * sizeof(uint32_t);
 	if (!tmc->size || !QEMU_IS_ALIGNED(tmc->base | tmc->size, FRAME_SIZE) ||
-	    !range_is_ram(tmc->base, tmc->size))
+	    !range_is_ram(etr_locate(tmc, tmc->base), etr->outputs[0].to ? FRAME_SIZE : tmc->size))
 		violation(etr->name,
 			  "the buffer of %#" PRIx64 " bytes at %#" PRIx64
 			  " is not whole frames of RAM",
 			  tmc->size, tmc->base);
+}
+
+static void tmc_reset_pointers(struct tmc *tmc)
+{
+	const struct component *component = &tmc->component;
+
+	if (component->type != &soc600_etr_type) {
+		tmc->read = tmc->base;
+		tmc->write = tmc->base;
+		tmc->full = false;
+	}
+	if (tmc->write != tmc->base || tmc->read != tmc->base)
+		violation(
+			component->name,
+			"enabled with RWP or RRP away from the buffer's base, which is not modelled");
+	tmc->level = 0;
 }
 
 static void tmc_enable(struct tmc *tmc)
@@ -187,10 +215,7 @@ static void tmc_enable(struct tmc *tmc)
 	if (!tmc->sram)
 		etr_load_buffer(tmc);
 
-	tmc->read = tmc->base;
-	tmc->write = tmc->base;
-	tmc->level = 0;
-	tmc->full = false;
+	tmc_reset_pointers(tmc);
 	tmc->memory_error = false;
 	formatter_reset(&tmc->formatter);
 	tmc->state = TMC_RUNNING;
@@ -259,6 +284,10 @@ static uint32_t tmc_write(struct component *component, unsigned int offset, uint
 	case FFCR:
 		tmc_write_ffcr(tmc, value);
 		return value & ~FFCR_FLUSHMAN;
+	case STS:
+		if (component->type == &soc600_etr_type)
+			tmc->full = value & STS_FULL;
+		break;
 	case RRP:
 	case RRPHI:
 		tmc_seek(tmc, deposit64(tmc->read, offset == RRPHI ? 32 : 0, 32, value));
@@ -358,7 +387,7 @@ static void etr_reset(struct component *etr)
 }
 
 #define TMC_TYPE                                                                                \
-	.compatible = "arm,coresight-tmc", .size = sizeof(struct tmc), .part = 0x961,           \
+	.compatible = "arm,coresight-tmc", .size = sizeof(struct tmc),                          \
 	.idle_rule = "clear CTL.TraceCaptEn and wait for STS.TMCReady", .is_idle = tmc_is_idle, \
 	.read = tmc_read, .write = tmc_write, .receive = tmc_receive
 
@@ -366,6 +395,7 @@ static void etr_reset(struct component *etr)
 
 const struct component_type tmc_etb_type = {
 	TMC_TYPE,
+	.part = 0x961,
 	.devtype = DEVTYPE_BUFFER,
 	.faults = TMC_FAULTS,
 	.registers = etf_registers,
@@ -374,6 +404,7 @@ const struct component_type tmc_etb_type = {
 
 const struct component_type etf_type = {
 	TMC_TYPE,
+	.part = 0x961,
 	.devtype = DEVTYPE_FIFO,
 	.faults = TMC_FAULTS,
 	.registers = etf_registers,
@@ -382,6 +413,16 @@ const struct component_type etf_type = {
 
 const struct component_type etr_type = {
 	TMC_TYPE,
+	.part = 0x961,
+	.devtype = DEVTYPE_BUFFER,
+	.faults = TMC_FAULTS | BIT(FAULT_MEMORY_ERROR),
+	.registers = etr_registers,
+	.reset = etr_reset,
+};
+
+const struct component_type soc600_etr_type = {
+	TMC_TYPE,
+	.part = 0x9e8,
 	.devtype = DEVTYPE_BUFFER,
 	.faults = TMC_FAULTS | BIT(FAULT_MEMORY_ERROR),
 	.registers = etr_registers,

@@ -36,6 +36,14 @@ static const struct topology_device tmc_etb[] = { EIGHT(ETM), FUNNEL_TO("etb", t
 static const struct topology_device etb[] = { EIGHT(ETM), FUNNEL_TO("etb", etb_type), {} };
 static const struct topology_device none[] = { {} };
 
+static const struct topology_device soc600[] = {
+	EIGHT(ETM),
+	{ "funnel",	&funnel_type,		SLOT(0), { { "etr" } } },
+	{ "etr",	&soc600_etr_type,	SLOT(3), { { "catu" } } },
+	{ "catu",	&catu_type,		SLOT(5) },
+	{},
+};
+
 static const struct topology_device juno[] = {
 	UNIT(0, etm_type, "funnel0", 0, 0),
 	UNIT(1, etm_type, "funnel0", 1, 0),
@@ -118,6 +126,7 @@ static const struct topology topologies[] = {
 	{ .name = "etf", .devices = etf },
 	{ .name = "tmc-etb", .devices = tmc_etb },
 	{ .name = "etb", .devices = etb },
+	{ .name = "soc600", .devices = soc600 },
 	{ .name = "juno", .devices = juno },
 	{ .name = "db410c", .devices = db410c, .has_atclk = true },
 	{ .name = "hikey960", .devices = hikey960 },
