@@ -55,17 +55,21 @@ static bool reader_next_part(struct reader *reader)
 
 struct reader reader_part(struct reader log, const char *name)
 {
-	struct reader rest;
+	struct reader part = { 0 };
+	bool within = false;
 
-	do {
-		if (!reader_next_part(&log))
-			errx(EXIT_TROUBLE, "the log has no part named '%s'", name);
-	} while (log.record.size != strlen(name) || memcmp(log.runs, name, log.record.size) != 0);
-	log.runs = log.next;
-	rest = log;
-	if (reader_next_part(&rest))
-		log.end = rest.runs - sizeof(rest.record);
-	return log;
+	while (reader_next_part(&log)) {
+		if (within)
+			part.end = log.runs - sizeof(log.record);
+		within =
+			log.record.size == strlen(name) && !memcmp(log.runs, name, log.record.size);
+		if (within)
+			part = log;
+	}
+	if (!part.next)
+		errx(EXIT_TROUBLE, "the log has no part named '%s'", name);
+	part.runs = part.next;
+	return part;
 }
 
 static uint64_t reader_varint(struct reader *reader)

@@ -19,7 +19,7 @@ struct reader {
 };
 
 struct reader reader_open(const char *path);
-/* From the part with this name to the next part. */
+/* From the last part with this name, as a case may be tried again, to the next part. */
 struct reader reader_part(struct reader log, const char *name);
 bool reader_next_record(struct reader *reader);
 bool reader_next_run(struct reader *reader, int trace_id);

@@ -8,6 +8,7 @@
 #include "control.h"
 #include "fault.h"
 #include "late_ipi.h"
+#include "late_timer.h"
 #include "log.h"
 #include "violation.h"
 
@@ -27,6 +28,8 @@ static void control_clear(const char *name)
 			components_lose_debugger();
 		if (kind == FAULT_LATE_IPI)
 			late_ipi_release_all();
+		if (kind == FAULT_LATE_TIMER)
+			late_timer_release_soon();
 	}
 }
 

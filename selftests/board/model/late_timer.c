@@ -55,12 +55,17 @@ void late_timer_init(void)
 			line_intercept(&ARM_CPU(cs)->gt_timer_outputs[timer]);
 }
 
+void late_timer_release_soon(void)
+{
+	timer_mod(release_timer, 0);
+}
+
 void late_timer_note_write(const char *sink, size_t size, bool wrapped)
 {
 	const char *held_for = qatomic_read(&awaited);
 
 	if (held_for == sink && wrapped) {
-		timer_mod(release_timer, 0);
+		late_timer_release_soon();
 	} else if (!held_for && fault_strikes(FAULT_LATE_TIMER, sink, size)) {
 		qatomic_set(&awaited, sink);
 		timer_mod(release_timer, qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + HOLD_LIMIT_MS);
