@@ -27,12 +27,13 @@ is_drawn() {
 
 # functions CASE
 functions() {
-	"$TRACETOOL" report --json "$results/$1.ttr" | jq -r '.functions[].name'
+	"$TRACETOOL" report --json "$results/$1.ttr" | tee "$scratch/report" | jq -r '.functions[].name'
 }
 
 is_filtered() {
 	exact filter
 	equal "$(functions filter)" fold
+	equal "$(jq -r '.functions[].image' "$scratch/report")" /data/data/workload
 }
 
 has_kernel() {
@@ -58,7 +59,7 @@ board() {
 		else
 			check "$name: migrating threads are exact" exact threads "$2"
 			check "$name: so are execs at the same addresses" exact execs "$2"
-			check "$name: and a filtered function" is_filtered
+			check "$name: and a filtered function, between execs" is_filtered
 		fi
 		[ $cases != el2 ] || check "$name: the kernel is traced at EL2" has_kernel
 	done
@@ -74,6 +75,7 @@ board db410c 2 'etmv4 funnel funnel etf replicator etr' --idle
 board hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr'
 # These differ little from one above, so only the full matrix has them.
 if [ -n "${KERNELS:-}" ]; then
+	board soc600 2 'etmv4 funnel etr'
 	board tmc-etb 2 'etmv4 funnel etb'
 	board sc7180 2 'etmv4 funnel funnel funnel funnel funnel etf replicator replicator etr' --idle
 fi

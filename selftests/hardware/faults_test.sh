@@ -22,25 +22,6 @@ is_refused() {
 	ended "$1" 1 "an external debugger has claimed the trace device [^ ]*${2:-$1}"
 }
 
-no_instruction_is_wrong() {
-	"$TRACETOOL" decode --format ranges "$results/$1.ttr" |
-		"$board_log" compare --part "$1" --gaps any "$results/log"
-}
-
-# The segment can still be ended if the deaf CPUs happen to have no target at the exec.
-exec_beside_deaf_cpus() {
-	local title="$1: an exec that a deaf CPU keeps in a segment withholds it"
-
-	if "$TRACETOOL" report --flat --json "$results/deaf.ttr" 2>/dev/null |
-		jq -e 'any(.gaps[]; .reason == "code-replaced")' >/dev/null; then
-		check "$title" loses deaf code-replaced
-	else
-		skip "$title" "no deaf CPU held up that swap in this run"
-		check "$1: an exec beside deaf CPUs gives no wrong instruction" \
-			no_instruction_is_wrong deaf
-	fi
-}
-
 # faults KERNEL BOARD FULL_SINK_REASON
 faults() {
 	local name="$2, $1" device
@@ -52,11 +33,13 @@ faults() {
 	check "$name: a FIFO overflow is a gap" struck loses overflow overflow
 	check "$name: but not in lossless mode, which stalls" struck exact stall
 	check "$name: a late timer overfills a segment" loses late "$3"
-	exec_beside_deaf_cpus "$name"
+	check "$name: an exec that a deaf CPU keeps in a segment withholds it" loses deaf code-replaced
 	[ "$2" = ete ] ||
 		check "$name: a target that slips past a swap is a gap" ran_unseen deaf paused
 	check "$name: hotplug loses nothing" struck exact hotplug 3
 	check "$name: nor does power-down in idle" struck exact idle
+	check "$name: no device can be unbound, nor the module unloaded" exact unbind 3
+	check "$name: --lossless loses nothing to a stalled reader" exact lossless 3
 	check "$name: a debugger's trace unit is refused" is_refused unit "$2"
 	check "$name: or a gap, if its CPU comes online later" ran_unseen latecomer untraced-cpu
 	if [ "$2" = etm ]; then

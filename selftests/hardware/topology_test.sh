@@ -120,7 +120,8 @@ linux_agrees() {
 	local shape='[.devices[] | [(.kind | sub("static-"; "")), .cpu, .driver, (.sink != null),
 		[.outputs[] | [.port, .input]]]] | sort'
 
-	scripts/board --trace juno --cpus 3 --mainline --timeout 120 -- 'tracetool list topology --json &&
+	scripts/board --trace juno --cpus 3 --mainline --kernel "$1" --timeout 120 -- \
+		'tracetool list topology --json &&
 		mount -t tmpfs none /sys/firmware && tracetool list topology --json' >"$scratch/both"
 	jq -c '.devices |= map(select(.driver)) | [.devices[].name]' "$scratch/both" | grep -w tmc_etr0
 	jq -c ".devices |= map(select(.driver)) | $shape" "$scratch/both" | tee "$scratch/shapes"
@@ -132,5 +133,11 @@ check "a loop is drawn once, and a name stays text" loop
 check "a machine with no CoreSight" nothing
 check "a missing directory" refuses 1 'cannot read' "$TRACETOOL" list topology --sysfs "$scratch/no"
 check "an unknown subject" refuses 2 'unknown subject' "$TRACETOOL" list nonsense
-check "Linux's drivers find the same graph" linux_agrees
+for kernel in ${KERNELS:-6.1}; do
+	if [ "$kernel" = debug ]; then
+		skip "$kernel: Linux's drivers find the same graph" "this kernel is built without them"
+	else
+		check "$kernel: Linux's drivers find the same graph" linux_agrees "$kernel"
+	fi
+done
 finish

@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +22,7 @@
 /* Longer than the swap period of any on-chip sink, and long enough for an idle state. */
 #define NAP_US 3000
 #define STOP_FILE "/tmp/stop"
+#define RESUME_FILE "/tmp/resumed"
 
 static pthread_t threads[THREADS];
 static int thread_count;
@@ -95,15 +98,31 @@ static void start_threads(long rounds)
 			errx(1, "no thread");
 }
 
-/* Long system calls keep it busy with little trace. */
-static void run_until_stopped(bool hog)
+/* A flag in memory, since looking for a file can put a process to sleep. */
+static volatile char *map_stop_flag(void)
 {
+	int fd = open(STOP_FILE, O_RDWR | O_CREAT, 0600);
+	char *flag = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (flag == MAP_FAILED || ftruncate(fd, 1))
+		err(1, STOP_FILE);
+	return flag;
+}
+
+/* Long system calls keep it busy with little trace. It closes @ready after its page faults. */
+static void run_until_stopped(bool hog, int ready)
+{
+	const volatile char *stop = map_stop_flag();
 	static char buffer[1 << 18];
 	int zero = open("/dev/zero", O_RDONLY);
 
-	while (access(STOP_FILE, F_OK) && read(zero, buffer, sizeof(buffer)) > 0)
+	while (!*stop && read(zero, buffer, sizeof(buffer)) > 0) {
+		if (ready >= 0)
+			close(ready);
+		ready = -1;
 		if (!hog)
 			sched_yield();
+	}
 }
 
 /* Leaves a process running on @cpu, until the step `stop`, which waits for that many. */
@@ -117,8 +136,7 @@ static void start_process(long cpu, bool hog)
 		pin(cpu);
 		if (hog && sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 			err(1, "no real-time priority");
-		close(ready[1]);
-		run_until_stopped(hog);
+		run_until_stopped(hog, ready[1]);
 		_exit(0);
 	}
 	close(ready[1]);
@@ -139,10 +157,34 @@ static void start_hog(long cpu)
 
 static void stop_processes(long count)
 {
-	if (creat(STOP_FILE, 0600) < 0)
-		err(1, STOP_FILE);
+	*map_stop_flag() = true;
+	unlink(STOP_FILE);
 	while (count--)
 		wait(NULL);
+}
+
+/* Stops the tool, and makes trace in bursts of @rounds until told that it has been continued. */
+static void stall_reader(long rounds)
+{
+	if (kill(getppid(), SIGSTOP))
+		err(1, "cannot stop the tool");
+	while (access(RESUME_FILE, F_OK)) {
+		spin(rounds);
+		nap(1);
+	}
+}
+
+static void run_script(const char *path)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		execlp("sh", "sh", path, NULL);
+		_exit(1);
+	}
+	if (waitpid(child, &status, 0) != child || status)
+		errx(1, "%s failed", path);
 }
 
 static void set_online(long cpu, bool online)
@@ -166,7 +208,8 @@ static void online(long cpu)
 	set_online(cpu, true);
 }
 
-/* `exec PROGRAM` gives it the remaining steps; `board COMMAND` is as for boardctl. */
+/* `exec PROGRAM` gives it the remaining steps; `board COMMAND` is as for boardctl; `script FILE`.
+ */
 static void take_step(const char *name, const char *value)
 {
 	static const struct {
@@ -180,12 +223,17 @@ static void take_step(const char *name, const char *value)
 		{ "yielder", start_yielder },
 		{ "hog", start_hog },
 		{ "stop", stop_processes },
+		{ "stall", stall_reader },
 		{ "offline", offline },
 		{ "online", online },
 	};
 
 	if (!strcmp(name, "board")) {
 		boardctl(value);
+		return;
+	}
+	if (!strcmp(name, "script")) {
+		run_script(value);
 		return;
 	}
 	if (!strcmp(name, "exec")) {

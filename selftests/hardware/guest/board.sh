@@ -16,7 +16,7 @@ if [ "$1" = on-chip ]; then
 else
 	capture threads threads 12
 	capture execs threads 0 nap 4 exec ./twin threads 0 nap 4 exec ./workload threads 4
-	options='--filter fold' capture filter threads 2
+	options='--filter fold' capture filter threads 0 nap 2 exec ./twin nap 2 exec ./workload threads 2
 	[ "$1" != el2 ] || options=--kernel capture kernel pin 1 nap 2
 fi
 rmmod tracetool

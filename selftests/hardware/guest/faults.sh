@@ -13,12 +13,30 @@ options=--lossless fault stall overflow threads 4
 options='--sink-size 1M' capture late nap 8 board 'arm late-timer' spin 400 nap 2
 
 # CPU 1 is deaf, and so holds up the swap at the exec. CPU 2 keeps switching to a target meanwhile.
-./workload yielder 2
-capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 \
-	board 'arm late-ipi:cpu1' board 'arm late-ipi:cpu2' exec ./twin board clear nap 4 stop 2
+# The model's interrupts wait for some seconds only, which a starved host can let pass: so it is
+# done again until a gap has a size.
+for _ in 1 2 3 4 5; do
+	./workload yielder 2
+	capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 \
+		board 'arm late-ipi:cpu1' board 'arm late-ipi:cpu2' exec ./twin board clear nap 4 stop 2
+	! grep -q 'of at least' /out/deaf.err || break
+done
 
 fault hotplug power-down threads 0 nap 4 offline 1 nap 4 offline 2 online 1 nap 4 online 2 nap 8
 fault idle power-down pin 1 nap 20 pin 2 nap 20
+
+capture unbind nap 2 script unbind.sh threads 2
+
+# The tool stands still until the target is held, and for a second more.
+{
+	until grep -qs tracetool_hold /proc/[0-9]*/task/*/wchan; do sleep 0.1; done
+	sleep 1
+	touch /tmp/resumed
+	kill -CONT "$(pidof tracetool)"
+} &
+options='--lossless --buffer-size 64K --sink-size 8M' capture lossless \
+	threads 0 stall 8 exec ./twin threads 2
+wait
 
 fault unit "claimed:${1}1" nap 1
 ./workload offline 1
