@@ -63,7 +63,8 @@ void tt_counters_destroy(struct tt_counters *counters)
 	struct tt_pmc *pmc;
 	unsigned long id;
 
-	xa_for_each(&counters->pmcs, id, pmc) tt_pmc_destroy(pmc);
+	xa_for_each(&counters->pmcs, id, pmc)
+		tt_pmc_destroy(pmc);
 	xa_destroy(&counters->pmcs);
 	/* For the last handlers: see tt_pmc_destroy(). */
 	if (counters->has_sampled)

@@ -202,7 +202,8 @@ void tt_pmc_destroy(struct tt_pmc *pmc)
 	struct source *source;
 	unsigned long index;
 
-	xa_for_each(&pmc->sources, index, source) source_destroy(pmc, source);
+	xa_for_each(&pmc->sources, index, source)
+		source_destroy(pmc, source);
 	xa_destroy(&pmc->sources);
 	/* A software event's handler can be interrupted by the removal of its event, and go on. */
 	kfree_rcu(pmc, rcu);
@@ -253,7 +254,8 @@ static void pmc_update(struct tt_pmc *pmc)
 	struct source *source;
 	unsigned long index;
 
-	xa_for_each(&pmc->sources, index, source) source_update(pmc, source);
+	xa_for_each(&pmc->sources, index, source)
+		source_update(pmc, source);
 }
 
 /* A CPU's events have no copies, so they can really stop, and leave the hardware to others. */

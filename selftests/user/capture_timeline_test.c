@@ -172,6 +172,40 @@ TEST_F(order, exited_processes_are_forgotten_and_live_ones_are_not)
 		     finish(&self->timeline));
 }
 
+TEST_F(order, they_are_forgotten_while_code_is_hidden_and_if_they_were_never_seen)
+{
+	struct overlaps *overlaps = &self->timeline.overlaps;
+
+	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
+	timeline_settle(&self->timeline, 5);
+	segment(&self->timeline, 10, 20, PARENT, "both");
+	for (s32 pid = 100; pid < 30000; pid += 2) {
+		overlaps_fork(overlaps, &(struct ttr_fork){ pid, pid, PARENT, PARENT });
+		overlaps_exit(overlaps, pid);
+		overlaps_exit(overlaps, pid + 1);
+		ASSERT_LT(overlaps->processes.entries.count, 5000);
+		ASSERT_LT(overlaps->hiding.count, 5000);
+	}
+	segment(&self->timeline, 20, 30, PARENT, "after");
+	EXPECT_STREQ("gap code-replaced\n"
+		     "trace both in sh: [replaced code] [a] -\n"
+		     "trace after in sh: [b] [a] -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, a_region_that_grows_stays_one_range)
+{
+	struct ttr_map region = { .start = 0x10000, .offset = 0x10000, .pid = PARENT };
+	map_list hidden = { 0 };
+
+	for (region.end = 0x11000; region.end < 0x100000; region.end += 0x1000)
+		overlaps_map(&self->timeline.overlaps, &region, 0, &hidden);
+	region.image++;
+	overlaps_map(&self->timeline.overlaps, &region, 1, &hidden);
+	EXPECT_EQ(1, hidden.count);
+	vec_free(&hidden);
+}
+
 /* Against a model with one cell for each page. */
 TEST(a_segment_sees_only_the_code_that_was_there_throughout)
 {

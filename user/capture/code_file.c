@@ -2,6 +2,7 @@
 #include "capture/code_file.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <stdio.h>
@@ -64,8 +65,8 @@ static int open_executable(const struct code_mapping *mapping)
 	return open_proc(mapping, "exe", "");
 }
 
-/* Entries are named START-END. Loaders cut a mapping short, so only its start is known. */
-static int open_mapped(const struct code_mapping *mapping)
+/* Loaders cut a mapping short, and then only its start is known. */
+static int search_mapped(const struct code_mapping *mapping)
 {
 	char *path = xasprintf("/proc/%d/map_files", mapping->pid);
 	DIR *dir = opendir(path);
@@ -84,6 +85,16 @@ static int open_mapped(const struct code_mapping *mapping)
 	}
 	closedir(dir);
 	return fd;
+}
+
+/* Entries are named START-END. */
+static int open_mapped(const struct code_mapping *mapping)
+{
+	char *name = xasprintf("%" PRIx64 "-%" PRIx64, mapping->start, mapping->end);
+	int fd = open_proc(mapping, "map_files/", name);
+
+	free(name);
+	return fd < 0 && errno == ENOENT ? search_mapped(mapping) : fd;
 }
 
 /* Every 64-bit process has the same vDSO, so ours serves even when the target has gone. */

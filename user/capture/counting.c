@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/table.h"
 #include "base/text.h"
 #include "capture/thread_watch.h"
 #include "uapi/linux/tracetool.h"
@@ -22,10 +23,17 @@ struct place {
 	struct counter *counters; /* by event */
 };
 
+/* An ID may be used again. */
+struct newest_place {
+	s32 id;
+	size_t index;
+};
+
 struct counting {
 	const struct counting_options *options;
 	struct tracetool_pmc_session *session;
 	VEC(struct place) places;
+	struct table newest;
 
 	struct thread_watch *watch;
 	pthread_mutex_t lock; /* of all this, against the watch */
@@ -49,6 +57,11 @@ static void place_name(const struct counting *counting, struct place *place)
 	free(name);
 }
 
+static struct newest_place *newest_place(struct counting *counting, s32 id)
+{
+	return table_get(&counting->newest, &id);
+}
+
 static int place_add(struct counting *counting, s32 id, u32 scope, u32 flags, struct error *err)
 {
 	const struct pmc_events *events = &counting->options->events;
@@ -60,6 +73,7 @@ static int place_add(struct counting *counting, s32 id, u32 scope, u32 flags, st
 	struct counter *counter = xcalloc(events->list.count, sizeof(*counter));
 	int ret = 0;
 
+	newest_place(counting, id)->index = counting->places.count;
 	vec_push(&counting->places, (struct place){ .id = id, .counters = counter });
 	place_name(counting, vec_last(&counting->places));
 	for (size_t i = 0; !ret && i < events->list.count; i++, counter++) {
@@ -78,18 +92,17 @@ static int place_run(const struct counting *counting, struct place *place, bool 
 {
 	int (*change)(struct tracetool_pmc *) = running ? tracetool_pmc_start : tracetool_pmc_stop;
 
-	for_each_counter(counter, counting,
-			 place) if (counter->pmc && counter->present &&
-				    pmc_check(change(counter->pmc), err)) return -1;
+	for_each_counter(counter, counting, place)
+		if (counter->pmc && counter->present && pmc_check(change(counter->pmc), err))
+			return -1;
 	return 0;
 }
 
 static int place_read(const struct counting *counting, struct place *place, struct error *err)
 {
-	for_each_counter(counter, counting,
-			 place) if (counter->pmc &&
-				    pmc_check(tracetool_pmc_read(counter->pmc, &counter->now),
-					      err)) return -1;
+	for_each_counter(counter, counting, place)
+		if (counter->pmc && pmc_check(tracetool_pmc_read(counter->pmc, &counter->now), err))
+			return -1;
 	return 0;
 }
 
@@ -97,21 +110,11 @@ static int place_retire(const struct counting *counting, struct place *place, st
 {
 	int ret = place_read(counting, place, err);
 
-	for_each_counter(counter, counting, place)
-	{
+	for_each_counter(counter, counting, place) {
 		tracetool_pmc_release(counter->pmc);
 		counter->pmc = NULL;
 	}
 	return ret;
-}
-
-/* The newest, since an ID may be used again. */
-static struct place *place_find(struct counting *counting, s32 id)
-{
-	for (size_t i = counting->places.count; i--;)
-		if (counting->places.at[i].id == id)
-			return &counting->places.at[i];
-	return NULL;
 }
 
 static int take_news(struct counting *counting, s32 tid, enum thread_news news, struct error *err)
@@ -125,7 +128,7 @@ static int take_news(struct counting *counting, s32 tid, enum thread_news news, 
 			return ret == -ESRCH ? 0 : ret;
 		return place_run(counting, vec_last(&counting->places), true, err);
 	}
-	place = place_find(counting, tid);
+	place = &counting->places.at[newest_place(counting, tid)->index];
 	if (news == THREAD_EXITS)
 		place_name(counting, place);
 	place->exited = true;
@@ -191,6 +194,7 @@ struct counting *counting_open(const struct counting_options *options, const str
 	struct counting *counting = xnew(struct counting);
 
 	counting->options = options;
+	counting->newest = TABLE(struct newest_place, id);
 	pthread_mutex_init(&counting->lock, NULL);
 	if (!pmc_check(tracetool_pmc_open(&counting->session, options->backend,
 					  TRACETOOL_RING_SIZE_MIN),
@@ -232,10 +236,12 @@ static void place_give(struct counting *counting, struct place *place, bool in_a
 		       counted_fn *take, void *context)
 {
 	place_name(counting, place);
-	for_each_counter(counter, counting, place) if (counter->present) take(
-		context, &(struct counted){ place - counting->places.at, place->id, place->name,
-					    counter - place->counters,
-					    in_all ? counter->now : counter_progress(counter) });
+	for_each_counter(counter, counting, place)
+		if (counter->present)
+			take(context, &(struct counted){ place - counting->places.at, place->id,
+							 place->name, counter - place->counters,
+							 in_all ? counter->now :
+								  counter_progress(counter) });
 }
 
 int counting_read(struct counting *counting, bool in_all, counted_fn *take, void *context,
@@ -262,5 +268,6 @@ void counting_close(struct counting *counting)
 	vec_for_each(place, &counting->places)
 		free(place->counters);
 	vec_free(&counting->places);
+	table_clear(&counting->newest);
 	free(counting);
 }

@@ -16,13 +16,12 @@ struct module {
 
 	/* The parts of the last record that are not in the ring. */
 	union {
-		struct ttr_source source;
+		struct source_record source;
 		struct ttr_trace trace;
 		struct ttr_gap gap;
 		struct ttr_switch change;
 		struct ttr_clock clock;
 	} fixed;
-	struct ttr_register registers[7];
 };
 
 static struct module *module_of(struct feed *feed)
@@ -38,28 +37,26 @@ static s32 task_id(u32 id)
 
 static struct record convert_source(struct module *module, const struct tracetool_source *from)
 {
-	const struct ttr_register registers[ARRAY_SIZE(module->registers)] = {
-		{ TTR_TRCCONFIGR, from->trcconfigr },
-		{ TTR_TRCIDR0, from->trcidr0 },
-		{ TTR_TRCIDR1, from->trcidr1 },
-		{ TTR_TRCIDR2, from->trcidr2 },
-		{ TTR_TRCIDR8, from->trcidr8 },
-		{ TTR_TRCDEVARCH, from->trcdevarch },
-		{ TTR_TRCAUTHSTATUS, from->trcauthstatus },
-	};
+	struct source_record *source = &module->fixed.source;
 
-	memcpy(module->registers, registers, sizeof(registers));
 	module->formatted[from->sink % SINKS_MAX] = from->header.flags & TRACETOOL_SOURCE_FORMATTED;
 	/* The file numbers protocols and thread ID fields as the module does. */
-	module->fixed.source = (struct ttr_source){
-		.buffer = from->sink,
-		.cpu = from->cpu,
-		.trace_id = from->trace_id,
-		.protocol = from->protocol,
-		.tid_field = from->tid_field,
+	*source = (struct source_record){
+		.fixed = { .buffer = from->sink,
+			   .cpu = from->cpu,
+			   .trace_id = from->trace_id,
+			   .protocol = from->protocol,
+			   .tid_field = from->tid_field },
+		.registers = { { TTR_TRCCONFIGR, from->trcconfigr },
+			       { TTR_TRCIDR0, from->trcidr0 },
+			       { TTR_TRCIDR1, from->trcidr1 },
+			       { TTR_TRCIDR2, from->trcidr2 },
+			       { TTR_TRCIDR8, from->trcidr8 },
+			       { TTR_TRCDEVARCH, from->trcdevarch },
+			       { TTR_TRCAUTHSTATUS, from->trcauthstatus } },
 	};
-	return *RECORD(TTR_SOURCE, 0, &module->fixed.source, .tail = module->registers,
-		       .tail_size = sizeof(registers));
+	return *RECORD(TTR_SOURCE, 0, &source->fixed, .tail = source->registers,
+		       .tail_size = sizeof(source->registers));
 }
 
 static struct record convert_trace(struct module *module, const struct tracetool_trace *from)

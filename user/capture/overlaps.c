@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "capture/overlaps.h"
 
-#define EXITED_MIN 4096
+#define PROCESSES_SPARE 4096
 
 struct code_range {
 	struct ttr_map map;
@@ -31,35 +31,27 @@ static void list_as_hiding(struct overlaps *overlaps, struct process_code *proce
 	process->hiding_since = time;
 }
 
-static struct ttr_map part_of(const struct ttr_map *map, u64 start, u64 end)
-{
-	return (struct ttr_map){ start, end, map->offset + start - map->start, map->pid,
-				 map->image };
-}
-
-static void add_part(range_list *list, struct code_range range, u64 start, u64 end)
-{
-	range.map = part_of(&range.map, start, end);
-	if (start < end)
-		vec_push(list, range);
-}
-
 static bool same_code(const struct ttr_map *a, const struct ttr_map *b)
 {
 	return a->image == b->image && a->offset - a->start == b->offset - b->start;
 }
 
-/* Replaces the ranges from @first up to @last. */
-static void splice_ranges(range_list *list, size_t first, size_t last, const range_list *parts)
+static bool continues(const struct code_range *range, const struct code_range *before)
 {
-	size_t after = list->count - last;
+	return before->map.end == range->map.start && same_code(&before->map, &range->map) &&
+	       before->hidden == range->hidden && before->stale == range->stale;
+}
 
-	vec_reserve(list, parts->count);
-	memmove(list->at + first + parts->count, list->at + last, after * sizeof(*list->at));
-	list->count = first;
-	vec_for_each(part, parts)
-		list->at[list->count++] = *part;
-	list->count += after;
+/* Joined, since the kernel reports all of a region of generated code each time that it grows. */
+static void add_part(range_list *list, struct code_range range, u64 start, u64 end)
+{
+	if (start >= end)
+		return;
+	range.map = map_part(&range.map, start, end);
+	if (list->count && continues(&range, vec_last(list)))
+		vec_last(list)->map.end = end;
+	else
+		vec_push(list, range);
 }
 
 void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
@@ -79,14 +71,16 @@ void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time
 		add_part(&parts, plain, done, start);
 		add_part(&parts, (struct code_range){ *map, .hidden = hide }, start, end);
 		if (hide) {
-			vec_push(hidden, part_of(map, start, end));
+			vec_push(hidden, map_part(map, start, end));
 			list_as_hiding(overlaps, process, time);
 		}
 		add_part(&parts, *old, end, old->map.end);
 		done = end;
 	}
 	add_part(&parts, plain, done, map->end);
-	splice_ranges(list, first, last, &parts);
+	if (parts.count)
+		memcpy(vec_splice(list, first, last, parts.count), parts.at,
+		       parts.count * sizeof(*parts.at));
 	vec_free(&parts);
 }
 
@@ -138,23 +132,31 @@ static void forget_exited(struct overlaps *overlaps)
 	struct table live = TABLE(struct process_code, pid);
 	struct process_code *process;
 
-	table_for_each(process, &overlaps->processes)
-		if (process->threads || process->ranges.at)
-			*(struct process_code *)table_get(&live, &process->pid) = *process;
+	overlaps->hiding.count = 0;
+	table_for_each(process, &overlaps->processes) {
+		struct process_code *kept;
+
+		if (!process->threads && !process->ranges.at)
+			continue;
+		kept = table_get(&live, &process->pid);
+		*kept = *process;
+		if (kept->hiding_since)
+			vec_push(&overlaps->hiding, kept);
+	}
 	table_clear(&overlaps->processes);
 	overlaps->processes = live;
-	overlaps->exited = 0;
+	overlaps->processes_kept = live.entries.count;
 }
 
 void overlaps_exit(struct overlaps *overlaps, s32 pid)
 {
-	struct process_code *process = table_get(&overlaps->processes, &pid);
+	struct process_code *process = table_find(&overlaps->processes, &pid);
 
-	if (!process->threads || --process->threads)
+	if (!process)
 		return;
-	vec_free(&process->ranges);
-	if (++overlaps->exited > EXITED_MIN + overlaps->processes.entries.count / 2 &&
-	    !overlaps->hiding.count)
+	if (process->threads && !--process->threads)
+		vec_free(&process->ranges);
+	if (overlaps->processes.entries.count > 2 * overlaps->processes_kept + PROCESSES_SPARE)
 		forget_exited(overlaps);
 }
 

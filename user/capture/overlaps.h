@@ -7,15 +7,14 @@
 #define CAPTURE_OVERLAPS_H
 
 #include "base/table.h"
-#include "format/ttr.h"
+#include "capture/map_list.h"
 
-typedef VEC(struct ttr_map) map_list;
 typedef VEC(s32) pid_list;
 
 struct overlaps {
 	struct table processes;
 	VEC(struct process_code *) hiding;
-	size_t exited; /* processes that are still in the table */
+	size_t processes_kept; /* when those that had exited were last forgotten */
 };
 
 void overlaps_init(struct overlaps *overlaps);

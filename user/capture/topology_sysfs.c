@@ -143,12 +143,14 @@ static void add_outputs(struct topology *topology, struct topology_device *devic
 
 	for (size_t i = 0; i < outputs.gl_pathc; i++) {
 		const char *link = outputs.gl_pathv[i];
+		char *name = link_name(link, ".");
 
-		for (size_t peer = 0; peer < topology->devices.count; peer++)
-			if (link_leads_to(link, &topology->devices.at[peer]))
+		for (size_t peer = 0; name && peer < topology->devices.count; peer++)
+			if (!strcmp(name, topology->devices.at[peer].name))
 				vec_push(&device->outputs,
 					 (struct topology_link){ link_port(link), peer,
 								 input_from(link, device) });
+		free(name);
 	}
 	globfree(&outputs);
 }

@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "capture/recorder/past.h"
 
+#include "capture/map_list.h"
+
 /* A thread's last trace follows its exit, so this many are remembered for a while. */
 #define EXITS_KEPT 1024
 /* Unmapping is not recorded, so generated code could add mappings for ever. */
 #define MAPS_MAX 65536
-
-/* Puts room for @number items in place of those from @first up to @last, and gives its start. */
-#define vec_splice(vec, first, last, number)                                     \
-	({                                                                       \
-		typeof((vec)->at) at_ = vec_reserve(vec, number) - (vec)->count; \
-                                                                                 \
-		memmove(at_ + (first) + (number), at_ + (last),                  \
-			((vec)->count - (last)) * sizeof(*at_));                 \
-		(vec)->count += (number) - ((last) - (first));                   \
-		at_ + (first);                                                   \
-	})
 
 struct past_thread {
 	s32 tid;
@@ -26,8 +17,8 @@ struct past_thread {
 
 struct past_process {
 	s32 pid;
-	VEC(struct past_thread) threads;
-	VEC(struct ttr_map) maps; /* in order, and apart */
+	VEC(struct past_thread) threads; /* in order */
+	map_list maps;			 /* in order, and apart */
 };
 
 struct latest {
@@ -66,20 +57,31 @@ static void process_free(struct past_process *process)
 	free(process);
 }
 
-static struct past_thread *thread_of(struct past_process *process, s32 tid)
+static size_t thread_index(const struct past_process *process, s32 tid)
 {
-	vec_for_each(thread, &process->threads)
-		if (thread->tid == tid)
-			return thread;
-	vec_push(&process->threads, (struct past_thread){ .tid = tid });
-	return vec_last(&process->threads);
+	return vec_partition(&process->threads, thread, thread->tid < tid);
 }
 
-static struct ttr_map part_from(struct ttr_map map, u64 start)
+static struct past_thread *thread_find(struct past_process *process, s32 tid)
 {
-	map.offset += start - map.start;
-	map.start = start;
-	return map;
+	size_t at = thread_index(process, tid);
+
+	return at < process->threads.count && process->threads.at[at].tid == tid ?
+		       &process->threads.at[at] :
+		       NULL;
+}
+
+static struct past_thread *thread_of(struct past_process *process, s32 tid)
+{
+	struct past_thread *thread = thread_find(process, tid);
+
+	if (!thread) {
+		size_t at = thread_index(process, tid);
+
+		thread = vec_splice(&process->threads, at, at, 1);
+		*thread = (struct past_thread){ .tid = tid };
+	}
+	return thread;
 }
 
 static void add_map(struct past_process *process, struct ttr_map map)
@@ -97,7 +99,8 @@ static void add_map(struct past_process *process, struct ttr_map map)
 	}
 	parts[count++] = map;
 	if (first < last && process->maps.at[last - 1].end > map.end)
-		parts[count++] = part_from(process->maps.at[last - 1], map.end);
+		parts[count++] = map_part(&process->maps.at[last - 1], map.end,
+					  process->maps.at[last - 1].end);
 	memcpy(vec_splice(&process->maps, first, last, count), parts, count * sizeof(*parts));
 }
 
@@ -115,11 +118,11 @@ static void add_fork(struct past *past, struct ttr_fork fork)
 {
 	struct past_process *parent = process_of(past, fork.parent_pid);
 	struct past_process *child = process_of(past, fork.pid);
+	const struct past_thread *maker = thread_find(parent, fork.parent_tid);
 	struct past_thread thread = { .tid = fork.tid };
 
-	vec_for_each(old, &parent->threads)
-		if (old->tid == fork.parent_tid)
-			memcpy(thread.name, old->name, sizeof(thread.name));
+	if (maker)
+		memcpy(thread.name, maker->name, sizeof(thread.name));
 	if (child != parent && fork.pid == fork.tid) {
 		child->threads.count = child->maps.count = 0;
 		vec_for_each(map, &parent->maps) {

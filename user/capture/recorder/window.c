@@ -124,8 +124,7 @@ static const struct record *find_clean_start(const struct window *window)
 	u64 left = window->trace_bytes, least = min(left, window->size);
 	const struct kept_record *kept;
 
-	STAILQ_FOREACH(kept, &window->records, link)
-	{
+	STAILQ_FOREACH(kept, &window->records, link) {
 		if (left < least - least / SPARE_SHARE)
 			break;
 		if (left <= window->size && timeline_begins_segment(kept->record))
@@ -182,8 +181,8 @@ static u64 start_time(const struct window *window)
 	u64 time = UINT64_MAX;
 
 	STAILQ_FOREACH(kept, &window->records, link)
-	if (kept->record->type == TTR_TRACE)
-		time = min(time, record_fixed(kept->record, struct ttr_trace).time_start);
+		if (kept->record->type == TTR_TRACE)
+			time = min(time, record_fixed(kept->record, struct ttr_trace).time_start);
 	return time;
 }
 
