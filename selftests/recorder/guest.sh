@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2016
 # Leaves each case's NAME.ttr, NAME.out, NAME.err and NAME.status in /out, and a part of the log.
 
 # start CASE ARGUMENT...: $tool is the recorder.
@@ -101,6 +101,22 @@ attached() {
 		sh -c 'touch /tmp/go; until [ -s /out/attached.target ]; do sleep 0.1; done'
 	touch /tmp/go
 	wait $target
+}
+
+# Other trace goes on after these triggers.
+scopes() {
+	record all_segv -a --trigger crash -- ./workload segv
+	record kernel_segv --kernel --trigger crash -- ./workload segv
+	record kernel_entry --kernel --trigger watched -- ./workload watched
+
+	rm -f /tmp/ready /tmp/go
+	./workload later >/dev/null &
+	target=$!
+	await test -e /tmp/ready
+	start all_entry -a --trigger watched@./workload -- \
+		sh -c 'touch /tmp/go; while [ -e /proc/$0 ]; do sleep 0.1; done' $target
+	wait $target
+	end
 }
 
 durations() {

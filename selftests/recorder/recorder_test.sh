@@ -51,11 +51,11 @@ ended() {
 	grep -Eq -- "$3" "$results/$1.err"
 }
 
-# saved CASE STATUS KIND: its only gap may be where the window cuts a segment.
+# saved CASE STATUS KIND [REASONS]: its only other gap may be where the window cuts a segment.
 saved() {
 	ended "$1" "$2" '^tracetool: wrote '
 	equal "$(query "$1" .trigger.kind)" "$3"
-	equal "$(query "$1" '[.gaps[].reason] - ["before-first-sync"] | join(" ")')" ''
+	equal "$(query "$1" '[.gaps[].reason] - ["before-first-sync"'"${4:+, $4}"'] | join(" ")')" ''
 }
 
 # The entry of FUNCTION, and with a second argument its returns, as objdump sees them.
@@ -157,6 +157,41 @@ entered() {
 	equal "$(query "$1" '.trigger | "\(.reached) \(.ran_on)"')" 'true false'
 }
 
+# saved_in_scope CASE STATUS KIND [PROBED ADDRESS]: its user code is one stretch of the log. The
+# kernel's has gaps at swaps, and in the trigger's own BPF programs.
+saved_in_scope() {
+	local kernel_code='^[^ ]* ffff[0-9a-f]\{12\} ' reasons=''
+
+	[[ $1 != kernel* ]] || reasons='"swap", "no-image"'
+	saved "${@:1:3}" "$reasons"
+	equal "$(query "$1" '.trigger | .reached and .overwritten_bytes > 0')" true
+	"$board_log" dump --part "$1" "$results.log" | grep -v "$kernel_code" >"$scratch/log"
+	"$TRACETOOL" decode --format ranges "$results/$1.ttr" | grep -v "$kernel_code" >"$scratch/ranges"
+	python3 selftests/recorder/window.py --anywhere "$scratch"/{log,ranges} "${@:4}"
+}
+
+# crashed_in_scope CASE
+crashed_in_scope() {
+	saved_in_scope "$1" 139 crash
+	equal "$(stack "$1" 3)" 'write_nowhere inner middle'
+	equal "$(last_branch "$1")" 'call inner write_nowhere'
+}
+
+# Each of two CPUs may lack the log's start and its end.
+crashed_with_kernel() {
+	crashed_in_scope kernel_segv
+	[ "$(calls kernel_segv do_mem_abort)" -gt 0 ]
+	"$TRACETOOL" decode --format ranges "$results/kernel_segv.ttr" | "$board_log" compare \
+		--part kernel_segv --gaps "$(query kernel_segv '[.gaps[].count] | add + 4')" "$results.log"
+}
+
+# entered_in_scope CASE STATUS
+entered_in_scope() {
+	saved_in_scope "$1" "$2" entry "$(probes_in watched)"
+	equal "$(stack "$1" 3)" 'watched inner middle'
+	equal "$(query "$1" .trigger.ran_on)" false
+}
+
 killed_tool_lets_go() {
 	grep stopped "$results/killed.state"
 	equal "$(cat "$results/killed.out")" 'done'
@@ -228,7 +263,7 @@ for kernel in ${KERNELS:-6.12}; do
 	results=$scratch/$kernel perf=through_perf
 	[ "$kernel" != debug ] || perf=
 	check "$kernel: the board runs the cases" \
-		boot "$kernel" "crashes ends entries attached durations twins $perf"
+		boot "$kernel" "crashes ends entries attached scopes durations twins $perf"
 	check "$kernel: a crash has its signal, stack and branches" segv_is_explained
 	check "$kernel: and the text shows them" segv_is_shown
 	check "$kernel: a call of NULL" null_call_is_explained
@@ -245,6 +280,10 @@ for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: the kernel holds the target for a stopped tool" entered held "$DONE"
 	check "$kernel: a held target goes on when the tool is killed" killed_tool_lets_go
 	check "$kernel: entry in a process that was running" entered attached 0
+	check "$kernel: a crash, with -a" crashed_in_scope all_segv
+	check "$kernel: a crash, with --kernel" crashed_with_kernel
+	check "$kernel: entry, with -a" entered_in_scope all_entry 0
+	check "$kernel: entry, with --kernel" entered_in_scope kernel_entry "$DONE"
 	check "$kernel: a slow call, after exceptions, longjmp and recursion" slow_call_alone_fires
 	check "$kernel: a loop through the entry is one call" loop_is_one_call
 	check "$kernel: probes change no decoded instruction" probes_change_no_instruction

@@ -1,18 +1,20 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""usage: window.py LOG_DUMP RANGES [PROBED_ADDRESS...]
+"""usage: window.py [--anywhere] LOG_DUMP RANGES [PROBED_ADDRESS...]
 
 Checks that each trace ID's decoded instructions are the last that the model logged, and prints how
 many of them there are, and how many came before. A probed instruction never runs in its own place,
-so it is left out on one side, and the slot that the kernel steps it in on the other.
+so it is left out on one side, and the slot that the kernel steps it in on the other. With --anywhere,
+they are one unbroken stretch of the log, which may go on after them.
 """
 
 import sys
+from array import array
 from collections import defaultdict
 
 INSTRUCTION = 4
 # Linux puts the slots in the last page of the address space.
-SLOTS = (1 << 48) - 4096
+SLOTS = range((1 << 48) - 4096, 1 << 48)
 
 Streams = dict[str, list[int]]
 
@@ -26,18 +28,29 @@ def read(path: str) -> Streams:
     return streams
 
 
+def locate(window: list[int], ran: list[int], anywhere: bool) -> int:
+    """How many instructions came before the window, or -1 if it is not there."""
+    if anywhere:
+        part, whole = array("Q", window), array("Q", ran)
+        return whole.tobytes().rfind(part.tobytes()) // whole.itemsize
+    start = max(len(ran) - len(window), 0)
+    return start if ran[start:] == window else -1
+
+
 def main() -> None:
-    logged, decoded = read(sys.argv[1]), read(sys.argv[2])
-    probed = {int(address, 16) for address in sys.argv[3:]}
-    slots = SLOTS if probed else 1 << 64
+    anywhere = sys.argv[1] == "--anywhere"
+    log, ranges, *probes = sys.argv[1 + anywhere:]
+    logged, decoded = read(log), read(ranges)
+    probed = {int(address, 16) for address in probes}
     matched = earlier = 0
     for trace_id in sorted(logged.keys() | decoded.keys()):
-        ran = [address for address in logged[trace_id] if address < slots]
+        ran = [address for address in logged[trace_id] if not (probed and address in SLOTS)]
         window = [address for address in decoded[trace_id] if address not in probed]
-        if ran[max(len(ran) - len(window), 0):] != window:
-            sys.exit(f"trace ID {trace_id}: its {len(window)} instructions do not end the log")
+        start = locate(window, ran, anywhere)
+        if start < 0:
+            sys.exit(f"trace ID {trace_id}: its {len(window)} instructions are not the log's")
         matched += len(window)
-        earlier += len(ran) - len(window)
+        earlier += start
     print(matched, earlier)
 
 

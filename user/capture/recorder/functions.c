@@ -106,7 +106,7 @@ static struct stored_image store_file(struct image_store *store, const char *pat
 	return image_store_get(store, &mapping);
 }
 
-int watched_functions_record(const struct watched_functions *functions, struct timeline *timeline,
+int watched_functions_record(struct watched_functions *functions, struct timeline *timeline,
 			     struct error *err)
 {
 	vec_for_each(copy, &functions->copies) {
@@ -116,6 +116,7 @@ int watched_functions_record(const struct watched_functions *functions, struct t
 		if (image.state != TTR_IMAGE_WHOLE && image.state != TTR_IMAGE_SPARSE)
 			return fail(err, "cannot watch %s: %s has changed; run it again",
 				    copy->name, copy->path);
+		copy->image = image.number;
 		vec_for_each(site, &copy->sites) {
 			struct ttr_probe probe = { .offset = site->offset, .image = image.number };
 
@@ -123,6 +124,14 @@ int watched_functions_record(const struct watched_functions *functions, struct t
 		}
 	}
 	return 0;
+}
+
+bool watched_functions_are_in(const struct watched_functions *functions, u32 image)
+{
+	vec_for_each(copy, &functions->copies)
+		if (copy->image == image)
+			return true;
+	return false;
 }
 
 void watched_functions_free(struct watched_functions *functions)

@@ -14,6 +14,7 @@ struct watched_copy {
 	const char *name;
 	char *path;
 	site_list sites;
+	u32 image; /* in the capture, once it is recorded */
 };
 
 /* All zeros is none. */
@@ -28,8 +29,9 @@ int watched_functions_find(struct watched_functions *functions, const struct tri
 int watched_functions_probe(const struct watched_functions *functions, struct watch *watch,
 			    struct error *err);
 /* Stores their files, and says where the probes are. */
-int watched_functions_record(const struct watched_functions *functions, struct timeline *timeline,
+int watched_functions_record(struct watched_functions *functions, struct timeline *timeline,
 			     struct error *err);
+bool watched_functions_are_in(const struct watched_functions *functions, u32 image);
 void watched_functions_free(struct watched_functions *functions);
 
 #endif

@@ -60,6 +60,13 @@ static bool has_fault_address(const struct watch_hit *hit)
 	       (hit->signal == SIGSEGV || hit->signal == SIGBUS);
 }
 
+/* Neither a crash nor a hold stops the kernel, or the system's other processes. */
+static bool trace_runs_on(const struct recorder *recorder, const struct watch_hit *hit)
+{
+	return recorder->trace_options.kernel || recorder->target->scope == TARGET_CPUS ||
+	       (!hit->signal && !(HAVE_BPF && watch_holds(recorder->watch)));
+}
+
 static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
 {
 	struct ttr_trigger *fired = &recorder->fired;
@@ -78,8 +85,7 @@ static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
 		fired->flags = TTR_TRIGGER_FAULT_ADDRESS;
 		fired->fault_address = hit->fault_address;
 	}
-	window_trigger(&recorder->window, recorder->time,
-		       !hit->signal && !(HAVE_BPF && watch_holds(recorder->watch)));
+	window_trigger(&recorder->window, recorder->time, trace_runs_on(recorder, hit));
 }
 
 static void check_watch(struct recorder *recorder)
@@ -218,19 +224,24 @@ static void finish(struct recorder *recorder)
 						 "");
 }
 
-static void follow_processes(struct watch *watch, const struct record *record)
+/* Few can be held, and a whole system has many, so only those that may meet a probe count. */
+static void follow_processes(struct recorder *recorder, const struct record *record)
 {
-	struct ttr_thread thread;
+	if (record->type == TTR_MAP) {
+		struct ttr_map map = record_fixed(record, struct ttr_map);
 
-	if (record->type != TTR_FORK && record->type != TTR_NAME && record->type != TTR_EXIT)
-		return;
-	thread = record_fixed(record, struct ttr_thread);
-	if (thread.pid != thread.tid)
-		return;
-	if (record->type == TTR_EXIT)
-		watch_forget(watch, thread.pid);
-	else
-		watch_allow_hold(watch, thread.pid);
+		if (watched_functions_are_in(&recorder->functions, map.image))
+			watch_allow_hold(recorder->watch, map.pid);
+	} else if (record->type == TTR_FORK) {
+		struct ttr_fork fork = record_fixed(record, struct ttr_fork);
+
+		watch_fork(recorder->watch, fork.parent_pid, fork.pid);
+	} else if (record->type == TTR_EXIT) {
+		struct ttr_thread thread = record_fixed(record, struct ttr_thread);
+
+		if (thread.pid == thread.tid)
+			watch_forget(recorder->watch, thread.pid);
+	}
 }
 
 static bool divert(void *context, const struct record *record)
@@ -238,7 +249,7 @@ static bool divert(void *context, const struct record *record)
 	struct recorder *recorder = context;
 
 	if (is_watching(recorder))
-		follow_processes(recorder->watch, record);
+		follow_processes(recorder, record);
 	if (record->type != TTR_END)
 		return window_put(&recorder->window, record);
 	finish(recorder);

@@ -112,10 +112,11 @@ int watch_probe(struct watch *watch, const char *path, const struct site *site,
 		unsigned int function, struct error *err)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), ret;
-	void *code = mmap(NULL, site->offset + 1, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *code;
 
 	if (fd < 0)
-		return fail(err, "cannot open %s", path);
+		return fail(err, "cannot open %s: %m", path);
+	code = mmap(NULL, site->offset + 1, PROT_READ, MAP_PRIVATE, fd, 0);
 	ret = attach(watch, path, site, function, err);
 	if (code != MAP_FAILED)
 		munmap(code, site->offset + 1);
@@ -146,6 +147,12 @@ void watch_allow_hold(struct watch *watch, s32 pid)
 	vec_push(&watch->lifelines, lifeline);
 	bpf_map__update_elem(watch->skeleton->maps.holdable, &pid, sizeof(pid), &(u32){ 0 },
 			     sizeof(u32), BPF_ANY);
+}
+
+void watch_fork(struct watch *watch, s32 parent, s32 child)
+{
+	if (lifeline_of(watch, parent))
+		watch_allow_hold(watch, child);
 }
 
 void watch_forget(struct watch *watch, s32 pid)

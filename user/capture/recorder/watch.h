@@ -15,6 +15,8 @@ void watch_arm(struct watch *watch);
 
 /* A process is held only if it has been allowed, which sees to it that it is continued. */
 void watch_allow_hold(struct watch *watch, s32 pid);
+/* A child may be held if its parent may. */
+void watch_fork(struct watch *watch, s32 parent, s32 child);
 void watch_forget(struct watch *watch, s32 pid);
 
 /* Readable when there is a hit. */

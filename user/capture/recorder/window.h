@@ -22,7 +22,7 @@ void window_init(struct window *window, u64 size);
 /* False for a record that does not age, and so can be written at once. */
 bool window_put(struct window *window, const struct record *record);
 /*
- * Keeps what follows @time from pushing out what led up to it. If the thread @runs_on, the segment
+ * Keeps what follows @time from pushing out what led up to it. If the trace @runs_on, the segment
  * with the trigger may be mostly later trace, so the window grows to hold it.
  */
 void window_trigger(struct window *window, u64 time, bool runs_on);
