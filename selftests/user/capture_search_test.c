@@ -104,6 +104,8 @@ TEST_F(search, bad_input_names_its_cause)
 {
 	EXPECT_TRUE(refused("no_such_function", "no function no_such_function in the program"));
 	EXPECT_TRUE(refused("code_search@libc", "libc has no function code_search"));
+	EXPECT_TRUE(refused("match_mappign", "did you mean match_mapping"));
+	EXPECT_TRUE(refused("qsrot@libc", "did you mean qsort"));
 	EXPECT_TRUE(refused("main@libnothing", "libnothing is neither"));
 	EXPECT_TRUE(refused("main@", "is neither"));
 	EXPECT_TRUE(refused("main@/no/such/file", "No such file"));

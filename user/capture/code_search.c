@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "capture/kernel_symbols.h"
 #include "capture/target_files.h"
@@ -52,6 +53,30 @@ static int add_functions(struct search *search, const char *path, const struct i
 			add(search, path, place);
 	}
 	return 0;
+}
+
+static void consider_file(struct suggestions *near, const char *path)
+{
+	struct image *image = image_new(path);
+	struct error ignored;
+
+	if (!image_load(image, path, &ignored))
+		for (const struct symbol *symbol = symbols_from(image, 0); symbol;
+		     symbol = symbols_from(image, symbol->end))
+			suggestions_consider(near, symbol_name(symbol));
+	image_free(image);
+}
+
+/* Ends @err with the nearest names, if there are any. */
+static int fail_near(struct suggestions *near, struct error *err)
+{
+	char *nearest = suggestions_finish(near);
+	struct error cause = *err;
+
+	if (nearest)
+		error_format(err, "%s; or did you mean %s?", cause.text, nearest);
+	free(nearest);
+	return -1;
 }
 
 /* Whatever code the file has at the link addresses of @range. */
@@ -123,6 +148,7 @@ static const char *find_file(const struct search *search, const char *name)
 
 static int search_kernel(struct search *search, const char *name, struct error *err)
 {
+	struct suggestions near = { .typed = name };
 	struct kernel_symbols symbols;
 	int ret = kernel_symbols_read(&symbols, err);
 
@@ -138,9 +164,14 @@ static int search_kernel(struct search *search, const char *name, struct error *
 				 (struct code_place){ NULL, symbol->address, next->address,
 						      exact ? PLACE_FUNCTION : PLACE_PART });
 	}
+	if (!ret && !found(search)) {
+		vec_for_each(symbol, &symbols.all)
+			if (symbol->function)
+				suggestions_consider(&near, symbol->name);
+		error_format(err, "the kernel has no function %s: see /proc/kallsyms", name);
+		ret = fail_near(&near, err);
+	}
 	kernel_symbols_free(&symbols);
-	if (!ret && !found(search))
-		return fail(err, "the kernel has no function %s: see /proc/kallsyms", name);
 	return ret;
 }
 
@@ -148,6 +179,7 @@ static int search_named_file(struct search *search, const char *what, const char
 			     struct error *err)
 {
 	const char *path = find_file(search, name);
+	struct suggestions near = { .typed = what };
 
 	if (!strcmp(name, "kernel"))
 		return search_kernel(search, what, err);
@@ -159,14 +191,18 @@ static int search_named_file(struct search *search, const char *what, const char
 		return -1;
 	if (found(search))
 		return 0;
-	if (*what && !is_range(what))
-		return fail(err, "%s has no function %s: an inlined or stripped one has no name",
-			    name, what);
-	return fail(err, "%s has no code%s%s: see `objdump -d`", name, *what ? " at " : "", what);
+	if (!*what || is_range(what))
+		return fail(err, "%s has no code%s%s: see `objdump -d`", name, *what ? " at " : "",
+			    what);
+	consider_file(&near, path);
+	error_format(err, "%s has no function %s: an inlined or stripped one has no name", name,
+		     what);
+	return fail_near(&near, err);
 }
 
 static int search_anywhere(struct search *search, const char *what, struct error *err)
 {
+	struct suggestions near = { .typed = what };
 	struct code_place range = { 0 };
 
 	if (is_range(what)) {
@@ -184,11 +220,13 @@ static int search_anywhere(struct search *search, const char *what, struct error
 	}
 	if (find_file(search, what))
 		return search_named_file(search, "", what, err);
-	return fail(err, "there is no function %s in %s: name its file with %s@FILE or %s@kernel",
-		    what,
-		    search->target->scope == TARGET_CPUS ? "any file that is known" :
-							   "the program or its libraries",
-		    what, what);
+	vec_for_each(path, &search->files)
+		consider_file(&near, *path);
+	error_format(err, "there is no function %s in %s: name its file with %s@FILE", what,
+		     search->target->scope == TARGET_CPUS ? "any file that is known" :
+							    "the program or its libraries",
+		     what);
+	return fail_near(&near, err);
 }
 
 /* A path may hold an @ too, but a function's name has no slash before one. */
