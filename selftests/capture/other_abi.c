@@ -1,16 +1,26 @@
 // SPDX-License-Identifier: MIT
-/* The tool's first step towards the module, to be built against the header of another ABI. */
+/* Copies tracetool.ko from standard input to standard output, as a module of ABI version 999. */
+#include <err.h>
+#include <linux/genetlink.h>
 #include <stdio.h>
+#include <string.h>
 
-#include "module/session.h"
+#include "uapi/linux/tracetool.h"
 
 int main(void)
 {
-	struct module_session session;
-	struct error err;
+	/* As they stand in the kernel's struct genl_family. */
+	struct {
+		char name[GENL_NAMSIZ];
+		unsigned int version;
+	} family = { TRACETOOL_GENL_NAME, TRACETOOL_ABI_VERSION };
+	static char module[64 << 20];
+	size_t size = fread(module, 1, sizeof(module), stdin);
+	char *found = memmem(module, size, &family, sizeof(family));
 
-	if (!module_open(&session, TRACETOOL_RING_SIZE_MIN, &err))
-		return 0;
-	fprintf(stderr, "tracetool: %s\n", err.text);
-	return 1;
+	if (!found)
+		errx(1, "the module has no netlink family");
+	family.version = 999;
+	memcpy(found, &family, sizeof(family));
+	return fwrite(module, 1, size, stdout) != size;
 }

@@ -4,14 +4,40 @@
 . selftests/capture/lib.sh
 
 build_other_abi() {
-	local sysroot header=uapi/linux/tracetool.h
+	aarch64-linux-gnu-gcc -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -o "$data/other_abi" \
+		selftests/capture/other_abi.c
+}
 
-	sysroot=$(scripts/provide sysroot)
-	mkdir -p "$scratch/abi/${header%/*}"
-	sed 's/\(define TRACETOOL_ABI_VERSION\) .*/\1 999/' "include/$header" >"$scratch/abi/$header"
-	aarch64-linux-gnu-gcc --sysroot="$sysroot" -D_GNU_SOURCE -I"$scratch/abi" -Iuser \
-		-o "$data/other_abi" selftests/capture/other_abi.c user/module/session.c \
-		user/base/error.c -L"$sysroot/usr/lib/aarch64-linux-gnu" -lmnl
+other_abi_is_named() {
+	local versions='module has ABI version 999 and this tool has version 1'
+
+	refused other-abi "$versions: install both"
+	refused other-abi-stat "$versions: install both"
+	ended other-abi-auto 0 .
+	grep "counting with perf_event_open (the $versions)" "$results/other-abi-auto.err"
+	diagnosed other-abi-doctor 1 module fail "$versions; install both"
+}
+
+all_are_private() {
+	equal "$(cat "$results/private.modes")" \
+		"$(printf '%s 600\n' recorded.ttr redirected.ttr sampled.ttr)"
+}
+
+names_stay_text() {
+	whole names
+	"$TRACETOOL" report --flat "$results/names.ttr" >"$scratch/text"
+	"$TRACETOOL" report --json "$results/names.ttr" | jq -r '.. | strings' >>"$scratch/text"
+	grep -F 'a?[2Jb' "$scratch/text"
+	grep -F 'a?[2Jb' "$results/names-stat.err"
+	ended names-refused 1 'cannot run ./a\?\[2Jc'
+	equal "$(cat "$scratch/text" "$results"/names*.{out,err} | tr -cd '\033')" ''
+}
+
+setuid_is_a_gap() {
+	ended setuid 0 'wrote .* 1 gap'
+	equal "$(gap_reasons setuid)" privileged-exec
+	equal "$(calls setuid work_b)" 0
+	logged setuid
 }
 
 second_capture_refused() {
@@ -79,18 +105,22 @@ doctor_content() {
 }
 
 check "the programs build" build_programs
-check "a tool of another ABI version builds" build_other_abi
+check "the changer of ABI versions builds" build_other_abi
 for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: the board runs the cases" boot_logged trouble.sh --kernel "$kernel"
 	check "$kernel: no module" refused no-module 'module is not loaded: .*insmod'
 	check "$kernel: no permission" refused no-permission 'no permission.*run as root'
-	check "$kernel: another ABI version" refused other-abi 'version 1 .* version 999: install'
+	check "$kernel: another ABI version, for trace and for counters" other_abi_is_named
 	check "$kernel: no such command" refused no-command 'no-such-command: No such file.*PATH'
 	check "$kernel: not a program" refused not-executable '/etc/passwd: Permission denied; check'
 	check "$kernel: no such directory" refused no-directory 'missing/capture.ttr: No such.* -o'
 	check "$kernel: a disk that is already full" full_disk_refused
 	check "$kernel: a second capture at once" second_capture_refused
 	check "$kernel: the file is private, and an earlier one is kept" earlier_capture_kept
+	check "$kernel: so are samples, a recorder's file and redirected output" all_are_private
+	check "$kernel: a link that another user planted" refused planted 'planted.ttr: Permission denied'
+	check "$kernel: control characters in a name reach no terminal" names_stay_text
+	check "$kernel: a set-user-ID program is a gap" setuid_is_a_gap
 	check "$kernel: capture -o - | report -" piped
 	check "$kernel: a closed pipe" write_failed closed-pipe 'Broken pipe'
 	check "$kernel: a disk that fills" disk_filled
@@ -102,14 +132,19 @@ for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: a stalled tool reports its loss" losses_measured stalled
 	check "$kernel: kill -9 frees a command that --lossless holds" grep 'threads done' "$results/freed.out"
 	check "$kernel: doctor, with no module" diagnosed doctor-no-module 1 module fail insmod
+	check "$kernel: and it says so once" diagnosed doctor-no-module 1 capture fail 'stopped at the module'
 	check "$kernel: doctor, with no privilege" diagnosed doctor-user 1 permissions fail 'as root'
 	check "$kernel: doctor, when all is well" doctor_content
 	check "$kernel: doctor, during a capture" diagnosed doctor-busy 1 capture fail 'wait'
 done
-check "a board with no CoreSight runs its cases" boot plain.sh --trace none --cpus 1
-check "no CoreSight" refused cannot 'device tree describes no CoreSight.*: boot with'
-check "doctor, with no CoreSight" diagnosed doctor 1 topology fail 'device tree'
-check "doctor, under lockdown" diagnosed doctor-locked 1 lockdown fail 'boot without'
-check "a board with KPTI runs its cases" boot plain.sh --trace ete --cpus 1 --append kpti=on
-check "doctor, with a TRBE under KPTI" diagnosed doctor 1 kpti fail 'kpti=off'
+for kernel in ${KERNELS:-6.1}; do
+	check "$kernel: a board with no CoreSight runs its cases" \
+		boot plain.sh --kernel "$kernel" --trace none --cpus 1
+	check "$kernel: no CoreSight" refused cannot 'device tree describes no CoreSight.*: boot with'
+	check "$kernel: doctor, with no CoreSight" diagnosed doctor 1 topology fail 'device tree'
+	check "$kernel: doctor, under lockdown" diagnosed doctor-locked 1 lockdown fail 'boot without'
+	check "$kernel: a board with KPTI runs its cases" \
+		boot plain.sh --kernel "$kernel" --trace ete --cpus 1 --append kpti=on
+	check "$kernel: doctor, with a TRBE under KPTI" diagnosed doctor 1 kpti fail 'kpti=off'
+done
 finish

@@ -9,20 +9,38 @@
 
 #include "base/memory.h"
 
+/*
+ * A link stays, and the file that it leads to is replaced. The kernel is the one to follow it,
+ * because it refuses a link that another user has planted in /tmp, and realpath() would not.
+ */
+static int follow_link(struct destination *destination)
+{
+	int handle = open(destination->name, O_PATH | O_CLOEXEC);
+	char *link, *target;
+
+	if (handle < 0)
+		return -1;
+	link = xasprintf("/proc/self/fd/%d", handle);
+	target = realpath(link, NULL);
+	free(link);
+	close(handle);
+	if (!target)
+		return -1;
+	free(destination->name);
+	destination->name = target;
+	return 0;
+}
+
 /* mkostemp() makes it private to its owner, as a record of all that a program did should be. */
 static int open_temporary(struct destination *destination)
 {
-	char *target = realpath(destination->name, NULL);
-	char *temporary;
 	struct stat status;
+	char *temporary;
 	int fd;
 
-	/* A link stays, and the file that it leads to is replaced. */
-	if (target && !lstat(destination->name, &status) && S_ISLNK(status.st_mode)) {
-		free(destination->name);
-		destination->name = xstrdup(target);
-	}
-	free(target);
+	if (!lstat(destination->name, &status) && S_ISLNK(status.st_mode) &&
+	    follow_link(destination))
+		return -1;
 	temporary = xasprintf("%s.XXXXXX", destination->name);
 	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
@@ -32,6 +50,16 @@ static int open_temporary(struct destination *destination)
 	return fd;
 }
 
+/* A file that the shell has made for it is as open as the umask allows. */
+static int open_standard_output(void)
+{
+	struct stat status;
+
+	if (!fstat(STDOUT_FILENO, &status) && S_ISREG(status.st_mode))
+		fchmod(STDOUT_FILENO, status.st_mode & S_IRWXU);
+	return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
 int destination_open(struct destination *destination, const char *path, struct error *err)
 {
 	bool standard = !strcmp(path, "-");
@@ -39,7 +67,7 @@ int destination_open(struct destination *destination, const char *path, struct e
 
 	destination->name = xstrdup(standard ? "standard output" : path);
 	if (standard)
-		destination->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+		destination->fd = open_standard_output();
 	else if (!stat(path, &status) && !S_ISREG(status.st_mode))
 		destination->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	else
@@ -57,6 +85,7 @@ int destination_open(struct destination *destination, const char *path, struct e
 static int keep_earlier(const char *path, notice_fn *notice)
 {
 	struct stat status;
+	bool displaces;
 	char *old;
 	int ret;
 
@@ -64,9 +93,11 @@ static int keep_earlier(const char *path, notice_fn *notice)
 	if (stat(path, &status) || !status.st_size)
 		return 0;
 	old = xasprintf("%s.old", path);
+	displaces = !lstat(old, &status);
 	ret = rename(path, old);
 	if (!ret)
-		notify(notice, "the earlier %s is now %s", path, old);
+		notify(notice, "the earlier %s is now %s%s", path, old,
+		       displaces ? ", in place of an older one" : "");
 	free(old);
 	return ret;
 }

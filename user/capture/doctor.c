@@ -20,7 +20,8 @@
 struct patient {
 	struct topology topology;
 	bool has_topology, has_module, has_perf, works;
-	struct error topology_error, trial_error;
+	bool module_is_named; /* as a trouble */
+	struct error module_error, topology_error, trial_error;
 };
 
 static struct check found(enum verdict verdict, const char *finding, const char *remedy)
@@ -100,15 +101,15 @@ static struct check check_lockdown(struct patient *patient)
 static struct check check_module(struct patient *patient)
 {
 	struct module_session session;
-	struct error err;
-	int ret = module_open(&session, TRACETOOL_RING_SIZE_MIN, &err);
+	int ret = module_open(&session, TRACETOOL_RING_SIZE_MIN, &patient->module_error);
 
 	module_close(&session);
 	patient->has_module = ret != -ENOENT;
 	/* Other checks explain a lack of permission. */
 	if (!ret || ret == -EPERM)
 		return well("tracetool.ko is loaded");
-	return trouble_from(patient->has_perf && ret == -ENOENT, err);
+	patient->module_is_named = true;
+	return trouble_from(patient->has_perf && ret == -ENOENT, patient->module_error);
 }
 
 static const struct topology_device *sink_of_cpu(const struct topology *topology, s32 cpu)
@@ -232,6 +233,9 @@ static struct check check_kpti(struct patient *patient)
 
 static struct check check_capture(struct patient *patient)
 {
+	if (!patient->works && patient->module_is_named &&
+	    !strcmp(patient->trial_error.text, patient->module_error.text))
+		return trouble(false, "a trial stopped at the module", "mend that, and ask again");
 	return patient->works ? well("a trial took the hardware and gave it back") :
 				trouble_from(false, patient->trial_error);
 }

@@ -132,7 +132,7 @@ static int find_family(struct module_session *session, struct error *err)
 	if (error == ENOENT)
 		return fail_code(
 			err, error,
-			"the tracetool module is not loaded: run `insmod tracetool.ko` as root (`make module` builds it)");
+			"the tracetool module is not loaded: as root, run `modprobe tracetool`, or `insmod tracetool.ko` (`make module` builds it)");
 	if (error)
 		return fail_code(
 			err, error,

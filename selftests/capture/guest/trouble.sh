@@ -6,7 +6,12 @@
 
 refused no-module tracetool capture -- touch ran
 run doctor-no-module tracetool doctor --json
-insmod /tracetool.ko || exit
+./other_abi </tracetool.ko >/tmp/other.ko && insmod /tmp/other.ko || exit
+refused other-abi tracetool capture -- touch ran
+refused other-abi-stat tracetool stat --backend module -e page-faults -- touch ran
+run other-abi-auto tracetool stat --json -e page-faults -- true
+run other-abi-doctor tracetool doctor --json
+rmmod tracetool && insmod /tracetool.ko || exit
 run doctor tracetool doctor
 run doctor-user ./workload unprivileged tracetool doctor --json
 run doctor-busy tracetool capture -o /dev/null --filter 0x1000-0x1004 -- tracetool doctor --json
@@ -14,13 +19,33 @@ refused no-permission /data/workload unprivileged tracetool capture -- touch ran
 refused no-command tracetool capture -- no-such-command
 refused not-executable tracetool capture -- /etc/passwd
 refused no-directory tracetool capture -o missing/capture.ttr -- touch ran
-refused other-abi /data/other_abi
 refused busy tracetool capture -o /dev/null -- sh -c 'tracetool capture -- touch ran 2>&1'
 
 mkdir /tmp/twice
 echo earlier >/tmp/twice/capture.ttr
 (cd /tmp/twice && umask 0 && run twice tracetool capture true && stat -c '%n %a' ./* &&
 	cat capture.ttr.old) >/out/twice.left
+
+mkdir /tmp/private
+(cd /tmp/private && umask 0 && tracetool sample -e page-faults:u -o sampled.ttr true &&
+	tracetool capture --trigger signal -o recorded.ttr -- sh -c 'kill -USR1 $PPID' &&
+	tracetool capture -o - true >redirected.ttr && stat -c '%n %a' -- *) >/out/private.modes
+
+# Another user's link, where anyone can make one.
+echo 1 >/proc/sys/fs/protected_symlinks
+./workload unprivileged ln -s /tmp/work/capture.ttr /tmp/planted.ttr
+refused planted tracetool capture -o /tmp/planted.ttr -- touch ran
+
+odd=$(printf 'a\033[2J')
+cp twin_b "${odd}b"
+capture names -- "./${odd}b"
+run names-stat tracetool stat --per-thread -e page-faults -- "./${odd}b"
+capture names-refused -- "./${odd}c"
+
+cp twin_b setuid
+chown nobody setuid
+chmod u+s setuid
+capture setuid -- sh -c 'exec ./setuid'
 
 run pipe sh -c 'tracetool capture -o - -- ./workload threads 2 | tracetool report --strict --json -'
 {
