@@ -235,10 +235,15 @@ static int follow_attach(struct tt_follow *follow, struct tt_error *err)
 	return ret;
 }
 
+static unsigned long *pid_map_alloc(void)
+{
+	return kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL | __GFP_NOWARN);
+}
+
 static int follow_alloc(struct tt_follow *follow)
 {
-	follow->traced = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
-	follow->waiting = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
+	follow->traced = pid_map_alloc();
+	follow->waiting = pid_map_alloc();
 	if (!follow->traced || !follow->waiting)
 		return -ENOMEM;
 	if (follow_is_system_wide(follow)) {

@@ -151,7 +151,7 @@ void tt_gate_open_for_good(struct tt_gate *gate)
 
 struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)
 {
-	struct tt_gate *gate = kvzalloc(sizeof(*gate), GFP_KERNEL);
+	struct tt_gate *gate = kvzalloc(sizeof(*gate), GFP_KERNEL | __GFP_NOWARN);
 
 	if (!gate)
 		return NULL;

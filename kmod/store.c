@@ -57,7 +57,7 @@ int tt_store_init(struct tt_store *store, struct tt_sink *sink,
 
 	queue_size = roundup_pow_of_two(QUEUE_LENGTH_MIN + store_queue_reserve(store)) *
 		     sizeof(struct tt_entry);
-	store->entries = kvmalloc(queue_size, GFP_KERNEL);
+	store->entries = kvmalloc(queue_size, GFP_KERNEL | __GFP_NOWARN);
 	if (!store->entries)
 		return -ENOMEM;
 	ret = kfifo_init(&store->queue, store->entries, queue_size);

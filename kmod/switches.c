@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/sched.h>
-#include <linux/vmalloc.h>
+#include <linux/slab.h>
 
 #include "clock.h"
 #include "switches.h"
@@ -17,13 +17,13 @@ struct tt_switch_log {
 int tt_switches_init(struct tt_switches *switches, struct tt_gaps *gaps)
 {
 	switches->gaps = gaps;
-	switches->logs = vzalloc(array_size(nr_cpu_ids, sizeof(*switches->logs)));
+	switches->logs = kvcalloc(nr_cpu_ids, sizeof(*switches->logs), GFP_KERNEL | __GFP_NOWARN);
 	return switches->logs ? 0 : -ENOMEM;
 }
 
 void tt_switches_destroy(struct tt_switches *switches)
 {
-	vfree(switches->logs);
+	kvfree(switches->logs);
 }
 
 void tt_switches_log(struct tt_switches *switches, const struct task_struct *target)
