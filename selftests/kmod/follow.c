@@ -86,7 +86,6 @@ TEST(stops_at_a_setuid_program)
 	const struct tracetool_gap *gap = &stream.gaps[TRACETOOL_GAP_PRIVILEGED];
 	struct target target = target_hold(work_then_setuid);
 
-	setuid_copy_make();
 	calls_capture(&calls, &stream, target, 0);
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
 	EXPECT_EQ(0, calls.totals[AFTER_EXEC]);

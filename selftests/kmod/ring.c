@@ -146,10 +146,12 @@ TEST(stalled_reader_is_told_what_it_lost)
 	capture_unread(MIB);
 	EXPECT_LE(stream.trace_bytes, MIB + RING);
 	EXPECT_GT(gap->bytes, 0);
-	EXPECT_EQ(TRACETOOL_NO_CPU, gap->cpu);
+	/* Only a sink of its own has one CPU's trace. */
+	if (stream.sources->header.flags & TRACETOOL_SOURCE_FORMATTED)
+		EXPECT_EQ(TRACETOOL_NO_CPU, gap->cpu);
 	EXPECT_LT(gap->time_start, gap->time_end);
-	/* So small a sink wraps when a timer is late, and that loss has no size. */
-	if (!stream.gaps[TRACETOOL_GAP_WRAP].reason)
+	/* So small a sink overfills when a timer is late, and that loss has no size. */
+	if (!stream.gaps[TRACETOOL_GAP_WRAP].reason && !stream.gaps[TRACETOOL_GAP_SINK_FULL].reason)
 		EXPECT_GE(stream.trace_bytes + gap->bytes, 2 * MANY_CALLS);
 }
 

@@ -103,7 +103,6 @@ TEST(whole_system_but_the_reader)
 	struct target older = target_hold(work_then_setuid), newer;
 	struct client client;
 
-	setuid_copy_make();
 	client_create(&client, RING);
 	ASSERT_EQ(0, client_request(&client, TRACETOOL_CMD_TRACE,
 				    { TRACETOOL_A_TRACE_FLAGS, TRACETOOL_TRACE_ALL }));

@@ -97,6 +97,7 @@ segv_is_shown() {
 	grep -Eq '^  #0 .* write_nowhere\+0x.* workload.c:' "$scratch/text"
 	grep -Eq '^\? #4 .* main\+0x' "$scratch/text"
 	grep -Eq '^  call +inner\+0x[0-9a-f]+ +=> write_nowhere$' "$scratch/text"
+	"$TRACETOOL" annotate "$results/segv.ttr" write_nowhere | grep '// crashed here'
 }
 
 null_call_is_explained() {
@@ -216,6 +217,7 @@ slow_call_alone_fires() {
 	ends_the_log slow $(probes_in handle exits)
 	equal "$(query slow '.trigger | .duration_ns > .limit_ns and .limit_ns == 300e6')" true
 	equal "$(stack slow 4)" 'handle handle*2 catches call_handle'
+	equal "$(query slow '.trigger.tree[0].name')" handle
 	# As in slow_call(): twenty abandoned, fifteen quick, and three slow.
 	equal "$(calls slow handle)" 38
 }

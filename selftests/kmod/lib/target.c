@@ -18,8 +18,6 @@
 
 #define CALLS_PER_TURN 25
 
-static int setuid_copy;
-
 struct target target_hold(void (*work)(void))
 {
 	int gate[2];
@@ -83,14 +81,15 @@ const char *after_path(void)
 }
 
 /* It has no name, so it goes with the test, and no other user can find it. */
-void setuid_copy_make(void)
+static int setuid_copy_make(void)
 {
 	int original = open(after_path(), O_RDONLY | O_CLOEXEC);
+	int setuid_copy = memfd_create("setuid", MFD_CLOEXEC);
 
-	setuid_copy = memfd_create("setuid", MFD_CLOEXEC);
 	NEED(original >= 0 && setuid_copy >= 0);
 	NEED(sendfile(setuid_copy, original, NULL, INT_MAX) > 0 && !close(original));
 	NEED(!fchown(setuid_copy, NOBODY, -1) && !fchmod(setuid_copy, S_ISUID | S_IRWXU));
+	return setuid_copy;
 }
 
 void *shared_alloc(size_t size)
@@ -121,7 +120,7 @@ void work_then_exec(void)
 void work_then_setuid(void)
 {
 	work_briefly();
-	fexecve(setuid_copy, (char *[]){ "setuid", NULL }, environ);
+	fexecve(setuid_copy_make(), (char *[]){ "setuid", NULL }, environ);
 	_exit(1);
 }
 

@@ -25,8 +25,6 @@ void target_wait(pid_t pid);
 
 /* The program that calls AFTER_EXEC TARGET_CALLS times. */
 const char *after_path(void);
-/* Makes a copy of it that runs as NOBODY. */
-void setuid_copy_make(void);
 /* Zeroed memory that later children share. */
 void *shared_alloc(size_t size);
 void work_pin(int cpu);
@@ -36,7 +34,7 @@ void work_exec(const char *path);
 void work_briefly(void);
 /* Likewise, and then execs that program. */
 void work_then_exec(void);
-/* Likewise, and then execs that copy. */
+/* Likewise, and then execs a copy of it that runs as NOBODY. */
 void work_then_setuid(void);
 /* Likewise, once on each CPU. */
 void work_on_each_cpu(void);
