@@ -103,20 +103,28 @@ attached() {
 	wait $target
 }
 
-# Other trace goes on after these triggers.
-scopes() {
-	record all_segv -a --trigger crash -- ./workload segv
-	record kernel_segv --kernel --trigger crash -- ./workload segv
-	record kernel_entry --kernel --trigger watched -- ./workload watched
-
-	rm -f /tmp/ready /tmp/go
-	./workload later >/dev/null &
+# meet CASE WORKLOAD_CASE ARGUMENT...: it is running already, and PID stands for it.
+meet() {
+	rm -f /tmp/ready /tmp/told
+	mkfifo /tmp/told
+	./workload "$2" when-told <>/tmp/told >/dev/null &
 	target=$!
 	await test -e /tmp/ready
-	start all_entry -a --trigger watched@./workload -- \
-		sh -c 'touch /tmp/go; while [ -e /proc/$0 ]; do sleep 0.1; done' $target
+	name=$1
+	shift 2
+	# shellcheck disable=SC2046 # no argument has a space
+	start "$name" $(echo "$*" | sed "s/PID/$target/") -- \
+		sh -c 'echo >/tmp/told; while [ -e /proc/$0 ]; do sleep 0.1; done' $target
 	wait $target
 	end
+}
+
+# Other trace goes on after these triggers. A debug kernel makes much of it for one page fault.
+scopes() {
+	meet all_segv segv -a --trigger crash
+	meet all_entry watched -a --trigger watched@./workload
+	meet kernel_segv segv -p PID --kernel --buffer-size 4M --trigger crash
+	meet kernel_entry watched -p PID --kernel --trigger watched
 }
 
 durations() {

@@ -158,22 +158,23 @@ entered() {
 	equal "$(query "$1" '.trigger | "\(.reached) \(.ran_on)"')" 'true false'
 }
 
-# saved_in_scope CASE STATUS KIND [PROBED ADDRESS]: its user code is one stretch of the log. The
+# saved_in_scope CASE KIND [PROBED ADDRESS]: its user code is one stretch of the log. The
 # kernel's has gaps at swaps, and in the trigger's own BPF programs.
 saved_in_scope() {
 	local kernel_code='^[^ ]* ffff[0-9a-f]\{12\} ' reasons=''
 
 	[[ $1 != kernel* ]] || reasons='"swap", "no-image"'
-	saved "${@:1:3}" "$reasons"
-	equal "$(query "$1" '.trigger | .reached and .overwritten_bytes > 0')" true
+	saved "$1" 0 "$2" "$reasons"
+	equal "$(query "$1" .trigger.reached)" true
+	[ "$1" = kernel_segv ] || [ "$(query "$1" .trigger.overwritten_bytes)" -gt 0 ]
 	"$board_log" dump --part "$1" "$results.log" | grep -v "$kernel_code" >"$scratch/log"
 	"$TRACETOOL" decode --format ranges "$results/$1.ttr" | grep -v "$kernel_code" >"$scratch/ranges"
-	python3 selftests/recorder/window.py --anywhere "$scratch"/{log,ranges} "${@:4}"
+	python3 selftests/recorder/window.py --anywhere "$scratch"/{log,ranges} "${@:3}"
 }
 
 # crashed_in_scope CASE
 crashed_in_scope() {
-	saved_in_scope "$1" 139 crash
+	saved_in_scope "$1" crash
 	equal "$(stack "$1" 3)" 'write_nowhere inner middle'
 	equal "$(last_branch "$1")" 'call inner write_nowhere'
 }
@@ -186,9 +187,9 @@ crashed_with_kernel() {
 		--part kernel_segv --gaps "$(query kernel_segv '[.gaps[].count] | add + 4')" "$results.log"
 }
 
-# entered_in_scope CASE STATUS
+# entered_in_scope CASE
 entered_in_scope() {
-	saved_in_scope "$1" "$2" entry "$(probes_in watched)"
+	saved_in_scope "$1" entry "$(probes_in watched)"
 	equal "$(stack "$1" 3)" 'watched inner middle'
 	equal "$(query "$1" .trigger.ran_on)" false
 }
@@ -284,8 +285,8 @@ for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: entry in a process that was running" entered attached 0
 	check "$kernel: a crash, with -a" crashed_in_scope all_segv
 	check "$kernel: a crash, with --kernel" crashed_with_kernel
-	check "$kernel: entry, with -a" entered_in_scope all_entry 0
-	check "$kernel: entry, with --kernel" entered_in_scope kernel_entry "$DONE"
+	check "$kernel: entry, with -a" entered_in_scope all_entry
+	check "$kernel: entry, with --kernel" entered_in_scope kernel_entry
 	check "$kernel: a slow call, after exceptions, longjmp and recursion" slow_call_alone_fires
 	check "$kernel: a loop through the entry is one call" loop_is_one_call
 	check "$kernel: probes change no decoded instruction" probes_change_no_instruction

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* usage: workload CASE    Each case makes several windows of trace, and then meets a trigger. */
+/*
+ * usage: workload CASE [when-told]
+ * Each case makes several windows of trace, and then meets a trigger.
+ */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
@@ -237,7 +240,11 @@ static const struct {
 int main(int argc, char **argv)
 {
 	plugin_work = dlsym(dlopen("./plugin.so", RTLD_NOW), "plugin_work");
-	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases); i++) {
+	if (argc == 3) {
+		fclose(fopen("/tmp/ready", "w"));
+		getchar();
+	}
+	for (size_t i = 0; argc >= 2 && i < sizeof(cases) / sizeof(*cases); i++) {
 		if (strcmp(argv[1], cases[i].name) != 0)
 			continue;
 		if (cases[i].after_churn)
