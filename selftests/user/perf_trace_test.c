@@ -279,11 +279,10 @@ TEST_F(perf, files_without_coresight_trace_say_so)
 
 TEST_F(perf, a_recording_in_several_files_is_refused)
 {
-	static const u8 version[8] = { 1 };
-
 	perf_data_info(&data, NO_OPTIONS);
-	vec_append(&data.features[24], version, sizeof(version));
-	EXPECT_NE(NULL, strstr(told(), "record without --threads"));
+	perf_data_save(&data, "dir/data");
+	scratch_text("dir/data.0", "records");
+	EXPECT_NE(NULL, strstr(story_tell(&story, "dir"), "record without --threads"));
 }
 
 TEST_F(perf, a_file_cut_short_gives_what_it_has)

@@ -81,10 +81,11 @@ static bool perf_recognise(const struct input_probe *probe,
 	return found;
 }
 
-static char *kcore_directory_beside(const char *data)
+/* Another part of a recording that is a directory, for free(); or NULL. */
+static char *part_beside(const char *data, const char *part)
 {
 	const char *name = basename(data);
-	char *path = xasprintf("%.*skcore_dir", (int)(name - data), data);
+	char *path = xasprintf("%.*s%s", (int)(name - data), data, part);
 
 	if (!strcmp(name, "data") && !access(path, F_OK))
 		return path;
@@ -96,11 +97,18 @@ static int files_open(struct perf *perf, const struct input_probe *probe, struct
 {
 	char *found = probe->file ? NULL : data_in(probe->path);
 	const char *path = found ?: probe->path;
+	char *thread_part = part_beside(path, "data.0");
+	bool is_split = thread_part;
 	u64 size;
 
 	perf->file.fd = probe->file ? spool_probe(probe, err) : file_open_regular(path, &size, err);
-	perf->kernel.kcore_directory = kcore_directory_beside(path);
+	perf->kernel.kcore_directory = part_beside(path, "kcore_dir");
+	free(thread_part);
 	free(found);
+	if (is_split)
+		return fail(
+			err,
+			"its records are in one file for each thread of perf: record without --threads, or join them with `perf inject`");
 	return perf->file.fd < 0 ? -1 : perf_file_open(&perf->file, perf->file.fd, err);
 }
 

@@ -13,7 +13,6 @@ struct surveyor {
 	struct perf_file *file;
 	struct search *search;
 	u32 auxtrace_type;
-	bool has_parts;
 };
 
 void perf_survey_init(struct perf_survey *survey, const struct perf_file *file)
@@ -87,8 +86,6 @@ static void feature_take(struct surveyor *surveyor, u64 number, const u8 *featur
 		string_set(search->arch, sizeof(search->arch), feature, size);
 	else if (number == FEATURE_EVENT_DESC)
 		perf_samples_describe(&surveyor->survey->samples, feature, size);
-	else if (number == FEATURE_DIR_FORMAT)
-		surveyor->has_parts = size >= sizeof(u64) && load_le64(feature) != DIR_SINGLE_FILE;
 }
 
 static int feature_read(struct surveyor *surveyor, int number, struct error *err)
@@ -212,17 +209,12 @@ static int settle_samples(struct surveyor *surveyor)
 int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
 		    struct error *err)
 {
-	struct surveyor surveyor = { survey, file, search, 0, false };
+	struct surveyor surveyor = { survey, file, search, 0 };
 
 	if (build_ids_read(&surveyor, err) || feature_read(&surveyor, FEATURE_OSRELEASE, err) ||
 	    feature_read(&surveyor, FEATURE_ARCH, err) ||
-	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) ||
-	    feature_read(&surveyor, FEATURE_DIR_FORMAT, err) || survey_records(&surveyor, err))
+	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) || survey_records(&surveyor, err))
 		return -1;
-	if (surveyor.has_parts)
-		return fail(
-			err,
-			"its records are in one file for each thread of perf: record without --threads, or join them with `perf inject`");
 	if (!survey->units.all.count)
 		return survey->samples.any ? settle_samples(&surveyor) :
 					     fail_no_trace(&surveyor, err);

@@ -50,6 +50,8 @@ int devices_load(struct devices *devices, const char *directory, const struct in
 	if (list->entries.count > DEVICES_MAX)
 		return fail_limit(err, DEVICES_MAX, "devices");
 	vec_for_each(entry, &list->entries) {
+		if (!*entry->value)
+			return fail(err, "[device_list] gives %s no file", entry->key);
 		if (!snapshot_has(directory, entry->value)) {
 			notify(notice, "the snapshot lacks %s, so that device is left out",
 			       entry->value);

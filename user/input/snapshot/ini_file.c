@@ -197,7 +197,7 @@ const struct ini_section *ini_section(const struct ini *ini, const char *name)
 const char *ini_value(const struct ini_section *section, const char *key)
 {
 	vec_for_each(entry, &section->entries)
-		if (!strcasecmp(entry->key, key))
+		if (!strcasecmp(entry->key, key) && *entry->value)
 			return entry->value;
 	return NULL;
 }
