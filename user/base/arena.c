@@ -3,7 +3,9 @@
 
 #include <sys/param.h>
 
-#define SLAB_SIZE (64 * KIB)
+/* Slabs double, as there may be an arena for each of many images, with little in it. */
+#define SLAB_SIZE_MIN KIB
+#define SLAB_SIZE_MAX (64 * KIB)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
@@ -12,7 +14,9 @@ void *arena_alloc(struct arena *arena, size_t size)
 	void *object;
 
 	if (skip + size > arena->left) {
-		arena->left = roundup(max(size, SLAB_SIZE), CACHE_LINE);
+		size_t slab = min(max(arena->size, SLAB_SIZE_MIN), SLAB_SIZE_MAX);
+
+		arena->left = roundup(max(size, slab), CACHE_LINE);
 		arena->next = allocated(aligned_alloc(CACHE_LINE, arena->left));
 		arena->size += arena->left;
 		vec_push(&arena->slabs, arena->next);
