@@ -116,9 +116,13 @@ int export_callgrind(struct export_request *request, struct error *err)
 static int write_timeline(FILE *out, struct export_request *request, struct stack_reader *source,
 			  struct error *err)
 {
-	struct trace_events *events = trace_events_begin(out, &source->stacks);
-	int ret = stack_reader_read(source, err);
+	struct trace_events *events;
+	int ret;
 
+	if (!HAVE_JANSSON)
+		return fail_unbuilt(err, "JSON output", "libjansson-dev");
+	events = trace_events_begin(out, &source->stacks);
+	ret = stack_reader_read(source, err);
 	trace_events_end(events);
 	if (!ret && source->stacks.calls.sampled)
 		return fail(err, "%s has only samples, and a timeline needs a trace: use `capture`",
@@ -166,8 +170,6 @@ static int export_one(struct export_request *request, typeof(write_page) *write,
 
 int export_timeline(struct export_request *request, struct error *err)
 {
-	if (!HAVE_JANSSON)
-		return fail_unbuilt(err, "JSON output", "libjansson-dev");
 	return export_one(request, write_timeline, err);
 }
 

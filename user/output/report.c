@@ -83,14 +83,14 @@ static void write_other_events(FILE *out, const struct samples *samples)
 static void write_unnamed(FILE *out, const struct functions *functions)
 {
 	u64 *costs = xcalloc(functions->binaries.entries.count + 1, sizeof(*costs));
-	u64 whole = functions->traced ? functions->instructions : functions->sampled->total.period;
+	const struct sampled_event *event = functions->traced ? NULL : functions->sampled;
+	u64 whole = event ? event->total.period : functions->instructions;
 	const struct binary *binary, *worst = NULL;
 
 	vec_for_each(function, &functions->list)
 		if (!function_is_named(function))
-			costs[function->binary->index] += functions->traced ?
-								  function->instructions :
-								  function->samples.period;
+			costs[function->binary->index] +=
+				event ? function->samples.period : function->instructions;
 	table_for_each(binary, &functions->binaries)
 		if (binary->layout.machine &&
 		    (!worst || costs[binary->index] > costs[worst->index]))
