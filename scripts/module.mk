@@ -13,6 +13,7 @@ KERNEL_IS_ARM64 = $(shell grep -sx CONFIG_ARM64=y $(KDIR)/include/config/auto.co
 KBUILD = -C $(KDIR) M=$(MODULE_DIR) O= $(addprefix ARCH=,$(ARCH)) CONFIG_DEBUG_INFO_BTF_MODULES=
 
 check-kernel:
+	$(if $(LLVM),,$(need-compiler))
 	$(if $(word 2,$(MODULE_DIR)), \
 		$(error Linux cannot build in "$(MODULE_DIR)", which has a space: give O=DIRECTORY))
 	$(if $(wildcard $(O)/Makefile),$(error $(O) holds sources: give O another directory))

@@ -39,10 +39,10 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 OBJCOPY ?= $(CROSS_COMPILE)objcopy
-TRIPLE := $(shell $(CC) -dumpmachine)
-ifeq ($(TRIPLE),)
-$(error The compiler $(CC) does not run: install it, or correct CC or CROSS_COMPILE)
-endif
+TRIPLE := $(shell $(CC) -dumpmachine 2>/dev/null)
+# For recipes only: on a fresh machine, `make demo` and its like go on to install the compiler.
+need-compiler = $(if $(TRIPLE),, \
+	$(error The compiler $(CC) does not run: install it, or correct CC or CROSS_COMPILE))
 CPU := $(firstword $(subst -, ,$(TRIPLE)))
 
 ifneq ($(SYSROOT),)

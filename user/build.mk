@@ -9,8 +9,8 @@ LLVM_FLAGS := $(addprefix -isystem ,$(shell $(LLVM_CONFIG) --includedir 2>/dev/n
 endif
 
 hash := \#
-have = $(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endif' | tr @ '\n' | \
-	$(CC) $(SYSROOT_FLAGS) $(LLVM_FLAGS) $(CPPFLAGS) -E -P -x c -)
+have = $(and $(TRIPLE),$(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endif' | tr @ '\n' | \
+	$(CC) $(SYSROOT_FLAGS) $(LLVM_FLAGS) $(CPPFLAGS) -E -P -x c -))
 
 # Capturing needs these libraries alone. xxHash is used as a header.
 LIBS := -lmnl -lzstd -lelf -lm
@@ -81,6 +81,7 @@ $(O)/%.o: %.c $(O)/flags
 $(O)/user/output/html.o: $(wildcard user/output/page/*)
 
 $(O)/flags: FORCE
+	$(need-compiler)
 	$(if $(strip $(MISSING)),$(error No $(strip $(MISSING)): $(if $(CROSS_COMPILE),give a \
 		SYSROOT that has them; `scripts/provide sysroot` prints one,run `scripts/setup build`)))
 	@$(call record,$(COMPILE))

@@ -43,6 +43,7 @@ $(O)/%.o: %.c $(O)/flags
 	@$(COMPILE) $(TO_OBJECT)
 
 $(O)/flags: FORCE
+	$(need-compiler)
 	@$(call record,$(COMPILE) $(LINK) $(TEST_LIBS))
 
 -include $(wildcard $(O)/*.d $(O)/*/*.d)
