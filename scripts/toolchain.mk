@@ -43,7 +43,7 @@ TRIPLE := $(shell $(CC) -dumpmachine 2>/dev/null)
 # For recipes only: on a fresh machine, `make demo` and its like go on to install the compiler.
 need-compiler = $(if $(TRIPLE),, \
 	$(error The compiler $(CC) does not run: install it, or correct CC or CROSS_COMPILE))
-CPU := $(firstword $(subst -, ,$(TRIPLE)))
+CPU := $(firstword $(subst -, ,$(or $(TRIPLE),$(notdir $(CROSS_COMPILE)))))
 
 ifneq ($(SYSROOT),)
 $(if $(wildcard $(SYSROOT)/usr/include),,$(error SYSROOT is $(SYSROOT), which has no usr/include))

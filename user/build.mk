@@ -52,7 +52,7 @@ $(O)/tracetool: private LIBS := $(call with-dependencies,$(LIBS))
 # The linker warns of each function that would need a shared glibc on the board after all.
 $(O)/tracetool: private LINK_FLAGS += $(STATIC_FLAGS) \
 	$(if $(FATAL_WARNINGS),-Xlinker --fatal-warnings)
-include scripts/static/build.mk
+include scripts/static.mk
 $(O)/tracetool: $(STATIC_LIBMNL)
 endif
 

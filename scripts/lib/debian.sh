@@ -38,3 +38,12 @@ debian_database() {
 		touch "$OUT/info/$name"{,":$DEBIAN_ARCH"}.list
 	done
 }
+
+# All that its config.h would decide is whether to hide the symbols of a shared library.
+libmnl_source() {
+	host_setup
+	apt_run apt-get source --download-only libmnl
+	dpkg-source --no-check -x libmnl_*.dsc source
+	cp -r source/{src,include} "$OUT"
+	touch "$OUT/src/config.h"
+}

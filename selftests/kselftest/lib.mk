@@ -14,7 +14,7 @@ COLLECTION := $(lastword $(subst /, ,$(CURDIR)))
 INSTALLED := $(addprefix $(O)/bin/,$(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED))
 
 ifneq ($(IS_STATIC),)
-include ../../scripts/static/build.mk
+include ../../scripts/static.mk
 endif
 
 # The tests count instructions and calls, so they take none of a distribution's CFLAGS. The harness

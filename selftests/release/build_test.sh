@@ -40,6 +40,15 @@ warnings_can_be_let_by() {
 	WERROR=0 tool_of "$scratch/warns.c"
 }
 
+# A fresh machine has none until a target has run scripts/setup.
+compiler_can_come_later() {
+	make help CC=nonesuch-gcc >"$scratch/help" 2>"$scratch/log"
+	equal "$(cat "$scratch/log")" ''
+	grep 'make demo' "$scratch/help"
+	make -n deb CROSS_COMPILE=nowhere/aarch64-linux-gnu- | grep 'scripts/deb .* arm64$'
+	refuses 2 'nonesuch-gcc does not run' make O="$scratch/none" CC=nonesuch-gcc "$scratch/none/flags"
+}
+
 # killed_while_writing PATTERN: the compiler cuts short the output that matches, and all is killed.
 killed_while_writing() {
 	local options=(O="$scratch/killed" CC="$scratch/bin/dying-cc" USER_SOURCES="$scratch/main.c")
@@ -153,6 +162,7 @@ dpkg_is_killed() {
 
 check 'a symbol that is defined twice is an error' duplicates_are_errors
 check 'a warning is an error, except with WERROR=0' warnings_can_be_let_by
+check 'only compiling needs the compiler' compiler_can_come_later
 check 'a build that is killed in the compiler recovers' killed_while_writing 'main.o*'
 check 'so does one that is killed in the linker' killed_while_writing 'tracetool*'
 check "and so does the module's" module_is_killed
