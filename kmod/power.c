@@ -17,6 +17,8 @@ static void power_announce(struct tt_swap *swap, struct tracetool_source *record
 		record->sink = record->cpu;
 	else
 		record->header.flags |= TRACETOOL_SOURCE_FORMATTED;
+	if (swap->store->sink->capacity)
+		record->header.flags |= TRACETOOL_SOURCE_ON_CHIP;
 	tt_drain_announce(swap->drain, record);
 }
 

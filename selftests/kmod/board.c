@@ -51,5 +51,5 @@ TEST(suspend_ends_the_session)
 	EXPECT_EQ(TRACETOOL_END_SYSTEM, stream.end.reason);
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

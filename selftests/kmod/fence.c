@@ -145,5 +145,5 @@ TEST(code_replaced_in_place_by_each_method)
 		ASSERT_TRUE(segment->ordered);
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

@@ -149,5 +149,5 @@ TEST(each_process_has_its_own_addresses_and_a_filter_may_outrun_its_file)
 	EXPECT_EQ(0, calls.totals[AFTER_EXEC]);
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

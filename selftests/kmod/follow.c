@@ -167,5 +167,5 @@ TEST_HOTPLUG(cpu_that_comes_and_goes)
 	EXPECT_EQ(TARGET_THREADS, calls_threads_with(&calls, BEFORE_EXEC, TARGET_THREAD_CALLS));
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

@@ -28,7 +28,7 @@ for kernel in ${KERNELS:-6.1 6.12}; do
 	run 'follow fence scope' --kernel "$kernel" --cpus 4
 done
 for kernel in ${KERNELS:-}; do
-	programs='ring filters lossless follow fence scope'
+	programs='ring filters lossless follow fence scope lifetime'
 	[ "$kernel" != debug ] || programs+=' memory'
 	run "$programs" --kernel "$kernel" --trace ete --cpus 3
 done

@@ -112,8 +112,9 @@ TEST(kill_at_random_moments)
 	long free_before, vmalloc_before;
 	unsigned int seed = 1;
 
+	/* The memory and the next capture can be judged without the registers, as with TRBEs. */
 	if (!hardware_map(&hardware))
-		SKIP(return, HARDWARE_UNSEEN);
+		hardware.count = 0;
 	free_before = free_kib();
 	vmalloc_before = meminfo("VmallocUsed:");
 	victim = target_hold(work_for_ever);
@@ -159,5 +160,5 @@ TEST(devices_cannot_be_unbound)
 	EXPECT_NE(0, access("/sys/bus/platform/drivers/tracetool/unbind", F_OK));
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

@@ -266,5 +266,5 @@ TEST(unload_while_a_caught_thread_sleeps_in_the_kernel)
 	ASSERT_TRUE(shell("insmod \"$TRACETOOL_KO\""));
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

@@ -184,5 +184,5 @@ TEST(child_that_cannot_be_followed_is_a_gap)
 	EXPECT_NE(0, stream.gaps[TRACETOOL_GAP_NO_MEMORY].pid);
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

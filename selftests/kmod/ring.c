@@ -192,5 +192,5 @@ TEST(scribbled_control_page)
 	EXPECT_TRUE(capture_works());
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

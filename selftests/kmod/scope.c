@@ -208,5 +208,5 @@ TEST_HOTPLUG(kernel_threads_while_a_cpu_goes_and_comes)
 	EXPECT_EQ(0, stream.gaps[TRACETOOL_GAP_NO_SOURCE].reason);
 }
 
-TESTS_NEED(machine_traces)
+TESTS_NEED(machine_traces_to_memory)
 TEST_HARNESS_MAIN

@@ -228,6 +228,8 @@ enum tracetool_tid_field {
 
 /* The source shares its sink, which writes 16-byte formatter frames. */
 #define TRACETOOL_SOURCE_FORMATTED (1U << 0)
+/* Its sink has only on-chip memory, which a busy CPU can fill between two swaps. */
+#define TRACETOOL_SOURCE_ON_CHIP (1U << 1)
 
 /*
  * One CPU's trace unit, and how it is set up. It precedes that unit's trace: the online CPUs'

@@ -7,5 +7,7 @@
 const char *machine_has_module(void);
 /* And the module can take the trace hardware. */
 const char *machine_traces(void);
+/* And its sink writes to memory, so that a busy target loses no trace. */
+const char *machine_traces_to_memory(void);
 
 #endif
