@@ -5,6 +5,9 @@
 
 #include "blocks.h"
 
+/* The size is the user's choice, so too much is their error, and no cause for an OOM kill. */
+#define BLOCK_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+
 /* A block that its sink may still write to outlives its capture. */
 struct orphan {
 	struct list_head link;
@@ -18,8 +21,7 @@ static DEFINE_MUTEX(orphans_lock);
 
 static int block_alloc_dma(struct tt_block *block, struct device *dev, u32 size)
 {
-	block->pages =
-		dma_alloc_noncontiguous(dev, size, DMA_FROM_DEVICE, GFP_KERNEL | __GFP_NOWARN, 0);
+	block->pages = dma_alloc_noncontiguous(dev, size, DMA_FROM_DEVICE, BLOCK_GFP, 0);
 	if (!block->pages)
 		return -ENOMEM;
 	block->data = dma_vmap_noncontiguous(dev, size, block->pages);
@@ -34,7 +36,7 @@ static int block_alloc(struct tt_block *block, const struct tt_sink *sink, u32 s
 {
 	if (sink->dma)
 		return block_alloc_dma(block, sink->dev, size);
-	block->data = __vmalloc(size + PAGE_SIZE, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	block->data = __vmalloc(size + PAGE_SIZE, BLOCK_GFP | __GFP_ZERO);
 	return block->data ? 0 : -ENOMEM;
 }
 

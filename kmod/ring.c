@@ -11,8 +11,9 @@ struct tt_ring *tt_ring_create(size_t size)
 
 	if (!ring)
 		return NULL;
-	/* The size is the user's choice, so a failure is theirs to hear of, and not the log's. */
-	ring->control = __vmalloc(PAGE_SIZE + size, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	/* Too large a size is an error for the user, and no cause for a warning or an OOM kill. */
+	ring->control = __vmalloc(PAGE_SIZE + size,
+				  GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
 	if (!ring->control) {
 		kfree(ring);
 		return NULL;
