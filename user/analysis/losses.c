@@ -26,6 +26,19 @@ static void add_place(struct loss *loss, const struct gap *gap)
 	place->count++;
 }
 
+/* All the overflows of a segment have its span, which counts once. */
+static void add_span(struct loss *loss, const struct gap *gap)
+{
+	if (gap->reason == GAP_OVERFLOW && gap->time_start == loss->last_start &&
+	    gap->time_end == loss->last_end)
+		return;
+	loss->last_start = gap->time_start;
+	loss->last_end = gap->time_end;
+	loss->nanoseconds += gap->time_end - gap->time_start;
+	if (loss->timed.count < LOSS_DETAIL_MAX)
+		vec_push(&loss->timed, *gap);
+}
+
 void losses_add(struct losses *losses, const struct gap *gap)
 {
 	struct loss *loss = &losses->by_reason[gap->reason];
@@ -37,11 +50,8 @@ void losses_add(struct losses *losses, const struct gap *gap)
 	loss->samples += gap->samples;
 	if (gap->has_address)
 		add_place(loss, gap);
-	if (gap->time_end > gap->time_start) {
-		loss->nanoseconds += gap->time_end - gap->time_start;
-		if (loss->timed.count < LOSS_DETAIL_MAX)
-			vec_push(&loss->timed, *gap);
-	}
+	if (gap->time_end > gap->time_start)
+		add_span(loss, gap);
 }
 
 void losses_sink(void *losses, const struct gap *gap)

@@ -21,6 +21,7 @@ struct loss_place {
 struct loss {
 	u64 count;
 	u64 bytes, instructions, samples, nanoseconds; /* sums over the gaps that know theirs */
+	u64 last_start, last_end;		       /* of the last time span */
 	struct table places;			       /* of struct loss_place */
 	VEC(struct gap) timed;			       /* the gaps that have a time span */
 };

@@ -64,6 +64,7 @@ static struct piece *add_piece(struct demux *demux, int kind, const struct strea
 					.position = demux->position,
 					.epoch = machine_epoch(demux->input->machine),
 					.tid = demux->chunk.tid,
+					.span = stream ? stream->span : (struct time_span){ 0 },
 				});
 	return vec_last(&demux->ready);
 }
@@ -189,6 +190,7 @@ static void deliver(struct demux *demux, struct buffer *buffer, struct stream *s
 		return;
 	}
 	stream->open = true;
+	stream->span = demux->chunk.span;
 	piece = add_piece(demux, PIECE_BYTES, stream);
 	if (demux->chunk.tids)
 		piece->tid = demux->chunk.tids[stream->source.trace_id % TRACE_ID_UNKNOWN];

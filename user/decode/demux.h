@@ -10,8 +10,9 @@
 struct stream {
 	struct source source;
 	const struct engine *engine;
-	u32 index; /* from 0, in order of appearance */
-	bool open; /* it has had bytes since it last ended */
+	u32 index;	       /* from 0, in order of appearance */
+	bool open;	       /* it has had bytes since it last ended */
+	struct time_span span; /* of its last bytes */
 };
 
 struct piece {
@@ -32,6 +33,7 @@ struct piece {
 	u64 position; /* in all the input's trace; the marks count from here */
 	u64 epoch;    /* the machine's */
 	s32 tid;
+	struct time_span span;
 	struct gap gap;
 };
 

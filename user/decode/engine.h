@@ -16,6 +16,7 @@ struct workspace {
 	struct machine *machine;
 	u64 epoch;
 	s32 tid;
+	struct time_span span;
 	u32 offset; /* how far into the stream's piece decoding has come */
 };
 

@@ -67,6 +67,11 @@ static void add_gap(struct flow *flow, struct gap gap)
 		if (gap.reason == GAP_NO_IMAGE && gap.image && gap.image->mismatched)
 			gap.reason = GAP_BUILD_ID_MISMATCH;
 	}
+	/* A trace unit does not say how much it dropped, so the segment's times must bound that. */
+	if (gap.reason == GAP_OVERFLOW) {
+		gap.time_start = flow->work->span.start;
+		gap.time_end = flow->work->span.end;
+	}
 	gap.cpu = flow->source->cpu;
 	log_gap(flow->work->log, &gap);
 	flow->gaps++;

@@ -45,6 +45,7 @@ struct job *job_new(const struct piece *piece, size_t start, size_t end, struct 
 		.offset = start,
 		.epoch = piece->epoch,
 		.tid = piece->tid,
+		.span = piece->span,
 		.position = piece->position,
 		.log.ordered = ordered,
 	};
@@ -63,6 +64,7 @@ void job_run(struct job *job, struct workspace *work)
 	work->log = &job->log;
 	work->epoch = job->epoch;
 	work->tid = job->tid;
+	work->span = job->span;
 	work->offset = job->offset;
 	if (job->ends_stream) {
 		engine->finish(decoder, work);

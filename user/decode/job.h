@@ -24,6 +24,7 @@ struct job {
 	size_t offset; /* of @data in its piece */
 	u64 epoch;
 	s32 tid;
+	struct time_span span;
 
 	u64 position;
 	VEC(struct lane_mark) marks;

@@ -120,6 +120,7 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 		.size = record->tail_size,
 		.restart = fixed.flags & TTR_TRACE_RESTART,
 		.tid = fixed.tid,
+		.span = { fixed.time_start, record->time },
 	};
 	if (fixed.tid == TTR_NONE)
 		item->chunk.tids = capture_switches_threads(&reader->switches, record);

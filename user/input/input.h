@@ -27,6 +27,11 @@ struct chunk_lead {
 	u64 epoch;
 };
 
+/* In nanoseconds, on the recording's clock. All zeros is not known. */
+struct time_span {
+	u64 start, end;
+};
+
 /* Bytes from one sink. Chunks may be of any size, and may end anywhere. */
 struct chunk {
 	u32 buffer;
@@ -37,6 +42,7 @@ struct chunk {
 	s32 tid;	 /* the thread that ran, for trace that does not say; or NO_TID */
 	const s32 *tids; /* in its place, one for each trace ID below 128; or NULL */
 	struct chunk_lead lead;
+	struct time_span span; /* of all the bytes from one restart to the next */
 };
 
 struct input_item {
