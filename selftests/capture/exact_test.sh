@@ -4,7 +4,8 @@
 . selftests/capture/lib.sh
 
 # As in guest/exact.sh.
-ROUNDS=50 RING_KIB=256 LOSSLESS_ROUNDS=200
+ROUNDS=50 RING_KIB=256 LOSSLESS_ROUNDS=200 FLOOD=150
+TRCCONFIGR_RS=0x1000
 
 # threads_counted CASE ROUNDS
 threads_counted() {
@@ -27,6 +28,22 @@ options_reach_the_hardware() {
 	"$TRACETOOL" decode --format packets "$results/options.ttr" >"$scratch/packets"
 	grep -qi timestamp "$scratch/packets"
 	grep -qi cycle "$scratch/packets"
+	"$TRACETOOL" export --format snapshot -o "$scratch/snapshot" "$results/options.ttr"
+	(($(sed -n 's/^TRCCONFIGR[^=]*=//p' "$scratch"/snapshot/*.ini | head -n 1) & TRCCONFIGR_RS))
+}
+
+# The second plugin ran where the first had been. The programs before and after are whole.
+lost_mappings_confuse_nothing() {
+	ended flood 0 wrote
+	gap_reasons flood | grep -w sideband-lost
+	logged flood --gaps any
+	[ "$(calls flood work_a)" -ge "$TWIN_CALLS" ]
+	equal "$(calls flood work_b)" "$TWIN_CALLS"
+}
+
+mappings_wait_for_the_reader() {
+	called lossless-flood work_a $((TWIN_CALLS + FLOOD * PLUGIN_CALLS))
+	equal "$(calls lossless-flood work_b)" $((TWIN_CALLS + PLUGIN_CALLS))
 }
 
 # twins_told_apart CASE: level N of the tree has 2^N runs, and the twins take turns.
@@ -71,6 +88,8 @@ for kernel in ${KERNELS:-6.1}; do
 	check "$kernel: the vDSO" called clock __kernel_clock_gettime $CLOCK_CALLS
 	check "$kernel: a replaced program and a deleted library" called vanish work_a $PLUGIN_CALLS
 	check "$kernel: the command's status is returned" exact status 42
+	check "$kernel: lost mappings are a gap, and no wrong instruction" lost_mappings_confuse_nothing
+	check "$kernel: --lossless has room for them" mappings_wait_for_the_reader
 	check "$kernel: --lossless loses nothing to a stalled reader" held_without_loss
 done
 finish

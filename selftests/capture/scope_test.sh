@@ -66,6 +66,7 @@ for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: a filter by function" filtered function rare $((THREADS * STEPS / 3))
 	check "$kernel: by a library's function" filtered library getppid "$SYSTEM_CALLS"
 	check "$kernel: by a function of a running process" filtered attach-filter work_a "$PLUGIN_CALLS"
+	check "$kernel: even if its file has been replaced" filtered upgraded work_a "$PLUGIN_CALLS"
 	check "$kernel: by a file that is loaded later" one_file
 	check "$kernel: by addresses" filtered range work_a "$TWIN_CALLS"
 	check "$kernel: more filters than comparators" refused comparators '\b4\b'

@@ -115,6 +115,8 @@ for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: not a program" refused not-executable '/etc/passwd: Permission denied; check'
 	check "$kernel: no such directory" refused no-directory 'missing/capture.ttr: No such.* -o'
 	check "$kernel: a disk that is already full" full_disk_refused
+	check "$kernel: more memory than the board has" refused too-large 'memory'
+	check "$kernel: an interrupt before the start" refused early 'interrupted before it began'
 	check "$kernel: a second capture at once" second_capture_refused
 	check "$kernel: the file is private, and an earlier one is kept" earlier_capture_kept
 	check "$kernel: so are samples, a recorder's file and redirected output" all_are_private

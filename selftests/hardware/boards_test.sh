@@ -75,6 +75,7 @@ board db410c 2 'etmv4 funnel funnel etf replicator etr' --idle
 board hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr'
 # These differ little from one above, so only the full matrix has them.
 if [ -n "${KERNELS:-}" ]; then
+	board etm 2 'etmv4 funnel etf replicator etr' --el2
 	board soc600 2 'etmv4 funnel etr'
 	board tmc-etb 2 'etmv4 funnel etb'
 	board sc7180 2 'etmv4 funnel funnel funnel funnel funnel etf replicator replicator etr' --idle

@@ -47,6 +47,7 @@ faults() {
 		check "$name: if none ends, everything is lost" struck all_is_lost endless
 		check "$name: a sink that will not stop ends the trace" loses stuck sink-error
 		check "$name: and is then refused" ended unready 1 'etr does not become ready'
+		check "$name: a flight recorder says that it has ended" grep 'ended early' "$results/blind.err"
 		for device in funnel etf replicator etr; do
 			check "$name: a debugger's $device is refused" is_refused $device
 		done

@@ -48,13 +48,12 @@ exact() {
 	[ -z "${2:-}" ] || equal "$(cut -d ' ' -f 1 "$scratch/ranges" | uniq | sort -u | wc -l)" "$2"
 }
 
-# reports CASE REASON: it has a gap of that kind, with a time span unless the trace itself tells.
+# reports CASE REASON: it has a gap of that kind, with a time span.
 reports() {
 	ended "$1" 0 '^tracetool: wrote'
 	"$TRACETOOL" report --json "$results/$1.ttr" >"$scratch/report"
 	jq -c '.gaps[] | {reason, count, duration_ns}' "$scratch/report"
-	jq -e --arg reason "$2" 'any(.gaps[]; .reason == $reason and
-		(.duration_ns > 0 or $reason == "overflow"))' "$scratch/report"
+	jq -e --arg reason "$2" 'any(.gaps[]; .reason == $reason and .duration_ns > 0)' "$scratch/report"
 }
 
 # honest CASE REASON: and what it decodes did run, with no more holes than its gaps account for.

@@ -91,6 +91,11 @@ entries() {
 	rm -f /out/killed.ttr* /out/.killed.ttr*
 }
 
+narrowed() {
+	record lossless --lossless --trigger watched -- ./workload watched
+	record filtered --filter inner --filter write_nowhere --trigger crash -- ./workload segv
+}
+
 attached() {
 	rm -f /tmp/ready /tmp/go
 	./workload later >/out/attached.target &

@@ -17,9 +17,9 @@ build_programs() {
 		-o "$data/workload" selftests/recorder/{shapes.S,thrower.cc} -x c selftests/recorder/workload.c
 }
 
-# boot KERNEL GROUPS
+# boot KERNEL GROUPS [BOARD_OPTION]...
 boot() {
-	scripts/board --kernel "$1" --timeout 600 --put "$data/guest.sh" --put "$data/workload" \
+	scripts/board --kernel "$1" "${@:3}" --timeout 600 --put "$data/guest.sh" --put "$data/workload" \
 		--put "$data/plugin.so" --out "$results" --log "$results.log" -- "sh guest.sh $2"
 }
 
@@ -194,6 +194,13 @@ entered_in_scope() {
 	equal "$(query "$1" .trigger.ran_on)" false
 }
 
+crashed_in_filter() {
+	saved filtered 139 crash
+	equal "$(query filtered '[.functions[].name] | sort | join(" ")')" 'inner write_nowhere'
+	"$TRACETOOL" decode --format ranges "$results/filtered.ttr" |
+		"$board_log" compare --part filtered "$results.log"
+}
+
 killed_tool_lets_go() {
 	grep stopped "$results/killed.state"
 	equal "$(cat "$results/killed.out")" 'done'
@@ -296,6 +303,14 @@ for kernel in ${KERNELS:-6.12}; do
 	else
 		skip "$kernel: the perf back end" "this kernel has no CoreSight drivers"
 	fi
+	rm -rf "$results" "$results.log"
+done
+for kernel in ${KERNELS:-}; do
+	results=$scratch/$kernel
+	check "$kernel, TRBE: the board runs the cases" boot "$kernel" 'crashes narrowed' --trace ete
+	check "$kernel, TRBE: a crash has its signal, stack and branches" segv_is_explained
+	check "$kernel, TRBE: entry to a function, with --lossless" entered lossless "$DONE"
+	check "$kernel, TRBE: a crash, with a filter" crashed_in_filter
 	rm -rf "$results" "$results.log"
 done
 finish

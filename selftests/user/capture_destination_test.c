@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "capture/destination.h"
+#include "capture/writer.h"
 
 #undef min
 #undef max
@@ -122,6 +123,22 @@ TEST_F(directory, redirected_output_is_made_private)
 	save("-", "first", true);
 	dup2(saved, STDOUT_FILENO);
 	EXPECT_STREQ("a=first/600", files());
+}
+
+/* As ssh leaves the standard output that it shares. */
+TEST(a_pipe_that_does_not_block_is_waited_for)
+{
+	static const u8 trace[256 * KIB];
+	FILE *reader = popen("sleep 0.1; test $(wc -c) -gt 262144", "w");
+	struct writer writer;
+
+	ASSERT_EQ(0, fcntl(fileno(reader), F_SETFL, O_NONBLOCK));
+	writer_init(&writer, fileno(reader));
+	writer_put(&writer,
+		   &(struct record){ TTR_INFO, .tail = trace, .tail_size = sizeof(trace) });
+	writer_free(&writer);
+	EXPECT_EQ(0, writer.error);
+	EXPECT_EQ(0, pclose(reader));
 }
 
 TEST_HARNESS_MAIN

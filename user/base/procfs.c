@@ -101,9 +101,8 @@ id_list procfs_online_cpus(void)
 	return cpus;
 }
 
-s32 procfs_process_of(s32 tid)
+static s32 status_id(s32 tid, const char *key)
 {
-	static const char key[] = "Tgid:";
 	char *path = xasprintf("/proc/%d/status", tid), line[256];
 	FILE *file = fopen(path, "re");
 	s32 pid = -1;
@@ -116,6 +115,16 @@ s32 procfs_process_of(s32 tid)
 			pid = strtol(line + strlen(key), NULL, 10);
 	fclose(file);
 	return pid;
+}
+
+s32 procfs_process_of(s32 tid)
+{
+	return status_id(tid, "Tgid:");
+}
+
+s32 procfs_parent_of(s32 pid)
+{
+	return status_id(pid, "PPid:");
 }
 
 bool procfs_in_pid_namespace(void)

@@ -22,6 +22,8 @@ id_list procfs_threads(s32 pid);
 id_list procfs_online_cpus(void);
 /* The process that thread @tid belongs to, or -1. */
 s32 procfs_process_of(s32 tid);
+/* Zero for the first process, and -1 if there is no such one. */
+s32 procfs_parent_of(s32 pid);
 /* Whether this process sees other IDs than the kernel's own. */
 bool procfs_in_pid_namespace(void);
 

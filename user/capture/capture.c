@@ -123,7 +123,7 @@ static int open_sideband(struct capture *capture, struct error *err)
 				err,
 				"cannot watch for CPUs that come online: %m; run outside any sandbox");
 	}
-	return sideband_open(&capture->sideband, &capture->target, err);
+	return sideband_open(&capture->sideband, &capture->target, capture->options->lossless, err);
 }
 
 /* The child is forked first, so that it never holds a session or the file. */
@@ -134,8 +134,11 @@ static int prepare(struct capture *capture, struct error *err)
 	capture->target_options = options->target;
 	capture->target_options.output_to_stderr |= !strcmp(options->path, "-");
 	if (target_hold(&capture->target, &capture->target_options, err) ||
-	    destination_open(&capture->destination, options->path, err) ||
-	    open_sideband(capture, err))
+	    destination_open(&capture->destination, options->path, err))
+		return -1;
+	/* Not earlier, since a FIFO may wait for its reader for ever. */
+	target_defer_interrupts();
+	if (open_sideband(capture, err))
 		return -1;
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	describe(capture);
@@ -168,7 +171,7 @@ static void read_changes(struct capture *capture)
 {
 	struct record record;
 
-	sideband_read(&capture->sideband, &capture->timeline);
+	sideband_read(&capture->sideband, &capture->target, &capture->timeline);
 	vec_for_each(feed, &capture->feeds)
 		while (!(*feed)->traces && !(*feed)->ended && (*feed)->ops->next(*feed, &record))
 			timeline_place(&capture->timeline, &record);
@@ -208,14 +211,20 @@ static void wait_for_work(struct capture *capture, bool busy)
 
 static int follow_hotplug(struct capture *capture, struct error *err)
 {
-	for (s32 cpu; capture->hotplug >= 0 && (cpu = hotplug_next(capture->hotplug)) >= 0;) {
-		if (sideband_revive(&capture->sideband, &capture->target, cpu, &capture->timeline,
-				    err))
-			return -1;
+	id_list cpus = capture->hotplug >= 0 ? hotplug_read(capture->hotplug) : (id_list){ 0 };
+	int ret = 0;
+
+	vec_for_each(cpu, &cpus) {
+		ret = sideband_revive(&capture->sideband, &capture->target, *cpu,
+				      &capture->timeline, err);
+		if (ret)
+			break;
 		notify(capture->options->notice,
-		       "CPU %d came online, and what it mapped at first may have been missed", cpu);
+		       "CPU %d came online, and what it mapped at first may have been missed",
+		       *cpu);
 	}
-	return 0;
+	vec_free(&cpus);
+	return ret;
 }
 
 static int stop_if_due(struct capture *capture, struct error *err)
@@ -266,12 +275,13 @@ static int complete_file(struct capture *capture, struct error *err)
 	const struct launch *launch = &capture->target.launch;
 	int error;
 
-	sideband_finish(&capture->sideband, &capture->timeline);
+	sideband_read(&capture->sideband, &capture->target, &capture->timeline);
 	timeline_finish(&capture->timeline, now(), launch->exited ? launch->status : TTR_NONE);
-	if (check_writes(capture, err))
-		return -1;
+	/* What there was room for is worth keeping. */
 	if (!is_tentative(capture))
 		destination_commit(&capture->destination, capture->options->notice);
+	if (check_writes(capture, err))
+		return -1;
 	error = destination_close(&capture->destination);
 	return error ? destination_fail(&capture->destination, error, err) : 0;
 }

@@ -10,7 +10,8 @@
 struct capture_options {
 	const char *path; /* "-" for standard output */
 	struct target_options target;
-	bool kernel; /* store the kernel's code and symbols too */
+	bool kernel;   /* store the kernel's code and symbols too */
+	bool lossless; /* the target waits for a stalled reader */
 	/* They are opened in order. Places may be left empty. */
 	struct capture_feed {
 		feed_open_fn *open;

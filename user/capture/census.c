@@ -5,6 +5,14 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/table.h"
+
+/* A machine that forks all the time never shows a list with none new. */
+#define LISTINGS_MAX 4
+
+struct known_process {
+	s32 pid;
+};
 
 enum {
 	FIELD_START,
@@ -114,20 +122,45 @@ static int add_process(struct timeline *timeline, s32 pid)
 	return denied ? -1 : 0;
 }
 
-static void add_all(struct timeline *timeline)
+static bool is_in_scope(const struct target *target, s32 pid)
 {
-	id_list processes = procfs_processes();
+	if (target->scope == TARGET_CPUS)
+		return true;
+	while (pid > 0 && pid != target->pid)
+		pid = procfs_parent_of(pid);
+	return pid > 0;
+}
 
-	add_name(timeline, clock_ns(CLOCK_MONOTONIC_RAW), 0, 0, "swapper");
-	vec_for_each(pid, &processes)
-		add_process(timeline, *pid);
-	vec_free(&processes);
+/* A child that is forked before its parent has been read inherits nothing, so it is read next. */
+void census_retake(const struct target *target, struct timeline *timeline)
+{
+	struct table known = TABLE(struct known_process, pid);
+	bool added = true;
+
+	for (int i = 0; added && i < LISTINGS_MAX; i++) {
+		id_list processes = procfs_processes();
+
+		added = false;
+		vec_for_each(pid, &processes) {
+			if (table_find(&known, pid))
+				continue;
+			table_get(&known, pid);
+			if (!is_in_scope(target, *pid))
+				continue;
+			add_process(timeline, *pid);
+			added = true;
+		}
+		vec_free(&processes);
+	}
+	table_clear(&known);
 }
 
 int census_take(const struct target *target, struct timeline *timeline, struct error *err)
 {
-	if (target->scope == TARGET_CPUS)
-		add_all(timeline);
+	if (target->scope == TARGET_CPUS) {
+		add_name(timeline, clock_ns(CLOCK_MONOTONIC_RAW), 0, 0, "swapper");
+		census_retake(target, timeline);
+	}
 	if (target->scope == TARGET_PROCESS && add_process(timeline, target->pid))
 		return fail(err, "no permission to read the mappings of process %d: run as root",
 			    target->pid);

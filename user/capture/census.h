@@ -7,6 +7,8 @@
 
 /* Call it once the sideband is open, so that nothing falls between the two. */
 int census_take(const struct target *target, struct timeline *timeline, struct error *err);
+/* After a loss: of all processes, or of the target and those that still descend from it. */
+void census_retake(const struct target *target, struct timeline *timeline);
 
 typedef void mapping_fn(void *context, const struct code_mapping *mapping);
 

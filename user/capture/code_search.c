@@ -12,7 +12,7 @@
 
 struct search {
 	const struct target *target;
-	path_list files;
+	file_list files;
 	place_list *places;
 	size_t before; /* the places that were there already */
 	bool indirect; /* the function was found, and is of no use */
@@ -135,15 +135,14 @@ static const char *find_file(const struct search *search, const char *name)
 {
 	size_t length = strlen(name);
 
-	if (strchr(name, '/'))
-		return name;
-	vec_for_each(path, &search->files) {
-		const char *base = basename(*path);
+	vec_for_each(file, &search->files) {
+		const char *base = basename(file->name);
 
-		if (length && !strncmp(base, name, length) && strchr(".-", base[length]))
-			return *path;
+		if (!strcmp(file->name, name) ||
+		    (length && !strncmp(base, name, length) && strchr(".-", base[length])))
+			return file->path;
 	}
-	return access(name, F_OK) ? NULL : name;
+	return strchr(name, '/') || !access(name, F_OK) ? name : NULL;
 }
 
 static int search_kernel(struct search *search, const char *name, struct error *err)
@@ -212,16 +211,16 @@ static int search_anywhere(struct search *search, const char *what, struct error
 		return 0;
 	}
 	/* A file that cannot be read, such as a script, is passed over. */
-	vec_for_each(path, &search->files) {
-		int ret = *what ? search_file(search, *path, what, err) : 0;
+	vec_for_each(file, &search->files) {
+		int ret = *what ? search_file(search, file->path, what, err) : 0;
 
 		if (found(search) || search->indirect)
 			return ret;
 	}
 	if (find_file(search, what))
 		return search_named_file(search, "", what, err);
-	vec_for_each(path, &search->files)
-		consider_file(&near, *path);
+	vec_for_each(file, &search->files)
+		consider_file(&near, file->path);
 	error_format(err, "there is no function %s in %s: name its file with %s@FILE", what,
 		     search->target->scope == TARGET_CPUS ? "any file that is known" :
 							    "the program or its libraries",
@@ -242,7 +241,7 @@ int code_search(const char *spec, const struct target *target, place_list *place
 	ret = file == what ? search_anywhere(&search, what, err) :
 			     search_named_file(&search, what, file, err);
 	free(what);
-	path_list_free(&search.files);
+	file_list_free(&search.files);
 	return ret;
 }
 

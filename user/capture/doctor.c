@@ -250,7 +250,7 @@ static const char *try_capture(struct error *err)
 	struct feed *feed = NULL;
 	struct target target;
 
-	if (!target_hold(&target, &command, err) && !sideband_open(&sideband, &target, err))
+	if (!target_hold(&target, &command, err) && !sideband_open(&sideband, &target, false, err))
 		feed = trace_open(&options, &target, err);
 	if (feed) {
 		backend = feed->backend;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "capture/hotplug.h"
 
+#include <errno.h>
 #include <linux/netlink.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -21,15 +22,26 @@ int hotplug_open(void)
 	return -1;
 }
 
-s32 hotplug_next(int fd)
+id_list hotplug_read(int fd)
 {
 	static const char prefix[] = "online@/devices/system/cpu/cpu";
+	id_list cpus = { 0 };
+	bool overrun = false;
 	char message[64] = "";
 	u64 cpu;
 
-	while (recv(fd, message, sizeof(message) - 1, 0) > 0)
-		if (!strncmp(message, prefix, strlen(prefix)) &&
-		    text_to_number(message + strlen(prefix), &cpu))
-			return cpu;
-	return -1;
+	for (;;) {
+		if (recv(fd, message, sizeof(message) - 1, 0) < 0) {
+			if (errno != ENOBUFS)
+				break;
+			overrun = true;
+		} else if (!strncmp(message, prefix, strlen(prefix)) &&
+			   text_to_number(message + strlen(prefix), &cpu)) {
+			vec_push(&cpus, cpu);
+		}
+	}
+	if (!overrun)
+		return cpus;
+	vec_free(&cpus);
+	return procfs_online_cpus();
 }

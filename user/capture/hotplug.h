@@ -3,11 +3,11 @@
 #ifndef CAPTURE_HOTPLUG_H
 #define CAPTURE_HOTPLUG_H
 
-#include "base/types.h"
+#include "base/procfs.h"
 
 /* A descriptor to poll and close, or -1 with errno. */
 int hotplug_open(void);
-/* The next CPU that has come online, or -1. It does not block. */
-s32 hotplug_next(int fd);
+/* The CPUs that have come online, for vec_free(); all, if events were lost. It does not block. */
+id_list hotplug_read(int fd);
 
 #endif

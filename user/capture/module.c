@@ -13,6 +13,7 @@ struct module {
 	struct module_session session;
 	bool formatted[SINKS_MAX];
 	u64 quiet_since; /* there has been no trace since; or zero */
+	u64 batch_bytes;
 
 	/* The parts of the last record that are not in the ring. */
 	union {
@@ -165,6 +166,10 @@ static void end_batch(struct module *module)
 {
 	u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
 
+	/* Trace may be waiting in the sink, behind a ring that other records have filled. */
+	if (module->batch_bytes > module->session.mapped_size / 4)
+		module->quiet_since = 0;
+	module->batch_bytes = 0;
 	if (module->quiet_since && now < module->quiet_since + QUIET_NS)
 		return;
 	module->feed.settled = max(module->feed.settled, module->quiet_since);
@@ -177,6 +182,7 @@ static bool feed_next(struct feed *feed, struct record *record)
 	const struct tracetool_record *header;
 
 	while ((header = module_next(&module->session))) {
+		module->batch_bytes += header->size;
 		*record = convert(module, header);
 		if (record->type)
 			return true;

@@ -112,6 +112,19 @@ void overlaps_exec(struct overlaps *overlaps, s32 pid)
 	process->exec_deferred = false;
 }
 
+void overlaps_forget(struct overlaps *overlaps, pid_list *emptied)
+{
+	struct process_code *process;
+
+	table_for_each(process, &overlaps->processes) {
+		if (!process->ranges.count || process->pid == TTR_NONE)
+			continue;
+		vec_push(emptied, process->pid);
+		process->ranges.count = 0;
+		process->exec_deferred = false;
+	}
+}
+
 bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time)
 {
 	struct process_code *process = table_get(&overlaps->processes, &pid);

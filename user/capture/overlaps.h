@@ -26,6 +26,8 @@ void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
 void overlaps_exit(struct overlaps *overlaps, s32 pid);
+/* Forgets all code, and adds to @emptied the processes that had any. */
+void overlaps_forget(struct overlaps *overlaps, pid_list *emptied);
 /*
  * For an exec within a segment: the old program's code stays beside the new until it is revealed.
  * Returns false if there is none.

@@ -185,8 +185,10 @@ void perf_rings_refresh(struct perf_rings *rings)
 	while (epoll_wait(rings->fd, ready, ARRAY_SIZE(ready), 0) == ARRAY_SIZE(ready))
 		;
 	/* Pairs with the barrier in the kernel's perf_output_put_handle(). */
-	vec_for_each(ring, &rings->all)
+	vec_for_each(ring, &rings->all) {
+		ring->tail = ring->control->data_tail;
 		ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	}
 }
 
 void *perf_rings_next(struct perf_rings *rings, struct perf_ring *ring)
@@ -212,19 +214,26 @@ void *perf_rings_next(struct perf_rings *rings, struct perf_ring *ring)
 	return rings->record;
 }
 
-bool perf_ring_lost_at_end(struct perf_ring *ring)
+bool perf_rings_was_full(const struct perf_rings *rings, struct perf_ring *ring)
+{
+	ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	return ring->head - ring->tail + RECORD_MAX > rings->size;
+}
+
+bool perf_ring_owes_lost(struct perf_ring *ring)
 {
 	struct {
 		u64 value, lost;
 	} counts;
-	u64 lost = 0;
+	u64 known = max(ring->lost, ring->lost_owed);
 
+	ring->lost_owed = 0;
 	vec_for_each(fd, &ring->events)
 		if (read(*fd, &counts, sizeof(counts)) == sizeof(counts))
-			lost += counts.lost;
+			ring->lost_owed += counts.lost;
 	ring->time_before = ring->time;
 	ring->time = clock_ns(CLOCK_MONOTONIC_RAW);
-	return lost > ring->lost;
+	return ring->lost_owed > known;
 }
 
 void perf_rings_close(struct perf_rings *rings)

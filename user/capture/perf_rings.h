@@ -15,9 +15,10 @@ struct perf_ring {
 	VEC(int) events;
 	struct perf_event_mmap_page *control;
 	const u8 *aux;
-	u64 head;	       /* as of the last refresh */
+	u64 tail, head;	       /* as of the last refresh */
 	u64 time, time_before; /* of the last two records */
 	u64 lost;	       /* records that the kernel has reported as such */
+	u64 lost_owed;	       /* as perf_ring_owes_lost() last counted them */
 };
 
 /* All zeros is closed. */
@@ -49,11 +50,13 @@ int perf_ring_ioctl(const struct perf_ring *ring, unsigned long request, const v
 void perf_rings_refresh(struct perf_rings *rings);
 /* The next record of the batch, valid until the next call; or NULL. */
 void *perf_rings_next(struct perf_rings *rings, struct perf_ring *ring);
+/* Extends the batch up to now. Returns whether a record may have found no room during it. */
+bool perf_rings_was_full(const struct perf_rings *rings, struct perf_ring *ring);
 /*
  * The kernel writes LOST only before a CPU's next record, which may never come. Returns whether
- * one is owed, and moves the ring's times on as that record would.
+ * it has lost more since it was last asked, and moves the ring's times on as that record would.
  */
-bool perf_ring_lost_at_end(struct perf_ring *ring);
+bool perf_ring_owes_lost(struct perf_ring *ring);
 void perf_rings_close(struct perf_rings *rings);
 
 #endif

@@ -4,12 +4,15 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "capture/census.h"
 
 /* What perf_event_mlock_kb allows each CPU by default. */
 #define RING_SIZE (512 * KIB)
+/* Of all CPUs together, for a reader that may stall. Only root can lock so much. */
+#define ROOMY_SIZE (32 * MIB)
 
 /* The UAPI header gives these layouts only in comments. */
 struct perf_mmap2 {
@@ -84,11 +87,15 @@ static int open_cpu(struct perf_rings *sideband, const struct target *target, s3
 	return sideband->unmapped ? perf_rings_fail_map(err) : explain(target, err);
 }
 
-int sideband_open(struct perf_rings *sideband, const struct target *target, struct error *err)
+int sideband_open(struct perf_rings *sideband, const struct target *target, bool roomy,
+		  struct error *err)
 {
 	int cpus = get_nprocs_conf();
+	size_t size = RING_SIZE;
 
-	perf_rings_init(sideband, RING_SIZE, 0);
+	while (roomy && !geteuid() && 2 * size * cpus <= ROOMY_SIZE)
+		size *= 2;
+	perf_rings_init(sideband, size, 0);
 	/* Even for a few CPUs' trace, since code is mapped on any. */
 	for (int cpu = 0; cpu < cpus; cpu++)
 		if (open_cpu(sideband, target, cpu, err))
@@ -151,39 +158,66 @@ static void report_lost(struct timeline *timeline, s32 cpu, u64 since, u64 time)
 	timeline_change(timeline, &(struct change){ time, TTR_GAP, .gap = gap });
 }
 
-static void read_record(struct timeline *timeline, const struct perf_ring *ring, void *record)
+/* Any process may have replaced any of its code meanwhile. */
+static void overflow(struct timeline *timeline, const struct perf_ring *ring)
 {
-	switch (((const struct perf_event_header *)record)->type) {
-	case PERF_RECORD_MMAP2:
-		read_mmap2(timeline, record, ring->time);
-		break;
-	case PERF_RECORD_COMM:
-		read_comm(timeline, record, ring->time);
-		break;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		read_task(timeline, record, ring->time);
-		break;
-	case PERF_RECORD_LOST:
-		report_lost(timeline, ring->cpu, ring->time_before, ring->time);
-		break;
-	}
+	timeline_forget_code(timeline, ring->time_before, ring->time);
+	report_lost(timeline, ring->cpu, ring->time_before, ring->time);
 }
 
-void sideband_read(struct perf_rings *sideband, struct timeline *timeline)
+/* These two return whether records were lost. */
+static bool read_batch(struct perf_rings *sideband, struct perf_ring *ring,
+		       struct timeline *timeline)
 {
+	bool lost = false;
+
+	for (void *record; (record = perf_rings_next(sideband, ring));) {
+		switch (((const struct perf_event_header *)record)->type) {
+		case PERF_RECORD_MMAP2:
+			read_mmap2(timeline, record, ring->time);
+			break;
+		case PERF_RECORD_COMM:
+			read_comm(timeline, record, ring->time);
+			break;
+		case PERF_RECORD_FORK:
+		case PERF_RECORD_EXIT:
+			read_task(timeline, record, ring->time);
+			break;
+		case PERF_RECORD_LOST:
+			if (ring->lost <= ring->lost_owed)
+				break;
+			overflow(timeline, ring);
+			lost = true;
+		}
+	}
+	return lost;
+}
+
+static bool read_ring(struct perf_rings *sideband, struct perf_ring *ring,
+		      struct timeline *timeline)
+{
+	bool lost = read_batch(sideband, ring, timeline);
+
+	if (!perf_rings_was_full(sideband, ring))
+		return lost;
+	lost |= read_batch(sideband, ring, timeline);
+	/* The trace that needed them would be written before a LOST record came. */
+	if (!perf_ring_owes_lost(ring))
+		return lost;
+	overflow(timeline, ring);
+	return true;
+}
+
+void sideband_read(struct perf_rings *sideband, const struct target *target,
+		   struct timeline *timeline)
+{
+	bool lost = false;
+
 	perf_rings_refresh(sideband);
 	vec_for_each(ring, &sideband->all)
-		for (void *record; (record = perf_rings_next(sideband, ring));)
-			read_record(timeline, ring, record);
-}
-
-void sideband_finish(struct perf_rings *sideband, struct timeline *timeline)
-{
-	sideband_read(sideband, timeline);
-	vec_for_each(ring, &sideband->all)
-		if (perf_ring_lost_at_end(ring))
-			report_lost(timeline, ring->cpu, ring->time_before, ring->time);
+		lost |= read_ring(sideband, ring, timeline);
+	if (lost)
+		census_retake(target, timeline);
 }
 
 int sideband_revive(struct perf_rings *sideband, const struct target *target, s32 cpu,
@@ -191,12 +225,12 @@ int sideband_revive(struct perf_rings *sideband, const struct target *target, s3
 {
 	u64 since;
 
-	sideband_read(sideband, timeline);
+	sideband_read(sideband, target, timeline);
 	since = perf_rings_remove(sideband, cpu) ?: target->began;
 	if (open_cpu(sideband, target, cpu, err))
 		return -1;
 	perf_rings_start(sideband, target);
-	census_take(target, timeline, err);
+	census_retake(target, timeline);
 	report_lost(timeline, cpu, since, clock_ns(CLOCK_MONOTONIC_RAW));
 	return 0;
 }

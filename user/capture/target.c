@@ -114,17 +114,11 @@ int target_hold(struct target *target, const struct target_options *options, str
 	return prepare_watch(target, err);
 }
 
-int target_release(struct target *target, struct error *err)
+void target_defer_interrupts(void)
 {
-	u64 duration = target->options->duration;
-	struct itimerspec limit = { .it_value = { duration / NS_PER_SECOND,
-						  duration % NS_PER_SECOND } };
 	sigset_t set = watched_signals();
 
 	sigprocmask(SIG_BLOCK, &set, NULL);
-	target->began = clock_ns(CLOCK_MONOTONIC_RAW);
-	timerfd_settime(target->timer, 0, &limit, NULL);
-	return target->options->argv ? launch_release(&target->launch, err) : 0;
 }
 
 static void read_signals(struct target *target)
@@ -139,6 +133,21 @@ static void read_signals(struct target *target)
 		target->interrupts++;
 		launch_signal(&target->launch, info.ssi_signo, info.ssi_code == SI_KERNEL);
 	}
+}
+
+int target_release(struct target *target, struct error *err)
+{
+	u64 duration = target->options->duration;
+	struct itimerspec limit = { .it_value = { duration / NS_PER_SECOND,
+						  duration % NS_PER_SECOND } };
+
+	target_defer_interrupts();
+	read_signals(target);
+	if (target->interrupts)
+		return fail(err, "interrupted before it began");
+	target->began = clock_ns(CLOCK_MONOTONIC_RAW);
+	timerfd_settime(target->timer, 0, &limit, NULL);
+	return target->options->argv ? launch_release(&target->launch, err) : 0;
 }
 
 /* The first interrupt is a measured command's to deal with, and how it does so is measured. */

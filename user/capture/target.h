@@ -50,6 +50,8 @@ struct target {
  * it before opening what the command must not inherit. target_close() follows a failure too.
  */
 int target_hold(struct target *target, const struct target_options *options, struct error *err);
+/* From now on an interrupt makes target_release() fail, so that the caller can clean up. */
+void target_defer_interrupts(void);
 /* Runs the command and starts the clock. Interrupts now go to target_watch(). */
 int target_release(struct target *target, struct error *err);
 /* Updates @over, and passes interrupts on to the command. It does not block. */

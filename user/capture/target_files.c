@@ -4,11 +4,18 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "capture/census.h"
 #include "image/elf.h"
+
+/* Takes @path over. */
+static void add_path(file_list *files, char *path)
+{
+	vec_push(files, (struct target_file){ xstrdup(path), path });
+}
 
 /* As execvp() finds it. */
 static char *find_program(const char *name)
@@ -47,7 +54,7 @@ static char *read_interpreter(const char *program)
 }
 
 /* "\tlibc.so.6 => /lib/libc.so.6 (0x0000ffff9a2c0000)", or the path and the address alone. */
-static void read_listing(FILE *listing, path_list *paths)
+static void read_listing(FILE *listing, file_list *files)
 {
 	char *line = NULL;
 	size_t size = 0;
@@ -57,13 +64,13 @@ static void read_listing(FILE *listing, path_list *paths)
 		char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
 
 		if (end > path && memchr(path, '/', end - path))
-			vec_push(paths, allocated(strndup(path, end - path)));
+			add_path(files, allocated(strndup(path, end - path)));
 	}
 	free(line);
 }
 
 /* Only the program's own loader knows which libraries it will choose. It runs none of them. */
-static void ask_loader(char *loader, char *program, path_list *paths)
+static void ask_loader(char *loader, char *program, file_list *files)
 {
 	posix_spawn_file_actions_t actions;
 	FILE *listing;
@@ -80,52 +87,63 @@ static void ask_loader(char *loader, char *program, path_list *paths)
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
 	listing = allocated(fdopen(ends[0], "r"));
-	read_listing(listing, paths);
+	read_listing(listing, files);
 	fclose(listing);
 	if (!error)
 		waitpid(pid, NULL, 0);
 }
 
-static void add_command(const char *name, path_list *paths)
+static void add_command(const char *name, file_list *files)
 {
 	char *program = find_program(name), *loader, *real;
 
 	if (!program)
 		return;
-	vec_push(paths, program);
+	add_path(files, program);
 	loader = read_interpreter(program);
 	/* $ORIGIN is where the file is, and not a link to it. */
 	real = realpath(program, NULL);
 	if (loader && real)
-		ask_loader(loader, real, paths);
+		ask_loader(loader, real, files);
 	free(real);
 	free(loader);
 }
 
-static void add_mapped(void *context, const struct code_mapping *mapping)
+/* A library that has been upgraded since it was loaded is left only in the mapping. */
+static void add_mapped(void *files, const struct code_mapping *mapping)
 {
-	path_list *paths = context;
+	struct stat status;
+	char *path;
 
-	if (mapping->inode)
-		vec_push(paths, xasprintf("/proc/%d/root%s", mapping->pid, mapping->name));
+	if (!mapping->inode)
+		return;
+	path = xasprintf("/proc/%d/root%s", mapping->pid, mapping->name);
+	if (stat(path, &status) || status.st_ino != mapping->inode) {
+		free(path);
+		path = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mapping->pid,
+				 mapping->start, mapping->end);
+	}
+	vec_push((file_list *)files, (struct target_file){ xstrdup(mapping->name), path });
 }
 
-path_list target_files(const struct target *target)
+file_list target_files(const struct target *target)
 {
-	path_list paths = { 0 };
+	file_list files = { 0 };
 
 	if (target->scope == TARGET_COMMAND)
-		add_command(target->options->argv[0], &paths);
+		add_command(target->options->argv[0], &files);
 	if (target->scope == TARGET_PROCESS) {
-		vec_push(&paths, xasprintf("/proc/%d/exe", target->pid));
-		census_mappings(target->pid, target->pid, add_mapped, &paths);
+		add_path(&files, xasprintf("/proc/%d/exe", target->pid));
+		census_mappings(target->pid, target->pid, add_mapped, &files);
 	}
-	return paths;
+	return files;
 }
 
-void path_list_free(path_list *paths)
+void file_list_free(file_list *files)
 {
-	vec_for_each(path, paths)
-		free(*path);
-	vec_free(paths);
+	vec_for_each(file, files) {
+		free(file->name);
+		free(file->path);
+	}
+	vec_free(files);
 }

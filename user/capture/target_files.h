@@ -5,10 +5,15 @@
 
 #include "capture/target.h"
 
-typedef VEC(char *) path_list;
+struct target_file {
+	char *name; /* its path, as the target knows it */
+	char *path; /* by which it can be opened here */
+};
+
+typedef VEC(struct target_file) file_list;
 
 /* The program comes first. There are none for CPUs. */
-path_list target_files(const struct target *target);
-void path_list_free(path_list *paths);
+file_list target_files(const struct target *target);
+void file_list_free(file_list *files);
 
 #endif

@@ -18,6 +18,11 @@ void timeline_change(struct timeline *timeline, const struct change *change)
 	vec_last(&timeline->pending)->order = timeline->arrivals++;
 }
 
+void timeline_forget_code(struct timeline *timeline, u64 start, u64 end)
+{
+	timeline_change(timeline, &(struct change){ start, .blind_until = end });
+}
+
 void timeline_place(struct timeline *timeline, const struct record *record)
 {
 	timeline_change(timeline, &(struct change){ record->time, .record = record_copy(record) });
@@ -103,6 +108,25 @@ static void write_thread(struct timeline *timeline, const struct change *change,
 			 .tail_size = strnlen(change->name, sizeof(change->name))));
 }
 
+static void write_emptied(struct timeline *timeline, pid_list *emptied, u64 time)
+{
+	vec_for_each(pid, emptied) {
+		struct ttr_thread thread = { *pid, *pid };
+
+		spool_put(&timeline->spool, RECORD(TTR_EXEC, time, &thread));
+	}
+	vec_free(emptied);
+}
+
+static void go_blind(struct timeline *timeline, const struct change *change)
+{
+	pid_list emptied = { 0 };
+
+	timeline->blind_until = max(timeline->blind_until, change->blind_until);
+	overlaps_forget(&timeline->overlaps, &emptied);
+	write_emptied(timeline, &emptied, change->time);
+}
+
 static void write_change(struct timeline *timeline, const struct change *change, u64 time_start)
 {
 	if (change->record) {
@@ -110,9 +134,14 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		free(change->record);
 		return;
 	}
+	if (change->blind_until) {
+		go_blind(timeline, change);
+		return;
+	}
 	switch (change->type) {
 	case TTR_MAP:
-		write_map(timeline, change, time_start);
+		if (!timeline->blind_until || change->time > timeline->blind_until)
+			write_map(timeline, change, time_start);
 		break;
 	case TTR_FORK:
 		overlaps_fork(&timeline->overlaps, &change->fork);
@@ -132,14 +161,9 @@ static void reveal(struct timeline *timeline, u64 time)
 	map_list shown = { 0 };
 
 	overlaps_reveal(&timeline->overlaps, time, &emptied, &shown);
-	vec_for_each(pid, &emptied) {
-		struct ttr_thread thread = { *pid, *pid };
-
-		spool_put(&timeline->spool, RECORD(TTR_EXEC, time, &thread));
-	}
+	write_emptied(timeline, &emptied, time);
 	vec_for_each(map, &shown)
 		spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
-	vec_free(&emptied);
 	vec_free(&shown);
 }
 

@@ -22,7 +22,8 @@ struct change {
 	};
 	char name[16];	       /* of TTR_NAME */
 	u64 code_end;	       /* of TTR_MAP: the rest of the mapping is not code */
-	struct record *record; /* in place of all those: a copy, from timeline_place() */
+	u64 blind_until;       /* in place of all those, from timeline_forget_code() */
+	struct record *record; /* or a copy, from timeline_place() */
 	u64 order;	       /* of arrival, which settles equal times */
 };
 
@@ -32,6 +33,7 @@ struct timeline {
 	struct overlaps overlaps;
 	VEC(struct change) pending;
 	u64 arrivals, arrivals_sorted;
+	u64 blind_until; /* mappings up to then may have been replaced unseen */
 	enum feed_cuts cuts;
 	u64 trace_bytes, gaps, lost_bytes;
 };
@@ -42,6 +44,8 @@ void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
 void timeline_change(struct timeline *timeline, const struct change *change);
 /* Opens the file at once, while it can still be found. */
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
+/* Changes in this span were lost: empties every address space at @start, until @end. */
+void timeline_forget_code(struct timeline *timeline, u64 start, u64 end);
 
 /* Takes a record, such as a sample, that must stand among the changes at its time. */
 void timeline_place(struct timeline *timeline, const struct record *record);

@@ -2,6 +2,7 @@
 #include "capture/writer.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE (64 * KIB)
@@ -14,6 +15,9 @@ static void write_all(struct writer *writer, const u8 *data, size_t size)
 		if (done >= 0) {
 			data += done;
 			size -= done;
+		} else if (errno == EAGAIN) {
+			/* Standard output is shared, and another program has made it so. */
+			poll(&(struct pollfd){ .fd = writer->fd, .events = POLLOUT }, 1, -1);
 		} else if (errno != EINTR) {
 			writer->error = errno;
 		}

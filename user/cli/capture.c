@@ -56,7 +56,7 @@ static void take_option(struct request *request, int option)
 		vec_push(&trace->filters, optarg);
 		break;
 	case OPTION_LOSSLESS:
-		trace->lossless = true;
+		trace->lossless = request->capture.lossless = true;
 		break;
 	case OPTION_TIMESTAMPS:
 		trace->timestamps = true;

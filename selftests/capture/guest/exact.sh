@@ -21,7 +21,30 @@ echo 0 >/proc/sys/kernel/randomize_va_space
 capture twins -- ./twin_a 2
 capture status -- sh -c 'exit 42'
 
-# The tool stands still until the command is held, and then for some seconds more.
-(await held && sleep 3 && kill -CONT "$(pidof tracetool)") &
+# Long paths fill the ring of mappings while the tool stands still. The last plugin's record is lost.
+deep=/tmp$(printf '/%0250d' $(seq 15))
+mkdir -p "$deep"
+cp plugin_a.so "$deep"
+cat >flood.sh <<EOF
+./twin_a
+kill -STOP \$PPID
+(cd $deep && /data/workload plugins $(yes ./plugin_a.so | head -n 150 | xargs) /data/plugin_b.so) >/dev/null
+kill -CONT \$PPID
+read -r _ </tmp/caught-up
+./twin_b
+EOF
+mkfifo /tmp/caught-up
+
+# flood CASE OPTION...
+flood() {
+	(await grep -q "$deep" "/out/$1.ttr" && echo >/tmp/caught-up) &
+	capture "$@" -- taskset 1 sh flood.sh
+}
+
+flood flood
+flood lossless-flood --lossless
+
+# The tool stands still until the command is held, and then for longer than it waits for quiet.
+(await held && sleep 11 && kill -CONT "$(pidof tracetool)") &
 capture lossless --lossless --buffer-size 64K --sink-size 8M -- \
 	sh -c 'kill -STOP $PPID; ./twin_a 2 & ./workload threads 200; wait'

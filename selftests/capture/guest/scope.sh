@@ -17,6 +17,10 @@ capture interrupt -p "$server"
 capture duration -p "$server" --duration 100ms
 capture attach-filter -p "$server" --filter work_a -- sh ask.sh
 capture all -a -- sh -c 'sh ask.sh; ./twin_b'
+# As by a package's upgrade.
+cp plugin_a.so next.so
+mv next.so plugin_a.so
+capture upgraded -p "$server" --filter work_a@plugin_a -- sh ask.sh
 meanwhile exit 'echo q >/tmp/requests'
 capture exit -p "$server"
 wait "$server"

@@ -19,6 +19,10 @@ refused no-permission /data/workload unprivileged tracetool capture -- touch ran
 refused no-command tracetool capture -- no-such-command
 refused not-executable tracetool capture -- /etc/passwd
 refused no-directory tracetool capture -o missing/capture.ttr -- touch ran
+refused too-large tracetool capture --buffer-size 1G --sink-size 1G -- touch ran
+# Copying the kernel's code takes a while.
+refused early sh -c '(until ls capture.ttr.* >/dev/null 2>&1; do :; done; kill $$) &
+	exec tracetool capture --kernel -- touch ran'
 refused busy tracetool capture -o /dev/null -- sh -c 'tracetool capture -- touch ran 2>&1'
 
 mkdir /tmp/twice

@@ -48,6 +48,8 @@ if [ "$1" = etm ]; then
 	fault endless flush:etr threads 2
 	capture stuck nap 4 board 'arm stuck:etr' nap 20
 	fault unready stuck:etr nap 1
+	options='--trigger signal' capture blind nap 4 board 'arm stuck:etr' nap 200
+	boardctl clear
 	for device in funnel etf replicator etr; do
 		fault $device claimed:$device nap 1
 	done

@@ -26,8 +26,6 @@ static int add_copy(struct watched_functions *functions, struct watched_copy cop
 
 	if (!symbol || !is_called(place, symbol))
 		return 0;
-	if (symbol_is_resolver(symbol))
-		return fail(err, "it is an IFUNC: name the variant that `tracetool report` shows");
 	copy.path = xstrdup(place->path);
 	vec_push(&functions->copies, copy);
 	return sites_find(&vec_last(&functions->copies)->sites, image, place->start, place->end,

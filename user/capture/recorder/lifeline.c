@@ -19,7 +19,8 @@ static bool set_owner(int fd, s32 pid)
 bool lifeline_tie(struct lifeline *lifeline, s32 pid)
 {
 	lifeline->pid = pid;
-	if (pipe2(lifeline->ends, O_CLOEXEC))
+	/* A BPF program can stop a process that the tool has no right to continue. */
+	if (kill(pid, 0) || pipe2(lifeline->ends, O_CLOEXEC))
 		return false;
 	if (set_owner(lifeline->ends[0], pid) && set_owner(lifeline->ends[1], pid))
 		return true;

@@ -248,14 +248,18 @@ static void write_process(const struct past_process *process, struct spool *spoo
 		spool_put(spool, RECORD(TTR_MAP, 0, &process->maps.at[i]));
 }
 
-void past_write(const struct past *past, struct spool *spool, u64 time)
+unsigned int past_write(const struct past *past, struct spool *spool, u64 time)
 {
 	const struct latest *latest;
+	unsigned int gaps = 0;
 
-	table_for_each(latest, &past->latest)
+	table_for_each(latest, &past->latest) {
 		spool_put(spool, latest->record);
+		gaps += latest->type == TTR_GAP;
+	}
 	vec_for_each(process, &past->processes)
 		write_process(*process, spool, time);
+	return gaps;
 }
 
 void past_free(struct past *past)

@@ -17,8 +17,8 @@ struct past {
 
 void past_init(struct past *past);
 void past_add(struct past *past, const struct record *record);
-/* Writes the records that trace from @time on needs. */
-void past_write(const struct past *past, struct spool *spool, u64 time);
+/* Writes the records that trace from @time on needs. Returns how many are gaps. */
+unsigned int past_write(const struct past *past, struct spool *spool, u64 time);
 void past_free(struct past *past);
 
 #endif

@@ -159,6 +159,9 @@ static bool recorder_next(struct feed *feed, struct record *record)
 	if (given && !feed->ended)
 		return true;
 	check_signals(recorder);
+	if (feed->ended && !recorder->stopped && !recorder->fired.kind)
+		notify(recorder->trace_options.notice,
+		       "tracing has ended early, at a suspend or a failure of the sink, so no later trigger can fire");
 	if ((recorder->fired.kind || feed->ended) && recorder_stop(feed, &err)) {
 		notify(recorder->trace_options.notice, "%s", err.text);
 		feed->ended = true;

@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/procfs.h"
@@ -19,8 +18,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
 
 #include "watch.skel.h"
 
-#define INITIAL_PID_NAMESPACE 0xeffffffc /* its inode */
-#define ENOTSUPP 524			 /* the kernel's own, which uprobes let out */
+#define ENOTSUPP 524 /* the kernel's own, which uprobes let out */
 #define SETTLE_MS 1000
 
 struct watch {
@@ -72,9 +70,8 @@ static int load(struct watch *watch, const struct watch_settings *settings, stru
 struct watch *watch_open(const struct watch_settings *settings, struct error *err)
 {
 	struct watch *watch;
-	struct stat space;
 
-	if (!stat("/proc/self/ns/pid", &space) && space.st_ino != INITIAL_PID_NAMESPACE) {
+	if (procfs_in_pid_namespace()) {
 		error_format(err,
 			     "BPF sees other process IDs than this PID namespace: run outside");
 		return NULL;

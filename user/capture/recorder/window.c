@@ -75,7 +75,6 @@ static bool ages(u16 type)
 	case TTR_EXEC:
 	case TTR_EXIT:
 	case TTR_SWITCH:
-	case TTR_SAMPLE:
 		return true;
 	default:
 		return false;
@@ -196,9 +195,9 @@ static void count_loss(struct window_losses *losses, const struct record *record
 
 struct window_losses window_write(struct window *window, struct spool *spool)
 {
-	struct window_losses losses = { 0 };
+	struct window_losses losses = { .gaps = past_write(&window->past, spool,
+							   start_time(window)) };
 
-	past_write(&window->past, spool, start_time(window));
 	for (; !STAILQ_EMPTY(&window->records); drop_oldest(window)) {
 		if (oldest(window)->type == TTR_GAP)
 			count_loss(&losses, oldest(window));
