@@ -85,7 +85,7 @@ wrong_usage_is_named() {
 	refuses 2 '--sort needs a value' tool report --sort
 	refuses 2 ' -o needs a value' tool export -o
 	refuses 2 ' -o needs a file' tool export --format blocks -o ''
-	refuses 2 'unknown option -x;' tool report --json -xy
+	refuses 2 'unknown option -xy;' tool report --json -xy
 	refuses 2 'unknown command xyzzy; see' tool xyzzy
 	refuses 2 'takes branches, instructions, ranges or packets, not xyzzy; see' \
 		tool decode --format xyzzy
@@ -105,7 +105,7 @@ a_missing_input_is_explained() {
 
 options_may_follow_operands() {
 	equal "$(tool decode trace "${raw[@]}" --format=RANGES | wc -l)" 2
-	equal "$(tool stat -e task-clock:u -o /dev/null echo --js --help)" '--js --help'
+	equal "$(tool stat -etask-clock:u -io /dev/null echo --js --help)" '--js --help'
 }
 
 control_characters_stay_out() {
@@ -218,6 +218,10 @@ check "a slip gets a suggestion" suggests 2 <<-END
 	--version:--verison
 	--json:report --jsno
 	--json:report -json
+	--json:report -jsno
+	--output:export --format blocks -output out
+	--output:stat -output=out true
+	--cpu:sample -cpu 0
 	--symfs:decode --simfs=root
 	--lossless:capture --losless true
 	ranges:decode --format range

@@ -42,16 +42,20 @@ static int check_long(const option_list *known, const char *word, int option, st
 	return exact && option != ':' && option != '?' ? 0 : -1;
 }
 
-/* @word may be a long option that lacks a dash. */
+/* @word may be a long option that lacks a dash, and -output is not meant as -o utput. */
 static int check_short(const option_list *known, const char *word, int option, struct error *err)
 {
+	char *name = allocated(strndup(word + 1, strcspn(word + 1, "=")));
+	bool is_long = option != 'h' && choice_find(choices_of(known), name) >= 0;
+
 	if (option == ':')
-		return fail(err, "-%c needs a value", optopt);
-	if (option != '?')
-		return 0;
-	if (choice_find(choices_of(known), word + 1) >= 0)
-		return fail(err, "unknown option %s: did you mean -%s?", word, word);
-	return fail(err, "unknown option -%c", optopt);
+		error_format(err, "-%c needs a value", optopt);
+	else
+		error_format(err, "unknown option %s", word);
+	if (option != ':' && strlen(name) > 1)
+		choice_suggest(choices_of(known), "--", name, err);
+	free(name);
+	return is_long || option == ':' || option == '?' ? -1 : 0;
 }
 
 /* The word that getopt_long() will read next, if it is to give an option. */

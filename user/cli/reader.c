@@ -7,8 +7,6 @@
 #include "cli/progress.h"
 #include "output/figures.h"
 
-#define THREADS_MAX 256
-
 static const char *existing(const char *option, const char *path)
 {
 	if (access(path, R_OK))
@@ -43,7 +41,7 @@ static bool take_option(struct reader *reader, int option)
 		reader->profile.samples.wanted = optarg;
 		break;
 	case OPTION_THREADS:
-		reader->decode_options.threads = option_number("--threads", 1, THREADS_MAX);
+		reader->decode_options.threads = option_number("--threads", 1, DECODE_THREADS_MAX);
 		break;
 	case OPTION_STRICT:
 		reader->strict = true;

@@ -45,12 +45,10 @@ struct request {
 
 static enum report_order take_order(void)
 {
-	static const struct {
-		const char *name;
-	} orders[] = { [ORDER_SELF] = { "self" },
-		       [ORDER_TOTAL] = { "total" },
-		       [ORDER_CALLS] = { "calls" },
-		       [ORDER_MAX] = { "max" } };
+	static const char *const orders[] = { [ORDER_SELF] = "self",
+					      [ORDER_TOTAL] = "total",
+					      [ORDER_CALLS] = "calls",
+					      [ORDER_MAX] = "max" };
 
 	return option_choice("--sort", CHOICES(orders));
 }

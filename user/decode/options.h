@@ -4,6 +4,8 @@
 
 #include "base/types.h"
 
+#define DECODE_THREADS_MAX 256
+
 struct piece;
 
 /*

@@ -191,6 +191,8 @@ static bool start(struct worker *worker)
 	bool started;
 
 	sigfillset(&all);
+	/* A fault in a mapped file is the thread's own, and would be fatal if it were blocked. */
+	sigdelset(&all, SIGBUS);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	started = !pthread_create(&worker->thread, NULL, work, worker);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -3,8 +3,6 @@
 
 #include "library/reader.h"
 
-#define THREADS_MAX 256
-
 static const char *copy(struct trace_settings *settings, const char *text)
 {
 	if (!text)
@@ -43,9 +41,9 @@ int trace_settings_take(struct trace_settings *settings,
 	if (options->flags ||
 	    memcmp(options->reserved, zeros.reserved, sizeof(zeros.reserved)) != 0)
 		return fail_code(err, EINVAL, "this libtracetool does not know those options");
-	if (options->threads > THREADS_MAX)
+	if (options->threads > DECODE_THREADS_MAX)
 		return fail_code(err, EINVAL, "%u threads are too many: the most is %d",
-				 options->threads, THREADS_MAX);
+				 options->threads, DECODE_THREADS_MAX);
 	copy_all(settings, options);
 	if (!input->protocol && (input->regs.count || input->images.count || input->framing))
 		return fail_code(
