@@ -70,7 +70,7 @@ TEST_F(snapshot, files_may_be_saved_by_any_editor)
 		"1\0\n\0c\0l\0a\0s\0s\0=\0c\0o\0r\0e\0";
 	char *text = xasprintf(
 		"\xef\xbb\xbf; %300s\r\n[ Device ]\r\n  NAME = \"etm1\" # second\r\n\tType=etm4\r\n"
-		"[REGS]\r\n# comment\r\ntrctraceidr(id:0x10,size:32) = 0X%0300x\r\n" REGS,
+		"[REGS]\r\n# comment\r\ntrctraceidr(id:0x10,size:32) = 0X%0300x ; ID\r\n" REGS,
 		"comment", 0x12);
 
 	story.sources = true;
@@ -124,6 +124,20 @@ TEST_F(snapshot, dumps_have_an_offset_a_length_and_a_space)
 		story_tell(&story, "s"));
 	story.security = SECURITY_SECURE;
 	EXPECT_NE(NULL, strstr(story_tell(&story, "s"), "frames code.bin+0 code.bin+4 gone.bin?"));
+}
+
+TEST_F(snapshot, a_value_that_is_passed_over_is_named)
+{
+	scratch_text("s/cpu0.ini",
+		     CORE("cpu0", "x") "[dump]\nfile=code.bin\naddress=0x1000\nspace=EL2.\n");
+	scratch_text("s/trace.ini", "[trace_buffers]\nbuffers=b0\n[b0]\nfile=trace.bin\n"
+				    "[core_trace_sources]\ncpu0=etm0\ncpu1=etm1\n"
+				    "[timestamp]\nfrequency=25 MHz\n");
+	EXPECT_STREQ(
+		"notice: trace.ini: frequency \"25 MHz\" is not a number of hertz, so times are in ticks\n"
+		"notice: space \"EL2.\" is not one such as EL1N, EL2, N or S, so its dump is taken to be in all\n"
+		"0: frames code.bin+2\n",
+		story_tell(&story, "s"));
 }
 
 TEST_F(snapshot, the_profile_follows_from_any_core_name)

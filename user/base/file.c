@@ -27,6 +27,21 @@ int file_open_regular(const char *path, u64 *size, struct error *err)
 	return fd < 0 ? fail(err, "cannot open %s: %m", path) : fd;
 }
 
+bool file_begins_with(const char *path, const char *magic)
+{
+	ssize_t length = strlen(magic);
+	char *start = xcalloc(length, 1);
+	struct error ignored;
+	u64 size;
+	int fd = file_open_regular(path, &size, &ignored);
+	bool begins = fd >= 0 && read(fd, start, length) == length && !memcmp(start, magic, length);
+
+	if (fd >= 0)
+		close(fd);
+	free(start);
+	return begins;
+}
+
 /* The files of /proc give no size, so it is also checked on the way. */
 static int read_whole(text_buffer *text, const char *path, size_t limit, struct error *err)
 {

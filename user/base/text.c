@@ -3,13 +3,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <wchar.h>
 #include <wctype.h>
-#include <iconv.h>
 
 #include "base/memory.h"
 
@@ -52,7 +52,7 @@ char *text_clean(char *text)
 	return text;
 }
 
-size_t text_mark_size(const void *bytes, size_t size)
+static size_t utf8_mark_size(const void *bytes, size_t size)
 {
 	static const u8 mark[] = { 0xef, 0xbb, 0xbf };
 
@@ -79,7 +79,7 @@ static char *text_of_utf16(const void *bytes, size_t size, size_t *length)
 
 char *text_of_file(const void *bytes, size_t size, size_t *length)
 {
-	size_t mark = text_mark_size(bytes, size);
+	size_t mark = utf8_mark_size(bytes, size);
 
 	if (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
 		return text_of_utf16(bytes, size, length);

@@ -10,9 +10,6 @@
  */
 char *text_clean(char *text);
 
-/* The size of the UTF-8 byte-order mark that begins these bytes, or zero. */
-size_t text_mark_size(const void *bytes, size_t size);
-
 /*
  * A file's bytes as UTF-8 with no byte-order mark, for free(). A zero follows its @length bytes,
  * which may hold others. NULL if it is marked as UTF-16 and is not.

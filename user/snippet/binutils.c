@@ -163,28 +163,19 @@ static int assemble_and_link(const struct plan *plan, int result, notice_fn *not
 	return ret;
 }
 
-static const u8 *bytes_at(const struct image *image, const struct elf_layout *layout, u64 address,
-			  u64 size)
-{
-	u64 offset;
-
-	if (!elf_layout_offset(layout, address, &offset) || offset + size > image->size)
-		return NULL;
-	return image->data + offset;
-}
-
 static int read_labels(struct executable *executable, const struct plan *plan,
 		       const struct image *image, const struct elf_layout *layout,
 		       struct error *err)
 {
-	const u8 *labels = bytes_at(image, layout, plan->area, sizeof(executable->labels)), *copy;
+	const u8 *labels = elf_layout_bytes(layout, image, plan->area, sizeof(executable->labels)),
+		 *copy;
 	u64 size;
 
 	if (!labels)
 		return fail(err, "the linker left out the harness");
 	memcpy(executable->labels, labels, sizeof(executable->labels));
 	size = executable->labels[LABEL_COPY_END] - executable->labels[LABEL_COPY];
-	copy = bytes_at(image, layout, executable->labels[LABEL_COPY], size);
+	copy = elf_layout_bytes(layout, image, executable->labels[LABEL_COPY], size);
 	executable->instructions = copy ? insn_count(plan->snippet->harness->isa, copy, size) : 0;
 	if (!executable->instructions)
 		return fail(err, "%s has no instruction to measure", plan->snippet->name);

@@ -7,11 +7,11 @@
  */
 #include <unistd.h>
 
+#include "base/file.h"
 #include "input/perf/fragments.h"
 #include "input/perf/order.h"
-#include "input/perf/tasks.h"
 #include "input/perf/spool.h"
-#include "base/file.h"
+#include "input/perf/tasks.h"
 
 #define QUEUE_MAX 4096
 #define MACHINE_SIZE_FREE (256 * MIB)
@@ -37,20 +37,6 @@ struct perf {
 	u8 *data;
 };
 
-static bool is_perf_data(const char *path)
-{
-	char magic[INPUT_MAGIC_SIZE];
-	struct error ignored;
-	u64 size;
-	int fd = file_open_regular(path, &size, &ignored);
-	bool is = fd >= 0 && read(fd, magic, sizeof(magic)) == sizeof(magic) &&
-		  !memcmp(magic, PERF_MAGIC, sizeof(magic));
-
-	if (fd >= 0)
-		close(fd);
-	return is;
-}
-
 /* The file in a directory, for free(); or NULL. `perf record --kcore` calls it "data". */
 static char *data_in(const char *directory)
 {
@@ -59,7 +45,7 @@ static char *data_in(const char *directory)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		char *path = xasprintf("%s/%s", directory, names[i]);
 
-		if (is_perf_data(path))
+		if (file_begins_with(path, PERF_MAGIC))
 			return path;
 		free(path);
 	}

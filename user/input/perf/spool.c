@@ -8,10 +8,12 @@
 /* Not /tmp, which is often memory. */
 static const char *spool_directory(void)
 {
-	return getenv("TMPDIR") ?: "/var/tmp";
+	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : "/var/tmp";
 }
 
-static int fail_spool(struct error *err)
+int spool_fail(struct error *err)
 {
 	return fail(err, "cannot write a temporary file in %s: %m; set TMPDIR to another directory",
 		    spool_directory());
@@ -23,7 +25,7 @@ int spool_create(struct error *err)
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)
-		fail_spool(err);
+		spool_fail(err);
 	else
 		unlink(path);
 	free(path);
@@ -36,7 +38,7 @@ int spool_write(int fd, const void *data, size_t size, struct error *err)
 		ssize_t written = write(fd, (const u8 *)data + done, size - done);
 
 		if (written < 0)
-			return fail_spool(err);
+			return spool_fail(err);
 		done += written;
 	}
 	return 0;

@@ -7,6 +7,8 @@
 
 /* An empty file with no name, under $TMPDIR or /var/tmp. */
 int spool_create(struct error *err);
+/* Explains errno, after a write to one has failed. */
+int spool_fail(struct error *err);
 int spool_write(int fd, const void *data, size_t size, struct error *err);
 /* A descriptor for all of what @probe opened. A pipe is first copied to a spool. */
 int spool_probe(const struct input_probe *probe, struct error *err);

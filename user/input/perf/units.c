@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/units.h"
 
-#define MAGIC_ETMV3 0x3030303030303030
-#define MAGIC_ETMV4 0x4040404040404040
-#define MAGIC_ETE 0x5050505050505050
 #define METADATA_VERSION_MAX 2
 #define TS_SOURCE_VIRTUAL 1
 #define ETMIDR_MAJOR_PTM 3

@@ -30,8 +30,10 @@ struct layer {
 
 void dumps_init(struct dumps *dumps, struct input *input, const char *directory)
 {
-	*dumps = (struct dumps){ input, directory, TABLE(struct dump_file, name),
-				 TABLE(struct layer, mapping), 0 };
+	*dumps = (struct dumps){
+		input, directory, TABLE(struct dump_file, name), TABLE(struct layer, mapping),
+		0,     false
+	};
 }
 
 void dumps_free(struct dumps *dumps)
@@ -40,7 +42,7 @@ void dumps_free(struct dumps *dumps)
 	table_clear(&dumps->layers);
 }
 
-static u32 levels_of(const char *space)
+static u32 levels_of(struct dumps *dumps, const char *space)
 {
 	static const struct {
 		const char *name;
@@ -54,6 +56,7 @@ static u32 levels_of(const char *space)
 		{ "EL2S", LEVEL(SECURE, 2) },
 		{ "EL2R", LEVEL(REALM, 2) },
 		{ "EL3", LEVEL(SECURE, 3) },
+		{ "ANY", ALL_LEVELS },
 		{ "ROOT", EL0_TO_EL2(ROOT) | LEVEL(ROOT, 3) },
 		{ "N", EL0_TO_EL2(NON_SECURE) },
 		{ "S", EL0_TO_EL2(SECURE) | LEVEL(SECURE, 3) },
@@ -68,6 +71,11 @@ static u32 levels_of(const char *space)
 	for (size_t i = 0; space && i < ARRAY_SIZE(spaces); i++)
 		if (!strcasecmp(space, spaces[i].name))
 			return spaces[i].levels;
+	if (space && !dumps->warned)
+		notify(dumps->input->options->notice,
+		       "space \"%s\" is not one such as EL1N, EL2, N or S, so its dump is taken to be in all",
+		       space);
+	dumps->warned |= !!space;
 	return ALL_LEVELS;
 }
 
@@ -149,7 +157,7 @@ static const struct space *lay(struct dumps *dumps, const struct space *under,
 static int dump_lay(struct dumps *dumps, const struct ini_section *section, bool present,
 		    struct source *source, struct error *err)
 {
-	u32 levels = levels_of(ini_value(section, "space"));
+	u32 levels = levels_of(dumps, ini_value(section, "space"));
 	struct mapping mapping;
 
 	memset(&mapping, 0, sizeof(mapping));

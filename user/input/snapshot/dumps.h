@@ -12,6 +12,7 @@ struct dumps {
 	const char *directory;
 	struct table files, layers;
 	size_t sections; /* that have been gone through */
+	bool warned;	 /* of an unknown space */
 };
 
 void dumps_init(struct dumps *dumps, struct input *input, const char *directory);

@@ -8,8 +8,8 @@
 #include <ini.h>
 #endif
 
-#include "base/text.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "input/snapshot/path.h"
 
 #define INI_SIZE_MAX (4 * MIB)
@@ -92,18 +92,20 @@ static char *parser_line(char *out, int size, void *context)
 	return out;
 }
 
-/* inih has already taken off a comment that begins with a semicolon. */
+static bool begins_comment(const char *at)
+{
+	return isblank((u8)at[-1]) && (*at == ';' || !at[1] || isblank((u8)at[1]));
+}
+
+/* inih knows no comment after a hash, and has not seen all of a long line. */
 static char *value_new(const char *text)
 {
 	char *copy = xstrdup(text), *value;
 	size_t length;
 
-	for (char *hash = copy; *hash && (hash = strchr(hash + 1, '#'));) {
-		if (isblank((u8)hash[-1]) && (!hash[1] || isblank((u8)hash[1]))) {
-			*hash = '\0';
-			break;
-		}
-	}
+	for (char *mark = copy; *mark && (mark = strpbrk(mark + 1, "#;"));)
+		if (begins_comment(mark))
+			*mark = '\0';
 	value = trim(copy);
 	length = strlen(value);
 	if (length >= 2 && value[0] == '"' && strchr(value + 1, '"') == value + length - 1)

@@ -236,13 +236,17 @@ static int add_buffers(struct loader *loader, struct error *err)
 	return loader->layout->buffers.count ? 0 : fail_unknown_buffer(loader, wanted, err);
 }
 
-static void clock_read(const struct ini *trace, struct trace_clock *clock)
+static void clock_read(const struct ini *trace, struct input *input)
 {
 	const char *text = ini_value(ini_section(trace, "timestamp"), "frequency");
 	u64 hertz;
 
 	if (text && text_to_number(text, &hertz) && hertz)
-		*clock = trace_clock_of(hertz, 0, 0);
+		input->clock = trace_clock_of(hertz, 0, 0);
+	else if (text)
+		notify(input->options->notice,
+		       "%s: frequency \"%s\" is not a number of hertz, so times are in ticks",
+		       trace->name, text);
 }
 
 static int load(struct loader *loader, struct error *err)
@@ -262,7 +266,7 @@ static int load(struct loader *loader, struct error *err)
 			 loader->input->options->notice, err))
 		return -1;
 	find_outlets(loader);
-	clock_read(&loader->trace, &loader->input->clock);
+	clock_read(&loader->trace, loader->input);
 	return add_buffers(loader, err);
 }
 
