@@ -82,10 +82,37 @@ killed_by() {
 	changes_nothing signalled
 }
 
+# The code is mapped before the trace is read, and is first looked at afterwards.
+code_cut_short() {
+	local pid status=0
+
+	rm -f "$scratch/fifo"
+	mkfifo "$scratch/fifo"
+	cp "$scratch/loop" "$scratch/shrinks"
+	"$TRACETOOL" export --format "$1" -o out --protocol etmv4 --unformatted --threads "$threads" \
+		--image "$scratch/shrinks@$base" "$scratch/fifo" 2>"$scratch/said" &
+	pid=$!
+	{
+		head -c 1M /dev/zero && truncate -s 0 "$scratch/shrinks" && cat "$scratch/trace"
+	} >"$scratch/fifo"
+	wait "$pid" || status=$?
+	equal "$status" 1
+	grep 'cut short while' "$scratch/said"
+}
+
+cut_under() {
+	for threads in 1 2; do
+		changes_nothing code_cut_short
+	done
+}
+
 into_full_device() { "$@" >/dev/full; }
 
 full_device() {
 	ln -s /dev/full full
+	mkfifo pipe
+	refuses 1 'needs a file' write perf pipe
+	[ ! -e pipe.symfs ]
 	for format in "${formats[@]}"; do
 		case $format in
 		perf) refuses 1 'needs a file' write perf full ;;
@@ -138,6 +165,18 @@ other_files_stay() {
 	equal "$("$TRACETOOL" report --json . | jq .instructions)" 4
 }
 
+a_dump_of_the_same_name_stays() {
+	local before
+
+	mkdir dump && cd dump
+	cp ../trace trace.bin
+	before=$(state)
+	refuses 1 'trace.bin is in the way' write snapshot . dump/trace.bin
+	equal "$(state)" "$before"
+	mkfifo snapshot.ini
+	refuses 1 'is a recording' write snapshot .
+}
+
 recordings_stay() {
 	local before
 
@@ -185,7 +224,10 @@ links_are_not_followed() {
 	ln -s ../elsewhere/trace.bin snapshot/trace.bin
 	refuses 1 'in the way of a directory' write perf out
 	[ ! -e out ]
-	write snapshot snapshot
+	refuses 1 'trace.bin is in the way' write snapshot snapshot
+	write snapshot earlier
+	ln -sf ../elsewhere/trace.bin earlier/trace.bin
+	write snapshot earlier
 	equal "$(ls -A elsewhere)" ''
 }
 
@@ -194,10 +236,12 @@ check "a full disk is named, and changes nothing" changes_nothing no_room
 check "so too if it fills at a later file" changes_nothing no_room_for_the_code
 check "SIGINT changes nothing" killed_by INT
 check "SIGTERM changes nothing" killed_by TERM
+check "code that is cut short meanwhile is an error, and changes nothing" cut_under
 check "a full device is named" full_device
 check "copies of a trace are private, and other files keep their modes" privacy
 check "a link's target is replaced, and a stream is written" links_and_streams
 check "a snapshot leaves the other files of its directory" other_files_stay
+check "and a raw dump that has the name of one of its own" a_dump_of_the_same_name_stays
 check "no recording is replaced" recordings_stay
 check "no image's name leads out of the output" paths_stay_inside
 check "no link in an earlier output does" links_are_not_followed

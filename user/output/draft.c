@@ -21,6 +21,7 @@ struct draft {
 	char *home, *root; /* the directory that the files are bound for, and ours within it */
 	char *stem;	   /* what @path adds to @home */
 	pid_t owner;	   /* a child that has not yet executed its program is not */
+	bool spares_files;
 	VEC(struct entry) entries; /* each after its directory */
 };
 
@@ -93,6 +94,11 @@ const char *draft_path(const struct draft *draft)
 	return draft->path;
 }
 
+void draft_spare_files(struct draft *draft)
+{
+	draft->spares_files = true;
+}
+
 /* A failure shows when the file is created. */
 static void make_directories(struct draft *draft, char *path)
 {
@@ -136,17 +142,22 @@ int draft_write(struct draft *draft, const char *ending, const void *data, size_
 }
 
 /* A link is no directory, so nothing is moved through one. */
-static int check_place(const struct entry *entry, const char *place, struct error *err)
+static int check_place(const struct draft *draft, const struct entry *entry, const char *place,
+		       struct error *err)
 {
 	struct stat status;
 
-	if (lstat(place, &status) || S_ISDIR(status.st_mode) == entry->directory)
+	if (lstat(place, &status))
+		return 0;
+	if (entry->directory ? S_ISDIR(status.st_mode) :
+			       !S_ISDIR(status.st_mode) && !draft->spares_files)
 		return 0;
 	return fail(err, "%s is in the way of a %s: remove it, or choose another name with -o",
 		    place, entry->directory ? "directory" : "file");
 }
 
-static int move_to_place(const struct entry *entry, const char *place, struct error *err)
+static int move_to_place(__maybe_unused const struct draft *draft, const struct entry *entry,
+			 const char *place, struct error *err)
 {
 	bool went_with_directory = access(entry->path, F_OK) && errno == ENOENT;
 
@@ -164,7 +175,7 @@ static int for_each_place(const struct draft *draft, typeof(check_place) *visit,
 		const struct entry *entry = &draft->entries.at[i];
 		char *place = xasprintf("%s%s", draft->home, entry->path + strlen(draft->root));
 
-		ret = visit(entry, place, err);
+		ret = visit(draft, entry, place, err);
 		free(place);
 	}
 	return ret;

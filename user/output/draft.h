@@ -24,6 +24,8 @@ int draft_create(struct draft *draft, const char *ending, mode_t mode);
 /* A whole private file at once. */
 int draft_write(struct draft *draft, const char *ending, const void *data, size_t size,
 		struct error *err);
+/* Makes a file that has the name of one of the draft's an error. */
+void draft_spare_files(struct draft *draft);
 /* Replaces the files that have the same names, leaves all others, and follows no link. */
 int draft_publish(struct draft *draft, struct error *err);
 /* Removes what was not published. It takes NULL too. */

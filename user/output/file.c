@@ -2,16 +2,14 @@
 #include "output/file.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "format/ttr.h"
 #include "input/perf/layout.h"
 #include "output/symfs.h"
-
-#define MAGIC_SIZE 8
 
 static bool is_link(const char *path)
 {
@@ -45,19 +43,11 @@ static bool is_exported(const char *path)
 /* One word too few, as in `-o *.ttr`, would otherwise cost what may not be made again. */
 static const char *precious_kind(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char magic[MAGIC_SIZE];
-	bool has_magic = fd >= 0 && read(fd, magic, MAGIC_SIZE) == MAGIC_SIZE;
-
-	if (fd >= 0)
-		close(fd);
-	if (!has_magic)
-		return NULL;
-	if (!memcmp(magic, PERF_MAGIC, MAGIC_SIZE))
+	if (file_begins_with(path, PERF_MAGIC))
 		return is_exported(path) ? NULL : "a recording";
-	if (!memcmp(magic, ELFMAG, SELFMAG))
+	if (file_begins_with(path, ELFMAG))
 		return "an ELF file";
-	return memcmp(magic, TTR_MAGIC, MAGIC_SIZE) != 0 ? NULL : "a recording";
+	return file_begins_with(path, TTR_MAGIC) ? "a recording" : NULL;
 }
 
 static FILE *create_in_draft(struct output_file *file, bool private)

@@ -5,12 +5,12 @@
  * each source has a queue of its own, and one record for each unbroken run of its trace.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "image/elf.h"
 #include "input/perf/layout.h"
+#include "input/perf/spool.h"
 #include "input/registers.h"
 #include "output/file.h"
 #include "output/formatter.h"
@@ -21,11 +21,6 @@
 #define PMU_TYPE 8 /* any beyond the fixed ones */
 #define EVENT_ID 1
 #define METADATA_VERSION 1
-#define MAGIC_ETMV3 0x3030303030303030
-#define MAGIC_ETMV4 0x4040404040404040
-#define MAGIC_ETE 0x5050505050505050
-#define FEATURE_ARCH 6
-#define FEATURE_AUXTRACE 18
 
 struct sample_id {
 	s32 pid, tid;
@@ -81,16 +76,12 @@ static void perf_close(void *writer)
 	free(perf);
 }
 
-static const char *spool_directory(void)
-{
-	return getenv("TMPDIR") ?: "/var/tmp";
-}
-
 static FILE *spool_open(void)
 {
-	int fd = open(spool_directory(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	struct error told_later;
+	int fd = spool_create(&told_later);
 
-	return fd < 0 ? NULL : fdopen(fd, "w+");
+	return fd < 0 ? NULL : allocated(fdopen(fd, "w+"));
 }
 
 static void perf_take(void *writer, const struct piece *piece)
@@ -261,8 +252,7 @@ static int write_queue(struct perf_data *perf, const struct footprint *footprint
 								      sizeof(record) });
 		write_record(perf->out, RECORD_AUXTRACE, 0, &record, sizeof(record), NULL, NULL);
 		if (!copy(perf->out, queue->formatter.out, record.size))
-			return fail(err, "cannot read the trace back from %s: %m",
-				    spool_directory());
+			return fail(err, "cannot read the trace back from its temporary file: %m");
 		record.offset = *end;
 	}
 	return 0;
@@ -343,9 +333,10 @@ static int perf_finish(void *writer, struct trace_summary *summary, struct error
 {
 	struct perf_data *perf = writer;
 
-	if (perf->spool_error)
-		return fail(err, "cannot keep the trace in %s: %s; set TMPDIR to another directory",
-			    spool_directory(), strerror(perf->spool_error));
+	if (perf->spool_error) {
+		errno = perf->spool_error;
+		return spool_fail(err);
+	}
 	if (trace_units_check(&perf->units, err) || write_file(perf, summary, err))
 		return -1;
 	perf->finished = true;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A debugger's snapshot directory. All sources share one buffer, since readers take the first. */
+#include "input/snapshot/layout.h"
+#include "input/snapshot/path.h"
 #include "output/formatter.h"
 #include "output/snapshot_layout.h"
 #include "output/trace_writer.h"
@@ -47,10 +49,11 @@ static void snapshot_close(void *writer)
 
 static void *snapshot_open(const char *path, struct error *err)
 {
+	bool exported = snapshot_is_exported(path);
 	struct snapshot *snapshot;
 	int fd;
 
-	if (snapshot_is_foreign(path)) {
+	if (!exported && snapshot_has(path, SNAPSHOT_INI)) {
 		error_format(err, "%s is a recording: remove it, or choose another name with -o",
 			     path);
 		return NULL;
@@ -60,6 +63,9 @@ static void *snapshot_open(const char *path, struct error *err)
 	snapshot->draft = draft_begin(path);
 	fd = snapshot->draft ? draft_create(snapshot->draft, "/" SNAPSHOT_TRACE, MODE_PRIVATE) : -1;
 	if (fd >= 0) {
+		/* A raw dump may well be called trace.bin. */
+		if (!exported)
+			draft_spare_files(snapshot->draft);
 		snapshot->formatter.out = allocated(fdopen(fd, "w"));
 		return snapshot;
 	}

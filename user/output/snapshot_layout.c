@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#define INDEX_FILE "snapshot.ini"
+#include "base/file.h"
+#include "input/snapshot/layout.h"
+
 #define INDEX_START "[snapshot]\nversion=1.0\ndescription=Exported by tracetool\n"
 
 struct layout {
@@ -122,7 +124,7 @@ static int write_index(const struct layout *layout, struct error *err)
 	write_pairs(out, layout->units, "core%u=cpu_%u.ini\n");
 	write_pairs(out, layout->units, "source%u=unit_%u.ini\n");
 	fputs("\n[trace]\nmetadata=trace.ini\n", out);
-	return ini_save(layout, &ini, xstrdup(INDEX_FILE), err);
+	return ini_save(layout, &ini, xstrdup(SNAPSHOT_INI), err);
 }
 
 /* OpenCSD has one memory for all cores, and refuses a dump that overlaps another. */
@@ -154,16 +156,11 @@ int snapshot_write_layout(struct draft *draft, const struct trace_units *units,
 	return write_index(&layout, err);
 }
 
-bool snapshot_is_foreign(const char *directory)
+bool snapshot_is_exported(const char *directory)
 {
-	char *path = xasprintf("%s/" INDEX_FILE, directory), start[sizeof(INDEX_START)] = "";
-	FILE *index = fopen(path, "re");
-	bool foreign;
+	char *path = xasprintf("%s/" SNAPSHOT_INI, directory);
+	bool exported = file_begins_with(path, INDEX_START);
 
 	free(path);
-	if (!index)
-		return false;
-	foreign = !fread(start, strlen(INDEX_START), 1, index) || strcmp(start, INDEX_START) != 0;
-	fclose(index);
-	return foreign;
+	return exported;
 }

@@ -12,7 +12,7 @@
 int snapshot_write_layout(struct draft *draft, const struct trace_units *units,
 			  const mappings_t *dumps, const struct trace_clock *clock,
 			  struct error *err);
-/* Whether @directory holds one that we did not export, and that cannot be made again. */
-bool snapshot_is_foreign(const char *directory);
+/* Whether @directory holds one that we exported, and so can be made again. */
+bool snapshot_is_exported(const char *directory);
 
 #endif
