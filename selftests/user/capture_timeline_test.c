@@ -157,6 +157,46 @@ TEST_F(order, a_segment_that_spans_an_exec_sees_both_programs)
 		     finish(&self->timeline));
 }
 
+/* The census finds [b] at some time from 22 to 32, and [c] is a record from before it. */
+static void lose_changes(struct timeline *timeline)
+{
+	map(timeline, 17, PARENT, 0x3000, 0x4000, "[c]");
+	exec(timeline, 22, PARENT, "sh");
+	map(timeline, 22, PARENT, 0x1000, 0x2000, "[b]");
+	timeline_forget_code(timeline, 15, (struct blindness){ 21, 32 });
+}
+
+TEST_F(order, a_segment_that_spans_lost_changes_has_no_code)
+{
+	lose_changes(&self->timeline);
+	map(&self->timeline, 35, PARENT, 0x2000, 0x3000, "[d]");
+	fork_child(&self->timeline, 36);
+	segment(&self->timeline, 0, 10, PARENT, "before");
+	segment(&self->timeline, 10, 40, PARENT, "across");
+	segment(&self->timeline, 40, 50, PARENT, "after");
+	segment(&self->timeline, 50, 60, CHILD, "child");
+	EXPECT_STREQ("trace before in sh: [a] [a] -\n"
+		     "trace across in sh: - - -\n"
+		     "trace after in sh: [b] [d] -\n"
+		     "trace child in sh: [b] [d] -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, nor_has_an_ordered_one_until_the_census_is_over)
+{
+	lose_changes(&self->timeline);
+	for (u64 time = 10; time < 50; time += 10) {
+		struct ttr_trace trace = { time, 0, PARENT,
+					   .flags = TTR_TRACE_RESTART | TTR_TRACE_ORDERED };
+
+		timeline_put(&self->timeline,
+			     RECORD(TTR_TRACE, time + 10, &trace, .tail = "x", .tail_size = 1));
+	}
+	EXPECT_STREQ("trace x in sh: - - -\ntrace x in sh: - - -\ntrace x in sh: - - -\n"
+		     "trace x in sh: [b] - -\n",
+		     finish(&self->timeline));
+}
+
 TEST_F(order, exited_processes_are_forgotten_and_live_ones_are_not)
 {
 	for (s32 pid = 100; pid < 30000; pid++) {

@@ -211,18 +211,21 @@ static void wait_for_work(struct capture *capture, bool busy)
 
 static int follow_hotplug(struct capture *capture, struct error *err)
 {
-	id_list cpus = capture->hotplug >= 0 ? hotplug_read(capture->hotplug) : (id_list){ 0 };
+	bool overrun = false;
+	id_list cpus =
+		capture->hotplug >= 0 ? hotplug_read(capture->hotplug, &overrun) : (id_list){ 0 };
 	int ret = 0;
 
-	vec_for_each(cpu, &cpus) {
-		ret = sideband_revive(&capture->sideband, &capture->target, *cpu,
+	if (cpus.count)
+		ret = sideband_revive(&capture->sideband, &capture->target, &cpus,
 				      &capture->timeline, err);
-		if (ret)
-			break;
+	if (overrun)
+		notify(capture->options->notice,
+		       "too many devices changed at once to tell whether a CPU came online");
+	for (size_t i = 0; !overrun && i < cpus.count; i++)
 		notify(capture->options->notice,
 		       "CPU %d came online, and what it mapped at first may have been missed",
-		       *cpu);
-	}
+		       cpus.at[i]);
 	vec_free(&cpus);
 	return ret;
 }

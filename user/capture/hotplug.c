@@ -22,11 +22,10 @@ int hotplug_open(void)
 	return -1;
 }
 
-id_list hotplug_read(int fd)
+id_list hotplug_read(int fd, bool *overrun)
 {
 	static const char prefix[] = "online@/devices/system/cpu/cpu";
 	id_list cpus = { 0 };
-	bool overrun = false;
 	char message[64] = "";
 	u64 cpu;
 
@@ -34,13 +33,13 @@ id_list hotplug_read(int fd)
 		if (recv(fd, message, sizeof(message) - 1, 0) < 0) {
 			if (errno != ENOBUFS)
 				break;
-			overrun = true;
+			*overrun = true;
 		} else if (!strncmp(message, prefix, strlen(prefix)) &&
 			   text_to_number(message + strlen(prefix), &cpu)) {
 			vec_push(&cpus, cpu);
 		}
 	}
-	if (!overrun)
+	if (!*overrun)
 		return cpus;
 	vec_free(&cpus);
 	return procfs_online_cpus();

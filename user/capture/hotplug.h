@@ -7,7 +7,7 @@
 
 /* A descriptor to poll and close, or -1 with errno. */
 int hotplug_open(void);
-/* The CPUs that have come online, for vec_free(); all, if events were lost. It does not block. */
-id_list hotplug_read(int fd);
+/* The CPUs that have come online, for vec_free(); all, if it sets @overrun. It does not block. */
+id_list hotplug_read(int fd, bool *overrun);
 
 #endif

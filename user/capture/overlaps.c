@@ -28,7 +28,7 @@ static void list_as_hiding(struct overlaps *overlaps, struct process_code *proce
 {
 	if (!process->hiding_since)
 		vec_push(&overlaps->hiding, process);
-	process->hiding_since = time;
+	process->hiding_since = max(process->hiding_since, time);
 }
 
 static bool same_code(const struct ttr_map *a, const struct ttr_map *b)
@@ -54,12 +54,12 @@ static void add_part(range_list *list, struct code_range range, u64 start, u64 e
 		vec_push(list, range);
 }
 
-void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
+static void lay(struct overlaps *overlaps, struct code_range added, u64 time, map_list *hidden)
 {
+	const struct ttr_map *map = &added.map;
 	struct process_code *process = table_get(&overlaps->processes, &map->pid);
 	range_list *list = &process->ranges, parts = { 0 };
 	size_t first = vec_partition(list, range, range->map.end <= map->start), last = first;
-	struct code_range plain = { .map = *map };
 	u64 done = map->start;
 
 	for (; last < list->count && list->at[last].map.start < map->end; last++) {
@@ -68,8 +68,9 @@ void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time
 		bool hide = time && (old->hidden || !same_code(&old->map, map));
 
 		add_part(&parts, *old, old->map.start, start);
-		add_part(&parts, plain, done, start);
-		add_part(&parts, (struct code_range){ *map, .hidden = hide }, start, end);
+		add_part(&parts, added, done, start);
+		add_part(&parts, (struct code_range){ *map, .hidden = hide || added.hidden }, start,
+			 end);
 		if (hide) {
 			vec_push(hidden, map_part(map, start, end));
 			list_as_hiding(overlaps, process, time);
@@ -77,11 +78,22 @@ void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time
 		add_part(&parts, *old, end, old->map.end);
 		done = end;
 	}
-	add_part(&parts, plain, done, map->end);
+	add_part(&parts, added, done, map->end);
 	if (parts.count)
 		memcpy(vec_splice(list, first, last, parts.count), parts.at,
 		       parts.count * sizeof(*parts.at));
 	vec_free(&parts);
+}
+
+void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
+{
+	lay(overlaps, (struct code_range){ .map = *map }, time, hidden);
+}
+
+void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time)
+{
+	lay(overlaps, (struct code_range){ *map, .hidden = true }, 0, NULL);
+	list_as_hiding(overlaps, table_get(&overlaps->processes, &map->pid), time);
 }
 
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork)

@@ -23,6 +23,8 @@ void overlaps_init(struct overlaps *overlaps);
  * to @hidden the parts of it that replace other code.
  */
 void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden);
+/* Notes that @map holds code, all of which is to be shown only from @time. */
+void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
 void overlaps_exit(struct overlaps *overlaps, s32 pid);

@@ -11,8 +11,9 @@
 
 /* What perf_event_mlock_kb allows each CPU by default. */
 #define RING_SIZE (512 * KIB)
-/* Of all CPUs together, for a reader that may stall. Only root can lock so much. */
+/* Of all CPUs together, for a reader that may stall. */
 #define ROOMY_SIZE (32 * MIB)
+#define NEVER UINT64_MAX
 
 /* The UAPI header gives these layouts only in comments. */
 struct perf_mmap2 {
@@ -87,20 +88,34 @@ static int open_cpu(struct perf_rings *sideband, const struct target *target, s3
 	return sideband->unmapped ? perf_rings_fail_map(err) : explain(target, err);
 }
 
-int sideband_open(struct perf_rings *sideband, const struct target *target, bool roomy,
-		  struct error *err)
+static int open_rings(struct perf_rings *sideband, const struct target *target, size_t size,
+		      struct error *err)
 {
 	int cpus = get_nprocs_conf();
-	size_t size = RING_SIZE;
 
-	while (roomy && !geteuid() && 2 * size * cpus <= ROOMY_SIZE)
-		size *= 2;
 	perf_rings_init(sideband, size, 0);
 	/* Even for a few CPUs' trace, since code is mapped on any. */
 	for (int cpu = 0; cpu < cpus; cpu++)
 		if (open_cpu(sideband, target, cpu, err))
 			return -1;
 	perf_rings_start(sideband, target);
+	return 0;
+}
+
+int sideband_open(struct perf_rings *sideband, const struct target *target, bool roomy,
+		  struct error *err)
+{
+	size_t size = RING_SIZE;
+
+	while (roomy && 2 * size * get_nprocs_conf() <= ROOMY_SIZE)
+		size *= 2;
+	/* Without CAP_IPC_LOCK, RLIMIT_MEMLOCK decides. */
+	while (open_rings(sideband, target, size, err)) {
+		if (!sideband->unmapped || size == RING_SIZE)
+			return -1;
+		perf_rings_close(sideband);
+		size /= 2;
+	}
 	return 0;
 }
 
@@ -158,19 +173,15 @@ static void report_lost(struct timeline *timeline, s32 cpu, u64 since, u64 time)
 	timeline_change(timeline, &(struct change){ time, TTR_GAP, .gap = gap });
 }
 
-/* Any process may have replaced any of its code meanwhile. */
-static void overflow(struct timeline *timeline, const struct perf_ring *ring)
+static void overflow(struct timeline *timeline, const struct perf_ring *ring, u64 *lost_since)
 {
-	timeline_forget_code(timeline, ring->time_before, ring->time);
+	*lost_since = min(*lost_since, ring->time_before);
 	report_lost(timeline, ring->cpu, ring->time_before, ring->time);
 }
 
-/* These two return whether records were lost. */
-static bool read_batch(struct perf_rings *sideband, struct perf_ring *ring,
-		       struct timeline *timeline)
+static void read_batch(struct perf_rings *sideband, struct perf_ring *ring,
+		       struct timeline *timeline, u64 *lost_since)
 {
-	bool lost = false;
-
 	for (void *record; (record = perf_rings_next(sideband, ring));) {
 		switch (((const struct perf_event_header *)record)->type) {
 		case PERF_RECORD_MMAP2:
@@ -184,53 +195,63 @@ static bool read_batch(struct perf_rings *sideband, struct perf_ring *ring,
 			read_task(timeline, record, ring->time);
 			break;
 		case PERF_RECORD_LOST:
-			if (ring->lost <= ring->lost_owed)
-				break;
-			overflow(timeline, ring);
-			lost = true;
+			if (ring->lost > ring->lost_owed)
+				overflow(timeline, ring, lost_since);
 		}
 	}
-	return lost;
 }
 
-static bool read_ring(struct perf_rings *sideband, struct perf_ring *ring,
-		      struct timeline *timeline)
+/* Returns the time from which records were lost, or NEVER. */
+static u64 read_rings(struct perf_rings *sideband, struct timeline *timeline)
 {
-	bool lost = read_batch(sideband, ring, timeline);
+	u64 lost_since = NEVER;
 
-	if (!perf_rings_was_full(sideband, ring))
-		return lost;
-	lost |= read_batch(sideband, ring, timeline);
-	/* The trace that needed them would be written before a LOST record came. */
-	if (!perf_ring_owes_lost(ring))
-		return lost;
-	overflow(timeline, ring);
-	return true;
+	perf_rings_refresh(sideband);
+	vec_for_each(ring, &sideband->all) {
+		read_batch(sideband, ring, timeline, &lost_since);
+		if (!perf_rings_was_full(sideband, ring))
+			continue;
+		read_batch(sideband, ring, timeline, &lost_since);
+		/* The trace that needed them would be written before a LOST record came. */
+		if (perf_ring_owes_lost(ring))
+			overflow(timeline, ring, &lost_since);
+	}
+	return lost_since;
+}
+
+/* Any process may have replaced any of its code meanwhile. */
+static void start_afresh(const struct target *target, struct timeline *timeline, u64 lost_since)
+{
+	struct blindness blindness = { .census_start = clock_ns(CLOCK_MONOTONIC_RAW) };
+
+	census_retake(target, timeline);
+	blindness.census_end = clock_ns(CLOCK_MONOTONIC_RAW);
+	timeline_forget_code(timeline, lost_since, blindness);
 }
 
 void sideband_read(struct perf_rings *sideband, const struct target *target,
 		   struct timeline *timeline)
 {
-	bool lost = false;
+	u64 lost_since = read_rings(sideband, timeline);
 
-	perf_rings_refresh(sideband);
-	vec_for_each(ring, &sideband->all)
-		lost |= read_ring(sideband, ring, timeline);
-	if (lost)
-		census_retake(target, timeline);
+	if (lost_since != NEVER)
+		start_afresh(target, timeline, lost_since);
 }
 
-int sideband_revive(struct perf_rings *sideband, const struct target *target, s32 cpu,
+int sideband_revive(struct perf_rings *sideband, const struct target *target, const id_list *cpus,
 		    struct timeline *timeline, struct error *err)
 {
-	u64 since;
+	u64 lost_since = read_rings(sideband, timeline);
 
-	sideband_read(sideband, target, timeline);
-	since = perf_rings_remove(sideband, cpu) ?: target->began;
-	if (open_cpu(sideband, target, cpu, err))
-		return -1;
-	perf_rings_start(sideband, target);
-	census_retake(target, timeline);
-	report_lost(timeline, cpu, since, clock_ns(CLOCK_MONOTONIC_RAW));
+	vec_for_each(cpu, cpus) {
+		u64 since = perf_rings_remove(sideband, *cpu) ?: target->began;
+
+		if (open_cpu(sideband, target, *cpu, err))
+			return -1;
+		perf_rings_start(sideband, target);
+		report_lost(timeline, *cpu, since, clock_ns(CLOCK_MONOTONIC_RAW));
+		lost_since = min(lost_since, since);
+	}
+	start_afresh(target, timeline, lost_since);
 	return 0;
 }

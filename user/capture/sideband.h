@@ -9,8 +9,8 @@
 /* A @roomy one outlasts a longer stall. perf_rings_close() ends it, and follows a failure too. */
 int sideband_open(struct perf_rings *sideband, const struct target *target, bool roomy,
 		  struct error *err);
-/* For a target of CPUs: makes up for what was not reported since @cpu came online. */
-int sideband_revive(struct perf_rings *sideband, const struct target *target, s32 cpu,
+/* For a target of CPUs: makes up for what was not reported since @cpus came online. */
+int sideband_revive(struct perf_rings *sideband, const struct target *target, const id_list *cpus,
 		    struct timeline *timeline, struct error *err);
 /* Hands over all that has happened so far. After a loss, the mappings are read afresh. */
 void sideband_read(struct perf_rings *sideband, const struct target *target,

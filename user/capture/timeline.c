@@ -18,9 +18,9 @@ void timeline_change(struct timeline *timeline, const struct change *change)
 	vec_last(&timeline->pending)->order = timeline->arrivals++;
 }
 
-void timeline_forget_code(struct timeline *timeline, u64 start, u64 end)
+void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness blindness)
 {
-	timeline_change(timeline, &(struct change){ start, .blind_until = end });
+	timeline_change(timeline, &(struct change){ time, .blindness = blindness });
 }
 
 void timeline_place(struct timeline *timeline, const struct record *record)
@@ -79,11 +79,19 @@ static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start,
 
 static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
 {
+	const struct blindness *blindness = &timeline->blindness;
 	bool within = change->time > time_start;
 	struct ttr_map code = change->map;
 	map_list hidden = { 0 };
 
 	code.end = change->code_end;
+	if (change->time < blindness->census_start)
+		return;
+	if (timeline->latest_start < blindness->census_end) {
+		overlaps_withhold(&timeline->overlaps, &code,
+				  max(change->time, blindness->census_end));
+		return;
+	}
 	/* What is not code must not cover code that ran earlier in the segment. */
 	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, within ? &code : &change->map));
 	overlaps_map(&timeline->overlaps, &code, within ? change->time : 0, &hidden);
@@ -122,7 +130,8 @@ static void go_blind(struct timeline *timeline, const struct change *change)
 {
 	pid_list emptied = { 0 };
 
-	timeline->blind_until = max(timeline->blind_until, change->blind_until);
+	if (change->blindness.census_end > timeline->blindness.census_end)
+		timeline->blindness = change->blindness;
 	overlaps_forget(&timeline->overlaps, &emptied);
 	write_emptied(timeline, &emptied, change->time);
 }
@@ -134,14 +143,13 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		free(change->record);
 		return;
 	}
-	if (change->blind_until) {
+	if (change->blindness.census_end) {
 		go_blind(timeline, change);
 		return;
 	}
 	switch (change->type) {
 	case TTR_MAP:
-		if (!timeline->blind_until || change->time > timeline->blind_until)
-			write_map(timeline, change, time_start);
+		write_map(timeline, change, time_start);
 		break;
 	case TTR_FORK:
 		overlaps_fork(&timeline->overlaps, &change->fork);
@@ -175,17 +183,18 @@ static int change_order(const void *left, const void *right)
 }
 
 /* Brings the file's address spaces to what a segment with these times needs. */
-static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end)
+static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end, bool ordered)
 {
 	struct change *changes = timeline->pending.at;
 	size_t done = 0;
 
+	timeline->latest_start = max(timeline->latest_start, time_start);
 	reveal(timeline, time_start);
 	if (timeline->arrivals_sorted != timeline->arrivals)
 		vec_sort(&timeline->pending, change_order);
 	timeline->arrivals_sorted = timeline->arrivals;
 	while (done < timeline->pending.count && changes[done].time <= time_end)
-		write_change(timeline, &changes[done++], time_start);
+		write_change(timeline, &changes[done++], ordered ? time_end : time_start);
 	timeline->pending.count -= done;
 	if (done)
 		memmove(changes, changes + done, timeline->pending.count * sizeof(*changes));
@@ -193,7 +202,7 @@ static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end)
 
 void timeline_settle(struct timeline *timeline, u64 time)
 {
-	catch_up(timeline, time, time);
+	catch_up(timeline, time, time, false);
 }
 
 bool timeline_begins_segment(const struct record *record)
@@ -207,9 +216,7 @@ static void write_trace(struct timeline *timeline, const struct record *record)
 	struct ttr_trace trace = record_fixed(record, struct ttr_trace);
 
 	if (timeline_begins_segment(record))
-		catch_up(timeline,
-			 trace.flags & TTR_TRACE_ORDERED ? record->time : trace.time_start,
-			 record->time);
+		catch_up(timeline, trace.time_start, record->time, trace.flags & TTR_TRACE_ORDERED);
 	for (size_t at = 0; at < record->tail_size; at += TRACE_PIECE_SIZE) {
 		spool_put(&timeline->spool,
 			  RECORD(TTR_TRACE, record->time, &trace,
@@ -234,7 +241,7 @@ void timeline_finish(struct timeline *timeline, u64 time, s32 status)
 {
 	struct ttr_end end = { .status = status };
 
-	catch_up(timeline, time, UINT64_MAX);
+	catch_up(timeline, time, UINT64_MAX, false);
 	spool_put(&timeline->spool, RECORD(TTR_END, time, &end));
 	while (spool_work(&timeline->spool))
 		;

@@ -10,6 +10,11 @@
 #include "capture/image_store.h"
 #include "capture/overlaps.h"
 
+/* Code was mapped unseen, and a census then looked at what there was, at some time in this span. */
+struct blindness {
+	u64 census_start, census_end;
+};
+
 /* Something that happened to a thread or an address space. */
 struct change {
 	u64 time;
@@ -20,11 +25,11 @@ struct change {
 		struct ttr_fork fork;
 		struct ttr_gap gap;
 	};
-	char name[16];	       /* of TTR_NAME */
-	u64 code_end;	       /* of TTR_MAP: the rest of the mapping is not code */
-	u64 blind_until;       /* in place of all those, from timeline_forget_code() */
-	struct record *record; /* or a copy, from timeline_place() */
-	u64 order;	       /* of arrival, which settles equal times */
+	char name[16];		    /* of TTR_NAME */
+	u64 code_end;		    /* of TTR_MAP: the rest of the mapping is not code */
+	struct blindness blindness; /* in place of all those, from timeline_forget_code() */
+	struct record *record;	    /* or a copy, from timeline_place() */
+	u64 order;		    /* of arrival, which settles equal times */
 };
 
 struct timeline {
@@ -33,7 +38,8 @@ struct timeline {
 	struct overlaps overlaps;
 	VEC(struct change) pending;
 	u64 arrivals, arrivals_sorted;
-	u64 blind_until; /* mappings up to then may have been replaced unseen */
+	struct blindness blindness; /* the last */
+	u64 latest_start;	    /* of any segment */
 	enum feed_cuts cuts;
 	u64 trace_bytes, gaps, lost_bytes;
 };
@@ -44,8 +50,8 @@ void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
 void timeline_change(struct timeline *timeline, const struct change *change);
 /* Opens the file at once, while it can still be found. */
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
-/* Changes in this span were lost: empties every address space at @start, until @end. */
-void timeline_forget_code(struct timeline *timeline, u64 start, u64 end);
+/* Changes were lost from @time: no segment has code until one begins after the census. */
+void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness blindness);
 
 /* Takes a record, such as a sample, that must stand among the changes at its time. */
 void timeline_place(struct timeline *timeline, const struct record *record);

@@ -25,7 +25,7 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 	[GAP_NO_MEMORY] = { "no-memory", "there was no memory to follow a new process",
 			    "free some memory, or record without --filter" },
 	[GAP_SIDEBAND_LOST] = { "sideband-lost", "records of mappings and threads were lost",
-				"record again with --lossless, or on a quieter system" },
+				"record on a quieter system, or if the target allows it, with --lossless" },
 	[GAP_CODE_REPLACED] = { "code-replaced",
 				"code was replaced, and the old code's trace cannot be told from the new",
 				"keep libraries loaded while recording (RTLD_NODELETE), or record again" },
