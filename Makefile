@@ -9,7 +9,7 @@
 #   make bundle           a static tool and the module, for the board of KDIR and CROSS_COMPILE
 #   make -C selftests     the kernel selftests, on this machine
 #   make demo             capture and annotate a program on the virtual board
-#   make test             every test, on the host and on the board
+#   make test             the tests, on the host and on the board
 #   make test-packages    install the packages and the bundle on the board, and capture there
 #   make lint             formatting and static checks
 #   make benchmark        speed and memory, beside other decoders

@@ -4,6 +4,9 @@
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# Other people's recordings, which cannot be part of the project.
+export TRACES ?= ../shared/traces
+
 UNIT_SOURCES := $(wildcard selftests/user/*_test.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(O)/%)
 SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))

@@ -177,7 +177,7 @@ static void play(struct run *run, const char *shape, u32 count)
 
 int main(int argc, char **argv)
 {
-	static struct run run = { .next_address = FIRST_ADDRESS, .perf.time = 1 };
+	struct run run = { .next_address = FIRST_ADDRESS, .perf.time = 1 };
 	struct error error;
 	int fd;
 

@@ -86,5 +86,9 @@ for kernel in $(kernels 6.12); do
 	test_unit "$kernel" ete '' ''
 done
 test_kernel_trace etm EXCEPT EXCEPT_RTN
-[ -z "${KERNELS:-}" ] || test_kernel_trace ete EXCEPT
+if [ -n "${KERNELS:-}" ]; then
+	test_kernel_trace ete EXCEPT
+else
+	skip "the kernel's trace from an ETE" "KERNELS is not set"
+fi
 finish

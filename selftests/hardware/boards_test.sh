@@ -79,5 +79,7 @@ if [ -n "${KERNELS:-}" ]; then
 	board soc600 2 'etmv4 funnel etr'
 	board tmc-etb 2 'etmv4 funnel etb'
 	board sc7180 2 'etmv4 funnel funnel funnel funnel funnel etf replicator replicator etr' --idle
+else
+	skip "four more boards" "KERNELS is not set"
 fi
 finish

@@ -32,6 +32,8 @@ for kernel in ${KERNELS:-}; do
 	[ "$kernel" != debug ] || programs+=' memory'
 	run "$programs" --kernel "$kernel" --trace ete --cpus 3
 done
+[ -n "${KERNELS:-}" ] || printf '1..1\nok 1 the same on a TRBE # SKIP KERNELS is not set\n'
+[[ ${KERNELS:-} = *debug* ]] || printf '1..1\nok 1 failing allocations # SKIP KERNELS does not name debug\n'
 for kernel in ${KERNELS:-6.1}; do
 	run 'absent lockdown' --kernel "$kernel" --trace none --cpus 1
 done

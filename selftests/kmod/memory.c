@@ -144,7 +144,7 @@ TEST(counters)
 	target_kill(target);
 }
 
-static int stay(void *unused)
+static int stay(__attribute__((unused)) void *argument)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	return pause();

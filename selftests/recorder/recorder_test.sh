@@ -305,6 +305,7 @@ for kernel in ${KERNELS:-6.12}; do
 	fi
 	rm -rf "$results" "$results.log"
 done
+[ -n "${KERNELS:-}" ] || skip "the recorder on a TRBE" "KERNELS is not set"
 for kernel in ${KERNELS:-}; do
 	results=$scratch/$kernel
 	check "$kernel, TRBE: the board runs the cases" boot "$kernel" 'crashes narrowed' --trace ete

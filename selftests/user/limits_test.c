@@ -304,7 +304,8 @@ CASE(a_name_that_demangles_to_gigabytes_stays_mangled)
 
 	for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUV"; *digit; digit++)
 		sprintf(name + strlen(name), "S_IS%c_S%c_E", *digit, *digit);
-	build("", repeated(START, strcat(name, ": ret\n"), 1));
+	sprintf(name + strlen(name), ": ret\n");
+	build("", repeated(START, name, 1));
 	EXPECT_RUN(0, "_Z1f1AIiiES_IS0_S0_E", "annotate program");
 }
 

@@ -3,7 +3,7 @@
 # Traces that other people recorded, against the ranges that OpenCSD gives for them.
 . selftests/tap.sh
 
-traces=../shared/traces
+traces=${TRACES:-}
 export LC_ALL=C
 
 decode() {
@@ -56,8 +56,8 @@ marks_what_the_code_contradicts() {
 			'.instructions == $sure and any(.gaps[]; .reason == "code-mismatch")'
 }
 
-if [ ! -f $traces/cases.tsv ]; then
-	skip "recorded traces" "$traces is absent"
+if [ ! -f "$traces/cases.tsv" ]; then
+	skip "recorded traces" "TRACES names no directory with a cases.tsv"
 	finish
 fi
 
@@ -68,6 +68,6 @@ while IFS=$'\t' read -r -u 3 name buffer protocol _ instructions _; do
 		check "$name gives the expected ranges" gives_expected_ranges
 		check "$name's blocks add up its unmarked ranges" blocks_add_up_the_ranges
 	fi
-done 3< <(tail -n +2 $traces/cases.tsv)
+done 3< <(tail -n +2 "$traces/cases.tsv")
 check "juno_r1_1 is marked where its image is wrong" marks_what_the_code_contradicts
 finish
