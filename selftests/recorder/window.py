@@ -4,8 +4,8 @@
 
 Checks that each trace ID's decoded instructions are the last that the model logged, and prints how
 many of them there are, and how many came before. A probed instruction never runs in its own place,
-so it is left out on one side, and the slot that the kernel steps it in on the other. With --anywhere,
-they are one unbroken stretch of the log, which may go on after them.
+so it is left out on one side, and the slot that the kernel steps it in on the other. With
+--anywhere, they are one unbroken stretch of the log, which may go on after them.
 """
 
 import sys
