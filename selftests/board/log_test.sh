@@ -45,6 +45,10 @@ check "an instruction that never ran is found" refuses 1 'decodes to 1000,' \
 check "a range out of its order is found" refuses 1 'did not run after' compare '10h;100g' --gaps any
 check "a listing of nothing is refused" refuses 1 'nothing was decoded' compare d --gaps any
 
+check "a program does the same twice" run "etm,coresight-log=$log" 'boardctl "part one"' \
+	'mov x20, #2' 'again:' "${loops[@]}" 'subs x20, x20, #1' 'b.ne again'
+check "an end that also ran earlier is taken for the end" says '.* in 1 gaps' 1,290d --gaps any
+
 # User code cannot power off, so it ends the run with a command that does not exist.
 forbids "user code runs where there is no trace unit to log" "boardctl: .*'reached'" \
 	"none,coresight-log=$scratch/none" 'adr x0, 1f' 'msr ELR_EL1, x0' 'msr SPSR_EL1, xzr' eret \

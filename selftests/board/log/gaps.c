@@ -105,10 +105,12 @@ static uint64_t count_holes(const struct path *ran, const struct path *decoded)
 	size_t place = 0;
 
 	for (size_t done = 0; done < decoded->size;) {
-		struct piece piece =
-			longest_piece(ran, place, latest[done], decoded->addresses + done,
-				      decoded->size - done, borders);
+		struct piece piece = { latest[done], decoded->size - done };
 
+		/* A rest that ends the log belongs there, even if the same ran earlier. */
+		if (piece.start + piece.size != ran->size)
+			piece = longest_piece(ran, place, piece.start, decoded->addresses + done,
+					      piece.size, borders);
 		holes += piece.start != place;
 		place = piece.start + piece.size;
 		done += piece.size;
