@@ -84,8 +84,11 @@ TEST(thread_that_execs_takes_its_leaders_id)
 TEST(stops_at_a_setuid_program)
 {
 	const struct tracetool_gap *gap = &stream.gaps[TRACETOOL_GAP_PRIVILEGED];
-	struct target target = target_hold(work_then_setuid);
+	struct target target;
 
+	if (!setuid_is_possible())
+		SKIP(return, P_tmpdir " cannot hold a setuid program");
+	target = target_hold(work_then_setuid);
 	calls_capture(&calls, &stream, target, 0);
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
 	EXPECT_EQ(0, calls.totals[AFTER_EXEC]);

@@ -100,7 +100,8 @@ TEST(attach_to_existing_threads_and_detach)
 
 TEST(whole_system_but_the_reader)
 {
-	struct target older = target_hold(work_then_setuid), newer;
+	struct target older = target_hold(setuid_is_possible() ? work_then_setuid : work_then_exec);
+	struct target newer;
 	struct client client;
 
 	client_create(&client, RING);

@@ -5,10 +5,12 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,16 +82,32 @@ const char *after_path(void)
 	return path;
 }
 
-/* It has no name, so it goes with the test, and no other user can find it. */
+/*
+ * It has no name, so it goes with the test, and no other user can find it. A memfd will not do:
+ * its mount is in no namespace, so its setuid bit is ignored.
+ */
 static int setuid_copy_make(void)
 {
 	int original = open(after_path(), O_RDONLY | O_CLOEXEC);
-	int setuid_copy = memfd_create("setuid", MFD_CLOEXEC);
+	int writer = open(P_tmpdir, O_TMPFILE | O_WRONLY, 0);
+	char path[32];
+	int copy;
 
-	NEED(original >= 0 && setuid_copy >= 0);
-	NEED(sendfile(setuid_copy, original, NULL, INT_MAX) > 0 && !close(original));
-	NEED(!fchown(setuid_copy, NOBODY, -1) && !fchmod(setuid_copy, S_ISUID | S_IRWXU));
-	return setuid_copy;
+	NEED(original >= 0 && writer >= 0);
+	NEED(sendfile(writer, original, NULL, INT_MAX) > 0 && !close(original));
+	NEED(!fchown(writer, NOBODY, -1) && !fchmod(writer, S_ISUID | S_IRWXU));
+	/* A file that is open for writing cannot be run. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", writer);
+	copy = open(path, O_RDONLY | O_CLOEXEC);
+	NEED(copy >= 0 && !close(writer));
+	return copy;
+}
+
+bool setuid_is_possible(void)
+{
+	struct statvfs mount;
+
+	return !statvfs(P_tmpdir, &mount) && !(mount.f_flag & (ST_NOSUID | ST_NOEXEC | ST_RDONLY));
 }
 
 void *shared_alloc(size_t size)

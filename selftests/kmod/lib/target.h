@@ -3,6 +3,7 @@
 #ifndef KMOD_TARGET_H
 #define KMOD_TARGET_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "marker.h"
@@ -25,6 +26,8 @@ void target_wait(pid_t pid);
 
 /* The program that calls AFTER_EXEC TARGET_CALLS times. */
 const char *after_path(void);
+/* Whether work_then_setuid() has somewhere to put its copy. */
+bool setuid_is_possible(void);
 /* Zeroed memory that later children share. */
 void *shared_alloc(size_t size);
 void work_pin(int cpu);
