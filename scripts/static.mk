@@ -4,16 +4,13 @@
 
 STATIC_FLAGS := -static
 
-# Debian 12 ships no libmnl.a, so one is compiled from Debian's source.
+# Debian 12 ships no libmnl.a, so one is fetched.
 ifeq ($(wildcard $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libmnl.a)),)
 STATIC_LIBMNL := $(O)/libmnl/libmnl.a
 STATIC_FLAGS += -L$(O)/libmnl
 
 $(STATIC_LIBMNL): $(O)/flags
-	@echo "  AR      $@"
+	@echo "  COPY    $@"
 	@mkdir -p $(@D)
-	@rm -f $(NEW)
-	@source=$$($(TOP)/scripts/provide libmnl) && $(CC) $(SYSROOT_FLAGS) -O2 -I"$$source/include" \
-		-nostdlib -r -o $(@D)/mnl.o "$$source"/src/*.c
-	@$(AR) rcs $(NEW) $(@D)/mnl.o && $(KEEP)
+	@from=$$($(TOP)/scripts/provide --arch $(GUEST) libmnl) && cp "$$from/libmnl.a" $(NEW) && $(KEEP)
 endif

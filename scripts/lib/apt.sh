@@ -10,10 +10,16 @@ APT_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 APT_INDEX_MINUTES=360
 APT_ADVICE="apt needs mirrors of both $APT_SUITE and $APT_SUITE-security"
 
+# APT_LATER_SUITE, where a recipe sets it, takes the place of APT_SUITE, with an index of its own.
+apt_state() {
+	echo "$CACHE/apt-$ARCHITECTURE${APT_LATER_SUITE:+-$APT_LATER_SUITE}"
+}
+
 # apt_run TOOL ARGUMENT...: apt-get or apt-cache, as in an empty guest.
 apt_run() {
-	local tool=$1 state=$CACHE/apt-$ARCHITECTURE
+	local tool=$1 state
 
+	state=$(apt_state)
 	shift
 	"$tool" -q -o APT::Architecture="$DEBIAN_ARCH" \
 		-o APT::Architectures="$DEBIAN_ARCH,$(dpkg --print-architecture)" \
@@ -50,14 +56,19 @@ apt_list_sources() {
 	local uri suite
 
 	while read -r uri suite _; do
+		if [ -n "${APT_LATER_SUITE:-}" ]; then
+			[ "$suite" = $APT_SUITE ] || continue
+			suite=$APT_LATER_SUITE
+		fi
 		echo "deb [signed-by=$APT_KEYRING] $uri $suite main"
 		echo "deb-src [signed-by=$APT_KEYRING] $uri $suite main"
 	done
 }
 
 apt_update() (
-	local state=$CACHE/apt-$ARCHITECTURE mirrors
+	local state mirrors
 
+	state=$(apt_state)
 	mkdir -p "$state"/{lists/partial,cache/archives/partial,empty}
 	exec 8>"$state/lock"
 	flock 8
@@ -98,7 +109,7 @@ apt_closure() {
 # apt_newest REGEX: the matching package whose name has the highest version.
 apt_newest() {
 	apt_run apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 | grep . || {
-		rm -f "$CACHE/apt-$ARCHITECTURE/updated"
+		rm -f "$(apt_state)/updated"
 		die "no package matches $1; $APT_ADVICE"
 	}
 }

@@ -39,11 +39,12 @@ debian_database() {
 	done
 }
 
-# All that its config.h would decide is whether to hide the symbols of a shared library.
-libmnl_source() {
+# Debian 12 ships no libmnl.a. Debian 13's needs nothing that the older glibc lacks.
+libmnl_archive() {
+	# shellcheck disable=SC2034 # apt.sh reads it
+	local APT_LATER_SUITE=trixie
+
 	host_setup
-	apt_run apt-get source --download-only libmnl
-	dpkg-source --no-check -x libmnl_*.dsc source
-	cp -r source/{src,include} "$OUT"
-	touch "$OUT/src/config.h"
+	apt_unpack package libmnl-dev
+	cp package/usr/lib/*/libmnl.a "$OUT"
 }
