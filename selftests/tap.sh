@@ -41,6 +41,13 @@ equal() {
 	}
 }
 
+# omits PATTERN COMMAND...: COMMAND succeeds, and no line that it prints matches PATTERN. Inside
+# `equal "$(...)"` its failure would go unseen, and look like the silence that was wanted.
+omits() {
+	"${@:2}" >"$scratch/stdout"
+	equal "$(grep -aE -- "$1" "$scratch/stdout")" ''
+}
+
 # refuses STATUS PATTERN COMMAND...: COMMAND exits with STATUS, and its last words match PATTERN.
 refuses() {
 	local status=0

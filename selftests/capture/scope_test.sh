@@ -46,7 +46,7 @@ one_file() {
 # The probes have patched the kernel's text, which would otherwise contradict the trace.
 kernel_and_module() {
 	ended kernel 0 wrote
-	equal "$(query kernel '[.gaps[].reason] - ["swap"] | join(" ")')" ''
+	omits . query kernel '[.gaps[].reason] - ["swap"] | join(" ")'
 	equal "$(calls kernel __arm64_sys_getppid)" "$SYSTEM_CALLS"
 	query kernel '.functions[] | select(.image == "[tracetool]").name' | grep '^tt_'
 	logged kernel

@@ -33,7 +33,7 @@ names_its_backend() {
 	if [ "$backend" = perf ]; then
 		said small 0 'counting with perf_event_open \(the tracetool module is not loaded\)'
 	else
-		equal "$(cat "$results/small.err")" ''
+		omits . cat "$results/small.err"
 	fi
 }
 

@@ -199,7 +199,8 @@ never_silently_empty() {
 	refuses 0 'DWARF 5.*-gdwarf-4' "${export[@]}" --format autofdo dwarf5.ttr
 	create_llvm_prof --binary=dwarf5 --profiler=text --profile=none --format=text --out=prof
 	[ ! -s prof ]
-	equal "$("${export[@]}" --format autofdo first.ttr 2>&1)" ""
+	"${export[@]}" --format autofdo first.ttr >said 2>&1
+	omits . cat said
 	cd empty
 	refuses 0 'stripped' "${export[@]}" --format bolt ../renamed.ttr
 }

@@ -55,7 +55,7 @@ ended() {
 saved() {
 	ended "$1" "$2" '^tracetool: wrote '
 	equal "$(query "$1" .trigger.kind)" "$3"
-	equal "$(query "$1" '[.gaps[].reason] - ["before-first-sync"'"${4:+, $4}"'] | join(" ")')" ''
+	omits . query "$1" '[.gaps[].reason] - ["before-first-sync"'"${4:+, $4}"'] | join(" ")'
 }
 
 # The entry of FUNCTION, and with a second argument its returns, as objdump sees them.

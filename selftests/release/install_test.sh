@@ -65,7 +65,7 @@ with_shared_library() {
 with_static_library() {
 	# shellcheck disable=SC2046 # one word per flag
 	examples_run $(pkg-config --static --libs tracetool | sed 's/-ltracetool/-l:libtracetool.a/')
-	equal "$(readelf -d "$scratch/trace" | grep -c libtracetool)" 0
+	omits libtracetool readelf -d "$scratch/trace"
 }
 
 uninstalls() {

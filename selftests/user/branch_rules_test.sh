@@ -46,7 +46,7 @@ assembled_agrees() {
 		jq -r '.functions[].instructions[] | select(.data | not)' >"$program.json"
 	jq -r '"\(.kind) \(.conditional) \(.target)"' "$program.json" |
 		diff <(commented_branches "$code/$1" "$program") -
-	equal "$(jq -r 'select(.text | startswith(".inst")).text' "$program.json")" ""
+	omits '^\.inst' jq -r .text "$program.json"
 	equal "$(jq -r '.target as $t | select($t and (.text | endswith($t) | not))' \
 		"$program.json")" ""
 }
@@ -86,7 +86,7 @@ x86_agrees() {
 	gas_agrees x86_64.s "$x86" --64
 	texts | grep -Fx 'lock cmpxchgl %edx, (%rdi)'
 	texts | grep -Fx 'wait fnstcw (%rsp)'
-	equal "$(texts | grep -F .byte)" ""
+	omits '\.byte' texts
 }
 
 # Where the second instruction of each label begins, unless objdump finds the first one bad.

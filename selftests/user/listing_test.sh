@@ -83,7 +83,7 @@ cycles() {
 	equal "$(view - --json <timed | jq -c "$query")" "$wanted"
 	view timed 2>notices | grep -E '^ +4 +50.00% +50 .* cbnz'
 	equal "$(grep -c assuming notices)" 1
-	equal "$(view whole | grep -ci cycles)" 0
+	omits '[Cc]ycles|CYCLES' view whole
 }
 
 # on_terminal [NAME=VALUE]... [OPTION]...

@@ -101,7 +101,7 @@ text() {
 	grep -F '    square.h:3 (inlined square)  return x * x;' listing
 	grep -F 'sum.c:13  sum +=  norm(pairs + 2 * count);' listing
 	grep -F '  sum.c:5 (inlined norm)  return square(pair[0]) + square(pair[1]);' listing
-	equal "$("$TRACETOOL" annotate --no-source program | grep -c '\.[ch]\b')" 0
+	omits '\.[ch]\b' "$TRACETOOL" annotate --no-source program
 }
 
 # finds PLACE [OPTION]...: a stripped program has its lines and names if the debug file is there.
@@ -120,7 +120,7 @@ debug_files() {
 	"$a64-strip" -o split/stripped program
 	frames program >split/wanted
 	id=$(readelf -n program | sed -n 's/.*Build ID: \(..\)/\1\//p')
-	equal "$(frames split/stripped)" ""
+	omits . frames split/stripped
 	finds elsewhere/any --debug elsewhere/any
 	finds "elsewhere/.build-id/$id.debug" --debug elsewhere
 	finds elsewhere/stripped.debug --debug elsewhere
@@ -131,7 +131,7 @@ debug_files() {
 
 another_build() {
 	"$a64-gcc" -O1 -g -nostdlib -e entry -o other src/sum.c
-	equal "$(frames split/stripped --debug other)" ""
+	omits . frames split/stripped --debug other
 	refuses 0 'no source lines: .* of build [0-9a-f]{40}$' \
 		"$TRACETOOL" annotate split/stripped --debug other
 	refuses 2 '--debug absent: No such file' "$TRACETOOL" annotate program --debug absent
