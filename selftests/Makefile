@@ -48,6 +48,7 @@ install: all
 		$(error Linux's runner fails in "$(INSTALLED)", which has a space: give INSTALL_PATH))
 	@install -D -t $(INSTALLED) $(call quote,$(KSELFTEST))/run_kselftest.sh kselftest/validate.sh
 	@cp -R $(call quote,$(KSELFTEST))/kselftest $(INSTALLED)
+	@cat kselftest/busybox.sh >>$(INSTALLED)/kselftest/runner.sh
 	@: >$(INSTALLED)/kselftest-list.txt
 	+@$(foreach name,$(COLLECTIONS),$(call make-collection,$(name)) install emit_tests \
 		INSTALL_PATH=$(INSTALLED) >>$(INSTALLED)/kselftest-list.txt &&) true
