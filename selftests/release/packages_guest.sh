@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: MIT
 # Installs the packages in deb/, uses them and removes them. What it saw goes to /out.
 set -ex
+# Debian's order, or DKMS would run BusyBox's depmod, whose index kmod's modprobe cannot read.
+PATH=/usr/sbin:/usr/bin
 
 mkdir -p /var/lib /var/log /var/tmp
 cp -R database/. /var/lib/dpkg
@@ -11,8 +13,7 @@ dpkg --install deb/*.deb >/out/install 2>&1 || {
 }
 dkms status >/out/dkms
 
-# By its path, as BusyBox has one too.
-/usr/sbin/modprobe tracetool
+modprobe tracetool
 cat /sys/module/tracetool/version >/out/version
 tracetool capture -o /out/capture.ttr -- ./workload
 
@@ -25,7 +26,7 @@ tracetool annotate /out/capture.ttr step >/out/annotate
 gcc-12 -o example /usr/share/doc/libtracetool-dev/examples/trace.c $(pkgconf --cflags --libs tracetool)
 ./example /out/capture.ttr >/out/example
 
-/usr/sbin/modprobe --remove tracetool
+modprobe --remove tracetool
 dpkg --purge tracetool tracetool-dkms libtracetool-dev libtracetool1
 echo $? >/out/purged
 find /usr /var/lib/dkms /etc -name '*tracetool*' >/out/left
