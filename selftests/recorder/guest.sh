@@ -124,12 +124,13 @@ meet() {
 	end
 }
 
-# Other trace goes on after these triggers. A debug kernel makes much of it for one page fault.
+# Other trace goes on after these triggers. A debug kernel makes more than the usual window of it
+# on its way from one page fault or probe to the BPF program.
 scopes() {
 	meet all_segv segv -a --trigger crash
 	meet all_entry watched -a --trigger watched@./workload
 	meet kernel_segv segv -p PID --kernel --buffer-size 4M --trigger crash
-	meet kernel_entry watched -p PID --kernel --trigger watched
+	meet kernel_entry watched -p PID --kernel --buffer-size "$KERNEL_WINDOW" --trigger watched
 }
 
 durations() {

@@ -20,7 +20,8 @@ build_programs() {
 # boot KERNEL GROUPS [BOARD_OPTION]...
 boot() {
 	scripts/board --kernel "$1" "${@:3}" --timeout 600 --put "$data/guest.sh" --put "$data/workload" \
-		--put "$data/plugin.so" --out "$results" --log "$results.log" -- "sh guest.sh $2"
+		--put "$data/plugin.so" --out "$results" --log "$results.log" -- \
+		"KERNEL_WINDOW=$kernel_window sh guest.sh $2"
 }
 
 # query CASE FILTER: of its report.
@@ -166,7 +167,8 @@ saved_in_scope() {
 	[[ $1 != kernel* ]] || reasons='"swap", "no-image"'
 	saved "$1" 0 "$2" "$reasons"
 	equal "$(query "$1" .trigger.reached)" true
-	[ "$1" = kernel_segv ] || [ "$(query "$1" .trigger.overwritten_bytes)" -gt 0 ]
+	[[ $1 = kernel_segv || $1,$kernel_window = kernel_entry,4M ]] ||
+		[ "$(query "$1" .trigger.overwritten_bytes)" -gt 0 ]
 	"$board_log" dump --part "$1" "$results.log" | grep -v "$kernel_code" >"$scratch/log"
 	"$TRACETOOL" decode --format ranges "$results/$1.ttr" | grep -v "$kernel_code" >"$scratch/ranges"
 	python3 selftests/recorder/window.py --anywhere "$scratch"/{log,ranges} "${@:3}"
@@ -270,8 +272,8 @@ probes_change_no_count() {
 
 check "the programs build" build_programs
 for kernel in ${KERNELS:-6.12}; do
-	results=$scratch/$kernel perf=through_perf
-	[ "$kernel" != debug ] || perf=
+	results=$scratch/$kernel perf=through_perf kernel_window=$WINDOW
+	[ "$kernel" != debug ] || perf='' kernel_window=4M
 	check "$kernel: the board runs the cases" \
 		boot "$kernel" "crashes ends entries attached scopes durations twins $perf"
 	check "$kernel: a crash has its signal, stack and branches" segv_is_explained
