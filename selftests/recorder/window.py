@@ -13,8 +13,8 @@ from array import array
 from collections import defaultdict
 
 INSTRUCTION = 4
-# Linux puts the slots in the last page of the address space.
-SLOTS = range((1 << 48) - 4096, 1 << 48)
+# Linux puts the slots in the last page of the address space, which has 52 bits on a CPU with LPA2.
+SLOTS = {(1 << bits) - offset for bits in (48, 52) for offset in range(1, 4097)}
 
 Streams = dict[str, list[int]]
 
