@@ -100,27 +100,14 @@ static u32 encoding_of(int index)
 	return words[op] | (op == B || op == BL ? bits(distance, 25, 0) : 0);
 }
 
-static void put_image(struct spool *spool, u32 number, const char *name, const void *data, u32 size)
-{
-	struct ttr_image_end end = { number, size ? TTR_IMAGE_WHOLE : TTR_IMAGE_NO_FILE };
-	struct ttr_image_data piece = { .image = number, .size = size };
-
-	spool_put(spool, RECORD(TTR_IMAGE, 0, &(struct ttr_image){ size }, .tail = name,
-				.tail_size = strlen(name)));
-	if (size)
-		spool_put(spool,
-			  RECORD(TTR_IMAGE_DATA, 0, &piece, .tail = data, .tail_size = size));
-	spool_put(spool, RECORD(TTR_IMAGE_END, 0, &end));
-}
-
 static void put_program(struct run *run)
 {
 	u32 code[PROGRAM_SIZE];
 
 	for (int i = 0; i < PROGRAM_SIZE; i++)
 		code[i] = encoding_of(i);
-	put_image(&run->spool, 0, "program", code, sizeof(code));
-	put_image(&run->spool, 1, "[uprobes]", NULL, 0);
+	capture_file_put_image(&run->spool, 0, "program", code, sizeof(code));
+	capture_file_put_image(&run->spool, 1, "[uprobes]", NULL, 0);
 	for (int i = 0; i < HANDLER; i++) {
 		run->probed[i] = program[i].op != SVC && (!i || dice_one_in(&run->dice, 2));
 		if (run->probed[i])
@@ -130,18 +117,10 @@ static void put_program(struct run *run)
 
 static void put_machine(struct run *run)
 {
-	static const struct ttr_register registers[] = { { TTR_TRCIDR2, 0x488 },
-							 { TTR_TRCIDR1, 0x4100f403 },
-							 { TTR_TRCCONFIGR, 0x41 } };
 	struct spool *spool = &run->spool;
 
-	for (int cpu = 0; cpu < CPUS; cpu++) {
-		struct ttr_source source = { cpu, cpu, 0x10 + cpu, TTR_PROTOCOL_ETMV4,
-					     TTR_TID_IN_CONTEXT_ID };
-
-		spool_put(spool, RECORD(TTR_SOURCE, 0, &source, .tail = registers,
-					.tail_size = sizeof(registers)));
-	}
+	for (int cpu = 0; cpu < CPUS; cpu++)
+		capture_file_put_etm(spool, cpu);
 	for (int i = 0; i < THREADS; i++) {
 		run->walkers[i] = (struct walker){ PID + i, .interrupted = -1 };
 		spool_put(spool, RECORD(TTR_NAME, 0, (&(struct ttr_thread){ PID, PID + i })));

@@ -12,7 +12,7 @@ struct footprint_use {
 struct footprint_track {
 	struct footprint_use *use; /* the latest, since the context last changed */
 	u64 low, high;		   /* where that is known to be visible */
-	s32 first_tid;
+	const struct thread *first;
 };
 
 void footprint_init(struct footprint *footprint)
@@ -69,7 +69,7 @@ static bool find_use(struct footprint *footprint, struct footprint_track *track,
 	const struct mapping *mapping = code_mapping(event->block->code, address, &track->high);
 	const struct thread *thread = note_thread(footprint, &event->track->runner);
 
-	track->first_tid = track->first_tid ?: thread->tid;
+	track->first = track->first ?: thread;
 	track->low = address;
 	track->use = mapping ? use_of(footprint, mapping, thread->pid) : NULL;
 	return mapping;
@@ -111,10 +111,12 @@ int footprint_read(struct footprint *footprint, struct losses *losses, struct in
 	return replay(input, options, losses, take_event, footprint, err);
 }
 
-s32 footprint_first_tid(const struct footprint *footprint, u32 index)
+const struct thread *footprint_first_thread(const struct footprint *footprint, u32 index)
 {
-	return (index < footprint->tracks.count ? footprint->tracks.at[index].first_tid : 0) ?:
-		       FOOTPRINT_PID;
+	static const struct thread unnamed = { .pid = FOOTPRINT_PID, .tid = FOOTPRINT_PID };
+
+	return (index < footprint->tracks.count ? footprint->tracks.at[index].first : NULL) ?:
+		       &unnamed;
 }
 
 static bool agree(const struct mapping *a, const struct mapping *b)

@@ -36,7 +36,7 @@ void footprint_init(struct footprint *footprint);
 int footprint_read(struct footprint *footprint, struct losses *losses, struct input *input,
 		   const struct decode_options *options, struct error *err);
 /* The first thread that ran on the track with this index. */
-s32 footprint_first_tid(const struct footprint *footprint, u32 index);
+const struct thread *footprint_first_thread(const struct footprint *footprint, u32 index);
 /* Adds to @mappings those of @process, in order, apart, and only as far as their images go. */
 void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
 		       struct clash *clash);

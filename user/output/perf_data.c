@@ -237,8 +237,8 @@ static int write_queue(struct perf_data *perf, const struct footprint *footprint
 {
 	const struct trace_unit *unit = &perf->units.at[index];
 	const struct queue *queue = &perf->queues[index];
-	s32 tid = footprint_first_tid(footprint, unit->stream);
-	struct perf_auxtrace record = { .index = unit->cpu, .tid = tid, .cpu = unit->cpu };
+	const struct thread *first = footprint_first_thread(footprint, unit->stream);
+	struct perf_auxtrace record = { .index = unit->cpu, .tid = first->tid, .cpu = unit->cpu };
 
 	rewind(queue->formatter.out);
 	vec_for_each(end, &queue->ends) {
@@ -246,7 +246,7 @@ static int write_queue(struct perf_data *perf, const struct footprint *footprint
 		write_record(perf->out, PERF_RECORD_AUX, 0,
 			     &(struct perf_aux){ record.offset, record.size, 0 },
 			     sizeof(struct perf_aux), NULL,
-			     &(struct sample_id){ tid, tid, unit->cpu, EVENT_ID });
+			     &(struct sample_id){ first->pid, first->tid, unit->cpu, EVENT_ID });
 		vec_push(&perf->index, (struct perf_section){ ftello(perf->out),
 							      sizeof(struct perf_event_header) +
 								      sizeof(record) });

@@ -9,6 +9,32 @@ int capture_file_new(void)
 	return memfd_create("capture", MFD_CLOEXEC);
 }
 
+void capture_file_put_image(struct spool *spool, u32 number, const char *name, const void *data,
+			    u32 size)
+{
+	struct ttr_image_end end = { number, size ? TTR_IMAGE_WHOLE : TTR_IMAGE_NO_FILE };
+	struct ttr_image_data piece = { .image = number, .size = size };
+
+	spool_put(spool, RECORD(TTR_IMAGE, 0, &(struct ttr_image){ size }, .tail = name,
+				.tail_size = strlen(name)));
+	if (size)
+		spool_put(spool,
+			  RECORD(TTR_IMAGE_DATA, 0, &piece, .tail = data, .tail_size = size));
+	spool_put(spool, RECORD(TTR_IMAGE_END, 0, &end));
+}
+
+void capture_file_put_etm(struct spool *spool, int cpu)
+{
+	static const struct ttr_register registers[] = { { TTR_TRCIDR2, 0x488 },
+							 { TTR_TRCIDR1, 0x4100f403 },
+							 { TTR_TRCCONFIGR, 0x41 } };
+	struct ttr_source source = { cpu, cpu, 0x10 + cpu, TTR_PROTOCOL_ETMV4,
+				     TTR_TID_IN_CONTEXT_ID };
+
+	spool_put(spool, RECORD(TTR_SOURCE, 0, &source, .tail = registers,
+				.tail_size = sizeof(registers)));
+}
+
 struct input *capture_file_open(int fd, struct error *err)
 {
 	static const struct input_options options;

@@ -3,10 +3,16 @@
 #ifndef SUPPORT_CAPTURE_FILE_H
 #define SUPPORT_CAPTURE_FILE_H
 
+#include "capture/spool.h"
 #include "input/input.h"
 
 /* An empty file that has no name. */
 int capture_file_new(void);
+/* With no @size, the image had no file. */
+void capture_file_put_image(struct spool *spool, u32 number, const char *name, const void *data,
+			    u32 size);
+/* An ETMv4 that traces thread IDs, into the buffer with its CPU's number. */
+void capture_file_put_etm(struct spool *spool, int cpu);
 /* @fd may be a pipe. */
 struct input *capture_file_open(int fd, struct error *err);
 
