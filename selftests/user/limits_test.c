@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "capture/writer.h"
+#include "image/demangle.h"
 #include "image/elf.h"
 #include "support/encoder.h"
 #include "support/perf_data.h"
@@ -307,6 +308,16 @@ CASE(a_name_that_demangles_to_gigabytes_stays_mangled)
 	sprintf(name + strlen(name), ": ret\n");
 	build("", repeated(START, name, 1));
 	EXPECT_RUN(0, "_Z1f1AIiiES_IS0_S0_E", "annotate program");
+}
+
+/* In this process, which has UBSan. */
+TEST(a_rust_name_may_have_an_empty_part)
+{
+	char *name = demangle("_RNvC01b", false);
+
+	ASSERT_NE(NULL, name);
+	EXPECT_STREQ("::b", name);
+	free(name);
 }
 
 CASE(dwarf_may_name_a_fifo)

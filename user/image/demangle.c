@@ -27,7 +27,9 @@ static void append(const char *text, size_t length, void *context)
 
 	if (length > DEMANGLED_MAX - demangled->length)
 		longjmp(demangled->too_long, 1);
-	memcpy(demangled->text + demangled->length, text, length);
+	/* An empty part of a Rust name comes as NULL. */
+	if (length)
+		memcpy(demangled->text + demangled->length, text, length);
 	demangled->length += length;
 }
 
