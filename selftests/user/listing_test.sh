@@ -83,7 +83,8 @@ cycles() {
 	equal "$(view - --json <timed | jq -c "$query")" "$wanted"
 	view timed 2>notices | grep -E '^ +4 +50.00% +50 .* cbnz'
 	equal "$(grep -c assuming notices)" 1
-	omits '[Cc]ycles|CYCLES' view whole
+	view whole >untimed
+	equal "$(grep -ci cycles untimed)" 0
 }
 
 # on_terminal [NAME=VALUE]... [OPTION]...
