@@ -36,13 +36,9 @@ FIXTURE(crash)
 
 FIXTURE_SETUP(crash)
 {
-	struct ttr_image_data piece = { .size = sizeof(code) };
-
 	self->encoder = (struct encoder){ .dice = &self->dice };
 	spool_init(&self->spool, capture_file_new());
-	put(self, TTR_IMAGE, 0, &(struct ttr_image){ sizeof(code) }, .tail = "app", .tail_size = 3);
-	put(self, TTR_IMAGE_DATA, 0, &piece, .tail = code, .tail_size = sizeof(code));
-	put(self, TTR_IMAGE_END, 0, (&(struct ttr_image_end){ 0, TTR_IMAGE_WHOLE }));
+	capture_file_put_image(&self->spool, 0, "app", code, sizeof(code));
 	put(self, TTR_NAME, 0, (&(struct ttr_thread){ PID, PID }));
 	put(self, TTR_NAME, 0, (&(struct ttr_thread){ PID, PID + 1 }));
 	put(self, TTR_MAP, 0, (&(struct ttr_map){ BASE, 2 * BASE, 0, PID, 0 }));
