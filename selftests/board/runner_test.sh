@@ -34,6 +34,12 @@ exact_mode_repeats() {
 	cmp "$scratch/log1" "$scratch/log2"
 }
 
+patched_code_runs() {
+	aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror --sysroot="$(scripts/provide sysroot)" \
+		-o "$scratch/patcher" selftests/board/patcher.c
+	equal "$(board --cpus 2 --put "$scratch/patcher" -- ./patcher)" 0
+}
+
 # One pointer may linger on a stack, so the module drops many.
 leak_fails() {
 	mkdir "$scratch/leak"
@@ -65,6 +71,7 @@ boots_as() {
 
 check "output, errors, files and status arrive" passes_everything_through
 check "exact mode repeats" exact_mode_repeats
+check "code that is patched while another CPU runs it takes effect" patched_code_runs
 check "a model violation fails the run" refuses 125 "model violation: .*suffer 'flush:etb'" \
 	board --fault overflow,after=1,count=2 --fault flush:etb -- true
 check "a kernel panic fails the run" refuses 125 'complained: .*Kernel panic' \

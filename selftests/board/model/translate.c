@@ -6,6 +6,7 @@
 #include "tcg/tcg-op.h"
 #include "tcg/tcg-op-gvec.h"
 #include "translate.h"
+#include "translate-a64.h"
 #include "exec/helper-proto.h"
 #include "exec/helper-gen.h"
 
@@ -16,6 +17,8 @@
 
 #define INSN_YIELD 0xd503203f
 #define INSN_WFE 0xd503205f
+#define INSN_IC_IVAU 0xd50b7520
+#define INSN_RT_MASK 0x1f
 
 /* Translated code may run at several virtual addresses, so the PC is not a constant. */
 static TCGv_i64 gen_current_pc(const DisasContext *dc, TCGv_i64 cpu_pc)
@@ -36,6 +39,15 @@ static void gen_skip_unless_running(TCGLabel *skip)
 	tcg_temp_free_i32(count);
 }
 
+/* Instructions that QEMU takes for no-ops, which they are only while one CPU runs. */
+static void gen_for_other_cpus(DisasContext *dc)
+{
+	if (dc->insn == INSN_YIELD || dc->insn == INSN_WFE)
+		gen_helper_coresight_spin();
+	else if ((dc->insn & ~INSN_RT_MASK) == INSN_IC_IVAU)
+		gen_helper_coresight_ic_ivau(cpu_env, cpu_reg(dc, dc->insn & INSN_RT_MASK));
+}
+
 void coresight_translate(DisasContext *dc, TCGv_i64 cpu_pc)
 {
 	unsigned int flags = waypoint_classify(dc->insn);
@@ -43,9 +55,8 @@ void coresight_translate(DisasContext *dc, TCGv_i64 cpu_pc)
 	TCGLabel *skip;
 	TCGv_i64 pc;
 
-	if ((dc->insn == INSN_YIELD || dc->insn == INSN_WFE) &&
-	    tb_cflags(dc->base.tb) & CF_PARALLEL)
-		gen_helper_coresight_spin();
+	if (tb_cflags(dc->base.tb) & CF_PARALLEL)
+		gen_for_other_cpus(dc);
 	if (dc->current_el && !qatomic_read(&etm_kernel_is_followed))
 		return;
 	if (!first && !flags && !log_is_open())
