@@ -2,11 +2,14 @@
 /* All of the targets' user code is in the trace, and nobody else's. */
 #include <linux/sched.h>
 #include <pthread.h>
+#include <sched.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "lib/test.h"
 
 #define CHILDREN 4
+#define SESSIONS 20
 
 static struct stream stream;
 static struct calls calls;
@@ -23,6 +26,28 @@ TEST(threads_that_switch_often_beside_a_busy_neighbour)
 	EXPECT_EQ(TARGET_THREADS + 1, calls.thread_count);
 	EXPECT_EQ(TARGET_THREADS, calls_threads_with(&calls, BEFORE_EXEC, TARGET_THREAD_CALLS));
 	target_kill(neighbour);
+}
+
+static void work_yield_for_ever(void)
+{
+	work_pin(sysconf(_SC_NPROCESSORS_CONF) - 1);
+	fork();
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (;;)
+		sched_yield();
+}
+
+/* Each session patches the scheduler's code, here while another CPU is running it. */
+TEST(sessions_that_start_while_neighbours_switch)
+{
+	struct target neighbours = target_hold(work_yield_for_ever);
+	unsigned int whole = 0;
+
+	target_release(neighbours);
+	for (int i = 0; i < SESSIONS; i++)
+		whole += capture_works();
+	EXPECT_EQ(SESSIONS, whole);
+	target_kill(neighbours);
 }
 
 static void work_in_descendants(void)
