@@ -197,6 +197,53 @@ TEST_F(order, nor_has_an_ordered_one_until_the_census_is_over)
 		     finish(&self->timeline));
 }
 
+/* With a sink for each CPU, "long" is written when the file already shows the new code. */
+static void overtake(struct timeline *timeline, u8 flags)
+{
+	struct ttr_trace trace = { 10, 1, PARENT, .flags = TTR_TRACE_RESTART | flags };
+
+	segment(timeline, 40, 45, PARENT, "short");
+	timeline_put(timeline, RECORD(TTR_TRACE, 50, &trace, .tail = "lo", .tail_size = 2));
+	trace.flags = flags;
+	timeline_put(timeline, RECORD(TTR_TRACE, 50, &trace, .tail = "ng", .tail_size = 2));
+	segment(timeline, 35, 60, PARENT, "after");
+}
+
+TEST_F(order, an_overtaken_segment_that_spans_replaced_code_is_a_gap)
+{
+	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
+	overtake(&self->timeline, 0);
+	EXPECT_STREQ("trace short in sh: [b] [a] -\ngap code-replaced\ngap code-replaced\n"
+		     "trace after in sh: [b] [a] -\n",
+		     finish(&self->timeline));
+	EXPECT_EQ(strlen("long"), self->timeline.lost_bytes);
+}
+
+TEST_F(order, as_is_one_that_spans_lost_changes)
+{
+	lose_changes(&self->timeline);
+	overtake(&self->timeline, 0);
+	EXPECT_STREQ("trace short in sh: [b] - -\ngap code-replaced\ngap code-replaced\n"
+		     "trace after in sh: [b] - -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, but_not_one_that_spans_fresh_code)
+{
+	map(&self->timeline, 15, PARENT, 0x3000, 0x4000, "[b]");
+	overtake(&self->timeline, 0);
+	EXPECT_NE(NULL, strstr(finish(&self->timeline), "trace lo"));
+	EXPECT_EQ(0, self->timeline.gaps);
+}
+
+TEST_F(order, nor_an_ordered_one)
+{
+	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
+	overtake(&self->timeline, TTR_TRACE_ORDERED);
+	EXPECT_NE(NULL, strstr(finish(&self->timeline), "trace lo"));
+	EXPECT_EQ(0, self->timeline.gaps);
+}
+
 TEST_F(order, exited_processes_are_forgotten_and_live_ones_are_not)
 {
 	for (s32 pid = 100; pid < 30000; pid++) {

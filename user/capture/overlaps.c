@@ -54,19 +54,21 @@ static void add_part(range_list *list, struct code_range range, u64 start, u64 e
 		vec_push(list, range);
 }
 
-static void lay(struct overlaps *overlaps, struct code_range added, u64 time, map_list *hidden)
+static bool lay(struct overlaps *overlaps, struct code_range added, u64 time, map_list *hidden)
 {
 	const struct ttr_map *map = &added.map;
 	struct process_code *process = table_get(&overlaps->processes, &map->pid);
 	range_list *list = &process->ranges, parts = { 0 };
 	size_t first = vec_partition(list, range, range->map.end <= map->start), last = first;
 	u64 done = map->start;
+	bool replaced = false;
 
 	for (; last < list->count && list->at[last].map.start < map->end; last++) {
 		const struct code_range *old = &list->at[last];
 		u64 start = max(old->map.start, map->start), end = min(old->map.end, map->end);
-		bool hide = time && (old->hidden || !same_code(&old->map, map));
+		bool differs = old->hidden || !same_code(&old->map, map), hide = time && differs;
 
+		replaced |= differs;
 		add_part(&parts, *old, old->map.start, start);
 		add_part(&parts, added, done, start);
 		add_part(&parts, (struct code_range){ *map, .hidden = hide || added.hidden }, start,
@@ -83,11 +85,12 @@ static void lay(struct overlaps *overlaps, struct code_range added, u64 time, ma
 		memcpy(vec_splice(list, first, last, parts.count), parts.at,
 		       parts.count * sizeof(*parts.at));
 	vec_free(&parts);
+	return replaced;
 }
 
-void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
+bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
 {
-	lay(overlaps, (struct code_range){ .map = *map }, time, hidden);
+	return lay(overlaps, (struct code_range){ .map = *map }, time, hidden);
 }
 
 void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time)

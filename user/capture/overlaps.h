@@ -19,10 +19,10 @@ struct overlaps {
 
 void overlaps_init(struct overlaps *overlaps);
 /*
- * Notes that @map holds code. If it was made within a segment, at a @time that is not zero, adds
- * to @hidden the parts of it that replace other code.
+ * Notes that @map holds code, and returns whether it replaces other code. If it was made within a
+ * segment, at a @time that is not zero, adds to @hidden the parts of it that do.
  */
-void overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden);
+bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden);
 /* Notes that @map holds code, all of which is to be shown only from @time. */
 void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);

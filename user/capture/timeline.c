@@ -94,7 +94,8 @@ static void write_map(struct timeline *timeline, const struct change *change, u6
 	}
 	/* What is not code must not cover code that ran earlier in the segment. */
 	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, within ? &code : &change->map));
-	overlaps_map(&timeline->overlaps, &code, within ? change->time : 0, &hidden);
+	if (overlaps_map(&timeline->overlaps, &code, within ? change->time : 0, &hidden))
+		timeline->last_replaced = max(timeline->last_replaced, change->time);
 	vec_for_each(map, &hidden)
 		hide(timeline, map, time_start, change->time);
 	vec_free(&hidden);
@@ -132,6 +133,7 @@ static void go_blind(struct timeline *timeline, const struct change *change)
 
 	if (change->blindness.census_end > timeline->blindness.census_end)
 		timeline->blindness = change->blindness;
+	timeline->last_replaced = max(timeline->last_replaced, change->blindness.census_end);
 	overlaps_forget(&timeline->overlaps, &emptied);
 	write_emptied(timeline, &emptied, change->time);
 }
@@ -211,12 +213,36 @@ bool timeline_begins_segment(const struct record *record)
 	       ((const struct ttr_trace *)record->fixed)->flags & TTR_TRACE_RESTART;
 }
 
+/* Whether another sink's segment, begun later, has made the file show code that replaced its own. */
+static bool is_overtaken(const struct timeline *timeline, const struct ttr_trace *trace)
+{
+	return !(trace->flags & TTR_TRACE_ORDERED) &&
+	       trace->time_start < min(timeline->last_replaced, timeline->latest_start);
+}
+
+static void withhold_trace(struct timeline *timeline, const struct record *record, u64 time_start)
+{
+	struct ttr_gap gap = { .time_start = time_start,
+			       .bytes = record->tail_size,
+			       .reason = TTR_GAP_CODE_REPLACED,
+			       .cpu = TTR_NONE,
+			       .pid = TTR_NONE };
+
+	write_gap(timeline, record->time, &gap);
+}
+
 static void write_trace(struct timeline *timeline, const struct record *record)
 {
 	struct ttr_trace trace = record_fixed(record, struct ttr_trace);
 
-	if (timeline_begins_segment(record))
+	if (timeline_begins_segment(record)) {
+		timeline->withholding = is_overtaken(timeline, &trace);
 		catch_up(timeline, trace.time_start, record->time, trace.flags & TTR_TRACE_ORDERED);
+	}
+	if (timeline->withholding) {
+		withhold_trace(timeline, record, trace.time_start);
+		return;
+	}
 	for (size_t at = 0; at < record->tail_size; at += TRACE_PIECE_SIZE) {
 		spool_put(&timeline->spool,
 			  RECORD(TTR_TRACE, record->time, &trace,

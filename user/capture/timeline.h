@@ -40,6 +40,8 @@ struct timeline {
 	u64 arrivals, arrivals_sorted;
 	struct blindness blindness; /* the last */
 	u64 latest_start;	    /* of any segment */
+	u64 last_replaced;	    /* when code may last have replaced other code */
+	bool withholding;	    /* the segment that is being written */
 	enum feed_cuts cuts;
 	u64 trace_bytes, gaps, lost_bytes;
 };
