@@ -3,7 +3,6 @@
 #include <linux/sched.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "lib/test.h"
@@ -28,12 +27,14 @@ TEST(threads_that_switch_often_beside_a_busy_neighbour)
 	target_kill(neighbour);
 }
 
+/* Two processes on one CPU. The second ends when the first is killed. */
 static void work_yield_for_ever(void)
 {
+	pid_t first = getpid();
+
 	work_pin(sysconf(_SC_NPROCESSORS_CONF) - 1);
-	fork();
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	for (;;)
+	NEED(fork() >= 0);
+	while (getpid() == first || getppid() == first)
 		sched_yield();
 }
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * QEMU takes IC IVAU for a no-op, and drops a page's translations just before a store to it. A CPU
- * that translates the old instruction meanwhile keeps it for good, so Linux may turn a tracepoint
- * on and never see it fire. Here the instruction does what it does on silicon.
+ * QEMU takes IC IVAU for a no-op, and drops an instruction's translations just before a store to
+ * it. A CPU that translates the old one meanwhile keeps it for good, so Linux may turn a tracepoint
+ * on and never see it fire. Here IC IVAU drops them again, if its address can be read. Linux
+ * patches a tracepoint with no other such instruction, so those remain no-ops.
  */
 #include "qemu/osdep.h"
 #include "cpu.h"
