@@ -37,7 +37,8 @@ exact_mode_repeats() {
 patched_code_runs() {
 	aarch64-linux-gnu-gcc -O2 -Wall -Wextra -Werror --sysroot="$(scripts/provide sysroot)" \
 		-o "$scratch/patcher" selftests/board/patcher.c
-	equal "$(board --cpus 2 --put "$scratch/patcher" -- ./patcher)" 0
+	board --cpus 2 --put "$scratch/patcher" -- ./patcher >"$scratch/stale"
+	equal "$(cat "$scratch/stale")" 0
 }
 
 # One pointer may linger on a stack, so the module drops many.
@@ -66,7 +67,8 @@ leak_fails() {
 
 # boots_as MACHINE BOARD_OPTION...
 boots_as() {
-	equal "$(board "${@:2}" -- 'perf --version >/dev/null && uname -m')" "$1"
+	board "${@:2}" -- 'perf --version >/dev/null && uname -m' >"$scratch/machine"
+	equal "$(cat "$scratch/machine")" "$1"
 }
 
 check "output, errors, files and status arrive" passes_everything_through

@@ -43,8 +43,9 @@ has_the_calls_of_the_source() {
 # Keys may be added. None may go, or change its value.
 reports_as_released() {
 	"$TRACETOOL" report --json "$kept/$1.ttr" >"$scratch/now.json"
-	equal "$(jq -c --slurpfile now "$scratch/now.json" 'tostream | select(length == 2) |
-		. as [$path, $value] | select($now[0] | getpath($path) != $value)' "$kept/$1.json")" ''
+	# shellcheck disable=SC2016 # jq's variables
+	omits . jq -c --slurpfile now "$scratch/now.json" 'tostream | select(length == 2) |
+		. as [$path, $value] | select($now[0] | getpath($path) != $value)' "$kept/$1.json"
 }
 
 crash_is_placed() {

@@ -36,6 +36,11 @@ commented_branches() {
 		}' - "$1"
 }
 
+texts_end_in_targets() {
+	# shellcheck disable=SC2016 # jq's variable
+	omits . jq -r '.target as $t | select($t and (.text | endswith($t) | not))' "$1"
+}
+
 # assembled_agrees FILE TRIPLE FEATURES LINKER...
 assembled_agrees() {
 	local program=$scratch/$1.elf
@@ -47,8 +52,7 @@ assembled_agrees() {
 	jq -r '"\(.kind) \(.conditional) \(.target)"' "$program.json" |
 		diff <(commented_branches "$code/$1" "$program") -
 	omits '^\.inst' jq -r .text "$program.json"
-	equal "$(jq -r '.target as $t | select($t and (.text | endswith($t) | not))' \
-		"$program.json")" ""
+	texts_end_in_targets "$program.json"
 }
 
 # gas_agrees FILE TOOLS ASSEMBLER_OPTIONS [LINKER OPTION]...: it leaves the lines in $scratch/lines.
@@ -62,8 +66,7 @@ gas_agrees() {
 		select(.text | test("^(nop|.inst +0x00000000)$") | not)' >"$scratch/lines"
 	jq -r '"\(.kind) \(.conditional) \(.target)"' "$scratch/lines" |
 		diff <(commented_branches "$code/$1" "$program") -
-	equal "$(jq -r '.target as $t | select($t and (.text | endswith($t) | not))' \
-		"$scratch/lines")" ""
+	texts_end_in_targets "$scratch/lines"
 }
 
 texts() {
