@@ -123,6 +123,7 @@ for kernel in ${KERNELS:-6.12}; do
 	check "$kernel: a link that another user planted" refused planted 'planted.ttr: Permission denied'
 	check "$kernel: control characters in a name reach no terminal" names_stay_text
 	check "$kernel: a set-user-ID program is a gap" setuid_is_a_gap
+	check "$kernel: --lossless, with little memory to lock" whole little-lock
 	check "$kernel: capture -o - | report -" piped
 	check "$kernel: a closed pipe" write_failed closed-pipe 'Broken pipe'
 	check "$kernel: a disk that fills" disk_filled

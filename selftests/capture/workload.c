@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <link.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -199,9 +201,13 @@ int main(int argc, char **argv)
 		if (!setuid(NOBODY))
 			execvp(argv[2], argv + 2);
 		err(2, "%s", argv[2]);
+	} else if (!strcmp(mode, "no-ipc-lock") && argc > 2) {
+		if (!prctl(PR_CAPBSET_DROP, CAP_IPC_LOCK))
+			execvp(argv[2], argv + 2);
+		err(2, "%s", argv[2]);
 	} else {
 		errx(2,
-		     "give threads ROUNDS, plugins FILE..., clock, syscalls, serve FILE, vanish or unprivileged COMMAND");
+		     "give threads ROUNDS, plugins FILE..., clock, syscalls, serve FILE, vanish, unprivileged COMMAND or no-ipc-lock COMMAND");
 	}
 	return 0;
 }

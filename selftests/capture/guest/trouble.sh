@@ -51,6 +51,9 @@ chown nobody setuid
 chmod u+s setuid
 capture setuid -- sh -c 'exec ./setuid'
 
+run little-lock sh -c 'ulimit -l 64 &&
+	exec ./workload no-ipc-lock tracetool capture --lossless -o /out/little-lock.ttr -- true'
+
 run pipe sh -c 'tracetool capture -o - -- ./workload threads 2 | tracetool report --strict --json -'
 {
 	tracetool capture -o - -- ./workload threads 2 2>/out/closed-pipe.err
