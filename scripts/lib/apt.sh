@@ -8,7 +8,10 @@ APT_SUITE=bookworm
 APT_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 # Debian removes superseded packages, so an old index names missing files.
 APT_INDEX_MINUTES=360
-APT_ADVICE="apt needs mirrors of both $APT_SUITE and $APT_SUITE-security"
+
+apt_die() {
+	die "$1; apt needs a mirror of ${APT_LATER_SUITE:-$APT_SUITE and one of $APT_SUITE-security}"
+}
 
 # APT_LATER_SUITE, where a recipe sets it, takes the place of APT_SUITE, with an index of its own.
 apt_state() {
@@ -92,7 +95,7 @@ apt_unpack() {
 
 	shift
 	debs=$(mktemp -d -p "$WORK")
-	(cd "$debs" && apt_run apt-get download "$@") || die "the download failed; $APT_ADVICE"
+	(cd "$debs" && apt_run apt-get download "$@") || apt_die "the download failed"
 	mkdir -p "$dir"
 	for deb in "$debs"/*.deb; do
 		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$dir"
@@ -110,6 +113,6 @@ apt_closure() {
 apt_newest() {
 	apt_run apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 | grep . || {
 		rm -f "$(apt_state)/updated"
-		die "no package matches $1; $APT_ADVICE"
+		apt_die "no package matches $1"
 	}
 }
