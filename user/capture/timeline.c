@@ -213,7 +213,7 @@ bool timeline_begins_segment(const struct record *record)
 	       ((const struct ttr_trace *)record->fixed)->flags & TTR_TRACE_RESTART;
 }
 
-/* Whether another sink's segment, begun later, has made the file show code that replaced its own. */
+/* Whether a later segment of another sink has made the file show code that replaced its own. */
 static bool is_overtaken(const struct timeline *timeline, const struct ttr_trace *trace)
 {
 	return !(trace->flags & TTR_TRACE_ORDERED) &&
