@@ -150,38 +150,40 @@ static int stay(__attribute__((unused)) void *argument)
 	return pause();
 }
 
-/*
- * The children stay, so that each needs new memory for its filters. They share all that they can,
- * so that there are few other allocations to go through.
- */
+static pid_t *child;
+
 static void work_fork_as_memory_fails(void)
 {
-	bool injected = true;
+	char *stack = shared_alloc(STACK_SIZE);
+	int mark = open("/proc/thread-self/make-it-fail", O_WRONLY);
 
-	for (int nth = 1; injected; nth++) {
-		char *stack = shared_alloc(STACK_SIZE);
-
-		injection_arm(nth);
-		clone(stay, stack + STACK_SIZE, CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND,
-		      NULL);
-		injected = injection_disarm();
-	}
+	NEED(write(mark, "1", 1) == 1);
+	*child = clone(stay, stack + STACK_SIZE, CLONE_VM, NULL);
+	NEED(write(mark, "0", 1) == 1 && *child > 0);
 	work_briefly();
 }
 
+/*
+ * A countdown would strike the module's allocation twice or never, since those before it vary in
+ * number from fork to fork. So all that cannot sleep fail, which the fork itself survives.
+ */
 TEST(child_that_cannot_be_followed_is_a_gap)
 {
 	struct client client;
 
 	if (!injection_enable())
 		SKIP(return, NO_INJECTION);
+	ASSERT_TRUE(shell("cd /sys/kernel/debug/failslab && echo Y >ignore-gfp-wait && "
+			  "echo Y >task-filter && echo -1 >times && echo 100 >probability"));
+	child = shared_alloc(sizeof(*child));
 	target = target_hold(work_fork_as_memory_fails);
 	filter = filter_in_program(BEFORE_EXEC, "/proc/self/exe");
 	client_create(&client, MIB);
 	ASSERT_EQ(0, request_trace(&client));
 	calls_collect(&calls, &stream, &client, target);
+	EXPECT_TRUE(shell("echo 0 >/sys/kernel/debug/failslab/probability"));
 	EXPECT_EQ(TARGET_CALLS, calls.totals[BEFORE_EXEC]);
-	EXPECT_NE(0, stream.gaps[TRACETOOL_GAP_NO_MEMORY].pid);
+	EXPECT_EQ(*child, stream.gaps[TRACETOOL_GAP_NO_MEMORY].pid);
 }
 
 TESTS_NEED(machine_traces_to_memory)
