@@ -40,10 +40,11 @@ demo:
 	@$(MAKE) all
 	@scripts/demo $(O)
 
-# A test's output is shown when it ends, so the slow parts are made first, in view.
+# A test has a time limit, and its output is shown when it ends, so the slow parts are made first.
 test:
 	@scripts/setup build board board-x86_64 board-ppc64le test
-	@for part in qemu kernel-6.1 kernel-6.12 guest; do scripts/provide $$part >/dev/null || exit; done
+	@for part in qemu $(addprefix kernel-,$(sort 6.1 6.12 $(KERNELS))) guest; do \
+		scripts/provide $$part >/dev/null || exit; done
 	@$(MAKE) run-tests
 
 lint:
