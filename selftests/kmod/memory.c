@@ -12,7 +12,7 @@
 #include "lib/test.h"
 
 #define STACK_SIZE (64 * KIB)
-/* Many times what any request or fork takes. */
+/* Many times what any request takes. */
 #define ALLOCATIONS_MAX 2000
 #define NO_INJECTION "the kernel lacks CONFIG_FAILSLAB or CONFIG_FAIL_PAGE_ALLOC"
 
