@@ -10,7 +10,10 @@ KERNEL_ARCH_x86_64 := x86
 ARCH ?= $(if $(CROSS_COMPILE),$(KERNEL_ARCH_$(CPU)))
 KERNEL_IS_ARM64 = $(shell grep -sx CONFIG_ARM64=y $(KDIR)/include/config/auto.conf)
 
-KBUILD = -C $(KDIR) M=$(MODULE_DIR) O= $(addprefix ARCH=,$(ARCH)) CONFIG_DEBUG_INFO_BTF_MODULES=
+# The module has no BTF, so it needs no pahole, and no warning that the kernel's was another.
+NO_BTF := CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE_VERSION=0
+KBUILD = -C $(KDIR) M=$(MODULE_DIR) $(addprefix ARCH=,$(ARCH)) $(NO_BTF) \
+	$(addprefix CFLAGS_MODULE=,$(FATAL_WARNINGS))
 
 check-kernel:
 	$(if $(LLVM),,$(need-compiler))
@@ -35,15 +38,15 @@ module: check-kernel
 	@find $(O)/kmod $(O)/include -xtype l -delete
 	@cp -rsf $(foreach part,Kbuild kmod include,$(call quote,$(CURDIR)/$(part))) $(O)
 	@touch $(O)/module.unfinished
-	@$(MAKE) $(KBUILD) modules; status=$$?; rm -f $(O)/module.unfinished; exit $$status
+	@env -u O $(MAKE) $(KBUILD) modules; status=$$?; rm -f $(O)/module.unfinished; exit $$status
 
 INSTALL_MOD_PATH ?= $(DESTDIR)
 
 modules_install: module
 	$(call refuse-spaces,INSTALL_MOD_PATH)
-	@$(MAKE) $(KBUILD) INSTALL_MOD_PATH=$(abspath $(INSTALL_MOD_PATH)) modules_install
+	@env -u O $(MAKE) $(KBUILD) INSTALL_MOD_PATH=$(abspath $(INSTALL_MOD_PATH)) modules_install
 
-# O means something else to Kbuild.
+# To Kbuild, O is the kernel's own build directory, which Debian's headers have already set.
 module modules_install: MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 .PHONY: check-kernel module modules_install

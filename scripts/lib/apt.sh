@@ -4,18 +4,21 @@
 # Debian's packages for the guest, and source packages, through a private apt state.
 # It uses the host's own mirrors, changes none of its settings and needs no privilege.
 
-APT_SUITE=bookworm
+# shellcheck source=/dev/null
+HOST_SUITE=$(. /etc/os-release && echo "${VERSION_CODENAME:-}")
+# A program that the host's cross compiler builds needs a C library as new as the host's, so the
+# guest follows the host's release. A component that needs another suite sets this.
+APT_SUITE=$HOST_SUITE
 APT_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 # Debian removes superseded packages, so an old index names missing files.
 APT_INDEX_MINUTES=360
 
 apt_die() {
-	die "$1; apt needs a mirror of ${APT_LATER_SUITE:-$APT_SUITE and one of $APT_SUITE-security}"
+	die "$1; apt needs a Debian mirror that has $APT_SUITE and its security updates"
 }
 
-# APT_LATER_SUITE, where a recipe sets it, takes the place of APT_SUITE, with an index of its own.
 apt_state() {
-	echo "$CACHE/apt-$ARCHITECTURE${APT_LATER_SUITE:+-$APT_LATER_SUITE}"
+	echo "$CACHE/apt-$ARCHITECTURE-$APT_SUITE"
 }
 
 # apt_run TOOL ARGUMENT...: apt-get or apt-cache, as in an empty guest.
@@ -32,6 +35,8 @@ apt_run() {
 		-o Dir::Cache::pkgcache=pkgcache.bin \
 		-o Dir::Etc::sourcelist="$state/sources.list" \
 		-o Dir::Etc::sourceparts="$state/empty" \
+		-o Dir::Etc::preferences="$state/preferences" \
+		-o Dir::Etc::preferencesparts="$state/empty" \
 		-o Acquire::GzipIndexes=false -o Acquire::Retries=3 \
 		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true "$@" || {
 		# The index may be to blame, so the next attempt fetches it again.
@@ -40,18 +45,24 @@ apt_run() {
 	}
 }
 
-# The host's mirrors, as "URI SUITE". Linux 6.12 is only in the security suite, which a minimal
-# system does not list, and which a mirror keeps beside the main one.
+# The host's mirrors, as "URI SUITE", for the release of APT_SUITE. A minimal system does not list
+# the security suite, which has Debian 12's Linux 6.12; a mirror keeps it beside the main one.
 apt_list_mirrors() {
 	# shellcheck disable=SC2016 # apt expands these fields
 	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' | sort -u |
-		awk -v suite=$APT_SUITE '
-			$2 ~ "^" suite "(-updates|-security)?$" { print; uri[$2] = $1 }
+		awk -v host="$HOST_SUITE" -v suite="$APT_SUITE" -v release="${APT_SUITE%-backports}" '
+			$2 == host { main = $1 }
+			$2 == host "-security" { security = $1 }
 			END {
-				if (suite in uri && !((suite "-security") in uri)) {
-					sub("/*$", "-security/", uri[suite])
-					print uri[suite], suite "-security", "guessed"
-				}
+				if (!main)
+					exit
+				print main, release
+				if (suite != release)
+					print main, suite
+				if (security)
+					print security, release "-security"
+				else if (sub("/*$", "-security/", main))
+					print main, release "-security", "guessed"
 			}'
 }
 
@@ -59,10 +70,6 @@ apt_list_sources() {
 	local uri suite
 
 	while read -r uri suite _; do
-		if [ -n "${APT_LATER_SUITE:-}" ]; then
-			[ "$suite" = $APT_SUITE ] || continue
-			suite=$APT_LATER_SUITE
-		fi
 		echo "deb [signed-by=$APT_KEYRING] $uri $suite main"
 		echo "deb-src [signed-by=$APT_KEYRING] $uri $suite main"
 	done
@@ -78,8 +85,10 @@ apt_update() (
 	[ -z "$(find "$state" -maxdepth 1 -name updated -mmin -$APT_INDEX_MINUTES)" ] || return 0
 	rm -f "$state/updated"
 	: >"$state/status"
+	# Without this, apt takes a backport only when it is asked for by version.
+	printf '%s\n' 'Package: *' 'Pin: release n=*-backports' 'Pin-Priority: 500' >"$state/preferences"
 	mirrors=$(apt_list_mirrors)
-	[ -n "$mirrors" ] || die "apt has no $APT_SUITE mirror: this needs a Debian 12 host"
+	[ -n "$mirrors" ] || die "apt has no mirror of $HOST_SUITE: this needs a Debian 12 or 13 host"
 	apt_list_sources <<<"$mirrors" >"$state/sources.list"
 	if ! apt_run apt-get --error-on=any update; then
 		[[ $mirrors = *guessed ]] || return 1
@@ -109,9 +118,14 @@ apt_closure() {
 		awk '$1 == "Inst" { print $2 }'
 }
 
-# apt_newest REGEX: the matching package whose name has the highest version.
+# apt_matching REGEX: the packages with such a name, the highest version last.
+apt_matching() {
+	apt_run apt-cache pkgnames | sed -En "/^($1)\$/p" | sort -V
+}
+
+# apt_newest REGEX
 apt_newest() {
-	apt_run apt-cache pkgnames | grep -Ex "$1" | sort -V | tail -n 1 | grep . || {
+	apt_matching "$1" | tail -n 1 | grep . || {
 		rm -f "$(apt_state)/updated"
 		apt_die "no package matches $1"
 	}

@@ -7,6 +7,8 @@ export LC_ALL=C
 
 ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 export ROOT
+# The series of Debian's kernels that the board boots.
+export BOARD_SERIES='6.1 6.12 6.18 7.3'
 
 say() {
 	echo "${0##*/}: $*" >&2

@@ -39,11 +39,7 @@ debian_database() {
 	done
 }
 
-# Debian 12 ships no libmnl.a. Debian 13's needs nothing that the older glibc lacks.
 libmnl_archive() {
-	# shellcheck disable=SC2034 # apt.sh reads it
-	local APT_LATER_SUITE=trixie
-
 	host_setup
 	apt_unpack package libmnl-dev
 	cp package/usr/lib/*/libmnl.a "$OUT"

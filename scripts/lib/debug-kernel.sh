@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# A small kernel that checks itself, from Debian's 6.12 source: the dearest component by far.
+# A small kernel that checks itself, from Debian's source. It is the slowest component to make.
 
+# shellcheck disable=SC2034 # scripts/provide reads it
+DEBUG_KERNEL_SERIES=7.3
 DEBUG_KERNEL_CONFIG=scripts/lib/debug-kernel.config
 
 # Kconfig drops in silence an option whose dependencies are not met.
@@ -14,21 +16,19 @@ debug_kernel_configure() {
 		die "the kernel's configuration lacks the lines above"
 }
 
+# debug_kernel SERIES
 debug_kernel() {
 	host_setup
-	apt_unpack package linux-source-6.12
-	tar -xf package/usr/src/linux-source-6.12.tar.xz
-	cd linux-source-6.12 || return
+	apt_unpack package "linux-source-$1"
+	tar -xf "package/usr/src/linux-source-$1.tar.xz"
+	cd "linux-source-$1" || return
 	export ARCH=arm64 CROSS_COMPILE=$CROSS KBUILD_BUILD_USER=tracetool KBUILD_BUILD_HOST=board
 	debug_kernel_configure
-	# Only TCP uses this file, and in some releases it does not link without TCP.
-	sed -i 's/ request_sock\.o//' net/core/Makefile
 	# A scan takes a lock for each pointer, and checking those would be most of its time.
 	sed -i 's/\tkmemleak_scan();/\t({ lockdep_off(); kmemleak_scan(); lockdep_on(); });/' mm/kmemleak.c
 	make -j"$(nproc)" Image modules
 	cp arch/arm64/boot/Image vmlinux "$OUT"
 	cp .config "$OUT/config"
 	mkdir "$OUT/modules"
-	# With CC and HOSTCC equal, the build's own tools stay the host's.
-	srctree=. SRCARCH=arm64 CC=cc HOSTCC=cc scripts/package/install-extmod-build "$OUT/build"
+	kernel_install_headers
 }

@@ -3,6 +3,26 @@
 #
 # Debian's kernels, and the parts of their source that the project uses.
 
+# kernel_suite SERIES
+kernel_suite() {
+	case $1 in
+	6.1 | 6.12) echo bookworm ;;
+	*) echo trixie-backports ;;
+	esac
+}
+
+# kernel_images SERIES_REGEX: a pattern for the names of such kernels' packages.
+kernel_images() {
+	echo "linux-image-$1\\.[-+.0-9deb]+-$KERNEL_FLAVOUR"
+}
+
+kernel_list_series() {
+	for APT_SUITE in bookworm trixie-backports; do
+		host_setup >&2
+		apt_matching "$(kernel_images '[0-9]+\.[0-9]+')"
+	done | cut -d - -f 3 | cut -d . -f 1,2 | sort -uV
+}
+
 # linux_source SERIES
 linux_source() {
 	host_setup
@@ -20,21 +40,6 @@ kernel_tools() {
 	cp "$1"/tools/testing/selftests/kselftest*.h "$1"/scripts/* "$OUT"
 }
 
-# kernel_binary_headers SERIES RELEASE: make $OUT/build a KDIR that can be moved.
-kernel_binary_headers() {
-	local headers=linux-headers-$2-$KERNEL_FLAVOUR kbuild
-
-	kbuild=$(apt_run apt-cache depends "$headers" | sed -n 's|.*Depends: \(linux-kbuild-[^: ]*\).*|\1|p')
-	apt_unpack "$OUT" "$headers" "linux-headers-$2-common" "$kbuild:$(dpkg --print-architecture)"
-	ln -s "usr/src/$headers" "$OUT/build"
-	# shellcheck disable=SC2016 # make expands this
-	sed -i 's|^include /usr/src|include $(realpath $(dir $(lastword $(MAKEFILE_LIST)))..)|' \
-		"$OUT/build/Makefile"
-	# A module's BTF needs the full vmlinux. The C header keeps the option,
-	# because it changes the layout of struct module.
-	sed -i '/^CONFIG_DEBUG_INFO_BTF_MODULES=/d' "$OUT/build/include/config/auto.conf"
-}
-
 # Debian's 6.1 leaves out these drivers.
 kernel_binary_sinks() {
 	local module
@@ -49,23 +54,31 @@ kernel_binary_sinks() {
 	done
 }
 
-# kernel_binary SERIES
+# kernel_binary SERIES HEADERS
 kernel_binary() {
-	local image release suffix=-unsigned
+	local release
 
-	[ "$ARCHITECTURE" != ppc64le ] || suffix=''
 	host_setup
-	image=$(apt_newest "linux-image-${1//./\\.}\.[-+.0-9deb]+-$KERNEL_FLAVOUR$suffix")
-	release=${image#linux-image-}
-	release=${release%-"$KERNEL_FLAVOUR$suffix"}
-	apt_unpack image "$image"
-	cp image/boot/vmlinu[xz]-* "$OUT/Image"
-	cp image/boot/config-* "$OUT/config"
+	release=$(cat "$2/release")
+	# From 6.19 on, the image's package only depends on the others.
+	# shellcheck disable=SC2046 # one word per package
+	apt_unpack image $(apt_matching "linux-(image|binary|modules)-${release//+/[+]}-$KERNEL_FLAVOUR")
+	cp "$(find image -type f -name 'vmlinu[xz]*')" "$OUT/Image"
+	ln -s "$(realpath "$2/build")" "$OUT/build"
+	cp "$2/build/.config" "$OUT/config"
 	mkdir "$OUT/modules"
 	find image -regextype egrep \
 		-regex '.*/(coresight[^/]*|configfs|virtio(_(ring|mmio|pci.*|console))?)\.ko(\.xz)?' \
 		-exec cp -t "$OUT/modules" {} +
 	find "$OUT/modules" -name '*.xz' -exec unxz {} +
-	kernel_binary_headers "$1" "$release"
 	[ "$ARCHITECTURE" != arm64 ] || [ -e "$OUT/modules/coresight-tmc.ko" ] || kernel_binary_sinks "$1"
+}
+
+# In a prepared source tree: makes $OUT/build a KDIR.
+kernel_install_headers() {
+	# With CC and HOSTCC equal, the build's own tools stay the host's.
+	srctree=. SRCARCH=$KERNEL_ARCH CC=cc HOSTCC=cc scripts/package/install-extmod-build "$OUT/build"
+	cp .config "$OUT/build"
+	# Only a source tree has the signatures of KVM's tracepoints, for the module to be checked with.
+	cp --parents arch/arm64/kvm/trace_arm.h "$OUT/build"
 }

@@ -73,3 +73,9 @@ qemu_model() {
 board_log() {
 	cc -O2 -Wall -Wextra -Werror -o "$OUT/board-log" "$ROOT"/selftests/board/log/*.c
 }
+
+qemu_firmware() {
+	host_setup
+	apt_unpack package qemu-efi-aarch64
+	cp package/usr/share/qemu-efi-aarch64/QEMU_EFI.fd "$OUT"
+}

@@ -80,7 +80,7 @@ check "a kernel panic fails the run" refuses 125 'complained: .*Kernel panic' \
 	board -- 'echo c >/proc/sysrq-trigger'
 check "a time-out fails the run" refuses 125 'still running after 1 s' \
 	board --timeout 1 -- 'sleep 1000'
-check "a wrong value is refused" refuses 2 "takes 6.1, 6.12 or debug, not '5.4'" board --kernel 5.4 -- true
+check "a wrong value is refused" refuses 2 "takes 6.1, 6.12, 6.18, 7.3 or debug, not '5.4'" board --kernel 5.4 -- true
 check "a missing file is refused" refuses 2 'no file' board --put "$scratch/absent" -- true
 check "a missing command is refused" refuses 2 'no command' board
 check "a wrong fault is refused" refuses 2 'takes a fault such as' board --fault flush,often -- true

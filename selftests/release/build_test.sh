@@ -100,7 +100,7 @@ entries_are_whole_or_absent() {
 indexes_are_fetched_again() {
 	script apt-get <<-'EOF'
 		case " $* " in
-		*' indextargets '*) echo http://mirror.invalid/debian/ bookworm ;;
+		*' indextargets '*) . /etc/os-release && echo http://mirror.invalid/debian/ "$VERSION_CODENAME" ;;
 		*' update '*) echo update >>"$scratch/updates" && ${TROUBLE:-true} ;;
 		*) exit 100 ;;
 		esac
@@ -117,7 +117,7 @@ indexes_are_fetched_again() {
 	apt
 	apt
 	equal "$(wc -l <"$scratch/updates")" 2
-	grep 'mirror.invalid/debian-security/ bookworm-security' "$TRACETOOL_CACHE"/apt-*/sources.list
+	grep 'mirror.invalid/debian-security/ [a-z]*-security' "$TRACETOOL_CACHE"/apt-*/sources.list
 	apt download superseded && return 1
 	apt
 	equal "$(wc -l <"$scratch/updates")" 3
