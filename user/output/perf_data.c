@@ -21,6 +21,11 @@
 #define PMU_TYPE 8 /* any beyond the fixed ones */
 #define EVENT_ID 1
 #define METADATA_VERSION 1
+/*
+ * perf refuses an attribute that is larger than its own. This is the size in perf 5.13, the first
+ * to read this version of the metadata.
+ */
+#define ATTR_SIZE 128
 
 struct sample_id {
 	s32 pid, tid;
@@ -261,12 +266,20 @@ static int write_queue(struct perf_data *perf, const struct footprint *footprint
 struct prologue {
 	struct perf_file_header header;
 	u64 id;
-	struct perf_event_attr attr;
+	u8 attr[ATTR_SIZE];
 	struct perf_section ids;
 };
 
 static void write_prologue(FILE *out, u64 end)
 {
+	static const struct perf_event_attr attr = {
+		.type = PMU_TYPE,
+		.size = ATTR_SIZE,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU |
+			       PERF_SAMPLE_IDENTIFIER,
+		.sample_id_all = 1,
+	};
 	struct prologue prologue = {
 		.header = { .magic = PERF_MAGIC,
 			    .size = sizeof(prologue.header),
@@ -276,15 +289,10 @@ static void write_prologue(FILE *out, u64 end)
 			    .data = { sizeof(prologue), end - sizeof(prologue) },
 			    .features = { BIT(FEATURE_ARCH) | BIT(FEATURE_AUXTRACE) } },
 		.id = EVENT_ID,
-		.attr = { .type = PMU_TYPE,
-			  .size = sizeof(prologue.attr),
-			  .sample_period = 1,
-			  .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU |
-					 PERF_SAMPLE_IDENTIFIER,
-			  .sample_id_all = 1 },
 		.ids = { offsetof(struct prologue, id), sizeof(prologue.id) },
 	};
 
+	memcpy(prologue.attr, &attr, PERF_ATTR_SIZE_VER0);
 	fwrite(&prologue, sizeof(prologue), 1, out);
 }
 
