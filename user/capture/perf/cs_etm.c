@@ -4,14 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define PMU "/sys/bus/event_source/devices/cs_etm"
-
-/* Bits of attr.config, which are ABI. */
-#define ETM_OPT_CYCACC BIT(12)
-#define ETM_OPT_CTXTID BIT(14)
-#define ETM_OPT_CTXTID2 BIT(15)
-#define ETM_OPT_TS BIT(28)
-#define ETM_OPT_RETSTK BIT(29)
+#include "counters/pmu.h"
 
 #define TRCCONFIGR_CCI BIT(4)
 #define TRCCONFIGR_CID BIT(6)
@@ -28,12 +21,22 @@
 #define TS_SOURCE_VIRTUAL 1
 #define LEGACY_TRACE_ID(cpu) (0x10 + 2 * (cpu))
 
+static const struct pmu *cs_etm_pmu(void)
+{
+	vec_for_each(pmu, &pmus_get()->list)
+		if (!strcmp(pmu->name, "cs_etm"))
+			return pmu;
+	return NULL;
+}
+
 bool cs_etm_has_unit(s32 cpu)
 {
-	char path[sizeof(PMU "/cpu-2147483648")];
+	const struct pmu *pmu = cs_etm_pmu();
+	char *path = pmu ? xasprintf("%s/cpu%d", pmu->path, cpu) : NULL;
+	bool found = path && !access(path, F_OK);
 
-	snprintf(path, sizeof(path), PMU "/cpu%d", cpu);
-	return !access(path, F_OK);
+	free(path);
+	return found;
 }
 
 bool cs_etm_is_present(void)
@@ -47,33 +50,58 @@ bool cs_etm_is_present(void)
 	return present;
 }
 
-/* Thread IDs in the trace are the initial namespace's, so Linux keeps them from any other. */
-static u64 thread_id_option(void)
+/*
+ * Thread IDs in the trace are the initial namespace's, so Linux keeps them from any other. A kernel
+ * at EL2 has them in CONTEXTIDR_EL2, and then gives "contextid" the bit of "contextid2".
+ */
+static enum ttr_tid_field requested_tid_field(const struct pmu *pmu)
 {
-	char *format = procfs_line(PMU "/format/contextid");
-	bool at_el2 = format && !strcmp(format, "config:15");
+	char *chosen = pmu_read(pmu, "format", "contextid", "");
+	char *el2 = pmu_read(pmu, "format", "contextid2", "");
+	enum ttr_tid_field field = TTR_TID_NOT_TRACED;
 
-	free(format);
-	if (procfs_in_pid_namespace())
-		return 0;
-	return at_el2 ? ETM_OPT_CTXTID2 : ETM_OPT_CTXTID;
+	if (chosen && !procfs_in_pid_namespace())
+		field = el2 && !strcmp(chosen, el2) ? TTR_TID_IN_VMID : TTR_TID_IN_CONTEXT_ID;
+	free(chosen);
+	free(el2);
+	return field;
+}
+
+/* The options' bits differ between kernels, so they are asked for by name. */
+static int encode_options(const struct pmu *pmu, const struct trace_options *options,
+			  struct pmc_event *event, struct error *err)
+{
+	bool threads = requested_tid_field(pmu) != TTR_TID_NOT_TRACED;
+	char *terms = xasprintf("%s%s%s%s", threads ? "contextid=1," : "",
+				options->timestamps ? "timestamp=1," : "",
+				options->cycles ? "cycacc=1," : "",
+				options->return_stack ? "retstack=1," : "");
+	int ret = pmu_encode(pmu, terms, event, err);
+
+	free(terms);
+	return ret ? fail_in(err, "this kernel's driver cannot trace with these options") : 0;
 }
 
 int cs_etm_configure(const struct trace_options *options, struct perf_event_attr *attr,
 		     struct error *err)
 {
-	u64 type;
+	struct pmc_event event = { 0 };
 
-	if (!procfs_number(&type, PMU "/type") || !cs_etm_is_present())
+	if (!cs_etm_is_present())
 		return fail(
 			err,
 			"perf has no cs_etm here: load Linux's CoreSight drivers, or see `tracetool doctor`");
-	attr->type = type;
-	attr->config = thread_id_option() | (options->timestamps ? ETM_OPT_TS : 0) |
-		       (options->cycles ? ETM_OPT_CYCACC : 0) |
-		       (options->return_stack ? ETM_OPT_RETSTK : 0);
+	if (encode_options(cs_etm_pmu(), options, &event, err))
+		return -1;
+	attr->type = event.parts.at->attr.type;
+	attr->config = event.parts.at->attr.config;
+	attr->config1 = event.parts.at->attr.config1;
+	attr->config2 = event.parts.at->attr.config2;
 	attr->exclude_kernel = !options->kernel;
 	attr->exclude_hv = !options->kernel;
+	/* A KVM guest's trace would be decoded against the host's code. */
+	attr->exclude_guest = 1;
+	event_free(&event);
 	return 0;
 }
 
@@ -82,45 +110,44 @@ static u32 read_register(s32 cpu, const char *name)
 {
 	u64 value;
 
-	return procfs_number(&value, PMU "/cpu%d/%s", cpu, name) ? value : 0;
+	return procfs_number(&value, "%s/cpu%d/%s", cs_etm_pmu()->path, cpu, name) ? value : 0;
 }
 
-static u32 configr_of(u64 config)
+static u32 configr_of(const struct trace_options *options, enum ttr_tid_field requested)
 {
-	return (config & ETM_OPT_CYCACC ? TRCCONFIGR_CCI : 0) |
-	       (config & ETM_OPT_CTXTID ? TRCCONFIGR_CID : 0) |
-	       (config & ETM_OPT_CTXTID2 ? TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT : 0) |
-	       (config & ETM_OPT_TS ? TRCCONFIGR_TS : 0) |
-	       (config & ETM_OPT_RETSTK ? TRCCONFIGR_RS : 0);
+	return (options->cycles ? TRCCONFIGR_CCI : 0) |
+	       (requested == TTR_TID_IN_CONTEXT_ID ? TRCCONFIGR_CID : 0) |
+	       (requested == TTR_TID_IN_VMID ? TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT : 0) |
+	       (options->timestamps ? TRCCONFIGR_TS : 0) |
+	       (options->return_stack ? TRCCONFIGR_RS : 0);
 }
 
-static enum ttr_tid_field tid_field_of(u64 config, u32 idr2)
+static enum ttr_tid_field tid_field_of(enum ttr_tid_field requested, u32 idr2)
 {
-	if (config & ETM_OPT_CTXTID && bits(idr2, 9, 5) == TRCIDR2_SIZE_32_BITS)
-		return TTR_TID_IN_CONTEXT_ID;
-	if (config & ETM_OPT_CTXTID2 && bits(idr2, 14, 10) == TRCIDR2_SIZE_32_BITS)
-		return TTR_TID_IN_VMID;
-	return TTR_TID_NOT_TRACED;
+	u32 size = requested == TTR_TID_IN_VMID ? bits(idr2, 14, 10) : bits(idr2, 9, 5);
+
+	return size == TRCIDR2_SIZE_32_BITS ? requested : TTR_TID_NOT_TRACED;
 }
 
-static const char *missing_option(u64 config, u32 idr0)
+static const char *missing_option(const struct trace_options *options, u32 idr0)
 {
-	if (config & ETM_OPT_TS && !(idr0 & TRCIDR0_TSSIZE))
+	if (options->timestamps && !(idr0 & TRCIDR0_TSSIZE))
 		return "--timestamps";
-	if (config & ETM_OPT_CYCACC && !(idr0 & TRCIDR0_TRCCCI))
+	if (options->cycles && !(idr0 & TRCIDR0_TRCCCI))
 		return "--cycles";
-	return config & ETM_OPT_RETSTK && !(idr0 & TRCIDR0_RETSTACK) ? "--return-stack" : NULL;
+	return options->return_stack && !(idr0 & TRCIDR0_RETSTACK) ? "--return-stack" : NULL;
 }
 
-int cs_etm_describe(s32 cpu, const struct perf_event_attr *attr, size_t filters,
+int cs_etm_describe(s32 cpu, const struct trace_options *options, size_t filters,
 		    struct cs_etm_unit *unit, struct error *err)
 {
+	enum ttr_tid_field requested = requested_tid_field(cs_etm_pmu());
 	u32 idr0 = read_register(cpu, "trcidr/trcidr0"),
 	    idr2 = read_register(cpu, "trcidr/trcidr2");
 	u32 devarch = read_register(cpu, "mgmt/trcdevarch");
 	u32 pairs = bits(read_register(cpu, "trcidr/trcidr4"), 3, 0);
 	bool ete = bits(devarch, 15, 0) == TRCDEVARCH_ARCHID_ETE;
-	const char *missing = missing_option(attr->config, idr0);
+	const char *missing = missing_option(options, idr0);
 
 	if (!idr0)
 		return fail(
@@ -138,8 +165,8 @@ int cs_etm_describe(s32 cpu, const struct perf_event_attr *attr, size_t filters,
 		.fixed = { .cpu = cpu,
 			   .trace_id = LEGACY_TRACE_ID(cpu) & INT8_MAX,
 			   .protocol = ete ? TTR_PROTOCOL_ETE : TTR_PROTOCOL_ETMV4,
-			   .tid_field = tid_field_of(attr->config, idr2) },
-		.registers = { { TTR_TRCCONFIGR, configr_of(attr->config) },
+			   .tid_field = tid_field_of(requested, idr2) },
+		.registers = { { TTR_TRCCONFIGR, configr_of(options, requested) },
 			       { TTR_TRCIDR0, idr0 },
 			       { TTR_TRCIDR1, read_register(cpu, "trcidr/trcidr1") },
 			       { TTR_TRCIDR2, idr2 },

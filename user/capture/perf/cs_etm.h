@@ -3,8 +3,7 @@
 #ifndef CAPTURE_PERF_CS_ETM_H
 #define CAPTURE_PERF_CS_ETM_H
 
-#include <linux/perf_event.h>
-
+#include "base/perf_abi.h"
 #include "capture/backend.h"
 
 struct cs_etm_unit {
@@ -18,8 +17,8 @@ bool cs_etm_has_unit(s32 cpu);
 /* Sets the event's type, and its options. */
 int cs_etm_configure(const struct trace_options *options, struct perf_event_attr *attr,
 		     struct error *err);
-/* The unit of @cpu as an event with @attr sets it up. Fails if it lacks one of the options. */
-int cs_etm_describe(s32 cpu, const struct perf_event_attr *attr, size_t filters,
+/* The unit of @cpu as an event with @options sets it up. Fails if it lacks one of them. */
+int cs_etm_describe(s32 cpu, const struct trace_options *options, size_t filters,
 		    struct cs_etm_unit *unit, struct error *err);
 /* For PERF_EVENT_IOC_SET_FILTER, and then free(). */
 char *cs_etm_filter_text(const struct trace_request *request);

@@ -51,11 +51,12 @@ static int set_filters(const struct opener *opener, struct error *err)
 
 static int open_traced(struct opener *opener, s32 number, struct error *err)
 {
+	const struct trace_request *request = opener->request;
 	struct aux_cpu cpu = { 0 };
 
-	if (cs_etm_describe(number, &opener->attr, opener->request->filters.count, &cpu.unit, err))
+	if (cs_etm_describe(number, request->options, request->filters.count, &cpu.unit, err))
 		return -1;
-	if (perf_rings_add(opener->rings, &opener->attr, opener->request->target, number))
+	if (perf_rings_add(opener->rings, &opener->attr, request->target, number))
 		return explain(opener->rings, number, err);
 	cpu.data = vec_last(&opener->rings->all)->aux;
 	vec_push(&opener->aux->cpus, cpu);
