@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "base/perf_events.h"
 
-#include <linux/perf_event.h>
 #include <stdio.h>
+
+#include "base/perf_abi.h"
 
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id

@@ -3,9 +3,7 @@
 #ifndef BASE_PERF_SAMPLE_H
 #define BASE_PERF_SAMPLE_H
 
-#include <linux/perf_event.h>
-
-#include "base/types.h"
+#include "base/perf_abi.h"
 
 /* The outer frames of a deeper chain are dropped. The kernel's own limit is 127 by default. */
 #define PERF_CALLERS_MAX 1024

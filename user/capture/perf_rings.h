@@ -6,8 +6,7 @@
 #ifndef CAPTURE_PERF_RINGS_H
 #define CAPTURE_PERF_RINGS_H
 
-#include <linux/perf_event.h>
-
+#include "base/perf_abi.h"
 #include "capture/target.h"
 
 struct perf_ring {

@@ -74,7 +74,6 @@ static int open_cpu(struct perf_rings *sideband, const struct target *target, s3
 		.exclude_kernel = 1,
 		.mmap = 1,
 		.mmap2 = 1,
-		.build_id = 1,
 		.comm = 1,
 		.comm_exec = 1,
 		.task = 1,
@@ -83,6 +82,7 @@ static int open_cpu(struct perf_rings *sideband, const struct target *target, s3
 		.wakeup_watermark = 1,
 	};
 
+	perf_attr_set(&attr, PERF_ATTR_BUILD_ID);
 	if (!perf_rings_add(sideband, &attr, target, cpu) || errno == ENODEV)
 		return 0;
 	return sideband->unmapped ? perf_rings_fail_map(err) : explain(target, err);

@@ -11,6 +11,11 @@
 
 #include "base/clock.h"
 
+/* Linux 5.3 added it, with one number for every processor. */
+#ifndef __NR_pidfd_open
+#define __NR_pidfd_open 434
+#endif
+
 /* Those that were ignored from the start, as under nohup, stay so. */
 static sigset_t watched_signals(void)
 {
@@ -55,7 +60,7 @@ static bool is_ready(int fd)
 static int find_process(struct target *target, struct error *err)
 {
 	target->pid = procfs_process_of(target->options->pid);
-	target->process = syscall(SYS_pidfd_open, target->pid, 0);
+	target->process = syscall(__NR_pidfd_open, target->pid, 0);
 	if (target->process < 0 || is_ready(target->process))
 		return fail(err, "there is no process %d: give the ID of one that runs",
 			    target->options->pid);

@@ -3,8 +3,7 @@
 #ifndef COUNTERS_EVENT_H
 #define COUNTERS_EVENT_H
 
-#include <linux/perf_event.h>
-
+#include "base/perf_abi.h"
 #include "base/error.h"
 #include "base/procfs.h"
 

@@ -67,7 +67,8 @@ static struct perf_event_attr attr_of(const struct tracetool_pmc *pmc,
 	attr.disabled = 1;
 	attr.enable_on_exec = pmc_has(pmc, TRACETOOL_PMC_ON_EXEC);
 	attr.inherit = descendants || pmc->options.scope == TRACETOOL_PMC_PROCESS;
-	attr.inherit_thread = attr.inherit && !descendants;
+	if (attr.inherit && !descendants)
+		perf_attr_set(&attr, PERF_ATTR_INHERIT_THREAD);
 	if (is_sampling(pmc))
 		set_sampling(pmc, &attr);
 	return attr;

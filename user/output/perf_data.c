@@ -202,7 +202,7 @@ static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *
 	if (!path)
 		return -1;
 	if (!kernel && id.size && id.size <= PERF_BUILD_ID_SIZE) {
-		misc |= MISC_MMAP_BUILD_ID;
+		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		record.build_id_size = id.size;
 		memcpy(record.build_id, id.bytes, id.size);
 	}
@@ -276,8 +276,8 @@ static void write_prologue(FILE *out, u64 end)
 		.type = PMU_TYPE,
 		.size = ATTR_SIZE,
 		.sample_period = 1,
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU |
-			       PERF_SAMPLE_IDENTIFIER,
+		.sample_type =
+			PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
 		.sample_id_all = 1,
 	};
 	struct prologue prologue = {

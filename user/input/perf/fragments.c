@@ -162,7 +162,8 @@ static struct perf_span span_close(struct perf_fragments *fragments, struct ring
 				   const struct perf_aux *aux, u64 now)
 {
 	struct perf_span span = ring->span;
-	bool shared = !(aux->flags & AUX_FLAG_CORESIGHT_RAW) && !fragments->survey->is_raw;
+	bool shared =
+		!(aux->flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW) && !fragments->survey->is_raw;
 
 	ring->span = (struct perf_span){ .since = now };
 	if (!shared)
@@ -178,7 +179,7 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 {
 	struct perf_aux aux = perf_record_as(record, struct perf_aux);
 	struct ring *ring = ring_of(fragments, record);
-	struct perf_piece piece = { .formatted = !(aux.flags & AUX_FLAG_CORESIGHT_RAW),
+	struct perf_piece piece = { .formatted = !(aux.flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW),
 				    .cpu = record->cpu,
 				    .time = record->time == NO_TIME ? 0 : record->time };
 	/* With frames the flag says that the sink wrapped; otherwise, that the ring was full. */

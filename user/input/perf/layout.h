@@ -3,9 +3,7 @@
 #ifndef INPUT_PERF_LAYOUT_H
 #define INPUT_PERF_LAYOUT_H
 
-#include <linux/perf_event.h>
-
-#include "base/types.h"
+#include "base/perf_abi.h"
 
 _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "perf.data is read in the host's byte order");
 
@@ -14,8 +12,7 @@ _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "perf.data is read in the host's
 #define PERF_PIPE_HEADER_SIZE 16
 
 enum {
-	RECORD_AUX_OUTPUT_HW_ID = 21,
-	/* From here on the tools write them, and they have no sample ID. */
+	/* The tools write these, and they have no sample ID. */
 	RECORD_HEADER_ATTR = 64,
 	RECORD_HEADER_TRACING_DATA = 66,
 	RECORD_HEADER_BUILD_ID = 67,
@@ -41,9 +38,7 @@ enum {
 	FEATURE_COUNT = 256,
 };
 
-#define MISC_MMAP_BUILD_ID BIT(14)
 #define MISC_BUILD_ID_SIZE BIT(15)
-#define AUX_FLAG_CORESIGHT_RAW BIT(8)
 #define AUXTRACE_TYPE_CS_ETM 3
 #define PERF_BUILD_ID_SIZE 20
 

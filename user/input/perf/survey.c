@@ -127,7 +127,7 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 		return surveyor->auxtrace_type == AUXTRACE_TYPE_CS_ETM ?
 			       perf_units_describe(&survey->units, record, err) :
 			       0;
-	case RECORD_AUX_OUTPUT_HW_ID:
+	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 		return perf_units_identify(&survey->units, record, err);
 	case RECORD_AUXTRACE:
 		return perf_store_add(&survey->store, record, err);
@@ -135,7 +135,7 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 		survey->has_aux_records = true;
 		if (perf_record_as(record, struct perf_aux).size)
 			survey->is_raw = perf_record_as(record, struct perf_aux).flags &
-					 AUX_FLAG_CORESIGHT_RAW;
+					 PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW;
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

@@ -57,7 +57,7 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 		.path = perf_record_string(record, is_mmap2 ? sizeof(fixed) : sizeof(fixed.mmap)),
 		.is_kernel = perf_record_mode(record) == PERF_RECORD_MISC_KERNEL,
 	};
-	if (is_mmap2 && record->misc & MISC_MMAP_BUILD_ID) {
+	if (is_mmap2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		mmap->id.size = min(fixed.build_id_size, PERF_BUILD_ID_SIZE);
 		memcpy(mmap->id.bytes, fixed.build_id, mmap->id.size);
 	}
