@@ -11,7 +11,7 @@
 #   make demo             capture and annotate a program on the virtual board
 #   make test             the tests, on the host and on the board
 #   make test-packages    install the packages and the bundle on the board, and capture there
-#   make lint             formatting and static checks
+#   make lint             the compiler's warnings, formatting and static checks
 #   make benchmark        speed and memory, beside other decoders
 #   make fuzz             libFuzzer on every parser, FUZZ_SECONDS for each target
 #
@@ -40,6 +40,8 @@ demo:
 	@$(MAKE) all
 	@scripts/demo $(O)
 
+test lint: export WERROR := 1
+
 # A test has a time limit, and its output is shown when it ends, so the slow parts are made first.
 test:
 	@scripts/setup build board board-x86_64 board-ppc64le test
@@ -49,6 +51,7 @@ test:
 
 lint:
 	@scripts/setup build board lint
+	@$(MAKE) all
 	@scripts/lint
 
 benchmark:

@@ -20,6 +20,17 @@ KEEP = mv -f $(NEW) $@
 TO_OBJECT = -MMD -MP -MT $@ -MF $(@:.o=.d).new -c -o $(NEW) $< && \
 	mv -f $(@:.o=.d).new $(@:.o=.d) && $(KEEP)
 
+# $(call seal,PATTERN,OUTPUT,INPUTS) joins the INPUTS into one object, whose names are local unless
+# they match PATTERN. A library that is linked afterwards can then neither clash with one of our
+# names nor call our function in place of its own. The compiler's own symbols, which begin with an
+# underscore or hold a dot, may be shared with a library, and so are left alone.
+seal = $(CC) -r -nostdlib -o $2 $3 && $(OBJCOPY) --wildcard -G '$1' -G '_*' -G '*.*' $2
+
+# $(call link-program,FLAGS[,SEAL_FLAGS[,ENTRY]]) links the target from the objects and archives
+# among its prerequisites. FLAGS follow them, and name the libraries.
+link-program = $(call seal,$(or $3,main),$@.sealed,$2 $(filter %.o,$^) $(filter %.a,$^)) && \
+	$(LINK) -o $(NEW) $@.sealed $1 && rm $@.sealed && $(KEEP)
+
 quote = '$(subst ','\'',$1)'
 
 # $(call record,TEXT): the target changes when TEXT does, as when a library has been installed.
@@ -68,7 +79,7 @@ FIND_SYSROOT = $(if $(SYSROOT),$(abspath $(SYSROOT)),$(if $(CROSS_COMPILE),$$( \
 	$(TOP)/scripts/provide --arch $(GUEST) sysroot)))
 
 IS_STATIC := $(filter 1,$(STATIC))
-WERROR ?= 1
-FATAL_WARNINGS := $(if $(filter 0,$(WERROR)),,-Werror)
+# A newer compiler's new warning must not stop a user's build. `make lint` and `make test` set this.
+FATAL_WARNINGS := $(if $(filter 1,$(WERROR)),-Werror)
 
 .PHONY: FORCE

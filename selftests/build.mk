@@ -27,7 +27,7 @@ $(O)/selftests/support.a: $(SUPPORT_OBJECTS)
 
 $(UNIT_TESTS): %: %.o $(O)/selftests/support.a $(O)/core.a
 	@echo "  LD      $@"
-	@$(LINK) -o $(NEW) $^ $(LIBS) && $(KEEP)
+	@$(call link-program,$(LIBS))
 
 unit-tests: $(UNIT_TESTS)
 

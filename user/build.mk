@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: MIT
 
 # LLVM's C headers suit any machine, so a cross build that names LLVM_CONFIG can use this one's.
-ifeq ($(CROSS_COMPILE)$(SYSROOT),)
-LLVM_CONFIG ?= llvm-config-19
+IS_NATIVE := $(if $(CROSS_COMPILE)$(SYSROOT),,yes)
+FOUND_LLVM := $(if $(IS_NATIVE)$(LLVM_CONFIG),$(shell scripts/find-llvm $(LLVM_CONFIG)))
+ifneq ($(and $(TRIPLE),$(FOUND_LLVM)),)
+LLVM_LIBRARY := $(word 3,$(FOUND_LLVM))
+# An LLVM that is not among the system's libraries, as under /opt, is loaded by its path.
+ifeq ($(IS_NATIVE) $(shell $(CC) -print-file-name=$(LLVM_LIBRARY)),yes $(LLVM_LIBRARY))
+LLVM_LIBRARY := $(word 2,$(FOUND_LLVM))/$(LLVM_LIBRARY)
 endif
-ifneq ($(LLVM_CONFIG),)
-LLVM_FLAGS := $(addprefix -isystem ,$(shell $(LLVM_CONFIG) --includedir 2>/dev/null))
+# To name /usr/include would put it before the compiler's own headers, and a sysroot's.
+LLVM_FLAGS := $(if $(filter /usr/include,$(FOUND_LLVM)),-idirafter,-isystem) \
+	$(firstword $(FOUND_LLVM)) -DLLVM_LIBRARY='"$(LLVM_LIBRARY)"'
 endif
 
 hash := \#
@@ -28,7 +34,7 @@ $(eval $(call optional,JANSSON,jansson.h,-ljansson))
 $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty))
 # These are large, so they are loaded by the commands that need them and not at start-up.
 $(eval $(call optional,LIBDW,elfutils/libdw.h,))
-$(eval $(call optional,LLVM,llvm-c/Disassembler.h,))
+$(eval $(call optional,LLVM,$(if $(LLVM_LIBRARY),llvm-c/Disassembler.h,no-llvm),))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
 $(eval $(call optional,PFM,perfmon/pfmlib.h,))
 include user/capture/recorder/build.mk
@@ -42,7 +48,9 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VE
 ifneq ($(findstring powerpc,$(CPU)),)
 SOURCE_FLAGS += -D__SANE_USERSPACE_TYPES__
 endif
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
+# objcopy cannot hide the names in a compiler's intermediate code.
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread \
+	$(if $(findstring -flto,$(CFLAGS)),-fno-lto)
 LINK = $(CC) $(SYSROOT_FLAGS) $(CFLAGS) -pthread -Wl,--as-needed $(LINK_FLAGS) $(LDFLAGS)
 
 # An archive does not say what it needs, as a shared library does.
@@ -63,7 +71,7 @@ CORE_OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out user/cli/%,$(USER_SOURCES))
 # Not through core.a: from an archive, the linker takes the first of two definitions in silence.
 $(O)/tracetool: $(CLI_OBJECTS) $(CORE_OBJECTS) $(O)/link-flags
 	@echo "  LD      $@"
-	@$(LINK) -Wl,--gc-sections -o $(NEW) $(filter %.o,$^) $(LIBS) && $(KEEP)
+	@$(call link-program,-Xlinker --gc-sections $(LIBS))
 
 $(O)/core.a: $(CORE_OBJECTS) $(O)/link-flags
 	@rm -f $(NEW)

@@ -6,7 +6,7 @@ BENCHMARK_TOOLS := $(addprefix $(O)/selftests/benchmark/,opencsd_count lengthen)
 
 $(BENCHMARK_TOOLS): %: %.o $(O)/core.a
 	@echo "  LD      $@"
-	@$(LINK) -o $(NEW) $^ $(LIBS) -lopencsd_c_api && $(KEEP)
+	@$(call link-program,$(LIBS) -lopencsd_c_api)
 
 run-benchmark: all $(BENCHMARK_TOOLS)
 	@python3 -B selftests/benchmark/benchmark.py --build $(O) $(BENCHMARK)

@@ -6,7 +6,7 @@ CROWD := $(O)/selftests/benchmark/crowd
 
 $(CROWD): %: %.o $(addprefix $(O)/selftests/user/support/,encoder.o perf_data.o story.o) $(O)/core.a
 	@echo "  LD      $@"
-	@$(LINK) -o $(NEW) $^ $(LIBS) && $(KEEP)
+	@$(call link-program,$(LIBS))
 
 benchmark-growth: all $(CROWD)
 	@python3 -B selftests/benchmark/growth.py --build $(O) $(GROWTH)

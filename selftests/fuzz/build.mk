@@ -15,13 +15,12 @@ FUZZ_WRAPPED := open64 fopen64 stat64 access opendir mmap64 munmap huge_alloc hu
 $(FUZZERS): $(O)/fuzz-%: $(addprefix $(O)/selftests/fuzz/,%.o sandbox.o views.o) $(FUZZ_SHARED) \
 		$(O)/core.a
 	@echo "  LD      $@"
-	@$(LINK) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) \
-		-o $(NEW) $^ $(LIBS) && $(KEEP)
+	@$(call link-program,-fsanitize=fuzzer $(LIBS),$(FUZZ_WRAPPED:%=-Xlinker --wrap=%),LLVMFuzzer*)
 
 $(O)/seeds: $(addprefix $(O)/selftests/,fuzz/seeds.o user/support/perf_data.o) $(FUZZ_SHARED) \
 		$(O)/core.a
 	@echo "  LD      $@"
-	@$(LINK) -o $(NEW) $^ $(LIBS) && $(KEEP)
+	@$(call link-program,$(LIBS))
 
 fuzz-programs: $(FUZZERS) $(O)/seeds
 

@@ -35,9 +35,16 @@ duplicates_are_errors() {
 }
 
 warnings_can_be_let_by() {
+	local target
+
 	echo 'int main(void) { int unused; return 0; }' >"$scratch/warns.c"
-	tool_of "$scratch/warns.c" && return 1
-	WERROR=0 tool_of "$scratch/warns.c"
+	unset WERROR
+	tool_of "$scratch/warns.c"
+	WERROR=1 tool_of "$scratch/warns.c" && return 1
+	for target in lint test; do
+		make -n O="$scratch/tool" USER_SOURCES="$scratch/warns.c" UNIT_TESTS= "$target" >"$scratch/log"
+		grep -e '-Werror .*warns\.c' "$scratch/log"
+	done
 }
 
 # A fresh machine has none until a target has run scripts/setup.
@@ -161,7 +168,7 @@ dpkg_is_killed() {
 }
 
 check 'a symbol that is defined twice is an error' duplicates_are_errors
-check 'a warning is an error, except with WERROR=0' warnings_can_be_let_by
+check 'a warning is an error in make lint and make test, and not in a plain build' warnings_can_be_let_by
 check 'only compiling needs the compiler' compiler_can_come_later
 check 'a build that is killed in the compiler recovers' killed_while_writing 'main.o*'
 check 'so does one that is killed in the linker' killed_while_writing 'tracetool*'

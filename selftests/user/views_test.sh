@@ -157,9 +157,9 @@ choosing_a_function() {
 
 without_llvm() {
 	mkdir "$scratch/lib"
-	touch "$scratch/lib/libLLVM.so.19.1"
+	touch "$scratch/lib/$(scripts/find-llvm | cut -d ' ' -f 3)"
 	export LD_LIBRARY_PATH=$scratch/lib
-	refuses 0 'install libllvm19' view annotate whole
+	refuses 0 'cannot load libLLVM.*: install libllvm[0-9]+$' view annotate whole
 	view annotate whole count | grep -F '0x54ffffe1 // conditional jump to 0x1018 <count>'
 }
 

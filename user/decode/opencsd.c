@@ -4,9 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-
-#define LIBRARY "libopencsd_c_api.so.1"
-_Static_assert(OCSD_VER_MAJOR == 1, "the headers must be those of " LIBRARY);
+#include <stdio.h>
 
 #define PACKET_TEXT_MAX 1024
 
@@ -39,8 +37,11 @@ static bool whole;
 
 static void load(void)
 {
-	void *handle = dlopen(LIBRARY, RTLD_LAZY);
+	char soname[32];
+	void *handle;
 
+	snprintf(soname, sizeof(soname), "libopencsd_c_api.so.%d", OCSD_VER_MAJOR);
+	handle = dlopen(soname, RTLD_LAZY);
 	if (!handle)
 		return;
 	whole = true;

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * libiberty has an xrealloc() of its own. So this file keeps clear of base/memory.h, and of
- * cplus_demangle(), which would link that one in.
- */
+/* libiberty's header declares an xrealloc() of its own, so this file cannot use base/memory.h. */
 #include "image/demangle.h"
 
 #include "base/types.h"

@@ -9,8 +9,6 @@ LIBRARY_LIBS := $(filter -lmnl -lzstd -lelf -lm -linih -liberty,$(LIBS)) -pthrea
 
 # Nothing inner can be interposed, so the code is as fast as a program's.
 SOURCE_FLAGS += -fPIC -fno-semantic-interposition
-# objcopy cannot hide the names in a compiler's intermediate code.
-$(CORE_OBJECTS): private COMPILE += $(if $(findstring -flto,$(CFLAGS)),-fno-lto)
 # Clang leaves a sanitizer's functions for the program to supply.
 LIBRARY_CHECK := $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl,-z,defs)
 
@@ -19,13 +17,12 @@ TRACE_OBJECTS := $(filter $(O)/user/library/%,$(CORE_OBJECTS))
 
 library: $(O)/libtracetool.a $(O)/libtracetool.so
 
-# Each header's code is one object with all that it calls. So its inner names can be made local,
-# to clash with none of a program's, and a program that uses one header links nothing of the other.
+# Each header's code is one sealed object with all that it calls, so a program that uses one header
+# links nothing of the other.
 $(O)/libtracetool-pmc.o: $(PMC_OBJECTS)
 $(O)/libtracetool-trace.o: $(TRACE_OBJECTS)
 $(O)/libtracetool-%.o: $(O)/core.a
-	@$(CC) -r -nostdlib -o $(NEW) $(filter %.o,$^) $(O)/core.a
-	@$(OBJCOPY) --wildcard --keep-global-symbol='tracetool_$*_*' $(NEW) && $(KEEP)
+	@$(call seal,tracetool_$*_*,$(NEW),$(filter %.o,$^) $(O)/core.a) && $(KEEP)
 
 $(O)/libtracetool.a: $(O)/libtracetool-pmc.o $(O)/libtracetool-trace.o
 	@echo "  AR      $@"
@@ -34,9 +31,10 @@ $(O)/libtracetool.a: $(O)/libtracetool-pmc.o $(O)/libtracetool-trace.o
 
 $(O)/libtracetool.so.$(LIBRARY_ABI): $(PMC_OBJECTS) $(TRACE_OBJECTS) $(O)/core.a $(LIBRARY_MAP)
 	@echo "  LD      $@"
+	@$(call seal,tracetool_*,$@.sealed,$(filter %.o %.a,$^))
 	@$(filter-out -static,$(LINK)) -shared -Wl,-soname,$(@F) $(LIBRARY_CHECK) \
-		-Wl,--version-script=$(LIBRARY_MAP) -o $(NEW) $(filter %.o %.a,$^) $(LIBRARY_LIBS)
-	@$(KEEP)
+		-Wl,--version-script=$(LIBRARY_MAP) -o $(NEW) $@.sealed $(LIBRARY_LIBS)
+	@rm $@.sealed && $(KEEP)
 
 $(O)/libtracetool.so: $(O)/libtracetool.so.$(LIBRARY_ABI)
 	@ln -sf $(<F) $@

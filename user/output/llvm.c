@@ -9,11 +9,19 @@
 
 #include "base/memory.h"
 
-#define QUOTE(token) #token
-#define QUOTE_VALUE(macro) QUOTE(macro)
-#define SONAME "libLLVM.so." QUOTE_VALUE(LLVM_VERSION_MAJOR) "." QUOTE_VALUE(LLVM_VERSION_MINOR)
-#define PACKAGE "libllvm" QUOTE_VALUE(LLVM_VERSION_MAJOR)
-
+/* LLVM complains on standard error of a feature that it does not know, and 14 has no "all". */
+#if LLVM_VERSION_MAJOR >= 15
+#define A64_FEATURES "+all"
+#else
+#define A64_FEATURES                                                                     \
+	"+v9.3a,+crypto,+sha3,+sm4,+fullfp16,+fp16fml,+mte,+rand,+spe,+tme,+ls64,+brbe," \
+	"+f32mm,+f64mm,+sve2-aes,+sve2-sha3,+sve2-sm4,+sve2-bitperm,+sme,+sme-f64,+sme-i64"
+#endif
+#if LLVM_VERSION_MAJOR >= 16
+#define ARMV8 "v8.9a"
+#else
+#define ARMV8 "v8.8a"
+#endif
 #define ARMV7_FEATURES "+neon,+vfp4,+mp,+trustzone,+virtualization,+hwdiv,+hwdiv-arm"
 #define ARMV8_FEATURES "+neon,+crypto,+crc,+fullfp16,+fp16fml,+dotprod,+bf16,+i8mm,+ras,+sb"
 #define ARMV8M_FEATURES "+mve.fp,+fp64,+fp-armv8d16,+lob,+pacbti,+8msecext,+dsp"
@@ -25,10 +33,10 @@ static const struct {
 	enum isa isa;
 	const char *target, *triple, *cpu, *features;
 } processors[] = {
-	{ ISA_A64, "AArch64", "aarch64", "", "+all" },
-	{ ISA_A32, "ARM", "armv8.9a", "", ARMV8_FEATURES },
+	{ ISA_A64, "AArch64", "aarch64", "", A64_FEATURES },
+	{ ISA_A32, "ARM", "arm" ARMV8, "", ARMV8_FEATURES },
 	{ ISA_A32, "ARM", "armv7a", "", ARMV7_FEATURES },
-	{ ISA_T32, "ARM", "thumbv8.9a", "", ARMV8_FEATURES },
+	{ ISA_T32, "ARM", "thumb" ARMV8, "", ARMV8_FEATURES },
 	{ ISA_T32, "ARM", "thumbv8.1m.main", "", ARMV8M_FEATURES },
 	{ ISA_T32, "ARM", "thumbv7a", "", ARMV7_FEATURES },
 	{ ISA_PPC64, "PowerPC", "powerpc64-linux", "pwr10", "" },
@@ -61,12 +69,12 @@ static bool load_functions(struct llvm *llvm, void *library)
 
 struct llvm *llvm_open(struct error *err)
 {
-	void *library = dlopen(SONAME, RTLD_LAZY);
+	void *library = dlopen(LLVM_LIBRARY, RTLD_LAZY);
 	struct llvm *llvm = xnew(struct llvm);
 
 	if (library && load_functions(llvm, library))
 		return llvm;
-	error_format(err, "cannot load " SONAME ": install " PACKAGE);
+	error_format(err, "cannot load " LLVM_LIBRARY ": install libllvm%d", LLVM_VERSION_MAJOR);
 	free(llvm);
 	return NULL;
 }
@@ -167,7 +175,7 @@ bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, size_t le
 #else
 struct llvm *llvm_open(struct error *err)
 {
-	error_format(err, "this build has no disassembler: install llvm-19-dev and build again");
+	error_format(err, "this build has no disassembler: install llvm-dev and build again");
 	return NULL;
 }
 

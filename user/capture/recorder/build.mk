@@ -6,12 +6,19 @@ CLANG ?= clang
 BPFTOOL ?= $(shell PATH=$$PATH:/usr/sbin command -v bpftool)
 BPF_TOOLS := $(and $(shell command -v $(CLANG)),$(BPFTOOL))
 
-# Linked statically: it is small, and a shared one would slow every command's start.
-$(eval $(call optional,BPF,$(if $(BPF_TOOLS),bpf/libbpf.h,no-bpf-tools),-l:libbpf.a -lelf -lz))
+# Linked statically where there is an archive: it is small, and a shared one slows every start.
+BPF_ARCHIVE := $(or $(wildcard $(SYSROOT)/usr/lib/$(MULTIARCH)/libbpf.a), \
+	$(wildcard $(if $(TRIPLE),$(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libbpf.a))))
+BPF_LIBS := $(if $(BPF_ARCHIVE),-l:libbpf.a -lelf -lz,$(if $(IS_STATIC),,-lbpf))
+# This header came with libbpf 0.8, which is the first to have all the functions that we call.
+BPF_HEADER := $(if $(and $(BPF_TOOLS),$(BPF_LIBS)),bpf/usdt.bpf.h,no-bpf)
+$(eval $(call optional,BPF,$(BPF_HEADER),$(BPF_LIBS)))
 
 ifeq ($(HAVE_BPF),1)
 FEATURES += -isystem $(O)/bpf
 BPF_SOURCES := $(addprefix user/capture/recorder/,watch.bpf.c watch_shared.h)
+# Where Debian keeps <asm/types.h>. Clang cannot be asked.
+BPF_MULTIARCH = $(or $(MULTIARCH),$(shell $(CC) -print-multiarch 2>/dev/null),$(CPU)-linux-gnu)
 
 # Version 3 of the instruction set has the atomic exchange.
 $(O)/bpf/watch.bpf.o: $(BPF_SOURCES)
@@ -19,7 +26,7 @@ $(O)/bpf/watch.bpf.o: $(BPF_SOURCES)
 	@mkdir -p $(@D)
 	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall $(FATAL_WARNINGS) -Iuser \
 		-isystem $(SYSROOT)/usr/include \
-		-isystem $(SYSROOT)/usr/include/$(or $(MULTIARCH),$$($(CROSS_COMPILE)gcc -print-multiarch)) \
+		-isystem $(SYSROOT)/usr/include/$(BPF_MULTIARCH) \
 		-c -o $(NEW) $< && $(KEEP)
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
