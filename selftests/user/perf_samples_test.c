@@ -106,4 +106,16 @@ TEST(a_chain_follows_a_groups_counts_and_must_fit)
 	EXPECT_FALSE(perf_sample_parse(&attr, (u8 *)body, sizeof(body), &sample));
 }
 
+TEST(the_cookie_of_a_deferred_chain_is_no_caller)
+{
+	const u64 chain[] = { PERF_CONTEXT_KERNEL, KERNEL, KERNEL + 8, -640, 0x100000001 };
+	const struct perf_sample sample = { .address = KERNEL,
+					    .chain = (const u8 *)chain,
+					    .chain_length = ARRAY_SIZE(chain) };
+	u64 callers[PERF_CALLERS_MAX];
+
+	ASSERT_EQ(1, perf_sample_callers(&sample, callers));
+	EXPECT_EQ(KERNEL + 8, callers[0]);
+}
+
 TEST_HARNESS_MAIN

@@ -17,6 +17,7 @@
 /* Newer headers have these as enumerators, for which the preprocessor cannot test. */
 #define PERF_FORMAT_LOST (1U << 4)
 #define PERF_RECORD_AUX_OUTPUT_HW_ID 21
+#define PERF_CONTEXT_USER_DEFERRED ((u64)-640)
 
 #ifndef CAP_PERFMON
 #define CAP_PERFMON 38

@@ -74,6 +74,9 @@ size_t perf_sample_callers(const struct perf_sample *sample, u64 callers[PERF_CA
 	for (size_t i = 0; i < sample->chain_length && count < PERF_CALLERS_MAX; i++) {
 		u64 entry = load_le64(sample->chain + i * sizeof(u64));
 
+		/* What follows is the key of a later record, and not an address. */
+		if (entry == PERF_CONTEXT_USER_DEFERRED)
+			break;
 		if (entry >= PERF_CONTEXT_MAX) {
 			interrupted = true;
 			continue;
