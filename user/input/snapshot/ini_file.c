@@ -87,6 +87,8 @@ static char *parser_line(char *out, int size, void *context)
 	if (equals)
 		replace(line, equals, ':', HIDDEN_COLON);
 	parser->new_section |= *line == '[';
+	/* From version 59, inih refuses a line that fills its buffer. */
+	size--;
 	parser->long_value =
 		snprintf(out, size, "%s", line) >= size && equals ? trim(equals + 1) : NULL;
 	return out;
