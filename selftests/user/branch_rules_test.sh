@@ -18,7 +18,7 @@ libc_agrees() {
 	local program=$scratch/libc
 
 	"$1-ld" -static -e 0 -o "$program" --whole-archive "$3/libc.a" "${@:4}" \
-		--unresolved-symbols=ignore-all --defsym={_init,_fini,_DYNAMIC}=0
+		--unresolved-symbols=ignore-all --defsym={_start,_init,_fini,_DYNAMIC}=0
 	"$1-objdump" -dz --no-show-raw-insn "$program" |
 		awk -v isa="$2" -f "$code/objdump_branches.awk" >"$program.wanted"
 	[ "$(wc -l <"$program.wanted")" -gt 200000 ]
@@ -86,7 +86,7 @@ ppc_agrees() {
 }
 
 x86_agrees() {
-	gas_agrees x86_64.s "$x86" --64
+	gas_agrees x86_64.s "$x86" '--64 -march=+mpx'
 	texts | grep -Fx 'lock cmpxchgl %edx, (%rdi)'
 	texts | grep -Fx 'wait fnstcw (%rsp)'
 	omits '\.byte' texts
