@@ -34,6 +34,8 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 	[GAP_PRIVILEGED] = { "privileged-exec",
 			     "a set-user-ID or unreadable program was not followed",
 			     "record that program by itself, as its owner" },
+	[GAP_GUEST] = { "guest", "a virtual machine ran, and its code is not known to the host",
+			"record inside the guest, or leave its threads out of the recording" },
 	[GAP_STOPPED] = { "stopped", "tracing ended before the command did",
 			  "let the command finish, and keep the machine awake" },
 	[GAP_SAMPLES_LOST] = { "samples-lost", "the recorder fell behind and samples were dropped",
