@@ -6,7 +6,11 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "filters.h"
+
+/* Where a fork's probe cannot allocate, this many processes can be followed at once. */
+#define LAYOUTS_RESERVED 4096
 
 /* Used again but not freed: the CPU of an exiting thread still points to its ranges. */
 struct layout {
@@ -37,7 +41,21 @@ static struct layout *layout_alloc(struct tt_filters *filters, gfp_t gfp)
 	if (layout)
 		hlist_del(&layout->node);
 	raw_spin_unlock_irqrestore(&filters->lock, flags);
-	return layout ?: kmalloc(sizeof(*layout), gfp);
+	if (layout || (!PROBES_CAN_ALLOCATE && !gfpflags_allow_blocking(gfp)))
+		return layout;
+	return kmalloc(sizeof(*layout), gfp);
+}
+
+static int layouts_reserve(struct tt_filters *filters)
+{
+	for (int i = 0; i < LAYOUTS_RESERVED; i++) {
+		struct layout *layout = kmalloc(sizeof(*layout), GFP_KERNEL);
+
+		if (!layout)
+			return -ENOMEM;
+		hlist_add_head(&layout->node, &filters->spare);
+	}
+	return 0;
 }
 
 static int layout_add(struct tt_filters *filters, pid_t pid, const struct tt_range *ranges,
@@ -244,6 +262,8 @@ int tt_filters_init(struct tt_filters *filters, const struct tt_request *request
 	filters->count = request->options.range_count;
 	for (unsigned int i = 0; !ret && i < filters->count; i++)
 		ret = filters_add(filters, i, err);
+	if (!ret && filters->by_file && !PROBES_CAN_ALLOCATE)
+		ret = layouts_reserve(filters);
 	if (ret)
 		tt_filters_destroy(filters);
 	return ret;

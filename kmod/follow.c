@@ -3,14 +3,19 @@
  * Targets are whole processes, so a new thread needs nothing done, nor does one that takes over
  * its leader's ID in exec. An exit leaves the bits as they are: every fork sets or clears its
  * child's, so an ID that is used again starts afresh.
+ *
+ * A probe may be preempted, and go on on another CPU, unless its caller has interrupts off. It must
+ * not sleep, nor take a lock that sleeps on a real-time kernel.
  */
 #include <linux/binfmts.h>
 #include <linux/mm.h>
-#include <linux/sched/coredump.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
 
 #include "clock.h"
+#include "compat.h"
 #include "follow.h"
 #include "probes.h"
 
@@ -126,7 +131,7 @@ static int probe_mapping(struct kprobe *probe, struct pt_regs *regs)
 /* On the same test perf leaves a task, unless it watches whole CPUs: there are no mappings. */
 static bool follow_must_leave(const struct tt_follow *follow, struct task_struct *task)
 {
-	return !follow_is_system_wide(follow) && get_dumpable(task->mm) != SUID_DUMP_USER;
+	return !follow_is_system_wide(follow) && !task_is_dumpable_by_owner(task);
 }
 
 /* The new program is mapped, and has not run yet. */
@@ -145,7 +150,7 @@ static void probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 	tt_follow_review(follow);
 }
 
-static void probe_exit(void *data, struct task_struct *task)
+static void probe_process_exit(void *data, struct task_struct *task, bool group_dead)
 {
 	struct tt_follow *follow = data;
 
@@ -157,10 +162,37 @@ static void probe_exit(void *data, struct task_struct *task)
 		tt_lossless_give_up(follow->lossless);
 }
 
+#ifdef CONFIG_KVM
+/*
+ * A guest's user code runs at the same level as the target's and under the same thread ID, so it
+ * would decode against the target's code. Only some CPUs can prohibit trace in a guest, and every
+ * source can be stopped. KVM has interrupts off here, and preemption off until the guest's exit.
+ */
+static void probe_guest_entry(void *data, unsigned long pc)
+{
+	struct tt_follow *follow = data;
+
+	if (tt_swap_has_target(follow->swap))
+		tt_swap_enter_guest(follow->swap);
+}
+
+static void probe_guest_exit(void *follow, int ret, unsigned int esr_ec, unsigned long pc)
+{
+	tt_follow_review(follow);
+}
+#endif
+
 static const struct tt_probe probes[] = {
-	{ "sched_switch", probe_switch },     { "sched_process_fork", probe_fork },
-	{ "task_rename", probe_rename },      { "sched_process_exec", probe_exec },
-	{ "sched_process_exit", probe_exit }, {},
+	TT_PROBE(sched_switch, probe_switch),
+	TT_PROBE(sched_process_fork, probe_fork),
+	TT_PROBE(task_rename, probe_rename),
+	TT_PROBE(sched_process_exec, probe_exec),
+	TT_PROBE(sched_process_exit, probe_process_exit),
+#ifdef CONFIG_KVM
+	TT_PROBE(kvm_entry, probe_guest_entry),
+	TT_PROBE(kvm_exit, probe_guest_exit),
+#endif
+	{},
 };
 
 /* Without it the reader has to leave out replaced code, and only filters by file are impossible. */

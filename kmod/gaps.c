@@ -38,7 +38,7 @@ void tt_gaps_add_here(struct tt_gaps *gaps, u32 reason, pid_t pid, u64 since)
 {
 	struct tracetool_gap gap = {
 		.reason = reason,
-		.cpu = smp_processor_id(),
+		.cpu = raw_smp_processor_id(),
 		.pid = pid,
 		.time_start = since,
 		.time_end = tt_now(),

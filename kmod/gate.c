@@ -5,6 +5,7 @@
  * would undo a debugger's or a user's stop.
  */
 #include <linux/hashtable.h>
+#include <linux/irq_work.h>
 #include <linux/kref.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -29,6 +30,8 @@ struct tt_gate {
 	/* Each ticket counts: the task that destroys the gate may have one that is yet to run. */
 	struct kref users;
 	wait_queue_head_t sleepers;
+	/* A probe cannot wake them itself: on a real-time kernel the queue's lock sleeps. */
+	struct irq_work wake;
 	void *context;
 
 	raw_spinlock_t lock; /* for all below */
@@ -136,17 +139,23 @@ static void gate_open(struct tt_gate *gate, bool for_good)
 	gate->open_for_good |= for_good;
 	WRITE_ONCE(gate->closed, false);
 	raw_spin_unlock_irqrestore(&gate->lock, flags);
-	wake_up_all(&gate->sleepers);
+}
+
+static void gate_wake(struct irq_work *work)
+{
+	wake_up_all(&container_of(work, struct tt_gate, wake)->sleepers);
 }
 
 void tt_gate_open(struct tt_gate *gate)
 {
 	gate_open(gate, false);
+	wake_up_all(&gate->sleepers);
 }
 
 void tt_gate_open_for_good(struct tt_gate *gate)
 {
 	gate_open(gate, true);
+	irq_work_queue(&gate->wake);
 }
 
 struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)
@@ -157,6 +166,7 @@ struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)
 		return NULL;
 	kref_init(&gate->users);
 	init_waitqueue_head(&gate->sleepers);
+	init_irq_work(&gate->wake, gate_wake);
 	raw_spin_lock_init(&gate->lock);
 	gate->passed = passed;
 	gate->context = context;
@@ -192,6 +202,7 @@ void tt_gate_destroy(struct tt_gate *gate)
 	/* For calls of it that have begun, which have interrupts off. */
 	synchronize_rcu();
 	tt_gate_open_for_good(gate);
+	irq_work_sync(&gate->wake);
 	for (size_t i = 0; i < TICKETS; i++)
 		ticket_revoke(gate, &gate->tickets[i]);
 	kref_put(&gate->users, gate_free);

@@ -16,8 +16,9 @@ void tt_gate_exit(void);
 
 /* From any context. Returns false if it was closed already, or is open for good. */
 bool tt_gate_close(struct tt_gate *gate);
-/* Not under the run-queue lock. */
+/* From a context that may sleep. */
 void tt_gate_open(struct tt_gate *gate);
+/* From any context. */
 void tt_gate_open_for_good(struct tt_gate *gate);
 /*
  * With interrupts off, for a task that is on this CPU or about to be. Returns true if the task

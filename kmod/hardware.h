@@ -37,6 +37,8 @@ struct tt_source_ops {
 	int (*claim)(struct tt_source *source, const struct tt_trace_options *options,
 		     struct tracetool_source *record, struct tt_error *err);
 	void (*release)(struct tt_source *source);
+	/* While it is stopped: its CPU may lose power next. It is claimed again before any use. */
+	void (*suspend)(struct tt_source *source);
 	/* While it is stopped: as many as the options of its claim have. */
 	void (*set_ranges)(struct tt_source *source, const struct tt_range *ranges,
 			   unsigned int count);
@@ -89,11 +91,15 @@ struct tt_sink_ops {
 
 int tt_hardware_init(void);
 void tt_hardware_exit(void);
-/* Powers, claims and connects all between the sources and a sink, for one caller at a time. */
+/* Chooses and claims a sink, and powers all that leads to it, for one caller at a time. */
 int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err);
 void tt_hardware_release(void);
-/* While the hardware is acquired. NULL if @cpu has no source that reaches the sink. */
-struct tt_source *tt_hardware_source(unsigned int cpu);
+/*
+ * While the hardware is acquired, on @cpu itself, for one CPU at a time: opens or closes the links
+ * from its source to the sink. Returns NULL if it has no source that reaches the sink.
+ */
+struct tt_source *tt_hardware_connect(unsigned int cpu, struct tt_error *err);
+void tt_hardware_disconnect(unsigned int cpu);
 void tt_hardware_read_clock(struct tracetool_clock *record);
 
 #endif

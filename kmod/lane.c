@@ -28,7 +28,7 @@ int tt_lane_init(struct tt_lane *lane, struct tt_store *store, u32 sink)
 {
 	lane->store = store;
 	tt_store_attach(store, &lane->outlet, sink);
-	tt_pace_init(&lane->pace, store->blocks.size, store->sink->capacity);
+	tt_pace_init(&lane->pace, store->blocks.size, store->halvings, store->sink->capacity);
 	return zalloc_cpumask_var(&lane->tracing, GFP_KERNEL) ? 0 : -ENOMEM;
 }
 

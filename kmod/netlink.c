@@ -2,11 +2,11 @@
 /* The commands: who may send them, and what their attributes may be. */
 #include <linux/file.h>
 #include <linux/module.h>
-#include <linux/security.h>
 #include <net/genetlink.h>
 
 #include "counters/counters.h"
 #include "netlink.h"
+#include "permission.h"
 #include "session.h"
 
 static struct genl_family family;
@@ -46,7 +46,10 @@ static int command_trace(struct tt_session *session, struct nlattr **attrs, stru
 
 	if (!request)
 		return -ENOMEM;
-	ret = tt_request_parse(request, attrs, err) ?: tt_session_trace(session, request, err);
+	ret = tt_request_parse(request, attrs, err);
+	if (!ret && request->options.kernel)
+		ret = tt_permit_kernel(err);
+	ret = ret ?: tt_session_trace(session, request, err);
 	kfree(request);
 	return ret;
 }
@@ -61,21 +64,6 @@ static command_fn *const commands[] = {
 	[TRACETOOL_CMD_TRACE] = command_trace,
 	[TRACETOOL_CMD_STOP] = command_stop,
 };
-
-static int check_privilege(const struct sk_buff *skb, struct tt_error *err)
-{
-	bool perfmon = netlink_capable(skb, CAP_PERFMON) || netlink_capable(skb, CAP_SYS_ADMIN);
-
-	if (!perfmon || !netlink_capable(skb, CAP_SYS_PTRACE))
-		return tt_fail(
-			err, -EPERM,
-			"no permission to trace: run as root, or with CAP_PERFMON and CAP_SYS_PTRACE");
-	if (security_locked_down(LOCKDOWN_PERF))
-		return tt_fail(
-			err, -EPERM,
-			"kernel lockdown forbids tracing: boot without lockdown=confidentiality");
-	return 0;
-}
 
 /* A request is handled within its sender's system call, so the descriptor is the sender's. */
 static int request_run(struct genl_info *info, struct tt_error *err)
@@ -100,7 +88,7 @@ static int request_handle(struct sk_buff *skb, struct genl_info *info)
 {
 	struct tt_error err = {};
 	struct netlink_ext_ack extack = { ._msg = err.text };
-	int ret = check_privilege(skb, &err) ?: request_run(info, &err);
+	int ret = tt_permit_request(skb, &err) ?: request_run(info, &err);
 
 	if (ret == -ENOMEM && !err.text[0])
 		tt_fail(&err, ret, "the kernel is out of memory: free some and try again");

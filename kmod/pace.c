@@ -24,8 +24,9 @@
 /* On-chip memory of this size would last for the longest period; less gets its share of that. */
 #define CAPACITY_AMPLE SZ_8M
 
-void tt_pace_init(struct tt_pace *pace, size_t block_size, size_t capacity)
+void tt_pace_init(struct tt_pace *pace, size_t block_size, unsigned int halvings, size_t capacity)
 {
+	pace->halvings = halvings;
 	pace->goal = (capacity ?: block_size) / SEGMENTS_PER_BLOCK;
 	pace->limit = capacity ? PERIOD_MAX_NS * (u64)capacity / CAPACITY_AMPLE : PERIOD_MAX_NS;
 	pace->period = PERIOD_MIN_NS;
@@ -37,7 +38,8 @@ void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost)
 
 	pace->cost = (3 * pace->cost + cost) / 4;
 	period = clamp_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS, PERIOD_MAX_NS);
-	period = min3(period, 2 * pace->period, pace->limit);
+	/* Blocks that are smaller than was asked for must still hold a burst. */
+	period = min3(period >> pace->halvings, 2 * pace->period, pace->limit);
 	if (bytes)
 		period = min(period, div64_u64(pace->goal * min_t(u64, ns, NSEC_PER_SEC), bytes));
 	WRITE_ONCE(pace->period, max_t(u64, period, PERIOD_MIN_NS));

@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 struct tt_pace {
+	unsigned int halvings;
 	u64 goal; /* bytes in a segment */
 	u64 cost; /* of a swap, smoothed */
 	u64 period;
@@ -14,7 +15,7 @@ struct tt_pace {
 };
 
 /* @capacity is that of the sink's on-chip memory, or zero. */
-void tt_pace_init(struct tt_pace *pace, size_t block_size, size_t capacity);
+void tt_pace_init(struct tt_pace *pace, size_t block_size, unsigned int halvings, size_t capacity);
 /* Learns from a segment of @bytes that lasted @ns, and from the @cost of ending it. */
 void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost);
 /* Begins a period now. */

@@ -53,14 +53,16 @@ static int power_claim(struct tt_swap *swap, struct tt_source *source, struct tt
 static int power_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct tt_power *power = container_of(node, struct tt_power, hotplug);
-	struct tt_source *source = tt_hardware_source(cpu);
-	int ret;
+	struct tt_source *source = tt_hardware_connect(cpu, power->err);
+	int ret = PTR_ERR_OR_ZERO(source);
 
-	if (!source)
-		return 0;
-	local_irq_disable();
-	ret = power_claim(power->swap, source, power->err);
-	local_irq_enable();
+	if (!IS_ERR_OR_NULL(source)) {
+		local_irq_disable();
+		ret = power_claim(power->swap, source, power->err);
+		local_irq_enable();
+	}
+	if (ret)
+		tt_hardware_disconnect(cpu);
 	/* A capture must not keep a CPU from coming online: targets there will leave gaps. */
 	return power->err ? ret : 0;
 }
@@ -75,6 +77,7 @@ static int power_offline(unsigned int cpu, struct hlist_node *node)
 	local_irq_enable();
 	/* Or it would move to another CPU. Without a source, nothing arms it again. */
 	tt_swap_cancel_timer(power->swap, cpu);
+	tt_hardware_disconnect(cpu);
 	return 0;
 }
 
@@ -83,10 +86,10 @@ static int power_idle(struct notifier_block *block, unsigned long action, void *
 {
 	struct tt_swap *swap = container_of(block, struct tt_power, idle)->swap;
 
-	if (action == CPU_PM_ENTER)
+	if (action == CPU_PM_ENTER) {
 		tt_swap_suspend(swap, false);
-	if (action == CPU_PM_EXIT)
-		tt_swap_unit(swap)->programmed = false;
+		tt_unit_suspend(tt_swap_unit(swap));
+	}
 	return NOTIFY_OK;
 }
 

@@ -30,9 +30,10 @@ static int probe_attach(const struct tt_probe *probe, void *data, struct tt_erro
 	struct tracepoint *tracepoint = probe_tracepoint(probe);
 
 	if (!tracepoint)
-		return tt_fail(err, -EOPNOTSUPP,
-			       "the kernel has no %s tracepoint: use one with CONFIG_FTRACE",
-			       probe->name);
+		return tt_fail(
+			err, -EOPNOTSUPP,
+			"the kernel has no %s tracepoint: build it with kmod/tracetool.config",
+			probe->name);
 	return tracepoint_probe_register(tracepoint, probe->function, data);
 }
 

@@ -12,6 +12,14 @@ struct tt_probe {
 	void *function;
 };
 
+/* The call is never made. It lets the compiler check @probe against the tracepoint's arguments. */
+#define TT_PROBE(tracepoint, probe)                                              \
+	{                                                                        \
+		.name = #tracepoint,                                             \
+		.function = __builtin_choose_expr(                               \
+			0, check_trace_callback_type_##tracepoint(probe), probe) \
+	}
+
 /* All or none. @probes ends with an empty one. */
 int tt_probes_attach(const struct tt_probe *probes, void *data, struct tt_error *err);
 /* Returns once none of them is running. */

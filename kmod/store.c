@@ -18,6 +18,8 @@
 
 /* The most that the page allocator gives in one piece with 4 KiB pages. */
 #define BLOCK_SIZE_MAX SZ_4M
+/* Even the shortest swap period would overfill a smaller one. */
+#define BLOCK_SIZE_MIN SZ_64K
 #define BLOCK_COUNT_MIN 8
 #define QUEUE_LENGTH_MIN 4096
 
@@ -27,16 +29,29 @@ static unsigned int store_queue_reserve(const struct tt_store *store)
 	return (store->sink_count + 1) * (TT_GAP_REASONS + 1);
 }
 
+static size_t store_block_count(const struct tt_store *store, size_t size, size_t block_size)
+{
+	return max_t(size_t, size / block_size, BLOCK_COUNT_MIN) + store->sink_count - 1 +
+	       store->spare_blocks;
+}
+
+/* A block for DMA is contiguous. Where memory is too fragmented for that, more small ones do. */
 static int store_alloc_blocks(struct tt_store *store, size_t size)
 {
 	size_t block_size = min_t(size_t, size / BLOCK_COUNT_MIN, BLOCK_SIZE_MAX);
-	size_t count;
+	int ret;
 
 	/* On-chip memory is copied whole, into what may be half a block. */
 	block_size = max_t(size_t, block_size, 2 * PAGE_ALIGN(store->sink->capacity));
-	count = max_t(size_t, size / block_size, BLOCK_COUNT_MIN) + store->sink_count - 1 +
-		store->spare_blocks;
-	return tt_blocks_init(&store->blocks, store->sink, count, block_size);
+	for (;;) {
+		ret = tt_blocks_init(&store->blocks, store->sink,
+				     store_block_count(store, size, block_size), block_size);
+		block_size /= 2;
+		if (!ret || !store->sink->dma ||
+		    block_size < max_t(size_t, BLOCK_SIZE_MIN, 2 * PAGE_SIZE))
+			return ret;
+		store->halvings++;
+	}
 }
 
 int tt_store_init(struct tt_store *store, struct tt_sink *sink,

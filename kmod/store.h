@@ -40,6 +40,7 @@ struct tt_store {
 	struct tt_sink *sink;
 	unsigned int sink_count;
 	struct tt_blocks blocks;
+	unsigned int halvings;	   /* of the blocks' size, for want of contiguous memory */
 	unsigned int spare_blocks; /* that do not count as room */
 	struct tt_gaps gaps;
 	u64 time_limit; /* once set: no trace is later, and later execs are not fenced */

@@ -11,6 +11,7 @@
 #include <linux/smp.h>
 
 #include "clock.h"
+#include "compat.h"
 #include "swap.h"
 #include "unit.h"
 
@@ -203,6 +204,16 @@ void tt_swap_switch(struct tt_swap *swap, struct task_struct *target, const stru
 	irq_work_queue(&cpu->join);
 }
 
+void tt_swap_enter_guest(struct tt_swap *swap)
+{
+	struct tt_unit *unit = tt_swap_unit(swap);
+
+	tt_swap_switch(swap, NULL, NULL);
+	/* The kernel's own way into the guest and out of it belonged in the trace. */
+	if (unit->options->kernel)
+		tt_unit_open_hole(unit, TRACETOOL_GAP_GUEST);
+}
+
 void tt_swap_suspend(struct tt_swap *swap, bool offline)
 {
 	struct tt_swap_cpu *cpu = this_cpu_ptr(swap->cpus);
@@ -235,6 +246,8 @@ static bool swap_chase(struct tt_swap *swap, u64 time, bool give_up)
 {
 	bool found = false;
 
+	/* Which sink is this CPU's own must not change on the way. */
+	preempt_disable();
 	for (unsigned int sink = 0; sink < swap->store->sink_count; sink++) {
 		if (!lane_holds_trace_from(&swap->lanes[sink], time))
 			continue;
@@ -247,6 +260,7 @@ static bool swap_chase(struct tt_swap *swap, u64 time, bool give_up)
 		else
 			swap_here(swap);
 	}
+	preempt_enable();
 	return found;
 }
 
@@ -324,8 +338,7 @@ static void swap_init_cpu(struct tt_swap *swap, unsigned int id,
 	cpu->unit.gaps = &swap->store->gaps;
 	INIT_CSD(&cpu->signal, cpu_signalled, cpu);
 	cpu->join = IRQ_WORK_INIT_HARD(cpu_join);
-	hrtimer_init(&cpu->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	cpu->timer.function = cpu_tick;
+	hrtimer_setup(&cpu->timer, cpu_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 int tt_swap_init(struct tt_swap *swap, struct tt_store *store, struct tt_drain *drain,

@@ -34,12 +34,14 @@ bool tt_swap_has_target(struct tt_swap *swap);
  */
 void tt_swap_switch(struct tt_swap *swap, struct task_struct *target,
 		    const struct tt_range *ranges);
+/* Stops the source of a target that runs a virtual machine, until the next switch to it. */
+void tt_swap_enter_guest(struct tt_swap *swap);
 /* Leaves no trace in hardware that shares the CPU's power, or for the CPU's timer if @offline. */
 void tt_swap_suspend(struct tt_swap *swap, bool offline);
 
 /*
  * Ends the open segments, and so restarts every running source, before it returns; or marks them
- * as unordered. Needs preemption off, and no run-queue lock.
+ * as unordered. From any context that holds no run-queue lock.
  */
 void tt_swap_fence(struct tt_swap *swap);
 /* Once @cpu will have no more targets. */

@@ -31,6 +31,13 @@ void tt_unit_release(struct tt_unit *unit)
 	unit->programmed = false;
 }
 
+void tt_unit_suspend(struct tt_unit *unit)
+{
+	if (unit->programmed)
+		unit->source->ops->suspend(unit->source);
+	unit->programmed = false;
+}
+
 static size_t unit_ranges_size(const struct tt_unit *unit)
 {
 	return unit->options->range_count * sizeof(*unit->ranges);
@@ -48,7 +55,7 @@ void tt_unit_update_ranges(struct tt_unit *unit)
 	unit_program_ranges(unit);
 }
 
-static void unit_open_hole(struct tt_unit *unit, u32 reason)
+void tt_unit_open_hole(struct tt_unit *unit, u32 reason)
 {
 	unit->hole = reason;
 	unit->hole_since = tt_now();
@@ -58,7 +65,7 @@ static void unit_open_hole(struct tt_unit *unit, u32 reason)
 void tt_unit_give_up(struct tt_unit *unit)
 {
 	tt_unit_release(unit);
-	unit_open_hole(unit, TRACETOOL_GAP_NO_SOURCE);
+	tt_unit_open_hole(unit, TRACETOOL_GAP_NO_SOURCE);
 }
 
 bool tt_unit_reprogram(struct tt_unit *unit)
@@ -72,7 +79,7 @@ bool tt_unit_reprogram(struct tt_unit *unit)
 
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task)
 {
-	unit_open_hole(unit, unit->options->kernel ? TRACETOOL_GAP_SWAP : TRACETOOL_GAP_PAUSED);
+	tt_unit_open_hole(unit, unit->options->kernel ? TRACETOOL_GAP_SWAP : TRACETOOL_GAP_PAUSED);
 	unit->hole_pc = instruction_pointer(task_pt_regs(task));
 	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 }

@@ -27,7 +27,10 @@ struct tt_unit {
 int tt_unit_claim(struct tt_unit *unit, struct tt_source *source, struct tracetool_source *record,
 		  struct tt_error *err);
 void tt_unit_release(struct tt_unit *unit);
+void tt_unit_suspend(struct tt_unit *unit);
 bool tt_unit_ranges_differ(const struct tt_unit *unit);
+/* A gap for @reason begins now, and lasts until the next switch or swap on this CPU. */
+void tt_unit_open_hole(struct tt_unit *unit, u32 reason);
 /* @task is about to run with the source stopped, and is to be interrupted before user space. */
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task);
 

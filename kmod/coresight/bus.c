@@ -3,47 +3,21 @@
  * Binding is what keeps Linux's drivers and ours off each other's devices, and it brings the bus
  * clock, the power domain and the IOMMU. There is no module alias, so nothing loads us by itself.
  */
+#include <linux/acpi.h>
 #include <linux/amba/bus.h>
 #include <linux/clk.h>
 #include <linux/module.h>
 #include <linux/of.h>
-#include <linux/of_graph.h>
 #include <linux/platform_device.h>
 #include <linux/pm_runtime.h>
 #include <linux/semaphore.h>
 
 #include "bus.h"
+#include "firmware.h"
+#include "sysfs.h"
 
 /* Set in every CoreSight component's peripheral ID, and in no PrimeCell's. */
 #define PIDR_JEDEC BIT(19)
-
-const struct cs_kind cs_wiring_kind;
-
-static const struct of_device_id cs_compatibles[] = {
-	{ .compatible = "arm,coresight-etm4x", .data = &cs_etm4_kind },
-	{ .compatible = "arm,coresight-etm4x-sysreg", .data = &cs_etm4_sysreg_kind },
-	{ .compatible = "arm,embedded-trace-extension", .data = &cs_ete_kind },
-	{ .compatible = "arm,coresight-dynamic-funnel", .data = &cs_funnel_kind },
-	{ .compatible = "arm,coresight-dynamic-replicator", .data = &cs_replicator_kind },
-	{ .compatible = "arm,coresight-static-funnel", .data = &cs_wiring_kind },
-	{ .compatible = "arm,coresight-static-replicator", .data = &cs_wiring_kind },
-	{ .compatible = "arm,coresight-tmc", .data = &cs_tmc_kind },
-	{ .compatible = "arm,coresight-catu", .data = &cs_catu_kind },
-	{ .compatible = "arm,coresight-etb10", .data = &cs_etb_kind },
-	{ .compatible = "arm,coresight-tpiu", .data = &cs_tpiu_kind },
-	{ .compatible = "arm,trace-buffer-extension", .data = &cs_trbe_kind },
-	/* Older names, which vendors' device trees still have. */
-	{ .compatible = "arm,coresight-funnel", .data = &cs_funnel_kind },
-	{ .compatible = "arm,coresight-replicator", .data = &cs_wiring_kind },
-	{}
-};
-
-const struct cs_kind *cs_kind_of(const struct device_node *node)
-{
-	const struct of_device_id *match = of_match_node(cs_compatibles, node);
-
-	return match ? match->data : NULL;
-}
 
 /*
  * A capture holds the list from start to stop, and any change waits for it. That is rare: sysfs
@@ -79,56 +53,10 @@ void cs_bus_put(void)
 	up(&devices_free);
 }
 
-static void output_parse(struct cs_device *device, struct device_node *endpoint)
-{
-	struct device_node *node = of_graph_get_remote_endpoint(endpoint);
-	struct of_endpoint ours, theirs;
-
-	if (!node)
-		return;
-	of_graph_parse_endpoint(endpoint, &ours);
-	of_graph_parse_endpoint(node, &theirs);
-	/* From the endpoint to its port, to "in-ports", and to the device. */
-	node = of_get_next_parent(of_get_next_parent(of_get_next_parent(node)));
-	if (device->output_count < CS_OUTPUTS_MAX)
-		device->outputs[device->output_count++] = (struct cs_output){
-			.port = ours.port,
-			.peer = node,
-			.peer_port = theirs.port,
-		};
-	of_node_put(node);
-}
-
-static void outputs_parse(struct cs_device *device)
-{
-	struct device_node *ports = of_get_child_by_name(device->dev->of_node, "out-ports");
-	struct device_node *port, *endpoint;
-
-	for_each_child_of_node(ports, port) {
-		for_each_child_of_node(port, endpoint)
-			output_parse(device, endpoint);
-	}
-	of_node_put(ports);
-}
-
-static int device_identify(struct cs_device *device)
-{
-	int ret;
-
-	if (!device->kind->probe)
-		return 0;
-	ret = cs_power_on(device);
-	if (ret)
-		return ret;
-	ret = device->kind->probe(device);
-	cs_power_off(device);
-	return ret;
-}
-
-/* @registers is NULL on the platform bus. */
+/* @registers is NULL if it has none. */
 static int device_probe(struct device *dev, const struct resource *registers)
 {
-	const struct cs_kind *kind = cs_kind_of(dev->of_node);
+	const struct cs_kind *kind = cs_firmware_kind(dev);
 	struct cs_device *device;
 	int ret;
 
@@ -139,8 +67,11 @@ static int device_probe(struct device *dev, const struct resource *registers)
 		return -ENOMEM;
 	device->dev = dev;
 	device->kind = kind;
+	device->sink.dev = dev;
 	INIT_LIST_HEAD(&device->path_link);
-	outputs_parse(device);
+	ret = cs_firmware_describe(device);
+	if (ret)
+		return ret;
 
 	device->atclk = devm_clk_get_optional(dev, "atclk");
 	if (IS_ERR(device->atclk))
@@ -150,7 +81,7 @@ static int device_probe(struct device *dev, const struct resource *registers)
 		if (IS_ERR(device->base))
 			return PTR_ERR(device->base);
 	}
-	ret = device_identify(device);
+	ret = kind->probe ? kind->probe(device) : 0;
 	if (ret)
 		return ret;
 	dev_set_drvdata(dev, device);
@@ -174,57 +105,82 @@ static void component_remove(struct amba_device *adev)
 	pm_runtime_get_noresume(&adev->dev);
 }
 
-static int unmapped_probe(struct platform_device *pdev)
+/* A device tree puts only components with no registers on this bus, and ACPI puts any there. */
+static int platform_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
-	int ret = devm_pm_runtime_enable(dev) ?: device_probe(dev, NULL);
+	struct resource *registers = platform_get_resource(pdev, IORESOURCE_MEM, 0);
+	int ret;
 
+	if (dev->of_node && registers)
+		return -ENODEV;
+	ret = devm_pm_runtime_enable(dev) ?: device_probe(dev, registers);
 	return ret ?: devm_add_action_or_reset(dev, bus_remove, dev_get_drvdata(dev));
 }
 
-/* Each core has a part number of its own, so the device tree says what a component is. */
+/* Each core has a part number of its own, so the probe decides which components are ours. */
 static const struct amba_id component_ids[] = { { .id = PIDR_JEDEC, .mask = PIDR_JEDEC }, {} };
 
 static struct amba_driver component_driver = {
-	.drv = { .name = KBUILD_MODNAME, .owner = THIS_MODULE, .suppress_bind_attrs = true },
+	.drv = {
+		.name = KBUILD_MODNAME,
+		.owner = THIS_MODULE,
+		.dev_groups = cs_sysfs_groups,
+		.suppress_bind_attrs = true,
+	},
 	.probe = component_probe,
 	.remove = component_remove,
 	.id_table = component_ids,
 };
 
-static struct platform_driver unmapped_driver = {
+static const struct platform_device_id platform_ids[] = { { .name = CS_ACPI_TRBE_NAME }, {} };
+
+static struct platform_driver platform_driver = {
 	.driver = {
 		.name = KBUILD_MODNAME,
-		.of_match_table = cs_compatibles,
+		.of_match_table = of_match_ptr(cs_of_ids),
+		.acpi_match_table = ACPI_PTR(cs_acpi_ids),
+		.dev_groups = cs_sysfs_groups,
 		.suppress_bind_attrs = true,
 	},
-	.probe = unmapped_probe,
+	.probe = platform_probe,
+	.id_table = platform_ids,
 };
 
 bool cs_bus_is_ours(const struct device_driver *driver)
 {
-	return driver == &component_driver.drv || driver == &unmapped_driver.driver;
+	return driver == &component_driver.drv || driver == &platform_driver.driver;
 }
 
 int cs_bus_rescan(void)
 {
-	return driver_attach(&component_driver.drv) ?: driver_attach(&unmapped_driver.driver);
+	return driver_attach(&component_driver.drv) ?: driver_attach(&platform_driver.driver);
 }
 
-int tt_hardware_init(void)
+int cs_bus_init(void)
 {
-	int ret = amba_driver_register(&component_driver);
+	int ret = cs_acpi_add_devices();
 
 	if (ret)
 		return ret;
-	ret = platform_driver_register(&unmapped_driver);
+	ret = amba_driver_register(&component_driver);
 	if (ret)
-		amba_driver_unregister(&component_driver);
+		goto remove_devices;
+	ret = platform_driver_register(&platform_driver);
+	if (ret)
+		goto unregister;
+	return 0;
+
+unregister:
+	amba_driver_unregister(&component_driver);
+remove_devices:
+	cs_acpi_remove_devices();
 	return ret;
 }
 
-void tt_hardware_exit(void)
+void cs_bus_exit(void)
 {
-	platform_driver_unregister(&unmapped_driver);
+	platform_driver_unregister(&platform_driver);
 	amba_driver_unregister(&component_driver);
+	cs_acpi_remove_devices();
 }

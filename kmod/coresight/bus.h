@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The components in the device tree, and those of them that the module is bound to. */
+/* The components that the module is bound to. */
 #ifndef CS_BUS_H
 #define CS_BUS_H
 
 #include "device.h"
 
-/* NULL unless the module drives what @node describes. */
-const struct cs_kind *cs_kind_of(const struct device_node *node);
+int cs_bus_init(void);
+void cs_bus_exit(void);
 
 bool cs_bus_is_ours(const struct device_driver *driver);
 /* Binds the devices that another driver has let go of since the module was loaded. */

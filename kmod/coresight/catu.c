@@ -43,6 +43,7 @@ static void catu_disable(struct cs_device *catu)
 }
 
 const struct cs_kind cs_catu_kind = {
+	.name = "catu",
 	.mapped = true,
 	.enable = catu_enable,
 	.disable = catu_disable,

@@ -8,11 +8,15 @@
 #define CS_CLAIMSET 0xfa0
 #define CS_CLAIMCLR 0xfa4
 #define CS_LAR 0xfb0
+#define CS_PIDR(n) (0xfe0 + 4 * (n))
 
 #define LAR_KEY 0xc5acce55
 /* PSCI gives the claim tags these meanings. */
 #define CLAIM_EXTERNAL BIT(0)
 #define CLAIM_SELF_HOSTED BIT(1)
+
+const struct cs_kind cs_wiring_kind = { .name = "wiring" };
+static const struct cs_kind cs_unusable_kind = { .name = "other" };
 
 int cs_wait(struct cs_device *device, u32 offset, u32 mask, u32 value)
 {
@@ -57,6 +61,29 @@ void cs_power_off(struct cs_device *device)
 {
 	clk_disable_unprepare(device->atclk);
 	pm_runtime_put(device->dev);
+}
+
+/* The ID that the bus has may be another: a device tree can override it, to choose a driver. */
+static u32 cs_read_part(struct cs_device *device)
+{
+	u32 pid = 0;
+
+	for (int n = 0; n < 3; n++)
+		pid |= (cs_read(device, CS_PIDR(n)) & 0xff) << 8 * n;
+	return (pid & CS_PID_MASK & ~CS_PID_PART) == CS_PID_ARM(0) ? pid & CS_PID_PART : 0;
+}
+
+void cs_identify(struct cs_device *device)
+{
+	if (device->identified || !device->kind->identify || cs_power_on(device))
+		return;
+	device->identified = true;
+	device->part = cs_read_part(device);
+	if (device->kind->identify(device)) {
+		device->sink.ops = NULL;
+		WRITE_ONCE(device->kind, &cs_unusable_kind);
+	}
+	cs_power_off(device);
 }
 
 /* The software lock does not apply to system registers. */

@@ -13,20 +13,10 @@
 #define STS_FULL BIT(0)
 #define CTL_TRACECAPTEN BIT(0)
 
-struct etb {
-	struct tt_sink sink;
-	struct cs_device *device;
-};
-
-static struct cs_device *etb_device(struct tt_sink *sink)
-{
-	return container_of(sink, struct etb, sink)->device;
-}
-
 /* Linux clears the memory first, because it reads all of it. We read only what was written. */
 static void etb_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer)
 {
-	struct cs_device *etb = etb_device(sink);
+	struct cs_device *etb = cs_device_of(sink);
 
 	cs_write(etb, ETB_RWP, 0);
 	cs_write(etb, ETB_RRP, 0);
@@ -45,7 +35,7 @@ static int etb_halt(struct cs_device *etb)
 
 static int etb_read_out(struct tt_sink *sink, u32 *words, struct tt_sink_fill *fill)
 {
-	struct cs_device *etb = etb_device(sink);
+	struct cs_device *etb = cs_device_of(sink);
 	u32 rwp = cs_read(etb, ETB_RWP);
 	size_t position = rwp * sizeof(*words);
 
@@ -61,7 +51,7 @@ static int etb_read_out(struct tt_sink *sink, u32 *words, struct tt_sink_fill *f
 static int etb_stop(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
 		    struct tt_sink_fill *fill)
 {
-	struct cs_device *etb = etb_device(sink);
+	struct cs_device *etb = cs_device_of(sink);
 	int ret = cs_check_flush(etb, formatter_flush(etb, FFCR_ENFT));
 
 	return etb_halt(etb) ?: ret ?: etb_read_out(sink, buffer->data, fill);
@@ -72,23 +62,18 @@ static const struct tt_sink_ops etb_ops = {
 	.stop = etb_stop,
 };
 
-static int etb_probe(struct cs_device *device)
+static int etb_identify(struct cs_device *etb)
 {
-	struct etb *etb = devm_kzalloc(device->dev, sizeof(*etb), GFP_KERNEL);
-	u32 depth = cs_read(device, ETB_RDP);
+	u32 depth = cs_read(etb, ETB_RDP);
 
-	if (!etb)
-		return -ENOMEM;
-	etb->device = device;
 	etb->sink.ops = &etb_ops;
-	etb->sink.dev = device->dev;
 	etb->sink.capacity = depth * sizeof(u32);
-	device->sink = &etb->sink;
 	return depth && depth <= S32_MAX ? 0 : -ENODEV;
 }
 
 const struct cs_kind cs_etb_kind = {
+	.name = "etb",
 	.mapped = true,
-	.probe = etb_probe,
+	.identify = etb_identify,
 	.enable = etb_halt,
 };

@@ -8,25 +8,15 @@
 /* It would be the reserved trace ID 0x7f, so no frame holds it. */
 #define RRD_EMPTY 0xffffffff
 
-struct etf {
-	struct tt_sink sink;
-	struct cs_device *device;
-};
-
-static struct cs_device *etf_device(struct tt_sink *sink)
-{
-	return container_of(sink, struct etf, sink)->device;
-}
-
 static void etf_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer)
 {
-	tmc_start(etf_device(sink), MODE_CIRCULAR_BUFFER);
+	tmc_start(cs_device_of(sink), MODE_CIRCULAR_BUFFER);
 }
 
 /* Reading begins at the oldest word, and clears the Full flag. */
 static int etf_read_out(struct tt_sink *sink, u32 *words, struct tt_sink_fill *fill)
 {
-	struct cs_device *etf = etf_device(sink);
+	struct cs_device *etf = cs_device_of(sink);
 
 	fill->loss = cs_read(etf, TMC_STS) & STS_FULL ? TRACETOOL_GAP_WRAP : 0;
 	for (; fill->size < sink->capacity; fill->size += sizeof(*words)) {
@@ -40,7 +30,7 @@ static int etf_read_out(struct tt_sink *sink, u32 *words, struct tt_sink_fill *f
 static int etf_stop(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
 		    struct tt_sink_fill *fill)
 {
-	struct cs_device *etf = etf_device(sink);
+	struct cs_device *etf = cs_device_of(sink);
 	int flushed = tmc_flush_and_stop(etf);
 	/* Even a segment that is not wanted must be read, or the next would begin with it. */
 	int ret = flushed ?: etf_read_out(sink, buffer->data, fill);
@@ -54,7 +44,7 @@ static const struct tt_sink_ops etf_ops = {
 	.stop = etf_stop,
 };
 
-static int etf_enable(struct cs_device *etf)
+int cs_etf_enable(struct cs_device *etf)
 {
 	int ret = tmc_disable(etf);
 
@@ -65,30 +55,32 @@ static int etf_enable(struct cs_device *etf)
 	return 0;
 }
 
-static void etf_disable(struct cs_device *etf)
+void cs_etf_disable(struct cs_device *etf)
 {
 	/* The sink's last flush emptied it, so a time-out here loses nothing. */
 	tmc_flush_and_stop(etf);
 	tmc_disable(etf);
 }
 
-static int etf_probe(struct cs_device *device)
+static int etf_identify(struct cs_device *etf)
 {
-	struct etf *etf = devm_kzalloc(device->dev, sizeof(*etf), GFP_KERNEL);
-
-	if (!etf)
-		return -ENOMEM;
-	etf->device = device;
 	etf->sink.ops = &etf_ops;
-	etf->sink.dev = device->dev;
-	etf->sink.capacity = cs_read(device, TMC_RSZ) * sizeof(u32);
-	device->sink = &etf->sink;
+	etf->sink.capacity = cs_read(etf, TMC_RSZ) * sizeof(u32);
 	return etf->sink.capacity ? 0 : -ENODEV;
 }
 
 const struct cs_kind cs_etf_kind = {
+	.name = "etf",
 	.mapped = true,
-	.probe = etf_probe,
-	.enable = etf_enable,
-	.disable = etf_disable,
+	.identify = etf_identify,
+	.enable = cs_etf_enable,
+	.disable = cs_etf_disable,
+};
+
+/* Built as an ETB, it has no output. */
+const struct cs_kind cs_tmc_etb_kind = {
+	.name = "etb",
+	.mapped = true,
+	.identify = etf_identify,
+	.enable = cs_etf_enable,
 };

@@ -8,5 +8,7 @@
 int cs_etm4_configure(struct cs_device *etm, const struct tt_trace_options *options,
 		      struct tracetool_source *record, struct tt_error *err);
 void cs_etm4_set_ranges(struct cs_device *etm, const struct tt_range *ranges, unsigned int count);
+/* Of the calling CPU. ETE comes with Armv9, so all of a machine's CPUs have it or none does. */
+bool cs_etm4_cpu_has_ete(void);
 
 #endif

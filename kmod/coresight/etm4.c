@@ -5,7 +5,7 @@
  */
 #include <linux/bitfield.h>
 #include <linux/delay.h>
-#include <linux/of.h>
+#include <linux/property.h>
 
 #include "etm4-config.h"
 #include "etm4-regs.h"
@@ -118,6 +118,12 @@ static void etm4_unlock(struct cs_device *etm)
 	isb();
 }
 
+bool cs_etm4_cpu_has_ete(void)
+{
+	return cpu_has_debug_feature(ID_AA64DFR0_EL1_TraceVer_SHIFT) &&
+	       FIELD_GET(TRCDEVARCH_ARCHID, read_sysreg_s(CS_SYSREG(TRCDEVARCH))) == ARCHID_ETE;
+}
+
 static int etm4_identify(struct cs_device *etm, struct tt_error *err)
 {
 	bool ete = etm->kind == &cs_ete_kind;
@@ -126,8 +132,8 @@ static int etm4_identify(struct cs_device *etm, struct tt_error *err)
 	    FIELD_GET(TRCDEVARCH_ARCHID, cs_unit_read(etm, TRCDEVARCH)) ==
 		    (ete ? ARCHID_ETE : ARCHID_ETMV4))
 		return 0;
-	return tt_fail(err, -ENODEV, "%s is not an %s: correct the device tree", dev_name(etm->dev),
-		       ete ? "ETE" : "ETMv4");
+	return tt_fail(err, -ENODEV, "%s is not an %s: correct the firmware's description",
+		       dev_name(etm->dev), ete ? "ETE" : "ETMv4");
 }
 
 static int etm4_prepare(struct etm4 *etm4, const struct tt_trace_options *options,
@@ -190,9 +196,16 @@ static void etm4_release(struct tt_source *source)
 	cs_lock(etm);
 }
 
+/* Some chips power the unit down in spite of the request, and must not find it set. */
+static void etm4_suspend(struct tt_source *source)
+{
+	etm4_keep_powered(to_etm4(source), false);
+}
+
 static const struct tt_source_ops etm4_ops = {
 	.claim = etm4_claim,
 	.release = etm4_release,
+	.suspend = etm4_suspend,
 	.set_ranges = etm4_set_ranges,
 	.start = etm4_start,
 	.stop = etm4_stop,
@@ -202,36 +215,43 @@ static const struct tt_source_ops etm4_ops = {
 static const struct tt_source_ops ete_ops = {
 	.claim = etm4_claim,
 	.release = etm4_release,
+	.suspend = etm4_suspend,
 	.set_ranges = etm4_set_ranges,
 	.start = ete_start,
 	.stop = etm4_stop,
 	.set_thread = etm4_set_thread,
 };
 
-/* It reads no register: the unit's CPU may be asleep or offline. */
 static int etm4_probe(struct cs_device *etm)
 {
-	struct device_node *node = of_parse_phandle(etm->dev->of_node, "cpu", 0);
-	int cpu = node ? of_cpu_node_to_id(node) : -ENODEV;
-	struct etm4 *etm4;
+	struct etm4 *etm4 = devm_kzalloc(etm->dev, sizeof(*etm4), GFP_KERNEL);
 
-	of_node_put(node);
-	if (cpu < 0)
-		return -ENODEV;
-	etm4 = devm_kzalloc(etm->dev, sizeof(*etm4), GFP_KERNEL);
 	if (!etm4)
 		return -ENOMEM;
 	etm4->source.ops = etm->kind == &cs_ete_kind ? &ete_ops : &etm4_ops;
 	etm4->device = etm;
-	/* Only the memory map has TRCPDCR. On some Qualcomm chips it keeps the CPU from sleeping.
-	 */
+	/* Only the memory map has TRCPDCR, and on some Qualcomm chips it keeps the CPU awake. */
 	etm4->keep_powered =
-		etm->base && !of_property_read_bool(etm->dev->of_node, "qcom,skip-power-up");
+		etm->base && !device_property_read_bool(etm->dev, "qcom,skip-power-up");
 	etm->source = &etm4->source;
-	etm->cpu = cpu;
 	return 0;
 }
 
-const struct cs_kind cs_etm4_kind = { .probe = etm4_probe, .mapped = true };
-const struct cs_kind cs_etm4_sysreg_kind = { .probe = etm4_probe };
-const struct cs_kind cs_ete_kind = { .probe = etm4_probe };
+const struct cs_kind cs_etm4_kind = {
+	.name = "etmv4",
+	.mapped = true,
+	.is_source = true,
+	.probe = etm4_probe,
+};
+
+const struct cs_kind cs_etm4_sysreg_kind = {
+	.name = "etmv4-sysreg",
+	.is_source = true,
+	.probe = etm4_probe,
+};
+
+const struct cs_kind cs_ete_kind = {
+	.name = "ete",
+	.is_source = true,
+	.probe = etm4_probe,
+};

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The Embedded Trace Router: the sink that writes to system memory. */
-#include <linux/amba/bus.h>
 #include <linux/bitfield.h>
 #include <linux/dma-mapping.h>
-#include <linux/of.h>
+#include <linux/property.h>
 
 #include "tmc.h"
 
@@ -13,7 +12,7 @@
 #define AXICTL_WRBURSTLEN GENMASK(11, 8)
 #define AXICTL_ARCACHE GENMASK(19, 16) /* SoC-600 */
 #define PROT_NON_SECURE 2
-#define CACHE_WRITE_BACK 0xf
+#define AXCACHE_WRITE_BACK 0xf
 
 #define DEVID_AW_VALID BIT(16)
 #define DEVID_AW GENMASK(23, 17)
@@ -24,16 +23,9 @@
 
 #define PART_SOC600_ETR 0x9e8
 
-struct etr {
-	struct tt_sink sink;
-	struct cs_device *device;
-	bool soc600;
-	u32 burst_length;
-};
-
-static struct etr *to_etr(struct tt_sink *sink)
+static bool etr_is_soc600(const struct cs_device *device)
 {
-	return container_of(sink, struct etr, sink);
+	return device->part == PART_SOC600_ETR;
 }
 
 static void etr_write_address(struct cs_device *device, u32 low, u32 high, u64 address)
@@ -44,13 +36,12 @@ static void etr_write_address(struct cs_device *device, u32 low, u32 high, u64 a
 
 static void etr_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer)
 {
-	struct etr *etr = to_etr(sink);
-	struct cs_device *device = etr->device;
+	struct cs_device *device = cs_device_of(sink);
 
 	cs_write(device, TMC_RSZ, buffer->size / sizeof(u32));
 	etr_write_address(device, TMC_DBALO, TMC_DBAHI, buffer->address);
 	/* SoC-400 resets these as it starts. SoC-600 goes on from where they are. */
-	if (etr->soc600) {
+	if (etr_is_soc600(device)) {
 		etr_write_address(device, TMC_RRP, TMC_RRPHI, buffer->address);
 		etr_write_address(device, TMC_RWP, TMC_RWPHI, buffer->address);
 		cs_write(device, TMC_STS, cs_read(device, TMC_STS) & ~STS_FULL);
@@ -80,7 +71,7 @@ static int etr_read_fill(struct cs_device *device, const struct tt_sink_buffer *
 static int etr_stop(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
 		    struct tt_sink_fill *fill)
 {
-	struct cs_device *device = to_etr(sink)->device;
+	struct cs_device *device = cs_device_of(sink);
 	int ret = cs_check_flush(device, tmc_flush_and_stop(device));
 
 	ret = ret ?: etr_read_fill(device, buffer, fill);
@@ -92,9 +83,17 @@ static const struct tt_sink_ops etr_ops = {
 	.stop = etr_stop,
 };
 
+static u32 etr_burst_length(struct cs_device *device)
+{
+	u32 length;
+
+	if (device_property_read_u32(device->dev, "arm,max-burst-size", &length))
+		return FIELD_MAX(AXICTL_WRBURSTLEN);
+	return min_t(u32, length, FIELD_MAX(AXICTL_WRBURSTLEN));
+}
+
 static int etr_enable(struct cs_device *device)
 {
-	struct etr *etr = to_etr(device->sink);
 	int ret = tmc_disable(device);
 	u32 axictl;
 
@@ -103,10 +102,10 @@ static int etr_enable(struct cs_device *device)
 	axictl = cs_read(device, TMC_AXICTL);
 	axictl &= ~(AXICTL_PROT | AXICTL_CACHE | AXICTL_SCATTERGATHER | AXICTL_WRBURSTLEN);
 	axictl |= FIELD_PREP(AXICTL_PROT, PROT_NON_SECURE) |
-		  FIELD_PREP(AXICTL_CACHE, CACHE_WRITE_BACK) |
-		  FIELD_PREP(AXICTL_WRBURSTLEN, etr->burst_length);
-	if (etr->soc600)
-		axictl |= FIELD_PREP(AXICTL_ARCACHE, CACHE_WRITE_BACK);
+		  FIELD_PREP(AXICTL_CACHE, AXCACHE_WRITE_BACK) |
+		  FIELD_PREP(AXICTL_WRBURSTLEN, etr_burst_length(device));
+	if (etr_is_soc600(device))
+		axictl |= FIELD_PREP(AXICTL_ARCACHE, AXCACHE_WRITE_BACK);
 	cs_write(device, TMC_AXICTL, axictl);
 	return 0;
 }
@@ -119,31 +118,23 @@ static unsigned int etr_address_width(struct cs_device *device)
 					AW_SOC400;
 }
 
-static int etr_probe(struct cs_device *device)
+static int etr_identify(struct cs_device *device)
 {
 	struct device *dev = device->dev;
-	struct etr *etr;
 
 	/* Secure firmware can keep the ETR's bus master for itself. */
 	if (FIELD_GET(AUTHSTATUS_NSID, cs_read(device, CS_AUTHSTATUS)) != NSID_ENABLED)
 		return -ENODEV;
-	etr = devm_kzalloc(dev, sizeof(*etr), GFP_KERNEL);
-	if (!etr)
-		return -ENOMEM;
-	etr->sink = (struct tt_sink){ .ops = &etr_ops, .dev = dev, .dma = true };
-	etr->device = device;
-	etr->soc600 = amba_part(to_amba_device(dev)) == PART_SOC600_ETR;
-	if (of_property_read_u32(dev->of_node, "arm,max-burst-size", &etr->burst_length) ||
-	    !FIELD_FIT(AXICTL_WRBURSTLEN, etr->burst_length))
-		etr->burst_length = FIELD_MAX(AXICTL_WRBURSTLEN);
-	device->sink = &etr->sink;
+	device->sink.ops = &etr_ops;
+	device->sink.dma = true;
 	/* It has no limit of its own on a buffer's length. */
 	dma_set_max_seg_size(dev, UINT_MAX);
 	return dma_set_mask_and_coherent(dev, DMA_BIT_MASK(etr_address_width(device)));
 }
 
 const struct cs_kind cs_etr_kind = {
+	.name = "etr",
 	.mapped = true,
-	.probe = etr_probe,
+	.identify = etr_identify,
 	.enable = etr_enable,
 };

@@ -19,10 +19,17 @@ static int funnel_enable(struct cs_device *funnel)
 	/* Priorities may change only while the inputs are off. Equal ones take turns. */
 	cs_write(funnel, FUNNEL_CTRL, ctrl);
 	cs_write(funnel, FUNNEL_PRIORITY, 0);
-	cs_write(funnel, FUNNEL_CTRL,
-		 ctrl | FIELD_PREP(CTRL_HT, HT_8_TRANSFERS) |
-			 FIELD_PREP(CTRL_ENS, funnel->route_inputs));
+	cs_write(funnel, FUNNEL_CTRL, ctrl | FIELD_PREP(CTRL_HT, HT_8_TRANSFERS));
 	return 0;
+}
+
+static void funnel_set_input(struct cs_device *funnel, u32 port, bool open)
+{
+	u32 ctrl = cs_read(funnel, FUNNEL_CTRL) & ~BIT(port);
+
+	cs_write(funnel, FUNNEL_CTRL, open ? ctrl | BIT(port) : ctrl);
+	/* The write may be posted, and has to arrive before the source starts. */
+	readl(funnel->base + FUNNEL_CTRL);
 }
 
 static void funnel_disable(struct cs_device *funnel)
@@ -31,7 +38,9 @@ static void funnel_disable(struct cs_device *funnel)
 }
 
 const struct cs_kind cs_funnel_kind = {
+	.name = "funnel",
 	.mapped = true,
 	.enable = funnel_enable,
 	.disable = funnel_disable,
+	.set_input = funnel_set_input,
 };

@@ -1,31 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tree of links from the CPUs' sources to one sink: finding it, and switching it on and off. */
-#include <linux/of.h>
+/* The tree of links from the CPUs' sources to one sink: finding it, and keeping it powered. */
+#include <linux/cpu.h>
+#include <linux/pm_qos.h>
 
 #include "bus.h"
+#include "firmware.h"
 #include "rivals.h"
+#include "route.h"
 #include "trbe.h"
 
-/* Far more links than any chip has in a row. It ends the search if the device tree has a loop. */
+/* Far more links than any chip has in a row. It ends the search if the graph has a loop. */
 #define PATH_DEPTH_MAX 16
+/* What cpuidle allows for a WFI. Every state that powers a cluster down takes far longer. */
+#define WAKE_LATENCY_US 1
 
 /* Both belong to the holder of the bus's list. Each device is after the one that it feeds. */
 static struct list_head *devices;
 static LIST_HEAD(path);
 static atomic_t acquired;
+static struct pm_qos_request wake_latency;
+
+/*
+ * Links inside a cluster lose their power, their registers and the trace that they hold when all
+ * its CPUs are in a deep idle state. No firmware says which links those are.
+ */
+static void clusters_keep_awake(void)
+{
+	cpu_latency_qos_add_request(&wake_latency, WAKE_LATENCY_US);
+	/* The request wakes the CPUs that are already asleep, but does not wait for them. */
+	kick_all_cpus_sync();
+}
+
+static void clusters_let_sleep(void)
+{
+	if (cpu_latency_qos_request_active(&wake_latency))
+		cpu_latency_qos_remove_request(&wake_latency);
+}
 
 static struct cs_device *output_peer(const struct cs_output *output)
 {
 	struct cs_device *device;
 
 	list_for_each_entry(device, devices, link) {
-		if (device->dev->of_node == output->peer)
+		if (dev_fwnode(device->dev) == output->peer)
 			return device;
 	}
 	return NULL;
 }
 
-/* Whatever ports the device tree gives it. */
+static void identify_downstream(struct cs_device *device, int depth)
+{
+	cs_identify(device);
+	for (unsigned int i = 0; depth < PATH_DEPTH_MAX && i < device->output_count; i++) {
+		struct cs_device *peer = output_peer(&device->outputs[i]);
+
+		if (peer)
+			identify_downstream(peer, depth + 1);
+	}
+}
+
+/* With the clusters awake. What no online CPU feeds may have no power, and is left untouched. */
+static void identify_devices(void)
+{
+	struct cs_device *device;
+
+	cpus_read_lock();
+	list_for_each_entry(device, devices, link) {
+		if (device->source && cpu_online(device->cpu))
+			identify_downstream(device, 0);
+	}
+	cpus_read_unlock();
+}
+
+/* Whatever ports the firmware gives it. */
 static bool device_takes_trace(const struct cs_device *device)
 {
 	return device->role == CS_ROLE_SINK || device->kind == &cs_wiring_kind ||
@@ -46,9 +93,8 @@ static bool path_extend(struct cs_device *device, int depth)
 		/* A loop has led back here, and found the way out. */
 		if (!list_empty(&device->path_link))
 			return true;
-		if (output->peer_port < CS_INPUTS_MAX)
-			peer->route_inputs |= BIT(output->peer_port);
-		device->route_output = output->port;
+		device->route = output;
+		device->next = peer;
 		list_add_tail(&device->path_link, &path);
 		return true;
 	}
@@ -61,14 +107,14 @@ static void path_clear(void)
 
 	list_for_each_entry_safe(device, next, &path, path_link) {
 		device->role = CS_ROLE_LINK;
-		device->route_inputs = 0;
+		device->next = NULL;
 		list_del_init(&device->path_link);
 	}
 }
 
 static bool path_add_source(struct cs_device *source, struct cs_device *sink)
 {
-	if (!sink->sink->per_cpu)
+	if (!sink->sink.per_cpu)
 		return source->cpu < CS_TRACE_ID_COUNT && path_extend(source, 0);
 	if (source->kind != &cs_ete_kind)
 		return false;
@@ -115,27 +161,19 @@ static void path_add_catu(struct cs_device *sink)
 {
 	struct cs_device *peer = sink->output_count ? output_peer(sink->outputs) : NULL;
 
-	if (peer && peer->kind == &cs_catu_kind && list_empty(&peer->path_link))
-		list_add(&peer->path_link, &path);
-}
-
-static bool kind_is_source(const struct cs_kind *kind)
-{
-	return kind == &cs_etm4_kind || kind == &cs_etm4_sysreg_kind || kind == &cs_ete_kind;
+	if (!peer || peer->kind != &cs_catu_kind || !list_empty(&peer->path_link))
+		return;
+	sink->route = sink->outputs;
+	sink->next = peer;
+	list_add(&peer->path_link, &path);
 }
 
 static int path_fail_missing(struct tt_error *err)
 {
-	struct device_node *node = NULL;
-
-	do
-		node = of_find_all_nodes(node);
-	while (node && !kind_is_source(cs_kind_of(node)));
-	of_node_put(node);
-	if (!node)
+	if (!cs_firmware_has_sources())
 		return tt_fail(
 			err, -ENODEV,
-			"the device tree describes no CoreSight ETMv4 or ETE trace unit: boot with one that has the board's CoreSight nodes");
+			"the firmware describes no CoreSight ETMv4 or ETE trace unit: boot with a device tree or ACPI tables that have the board's CoreSight devices");
 	return tt_fail(
 		err, -ENODEV,
 		"no CoreSight trace unit has a path to a sink: see `tracetool list topology`, and check that the firmware allows trace");
@@ -156,11 +194,11 @@ static struct cs_device *path_best_sink(bool per_cpu)
 	list_for_each_entry(device, devices, link) {
 		unsigned int sources;
 
-		if (!device->sink || (device->sink->per_cpu && !per_cpu))
+		if (!device->sink.ops || (device->sink.per_cpu && !per_cpu))
 			continue;
 		sources = path_build(device);
 		if (sources > most || (best && sources == most &&
-				       sink_merit(device->sink) > sink_merit(best->sink))) {
+				       sink_merit(&device->sink) > sink_merit(&best->sink))) {
 			most = sources;
 			best = device;
 		}
@@ -171,7 +209,7 @@ static struct cs_device *path_best_sink(bool per_cpu)
 static int path_choose(struct tt_sink **sink, struct tt_error *err)
 {
 	struct cs_device *best = path_best_sink(true), *device;
-	int refusal = best && best->sink->per_cpu ? cs_trbe_check(best, err) : 0;
+	int refusal = best && best->sink.per_cpu ? cs_trbe_check(best, err) : 0;
 
 	if (refusal)
 		best = path_best_sink(false);
@@ -185,38 +223,14 @@ static int path_choose(struct tt_sink **sink, struct tt_error *err)
 		if (device->kind == &cs_wiring_kind)
 			path_add_branches(device, 0);
 	}
-	*sink = best->sink;
+	*sink = &best->sink;
 	return 0;
 }
 
-/* A source is only powered here: its registers are for its own CPU to touch. */
-static bool device_is_shared(const struct cs_device *device)
+/* The rest of the path is opened by the CPUs that feed it. */
+static bool device_opens_with_path(const struct cs_device *device)
 {
-	return device->base && !device->source;
-}
-
-static int device_route(struct cs_device *device)
-{
-	device->unflushed = false;
-	if (device->role != CS_ROLE_ASIDE)
-		return device->kind->enable(device);
-	device->kind->shut(device);
-	return 0;
-}
-
-static int device_open(struct cs_device *device, struct tt_error *err)
-{
-	int ret;
-
-	cs_unlock(device);
-	ret = cs_claim(device, err);
-	if (!ret && device_route(device)) {
-		ret = cs_fail_timeout(device, err);
-		cs_disclaim(device);
-	}
-	if (ret)
-		cs_lock(device);
-	return ret;
+	return device->role != CS_ROLE_LINK;
 }
 
 static int device_enable(struct cs_device *device, struct tt_error *err)
@@ -226,10 +240,10 @@ static int device_enable(struct cs_device *device, struct tt_error *err)
 	if (ret)
 		return tt_fail(
 			err, ret,
-			"cannot power the trace device %s: check its clocks and power domain in the device tree",
+			"cannot power the trace device %s: check its clocks and power domain in the firmware's description",
 			dev_name(device->dev));
-	if (device_is_shared(device))
-		ret = device_open(device, err);
+	if (device_opens_with_path(device))
+		ret = cs_route_open(device, err);
 	if (ret)
 		cs_power_off(device);
 	return ret;
@@ -237,16 +251,11 @@ static int device_enable(struct cs_device *device, struct tt_error *err)
 
 static void device_disable(struct cs_device *device)
 {
-	if (device_is_shared(device)) {
-		if (device->role == CS_ROLE_LINK)
-			device->kind->disable(device);
-		cs_disclaim(device);
-		cs_lock(device);
-	}
+	if (device_opens_with_path(device))
+		cs_route_close(device);
 	cs_power_off(device);
 }
 
-/* From the sink outwards, so that no link ever feeds one that is closed. */
 static int path_enable(struct tt_error *err)
 {
 	struct cs_device *device;
@@ -272,6 +281,7 @@ static int path_open(struct tt_sink **sink, struct tt_error *err)
 	if (ret)
 		return ret;
 	devices = cs_bus_get();
+	identify_devices();
 	ret = path_choose(sink, err) ?: path_enable(err);
 	if (ret) {
 		path_clear();
@@ -289,7 +299,11 @@ int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err)
 		return tt_fail(
 			err, -EBUSY,
 			"another capture is using the trace hardware: wait for it to end, or stop it");
+	clusters_keep_awake();
 	ret = path_open(sink, err);
+	/* Per-CPU sinks need no links, and are stopped and started with their CPUs. */
+	if (ret || (*sink)->per_cpu)
+		clusters_let_sleep();
 	if (ret)
 		atomic_set_release(&acquired, false);
 	return ret;
@@ -303,16 +317,57 @@ void tt_hardware_release(void)
 		device_disable(device);
 	path_clear();
 	cs_bus_put();
+	clusters_let_sleep();
 	atomic_set_release(&acquired, false);
 }
 
-struct tt_source *tt_hardware_source(unsigned int cpu)
+static struct cs_device *path_source(unsigned int cpu)
 {
 	struct cs_device *device;
 
 	list_for_each_entry(device, &path, path_link) {
 		if (device->source && device->cpu == cpu)
-			return device->source;
+			return device;
 	}
 	return NULL;
+}
+
+struct tt_source *tt_hardware_connect(unsigned int cpu, struct tt_error *err)
+{
+	struct cs_device *device = path_source(cpu);
+	int ret;
+
+	if (!device)
+		return NULL;
+	ret = cs_route_open(device, err);
+	return ret ? ERR_PTR(ret) : device->source;
+}
+
+void tt_hardware_disconnect(unsigned int cpu)
+{
+	struct cs_device *device = path_source(cpu);
+
+	if (device && device->users)
+		cs_route_close(device);
+}
+
+/* The AMBA bus may read a device's ID as a driver registers, so the clusters are awake for that. */
+int tt_hardware_init(void)
+{
+	int ret;
+
+	clusters_keep_awake();
+	ret = cs_bus_init();
+	if (!ret) {
+		devices = cs_bus_get();
+		identify_devices();
+		cs_bus_put();
+	}
+	clusters_let_sleep();
+	return ret;
+}
+
+void tt_hardware_exit(void)
+{
+	cs_bus_exit();
 }

@@ -13,7 +13,7 @@
 
 static int replicator_enable(struct cs_device *replicator)
 {
-	bool second = replicator->route_output;
+	bool second = replicator->route->port;
 
 	cs_write(replicator, REPLICATOR_IDFILTER0, second ? IDFILTER_DROP_ALL : IDFILTER_PASS_ALL);
 	cs_write(replicator, REPLICATOR_IDFILTER1, second ? IDFILTER_PASS_ALL : IDFILTER_DROP_ALL);
@@ -27,6 +27,7 @@ static void replicator_disable(struct cs_device *replicator)
 }
 
 const struct cs_kind cs_replicator_kind = {
+	.name = "replicator",
 	.mapped = true,
 	.shut = replicator_disable,
 	.enable = replicator_enable,

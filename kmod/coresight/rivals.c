@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/amba/bus.h>
 #include <linux/module.h>
-#include <linux/of.h>
 #include <linux/platform_device.h>
 
 #include "bus.h"
+#include "firmware.h"
 #include "rivals.h"
 
 struct rivals {
@@ -24,7 +24,7 @@ static void rivals_add(struct rivals *rivals, const struct module *module)
 
 static int rivals_visit(struct device *dev, void *rivals)
 {
-	const struct cs_kind *kind = cs_kind_of(dev->of_node);
+	const struct cs_kind *kind = cs_firmware_kind(dev);
 
 	/* Linux's driver stops a TPIU as it binds, which is all that we would do. */
 	if (!kind || kind == &cs_tpiu_kind)
@@ -45,7 +45,7 @@ int cs_rivals_check(struct tt_error *err)
 	if (rivals.built_in)
 		return tt_fail(
 			err, -EADDRINUSE,
-			"Linux's built-in CoreSight drivers hold the trace devices: use a kernel that has them as modules, or perf's cs_etm");
+			"Linux's built-in CoreSight drivers hold the trace devices: `tracetool doctor` says how to hand them over");
 	if (rivals.modules[0])
 		return tt_fail(
 			err, -EADDRINUSE,

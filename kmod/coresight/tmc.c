@@ -13,6 +13,7 @@
 #define CONFIGTYPE_ETB 0
 #define CONFIGTYPE_ETR 1
 #define CONFIGTYPE_ETF 2
+#define CONFIGTYPES 4
 
 void tmc_start(struct cs_device *tmc, u32 mode)
 {
@@ -39,23 +40,26 @@ int tmc_disable(struct cs_device *tmc)
 	return tmc_wait_ready(tmc);
 }
 
-static int tmc_probe(struct cs_device *tmc)
+static int tmc_identify(struct cs_device *tmc)
 {
-	switch (FIELD_GET(DEVID_CONFIGTYPE, cs_read(tmc, CS_DEVID))) {
-	case CONFIGTYPE_ETR:
-		tmc->kind = &cs_etr_kind;
-		break;
-	case CONFIGTYPE_ETB:
-	case CONFIGTYPE_ETF:
-		tmc->kind = &cs_etf_kind;
-		break;
-	default:
+	static const struct cs_kind *const kinds[CONFIGTYPES] = {
+		[CONFIGTYPE_ETB] = &cs_tmc_etb_kind,
+		[CONFIGTYPE_ETR] = &cs_etr_kind,
+		[CONFIGTYPE_ETF] = &cs_etf_kind,
+	};
+	const struct cs_kind *kind = kinds[FIELD_GET(DEVID_CONFIGTYPE, cs_read(tmc, CS_DEVID))];
+
+	if (!kind)
 		return -ENODEV;
-	}
-	return tmc->kind->probe(tmc);
+	WRITE_ONCE(tmc->kind, kind);
+	return kind->identify(tmc);
 }
 
+/* One that only offline CPUs feed is not identified yet. If trace passes through, it is an ETF. */
 const struct cs_kind cs_tmc_kind = {
+	.name = "tmc",
 	.mapped = true,
-	.probe = tmc_probe,
+	.identify = tmc_identify,
+	.enable = cs_etf_enable,
+	.disable = cs_etf_disable,
 };

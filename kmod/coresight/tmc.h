@@ -26,7 +26,10 @@
 #define MODE_CIRCULAR_BUFFER 0
 #define MODE_HARDWARE_FIFO 2
 
-extern const struct cs_kind cs_etf_kind, cs_etr_kind;
+extern const struct cs_kind cs_etf_kind, cs_tmc_etb_kind, cs_etr_kind;
+
+int cs_etf_enable(struct cs_device *etf);
+void cs_etf_disable(struct cs_device *etf);
 
 /* Needs the TMC disabled, and its other registers programmed. */
 void tmc_start(struct cs_device *tmc, u32 mode);

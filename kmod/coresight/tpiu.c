@@ -13,6 +13,7 @@ static void tpiu_shut(struct cs_device *tpiu)
 }
 
 const struct cs_kind cs_tpiu_kind = {
+	.name = "tpiu",
 	.mapped = true,
 	.shut = tpiu_shut,
 };

@@ -9,12 +9,13 @@
  */
 #include <linux/bitfield.h>
 #include <linux/interrupt.h>
-#include <linux/irq.h>
+#include <linux/kvm_host.h>
 #include <linux/platform_device.h>
 #include <linux/smp.h>
 #include <asm/cputype.h>
 #include <asm/mmu.h>
 
+#include "compat.h"
 #include "trbe.h"
 #include "trf.h"
 
@@ -39,9 +40,9 @@
 #define ETE_IGNORE 0x70
 
 struct trbe {
-	struct tt_sink sink;
+	struct tt_sink *sink;
 	int irq;
-	struct cpumask cpus; /* that the interrupt reaches */
+	const struct cpumask *cpus; /* that the interrupt reaches */
 };
 
 static const struct trbe_erratum {
@@ -55,10 +56,12 @@ static const struct trbe_erratum {
 
 /* The sink, on each CPU that has claimed its own. */
 static DEFINE_PER_CPU(struct trbe *, trbe_claimed);
+/* Its interrupt is masked, from a fault until the segment ends. */
+static DEFINE_PER_CPU(bool, trbe_faulted);
 
 static struct trbe *to_trbe(struct tt_sink *sink)
 {
-	return container_of(sink, struct trbe, sink);
+	return cs_device_of(sink)->private;
 }
 
 static void trbe_drain(void)
@@ -67,10 +70,12 @@ static void trbe_drain(void)
 	dsb(ish);
 }
 
+/* Only with the ETE stopped: some chips hang if it runs while its TRBE is disabled. */
 static void trbe_disable(void)
 {
 	trbe_drain();
 	write_sysreg_s(read_sysreg_s(SYS_TRBLIMITR_EL1) & ~LIMITR_E, SYS_TRBLIMITR_EL1);
+	kvm_disable_trbe();
 	/* Erratum 2064142: without this, the next writes to its registers may be ignored. */
 	trbe_drain();
 	isb();
@@ -98,6 +103,8 @@ static void trbe_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer
 	trbe_set_status(0);
 	write_sysreg_s((base + buffer->size) | LIMITR_FM_FILL | LIMITR_TM_IGNORE | LIMITR_E,
 		       SYS_TRBLIMITR_EL1);
+	/* Without VHE, KVM has to disable it while a guest's page tables are in use. */
+	kvm_enable_trbe();
 	isb();
 	/* Erratum 2038923: only after a second does the whole core know that it is enabled. */
 	isb();
@@ -118,6 +125,8 @@ static int trbe_stop(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
 	trbe_disable();
 	status = read_sysreg_s(SYS_TRBSR_EL1);
 	trbe_set_status(0);
+	if (__this_cpu_xchg(trbe_faulted, false))
+		enable_percpu_irq(to_trbe(sink)->irq, IRQ_TYPE_NONE);
 	fill->loss = status_is_full(status) ? TRACETOOL_GAP_SINK_FULL : 0;
 	fill->offset = trbe_first_offset();
 	end = fill->loss ? buffer->size : read_sysreg_s(SYS_TRBPTR_EL1) - (u64)buffer->data;
@@ -135,12 +144,15 @@ static irqreturn_t trbe_interrupt(int irq, void *claimed)
 
 	if (!(status & SR_IRQ))
 		return IRQ_NONE;
-	if (status_is_full(status) && (read_sysreg_s(SYS_TRBLIMITR_EL1) & LIMITR_E)) {
-		trbe->sink.on_full(trbe->sink.user);
+	if (status_is_full(status)) {
+		trbe->sink->on_full(trbe->sink->user);
 	} else {
-		/* A fault may come again with the first byte, so it waits for the next swap. */
-		trbe_disable();
-		trbe_set_status(SR_S);
+		/*
+		 * A fault may come again with the first byte, so the buffer stays as it is, enabled
+		 * and discarding, until the next swap has stopped the ETE.
+		 */
+		disable_percpu_irq(irq);
+		__this_cpu_write(trbe_faulted, true);
 	}
 	return IRQ_HANDLED;
 }
@@ -166,10 +178,10 @@ static int trbe_check_cpu(struct trbe *trbe, struct tt_error *err)
 	unsigned int cpu = smp_processor_id();
 
 	if (!cpu_has_debug_feature(ID_AA64DFR0_EL1_TraceBuffer_SHIFT) ||
-	    !cpumask_test_cpu(cpu, &trbe->cpus))
+	    !cpumask_test_cpu(cpu, trbe->cpus))
 		return tt_fail(
 			err, -ENODEV,
-			"CPU %u has no trace buffer (TRBE): take it offline, or correct the device tree",
+			"CPU %u has no trace buffer (TRBE): take it offline, or correct the firmware's description",
 			cpu);
 	if (read_sysreg_s(SYS_TRBIDR_EL1) & IDR_P)
 		return tt_fail(
@@ -221,7 +233,7 @@ static void trbe_check_here(void *data)
 
 int cs_trbe_check(struct cs_device *device, struct tt_error *err)
 {
-	struct trbe_check check = { .trbe = to_trbe(device->sink), .err = err };
+	struct trbe_check check = { .trbe = device->private, .err = err };
 	unsigned int cpu;
 
 	/* The buffer would be unmapped whenever user space ran. */
@@ -250,16 +262,19 @@ static int trbe_probe(struct cs_device *device)
 
 	if (!trbe)
 		return -ENOMEM;
-	trbe->sink = (struct tt_sink){ .ops = &trbe_ops, .dev = device->dev, .per_cpu = true };
-	device->sink = &trbe->sink;
-	trbe->irq = platform_get_irq(to_platform_device(device->dev), 0);
+	trbe->sink = &device->sink;
+	device->private = trbe;
+	device->sink.ops = &trbe_ops;
+	device->sink.per_cpu = true;
+	trbe->irq = platform_get_irq_affinity(to_platform_device(device->dev), 0, &trbe->cpus);
 	if (trbe->irq < 0)
 		return trbe->irq;
-	ret = irq_get_percpu_devid_partition(trbe->irq, &trbe->cpus);
-	ret = ret ?: request_percpu_irq(trbe->irq, trbe_interrupt, KBUILD_MODNAME, &trbe_claimed);
+	ret = request_percpu_irq_affinity(trbe->irq, trbe_interrupt, KBUILD_MODNAME, trbe->cpus,
+					  &trbe_claimed);
 	return ret ?: devm_add_action_or_reset(device->dev, trbe_free_irq, trbe);
 }
 
 const struct cs_kind cs_trbe_kind = {
+	.name = "trbe",
 	.probe = trbe_probe,
 };

@@ -3,6 +3,7 @@
 #include <linux/xarray.h>
 
 #include "counters.h"
+#include "permission.h"
 #include "pmc.h"
 
 #define THREAD_FLAGS \
@@ -76,6 +77,8 @@ void tt_counters_destroy(struct tt_counters *counters)
 static int parse_events(struct tt_pmc_config *config, const struct nlattr *attr,
 			struct tt_error *err)
 {
+	bool in_kernel = false;
+
 	if (!attr || !nla_len(attr) || nla_len(attr) % EVENT_SIZE)
 		return tt_fail(err, -EINVAL, "a counter needs an array of events");
 	config->events = nla_data(attr);
@@ -86,8 +89,9 @@ static int parse_events(struct tt_pmc_config *config, const struct nlattr *attr,
 				err, -EINVAL,
 				"tracetool.ko does not know exclusions %#x: load a newer one",
 				config->events[i].exclude & ~ALL_EXCLUDES);
+		in_kernel |= !(config->events[i].exclude & TRACETOOL_PMC_EXCLUDE_KERNEL);
 	}
-	return 0;
+	return in_kernel ? tt_permit_kernel(err) : 0;
 }
 
 static int parse_scope(struct tt_pmc_config *config, const struct nlattr *attr,

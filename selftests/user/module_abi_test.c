@@ -123,6 +123,7 @@ TEST(enum_gap_reason)
 	IS(GAP_SWAP, 9);
 	IS(GAP_NO_MEMORY, 10);
 	IS(GAP_SINK_FULL, 11);
+	IS(GAP_GUEST, 12);
 }
 
 TEST(enum_end_reason)

@@ -91,6 +91,7 @@ static struct record convert_gap(struct module *module, const struct tracetool_g
 		[TRACETOOL_GAP_SWAP] = TTR_GAP_SWAP,
 		[TRACETOOL_GAP_NO_MEMORY] = TTR_GAP_NO_MEMORY,
 		[TRACETOOL_GAP_SINK_FULL] = TTR_GAP_SINK_FULL,
+		[TRACETOOL_GAP_GUEST] = TTR_GAP_GUEST,
 	};
 
 	module->fixed.gap = (struct ttr_gap){

@@ -148,6 +148,7 @@ enum ttr_gap_reason {
 	TTR_GAP_SHARED_SINK = 18,
 	TTR_GAP_SWAP = 19,
 	TTR_GAP_NO_MEMORY = 20,
+	TTR_GAP_GUEST = 21,
 };
 
 struct ttr_gap {

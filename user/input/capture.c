@@ -149,6 +149,7 @@ static enum gap_reason reason_of(u32 number)
 		{ TTR_GAP_SHARED_SINK, GAP_SHARED_SINK },
 		{ TTR_GAP_SWAP, GAP_SWAP },
 		{ TTR_GAP_NO_MEMORY, GAP_NO_MEMORY },
+		{ TTR_GAP_GUEST, GAP_GUEST },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)

@@ -48,7 +48,7 @@
  *
  *	EPERM		no privilege, or the kernel is locked down
  *	EPROTO		the caller has another ABI version
- *	ENODEV		the device tree has no CoreSight trace that the module can use
+ *	ENODEV		the firmware describes no CoreSight trace that the module can use
  *	EADDRINUSE	Linux's own drivers hold the devices, so perf's cs_etm may work
  *	EBUSY		another session or an external debugger is using them
  *	EOPNOTSUPP	the hardware or kernel lacks an option, or the caller is in a PID namespace
@@ -309,6 +309,8 @@ enum tracetool_gap_reason {
 	TRACETOOL_GAP_NO_MEMORY,
 	/* A per-CPU sink filled, and dropped the end of the segment that follows. */
 	TRACETOOL_GAP_SINK_FULL,
+	/* With TRACETOOL_TRACE_KERNEL: a target ran a virtual machine, which is not traced. */
+	TRACETOOL_GAP_GUEST,
 };
 
 #define TRACETOOL_NO_CPU (-1)

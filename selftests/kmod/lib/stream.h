@@ -8,7 +8,7 @@
 #include "client.h"
 
 #define STREAM_CPUS_MAX 256
-#define STREAM_REASONS (TRACETOOL_GAP_SINK_FULL + 1)
+#define STREAM_REASONS (TRACETOOL_GAP_GUEST + 1)
 
 struct segment {
 	struct segment *next;

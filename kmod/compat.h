@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Gives earlier kernels, from Linux 6.1 on, the interfaces of current mainline. Kbuild defines
+ * HAVE_NAME where the kernel exports that name. No other file tests the kernel's version.
+ */
+#ifndef TT_COMPAT_H
+#define TT_COMPAT_H
+
+#include <linux/version.h>
+
+#define KERNEL_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
+
+#ifndef HAVE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* The CPUs that a per-CPU interrupt reaches used to be a property of its number. */
+#ifndef HAVE_PLATFORM_GET_IRQ_AFFINITY
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+#include <linux/platform_device.h>
+
+static inline int platform_get_irq_affinity(struct platform_device *pdev, unsigned int index,
+					    const struct cpumask **affinity)
+{
+	struct cpumask *cpus = devm_kzalloc(&pdev->dev, sizeof(*cpus), GFP_KERNEL);
+	int irq = cpus ? platform_get_irq(pdev, index) : -ENOMEM;
+
+	*affinity = cpus;
+	return irq < 0 ? irq : irq_get_percpu_devid_partition(irq, cpus) ?: irq;
+}
+
+#define request_percpu_irq_affinity(irq, handler, name, affinity, data) \
+	request_percpu_irq(irq, handler, name, data)
+#endif
+
+/* Whether a task may dump core used to be a flag of its address space. */
+#if __has_include(<linux/sched/exec_state.h>)
+#include <linux/sched/exec_state.h>
+
+/* The kernel's own accessor is not exported. */
+static inline bool task_is_dumpable_by_owner(struct task_struct *task)
+{
+	bool dumpable;
+
+	rcu_read_lock();
+	dumpable = READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+	rcu_read_unlock();
+	return dumpable;
+}
+#else
+#include <linux/sched/coredump.h>
+
+static inline bool task_is_dumpable_by_owner(struct task_struct *task)
+{
+	return get_dumpable(task->mm) == SUID_DUMP_USER;
+}
+#endif
+
+/*
+ * A module could not always ask the security modules about perf. Where it can ask only about the
+ * kernel, that stricter question stands in for the one about a CPU. Where it can ask neither, the
+ * capabilities alone decide.
+ */
+#include <linux/perf_event.h>
+#if !defined(HAVE_PERF_ALLOW_KERNEL)
+#define perf_allow_kernel() 0
+#elif KERNEL_BEFORE(6, 15)
+#define perf_allow_kernel() (perf_allow_kernel)(&(struct perf_event_attr){})
+#endif
+#ifndef HAVE_PERF_ALLOW_CPU
+#define perf_allow_cpu() perf_allow_kernel()
+#endif
+
+/* The tracepoint sched_process_exit had no argument to say that the whole process has ended. */
+#if KERNEL_BEFORE(6, 16)
+#define probe_process_exit(data, task, group_dead) probe_process_exit(data, task)
+#endif
+
+/* Probes used to run with preemption off, where a real-time kernel cannot allocate memory. */
+#define PROBES_CAN_ALLOCATE (!IS_ENABLED(CONFIG_PREEMPT_RT) || !KERNEL_BEFORE(7, 0))
+
+#ifdef CONFIG_ARM64
+#include <linux/kvm_host.h>
+
+/* Without these, KVM looks at the TRBE itself before it enters a guest. */
+#ifndef HAVE_KVM_ENABLE_TRBE
+#define kvm_enable_trbe() ((void)0)
+#define kvm_disable_trbe() ((void)0)
+#endif
+
+/* Packages of headers leave out KVM's tracepoints. A source tree checks the probes against them. */
+#if defined(CONFIG_KVM) && __has_include(<../kvm/trace_arm.h>)
+#include <../kvm/trace_arm.h>
+#else
+void check_trace_callback_type_kvm_entry(void (*probe)(void *data, unsigned long pc));
+void check_trace_callback_type_kvm_exit(void (*probe)(void *data, int ret, unsigned int esr_ec,
+						      unsigned long pc));
+#endif
+#endif
+
+#endif
