@@ -4,7 +4,8 @@
 #
 # QEMU's arguments for scripts/board. It runs in the run's directory, so no path needs quoting.
 
-# Each machine_ARCHITECTURE sets emulator, machine, cpu and virtio, and adds to line.
+# Each machine_ARCHITECTURE sets emulator, machine, cpu and virtio, adds to line, and may
+# set firmware.
 machine_arm64() {
 	local specs=${faults[*]}
 
@@ -20,6 +21,7 @@ machine_arm64() {
 	[ -z "$log" ] || machine+=,coresight-log=log
 	[ -z "$specs" ] || machine+=,coresight-faults=${specs//,/,,}
 	[ "$kernel" != debug ] || machine+=,coresight-infer-threads=on
+	! $acpi || firmware=(-bios "$(provide firmware)/QEMU_EFI.fd")
 	! $idle || machine+=,coresight-idle=on
 	! $exact || machine+=,dtb-randomness=off
 }
@@ -40,7 +42,7 @@ machine_ppc64le() {
 # Sets the array "qemu" to the whole command.
 machine_describe() {
 	local line='loglevel=5 panic=-1 panic_on_warn=1 oops=panic cryptomgr.notests'
-	local emulator machine cpu virtio port number=1
+	local emulator machine cpu virtio firmware=() port number=1
 
 	# A CPU that a busy host keeps waiting is not stuck. One that is meets the time-out.
 	line+=' nowatchdog rcupdate.rcu_cpu_stall_timeout=300'
@@ -51,7 +53,7 @@ machine_describe() {
 		qemu+=(-icount 'shift=0,sleep=off' -rtc 'base=2020-01-01,clock=vm' -seed 1)
 	fi
 	qemu+=(-M "$machine" -cpu "$cpu" -smp "${cpus:-2}" -m "$memory" -serial file:console)
-	qemu+=(-kernel "$kernel_dir/Image" -initrd initramfs -append "$line$append")
+	qemu+=("${firmware[@]}" -kernel "$kernel_dir/Image" -initrd initramfs -append "$line$append")
 	qemu+=(-device "$virtio,max_ports=5")
 	for port in stdout stderr files status; do
 		qemu+=(-chardev "file,id=$port,path=$port")

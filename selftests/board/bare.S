@@ -61,8 +61,13 @@
 #define FFCR_STOP	0x1043
 
 #define TRBLIMITR_E	1
+#define TRFCR_E1TRE	2
 #define PSCI_SYSTEM_OFF	0x84000008
 #define PSCI_CPU_SUSPEND 0xc4000001
+#define PSCI_CPU_OFF	0x84000002
+#define PSCI_CPU_ON	0xc4000003
+#define PSCI_AFFINITY_INFO 0xc4000004
+#define AFFINITY_OFF	1
 #define POWER_DOWN	0x10000
 
 #define GICD		0x08000000
@@ -153,6 +158,21 @@
 	isb
 	.endm
 
+	.macro	ete_start
+	.irp	zeroed, oslar_el1, trcconfigr, trceventctl0r, trceventctl1r, trcstallctlr, \
+		trcsyncpr, trcviiectlr, trcvissctlr
+	msr	\zeroed, xzr
+	.endr
+	mov	x1, TRCVICTLR_ALL
+	msr	trcvictlr, x1
+	mov	x1, TRFCR_E1TRE
+	msr	trfcr_el1, x1
+	mov	x1, 1
+	msr	trctraceidr, x1
+	msr	trcprgctlr, x1
+	isb
+	.endm
+
 	.macro	range, first, last
 	unlock	ETM0
 	.irp	zeroed, TRCACVR0+4, TRCACVR0+12, TRCACATR0, TRCACATR0+8
@@ -234,6 +254,25 @@
 	mov	x3, 0
 	hvc	0
 	boardctl unmet:resume
+3:
+	.endm
+
+	.macro	cpu1_on_and_off
+	ldr	x0, =PSCI_CPU_ON
+	mov	x1, 1
+	adr	x2, 2f
+	hvc	0
+1:	await	BUFFER, 0, 0
+	ldr	x0, =PSCI_AFFINITY_INFO
+	mov	x1, 1
+	mov	x2, 0
+	hvc	0
+	cmp	x0, AFFINITY_OFF
+	b.ne	1b
+	b	3f
+2:	put	BUFFER, 0, 1
+	ldr	x0, =PSCI_CPU_OFF
+	hvc	0
 3:
 	.endm
 

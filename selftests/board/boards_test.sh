@@ -16,7 +16,7 @@ start() {
 
 # test_board KERNEL SINK LAST_CPU TRACE BOARD_OPTION...: the last CPU may be of another cluster.
 test_board() {
-	start "$1" "$(record "a.$3" --per-thread -e "cs_etm/@$2/u")" "${@:4}" --cpus $(($3 + 1))
+	start "$1" "$(record "a.$3" --per-thread -e "cs_etm/${2:+@$2}/u")" "${@:4}" --cpus $(($3 + 1))
 	check "$name: addresses are the log's" are_whole "a.$3"
 }
 
@@ -74,6 +74,16 @@ for kernel in $(kernels 6.1); do
 	test_power "$kernel" db410c
 	test_el2 "$kernel" etm
 	test_el2 "$kernel" ete
+done
+# Linux finds an ETE in ACPI's tables since 6.6, and needs no compatible string in any version.
+for kernel in $(kernels 7.3); do
+	test_board "$kernel" tmc_etr0 2 juno --acpi
+	test_board "$kernel" tmc_etr0 0 phone
+	if [ "$kernel" = 6.1 ]; then
+		skip "$kernel ete --acpi" "this kernel's drivers do not look for an ETE in ACPI"
+	else
+		test_board "$kernel" '' 1 ete --acpi
+	fi
 done
 for kernel in $(kernels ''); do
 	test_board "$kernel" tmc_etr0 4 hikey960

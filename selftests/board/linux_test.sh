@@ -82,7 +82,7 @@ test_kernel_trace() {
 for kernel in $(kernels 6.1); do
 	test_unit "$kernel" etm @tmc_etr0 @tmc_etf0,
 done
-for kernel in $(kernels 6.12); do
+for kernel in $(kernels 7.3); do
 	test_unit "$kernel" ete '' ''
 done
 test_kernel_trace etm EXCEPT EXCEPT_RTN

@@ -41,6 +41,10 @@ forbids "a range of two minds" 'etm0: .*differ' etm 'range 4, 8' 'put ETM0, TRCA
 	'etm_start ETM0, TRCVIIECTLR, 1'
 forbids "a power-up request on Qualcomm's chip" 'etm0: .*skip-power-up' sc7180 \
 	'etm_start ETM0, TRCPDCR, TRCPDCR_PU'
+forbids "a power-up request that the chip cannot honour" 'etm0: its CPU powers down' db410c \
+	'unlock ETM0' 'put ETM0, TRCPDCR, TRCPDCR_PU' power_down
+forbids "a cluster's funnel while its CPUs are off" 'funnel1: .*cluster has no power' phone \
+	cpu1_on_and_off 'get FUNNEL1, 0'
 forbids "another CPU's ETM" 'etm1: .*another CPU' etm 'etm_start ETM1'
 
 forbids "programming an enabled ETR" 'etr: DBALO written while enabled' etm etr_start \
@@ -69,4 +73,5 @@ forbids "programming an enabled TRBE" 'trbe: programmed while enabled' ete 'trbe
 	'msr TRBPTR_EL1, xzr'
 forbids "a TRBE pointer outside the buffer" 'trbe: .*outside' ete 'trbe_start BUFFER - 64'
 forbids "a misaligned TRBE pointer" 'trbe: .*misaligned' ete 'trbe_start BUFFER + 8'
+forbids "an ETE whose TRBE is disabled" 'ete0: .*TRBE is disabled' ete ete_start 'work 100'
 finish

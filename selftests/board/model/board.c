@@ -5,6 +5,7 @@
 #include "hw/boards.h"
 #include "hw/intc/arm_gic_common.h"
 
+#include "acpi.h"
 #include "control.h"
 #include "devicetree.h"
 #include "hooks.h"
@@ -12,6 +13,7 @@
 #include "late_timer.h"
 #include "log.h"
 #include "pe.h"
+#include "power.h"
 #include "sysreg.h"
 
 #define TRBE_PPI 6
@@ -108,9 +110,13 @@ static struct component *board_add_device(const struct board *board,
 		return NULL;
 	component = component_new(device->type, device->name);
 	component->quirks = device->quirks;
+	if (device->part)
+		component_identify_part(component, device->part);
+	if (device->cluster)
+		power_add_to_cluster(component, device->cluster);
 	if (device->base)
 		component_map(component, device->base);
-	devicetree_add_device(board->machine->fdt, device, board->clock, topology->has_atclk);
+	devicetree_add_device(board->machine->fdt, topology, device, board->clock);
 	if (device->type->devtype == DEVTYPE_CPU_SOURCE)
 		board_add_source(board, device, component);
 	return component;
@@ -120,15 +126,25 @@ static void board_link(const struct board *board, size_t from, unsigned int outp
 {
 	const struct topology_device *devices = topology->devices;
 	const struct topology_output *wire = &devices[from].outputs[output];
-	size_t to = 0;
+	const struct topology_device *to = topology_peer(devices, wire);
 
-	if (!board->components[from] || !wire->to)
+	if (!board->components[from] || !to)
 		return;
-	while (strcmp(devices[to].name, wire->to) != 0)
-		to++;
 	board->components[from]->outputs[output] =
-		(struct component_link){ board->components[to], wire->port };
-	devicetree_add_link(board->machine->fdt, &devices[from], output, &devices[to]);
+		(struct component_link){ board->components[to - devices], wire->port };
+	devicetree_add_link(board->machine->fdt, &devices[from], output, to);
+}
+
+void coresight_describe_in_acpi(struct Aml *dsdt, MachineState *machine)
+{
+	/* QEMU makes the tables at every boot, but only firmware hands them to the guest. */
+	if (machine->firmware)
+		acpi_describe(dsdt, topology, machine->smp.cpus);
+}
+
+unsigned int coresight_trbe_interrupt(void)
+{
+	return topology_unit_type(topology) == &ete_type ? GIC_NR_SGIS + TRBE_PPI : 0;
 }
 
 void coresight_board_init(MachineState *machine, uint32_t clock, DeviceState *gic, int nr_spis)
@@ -150,7 +166,7 @@ void coresight_board_init(MachineState *machine, uint32_t clock, DeviceState *gi
 	if (topology_unit_type(topology) == &ete_type)
 		devicetree_add_trbe(machine->fdt, TRBE_PPI);
 	if (has_idle_state)
-		devicetree_add_idle_state(machine->fdt, machine->smp.cpus);
+		devicetree_add_idle_states(machine->fdt, machine->smp.cpus, power_has_clusters());
 	if (log_path)
 		log_open(log_path, machine->smp.cpus, infers_threads);
 	late_timer_init();

@@ -4,6 +4,7 @@
 
 #include "component.h"
 #include "fault.h"
+#include "power.h"
 #include "violation.h"
 
 #define LAR_KEY 0xc5acce55
@@ -12,7 +13,6 @@
 #define CLAIM_TAGS 0xf
 #define CLAIM_EXTERNAL BIT(0)
 #define CLAIM_SELF_HOSTED BIT(1)
-#define PIDR_DESIGNER_ARM 0xbb000
 #define PIDR4_DESIGNER_ARM 0x4
 #define CIDR_CLASS_CORESIGHT 0xb105900d
 
@@ -86,6 +86,15 @@ void component_lose_context(struct component *component)
 			memset(&REG(component, info->offset), 0, info->count * register_size(info));
 	memset(component->written, 0, sizeof(component->written));
 	REG(component, CS_CLAIMCLR) = tags;
+}
+
+void component_power_down(struct component *link)
+{
+	qemu_mutex_lock(&bus_lock);
+	component_lose_context(link);
+	link->locked = true;
+	link->type->power_down(link);
+	qemu_mutex_unlock(&bus_lock);
 }
 
 /* Software that claimed the device first may go on using it. */
@@ -200,6 +209,10 @@ static QemuMutex *component_access_lock(const struct component *component, hwadd
 	if (size != sizeof(uint32_t))
 		violation(component->name, "%u-byte access to offset %#x: the bus carries words",
 			  size, (unsigned int)offset);
+	/* Linux's bus reads every device's ID as it boots, whatever the CPUs are doing. */
+	if (offset < CS_PIDR4 && power_cluster_is_off(component->cluster))
+		violation(component->name, "offset %#x accessed while its cluster has no power",
+			  (unsigned int)offset);
 	return component->type->receive ? &bus_lock : NULL;
 }
 

@@ -23,6 +23,8 @@
 #define CS_PIDR0 0xfe0
 #define CS_CIDR0 0xff0
 
+#define PIDR_DESIGNER_ARM 0xbb000
+
 #define DEVTYPE_PORT 0x11
 #define DEVTYPE_FUNNEL 0x12
 #define DEVTYPE_CPU_SOURCE 0x13
@@ -75,6 +77,7 @@ struct component_type {
 	const char *idle_rule;		       /* how software makes the component idle */
 
 	void (*reset)(struct component *component);
+	void (*power_down)(struct component *component); /* of a link, beyond its registers */
 	bool (*is_idle)(const struct component *component);
 	uint32_t (*read)(struct component *component, unsigned int offset);
 	/* Called before the value is stored; returns what to store. */
@@ -95,6 +98,7 @@ struct component {
 	struct component_link outputs[COMPONENT_OUTPUTS];
 	MemoryRegion region;
 	unsigned int quirks;
+	unsigned int cluster; /* a bit for each CPU whose power domain it shares, if any */
 	bool locked;
 	bool debuggers; /* a debugger claimed it first */
 	uint32_t registers[COMPONENT_SIZE / sizeof(uint32_t)];
@@ -123,6 +127,7 @@ void component_write(struct component *component, unsigned int offset, uint32_t 
 void component_require(const struct component *component, unsigned int offset);
 void component_identify_part(struct component *component, unsigned int part);
 void component_lose_context(struct component *component);
+void component_power_down(struct component *link);
 
 /* A debugger claims the devices that FAULT_CLAIMED strikes, or gives them all up. */
 void components_meet_debugger(void);

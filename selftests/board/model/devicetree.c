@@ -6,9 +6,20 @@
 #include "devicetree.h"
 #include "power.h"
 
-/* So short that a CPU powers down nearly every time that it idles. */
-#define IDLE_LATENCY_US 10
-#define IDLE_RESIDENCY_US 100
+struct idle_state {
+	const char *path;
+	uint32_t parameter;
+	uint32_t latency_us, residency_us;
+};
+
+/*
+ * So short that a CPU powers down nearly every time that it idles. A core's state claims to be as
+ * quick as a WFI, so that a driver meets it even if it asks for a low latency.
+ */
+static const struct idle_state idle_states[] = {
+	{ "/cpus/idle-states/cpu-sleep", PSCI_POWER_DOWN_STATE, 1, 100 },
+	{ "/cpus/idle-states/cluster-sleep", PSCI_CLUSTER_DOWN_STATE, 20, 200 },
+};
 
 static const struct {
 	enum quirk quirk;
@@ -31,17 +42,21 @@ static char *node_path(const struct topology_device *device)
 	return g_strdup_printf("/%.*s@%" HWADDR_PRIx, kind, device->name, device->base);
 }
 
-void devicetree_add_device(void *fdt, const struct topology_device *device, uint32_t clock,
-			   bool has_atclk)
+void devicetree_add_device(void *fdt, const struct topology *topology,
+			   const struct topology_device *device, uint32_t clock)
 {
 	const char *clock_names[] = { "apb_pclk", "atclk" };
 	const uint32_t clocks[] = { cpu_to_be32(clock), cpu_to_be32(clock) };
 	const char *compatible[] = { device->type->compatible, "arm,primecell" };
 	g_autofree char *path = node_path(device);
+	bool has_atclk = topology->has_atclk, anonymous = topology->only_primecell;
 
 	qemu_fdt_add_subnode(fdt, path);
-	qemu_fdt_setprop_string_array(fdt, path, "compatible", (char **)compatible,
-				      device->base ? 2 : 1);
+	qemu_fdt_setprop_string_array(fdt, path, "compatible", (char **)compatible + anonymous,
+				      device->base && !anonymous ? 2 : 1);
+	if (device->listed_part)
+		qemu_fdt_setprop_cell(fdt, path, "arm,primecell-periphid",
+				      PIDR_DESIGNER_ARM | device->listed_part);
 	for (size_t i = 0; i < ARRAY_SIZE(quirk_properties); i++)
 		if (device->quirks & quirk_properties[i].quirk)
 			qemu_fdt_setprop(fdt, path, quirk_properties[i].property, NULL, 0);
@@ -101,22 +116,33 @@ void devicetree_add_trbe(void *fdt, unsigned int ppi)
 			       GIC_FDT_IRQ_FLAGS_LEVEL_HI);
 }
 
-void devicetree_add_idle_state(void *fdt, unsigned int nr_cpus)
+/* Returns its phandle. */
+static uint32_t idle_state_add(void *fdt, const struct idle_state *state)
 {
-	const char *state = "/cpus/idle-states/cpu-sleep";
+	uint32_t phandle = qemu_fdt_alloc_phandle(fdt);
 
-	qemu_fdt_add_path(fdt, state);
+	qemu_fdt_add_path(fdt, state->path);
+	qemu_fdt_setprop_string(fdt, state->path, "compatible", "arm,idle-state");
+	qemu_fdt_setprop_cell(fdt, state->path, "arm,psci-suspend-param", state->parameter);
+	qemu_fdt_setprop_cell(fdt, state->path, "entry-latency-us", 0);
+	qemu_fdt_setprop_cell(fdt, state->path, "exit-latency-us", state->latency_us);
+	qemu_fdt_setprop_cell(fdt, state->path, "min-residency-us", state->residency_us);
+	qemu_fdt_setprop_cell(fdt, state->path, "phandle", phandle);
+	return phandle;
+}
+
+void devicetree_add_idle_states(void *fdt, unsigned int nr_cpus, bool has_clusters)
+{
+	uint32_t phandles[ARRAY_SIZE(idle_states)];
+	size_t count = 1 + has_clusters;
+
+	for (size_t i = 0; i < count; i++)
+		phandles[i] = cpu_to_be32(idle_state_add(fdt, &idle_states[i]));
 	qemu_fdt_setprop_string(fdt, "/cpus/idle-states", "entry-method", "psci");
-	qemu_fdt_setprop_string(fdt, state, "compatible", "arm,idle-state");
-	qemu_fdt_setprop_cell(fdt, state, "arm,psci-suspend-param", PSCI_POWER_DOWN_STATE);
-	qemu_fdt_setprop_cell(fdt, state, "entry-latency-us", IDLE_LATENCY_US);
-	qemu_fdt_setprop_cell(fdt, state, "exit-latency-us", IDLE_LATENCY_US);
-	qemu_fdt_setprop_cell(fdt, state, "min-residency-us", IDLE_RESIDENCY_US);
-	qemu_fdt_setprop_cell(fdt, state, "phandle", qemu_fdt_alloc_phandle(fdt));
 	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++) {
 		g_autofree char *path = g_strdup_printf("/cpus/cpu@%u", cpu);
 
 		qemu_fdt_setprop_string(fdt, path, "enable-method", "psci");
-		qemu_fdt_setprop_phandle(fdt, path, "cpu-idle-states", state);
+		qemu_fdt_setprop(fdt, path, "cpu-idle-states", phandles, count * sizeof(*phandles));
 	}
 }

@@ -34,6 +34,9 @@ static void etm_output(struct encoder *encoder, const uint8_t *data, size_t size
 {
 	struct etm *etm = container_of(encoder, struct etm, encoder);
 
+	/* Linux's commit da06d6eb523b tells of a chip that hangs then. */
+	if (etm->trbe && !trbe_is_enabled(etm->trbe))
+		violation(etm->component.name, "it sends trace while its TRBE is disabled");
 	if (etm->trbe)
 		trbe_receive(etm->trbe, data, size);
 	else
@@ -175,6 +178,9 @@ void etm_power_down(struct etm *etm)
 {
 	struct component *component = &etm->component;
 
+	if (component->quirks & QUIRK_LOSES_CONTEXT_WITH_CPU &&
+	    REG(component, TRCPDCR) & TRCPDCR_PU)
+		violation(component->name, "its CPU powers down while TRCPDCR.PU asks for power");
 	if (etm_keeps_power(etm))
 		return;
 	component_lose_context(component);

@@ -50,5 +50,6 @@ const struct component_type funnel_type = {
 	.devtype = DEVTYPE_FUNNEL,
 	.registers = funnel_registers,
 	.reset = funnel_reset,
+	.power_down = funnel_reset,
 	.receive = funnel_receive,
 };

@@ -84,6 +84,12 @@ static bool pe_cross_boundary(struct pe *pe, CPUARMState *env, uint64_t first, u
 	return false;
 }
 
+/* A virtual machine's user code is no part of the thread that runs it. */
+static bool pe_runs_a_process(CPUARMState *env)
+{
+	return arm_current_el(env) == 0 && !(env->cp15.hcr_el2 & HCR_VM);
+}
+
 void HELPER(coresight_block)(CPUARMState *env, uint64_t pc, void *block)
 {
 	const TranslationBlock *tb = block;
@@ -96,7 +102,7 @@ void HELPER(coresight_block)(CPUARMState *env, uint64_t pc, void *block)
 
 		encoder_target(&pe->etm->encoder, pc, &context);
 		pe->in_range = true;
-	} else if (log_is_open() && arm_current_el(env) == 0 && !etm_traces_level(pe->etm, 0)) {
+	} else if (log_is_open() && pe_runs_a_process(env) && !etm_traces_level(pe->etm, 0)) {
 		log_untraced_block(env, pc);
 	}
 }

@@ -372,6 +372,12 @@ static void etf_reset(struct component *etf)
 	REG(etf, CS_DEVID) = DEVID_CONFIGTYPE_ETF | DEVID_MEMWIDTH_64;
 }
 
+static void etf_power_down(struct component *etf)
+{
+	to_tmc(etf)->state = TMC_DISABLED;
+	to_tmc(etf)->flush.pending = false;
+}
+
 static void tmc_etb_reset(struct component *etb)
 {
 	etf_reset(etb);
@@ -409,6 +415,7 @@ const struct component_type etf_type = {
 	.faults = TMC_FAULTS,
 	.registers = etf_registers,
 	.reset = etf_reset,
+	.power_down = etf_power_down,
 };
 
 const struct component_type etr_type = {

@@ -89,10 +89,10 @@ static const struct topology_device hikey960[] = {
 	UNIT(5, etm_type, "funnel1", 1, 0),
 	UNIT(6, etm_type, "funnel1", 2, 0),
 	UNIT(7, etm_type, "funnel1", 3, 0),
-	{ "funnel0",	&funnel_type,		SLOT(0), { { "etf0" } } },
-	{ "etf0",	&etf_type,		SLOT(1), { { "funnel2", 0 } } },
-	{ "funnel1",	&funnel_type,		SLOT(5), { { "etf1" } } },
-	{ "etf1",	&etf_type,		SLOT(6), { { "funnel2", 1 } } },
+	{ "funnel0",	&funnel_type,		SLOT(0), { { "etf0" } },	  .cluster = 0x0f },
+	{ "etf0",	&etf_type,		SLOT(1), { { "funnel2", 0 } }, .cluster = 0x0f },
+	{ "funnel1",	&funnel_type,		SLOT(5), { { "etf1" } },	  .cluster = 0xf0 },
+	{ "etf1",	&etf_type,		SLOT(6), { { "funnel2", 1 } }, .cluster = 0xf0 },
 	{ "funnel2",	&static_funnel_type,	0,	 { { "funnel3", 0 } } },
 	{ "funnel3",	&funnel_type,		SLOT(7), { { "etf2" } } },
 	{ "etf2",	&etf_type,		SLOT(8), { { "replicator" } } },
@@ -119,6 +119,28 @@ static const struct topology_device sc7180[] = {
 	{},
 };
 
+/*
+ * No real board, but the traps of phones' chips together. The device tree calls every device only
+ * a PrimeCell, and gives some an older part's ID. The others are of a core that no driver lists.
+ */
+#define PHONE_ETM(n, funnel, port, ...) \
+	{ "etm" #n, &etm_type, SLOT(0x10 + (n)), { { (funnel), (port) } }, (n), \
+	  QUIRK_LOSES_CONTEXT_WITH_CPU, .part = 0xdfe, __VA_ARGS__ }
+
+static const struct topology_device phone[] = {
+	PHONE_ETM(0, "funnel0", 0, .listed_part = 0x95d),
+	PHONE_ETM(1, "funnel1", 0),
+	PHONE_ETM(2, "funnel1", 1),
+	PHONE_ETM(3, "funnel1", 2),
+	{ "funnel0",	&funnel_type,		SLOT(0), { { "etf0" } },	  .cluster = 0x1 },
+	{ "etf0",	&etf_type,		SLOT(1), { { "funnel2", 0 } }, .cluster = 0x1 },
+	{ "funnel1",	&funnel_type,		SLOT(5), { { "etf1" } },	  .cluster = 0xe },
+	{ "etf1",	&etf_type,		SLOT(6), { { "funnel2", 1 } }, .cluster = 0xe },
+	{ "funnel2",	&funnel_type,		SLOT(7), { { "etr" } } },
+	{ "etr",	&soc600_etr_type,	SLOT(3), .listed_part = 0x961 },
+	{},
+};
+
 static const struct topology topologies[] = {
 	{ .name = "etm", .devices = etm },
 	{ .name = "ete", .devices = ete },
@@ -131,6 +153,7 @@ static const struct topology topologies[] = {
 	{ .name = "db410c", .devices = db410c, .has_atclk = true },
 	{ .name = "hikey960", .devices = hikey960 },
 	{ .name = "sc7180", .devices = sc7180 },
+	{ .name = "phone", .devices = phone, .only_primecell = true },
 	{ .name = "none", .devices = none },
 };
 /* clang-format on */
@@ -140,6 +163,15 @@ const struct topology *topology_find(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(topologies); i++)
 		if (!strcmp(topologies[i].name, name))
 			return &topologies[i];
+	return NULL;
+}
+
+const struct topology_device *topology_peer(const struct topology_device *devices,
+					    const struct topology_output *output)
+{
+	for (; output->to && devices->name; devices++)
+		if (!strcmp(devices->name, output->to))
+			return devices;
 	return NULL;
 }
 
