@@ -135,6 +135,9 @@ static struct check judge_sinks(const struct topology *topology, const id_list *
 		else if (!untraced++)
 			first = *cpu;
 	}
+	if (untraced && topology->links_missing)
+		return trouble(true, "ACPI's links are not known while some devices have no driver",
+			       "load tracetool.ko, and ask again");
 	if (untraced) {
 		error_format(
 			&text,
@@ -142,7 +145,7 @@ static struct check judge_sinks(const struct topology *topology, const id_list *
 			untraced, cpus->count, first);
 		return trouble(
 			untraced < cpus->count, text.text,
-			"see `tracetool list topology`, and enable what is missing in the device tree");
+			"see `tracetool list topology`, and enable what is missing in the device tree or the ACPI tables");
 	}
 	error_format(&text, "each online CPU has a trace unit that reaches a sink (%s)",
 		     topology_kind_name(worst));
@@ -162,7 +165,7 @@ static struct check check_topology(struct patient *patient)
 	if (!patient->topology.devices.count)
 		return trouble(
 			false, "no CoreSight devices are described",
-			"boot an Arm board with a device tree that has them; under ACPI, load Linux's CoreSight drivers");
+			"boot an Arm board with a device tree that has them; under ACPI, enable trace in the firmware's set-up");
 	cpus = procfs_online_cpus();
 	check = judge_sinks(&patient->topology, &cpus);
 	vec_free(&cpus);
@@ -177,31 +180,89 @@ static bool is_held_by_rival(const struct topology_device *device)
 	       device->kind != TOPOLOGY_OTHER;
 }
 
-static struct check check_drivers(struct patient *patient)
+/*
+ * A built-in driver cannot be unloaded, and Linux's forbid unbinding. What is left is to skip the
+ * function that registers it. Linux 6.10 renamed some, and a name that it lacks does no harm.
+ */
+static const char *driver_initcalls(enum topology_kind kind)
 {
-	char modules[256] = "";
-	struct error remedy;
+	switch (kind) {
+	case TOPOLOGY_ETM3:
+		return "etm_init";
+	case TOPOLOGY_FUNNEL:
+	case TOPOLOGY_STATIC_FUNNEL:
+		return "funnel_init";
+	case TOPOLOGY_REPLICATOR:
+	case TOPOLOGY_STATIC_REPLICATOR:
+		return "replicator_init";
+	case TOPOLOGY_CATU:
+		return "catu_init,catu_driver_init";
+	case TOPOLOGY_ETB:
+	case TOPOLOGY_ETF:
+	case TOPOLOGY_TMC:
+	case TOPOLOGY_ETR:
+		return "tmc_init,tmc_driver_init,etb_driver_init";
+	case TOPOLOGY_TRBE:
+		return "arm_trbe_init";
+	default:
+		return "etm4x_init";
+	}
+}
+
+struct word_list {
+	char text[256];
+};
+
+static void list_once(struct word_list *list, const char *separator, const char *word)
+{
+	size_t length = strlen(list->text);
+
+	if (!strstr(list->text, word))
+		snprintf(list->text + length, sizeof(list->text) - length, "%s%s",
+			 length ? separator : "", word);
+}
+
+/* Returns NULL if no other driver holds a device. */
+static char *advise_handover(const struct topology *topology)
+{
+	static const char gain[] =
+		"the module loses no trace where CPUs share a sink, and it has --lossless";
+	struct word_list modules = { 0 }, initcalls = { 0 };
 	bool built_in = false;
 
-	vec_for_each(device, &patient->topology.devices) {
+	vec_for_each(device, &topology->devices) {
 		if (!is_held_by_rival(device))
 			continue;
-		built_in |= !device->module;
-		if (device->module && !strstr(modules, device->module))
-			snprintf(modules + strlen(modules), sizeof(modules) - strlen(modules),
-				 " %s", device->module);
+		list_once(&initcalls, ",", driver_initcalls(device->kind));
+		if (device->module)
+			list_once(&modules, " ", device->module);
+		else
+			built_in = true;
 	}
-	if (!built_in && !*modules)
+	if (built_in)
+		return xasprintf("%s: to use it, boot with `initcall_blacklist=%s`", gain,
+				 initcalls.text);
+	if (*modules.text)
+		return xasprintf(
+			"%s: to use it, run `rmmod %s`, and blacklist those in /etc/modprobe.d for the next boot",
+			gain, modules.text);
+	return NULL;
+}
+
+static struct check check_drivers(struct patient *patient)
+{
+	char *remedy = advise_handover(&patient->topology);
+	struct check check;
+
+	if (!remedy)
 		return well("no other driver holds the devices");
-	if (!patient->topology.from_device_tree)
-		return well("Linux's drivers hold the devices, as they must without a device tree");
-	error_format(&remedy, "to use the module, run `rmmod%s`", modules);
-	return trouble(patient->has_perf,
-		       patient->has_perf ?
-			       "Linux's drivers hold the devices, so capture goes through perf" :
-			       "Linux's drivers hold some of the devices, but perf has no cs_etm",
-		       built_in ? "to use the module, boot a kernel that has them as modules" :
-				  remedy.text);
+	check = trouble(patient->has_perf,
+			patient->has_perf ?
+				"Linux's drivers hold the devices, so capture goes through perf" :
+				"Linux's drivers hold some of the devices, but perf has no cs_etm",
+			remedy);
+	free(remedy);
+	return check;
 }
 
 static bool log_holds(const char *words)

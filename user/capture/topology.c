@@ -12,6 +12,7 @@ const char *topology_kind_name(enum topology_kind kind)
 		[TOPOLOGY_ETM3] = "etmv3",
 		[TOPOLOGY_ETM4] = "etmv4",
 		[TOPOLOGY_ETM4_SYSREG] = "etmv4-sysreg",
+		[TOPOLOGY_TRACE_UNIT] = "trace-unit",
 		[TOPOLOGY_ETE] = "ete",
 		[TOPOLOGY_STM] = "stm",
 		[TOPOLOGY_FUNNEL] = "funnel",
@@ -48,6 +49,18 @@ static void link_trbes(struct topology *topology)
 	}
 }
 
+/* Of a TMC's builds, only an ETR feeds a CATU, and only an ETF feeds anything else. */
+static void infer_tmc_kinds(struct topology *topology)
+{
+	vec_for_each(tmc, &topology->devices) {
+		if (tmc->kind != TOPOLOGY_TMC || !tmc->outputs.count)
+			continue;
+		tmc->kind = topology->devices.at[tmc->outputs.at[0].peer].kind == TOPOLOGY_CATU ?
+				    TOPOLOGY_ETR :
+				    TOPOLOGY_ETF;
+	}
+}
+
 int topology_read(struct topology *topology, const char *sysfs, struct error *err)
 {
 	DIR *directory = opendir(sysfs);
@@ -57,9 +70,11 @@ int topology_read(struct topology *topology, const char *sysfs, struct error *er
 		return fail(err, "cannot read %s: %m", sysfs);
 	closedir(directory);
 	topology_read_device_tree(topology, sysfs);
-	topology->from_device_tree = topology->devices.count;
-	if (!topology->from_device_tree)
+	if (!topology->devices.count) {
 		topology_read_bus(topology, sysfs);
+		topology_read_acpi(topology, sysfs);
+	}
+	infer_tmc_kinds(topology);
 	link_trbes(topology);
 	return 0;
 }

@@ -12,6 +12,7 @@ enum topology_kind {
 	TOPOLOGY_ETM3,
 	TOPOLOGY_ETM4,
 	TOPOLOGY_ETM4_SYSREG,
+	TOPOLOGY_TRACE_UNIT, /* one of its neighbours here: ACPI does not say which */
 	TOPOLOGY_ETE,
 	TOPOLOGY_STM,
 	TOPOLOGY_FUNNEL,
@@ -37,15 +38,15 @@ struct topology_device {
 	char *name; /* Linux's, or its node's if Linux has made no device of it */
 	enum topology_kind kind;
 	int cpu;       /* of a trace unit; otherwise, or if Linux does not run it, -1 */
-	bool disabled; /* by the device tree */
+	bool disabled; /* by the firmware */
 	char *driver;  /* NULL if none is bound */
 	char *module;  /* the driver's; NULL if it is built in */
 	VEC(struct topology_link) outputs;
 };
 
 struct topology {
-	bool from_device_tree; /* otherwise Linux's drivers have told, as under ACPI */
 	VEC(struct topology_device) devices;
+	bool links_missing; /* under ACPI, while some device has no driver */
 };
 
 /* @sysfs is normally "/sys". A machine with no CoreSight has no devices, which is no error. */

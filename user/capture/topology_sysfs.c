@@ -68,6 +68,18 @@ void sysfs_find_driver(const char *directory, struct topology_device *device)
 		device->module = link_name(directory, "driver/module");
 }
 
+void sysfs_refine_kind(const char *directory, struct topology_device *device)
+{
+	char name[32];
+
+	sysfs_read(directory, "tracetool/kind", name, sizeof(name));
+	name[strcspn(name, "\n")] = '\0';
+	/* The module has not read the registers of a TMC that only offline CPUs feed. */
+	for (enum topology_kind kind = TOPOLOGY_OTHER; kind <= TOPOLOGY_TRBE; kind++)
+		if (kind != TOPOLOGY_TMC && !strcmp(name, topology_kind_name(kind)))
+			device->kind = kind;
+}
+
 static enum topology_kind kind_by_name(const char *name)
 {
 	static const struct {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The two descriptions of CoreSight that sysfs can hold. */
+/* The descriptions of CoreSight that sysfs can hold. */
 #ifndef CAPTURE_TOPOLOGY_SYSFS_H
 #define CAPTURE_TOPOLOGY_SYSFS_H
 
@@ -10,6 +10,8 @@
 /* Each adds the devices that it finds. */
 void topology_read_device_tree(struct topology *topology, const char *sysfs);
 void topology_read_bus(struct topology *topology, const char *sysfs);
+/* Leaves out those that Linux's drivers hold, which are on their bus. */
+void topology_read_acpi(struct topology *topology, const char *sysfs);
 
 /* The paths under @directory that match @pattern, in natural order. End with globfree(). */
 glob_t sysfs_glob(const char *directory, const char *pattern);
@@ -19,5 +21,7 @@ size_t sysfs_read(const char *directory, const char *name, char *text, size_t si
 char *sysfs_follow(const char *directory, const char *name);
 /* Fills in the driver and module from a device's directory. */
 void sysfs_find_driver(const char *directory, struct topology_device *device);
+/* Takes the kind from the module, if that is bound and knows better. */
+void sysfs_refine_kind(const char *directory, struct topology_device *device);
 
 #endif

@@ -6,6 +6,10 @@
 #include "base/text.h"
 #include "capture/topology_sysfs.h"
 
+/* Of a peripheral ID: the designer and the part, without the revision. */
+#define PID_MASK 0xfffff
+#define PID_ARM 0xbb000
+
 struct node {
 	char *path;
 	u32 phandle;
@@ -40,6 +44,18 @@ static const struct {
 	{ "arm,trace-buffer-extension", TOPOLOGY_TRBE },
 };
 
+/* Arm's part numbers, for a node that says only "arm,primecell". */
+static const struct {
+	u32 part;
+	enum topology_kind kind;
+} parts[] = {
+	{ 0x907, TOPOLOGY_ETB },	{ 0x908, TOPOLOGY_FUNNEL }, { 0x909, TOPOLOGY_REPLICATOR },
+	{ 0x912, TOPOLOGY_TPIU },	{ 0x961, TOPOLOGY_TMC },    { 0x962, TOPOLOGY_STM },
+	{ 0x963, TOPOLOGY_STM },	{ 0x9e7, TOPOLOGY_TPIU },   { 0x9e8, TOPOLOGY_ETR },
+	{ 0x9e9, TOPOLOGY_ETB },	{ 0x9ea, TOPOLOGY_ETF },    { 0x9eb, TOPOLOGY_FUNNEL },
+	{ 0x9ec, TOPOLOGY_REPLICATOR }, { 0x9ee, TOPOLOGY_CATU },
+};
+
 /* Zero if there is none. */
 static u32 read_cell(const char *node, const char *property)
 {
@@ -72,6 +88,33 @@ static enum topology_kind tmc_kind(const char *name)
 	return strstr(name, "etb@") ? TOPOLOGY_ETB : TOPOLOGY_TMC;
 }
 
+static bool node_is_compatible(const char *node, const char *with)
+{
+	char list[512];
+	size_t size = sysfs_read(node, "compatible", list, sizeof(list));
+
+	for (const char *name = list; name < list + size; name += strlen(name) + 1)
+		if (!strcmp(name, with))
+			return true;
+	return false;
+}
+
+static bool node_has(const char *node, const char *name)
+{
+	char *path = sysfs_follow(node, name);
+	bool found = path;
+
+	free(path);
+	return found;
+}
+
+/* Vendors have sources and links of their own, known only by CoreSight's kind of port. */
+static bool node_has_ports(const char *node)
+{
+	return node_has(node, "out-ports") ||
+	       (node_has(node, "in-ports") && node_is_compatible(node, "arm,primecell"));
+}
+
 static enum topology_kind node_kind(const char *node)
 {
 	char list[512];
@@ -82,17 +125,22 @@ static enum topology_kind node_kind(const char *node)
 			if (!strcmp(name, kinds[i].compatible))
 				return kinds[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
 								       kinds[i].kind;
-	return TOPOLOGY_OTHER;
+	/* Each core's trace unit has a part number of its own, but no other source has a CPU. */
+	return node_has(node, "cpu") && node_has(node, "out-ports") ? TOPOLOGY_ETM4 :
+								      TOPOLOGY_OTHER;
 }
 
-/* Vendors have sources and links of their own, known only by CoreSight's kind of port. */
-static bool node_has_outputs(const char *node)
+/* @directory is that of the device that the AMBA bus has made of @node. */
+static enum topology_kind part_kind(const char *directory, const char *node)
 {
-	char *ports = sysfs_follow(node, "out-ports");
-	bool found = ports;
+	char id[16];
 
-	free(ports);
-	return found;
+	sysfs_read(directory, "id", id, sizeof(id));
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if ((strtoul(id, NULL, 16) & PID_MASK) == (PID_ARM | parts[i].part))
+			return parts[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
+							       parts[i].kind;
+	return TOPOLOGY_OTHER;
 }
 
 static bool node_is_disabled(const char *node)
@@ -109,7 +157,7 @@ static void visit_node(struct tree *tree, const char *node)
 
 	if (phandle)
 		vec_push(&tree->nodes, (struct node){ xstrdup(node), phandle });
-	if (device.kind == TOPOLOGY_OTHER && !node_has_outputs(node))
+	if (device.kind == TOPOLOGY_OTHER && !node_has_ports(node))
 		return;
 	device.name = text_clean(xstrdup(basename(node)));
 	device.disabled = node_is_disabled(node);
@@ -185,7 +233,10 @@ static void match_device(struct tree *tree, const char *directory, const char *n
 		return;
 	free(device->name);
 	device->name = text_clean(xstrdup(basename(directory)));
+	if (device->kind == TOPOLOGY_OTHER)
+		device->kind = part_kind(directory, node);
 	sysfs_find_driver(directory, device);
+	sysfs_refine_kind(directory, device);
 }
 
 /* Calls @match on each of Linux's devices that has a node. */

@@ -22,7 +22,7 @@ static int list_topology(const struct list_options *options, struct error *err)
 	else if (topology.devices.count)
 		topology_write_text(stdout, &topology);
 	else
-		puts("No CoreSight devices: no device tree describes any, and Linux's drivers have found none.");
+		puts("No CoreSight devices: neither a device tree nor ACPI describes any.");
 	topology_free(&topology);
 	return 0;
 }

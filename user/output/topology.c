@@ -93,7 +93,8 @@ static void describe(const struct topology *topology, const struct row *row, cha
 	const struct topology_device *device = row->device;
 	bool replicator =
 		device->kind == TOPOLOGY_REPLICATOR || device->kind == TOPOLOGY_STATIC_REPLICATOR;
-	bool stranded = topology_is_trace_unit(device) && !topology_sink_of(topology, device);
+	bool stranded = topology_is_trace_unit(device) && !topology->links_missing &&
+			!topology_sink_of(topology, device);
 	char detail[32] = "";
 
 	if (device->cpu >= 0)
@@ -133,6 +134,9 @@ void topology_write_text(FILE *out, const struct topology *topology)
 	draw_roots(&drawing, true);
 	draw_roots(&drawing, false);
 	write_rows(out, &drawing);
+	if (topology->links_missing)
+		fputs("\nUnder ACPI a device's links show only while it has a driver: load tracetool.ko.\n",
+		      out);
 	vec_for_each(row, &drawing.rows)
 		free(row->branch);
 	vec_free(&drawing.rows);
@@ -171,8 +175,11 @@ void topology_write_json(FILE *out, const struct topology *topology)
 {
 	struct json_stream stream = { .out = out };
 
-	json_stream_open(&stream, JSON_OBJECT({ "version", json_count(JSON_FORMAT_VERSION) }),
-			 "devices");
+	json_stream_open(
+		&stream,
+		JSON_OBJECT({ "version", json_count(JSON_FORMAT_VERSION) },
+			    { "links_missing", topology->links_missing ? json_true() : NULL }),
+		"devices");
 	vec_for_each(device, &topology->devices)
 		json_stream_add(&stream, json_device(topology, device));
 	json_stream_close(&stream);
