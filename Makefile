@@ -11,6 +11,7 @@
 #   make demo             capture and annotate a program on the virtual board
 #   make test             the tests, on the host and on the board
 #   make test-packages    install the packages and the bundle on the board, and capture there
+#   make test-series      compile the module against every series of Linux that Debian offers
 #   make lint             the compiler's warnings, formatting and static checks
 #   make benchmark        speed and memory, beside other decoders
 #   make fuzz             libFuzzer on every parser, FUZZ_SECONDS for each target
@@ -45,7 +46,7 @@ test lint: export WERROR := 1
 # A test has a time limit, and its output is shown when it ends, so the slow parts are made first.
 test:
 	@scripts/setup build board board-x86_64 board-ppc64le test
-	@for part in qemu $(addprefix kernel-,$(sort 6.1 6.12 $(KERNELS))) guest; do \
+	@for part in qemu $(addprefix kernel-,$(sort 6.1 7.3 debug $(KERNELS))) guest firmware; do \
 		scripts/provide $$part >/dev/null || exit; done
 	@$(MAKE) run-tests
 

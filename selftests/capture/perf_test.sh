@@ -79,7 +79,7 @@ run_cases() {
 check "the programs build" build_programs
 if [ -z "${KERNELS:-}" ]; then
 	run_cases 6.1 ete
-	run_cases 6.12 etm
+	run_cases 7.3 etm
 fi
 for kernel in ${KERNELS:-}; do
 	run_cases "$kernel" etm

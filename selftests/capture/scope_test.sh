@@ -54,7 +54,7 @@ kernel_and_module() {
 
 check "the programs build" build_programs
 check "a function's range is known" write_range
-for kernel in ${KERNELS:-6.12}; do
+for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: the board runs the cases" boot_logged scope.sh --kernel "$kernel"
 	check "$kernel: -p, for as long as a command runs" served attach
 	check "$kernel: -p, until Ctrl-C" served interrupt

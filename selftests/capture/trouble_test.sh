@@ -8,6 +8,11 @@ build_other_abi() {
 		selftests/capture/other_abi.c
 }
 
+build_forbid_perf() {
+	aarch64-linux-gnu-gcc -Wall -Wextra -Werror --sysroot="$(scripts/provide sysroot)" \
+		-o "$data/forbid_perf" selftests/capture/forbid_perf.c -l:libbpf.a -lelf -lz
+}
+
 other_abi_is_named() {
 	local versions='module has ABI version 999 and this tool has version 1'
 
@@ -106,10 +111,16 @@ doctor_content() {
 
 check "the programs build" build_programs
 check "the changer of ABI versions builds" build_other_abi
-for kernel in ${KERNELS:-6.12}; do
+check "the security module builds" build_forbid_perf
+for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: the board runs the cases" boot_logged trouble.sh --kernel "$kernel"
 	check "$kernel: no module" refused no-module 'module is not loaded: .*insmod'
 	check "$kernel: no permission" refused no-permission 'no permission.*run as root'
+	case $kernel in
+	6.1) skip "$kernel: a security module" "this kernel does not let a module ask one" ;;
+	debug) skip "$kernel: a security module" "this kernel has no BPF security module" ;;
+	*) check "$kernel: a security module that forbids perf" refused forbidden 'security module' ;;
+	esac
 	check "$kernel: another ABI version, for trace and for counters" other_abi_is_named
 	check "$kernel: no such command" refused no-command 'no-such-command: No such file.*PATH'
 	check "$kernel: not a program" refused not-executable '/etc/passwd: Permission denied; check'
@@ -143,7 +154,7 @@ done
 for kernel in ${KERNELS:-6.1}; do
 	check "$kernel: a board with no CoreSight runs its cases" \
 		boot plain.sh --kernel "$kernel" --trace none --cpus 1
-	check "$kernel: no CoreSight" refused cannot 'device tree describes no CoreSight.*: boot with'
+	check "$kernel: no CoreSight" refused cannot 'firmware describes no CoreSight.*: boot with'
 	check "$kernel: doctor, with no CoreSight" diagnosed doctor 1 topology fail 'device tree'
 	check "$kernel: doctor, under lockdown" diagnosed doctor-locked 1 lockdown fail 'boot without'
 	check "$kernel: a board with KPTI runs its cases" \

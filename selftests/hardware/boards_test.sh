@@ -12,7 +12,7 @@ route() {
 }
 
 # is_drawn CPUS ROUTE: the last CPU's route is that. The drawing, made before the module was
-# loaded, has each device too.
+# loaded, has each device too, but for a TRBE that ACPI describes and Linux 6.1 does not know.
 is_drawn() {
 	local name
 
@@ -20,9 +20,34 @@ is_drawn() {
 	equal "$(route $(($1 - 1)))" "$2"
 	equal "$(jq '[.devices[] | select(.sink and .driver == "tracetool")] | length' \
 		"$results/topology.json")" "$1"
-	for name in $(jq -r '.devices[].name' "$results/topology.json"); do
+	omits 'reaches no sink' cat "$results/topology.txt"
+	for name in $(jq -r '.devices[].name | select(. != "arm,trbe")' "$results/topology.json"); do
 		grep -Eq "(^| )$name .* -$" "$results/topology.txt"
 	done
+}
+
+is_healthy() {
+	cat "$results/doctor.json"
+	equal "$(jq -r '.backend, (.checks[] | select(.name | IN("topology", "drivers")).status)' \
+		"$results/doctor.json" | xargs)" 'module ok ok'
+}
+
+# is_annotated CASE FUNCTION: each instruction has the count that the log gives it.
+is_annotated() {
+	local count start end address
+	local -A ran
+
+	while read -r count start end; do
+		for ((address = 16#$start; address < 16#$end; address += 4)); do
+			ran[$address]=$((${ran[$address]:-0} + count))
+		done
+	done < <("$board_log" dump --part "$1" "$results/log" | cut -d ' ' -f 2,3 | sort | uniq -c)
+	"$TRACETOOL" annotate --json "$results/$1.ttr" "$2" |
+		jq -r '.functions[0].instructions[] | "\(.address) \(.count // 0)"' >"$scratch/counts"
+	grep -qv ' 0$' "$scratch/counts"
+	while read -r address count; do
+		equal "$address $count" "$address ${ran[$((address))]:-0}"
+	done <"$scratch/counts"
 }
 
 # functions CASE
@@ -41,14 +66,19 @@ has_kernel() {
 	equal "$(functions kernel | grep -cx -e fold -e __arm64_sys_clock_nanosleep)" 2
 }
 
-# board NAME CPUS ROUTE BOARD_OPTION...
+# board KERNEL NAME CPUS ROUTE BOARD_OPTION...: KERNELS overrides the first.
 board() {
-	local kernel name cases=memory
+	local kernel kernels=${KERNELS:-$1} name cases=memory
 
+	shift
 	[ "${4:-}" = --el2 ] && cases=el2
 	[[ $3 =~ et[fb]$ ]] && cases=on-chip
-	for kernel in ${KERNELS:-6.1}; do
+	for kernel in $kernels; do
 		name="$1${4:+ ${*:4}}, $kernel"
+		if [[ $name = *--acpi*debug ]]; then
+			skip "$name" "this kernel is built without ACPI"
+			continue
+		fi
 		check "$name: the board runs the cases" \
 			boot "board.sh $cases" --trace "$1" --kernel "$kernel" --cpus "$2" "${@:4}"
 		check "$name: list topology shows $3" is_drawn "$2" "$3"
@@ -58,6 +88,8 @@ board() {
 			check "$name: a flush that never ends is a gap" loses flush sink-error
 		else
 			check "$name: migrating threads are exact" exact threads "$2"
+			check "$name: and so is their annotation" is_annotated threads round_of_calls
+			check "$name: doctor is content" is_healthy
 			check "$name: so are execs at the same addresses" exact execs "$2"
 			check "$name: and a filtered function, between execs" is_filtered
 		fi
@@ -66,20 +98,25 @@ board() {
 }
 
 check "the programs build" build_programs
-board ete 2 'ete trbe' --el2 --idle
-board sysreg 2 'etmv4-sysreg funnel etf replicator etr' --idle
-board etf 2 'etmv4 funnel etf'
-board etb 2 'etmv4 funnel etb'
-board juno 3 'etmv4 funnel funnel etf funnel replicator etr'
-board db410c 2 'etmv4 funnel funnel etf replicator etr' --idle
-board hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr'
+board 7.3 ete 2 'ete trbe' --el2 --idle
+board 6.1 sysreg 2 'etmv4-sysreg funnel etf replicator etr' --idle
+board 6.1 etf 2 'etmv4 funnel etf'
+board 6.1 etb 2 'etmv4 funnel etb'
+board 6.1 db410c 2 'etmv4 funnel funnel etf replicator etr' --idle
+board 6.1 hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr'
+board 7.3 phone 2 'etmv4 funnel etf funnel etr' --idle
+# On Linux 6.1 the module has to make the ETE's and the TRBE's devices itself.
+board 6.1 ete 2 'ete trbe' --acpi
+board 7.3 juno 3 'etmv4 funnel funnel etf funnel replicator etr' --acpi
 # These differ little from one above, so only the full matrix has them.
 if [ -n "${KERNELS:-}" ]; then
-	board etm 2 'etmv4 funnel etf replicator etr' --el2
-	board soc600 2 'etmv4 funnel etr'
-	board tmc-etb 2 'etmv4 funnel etb'
-	board sc7180 2 'etmv4 funnel funnel funnel funnel funnel etf replicator replicator etr' --idle
+	board - etm 2 'etmv4 funnel etf replicator etr' --el2
+	board - juno 3 'etmv4 funnel funnel etf funnel replicator etr'
+	board - soc600 2 'etmv4 funnel etr'
+	board - tmc-etb 2 'etmv4 funnel etb'
+	board - sc7180 2 'etmv4 funnel funnel funnel funnel funnel etf replicator replicator etr' --idle
+	board - hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr' --acpi
 else
-	skip "four more boards" "KERNELS is not set"
+	skip "six more boards" "KERNELS is not set"
 fi
 finish

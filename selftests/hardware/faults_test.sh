@@ -56,7 +56,7 @@ faults() {
 }
 
 check "the programs build" build_programs
-for kernel in ${KERNELS:-6.12}; do
+for kernel in ${KERNELS:-7.3}; do
 	faults "$kernel" etm wrap
 	faults "$kernel" ete sink-full
 done

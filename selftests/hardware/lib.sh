@@ -17,6 +17,8 @@ build_programs() {
 	cp selftests/hardware/guest/* "$data"
 	"${cc[@]}" -O1 -o "$data/workload" selftests/hardware/workload.c
 	"${cc[@]}" -O0 -o "$data/twin" selftests/hardware/workload.c
+	"${cc[@]}" -O1 -o "$data/vm" selftests/hardware/vm.c
+	"${cc[@]}" -O1 -o "$data/fragment" selftests/hardware/fragment.c
 }
 
 # boot 'SCRIPT ARGUMENT...' BOARD_OPTION...

@@ -109,27 +109,67 @@ loop() {
 	EOF
 }
 
+# amba NAME NODE ID
+amba() {
+	mkdir -p "$sys/bus/amba/devices/$1"
+	ln -s "$tree/$2" "$sys/bus/amba/devices/$1/of_node"
+	echo "$3" >"$sys/bus/amba/devices/$1/id"
+}
+
+primecells() {
+	machine primecells
+	unit a arm,primecell 0
+	node b arm,primecell
+	node c arm,primecell
+	node d arm,primecell
+	node uart arm,primecell
+	wire a 0 b 3
+	wire b 0 c 0
+	wire c 0 d 0
+	amba 1.a a 000bbdfe
+	amba 2.b b 002bb908
+	amba 3.c c 001bb961
+	amba 4.d d 000bb9e8
+	draws <<-'EOF'
+		Device           Kind          Driver
+		4.d              etr           -
+		`-- 3.c          etf           -
+		    `-- 2.b      funnel        -
+		        `-3 1.a  etmv4, CPU 0  -
+	EOF
+}
+
 nothing() {
 	machine nothing
 	list | grep -q '^No CoreSight devices'
 	equal "$(list --json | jq -c .)" '{"version":1,"devices":[]}'
 }
 
-# With the device tree hidden, as under ACPI, the graph that Linux publishes is the same one.
-linux_agrees() {
-	local shape='[.devices[] | [(.kind | sub("static-"; "")), .cpu, .driver, (.sink != null),
-		[.outputs[] | [.port, .input]]]] | sort'
+# shape KERNEL SCRIPT BOARD_OPTION...: the graph of the devices that have a driver, without names.
+shape() {
+	scripts/board --trace juno --cpus 3 --kernel "$1" --timeout 120 "${@:3}" -- \
+		"$2 && tracetool list topology --json" |
+		jq -c '[.devices[] | select(.driver and .kind != "stm") | [(.kind | sub("static-"; "")), .cpu,
+			(.sink != null), [.outputs[] | [.port, .input]]]] | sort'
+}
 
-	scripts/board --trace juno --cpus 3 --mainline --kernel "$1" --timeout 120 -- \
-		'tracetool list topology --json &&
-		mount -t tmpfs none /sys/firmware && tracetool list topology --json' >"$scratch/both"
-	jq -c '.devices |= map(select(.driver)) | [.devices[].name]' "$scratch/both" | grep -w tmc_etr0
-	jq -c ".devices |= map(select(.driver)) | $shape" "$scratch/both" | tee "$scratch/shapes"
-	equal "$(uniq -c "$scratch/shapes" | awk '{ print $1 }')" 2
+# With the device tree hidden, the graph that Linux's drivers publish is the same one. So it is
+# under ACPI, from them and from the module.
+all_agree() {
+	local hand_over='rmmod coresight_etm4x coresight_tmc coresight_funnel coresight_replicator \
+		coresight_tpiu && insmod /tracetool.ko && tracetool doctor >/dev/null'
+
+	shape "$1" 'tracetool list topology --json && mount -t tmpfs none /sys/firmware' --mainline \
+		>"$scratch/shapes"
+	shape "$1" "tracetool list topology --json && $hand_over" --mainline --acpi >>"$scratch/shapes"
+	cat "$scratch/shapes"
+	grep -q '"etr"' "$scratch/shapes"
+	equal "$(uniq -c "$scratch/shapes" | awk '{ print $1 }')" 4
 }
 
 check "a device tree, with disabled and unknown devices" device_tree
 check "a loop is drawn once, and a name stays text" loop
+check "a device tree that calls every device only a PrimeCell" primecells
 check "a machine with no CoreSight" nothing
 check "a missing directory" refuses 1 'cannot read' "$TRACETOOL" list topology --sysfs "$scratch/no"
 check "an unknown subject" refuses 2 'unknown subject' "$TRACETOOL" list nonsense
@@ -137,7 +177,7 @@ for kernel in ${KERNELS:-6.1}; do
 	if [ "$kernel" = debug ]; then
 		skip "$kernel: Linux's drivers find the same graph" "this kernel is built without them"
 	else
-		check "$kernel: Linux's drivers find the same graph" linux_agrees "$kernel"
+		check "$kernel: Linux's drivers find the same graph" all_agree "$kernel"
 	fi
 done
 finish

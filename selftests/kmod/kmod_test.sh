@@ -19,21 +19,15 @@ run() {
 		exit \${status:-0}" || status=1
 }
 
-for kernel in ${KERNELS:-6.1 6.12}; do
-	programs='refusals malformed ring filters lossless lifetime'
+for kernel in ${KERNELS:-6.1 7.3 debug}; do
+	programs='ring filters lossless lifetime'
 	# Only the debug kernel can make an allocation fail.
 	[ "$kernel" != debug ] || programs+=' memory'
-	run "$programs board" --kernel "$kernel" --cpus 2
+	run "refusals malformed $programs board" --kernel "$kernel" --cpus 2
 	# Faults in the swap protocol show only with more than two CPUs.
 	run 'follow fence scope' --kernel "$kernel" --cpus 4
+	run "follow fence scope $programs" --kernel "$kernel" --trace ete --cpus 3
 done
-for kernel in ${KERNELS:-}; do
-	programs='ring filters lossless follow fence scope lifetime'
-	[ "$kernel" != debug ] || programs+=' memory'
-	run "$programs" --kernel "$kernel" --trace ete --cpus 3
-done
-[ -n "${KERNELS:-}" ] || printf '1..1\nok 1 the same on a TRBE # SKIP KERNELS is not set\n'
-[[ ${KERNELS:-} = *debug* ]] || printf '1..1\nok 1 failing allocations # SKIP KERNELS does not name debug\n'
 for kernel in ${KERNELS:-6.1}; do
 	run 'absent lockdown' --kernel "$kernel" --trace none --cpus 1
 done

@@ -271,7 +271,7 @@ probes_change_no_count() {
 }
 
 check "the programs build" build_programs
-for kernel in ${KERNELS:-6.12}; do
+for kernel in ${KERNELS:-7.3}; do
 	results=$scratch/$kernel perf=through_perf kernel_window=$WINDOW
 	[ "$kernel" != debug ] || perf='' kernel_window=4M
 	check "$kernel: the board runs the cases" \

@@ -6,4 +6,8 @@ test-packages:
 	@TRACETOOL=$(abspath $(O)/tracetool) TEST_TIMEOUT=10800 TEST_JOBS=1 selftests/run \
 		selftests/release/bundle selftests/release/packages
 
-.PHONY: test-packages
+test-series:
+	@scripts/setup build board
+	@TEST_TIMEOUT=7200 selftests/run selftests/release/series
+
+.PHONY: test-packages test-series

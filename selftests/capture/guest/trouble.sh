@@ -16,6 +16,7 @@ run doctor tracetool doctor
 run doctor-user ./workload unprivileged tracetool doctor --json
 run doctor-busy tracetool capture -o /dev/null --filter 0x1000-0x1004 -- tracetool doctor --json
 refused no-permission /data/workload unprivileged tracetool capture -- touch ran
+refused forbidden /data/forbid_perf tracetool stat --backend module -e page-faults -- touch ran
 refused no-command tracetool capture -- no-such-command
 refused not-executable tracetool capture -- /etc/passwd
 refused no-directory tracetool capture -o missing/capture.ttr -- touch ran

@@ -6,6 +6,7 @@
 
 tracetool list topology >/out/topology.txt
 insmod /tracetool.ko || exit
+tracetool doctor --json >/out/doctor.json
 tracetool list topology --json >/out/topology.json
 
 if [ "$1" = on-chip ]; then
