@@ -12,6 +12,7 @@
 
 #define PAGE 4096
 #define PAGES_APART 128
+#define ROUNDS 2
 /* With much less, the kernel would kill a process. */
 #define LEFT_FREE (12 << 20)
 #define PAGEMAP_PFN ((1ULL << 55) - 1)
@@ -29,7 +30,7 @@ static size_t free_memory(void)
 	return (size_t)sysconf(_SC_AVPHYS_PAGES) * PAGE;
 }
 
-int main(int argc, char **argv)
+static void scatter_locked_pages(void)
 {
 	size_t most = sysconf(_SC_PHYS_PAGES), pages = 0, first = 0;
 	char *memory = mmap(NULL, most * PAGE, PROT_READ | PROT_WRITE,
@@ -37,10 +38,6 @@ int main(int argc, char **argv)
 	int pagemap = open("/proc/self/pagemap", O_RDONLY);
 	uint64_t *entries = calloc(most, sizeof(*entries));
 
-	if (argc != 2)
-		errx(2, "usage: fragment SHELL_COMMAND");
-	/* Or the kernel would move the locked pages out of the way. */
-	configure("/proc/sys/vm/compact_unevictable_allowed", '0');
 	for (; free_memory() > LEFT_FREE; pages += PAGES_APART)
 		if (mlock(memory + pages * PAGE, (size_t)PAGES_APART * PAGE))
 			err(1, "cannot take the free memory");
@@ -54,5 +51,19 @@ int main(int argc, char **argv)
 		first = page + 1;
 	}
 	free(entries);
+	close(pagemap);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2)
+		errx(2, "usage: fragment SHELL_COMMAND");
+	/* Or the kernel would move the locked pages out of the way. */
+	configure("/proc/sys/vm/compact_unevictable_allowed", '0');
+	/* Compaction moves other pages into the holes, and so frees whole blocks again. */
+	for (int round = 0; round < ROUNDS; round++) {
+		scatter_locked_pages();
+		configure("/proc/sys/vm/compact_memory", '1');
+	}
 	return system(argv[1]) != 0; /* NOLINT(cert-env33-c) */
 }

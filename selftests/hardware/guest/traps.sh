@@ -18,8 +18,7 @@ clusters)
 	capture asleep pin 0 nap 20 pin 1 nap 20 pin 0 nap 4
 	;;
 fragments)
-	./fragment 'echo 1 >/proc/sys/vm/compact_memory; cat /proc/buddyinfo >/out/buddyinfo
-		. ./cases.sh; capture fragments threads 12' || exit
+	./fragment 'cat /proc/buddyinfo >/out/buddyinfo; . ./cases.sh; capture fragments threads 12' || exit
 	;;
 guest)
 	capture guest exec ./vm
