@@ -12,7 +12,9 @@ UNIT_TESTS := $(UNIT_SOURCES:%.c=$(O)/%)
 SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))
 
 HOST_TESTS := $(UNIT_SOURCES:%.c=$(O)/sanitize/%) $(wildcard selftests/user/*_test.sh)
-TESTS ?= $(HOST_TESTS) $(filter-out $(HOST_TESTS),$(wildcard selftests/*/*_test.sh))
+# The longest begins first, so that it does not end alone.
+FIRST_TESTS := selftests/kmod/debug_test.sh $(HOST_TESTS)
+TESTS ?= $(FIRST_TESTS) $(filter-out $(FIRST_TESTS),$(wildcard selftests/*/*_test.sh))
 
 # The harness compares values of mixed signedness.
 $(O)/selftests/%.o: WARNINGS := -Wall $(FATAL_WARNINGS)

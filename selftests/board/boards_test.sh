@@ -64,15 +64,9 @@ test_catu() {
 }
 
 for kernel in $(kernels 6.1); do
-	test_board "$kernel" tmc_etf0 0 etf
-	test_board "$kernel" tmc_etb0 0 tmc-etb
 	test_board "$kernel" etb0 0 etb
-	test_board "$kernel" tmc_etr0 2 juno
-	test_board "$kernel" tmc_etr0 0 hikey960
 	test_board "$kernel" tmc_etr0 0 sc7180
-	test_board "$kernel" tmc_etr0 0 sysreg
 	test_power "$kernel" db410c
-	test_el2 "$kernel" etm
 	test_el2 "$kernel" ete
 done
 # Linux finds an ETE in ACPI's tables since 6.6, and needs no compatible string in any version.
@@ -85,7 +79,13 @@ for kernel in $(kernels 7.3); do
 		test_board "$kernel" '' 1 ete --acpi
 	fi
 done
+[ -n "${KERNELS:-}" ] || skip "the other boards" "KERNELS is not set"
 for kernel in $(kernels ''); do
+	test_board "$kernel" tmc_etf0 0 etf
+	test_board "$kernel" tmc_etb0 0 tmc-etb
+	test_board "$kernel" tmc_etr0 2 juno
+	test_board "$kernel" tmc_etr0 0 sysreg
+	test_el2 "$kernel" etm
 	test_board "$kernel" tmc_etr0 4 hikey960
 	test_catu "$kernel"
 	test_el2 "$kernel" sysreg

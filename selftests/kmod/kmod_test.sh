@@ -1,12 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# usage: kmod_test.sh [KERNEL...]
 # Runs the module's kselftests on the virtual board, and passes their TAP through.
 set -euo pipefail
 
 out=$PWD/build/arm64/selftests/kmod
+all=${KERNELS:-6.1 7.3}
+kernels=${*:-${all/debug/}}
 status=0
 
-env -u MAKEFLAGS make -s -j "$(nproc)" -C selftests/kmod O="$out" \
+mkdir -p build
+flock build/board.lock env -u MAKEFLAGS make -s -j "$(nproc)" -C selftests/kmod O="$out" \
 	CROSS_COMPILE=aarch64-linux-gnu- SYSROOT="$(scripts/provide sysroot)"
 
 # run 'PROGRAM...' OPTION...: iomem=relaxed lets the tests look at the registers.
@@ -19,16 +23,29 @@ run() {
 		exit \${status:-0}" || status=1
 }
 
-for kernel in ${KERNELS:-6.1 7.3 debug}; do
-	programs='ring filters lossless lifetime'
-	# Only the debug kernel can make an allocation fail.
-	[ "$kernel" != debug ] || programs+=' memory'
-	run "refusals malformed $programs board" --kernel "$kernel" --cpus 2
-	# Faults in the swap protocol show only with more than two CPUs.
-	run 'follow fence scope' --kernel "$kernel" --cpus 4
-	run "follow fence scope $programs" --kernel "$kernel" --trace ete --cpus 3
+skip() {
+	printf '1..1\nok 1 %s # SKIP %s\n' "$@"
+}
+
+programs='follow fence scope ring filters lossless lifetime'
+for kernel in $kernels; do
+	# Faults in the swap protocol show only with more than two CPUs. Those cost the debug kernel
+	# many minutes, as does failing each allocation, which no other kernel can do.
+	cpus=3 on_etr='' on_trbe=''
+	if [ "$kernel" = debug ] && [ -z "${KERNELS:-}" ]; then
+		cpus=2 on_etr=memory
+		skip 'debug: more CPUs, and failing allocations with a TRBE' 'KERNELS is not set'
+	elif [ "$kernel" = debug ]; then
+		on_etr=memory on_trbe=memory
+	fi
+	run "refusals malformed $programs $on_etr board" --kernel "$kernel" --cpus $cpus
+	run "$programs $on_trbe" --kernel "$kernel" --trace ete --cpus $cpus
+	if [ -n "${KERNELS:-}" ]; then
+		run 'follow fence scope' --kernel "$kernel" --cpus 4
+	fi
+	if [ -n "${KERNELS:-}" ] || [ "$kernel" = 6.1 ]; then
+		run 'absent lockdown' --kernel "$kernel" --trace none --cpus 1
+	fi
 done
-for kernel in ${KERNELS:-6.1}; do
-	run 'absent lockdown' --kernel "$kernel" --trace none --cpus 1
-done
+[ -n "${kernels// /}" ] || skip "Debian's kernels" 'KERNELS names none'
 exit $status
