@@ -19,11 +19,13 @@ $(call tracetool-needs,TRACEPOINTS,. For the counters alone give TRACETOOL_CORES
 endif
 
 # Stable and vendors' kernels have some of these before their series does, so kmod/compat.h asks
-# for the symbol and not for the version.
+# for the symbol or its declaration, and not for the version.
 tracetool-exports := hrtimer_setup kvm_enable_trbe perf_allow_cpu perf_allow_kernel \
 	platform_get_irq_affinity
 ccflags-y := $(addprefix -DHAVE_,$(shell cut -f 2 $(objtree)/Module.symvers | \
 	grep -Fx $(addprefix -e ,$(tracetool-exports)) | tr a-z A-Z))
+ccflags-y += $(shell grep -qs 'perf_allow_kernel.struct' $(srctree)/include/linux/perf_event.h && \
+	echo -DPERF_ALLOW_TAKES_ATTR)
 endif
 
 ccflags-y += -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod

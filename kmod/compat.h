@@ -73,7 +73,7 @@ static inline bool task_is_dumpable_by_owner(struct task_struct *task)
 #include <linux/perf_event.h>
 #if !defined(HAVE_PERF_ALLOW_KERNEL)
 #define perf_allow_kernel() 0
-#elif KERNEL_BEFORE(6, 15)
+#elif defined(PERF_ALLOW_TAKES_ATTR)
 #define perf_allow_kernel() (perf_allow_kernel)(&(struct perf_event_attr){})
 #endif
 #ifndef HAVE_PERF_ALLOW_CPU

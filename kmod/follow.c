@@ -18,6 +18,7 @@
 #include "compat.h"
 #include "follow.h"
 #include "probes.h"
+#include "unit.h"
 
 static bool follow_is_system_wide(const struct tt_follow *follow)
 {
@@ -55,6 +56,9 @@ static void follow_run(struct tt_follow *follow, struct task_struct *task)
 	} else if (tt_swap_has_target(follow->swap)) {
 		follow_log(follow, NULL);
 		tt_swap_switch(follow->swap, NULL, NULL);
+	} else {
+		/* A target may have stopped being one while it ran a guest. */
+		tt_unit_settle(tt_swap_unit(follow->swap));
 	}
 }
 
@@ -172,8 +176,10 @@ static void probe_guest_entry(void *data, unsigned long pc)
 {
 	struct tt_follow *follow = data;
 
-	if (tt_swap_has_target(follow->swap))
-		tt_swap_enter_guest(follow->swap);
+	if (!tt_swap_has_target(follow->swap))
+		return;
+	follow_log(follow, NULL);
+	tt_swap_enter_guest(follow->swap);
 }
 
 static void probe_guest_exit(void *follow, int ret, unsigned int esr_ec, unsigned long pc)

@@ -13,7 +13,9 @@
 /* ACPI 6.5 added the TRBE's interrupt to the end of each CPU's entry in the MADT. */
 struct madt_gicc {
 	struct acpi_subtable_header header;
-	u8 earlier_fields[78];
+	u8 before_flags[10];
+	u32 flags;
+	u8 after_flags[64];
 	u16 trbe_interrupt;
 } __packed;
 
@@ -46,7 +48,7 @@ static int add_sources(void)
 	return ret;
 }
 
-/* Zero unless every CPU has the same one, as Linux's own driver requires too. */
+/* Zero unless every enabled CPU has the same one, as Linux's own driver requires too. */
 static u16 madt_trbe_gsi(const struct acpi_table_header *madt)
 {
 	const void *entry = (const void *)madt + sizeof(struct acpi_table_madt);
@@ -61,7 +63,11 @@ static u16 madt_trbe_gsi(const struct acpi_table_header *madt)
 			return 0;
 		if (gicc->header.type != ACPI_MADT_TYPE_GENERIC_INTERRUPT)
 			continue;
-		if (gicc->header.length < sizeof(*gicc) || (gsi && gsi != gicc->trbe_interrupt))
+		if (gicc->header.length < sizeof(*gicc))
+			return 0;
+		if (!(gicc->flags & ACPI_MADT_ENABLED))
+			continue;
+		if (!gicc->trbe_interrupt || (gsi && gsi != gicc->trbe_interrupt))
 			return 0;
 		gsi = gicc->trbe_interrupt;
 	}

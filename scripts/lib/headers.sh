@@ -53,9 +53,12 @@ kernel_headers_configure() {
 # What the source exports to any module, for modpost to check ours against. These kernels have no
 # CONFIG_MODVERSIONS, so the checksums are not used.
 kernel_headers_exports() {
-	grep -rhoE --include='*.[chS]' 'EXPORT_(PER_CPU_)?SYMBOL(_GPL|_NOKASAN)?\([a-zA-Z0-9_]+\)' \
+	local macros='EXPORT_(PER_CPU_|TRACEPOINT_)?SYMBOL(_GPL|_NOKASAN)?|define_dev_printk_level'
+
+	grep -rhoE --include='*.[chS]' "($macros)\\([a-zA-Z0-9_]+[,)]" \
 		"arch/$KERNEL_ARCH" drivers fs include kernel lib mm net security |
-		sed -E 's/.*\((.*)\)/0x00000000\t\1\tvmlinux\tEXPORT_SYMBOL_GPL\t/' | sort -u
+		sed -E -e 's/.*TRACEPOINT.*\(/(__tracepoint_/' \
+			-e 's/.*\((.*)./0x00000000\t\1\tvmlinux\tEXPORT_SYMBOL_GPL\t/' | sort -u
 }
 
 # kernel_headers_from_source RELEASE: backports keep an earlier series' signed image and its

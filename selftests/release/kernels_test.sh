@@ -15,6 +15,13 @@ is_refused() {
 	[ ! -e "$scratch/module/kmod/main.o" ]
 }
 
+# Its stable releases take interfaces from mainline, and no other test of the default set builds it.
+compiles_for_debian_13() {
+	make -s O="$scratch/6.12" KDIR="$(scripts/provide headers-6.12)/build" CROSS_COMPILE="$cross" \
+		module
+}
+
+check "Linux 6.12 is not refused" compiles_for_debian_13
 check "Linux 5.15" is_refused 'needs Linux 6.1 or later, and this is 5.15: use' VERSION=5 PATCHLEVEL=15
 check "Linux 6.0" is_refused 'needs Linux 6.1 or later' PATCHLEVEL=0
 for option in TRACEPOINTS PERF_EVENTS NET; do

@@ -137,11 +137,20 @@ static void add_trbe(struct topology *topology, const char *sysfs)
 	free(directory);
 }
 
-static bool hides_links(const struct topology_device *device)
+/* The module takes every device that it can, so one that it has left is of no use. */
+static bool links_are_missing(const struct topology *topology)
 {
-	return !device->driver && !device->disabled && device->kind != TOPOLOGY_STM &&
-	       device->kind != TOPOLOGY_TPIU && device->kind != TOPOLOGY_CATU &&
-	       device->kind != TOPOLOGY_TRBE;
+	bool missing = false;
+
+	vec_for_each(device, &topology->devices) {
+		if (device->driver && !strcmp(device->driver, "tracetool"))
+			return false;
+		missing |= !device->driver && !device->disabled && device->kind != TOPOLOGY_STM &&
+			   device->kind != TOPOLOGY_TPIU && device->kind != TOPOLOGY_CATU &&
+			   device->kind != TOPOLOGY_TRBE &&
+			   !(topology_is_trace_unit(device) && device->cpu < 0);
+	}
+	return missing;
 }
 
 void topology_read_acpi(struct topology *topology, const char *sysfs)
@@ -153,7 +162,6 @@ void topology_read_acpi(struct topology *topology, const char *sysfs)
 	for (size_t i = 0; i < nodes.gl_pathc; i++)
 		add_outputs(topology, nodes.gl_pathv[i]);
 	add_trbe(topology, sysfs);
-	vec_for_each(device, &topology->devices)
-		topology->links_missing |= hides_links(device);
+	topology->links_missing = links_are_missing(topology);
 	globfree(&nodes);
 }
