@@ -48,8 +48,9 @@ guest_root() {
 	guest_archive root >"$OUT/root.cpio"
 }
 
+# guest_boardctl [FLAG]
 guest_boardctl() {
-	"${CROSS}gcc" -O2 -Wall -Wextra -Werror -s -o "$OUT/boardctl" "$ROOT/$BOARDCTL.c"
+	"${CROSS}gcc" -O2 -Wall -Wextra "$@" -s -o "$OUT/boardctl" "$ROOT/$BOARDCTL.c"
 }
 
 # guest_packages NAME...

@@ -56,7 +56,7 @@ qemu_patched() {
 	done | xargs -L 1 -P "$(nproc)" cc @compile.flags -c
 }
 
-# qemu_model PATCHED
+# qemu_model PATCHED [FLAG]
 qemu_model() {
 	local file
 
@@ -65,13 +65,13 @@ qemu_model() {
 	for file in "$ROOT/$MODEL"/*.c; do
 		printf '%s\0' -o "$WORK/${file##*/}.o" "$file"
 	done | xargs -0 -n 3 -P "$(nproc)" cc @compile.flags -c \
-		-Wextra -Werror -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers
+		"${@:2}" -Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers
 	cc -o "$OUT/qemu-system-aarch64" "$WORK"/*.o @link.flags -Wl,--wrap=gicv3_redist_send_sgi
 }
 
-# The reader of the model's execution log.
+# board_log [FLAG]: the reader of the model's execution log.
 board_log() {
-	cc -O2 -Wall -Wextra -Werror -o "$OUT/board-log" "$ROOT"/selftests/board/log/*.c
+	cc -O2 -Wall -Wextra "$@" -o "$OUT/board-log" "$ROOT"/selftests/board/log/*.c
 }
 
 qemu_firmware() {
