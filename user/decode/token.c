@@ -5,7 +5,7 @@
 #define TOKEN_SIZE_MAX (ATOM_PACKETS_MAX + SIZE_64)
 
 /* The compiler makes SSE2 or NEON of these. A comparison gives all ones where it holds. */
-typedef u8 bytes __attribute__((vector_size(TOKEN_VECTOR), aligned(1), may_alias));
+typedef u8 bytes __attribute__((vector_size(TOKEN_VECTOR)));
 
 /* Each IS0 address form has a size of its own. */
 enum {
@@ -49,9 +49,18 @@ void tokeniser_init(struct tokeniser *tokeniser, void *table, void *companion,
 	tokeniser->start = tokeniser->end = NULL;
 }
 
+/* These copy, because GCC 14 for arm64 crashes on a vector that is declared may_alias. */
 static inline bytes load(const u8 *from)
 {
-	return *(const bytes *)from;
+	bytes value;
+
+	memcpy(&value, from, sizeof(value));
+	return value;
+}
+
+static inline void store(u8 *to, bytes value)
+{
+	memcpy(to, &value, sizeof(value));
 }
 
 static inline bytes address_sizes(bytes header, bytes next)
@@ -67,8 +76,11 @@ static inline bytes address_sizes(bytes header, bytes next)
 /* A run that has reached @length goes on with the run that begins where it ends. */
 static inline void extend_runs(u8 *run, size_t size, u8 length)
 {
-	for (size_t i = 0; i < size; i += TOKEN_VECTOR)
-		*(bytes *)&run[i] += (bytes)(load(&run[i]) == length) & load(&run[i + length]);
+	for (size_t i = 0; i < size; i += TOKEN_VECTOR) {
+		bytes here = load(&run[i]);
+
+		store(&run[i], here + ((bytes)(here == length) & load(&run[i + length])));
+	}
 }
 
 static void survey(struct tokeniser *tokeniser, const u8 *start, size_t size)
@@ -79,8 +91,8 @@ static void survey(struct tokeniser *tokeniser, const u8 *start, size_t size)
 		bytes header = load(start + i), next = load(start + i + 1);
 		bytes atom = (bytes)(header >= HEADER_ATOMS);
 
-		*(bytes *)&tokeniser->form[i] = address_sizes(header, next);
-		*(bytes *)&tokeniser->run[i] = -atom - (atom & (bytes)(next >= HEADER_ATOMS));
+		store(&tokeniser->form[i], address_sizes(header, next));
+		store(&tokeniser->run[i], -atom - (atom & (bytes)(next >= HEADER_ATOMS)));
 	}
 	extend_runs(tokeniser->run, size + TOKEN_VECTOR, ATOM_PACKETS_MAX / 4);
 	extend_runs(tokeniser->run, size, ATOM_PACKETS_MAX / 2);
