@@ -70,7 +70,7 @@ endif
 endif
 endif
 
-# For the targets that give a cross build Debian 12's libraries when it has no SYSROOT.
+# For the targets that give a cross build Debian's libraries when it has no SYSROOT.
 GUEST_aarch64 := arm64
 GUEST_powerpc64le := ppc64le
 GUEST_x86_64 := x86_64
