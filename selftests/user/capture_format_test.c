@@ -331,7 +331,7 @@ TEST_F(file, gap_reasons_have_the_numbers_of_the_specification)
 
 TEST_F(file, an_unassigned_gap_reason_is_not_known)
 {
-	static const u32 reasons[] = { 14, 15, 16, 21, UINT32_MAX };
+	static const u32 reasons[] = { 14, 15, 16, 1000, UINT32_MAX };
 
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
 		PUT(&self->writer, TTR_GAP, FIXED(gap, .reason = reasons[i]));
