@@ -123,7 +123,7 @@ has_chains() {
 }
 
 chains_reach_main() {
-	perf record -q -N -g -e page-faults:u -c 7 -o "$scratch/chains" -- "$workload" fault 700
+	perf record -q -N -g --user-callchains -e page-faults:u -c 7 -o "$scratch/chains" -- "$workload" fault 700
 	has_chains "$scratch/chains"
 	"$TRACETOOL" sample -g -e page-faults:u -c 7 -o "$scratch/chains.ttr" -- "$workload" fault 700
 	has_chains "$scratch/chains.ttr"
@@ -170,7 +170,8 @@ check "a thread's name stays text in CSV" names_stay_text
 check 'lost samples are counted in a gap' lost_samples_are_gaps
 check "perf's samples agree with perf script" reads_perf
 check 'so do those of a pipe' reads_perf -o -
-check 'so do compressed ones with stacks and addresses' reads_perf -z --call-graph dwarf,64 -d
+check 'so do compressed ones with stacks and addresses' reads_perf -z --call-graph dwarf,64 -d \
+	--user-callchains
 check 'call chains reach main' chains_reach_main
 check 'events are shown one at a time' events_are_shown_one_at_a_time
 finish

@@ -65,6 +65,8 @@ static struct perf_event_attr attr_of(const struct tracetool_pmc *pmc,
 
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr.disabled = 1;
+	/* Linux 7.3 wants privilege for the kernel's callers, even of an event that excludes it. */
+	attr.exclude_callchain_kernel = attr.exclude_kernel;
 	attr.enable_on_exec = pmc_has(pmc, TRACETOOL_PMC_ON_EXEC);
 	attr.inherit = descendants || pmc->options.scope == TRACETOOL_PMC_PROCESS;
 	if (attr.inherit && !descendants)
