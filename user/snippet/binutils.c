@@ -102,15 +102,25 @@ static char *run_tool(const char *const *argv, struct tool_files files, bool *su
 	return text;
 }
 
+/* Newer linkers write "FILE:LINE:(SECTION+OFFSET): ...", and the offset is another in each copy. */
+static void drop_offset(char *line)
+{
+	char *start = strstr(line, ":(."), *end = start ? strstr(start, "):") : NULL;
+
+	if (end)
+		memmove(start, end + 1, strlen(end + 1) + 1);
+}
+
 /* Each copy has the same faults, and a line that ends in a colon only introduces others. */
 static void pass_on(char *text, notice_fn *notice, struct error *err)
 {
 	VEC(const char *) said = { 0 };
-	const char *line;
+	char *line;
 
 	while (said.count < MESSAGES_MAX && (line = strtok_r(text, "\n", &text))) {
 		bool known = line[strlen(line) - 1] == ':' || strstr(line, HARNESS_FILE);
 
+		drop_offset(line);
 		vec_for_each(earlier, &said)
 			known |= !strcmp(*earlier, line);
 		if (!known)
