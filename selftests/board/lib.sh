@@ -31,10 +31,17 @@ record() {
 		"-o /out/$1 ${*:2} ./workload >/dev/null"
 }
 
+# The guest's vDSO is in no file, and Debian 13's C library calls it as each program starts.
+# shellcheck disable=SC2016 # the guest expands it
+SAVE_VDSO='range=$(grep -F [vdso] /proc/$$/maps) && range=${range%% *} &&
+	dd if=/proc/$$/mem of=/out/vdso bs=4096 skip=$((0x${range%-*} / 4096)) \
+		count=$(((0x${range#*-} - 0x${range%-*}) / 4096)) 2>/dev/null || exit'
+
 # boot SCRIPT BOARD_OPTION...: perf would spend seconds on the kernel's symbols.
 boot() {
-	scripts/board --bare --mainline --put "$symfs/data/workload" --out "${run:?}" \
-		--log "$run/log" "${@:2}" -- "set -e; mount --bind /dev/null /proc/kallsyms; $1"
+	ln -sf "${run:?}/vdso" "$symfs/[vdso]"
+	scripts/board --bare --mainline --put "$symfs/data/workload" --out "$run" \
+		--log "$run/log" "${@:2}" -- "$SAVE_VDSO; set -e; mount --bind /dev/null /proc/kallsyms; $1"
 }
 
 # decode RECORDING: libopencsd's ranges, and its listing in RECORDING.txt.

@@ -53,7 +53,7 @@ test_unit() {
 	run=$scratch/$1-$2
 	check "$name: Linux records" boot "
 		$(record plain.0 --per-thread -e "cs_etm/$3/u")
-		$(record rich.1 --per-thread -e "cs_etm/$4retstack,cycacc,timestamp/u")
+		$(record rich.1 --per-thread -e "cs_etm/$4retstack,cycacc,timestamp=1/u")
 		$(record wide.1 -e cs_etm//u)
 		$(record filtered.0 --per-thread -e cs_etm//u --filter "'$(filter fibonacci),$(filter triple)'")
 		boardctl arm overflow,after=1000

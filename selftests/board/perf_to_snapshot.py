@@ -18,6 +18,7 @@ PERF_RECORD_MMAP2 = 10
 PERF_RECORD_AUXTRACE_INFO = 70
 PERF_RECORD_AUXTRACE = 71
 MMAP2_NAME = 64
+ETE_MAGIC = 0x5050505050505050
 CS_ETM_HEADER_WORDS = 4
 REGISTERS = "CONFIGR TRACEIDR IDR0 IDR1 IDR2 IDR8 AUTHSTATUS DEVARCH".split()
 ELF_PHOFF, ELF_PHNUM, ELF_PHENTSIZE = 32, 56, 56
@@ -56,9 +57,10 @@ def join_trace(pieces: list[bytes]) -> bytes:
 def registers(info: bytes, cpu: int) -> dict[str, int]:
     words = struct.unpack(f"<{len(info) // 8}Q", info)[CS_ETM_HEADER_WORDS:]
     while True:
-        _, number, count, *rest = words
+        magic, number, count, *rest = words
         if number == cpu:
-            return dict(zip(REGISTERS, rest[:count]))
+            # Where an ETE has DEVARCH, a later perf gives an ETM the source of its timestamps.
+            return dict(zip(REGISTERS if magic == ETE_MAGIC else REGISTERS[:-1], rest[:count]))
         words = tuple(rest[count:])
 
 

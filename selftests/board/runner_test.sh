@@ -28,7 +28,7 @@ exact_mode_repeats() {
 	for run in 1 2; do
 		board --exact --mainline --log "$scratch/log$run" -- '
 			mount --bind /dev/null /proc/kallsyms
-			perf record -q -B -N --no-bpf-event --per-thread -e cs_etm/timestamp/ -o x true'
+			perf record -q -B -N --no-bpf-event --per-thread -e cs_etm/timestamp=1/ -o x true'
 	done
 	[ "$(stat -c %s "$scratch/log1")" -gt 10000 ]
 	cmp "$scratch/log1" "$scratch/log2"
