@@ -228,6 +228,13 @@ cycles_and_order() {
 KERNELS=${KERNELS:-6.1}
 mkdir "$work"
 cp selftests/profiles/app.c "$work"
+# Debian 13 builds create_llvm_prof without LLVM, so that it only prints an error.
+if ! grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+	mkdir "$scratch/autofdo"
+	ln -s "$(scripts/provide --host --suite bookworm packages autofdo)/root/usr/bin/create_llvm_prof" \
+		"$scratch/autofdo"
+	PATH=$scratch/autofdo:$PATH
+fi
 cd "$work" || exit
 check "the programs are built and captured" build_and_record
 check "coverage of two runs is gcov's" coverage_is_gcovs
