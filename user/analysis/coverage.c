@@ -179,7 +179,7 @@ static void add_declarations(struct coverage *coverage)
 				       .number = item->number };
 		struct covered *line = table_find(&coverage->items, &key);
 
-		if (item->kind != COVERED_FUNCTION || (line && !line->name))
+		if (item->kind != COVERED_FUNCTION || (line && line->count && !line->name))
 			continue;
 		line = table_get(&coverage->items, &key);
 		line->name = item->name;
