@@ -151,6 +151,7 @@ TEST_F(snapshot, the_profile_follows_from_any_core_name)
 		{ "ARMv7M", PROFILE_M },     { "Cortex-R52", PROFILE_R },
 		{ "ARMv8-R", PROFILE_R },    { "Neoverse-V2", PROFILE_A },
 		{ "ARMv8-A", PROFILE_A },    { "Apple-M1", PROFILE_A },
+		{ "ARM-AA64", PROFILE_A },   { "ARM-AA64-R", PROFILE_R },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cores); i++) {

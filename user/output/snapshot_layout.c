@@ -47,15 +47,30 @@ static int ini_save(const struct layout *layout, struct ini *ini, char *name, st
 	return ret;
 }
 
+/*
+ * OpenCSD takes ARMv8-A for version 8.0, and then walks past the branches of pointer
+ * authentication. ARM-AA64 has every extension that it knows.
+ */
+static const char *core_type(const struct source *source)
+{
+	static const char *const v7[] = {
+		[PROFILE_A] = "ARMv7-A", [PROFILE_R] = "ARMv7-R", [PROFILE_M] = "ARMv7-M"
+	};
+	static const char *const later[] = {
+		[PROFILE_A] = "ARM-AA64", [PROFILE_R] = "ARM-AA64-R", [PROFILE_M] = "ARMv8-M"
+	};
+
+	return (source->protocol <= PROTOCOL_ETE ? later : v7)[source->profile];
+}
+
 static int write_core(const struct layout *layout, const struct trace_unit *unit,
 		      const mappings_t *dumps, struct error *err)
 {
-	static const char profiles[] = { [PROFILE_A] = 'A', [PROFILE_R] = 'R', [PROFILE_M] = 'M' };
 	struct ini ini;
 	FILE *out = ini_begin(&ini);
 
-	fprintf(out, "[device]\nname=cpu_%u\nclass=core\ntype=ARMv%d-%c\n", unit->cpu,
-		unit->source.protocol <= PROTOCOL_ETE ? 8 : 7, profiles[unit->source.profile]);
+	fprintf(out, "[device]\nname=cpu_%u\nclass=core\ntype=%s\n", unit->cpu,
+		core_type(&unit->source));
 	for (size_t i = 0; i < dumps->count; i++)
 		fprintf(out, "\n; %.100s\n[dump%zu]\nfile=code_%zu.bin\naddress=0x%" PRIx64 "\n",
 			basename(dumps->at[i].image->name), i, i, dumps->at[i].start);

@@ -120,14 +120,16 @@ bool device_protocol(const struct device *unit, enum protocol *protocol)
 	return false;
 }
 
-/* Cortex-M55, ARMv8.1-M, ARMv8-M.Main, ARMv7E-M, STAR-MC1, SC300; Cortex-R52, ARMv8-R. */
+/* Cortex-M55, ARMv8.1-M, ARMv8-M.Main, ARMv7E-M, STAR-MC1, SC300; Cortex-R52, ARMv8-R, ARM-AA64-R.
+ */
 static enum core_profile core_profile(const char *type)
 {
 	if (matches("*cortex*m[0-9]*", type) || matches("*v[6-9]*m", type) ||
 	    matches("*v[6-9]*[-0-9]m[!a-z]*", type) || matches("star-mc*", type) ||
 	    matches("sc[03]00", type))
 		return PROFILE_M;
-	if (matches("*cortex*r[0-9]*", type) || matches("*v[6-9]*-r*", type))
+	if (matches("*cortex*r[0-9]*", type) || matches("*v[6-9]*-r*", type) ||
+	    matches("arm-aa64-r", type))
 		return PROFILE_R;
 	return PROFILE_A;
 }
