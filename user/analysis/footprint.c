@@ -69,6 +69,7 @@ static bool find_use(struct footprint *footprint, struct footprint_track *track,
 	const struct mapping *mapping = code_mapping(event->block->code, address, &track->high);
 	const struct thread *thread = note_thread(footprint, &event->track->runner);
 
+	footprint->ran_at_el1 |= event->track->runner.el == 1;
 	track->first = track->first ?: thread;
 	track->low = address;
 	track->use = mapping ? use_of(footprint, mapping, thread->pid) : NULL;

@@ -22,6 +22,7 @@ struct footprint {
 	struct table uses;
 	VEC(struct footprint_track) tracks;
 	u64 instructions;
+	bool ran_at_el1;
 };
 
 /* Code at the same addresses as other code that also ran, and that has taken its place. */

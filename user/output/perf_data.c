@@ -26,6 +26,8 @@
  * to read this version of the metadata.
  */
 #define ATTR_SIZE 128
+#define TRCIDR1_MINOR 0xf0U
+#define TRCIDR1_MINOR_4 0x40U
 
 struct sample_id {
 	s32 pid, tid;
@@ -130,27 +132,50 @@ static void write_record(FILE *out, u32 type, u16 misc, const void *body, size_t
 		fwrite(id, sizeof(*id), 1, out);
 }
 
-/* perf takes a thread's ID from whichever field is enabled. Decoding depends on neither. */
-static u32 config_of(const struct source *source)
+/*
+ * perf takes EL1 for a guest, whose code it lacks, unless context IDs are enabled. They can be
+ * called so in a trace without them, because each packet says which fields it has.
+ */
+static bool feigns_ids(const struct source *source, const struct footprint *footprint)
+{
+	return source->protocol <= PROTOCOL_ETE && source->tid_field == TID_NOT_TRACED &&
+	       footprint->ran_at_el1;
+}
+
+/* perf takes a thread's ID from whichever field is enabled. */
+static u32 config_of(const struct source *source, const struct footprint *footprint)
 {
 	u32 config = source->regs[TRCCONFIGR];
 
 	if (source->tid_field != TID_IN_VMID)
 		config &= ~(TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT);
+	if (feigns_ids(source, footprint))
+		return config | TRCCONFIGR_CID;
 	return source->tid_field == TID_NOT_TRACED ? config & ~TRCCONFIGR_CID : config;
+}
+
+/* perf stops at the branches of pointer authentication only if the unit is ETMv4.4 or later. */
+static u32 version_of(const struct source *source)
+{
+	u32 idr1 = source->regs[TRCIDR1];
+
+	if (source->protocol != PROTOCOL_ETMV4 || source->profile == PROFILE_M)
+		return idr1;
+	return (idr1 & ~TRCIDR1_MINOR) | max(idr1 & TRCIDR1_MINOR, TRCIDR1_MINOR_4);
 }
 
 typedef VEC(u64) words_t;
 
-static void describe_unit(words_t *words, const struct trace_unit *unit)
+static void describe_unit(words_t *words, const struct trace_unit *unit,
+			  const struct footprint *footprint)
 {
 	const struct source *source = &unit->source;
 	const u32 *regs = source->regs;
 	bool ete = source->protocol == PROTOCOL_ETE, old = source->protocol > PROTOCOL_ETE;
 	const u64 v3[] = { regs[ETMCR], unit->trace_id, regs[ETMCCER], regs[ETMIDR] };
-	const u64 v4[] = { config_of(source),	  unit->trace_id,  regs[TRCIDR0],
-			   regs[TRCIDR1],	  regs[TRCIDR2],   regs[TRCIDR8],
-			   0 /* TRCAUTHSTATUS */, regs[TRCDEVARCH] };
+	const u64 v4[] = { config_of(source, footprint), unit->trace_id,  regs[TRCIDR0],
+			   version_of(source),		 regs[TRCIDR2],	  regs[TRCIDR8],
+			   0 /* TRCAUTHSTATUS */,	 regs[TRCDEVARCH] };
 	size_t count = old ? ARRAY_SIZE(v3) : ARRAY_SIZE(v4) - !ete;
 
 	vec_push(words, old ? MAGIC_ETMV3 : ete ? MAGIC_ETE : MAGIC_ETMV4);
@@ -159,7 +184,7 @@ static void describe_unit(words_t *words, const struct trace_unit *unit)
 	vec_append(words, old ? v3 : v4, count);
 }
 
-static void write_units(struct perf_data *perf)
+static void write_units(struct perf_data *perf, const struct footprint *footprint)
 {
 	const u64 start[] = { AUXTRACE_TYPE_CS_ETM, METADATA_VERSION,
 			      (u64)PMU_TYPE << 32 | perf->units.count, 0 /* not a snapshot */ };
@@ -167,7 +192,7 @@ static void write_units(struct perf_data *perf)
 
 	vec_append(&words, start, ARRAY_SIZE(start));
 	for (size_t i = 0; i < perf->units.count; i++)
-		describe_unit(&words, &perf->units.at[i]);
+		describe_unit(&words, &perf->units.at[i], footprint);
 	write_record(perf->out, RECORD_AUXTRACE_INFO, 0, words.at, words.count * sizeof(u64), NULL,
 		     NULL);
 	vec_free(&words);
@@ -211,6 +236,17 @@ static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *
 	return 0;
 }
 
+/* Some trace units give an ID of zero when they trace none, and perf then looks in process 0. */
+static bool stands_for_zero(const struct perf_data *perf, const struct footprint *footprint,
+			    s32 pid)
+{
+	for (size_t i = 0; i < perf->units.count; i++)
+		if (feigns_ids(&perf->units.at[i].source, footprint))
+			return pid ==
+			       footprint_first_thread(footprint, perf->units.at[i].stream)->pid;
+	return false;
+}
+
 static int write_mappings(struct perf_data *perf, struct trace_summary *summary, struct error *err)
 {
 	const struct footprint_process *process;
@@ -220,8 +256,11 @@ static int write_mappings(struct perf_data *perf, struct trace_summary *summary,
 	table_for_each(process, &summary->footprint->processes) {
 		mappings.count = 0;
 		footprint_lay_out(process, &mappings, &summary->clash);
-		vec_for_each(mapping, &mappings)
+		vec_for_each(mapping, &mappings) {
 			ret = ret ?: write_mapping(perf, process->pid, mapping, err);
+			if (stands_for_zero(perf, summary->footprint, process->pid))
+				ret = ret ?: write_mapping(perf, 0, mapping, err);
+		}
 	}
 	vec_free(&mappings);
 	return ret;
@@ -287,7 +326,8 @@ static void write_prologue(FILE *out, u64 end)
 			    .attrs = { offsetof(struct prologue, attr),
 				       sizeof(prologue) - offsetof(struct prologue, attr) },
 			    .data = { sizeof(prologue), end - sizeof(prologue) },
-			    .features = { BIT(FEATURE_ARCH) | BIT(FEATURE_AUXTRACE) } },
+			    .features = { BIT(FEATURE_ARCH) | BIT(FEATURE_NRCPUS) |
+					  BIT(FEATURE_AUXTRACE) } },
 		.id = EVENT_ID,
 		.ids = { offsetof(struct prologue, id), sizeof(prologue.id) },
 	};
@@ -296,20 +336,32 @@ static void write_prologue(FILE *out, u64 end)
 	fwrite(&prologue, sizeof(prologue), 1, out);
 }
 
+static u32 count_cpus(const struct trace_units *units)
+{
+	u32 count = 0;
+
+	for (size_t i = 0; i < units->count; i++)
+		count = max(count, units->at[i].cpu + 1);
+	return count;
+}
+
 static void write_features(const struct perf_data *perf, u64 at)
 {
 	const struct {
-		struct perf_section sections[2];
+		struct perf_section sections[3];
 		u32 arch_size;
 		char arch[12];
+		u32 cpus[2]; /* available, and online */
 		u64 index_count;
 	} head = {
 		.sections = { { at + offsetof(typeof(head), arch_size),
 				sizeof(head.arch_size) + sizeof(head.arch) },
+			      { at + offsetof(typeof(head), cpus), sizeof(head.cpus) },
 			      { at + offsetof(typeof(head), index_count),
 				sizeof(u64) + perf->index.count * sizeof(*perf->index.at) } },
 		.arch_size = sizeof(head.arch),
 		.arch = "aarch64",
+		.cpus = { count_cpus(&perf->units), count_cpus(&perf->units) },
 		.index_count = perf->index.count,
 	};
 
@@ -322,7 +374,7 @@ static int write_file(struct perf_data *perf, struct trace_summary *summary, str
 	off_t end;
 
 	write_prologue(perf->out, sizeof(struct prologue));
-	write_units(perf);
+	write_units(perf, summary->footprint);
 	write_threads(perf->out, summary->footprint);
 	if (write_mappings(perf, summary, err))
 		return -1;
