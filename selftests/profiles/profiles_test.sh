@@ -3,6 +3,7 @@
 # Coverage and profiles from real captures, through the programs that they are for. The recipes
 # are those of docs/export.md. One boot records; what is built from that runs under qemu-user.
 . selftests/tap.sh
+. selftests/debian13.sh
 
 root=$PWD
 work=$scratch/work
@@ -35,18 +36,19 @@ build_and_record() {
 	sed 's/inline __attribute__((always_inline))/APART/' app.c >flat/app.c
 	clang --target=aarch64-linux-gnu -O2 -gdwarf-4 -fuse-ld=lld -no-pie -Wl,--build-id \
 		-o fixed flat/app.c
+	(cd flat && follow Build && cp app ../apart)
 	aarch64-linux-gnu-strip -o renamed app
 	{
 		recipe Capture
 		cat <<-'END'
-			for program in plain dwarf5 undescribed fixed renamed; do
+			for program in plain dwarf5 undescribed fixed apart renamed; do
 				tracetool capture -o $program.ttr -- ./$program 1000
 			done
 			tracetool capture --return-stack -o plain2.ttr -- ./plain 500
 			tracetool capture --cycles -o cycles.ttr -- ./app 1000
 		END
 	} >record
-	for program in app plain dwarf5 undescribed fixed renamed record; do
+	for program in app plain dwarf5 undescribed fixed apart renamed record; do
 		files+=(--put "$work/$program")
 	done
 	cd "$root"
@@ -90,6 +92,7 @@ genhtml_reads_it() {
 	grep -F "functions..: 88.9% (8 of 9 functions)" summary
 	grep -F "($(grep -c '^DA:.*,[1-9]' app.info) of $(grep -c ^DA: app.info) lines)" summary
 	grep -F "($(grep -c '^BRDA:.*,[1-9][0-9]*$' app.info) of $(grep -c ^BRDA: app.info) br" summary
+	debian13 genhtml --branch-coverage -o newer app.info | grep -F "(8 of 9 functions)"
 	grep -rhE 'lineCov"> +1500 : .*sum \+= steps' coverage
 	grep -rhE 'lineNoCov"> +0 : .*if \(value &gt; 3\)' coverage
 	lcov_counts app.info | grep -x 'function mix 1500'
@@ -133,9 +136,8 @@ autofdo_recipe() {
 	create_llvm_prof --binary=app --profiler=text --profile=ranges --format=text --out=prof
 	grep -a ': 1500 usual:1350 rare:150$' prof
 	cd flat
-	cp ../fixed app
-	cp ../fixed.ttr first.ttr
-	cp ../fixed.ttr second.ttr
+	cp ../apart.ttr first.ttr
+	cp ../apart.ttr second.ttr
 	compiler_recipe "With AutoFDO" 2000
 }
 
@@ -158,6 +160,34 @@ other_layout() {
 	tracetool export --format bolt -o branches fixed.ttr
 	llvm-bolt-19 --aggregate-only --pa -p branches -o fdata fixed
 	grep -E '^1 churn\S* \S+ 1 usual\S* 0 0 900$' fdata
+}
+
+# No distribution has a later autofdo, so objdump gives the file offsets that those read.
+autofdo_versions() {
+	local offset
+
+	refuses 1 'use --format autofdo-0.19.* or autofdo-0.20' \
+		tracetool export --format autofdo -o ranges fixed.ttr
+	tracetool export --format autofdo-0.19 -o ranges fixed.ttr
+	create_llvm_prof --binary=fixed --profiler=text --profile=ranges --format=text --out=prof
+	has_counts prof 1000
+	offset=$(aarch64-linux-gnu-objdump -F --disassemble=usual fixed |
+		sed -n 's/.* <usual> (File Offset: 0x\(.*\)):/\1/p')
+	tracetool export --format autofdo-0.20 -o ranges fixed.ttr
+	grep -E "^$offset-[0-9a-f]+:900$" ranges
+	grep -E -- "->$offset:900$" ranges
+	tracetool export --format autofdo -o ranges first.ttr
+	tracetool export --format autofdo-0.20 -o - first.ttr | cmp - ranges
+}
+
+# The same recipes, and the other layout.
+with_llvm_22() {
+	llvm-profgen-19() { debian13 llvm-profgen-22 "$@"; }
+	llvm-bolt-19() { debian13 llvm-bolt-22 "$@"; }
+	llvm-profdata-19() { debian13 llvm-profdata-22 "$@"; }
+	compiler_recipe "With llvm-profgen" 1500
+	bolt_recipe
+	other_layout
 }
 
 # From a directory with no debug file in it.
@@ -244,6 +274,8 @@ check "the recipe with llvm-profgen" compiler_recipe "With llvm-profgen" 1500
 check "the recipe with AutoFDO" autofdo_recipe
 check "the recipe with BOLT" bolt_recipe
 check "a program at a fixed address, from lld" other_layout
+check "the two forms of autofdo's addresses" autofdo_versions
+check "LLVM 22 reads the same" with_llvm_22
 check "inputs add up by build ID, stripped or not" by_build_id
 check "choosing the binary" choosing
 check "no profile is silently empty" never_silently_empty

@@ -76,6 +76,8 @@ static const struct format {
 	{ "callgrind", export_callgrind, MERGES },
 	{ "lcov", export_lcov, MERGES | BY_BINARY },
 	{ "autofdo", export_autofdo, MERGES | BY_BINARY },
+	{ "autofdo-0.19", export_autofdo_0_19, MERGES | BY_BINARY },
+	{ "autofdo-0.20", export_autofdo_0_20, MERGES | BY_BINARY },
 	{ "llvm-profgen", export_profgen, MERGES | BY_BINARY },
 	{ "bolt", export_bolt, MERGES | BY_BINARY },
 };

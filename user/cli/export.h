@@ -23,7 +23,8 @@ int export_each_input(struct export_request *request,
 		      int (*add)(void *context, const char *path, struct error *err), void *context,
 		      struct error *err);
 
-export_fn export_lcov, export_autofdo, export_profgen, export_bolt;
+export_fn export_lcov, export_profgen, export_bolt;
+export_fn export_autofdo, export_autofdo_0_19, export_autofdo_0_20;
 export_fn export_html, export_timeline, export_folded, export_callgrind;
 export_fn export_perf, export_snapshot;
 

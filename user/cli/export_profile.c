@@ -16,6 +16,7 @@ struct sum {
 	struct fleet fleet;
 	struct functions functions;
 	struct binary_choice choice;
+	bool any_autofdo; /* the profile must suit every version */
 };
 
 static int add_input(void *context, const char *path, struct error *err)
@@ -56,7 +57,7 @@ static void check_consumer(const struct sum *sum, const struct binary *binary,
 {
 	unsigned int version = write == bolt_write ? 0 : check_lines(sum, binary);
 
-	if (write == autofdo_write && version > AUTOFDO_DWARF_MAX)
+	if (write == autofdo_0_19_write && version > AUTOFDO_DWARF_MAX)
 		notify(cli_notice,
 		       "warning: %s has DWARF %u, from which autofdo 0.19 makes an empty profile: build it with -gdwarf-4, or use --format llvm-profgen",
 		       binary->image->name, version);
@@ -78,6 +79,11 @@ static int write_feedback(const struct sum *sum, feedback_writer *write, struct 
 	feedback_build(&feedback, &sum->functions, binary);
 	if (!feedback.stretches.count || binary->layout.relocatable) {
 		error_format(err, "nothing ran in the linked code of %s", binary->image->name);
+	} else if (sum->any_autofdo && !autofdo_versions_agree(&feedback)) {
+		error_format(
+			err,
+			"versions of autofdo need different addresses for %s: use --format autofdo-0.19, as for Debian's, or autofdo-0.20 for any later one",
+			binary->image->name);
 	} else if (!output_file_open(&file, sum->request->output, err)) {
 		check_consumer(sum, binary, write);
 		write(file.stream, &feedback);
@@ -157,9 +163,9 @@ static int write_coverage(const struct sum *sum, struct error *err)
 }
 
 /* Coverage, if @write is NULL. */
-static int export_sum(struct export_request *request, feedback_writer *write, struct error *err)
+static int export_sum(struct sum sum, feedback_writer *write, struct error *err)
 {
-	struct sum sum = { .request = request };
+	struct export_request *request = sum.request;
 	int ret;
 
 	fleet_init(&sum.fleet);
@@ -181,20 +187,31 @@ static int export_sum(struct export_request *request, feedback_writer *write, st
 
 int export_lcov(struct export_request *request, struct error *err)
 {
-	return export_sum(request, NULL, err);
+	return export_sum((struct sum){ .request = request }, NULL, err);
 }
 
 int export_autofdo(struct export_request *request, struct error *err)
 {
-	return export_sum(request, autofdo_write, err);
+	return export_sum((struct sum){ .request = request, .any_autofdo = true },
+			  autofdo_0_19_write, err);
+}
+
+int export_autofdo_0_19(struct export_request *request, struct error *err)
+{
+	return export_sum((struct sum){ .request = request }, autofdo_0_19_write, err);
+}
+
+int export_autofdo_0_20(struct export_request *request, struct error *err)
+{
+	return export_sum((struct sum){ .request = request }, autofdo_0_20_write, err);
 }
 
 int export_profgen(struct export_request *request, struct error *err)
 {
-	return export_sum(request, profgen_write, err);
+	return export_sum((struct sum){ .request = request }, profgen_write, err);
 }
 
 int export_bolt(struct export_request *request, struct error *err)
 {
-	return export_sum(request, bolt_write, err);
+	return export_sum((struct sum){ .request = request }, bolt_write, err);
 }

@@ -5,16 +5,32 @@
 #define PROFGEN_PAGE_SIZE 4096
 #define PROFGEN_EXTERNAL 1
 
-static void write_ranges(FILE *out, const struct feedback *feedback, u64 base)
+/* What a format's addresses count from: the start of @file, or else the link address @base. */
+struct origin {
+	const struct elf_layout *file;
+	u64 base;
+};
+
+static u64 place(struct origin origin, u64 address)
+{
+	u64 offset;
+
+	if (origin.file && elf_layout_offset(origin.file, address, &offset))
+		return offset;
+	return address - origin.base;
+}
+
+static void write_ranges(FILE *out, const struct feedback *feedback, struct origin origin)
 {
 	fprintf(out, "%zu\n", feedback->stretches.count);
 	vec_for_each(stretch, &feedback->stretches)
-		fprintf(out, "%" PRIx64 "-%" PRIx64 ":%" PRIu64 "\n", stretch->first - base,
-			stretch->last - base, stretch->count);
+		fprintf(out, "%" PRIx64 "-%" PRIx64 ":%" PRIu64 "\n", place(origin, stretch->first),
+			place(origin, stretch->last), stretch->count);
 }
 
 /* One that comes from outside is from @external, or is left out if that is OUTSIDE. */
-static void write_branches(FILE *out, const struct feedback *feedback, u64 base, u64 external)
+static void write_branches(FILE *out, const struct feedback *feedback, struct origin origin,
+			   u64 external)
 {
 	size_t count = 0;
 
@@ -25,33 +41,56 @@ static void write_branches(FILE *out, const struct feedback *feedback, u64 base,
 		u64 from = branch->from == OUTSIDE ? external : branch->from;
 
 		if (from != OUTSIDE && branch->to != OUTSIDE)
-			fprintf(out, "%" PRIx64 "->%" PRIx64 ":%" PRIu64 "\n", from - base,
-				branch->to - base, branch->count);
+			fprintf(out, "%" PRIx64 "->%" PRIx64 ":%" PRIu64 "\n", place(origin, from),
+				place(origin, branch->to), branch->count);
 	}
 }
 
-/* From the first segment. Between the ranges and the branches come single addresses: none. */
-void autofdo_write(FILE *out, const struct feedback *feedback)
+/* Between the ranges and the branches come single addresses: none. */
+static void write_autofdo(FILE *out, const struct feedback *feedback, struct origin origin)
 {
-	u64 base = feedback->binary->layout.segments.at->address;
-
-	write_ranges(out, feedback, base);
+	write_ranges(out, feedback, origin);
 	fputs("0\n", out);
-	write_branches(out, feedback, base, OUTSIDE);
+	write_branches(out, feedback, origin, OUTSIDE);
+}
+
+static struct origin first_segment(const struct feedback *feedback)
+{
+	return (struct origin){ .base = feedback->binary->layout.segments.at->address };
+}
+
+void autofdo_0_19_write(FILE *out, const struct feedback *feedback)
+{
+	write_autofdo(out, feedback, first_segment(feedback));
+}
+
+void autofdo_0_20_write(FILE *out, const struct feedback *feedback)
+{
+	write_autofdo(out, feedback, (struct origin){ .file = &feedback->binary->layout });
+}
+
+bool autofdo_versions_agree(const struct feedback *feedback)
+{
+	const struct origin file = { .file = &feedback->binary->layout };
+
+	vec_for_each(stretch, &feedback->stretches)
+		if (place(file, stretch->first) != place(first_segment(feedback), stretch->first))
+			return false;
+	return true;
 }
 
 /* From the page in which the first executable segment begins. */
 void profgen_write(FILE *out, const struct feedback *feedback)
 {
-	u64 base = 0;
+	struct origin page = { 0 };
 
 	vec_for_each(segment, &feedback->binary->layout.segments) {
-		base = segment->address - segment->address % PROFGEN_PAGE_SIZE;
+		page.base = segment->address - segment->address % PROFGEN_PAGE_SIZE;
 		if (segment->executable)
 			break;
 	}
-	write_ranges(out, feedback, base);
-	write_branches(out, feedback, base, PROFGEN_EXTERNAL);
+	write_ranges(out, feedback, page);
+	write_branches(out, feedback, page, PROFGEN_EXTERNAL);
 }
 
 static void write_fall_through(FILE *out, u64 from, u64 to, u64 count)
