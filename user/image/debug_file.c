@@ -16,6 +16,8 @@ struct hunt {
 	struct image *best;
 	enum debug_level level;
 	notice_fn *notice;
+	debug_part_fn *fits; /* if set, this decides in place of @id and @level */
+	const void *wanted;
 };
 
 static bool has_section(const struct image *image, Elf *elf, const char *name)
@@ -70,6 +72,8 @@ static bool is_better(const struct hunt *hunt, const struct image *image)
 	struct error err;
 	Elf *elf;
 
+	if (hunt->fits)
+		return hunt->fits(image, hunt->wanted);
 	if (!build_id_equal(&id, hunt->id))
 		return false;
 	elf = elf_open(image, &err);
@@ -93,7 +97,7 @@ static __printf(2, 3) void try_file(struct hunt *hunt, const char *format, ...)
 	va_end(args);
 	image = image_new(path);
 	if (!image_load(image, path, &err) && is_better(hunt, image)) {
-		hunt->level = debug_level(image);
+		hunt->level = hunt->fits ? DEBUG_DWARF : debug_level(image);
 		swap(hunt->best, image);
 	}
 	if (image)
@@ -102,8 +106,9 @@ static __printf(2, 3) void try_file(struct hunt *hunt, const char *format, ...)
 
 static void try_by_id(struct hunt *hunt, const char *root, const char *under, const char *suffix)
 {
-	try_file(hunt, "%s%s/.build-id/%.2s/%s%s", root, under, hunt->text.digits,
-		 hunt->text.digits + 2, suffix);
+	if (hunt->id)
+		try_file(hunt, "%s%s/.build-id/%.2s/%s%s", root, under, hunt->text.digits,
+			 hunt->text.digits + 2, suffix);
 }
 
 static void try_by_name(struct hunt *hunt, const char *directory, const char *name)
@@ -121,6 +126,11 @@ static void try_place(struct hunt *hunt, const char *place)
 	try_by_id(hunt, place, "", ".debug");
 	try_by_name(hunt, place, basename(hunt->name));
 	try_by_name(hunt, place, hunt->name);
+	if (hunt->fits) {
+		try_file(hunt, "%s.dwp", place);
+		try_file(hunt, "%.*s%s", (int)(basename(place) - place), place,
+			 basename(hunt->name));
+	}
 }
 
 static void try_root(struct hunt *hunt, const char *root)
@@ -150,22 +160,29 @@ static void try_perf_cache(struct hunt *hunt)
 	free(cache);
 }
 
-struct image *debug_file_find(const struct debug_search *search, const char *name,
-			      const struct build_id *id, enum debug_level level)
+static struct image *hunt_in(struct hunt *hunt, const struct debug_search *search)
 {
-	struct hunt hunt = { .name = name, .id = id, .text = build_id_text(id), .level = level };
-
-	if (!search || !id->size)
+	if (!search)
 		return NULL;
-	hunt.notice = search->notice;
+	if (hunt->id)
+		hunt->text = build_id_text(hunt->id);
+	hunt->notice = search->notice;
 	vec_for_each(place, &search->debug)
-		try_place(&hunt, *place);
+		try_place(hunt, *place);
 	if (search->symfs)
-		try_root(&hunt, search->symfs);
-	try_root(&hunt, "");
-	try_by_name(&hunt, ".", basename(name));
-	try_perf_cache(&hunt);
-	return hunt.best;
+		try_root(hunt, search->symfs);
+	try_root(hunt, "");
+	try_by_name(hunt, ".", basename(hunt->name));
+	try_perf_cache(hunt);
+	return hunt->best;
+}
+
+struct image *debug_file_find_part(const struct debug_search *search, const char *name,
+				   const struct build_id *id, debug_part_fn *fits,
+				   const void *wanted)
+{
+	return hunt_in(&(struct hunt){ .name = name, .id = id, .fits = fits, .wanted = wanted },
+		       search);
 }
 
 const struct image *debug_file_of(const struct image *image)
@@ -174,8 +191,9 @@ const struct image *debug_file_of(const struct image *image)
 
 	if (!image->debug_sought) {
 		struct build_id id = image_build_id(image);
+		struct hunt hunt = { .name = image->name, .id = &id, .level = debug_level(image) };
 
-		cache->debug = debug_file_find(image->search, image->name, &id, debug_level(image));
+		cache->debug = id.size ? hunt_in(&hunt, image->search) : NULL;
 		cache->debug_sought = true;
 	}
 	return image->debug ?: image;

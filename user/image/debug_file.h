@@ -31,8 +31,14 @@ enum debug_level debug_level(const struct image *image);
 /* The file that says most about @image, which may be @image itself. It lasts as long as that. */
 const struct image *debug_file_of(const struct image *image);
 
-/* The best file of build @id that is above @level, for the caller to free; or NULL. */
-struct image *debug_file_find(const struct debug_search *search, const char *name,
-			      const struct build_id *id, enum debug_level level);
+typedef bool debug_part_fn(const struct image *candidate, const void *wanted);
+
+/*
+ * A file with a part of some DWARF, for the caller to free; or NULL. It is looked for as a debug
+ * file called @name would be, and by @id unless that is NULL. @fits says whether it is the one.
+ */
+struct image *debug_file_find_part(const struct debug_search *search, const char *name,
+				   const struct build_id *id, debug_part_fn *fits,
+				   const void *wanted);
 
 #endif

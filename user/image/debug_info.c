@@ -3,14 +3,13 @@
 
 #if HAVE_LIBDW
 #include <xxhash.h>
-#include <sys/stat.h>
 
 #include "base/table.h"
 #include "base/text.h"
 #include "image/debug_file.h"
 #include "image/demangle.h"
+#include "image/dwarf_package.h"
 #include "image/extents.h"
-#include "image/libdw.h"
 
 /* Of entries inside one another. The walk recurses, and a damaged file must not decide how far. */
 #define DEPTH_MAX 256
@@ -20,9 +19,10 @@
 
 struct unit {
 	Dwarf_Die die;
-	Dwarf_Die tree; /* the same, unless its entries are in a .dwo file */
+	Dwarf_Die tree; /* the same, unless its entries are in a .dwo or .dwp file */
+	struct packaged_unit packaged;
 	unsigned int version;
-	bool read;
+	bool is_skeleton, read;
 	const char *directory;
 	struct extents rows, scopes;
 };
@@ -47,10 +47,9 @@ struct debug_info {
 	const struct image *image;
 	const struct elf_layout *layout;
 	u64 ranges_left;
-	Elf *elf, *shared_elf;
-	Dwarf *dwarf, *shared_dwarf;
-	struct image *copy;   /* of the file, if reading its DWARF changes it */
-	struct image *shared; /* what dwz has moved out of several files */
+	const struct image *file;
+	struct dwarf_file main, shared, package;
+	bool split_unit_missed;
 	VEC(struct unit *) units;
 	struct extents unit_extents;
 	struct table strings, lines;
@@ -68,14 +67,22 @@ static bool take_range(struct debug_info *info)
 	return info->ranges_left && --info->ranges_left;
 }
 
+static ptrdiff_t next_range(const struct unit *unit, Dwarf_Die *die, ptrdiff_t at, Dwarf_Addr *base,
+			    Dwarf_Addr *start, Dwarf_Addr *end)
+{
+	if (unit->packaged.file.dwarf)
+		return packaged_unit_ranges(&unit->packaged, die, at, base, start, end);
+	return dw.ranges(die, at, base, start, end);
+}
+
 /* The linker leaves the DWARF of the code that it discards, at or near address zero. */
-static void add_ranges(struct debug_info *info, struct extents *extents, Dwarf_Die *die,
-		       void *owner)
+static void add_ranges(struct debug_info *info, const struct unit *unit, struct extents *extents,
+		       Dwarf_Die *die, void *owner)
 {
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0;
-	     (at = dw.ranges(die, at, &base, &start, &end)) > 0 && take_range(info);)
+	     (at = next_range(unit, die, at, &base, &start, &end)) > 0 && take_range(info);)
 		if (elf_layout_is_code(info->layout, start))
 			extents_add(extents, start, end, owner);
 }
@@ -117,21 +124,6 @@ static const char *intern_path(struct debug_info *info, const struct unit *unit,
 	return intern(info, xasprintf("%s/%s", unit->directory, name));
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dw.formstring(dw.attr_integrate(die, name, &attribute));
-}
-
-static u64 number_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	return dw.formudata(dw.attr_integrate(die, name, &attribute), &value) ? 0 : value;
-}
-
 static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
 			struct scope *outer, unsigned int depth)
 {
@@ -147,7 +139,7 @@ static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *p
 			scope = arena_new(&info->arena, struct scope);
 			scope->die = die;
 			scope->outer = tag == DW_TAG_subprogram ? NULL : outer;
-			add_ranges(info, &unit->scopes, &die, scope);
+			add_ranges(info, unit, &unit->scopes, &die, scope);
 		}
 		read_scopes(info, unit, &die, scope, depth + 1);
 	} while (!dw.siblingof(&die, &die));
@@ -172,10 +164,47 @@ static void read_rows(struct debug_info *info, struct unit *unit)
 	}
 }
 
+static bool find_in_package(struct debug_info *info, struct unit *unit)
+{
+	u64 id;
+
+	if (!info->package.elf &&
+	    !dw.cu_info(unit->die.cu, NULL, NULL, NULL, NULL, &id, NULL, NULL))
+		dwarf_package_find(&info->package, info->image, info->file, id);
+	return info->package.elf &&
+	       dwarf_package_open_unit(&info->package, &info->main, &unit->die, &unit->packaged);
+}
+
+/* A skeleton's entries are in the .dwo file that it names, or else in the program's package. */
+static void find_split_unit(struct debug_info *info, struct unit *unit)
+{
+	const char *name = die_string(&unit->die, DW_AT_dwo_name);
+	Dwarf_Die split;
+	char *path;
+
+	name = name ?: die_string(&unit->die, DW_AT_GNU_dwo_name) ?: "";
+	path = name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", unit->directory ?: "", name);
+	if (!path_is_special(path) &&
+	    !dw.cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) && split.addr) {
+		unit->tree = split;
+	} else if (find_in_package(info, unit)) {
+		unit->tree = unit->packaged.die;
+	} else if (!info->split_unit_missed) {
+		info->split_unit_missed = true;
+		image_notify(
+			info->image,
+			"part of the DWARF of %s is in %s, which is neither here nor in a .dwp file, so some functions are left out: see --debug",
+			info->image->name, text_clean(path));
+	}
+	free(path);
+}
+
 static void read_unit(struct debug_info *info, struct unit *unit)
 {
 	unit->read = true;
-	unit->directory = string_of(&unit->die, DW_AT_comp_dir);
+	unit->directory = die_string(&unit->die, DW_AT_comp_dir);
+	if (unit->is_skeleton)
+		find_split_unit(info, unit);
 	read_rows(info, unit);
 	read_scopes(info, unit, &unit->tree, NULL, 0);
 	extents_finish(&unit->rows);
@@ -190,7 +219,7 @@ static const char *file_of(struct unit *unit, Dwarf_Die *die, unsigned int name)
 	Dwarf_Files *files;
 	Dwarf_Word index;
 
-	if (dw.formudata(dw.attr_integrate(die, name, &attribute), &index) ||
+	if (dw.formudata(die_attribute(die, name, &attribute), &index) ||
 	    (attribute.cu != unit->tree.cu &&
 	     !dw.cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL)) ||
 	    dw.getsrcfiles(&owner, &files, NULL))
@@ -204,21 +233,21 @@ static const struct source_line *make_line(struct debug_info *info, struct unit 
 static void read_scope(struct debug_info *info, struct unit *unit, struct scope *scope)
 {
 	Dwarf_Die *die = &scope->die;
-	const char *name = string_of(die, DW_AT_name);
-	const char *symbol = string_of(die, DW_AT_linkage_name) ?: name;
+	const char *name = die_string(die, DW_AT_name);
+	const char *symbol = die_string(die, DW_AT_linkage_name) ?: name;
 
 	scope->read = true;
 	if (symbol) {
 		scope->name = intern(info, demangle(symbol, true) ?: xstrdup(name ?: symbol));
 		scope->copy.symbol = intern(info, xstrdup(symbol));
 	}
-	scope->copy.number = number_of(die, DW_AT_decl_line);
+	scope->copy.number = die_number(die, DW_AT_decl_line);
 	if (scope->copy.number)
 		scope->copy.file = intern_path(info, unit, file_of(unit, die, DW_AT_decl_file));
 	if (scope->outer)
 		scope->caller =
 			make_line(info, unit, scope->outer, file_of(unit, die, DW_AT_call_file),
-				  number_of(die, DW_AT_call_line));
+				  die_number(die, DW_AT_call_line));
 }
 
 static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
@@ -237,46 +266,25 @@ static const struct source_line *make_line(struct debug_info *info, struct unit 
 	return file && number ? table_get(&info->lines, &line) : line.caller;
 }
 
-const struct source_line *debug_info_line(struct debug_info *info, u64 address)
+static struct unit *unit_at(struct debug_info *info, u64 address)
 {
 	struct unit *unit = extents_find(&info->unit_extents, address);
-	Dwarf_Line *row;
-	int number;
 
 	if (unit && !unit->read)
 		read_unit(info, unit);
-	row = unit ? extents_find(&unit->rows, address) : NULL;
+	return unit;
+}
+
+const struct source_line *debug_info_line(struct debug_info *info, u64 address)
+{
+	struct unit *unit = unit_at(info, address);
+	Dwarf_Line *row = unit ? extents_find(&unit->rows, address) : NULL;
+	int number;
+
 	if (!row || dw.lineno(row, &number))
 		return NULL;
 	return make_line(info, unit, extents_find(&unit->scopes, address),
 			 dw.linesrc(row, NULL, NULL), (unsigned int)number);
-}
-
-/* libdw opens a path that DWARF gives with no regard for what it is, and would wait on a FIFO. */
-static bool is_special(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && !S_ISREG(status.st_mode);
-}
-
-/* The unit in a .dwo file that @skeleton stands for, or else @skeleton. */
-static Dwarf_Die split_unit_of(Dwarf_CU *cu, Dwarf_Die *skeleton)
-{
-	const char *name = string_of(skeleton, DW_AT_dwo_name)		   ?:
-				   string_of(skeleton, DW_AT_GNU_dwo_name) ?:
-									     "";
-	char *path = xasprintf("%s/%s",
-			       name[0] == '/'			   ? "" :
-			       string_of(skeleton, DW_AT_comp_dir) ?:
-								     "",
-			       name);
-	Dwarf_Die split;
-	bool found = !is_special(path) &&
-		     !dw.cu_info(cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) && split.addr;
-
-	free(path);
-	return found ? split : *skeleton;
 }
 
 /* Clang writes no .debug_aranges, so the units themselves are asked. */
@@ -287,7 +295,7 @@ static void index_units(struct debug_info *info)
 	Dwarf_Die die;
 	u8 type;
 
-	while (!dw.get_units(info->dwarf, cu, &cu, &version, &type, &die, NULL)) {
+	while (!dw.get_units(info->main.dwarf, cu, &cu, &version, &type, &die, NULL)) {
 		struct unit *unit;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
@@ -295,62 +303,31 @@ static void index_units(struct debug_info *info)
 		unit = arena_new(&info->arena, struct unit);
 		unit->die = die;
 		unit->version = version;
-		unit->tree = type == DW_UT_skeleton ? split_unit_of(cu, &die) : die;
+		unit->tree = die;
+		unit->is_skeleton = type == DW_UT_skeleton;
 		vec_push(&info->units, unit);
-		add_ranges(info, &info->unit_extents, &die, unit);
+		add_ranges(info, unit, &info->unit_extents, &die, unit);
 	}
 	extents_finish(&info->unit_extents);
-}
-
-/* libdw looks for it too, but only on this machine's root. False if it must not be left to. */
-static bool open_shared(struct debug_info *info, const struct debug_search *search)
-{
-	struct build_id id = { 0 };
-	const void *bytes;
-	const char *name;
-	ssize_t size = dw.gnu_debugaltlink(info->dwarf, &name, &bytes);
-
-	if (size <= 0)
-		return true;
-	id.size = min(size, BUILD_ID_MAX);
-	memcpy(id.bytes, bytes, id.size);
-	info->shared = debug_file_find(search, name, &id, DEBUG_NONE);
-	if (info->shared) {
-		info->shared_elf = image_open_elf(info->shared);
-		info->shared_dwarf = dw.begin_elf(info->shared_elf, DWARF_C_READ, NULL);
-	}
-	if (info->shared_dwarf)
-		dw.setalt(info->dwarf, info->shared_dwarf);
-	return info->shared_dwarf || !is_special(name);
 }
 
 struct debug_info *debug_info_open(const struct image *image, const struct image *file,
 				   const struct elf_layout *layout, struct error *err)
 {
-	struct image *copy = NULL;
+	struct dwarf_file main = { 0 };
 	struct debug_info *info;
 
-	if (libdw_load(err))
+	if (libdw_load(err) || dwarf_file_open(&main, file, image, layout, err))
 		return NULL;
-	if (layout->relocatable || elf_has_compressed_section(file)) {
-		copy = image_duplicate(file);
-		if (!copy) {
-			error_format(err, "cannot read the DWARF of %s: %m", file->name);
-			return NULL;
-		}
-	}
 	info = xnew(struct debug_info);
-	info->copy = copy;
+	info->main = main;
+	info->file = file;
 	info->image = image;
 	info->layout = layout;
 	info->ranges_left = (u64)image_held_size(file) * RANGES_PER_BYTE + RANGES_FREE;
 	info->strings = TABLE(struct string, hash);
 	info->lines = TABLE(struct source_line, number);
-	info->elf = image_open_elf(copy ?: file);
-	if (layout->relocatable)
-		elf_relocate_dwarf(info->elf, image, layout);
-	info->dwarf = dw.begin_elf(info->elf, DWARF_C_READ, NULL);
-	if (info->dwarf && open_shared(info, image->search))
+	if (main.dwarf && dwarf_file_link(&info->main, &info->shared, file, image))
 		index_units(info);
 	if (info->unit_extents.list.count)
 		return info;
@@ -376,6 +353,7 @@ void debug_info_close(struct debug_info *info)
 	vec_for_each(unit, &info->units) {
 		vec_free(&(*unit)->rows.list);
 		vec_free(&(*unit)->scopes.list);
+		dwarf_file_close(&(*unit)->packaged.file);
 	}
 	table_for_each(string, &info->strings) {
 		free(string->text);
@@ -386,14 +364,9 @@ void debug_info_close(struct debug_info *info)
 	vec_free(&info->units);
 	vec_free(&info->unit_extents.list);
 	arena_free(&info->arena);
-	dw.end(info->dwarf);
-	dw.end(info->shared_dwarf);
-	elf_end(info->elf);
-	elf_end(info->shared_elf);
-	if (info->copy)
-		image_free(info->copy);
-	if (info->shared)
-		image_free(info->shared);
+	dwarf_file_close(&info->main);
+	dwarf_file_close(&info->shared);
+	dwarf_file_close(&info->package);
 	free(info);
 }
 #else

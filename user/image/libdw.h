@@ -13,9 +13,10 @@
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X)								\
-	X(attr_integrate) X(begin_elf) X(child) X(cu_die) X(cu_info) X(end) X(errmsg)	\
-	X(filesrc) X(formstring) X(formudata) X(get_units) X(getsrcfiles) X(getsrclines)		\
-	X(lineaddr) X(lineendsequence) X(lineno) X(linesrc) X(onesrcline) X(ranges)	\
+	X(attr) X(begin_elf) X(child) X(cu_die) X(cu_info) X(end) X(errmsg) X(filesrc)	\
+	X(formaddr) X(formref_die) X(formstring) X(formudata) X(get_units)		\
+	X(getsrcfiles) X(getsrclines) X(lineaddr) X(linebeginstatement) X(linecol)	\
+	X(lineendsequence) X(lineno) X(linesrc) X(lowpc) X(onesrcline) X(ranges)	\
 	X(setalt) X(siblingof) X(tag)
 /* clang-format on */
 

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: MIT
+#include <elf.h>
+
+#if HAVE_LIBDW
+#include "image/dwarf_package.h"
+
+#include "image/debug_file.h"
+
+/* The index has four words of header, and then tables of IDs, rows, columns, offsets and sizes. */
+#define INDEX_HEADER_SIZE 16
+/* A unit's range lists have a header, and then a table of their offsets. */
+#define RNGLISTS_HEADER_SIZE 12
+
+/* The numbers of the index's columns. The last means something else before DWARF 5. */
+enum column {
+	COLUMN_INFO = 1,
+	COLUMN_ABBREV = 3,
+	COLUMN_STR_OFFSETS = 6,
+	COLUMN_RNGLISTS = 8,
+};
+
+/* One unit's row in the index. */
+struct index_row {
+	Elf *elf;
+	Elf_Data index;
+	bool big_endian;
+	u64 columns, heads, offsets, sizes; /* their number, and where the three lists begin */
+};
+
+/* A copy of the section's descriptor, which is empty if there is none. */
+static Elf_Data section_data(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_find_section(elf, name, &header);
+	Elf_Data *data;
+
+	if (section && header.sh_flags & SHF_COMPRESSED)
+		elf_compress(section, 0, 0);
+	data = elf_getdata(section, NULL);
+	return data && data->d_buf ? *data : (Elf_Data){ 0 };
+}
+
+/* As much of that as @data has. */
+static Elf_Data slice(Elf_Data data, u64 offset, u64 size)
+{
+	if (offset >= data.d_size)
+		return (Elf_Data){ 0 };
+	data.d_buf = (u8 *)data.d_buf + offset;
+	data.d_size = min(size, data.d_size - offset);
+	return data;
+}
+
+/* Zero outside @data. */
+static u64 number_in(const Elf_Data *data, bool big_endian, u64 offset, size_t size)
+{
+	Elf_Data part = slice(*data, offset, size);
+
+	return part.d_size == size ? elf_load(big_endian, part.d_buf, size) : 0;
+}
+
+static u64 index_word(const struct index_row *row, u64 list, u64 index)
+{
+	return number_in(&row->index, row->big_endian, list + index * sizeof(u32), sizeof(u32));
+}
+
+/* The index is a hash table, whose probes DWARF 5 defines in its section 7.3.5.3. */
+static bool find_row(Elf *elf, u64 id, struct index_row *row)
+{
+	const char *ident = elf_getident(elf, NULL);
+	u64 units, slots, rows, slot = id;
+
+	*row = (struct index_row){ .elf = elf,
+				   .index = section_data(elf, ".debug_cu_index"),
+				   .big_endian = ident && ident[EI_DATA] == ELFDATA2MSB };
+	row->columns = index_word(row, 0, 1);
+	units = index_word(row, 0, 2);
+	slots = index_word(row, 0, 3);
+	rows = INDEX_HEADER_SIZE + slots * sizeof(u64);
+	row->heads = rows + slots * sizeof(u32);
+	if (row->heads + row->columns * sizeof(u32) > row->index.d_size)
+		return false;
+	for (u64 tries = 0; tries < slots; tries++, slot += id >> 32 | 1) {
+		u64 at = slot & (slots - 1), number = index_word(row, rows, at);
+
+		row->offsets = row->heads + number * row->columns * sizeof(u32);
+		row->sizes = row->offsets + units * row->columns * sizeof(u32);
+		if (!number || number_in(&row->index, row->big_endian,
+					 INDEX_HEADER_SIZE + at * sizeof(u64), sizeof(u64)) == id)
+			return number;
+	}
+	return false;
+}
+
+/* The unit's part of a section. */
+static Elf_Data part_of(const struct index_row *row, const char *name, enum column column)
+{
+	for (u64 i = 0; i < row->columns; i++)
+		if (index_word(row, row->heads, i) == column)
+			return slice(section_data(row->elf, name), index_word(row, row->offsets, i),
+				     index_word(row, row->sizes, i));
+	return (Elf_Data){ 0 };
+}
+
+static bool has_unit(const struct image *candidate, const void *id)
+{
+	struct image *copy =
+		elf_has_compressed_section(candidate) ? image_duplicate(candidate) : NULL;
+	Elf *elf = image_open_elf(copy ?: candidate);
+	struct index_row row;
+	bool found = elf && find_row(elf, *(const u64 *)id, &row);
+
+	elf_end(elf);
+	if (copy)
+		image_free(copy);
+	return found;
+}
+
+void dwarf_package_find(struct dwarf_file *package, const struct image *image,
+			const struct image *file, u64 id)
+{
+	const struct image *const beside[] = { image, file };
+	struct image *found = NULL;
+
+	for (size_t i = 0; !found && i < ARRAY_SIZE(beside); i++) {
+		char *name = xasprintf("%s.dwp", beside[i]->name);
+
+		found = debug_file_find_part(image->search, name, NULL, has_unit, &id);
+		free(name);
+	}
+	dwarf_file_adopt(package, found);
+}
+
+static const char section_names[] = "\0.shstrtab\0.debug_info.dwo\0.debug_abbrev.dwo\0"
+				    ".debug_str_offsets.dwo\0.debug_str.dwo\0.debug_addr.dwo\0"
+				    ".debug_rnglists.dwo";
+
+/* A file that exists only in libelf, with the sections of section_names in their order. */
+static Elf *make_elf(Elf *like, const Elf_Data *sections, size_t count)
+{
+	Elf *elf = allocated(elf_clone(like, ELF_C_EMPTY));
+	GElf_Ehdr header;
+	size_t name = 1;
+
+	gelf_getehdr(like, &header);
+	if (!gelf_newehdr(elf, gelf_getclass(like)))
+		out_of_memory();
+	header.e_shstrndx = 1;
+	gelf_update_ehdr(elf, &header);
+	for (size_t i = 0; i < count; i++, name += strlen(section_names + name) + 1) {
+		Elf_Scn *section = allocated(elf_newscn(elf));
+		Elf_Data *data = allocated(elf_newdata(section));
+
+		data->d_buf = sections[i].d_buf;
+		data->d_size = sections[i].d_size;
+		gelf_update_shdr(section, &(GElf_Shdr){ .sh_name = name,
+							.sh_type = i ? SHT_PROGBITS : SHT_STRTAB,
+							.sh_size = data->d_size });
+	}
+	return elf;
+}
+
+/* The program's section from the place that one of @skeleton's attributes gives. */
+static Elf_Data tail_of(const struct dwarf_file *main, const char *name, Dwarf_Die *skeleton,
+			unsigned int attribute)
+{
+	return slice(section_data(main->elf, name), die_number(skeleton, attribute), UINT64_MAX);
+}
+
+bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwarf_file *main,
+			     Dwarf_Die *skeleton, struct packaged_unit *unit)
+{
+	struct index_row row;
+	Dwarf_CU *cu = NULL;
+	bool old;
+	u64 id;
+
+	if (dw.cu_info(skeleton->cu, &unit->version, NULL, NULL, NULL, &id, &unit->address_size,
+		       NULL) ||
+	    !find_row(package->elf, id, &row))
+		return false;
+	old = unit->version < 5;
+	unit->big_endian = row.big_endian;
+	unit->ranges = old ? tail_of(main, ".debug_ranges", skeleton, DW_AT_GNU_ranges_base) :
+			     part_of(&row, ".debug_rnglists.dwo", COLUMN_RNGLISTS);
+	if (dw.lowpc(skeleton, &unit->base))
+		unit->base = 0;
+
+	const Elf_Data sections[] = {
+		{ .d_buf = (void *)section_names, .d_size = sizeof(section_names) },
+		part_of(&row, ".debug_info.dwo", COLUMN_INFO),
+		part_of(&row, ".debug_abbrev.dwo", COLUMN_ABBREV),
+		part_of(&row, ".debug_str_offsets.dwo", COLUMN_STR_OFFSETS),
+		section_data(package->elf, ".debug_str.dwo"),
+		tail_of(main, ".debug_addr", skeleton, old ? DW_AT_GNU_addr_base : DW_AT_addr_base),
+		unit->ranges,
+	};
+
+	unit->file.elf = make_elf(package->elf, sections, ARRAY_SIZE(sections) - old);
+	unit->file.dwarf = dw.begin_elf(unit->file.elf, DWARF_C_READ, NULL);
+	return !dw.get_units(unit->file.dwarf, cu, &cu, NULL, NULL, &unit->die, NULL);
+}
+
+/* Before DWARF 5 a list has pairs of addresses. */
+static ptrdiff_t next_pair(const struct packaged_unit *unit, u64 at, Dwarf_Addr *base,
+			   Dwarf_Addr *start, Dwarf_Addr *end)
+{
+	size_t size = unit->address_size == sizeof(u32) ? sizeof(u32) : sizeof(u64);
+
+	for (;; at += 2 * size) {
+		*start = number_in(&unit->ranges, unit->big_endian, at, size);
+		*end = number_in(&unit->ranges, unit->big_endian, at + size, size);
+		if (!*start && !*end)
+			return 0;
+		if (*start != bits(UINT64_MAX, 8 * size - 1, 0))
+			break;
+		*base = *end;
+	}
+	*start += *base;
+	*end += *base;
+	return at + 2 * size;
+}
+
+/* libdw would take the base address from the skeleton, which it does not know to be this unit's. */
+ptrdiff_t packaged_unit_ranges(const struct packaged_unit *unit, Dwarf_Die *die, ptrdiff_t at,
+			       Dwarf_Addr *base, Dwarf_Addr *start, Dwarf_Addr *end)
+{
+	Dwarf_Attribute list;
+	Dwarf_Word index;
+
+	if (!dw.attr(die, DW_AT_ranges, &list))
+		return dw.ranges(die, at, base, start, end);
+	if (!at) {
+		*base = unit->base;
+		/* As a plain number, an offset is not checked against a section. */
+		list.form = list.form == DW_FORM_sec_offset ? DW_FORM_data4 : list.form;
+		list.code = DW_AT_const_value;
+		if (dw.formudata(&list, &index))
+			return -1;
+		at = index;
+		if (list.form == DW_FORM_rnglistx)
+			at = RNGLISTS_HEADER_SIZE +
+			     number_in(&unit->ranges, unit->big_endian,
+				       RNGLISTS_HEADER_SIZE + index * sizeof(u32), sizeof(u32));
+	}
+	return unit->version < 5 ? next_pair(unit, at, base, start, end) :
+				   dw.ranges(die, at, base, start, end);
+}
+
+#endif
