@@ -2,20 +2,13 @@
 #include "analysis/coverage.h"
 
 #include "analysis/annotation.h"
+#include "analysis/source_counts.h"
 #include "base/text.h"
 
-/* A line of one copy of a function. It ran as often as its most frequent instruction. */
+/* How many conditional branches a line of one copy of a function has shown so far. */
 struct line_copy {
 	const struct source_line *source;
-	u64 count;
 	u64 branches;
-};
-
-struct function_copy {
-	const struct source_function *copy;
-	const struct source_line *caller;
-	bool met;
-	u64 entries;
 };
 
 struct traced {
@@ -26,7 +19,7 @@ struct traced {
 struct survey {
 	struct coverage *coverage;
 	const struct image *image;
-	struct table lines, copies;
+	struct table lines;
 };
 
 void coverage_init(struct coverage *coverage, const struct functions *functions)
@@ -64,13 +57,6 @@ static struct covered *item_get(const struct survey *survey, const char *name,
 		&(struct covered){ .file = file, .kind = kind, .number = number, .which = which });
 }
 
-static void count_line(struct survey *survey, const struct source_line *source, u64 count)
-{
-	struct line_copy *line = table_get(&survey->lines, &source);
-
-	line->count = max(line->count, count);
-}
-
 static void count_branch(struct survey *survey, const struct annotated *line)
 {
 	struct line_copy *copy = table_get(&survey->lines, &line->source);
@@ -81,44 +67,38 @@ static void count_branch(struct survey *survey, const struct annotated *line)
 	branch->taken += min(line->taken, line->count);
 }
 
-/* GCC's pieces of a function, to which the rest of it jumps. */
-static bool is_piece(const struct function *function)
+static void count_function(struct survey *survey, const struct entry_count *entry)
 {
-	const char *name = function_name(function);
+	const struct source_function *copy = entry->copy;
+	struct covered *function;
 
-	return strstr(name, ".cold") || strstr(name, ".part.");
-}
-
-/* Nothing calls an inlined copy, so the count of its first instruction stands for that. */
-static void count_copies(struct survey *survey, const struct function *function,
-			 const struct annotated *line)
-{
-	for (const struct source_line *at = line->source; at && at->copy; at = at->caller) {
-		struct function_copy *copy = table_get(&survey->copies, &at->copy);
-
-		copy->caller = at->caller;
-		if (!copy->met && !is_piece(function)) {
-			copy->met = true;
-			copy->entries = at->caller ? line->count : function->calls;
-		}
-		if (!copy->entries && line->count && (at->caller || !is_piece(function)))
-			copy->entries = at->caller ? line->count : 1;
-	}
+	if (!copy->file)
+		return;
+	function = item_get(survey, copy->file, COVERED_FUNCTION, copy->number,
+			    XXH3_64bits(copy->symbol, strlen(copy->symbol)));
+	function->name = copy->symbol;
+	function->count += entry->count;
 }
 
 static void survey_function(struct survey *survey, const struct function *function)
 {
+	struct source_counts counts;
 	struct annotation annotation;
 	struct annotated line;
 
+	source_counts_find(&counts, function);
+	vec_for_each(entry, &counts.entries)
+		count_function(survey, entry);
+	vec_for_each(counted, &counts.lines)
+		item_get(survey, counted->file, COVERED_LINE, counted->number, 0)->count +=
+			counted->count;
+	source_counts_free(&counts);
+
 	annotation_begin_plain(&annotation, function);
-	annotation.with_source = true;
 	while (annotation_next(&annotation, &line)) {
-		if (!line.source)
-			continue;
-		count_line(survey, line.source, line.count);
-		count_copies(survey, function, &line);
-		if (annotated_forks(&line))
+		line.source =
+			annotated_forks(&line) ? lines_find(survey->image, line.offset) : NULL;
+		if (line.source)
 			count_branch(survey, &line);
 	}
 	annotation_end(&annotation);
@@ -136,36 +116,12 @@ static void survey_functions(struct survey *survey, const struct binary *binary)
 	}
 }
 
-static void add_copy(struct survey *survey, const struct function_copy *entry)
-{
-	const struct source_function *copy = entry->copy;
-	struct covered *function;
-
-	if (entry->caller)
-		count_line(survey, entry->caller, entry->entries);
-	if (!copy->file)
-		return;
-	function = item_get(survey, copy->file, COVERED_FUNCTION, copy->number,
-			    XXH3_64bits(copy->symbol, strlen(copy->symbol)));
-	function->name = copy->symbol;
-	function->count += entry->entries;
-}
-
 void coverage_add(struct coverage *coverage, const struct binary *binary)
 {
-	struct survey survey = { coverage, binary->image, TABLE(struct line_copy, source),
-				 TABLE(struct function_copy, copy) };
-	const struct function_copy *copy;
-	const struct line_copy *line;
+	struct survey survey = { coverage, binary->image, TABLE(struct line_copy, source) };
 
 	survey_functions(&survey, binary);
-	table_for_each(copy, &survey.copies)
-		add_copy(&survey, copy);
-	table_for_each(line, &survey.lines)
-		item_get(&survey, line->source->file, COVERED_LINE, line->source->number, 0)
-			->count += line->count;
 	table_clear(&survey.lines);
-	table_clear(&survey.copies);
 }
 
 /* gcov counts a function's calls on the line of its name, which may have no code. */
@@ -177,13 +133,13 @@ static void add_declarations(struct coverage *coverage)
 		struct covered key = { .file = item->file,
 				       .kind = COVERED_LINE,
 				       .number = item->number };
-		struct covered *line = table_find(&coverage->items, &key);
+		struct covered *line;
 
-		if (item->kind != COVERED_FUNCTION || (line && line->count && !line->name))
+		if (item->kind != COVERED_FUNCTION)
 			continue;
 		line = table_get(&coverage->items, &key);
-		line->name = item->name;
-		line->count += item->count;
+		line->calls += item->count;
+		line->count = max(line->count, line->calls);
 	}
 }
 

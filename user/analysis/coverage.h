@@ -28,6 +28,7 @@ struct covered {
 	const char *name; /* of a function */
 	u64 count;
 	u64 taken; /* of a branch */
+	u64 calls; /* of the functions whose names are on a line */
 };
 
 /* It points into the images. */

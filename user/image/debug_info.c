@@ -31,6 +31,8 @@ struct unit {
 struct scope {
 	Dwarf_Die die;
 	struct scope *outer; /* into which it was inlined, or NULL */
+	struct scope *root;  /* the outermost */
+	struct scope *next;  /* in a list of all that have this @root, which begins with that */
 	bool read;
 	const char *name;
 	struct source_function copy;
@@ -139,6 +141,9 @@ static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *p
 			scope = arena_new(&info->arena, struct scope);
 			scope->die = die;
 			scope->outer = tag == DW_TAG_subprogram ? NULL : outer;
+			scope->root = scope->outer ? outer->root : scope;
+			scope->next = scope->root->next;
+			scope->root->next = scope->outer ? scope : NULL;
 			add_ranges(info, unit, &unit->scopes, &die, scope);
 		}
 		read_scopes(info, unit, &die, scope, depth + 1);
@@ -230,6 +235,59 @@ static const char *file_of(struct unit *unit, Dwarf_Die *die, unsigned int name)
 static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
 					   struct scope *scope, const char *file, u64 number);
 
+/* Past the last row it is the highest address. */
+static u64 row_address(Dwarf_Lines *rows, size_t index)
+{
+	Dwarf_Addr address;
+
+	return dw.lineaddr(dw.onesrcline(rows, index), &address) ? UINT64_MAX : address;
+}
+
+/* The index of the first row at or after @address. *@rows is NULL if there are none at all. */
+static size_t find_row(struct unit *unit, u64 address, Dwarf_Lines **rows)
+{
+	size_t low = 0, high;
+	bool ends;
+
+	if (dw.getsrclines(&unit->die, rows, &high)) {
+		*rows = NULL;
+		return 0;
+	}
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (row_address(*rows, middle) < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low + (!dw.lineendsequence(dw.onesrcline(*rows, low), &ends) && ends);
+}
+
+/* GCC gives a lambda no place in the source, except in the row of its entry. */
+static void place_lambda(struct debug_info *info, struct unit *unit, struct scope *scope)
+{
+	unsigned int name = scope->outer ? DW_AT_entry_pc : DW_AT_low_pc;
+	Dwarf_Addr entry, base, end;
+	Dwarf_Attribute attribute;
+	int number, column;
+	Dwarf_Lines *rows;
+	Dwarf_Line *row;
+	size_t index;
+
+	if (dw.formaddr(dw.attr(&scope->die, name, &attribute), &entry) &&
+	    (scope->outer || next_range(unit, &scope->die, 0, &base, &entry, &end) <= 0))
+		return;
+	index = find_row(unit, entry, &rows) + die_number(&scope->die, DW_AT_GNU_entry_view);
+	row = dw.onesrcline(rows, index);
+	if (row_address(rows, index) != entry || dw.lineno(row, &number) || number <= 0 ||
+	    dw.linecol(row, &column))
+		return;
+	scope->copy.file = intern_path(info, unit, dw.linesrc(row, NULL, NULL));
+	scope->copy.number = number;
+	scope->copy.column = column;
+}
+
 static void read_scope(struct debug_info *info, struct unit *unit, struct scope *scope)
 {
 	Dwarf_Die *die = &scope->die;
@@ -242,8 +300,11 @@ static void read_scope(struct debug_info *info, struct unit *unit, struct scope 
 		scope->copy.symbol = intern(info, xstrdup(symbol));
 	}
 	scope->copy.number = die_number(die, DW_AT_decl_line);
+	scope->copy.column = die_number(die, DW_AT_decl_column);
 	if (scope->copy.number)
 		scope->copy.file = intern_path(info, unit, file_of(unit, die, DW_AT_decl_file));
+	else if (name && !strncmp(name, "operator()", strlen("operator()")))
+		place_lambda(info, unit, scope);
 	if (scope->outer)
 		scope->caller =
 			make_line(info, unit, scope->outer, file_of(unit, die, DW_AT_call_file),
@@ -275,16 +336,81 @@ static struct unit *unit_at(struct debug_info *info, u64 address)
 	return unit;
 }
 
-const struct source_line *debug_info_line(struct debug_info *info, u64 address)
+const struct source_line *debug_info_line(struct debug_info *info, u64 address, bool own)
 {
 	struct unit *unit = unit_at(info, address);
 	Dwarf_Line *row = unit ? extents_find(&unit->rows, address) : NULL;
 	int number;
 
-	if (!row || dw.lineno(row, &number))
+	if (!row || dw.lineno(row, &number) || (own && !number))
 		return NULL;
 	return make_line(info, unit, extents_find(&unit->scopes, address),
 			 dw.linesrc(row, NULL, NULL), (unsigned int)number);
+}
+
+/* Returns whether any has no instruction of its own, which only happens with GCC's marks. */
+static bool read_statements(struct debug_info *info, struct unit *unit, u64 start, u64 end,
+			    struct statements *statements)
+{
+	bool marked = false, begins, ends;
+	int number, column;
+	Dwarf_Lines *rows;
+
+	for (size_t i = find_row(unit, start, &rows); row_address(rows, i) < end; i++) {
+		Dwarf_Line *row = dw.onesrcline(rows, i);
+		const char *file = dw.linesrc(row, NULL, NULL);
+
+		if (!file || dw.linebeginstatement(row, &begins) || !begins ||
+		    dw.lineendsequence(row, &ends) || ends || dw.lineno(row, &number) ||
+		    number <= 0 || dw.linecol(row, &column))
+			continue;
+		marked = marked || row_address(rows, i + 1) == row_address(rows, i);
+		vec_push(&statements->list,
+			 (struct statement){ row_address(rows, i), intern_path(info, unit, file),
+					     number, column });
+	}
+	return marked;
+}
+
+/* GCC splits the body of a function from its first tests, and has the name's place call it. */
+static bool continues_caller(struct scope *scope)
+{
+	return scope->outer && scope->outer->copy.symbol == scope->copy.symbol &&
+	       die_number(&scope->die, DW_AT_call_line) == scope->copy.number &&
+	       die_number(&scope->die, DW_AT_call_column) == scope->copy.column;
+}
+
+static void add_function(struct debug_info *info, struct unit *unit, struct scope *scope,
+			 struct statements *statements)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Addr entry;
+
+	if (!scope->read)
+		read_scope(info, unit, scope);
+	if (!scope->outer || dw.formaddr(dw.attr(&scope->die, DW_AT_entry_pc, &attribute), &entry))
+		entry = NO_ENTRY;
+	if (scope->name)
+		vec_push(&statements->functions,
+			 (struct function_entry){ &scope->copy, scope->caller, entry,
+						  continues_caller(scope) });
+}
+
+bool debug_info_statements(struct debug_info *info, u64 start, u64 end,
+			   struct statements *statements)
+{
+	struct unit *unit = unit_at(info, start);
+	struct scope *scope = unit ? extents_find(&unit->scopes, start) : NULL;
+	const char *producer = scope ? die_string(&unit->tree, DW_AT_producer) : NULL;
+
+	if (!producer || strncmp(producer, "GNU ", strlen("GNU ")) != 0 ||
+	    !read_statements(info, unit, start, end, statements))
+		return false;
+	statements->complete =
+		!strncmp(producer, "GNU C", strlen("GNU C")) && !strstr(producer, "GNU C++");
+	for (scope = scope->root; scope && take_range(info); scope = scope->next)
+		add_function(info, unit, scope, statements);
+	return true;
 }
 
 /* Clang writes no .debug_aranges, so the units themselves are asked. */
@@ -380,9 +506,15 @@ struct debug_info *debug_info_open(__maybe_unused const struct image *image,
 }
 
 const struct source_line *debug_info_line(__maybe_unused struct debug_info *info,
-					  __maybe_unused u64 address)
+					  __maybe_unused u64 address, __maybe_unused bool own)
 {
 	return NULL;
+}
+
+bool debug_info_statements(__maybe_unused struct debug_info *info, __maybe_unused u64 start,
+			   __maybe_unused u64 end, __maybe_unused struct statements *statements)
+{
+	return false;
 }
 
 const char *debug_info_raw_path(__maybe_unused const struct debug_info *info, const char *file)

@@ -9,7 +9,11 @@
 /* @file is @image or its debug file, and @layout, which must last, is @image's. NULL on failure. */
 struct debug_info *debug_info_open(const struct image *image, const struct image *file,
 				   const struct elf_layout *layout, struct error *err);
-const struct source_line *debug_info_line(struct debug_info *info, u64 address);
+/* As lines_find(), or with @own as lines_find_own(). */
+const struct source_line *debug_info_line(struct debug_info *info, u64 address, bool own);
+/* As lines_statements(), but with addresses in place of offsets. */
+bool debug_info_statements(struct debug_info *info, u64 start, u64 end,
+			   struct statements *statements);
 /* A line's @file as it was before it was made safe to print. @info may be NULL. */
 const char *debug_info_raw_path(const struct debug_info *info, const char *file);
 /* Of the unit that holds @address, or zero. */

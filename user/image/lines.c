@@ -40,14 +40,47 @@ static struct lines *lines_of(const struct image *image)
 	return lines;
 }
 
-const struct source_line *lines_find(const struct image *image, u64 offset)
+static const struct source_line *find_line(const struct image *image, u64 offset, bool own)
 {
 	struct lines *lines = lines_of(image);
 	u64 address;
 
 	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
 		return NULL;
-	return debug_info_line(lines->info, address);
+	return debug_info_line(lines->info, address, own);
+}
+
+const struct source_line *lines_find(const struct image *image, u64 offset)
+{
+	return find_line(image, offset, false);
+}
+
+const struct source_line *lines_find_own(const struct image *image, u64 offset)
+{
+	return find_line(image, offset, true);
+}
+
+bool lines_statements(const struct image *image, u64 start, u64 end, struct statements *statements)
+{
+	struct lines *lines = lines_of(image);
+	u64 address;
+
+	if (!lines->info || !elf_layout_address(&lines->layout, start, &address) ||
+	    !debug_info_statements(lines->info, address, address + end - start, statements))
+		return false;
+	vec_for_each(statement, &statements->list)
+		statement->offset += start - address;
+	vec_for_each(function, &statements->functions)
+		if (function->offset != NO_ENTRY &&
+		    !elf_layout_offset(&lines->layout, function->offset, &function->offset))
+			function->offset = NO_ENTRY;
+	return true;
+}
+
+void statements_free(struct statements *statements)
+{
+	vec_free(&statements->list);
+	vec_free(&statements->functions);
 }
 
 static struct source_file *file_named(const struct image *image, const char *name)
