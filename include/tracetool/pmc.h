@@ -121,6 +121,8 @@ struct tracetool_pmc_sample {
 	int32_t pid, tid;
 	uint32_t caller_count;
 	const uint64_t *callers; /* return addresses, innermost first */
+	/* With callers on AArch64, user space's X30: the caller of a function that has no frame. */
+	uint64_t link_register;
 };
 
 /*

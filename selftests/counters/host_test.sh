@@ -129,6 +129,22 @@ chains_reach_main() {
 	has_chains "$scratch/chains.ttr"
 }
 
+a_groups_member_has_perfs_counts() {
+	perf record -q -N --no-inherit -e '{page-faults/period=7/u,minor-faults/period=7/u}:S' \
+		-o "$scratch/group" -- "$workload" fault 700
+	equal "$("$TRACETOOL" report --json "$scratch/group" |
+		jq -r '.events[] | "\(.samples) \(.period)"')" \
+		"$(perf script -F event,period -i "$scratch/group" | awk '
+			{ event = $2 ~ /minor/; samples[event]++; period[event] += $1 }
+			END { print samples[0], period[0]; print samples[1], period[1] }')"
+}
+
+unread_stacks_give_no_totals() {
+	perf record -q -N --call-graph dwarf,64 -e page-faults -c 7 -o "$scratch/dwarf" -- \
+		"$workload" fault 700
+	omits Total "$TRACETOOL" report "$scratch/dwarf"
+}
+
 events_are_shown_one_at_a_time() {
 	perf record -q -N -e page-faults/period=7/u,minor-faults/period=14/u -o "$scratch/two" -- \
 		"$workload" fault 700
@@ -173,5 +189,7 @@ check 'so do those of a pipe' reads_perf -o -
 check 'so do compressed ones with stacks and addresses' reads_perf -z --call-graph dwarf,64 -d \
 	--user-callchains
 check 'call chains reach main' chains_reach_main
+check "a group's member has perf's counts" a_groups_member_has_perfs_counts
+check 'copies of the stack give no totals' unread_stacks_give_no_totals
 check 'events are shown one at a time' events_are_shown_one_at_a_time
 finish

@@ -60,6 +60,42 @@ TEST_F(perf, the_vdso_comes_from_the_cache)
 	EXPECT_STREQ("0: t tid 5 [vdso]+4\n", told_of("[vdso]"));
 }
 
+/* As perf 7 records it: the kernel's mapping has a build ID, and the vDSO has none. */
+static const char *told_of_vdso(void)
+{
+	u64 body[8] = { UINT32_MAX, KERNEL, 0x1000, KERNEL, 20, 0, 0, 0 };
+
+	memset((u8 *)&body[4] + 4, 0x11, 20);
+	story.probes[0] = 0x10004;
+	data.exclude_kernel = true;
+	perf_data_info(&data, CONTEXT_IDS);
+	perf_data_record(&data, PERF_RECORD_MMAP2,
+			 PERF_RECORD_MISC_KERNEL | PERF_RECORD_MISC_MMAP_BUILD_ID, body,
+			 sizeof(body), "[kernel.kallsyms]_text");
+	perf_data_comm(&data, 5, 5, true);
+	perf_data_mmap(&data, 0x10000, "[vdso]");
+	perf_data_trace(&data, "t", 0);
+	return told();
+}
+
+TEST_F(perf, a_vdso_with_no_build_id_comes_from_a_cache_of_that_kernel_alone)
+{
+	build(".debug/[vdso]/33/vdso", ID_22);
+	EXPECT_STREQ("0: t tid 5 [vdso]?\n", told_of_vdso());
+	scratch_text(".debug/[kernel.kallsyms]/" ID_11 "/kallsyms", "");
+	EXPECT_STREQ("0: t tid 5 [vdso]+4\n", told_of_vdso());
+	scratch_text(".debug/[kernel.kallsyms]/" ID_22 "/kallsyms", "");
+	EXPECT_STREQ("0: t tid 5 [vdso]?\n", told_of_vdso());
+}
+
+TEST_F(perf, or_from_symfs_unless_that_has_another_kernel)
+{
+	build("root/.debug/[vdso]/33/vdso", ID_22);
+	EXPECT_STREQ("0: t tid 5 [vdso]+4\n", told_of_vdso());
+	scratch_text("root/.debug/[kernel.kallsyms]/" ID_22 "/kallsyms", "");
+	EXPECT_STREQ("0: t tid 5 [vdso]?\n", told_of_vdso());
+}
+
 TEST_F(perf, the_recorded_path_is_tried_last)
 {
 	char *path = xasprintf("%s/p", getenv("HOME"));

@@ -80,6 +80,20 @@ TEST_F(perf, a_short_sample_is_damage)
 	EXPECT_STREQ("[unknown]=1 damaged=0 ", reported());
 }
 
+TEST_F(perf, samples_in_code_that_is_not_to_be_had_are_a_gap)
+{
+	scratch_build("root/rebuilt", "-static -Wl,--build-id=sha1",
+		      ".globl _start\n_start: ret\n");
+	perf_data_arm64(&data);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/rebuilt");
+	perf_data_mmap(&data, 2 * CODE, "/absent");
+	perf_data_build_id(&data, "/rebuilt", 0x11);
+	for (int i = 0; i < 5; i++)
+		add_sample(100, (i < 3 ? CODE : 2 * CODE) + i);
+	EXPECT_STREQ("/rebuilt=3 /absent=2 no-image=2 build-id-mismatch=3 ", reported());
+}
+
 TEST(a_chain_follows_a_groups_counts_and_must_fit)
 {
 	const struct perf_event_attr attr = {

@@ -241,7 +241,7 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 		move_to_lowest(&builder);
 	twins_free(&builder.twins);
 	profile_merge(profile);
-	return ret ?: samples_end(&profile->samples, err);
+	return ret ?: samples_end(&profile->samples, losses, err);
 }
 
 static bool same_block(const struct range_count *a, const struct range_count *b)

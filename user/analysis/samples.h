@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_SAMPLES_H
 #define ANALYSIS_SAMPLES_H
 
-#include "base/table.h"
+#include "analysis/losses.h"
 #include "image/machine.h"
 
 struct input;
@@ -34,6 +34,7 @@ struct sample_frame {
 struct sampled_event {
 	const char *name;
 	struct sample_weight total;
+	bool has_chains;
 };
 
 /* All zeros to begin with. It points into the input. */
@@ -45,17 +46,17 @@ struct samples {
 	VEC(struct sampled_event) events;
 	const struct sampled_event *event;	 /* the one shown; NULL if there are no samples */
 	VEC(const struct sample_frame *) frames; /* of that event; each after its caller */
-	bool has_chains;
+	bool has_chains;			 /* that event has */
 
 	struct input *input;
-	struct table tree;
+	struct table tree, images;
 	struct mapping unknown, unknown_kernel;
 };
 
 /* Takes the samples that reading @input will bring. */
 void samples_begin(struct samples *samples, struct input *input);
 /* When it has been read. Fails if it does not have the wanted event. */
-int samples_end(struct samples *samples, struct error *err);
+int samples_end(struct samples *samples, struct losses *losses, struct error *err);
 void samples_free(struct samples *samples);
 
 #endif

@@ -17,6 +17,9 @@
 /* Newer headers have these as enumerators, for which the preprocessor cannot test. */
 #define PERF_FORMAT_LOST (1U << 4)
 #define PERF_RECORD_AUX_OUTPUT_HW_ID 21
+#define PERF_RECORD_CALLCHAIN_DEFERRED 22
+#define PERF_SAMPLE_BRANCH_HW_INDEX (1U << 17)
+#define PERF_SAMPLE_BRANCH_COUNTERS (1U << 19)
 #define PERF_CONTEXT_USER_DEFERRED ((u64)-640)
 
 #ifndef CAP_PERFMON

@@ -46,6 +46,7 @@ static struct record sample_record(struct sampler *sampler, const struct traceto
 		.tid = from->tid,
 		.event = counter->event,
 		.flags = from->flags & TRACETOOL_PMC_IN_KERNEL ? TTR_SAMPLE_KERNEL : 0,
+		.link = from->link_register,
 	};
 	return *RECORD(TTR_SAMPLE, from->time, &sampler->fixed.sample, .tail = from->callers,
 		       .tail_size = from->caller_count * sizeof(u64));

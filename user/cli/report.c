@@ -123,7 +123,9 @@ static int choose_calls(struct request *request, struct error *err)
 		return fail(err,
 			    "samples have no durations: record a trace, with `tracetool capture`");
 	if (unchained && (request->report.view || request->report.order))
-		return fail(err, "these samples have no call chains: record them with -g");
+		return fail(
+			err,
+			"these samples have no call chains by frame pointers: record them with -g");
 	request->report.calls = request->flat || unchained ? NULL : calls;
 	return 0;
 }

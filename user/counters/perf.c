@@ -52,6 +52,12 @@ static void set_sampling(const struct tracetool_pmc *pmc, struct perf_event_attr
 			    PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
 			    (attr->freq ? PERF_SAMPLE_PERIOD : 0) |
 			    (pmc_has(pmc, TRACETOOL_PMC_CALLERS) ? PERF_SAMPLE_CALLCHAIN : 0);
+#ifdef __aarch64__
+	if (pmc_has(pmc, TRACETOOL_PMC_CALLERS)) {
+		attr->sample_type |= PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = PERF_REGS_LINK;
+	}
+#endif
 	attr->read_format |= PERF_FORMAT_LOST;
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC_RAW;

@@ -156,6 +156,7 @@ static bool read_sample(struct perf_buffers *buffers, struct perf_buffer *ring,
 		.tid = from.tid,
 		.caller_count = perf_sample_callers(&from, buffers->callers),
 		.callers = buffers->callers,
+		.link_register = from.link,
 	};
 	ring->lost = 0;
 	ring->throttled = false;

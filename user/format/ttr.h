@@ -232,6 +232,7 @@ struct ttr_sample {
 	s32 pid, tid;
 	u16 event;
 	u16 flags;
+	u64 link;
 };
 
 enum ttr_trigger_kind {

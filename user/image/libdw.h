@@ -17,7 +17,8 @@
 	X(formaddr) X(formref_die) X(formstring) X(formudata) X(get_units)		\
 	X(getsrcfiles) X(getsrclines) X(lineaddr) X(linebeginstatement) X(linecol)	\
 	X(lineendsequence) X(lineno) X(linesrc) X(lowpc) X(onesrcline) X(ranges)	\
-	X(setalt) X(siblingof) X(tag)
+	X(setalt) X(siblingof) X(tag)							\
+	X(cfi_addrframe) X(cfi_end) X(frame_register) X(getcfi_elf)
 /* clang-format on */
 
 /* `dw.tag(die)` is dwarf_tag(die), once libdw_load() has succeeded. */

@@ -23,6 +23,7 @@ enum capture_result capture_sample_read(struct input *input, const struct record
 		.period = fixed.period,
 		.callers = callers,
 		.caller_count = min(record->tail_size / sizeof(u64), ARRAY_SIZE(callers)),
+		.link = fixed.link,
 	};
 
 	/* The tail need not be aligned. */

@@ -3,14 +3,12 @@
 
 #include "base/text.h"
 
-#define NAME_LENGTH_MAX 256
-
 bool sample_stream_add_event(struct sample_stream *stream, const char *name, size_t length)
 {
 	if (stream->events.count == SAMPLED_EVENTS_MAX)
 		return false;
 	vec_push(&stream->events,
-		 text_clean(allocated(strndup(name, min(length, NAME_LENGTH_MAX)))));
+		 text_clean(allocated(strndup(name, min(length, SAMPLED_NAME_MAX)))));
 	return true;
 }
 

@@ -6,6 +6,7 @@
 #include "base/vec.h"
 
 #define SAMPLED_EVENTS_MAX 4096
+#define SAMPLED_NAME_MAX 256
 #define SAMPLE_CALLERS_MAX 1024
 
 struct sample {
@@ -16,6 +17,7 @@ struct sample {
 	u64 period;	    /* the events that it stands for */
 	const u64 *callers; /* return addresses, innermost first */
 	size_t caller_count;
+	u64 link; /* AArch64's link register in user space, with a chain; or zero */
 };
 
 struct sample_stream {

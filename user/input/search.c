@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "input/search.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <link.h>
 #include <stdarg.h>
@@ -11,6 +12,7 @@
 
 #include "image/elf.h"
 #include "image/debug_file.h"
+#include "image/kallsyms.h"
 #include "base/procfs.h"
 
 /* perf keeps no more of a build ID than this, and older versions pad a shorter one with zeros. */
@@ -170,6 +172,58 @@ static void try_own_vdso(const struct search *search, struct image *image,
 		image->mismatched = mismatched;
 }
 
+static int is_build(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+/* The build ID of @name in the cache at @root; empty unless it has just one. */
+static struct build_id_text only_build(const char *root, const char *name)
+{
+	char *path = xasprintf("%s/%s", root, name);
+	struct build_id_text only = { "" };
+	struct dirent **entries = NULL;
+	int count = scandir(path, &entries, is_build, NULL);
+
+	if (count == 1)
+		snprintf(only.digits, sizeof(only.digits), "%.*s", 2 * BUILD_ID_MAX,
+			 entries[0]->d_name);
+	while (count > 0)
+		free(entries[--count]);
+	free(entries);
+	free(path);
+	return only;
+}
+
+/*
+ * perf 7 records no build ID for the vDSO, but still caches it. A cache's only vDSO is the one
+ * that ran if its only kernel is. Where the recording has no kernel, only --symfs vouches for it.
+ */
+static bool try_cached_vdso_at(const struct search *search, struct image *image, const char *root,
+			       bool trusted)
+{
+	struct build_id kernel = search_expected(search, KERNEL_NAME);
+	struct build_id_text vdso = only_build(root, VDSO_NAME);
+	struct build_id_text cached = only_build(root, KERNEL_NAME);
+
+	if (kernel.size && *cached.digits)
+		trusted = !strcmp(cached.digits, build_id_text(&kernel).digits);
+	return trusted && *vdso.digits &&
+	       search_try(search, image, &(struct build_id){ 0 }, "%s/" VDSO_NAME "/%s/vdso", root,
+			  vdso.digits);
+}
+
+static bool try_cached_vdso(const struct search *search, struct image *image)
+{
+	const char *symfs = search->options->symfs;
+	char *under = xasprintf("%s/.debug", symfs ?: "");
+	bool found = symfs && (try_cached_vdso_at(search, image, under, true) ||
+			       try_cached_vdso_at(search, image, symfs, true));
+
+	free(under);
+	return found || (search->cache && try_cached_vdso_at(search, image, search->cache, false));
+}
+
 static bool names_a_file(const char *path)
 {
 	return path[0] == '/' && path[1] != '/' && strncmp(path, "/dev/", strlen("/dev/")) != 0;
@@ -184,7 +238,7 @@ static void find(struct search *search, struct image *image, const char *path,
 		return;
 	if (search_try_cache(search, image, id))
 		return;
-	if (!strcmp(path, VDSO_NAME))
+	if (!strcmp(path, VDSO_NAME) && (id->size || !try_cached_vdso(search, image)))
 		try_own_vdso(search, image, id);
 	if (!names_a_file(path))
 		return;

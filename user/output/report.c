@@ -139,7 +139,8 @@ void report_write_text(FILE *out, const struct report *report)
 	if (report->rows.count)
 		views[report->view](out, report);
 	if (report->losses->count) {
-		fputs("\nGaps: what ran in these is not counted above.\n", out);
+		fprintf(out, "\nGaps: what ran in these is not counted above%s.\n",
+			report->functions->sampled ? ", or has no name there" : "");
 		losses_write_text(out, report->losses);
 	}
 }

@@ -69,6 +69,7 @@ FIELD(pmc_sample, pid, 44, 4);
 FIELD(pmc_sample, tid, 48, 4);
 FIELD(pmc_sample, caller_count, 52, 4);
 FIELD(pmc_sample, callers, 56, 8);
+FIELD(pmc_sample, link_register, 64, 8);
 
 VALUE(TRACETOOL_PMC_CAP_SYSTEM, 0x1);
 VALUE(TRACETOOL_PMC_CAP_PROCESS, 0x2);

@@ -7,7 +7,6 @@
 
 #define PMU_TYPE 8
 #define MAPPING_SIZE 0x10000
-#define EVENT_ID 77
 
 enum {
 	ATTR = 64,
@@ -18,6 +17,7 @@ enum {
 };
 enum {
 	FEATURE_BUILD_ID = 2,
+	FEATURE_ARCH = 6,
 	FEATURE_META_INFO = 129
 };
 
@@ -57,11 +57,11 @@ static void put_sample_id(struct perf_data *data, bytes_t *bytes)
 	if (!data->timeless)
 		put_word(bytes, data->time++);
 	if (data->simpleperf)
-		put_word(bytes, EVENT_ID);
+		put_word(bytes, FIRST_ID);
 	if (!data->per_thread)
 		put_word(bytes, data->cpu);
 	if (!data->simpleperf)
-		put_word(bytes, EVENT_ID);
+		put_word(bytes, FIRST_ID);
 }
 
 static void put_record(struct perf_data *data, bytes_t *bytes, struct perf_event_header header,
@@ -93,6 +93,11 @@ void perf_data_info(struct perf_data *data, u64 trcconfigr)
 	perf_data_words(data, AUXTRACE_INFO, 3, 1, pair(2, PMU_TYPE), 0, ETMV4_MAGIC, 0, 7,
 			trcconfigr, 0x10, 0x28000ea1, 0x4100f403, 0x488, 0, 0xcc, ETMV4_MAGIC, 1, 7,
 			trcconfigr, 0x12, 0x28000ea1, 0x4100f403, 0x488, 0, 0xcc);
+}
+
+void perf_data_arm64(struct perf_data *data)
+{
+	put(&data->features[FEATURE_ARCH], "\x08\0\0\0aarch64", 12);
 }
 
 void perf_data_comm(struct perf_data *data, s32 pid, s32 tid, bool exec)
@@ -195,14 +200,16 @@ void perf_data_compress(struct perf_data *data, size_t from, size_t piece)
 	free(out.dst);
 }
 
-static void put_attr(const struct perf_data *data, bytes_t *bytes, u32 size)
+static void put_attr(const struct perf_data *data, bytes_t *bytes, size_t event, u32 size)
 {
-	struct perf_event_attr attr = { .type = PMU_TYPE,
-					.size = size,
-					.sample_type = sample_type(data),
-					.enable_on_exec = data->enable_on_exec,
-					.sample_id_all = true };
+	struct perf_event_attr attr = data->events[event];
 
+	attr.type = data->event_count ? attr.type : PMU_TYPE;
+	attr.size = size;
+	attr.sample_type |= sample_type(data);
+	attr.enable_on_exec = data->enable_on_exec;
+	attr.exclude_kernel = data->exclude_kernel;
+	attr.sample_id_all = true;
 	put(bytes, &attr, min(size, sizeof(attr)));
 	put_zeros(bytes, size - min(size, sizeof(attr)));
 }
@@ -213,8 +220,8 @@ static void put_pipe(const struct perf_data *data, bytes_t *file, u32 attr_size)
 
 	put_word(file, 16);
 	put(file, &header, sizeof(header));
-	put_attr(data, file, attr_size);
-	put_word(file, EVENT_ID);
+	put_attr(data, file, 0, attr_size);
+	put_word(file, FIRST_ID);
 	put(file, data->records.at, data->records.count);
 }
 
@@ -233,15 +240,19 @@ static void put_features(const struct perf_data *data, bytes_t *file)
 
 static void put_file(const struct perf_data *data, bytes_t *file, u32 attr_size)
 {
-	const u64 ids = 104, attrs = ids + 8, entry = attr_size + 16;
-	u64 header[12] = { ids, entry, attrs, entry, attrs + entry, data->records.count };
+	const u64 count = data->event_count ?: 1, ids = 104, attrs = ids + 8 * count;
+	const u64 entry = attr_size + 16, records = attrs + count * entry;
+	u64 header[12] = { ids, entry, attrs, count * entry, records, data->records.count };
 
 	for (int i = 0; i < 256; i++)
 		header[8 + i / 64] |= data->features[i].count ? BIT(i % 64) : 0;
 	put(file, header, sizeof(header));
-	put_word(file, EVENT_ID);
-	put_attr(data, file, attr_size);
-	put(file, (u64[]){ ids, 8 }, 16);
+	for (size_t i = 0; i < count; i++)
+		put_word(file, FIRST_ID + i);
+	for (size_t i = 0; i < count; i++) {
+		put_attr(data, file, i, attr_size);
+		put(file, (u64[]){ ids + 8 * i, 8 }, 16);
+	}
 	put(file, data->records.at, data->records.count);
 	put_features(data, file);
 }

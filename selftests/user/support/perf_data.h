@@ -12,13 +12,18 @@
 #define ETMV4_MAGIC 0x4040404040404040
 #define ETE_MAGIC 0x5050505050505050
 #define AUX_RAW 0x100
+#define FIRST_ID 77
 
 typedef VEC(u8) bytes_t;
 
 struct perf_data {
 	/* Set these before the first record. */
 	bool pipe_mode, per_thread, whole_cpus, timeless, simpleperf, enable_on_exec;
+	bool exclude_kernel;
 	u32 attr_size; /* zero for that of perf 6.1 */
+	/* For samples, in place of the trace's event. Their IDs are FIRST_ID and so on. */
+	struct perf_event_attr events[3];
+	size_t event_count;
 
 	/* The sample ID of the next record. The time then advances. */
 	s32 pid, tid, cpu;
@@ -38,6 +43,8 @@ void perf_data_record(struct perf_data *data, u32 type, u16 misc, const void *bo
 
 /* Metadata of version 1 for two ETMv4 units, with IDs 0x10 and 0x12. */
 void perf_data_info(struct perf_data *data, u64 trcconfigr);
+/* Says that the machine was an arm64 one. */
+void perf_data_arm64(struct perf_data *data);
 /* Makes @tid the current thread, and names it. */
 void perf_data_comm(struct perf_data *data, s32 pid, s32 tid, bool exec);
 void perf_data_fork(struct perf_data *data, s32 pid, s32 tid);

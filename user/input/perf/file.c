@@ -5,13 +5,7 @@
 #include <unistd.h>
 
 #define ATTRS_MAX 65536
-#define EVENTS_MAX (4 * MIB)
 #define DAMAGED_HEADER "its header is damaged: copy the file again"
-
-struct event {
-	u64 id;
-	size_t attr;
-};
 
 int read_at(int fd, void *to, size_t size, u64 offset, struct error *err)
 {
@@ -47,12 +41,12 @@ static int attr_add(struct perf_file *file, const u8 *bytes, size_t size, struct
 static int events_count(struct perf_file *file, u64 count, struct error *err)
 {
 	file->event_count += count;
-	return file->event_count > EVENTS_MAX ? fail_limit(err, EVENTS_MAX, "event IDs") : 0;
+	return file->event_count > EVENT_IDS_MAX ? fail_limit(err, EVENT_IDS_MAX, "event IDs") : 0;
 }
 
 static void event_add(struct perf_file *file, u64 id)
 {
-	((struct event *)table_get(&file->events, &id))->attr = file->attrs.count - 1;
+	((struct perf_event *)table_get(&file->events, &id))->attr = file->attrs.count - 1;
 }
 
 int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, struct error *err)
@@ -71,11 +65,14 @@ int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, stru
 	return 0;
 }
 
+/* Records that a recorder makes up have the ID zero. */
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id)
 {
-	const struct event *event = table_find(&file->events, &id);
+	const struct perf_event *event = table_find(&file->events, &id);
 
-	return event ? &file->attrs.at[event->attr] : file->attrs.at;
+	if (event)
+		return &file->attrs.at[event->attr];
+	return !id || file->attrs.count == 1 ? file->attrs.at : NULL;
 }
 
 static int ids_read(struct perf_file *file, struct perf_section section, struct error *err)
@@ -165,7 +162,7 @@ int perf_file_open(struct perf_file *file, int fd, struct error *err)
 	struct stat status;
 
 	file->fd = fd;
-	file->events = TABLE(struct event, id);
+	file->events = TABLE(struct perf_event, id);
 	if (fstat(fd, &status))
 		return fail(err, "cannot read it: %m");
 	file->size = status.st_size;

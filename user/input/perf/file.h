@@ -7,6 +7,13 @@
 #include "input/format.h"
 #include "input/perf/layout.h"
 
+#define EVENT_IDS_MAX (4 * MIB)
+
+struct perf_event {
+	u64 id;
+	size_t attr; /* an index */
+};
+
 struct perf_file {
 	int fd;
 	u64 size;
@@ -14,7 +21,7 @@ struct perf_file {
 	bool cut_short; /* it holds less than its header says */
 	struct perf_section data, features[FEATURE_COUNT];
 	VEC(struct perf_event_attr) attrs;
-	struct table events; /* the attribute of each event ID */
+	struct table events; /* of struct perf_event */
 	u64 event_count;     /* with those that repeat */
 };
 
@@ -24,7 +31,7 @@ void perf_file_close(struct perf_file *file);
 
 /* Adds the attribute that a pipe-mode record holds. */
 int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, struct error *err);
-/* That of the event @id, or else the first; NULL if there is none. */
+/* That of the event @id; NULL if it may be any of several. */
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id);
 
 /* Reads all @size bytes. */

@@ -24,6 +24,7 @@ enum {
 	RECORD_COMPRESSED2 = 83,
 	/* simpleperf's own, whose misc field is the upper half of their size. */
 	RECORD_SIMPLEPERF_FIRST = 32768,
+	RECORD_SIMPLEPERF_EVENT_ID = 32774,
 };
 
 enum {
@@ -82,6 +83,16 @@ struct perf_fork {
 
 struct perf_lost {
 	u64 id, count;
+};
+
+/* Of CALLCHAIN_DEFERRED. The addresses follow. */
+struct perf_deferred_chain {
+	u64 cookie, length;
+};
+
+/* simpleperf's EVENT_ID has a count, and then these. */
+struct perf_event_id {
+	u64 attr, id;
 };
 
 struct perf_aux {

@@ -138,7 +138,7 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	perf_fragments_init(&perf->fragments, &perf->survey, input->options->notice);
 	if (files_open(perf, probe, err) ||
 	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err) ||
-	    perf_samples_announce(&perf->survey.samples, &perf->file, &input->samples, err))
+	    perf_samples_announce(&perf->survey.samples, input, err))
 		return -1;
 	attr = perf->survey.attr;
 	perf->kernel.sampled = perf->survey.samples.in_kernel;
@@ -177,6 +177,7 @@ static int queue_fill(struct input *input, struct error *err)
 		int ret = perf_order_peek(&perf->order, &record, err);
 
 		if (ret <= 0) {
+			perf_samples_finish(&perf->survey.samples);
 			perf_fragments_finish(&perf->fragments);
 			perf->ended = true;
 			return ret;
@@ -184,9 +185,8 @@ static int queue_fill(struct input *input, struct error *err)
 		if (queued && perf_tasks_disturbs(&perf->tasks, record))
 			break;
 		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) ||
-		    check_limits(perf, err))
+		    check_limits(perf, err) || perf_samples_give(&perf->survey.samples, record, err))
 			return -1;
-		perf_samples_give(&perf->survey.samples, &perf->file, record, &input->samples);
 		perf_fragments_apply(&perf->fragments, record, perf->now);
 		perf_order_drop(&perf->order);
 		if (queue_is_due(perf, queued))

@@ -22,6 +22,7 @@ void perf_records_open(struct perf_records *records, const struct perf_file *fil
 	*records = (struct perf_records){ .file = file,
 					  .at = section.offset,
 					  .end = section.offset + section.size,
+					  .events = TABLE(struct perf_event, id),
 					  .window = xrealloc(NULL, WINDOW_SIZE, 1),
 					  .allowance = FIRST_ALLOWANCE };
 }
@@ -31,6 +32,7 @@ void perf_records_close(struct perf_records *records)
 	ZSTD_freeDStream(records->zstd);
 	free(records->unpacked.dst);
 	free(records->window);
+	table_clear(&records->events);
 	*records = (struct perf_records){ 0 };
 }
 
@@ -53,7 +55,7 @@ static void sample_id_read(const struct perf_file *file, struct perf_record *rec
 	/* Events whose sample IDs differ all end theirs with the identifier. */
 	field = take_field(record, attr->sample_type & PERF_SAMPLE_IDENTIFIER);
 	if (field)
-		attr = perf_file_attr(file, load_le64(field));
+		attr = perf_file_attr(file, load_le64(field)) ?: attr;
 	field = take_field(record, attr->sample_type & PERF_SAMPLE_CPU);
 	if (field)
 		record->cpu = (s32)load_le32(field);
@@ -69,50 +71,66 @@ static void sample_id_read(const struct perf_file *file, struct perf_record *rec
 	}
 }
 
+/* `simpleperf merge` puts one before each file's records. The files may share IDs. */
+static int event_ids_read(struct perf_records *records, const struct perf_record *record,
+			  struct error *err)
+{
+	struct perf_event_id entry;
+
+	for (size_t at = sizeof(u64); at + sizeof(entry) <= record->size; at += sizeof(entry)) {
+		memcpy(&entry, record->body + at, sizeof(entry));
+		if (entry.attr >= records->file->attrs.count)
+			continue;
+		((struct perf_event *)table_get(&records->events, &entry.id))->attr = entry.attr;
+	}
+	return records->events.entries.count > EVENT_IDS_MAX ?
+		       fail_limit(err, EVENT_IDS_MAX, "event IDs") :
+		       0;
+}
+
+const struct perf_event_attr *perf_records_attr(const struct perf_records *records, u64 id)
+{
+	const struct perf_event *event = table_find(&records->events, &id);
+
+	return event ? &records->file->attrs.at[event->attr] : perf_file_attr(records->file, id);
+}
+
 /* Events whose samples differ all begin theirs with the identifier. */
-static const struct perf_event_attr *sample_attr(const struct perf_file *file,
+static const struct perf_event_attr *sample_attr(const struct perf_records *records,
 						 const struct perf_record *record)
 {
 	const u64 before_id =
 		PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
-	u64 type = file->attrs.at->sample_type;
+	const struct perf_event_attr *first = records->file->attrs.at;
+	u64 type = first ? first->sample_type : 0;
 	size_t at = type & PERF_SAMPLE_IDENTIFIER ?
 			    0 :
 			    __builtin_popcountll(type & before_id) * sizeof(u64);
 
 	if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)) || record->size < at + sizeof(u64))
-		return file->attrs.at;
-	return perf_file_attr(file, load_le64(record->body + at));
+		return first;
+	return perf_records_attr(records, load_le64(record->body + at));
 }
 
-const struct perf_event_attr *perf_record_sample(const struct perf_file *file,
-						 const struct perf_record *record,
-						 struct perf_sample *sample)
+bool perf_record_sample(const struct perf_record *record, struct perf_sample *sample)
 {
-	const struct perf_event_attr *attr;
-
-	if (record->type != PERF_RECORD_SAMPLE || !file->attrs.count)
-		return NULL;
-	attr = sample_attr(file, record);
-	return attr->sample_type & PERF_SAMPLE_IP &&
-			       perf_sample_parse(attr, record->body, record->size, sample) ?
-		       attr :
-		       NULL;
+	return record->attr && record->attr->sample_type & PERF_SAMPLE_IP &&
+	       perf_sample_parse(record->attr, record->body, record->size, sample);
 }
 
-/* What follows the chain, such as a copy of the stack, is large and is not used. */
-static void sample_read(const struct perf_file *file, struct perf_record *record)
+/* What is not used is cut off, as a copy of the stack is large. */
+static void sample_read(const struct perf_records *records, struct perf_record *record)
 {
 	struct perf_sample sample;
-	const struct perf_event_attr *attr = perf_record_sample(file, record, &sample);
 
-	if (!attr)
+	record->attr = sample_attr(records, record);
+	if (!perf_record_sample(record, &sample))
 		return;
-	record->size = sample.chain + sample.chain_length * sizeof(u64) - record->body;
+	record->size = sample.size;
 	record->pid = sample.pid;
 	record->tid = sample.tid;
 	record->cpu = sample.cpu;
-	record->time = attr->sample_type & PERF_SAMPLE_TIME ? sample.time : NO_TIME;
+	record->time = record->attr->sample_type & PERF_SAMPLE_TIME ? sample.time : NO_TIME;
 }
 
 static struct perf_event_header header_at(const u8 *bytes)
@@ -162,8 +180,9 @@ static u64 payload_size(const struct perf_record *record)
 {
 	if (record->type == RECORD_AUXTRACE)
 		return perf_record_as(record, struct perf_auxtrace).size;
+	/* perf's holds only the data's size, and simpleperf's the data too. */
 	if (record->type == RECORD_HEADER_TRACING_DATA)
-		return perf_record_as(record, u32);
+		return record->size > sizeof(u64) ? 0 : perf_record_as(record, u32);
 	return record->type > RECORD_SIMPLEPERF_FIRST ? (u64)record->misc << 16 : 0;
 }
 
@@ -266,8 +285,10 @@ int perf_records_next(struct perf_records *records, struct perf_record *record, 
 			break;
 		unpack_begin(records, record);
 	}
+	if (record->type == RECORD_SIMPLEPERF_EVENT_ID && event_ids_read(records, record, err))
+		return -1;
 	if (record->type == PERF_RECORD_SAMPLE)
-		sample_read(records->file, record);
+		sample_read(records, record);
 	else if (record->type && record->type < RECORD_HEADER_ATTR)
 		sample_id_read(records->file, record);
 	return 1;

@@ -19,6 +19,7 @@ struct perf_record {
 	/* From the sample ID. What it lacks is NO_TID, NO_CPU or NO_TIME. */
 	s32 pid, tid, cpu;
 	u64 time;
+	const struct perf_event_attr *attr; /* of a sample, if its event is known */
 };
 
 /* The fixed part of a record, with zeros for what a short one lacks. */
@@ -45,16 +46,15 @@ static inline bool perf_record_is_guest(const struct perf_record *record)
 /* The string that starts @offset bytes into the body, or NULL if none ends there. */
 const char *perf_record_string(const struct perf_record *record, size_t offset);
 
-/* Returns its event's attribute, or NULL unless @record is a sound sample with an address. */
-const struct perf_event_attr *perf_record_sample(const struct perf_file *file,
-						 const struct perf_record *record,
-						 struct perf_sample *sample);
+/* False unless @record is a sound sample of a known event, with an address. */
+bool perf_record_sample(const struct perf_record *record, struct perf_sample *sample);
 
 struct perf_records {
 	const struct perf_file *file;
 	u64 at, end;
 	bool cut_short, damaged; /* why it ended early; @at is then where */
 	bool compressed;	 /* some record was */
+	struct table events;	 /* of struct perf_event: the IDs that records have named */
 
 	u8 *window;
 	struct perf_section held; /* by @window */
@@ -71,6 +71,8 @@ void perf_records_open(struct perf_records *records, const struct perf_file *fil
 		       struct perf_section section);
 /* Returns 1 with a record, 0 at the end, or -1. */
 int perf_records_next(struct perf_records *records, struct perf_record *record, struct error *err);
+/* As perf_file_attr(), with what the records so far have said. */
+const struct perf_event_attr *perf_records_attr(const struct perf_records *records, u64 id);
 void perf_records_close(struct perf_records *records);
 
 #endif

@@ -2,9 +2,34 @@
 #include "input/perf/samples.h"
 
 #include "base/perf_events.h"
+#include "base/text.h"
 
 /* Dropped on purpose, by a filter. */
 #define MISC_LOST_SAMPLES_BPF BIT(15)
+#define HELD_MAX (256 * MIB)
+
+struct total {
+	u64 id;
+	s64 tid;
+	u64 value;
+};
+
+void perf_samples_init(struct perf_samples *samples, const struct perf_file *file)
+{
+	*samples = (struct perf_samples){ .file = file,
+					  .members = TABLE(struct perf_event, id),
+					  .totals = TABLE(struct total, tid) };
+}
+
+void perf_samples_free(struct perf_samples *samples)
+{
+	vec_for_each(event, &samples->events)
+		free(event->name);
+	vec_free(&samples->events);
+	table_clear(&samples->members);
+	table_clear(&samples->totals);
+	perf_deferred_free(&samples->deferred);
+}
 
 static struct perf_sampled *event_at(struct perf_samples *samples, size_t index)
 {
@@ -13,24 +38,54 @@ static struct perf_sampled *event_at(struct perf_samples *samples, size_t index)
 	return &samples->events.at[index];
 }
 
-void perf_samples_survey(struct perf_samples *samples, const struct perf_file *file,
-			 const struct perf_record *record)
+static void survey_event(struct perf_samples *samples, const struct perf_event_attr *attr,
+			 bool has_user_frames)
 {
-	const struct perf_event_attr *attr;
+	struct perf_sampled *event = event_at(samples, attr - samples->file->attrs.at);
+
+	event->has_samples = samples->any = true;
+	event->has_user_frames |= has_user_frames;
+}
+
+static void survey_sample(struct perf_samples *samples, const struct perf_records *records,
+			  const struct perf_event_attr *leader, const struct perf_sample *sample)
+{
+	bool has_user_frames = perf_sample_has_user_frames(sample);
+
+	survey_event(samples, leader, has_user_frames);
+	for (size_t i = 0; i < sample->count_number; i++) {
+		struct perf_count count = perf_sample_count(leader, sample, i);
+		const struct perf_event_attr *attr = perf_records_attr(records, count.id);
+
+		samples->damaged |= !attr;
+		if (!attr || !count.value)
+			continue;
+		((struct perf_event *)table_get(&samples->members, &count.id))->attr =
+			attr - samples->file->attrs.at;
+		survey_event(samples, attr, has_user_frames);
+	}
+}
+
+int perf_samples_survey(struct perf_samples *samples, const struct perf_records *records,
+			const struct perf_record *record, struct error *err)
+{
+	const struct perf_event_attr *attr = record->attr ?: samples->file->attrs.at;
 	struct perf_sample sample;
 
 	if (record->type == PERF_RECORD_LOST)
 		samples->lost_records += perf_record_as(record, struct perf_lost).count;
 	if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_SAMPLES_BPF))
 		samples->lost_samples += perf_record_as(record, u64);
-	attr = perf_record_sample(file, record, &sample);
-	if (!attr) {
-		samples->damaged |= record->type == PERF_RECORD_SAMPLE && file->attrs.count &&
-				    file->attrs.at->sample_type & PERF_SAMPLE_IP;
-		return;
+	if (!perf_record_sample(record, &sample)) {
+		samples->damaged |= record->type == PERF_RECORD_SAMPLE && attr &&
+				    attr->sample_type & PERF_SAMPLE_IP;
+		return 0;
 	}
-	event_at(samples, attr - file->attrs.at)->has_samples = samples->any = true;
+	survey_sample(samples, records, attr, &sample);
 	samples->in_kernel |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
+	return samples->members.entries.count > EVENT_IDS_MAX ?
+		       fail_limit(err, EVENT_IDS_MAX, "event IDs") :
+		       0;
 }
 
 /* Two counts, and then for each event its attribute, two counts, its name and its IDs. */
@@ -54,63 +109,198 @@ void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size
 	}
 }
 
-/* simpleperf names no events in that way, nor does a perf that was killed. */
+static const char *mode_of(const struct perf_event_attr *attr)
+{
+	return attr->exclude_kernel ? ":u" : attr->exclude_user ? ":k" : "";
+}
+
+static bool find_generic(const struct perf_event_attr *attr, struct generic_event *generic)
+{
+	for (size_t i = 0; generic_event_at(i, generic); i++)
+		if (generic->type == attr->type && generic->config == attr->config)
+			return true;
+	return false;
+}
+
+/* NAME,TYPE,CONFIG. A generic event keeps the name that it has in every other input. */
+static void describe_type(struct perf_samples *samples, char *line)
+{
+	const char *name = strsep(&line, ","), *type = strsep(&line, ",");
+	struct generic_event generic;
+	u64 type_number, config;
+
+	if (!line || !text_to_number(type, &type_number) || !text_to_number(line, &config))
+		return;
+	vec_for_each(attr, &samples->file->attrs) {
+		struct perf_sampled *event = event_at(samples, attr - samples->file->attrs.at);
+
+		if (attr->type == type_number && attr->config == config && !event->name &&
+		    !find_generic(attr, &generic))
+			event->name = xasprintf("%.*s%s", SAMPLED_NAME_MAX, name, mode_of(attr));
+	}
+}
+
+/* Keys and values are strings in turn. One value has a line for each type of event. */
+void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *feature, size_t size)
+{
+	static const char key[] = "event_type_info";
+	const char *found = memmem(feature, size, key, sizeof(key));
+	char *text, *rest;
+
+	if (!found)
+		return;
+	found += sizeof(key);
+	text = rest = allocated(strndup(found, (const char *)feature + size - found));
+	for (size_t i = 0; rest && i < SAMPLED_EVENTS_MAX; i++)
+		describe_type(samples, strsep(&rest, "\n"));
+	free(text);
+}
+
+/* A recorder that was killed has named no events. */
 static char *name_of(const struct perf_event_attr *attr)
 {
-	const char *mode = attr->exclude_kernel ? ":u" : attr->exclude_user ? ":k" : "";
+	const char *mode = mode_of(attr);
 	struct generic_event generic;
 
-	for (size_t i = 0; generic_event_at(i, &generic); i++)
-		if (generic.type == attr->type && generic.config == attr->config)
-			return xasprintf("%s%s", generic.name, mode);
+	if (find_generic(attr, &generic))
+		return xasprintf("%s%s", generic.name, mode);
 	return xasprintf("type%u/config=%#" PRIx64 "/%s", attr->type, (u64)attr->config,
 			 mode + !!*mode);
 }
 
-int perf_samples_announce(struct perf_samples *samples, const struct perf_file *file,
-			  struct sample_stream *stream, struct error *err)
+/*
+ * Where the user's frames are, if that is not in the chain. simpleperf unwinds the stacks that it
+ * copies, and may leave the attribute as it was.
+ */
+static const char *unread_frames(const struct perf_event_attr *attr,
+				 const struct perf_sampled *event)
 {
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+	    attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+		return "branch records (lbr)";
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER && attr->exclude_callchain_user &&
+	    !event->has_user_frames)
+		return "copies of the stack (dwarf)";
+	return NULL;
+}
+
+int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err)
+{
+	struct sample_stream *stream = &input->samples;
+
+	perf_deferred_init(&samples->deferred, stream);
 	vec_for_each(event, &samples->events) {
+		const struct perf_event_attr *attr;
+
 		if (!event->has_samples)
 			continue;
-		event->name = event->name ?: name_of(&file->attrs.at[event - samples->events.at]);
+		attr = &samples->file->attrs.at[event - samples->events.at];
+		event->name = event->name ?: name_of(attr);
 		event->event = stream->events.count;
 		if (!sample_stream_add_event(stream, event->name, strlen(event->name)))
 			return fail_limit(err, SAMPLED_EVENTS_MAX, "sampled events");
+		if (unread_frames(attr, event))
+			notify(input->options->notice,
+			       "the callers of %s are in %s, which are not read, so there are no totals: record with --call-graph fp",
+			       *vec_last(&stream->events), unread_frames(attr, event));
 	}
 	return 0;
 }
 
-void perf_samples_give(const struct perf_samples *samples, const struct perf_file *file,
-		       const struct perf_record *record, const struct sample_stream *stream)
+/* NULL if the survey saw no sample of it, as when the file has changed since. */
+static const struct perf_sampled *sampled(const struct perf_samples *samples, size_t attr)
+{
+	return attr < samples->events.count && samples->events.at[attr].has_samples ?
+		       &samples->events.at[attr] :
+		       NULL;
+}
+
+static void put(struct perf_samples *samples, const struct sample *sample, u64 cookie)
+{
+	if (cookie)
+		perf_deferred_hold(&samples->deferred, sample, cookie);
+	else
+		sample_stream_put(samples->deferred.stream, sample);
+}
+
+/* An inherited event counts for each thread apart. A count that falls has begun again. */
+static u64 count_since_last(struct perf_samples *samples, const struct perf_event_attr *attr,
+			    s32 tid, struct perf_count count)
+{
+	struct total *total = table_get(&samples->totals,
+					&(struct total){ count.id, attr->inherit ? tid : 0, 0 });
+	u64 before = total->value <= count.value ? total->value : 0;
+
+	total->value = count.value;
+	return count.value - before;
+}
+
+/* Each event that was read with the sample is charged there with all that it has counted since. */
+static void put_counts(struct perf_samples *samples, const struct perf_event_attr *leader,
+		       const struct perf_sample *from, struct sample sample)
+{
+	for (size_t i = 0; i < from->count_number; i++) {
+		struct perf_count count = perf_sample_count(leader, from, i);
+		const struct perf_event *member = table_find(&samples->members, &count.id);
+
+		if (!member)
+			continue;
+		sample.event = samples->events.at[member->attr].event;
+		sample.period = count_since_last(samples, leader, from->tid, count);
+		if (sample.period)
+			put(samples, &sample, from->cookie);
+	}
+}
+
+static void give_sample(struct perf_samples *samples, const struct perf_record *record,
+			const struct perf_sample *from)
 {
 	/* A guest's addresses mean nothing in the host's thread that runs it. */
 	bool guest = perf_record_is_guest(record);
+	const struct perf_sampled *event = sampled(samples, record->attr - samples->file->attrs.at);
 	u64 callers[PERF_CALLERS_MAX];
-	struct perf_sample from;
-	const struct perf_event_attr *attr = perf_record_sample(file, record, &from);
-	size_t index = attr ? (size_t)(attr - file->attrs.at) : SIZE_MAX;
+	struct sample sample = {
+		.cpu = from->cpu,
+		.pid = guest ? NO_TID : from->pid,
+		.tid = guest ? NO_TID : from->tid,
+		.kernel = perf_record_mode(record) == PERF_RECORD_MISC_KERNEL,
+		.time = from->time,
+		.address = from->address,
+		.period = from->period,
+		.callers = callers,
+	};
 
-	if (index >= samples->events.count || !samples->events.at[index].has_samples)
+	if (!event)
 		return;
-	sample_stream_put(stream,
-			  &(struct sample){
-				  .event = samples->events.at[index].event,
-				  .cpu = from.cpu,
-				  .pid = guest ? NO_TID : from.pid,
-				  .tid = guest ? NO_TID : from.tid,
-				  .kernel = perf_record_mode(record) == PERF_RECORD_MISC_KERNEL,
-				  .time = from.time,
-				  .address = from.address,
-				  .period = from.period,
-				  .callers = callers,
-				  .caller_count = perf_sample_callers(&from, callers),
-			  });
+	sample.event = event->event;
+	if (!unread_frames(record->attr, event)) {
+		sample.caller_count = perf_sample_callers(from, callers);
+		sample.link = from->link;
+	}
+	if (from->count_number)
+		put_counts(samples, record->attr, from, sample);
+	else
+		put(samples, &sample, from->cookie);
 }
 
-void perf_samples_free(struct perf_samples *samples)
+int perf_samples_give(struct perf_samples *samples, const struct perf_record *record,
+		      struct error *err)
 {
-	vec_for_each(event, &samples->events)
-		free(event->name);
-	vec_free(&samples->events);
+	struct perf_sample from;
+	size_t held;
+
+	if (record->type == PERF_RECORD_CALLCHAIN_DEFERRED)
+		perf_deferred_join(&samples->deferred, record);
+	else if (perf_record_sample(record, &from))
+		give_sample(samples, record, &from);
+	held = samples->deferred.size + table_size(&samples->deferred.threads) +
+	       table_size(&samples->totals);
+	return held > HELD_MAX ? fail_limit(err, HELD_MAX / MIB,
+					    "MiB of groups' counts and deferred call chains") :
+				 0;
+}
+
+void perf_samples_finish(struct perf_samples *samples)
+{
+	perf_deferred_finish(&samples->deferred);
 }

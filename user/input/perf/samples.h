@@ -3,33 +3,41 @@
 #ifndef INPUT_PERF_SAMPLES_H
 #define INPUT_PERF_SAMPLES_H
 
-#include "input/perf/records.h"
+#include "input/perf/deferred.h"
 
-/* All zeros to begin with. */
+struct perf_sampled {
+	char *name; /* or NULL */
+	bool has_samples, has_user_frames;
+	u32 event; /* in the input's stream */
+};
+
 struct perf_samples {
-	VEC(struct perf_sampled {
-		char *name; /* or NULL */
-		bool has_samples;
-		u32 event; /* in the input's stream */
-	})
-	events; /* as the file's attributes are */
+	const struct perf_file *file;
+	VEC(struct perf_sampled) events; /* as the file's attributes are */
 	bool any, in_kernel, damaged;
 	/* As the rings told it, and as perf sums it up at the end. */
 	u64 lost_records, lost_samples;
+
+	struct table members; /* of struct perf_event: those whose counts are read with samples */
+	struct table totals;  /* their last counts */
+	struct perf_deferred deferred;
 };
 
-/* For the first pass. */
-void perf_samples_survey(struct perf_samples *samples, const struct perf_file *file,
-			 const struct perf_record *record);
-/* Takes the names from FEATURE_EVENT_DESC, as far as that is sound. */
-void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size_t size);
-/* After that pass, tells @stream the events that have samples. */
-int perf_samples_announce(struct perf_samples *samples, const struct perf_file *file,
-			  struct sample_stream *stream, struct error *err);
-
-/* Does nothing unless @record is a sample. */
-void perf_samples_give(const struct perf_samples *samples, const struct perf_file *file,
-		       const struct perf_record *record, const struct sample_stream *stream);
+void perf_samples_init(struct perf_samples *samples, const struct perf_file *file);
 void perf_samples_free(struct perf_samples *samples);
+
+/* For the first pass. */
+int perf_samples_survey(struct perf_samples *samples, const struct perf_records *records,
+			const struct perf_record *record, struct error *err);
+/* Take the names from FEATURE_EVENT_DESC or simpleperf's META_INFO, as far as that is sound. */
+void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size_t size);
+void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *feature, size_t size);
+/* After that pass, tells the input the events that have samples. */
+int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err);
+
+/* For the second pass, with each record and then at the end. */
+int perf_samples_give(struct perf_samples *samples, const struct perf_record *record,
+		      struct error *err);
+void perf_samples_finish(struct perf_samples *samples);
 
 #endif

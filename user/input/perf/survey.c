@@ -20,6 +20,7 @@ void perf_survey_init(struct perf_survey *survey, const struct perf_file *file)
 	*survey = (struct perf_survey){ 0 };
 	perf_units_init(&survey->units);
 	perf_store_init(&survey->store, file);
+	perf_samples_init(&survey->samples, file);
 }
 
 void perf_survey_free(struct perf_survey *survey)
@@ -86,6 +87,8 @@ static void feature_take(struct surveyor *surveyor, u64 number, const u8 *featur
 		string_set(search->arch, sizeof(search->arch), feature, size);
 	else if (number == FEATURE_EVENT_DESC)
 		perf_samples_describe(&surveyor->survey->samples, feature, size);
+	else if (number == FEATURE_SIMPLEPERF_META_INFO)
+		perf_samples_describe_simpleperf(&surveyor->survey->samples, feature, size);
 }
 
 static int feature_read(struct surveyor *surveyor, int number, struct error *err)
@@ -116,7 +119,6 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 {
 	struct perf_survey *survey = surveyor->survey;
 
-	perf_samples_survey(&survey->samples, surveyor->file, record);
 	switch (record->type) {
 	case RECORD_HEADER_ATTR:
 		return surveyor->file->is_pipe_mode ?
@@ -169,7 +171,8 @@ static int survey_records(struct surveyor *surveyor, struct error *err)
 
 	perf_records_open(&records, file, file->data);
 	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
-	       !(ret = survey_record(surveyor, &record, err)))
+	       !(ret = perf_samples_survey(&survey->samples, &records, &record, err) ?:
+			       survey_record(surveyor, &record, err)))
 		;
 	/* In a file that is whole, a record that runs past the end is a damaged one. */
 	survey->cut_short = file->cut_short || (records.cut_short && file->is_pipe_mode);
@@ -213,7 +216,9 @@ int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct s
 
 	if (build_ids_read(&surveyor, err) || feature_read(&surveyor, FEATURE_OSRELEASE, err) ||
 	    feature_read(&surveyor, FEATURE_ARCH, err) ||
-	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) || survey_records(&surveyor, err))
+	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) ||
+	    feature_read(&surveyor, FEATURE_SIMPLEPERF_META_INFO, err) ||
+	    survey_records(&surveyor, err))
 		return -1;
 	if (!survey->units.all.count)
 		return survey->samples.any ? settle_samples(&surveyor) :

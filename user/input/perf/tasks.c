@@ -79,16 +79,17 @@ static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *
 static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, struct error *err)
 {
 	const char *symbol = mmap->path + strlen(KERNEL_NAME);
+	bool is_text = !strncmp(mmap->path, KERNEL_NAME, strlen(KERNEL_NAME));
 
+	if (is_text && mmap->id.size)
+		search_expect(tasks->search, KERNEL_NAME, &mmap->id);
 	if (!tasks->kernel)
 		return 0;
-	if (strncmp(mmap->path, KERNEL_NAME, strlen(KERNEL_NAME)) != 0) {
+	if (!is_text) {
 		kernel_map_module(tasks->kernel, mmap->range.start, mmap->end, mmap->path,
 				  &mmap->id);
 		return 0;
 	}
-	if (mmap->id.size)
-		search_expect(tasks->search, KERNEL_NAME, &mmap->id);
 	return kernel_map_text(tasks->kernel, mmap->range.start, mmap->end,
 			       *symbol ? symbol : "_text", mmap->range.offset ?: mmap->range.start,
 			       err);

@@ -107,7 +107,7 @@ function showFlameGraph() {
 		data.tree_least > 1 && `Summarised: chains of calls that cost less than ` +
 			`${cost(data.tree_least)} count only in their callers.`,
 		data.tree_cut && "The deepest and the cheapest calls count only in their callers.",
-		data.event && !data.chains && "These samples have no call chains: record them with -g.",
+		data.event && !data.chains && "These samples have no call chains by frame pointers: record them with -g.",
 	].filter(Boolean).join(" ");
 	return new FlameGraph(byId("flame"));
 }

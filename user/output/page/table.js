@@ -34,7 +34,7 @@ const COLUMNS = [
 	},
 	shareColumn("Self", "self"),
 	data.event ? countColumn("Samples", "samples") : countColumn("Instructions", "self"),
-	shareColumn("Total", "total"),
+	...data.event && !data.chains ? [] : [shareColumn("Total", "total")],
 	...data.event ? [] : [
 		countColumn("Calls", "calls"),
 		durationColumn("Minimum", "min"),
