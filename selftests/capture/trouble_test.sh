@@ -28,6 +28,12 @@ all_are_private() {
 		"$(printf '%s 600\n' recorded.ttr redirected.ttr sampled.ttr)"
 }
 
+planted_link_stays_shut() {
+	ended planted-export 1 'planted.txt: Permission denied'
+	ended planted-stat 1 'planted.txt: Permission denied'
+	equal "$(cat "$results/victim")" kept
+}
+
 names_stay_text() {
 	whole names
 	"$TRACETOOL" report --flat "$results/names.ttr" >"$scratch/text"
@@ -132,6 +138,8 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: the file is private, and an earlier one is kept" earlier_capture_kept
 	check "$kernel: so are samples, a recorder's file and redirected output" all_are_private
 	check "$kernel: a link that another user planted" refused planted 'planted.ttr: Permission denied'
+	check "$kernel: no other command follows one" planted_link_stays_shut
+	check "$kernel: a FIFO that another user planted" refused planted-fifo 'fifo: Permission denied'
 	check "$kernel: control characters in a name reach no terminal" names_stay_text
 	check "$kernel: a set-user-ID program is a gap" setuid_is_a_gap
 	check "$kernel: --lossless, with little memory to lock" whole little-lock

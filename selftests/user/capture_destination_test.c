@@ -114,6 +114,22 @@ TEST_F(directory, a_link_that_cannot_be_followed_is_refused)
 	EXPECT_STREQ("link=/0", files());
 }
 
+TEST_F(directory, both_stay_if_the_earlier_cannot_be_moved_aside)
+{
+	char *kept;
+
+	save("a", "first", true);
+	ASSERT_EQ(0, mkdir("a.old", S_IRWXU));
+	save("a", "second", true);
+	rmdir("a.old");
+	kept = strstr(told.text, "./.tracetool-");
+	ASSERT_NE(NULL, kept);
+	ASSERT_EQ(0, rename(kept, "b"));
+	EXPECT_STREQ("a=first/600 b=second/600", files());
+	*strrchr(kept, '/') = '\0';
+	EXPECT_EQ(0, rmdir(kept));
+}
+
 TEST_F(directory, redirected_output_is_made_private)
 {
 	int saved = dup(STDOUT_FILENO);

@@ -143,6 +143,12 @@ privacy() {
 	equal "$(stat -c %a page)" 640
 }
 
+a_planted_file_opens_nothing() {
+	install -m 666 -o nobody /dev/null planted
+	write html planted
+	equal "$(stat -c '%a %U' planted)" '644 root'
+}
+
 links_and_streams() {
 	mkdir linked && cd linked
 	echo earlier >target
@@ -239,6 +245,11 @@ check "SIGTERM changes nothing" killed_by TERM
 check "code that is cut short meanwhile is an error, and changes nothing" cut_under
 check "a full device is named" full_device
 check "copies of a trace are private, and other files keep their modes" privacy
+if [ "$(id -u)" = 0 ]; then
+	check "but another user's gives no permissions" a_planted_file_opens_nothing
+else
+	skip "but another user's gives no permissions" 'only root can make one'
+fi
 check "a link's target is replaced, and a stream is written" links_and_streams
 check "a snapshot leaves the other files of its directory" other_files_stay
 check "and a raw dump that has the name of one of its own" a_dump_of_the_same_name_stays

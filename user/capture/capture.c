@@ -146,7 +146,7 @@ static int prepare(struct capture *capture, struct error *err)
 	    store_kernel(capture, err))
 		return -1;
 	/* Find a full disk before the command runs. A pipe gets nothing until it does. */
-	if (capture->destination.temporary)
+	if (capture->destination.draft)
 		spool_work(&capture->timeline.spool);
 	return check_writes(capture, err);
 }

@@ -9,69 +9,38 @@
 
 #include "base/memory.h"
 
-/*
- * A link stays, and the file that it leads to is replaced. The kernel is the one to follow it,
- * because it refuses a link that another user has planted in /tmp, and realpath() would not.
- */
-static int follow_link(struct destination *destination)
+static int open_draft(struct destination *destination, const char *path)
 {
-	int handle = open(destination->name, O_PATH | O_CLOEXEC);
-	char *link, *target;
-
-	if (handle < 0)
-		return -1;
-	link = xasprintf("/proc/self/fd/%d", handle);
-	target = realpath(link, NULL);
-	free(link);
-	close(handle);
-	if (!target)
+	destination->draft = draft_begin(path);
+	if (!destination->draft)
 		return -1;
 	free(destination->name);
-	destination->name = target;
-	return 0;
-}
-
-/* mkostemp() makes it private to its owner, as a record of all that a program did should be. */
-static int open_temporary(struct destination *destination)
-{
-	struct stat status;
-	char *temporary;
-	int fd;
-
-	if (!lstat(destination->name, &status) && S_ISLNK(status.st_mode) &&
-	    follow_link(destination))
-		return -1;
-	temporary = xasprintf("%s.XXXXXX", destination->name);
-	fd = mkostemp(temporary, O_CLOEXEC);
-	if (fd < 0)
-		free(temporary);
-	else
-		destination->temporary = temporary;
-	return fd;
+	destination->name = xstrdup(draft_path(destination->draft));
+	return draft_create(destination->draft, "", MODE_PRIVATE);
 }
 
 /* A file that the shell has made for it is as open as the umask allows. */
-static int open_standard_output(void)
+static int make_private(int fd)
 {
 	struct stat status;
 
-	if (!fstat(STDOUT_FILENO, &status) && S_ISREG(status.st_mode))
-		fchmod(STDOUT_FILENO, status.st_mode & S_IRWXU);
-	return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (fd >= 0 && !fstat(fd, &status) && S_ISREG(status.st_mode))
+		fchmod(fd, status.st_mode & S_IRWXU);
+	return fd;
 }
 
 int destination_open(struct destination *destination, const char *path, struct error *err)
 {
 	bool standard = !strcmp(path, "-");
-	struct stat status;
 
 	destination->name = xstrdup(standard ? "standard output" : path);
 	if (standard)
-		destination->fd = open_standard_output();
-	else if (!stat(path, &status) && !S_ISREG(status.st_mode))
-		destination->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		destination->fd =
+			make_private(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+	else if (path_is_stream(path))
+		destination->fd = make_private(stream_open(path));
 	else
-		destination->fd = open_temporary(destination);
+		destination->fd = open_draft(destination, path);
 	if (destination->fd < 0)
 		return destination_fail(destination, errno, err);
 	if (isatty(destination->fd))
@@ -82,7 +51,7 @@ int destination_open(struct destination *destination, const char *path, struct e
 	return 0;
 }
 
-static int keep_earlier(const char *path, notice_fn *notice)
+static int keep_earlier(const char *path, notice_fn *notice, struct error *err)
 {
 	struct stat status;
 	bool displaces;
@@ -94,7 +63,7 @@ static int keep_earlier(const char *path, notice_fn *notice)
 		return 0;
 	old = xasprintf("%s.old", path);
 	displaces = !lstat(old, &status);
-	ret = rename(path, old);
+	ret = rename(path, old) ? fail(err, "cannot move %s aside: %m", path) : 0;
 	if (!ret)
 		notify(notice, "the earlier %s is now %s%s", path, old,
 		       displaces ? ", in place of an older one" : "");
@@ -104,19 +73,19 @@ static int keep_earlier(const char *path, notice_fn *notice)
 
 void destination_commit(struct destination *destination, notice_fn *notice)
 {
-	char *unused = destination->temporary;
+	struct draft *draft = destination->draft;
+	struct error err;
 
-	if (!destination->temporary)
+	if (!draft)
 		return;
-	if (keep_earlier(destination->name, notice) ||
-	    rename(destination->temporary, destination->name)) {
-		notify(notice, "cannot move %s aside: %m; this capture is in %s", destination->name,
-		       destination->temporary);
-		unused = destination->name;
-		destination->name = destination->temporary;
+	destination->draft = NULL;
+	if (!keep_earlier(destination->name, notice, &err) && !draft_publish(draft, &err)) {
+		draft_end(draft);
+		return;
 	}
-	free(unused);
-	destination->temporary = NULL;
+	free(destination->name);
+	destination->name = draft_keep(draft);
+	notify(notice, "%s; this capture is in %s", err.text, destination->name);
 }
 
 static const char *write_remedy(int error)
@@ -142,10 +111,8 @@ int destination_close(struct destination *destination)
 {
 	int fd = destination->fd;
 
-	if (destination->temporary)
-		unlink(destination->temporary);
-	free(destination->temporary);
-	destination->temporary = NULL;
+	draft_end(destination->draft);
+	destination->draft = NULL;
 	destination->fd = -1;
 	return destination->name && fd >= 0 && close(fd) ? errno : 0;
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Where a capture goes. A file has a temporary name until the capture has really begun. */
+/* Where a capture goes. A file is a draft until the capture has really begun. */
 #ifndef CAPTURE_DESTINATION_H
 #define CAPTURE_DESTINATION_H
 
-#include "base/error.h"
+#include "base/draft.h"
 
 /* All zeros to begin with. */
 struct destination {
 	int fd;
-	char *name;	 /* the file's path, or a description */
-	char *temporary; /* until it is committed */
+	char *name;	     /* the file's path, or a description */
+	struct draft *draft; /* until it is committed */
 };
 
 /* @path is "-" for standard output. */

@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/draft.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "cli/signals.h"
-#include "output/draft.h"
 
 #define LIST_COMMAND(name) { #name, name##_main },
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "output/draft.h"
+#include "base/draft.h"
 
 /* timeout(1) sends a signal twice, so the default comes back only when the work is done. */
 static void discard_and_die(int number)

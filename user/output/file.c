@@ -11,25 +11,6 @@
 #include "input/perf/layout.h"
 #include "output/symfs.h"
 
-static bool is_link(const char *path)
-{
-	struct stat status;
-
-	return !lstat(path, &status) && S_ISLNK(status.st_mode);
-}
-
-/* A rename would replace a device or a FIFO, and would miss the descriptor behind /dev/stdout. */
-static bool is_stream(const char *path)
-{
-	struct stat status;
-
-	if (!*basename(path) || (!stat(path, &status) && !S_ISREG(status.st_mode)))
-		return true;
-	return !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||
-	       !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
-	       !strncmp(path, "/proc/", strlen("/proc/"));
-}
-
 /* A perf.data that we exported has its code beside it. */
 static bool is_exported(const char *path)
 {
@@ -50,20 +31,16 @@ static const char *precious_kind(const char *path)
 	return file_begins_with(path, TTR_MAGIC) ? "a recording" : NULL;
 }
 
-static FILE *create_in_draft(struct output_file *file, bool private)
+/* Another user's file may have been planted, so it can only take permissions away. */
+static void keep_mode(int fd, const char *path)
 {
-	struct stat earlier;
-	int fd;
+	struct stat earlier, created;
 
-	file->draft = draft_begin(file->path);
-	if (!file->draft)
-		return NULL;
-	fd = draft_create(file->draft, "", private ? MODE_PRIVATE : DEFFILEMODE);
-	if (fd < 0)
-		return NULL;
-	if (!private && !stat(file->path, &earlier))
-		fchmod(fd, earlier.st_mode & ACCESSPERMS);
-	return allocated(fdopen(fd, "w"));
+	if (stat(path, &earlier) || fstat(fd, &created))
+		return;
+	if (earlier.st_uid != created.st_uid)
+		earlier.st_mode &= created.st_mode;
+	fchmod(fd, earlier.st_mode & ACCESSPERMS);
 }
 
 static void release(struct output_file *file)
@@ -72,45 +49,52 @@ static void release(struct output_file *file)
 	free(file->path);
 }
 
-/* A link stays, and the file that it leads to is replaced. */
 static int open_drafted(struct output_file *file, const char *path, bool private, struct error *err)
 {
 	const char *kind;
+	int fd;
 
-	*file = (struct output_file){ .path = is_link(path) ? realpath(path, NULL) :
-							      xstrdup(path) };
-	if (!file->path)
-		return fail(err, "cannot follow the link %s: %m", path);
+	*file = (struct output_file){ .draft = draft_begin(path) };
+	if (!file->draft)
+		return fail(err, "cannot create %s: %m", path);
+	file->path = xstrdup(draft_path(file->draft));
 	kind = precious_kind(file->path);
-	if (kind) {
+	fd = kind ? -1 : draft_create(file->draft, "", private ? MODE_PRIVATE : DEFFILEMODE);
+	if (fd >= 0) {
+		if (!private)
+			keep_mode(fd, file->path);
+		file->stream = allocated(fdopen(fd, "w"));
+		return 0;
+	}
+	if (kind)
 		error_format(err, "%s is %s: remove it, or choose another name with -o", path,
 			     kind);
-	} else {
-		file->stream = create_in_draft(file, private);
-		if (file->stream)
-			return 0;
+	else
 		error_format(err, "cannot create %s: %m", path);
-	}
 	release(file);
 	return -1;
 }
 
 int output_file_open(struct output_file *file, const char *path, struct error *err)
 {
-	bool standard = !strcmp(path, "-");
+	int fd;
 
-	if (!standard && !is_stream(path))
+	if (!strcmp(path, "-")) {
+		*file = (struct output_file){ stdout, xstrdup("to standard output"), NULL };
+		return 0;
+	}
+	if (!path_is_stream(path))
 		return open_drafted(file, path, false, err);
-	*file = (struct output_file){ .stream = standard ? stdout : fopen(path, "we") };
-	if (!file->stream)
+	fd = stream_open(path);
+	if (fd < 0)
 		return fail(err, "cannot create %s: %m", path);
-	file->path = xstrdup(standard ? "to standard output" : path);
+	*file = (struct output_file){ allocated(fdopen(fd, "w")), xstrdup(path), NULL };
 	return 0;
 }
 
 int output_file_open_private(struct output_file *file, const char *path, struct error *err)
 {
-	if (is_stream(path))
+	if (path_is_stream(path))
 		return fail(err, "cannot write %s: this format needs a file, with room beside it",
 			    path);
 	return open_drafted(file, path, true, err);

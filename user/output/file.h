@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "output/draft.h"
+#include "base/draft.h"
 
 struct output_file {
 	FILE *stream;

@@ -4,7 +4,7 @@
 #define OUTPUT_SNAPSHOT_LAYOUT_H
 
 #include "analysis/footprint.h"
-#include "output/draft.h"
+#include "base/draft.h"
 #include "output/trace_units.h"
 
 #define SNAPSHOT_TRACE "trace.bin"

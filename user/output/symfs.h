@@ -3,9 +3,9 @@
 #ifndef OUTPUT_SYMFS_H
 #define OUTPUT_SYMFS_H
 
+#include "base/draft.h"
 #include "base/table.h"
 #include "image/space.h"
-#include "output/draft.h"
 
 #define SYMFS_SUFFIX ".symfs" /* after the draft's path */
 

@@ -22,7 +22,7 @@ refused not-executable tracetool capture -- /etc/passwd
 refused no-directory tracetool capture -o missing/capture.ttr -- touch ran
 refused too-large tracetool capture --buffer-size 1G --sink-size 1G -- touch ran
 # Copying the kernel's code takes a while.
-refused early sh -c '(until ls capture.ttr.* >/dev/null 2>&1; do :; done; kill $$) &
+refused early sh -c '(until ls .tracetool-*/capture.ttr >/dev/null 2>&1; do :; done; kill $$) &
 	exec tracetool capture --kernel -- touch ran'
 refused busy tracetool capture -o /dev/null -- sh -c 'tracetool capture -- touch ran 2>&1'
 
@@ -40,6 +40,14 @@ mkdir /tmp/private
 echo 1 >/proc/sys/fs/protected_symlinks
 ./workload unprivileged ln -s /tmp/work/capture.ttr /tmp/planted.ttr
 refused planted tracetool capture -o /tmp/planted.ttr -- touch ran
+echo kept >/tmp/private/victim
+./workload unprivileged ln -s /tmp/private/victim /tmp/planted.txt
+run planted-export tracetool export --format blocks -o /tmp/planted.txt /tmp/private/redirected.ttr
+run planted-stat tracetool stat -e page-faults -o /tmp/planted.txt -- true
+cp /tmp/private/victim /out/victim
+echo 1 >/proc/sys/fs/protected_fifos
+./workload unprivileged mkfifo /tmp/planted.fifo
+refused planted-fifo timeout 10 tracetool capture -o /tmp/planted.fifo -- touch ran
 
 odd=$(printf 'a\033[2J')
 cp twin_b "${odd}b"

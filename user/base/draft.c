@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "output/draft.h"
+#include "base/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
@@ -26,6 +27,65 @@ struct draft {
 };
 
 static struct draft *volatile current;
+
+static bool names_descriptor(const char *path)
+{
+	return !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||
+	       !fnmatch("/dev/fd/*", path, FNM_PATHNAME) ||
+	       !fnmatch("/proc/*/fd/*", path, FNM_PATHNAME);
+}
+
+/* A rename would replace a device or a FIFO, and would miss the file behind a descriptor. */
+bool path_is_stream(const char *path)
+{
+	struct stat status;
+
+	if (!*path || path[strlen(path) - 1] == '/' || names_descriptor(path))
+		return true;
+	return !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+/* Only with O_CREAT does the kernel refuse a FIFO that another user has planted in /tmp. */
+int stream_open(const char *path)
+{
+	bool descriptor = names_descriptor(path);
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (descriptor ? O_TRUNC : 0),
+		      MODE_PRIVATE);
+	struct stat status;
+
+	if (fd < 0 || descriptor || (!fstat(fd, &status) && !S_ISREG(status.st_mode)))
+		return fd;
+	/* A file has taken its place meanwhile. */
+	close(fd);
+	errno = EEXIST;
+	return -1;
+}
+
+/*
+ * For free(); or NULL, with errno. The kernel is the one to follow a link, because it refuses one
+ * that another user has planted in /tmp, and realpath() would not.
+ */
+static char *follow_link(const char *path)
+{
+	char *target, *link;
+	struct stat status;
+	int handle;
+
+	if (lstat(path, &status) || !S_ISLNK(status.st_mode))
+		return xstrdup(path);
+	handle = open(path, O_PATH | O_CLOEXEC);
+	if (handle < 0)
+		return NULL;
+	link = xasprintf("/proc/self/fd/%d", handle);
+	/* No draft belongs among the devices. */
+	if (!fstat(handle, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+		target = realpath(link, NULL);
+	else
+		target = xstrdup(path);
+	free(link);
+	close(handle);
+	return target;
+}
 
 static sigset_t hold_signals(void)
 {
@@ -70,13 +130,14 @@ struct draft *draft_begin(const char *path)
 {
 	struct draft *draft;
 	sigset_t before;
+	char *target;
 
-	if (!*path) {
-		errno = ENOENT;
+	errno = ENOENT;
+	target = *path ? follow_link(path) : NULL;
+	if (!target)
 		return NULL;
-	}
 	draft = xnew(struct draft);
-	draft->path = xstrdup(path);
+	draft->path = target;
 	choose_home(draft);
 	draft->root = xasprintf("%s/.tracetool-XXXXXX", draft->home);
 	draft->owner = getpid();
@@ -189,6 +250,15 @@ int draft_publish(struct draft *draft, struct error *err)
 	ret = ret ?: for_each_place(draft, move_to_place, err);
 	release_signals(&before);
 	return ret;
+}
+
+char *draft_keep(struct draft *draft)
+{
+	char *path = xstrdup(draft->entries.at[0].path);
+
+	current = NULL;
+	draft_free(draft);
+	return path;
 }
 
 void draft_discard(void)
