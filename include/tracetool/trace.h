@@ -34,7 +34,7 @@ struct tracetool_trace_options {
 	const char *const *debug; /* files with symbols, and directories of them */
 	const char *buffer;	  /* the one buffer of a snapshot to read */
 
-	/* A raw dump, if @protocol is set. */
+	/* A raw dump, if @protocol or @core is set. */
 	const char *protocol; /* "etmv4", "ete", "etmv3" or "ptm" */
 	const char *framing;  /* "memory", which is the default, "tpiu", "dstream" or "none" */
 	const char *const *registers; /* each NAME=VALUE */
@@ -46,7 +46,8 @@ struct tracetool_trace_options {
 
 	uint32_t threads;     /* that decode, with the caller's: up to 256, or zero to choose */
 	uint32_t flags;	      /* zero */
-	uint64_t reserved[8]; /* zero */
+	const char *core;     /* that wrote a raw dump, such as "cortex-m33" */
+	uint64_t reserved[7]; /* zero */
 };
 
 /* @path is a file, a directory, or "-" for standard input. @options may be NULL. */

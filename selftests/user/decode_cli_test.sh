@@ -68,6 +68,8 @@ wrong_usage_is_2() {
 		decode --protocol morse clean
 		decode --protocol etmv4 --framing oak clean
 		decode --protocol etmv4 --reg TRCIDR0 clean
+		decode --core cortex-m5 clean
+		decode --core cortex-m4 --protocol etmv4 clean
 		decode clean clean
 		export --format blocks clean
 		export -o out clean

@@ -531,7 +531,7 @@ TEST_F(library, failures_are_values_with_messages)
 		{ "text", EINVAL, .message = "no view 2", .view = 2 },
 		{ "text", EINVAL, .message = "does not know those options", .options.flags = 1 },
 		{ "text", EINVAL, .message = "does not know those options",
-		  .options.reserved[7] = 1 },
+		  .options.reserved[6] = 1 },
 		{ "text", EINVAL, .message = "257 threads", .options.threads = 257 },
 		{ "text", EINVAL, .message = "not morse", .options.protocol = "morse" },
 		{ "text", EINVAL, .message = "needs a protocol", .options.images = image },

@@ -49,6 +49,9 @@ static bool take_option(struct reader *reader, int option)
 	case OPTION_PROTOCOL:
 		input->protocol = optarg;
 		break;
+	case OPTION_CORE:
+		input->core = optarg;
+		break;
 	case OPTION_REG:
 		vec_push(&input->regs, optarg);
 		break;
@@ -77,10 +80,10 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 	do
 		option = option_next(argc, argv, letters, options);
 	while (take_option(reader, option));
-	if (option == -1 && !input->protocol &&
+	if (option == -1 && !input_is_raw(input) &&
 	    (input->regs.count || input->images.count || input->framing))
 		cli_usage(
-			"--reg, --image and the framing describe a raw dump, which needs --protocol");
+			"--reg, --image and the framing describe a raw dump, which needs --protocol or --core");
 	if (option == -1 && input_check_options(input, &err))
 		cli_usage("%s", err.text);
 	return option;

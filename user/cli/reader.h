@@ -19,6 +19,7 @@ enum {
 	OPTION_THREADS,
 	OPTION_STRICT,
 	OPTION_PROTOCOL,
+	OPTION_CORE,
 	OPTION_REG,
 	OPTION_IMAGE,
 	OPTION_UNFORMATTED,
@@ -38,6 +39,7 @@ enum {
 	{ "threads", required_argument, NULL, OPTION_THREADS },		\
 	{ "strict", no_argument, NULL, OPTION_STRICT },			\
 	{ "protocol", required_argument, NULL, OPTION_PROTOCOL },	\
+	{ "core", required_argument, NULL, OPTION_CORE },		\
 	{ "reg", required_argument, NULL, OPTION_REG },			\
 	{ "image", required_argument, NULL, OPTION_IMAGE },		\
 	{ "unformatted", no_argument, NULL, OPTION_UNFORMATTED },	\

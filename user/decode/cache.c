@@ -116,6 +116,10 @@ struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u
 		block->code = code;
 		block->pc = pc;
 		block_read(block, end - block_start(block));
+		if (cut && block_end(block) == end + sizeof(u16) && pc & THUMB) {
+			block->size -= sizeof(u16);
+			block->last_size -= sizeof(u16);
+		}
 		block->incomplete = block_end(block) != end;
 		if (cut)
 			block->waypoint = block->branch = block->indirect = false;

@@ -60,7 +60,10 @@ static inline struct block *cache_block(struct cache *cache, const struct code *
 	return cache_lookup_block(cache, code, pc);
 }
 
-/* From @pc up to @end, which is above it, whatever lies between. @cut: its end is no waypoint. */
+/*
+ * From @pc up to @end, which is above it, whatever lies between. If it is @cut, its end is no
+ * waypoint, and may be in the middle of a T32 instruction.
+ */
 struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u64 end, bool cut);
 
 static inline u64 edge_mix(u64 from, u64 to)

@@ -375,23 +375,33 @@ void flow_q(struct flow *flow, u32 count, u64 pc)
 	flow_address(flow, pc);
 }
 
-static void run_until_exception(struct flow *flow, u64 end)
+/*
+ * An M-profile core may be interrupted in the middle of a 32-bit instruction, which its trace then
+ * shows by an address inside that. Gives where the core will go on.
+ */
+static u64 run_until_exception(struct flow *flow, u64 return_pc)
 {
+	u64 end = return_pc & ~THUMB;
 	struct block *block;
 
 	if (end <= (flow->pc & ~THUMB)) {
 		if (end != (flow->pc & ~THUMB))
 			contradict(flow, flow->pc);
-		return;
+		return return_pc;
 	}
 	block = span_to(flow, end);
+	if (flow->source->profile == PROFILE_M && block_end(block) > end && flow->pc & THUMB) {
+		block = cache_span(flow->work->cache, flow->code, flow->pc, end, true);
+		return_pc = block_last(block) | THUMB;
+	}
 	if (block->incomplete) {
 		run_out(flow, block);
-		return;
+		return return_pc;
 	}
 	if (block->waypoint || block->crosses_waypoint)
 		contradict(flow, flow->pc);
 	record(flow, block, true);
+	return return_pc;
 }
 
 /* A branch that got no target may have been no branch. OpenCSD lists the range on that guess. */
@@ -419,7 +429,7 @@ void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64
 	if (located) {
 		if (!flow->code->aarch64)
 			return_pc = (u32)return_pc;
-		run_until_exception(flow, return_pc & ~THUMB);
+		return_pc = run_until_exception(flow, return_pc);
 	}
 	log_add(flow->work->log, (struct log_entry){ .kind = EVENT_EXCEPTION,
 						     .flag = class,

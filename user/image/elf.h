@@ -44,8 +44,14 @@ void elf_layout_free(struct elf_layout *layout);
 /* The instruction set of code that no symbol says more about. False if it is none of those. */
 bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa);
 
-/* Whether the build attributes of an AArch32 file name the M profile. */
-bool elf_is_m_profile(const struct image *image);
+enum m_profile {
+	M_PROFILE_NONE,
+	M_PROFILE_V7, /* or Armv6-M */
+	M_PROFILE_V8
+};
+
+/* What the build attributes of an AArch32 file name. */
+enum m_profile elf_m_profile(const struct image *image);
 
 /* A number of 4 or 8 bytes, in the file's byte order. */
 static inline u64 elf_layout_load(const struct elf_layout *layout, const u8 *from, size_t size)

@@ -10,24 +10,33 @@ enum {
 	TAG_CPU_ARCH_PROFILE = 7
 };
 
+/* The values of Tag_CPU_arch from this one on are Armv8's and later. */
+#define CPU_ARCH_V8 14
+
 /* The only tags that can come before Tag_CPU_arch_profile are strings and Tag_CPU_arch. */
-static char profile_of(const char *attributes, size_t size)
+static enum m_profile profile_of(const char *attributes, size_t size)
 {
 	size_t at = FIRST_TAG;
+	bool v8 = false;
 
-	while (at + 1 < size && attributes[at] != TAG_CPU_ARCH_PROFILE)
+	while (at + 1 < size && attributes[at] != TAG_CPU_ARCH_PROFILE) {
+		v8 |= attributes[at] == TAG_CPU_ARCH && attributes[at + 1] >= CPU_ARCH_V8;
 		at += attributes[at] == TAG_CPU_ARCH ? 2 : strnlen(attributes + at, size - at) + 1;
-	return at + 1 < size ? attributes[at + 1] : '\0';
+	}
+	if (at + 1 >= size || attributes[at + 1] != 'M')
+		return M_PROFILE_NONE;
+	return v8 ? M_PROFILE_V8 : M_PROFILE_V7;
 }
 
-bool elf_is_m_profile(const struct image *image)
+enum m_profile elf_m_profile(const struct image *image)
 {
+	enum m_profile profile = M_PROFILE_NONE;
 	Elf *elf = image_open_elf(image);
 	GElf_Shdr header;
-	bool is = elf_next_section(elf, NULL, SHT_ARM_ATTRIBUTES, &header) &&
-		  image_holds(image, header.sh_offset, header.sh_size) &&
-		  profile_of((const char *)image->data + header.sh_offset, header.sh_size) == 'M';
 
+	if (elf_next_section(elf, NULL, SHT_ARM_ATTRIBUTES, &header) &&
+	    image_holds(image, header.sh_offset, header.sh_size))
+		profile = profile_of((const char *)image->data + header.sh_offset, header.sh_size);
 	elf_end(elf);
-	return is;
+	return profile;
 }

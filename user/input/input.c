@@ -35,9 +35,10 @@ static int probe_path(struct input *input, struct input_probe *probe, struct err
 	if (S_ISDIR(status.st_mode)) {
 		fclose(probe->file);
 		probe->file = NULL;
-		if (input->options->protocol)
-			return fail(err, "%s is a directory, and --protocol describes one file",
-				    input->path);
+		if (input_is_raw(input->options))
+			return fail(err, "%s is a directory, and %s describes one file",
+				    input->path,
+				    input->options->protocol ? "--protocol" : "--core");
 		return 0;
 	}
 	if (S_ISREG(status.st_mode))

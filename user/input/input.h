@@ -84,14 +84,20 @@ struct input_options {
 	const char *symfs;
 	const char *vmlinux;
 
-	/* A raw dump, if @protocol is set. The strings are as the command line gives them. */
+	/* A raw dump, if one of the first two is set. All are as the command line gives them. */
 	const char *protocol;
+	const char *core;
 	const char *framing;
 	VEC(const char *) regs;	  /* NAME=VALUE */
 	VEC(const char *) images; /* FILE[@ADDRESS] */
 
 	notice_fn *notice;
 };
+
+static inline bool input_is_raw(const struct input_options *options)
+{
+	return options->protocol || options->core;
+}
 
 struct exec_search;
 
@@ -110,7 +116,7 @@ struct input {
 	void *reader;
 };
 
-/* Fails if a protocol, framing or register is misspelt, which needs no file to tell. */
+/* Fails if a protocol, core, framing or register is misspelt, which needs no file to tell. */
 int input_check_options(const struct input_options *options, struct error *err);
 /* Recognises @path by its contents; "-" is standard input. @options must outlast the result. */
 struct input *input_open(const char *path, const struct input_options *options, struct error *err);

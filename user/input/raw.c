@@ -5,6 +5,7 @@
 #include "base/choice.h"
 #include "base/text.h"
 #include "image/elf.h"
+#include "input/cores.h"
 #include "input/format.h"
 #include "input/registers.h"
 
@@ -12,6 +13,8 @@
 
 struct raw {
 	struct source source;
+	const struct core *core; /* or NULL */
+	enum m_profile built_for; /* by its ELF files */
 	enum framing framing;
 	const struct input_probe *probe;
 	bool source_given;
@@ -28,11 +31,21 @@ static int raw_set_protocol(struct raw *raw, const struct input_options *options
 						[FRAMING_MEMORY] = "memory",
 						[FRAMING_TPIU] = "tpiu",
 						[FRAMING_DSTREAM] = "dstream" };
-	int protocol = choice_take(CHOICES(protocols), "--protocol", options->protocol, err),
-	    framing;
+	const char *name = options->protocol;
+	int protocol, framing;
 
+	if (options->core) {
+		raw->core = core_take(options->core, err);
+		if (!raw->core)
+			return -1;
+		name = name ?: protocols[raw->core->protocol];
+	}
+	protocol = choice_take(CHOICES(protocols), "--protocol", name, err);
 	if (protocol < 0)
 		return -1;
+	if (raw->core && (int)raw->core->protocol != protocol)
+		return fail(err, "a %s writes %s, not %s: leave out --protocol, or name another core",
+			    raw->core->name, protocols[raw->core->protocol], protocols[protocol]);
 	framing = choice_take(CHOICES(framings), "--framing", options->framing ?: "memory", err);
 	if (framing < 0)
 		return -1;
@@ -86,6 +99,7 @@ static void raw_map(struct input *input, struct image *image, u64 start, u64 siz
 static int raw_map_segments(struct input *input, struct image *image,
 			    const struct elf_layout *layout, const u64 *address, struct error *err)
 {
+	struct raw *raw = input->reader;
 	u64 base = UINT64_MAX;
 
 	if (layout->machine != EM_AARCH64 && layout->machine != EM_ARM)
@@ -100,8 +114,8 @@ static int raw_map_segments(struct input *input, struct image *image,
 	vec_for_each(segment, &layout->segments)
 		raw_map(input, image, segment->address + (address ? *address - base : 0),
 			segment->size, segment->offset);
-	if (layout->machine == EM_ARM && elf_is_m_profile(image))
-		((struct raw *)input->reader)->source.profile = PROFILE_M;
+	if (layout->machine == EM_ARM)
+		raw->built_for = max(raw->built_for, elf_m_profile(image));
 	return 0;
 }
 
@@ -144,17 +158,35 @@ static int raw_add_image(struct input *input, const char *text, struct error *er
 
 static bool raw_recognise(const struct input_probe *probe, const struct input_options *options)
 {
-	return options->protocol && probe->file;
+	return input_is_raw(options) && probe->file;
 }
 
 int input_check_options(const struct input_options *options, struct error *err)
 {
 	struct raw *raw = xnew(struct raw);
 	struct registers registers = { .source = &raw->source };
-	int ret = options->protocol ? raw_describe(raw, &registers, options, err) : 0;
+	int ret = input_is_raw(options) ? raw_describe(raw, &registers, options, err) : 0;
 
 	free(raw);
 	return ret;
+}
+
+static int raw_choose_core(struct raw *raw, struct registers *registers, struct error *err)
+{
+	const struct core *core = raw->core;
+
+	if (core && raw->built_for && core->profile != PROFILE_M)
+		return fail(err, "its code is built for a Cortex-M, and not for a %s: check --core",
+			    core->name);
+	if (core) {
+		raw->source.profile = core->profile;
+		registers->usual = core->regs;
+	} else if (raw->built_for) {
+		raw->source.profile = PROFILE_M;
+		registers->usual =
+			core_m_registers(raw->source.protocol, raw->built_for == M_PROFILE_V8);
+	}
+	return 0;
 }
 
 static int raw_open(struct input *input, const struct input_probe *probe, struct error *err)
@@ -174,6 +206,8 @@ static int raw_open(struct input *input, const struct input_probe *probe, struct
 	vec_for_each(text, &options->images)
 		if (raw_add_image(input, *text, err))
 			return -1;
+	if (raw_choose_core(raw, &registers, err))
+		return -1;
 	registers_finish(&registers, options->notice);
 	return 0;
 }

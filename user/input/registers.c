@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "input/cores.h"
+
 #define ETM4 BIT(PROTOCOL_ETMV4)
 #define ETE BIT(PROTOCOL_ETE)
 #define ETM3 BIT(PROTOCOL_ETMV3)
@@ -81,17 +83,21 @@ void registers_finish(struct registers *registers, notice_fn *notice)
 {
 	struct source *source = registers->source;
 	char assumed[ARRAY_SIZE(named) * sizeof(" TRCDEVARCH=0x12345678")];
+	const u32 *usual = registers->usual;
 	size_t length = 0;
 
+	if (!usual && source->profile == PROFILE_M)
+		usual = core_m_registers(source->protocol, true);
 	for (const struct named_register *reg = named; reg < named + ARRAY_SIZE(named); reg++) {
 		if (!(reg->protocols & BIT(source->protocol)) || registers->given & BIT(reg->index))
 			continue;
-		source->regs[reg->index] = reg->usual;
+		source->regs[reg->index] = usual ? usual[reg->index] : reg->usual;
 		length += snprintf(assumed + length, sizeof(assumed) - length, " %s=0x%x",
-				   reg->name, reg->usual);
+				   reg->name, source->regs[reg->index]);
 	}
 	if (length)
-		notify(notice, "%s: assuming a common core's%s", source->name, assumed);
+		notify(notice, "%s: assuming a %s's%s", source->name,
+		       usual ? "Cortex-M" : "common core", assumed);
 	if (source->regs[TRCCONFIGR] & TRCCONFIGR_CID)
 		source->tid_field = TID_IN_CONTEXT_ID;
 }

@@ -8,12 +8,13 @@
 /* Fills in a source whose protocol is set. */
 struct registers {
 	struct source *source;
-	u32 given; /* a bit for each register */
+	u32 given;	  /* a bit for each register */
+	const u32 *usual; /* its core's, if that is known */
 };
 
 /* False if the protocol has no register of this name, in any letter case. */
 bool registers_set(struct registers *registers, const char *name, u64 value);
-/* Gives the registers that were not set a common core's values, and says so. */
+/* Gives the registers that were not set its core's values, or a common core's, and says so. */
 void registers_finish(struct registers *registers, notice_fn *notice);
 
 #endif

@@ -19,6 +19,7 @@ static void copy_all(struct trace_settings *settings, const struct tracetool_tra
 	input->vmlinux = copy(settings, options->vmlinux);
 	input->buffer = copy(settings, options->buffer);
 	input->protocol = copy(settings, options->protocol);
+	input->core = copy(settings, options->core);
 	input->framing = copy(settings, options->framing);
 	for (const char *const *text = options->debug; text && *text; text++)
 		vec_push(&settings->search.debug, copy(settings, *text));
@@ -45,10 +46,10 @@ int trace_settings_take(struct trace_settings *settings,
 		return fail_code(err, EINVAL, "%u threads are too many: the most is %d",
 				 options->threads, DECODE_THREADS_MAX);
 	copy_all(settings, options);
-	if (!input->protocol && (input->regs.count || input->images.count || input->framing))
+	if (!input_is_raw(input) && (input->regs.count || input->images.count || input->framing))
 		return fail_code(
 			err, EINVAL,
-			"registers, images and a framing describe a raw dump, which needs a protocol");
+			"registers, images and a framing describe a raw dump, which needs a protocol or a core");
 	return input_check_options(input, err) ? -EINVAL : 0;
 }
 

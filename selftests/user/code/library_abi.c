@@ -107,7 +107,8 @@ FIELD(trace_options, notice, 64, 8);
 FIELD(trace_options, context, 72, 8);
 FIELD(trace_options, threads, 80, 4);
 FIELD(trace_options, flags, 84, 4);
-FIELD(trace_options, reserved, 88, 64);
+FIELD(trace_options, core, 88, 8);
+FIELD(trace_options, reserved, 96, 56);
 SIZE(trace_options, 152);
 
 VALUE(TRACETOOL_BRANCH_CALL, 0);
