@@ -6,14 +6,12 @@
  */
 #include "decode/deformat.h"
 
-#define FLAGS_BYTE (FRAME_SIZE - 1)
+#include "decode/frame_start.h"
+
 #define EVEN_BYTES_BIT_0 0x0001000100010001
 #define FULL_SYNC 0xffffff7f
 #define FULL_SYNC_BYTES "\xff\xff\xff\x7f"
 #define FULL_SYNC_SIZE 4
-#define HALF_SYNC 0xff7f
-#define HALF_SYNC_SIZE 2
-#define ID_CHANGE 1
 /* Where it has lost trace, Linux fills one frame with syncs. */
 #define BARRIER_SYNCS (FRAME_SIZE / FULL_SYNC_SIZE)
 /* A port repeats its full sync at least this often. */
@@ -208,6 +206,22 @@ static void detect_port(struct deformatter *state, const u8 *data, size_t size)
 		state->port = true;
 	}
 	state->started = true;
+}
+
+size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
+			 enum protocol protocol)
+{
+	size_t start;
+
+	if (state->framing != FRAMING_MEMORY && state->framing != FRAMING_TPIU)
+		return 0;
+	if (memmem(data, min(size, SYNC_SEARCH), FULL_SYNC_BYTES, FULL_SYNC_SIZE))
+		return 0;
+	start = frame_start_find(data, size, protocol, state->framing == FRAMING_MEMORY);
+	state->unframed = start;
+	state->port |= start > 0;
+	state->aligned = state->started = true;
+	return start;
 }
 
 size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,

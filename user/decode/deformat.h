@@ -5,6 +5,11 @@
 
 #include "input/input.h"
 
+#define FLAGS_BYTE (FRAME_SIZE - 1)
+#define ID_CHANGE 1
+#define HALF_SYNC 0xff7f
+#define HALF_SYNC_SIZE 2
+
 #define TRACE_ID_NULL 0
 #define TRACE_ID_UNKNOWN 0x80 /* not an ID: the lane of what comes before the first */
 #define LANE_COUNT (TRACE_ID_UNKNOWN + 1)
@@ -34,6 +39,9 @@ struct deformatter {
 };
 
 void deformatter_init(struct deformatter *deformatter, enum framing framing);
+/* For first bytes that may begin anywhere and have no sync. Returns how many of them to skip. */
+size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
+			 enum protocol protocol);
 /* Appends to @lanes. Returns how much it took: all, unless it stops after a barrier. */
 size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,
 		struct lane lanes[LANE_COUNT]);

@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "decode/exec.h"
+#include "decode/itm.h"
 
 #define STREAMS_MAX 65536
 
@@ -24,6 +25,7 @@ struct demux {
 	struct table buffers;
 	VEC(struct stream *) streams;
 	struct lane lanes[LANE_COUNT];
+	struct itm_check itm[TRACE_ID_RESERVED]; /* by trace ID, of a raw dump */
 	struct chunk chunk; /* what is left of it */
 	u64 position;
 	VEC(struct piece) ready;
@@ -212,6 +214,32 @@ static size_t deal_unformatted(struct demux *demux, struct buffer *buffer, size_
 	return size;
 }
 
+/* A Cortex-M's ITM shares its port, under an ID that a raw dump's options do not give. */
+static bool may_be_itm(struct demux *demux, struct buffer *buffer, u8 id)
+{
+	const struct source *source = buffer->newest ? &buffer->newest->source : NULL;
+	const struct lane *lane = &demux->lanes[id];
+	struct itm_check *check = &demux->itm[id];
+
+	if (!demux->chunk.undescribed || buffer->streams[id] || !source ||
+	    (source->profile != PROFILE_M && source->protocol != PROTOCOL_ETMV3))
+		return false;
+	if (itm_check_feed(check, lane->bytes.at, lane->bytes.count))
+		return true;
+	buffer->unknown += check->size;
+	check->size = 0;
+	return false;
+}
+
+static void report_itm(const struct demux *demux)
+{
+	for (int id = 0; id < TRACE_ID_RESERVED; id++)
+		if (demux->itm[id].size)
+			notify(demux->input->options->notice,
+			       "skipping ID %#x: ITM is software trace, which holds no instructions",
+			       id);
+}
+
 static size_t deal_frames(struct demux *demux, struct buffer *buffer, size_t size)
 {
 	struct deformatter *deformatter = &buffer->deformatter;
@@ -222,7 +250,8 @@ static size_t deal_frames(struct demux *demux, struct buffer *buffer, size_t siz
 
 		if (id == TRACE_ID_UNKNOWN)
 			buffer->unsynced += lane->bytes.count;
-		else if (lane->bytes.count && id != TRACE_ID_NULL && id < TRACE_ID_RESERVED)
+		else if (lane->bytes.count && id != TRACE_ID_NULL && id < TRACE_ID_RESERVED &&
+			 !may_be_itm(demux, buffer, id))
 			deliver(demux, buffer, stream_of(demux, buffer, id), lane);
 		lane->bytes.count = lane->marks.count = 0;
 	}
@@ -237,22 +266,38 @@ static void pass_barrier(struct demux *demux, struct buffer *buffer)
 	buffer->deformatter.id = TRACE_ID_UNKNOWN;
 }
 
+static void advance(struct demux *demux, size_t size)
+{
+	demux->chunk.data += size;
+	demux->chunk.size -= size;
+	demux->position += size;
+}
+
+static void open_buffer(struct demux *demux, struct buffer *buffer)
+{
+	const struct chunk *chunk = &demux->chunk;
+
+	deformatter_init(&buffer->deformatter, chunk->framing);
+	if (chunk->undescribed && buffer->newest)
+		advance(demux, deformatter_align(&buffer->deformatter, chunk->data, chunk->size,
+						 buffer->newest->source.protocol));
+	buffer->open = true;
+}
+
 static void deal_round(struct demux *demux)
 {
-	struct chunk *chunk = &demux->chunk;
+	const struct chunk *chunk = &demux->chunk;
 	struct buffer *buffer = table_get(&demux->buffers, &chunk->buffer);
-	size_t size = min(chunk->size, demux->round_bytes);
+	size_t size;
 
 	if (!buffer->open)
-		deformatter_init(&buffer->deformatter, chunk->framing);
-	buffer->open = true;
+		open_buffer(demux, buffer);
+	size = min(chunk->size, demux->round_bytes);
 	if (chunk->framing == FRAMING_NONE)
 		size = deal_unformatted(demux, buffer, size);
 	else
 		size = deal_frames(demux, buffer, size);
-	chunk->data += size;
-	chunk->size -= size;
-	demux->position += size;
+	advance(demux, size);
 	if (buffer->deformatter.barrier)
 		pass_barrier(demux, buffer);
 }
@@ -268,6 +313,7 @@ static int read_item(struct demux *demux, struct error *err)
 	if (!ret) {
 		table_for_each(buffer, &demux->buffers)
 			end_buffer(demux, buffer);
+		report_itm(demux);
 		demux->ended = true;
 	} else if (item.kind == ITEM_SOURCE) {
 		return add_source(demux, &item.source, err);

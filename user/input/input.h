@@ -39,6 +39,7 @@ struct chunk {
 	const u8 *data; /* valid until the next item is read */
 	size_t size;
 	bool restart;	 /* it does not continue the buffer's previous chunk */
+	bool undescribed; /* a raw dump: it may begin inside a frame, and have an ITM's trace */
 	s32 tid;	 /* the thread that ran, for trace that does not say; or NO_TID */
 	const s32 *tids; /* in its place, one for each trace ID below 128; or NULL */
 	struct chunk_lead lead;

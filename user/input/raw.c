@@ -13,7 +13,7 @@
 
 struct raw {
 	struct source source;
-	const struct core *core; /* or NULL */
+	const struct core *core;  /* or NULL */
 	enum m_profile built_for; /* by its ELF files */
 	enum framing framing;
 	const struct input_probe *probe;
@@ -44,7 +44,8 @@ static int raw_set_protocol(struct raw *raw, const struct input_options *options
 	if (protocol < 0)
 		return -1;
 	if (raw->core && (int)raw->core->protocol != protocol)
-		return fail(err, "a %s writes %s, not %s: leave out --protocol, or name another core",
+		return fail(err,
+			    "a %s writes %s, not %s: leave out --protocol, or name another core",
 			    raw->core->name, protocols[raw->core->protocol], protocols[protocol]);
 	framing = choice_take(CHOICES(framings), "--framing", options->framing ?: "memory", err);
 	if (framing < 0)
@@ -232,6 +233,7 @@ static int raw_next(struct input *input, struct input_item *item, struct error *
 				      .data = raw->data,
 				      .size = size,
 				      .restart = !input->done,
+				      .undescribed = true,
 				      .tid = NO_TID };
 	input->done += size;
 	return size > 0;
