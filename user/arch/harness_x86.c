@@ -31,6 +31,13 @@ static const char *const doublewords[] = {
 	GENERAL("r" word, number, 8), GENERAL("e" word, number, 4), \
 	GENERAL(word, number, 2), GENERAL(byte, number, 1)
 
+/* With arch_prctl(). It traps if the kernel refuses the address. */
+#define SEGMENT(name, code) \
+	{ name, BANK_NONE, 0, 1, 8, .load = "mov (%rax), %rsi; mov $" code ", %edi; " \
+	  "mov $158, %eax; syscall; mov %rax, %rcx; jrcxz 1f; ud2; 1:" }
+/* llvm-exegesis takes these too, and leaves them as they are. */
+#define KEPT(name) { name, BANK_NONE, 0, 1, 8, .load = "" }
+
 static const struct register_family families[] = {
 	LEGACY(RAX, "ax", "al"), GENERAL("ah", RAX, 1, .offset = 1),
 	LEGACY(RCX, "cx", "cl"), GENERAL("ch", RCX, 1, .offset = 1),
@@ -51,11 +58,13 @@ static const struct register_family families[] = {
 	{ "zmm@", BANK_VECTOR, 0, 32, 64, .load = "vmovdqu32 (%rax), %zmm@" },
 	{ "k@", BANK_NONE, 0, 8, 8, .load = "kmovq (%rax), %k@" },
 	{ "mm@", BANK_NONE, 0, 8, 8, .load = "movq (%rax), %mm@" },
-	/* As in llvm-exegesis, each x87 value is pushed, and control words keep their defaults. */
+	/* As in llvm-exegesis, each x87 value is pushed. */
 	{ "st@", BANK_NONE, 0, 8, 10, .load = "fldt (%rax)" },
 	{ "fp@", BANK_NONE, 0, 8, 10, .load = "fldt (%rax)" },
-	{ "mxcsr", BANK_NONE, 0, 1, 8, .load = "" },
-	{ "fpcw", BANK_NONE, 0, 1, 8, .load = "" },
+	SEGMENT("fs", "0x1002"), SEGMENT("fs_base", "0x1002"),
+	SEGMENT("gs", "0x1001"), SEGMENT("gs_base", "0x1001"),
+	KEPT("mxcsr"), KEPT("fpcw"), KEPT("fpsw"), KEPT("rip"), KEPT("eip"), KEPT("ip"),
+	KEPT("cs"), KEPT("ds"), KEPT("es"), KEPT("ss"), KEPT("ssp"),
 	{ "eflags", BANK_NONE, 0, 1, 8, .load = "pushq (%rax); popfq" },
 	{ "rflags", BANK_NONE, 0, 1, 8, .load = "pushq (%rax); popfq" },
 	{ "df", BANK_NONE, 0, 1, 8, .load = "cld; testb $1, (%rax); jz 1f; std; 1:" },

@@ -138,12 +138,13 @@ void expansion_survey(struct expansion *expansion, const struct snippet *snippet
 {
 	expansion->snippet = snippet;
 	memcpy(expansion->taken, snippet->live_in, sizeof(expansion->taken));
-	vec_for_each(value, &snippet->registers)
-		note_register(expansion, value->reg);
 	vec_for_each(line, &snippet->setup)
 		survey_line(expansion, line->text, false);
 	vec_for_each(line, &snippet->body)
 		survey_line(expansion, line->text, true);
+	expansion->named = expansion->taken[BANK_GENERAL];
+	vec_for_each(value, &snippet->registers)
+		note_register(expansion, value->reg);
 	vec_sort(&expansion->labels, word_order);
 }
 
@@ -157,6 +158,14 @@ int expansion_take(struct expansion *expansion, enum bank bank, unsigned int fir
 	number = __builtin_ctz(available >> first << first ?: available);
 	expansion->taken[bank] |= BIT(number);
 	return number;
+}
+
+/* Instructions use the lower ones without naming them. */
+int expansion_spare(const struct expansion *expansion, unsigned int first)
+{
+	u32 spare = expansion->snippet->harness->pool[BANK_GENERAL] & ~expansion->named;
+
+	return spare >> first ? BANK_SIZE - 1 - __builtin_clz(spare) : -1;
 }
 
 static bool assign_group(struct expansion *expansion)
@@ -244,6 +253,8 @@ static bool write_line(FILE *out, const struct expansion *expansion,
 	const char *at = line->text;
 	struct token token;
 
+	if (expansion->snippet->syntax)
+		fprintf(out, "%s\n", line->syntax ?: SYNTAX_DEFAULT);
 	write_line_mark(out, expansion->snippet->name, line->number);
 	while (next_token(expansion->snippet->harness, &at, &token)) {
 		if (left_hole && *token.word.text == ';')

@@ -28,6 +28,7 @@ struct expansion {
 	VEC(struct word) labels; /* sorted */
 	VEC(struct slot) slots;
 	u32 taken[BANK_COUNT]; /* masks of the registers that the snippet or the runner has */
+	u32 named;	       /* the general ones that its lines name, or that are live */
 	unsigned int groups;   /* sets of registers, which the copies use in turn */
 	bool scalable;	       /* it uses such a register */
 };
@@ -35,6 +36,8 @@ struct expansion {
 void expansion_survey(struct expansion *expansion, const struct snippet *snippet);
 /* Takes a register that nothing else has, from @first on if it can. -1 if there is none. */
 int expansion_take(struct expansion *expansion, enum bank bank, unsigned int first);
+/* A general register from @first on that has a value, but that no line names. -1 likewise. */
+int expansion_spare(const struct expansion *expansion, unsigned int first);
 /* Gives the slots one set of registers, or as many @independent sets as there can be. */
 int expansion_assign(struct expansion *expansion, bool independent, struct error *err);
 void expansion_free(struct expansion *expansion);

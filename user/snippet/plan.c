@@ -104,19 +104,19 @@ static int fill_memory(struct plan *plan, struct error *err)
 	return 0;
 }
 
-static int choose_loop_register(struct plan *plan, struct error *err)
+/* A snippet that leaves none is duplicated. */
+static void choose_loop_register(struct plan *plan)
 {
 	const struct snippet *snippet = plan->snippet;
+	unsigned int first = snippet->harness->loop_register;
 
 	plan->loop_register = snippet->loop_register;
 	if (plan->loop_register < 0)
-		plan->loop_register = expansion_take(&plan->expansion, BANK_GENERAL,
-						     snippet->harness->loop_register);
+		plan->loop_register = expansion_take(&plan->expansion, BANK_GENERAL, first);
 	if (plan->loop_register < 0)
-		return fail(err, "it leaves no register to count a loop: name one with "
-				 "LLVM-EXEGESIS-LOOP-REGISTER, or use --repetition duplicate");
-	plan->expansion.taken[BANK_GENERAL] |= BIT(plan->loop_register);
-	return 0;
+		plan->loop_register = expansion_spare(&plan->expansion, first);
+	if (plan->loop_register >= 0)
+		plan->expansion.taken[BANK_GENERAL] |= BIT(plan->loop_register);
 }
 
 /* A short run, a long one and a loop's trial have four times the copies. Each line is named. */
@@ -143,8 +143,9 @@ int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool 
 	};
 	expansion_survey(&plan->expansion, snippet);
 	lay_out(plan);
-	if ((loop && choose_loop_register(plan, err)) ||
-	    expansion_assign(&plan->expansion, independent, err) || fill_memory(plan, err))
+	if (loop)
+		choose_loop_register(plan);
+	if (expansion_assign(&plan->expansion, independent, err) || fill_memory(plan, err))
 		return fail_in(err, "%s", snippet->name);
 	return check_text(plan, err);
 }
@@ -155,8 +156,10 @@ int plan_repeat(struct plan *plan, u64 instructions, u64 least, struct error *er
 	u64 straight = plan->loop_register < 0 ? least : min(least, LOOP_INSTRUCTIONS);
 
 	if (straight > DUPLICATES_MAX)
-		return fail(err, "at most %d instructions are duplicated: use --repetition loop",
-			    DUPLICATES_MAX);
+		return fail(
+			err,
+			"at most %d instructions are duplicated: use --repetition loop, with a register to count it",
+			DUPLICATES_MAX);
 	plan->copies = roundup(howmany(straight, instructions), plan->expansion.groups);
 	plan->iterations = howmany(least, plan->copies * instructions);
 	return check_text(plan, err);

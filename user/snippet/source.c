@@ -35,6 +35,29 @@ static bool is_code(const char *line)
 	return *line && *line != '#' && strncmp(line, "//", 2) != 0;
 }
 
+static void note_syntax(struct snippet *snippet, const char *line)
+{
+	static const struct {
+		const char *name, *with_prefix, *without;
+	} syntaxes[] = {
+		{ ".att_syntax", SYNTAX_DEFAULT, ".att_syntax noprefix" },
+		{ ".intel_syntax", ".intel_syntax prefix", ".intel_syntax noprefix" },
+	};
+	char *code = allocated(strndup(line, strcspn(line, "#"))), *rest = code;
+
+	while (rest) {
+		char *statement = strsep(&rest, ";");
+		const char *name = strtok_r(statement, " \t", &statement) ?: "";
+
+		for (size_t i = 0; i < ARRAY_SIZE(syntaxes); i++)
+			if (!strcasecmp(name, syntaxes[i].name))
+				snippet->syntax = strstr(statement, "noprefix") ?
+							  syntaxes[i].without :
+							  syntaxes[i].with_prefix;
+	}
+	free(code);
+}
+
 static int enter_section(char *text, bool *in_setup, struct error *err)
 {
 	const char *name = strtok_r(text, " \t", &text) ?: "";
@@ -53,7 +76,8 @@ static int read_line(struct snippet *snippet, char *text, u32 number, bool *in_s
 
 	if (is_code(text))
 		vec_push(*in_setup ? &snippet->setup : &snippet->body,
-			 (struct snippet_line){ xstrdup(text), number });
+			 (struct snippet_line){ xstrdup(text), number, snippet->syntax });
+	note_syntax(snippet, text);
 	if (directive)
 		return directive_apply(snippet, directive, number, err);
 	return section ? enter_section(section, in_setup, err) : 0;

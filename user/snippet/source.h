@@ -7,9 +7,13 @@
 #include "base/error.h"
 #include "base/vec.h"
 
+#define SYNTAX_DEFAULT ".att_syntax prefix"
+
 struct snippet_line {
 	char *text;
 	u32 number;
+	/* Lines are assembled in another order, so each has the directive in force; or NULL. */
+	const char *syntax;
 };
 
 struct register_value {
@@ -37,6 +41,7 @@ struct snippet {
 	VEC(struct register_value) registers;
 	VEC(struct memory_value) values;
 	VEC(struct memory_map) maps;
+	const char *syntax; /* the last directive that chose one of x86's; or NULL */
 	u32 directives;
 	u32 live_in[BANK_COUNT]; /* masks */
 	u64 address;		 /* of its code, or zero */
