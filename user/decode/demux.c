@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "decode/exec.h"
+#include "decode/guest.h"
 #include "decode/itm.h"
 
 #define STREAMS_MAX 65536
@@ -26,7 +27,7 @@ struct demux {
 	VEC(struct stream *) streams;
 	struct lane lanes[LANE_COUNT];
 	struct itm_check itm[TRACE_ID_RESERVED]; /* by trace ID, of a raw dump */
-	struct chunk chunk; /* what is left of it */
+	struct chunk chunk;			 /* what is left of it */
 	u64 position;
 	VEC(struct piece) ready;
 	size_t handed;
@@ -38,6 +39,7 @@ struct demux *demux_new(struct input *input, size_t round_bytes)
 	struct demux *demux = xnew(struct demux);
 
 	input->find_execs = exec_search_run;
+	input->find_guests = guest_search_run;
 	demux->input = input;
 	demux->round_bytes = round_bytes;
 	demux->buffers = TABLE(struct buffer, id);

@@ -2,12 +2,14 @@
 /* ETMv4 and ETE: from packets, through speculation, to the flow machine. */
 #include "decode/etm4_cut.h"
 #include "decode/etm4_list.h"
+#include "decode/guest.h"
 #include "decode/segment.h"
 #include "decode/speculation.h"
 
 struct etm4 {
 	struct scanner scanner;
 	struct speculation speculation;
+	struct guest guest;
 	struct flow flow;
 
 	/* Nothing is decoded until a Trace Info packet. What is skipped becomes one gap. */
@@ -60,14 +62,17 @@ static void take_exception(struct flow *flow, const struct packet *packet)
 /* Takes a packet that can no longer be cancelled. */
 static void apply(void *decoder, const struct packet *packet)
 {
+	struct guest *guest = &((struct etm4 *)decoder)->guest;
 	struct flow *flow = &((struct etm4 *)decoder)->flow;
 	struct log *log = flow->work->log;
 
 	/* A Q element's context is that of its destination. */
-	if (packet->kind == PACKET_Q)
+	if (packet->kind == PACKET_Q && !guest->inside)
 		flow_q(flow, packet->count, packet->address);
 	if (packet->has_context)
 		flow_context(flow, &packet->context);
+	if (guest->possible && guest_skips(guest, flow, packet))
+		return;
 	switch (packet->kind) {
 	case PACKET_ATOMS:
 		flow_atoms(flow, packet->atoms.taken, packet->atoms.count);
@@ -200,7 +205,7 @@ static void etm4_decode(void *decoder, struct workspace *work, u8 *piece, size_t
 	scanner_feed(scanner, piece, size);
 	for (;;) {
 		if (fast && *scanner->at >= HEADER_ATOMS && etm4->synced && etm4->flow.running &&
-		    !scanner->parser.aarch32)
+		    !scanner->parser.aarch32 && !etm4->guest.watching)
 			segments_decode(&etm4->flow, scanner, &tokeniser);
 		if (!scanner_next(scanner, &packet))
 			break;
@@ -238,6 +243,7 @@ static void *etm4_create(const struct source *source)
 	scanner_init(&etm4->scanner, source);
 	etm4->speculation =
 		(struct speculation){ .source = source, .release = apply, .context = etm4 };
+	guest_init(&etm4->guest, source);
 	flow_init(&etm4->flow, source);
 	etm4->reason = GAP_UNSYNCED;
 	return etm4;

@@ -69,6 +69,9 @@ bool etm4_find_cut(const struct source *source, const u8 *data, size_t size, str
 {
 	const u8 *end = data + size, *sync, *handover;
 
+	/* A sync does not say whether EL0 is a guest's. */
+	if (source->guests && source->guests->vcpus.count)
+		return false;
 	for (const u8 *at = data; (sync = memmem(at, end - at, ASYNC_BYTES, ASYNC_SIZE));) {
 		at = sync + ASYNC_SIZE;
 		handover = find_handover(source, at, end);

@@ -9,7 +9,7 @@ void flow_init(struct flow *flow, const struct source *source)
 	};
 }
 
-static s32 running_tid(const struct flow *flow)
+s32 flow_thread(const struct flow *flow)
 {
 	const struct context *context = &flow->context;
 	u32 traced = 0;
@@ -28,7 +28,7 @@ static void find_runner(struct flow *flow)
 {
 	const struct context *context = &flow->context;
 	struct workspace *work = flow->work;
-	s32 tid = running_tid(flow);
+	s32 tid = flow_thread(flow);
 	struct thread_view view = machine_view(work->machine, tid, work->epoch);
 	struct runner runner = { .thread = view.thread, .tid = tid, .el = context->el };
 

@@ -49,6 +49,9 @@ static inline bool flow_is_sure(const struct flow *flow)
 	return flow->position >= AT_GIVEN && flow->has_context && !flow->suspect;
 }
 
+/* The one that is running, or NO_TID. */
+s32 flow_thread(const struct flow *flow);
+
 void flow_context(struct flow *flow, const struct context *context);
 void flow_address(struct flow *flow, u64 pc);
 /* No address has come for an indirect branch, so the return stack should have it. */

@@ -5,6 +5,8 @@
  */
 #include "image/space.h"
 
+#include "image/elf.h"
+
 #include <xxhash.h>
 
 struct space {
@@ -129,4 +131,18 @@ bool space_next(const struct space *space, u64 start, u64 end, struct mapping *p
 	part->end = min(end, first->end);
 	part->offset = mapping_offset(first->mapping, part->start);
 	return true;
+}
+
+u64 mapping_entry(const struct mapping *mapping)
+{
+	struct elf_layout layout;
+	struct error err;
+	u64 offset, entry = 0;
+
+	if (!elf_layout_read(&layout, mapping->image, &err) &&
+	    elf_layout_offset(&layout, layout.entry, &offset) &&
+	    offset - mapping->offset < mapping->end - mapping->start)
+		entry = offset - mapping->offset + mapping->start;
+	elf_layout_free(&layout);
+	return entry;
 }

@@ -18,6 +18,8 @@ static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
 
 /* The code at @address, and in *@size how much of it there is. NULL if the image lacks it. */
 const u8 *mapping_code(const struct mapping *mapping, u64 address, size_t *size);
+/* The address of its image's entry point; zero unless that is in it. */
+u64 mapping_entry(const struct mapping *mapping);
 
 /*
  * An address space at one moment; NULL is the empty one. It never changes, so threads may read

@@ -38,10 +38,10 @@ struct chunk {
 	enum framing framing;
 	const u8 *data; /* valid until the next item is read */
 	size_t size;
-	bool restart;	 /* it does not continue the buffer's previous chunk */
+	bool restart;	  /* it does not continue the buffer's previous chunk */
 	bool undescribed; /* a raw dump: it may begin inside a frame, and have an ITM's trace */
-	s32 tid;	 /* the thread that ran, for trace that does not say; or NO_TID */
-	const s32 *tids; /* in its place, one for each trace ID below 128; or NULL */
+	s32 tid;	  /* the thread that ran, for trace that does not say; or NO_TID */
+	const s32 *tids;  /* in its place, one for each trace ID below 128; or NULL */
 	struct chunk_lead lead;
 	struct time_span span; /* of all the bytes from one restart to the next */
 };
@@ -101,6 +101,7 @@ static inline bool input_is_raw(const struct input_options *options)
 }
 
 struct exec_search;
+struct guest_search;
 
 struct input {
 	const struct input_format *format;
@@ -110,7 +111,8 @@ struct input {
 	struct trace_clock clock; /* set before the first chunk */
 	const char *backend;	  /* of our captures: "module" or "perf" */
 	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
-	void (*find_execs)(struct exec_search *search); /* set by a stage that can; or NULL */
+	void (*find_execs)(struct exec_search *search);	  /* set by a stage that can; or NULL */
+	void (*find_guests)(struct guest_search *search); /* likewise */
 	struct sample_stream samples;
 	struct trigger trigger;
 	probe_sites probes; /* known as soon as it is open */

@@ -70,6 +70,12 @@ enum tid_field {
 	TID_IN_VMID
 };
 
+/* The virtual machines in a host's trace. */
+struct guests {
+	bool at_el1;	/* so the host's kernel is at EL2 */
+	VEC(s32) vcpus; /* the threads that are known to run one, sorted. NO_TID stands for any */
+};
+
 /* One trace unit, and how it was set up. */
 struct source {
 	char name[32]; /* safe to print */
@@ -80,6 +86,7 @@ struct source {
 	enum core_profile profile;
 	u32 regs[TRACE_REGISTER_COUNT];
 	enum tid_field tid_field;
+	const struct guests *guests; /* NULL if only @tid_field tells of them */
 
 	/* Dumps say what the core could see. Otherwise the machine knows, by thread. */
 	bool has_memory;

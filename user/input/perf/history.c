@@ -112,20 +112,6 @@ bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapp
 	return false;
 }
 
-static u64 mapping_entry(const struct mapping *mapping)
-{
-	struct elf_layout layout;
-	struct error err;
-	u64 offset, entry = 0;
-
-	if (!elf_layout_read(&layout, mapping->image, &err) &&
-	    elf_layout_offset(&layout, layout.entry, &offset) &&
-	    offset - mapping->offset < mapping->end - mapping->start)
-		entry = offset - mapping->offset + mapping->start;
-	elf_layout_free(&layout);
-	return entry;
-}
-
 /* An exec maps the program first, and then its interpreter if it has one. */
 static void exec_note_entry(struct perf_change *exec, const struct mapping *mapping)
 {

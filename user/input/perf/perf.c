@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "input/perf/fragments.h"
+#include "input/perf/guests.h"
 #include "input/perf/order.h"
 #include "input/perf/spool.h"
 #include "input/perf/tasks.h"
@@ -31,7 +32,7 @@ struct perf {
 	struct perf_tasks tasks;
 	struct perf_fragments fragments;
 	u64 now;
-	bool ended;
+	bool begun, ended;
 	size_t pieces_given, sources_given;
 	u64 piece_offset; /* how much of the current piece has been given */
 	u8 *data;
@@ -185,7 +186,8 @@ static int queue_fill(struct input *input, struct error *err)
 		if (queued && perf_tasks_disturbs(&perf->tasks, record))
 			break;
 		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) ||
-		    check_limits(perf, err) || perf_samples_give(&perf->survey.samples, record, err))
+		    check_limits(perf, err) ||
+		    perf_samples_give(&perf->survey.samples, record, err))
 			return -1;
 		perf_fragments_apply(&perf->fragments, record, perf->now);
 		perf_order_drop(&perf->order);
@@ -321,6 +323,11 @@ static int perf_next(struct input *input, struct input_item *item, struct error 
 {
 	struct perf *perf = input->reader;
 
+	/* The stage that can find them is not there yet when the input is opened. */
+	if (!perf->begun && perf->survey.units.all.count &&
+	    perf_guests_find(&perf->survey, input, perf->search.release[0], err))
+		return -1;
+	perf->begun = true;
 	for (;;) {
 		struct perf_piece *piece;
 		int padding;

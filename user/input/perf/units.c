@@ -64,6 +64,7 @@ void perf_units_free(struct perf_units *units)
 {
 	vec_free(&units->all);
 	vec_free(&units->announced);
+	vec_free(&units->guests.vcpus);
 	table_clear(&units->cpus);
 	table_clear(&units->buffers);
 }
@@ -188,15 +189,14 @@ static enum tid_field unit_tid_field(const struct perf_unit *unit)
 	return config & TRCCONFIGR_CID ? TID_IN_CONTEXT_ID : TID_NOT_TRACED;
 }
 
-static void announce(struct perf_units *units, const struct perf_unit *unit, s32 cpu, u32 buffer)
+static struct source unit_source(const struct perf_unit *unit, s32 cpu)
 {
 	static const char *const kinds[] = { [PROTOCOL_ETMV4] = "etm",
 					     [PROTOCOL_ETE] = "ete",
 					     [PROTOCOL_ETMV3] = "etm",
 					     [PROTOCOL_PTM] = "ptm" };
 	const u64 *parameters = unit->parameters;
-	struct source source = { .buffer = buffer,
-				 .trace_id = unit->trace_id,
+	struct source source = { .trace_id = unit->trace_id,
 				 .cpu = cpu,
 				 .protocol = unit->protocol,
 				 .tid_field = unit_tid_field(unit) };
@@ -216,6 +216,24 @@ static void announce(struct perf_units *units, const struct perf_unit *unit, s32
 	}
 	if (unit->protocol == PROTOCOL_ETE)
 		source.regs[TRCDEVARCH] = parameters[ETE_TRCDEVARCH];
+	return source;
+}
+
+struct source *perf_units_sources(const struct perf_units *units)
+{
+	struct source *sources = xcalloc(units->all.count, sizeof(*sources));
+
+	vec_for_each(unit, &units->all)
+		sources[unit - units->all.at] = unit_source(unit, unit->cpu);
+	return sources;
+}
+
+static void announce(struct perf_units *units, const struct perf_unit *unit, s32 cpu, u32 buffer)
+{
+	struct source source = unit_source(unit, cpu);
+
+	source.buffer = buffer;
+	source.guests = &units->guests;
 	vec_push(&units->announced, source);
 }
 

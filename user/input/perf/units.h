@@ -10,6 +10,7 @@ struct perf_units {
 	u32 pmu_type;
 	bool has_hardware_ids;
 	bool timestamps_are_virtual; /* so TIME_CONV converts them */
+	struct guests guests;
 	struct table cpus, buffers;
 	VEC(struct source) announced; /* for the reader to pass on */
 };
@@ -25,6 +26,8 @@ int perf_units_identify(struct perf_units *units, const struct perf_record *reco
 
 /* The buffer that @cpu, which may be NO_CPU, wrote to. A new one announces its sources. */
 u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted);
+/* One for each unit, in no buffer; for free(). */
+struct source *perf_units_sources(const struct perf_units *units);
 /* Whether the trace says which thread ran. */
 bool perf_units_trace_threads(const struct perf_units *units);
 
