@@ -49,6 +49,8 @@ kernel_and_module() {
 	omits . query kernel '[.gaps[].reason] - ["swap"] | join(" ")'
 	equal "$(calls kernel __arm64_sys_getppid)" "$SYSTEM_CALLS"
 	query kernel '.functions[] | select(.image == "[tracetool]").name' | grep '^tt_'
+	query kernel '.functions[] | select(.image == "[tracetool]").name' >"$scratch/names"
+	omits 'cleanup_module|_exit$' cat "$scratch/names"
 	logged kernel
 }
 

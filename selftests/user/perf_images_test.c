@@ -181,4 +181,22 @@ TEST_F(perf, a_kcore_directory_has_the_code_and_its_names)
 	EXPECT_STREQ("0: t _text patched\n", story_tell(&story, "outer"));
 }
 
+TEST_F(perf, the_stubs_that_the_module_loader_adds_are_not_the_last_function)
+{
+	scratch_build("dir/kcore_dir/kcore", "-s -static -Wl,-e,0,-Ttext=0xffffa00008000000",
+		      "far: ret\n"
+		      "adrp x0, far\nadd x0, x0, 0\nb far\n"
+		      "adrp x16, far\nadd x16, x16, :lo12:far\nbr x16\n"
+		      "1: adrp x3, far\nadd x3, x3, 0\nb 2f\n"
+		      ".org 0xff8\nb 1b\n2: ret\n");
+	scratch_text("dir/kcore_dir/kallsyms", "ffffa00008000000 T _text\n"
+					       "ffffa00008000004 t cleanup_module\t[m]\n");
+	story = (struct story){ .probes = { KERNEL + 12, KERNEL + 20, KERNEL + 32 },
+				.symbols = true };
+	kernel_recording();
+	perf_data_save(&data, "dir/data");
+	EXPECT_STREQ("0: t cleanup_module _text@plt erratum_843419_veneer\n",
+		     story_tell(&story, "dir"));
+}
+
 TEST_HARNESS_MAIN

@@ -6,6 +6,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "image/module_stubs.h"
+
 enum {
 	SECTION_TEXT = 1,
 	SECTION_SYMBOLS,
@@ -56,6 +58,39 @@ static void add_symbols(struct tables *tables, const struct kernel_text *text,
 		entry.st_name = add_string(tables, symbol->name);
 		vec_push(&tables->symbols, entry);
 	}
+}
+
+/* Of aliases, a global one is preferred. */
+static const char *function_at(const void *context, u64 address)
+{
+	const struct kernel_symbols *symbols = context;
+	const struct kernel_symbol *symbol = kernel_symbols_from(symbols, address);
+	const char *name = NULL;
+
+	for (; symbol < symbols->all.at + symbols->all.count && symbol->address == address;
+	     symbol++)
+		if (symbol->function && (!name || symbol->global))
+			name = symbol->name;
+	return name;
+}
+
+static void add_stubs(struct tables *tables, const struct kernel_text *text,
+		      const struct kernel_symbols *symbols)
+{
+	const struct stub_code code = { ISA_A64, text->code, text->start,
+					.size = text->end - text->start };
+	module_stubs_t stubs = { 0 };
+
+	if (text->machine == EM_AARCH64)
+		module_stubs_find(&stubs, &code, function_at, symbols);
+	vec_for_each(stub, &stubs)
+		vec_push(&tables->symbols,
+			 (Elf64_Sym){ .st_name = add_string(tables, stub->name),
+				      .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
+				      .st_shndx = SECTION_TEXT,
+				      .st_value = stub->address,
+				      .st_size = MODULE_STUB_SIZE });
+	module_stubs_free(&stubs);
 }
 
 static void describe_file(union front *front, const struct kernel_text *text)
@@ -139,6 +174,7 @@ int kernel_elf_make(const struct kernel_text *text, const struct kernel_symbols 
 	add_string(&tables, "");
 	vec_push(&tables.symbols, (Elf64_Sym){ 0 });
 	add_symbols(&tables, text, symbols, false);
+	add_stubs(&tables, text, symbols);
 	tables.locals = tables.symbols.count;
 	add_symbols(&tables, text, symbols, true);
 	describe_file(&front, text);

@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "image/elf.h"
+#include "image/module_stubs.h"
 #include "image/symbols.h"
 #include "input/module.h"
 
@@ -68,6 +69,44 @@ static void kcore_name_functions(struct image *kcore, const struct elf_layout *l
 		fclose(file);
 }
 
+struct kcore {
+	const struct image *image;
+	const struct elf_layout *layout;
+};
+
+static const char *kcore_function_at(const void *context, u64 address)
+{
+	const struct kcore *kcore = context;
+	const struct symbol *symbol;
+	u64 offset;
+
+	if (!elf_layout_offset(kcore->layout, address, &offset))
+		return NULL;
+	symbol = symbols_find(kcore->image, offset);
+	return symbol && symbol->start == offset ? symbol_name(symbol) : NULL;
+}
+
+static void kcore_name_stubs(struct image *kcore, const struct elf_layout *layout)
+{
+	module_stubs_t stubs = { 0 };
+	u64 offset;
+
+	vec_for_each(segment, &layout->by_offset) {
+		struct stub_code code = {
+			ISA_A64, elf_layout_bytes(layout, kcore, segment->address, segment->size),
+			segment->address, .size = segment->size
+		};
+
+		if (code.bytes && layout->machine == EM_AARCH64)
+			module_stubs_find(&stubs, &code, kcore_function_at,
+					  &(struct kcore){ kcore, layout });
+	}
+	vec_for_each(stub, &stubs)
+		if (elf_layout_offset(layout, stub->address, &offset))
+			symbols_add(kcore, stub->name, offset, offset + MODULE_STUB_SIZE, false);
+	module_stubs_free(&stubs);
+}
+
 static bool kcore_map(struct kernel *kernel, const char *directory)
 {
 	struct image *kcore = machine_new_image(kernel->search->machine, KERNEL_NAME);
@@ -82,6 +121,7 @@ static bool kcore_map(struct kernel *kernel, const char *directory)
 		map_segments(kernel, kcore, &layout, 0);
 		kcore_name_functions(kcore, &layout,
 				     kallsyms_in(directory, kernel->search->options->notice));
+		kcore_name_stubs(kcore, &layout);
 		elf_layout_free(&layout);
 		kernel->kcore = kcore;
 	}
