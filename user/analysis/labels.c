@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/labels.h"
 
-#include "base/text.h"
-
 struct place_name place_name(const struct image *image, const struct symbol *symbol, u64 offset)
 {
-	u64 address;
-
-	if (!symbol)
-		return (struct place_name){ basename(image->name), offset };
-	if (symbol_is_anonymous(symbol) && text_to_number(symbol_name(symbol), &address))
+	if (!symbol || symbol_is_anonymous(symbol))
 		return (struct place_name){ basename(image->name),
-					    address + offset - symbol->start };
+					    symbols_link_address(image, offset) };
 	return (struct place_name){ symbol_name(symbol), offset - symbol->start };
 }
 

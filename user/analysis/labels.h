@@ -15,7 +15,7 @@ struct place_name {
 
 /*
  * @offset as a distance into @symbol, if that has a name. Otherwise the name is the image's, and
- * the distance a link address if there is a @symbol, and else the offset itself.
+ * the distance is symbols_link_address().
  */
 struct place_name place_name(const struct image *image, const struct symbol *symbol, u64 offset);
 

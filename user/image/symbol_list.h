@@ -55,7 +55,9 @@ bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct
 /* Call this second: a stub for an IFUNC is named after the resolver in @list. */
 void elf_read_plt(struct symbol_list *list, Elf *elf, const struct image *image,
 		  const struct elf_layout *layout);
-void elf_read_unwind(struct symbol_list *list, const struct image *image,
+void elf_read_go(struct symbol_list *list, Elf *elf, const struct image *image,
+		 const struct elf_layout *layout);
+void elf_read_unwind(struct symbol_list *list, Elf *elf, const struct image *image,
 		     const struct elf_layout *layout);
 
 #endif

@@ -9,6 +9,7 @@
 struct symbols {
 	struct symbol_list list;
 	VEC(struct symbol) sorted;
+	struct elf_layout layout;
 	Elf *elf, *debug_elf; /* open, for their string tables */
 	bool elf_read, in_order;
 };
@@ -111,10 +112,11 @@ static void read_elf(struct symbols *symbols, const struct image *image)
 		return;
 	if (!read_full_table(symbols, image, &layout)) {
 		elf_read_symbols(&symbols->list, symbols->elf, SHT_DYNSYM, image, &layout);
-		elf_read_unwind(&symbols->list, image, &layout);
+		elf_read_go(&symbols->list, symbols->elf, image, &layout);
+		elf_read_unwind(&symbols->list, symbols->elf, image, &layout);
 	}
 	elf_read_plt(&symbols->list, symbols->elf, image, &layout);
-	elf_layout_free(&layout);
+	symbols->layout = layout;
 }
 
 static struct symbols *symbols_of(const struct image *image)
@@ -148,6 +150,14 @@ const struct symbol *symbols_find(const struct image *image, u64 offset)
 	const struct symbol *symbol = symbols_from(image, offset);
 
 	return symbol && symbol->start <= offset ? symbol : NULL;
+}
+
+u64 symbols_link_address(const struct image *image, u64 offset)
+{
+	u64 address;
+
+	return elf_layout_address(&symbols_ready(image)->layout, offset, &address) ? address :
+										     offset;
 }
 
 enum content symbols_content(const struct image *image, u64 offset, u64 *end)
@@ -249,6 +259,7 @@ void symbols_free(struct symbols *symbols)
 	vec_free(&symbols->list.names);
 	vec_free(&symbols->list.entries);
 	vec_free(&symbols->list.marks);
+	elf_layout_free(&symbols->layout);
 	elf_end(symbols->elf);
 	elf_end(symbols->debug_elf);
 	free(symbols);

@@ -32,6 +32,9 @@ const struct symbol *symbols_find(const struct image *image, u64 offset);
 /* The same, or else the next one after @offset. NULL if there is neither. */
 const struct symbol *symbols_from(const struct image *image, u64 offset);
 
+/* What code with no name is known by: its address as objdump shows it, or in a dump, @offset. */
+u64 symbols_link_address(const struct image *image, u64 offset);
+
 /* What is at @offset, and in *@end where that next changes. */
 enum content symbols_content(const struct image *image, u64 offset, u64 *end);
 
