@@ -61,6 +61,37 @@ TEST(waypoints)
 	}
 }
 
+TEST(writes_of_the_stack_pointer)
+{
+	static const struct {
+		const char *text;
+		enum isa isa;
+		u32 word;
+		enum sp_effect effect;
+	} cases[] = {
+		{ "mov sp, x9", ISA_A64, 0x9100013f, SP_LOAD },
+		{ "add sp, x0, #0xb0", ISA_A64, 0x9102c01f, SP_LOAD },
+		{ "and sp, x1, #-16", ISA_A64, 0x927cec3f, SP_LOAD },
+		{ "mov sp, x29", ISA_A64, 0x910003bf, SP_RESTORE },
+		{ "sub sp, sp, #16", ISA_A64, 0xd10043ff, SP_NONE },
+		{ "sub x9, sp, #16", ISA_A64, 0xd10043e9, SP_BELOW },
+		{ "mov x9, sp", ISA_A64, 0x910003e9, SP_NONE },
+		{ "cmp x1, #0", ISA_A64, 0xf100003f, SP_NONE },
+		{ "mov sp, r1", ISA_A32, 0xe1a0d001, SP_LOAD },
+		{ "ldr sp, [r0]", ISA_A32, 0xe590d000, SP_LOAD },
+		{ "sub sp, fp, #4", ISA_A32, 0xe24bd004, SP_RESTORE },
+		{ "sub sp, sp, #4", ISA_A32, 0xe24dd004, SP_NONE },
+		{ "mov sp, r1", ISA_T32, 0x468d, SP_LOAD },
+		{ "mov sp, r7", ISA_T32, 0x46bd, SP_RESTORE },
+		{ "ldr.w sp, [r0]", ISA_T32, 0xf8d0d000, SP_LOAD },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		EXPECT_EQ(cases[i].effect, decode(cases[i].isa, cases[i].word).sp_effect)
+		TH_LOG("%s", cases[i].text);
+	}
+}
+
 TEST(compare_and_branch)
 {
 	struct insn forward = decode(ISA_A64, 0xf4010040); /* cbgt x0, x1, .+8 */

@@ -18,6 +18,9 @@
 #define SVC			ENCODING(0x0f000000, 0x0f000000)
 #define WFE_WFI			ENCODING(0x0ffffffe, 0x0320f002)
 #define CP15ISB			ENCODING(0x0fff0fff, 0x0e070f95)
+#define MOV_SP			ENCODING(0x0feffff0, 0x01a0d000)
+#define SUB_TO_SP		ENCODING(0x0fe0f000, 0x0240d000)
+#define LDR_SP			ENCODING(0x0e50f000, 0x0410d000)
 
 /* Data processing with the PC in Rd, and the two groups in that space that do not write it. */
 #define DATA_TO_PC		ENCODING(0x0c00f000, 0x0000f000)
@@ -104,6 +107,12 @@ void a32_classify(const u8 *code, u64 address, struct insn *insn)
 		insn->waypoint = WAYPOINT_WFX;
 	else if (is(word, CP15ISB))
 		insn->waypoint = WAYPOINT_ISB;
+	else if (is(word, MOV_SP))
+		insn_set_sp_from(insn, bits(word, 3, 0));
+	else if (is(word, SUB_TO_SP))
+		insn_set_sp_from(insn, bits(word, 19, 16));
+	else if (is(word, LDR_SP))
+		insn->sp_effect = SP_LOAD;
 	else if (word & BIT(REG_PC))
 		classify_write_to_pc(word, insn);
 }

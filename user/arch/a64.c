@@ -35,7 +35,18 @@
 #define ADR			ENCODING(0x9f000000, 0x10000000)
 #define ADRP			ENCODING(0x9f000000, 0x90000000)
 #define LOAD_LITERAL		ENCODING(0x3b000000, 0x18000000)
+
+#define ADD_SUB_TO_SP		ENCODING(0xbf80001f, 0x9100001f) /* and MOV */
+#define ADD_SUB_REGISTER_TO_SP	ENCODING(0xbfe0001f, 0x8b20001f)
+#define AND_TO_SP		ENCODING(0xff80001f, 0x9200001f)
+#define SUB_FROM_SP		ENCODING(0xff8003e0, 0xd10003e0)
+#define SUB_REGISTER_FROM_SP	ENCODING(0xffe003e0, 0xcb2003e0)
 /* clang-format on */
+
+enum {
+	A64_FP = 29,
+	A64_SP = 31,
+};
 
 /* The target of a branch whose offset, in instructions, is in bits @high to @low. */
 static u64 target(u32 word, u64 address, unsigned int high, unsigned int low)
@@ -63,12 +74,25 @@ static void classify_register_or_system(u32 word, struct insn *insn)
 		insn->waypoint = WAYPOINT_TSTART;
 }
 
+static enum sp_effect sp_effect_of(u32 word)
+{
+	u32 source = bits(word, 9, 5);
+
+	if (bits(word, 4, 0) != A64_SP)
+		return is(word, SUB_FROM_SP) || is(word, SUB_REGISTER_FROM_SP) ? SP_BELOW : SP_NONE;
+	if (is(word, ADD_SUB_TO_SP) || is(word, ADD_SUB_REGISTER_TO_SP) || is(word, AND_TO_SP))
+		return source == A64_SP ? SP_NONE : source == A64_FP ? SP_RESTORE : SP_LOAD;
+	return SP_NONE;
+}
+
 void a64_classify(const u8 *code, u64 address, struct insn *insn)
 {
 	u32 word = load_le32(code);
 
-	if (likely(!is(word, BRANCH_OR_SYSTEM)))
+	if (likely(!is(word, BRANCH_OR_SYSTEM))) {
+		insn->sp_effect = sp_effect_of(word);
 		return;
+	}
 	if (is(word, B_COND) || is(word, CBZ_CBNZ))
 		insn_set_conditional(insn, target(word, address, 23, 5));
 	else if (is(word, BL))

@@ -38,12 +38,21 @@ enum waypoint {
 	WAYPOINT_WFX, /* only where TRCIDR2.WFXMODE is set */
 };
 
+/* What an instruction does with the stack pointer, other than to add to it or subtract from it. */
+enum sp_effect {
+	SP_NONE,
+	SP_LOAD,    /* sets it from another register or from memory, as a switch of stacks must */
+	SP_RESTORE, /* sets it from the frame pointer */
+	SP_BELOW,   /* puts an address below it in another register; A64 only */
+};
+
 struct insn {
 	u64 target;	     /* of a direct branch */
 	enum isa target_isa; /* likewise */
 	enum insn_kind kind;
 	enum waypoint waypoint;
 	u8 size;
+	u8 sp_effect;
 	u8 it_length;	  /* of a T32 IT: how many instructions after it are conditional */
 	bool conditional; /* by its own encoding: see insn_apply_it() */
 	bool indirect;

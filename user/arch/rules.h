@@ -33,6 +33,7 @@ static inline bool is(u32 word, u64 encoding)
 
 /* AArch32's registers and conditions. */
 enum {
+	REG_THUMB_FP = 7,
 	REG_FP = 11,
 	REG_SP = 13,
 	REG_LR = 14,
@@ -40,6 +41,12 @@ enum {
 	COND_AL = 14,
 	COND_NONE = 15,
 };
+
+static inline void insn_set_sp_from(struct insn *insn, unsigned int source)
+{
+	if (source != REG_SP)
+		insn->sp_effect = source == REG_FP || source == REG_THUMB_FP ? SP_RESTORE : SP_LOAD;
+}
 
 static inline void insn_set_direct(struct insn *insn, enum insn_kind kind, u64 target)
 {

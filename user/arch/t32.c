@@ -12,6 +12,7 @@
 #define BLX_REGISTER	ENCODING(0xff80, 0x4780) /* and BLXNS */
 #define MOV_PC		ENCODING(0xff87, 0x4687)
 #define ADD_PC		ENCODING(0xff87, 0x4487)
+#define MOV_SP		ENCODING(0xff87, 0x4685)
 #define POP_PC_T1	ENCODING(0xff00, 0xbd00)
 #define WFE_WFI_T1	ENCODING(0xffef, 0xbf20)
 #define IT_OR_HINT	ENCODING(0xff00, 0xbf00)
@@ -35,6 +36,7 @@
 
 /* Of other classes. */
 #define LDR_PC		ENCODING(0xff70f000, 0xf850f000)
+#define LDR_SP		ENCODING(0xff70f000, 0xf850d000)
 #define POP_PC_T4	ENCODING(0xffffff00, 0xf85dfb00) /* LDR PC, [SP], #imm */
 #define CLRM		ENCODING(0xffff0000, 0xe89f0000) /* an LDM from the PC: bit 15 is APSR */
 #define LDM_PC		ENCODING(0xffd08000, 0xe8908000)
@@ -71,6 +73,8 @@ static void classify_narrow(u32 half, u32 pc, struct insn *insn)
 		insn_set_indirect(insn, INSN_JUMP);
 	else if (is(half, POP_PC_T1))
 		insn_set_indirect(insn, INSN_RETURN);
+	else if (is(half, MOV_SP))
+		insn_set_sp_from(insn, bits(half, 6, 3));
 	else if (is(half, WFE_WFI_T1))
 		insn->waypoint = WAYPOINT_WFX;
 	else if (is(half, IT_OR_HINT) && it_mask)
@@ -149,6 +153,8 @@ static void classify_wide(u32 word, u32 pc, struct insn *insn)
 		insn_set_indirect(insn, INSN_EXCEPTION_RETURN);
 	else if (is(word, BXAUT))
 		insn_set_return_if(insn, bits(word, 19, 16) == REG_LR);
+	else if (is(word, LDR_SP))
+		insn->sp_effect = SP_LOAD;
 	else if (is(word, CP15ISB))
 		insn->waypoint = WAYPOINT_ISB;
 }

@@ -103,6 +103,21 @@ static bool is_astray(const struct block *block, const struct window *window)
 	       (block->code->aarch64 && window->size >= INSN_SIZE_MAX && !load_le32(window->bytes));
 }
 
+/*
+ * Go makes a large frame by way of another register, and a compiler aligns one so. That loads the
+ * stack pointer one or two instructions after an SP_BELOW, which may be before the block.
+ */
+static bool only_makes_frame(const struct block *block)
+{
+	struct insn insn;
+
+	for (u64 back = 1; block->code->aarch64 && back <= 2; back++)
+		if (code_insn(block->code, block_end(block) - back * INSN_SIZE_MAX, &insn) &&
+		    insn.sp_effect == SP_BELOW)
+			return true;
+	return false;
+}
+
 void block_read(struct block *block, u64 size)
 {
 	struct insn insn, last = { 0 };
@@ -119,6 +134,9 @@ void block_read(struct block *block, u64 size)
 			block->crosses_waypoint = true;
 			block->crosses_unconditional |= block->must_be_taken;
 		}
+		if (insn.sp_effect == SP_RESTORE ||
+		    (insn.sp_effect == SP_LOAD && !only_makes_frame(block)))
+			block->sp_effect = insn.sp_effect;
 		insn_apply_it(&insn, &it_left);
 		last = insn;
 		block->size += insn.size;

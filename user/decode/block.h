@@ -46,7 +46,8 @@ struct block {
 	/* The last instruction. */
 	s32 displacement; /* from @pc to a direct branch's target, with its THUMB */
 	u8 last_size;
-	u8 kind; /* enum insn_kind */
+	u8 kind : 4;	  /* enum insn_kind */
+	u8 sp_effect : 4; /* the last SP_LOAD or SP_RESTORE of any of its instructions */
 	bool is_call;
 	bool waypoint : 1; /* if not, the block was cut short */
 	bool branch : 1;
