@@ -38,7 +38,7 @@ static const struct thread *note_thread(struct footprint *footprint, const struc
 {
 	s32 tid = runner->tid == NO_TID ? FOOTPRINT_PID : runner->tid;
 	struct thread named =
-		runner->thread ? *runner->thread : (struct thread){ tid, tid, "trace" };
+		runner->thread ? *runner->thread : (struct thread){ tid, tid, .name = "trace" };
 
 	return memcpy(table_get(&footprint->threads, &named), &named, sizeof(named));
 }

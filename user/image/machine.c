@@ -109,10 +109,12 @@ void machine_map(struct machine *machine, s32 pid, const struct mapping *mapping
 	change(machine, &machine->spaces, pid, space_map(&machine->arena, space, mapping));
 }
 
-void machine_name(struct machine *machine, s32 pid, s32 tid, const char *name)
+/* @birth is zero for a new thread. */
+static void describe(struct machine *machine, s32 pid, s32 tid, const char *name, u32 birth)
 {
 	struct thread *thread = arena_new(&machine->arena, struct thread);
 
+	thread->birth = birth ?: machine->epoch + 1;
 	thread->pid = pid;
 	thread->tid = tid;
 	snprintf(thread->name, sizeof(thread->name), "%s", name);
@@ -120,11 +122,18 @@ void machine_name(struct machine *machine, s32 pid, s32 tid, const char *name)
 	change(machine, &machine->threads, tid, thread);
 }
 
+void machine_name(struct machine *machine, s32 pid, s32 tid, const char *name)
+{
+	const struct thread *known = value_at(&machine->threads, tid, machine->epoch);
+
+	describe(machine, pid, tid, name, known && known->pid == pid ? known->birth : 0);
+}
+
 void machine_fork(struct machine *machine, s32 pid, s32 tid, s32 parent_pid, s32 parent_tid)
 {
 	const struct thread *parent = value_at(&machine->threads, parent_tid, machine->epoch);
 
-	machine_name(machine, pid, tid, parent ? parent->name : "");
+	describe(machine, pid, tid, parent ? parent->name : "", 0);
 	if (pid != parent_pid && pid == tid)
 		change(machine, &machine->spaces, pid,
 		       value_at(&machine->spaces, parent_pid, machine->epoch));

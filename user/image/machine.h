@@ -15,6 +15,7 @@
 struct thread {
 	s32 pid, tid;
 	char name[16]; /* safe to print */
+	u32 birth; /* above zero; it outlasts a change of name, and differs when an ID is reused */
 };
 
 /* What a thread could see in one epoch. */
