@@ -3,160 +3,10 @@
 #include "analysis/breakdown.h"
 #include "analysis/frames.h"
 #include "analysis/overview.h"
-#include "image/machine.h"
-#include "output/folded.h"
 #include "support/dice.h"
+#include "support/world.h"
 
 #include "kselftest_harness.h"
-
-/* The functions are called a to z. Each is this many instructions long. */
-#define LENGTH 16
-#define FUNCTIONS 26
-#define BASE 0x10000
-
-struct world {
-	struct machine *machine;
-	struct mapping mapping;
-	struct source source;
-	struct track track;
-	struct trace_clock clock;
-	struct stacks stacks;
-	struct functions functions;
-	u64 self[FUNCTIONS];
-};
-
-static u64 address_of(int function, int instruction)
-{
-	return BASE + 4 * (function * LENGTH + instruction);
-}
-
-static void world_init(struct world *world)
-{
-	struct image *image;
-
-	*world = (struct world){ .machine = machine_new(), .source.cpu = NO_CPU };
-	image = machine_new_image(world->machine, "program");
-	image_allocate(image, 4 * LENGTH * FUNCTIONS);
-	for (int i = 0; i < FUNCTIONS; i++)
-		symbols_add(image, (char[]){ 'a' + i, 0 }, 4 * LENGTH * i, image->size, true);
-	world->mapping = (struct mapping){ BASE, BASE + image->size, 0, image };
-	world->track = (struct track){ .source = &world->source, .runner.tid = 1 };
-	world->track.runner.code.spaces[0] =
-		machine_map_fixed(world->machine, NULL, &world->mapping);
-	world->track.runner.code.aarch64 = true;
-	stacks_init(&world->stacks, &world->clock);
-}
-
-static void send(struct world *world, struct event event)
-{
-	event.track = &world->track;
-	stacks_add(&world->stacks, &event);
-}
-
-/* One instruction, which is an indirect branch unless it is INSN_NONE. */
-static void run(struct world *world, int function, int instruction, enum insn_kind kind)
-{
-	struct block block = { .code = &world->track.runner.code,
-			       .pc = address_of(function, instruction),
-			       .size = 4,
-			       .instructions = 1,
-			       .last_size = 4,
-			       .kind = kind,
-			       .branch = kind != INSN_NONE,
-			       .indirect = kind != INSN_NONE };
-
-	world->self[function]++;
-	send(world, (struct event){ .kind = EVENT_RANGE, .block = &block, .taken = true });
-}
-
-static void world_finish(struct world *world)
-{
-	struct profile profile = { 0 };
-
-	for (int i = 0; i < FUNCTIONS; i++)
-		vec_push(&profile.ranges, (struct range_count){ .mapping = &world->mapping,
-								.start = address_of(i, 0),
-								.end = address_of(i, 1),
-								.instructions = 1,
-								.executed = world->self[i] });
-	stacks_end(&world->stacks);
-	functions_from_profile(&world->functions, &profile);
-	calls_finish(&world->stacks.calls, &world->functions);
-	profile_free(&profile);
-}
-
-static void world_free(struct world *world)
-{
-	stacks_free(&world->stacks);
-	functions_free(&world->functions);
-	machine_free(world->machine);
-}
-
-static const struct routine *routine_of(struct world *world, int function)
-{
-	return routines_get(&world->stacks.calls.routines, world->mapping.image,
-			    4 * LENGTH * function, 0);
-}
-
-/*
- * "b3" runs instruction 3 of b. After it, ">" makes that a call, "<" a return, "^" a jump and "~"
- * an exception return. Alone, "!" is an exception, "|" a stop, "?" a gap, "#" a gap of no one
- * source, and "T2" a switch to thread 2.
- */
-static void play(struct world *world, const char *script)
-{
-	static const enum insn_kind kinds[128] = { ['>'] = INSN_CALL,
-						   ['<'] = INSN_RETURN,
-						   ['^'] = INSN_JUMP,
-						   ['~'] = INSN_EXCEPTION_RETURN };
-	const struct gap gap = { .reason = GAP_OVERFLOW };
-	u64 next = 0;
-
-	for (const char *at = script; *at; at += strcspn(at, " "), at += strspn(at, " ")) {
-		if (*at == '!') {
-			send(world, (struct event){ .kind = EVENT_EXCEPTION, .value = next });
-		} else if (*at == '|' || *at == '?') {
-			send(world, (struct event){ .kind = *at == '|' ? EVENT_STOP : EVENT_GAP,
-						    .gap = &gap });
-		} else if (*at == '#') {
-			stacks_add(&world->stacks,
-				   &(struct event){ .kind = EVENT_GAP, .gap = &gap });
-		} else if (*at == 'T') {
-			world->track.runner.tid = at[1] - '0';
-			send(world, (struct event){ .kind = EVENT_CONTEXT });
-		} else {
-			run(world, *at - 'a', at[1] - '0', kinds[(u8)at[2]]);
-			next = address_of(*at - 'a', at[1] - '0' + 1);
-		}
-	}
-}
-
-/* The folded stacks, and after "/" the functions that have durations, with their greatest. */
-static const char *outcome(const char *script)
-{
-	static char text[1024];
-	FILE *out = fmemopen(text, sizeof(text), "w");
-	struct folded folded;
-	struct world world;
-
-	world_init(&world);
-	play(&world, script);
-	world_finish(&world);
-	folded_init(&folded);
-	folded_add(&folded, &world.stacks.calls);
-	folded_write(out, &folded);
-	fputc('/', out);
-	for (int i = 0; i < FUNCTIONS; i++)
-		if (routine_of(&world, i)->durations.count)
-			fprintf(out, " %c=%" PRIu64, 'a' + i,
-				routine_of(&world, i)->durations.greatest);
-	fclose(out);
-	folded_free(&folded);
-	world_free(&world);
-	for (char *at = text; (at = strchr(at, '\n'));)
-		*at = ',';
-	return text;
-}
 
 TEST(a_window_finds_its_callers_as_it_returns)
 {
@@ -208,13 +58,46 @@ TEST(a_traced_kernel_runs_on_top_of_what_it_interrupts)
 
 TEST(a_restarted_system_call_is_no_signal)
 {
-	EXPECT_STREQ("a 2,a;b 3,/ b=3", outcome("a0> b0 ! | b0 ! | b1< a1"));
+	EXPECT_STREQ("a 2,a;b 4,/ b=4", outcome("a0> b0 b1 ! | b1 ! | b2< a1"));
 }
 
 TEST(threads_have_stacks_of_their_own)
 {
 	EXPECT_STREQ("a 2,a;c 2,b 2,b;c 2,/ c=2",
-		     outcome("a0> c0 ! | T2 b0> c0 ! | T1 c1< a1 T2 c1< b1"));
+		     outcome("a0> c0 ! | @2 b0> c0 ! | @1 c1< a1 @2 c1< b1"));
+}
+
+TEST(a_thread_that_reuses_an_id_has_a_stack_of_its_own)
+{
+	EXPECT_STREQ("a 1,a;c 1,b 1,b;c 1,/", outcome("& a0> c0 ! | & c1< b1"));
+}
+
+TEST(a_maximum_says_that_it_leaves_out_calls)
+{
+	/* One that spans a gap, one that never ends, and one that began before the trace. */
+	EXPECT_STREQ("a 3,a;b 3,/ b=1+", outcome("a0> b0< a1> b0 ? b5< a2"));
+	EXPECT_STREQ("a 2,a;b 3,/ b=1+", outcome("a0> b0< a1> b0 b1"));
+	EXPECT_STREQ("a 2,a;b 3,/ b=1+", outcome("b4 b5< a1> b0< a2"));
+}
+
+TEST(a_jump_into_a_function_is_no_call_of_it)
+{
+	EXPECT_STREQ("a 2,a;b 1,a;b;c 1,/ b=2", outcome("a0> b0^ c4< a1"));
+}
+
+TEST(a_catch_in_a_recursion_times_no_call_that_it_may_not_have_ended)
+{
+	/* The two calls of b are at different places, and either may own the landing pad. */
+	EXPECT_STREQ("a 2,a;b 2,a;b;b 4,a;b;b;c 1,/ b=7+ c=1",
+		     outcome("a0> b0 b1> b0 b1^ b3> c0^ b8< a1"));
+}
+
+TEST(a_hole_in_the_kernel_leaves_the_stack_of_user_space)
+{
+	EXPECT_STREQ("a 2,a;b 2,a;b;k 2,a;b;k;l 2,/",
+		     outcome("a0> b0 ! K0> L0 | % L5< K1~ b1< a1"));
+	/* It returns to user space from a function that was entered in the hole. */
+	EXPECT_STREQ("a 2,a;b 2,a;b;k 1,a;b;m 1,/", outcome("a0> b0 ! K0 | % M5~ b1< a1"));
 }
 
 struct truth {
@@ -299,7 +182,7 @@ TEST(a_recursion_deeper_than_a_stack_keeps_its_totals)
 	run(&world, 0, 0, INSN_CALL);
 	for (u64 i = 0; i < depth; i++)
 		run(&world, 1, 0, INSN_CALL);
-	EXPECT_LE(stacks_thread(&world.stacks, 1)->frames.count, FRAMES_MAX);
+	EXPECT_LE(stacks_thread(&world.stacks, &world.track.runner)->frames.count, FRAMES_MAX);
 	run(&world, 2, 0, INSN_RETURN);
 	for (u64 i = 0; i < depth; i++)
 		run(&world, 1, 1, INSN_RETURN);
@@ -343,14 +226,13 @@ TEST(a_median_is_exact_or_says_where_it_lies)
 	struct dice dice = dice_of(2);
 
 	for (size_t count = 1; count <= ARRAY_SIZE(values); count += count / 2 + 1) {
-		struct durations durations = { 0 }, others = { 0 };
+		struct durations durations = { 0 };
 		struct median median;
 
 		for (size_t i = 0; i < count; i++) {
 			values[i] = 1000 + dice_roll(&dice, 1 << (10 + dice_roll(&dice, 10)));
-			durations_add(i % 3 ? &others : &durations, values[i]);
+			durations_add(&durations, values[i]);
 		}
-		durations_move(&durations, &others);
 		median = durations_median(&durations);
 		qsort(values, count, sizeof(*values), ascending);
 		EXPECT_EQ(values[0], durations.least);
@@ -368,6 +250,7 @@ static const char *spent(const char *name, const char *script)
 {
 	static char text[256];
 	FILE *out = fmemopen(text, sizeof(text), "w");
+	const struct stack_thread *thread;
 	const struct breakdown *call;
 	struct breakdowns breakdowns;
 	struct world world;
@@ -379,8 +262,10 @@ static const char *spent(const char *name, const char *script)
 	breakdowns_watch_address(&breakdowns, &world.stacks, address_of(1, 5));
 	play(&world, script);
 	world_finish(&world);
+	world.track.runner.tid = 1;
+	thread = stacks_thread(&world.stacks, &world.track.runner);
 	call = name ? breakdown_of_slowest(&breakdowns, routine_of(&world, *name - 'a')) :
-		      breakdown_at(&breakdowns, 1, stacks_thread(&world.stacks, 1)->instructions);
+		      breakdown_at(&breakdowns, thread, thread->instructions);
 	fputc('/', out);
 	for (size_t i = 0; call && i < call->rows.count; i++) {
 		const struct spending *row = &call->rows.at[i];
@@ -405,7 +290,7 @@ TEST(the_slowest_call_has_only_its_own_callees)
 
 TEST(threads_spend_apart)
 {
-	EXPECT_STREQ("/ 0b1x4 1d1x2", spent("b", "a0> b0> d0 T2 a0> b0> e0< b1< a1 T1 d1< b1< a1"));
+	EXPECT_STREQ("/ 0b1x4 1d1x2", spent("b", "a0> b0> d0 @2 a0> b0> e0< b1< a1 @1 d1< b1< a1"));
 }
 
 TEST(a_call_that_was_cut_has_no_breakdown)
@@ -413,6 +298,12 @@ TEST(a_call_that_was_cut_has_no_breakdown)
 	EXPECT_STREQ("/ 0b1x1", spent("b", "a0> b0< a1> b0> d0 ? d5< b1< a2"));
 	EXPECT_STREQ("/", spent("b", "a0> b0> b0< b1"));
 	EXPECT_STREQ("/", spent(NULL, "a0> b0> d0 ? d5< b1"));
+}
+
+TEST(a_hole_in_the_kernel_does_not_lose_the_call_at_a_trigger)
+{
+	EXPECT_STREQ("/ 0b1x7 1d1x5 2k1x2 3l1x1",
+		     spent(NULL, "a0> b0> d0 ! K0> L0 | % M5~ d1< b1"));
 }
 
 TEST(the_call_at_a_trigger_is_still_open)

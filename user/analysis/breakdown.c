@@ -184,7 +184,7 @@ static struct breakdown *place_for(struct breakdowns *breakdowns, const struct w
 	struct kept *kept;
 
 	if (!watch->name) {
-		kept = table_get(&breakdowns->latest, &(uintptr_t){ slice->thread->tid });
+		kept = table_get(&breakdowns->latest, &(uintptr_t){ (uintptr_t)slice->thread });
 		return &kept->breakdown;
 	}
 	if (slice->cut ||
@@ -202,7 +202,7 @@ static void leave(struct breakdowns *breakdowns, const struct watch *watch, stru
 
 	if (!open.part)
 		return;
-	open.part->spent.calls++;
+	open.part->spent.calls += slice->counted;
 	open.part->spent.instructions += slice->thread->instructions - open.first;
 	open.part->spent.duration += slice->end - slice->start;
 	if (pursuit->path.count)
@@ -226,7 +226,7 @@ static void take_slice(void *context, const struct slice *slice)
 	vec_for_each(watch, &breakdowns->watches) {
 		struct pursuit *pursuit = pursuit_of(watch, slice->thread);
 
-		if (pursuit->path.count)
+		if (pursuit->path.count && slice->announced)
 			leave(breakdowns, watch, pursuit, slice);
 	}
 }
@@ -263,9 +263,11 @@ const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns
 		       NULL;
 }
 
-const struct breakdown *breakdown_at(const struct breakdowns *breakdowns, s32 tid, u64 instructions)
+const struct breakdown *breakdown_at(const struct breakdowns *breakdowns,
+				     const struct stack_thread *thread, u64 instructions)
 {
-	const struct kept *kept = table_find(&breakdowns->latest, &(uintptr_t){ tid });
+	const struct kept *kept =
+		table_find(&breakdowns->latest, &(uintptr_t){ (uintptr_t)thread });
 	const struct breakdown *call = kept ? &kept->breakdown : NULL;
 
 	return call && instructions - call->first <= call->rows.at->instructions ? call : NULL;

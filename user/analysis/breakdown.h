@@ -46,8 +46,8 @@ void breakdowns_free(struct breakdowns *breakdowns);
 /* After stacks_end(). The slowest call of a function that was watched by name, or NULL. */
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,
 					     const struct routine *routine);
-/* The call, watched by address, that @tid was in when it had run @instructions; or NULL. */
-const struct breakdown *breakdown_at(const struct breakdowns *breakdowns, s32 tid,
-				     u64 instructions);
+/* The call, watched by address, that @thread was in when it had run @instructions; or NULL. */
+const struct breakdown *breakdown_at(const struct breakdowns *breakdowns,
+				     const struct stack_thread *thread, u64 instructions);
 
 #endif

@@ -160,6 +160,8 @@ static void merge(struct call_tree *tree, struct call_node *list, bool rename)
 {
 	for (struct call_node *node, *twin; (node = list);) {
 		list = node->sibling;
+		if (node->routine->uncounted)
+			node->calls = 0;
 		node->routine = node->routine->whole;
 		twin = find_child(tree, node->parent, node->routine, node->site);
 		if (twin || rename)
@@ -299,6 +301,8 @@ static void rename_arcs(struct call_tree *tree)
 
 	tree->arcs = TABLE(struct arc, site);
 	table_for_each(arc, &old) {
+		if (arc->callee->uncounted)
+			arc->calls = 0;
 		arc->caller = arc->caller ? arc->caller->whole : NULL;
 		arc->callee = arc->callee->whole;
 		sum = table_get(&tree->arcs, arc);

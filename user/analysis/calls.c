@@ -115,14 +115,20 @@ static struct routine *find_whole(struct calls *calls, const function_list_t *so
 
 static void absorb(struct routine *whole, struct routine *part)
 {
-	if (part->durations.count &&
-	    (!whole->durations.count || part->durations.greatest > whole->durations.greatest))
-		whole->slowest = part->slowest;
-	durations_move(&whole->durations, &part->durations);
+	whole->entered_unseen |= part->entered_unseen;
 	whole->total += part->total;
 	whole->outer_calls += part->outer_calls;
 	part->total = 0;
 	part->whole = whole;
+}
+
+/* In code with no symbols, what seemed to be a call may only have been a jump into a function. */
+static void forget_calls(struct routine *routine)
+{
+	routine->uncounted = true;
+	routine->outer_calls = 0;
+	durations_free(&routine->durations);
+	routine->durations = (struct durations){ 0 };
 }
 
 static void join_parts(struct calls *calls, const struct functions *functions)
@@ -130,13 +136,19 @@ static void join_parts(struct calls *calls, const struct functions *functions)
 	function_list_t sorted = { 0 };
 	struct routine *routine, *whole;
 
-	vec_for_each(function, &functions->list)
+	vec_for_each(function, &functions->list) {
 		vec_push(&sorted, function);
+		if (!calls->sampled && !function->symbol && !function->calls)
+			forget_calls(routine_of(calls, function));
+	}
 	vec_sort(&sorted, function_order);
 	table_for_each(routine, &calls->routines.table) {
 		whole = routine->symbol ? routine : find_whole(calls, &sorted, routine);
-		if (whole != routine)
-			absorb(whole, routine);
+		if (whole == routine)
+			continue;
+		if (!calls->sampled)
+			forget_calls(routine);
+		absorb(whole, routine);
 	}
 	vec_free(&sorted);
 }

@@ -55,6 +55,12 @@ static inline u64 routine_self(const struct calls *calls, const struct routine *
 	return calls->sampled ? routine->function->samples.period : routine->function->instructions;
 }
 
+/* Whether it has calls with no duration, any of which may have been longer than the greatest. */
+static inline bool routine_has_untimed_calls(const struct routine *routine)
+{
+	return routine->entered_unseen || routine->function->calls > routine->durations.count;
+}
+
 /* As scripts see it. */
 const char *time_unit_name(enum time_unit unit);
 

@@ -9,6 +9,11 @@
 #include "image/elf.h"
 
 #define INSN_SIZE 4
+/*
+ * A trace unit gives no bits of an address below an instruction's alignment, and those above the
+ * smallest address space need not be right if the address is garbage.
+ */
+#define TRACED_ADDRESS_BITS (BIT(48) - INSN_SIZE)
 /* A signal's frame adds return addresses that the trace has no frame for. */
 #define CHAIN_SLACK 3
 
@@ -28,7 +33,8 @@ struct trail {
 
 	/* As of its last exception that may be the trigger's. */
 	u64 exception; /* its number among all threads', from 1 */
-	bool is_fault;
+	bool is_fault, switched;
+	const struct stack_thread *stack;
 	u64 instructions, ranges_since;
 	struct code code;
 	crash_frames frames;
@@ -140,55 +146,76 @@ static void copy_frames(struct trail *trail, const frames_t *frames)
 	}
 }
 
+/* Where the thread was at an exception. Only the recorder knows all of a garbage address. */
+static u64 exception_pc(const struct trigger *trigger, const struct event *event)
+{
+	bool same = trigger->chain.count && event->track->runner.code.aarch64 &&
+		    !((trigger->chain.at[0] ^ event->value) & TRACED_ADDRESS_BITS);
+
+	return same ? trigger->chain.at[0] : event->value;
+}
+
 static bool may_be_trigger(const struct trigger *trigger, const struct event *event)
 {
 	u64 pc = trigger->chain.count ? trigger->chain.at[0] : event->value;
 
 	/* A system call that a signal interrupts is wound back, to be made again. */
-	return event->value == pc ||
+	return exception_pc(trigger, event) == pc ||
 	       (event->exception_class == EXCEPTION_IS_CALL && event->value == pc + INSN_SIZE &&
 		trigger->kind == TRIGGER_CRASH);
 }
 
 static void note_exception(struct crash *crash, struct trail *trail, const struct event *event)
 {
+	struct trail_branch *last;
+
 	note_losses(crash, trail);
 	trail->exception = ++crash->exceptions;
 	trail->is_fault = event->exception_class == EXCEPTION_IS_FAULT;
-	trail->instructions = stacks_thread(crash->stacks, trail->tid)->instructions;
+	trail->stack = stacks_thread(crash->stacks, &event->track->runner);
+	trail->instructions = trail->stack->instructions;
+	trail->switched = trail->stack->resumption || vec_last(&trail->stack->frames)->resumed;
 	trail->ranges_since = 0;
 	trail->code = event->track->runner.code;
 	trail->frames.count = 0;
 	memcpy(trail->last, trail->branches, sizeof(trail->last));
 	trail->last_count = trail->branch_count;
+	last = &trail->last[(trail->last_count - 1) % CRASH_BRANCHES];
+	if (last->to == event->value)
+		last->to = exception_pc(crash->trigger, event);
 }
 
-static bool returns_to_nowhere(const struct stack_thread *thread, const struct event *event)
+/* Whether a return or an indirect jump has led to @pc, where no instruction can be. */
+static bool leaves_for_nowhere(const struct stack_thread *thread, const struct event *event, u64 pc)
 {
+	const struct code *code = &event->track->runner.code;
 	struct insn insn;
 
-	return thread && thread->frames.count && thread->step == STEP_RETURN &&
-	       !code_insn(&event->track->runner.code, event->value, &insn);
+	return thread && thread->frames.count &&
+	       (thread->step == STEP_RETURN || thread->step == STEP_INDIRECT_JUMP) &&
+	       (pc != event->value || !code_insn(code, pc, &insn));
 }
 
 static void add_exception(struct crash *crash, struct trail *trail, const struct event *event)
 {
-	const struct stack_thread *thread = stacks_thread(crash->stacks, trail->tid);
+	const struct stack_thread *thread = stacks_thread(crash->stacks, &event->track->runner);
+	u64 pc = exception_pc(crash->trigger, event);
 
 	/* The stacks will take this for a change of stack, but the old one is what was smashed. */
-	if (returns_to_nowhere(thread, event)) {
+	if (leaves_for_nowhere(thread, event, pc)) {
 		note_exception(crash, trail, event);
-		push_frame(&trail->frames, (struct crash_place){ .address = event->value }, true,
-			   ENTRY_UNSEEN);
+		push_frame(&trail->frames, (struct crash_place){ .address = pc }, true,
+			   thread->step == STEP_RETURN ? ENTRY_UNSEEN : ENTRY_JUMP);
 		copy_frames(trail, &thread->frames);
 		stacks_add(crash->stacks, event);
 		return;
 	}
 	stacks_add(crash->stacks, event);
-	thread = stacks_thread(crash->stacks, trail->tid);
+	thread = stacks_thread(crash->stacks, &event->track->runner);
 	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value) {
 		note_exception(crash, trail, event);
 		copy_frames(trail, &thread->frames);
+		trail->frames.at->place.address = pc;
 	}
 }
 
@@ -198,6 +225,7 @@ void crash_add(void *context, const struct event *event)
 	struct trail *trail = event->track ? trail_of(crash, event->track) : NULL;
 
 	branches_add(&crash->finder, event);
+	crash->has_kernel |= event->kind == EVENT_RANGE && event->track->runner.el;
 	if (trail && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event)) {
 		add_exception(crash, trail, event);
 		return;
@@ -300,6 +328,8 @@ static void tell_of_trail(struct crash *crash, const struct trail *trail)
 	crash->reached = true;
 	crash->guessed = crash->tid == NO_TID && crash->trails.entries.count > 1;
 	crash->ran_on = trail->ranges_since > 1;
+	crash->switched = trail->switched;
+	crash->stack = trail->stack;
 	crash->instructions = trail->instructions;
 	crash->tid = trail->tid;
 	crash->thread = trail->thread;
@@ -334,7 +364,7 @@ void crash_finish(struct crash *crash)
 const struct breakdown *crash_slow_call(const struct crash *crash,
 					const struct breakdowns *breakdowns)
 {
-	return crash->reached ? breakdown_at(breakdowns, crash->tid, crash->instructions) : NULL;
+	return crash->reached ? breakdown_at(breakdowns, crash->stack, crash->instructions) : NULL;
 }
 
 struct crash_place crash_site(const struct input *input)

@@ -40,6 +40,8 @@ struct crash {
 	bool guessed;		     /* the recorder did not learn which thread it was */
 	bool reached;		     /* the trace goes up to the trigger */
 	bool ran_on;		     /* and past it, so this may be a later hit of the probe */
+	bool has_kernel;	     /* the trace has some of its code */
+	bool switched;		     /* the innermost frame was resumed by a switch of stacks */
 	bool complete;		     /* the outermost frame is the program's first */
 	u64 instructions;	     /* that the thread had run */
 	crash_frames frames;	     /* innermost first */
@@ -48,6 +50,7 @@ struct crash {
 	/* The rest is for crash.c. */
 	struct machine *machine;
 	struct stacks *stacks;
+	const struct stack_thread *stack;
 	struct branches finder;
 	struct table trails;
 	u64 losses, exceptions;

@@ -94,20 +94,6 @@ void durations_add(struct durations *durations, u64 value)
 	durations->repeats++;
 }
 
-void durations_move(struct durations *durations, struct durations *from)
-{
-	if (from->precision && (!durations->precision || from->precision < durations->precision))
-		swap(*durations, *from);
-	if (from->count)
-		widen(durations, from->least, from->greatest, from->count);
-	if (from->repeats)
-		add_times(durations, from->latest, from->repeats);
-	for (size_t i = 0; i < from->slot_count; i++)
-		if (from->slots[i].count)
-			add_times(durations, from->slots[i].value, from->slots[i].count);
-	durations_free(from);
-}
-
 static int slot_order(const void *left, const void *right)
 {
 	const struct duration_slot *a = left, *b = right;

@@ -23,8 +23,6 @@ struct median {
 };
 
 void durations_add(struct durations *durations, u64 value);
-/* Adds all of @from, and leaves that empty. */
-void durations_move(struct durations *durations, struct durations *from);
 struct median durations_median(const struct durations *durations);
 void durations_free(struct durations *durations);
 

@@ -71,7 +71,7 @@ static void take_slice(void *context, const struct slice *slice)
 			   .end = slice->end,
 			   .longest = slice->end - slice->start,
 			   .level = slice->level,
-			   .calls = 1,
+			   .calls = slice->counted,
 			   .cut = slice->cut };
 	size_t before = lane->boxes.count;
 

@@ -18,15 +18,21 @@
 /* What its name says about how it is entered and left. */
 enum routine_role {
 	ROLE_PLAIN,
-	ROLE_STUB,	 /* of a PLT, or a linker's veneer */
-	ROLE_PLT_HEAD,	 /* leads to the dynamic linker's resolver */
-	ROLE_SETJMP,	 /* a jump may come back to where it returns */
-	ROLE_UNWINDS_ON, /* its caller has cleaned up after an exception, and is over */
+	ROLE_STUB,	   /* of a PLT, or a linker's veneer */
+	ROLE_PLT_HEAD,	   /* leads to the dynamic linker's resolver */
+	ROLE_SWITCH,	   /* a part of the C library's way to another context */
+	ROLE_GO_MCALL,	   /* parks its goroutine, and calls a function on the scheduler's stack */
+	ROLE_GO_MORESTACK, /* calls a function on that stack too, but the goroutine is not parked */
+	ROLE_GO_RECOVERY,  /* goes back from there to the goroutine that panicked */
+	/* The rest need attention as they are entered. */
+	ROLE_GO_PREEMPTS, /* parks the goroutine that called morestack() */
+	ROLE_SETJMP,	  /* a jump may come back to where it returns */
+	ROLE_UNWINDS_ON,  /* its caller has cleaned up after an exception, and is over */
 };
 
 struct slowest_call {
 	const struct stack_thread *thread;
-	u64 start;		/* in the unit of durations */
+	u64 start, end;		/* in the unit of durations, by the thread's clock */
 	struct routine *caller; /* NULL if it is not known */
 };
 
@@ -40,6 +46,7 @@ struct routine {
 
 	struct durations durations; /* of the calls that were seen whole */
 	struct slowest_call slowest;
+	bool entered_unseen; /* a call of it began before the trace, or in a gap */
 
 	/* These are whole after calls_finish(). */
 	const struct function *function; /* NULL if it cost nothing, or is part of another */
@@ -48,6 +55,7 @@ struct routine {
 
 	/* For calls.c and call_tree.c. */
 	struct routine *whole;
+	bool uncounted; /* @start has turned out not to be known as the start of a function */
 	u64 open;
 };
 
@@ -103,6 +111,13 @@ static inline struct routine *place_routine(struct routines *routines, struct pl
 static inline bool place_has_symbol(const struct place *place)
 {
 	return place->routine && place->routine->symbol;
+}
+
+/* Whether it is known to be a function's first instruction. */
+static inline bool place_is_start(const struct place *place)
+{
+	return place->routine && (place->routine->symbol || place->routine->called) &&
+	       place->address - place->bias == place->routine->start;
 }
 
 /* Whether it is known not to be a function's first instruction. */

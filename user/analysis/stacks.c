@@ -3,8 +3,11 @@
 
 #include <stdio.h>
 
+#include "analysis/coroutines.h"
 #include "analysis/filter.h"
+#include "analysis/resumption.h"
 #include "analysis/steps.h"
+#include "analysis/switches.h"
 
 struct stack_track {
 	struct stack_thread *running; /* @last, while nothing but its ranges has come */
@@ -13,7 +16,9 @@ struct stack_track {
 
 void stacks_init(struct stacks *stacks, const struct trace_clock *clock)
 {
-	*stacks = (struct stacks){ .threads = TABLE(struct stack_thread, source), .clock = clock };
+	*stacks = (struct stacks){ .threads = TABLE(struct stack_thread, birth),
+				   .processes = TABLE(struct coroutines, pid),
+				   .clock = clock };
 	calls_init(&stacks->calls);
 }
 
@@ -27,16 +32,38 @@ static u64 time_of(const struct stacks *stacks, u64 ticks)
 static void choose_unit(struct stacks *stacks, const struct track *track, u64 ticks)
 {
 	stacks->first_tick = ticks;
-	stacks->timed = !stacks->untimed && track->time_quality != TIME_UNKNOWN;
+	stacks->ordered = track->time_quality != TIME_UNKNOWN;
+	stacks->timed = !stacks->untimed && stacks->ordered;
 	stacks->distinct &= stacks->timed;
 	if (stacks->timed)
 		stacks->calls.unit = stacks->clock->known ? UNIT_NANOSECONDS : UNIT_TICKS;
 }
 
+static struct stack_thread key_of(const struct runner *runner, u32 source)
+{
+	if (runner->tid <= 0)
+		return (struct stack_thread){ .tid = runner->tid, .source = source };
+	return (struct stack_thread){ .tid = runner->tid,
+				      .birth = runner->thread ? runner->thread->birth : 0 };
+}
+
+static void join_process(struct stacks *stacks, struct stack_thread *thread,
+			 const struct thread *known)
+{
+	s32 pid = known ? known->pid : NO_TID;
+
+	thread->coroutines = table_get(&stacks->processes, &pid);
+	/* The ID of a process can be reused too. */
+	if (known && known->tid == pid && thread->coroutines->leader != known->birth) {
+		if (thread->coroutines->leader)
+			switch_forget(stacks, thread->coroutines);
+		thread->coroutines->leader = known->birth;
+	}
+}
+
 static struct stack_thread *thread_of(struct stacks *stacks, const struct track *track, u64 ticks)
 {
-	s32 tid = track->runner.tid;
-	struct stack_thread key = { .tid = tid, .source = tid > 0 ? 0 : track->index };
+	struct stack_thread key = key_of(&track->runner, track->index);
 	struct stack_thread *thread = table_find(&stacks->threads, &key);
 
 	if (thread)
@@ -48,15 +75,23 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	thread->cpu = track->source->cpu;
 	thread->first = stacks->timed ? time_of(stacks, ticks) : 0;
 	thread->broken = true;
+	thread->gaps_seen = stacks->gaps;
+	join_process(stacks, thread, track->runner.thread);
 	return thread;
 }
 
 static void cross_gap(const struct move *move)
 {
-	const struct stacks *stacks = move->stacks;
+	struct stacks *stacks = move->stacks;
 	struct stack_thread *thread = move->thread;
 
-	step_lose(move);
+	if (thread->lost_user || stacks->user_gap > thread->gaps_seen) {
+		step_lose(move, true);
+		coroutines_lose(thread->coroutines);
+	} else if (address_is_kernel(move->address) ||
+		   (thread->frames.count && address_is_kernel(move_top(move)->low))) {
+		step_lose(move, false);
+	}
 	thread->broken = true;
 	if (stacks->take_gap && thread->instructions)
 		stacks->take_gap(stacks->context, thread,
@@ -82,7 +117,7 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	else
 		step_follow(&move);
 	thread->step = STEP_ON;
-	thread->broken = thread->lost = false;
+	thread->broken = thread->lost = thread->lost_user = false;
 	thread->gaps_seen = stacks->gaps;
 	return state->running = state->last = thread;
 }
@@ -151,6 +186,8 @@ static __always_inline enum step take_block(struct stacks *stacks, struct stack_
 		top = vec_last(&thread->frames);
 	}
 	spend(stacks, thread, top, left, end);
+	if (unlikely(block->sp_effect))
+		switch_note_block(top, block);
 	return step_of(block, taken);
 }
 
@@ -181,7 +218,8 @@ static void add_run(struct stacks *stacks, const struct track *track, const stru
 		       (step == STEP_ON || (step == STEP_JUMP && top->routine->symbol))) {
 			const struct block *next = block->next[atoms & 1];
 
-			if (block_start(next) < top->low || block_end(next) > top->high)
+			if (block_start(next) < top->low || block_end(next) > top->high ||
+			    next->sp_effect)
 				break;
 			block = next;
 			atoms >>= 1;
@@ -228,11 +266,19 @@ static void add_exception(struct stacks *stacks, const struct event *event)
 	thread->next = NO_ADDRESS;
 }
 
+/* Where code is missing or wrong, the trace still shows the way back to user space. */
+static bool hides_only_kernel(const struct gap *gap)
+{
+	return gap->reason == GAP_SWAP || (gap->has_address && address_is_kernel(gap->address));
+}
+
 /* Any thread may have run in a gap that is of no one source. */
 static void lose_all(struct stacks *stacks, const struct gap *gap)
 {
 	stacks->reason = gap->reason;
 	stacks->gaps++;
+	if (!hides_only_kernel(gap))
+		stacks->user_gap = stacks->gaps;
 	vec_for_each(state, &stacks->tracks)
 		state->running = NULL;
 }
@@ -252,8 +298,19 @@ static void add_break(struct stack_track *state, const struct event *event)
 	} else if (thread && (!thread->broken || thread->tid == event->track->runner.tid)) {
 		/* Otherwise it had left this CPU, and the gap is its successor's. */
 		thread->lost = true;
+		thread->lost_user |= !hides_only_kernel(event->gap);
 		thread->reason = event->gap->reason;
 	}
+}
+
+/*
+ * In A64 the encoding always tells. There the last branch may by now be one that a probe displaced,
+ * and that the kernel simulated before it returned.
+ */
+static bool may_be_exception_return(const struct stack_thread *thread, const struct event *event)
+{
+	return thread->step != STEP_ON && thread->step != STEP_EXCEPTION &&
+	       !event->track->runner.code.aarch64;
 }
 
 static void add_other(struct stacks *stacks, const struct event *event)
@@ -271,8 +328,7 @@ static void add_other(struct stacks *stacks, const struct event *event)
 		thread->next = event->value & ~THUMB;
 	else if (event->kind == EVENT_CONTEXT && !is_same_thread(thread, &event->track->runner))
 		state->running = NULL;
-	else if (event->kind == EVENT_EXCEPTION_RETURN && thread->step != STEP_ON &&
-		 thread->step != STEP_EXCEPTION)
+	else if (event->kind == EVENT_EXCEPTION_RETURN && may_be_exception_return(thread, event))
 		thread->step = STEP_EXCEPTION_RETURN;
 }
 
@@ -295,9 +351,11 @@ void stacks_add(void *context, const struct event *event)
 		add_run(stacks, event->track, event->block, event->taken, 1);
 }
 
-const struct stack_thread *stacks_thread(const struct stacks *stacks, s32 tid)
+const struct stack_thread *stacks_thread(const struct stacks *stacks, const struct runner *runner)
 {
-	return table_find(&stacks->threads, &(struct stack_thread){ .tid = tid });
+	struct stack_thread key = key_of(runner, 0);
+
+	return table_find(&stacks->threads, &key);
 }
 
 const char *stack_thread_label(const struct stack_thread *thread, char text[THREAD_LABEL_MAX])
@@ -318,8 +376,8 @@ void stacks_end(struct stacks *stacks)
 	table_for_each(thread, &stacks->threads) {
 		struct move move = { .stacks = stacks, .thread = thread };
 
-		step_lose(&move);
-		frames_end(&move);
+		step_lose(&move, true);
+		step_end(&move);
 		vec_free(&thread->frames);
 	}
 	vec_free(&stacks->tracks);
@@ -327,9 +385,14 @@ void stacks_end(struct stacks *stacks)
 
 void stacks_free(struct stacks *stacks)
 {
+	struct coroutines *coroutines;
 	struct stack_thread *thread;
 
+	table_for_each(coroutines, &stacks->processes)
+		coroutines_free(coroutines);
+	table_clear(&stacks->processes);
 	table_for_each(thread, &stacks->threads) {
+		resumption_free(thread);
 		vec_for_each(frames, &thread->aside)
 			vec_free(frames);
 		vec_free(&thread->aside);

@@ -41,6 +41,11 @@ static const char *median_mark(struct median median)
 	return median.low == median.high ? "" : "~";
 }
 
+static const char *maximum_mark(const struct routine *routine)
+{
+	return routine_has_untimed_calls(routine) ? "+" : "";
+}
+
 static void cell_routine(struct columns *columns, size_t depth, const struct routine *routine)
 {
 	char *title = routine_title(routine);
@@ -58,10 +63,10 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	struct median median = durations_median(&routine->durations);
 	char start[TIME_TEXT_MAX];
 
-	cell_count(columns, routine->durations.count);
+	cell_count(columns, routine->function->calls);
 	cell_count(columns, routine->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
-	cell_count(columns, routine->durations.greatest);
+	cell(columns, "%" PRIu64 "%s", routine->durations.greatest, maximum_mark(routine));
 	cell(columns, "%s", time_text(calls, routine->slowest.start, start));
 	if (routine->slowest.thread->tid == NO_TID)
 		cell(columns, "-");
@@ -87,7 +92,8 @@ static void add_durations(struct columns *columns, const void *context)
 void report_write_durations(FILE *out, const struct report *report)
 {
 	fprintf(out,
-		"Durations are in %s, of the calls that were traced whole. ~ marks an approximate median.\n\n",
+		"Durations are in %s, of the calls that were traced whole. ~ marks an approximate median.\n"
+		"+ marks a maximum that leaves out calls that were not traced whole, which may have taken longer.\n\n",
 		unit_words(report->calls->unit));
 	columns_write(out, add_durations, report);
 }
@@ -172,18 +178,20 @@ static void write_arcs(FILE *out, const struct arc_table *table)
 static void write_slowest(FILE *out, const struct calls *calls, const struct routine *routine)
 {
 	const struct slowest_call *call = &routine->slowest;
-	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX], *caller = routine_title(call->caller);
+	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX];
+	char *caller = call->caller ? routine_title(call->caller) : NULL;
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
-		time_text(calls, call->start, start),
-		time_text(calls, call->start + routine->durations.greatest, end),
+		time_text(calls, call->start, start), time_text(calls, call->end, end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
 	if (call->thread->tid != NO_TID)
 		fprintf(out, " in thread %d", call->thread->tid);
 	if (call->thread->thread)
 		fprintf(out, " (%s)", call->thread->thread->name);
-	fprintf(out, ", called by %s\n", caller);
+	if (caller)
+		fprintf(out, ", called by %s", caller);
+	fputc('\n', out);
 	free(caller);
 }
 
@@ -193,13 +201,16 @@ static void write_duration(FILE *out, const struct calls *calls, const struct ro
 	struct median median = durations_median(durations);
 
 	fprintf(out, "Calls     %" PRIu64 ", of which %" PRIu64 " traced whole\n",
-		max(routine->function->calls, durations->count), durations->count);
+		routine->function->calls, durations->count);
 	if (!durations->count)
 		return;
 	fprintf(out,
-		"Duration  minimum %" PRIu64 ", median %s%" PRIu64 ", maximum %" PRIu64 " %s\n",
+		"Duration  minimum %" PRIu64 ", median %s%" PRIu64 ", maximum %" PRIu64 "%s %s\n",
 		durations->least, median_mark(median), median_value(median), durations->greatest,
-		unit_words(calls->unit));
+		maximum_mark(routine), unit_words(calls->unit));
+	if (routine_has_untimed_calls(routine))
+		fputs("          This leaves out calls that were not traced whole, which may have taken longer.\n",
+		      out);
 	write_slowest(out, calls, routine);
 }
 

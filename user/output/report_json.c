@@ -43,7 +43,7 @@ static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bo
 static json_t *slowest_to_json(const struct report *report, const struct routine *routine)
 {
 	const struct slowest_call *call = &routine->slowest;
-	const struct function *caller = call->caller->function;
+	const struct function *caller = call->caller ? call->caller->function : NULL;
 
 	return JSON_OBJECT({ "start", json_count(call->start) },
 			   { "tid", json_id(call->thread->tid) },
@@ -63,6 +63,7 @@ static json_t *duration_to_json(const struct report *report, const struct routin
 			   { "median", json_count(median_value(median)) },
 			   { "median_error", json_count(median.high - median_value(median)) },
 			   { "max", json_count(durations->greatest) },
+			   { "partial", json_boolean(routine_has_untimed_calls(routine)) },
 			   { "slowest", slowest_to_json(report, routine) });
 }
 
