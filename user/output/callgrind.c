@@ -120,17 +120,19 @@ static void write_unseen_calls(struct callgrind *callgrind, const struct calls *
 	struct arc_slice arcs = calls_to(calls, routine);
 	struct lexicon *names = &callgrind->names;
 	FILE *out = callgrind->out;
-	u64 unseen = routine->total;
+	u64 unseen = routine->total, count = routine->function->calls;
 
-	for (size_t i = 0; i < arcs.count; i++)
+	for (size_t i = 0; i < arcs.count; i++) {
 		unseen -= min(unseen, arcs.at[i]->outer);
-	if (!unseen || !arcs.count)
+		count -= min(count, arcs.at[i]->calls);
+	}
+	if (!count && (!unseen || !arcs.count))
 		return;
 	write_name(out, "ob", KIND_OBJECT, lexicon_get(names, NO_FILE));
 	write_name(out, "fl", KIND_FILE, lexicon_get(names, NO_FILE));
 	write_name(out, "fn", KIND_FUNCTION, lexicon_get(names, "[unknown caller]"));
 	write_function_name(callgrind, routine->function, true);
-	fprintf(out, "calls=1 0 0\n0 0 %" PRIu64 "\n", unseen);
+	fprintf(out, "calls=%" PRIu64 " 0 0\n0 0 %" PRIu64 "\n", max(count, 1), unseen);
 }
 
 static void write_header(FILE *out, const struct calls *calls)

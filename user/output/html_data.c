@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "output/html_data.h"
 #include "output/losses.h"
+#include "output/titles.h"
 
 #define FUNCTIONS_MAX 20000
 #define NODES_MAX 40000
@@ -74,6 +75,7 @@ static json_t *duration_to_json(const struct page_data *data, const struct routi
 			   { "median", json_count(median_value(median)) },
 			   { "approximate", median.low != median.high ? json_true() : NULL },
 			   { "max", json_count(durations->greatest) },
+			   { "partial", routine_has_untimed_calls(routine) ? json_true() : NULL },
 			   { "start", json_count(routine->slowest.start - data->origin) },
 			   { "thread", json_count(routine->slowest.thread->index) });
 }
@@ -93,9 +95,12 @@ static json_t *function_to_json(struct page_data *data, const struct routine *ro
 {
 	const struct function *function = routine->function;
 	const struct calls *calls = data->page->calls;
+	char *title = routine_title(routine);
+	json_t *name = json_text(title);
 
+	free(title);
 	return JSON_OBJECT(
-		{ "name", json_text(function_name(function)) },
+		{ "name", name },
 		{ "image", json_count(image_number(data, images, routine->image)) },
 		{ "address", json_address(function->address) },
 		{ "self", json_count(routine_self(calls, routine)) },

@@ -25,6 +25,8 @@ function showFacts(chosen, timeline) {
 
 		facts.push(element("a", { id: "slowest", href: "#timeline-section", onclick: () => timeline.visit(call) },
 			`Show the slowest, ${duration(times.max)}, in the timeline.`));
+		if (times.partial)
+			facts.push(" That leaves out calls that were not traced whole, which may have taken longer.");
 	}
 	fill(byId("code-facts"), facts);
 }

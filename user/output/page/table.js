@@ -10,7 +10,8 @@ const shareColumn = (title, key) =>
 
 function durationColumn(title, key) {
 	const text = ({ duration: times }) => (key === "median" && times.approximate ? "~" : "") +
-		(data.unit === "ns" ? duration(times[key]) : number(times[key]));
+		(data.unit === "ns" ? duration(times[key]) : number(times[key])) +
+		(key === "max" && times.partial ? "+" : "");
 
 	return {
 		title,
@@ -114,6 +115,7 @@ function showTable() {
 	byId("table-hint").textContent = [
 		"Total includes callees.",
 		!data.event && `Durations are in ${unit}, of calls that were traced whole; ~ is approximate.`,
+		!data.event && "A maximum with + leaves out calls that were not, which may have taken longer.",
 		data.function_count > functions.length &&
 			`Summarised: the ${number(functions.length)} with the greatest totals are listed.`,
 	].filter(Boolean).join(" ");
