@@ -118,7 +118,7 @@ messages() {
 
 pages() {
 	exported timeline traceEvents
-	equal "$(jq -r '.traceEvents[0] | .name + .cat' out)" "f${clean}i$clean"
+	equal "$(jq -r 'last(.traceEvents[] | select(.dur)) | .name + .cat' out)" "f${clean}i$clean"
 	equal "$(jq -r 'last(.traceEvents[]).args.name[:5]' out)" $'??"?\\'
 	"$TRACETOOL" export --format html -o page "t$odd"
 	equal "$(grep -Eoi '</?script|<!--' page | xargs)" '<script </script <script </script'

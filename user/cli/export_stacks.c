@@ -121,9 +121,11 @@ static int write_timeline(FILE *out, struct export_request *request, struct stac
 
 	if (!HAVE_JANSSON)
 		return fail_unbuilt(err, "JSON output", "libjansson-dev");
-	events = trace_events_begin(out, &source->stacks);
-	ret = stack_reader_read(source, err);
-	trace_events_end(events);
+	events = trace_events_begin(out, &source->stacks, err);
+	if (!events)
+		return -1;
+	ret = stack_reader_read(source, err) ?: trace_events_write(events, err);
+	trace_events_free(events);
 	if (!ret && source->stacks.calls.sampled)
 		return fail(err, "%s has only samples, and a timeline needs a trace: use `capture`",
 			    request->reader.input->path);

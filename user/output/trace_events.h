@@ -8,8 +8,9 @@
 #include "analysis/stacks.h"
 
 /* Takes the slices and gaps of @stacks. Only in builds with HAVE_JANSSON. */
-struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks);
-/* Writes the end, if there was any call, and frees @events. */
-void trace_events_end(struct trace_events *events);
+struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks, struct error *err);
+/* After calls_finish(). Writes nothing if there was no call. */
+int trace_events_write(struct trace_events *events, struct error *err);
+void trace_events_free(struct trace_events *events);
 
 #endif
