@@ -64,6 +64,26 @@ static struct feed *open_backend(const struct trace_request *request, struct err
 	return feed;
 }
 
+static struct feed *open_with_preferences(const struct trace_request *request, struct error *err)
+{
+	struct trace_options timed = *request->options;
+	struct trace_request first = *request;
+	struct feed *feed;
+
+	if (!timed.prefer_timestamps || timed.timestamps)
+		return open_backend(request, err);
+	timed.timestamps = true;
+	first.options = &timed;
+	feed = open_backend(&first, err);
+	if (feed)
+		return feed;
+	feed = open_backend(request, err);
+	if (feed)
+		notify(timed.notice,
+		       "the trace units give no timestamps, so the report cannot say where a slow call waited");
+	return feed;
+}
+
 struct feed *trace_open(const void *options, const struct target *target, struct error *err)
 {
 	struct trace_request request = { .options = options, .target = target };
@@ -72,7 +92,7 @@ struct feed *trace_open(const void *options, const struct target *target, struct
 
 	vec_for_each(spec, &request.options->filters)
 		ret = ret ?: resolve_filter(&request, *spec, err);
-	feed = ret ? NULL : open_backend(&request, err);
+	feed = ret ? NULL : open_with_preferences(&request, err);
 	vec_for_each(filter, &request.filters)
 		if (filter->fd != TRACETOOL_NO_FILE)
 			close(filter->fd);

@@ -133,6 +133,8 @@ static int record(struct request *request)
 	struct error err;
 
 	request->recorder.trace = &request->trace;
+	/* A call can be slow because it waits, and only timestamps show where. */
+	request->trace.prefer_timestamps = triggers_any_duration(&request->recorder.triggers);
 	if (triggers_any(&request->recorder.triggers))
 		feeds[0] = (struct capture_feed){ recorder_open, &request->recorder };
 	else

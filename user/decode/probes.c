@@ -235,6 +235,9 @@ static bool take_gap(struct probes *probes, const struct event *event)
 	const struct gap *gap = event->gap;
 	struct probed_thread *thread;
 
+	/* No user code runs in a swap, so each thread is still where it was. */
+	if (gap->reason == GAP_SWAP)
+		return true;
 	if (!event->track || !gap->has_address) {
 		probes->losses++;
 		return true;

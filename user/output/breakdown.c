@@ -24,7 +24,11 @@ static void add_rows(struct columns *columns, const void *context)
 	vec_for_each(row, &shown->breakdown->rows) {
 		char *title = routine_title(row->routine);
 
-		cell_share(columns, row->duration, whole->duration);
+		/* A board's timestamp counter may not be running. */
+		if (whole->duration)
+			cell_share(columns, row->duration, whole->duration);
+		else
+			cell_share(columns, row->instructions, whole->instructions);
 		if (timed)
 			cell_count(columns, row->duration);
 		cell_count(columns, row->instructions);

@@ -203,6 +203,11 @@ static void write_slow_call(FILE *out, const struct crash *crash, const struct b
 	enum time_unit unit = crash->stacks->calls.unit;
 	u64 instructions = slow ? slow->rows.at->instructions : 0;
 
+	if (!slow && crash->switched) {
+		fputs("\nThe thread switched stacks during that call, so what the call spent is not known.\n",
+		      out);
+		return;
+	}
 	if (!slow) {
 		fputs("\nThe trace does not hold all of that call: a gap hides some, or it needs a larger --buffer-size.\n",
 		      out);
@@ -212,13 +217,14 @@ static void write_slow_call(FILE *out, const struct crash *crash, const struct b
 		is_recursing(crash) ? "the outermost call of the recursion had" : "that call");
 	breakdown_write_text(out, slow, unit);
 	if (instructions < crash->trigger->duration / IDLE_NS_PER_INSTRUCTION)
-		fprintf(out,
-			COUNT_FORMAT
-			" would take far less time: the thread was probably in the kernel, asleep or preempted.\n%s\n",
+		fprintf(out, COUNT_FORMAT " would take far less time: the thread was probably %s\n",
 			COUNT_OF(instructions, "instruction"),
-			unit == UNIT_INSTRUCTIONS ?
-				"Capture with --timestamps to see where, and with --kernel to see what ran." :
-				"Capture with --kernel to see what ran.");
+			crash->has_kernel ?
+				"asleep or preempted." :
+				"in the kernel, asleep or preempted.\nCapture with --kernel to see what ran.");
+	if (!slow->rows.at->duration || unit == UNIT_INSTRUCTIONS)
+		fputs("The trace has no times, so the shares are of instructions and leave out any waiting.\n",
+		      out);
 }
 
 void crash_write_text(FILE *out, const struct crash *crash, const struct breakdown *slow)

@@ -26,4 +26,12 @@ static inline bool triggers_any(const struct triggers *triggers)
 	return triggers->crash || triggers->exit || triggers->signal || triggers->function_count;
 }
 
+static inline bool triggers_any_duration(const struct triggers *triggers)
+{
+	for (unsigned int i = 0; i < triggers->function_count; i++)
+		if (triggers->functions[i].limit)
+			return true;
+	return false;
+}
+
 #endif
