@@ -17,6 +17,7 @@ static struct pfm_pmus pmus;
 #define EVTSEL_EVENT_UMASK 0xffff
 #define EVTSEL_INT BIT(20)
 #define EVTSEL_EN BIT(22)
+#define PMEVTYPER_EVENT 0xffff
 
 /* pfm_perf_encode_arg_t, whose header has a struct perf_event_attr of its own. */
 struct perf_encoding {
@@ -163,6 +164,27 @@ static int encode_register(const char *text, struct perf_event_attr *attr)
 	return ret;
 }
 
+/* After 4.13, libpfm4 encodes an Arm core's event for perf only if it knows the PMU's sysfs name.
+ */
+static int encode_arm(const char *text, struct perf_event_attr *attr)
+{
+	u64 code = 0;
+	char *full = NULL;
+	pfm_pmu_encode_arg_t encoding = {
+		.codes = &code, .fstr = &full, .count = 1, .size = sizeof(encoding)
+	};
+	int ret = pfm.get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &encoding);
+
+	if (ret != PFM_SUCCESS)
+		return ret;
+	attr->type = PERF_TYPE_RAW;
+	attr->config = code & PMEVTYPER_EVENT;
+	attr->exclude_user = !!strstr(full, ":u=0");
+	attr->exclude_kernel = !!strstr(full, ":k=0");
+	free(full);
+	return ret;
+}
+
 int pfm_encode(const struct pfm_pmu *pmu, const char *text, struct perf_event_attr *attr,
 	       struct error *err)
 {
@@ -172,6 +194,8 @@ int pfm_encode(const struct pfm_pmu *pmu, const char *text, struct perf_event_at
 	int ret = freebsd_is_uncore(pmu->name) ? encode_register(full, &all) :
 						 encode_for_perf(full, &all);
 
+	if (ret == PFM_ERR_NOTSUPP && !pmu->uncore && !strncmp(pmu->name, "arm_", strlen("arm_")))
+		ret = encode_arm(full, &all);
 	free(full);
 	free(name);
 	if (ret != PFM_SUCCESS)
