@@ -26,6 +26,8 @@ ccflags-y := $(addprefix -DHAVE_,$(shell cut -f 2 $(objtree)/Module.symvers | \
 	grep -Fx $(addprefix -e ,$(tracetool-exports)) | tr a-z A-Z))
 ccflags-y += $(shell grep -qs 'perf_allow_kernel.struct' $(srctree)/include/linux/perf_event.h && \
 	echo -DPERF_ALLOW_TAKES_ATTR)
+ccflags-y += $(if $(wildcard $(srctree)/include/linux/sched/exec_state.h),-DHAVE_EXEC_STATE_H)
+ccflags-y += $(if $(wildcard $(srctree)/arch/arm64/kvm/trace_arm.h),-DHAVE_KVM_TRACE_H)
 endif
 
 ccflags-y += -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Gives earlier kernels, from Linux 6.1 on, the interfaces of current mainline. Kbuild defines
- * HAVE_NAME where the kernel exports that name. No other file tests the kernel's version.
+ * HAVE_NAME where the kernel has that symbol or header. No other file tests the kernel's version.
  */
 #ifndef TT_COMPAT_H
 #define TT_COMPAT_H
 
 #include <linux/version.h>
 
-#define KERNEL_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
+#define KERNEL_BEFORE(major, minor) \
+	(LINUX_VERSION_MAJOR * 1000 + LINUX_VERSION_PATCHLEVEL < (major)*1000 + (minor))
 
 #ifndef HAVE_HRTIMER_SETUP
 #include <linux/hrtimer.h>
@@ -38,12 +39,16 @@ static inline int platform_get_irq_affinity(struct platform_device *pdev, unsign
 	return irq < 0 ? irq : irq_get_percpu_devid_partition(irq, cpus) ?: irq;
 }
 
-#define request_percpu_irq_affinity(irq, handler, name, affinity, data) \
-	request_percpu_irq(irq, handler, name, data)
+static inline int request_percpu_irq_affinity(unsigned int irq, irq_handler_t handler,
+					      const char *name, const struct cpumask *affinity,
+					      void __percpu *data)
+{
+	return request_percpu_irq(irq, handler, name, data);
+}
 #endif
 
 /* Whether a task may dump core used to be a flag of its address space. */
-#if __has_include(<linux/sched/exec_state.h>)
+#ifdef HAVE_EXEC_STATE_H
 #include <linux/sched/exec_state.h>
 
 /* The kernel's own accessor is not exported. */
@@ -74,7 +79,7 @@ static inline bool task_is_dumpable_by_owner(struct task_struct *task)
 #if !defined(HAVE_PERF_ALLOW_KERNEL)
 #define perf_allow_kernel() 0
 #elif defined(PERF_ALLOW_TAKES_ATTR)
-#define perf_allow_kernel() (perf_allow_kernel)(&(struct perf_event_attr){})
+#define perf_allow_kernel() perf_allow_kernel(&(struct perf_event_attr){})
 #endif
 #ifndef HAVE_PERF_ALLOW_CPU
 #define perf_allow_cpu() perf_allow_kernel()
@@ -82,7 +87,7 @@ static inline bool task_is_dumpable_by_owner(struct task_struct *task)
 
 /* The tracepoint sched_process_exit had no argument to say that the whole process has ended. */
 #if KERNEL_BEFORE(6, 16)
-#define probe_process_exit(data, task, group_dead) probe_process_exit(data, task)
+#define probe_process_exit(data, task, ...) probe_process_exit(data, task)
 #endif
 
 /* Probes used to run with preemption off, where a real-time kernel cannot allocate memory. */
@@ -98,7 +103,7 @@ static inline bool task_is_dumpable_by_owner(struct task_struct *task)
 #endif
 
 /* Packages of headers leave out KVM's tracepoints. A source tree checks the probes against them. */
-#if defined(CONFIG_KVM) && __has_include(<../kvm/trace_arm.h>)
+#if defined(CONFIG_KVM) && defined(HAVE_KVM_TRACE_H)
 #include <../kvm/trace_arm.h>
 #else
 void check_trace_callback_type_kvm_entry(void (*probe)(void *data, unsigned long pc));

@@ -4,8 +4,8 @@
  * its leader's ID in exec. An exit leaves the bits as they are: every fork sets or clears its
  * child's, so an ID that is used again starts afresh.
  *
- * A probe may be preempted, and go on on another CPU, unless its caller has interrupts off. It must
- * not sleep, nor take a lock that sleeps on a real-time kernel.
+ * A probe may be preempted, and resume on another CPU, unless its caller has interrupts off. It
+ * must not sleep, nor take a lock that sleeps on a real-time kernel.
  */
 #include <linux/binfmts.h>
 #include <linux/mm.h>

@@ -40,8 +40,7 @@ static int add_sources(void)
 	struct acpi_device *adev;
 	int ret = 0;
 
-	for_each_acpi_dev_match(adev, CS_ACPI_SOURCE_ID, NULL, -1)
-	{
+	for_each_acpi_dev_match(adev, CS_ACPI_SOURCE_ID, NULL, -1) {
 		if (!ret && adev->status.present && !acpi_get_first_physical_node(adev))
 			ret = device_keep(acpi_create_platform_device(adev, NULL));
 	}

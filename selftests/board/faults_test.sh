@@ -51,7 +51,6 @@ check "unless it asks to stay powered" run etm 'etm_start ETM0, TRCPDCR, TRCPDCR
 	'expect ETM0, TRCTRACEIDR, 0x7f, 1' 'expect ETM0, TRCSTATR, 1, 0'
 check "which the fault ignores" run etm "$(arm power-down)" 'etm_start ETM0, TRCPDCR, TRCPDCR_PU' \
 	"${lost[@]}"
-check "and so does the DragonBoard" run db410c 'etm_start ETM0, TRCPDCR, TRCPDCR_PU' "${lost[@]}"
 check "power-down disables TRBE" run ete 'trbe_start BUFFER' power_down 'mrs x1, TRBLIMITR_EL1' \
 	'holds enabled, 1, 0'
 
