@@ -89,12 +89,12 @@ coverage_is_gcovs() {
 
 genhtml_reads_it() {
 	follow Coverage | tee summary
-	grep -F "functions..: 88.9% (8 of 9 functions)" summary
+	grep -F ": 88.9% (8 of 9 functions)" summary
 	grep -F "($(grep -c '^DA:.*,[1-9]' app.info) of $(grep -c ^DA: app.info) lines)" summary
 	grep -F "($(grep -c '^BRDA:.*,[1-9][0-9]*$' app.info) of $(grep -c ^BRDA: app.info) br" summary
 	debian13 genhtml --branch-coverage -o newer app.info | grep -F "(8 of 9 functions)"
-	grep -rhE 'lineCov"> +1500 : .*sum \+= steps' coverage
-	grep -rhE 'lineNoCov"> +0 : .*if \(value &gt; 3\)' coverage
+	grep -rhE '(lineCov|GNC)"> +1500 : .*sum \+= steps' coverage
+	grep -rhE '(lineNoCov|UNC)"> +0 : .*if \(value &gt; 3\)' coverage
 	lcov_counts app.info | grep -x 'function mix 1500'
 }
 
