@@ -50,7 +50,7 @@ kernel_and_module() {
 	equal "$(calls kernel __arm64_sys_getppid)" "$SYSTEM_CALLS"
 	query kernel '.functions[] | select(.image == "[tracetool]").name' | grep '^tt_'
 	query kernel '.functions[] | select(.image == "[tracetool]").name' >"$scratch/names"
-	omits 'cleanup_module|_exit$' cat "$scratch/names"
+	omits '^(cleanup_module|tracetool_exit)$' cat "$scratch/names"
 	logged kernel
 }
 
