@@ -123,7 +123,7 @@ static bool comes_whole(const struct port *port, size_t start, const char *frami
 		else if (piece.kind == PIECE_GAP)
 			whole &= piece.gap.reason == GAP_UNSYNCED && piece.gap.bytes < 32;
 	}
-	whole &= got.count == port->etm.count && !memcmp(got.at, port->etm.at, got.count);
+	whole &= got.at && got.count == port->etm.count && !memcmp(got.at, port->etm.at, got.count);
 	vec_free(&got);
 	demux_free(demux);
 	input_close(input);

@@ -9,7 +9,7 @@ int main(void)
 {
 	static const struct {
 		enum isa isa;
-		size_t length;
+		u32 length;
 		u8 code[4];
 	} cases[] = {
 		{ ISA_A64, 4, { 0x41, 0x00, 0xe0, 0xb8 } },
