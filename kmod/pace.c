@@ -37,9 +37,9 @@ void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost)
 	u64 period;
 
 	pace->cost = (3 * pace->cost + cost) / 4;
-	period = clamp_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS, PERIOD_MAX_NS);
-	/* Blocks that are smaller than was asked for must still hold a burst. */
-	period = min3(period >> pace->halvings, 2 * pace->period, pace->limit);
+	/* Halved blocks must still hold a burst, but slow swaps must still leave time to run. */
+	period = max_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS >> pace->halvings);
+	period = min3(min_t(u64, period, PERIOD_MAX_NS), 2 * pace->period, pace->limit);
 	if (bytes)
 		period = min(period, div64_u64(pace->goal * min_t(u64, ns, NSEC_PER_SEC), bytes));
 	WRITE_ONCE(pace->period, max_t(u64, period, PERIOD_MIN_NS));
