@@ -16,6 +16,7 @@ kernel_images() {
 	echo "linux-image-$1\\.[-+.0-9deb]+-$KERNEL_FLAVOUR"
 }
 
+# shellcheck disable=SC2034 # apt.sh reads APT_SUITE
 kernel_list_series() {
 	for APT_SUITE in bookworm trixie-backports; do
 		host_setup >&2

@@ -25,7 +25,10 @@ async function table(page) {
 	const most = report("plain").functions.reduce((a, b) => b.calls > a.calls ? b : a);
 
 	await shows(page, "#figures", `Instructions${number(report("plain").instructions)}`);
-	assert.equal((await firstRow(page))[0], report("plain").functions[0].name);
+	// JSON gives the image apart, where the page puts it before an address.
+	const { name, image } = report("plain").functions[0];
+
+	assert.equal((await firstRow(page))[0], name.startsWith("0x") ? `${image.split("/").pop()}+${name}` : name);
 	await page.getByRole("button", { name: "Calls" }).click();
 	assert.equal((await firstRow(page))[5], number(most.calls));
 	await choose(page, "spin");
