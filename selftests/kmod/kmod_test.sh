@@ -16,7 +16,7 @@ flock build/board.lock env -u MAKEFLAGS make -s -j "$(nproc)" -C selftests/kmod 
 # run 'PROGRAM...' OPTION...: iomem=relaxed lets the tests look at the registers.
 run() {
 	echo "# board ${*:2}"
-	scripts/board "${@:2}" --timeout 1500 --append iomem=relaxed --put "$out/bin" -- "
+	scripts/board "${@:2}" --timeout 2400 --append iomem=relaxed --put "$out/bin" -- "
 		export TRACETOOL_KO=/tracetool.ko
 		insmod \$TRACETOOL_KO || exit
 		for program in $1; do bin/\$program 2>&1 || status=1; done

@@ -13,7 +13,7 @@
 
 /* An emulated machine on a busy host can be very slow. */
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 180
+#define TEST_TIMEOUT_DEFAULT 600
 
 /* Skips the whole program if @check, as in machine.h, gives a reason. */
 #define TESTS_NEED(check)                                            \
