@@ -45,7 +45,7 @@ test lint: export WERROR := 1
 
 # A test has a time limit, and its output is shown when it ends, so the slow parts are made first.
 test:
-	@scripts/setup build board board-x86_64 board-ppc64le test
+	@scripts/setup build board board-x86_64 $(if $(KERNELS),board-ppc64le) test
 	@for part in qemu $(addprefix kernel-,$(sort 6.1 7.3 debug $(KERNELS))) guest firmware; do \
 		scripts/provide $$part >/dev/null || exit; done
 	@$(MAKE) run-tests

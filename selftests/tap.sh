@@ -33,6 +33,13 @@ skip() {
 	echo "ok $tap_count $1 # SKIP $2"
 }
 
+# in_full_matrix NAME: true if KERNELS asks for the slow cases. Otherwise it reports NAME as skipped.
+in_full_matrix() {
+	[ -z "${KERNELS:-}" ] || return 0
+	skip "$1" 'only the full matrix has it; set KERNELS'
+	return 1
+}
+
 # equal GOT WANTED
 equal() {
 	[ "$1" = "$2" ] || {
@@ -57,7 +64,12 @@ refuses() {
 	equal "$status" "$1" && tail -n 1 "$scratch/stderr" | grep -Eq -- "$2"
 }
 
-finish() {
+# For a script that also passes other programs' TAP through. selftests/run adds the plans up.
+tap_plan() {
 	echo "1..$tap_count"
+}
+
+finish() {
+	tap_plan
 	exit $tap_failed
 }

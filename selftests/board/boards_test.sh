@@ -64,8 +64,6 @@ test_catu() {
 }
 
 for kernel in $(kernels 6.1); do
-	test_board "$kernel" etb0 0 etb
-	test_board "$kernel" tmc_etr0 0 sc7180
 	test_power "$kernel" db410c
 	test_el2 "$kernel" ete
 done
@@ -79,8 +77,10 @@ for kernel in $(kernels 7.3); do
 		test_board "$kernel" '' 1 ete --acpi
 	fi
 done
-[ -n "${KERNELS:-}" ] || skip "the other boards" "KERNELS is not set"
+in_full_matrix 'the other boards' || finish
 for kernel in $(kernels ''); do
+	test_board "$kernel" etb0 0 etb
+	test_board "$kernel" tmc_etr0 0 sc7180
 	test_board "$kernel" tmc_etf0 0 etf
 	test_board "$kernel" tmc_etb0 0 tmc-etb
 	test_board "$kernel" tmc_etr0 2 juno

@@ -86,9 +86,7 @@ for kernel in $(kernels 7.3); do
 	test_unit "$kernel" ete '' ''
 done
 test_kernel_trace etm EXCEPT EXCEPT_RTN
-if [ -n "${KERNELS:-}" ]; then
+if in_full_matrix "the kernel's trace from an ETE"; then
 	test_kernel_trace ete EXCEPT
-else
-	skip "the kernel's trace from an ETE" "KERNELS is not set"
 fi
 finish

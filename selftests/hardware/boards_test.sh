@@ -99,24 +99,22 @@ board() {
 
 check "the programs build" build_programs
 board 7.3 ete 2 'ete trbe' --el2 --idle
-board 6.1 sysreg 2 'etmv4-sysreg funnel etf replicator etr' --idle
 board 6.1 etf 2 'etmv4 funnel etf'
-board 6.1 etb 2 'etmv4 funnel etb'
 board 6.1 db410c 2 'etmv4 funnel funnel etf replicator etr' --idle
-board 6.1 hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr'
 board 7.3 phone 2 'etmv4 funnel etf funnel etr' --idle
 # On Linux 6.1 the module has to make the ETE's and the TRBE's devices itself.
 board 6.1 ete 2 'ete trbe' --acpi
 board 7.3 juno 3 'etmv4 funnel funnel etf funnel replicator etr' --acpi
-# These differ little from one above, so only the full matrix has them.
-if [ -n "${KERNELS:-}" ]; then
+# These differ little from one above.
+if in_full_matrix 'nine more boards'; then
+	board - sysreg 2 'etmv4-sysreg funnel etf replicator etr' --idle
+	board - etb 2 'etmv4 funnel etb'
+	board - hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr'
 	board - etm 2 'etmv4 funnel etf replicator etr' --el2
 	board - juno 3 'etmv4 funnel funnel etf funnel replicator etr'
 	board - soc600 2 'etmv4 funnel etr'
 	board - tmc-etb 2 'etmv4 funnel etb'
 	board - sc7180 2 'etmv4 funnel funnel funnel funnel funnel etf replicator replicator etr' --idle
 	board - hikey960 2 'etmv4 funnel etf static-funnel funnel etf static-replicator etr' --acpi
-else
-	skip "six more boards" "KERNELS is not set"
 fi
 finish

@@ -34,11 +34,9 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: too few large blocks were free" is_fragmented
 	check "$kernel: the capture is exact" exact fragments 2
 	guests "$kernel" etm
-	if [ -n "${KERNELS:-}" ]; then
+	if in_full_matrix "$kernel: guests beside a TRBE"; then
 		guests "$kernel" ete
 		guests "$kernel" ete --append kvm-arm.mode=nvhe
-	else
-		skip "$kernel: guests beside a TRBE" "KERNELS is not set"
 	fi
 done
 finish

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # usage: kmod_test.sh [KERNEL...]
 # Runs the module's kselftests on the virtual board, and passes their TAP through.
+. selftests/tap.sh
 set -euo pipefail
 
 out=$PWD/build/arm64/selftests/kmod
@@ -23,20 +24,14 @@ run() {
 		exit \${status:-0}" || status=1
 }
 
-skip() {
-	printf '1..1\nok 1 %s # SKIP %s\n' "$@"
-}
-
 programs='follow fence scope ring filters lossless lifetime'
 for kernel in $kernels; do
 	# Faults in the swap protocol show only with more than two CPUs. Those cost the debug kernel
 	# many minutes, as does failing each allocation, which no other kernel can do.
 	cpus=3 on_etr='' on_trbe=''
-	if [ "$kernel" = debug ] && [ -z "${KERNELS:-}" ]; then
-		cpus=2 on_etr=memory
-		skip 'debug: more CPUs, and failing allocations with a TRBE' 'KERNELS is not set'
-	elif [ "$kernel" = debug ]; then
+	if [ "$kernel" = debug ]; then
 		on_etr=memory on_trbe=memory
+		in_full_matrix 'debug: more CPUs, and failing allocations with a TRBE' || cpus=2 on_trbe=''
 	fi
 	run "refusals malformed $programs $on_etr board" --kernel "$kernel" --cpus $cpus
 	run "$programs $on_trbe" --kernel "$kernel" --trace ete --cpus $cpus
@@ -48,4 +43,5 @@ for kernel in $kernels; do
 	fi
 done
 [ -n "${kernels// /}" ] || skip "Debian's kernels" 'KERNELS names none'
+tap_plan
 exit $status

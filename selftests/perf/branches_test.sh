@@ -125,12 +125,11 @@ test_sink TRBE ete '' "${USER_CODE[@]}" "${KERNEL_CODE[@]}"
 
 kernel=7.3 perf=$(backports_perf --host)/usr/bin/perf
 check "Debian 13's backports have a perf for the guest" pack_backports_perf
-if [ -n "${KERNELS:-}" ]; then
+if in_full_matrix "Linux $kernel: the kernel's code, an exec and a snapshot"; then
 	test_sink ETR etm tmc_etr0 "${USER_CODE[@]}" defaults "${KERNEL_CODE[@]}" "${ETR_ONLY[@]}"
 	test_sink TRBE ete '' "${USER_CODE[@]}" defaults "${KERNEL_CODE[@]}"
 else
 	test_sink ETR etm tmc_etr0 per-thread per-cpu defaults compressed pipe
 	test_sink TRBE ete '' per-thread per-cpu defaults
-	skip "Linux $kernel: the kernel's code, an exec and a snapshot" 'KERNELS is not set'
 fi
 finish

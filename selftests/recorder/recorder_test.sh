@@ -307,8 +307,8 @@ for kernel in ${KERNELS:-7.3}; do
 	fi
 	rm -rf "$results" "$results.log"
 done
-[ -n "${KERNELS:-}" ] || skip "the recorder on a TRBE" "KERNELS is not set"
-for kernel in ${KERNELS:-}; do
+in_full_matrix 'the recorder on a TRBE' || finish
+for kernel in $KERNELS; do
 	results=$scratch/$kernel
 	check "$kernel, TRBE: the board runs the cases" boot "$kernel" 'crashes narrowed' --trace ete
 	check "$kernel, TRBE: a crash has its signal, stack and branches" segv_is_explained

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # bench on AArch64 and ppc64le, where the board's exact mode counts instructions.
+. selftests/tap.sh
 
 status=0
 
@@ -13,5 +14,6 @@ run() {
 
 # This board's CPU has SVE.
 run aarch64 --trace ete
-run ppc64le --arch ppc64le
+! in_full_matrix ppc64le || run ppc64le --arch ppc64le
+tap_plan
 exit $status
