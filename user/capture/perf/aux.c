@@ -1,11 +1,25 @@
 // SPDX-License-Identifier: MIT
 #include "capture/perf/aux.h"
 
-#include <xxhash.h>
+struct buffered_trace {
+	struct sink_trace trace;
+	const u8 *data;
+	size_t data_size;
+	u64 offset;
+};
 
 static s32 number_of(const struct aux_cpu *cpu)
 {
 	return cpu->unit.source.fixed.cpu;
+}
+
+static struct sink_user *user_of(struct aux *aux, const struct aux_cpu *cpu)
+{
+	struct sink_user *user = shared_sinks_user(&aux->shared, number_of(cpu));
+
+	user->sink = cpu->sink;
+	user->trace_id = cpu->unit.source.fixed.trace_id;
+	return user;
 }
 
 static void emit_gap(struct aux *aux, enum ttr_gap_reason reason, s32 cpu, u64 start, u64 end)
@@ -36,8 +50,18 @@ u64 aux_oldest(const struct aux *aux, u64 time)
 	return time;
 }
 
+/* An event that finds its buffer full is disabled, with no record. */
+static void check_stopped(struct aux_cpu *cpu)
+{
+	cpu->disabled_since = cpu->disabled_since ?: cpu->awaited_since;
+	cpu->awaited_since = 0;
+}
+
 static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
+	check_stopped(cpu);
+	shared_sinks_start(&aux->shared, user_of(aux, cpu));
+	cpu->awaited_since = event->time;
 	cpu->running_since = event->time;
 	cpu->stopped_since = 0;
 	cpu->undrained_since = cpu->undrained_since ?: event->time;
@@ -117,56 +141,44 @@ static void stop_own_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux
 	cpu->undrained_since = cpu->running_since;
 }
 
-/* The same wherever it lies in the buffer. */
-static u64 hash_trace(const struct aux *aux, const struct aux_cpu *cpu,
-		      const struct aux_event *event)
+static bool read_buffered(const struct sink_trace *trace, u64 offset, u8 *to, size_t size)
 {
-	size_t at = event->offset % aux->size, first = min(event->size, aux->size - at);
-	XXH3_state_t state;
+	const struct buffered_trace *buffered = container_of(trace, struct buffered_trace, trace);
+	size_t at = (buffered->offset + offset) % buffered->data_size;
+	size_t first = min(size, buffered->data_size - at);
 
-	XXH3_64bits_reset(&state);
-	XXH3_64bits_update(&state, cpu->data + at, first);
-	XXH3_64bits_update(&state, cpu->data, event->size - first);
-	return XXH3_64bits_digest(&state);
+	memcpy(mempcpy(to, buffered->data + at, first), buffered->data, size - first);
+	return true;
 }
 
-/*
- * Linux stops a shared sink and releases it in two steps. A CPU that starts between them joins a
- * stopped sink: its trace is lost, and the last CPU to stop is given the previous trace again.
- * Only a CPU that ran alone both times can really repeat itself.
- */
-static bool is_repeat(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event,
-		      bool shared)
+static enum sink_verdict judge(struct aux *aux, const struct aux_cpu *cpu,
+			       const struct aux_event *event)
 {
-	u64 hash = hash_trace(aux, cpu, event);
-	bool repeat = false;
+	struct buffered_trace buffered = {
+		{ event->size, read_buffered }, cpu->data, aux->size, event->offset
+	};
 
-	vec_for_each(other, &aux->cpus) {
-		repeat |= (shared || other != cpu) && other->hash == hash;
-		if (other->sink == cpu->sink && other->hash != hash)
-			other->hash = 0;
-	}
-	cpu->hash = hash;
-	return repeat;
+	/* Those events start and stop one at a time. */
+	if (aux->whole_cpus)
+		return SINK_WHOLE;
+	return shared_sinks_stop(&aux->shared, user_of(aux, cpu), &buffered.trace);
 }
 
 static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
+	enum sink_verdict verdict = judge(aux, cpu, event);
 	u64 since = aux_oldest(aux, event->time);
-	unsigned int running = 0, undrained = 0;
+	bool running = false;
 
-	vec_for_each(other, &aux->cpus) {
-		running += (other->sink == cpu->sink || !other->identified) && other->running_since;
-		undrained += other->sink == cpu->sink && other->undrained_since;
-	}
-	if (!event->size && running)
-		return;
+	vec_for_each(other, &aux->cpus)
+		running |= (other->sink == cpu->sink || !other->identified) && other->running_since;
 	if (event->flags & PERF_AUX_FLAG_TRUNCATED && event->size)
 		emit_gap(aux, TTR_GAP_WRAP, TTR_NONE, since, event->time);
-	/* Likewise, two CPUs that stop at once each leave the trace to the other. */
-	if (event->size ? is_repeat(aux, cpu, event, undrained > 1) : undrained > 1)
+	else if (verdict != SINK_WHOLE)
 		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, since, event->time);
-	else if (event->size)
+	if (!event->size && running)
+		return;
+	if (event->size && verdict != SINK_REPEATED)
 		emit_trace(aux, cpu, event);
 	vec_for_each(other, &aux->cpus)
 		if (other->sink == cpu->sink)
@@ -180,7 +192,7 @@ static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *e
 		cpu->disabled_since = event->size ? event->time : aux_oldest(aux, event->time);
 	if (event->flags & PERF_AUX_FLAG_PARTIAL)
 		emit_gap(aux, TTR_GAP_SINK_ERROR, number_of(cpu), event->time_before, event->time);
-	cpu->running_since = 0;
+	cpu->running_since = cpu->awaited_since = 0;
 	if (is_formatted(event))
 		stop_shared_sink(aux, cpu, event);
 	else
@@ -189,6 +201,14 @@ static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *e
 		return;
 	cpu->stopped_since = cpu->disabled_since ? 0 : event->time;
 	emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
+}
+
+static void switch_threads(struct aux *aux, const struct aux_cpu *cpu,
+			   const struct aux_event *event)
+{
+	shared_sinks_switch(&aux->shared, user_of(aux, cpu));
+	if (!event->leaves)
+		emit_switch(aux, cpu, event->time, event->pid, event->tid);
 }
 
 static void lose(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
@@ -214,7 +234,7 @@ void aux_take(struct aux *aux, const struct aux_event *event)
 	else if (event->type == PERF_RECORD_LOST)
 		lose(aux, cpu, event);
 	else
-		emit_switch(aux, cpu, event->time, event->pid, event->tid);
+		switch_threads(aux, cpu, event);
 }
 
 void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
@@ -224,15 +244,26 @@ void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
 	cpu->disabled_since = 0;
 }
 
-void aux_end_cpus(struct aux *aux, u64 time)
+void aux_finish(struct aux *aux, u64 time)
 {
-	vec_for_each(cpu, &aux->cpus)
-		if (cpu->stopped_since && cpu->stopped_since < time)
+	vec_for_each(cpu, &aux->cpus) {
+		check_stopped(cpu);
+		aux_resume(aux, cpu, max(time, cpu->disabled_since));
+		/* An event of a whole CPU stops sooner only if that goes offline. */
+		if (aux->whole_cpus && cpu->stopped_since && cpu->stopped_since < time)
 			emit_gap(aux, TTR_GAP_NO_SOURCE, number_of(cpu), cpu->stopped_since, time);
+	}
+}
+
+void aux_init(struct aux *aux, aux_emit_fn *emit, void *context)
+{
+	*aux = (struct aux){ .emit = emit, .context = context };
+	shared_sinks_init(&aux->shared);
 }
 
 void aux_free(struct aux *aux)
 {
 	vec_free(&aux->cpus);
 	vec_free(&aux->sinks);
+	shared_sinks_free(&aux->shared);
 }

@@ -9,6 +9,7 @@
 #ifndef CAPTURE_PERF_AUX_H
 #define CAPTURE_PERF_AUX_H
 
+#include "base/shared_sink.h"
 #include "capture/perf/cs_etm.h"
 
 /* A perf record, as far as it matters here. */
@@ -18,6 +19,7 @@ struct aux_event {
 	u32 cpu;  /* an index of the CPUs */
 	u64 order;
 	s32 pid, tid;		 /* the thread that starts */
+	bool leaves;		 /* or, in a switch, that stops */
 	u64 offset, size, flags; /* of AUX; the hardware's ID is in @flags too */
 	u64 time_before;	 /* of the CPU's previous record */
 };
@@ -31,7 +33,7 @@ struct aux_cpu {
 	u64 running_since, stopped_since;
 	u64 undrained_since; /* its sink may hold trace of it */
 	u64 disabled_since;  /* Linux disables an event whose trace was cut short */
-	u64 hash;	     /* of the trace that it was given, if that is its sink's latest */
+	u64 awaited_since;   /* it has started, and given no AUX record yet */
 };
 
 /* Takes a record whose trace, if any, is in a CPU's @data. Its fixed part does not last. */
@@ -41,19 +43,22 @@ struct aux {
 	VEC(struct aux_cpu) cpus;
 	size_t size;	/* of each one's @data */
 	VEC(u32) sinks; /* that are shared, and have given trace */
+	struct shared_sinks shared;
 	bool any_identified;
+	bool whole_cpus; /* the events follow no threads */
 	aux_emit_fn *emit;
 	void *context;
 };
 
+void aux_init(struct aux *aux, aux_emit_fn *emit, void *context);
 /* Events come in the order of their times. */
 void aux_take(struct aux *aux, const struct aux_event *event);
 /* Reports how long @cpu's events were disabled, if they were. */
 void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time);
 /* When the oldest trace that is still to come began; or else @time. */
 u64 aux_oldest(const struct aux *aux, u64 time);
-/* For events of whole CPUs, which were stopped at @time: one that stopped sooner went offline. */
-void aux_end_cpus(struct aux *aux, u64 time);
+/* After the last record of events that were stopped at @time. */
+void aux_finish(struct aux *aux, u64 time);
 void aux_free(struct aux *aux);
 
 #endif

@@ -24,7 +24,7 @@ struct perf_backend {
 	VEC(u64) consumed; /* of each CPU's buffer, once the batch has been handed over */
 	u64 horizon;	   /* of the batch; UINT64_MAX for the last */
 	u64 stopped;	   /* when; or zero */
-	bool in_batch, whole_cpus;
+	bool in_batch;
 };
 
 static struct perf_backend *backend_of(struct feed *feed)
@@ -48,13 +48,13 @@ static void queue(void *context, const struct record *record)
 	vec_push(&perf->batch, copy);
 }
 
-/* A CPU with a trace unit matters as a thread arrives, and one with none as a thread leaves. */
+/* A CPU with no trace unit matters as a thread leaves it. */
 static bool matters(const struct perf_ring *ring, const struct perf_event_header *header)
 {
 	switch (header->type) {
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		return !ring->aux == !!(header->misc & PERF_RECORD_MISC_SWITCH_OUT);
+		return ring->aux || header->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_ITRACE_START:
 	case PERF_RECORD_AUX:
@@ -86,6 +86,7 @@ static void read_record(struct perf_backend *perf, const struct perf_ring *ring,
 	event = add_event(perf, ring, header->type);
 	event->pid = (s32)thread;
 	event->tid = (s32)(thread >> 32);
+	event->leaves = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	if (header->type == PERF_RECORD_AUX) {
 		event->offset = words[WORD_AUX_OFFSET];
 		event->size = words[WORD_AUX_SIZE];
@@ -149,9 +150,7 @@ static void begin_batch(struct perf_backend *perf)
 	read_rings(perf);
 	take_events(perf, perf->horizon);
 	if (perf->stopped)
-		resume_events(perf);
-	if (perf->stopped && perf->whole_cpus)
-		aux_end_cpus(&perf->aux, perf->stopped);
+		aux_finish(&perf->aux, perf->stopped);
 	perf->in_batch = true;
 }
 
@@ -218,8 +217,8 @@ struct feed *perf_backend_open(const struct trace_request *request, struct error
 	static const struct feed_ops ops = { perf_next, perf_stop, perf_close, NULL };
 	struct perf_backend *perf = xnew(struct perf_backend);
 
-	perf->whole_cpus = request->target->scope == TARGET_CPUS;
-	perf->aux = (struct aux){ .emit = queue, .context = perf };
+	aux_init(&perf->aux, queue, perf);
+	perf->aux.whole_cpus = request->target->scope == TARGET_CPUS;
 	if (perf_events_open(request, &perf->rings, &perf->aux, err)) {
 		perf_close(&perf->feed);
 		return NULL;

@@ -20,6 +20,13 @@ struct ring {
 	bool overwrites; /* snapshot mode */
 };
 
+struct stored_trace {
+	struct sink_trace trace;
+	const struct perf_store *store;
+	s32 ring;
+	u64 start;
+};
+
 void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey,
 			 notice_fn *notice)
 {
@@ -28,12 +35,14 @@ void perf_fragments_init(struct perf_fragments *fragments, const struct perf_sur
 					      .rings = TABLE(struct ring, id),
 					      .undrained = xnew(struct perf_span) };
 	fragments->undrained->since = UINT64_MAX;
+	shared_sinks_init(&fragments->sinks);
 }
 
 void perf_fragments_free(struct perf_fragments *fragments)
 {
 	table_clear(&fragments->rings);
 	free(fragments->undrained);
+	shared_sinks_free(&fragments->sinks);
 	vec_free(&fragments->queue);
 }
 
@@ -175,6 +184,55 @@ static struct perf_span span_close(struct perf_fragments *fragments, struct ring
 	return span;
 }
 
+/* NULL unless the record's CPU starts and stops with threads, and may share its sink. */
+static struct sink_user *user_of(struct perf_fragments *fragments, const struct perf_record *record)
+{
+	const struct perf_survey *survey = fragments->survey;
+	struct sink_user *user;
+	u8 trace_id;
+	u32 sink;
+
+	if (survey->is_raw || survey->store.whole_cpus ||
+	    !perf_units_route(&survey->units, record->cpu, &trace_id, &sink))
+		return NULL;
+	user = shared_sinks_user(&fragments->sinks, record->cpu);
+	user->trace_id = trace_id;
+	user->sink = sink;
+	return user;
+}
+
+/* A failure to read shows when the same bytes are decoded. */
+static bool read_stored(const struct sink_trace *trace, u64 offset, u8 *to, size_t size)
+{
+	const struct stored_trace *stored = container_of(trace, struct stored_trace, trace);
+	struct error ignored;
+
+	for (u64 at = stored->start + offset, end = at + size; at < end;) {
+		struct perf_extent extent = perf_store_find(stored->store, stored->ring, at, end);
+
+		if (!extent.size || extent.position != at ||
+		    perf_store_read(stored->store, &extent, to, extent.size, &ignored))
+			return false;
+		at += extent.size;
+		to += extent.size;
+	}
+	return true;
+}
+
+static enum sink_verdict judge(struct perf_fragments *fragments, const struct perf_record *record,
+			       const struct ring *ring, u64 start, u64 end)
+{
+	struct stored_trace stored = {
+		{ end - start, read_stored }, &fragments->survey->store, ring->id, start
+	};
+	struct sink_user *user = user_of(fragments, record);
+
+	/* Snapshots have no empty AUX records. Trace that overlaps is damage, and is not read again. */
+	if (!user || ring->overwrites || (start < end && start < ring->position))
+		return SINK_WHOLE;
+	return shared_sinks_stop(&fragments->sinks, user, &stored.trace);
+}
+
 static void aux_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
 {
 	struct perf_aux aux = perf_record_as(record, struct perf_aux);
@@ -184,6 +242,7 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 				    .time = record->time == NO_TIME ? 0 : record->time };
 	/* With frames the flag says that the sink wrapped; otherwise, that the ring was full. */
 	bool truncated = aux.flags & PERF_AUX_FLAG_TRUNCATED, wrapped = piece.formatted && aux.size;
+	enum sink_verdict verdict;
 	struct perf_span span;
 	u64 start, end;
 
@@ -195,9 +254,14 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 		queue_unannounced(fragments, ring, start);
 	span_note(&ring->span, record->pid, record->tid);
 	span = span_close(fragments, ring, &aux, now);
+	verdict = piece.formatted ? judge(fragments, record, ring, start, end) : SINK_WHOLE;
 	if (truncated && wrapped)
 		queue_gap(fragments, &piece, GAP_WRAP, 0);
-	if (aux.size) {
+	else if (verdict != SINK_WHOLE)
+		queue_gap(fragments, &piece, GAP_SHARED_SINK, 0);
+	if (verdict == SINK_REPEATED) {
+		ring->position = end;
+	} else if (aux.size) {
 		piece.wrapped = truncated && wrapped;
 		piece.since = span.since;
 		piece.tid = span_thread(fragments, &span, ring->id);
@@ -225,20 +289,26 @@ static void start_apply(struct perf_fragments *fragments, const struct perf_reco
 {
 	struct perf_task task = perf_record_as(record, struct perf_task);
 	struct ring *ring = ring_of(fragments, record);
+	struct sink_user *user = user_of(fragments, record);
 
+	if (user)
+		shared_sinks_start(&fragments->sinks, user);
 	ring->span = (struct perf_span){ .since = now };
 	ring_note(fragments, ring, task.pid, task.tid);
 }
 
-/* Switches matter only to trace of whole CPUs. A thread's own event stops at each. */
+/* An event goes on running from one thread to the next, if both have inherited it. */
 static void switch_apply(struct perf_fragments *fragments, const struct perf_record *record)
 {
 	struct perf_task other = perf_record_as(record, struct perf_task);
 	struct ring *ring = ring_of(fragments, record);
+	struct sink_user *user = user_of(fragments, record);
 	bool out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	s32 pid = out ? other.pid : record->pid, tid = out ? other.tid : record->tid;
 
-	if (fragments->survey->store.whole_cpus)
+	if (user)
+		shared_sinks_switch(&fragments->sinks, user);
+	if (record->type == PERF_RECORD_SWITCH ? !out : fragments->survey->store.whole_cpus)
 		ring_note(fragments, ring, pid, tid);
 }
 
@@ -266,6 +336,7 @@ void perf_fragments_apply(struct perf_fragments *fragments, const struct perf_re
 	case PERF_RECORD_ITRACE_START:
 		start_apply(fragments, record, now);
 		break;
+	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		switch_apply(fragments, record);
 		break;

@@ -6,6 +6,7 @@
 #ifndef INPUT_PERF_FRAGMENTS_H
 #define INPUT_PERF_FRAGMENTS_H
 
+#include "base/shared_sink.h"
 #include "input/perf/survey.h"
 
 /* Trace, or if @extent is empty a gap. */
@@ -26,6 +27,7 @@ struct perf_fragments {
 	notice_fn *notice;
 	struct table rings;
 	struct perf_span *undrained; /* in a sink that several CPUs share */
+	struct shared_sinks sinks;
 	bool warned;
 	VEC(struct perf_piece) queue; /* for the reader to empty */
 };

@@ -274,6 +274,17 @@ u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted)
 	return buffer->number;
 }
 
+bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32 *sink)
+{
+	const struct perf_unit *unit = unit_of_cpu(units, cpu);
+
+	if (!unit)
+		return false;
+	*trace_id = unit->trace_id;
+	*sink = unit->sink;
+	return true;
+}
+
 bool perf_units_trace_threads(const struct perf_units *units)
 {
 	return unit_tid_field(units->all.at) != TID_NOT_TRACED;
