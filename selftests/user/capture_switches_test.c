@@ -23,7 +23,16 @@ static void put_segment(struct writer *writer, u64 start, u64 end)
 	writer_put(writer, RECORD(TTR_TRACE, end, &trace, .tail = "x", .tail_size = 1));
 }
 
-/* The threads of both CPUs for each segment, and the gaps. */
+static int tell_thread(char *to, const s32 *tids, int cpu, char end)
+{
+	s32 tid = tids ? tids[TRACE_ID(cpu)] : NO_TID;
+
+	if (tid_is_several(tid))
+		return sprintf(to, "several(%d)%c", tid_of_several(tid), end);
+	return sprintf(to, "%d%c", tid, end);
+}
+
+/* The threads of both CPUs for each segment. */
 static const char *threads(struct writer *writer)
 {
 	static char text[KIB];
@@ -36,13 +45,10 @@ static const char *threads(struct writer *writer)
 	writer_flush(writer);
 	input = capture_file_open(writer->fd, &err);
 	while (input_next(input, &item, &err) > 0) {
-		const s32 *tids = item.chunk.tids;
-
-		if (item.kind == ITEM_GAP)
-			at += sprintf(at, "%s:%d ", gap_text(item.gap.reason)->name, item.gap.cpu);
-		else if (item.kind == ITEM_CHUNK)
-			at += sprintf(at, "%d,%d ", tids ? tids[TRACE_ID(0)] : NO_TID,
-				      tids ? tids[TRACE_ID(1)] : NO_TID);
+		if (item.kind != ITEM_CHUNK)
+			continue;
+		at += tell_thread(at, item.chunk.tids, 0, ',');
+		at += tell_thread(at, item.chunk.tids, 1, ' ');
 	}
 	input_close(input);
 	return text;
@@ -81,20 +87,20 @@ TEST_F(two_cpus, each_has_its_own_thread_until_the_next_switch)
 	EXPECT_STREQ("8,20 8,20 8,31 ", threads(&self->writer));
 }
 
-TEST_F(two_cpus, threads_that_take_turns_are_their_process)
+TEST_F(two_cpus, threads_that_take_turns_keep_only_their_process)
 {
 	put_switch(&self->writer, 5, 0, 7, 9);
 	put_segment(&self->writer, 0, 10);
 	put_segment(&self->writer, 10, 20);
-	EXPECT_STREQ("7,-1 9,-1 ", threads(&self->writer));
+	EXPECT_STREQ("several(7),-1 9,-1 ", threads(&self->writer));
 }
 
-TEST_F(two_cpus, processes_that_take_turns_are_a_gap)
+TEST_F(two_cpus, processes_that_take_turns_keep_nothing)
 {
 	put_switch(&self->writer, 5, 0, 20, 20);
 	put_segment(&self->writer, 0, 10);
 	put_segment(&self->writer, 10, 20);
-	EXPECT_STREQ("-1,-1 unknown-thread:0 20,-1 ", threads(&self->writer));
+	EXPECT_STREQ("several(-1),-1 20,-1 ", threads(&self->writer));
 }
 
 TEST_F(two_cpus, an_exit_ends_a_turn)
@@ -113,7 +119,7 @@ TEST_F(two_cpus, after_lost_switches_any_thread_may_run)
 	writer_put(&self->writer, RECORD(TTR_GAP, 6, &gap));
 	put_segment(&self->writer, 0, 10);
 	put_segment(&self->writer, 20, 30);
-	EXPECT_STREQ("-1,-1 unknown-thread:0 8,-1 ", threads(&self->writer));
+	EXPECT_STREQ("several(-1),-1 8,-1 ", threads(&self->writer));
 }
 
 TEST_HARNESS_MAIN

@@ -256,8 +256,7 @@ TEST_F(perf, threads_of_one_process_decode_without_context_ids)
 	run(5, 7, 0);
 	perf_data_trace(&data, "both", 0);
 	EXPECT_STORY(
-		"notice: the trace has no context IDs, so threads that shared a sink are shown as their process: record with -e cs_etm/contextid/\n"
-		"0: both tid 5 /a+0 -\n");
+		"0: both threads of 5 /a+0 -\n");
 }
 
 static void switch_to(u64 tid)
@@ -281,8 +280,7 @@ TEST_F(perf, switch_records_name_the_thread_of_a_whole_cpu)
 	switch_to(9);
 	perf_data_trace(&data, "mixed", AUX_RAW);
 	EXPECT_STORY(
-		"notice: the trace has no context IDs, so user code is not decoded where several processes may have run: record with -e cs_etm/contextid/\n"
-		"0: alone unformatted tid 5 /a+0 -\n0: mixed unformatted - -\n");
+		"0: alone unformatted tid 5 /a+0 -\n0: mixed unformatted threads of -1 - -\n");
 }
 
 TEST_HARNESS_MAIN

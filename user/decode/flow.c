@@ -21,16 +21,24 @@ s32 flow_thread(const struct flow *flow)
 	else
 		return flow->work->tid;
 	/* A kernel that does not write the thread's ID leaves the register zero. */
-	return !traced && flow->work->tid != NO_TID ? flow->work->tid : (s32)traced;
+	if (!traced && flow->work->tid != NO_TID &&
+	    !(context->el && tid_is_several(flow->work->tid)))
+		return flow->work->tid;
+	return (s32)traced;
 }
 
-static void find_runner(struct flow *flow)
+/* Returns false if the thread is one of several. Those of one process still share their code. */
+static bool find_runner(struct flow *flow)
 {
 	const struct context *context = &flow->context;
 	struct workspace *work = flow->work;
 	s32 tid = flow_thread(flow);
-	struct thread_view view = machine_view(work->machine, tid, work->epoch);
-	struct runner runner = { .thread = view.thread, .tid = tid, .el = context->el };
+	bool several = tid == work->tid && tid_is_several(tid);
+	struct thread_view view =
+		machine_view(work->machine, several ? tid_of_several(tid) : tid, work->epoch);
+	struct runner runner = { .thread = view.thread,
+				 .tid = several ? NO_TID : tid,
+				 .el = context->el };
 
 	/* Without the process's space in their key, the kernel's blocks serve every thread. */
 	if (flow->source->has_memory)
@@ -42,18 +50,12 @@ static void find_runner(struct flow *flow)
 	runner.code.wfx_waypoints = !!(flow->source->regs[TRCIDR2] & TRCIDR2_WFXMODE);
 	flow->code = cache_code(work->cache, &runner.code);
 	log_runner(work->log, &runner, work->offset);
+	return !several;
 }
 
 void flow_enter(struct flow *flow, struct workspace *work)
 {
 	flow->work = work;
-	find_runner(flow);
-}
-
-void flow_context(struct flow *flow, const struct context *context)
-{
-	flow->context = *context;
-	flow->has_context = true;
 	find_runner(flow);
 }
 
@@ -77,6 +79,15 @@ static void add_gap(struct flow *flow, struct gap gap)
 	flow->gaps++;
 	/* Calls and returns may have gone unseen. */
 	return_stack_clear(&flow->stack);
+}
+
+void flow_context(struct flow *flow, const struct context *context)
+{
+	flow->context = *context;
+	flow->has_context = true;
+	/* Any return to user space may be another thread's. */
+	if (!find_runner(flow) && !context->el)
+		add_gap(flow, (struct gap){ .reason = GAP_UNKNOWN_THREAD });
 }
 
 /* What goes wrong at a suspect address is part of the gap that made it suspect. */

@@ -294,8 +294,6 @@ static enum capture_result read_item(struct input *input, struct input_item *ite
 		*item = reader->first_item;
 	else if (result == CAPTURE_FAILED)
 		*err = reader->first_error;
-	else if (result == CAPTURE_OK && capture_switches_gap(&reader->switches, item))
-		result = CAPTURE_ITEM;
 	reader->first = CAPTURE_OK;
 	/* Samples must not be read on opening, before they have a sink. */
 	while (result == CAPTURE_OK && (reader->is_open || !input->samples.events.count))

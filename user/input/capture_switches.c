@@ -20,7 +20,6 @@ struct cpu_turns {
 
 struct unit {
 	u8 trace_id;
-	bool has_thread_ids;
 	struct cpu_turns *cpu;
 };
 
@@ -40,7 +39,7 @@ void capture_switches_init(struct capture_switches *switches)
 void capture_switches_source(struct capture_switches *switches, const struct source *source)
 {
 	struct buffer_units *buffer = table_get(&switches->buffers, &source->buffer);
-	struct unit unit = { source->trace_id, source->tid_field != TID_NOT_TRACED, NULL };
+	struct unit unit = { source->trace_id, NULL };
 
 	if (source->cpu < 0 || source->cpu >= CPUS_MAX)
 		return;
@@ -119,7 +118,7 @@ static struct turn combine(struct turn sum, const struct turn *turn)
 	if (turn->pid != sum.pid)
 		sum.pid = ANYONE;
 	if (turn->tid != sum.tid)
-		sum.tid = sum.pid;
+		sum.tid = TTR_NONE;
 	return sum;
 }
 
@@ -139,8 +138,7 @@ static struct turn take_turns(struct cpu_turns *cpu, u64 start, u64 end)
 	return sum;
 }
 
-static void begin_segment(struct capture_switches *switches, struct buffer_units *buffer, u64 start,
-			  u64 end)
+static void begin_segment(struct buffer_units *buffer, u64 start, u64 end)
 {
 	for (int id = 0; id < TRACE_IDS; id++)
 		buffer->tids[id] = NO_TID;
@@ -148,14 +146,12 @@ static void begin_segment(struct capture_switches *switches, struct buffer_units
 	vec_for_each(unit, &buffer->units) {
 		struct turn sum = take_turns(unit->cpu, start, end);
 
-		if (sum.pid >= 0) {
-			buffer->tids[unit->trace_id] = sum.tid;
-			buffer->known = true;
-		} else if (sum.pid == ANYONE && !unit->has_thread_ids) {
-			vec_push(&switches->gaps,
-				 (struct gap){ GAP_UNKNOWN_THREAD, unit->cpu->cpu,
-					       .time_start = start, .time_end = end });
-		}
+		if (sum.pid == TTR_NONE)
+			continue;
+		if (sum.pid < 0 || sum.tid < 0)
+			sum.tid = tid_of_several(max(sum.pid, NO_TID));
+		buffer->tids[unit->trace_id] = sum.tid;
+		buffer->known = true;
 	}
 }
 
@@ -165,17 +161,8 @@ const s32 *capture_switches_threads(struct capture_switches *switches, const str
 	struct buffer_units *buffer = table_find(&switches->buffers, &trace.buffer);
 
 	if (buffer && trace.flags & TTR_TRACE_RESTART)
-		begin_segment(switches, buffer, trace.time_start, record->time);
+		begin_segment(buffer, trace.time_start, record->time);
 	return buffer && buffer->known ? buffer->tids : NULL;
-}
-
-bool capture_switches_gap(struct capture_switches *switches, struct input_item *item)
-{
-	if (!switches->gaps.count)
-		return false;
-	item->kind = ITEM_GAP;
-	item->gap = switches->gaps.at[--switches->gaps.count];
-	return true;
 }
 
 void capture_switches_free(struct capture_switches *switches)
@@ -189,5 +176,4 @@ void capture_switches_free(struct capture_switches *switches)
 		vec_free(&buffer->units);
 	table_clear(&switches->cpus);
 	table_clear(&switches->buffers);
-	vec_free(&switches->gaps);
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Tells from a capture's SWITCH and EXIT records which thread a CPU ran during a segment, for trace
- * that does not say. Trace has no mark at a switch, so if threads of one process took turns, it is
- * all credited to that process; and if several processes did, to none.
+ * that does not say. Trace has no mark at a switch, so threads that took turns cannot be told apart.
  */
 #ifndef INPUT_CAPTURE_SWITCHES_H
 #define INPUT_CAPTURE_SWITCHES_H
@@ -13,7 +12,6 @@
 
 struct capture_switches {
 	struct table cpus, buffers;
-	VEC(struct gap) gaps; /* of the last segment, still to be handed over */
 };
 
 void capture_switches_init(struct capture_switches *switches);
@@ -26,8 +24,6 @@ void capture_switches_lose(struct capture_switches *switches, const struct recor
 
 /* For the chunk of a TRACE record: the thread of each trace ID. NULL if nothing is known. */
 const s32 *capture_switches_threads(struct capture_switches *switches, const struct record *record);
-/* Gives a gap for each CPU whose thread was needed for that, and could not be told. */
-bool capture_switches_gap(struct capture_switches *switches, struct input_item *item);
 void capture_switches_free(struct capture_switches *switches);
 
 #endif

@@ -32,6 +32,20 @@ struct time_span {
 	u64 start, end;
 };
 
+/*
+ * Stands for a thread, where several took turns: those of process @pid, or with NO_TID, those of
+ * several processes. Applied to its own result, it gives @pid again.
+ */
+static inline s32 tid_of_several(s32 pid)
+{
+	return (s32)(-3U - (u32)pid);
+}
+
+static inline bool tid_is_several(s32 tid)
+{
+	return tid < NO_TID;
+}
+
 /* Bytes from one sink. Chunks may be of any size, and may end anywhere. */
 struct chunk {
 	u32 buffer;

@@ -121,6 +121,7 @@ static void tell_probes(const struct story *story, struct input *input, s32 tid)
 static void tell_chunk(const struct story *story, struct input *input, const struct chunk *chunk)
 {
 	static const char *const framings[] = { " unformatted", "", " tpiu", " dstream" };
+	s32 tid = tid_is_several(chunk->tid) ? tid_of_several(chunk->tid) : chunk->tid;
 
 	fprintf(out, "%u%c ", chunk->buffer, chunk->restart ? ':' : '+');
 	if (chunk->size > TEXT_MAX || !isprint(chunk->data[0]))
@@ -129,11 +130,13 @@ static void tell_chunk(const struct story *story, struct input *input, const str
 		for (size_t i = 0; i < chunk->size; i++)
 			fputc(isprint(chunk->data[i]) ? chunk->data[i] : '.', out);
 	fputs(framings[chunk->framing], out);
-	if (chunk->tid != NO_TID)
+	if (tid_is_several(chunk->tid))
+		fprintf(out, " threads of %d", tid);
+	else if (tid != NO_TID)
 		fprintf(out, " tid %d", chunk->tid);
 	if (chunk->lead.size)
 		fprintf(out, " lead %x:%u", chunk->lead.trace_id, chunk->lead.size);
-	tell_probes(story, input, chunk->tid);
+	tell_probes(story, input, tid);
 	fputc('\n', out);
 }
 

@@ -27,11 +27,9 @@ struct stored_trace {
 	u64 start;
 };
 
-void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey,
-			 notice_fn *notice)
+void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey)
 {
 	*fragments = (struct perf_fragments){ .survey = survey,
-					      .notice = notice,
 					      .rings = TABLE(struct ring, id),
 					      .undrained = xnew(struct perf_span) };
 	fragments->undrained->since = UINT64_MAX;
@@ -75,27 +73,16 @@ static struct ring *ring_of(struct perf_fragments *fragments, const struct perf_
 	return table_get(&fragments->rings, &id);
 }
 
-/* Threads of one process share their code, so it can be decoded without knowing which ran. */
-static s32 span_thread(struct perf_fragments *fragments, const struct perf_span *span, s32 ring)
+/* For trace that does not say. Linux leaves out the IDs of a PID namespace's threads. */
+static s32 span_thread(const struct perf_survey *survey, const struct perf_span *span, s32 ring)
 {
-	const struct perf_survey *survey = fragments->survey;
 	bool complete = !survey->store.whole_cpus || survey->has_switch_records;
-	bool one_process = complete && span->ran == RAN_ONE_PROCESS;
 
 	if (survey->store.per_thread && span->ran <= RAN_ONE_THREAD)
 		return ring;
-	if (complete && span->ran == RAN_ONE_THREAD)
-		return span->tid;
-	if (perf_units_trace_threads(&survey->units) || (complete && !span->ran))
-		return NO_TID;
-	if (!fragments->warned)
-		notify(fragments->notice,
-		       "the trace has no context IDs, so %s: record with -e cs_etm/contextid/",
-		       one_process ?
-			       "threads that shared a sink are shown as their process" :
-			       "user code is not decoded where several processes may have run");
-	fragments->warned = true;
-	return one_process ? span->pid : NO_TID;
+	if (complete && span->ran <= RAN_ONE_THREAD)
+		return span->ran ? span->tid : NO_TID;
+	return tid_of_several(complete && span->ran == RAN_ONE_PROCESS ? span->pid : NO_TID);
 }
 
 static void queue_gap(struct perf_fragments *fragments, const struct perf_piece *about,
@@ -264,7 +251,7 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 	} else if (aux.size) {
 		piece.wrapped = truncated && wrapped;
 		piece.since = span.since;
-		piece.tid = span_thread(fragments, &span, ring->id);
+		piece.tid = span_thread(fragments->survey, &span, ring->id);
 		if (start < ring->position && !ring->overwrites)
 			queue_gap(fragments, &piece, GAP_DAMAGED, min(end, ring->position) - start);
 		queue_trace(fragments, ring, piece, start, end);

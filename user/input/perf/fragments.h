@@ -24,16 +24,13 @@ struct perf_piece {
 
 struct perf_fragments {
 	const struct perf_survey *survey;
-	notice_fn *notice;
 	struct table rings;
 	struct perf_span *undrained; /* in a sink that several CPUs share */
 	struct shared_sinks sinks;
-	bool warned;
 	VEC(struct perf_piece) queue; /* for the reader to empty */
 };
 
-void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey,
-			 notice_fn *notice);
+void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey);
 void perf_fragments_free(struct perf_fragments *fragments);
 
 void perf_fragments_apply(struct perf_fragments *fragments, const struct perf_record *record,

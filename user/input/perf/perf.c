@@ -136,7 +136,7 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	perf_survey_init(&perf->survey, &perf->file);
 	perf_history_init(&perf->history, input);
 	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
-	perf_fragments_init(&perf->fragments, &perf->survey, input->options->notice);
+	perf_fragments_init(&perf->fragments, &perf->survey);
 	if (files_open(perf, probe, err) ||
 	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err) ||
 	    perf_samples_announce(&perf->survey.samples, input, err))

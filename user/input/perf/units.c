@@ -284,8 +284,3 @@ bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32
 	*sink = unit->sink;
 	return true;
 }
-
-bool perf_units_trace_threads(const struct perf_units *units)
-{
-	return unit_tid_field(units->all.at) != TID_NOT_TRACED;
-}

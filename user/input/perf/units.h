@@ -30,7 +30,5 @@ u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted);
 struct source *perf_units_sources(const struct perf_units *units);
 /* The trace ID of @cpu, and its sink or zero. False if the recording does not describe it. */
 bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32 *sink);
-/* Whether the trace says which thread ran. */
-bool perf_units_trace_threads(const struct perf_units *units);
 
 #endif
