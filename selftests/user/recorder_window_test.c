@@ -133,10 +133,13 @@ static void execute(struct run *run, struct ttr_thread thread)
 
 	vec_for_each(other, &run->live)
 		threads += other->pid == thread.pid;
-	if (threads > 1 || thread.pid != thread.tid)
+	if (thread.pid != thread.tid)
 		return;
-	put(run, RECORD(TTR_EXEC, run->time, &thread));
-	name(run, thread);
+	put(run, RECORD(TTR_EXEC, ++run->time, &thread));
+	/* One that was deferred comes after its name, and after any new threads. */
+	if (threads == 1 && dice_roll(&run->dice, 2))
+		name(run, thread);
+	run->time++;
 }
 
 static void step(struct run *run)

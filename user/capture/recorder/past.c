@@ -19,6 +19,7 @@ struct past_process {
 	s32 pid;
 	VEC(struct past_thread) threads; /* in order */
 	map_list maps;			 /* in order, and apart */
+	u64 exec_time;
 };
 
 struct latest {
@@ -107,8 +108,13 @@ static void add_map(struct past_process *process, struct ttr_map map)
 static void add_name(struct past *past, const struct record *record)
 {
 	struct ttr_thread named = record_fixed(record, struct ttr_thread);
-	struct past_thread *thread = thread_of(process_of(past, named.pid), named.tid);
+	struct past_process *process = process_of(past, named.pid);
+	struct past_thread *thread;
 
+	/* An exec names its one thread. One that was not the leader changes its ID with no exit. */
+	if (record->time && record->time == process->exec_time && named.tid == named.pid)
+		process->threads.count = 0;
+	thread = thread_of(process, named.tid);
 	*thread = (struct past_thread){ .tid = named.tid };
 	if (record->tail_size)
 		memcpy(thread->name, record->tail, min(record->tail_size, sizeof(thread->name)));
@@ -168,10 +174,11 @@ static void add_exit(struct past *past, struct ttr_thread gone, u64 time)
 		forget_exits(past, past->exits - EXITS_KEPT);
 }
 
-/* Its one thread is named next. A thread that was not the leader changes its ID with no exit. */
-static void add_exec(struct past_process *process)
+/* The threads stay: an EXEC that was deferred, or that follows a loss, names none again. */
+static void add_exec(struct past_process *process, u64 time)
 {
-	process->threads.count = process->maps.count = 0;
+	process->maps.count = 0;
+	process->exec_time = time;
 }
 
 /* These two go on spoiling the trace that follows them. */
@@ -206,7 +213,7 @@ void past_add(struct past *past, const struct record *record)
 		add_fork(past, record_fixed(record, struct ttr_fork));
 		break;
 	case TTR_EXEC:
-		add_exec(process_of(past, record_fixed(record, struct ttr_thread).pid));
+		add_exec(process_of(past, record_fixed(record, struct ttr_thread).pid), record->time);
 		break;
 	case TTR_EXIT:
 		add_exit(past, record_fixed(record, struct ttr_thread), record->time);
