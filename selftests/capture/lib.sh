@@ -52,7 +52,7 @@ ended() {
 
 # whole CASE [STATUS]: it was recorded, and it decodes, with no gap.
 whole() {
-	ended "$1" "${2:-0}" '^tracetool: wrote .* no gaps$'
+	ended "$1" "${2:-0}" '^tracetool: wrote .* no loss seen while recording$'
 	"$TRACETOOL" report --strict "$results/$1.ttr" >/dev/null
 }
 

@@ -17,7 +17,7 @@ server_unharmed() {
 }
 
 idle_process_timed() {
-	ended duration 0 'wrote .* no gaps$'
+	ended duration 0 'wrote .* no loss seen while recording$'
 }
 
 old_and_new_processes() {

@@ -68,7 +68,7 @@ earlier_capture_kept() {
 }
 
 piped() {
-	ended pipe 0 'wrote .* to standard output: .* no gaps$'
+	ended pipe 0 'wrote .* to standard output: .* no loss seen while recording$'
 	grep 'threads done' "$results/pipe.err"
 	equal "$(jq '.functions[] | select(.name == "round_of_steps").calls' "$results/pipe.out")" \
 		$((THREADS * 2))

@@ -30,7 +30,7 @@ a_crowd_is_marked() {
 }
 
 samples_stand_beside_trace() {
-	said traced 0 'no gaps'
+	said traced 0 'no loss seen while recording'
 	"$TRACETOOL" annotate --json "$results/traced.ttr" spin_major | jq -e '
 		[.functions[0].instructions[] | select(.samples > 0)] |
 		all(.count == 3000) and ([.[].samples] | add - 30 | fabs) <= 1'

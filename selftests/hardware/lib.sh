@@ -43,7 +43,7 @@ ran_untraced() {
 
 # exact CASE [CPUS]: it decodes to all that ran and nothing else, on that many CPUs.
 exact() {
-	ended "$1" 0 'no gaps$'
+	ended "$1" 0 'no loss seen while recording$'
 	"$TRACETOOL" decode --strict --format ranges "$results/$1.ttr" >"$scratch/ranges"
 	"$board_log" compare --part "$1" "$results/log" <"$scratch/ranges"
 	equal "$(ran_untraced "$1")" 0

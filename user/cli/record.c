@@ -14,13 +14,14 @@ static const char *size_text(char text[16], u64 bytes)
 	return text;
 }
 
+/* Only decoding can show that there is no gap. */
 static void show_summary(const struct capture_summary *summary)
 {
-	char trace[16], file[16], lost[16], gaps[128] = "no gaps";
+	char trace[16], file[16], lost[16], gaps[128] = "no loss seen while recording";
 
 	if (summary->gaps)
 		snprintf(gaps, sizeof(gaps),
-			 "%" PRIu64 " gap%s%s%s, which `tracetool report` explains", summary->gaps,
+			 "%" PRIu64 " gap%s%s%s so far, which `tracetool report` explains", summary->gaps,
 			 summary->gaps > 1 ? "s" : "", summary->lost_bytes ? " of at least " : "",
 			 summary->lost_bytes ? size_text(lost, summary->lost_bytes) : "");
 	notify(cli_notice, "wrote %s to %s: %s%s%s", size_text(file, summary->file_bytes),
