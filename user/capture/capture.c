@@ -25,7 +25,7 @@ struct capture {
 	struct destination destination;
 	struct timeline timeline;
 	struct perf_rings sideband;
-	int hotplug; /* or -1 */
+	int hotplug, kernel_hold; /* or -1 */
 	VEC(struct feed *) feeds;
 	struct feed *trace; /* one of them, or NULL */
 	bool stopping;
@@ -105,7 +105,10 @@ static bool is_tentative(const struct capture *capture)
 /* Only now, since opening the feeds has patched it. Samples are of some use without it. */
 static int store_kernel(struct capture *capture, struct error *err)
 {
-	if (!capture->options->kernel || !kernel_code_store(&capture->timeline, err))
+	if (!capture->options->kernel)
+		return 0;
+	capture->kernel_hold = kernel_code_hold();
+	if (!kernel_code_store(&capture->timeline, err))
 		return 0;
 	if (capture->trace)
 		return -1;
@@ -156,7 +159,7 @@ struct capture *capture_start(const struct capture_options *options, struct erro
 	struct capture *capture = xnew(struct capture);
 
 	capture->options = options;
-	capture->hotplug = -1;
+	capture->hotplug = capture->kernel_hold = -1;
 	if (prepare(capture, err) || target_release(&capture->target, err)) {
 		capture_close(capture);
 		return NULL;
@@ -316,6 +319,8 @@ int capture_close(struct capture *capture)
 	perf_rings_close(&capture->sideband);
 	if (capture->hotplug >= 0)
 		close(capture->hotplug);
+	if (capture->kernel_hold >= 0)
+		close(capture->kernel_hold);
 	timeline_free(&capture->timeline);
 	destination_free(&capture->destination);
 	status = target_close(&capture->target);

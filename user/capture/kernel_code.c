@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/perf_abi.h"
 #include "capture/kernel_elf.h"
 #include "image/kallsyms.h"
 
@@ -162,6 +164,19 @@ static int store_regions(const struct kcore *kcore, struct timeline *timeline, s
 		timeline_change(timeline, &change);
 	}
 	return 0;
+}
+
+int kernel_code_hold(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 int kernel_code_store(struct timeline *timeline, struct error *err)
