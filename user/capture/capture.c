@@ -233,6 +233,13 @@ static int follow_hotplug(struct capture *capture, struct error *err)
 	return ret;
 }
 
+/* A flight recording that a crash or a trigger ends lacks nothing that follows. */
+static bool exit_cuts_short(const struct capture *capture)
+{
+	return capture->target.exited && !(capture->trace && capture->trace->ended) &&
+	       !(is_tentative(capture) && capture->target.launch.signal);
+}
+
 static int stop_if_due(struct capture *capture, struct error *err)
 {
 	struct ttr_gap rest = { .reason = TTR_GAP_STOPPED, .cpu = TTR_NONE, .pid = TTR_NONE };
@@ -241,6 +248,8 @@ static int stop_if_due(struct capture *capture, struct error *err)
 	    !(capture->target.over || (capture->trace && capture->trace->ended)))
 		return 0;
 	capture->stopping = true;
+	if (exit_cuts_short(capture))
+		timeline_target_exited(&capture->timeline, now());
 	if (capture->target.abandoned) {
 		rest.time_start = now();
 		timeline_put(&capture->timeline, RECORD(TTR_GAP, 0, &rest));
@@ -298,6 +307,10 @@ int capture_run(struct capture *capture, struct capture_summary *summary, struct
 
 	if (record_feeds(capture, err) || complete_file(capture, err))
 		return -1;
+	if (timeline->survivors)
+		notify(capture->options->notice,
+		       "the target has exited, and its children that still run (%zu) are not recorded any further",
+		       timeline->survivors);
 	*summary = (struct capture_summary){
 		.name = is_tentative(capture) ? NULL : capture->destination.name,
 		.traced = capture->trace,

@@ -127,6 +127,17 @@ void overlaps_exec(struct overlaps *overlaps, s32 pid)
 	process->exec_deferred = false;
 }
 
+pid_list overlaps_live(const struct overlaps *overlaps)
+{
+	const struct process_code *process;
+	pid_list live = { 0 };
+
+	table_for_each(process, &overlaps->processes)
+		if (process->threads)
+			vec_push(&live, process->pid);
+	return live;
+}
+
 void overlaps_forget(struct overlaps *overlaps, pid_list *emptied)
 {
 	struct process_code *process;

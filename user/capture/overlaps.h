@@ -28,6 +28,8 @@ void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
 void overlaps_exit(struct overlaps *overlaps, s32 pid);
+/* The processes that have threads, for vec_free(). */
+pid_list overlaps_live(const struct overlaps *overlaps);
 /* Forgets all code, and adds to @emptied the processes that had any. */
 void overlaps_forget(struct overlaps *overlaps, pid_list *emptied);
 /*

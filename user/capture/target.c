@@ -166,9 +166,9 @@ void target_watch(struct target *target)
 	if (target->over)
 		return;
 	target->abandoned = measured && !target->launch.exited && target->interrupts > 1;
-	target->over = target->launch.exited || target->abandoned ||
-		       (!measured && target->interrupts) || is_ready(target->timer) ||
-		       is_ready(target->process);
+	target->exited = measured ? target->launch.exited : is_ready(target->process);
+	target->over = target->exited || target->launch.exited || target->abandoned ||
+		       (!measured && target->interrupts) || is_ready(target->timer);
 }
 
 int target_close(struct target *target)

@@ -34,6 +34,7 @@ struct target {
 
 	int fd;		/* readable when target_watch() has something to do */
 	bool over;	/* it is time to stop measuring */
+	bool exited;	/* because the command or process that is measured has */
 	bool abandoned; /* because of a second interrupt, while the command still runs */
 
 	unsigned int interrupts;

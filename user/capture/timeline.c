@@ -23,6 +23,12 @@ void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness 
 	timeline_change(timeline, &(struct change){ time, .blindness = blindness });
 }
 
+void timeline_target_exited(struct timeline *timeline, u64 time)
+{
+	timeline_change(timeline,
+			&(struct change){ time, TTR_GAP, .gap = { .reason = TTR_GAP_OUTLIVED } });
+}
+
 void timeline_place(struct timeline *timeline, const struct record *record)
 {
 	timeline_change(timeline, &(struct change){ record->time, .record = record_copy(record) });
@@ -138,6 +144,20 @@ static void go_blind(struct timeline *timeline, const struct change *change)
 	write_emptied(timeline, &emptied, change->time);
 }
 
+static void write_survivors(struct timeline *timeline, u64 time)
+{
+	pid_list live = overlaps_live(&timeline->overlaps);
+
+	vec_for_each(pid, &live)
+		write_gap(timeline, 0,
+			  &(struct ttr_gap){ .time_start = time,
+					     .reason = TTR_GAP_OUTLIVED,
+					     .cpu = TTR_NONE,
+					     .pid = *pid });
+	timeline->survivors = live.count;
+	vec_free(&live);
+}
+
 static void write_change(struct timeline *timeline, const struct change *change, u64 time_start)
 {
 	if (change->record) {
@@ -158,7 +178,10 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		spool_put(&timeline->spool, RECORD(TTR_FORK, change->time, &change->fork));
 		break;
 	case TTR_GAP:
-		write_gap(timeline, change->time, &change->gap);
+		if (change->gap.reason == TTR_GAP_OUTLIVED)
+			write_survivors(timeline, change->time);
+		else
+			write_gap(timeline, change->time, &change->gap);
 		break;
 	default:
 		write_thread(timeline, change, time_start);

@@ -44,6 +44,7 @@ struct timeline {
 	bool withholding;	    /* the segment that is being written */
 	enum feed_cuts cuts;
 	u64 trace_bytes, gaps, lost_bytes;
+	size_t survivors; /* from timeline_target_exited() */
 };
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
@@ -54,6 +55,8 @@ void timeline_change(struct timeline *timeline, const struct change *change);
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
 /* Changes were lost from @time: no segment has code until one begins after the census. */
 void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness blindness);
+/* Each process that still lives at @time becomes a gap. */
+void timeline_target_exited(struct timeline *timeline, u64 time);
 
 /* Takes a record, such as a sample, that must stand among the changes at its time. */
 void timeline_place(struct timeline *timeline, const struct record *record);

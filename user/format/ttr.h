@@ -149,6 +149,7 @@ enum ttr_gap_reason {
 	TTR_GAP_SWAP = 19,
 	TTR_GAP_NO_MEMORY = 20,
 	TTR_GAP_GUEST = 21,
+	TTR_GAP_OUTLIVED = 22,
 };
 
 struct ttr_gap {

@@ -38,6 +38,8 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 			"record inside the guest, or leave its threads out of the recording" },
 	[GAP_STOPPED] = { "stopped", "tracing ended before the command did",
 			  "let the command finish, and keep the machine awake" },
+	[GAP_OUTLIVED] = { "outlived", "a child was still running when the target exited",
+			   "make the command last as long, as in sh -c 'COMMAND; sleep 10', or record the child with -p" },
 	[GAP_SAMPLES_LOST] = { "samples-lost", "the recorder fell behind and samples were dropped",
 			       "sample less often, or record with a larger buffer" },
 	[GAP_OTHER] = { "other", "the recorder reports a loss of a kind that is not known here",
