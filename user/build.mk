@@ -37,7 +37,7 @@ $(eval $(call optional,LIBDW,elfutils/libdw.h,))
 $(eval $(call optional,LLVM,$(if $(LLVM_LIBRARY),llvm-c/Disassembler.h,no-llvm),))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
 $(eval $(call optional,PFM,perfmon/pfmlib.h,))
-include user/capture/recorder/build.mk
+include user/capture/bpf.mk
 
 WARNINGS := -Wall -Wextra $(FATAL_WARNINGS) -Wshadow -Wmissing-prototypes
 # On Arm, xxHash 0.8.1 by default reads its input in a way that breaks the aliasing rules.

@@ -232,7 +232,7 @@ int profile_build(struct profile *profile, struct losses *losses, struct input *
 	twins_init(&builder.twins);
 	samples_begin(&profile->samples, input);
 	/* Only the events in order have what probes displaced put back. */
-	if (profile->in_order || input->probes.count)
+	if (profile->in_order || input->probed)
 		ret = decode_in_order(&builder, losses, input, options, err);
 	else
 		ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles,

@@ -24,7 +24,7 @@ struct capture {
 	struct target target;
 	struct destination destination;
 	struct timeline timeline;
-	struct perf_rings sideband;
+	struct sideband sideband;
 	int hotplug, kernel_hold; /* or -1 */
 	VEC(struct feed *) feeds;
 	struct feed *trace; /* one of them, or NULL */
@@ -143,6 +143,8 @@ static int prepare(struct capture *capture, struct error *err)
 	target_defer_interrupts();
 	if (open_sideband(capture, err))
 		return -1;
+	if (options->traces)
+		sideband_watch_rewrites(&capture->sideband);
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	describe(capture);
 	if (census_take(&capture->target, &capture->timeline, err) || open_feeds(capture, err) ||
@@ -174,7 +176,7 @@ static void read_changes(struct capture *capture)
 {
 	struct record record;
 
-	sideband_read(&capture->sideband, &capture->target, &capture->timeline);
+	sideband_read(&capture->sideband, &capture->timeline);
 	vec_for_each(feed, &capture->feeds)
 		while (!(*feed)->traces && !(*feed)->ended && (*feed)->ops->next(*feed, &record))
 			timeline_place(&capture->timeline, &record);
@@ -220,7 +222,7 @@ static int follow_hotplug(struct capture *capture, struct error *err)
 	int ret = 0;
 
 	if (cpus.count)
-		ret = sideband_revive(&capture->sideband, &capture->target, &cpus,
+		ret = sideband_revive(&capture->sideband, &cpus,
 				      &capture->timeline, err);
 	if (overrun)
 		notify(capture->options->notice,
@@ -290,7 +292,7 @@ static int complete_file(struct capture *capture, struct error *err)
 	const struct launch *launch = &capture->target.launch;
 	int error;
 
-	sideband_read(&capture->sideband, &capture->target, &capture->timeline);
+	sideband_read(&capture->sideband, &capture->timeline);
 	timeline_finish(&capture->timeline, now(), launch->exited ? launch->status : TTR_NONE);
 	/* What there was room for is worth keeping. */
 	if (!is_tentative(capture))
@@ -329,7 +331,7 @@ int capture_close(struct capture *capture)
 	vec_for_each(feed, &capture->feeds)
 		(*feed)->ops->close(*feed);
 	vec_free(&capture->feeds);
-	perf_rings_close(&capture->sideband);
+	sideband_close(&capture->sideband);
 	if (capture->hotplug >= 0)
 		close(capture->hotplug);
 	if (capture->kernel_hold >= 0)

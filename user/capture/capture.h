@@ -10,6 +10,7 @@
 struct capture_options {
 	const char *path; /* "-" for standard output */
 	struct target_options target;
+	bool traces;   /* so changes to the bytes of code matter */
 	bool kernel;   /* store the kernel's code and symbols too */
 	bool lossless; /* the target waits for a stalled reader */
 	/* They are opened in order. Places may be left empty. */

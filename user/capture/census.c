@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/table.h"
+#include "capture/code_patches.h"
 
 /* A machine that forks all the time never shows a list with none new. */
 #define LISTINGS_MAX 4
@@ -38,6 +39,7 @@ static bool parse_code(char *line, struct code_mapping *mapping)
 	mapping->start = strtoull(fields[FIELD_START], NULL, 16);
 	mapping->end = strtoull(fields[FIELD_END], NULL, 16);
 	mapping->shared = strchr(fields[FIELD_PERMISSIONS], 's');
+	mapping->writable = strchr(fields[FIELD_PERMISSIONS], 'w');
 	mapping->offset = strtoull(fields[FIELD_OFFSET], NULL, 16);
 	mapping->inode = strtoull(fields[FIELD_INODE], NULL, 10);
 	mapping->name = *line ? procfs_plain_path(line) : "//anon";
@@ -69,6 +71,7 @@ int census_mappings(s32 pid, s32 tid, mapping_fn *take, void *context)
 struct moment {
 	struct timeline *timeline;
 	u64 time;
+	s32 tid;
 };
 
 static void add_mapping(void *context, const struct code_mapping *mapping)
@@ -77,7 +80,9 @@ static void add_mapping(void *context, const struct code_mapping *mapping)
 	struct code_mapping dated = *mapping;
 
 	dated.time = moment->time;
+	code_mapping_examine(&dated, moment->tid);
 	timeline_map(moment->timeline, &dated);
+	code_mapping_release(&dated);
 }
 
 static void add_name(struct timeline *timeline, u64 time, s32 pid, s32 tid, const char *name)
@@ -115,7 +120,7 @@ static int add_process(struct timeline *timeline, s32 pid)
 		add_thread(timeline, time, pid, *tid);
 		if (mappings <= 0)
 			mappings = census_mappings(pid, *tid, add_mapping,
-						   &(struct moment){ timeline, time });
+						   &(struct moment){ timeline, time, *tid });
 		denied = mappings < 0 && errno == EACCES;
 	}
 	vec_free(&threads);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
@@ -47,6 +48,11 @@ static int open_proc(const struct code_mapping *mapping, const char *entry, cons
 
 	free(path);
 	return fd;
+}
+
+static int open_held(const struct code_mapping *mapping)
+{
+	return mapping->held ? fcntl(mapping->fd, F_DUPFD_CLOEXEC, 0) : -1;
 }
 
 static int open_in_its_root(const struct code_mapping *mapping)
@@ -115,12 +121,13 @@ static int open_vdso(const struct code_mapping *mapping)
 	return fd;
 }
 
-static struct file_version read_version(int fd)
+static struct file_version read_version(int fd, u64 *status_changed)
 {
 	struct stat status;
 
 	if (fstat(fd, &status))
 		return (struct file_version){ 0 };
+	*status_changed = timespec_ns(status.st_ctim);
 	return (struct file_version){ status.st_dev, status.st_ino, status.st_size,
 				      timespec_ns(status.st_mtim) };
 }
@@ -239,7 +246,7 @@ enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
 
 	memset(file, 0, sizeof(*file));
 	file->fd = fd;
-	file->version = read_version(fd);
+	file->version = read_version(fd, &file->status_changed);
 	if (fd >= 0 && !image_load(image, fd_path(path, fd), &ignored)) {
 		read_layout(file, image);
 		state = choose_extents(file, image);
@@ -253,6 +260,7 @@ enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
 static enum ttr_image_state search(struct code_file *file, const struct code_mapping *mapping)
 {
 	static int (*const ways[])(const struct code_mapping *) = {
+		open_held,
 		open_in_its_root,
 		open_in_our_root,
 		open_mapped,
@@ -283,6 +291,22 @@ static bool names_a_file(const char *name)
 	return name[0] == '/' && name[1] != '/';
 }
 
+int code_file_hold(const struct code_mapping *mapping)
+{
+	int fd;
+
+	if (!names_a_file(mapping->name))
+		return -1;
+	/* The mapping itself is surest, but takes more privilege than the path. */
+	fd = open_mapped(mapping);
+	if (fd < 0)
+		fd = open_in_its_root(mapping);
+	/* A writer is announced by a signal, and this one is ignored by default. */
+	if (fd >= 0 && !mapping->shared && !fcntl(fd, F_SETSIG, SIGURG))
+		fcntl(fd, F_SETLEASE, F_RDLCK);
+	return fd;
+}
+
 enum ttr_image_state code_file_open(struct code_file *file, const struct code_mapping *mapping)
 {
 	*file = (struct code_file){ .fd = -1 };
@@ -293,7 +317,7 @@ enum ttr_image_state code_file_open(struct code_file *file, const struct code_ma
 
 bool code_file_changed(const struct code_file *file)
 {
-	struct file_version now = read_version(file->fd);
+	struct file_version now = read_version(file->fd, &(u64){ 0 });
 
 	return now.size != file->version.size || now.modified != file->version.modified;
 }

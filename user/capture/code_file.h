@@ -10,15 +10,27 @@
 /* A larger file is stored without its data and its debugging information. */
 #define CODE_FILE_WHOLE_MAX (64 * MIB)
 
+/* Offsets in a file, or addresses. */
+struct extent {
+	u64 start, end;
+};
+
 /* An executable mapping, as the kernel reported it. */
 struct code_mapping {
 	u64 time;
 	s32 pid;
 	u64 start, end, offset;
-	bool shared;
+	bool shared, writable;
 	const char *name;
 	struct build_id build_id;
 	u64 inode, generation; /* only if there is no build ID */
+
+	/* From code_mapping_examine(). */
+	bool held; /* @fd is what had that name then */
+	int fd;
+	bool compared;		    /* so the lists are complete */
+	VEC(struct extent) patches; /* addresses at which it is not as in the file */
+	VEC(u64) probes;	    /* and those at which a uprobe's breakpoint is */
 };
 
 /* Changes if the file is written to or replaced. */
@@ -26,20 +38,21 @@ struct file_version {
 	u64 device, inode, size, modified;
 };
 
-/* Offsets in a file. */
-struct extent {
-	u64 start, end;
-};
-
 struct code_file {
 	int fd;
 	struct file_version version;
+	u64 status_changed;
 	struct build_id build_id;
 	bool is_elf;
 	struct extent code;	   /* spans its executable segments */
 	VEC(struct extent) stored; /* in order, and apart */
 };
 
+/*
+ * Opens the file while its process can still show it, or returns -1. Whoever opens it for writing
+ * then waits until it is closed here, if Linux grants a lease.
+ */
+int code_file_hold(const struct code_mapping *mapping);
 /* Returns how the file will be stored. Only if that is whole or sparse is @file open. */
 enum ttr_image_state code_file_open(struct code_file *file, const struct code_mapping *mapping);
 /* The same for a file that is open already. Takes @fd over. */

@@ -306,7 +306,7 @@ static const char *try_capture(struct error *err)
 {
 	struct target_options command = { .argv = (char *[]){ "true", NULL } };
 	struct trace_options options = { .buffer_size = MIB };
-	struct perf_rings sideband = { 0 };
+	struct sideband sideband = { 0 };
 	const char *backend = NULL;
 	struct feed *feed = NULL;
 	struct target target;
@@ -317,7 +317,7 @@ static const char *try_capture(struct error *err)
 		backend = feed->backend;
 		feed->ops->close(feed);
 	}
-	perf_rings_close(&sideband);
+	sideband_close(&sideband);
 	target_close(&target);
 	return backend;
 }

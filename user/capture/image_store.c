@@ -28,6 +28,18 @@ static struct index_entry *by_build_id(struct image_store *store, const struct b
 	return look_up(store, KEY_BUILD_ID, id->bytes, id->size);
 }
 
+/* A file that is overwritten can keep its size and its time of modification, as by cp -p. */
+static struct index_entry *by_version(struct image_store *store, const struct code_file *file)
+{
+	const struct build_id *id = &file->build_id;
+	struct {
+		struct file_version version;
+		u64 contents;
+	} key = { file->version, id->size ? XXH3_64bits(id->bytes, id->size) : file->status_changed };
+
+	return look_up(store, KEY_VERSION, &key, sizeof(key));
+}
+
 static struct index_entry *by_name(struct image_store *store, const char *name,
 				   enum ttr_image_state state)
 {
@@ -66,7 +78,7 @@ static struct stored_image get_empty(struct image_store *store, const char *name
 
 	if (entry->image.state)
 		return entry->image;
-	if (state != TTR_IMAGE_NO_FILE)
+	if (state != TTR_IMAGE_NO_FILE && state != TTR_IMAGE_MODIFIED)
 		notify(store->notice,
 		       "cannot store %s, so its trace will not decode: keep it in place and readable while the command runs",
 		       name);
@@ -79,6 +91,11 @@ struct stored_image image_store_blank(struct image_store *store, const char *nam
 	return get_empty(store, name, time, TTR_IMAGE_NO_FILE);
 }
 
+struct stored_image image_store_modified(struct image_store *store, u64 time)
+{
+	return get_empty(store, "[modified code]", time, TTR_IMAGE_MODIFIED);
+}
+
 static struct stored_image get_opened(struct image_store *store, const struct code_mapping *mapping,
 				      enum ttr_image_state state, struct code_file *file)
 {
@@ -86,7 +103,7 @@ static struct stored_image get_opened(struct image_store *store, const struct co
 	struct index_entry *entry =
 		mapping->name[0] == '[' ?
 			by_name(store, mapping->name, state) :
-			look_up(store, KEY_VERSION, &file->version, sizeof(file->version));
+			by_version(store, file);
 
 	if (entry->image.state) {
 		code_file_close(file);

@@ -12,6 +12,11 @@ struct stored_image {
 	struct extent code; /* empty unless it is ELF */
 };
 
+static inline bool stored_image_has_contents(const struct stored_image *image)
+{
+	return image->state == TTR_IMAGE_WHOLE || image->state == TTR_IMAGE_SPARSE;
+}
+
 struct image_store {
 	struct spool *spool;
 	notice_fn *notice;
@@ -26,6 +31,8 @@ struct stored_image image_store_get(struct image_store *store, const struct code
 struct stored_image image_store_adopt(struct image_store *store, const char *name, int fd);
 /* An image with only a name. */
 struct stored_image image_store_blank(struct image_store *store, const char *name, u64 time);
+/* The one that stands for code that is no longer as in its file. */
+struct stored_image image_store_modified(struct image_store *store, u64 time);
 void image_store_free(struct image_store *store);
 
 #endif

@@ -99,6 +99,34 @@ void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64
 	list_as_hiding(overlaps, table_get(&overlaps->processes, &map->pid), time);
 }
 
+static void find_in(const struct process_code *process, const struct ttr_map *map, map_list *parts)
+{
+	const range_list *list = &process->ranges;
+
+	for (size_t i = vec_partition(list, range, range->map.end <= map->start);
+	     i < list->count && list->at[i].map.start < map->end; i++) {
+		const struct ttr_map *old = &list->at[i].map;
+
+		if (!list->at[i].stale)
+			vec_push(parts, map_part(old, max(old->start, map->start),
+						 min(old->end, map->end)));
+	}
+}
+
+void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts)
+{
+	const struct process_code *process = table_find(&overlaps->processes, &map->pid);
+
+	if (map->pid != TTR_NONE) {
+		if (process)
+			find_in(process, map, parts);
+		return;
+	}
+	table_for_each(process, &overlaps->processes)
+		if (process->pid != TTR_NONE)
+			find_in(process, map, parts);
+}
+
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork)
 {
 	const struct process_code *parent = table_get(&overlaps->processes, &fork->parent_pid);

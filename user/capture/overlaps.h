@@ -25,6 +25,8 @@ void overlaps_init(struct overlaps *overlaps);
 bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden);
 /* Notes that @map holds code, all of which is to be shown only from @time. */
 void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time);
+/* Adds to @parts the code that is at the addresses of @map: in its process, or if none, in any. */
+void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
 void overlaps_exit(struct overlaps *overlaps, s32 pid);

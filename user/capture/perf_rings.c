@@ -144,20 +144,6 @@ int perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr,
 	return -1;
 }
 
-u64 perf_rings_remove(struct perf_rings *rings, s32 cpu)
-{
-	vec_for_each(ring, &rings->all) {
-		u64 time = ring->time;
-
-		if (ring->cpu != cpu)
-			continue;
-		close_ring(rings, ring);
-		*ring = rings->all.at[--rings->all.count];
-		return time;
-	}
-	return 0;
-}
-
 int perf_rings_fail_map(struct error *err)
 {
 	return fail(err, "cannot map a perf buffer: %m; raise kernel.perf_event_mlock_kb");
@@ -176,6 +162,12 @@ void perf_rings_start(struct perf_rings *rings, const struct target *target)
 	if (target->scope != TARGET_COMMAND)
 		vec_for_each(ring, &rings->all)
 			perf_ring_ioctl(ring, PERF_EVENT_IOC_ENABLE, NULL);
+}
+
+bool perf_ring_has_records(const struct perf_ring *ring)
+{
+	return __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) !=
+	       ring->control->data_tail;
 }
 
 void perf_rings_refresh(struct perf_rings *rings)

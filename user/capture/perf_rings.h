@@ -37,14 +37,14 @@ void perf_rings_init(struct perf_rings *rings, size_t size, size_t aux_size);
  */
 int perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr,
 		   const struct target *target, s32 cpu);
-/* Closes the events of @cpu, if any. Returns the time of their last record, or zero. */
-u64 perf_rings_remove(struct perf_rings *rings, s32 cpu);
 int perf_rings_fail_map(struct error *err);
 /* Enables the events, unless the target's exec will. */
 void perf_rings_start(struct perf_rings *rings, const struct target *target);
 /* Of every event. Returns -1 with errno if one refuses. */
 int perf_ring_ioctl(const struct perf_ring *ring, unsigned long request, const void *argument);
 
+/* Whether any wait to be read. It takes no wake-up from a thread that polls. */
+bool perf_ring_has_records(const struct perf_ring *ring);
 /* Makes all that has been written so far the next batch. */
 void perf_rings_refresh(struct perf_rings *rings);
 /* The next record of the batch, valid until the next call; or NULL. */

@@ -6,7 +6,7 @@
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
 {
-	*timeline = (struct timeline){ .cuts = CUTS_EXECS };
+	*timeline = (struct timeline){ .cuts = CUTS_EXECS, .probes = TABLE(struct ttr_probe, image) };
 	spool_init(&timeline->spool, fd);
 	image_store_init(&timeline->images, &timeline->spool, notice);
 	overlaps_init(&timeline->overlaps);
@@ -47,6 +47,48 @@ static u64 code_end(const struct code_mapping *mapping, const struct extent *cod
 	return mapping->start + min(size, code->end - mapping->offset);
 }
 
+void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct extent addresses)
+{
+	struct ttr_map map = { addresses.start, addresses.end, .pid = pid };
+
+	if (map.start < map.end)
+		timeline_change(timeline,
+				&(struct change){ time, TTR_MAP, .map = map, .doubt = DOUBT_ALL });
+}
+
+static void write_probe(struct timeline *timeline, struct ttr_probe probe)
+{
+	if (table_find(&timeline->probes, &probe))
+		return;
+	table_get(&timeline->probes, &probe);
+	spool_put(&timeline->spool, RECORD(TTR_FOUND_PROBE, 0, &probe));
+}
+
+/* Code that stays writable can change at any moment. */
+static void note_modifications(struct timeline *timeline, const struct code_mapping *mapping,
+			       const struct change *change)
+{
+	if (mapping->writable)
+		timeline_rewrite(timeline, change->time, mapping->pid,
+				 (struct extent){ mapping->start, change->code_end });
+	vec_for_each(patch, &mapping->patches)
+		timeline_rewrite(timeline, change->time, mapping->pid, *patch);
+	vec_for_each(address, &mapping->probes)
+		write_probe(timeline,
+			    (struct ttr_probe){ .offset = mapping->offset + *address - mapping->start,
+						.image = change->map.image });
+}
+
+static enum map_doubt doubt_of(const struct code_mapping *mapping, const struct stored_image *image)
+{
+	u64 end = mapping->offset + (mapping->end - mapping->start);
+
+	if (mapping->compared || !stored_image_has_contents(image))
+		return DOUBT_NONE;
+	return mapping->offset > image->code.start || end < image->code.end ? DOUBT_SAME :
+									      DOUBT_MODIFIED;
+}
+
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 {
 	struct stored_image image = image_store_get(&timeline->images, mapping);
@@ -56,12 +98,15 @@ void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 		.map = { mapping->start, mapping->end, mapping->offset, mapping->pid,
 			 image.number },
 		.code_end = code_end(mapping, &image.code),
+		.doubt = doubt_of(mapping, &image),
 	};
 
 	/* With no contents, an offset means nothing, and would make equal mappings differ. */
 	if (image.state == TTR_IMAGE_NO_FILE)
 		change.map.offset = mapping->start;
 	timeline_change(timeline, &change);
+	if (stored_image_has_contents(&image))
+		note_modifications(timeline, mapping, &change);
 }
 
 static void write_gap(struct timeline *timeline, u64 time, const struct ttr_gap *gap)
@@ -105,6 +150,40 @@ static void write_map(struct timeline *timeline, const struct change *change, u6
 	vec_for_each(map, &hidden)
 		hide(timeline, map, time_start, change->time);
 	vec_free(&hidden);
+}
+
+static bool is_doubted(const struct timeline *timeline, const struct change *change,
+		       const struct ttr_map *part)
+{
+	bool modified = timeline->modified.state && part->image == timeline->modified.number;
+
+	if (change->doubt == DOUBT_ALL)
+		return !modified;
+	return modified || (change->doubt == DOUBT_SAME && part->image == change->map.image);
+}
+
+static void write_modified(struct timeline *timeline, struct ttr_map part, u64 time, u64 time_start)
+{
+	timeline->modified = image_store_modified(&timeline->images, time);
+	part.image = timeline->modified.number;
+	part.offset = part.start;
+	write_map(timeline, &(struct change){ time, TTR_MAP, .map = part, .code_end = part.end },
+		  time_start);
+}
+
+static void write_doubted_map(struct timeline *timeline, const struct change *change,
+			      u64 time_start)
+{
+	map_list parts = { 0 };
+
+	if (change->doubt)
+		overlaps_find(&timeline->overlaps, &change->map, &parts);
+	if (change->doubt != DOUBT_ALL)
+		write_map(timeline, change, time_start);
+	vec_for_each(part, &parts)
+		if (is_doubted(timeline, change, part))
+			write_modified(timeline, *part, change->time, time_start);
+	vec_free(&parts);
 }
 
 static void write_thread(struct timeline *timeline, const struct change *change, u64 time_start)
@@ -171,7 +250,7 @@ static void write_change(struct timeline *timeline, const struct change *change,
 	}
 	switch (change->type) {
 	case TTR_MAP:
-		write_map(timeline, change, time_start);
+		write_doubted_map(timeline, change, time_start);
 		break;
 	case TTR_FORK:
 		overlaps_fork(&timeline->overlaps, &change->fork);
@@ -290,6 +369,8 @@ void timeline_finish(struct timeline *timeline, u64 time, s32 status)
 {
 	struct ttr_end end = { .status = status };
 
+	if (timeline->probes.entries.count)
+		end.flags = TTR_END_FOUND_PROBES;
 	catch_up(timeline, time, UINT64_MAX, false);
 	spool_put(&timeline->spool, RECORD(TTR_END, time, &end));
 	while (spool_work(&timeline->spool))
@@ -301,6 +382,7 @@ void timeline_free(struct timeline *timeline)
 	vec_for_each(change, &timeline->pending)
 		free(change->record);
 	vec_free(&timeline->pending);
+	table_clear(&timeline->probes);
 	overlaps_free(&timeline->overlaps);
 	image_store_free(&timeline->images);
 	spool_free(&timeline->spool);

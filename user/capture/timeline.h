@@ -15,6 +15,16 @@ struct blindness {
 	u64 census_start, census_end;
 };
 
+/* Which of the code that a mapping covers is no longer as in its file. */
+enum map_doubt {
+	DOUBT_NONE,
+	/* Its memory could not be compared. mprotect() is reported as a new mapping would be. */
+	DOUBT_MODIFIED, /* what was modified before */
+	DOUBT_SAME,	/* and its own file's, since only a part of that is mapped again */
+	/* It is no mapping, but a write to these addresses. */
+	DOUBT_ALL,
+};
+
 /* Something that happened to a thread or an address space. */
 struct change {
 	u64 time;
@@ -27,6 +37,7 @@ struct change {
 	};
 	char name[16];		    /* of TTR_NAME */
 	u64 code_end;		    /* of TTR_MAP: the rest of the mapping is not code */
+	enum map_doubt doubt;	    /* of TTR_MAP */
 	struct blindness blindness; /* in place of all those, from timeline_forget_code() */
 	struct record *record;	    /* or a copy, from timeline_place() */
 	u64 order;		    /* of arrival, which settles equal times */
@@ -36,11 +47,13 @@ struct timeline {
 	struct spool spool;
 	struct image_store images;
 	struct overlaps overlaps;
+	struct table probes; /* that have been written */
 	VEC(struct change) pending;
 	u64 arrivals, arrivals_sorted;
 	struct blindness blindness; /* the last */
 	u64 latest_start;	    /* of any segment */
 	u64 last_replaced;	    /* when code may last have replaced other code */
+	struct stored_image modified; /* its state is zero until it is needed */
 	bool withholding;	    /* the segment that is being written */
 	enum feed_cuts cuts;
 	u64 trace_bytes, gaps, lost_bytes;
@@ -53,6 +66,8 @@ void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
 void timeline_change(struct timeline *timeline, const struct change *change);
 /* Opens the file at once, while it can still be found. */
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
+/* Any code at these addresses of @pid, or with TTR_NONE of any process, has been written over. */
+void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct extent addresses);
 /* Changes were lost from @time: no segment has code until one begins after the census. */
 void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness blindness);
 /* Each process that still lives at @time becomes a gap. */

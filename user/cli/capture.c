@@ -149,7 +149,7 @@ static int record(struct request *request)
 int capture_main(int argc, char **argv)
 {
 	struct request request = {
-		.capture = { .path = DEFAULT_CAPTURE, .notice = cli_notice },
+		.capture = { .path = DEFAULT_CAPTURE, .traces = true, .notice = cli_notice },
 		.trace = { .buffer_size = DEFAULT_BUFFER_SIZE, .notice = cli_notice },
 	};
 	int status;

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "decode/flow.h"
 
+#define A64_BRK 0xd4200000
+#define A64_BRK_MASK 0xffe0001f
+
 void flow_init(struct flow *flow, const struct source *source)
 {
 	*flow = (struct flow){
@@ -59,7 +62,7 @@ void flow_enter(struct flow *flow, struct workspace *work)
 	find_runner(flow);
 }
 
-static void add_gap(struct flow *flow, struct gap gap)
+static void report_gap(struct flow *flow, struct gap gap)
 {
 	if (gap.has_address) {
 		const struct mapping *mapping = code_mapping(flow->code, gap.address, NULL);
@@ -68,6 +71,8 @@ static void add_gap(struct flow *flow, struct gap gap)
 		gap.offset = mapping ? mapping_offset(mapping, gap.address) : 0;
 		if (gap.reason == GAP_NO_IMAGE && gap.image && gap.image->mismatched)
 			gap.reason = GAP_BUILD_ID_MISMATCH;
+		if (gap.image && gap.image->modified)
+			gap.reason = GAP_CODE_MODIFIED;
 	}
 	/* A trace unit does not say how much it dropped, so the segment's times must bound that. */
 	if (gap.reason == GAP_OVERFLOW) {
@@ -77,6 +82,11 @@ static void add_gap(struct flow *flow, struct gap gap)
 	gap.cpu = flow->source->cpu;
 	log_gap(flow->work->log, &gap);
 	flow->gaps++;
+}
+
+static void add_gap(struct flow *flow, struct gap gap)
+{
+	report_gap(flow, gap);
 	/* Calls and returns may have gone unseen. */
 	return_stack_clear(&flow->stack);
 }
@@ -217,11 +227,13 @@ static void record(struct flow *flow, struct block *block, bool taken)
 /* The code ends before the trace does. What there is of it is shown, as a guess. */
 static void run_out(struct flow *flow, struct block *block)
 {
+	const struct mapping *next = code_mapping(flow->code, block_end(block), NULL);
+
 	if (!block->instructions) {
 		flow_lack_code(flow, block->pc);
 		return;
 	}
-	contradict(flow, block_last(block));
+	contradict(flow, next && next->image->modified ? block_end(block) : block_last(block));
 	record(flow, block, true);
 	flow->position = LOST;
 }
@@ -432,6 +444,18 @@ static void leave_code(struct flow *flow)
 	flow->position = flow->position == LOST || flow->suspect ? LOST : BETWEEN_CODE;
 }
 
+/* A uprobe's or a debugger's breakpoint displaces an instruction, which the trace then lacks. */
+static void check_breakpoint(struct flow *flow, u64 pc)
+{
+	u8 bytes[sizeof(u32)];
+
+	if (!flow->context.el && flow->code->aarch64 && !flow->source->has_memory &&
+	    code_read(flow->code, pc, bytes, sizeof(bytes)) == sizeof(bytes) &&
+	    (load_le32(bytes) & A64_BRK_MASK) != A64_BRK)
+		report_gap(flow,
+			   (struct gap){ GAP_CODE_MODIFIED, .has_address = true, .address = pc });
+}
+
 void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64 return_pc)
 {
 	bool in_code = return_pc != NO_ADDRESS && flow->position != BETWEEN_CODE;
@@ -441,6 +465,8 @@ void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64
 		if (!flow->code->aarch64)
 			return_pc = (u32)return_pc;
 		return_pc = run_until_exception(flow, return_pc);
+		if (unlikely(type == EXCEPTION_INSTRUCTION_DEBUG))
+			check_breakpoint(flow, return_pc);
 	}
 	log_add(flow->work->log, (struct log_entry){ .kind = EVENT_EXCEPTION,
 						     .flag = class,

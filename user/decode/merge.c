@@ -43,7 +43,7 @@ struct decoder *decoder_open(struct input *input, const struct decode_options *o
 {
 	struct decoder *merged = open_merged(input, options), *outer;
 
-	if (!input->probes.count)
+	if (!input->probed)
 		return merged;
 	outer = xnew(struct decoder);
 	outer->probes = probes_open(merged, &input->probes);
@@ -101,7 +101,7 @@ static struct cursor *cursor_of(struct decoder *decoder, const struct stream *st
 		cursor_init(&entry->cursor, stream);
 		/* The probes are undone range by range. */
 		entry->cursor.runs =
-			decoder->pipeline.options->runs && !decoder->pipeline.input->probes.count;
+			decoder->pipeline.options->runs && !decoder->pipeline.input->probed;
 	}
 	return &entry->cursor;
 }

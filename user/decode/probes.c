@@ -35,6 +35,8 @@ struct probed_thread {
 
 struct probes {
 	struct decoder *merged;
+	const probe_sites *listed;
+	size_t indexed; /* of those, in @sites */
 	struct table sites, threads;
 	struct probed_thread *recent;
 	u64 losses, latest_time;
@@ -53,8 +55,7 @@ struct probes *probes_open(struct decoder *merged, const probe_sites *sites)
 	probes->sites = TABLE(struct probe_site, offset);
 	probes->threads = TABLE(struct probed_thread, tid);
 	probes->cache = cache_new();
-	vec_for_each(site, sites)
-		table_get(&probes->sites, site);
+	probes->listed = sites;
 	return probes;
 }
 
@@ -68,10 +69,12 @@ void probes_close(struct probes *probes)
 	free(probes);
 }
 
-static bool is_probed(const struct probes *probes, const struct code *code, u64 address)
+static bool is_probed(struct probes *probes, const struct code *code, u64 address)
 {
 	const struct mapping *mapping = code_mapping(code, address, NULL);
 
+	while (probes->indexed < probes->listed->count)
+		table_get(&probes->sites, &probes->listed->at[probes->indexed++]);
 	return mapping && code->aarch64 &&
 	       table_find(&probes->sites,
 			  &(struct probe_site){ mapping->image, mapping_offset(mapping, address) });
@@ -242,6 +245,9 @@ static bool take_gap(struct probes *probes, const struct event *event)
 		probes->losses++;
 		return true;
 	}
+	if (gap->reason == GAP_CODE_MODIFIED &&
+	    is_probed(probes, &event->track->runner.code, gap->address))
+		return false;
 	thread = thread_of(probes, event->track);
 	if (is_in_its_slot(thread, gap->address) ||
 	    is_in_lost_slot(thread, event->track, gap->address))

@@ -7,7 +7,7 @@
 
 struct decoder;
 
-/* Takes over @merged, which gives the events as they were traced. */
+/* Takes over @merged, which gives the events as they were traced. @sites may grow. */
 struct probes *probes_open(struct decoder *merged, const probe_sites *sites);
 /* As decoder_next(). */
 int probes_next(struct probes *probes, const struct event **event, struct error *err);

@@ -53,6 +53,7 @@ enum ttr_type {
 	TTR_SAMPLE = 17,
 	TTR_TRIGGER = 20,
 	TTR_PROBE = 21,
+	TTR_FOUND_PROBE = 22,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
 };
@@ -60,9 +61,11 @@ enum ttr_type {
 /* In place of a CPU, a process or a thread. */
 #define TTR_NONE (-1)
 
+#define TTR_END_FOUND_PROBES 1U /* the file has a TTR_FOUND_PROBE */
+
 struct ttr_end {
 	s32 status; /* as a shell gives it, or TTR_NONE */
-	u32 reserved;
+	u32 flags;
 };
 
 enum ttr_protocol {
@@ -189,6 +192,7 @@ enum ttr_image_state {
 	TTR_IMAGE_NO_FILE = 3,
 	TTR_IMAGE_UNREADABLE = 4,
 	TTR_IMAGE_MISMATCHED = 5,
+	TTR_IMAGE_MODIFIED = 6,
 };
 
 struct ttr_image_end {
@@ -258,6 +262,7 @@ struct ttr_trigger {
 	u32 reserved;
 };
 
+/* Of TTR_PROBE and TTR_FOUND_PROBE. */
 struct ttr_probe {
 	u64 offset;
 	u32 image;

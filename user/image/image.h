@@ -37,6 +37,7 @@ struct image {
 	VEC(struct hole) holes;	 /* in order, and apart */
 	size_t omitted;		 /* their sum */
 	bool mismatched;	 /* no data, because the file that was found has another build ID */
+	bool modified;		 /* no data, because the code was changed in memory */
 	struct symbols *symbols; /* made on first use, by symbols.c */
 	struct lines *lines;	 /* likewise, by lines.c */
 	/* Where its debug file and its sources may be. If NULL, no other file is opened. */

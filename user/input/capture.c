@@ -254,6 +254,11 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_PROBE:
 		return reader->is_open ? CAPTURE_DAMAGED :
 					 capture_probe_read(input, &reader->images, record);
+	case TTR_FOUND_PROBE:
+		/* Each hit of one that is left out is a gap. */
+		if ((reader->is_open && !input->probed) || input->probes.count == TTR_PROBES_MAX)
+			break;
+		return capture_probe_read(input, &reader->images, record);
 	case TTR_END:
 		reader->has_end = true;
 		break;
@@ -344,6 +349,7 @@ static int capture_open(struct input *input, const struct input_probe *probe, st
 	reader->first = capture_stream_open(&reader->stream, probe->file, err);
 	if (reader->first == CAPTURE_FAILED)
 		return -1;
+	input->probed = capture_stream_peek_end(&reader->stream).flags & TTR_END_FOUND_PROBES;
 	/* What describes the whole run stands first, and is known from now on. */
 	if (reader->first == CAPTURE_OK)
 		reader->first = read_item(input, &reader->first_item, &reader->first_error);

@@ -114,6 +114,7 @@ enum capture_result capture_images_end(struct capture_images *images, const stru
 	if (end.state != TTR_IMAGE_WHOLE && end.state != TTR_IMAGE_SPARSE)
 		image_unload(open->image);
 	open->image->mismatched = end.state == TTR_IMAGE_MISMATCHED;
+	open->image->modified = end.state == TTR_IMAGE_MODIFIED;
 	open->ended = true;
 	return CAPTURE_OK;
 }

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "input/capture_stream.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/memory.h"
 
 static enum capture_result read_exactly(FILE *file, void *to, size_t size, struct error *err)
@@ -63,6 +66,23 @@ enum capture_result capture_stream_next(struct capture_stream *stream, struct re
 		return CAPTURE_DAMAGED;
 	stream->offset += header.size;
 	return CAPTURE_OK;
+}
+
+struct ttr_end capture_stream_peek_end(const struct capture_stream *stream)
+{
+	struct {
+		struct ttr_header header;
+		struct ttr_end end;
+	} last;
+	int fd = fileno(stream->file);
+	struct stat status;
+	off_t offset = fstat(fd, &status) ? -1 : status.st_size - (off_t)sizeof(last);
+
+	if (offset < 0 || pread(fd, &last, sizeof(last), offset) != sizeof(last) ||
+	    last.header.checksum !=
+		    record_header(RECORD(TTR_END, last.header.time, &last.end), offset).checksum)
+		return (struct ttr_end){ 0 };
+	return last.end;
 }
 
 void capture_stream_close(struct capture_stream *stream)

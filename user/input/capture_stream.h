@@ -33,6 +33,8 @@ enum capture_result capture_stream_open(struct capture_stream *stream, FILE *fil
 /* @record is valid until the next call. */
 enum capture_result capture_stream_next(struct capture_stream *stream, struct record *record,
 					struct error *err);
+/* The END record, ahead of its turn. All zeros for a pipe, or for a file that has none. */
+struct ttr_end capture_stream_peek_end(const struct capture_stream *stream);
 void capture_stream_close(struct capture_stream *stream);
 
 #endif

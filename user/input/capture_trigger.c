@@ -51,5 +51,6 @@ enum capture_result capture_probe_read(struct input *input, const struct capture
 	if (!image || input->probes.count == TTR_PROBES_MAX)
 		return CAPTURE_DAMAGED;
 	vec_push(&input->probes, (struct probe_site){ image, fixed.offset });
+	input->probed = true;
 	return CAPTURE_OK;
 }

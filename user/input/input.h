@@ -129,7 +129,8 @@ struct input {
 	void (*find_guests)(struct guest_search *search); /* likewise */
 	struct sample_stream samples;
 	struct trigger trigger;
-	probe_sites probes; /* known as soon as it is open */
+	bool probed;	    /* known as soon as it is open */
+	probe_sites probes; /* then, each comes before the trace that meets it */
 	void *reader;
 };
 

@@ -111,7 +111,7 @@ int watched_functions_record(struct watched_functions *functions, struct timelin
 		struct stored_image image =
 			store_file(&timeline->images, copy->path, functions->pid);
 
-		if (image.state != TTR_IMAGE_WHOLE && image.state != TTR_IMAGE_SPARSE)
+		if (!stored_image_has_contents(&image))
 			return fail(err, "cannot watch %s: %s has changed; run it again",
 				    copy->name, copy->path);
 		copy->image = image.number;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 #
-# The triggers' BPF programs, as a skeleton that watch.c includes.
+# BPF programs. NAME.bpf.c becomes a skeleton that NAME.c includes.
 
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH=$$PATH:/usr/sbin command -v bpftool)
@@ -16,12 +16,13 @@ $(eval $(call optional,BPF,$(BPF_HEADER),$(BPF_LIBS)))
 
 ifeq ($(HAVE_BPF),1)
 FEATURES += -isystem $(O)/bpf
-BPF_SOURCES := $(addprefix user/capture/recorder/,watch.bpf.c watch_shared.h)
+BPF_PROGRAMS := user/capture/rewrites user/capture/recorder/watch
+BPF_SKELETONS := $(patsubst %,$(O)/bpf/%.skel.h,$(notdir $(BPF_PROGRAMS)))
 # Where Debian keeps <asm/types.h>. Clang cannot be asked.
 BPF_MULTIARCH = $(or $(MULTIARCH),$(shell $(CC) -print-multiarch 2>/dev/null),$(CPU)-linux-gnu)
 
 # Version 3 of the instruction set has the atomic exchange.
-$(O)/bpf/watch.bpf.o: $(BPF_SOURCES)
+$(BPF_PROGRAMS:%=$(O)/%.bpf.o): $(O)/%.bpf.o: %.bpf.c %_shared.h
 	@echo "  CLANG   $<"
 	@mkdir -p $(@D)
 	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall $(FATAL_WARNINGS) -Iuser \
@@ -30,12 +31,14 @@ $(O)/bpf/watch.bpf.o: $(BPF_SOURCES)
 		-c -o $(NEW) $< && $(KEEP)
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
-$(O)/bpf/watch.skel.h: $(O)/bpf/watch.bpf.o
+$(BPF_SKELETONS): $(O)/bpf/%.skel.h:
 	@echo "  SKEL    $@"
-	@$(BPFTOOL) gen object $(@D)/watch.o $<
+	@mkdir -p $(@D)
+	@$(BPFTOOL) gen object $(@D)/$*.o $^
 	@{ echo '/* NOLINTBEGIN: the analyzer does not see libbpf free a skeleton. */' && \
-		$(BPFTOOL) gen skeleton $(@D)/watch.o name watch_bpf && echo '/* NOLINTEND */'; } \
+		$(BPFTOOL) gen skeleton $(@D)/$*.o name $*_bpf && echo '/* NOLINTEND */'; } \
 		>$(NEW) && $(KEEP)
 
-$(O)/user/capture/recorder/watch.o print-source-flags: $(O)/bpf/watch.skel.h
+$(foreach p,$(BPF_PROGRAMS),$(eval $(O)/bpf/$(notdir $p).skel.h: $(O)/$p.bpf.o))
+$(BPF_PROGRAMS:%=$(O)/%.o) print-source-flags: $(BPF_SKELETONS)
 endif
