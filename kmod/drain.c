@@ -106,8 +106,6 @@ static bool drain_entry(struct tt_drain *drain, struct tt_entry *entry)
 
 static bool drain_all(struct tt_drain *drain)
 {
-	/* Pairs with the release in tt_drain_finish(): if it is set, the queue is complete. */
-	bool finished = smp_load_acquire(&drain->finished);
 	struct tt_entry entry;
 
 	while (tt_store_peek(drain->store, &entry)) {
@@ -118,23 +116,28 @@ static bool drain_all(struct tt_drain *drain)
 			return false;
 		tt_store_consume(drain->store, &entry);
 	}
-	if (!drain_context(drain))
-		return false;
-	if (!finished)
-		return true;
+	return drain_context(drain);
+}
+
+static bool drain_end(struct tt_drain *drain)
+{
 	return drain_clock(drain) && tt_ring_put(drain->ring, TRACETOOL_RECORD_END, &drain->end);
 }
 
 static void drain_work(struct work_struct *work)
 {
 	struct tt_drain *drain = container_of(work, struct tt_drain, work.work);
-	bool blocked;
+	bool finished, blocked;
 
 	if (!READ_ONCE(drain->open) || drain->ring->ended)
 		return;
+	/* Pairs with the release in tt_drain_finish(): if it is set, the queue is complete. */
+	finished = smp_load_acquire(&drain->finished);
 	blocked = !drain_all(drain);
+	blocked |= !drain->on_drained(drain);
+	if (finished && !blocked)
+		blocked = !drain_end(drain);
 	WRITE_ONCE(drain->blocked, blocked);
-	drain->on_drained(drain);
 	if (blocked)
 		queue_delayed_work(drain->queue, &drain->work, msecs_to_jiffies(RETRY_MS));
 }
@@ -197,7 +200,7 @@ void tt_drain_retry(struct tt_drain *drain)
 void tt_drain_finish(struct tt_drain *drain, const struct tracetool_end *end)
 {
 	drain->end = *end;
-	/* Pairs with the acquire in drain_all(). */
+	/* Pairs with the acquire in drain_work(). */
 	smp_store_release(&drain->finished, true);
 	tt_drain_kick(drain);
 }

@@ -16,7 +16,8 @@ struct tt_drain {
 	struct workqueue_struct *queue;
 	struct delayed_work work;
 	/* Set these before it opens. */
-	void (*on_drained)(struct tt_drain *drain); /* as far as the ring has room */
+	/* As far as the ring has room. It may write too, and returns false to be called again. */
+	bool (*on_drained)(struct tt_drain *drain);
 	u16 piece_flags;
 
 	struct tt_announcement *sources; /* by CPU */

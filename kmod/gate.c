@@ -11,8 +11,12 @@
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
 
+#include "clock.h"
 #include "gate.h"
 #include "resume.h"
+
+#define CREATE_TRACE_POINTS
+#include "hold_event.h"
 
 /* The scheduler's probe cannot allocate. Threads beyond these run on, and may cause a gap. */
 #define TICKETS 8192
@@ -38,6 +42,8 @@ struct tt_gate {
 	void (*passed)(void *context);
 	bool closed;
 	bool open_for_good;
+	u64 held_since;		   /* zero until a thread waits */
+	struct tracetool_hold last; /* until it is taken */
 	DECLARE_HASHTABLE(issued, TICKET_HASH_BITS);
 	struct hlist_head spare;
 	struct ticket tickets[TICKETS];
@@ -68,14 +74,24 @@ static void ticket_return(struct tt_gate *gate, struct ticket *ticket)
 	local_irq_enable();
 }
 
+static void gate_note_arrival(struct tt_gate *gate)
+{
+	raw_spin_lock_irq(&gate->lock);
+	if (gate->closed && !gate->held_since)
+		gate->held_since = tt_now();
+	raw_spin_unlock_irq(&gate->lock);
+}
+
 /* The name is what ps shows as a held thread's wait channel. */
 static void tracetool_hold(struct callback_head *work)
 {
 	struct ticket *ticket = container_of(work, struct ticket, work);
 	struct tt_gate *gate = ticket->gate;
 
-	if (!(current->flags & PF_EXITING))
+	if (!(current->flags & PF_EXITING)) {
+		gate_note_arrival(gate);
 		wait_event_killable(gate->sleepers, !READ_ONCE(gate->closed));
+	}
 	ticket_return(gate, ticket);
 	kref_put(&gate->users, gate_free);
 }
@@ -136,6 +152,12 @@ static void gate_open(struct tt_gate *gate, bool for_good)
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&gate->lock, flags);
+	if (gate->held_since) {
+		gate->last.time_start = gate->held_since;
+		gate->last.time_end = tt_now();
+		gate->held_since = 0;
+		trace_tracetool_held(gate->last.time_end - gate->last.time_start);
+	}
 	gate->open_for_good |= for_good;
 	WRITE_ONCE(gate->closed, false);
 	raw_spin_unlock_irqrestore(&gate->lock, flags);
@@ -156,6 +178,20 @@ void tt_gate_open_for_good(struct tt_gate *gate)
 {
 	gate_open(gate, true);
 	irq_work_queue(&gate->wake);
+}
+
+bool tt_gate_is_closed(const struct tt_gate *gate)
+{
+	return READ_ONCE(gate->closed);
+}
+
+bool tt_gate_take_hold(struct tt_gate *gate, struct tracetool_hold *hold)
+{
+	raw_spin_lock_irq(&gate->lock);
+	*hold = gate->last;
+	gate->last.time_end = 0;
+	raw_spin_unlock_irq(&gate->lock);
+	return hold->time_end;
 }
 
 struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)

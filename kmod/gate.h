@@ -4,6 +4,7 @@
 #define TT_GATE_H
 
 #include <linux/sched.h>
+#include <linux/tracetool.h>
 
 struct tt_gate;
 
@@ -20,6 +21,9 @@ bool tt_gate_close(struct tt_gate *gate);
 void tt_gate_open(struct tt_gate *gate);
 /* From any context. */
 void tt_gate_open_for_good(struct tt_gate *gate);
+bool tt_gate_is_closed(const struct tt_gate *gate);
+/* Gives the time that threads waited before the last opening, once. False if none did. */
+bool tt_gate_take_hold(struct tt_gate *gate, struct tracetool_hold *hold);
 /*
  * With interrupts off, for a task that is on this CPU or about to be. Returns true if the task
  * will run no user code until it has called @passed.

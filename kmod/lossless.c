@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/percpu.h>
 
+#include "clock.h"
 #include "lossless.h"
 
 /* The rest is for the open segment, and for one that was under way when the gate closed. */
 #define HOLD_BELOW_PERCENT 50
+/* Longer than any swap period. Threads that could not be held may never let the sinks empty. */
+#define SWAP_WAIT_NS (100 * NSEC_PER_MSEC)
 
 static bool lossless_is_behind(const struct tt_lossless *lossless)
 {
@@ -37,10 +40,33 @@ void tt_lossless_filled(struct tt_lossless *lossless)
 		irq_work_queue(&lossless->alarm);
 }
 
-void tt_lossless_drained(struct tt_lossless *lossless)
+/* No segment is to span a hold, or its trace could not be timed. The swap timer ends the last. */
+static bool lossless_awaits_swap(struct tt_lossless *lossless, bool sinks_are_empty)
 {
-	if (lossless->gate && !lossless_is_behind(lossless))
+	if (!lossless->swap_deadline)
+		lossless->swap_deadline = tt_now() + SWAP_WAIT_NS;
+	return !sinks_are_empty && tt_now() < lossless->swap_deadline;
+}
+
+bool tt_lossless_drained(struct tt_lossless *lossless, bool sinks_are_empty)
+{
+	struct tt_ring *ring;
+	struct tracetool_hold hold;
+
+	if (!lossless->gate)
+		return true;
+	ring = lossless->drain->ring;
+	if (tt_ring_room(ring) < sizeof(hold))
+		return false;
+	if (tt_gate_is_closed(lossless->gate) && !lossless_is_behind(lossless)) {
+		if (lossless_awaits_swap(lossless, sinks_are_empty))
+			return false;
+		lossless->swap_deadline = 0;
 		tt_gate_open(lossless->gate);
+	}
+	if (tt_gate_take_hold(lossless->gate, &hold))
+		tt_ring_put(ring, TRACETOOL_RECORD_HOLD, &hold);
+	return true;
 }
 
 void tt_lossless_give_up(struct tt_lossless *lossless)

@@ -15,6 +15,7 @@ struct tt_lossless {
 	struct irq_work alarm;
 	raw_spinlock_t signal_lock;
 	call_single_data_t __percpu *signals;
+	u64 swap_deadline; /* the drain's; zero unless the gate waits only for a swap */
 };
 
 /*
@@ -30,8 +31,8 @@ void tt_lossless_destroy(struct tt_lossless *lossless);
 
 /* The backlog has grown. From any context. */
 void tt_lossless_filled(struct tt_lossless *lossless);
-/* The backlog may have shrunk. */
-void tt_lossless_drained(struct tt_lossless *lossless);
+/* From the drain: the backlog may have shrunk. Returns false if it must be called again soon. */
+bool tt_lossless_drained(struct tt_lossless *lossless, bool sinks_are_empty);
 /* Lets the targets go, and holds them no more. */
 void tt_lossless_give_up(struct tt_lossless *lossless);
 

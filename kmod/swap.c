@@ -241,6 +241,15 @@ static bool lane_holds_trace_from(struct tt_lane *lane, u64 time)
 	return smp_load_acquire(&lane->dirty) && READ_ONCE(lane->outlet.opened) <= time;
 }
 
+bool tt_swap_sinks_are_empty(struct tt_swap *swap)
+{
+	for (unsigned int sink = 0; sink < swap->store->sink_count; sink++) {
+		if (lane_holds_trace_from(&swap->lanes[sink], U64_MAX))
+			return false;
+	}
+	return true;
+}
+
 /* Has each sink with trace from before @time swapped, or marked. Returns whether there was any. */
 static bool swap_chase(struct tt_swap *swap, u64 time, bool give_up)
 {

@@ -44,6 +44,8 @@ void tt_swap_suspend(struct tt_swap *swap, bool offline);
  * as unordered. From any context that holds no run-queue lock.
  */
 void tt_swap_fence(struct tt_swap *swap);
+/* Whether all trace so far is in segments that have ended. */
+bool tt_swap_sinks_are_empty(struct tt_swap *swap);
 /* Once @cpu will have no more targets. */
 void tt_swap_cancel_timer(struct tt_swap *swap, unsigned int cpu);
 /* Once no CPU will have a target, and none can fence: waits for the rest, and stops the sinks. */

@@ -31,9 +31,11 @@ static void trace_turned(struct tt_swap *swap)
 	tt_lossless_filled(&container_of(swap, struct tt_trace, swap)->lossless);
 }
 
-static void trace_drained(struct tt_drain *drain)
+static bool trace_drained(struct tt_drain *drain)
 {
-	tt_lossless_drained(&container_of(drain, struct tt_trace, drain)->lossless);
+	struct tt_trace *trace = container_of(drain, struct tt_trace, drain);
+
+	return tt_lossless_drained(&trace->lossless, tt_swap_sinks_are_empty(&trace->swap));
 }
 
 static void trace_halt(struct tt_trace *trace, enum tracetool_end_reason reason)

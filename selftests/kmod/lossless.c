@@ -106,6 +106,7 @@ TEST(stalled_reader_loses_nothing_across_threads_fork_and_exec)
 	stream_finish(&stream, &client);
 	calls_decode(&calls, &stream);
 	EXPECT_EQ(0, stream.gap_count);
+	EXPECT_GT(stream.held, STALL_SECONDS * 900000000ULL);
 	EXPECT_EQ(THREADS + CHILDREN,
 		  calls_threads_with(&calls, BEFORE_EXEC, ROUNDS * ROUND_CALLS));
 	EXPECT_EQ(CHILDREN, calls_threads_with(&calls, AFTER_EXEC, TARGET_CALLS));

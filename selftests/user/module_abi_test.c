@@ -48,6 +48,7 @@ LAYOUT(gap, 48, AT(header, 0), AT(reason, 8), AT(cpu, 12), AT(sink, 16), AT(pid,
 LAYOUT(switch, 32, AT(header, 0), AT(time, 8), AT(cpu, 16), AT(pid, 20), AT(tid, 24),
        AT(reserved, 28));
 LAYOUT(clock, 32, AT(header, 0), AT(time, 8), AT(counter, 16), AT(frequency, 24));
+LAYOUT(hold, 24, AT(header, 0), AT(time_start, 8), AT(time_end, 16));
 LAYOUT(end, 48, AT(header, 0), AT(reason, 8), AT(reserved, 12), AT(time, 16),
        AT(bytes_captured, 24), AT(swaps, 32), AT(swaps_abandoned, 40));
 LAYOUT(pmc_event, 32, AT(type, 0), AT(exclude, 4), AT(config, 8), AT(config1, 16), AT(config2, 24));
@@ -95,6 +96,7 @@ TEST(enum_record_type)
 	IS(RECORD_CLOCK, 5);
 	IS(RECORD_END, 6);
 	IS(RECORD_SAMPLE, 7);
+	IS(RECORD_HOLD, 8);
 }
 
 TEST(enum_protocol)

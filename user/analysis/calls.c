@@ -17,6 +17,7 @@ void calls_init(struct calls *calls)
 
 void calls_free(struct calls *calls)
 {
+	holds_free(&calls->holds);
 	vec_free(&calls->list);
 	vec_free(&calls->by_caller);
 	vec_free(&calls->by_callee);

@@ -5,6 +5,7 @@
 
 #include "analysis/call_tree.h"
 #include "analysis/functions.h"
+#include "analysis/holds.h"
 
 enum time_unit {
 	UNIT_INSTRUCTIONS, /* that the thread has run */
@@ -26,6 +27,7 @@ struct calls {
 	enum time_unit unit;
 	bool by_site; /* set beforehand, to tell one caller's calls apart by where they are */
 	bool sampled;
+	struct holds holds; /* which times leave out */
 
 	/* After calls_finish(). */
 	const struct functions *functions;

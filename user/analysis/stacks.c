@@ -24,9 +24,26 @@ void stacks_init(struct stacks *stacks, const struct trace_clock *clock)
 
 static u64 time_of(const struct stacks *stacks, u64 ticks)
 {
+	u64 time = trace_time(stacks->clock, ticks);
+
 	if (stacks->distinct && !stacks->clock->known)
-		return (ticks - min(ticks, stacks->first_tick)) * FINE_TICKS;
-	return trace_time(stacks->clock, ticks);
+		time = (ticks - min(ticks, stacks->first_tick)) * FINE_TICKS;
+	return time - min(time, stacks->calls.holds.total);
+}
+
+/* Nothing ran during a hold, so it is the silence before @ticks. Only a clock tells more. */
+static void pass_hold(struct stacks *stacks, const struct track *track, u64 ticks)
+{
+	u64 now = time_of(stacks, ticks), latest = 0, length;
+
+	vec_for_each(state, &stacks->tracks)
+		if (state->last)
+			latest = max(latest, state->last->now);
+	length = latest ? now - min(now, latest) : 0;
+	if (stacks->clock->known)
+		length = min(length, track->held - stacks->held);
+	holds_add(&stacks->calls.holds, now - length, length);
+	stacks->held = track->held;
 }
 
 static void choose_unit(struct stacks *stacks, const struct track *track, u64 ticks)
@@ -66,6 +83,8 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	struct stack_thread key = key_of(&track->runner, track->index);
 	struct stack_thread *thread = table_find(&stacks->threads, &key);
 
+	if (unlikely(track->held > stacks->held) && (stacks->timed || !stacks->threads.entries.count))
+		pass_hold(stacks, track, ticks);
 	if (thread)
 		return thread;
 	if (!stacks->threads.entries.count)

@@ -119,6 +119,7 @@ struct stacks {
 	struct table processes; /* of struct coroutines */
 	const struct trace_clock *clock;
 	u64 first_tick;
+	u64 held; /* as the tracks count it, up to the last of @calls.holds */
 	VEC(struct stack_track) tracks;
 	u64 gaps;		/* those that are of no one source */
 	u64 user_gap;		/* the number of the last of them in which user code may have run */

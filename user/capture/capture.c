@@ -193,7 +193,11 @@ static void drain(struct capture *capture)
 		/* Now that the segment has ended, all that its code needed has been reported. */
 		if (timeline_begins_segment(&record))
 			read_changes(capture);
-		timeline_put(&capture->timeline, &record);
+		/* The module reports it ahead of the trace that was waiting. */
+		if (record.type == TTR_HOLD)
+			timeline_place(&capture->timeline, &record);
+		else
+			timeline_put(&capture->timeline, &record);
 	}
 	timeline_settle(&capture->timeline, trace ? trace->settled : began - FEED_LAG_NS);
 }
@@ -320,6 +324,7 @@ int capture_run(struct capture *capture, struct capture_summary *summary, struct
 		.trace_bytes = timeline->trace_bytes,
 		.gaps = timeline->gaps,
 		.lost_bytes = timeline->lost_bytes,
+		.held = timeline->held,
 	};
 	return 0;
 }

@@ -26,6 +26,7 @@ struct capture_summary {
 	bool traced;
 	u64 file_bytes, trace_bytes;
 	u64 gaps, lost_bytes;
+	u64 held; /* nanoseconds for which the target waited for the tool */
 };
 
 /* If it fails, the command has not run and no file has changed. */

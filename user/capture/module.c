@@ -22,6 +22,7 @@ struct module {
 		struct ttr_gap gap;
 		struct ttr_switch change;
 		struct ttr_clock clock;
+		struct ttr_hold hold;
 	} fixed;
 };
 
@@ -125,6 +126,12 @@ static struct record convert_clock(struct module *module, const struct tracetool
 	return *RECORD(TTR_CLOCK, from->time, &module->fixed.clock);
 }
 
+static struct record convert_hold(struct module *module, const struct tracetool_hold *from)
+{
+	module->fixed.hold = (struct ttr_hold){ from->time_start };
+	return *RECORD(TTR_HOLD, from->time_end, &module->fixed.hold);
+}
+
 /* If the module ends by itself, the rest of the run is a gap. */
 static struct record convert_end(struct module *module, const struct tracetool_end *from)
 {
@@ -155,6 +162,8 @@ static struct record convert(struct module *module, const void *from)
 		return convert_switch(module, from);
 	case TRACETOOL_RECORD_CLOCK:
 		return convert_clock(module, from);
+	case TRACETOOL_RECORD_HOLD:
+		return convert_hold(module, from);
 	case TRACETOOL_RECORD_END:
 		return convert_end(module, from);
 	default:

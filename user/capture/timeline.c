@@ -357,6 +357,8 @@ static void write_trace(struct timeline *timeline, const struct record *record)
 
 void timeline_put(struct timeline *timeline, const struct record *record)
 {
+	if (record->type == TTR_HOLD)
+		timeline->held += record->time - record_fixed(record, struct ttr_hold).time_start;
 	if (record->type == TTR_TRACE)
 		write_trace(timeline, record);
 	else if (record->type == TTR_GAP)

@@ -56,7 +56,7 @@ struct timeline {
 	struct stored_image modified; /* its state is zero until it is needed */
 	bool withholding;	    /* the segment that is being written */
 	enum feed_cuts cuts;
-	u64 trace_bytes, gaps, lost_bytes;
+	u64 trace_bytes, gaps, lost_bytes, held;
 	size_t survivors; /* from timeline_target_exited() */
 };
 

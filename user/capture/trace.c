@@ -55,7 +55,7 @@ static struct feed *open_backend(const struct trace_request *request, struct err
 
 	if (options->backend == BACKEND_PERF)
 		return perf_backend_open(request, err);
-	if (options->backend == BACKEND_MODULE || options->lossless || !cs_etm_is_present())
+	if (options->backend == BACKEND_MODULE || !cs_etm_is_present())
 		return module_backend_open(request, err);
 	feed = perf_backend_open(request, err);
 	if (feed)

@@ -16,7 +16,8 @@ struct trace_options {
 	u64 buffer_size, sink_size; /* powers of two; the sink's may be zero, for the default */
 	bool timestamps, cycles, return_stack;
 	bool prefer_timestamps; /* they were not asked for, and are left out if a unit has none */
-	bool kernel, lossless;
+	bool kernel;
+	bool lossless; /* if the module records */
 	VEC(const char *) filters; /* as code_search.h spells them */
 	notice_fn *notice;
 };

@@ -15,6 +15,7 @@ enum {
 	OPTION_KERNEL,
 	OPTION_FILTER,
 	OPTION_LOSSLESS,
+	OPTION_LOSSY,
 	OPTION_TIMESTAMPS,
 	OPTION_CYCLES,
 	OPTION_RETURN_STACK,
@@ -26,6 +27,7 @@ struct request {
 	struct trace_options trace;
 	struct recorder_options recorder;
 	struct sampler_options sampling;
+	bool lossless, lossy; /* as the options say */
 };
 
 static void take_option(struct request *request, int option)
@@ -56,7 +58,10 @@ static void take_option(struct request *request, int option)
 		vec_push(&trace->filters, optarg);
 		break;
 	case OPTION_LOSSLESS:
-		trace->lossless = request->capture.lossless = true;
+		request->lossless = true;
+		break;
+	case OPTION_LOSSY:
+		request->lossy = true;
 		break;
 	case OPTION_TIMESTAMPS:
 		trace->timestamps = true;
@@ -81,13 +86,28 @@ static void check_lossless(const struct request *request)
 {
 	const struct target_options *target = &request->capture.target;
 
-	if (!request->trace.lossless)
+	if (!request->lossless)
 		return;
+	if (request->lossy)
+		cli_usage("give --lossless or --lossy, not both");
 	if (target->all_cpus || target->cpus || request->trace.kernel)
 		cli_usage("--lossless cannot hold the kernel or the whole system: leave out %s",
 			  request->trace.kernel ? "--kernel" : "-a and -C");
 	if (request->trace.backend == BACKEND_PERF)
 		cli_usage("--lossless needs the module, and not --backend perf");
+}
+
+/* A launched command is ours to slow down. A process that was already running is not. */
+static void choose_lossless(struct request *request)
+{
+	const struct target_options *target = &request->capture.target;
+	struct trace_options *trace = &request->trace;
+	bool launched = !target->pid && !target->all_cpus && !target->cpus;
+
+	if (request->lossless)
+		trace->backend = BACKEND_MODULE;
+	trace->lossless = request->lossless || (launched && !trace->kernel && !request->lossy);
+	request->capture.lossless = trace->lossless;
 }
 
 static void check_sampling(const struct request *request)
@@ -111,6 +131,7 @@ static void parse(int argc, char **argv, struct request *request)
 		{ "kernel", no_argument, NULL, OPTION_KERNEL },
 		{ "filter", required_argument, NULL, OPTION_FILTER },
 		{ "lossless", no_argument, NULL, OPTION_LOSSLESS },
+		{ "lossy", no_argument, NULL, OPTION_LOSSY },
 		{ "timestamps", no_argument, NULL, OPTION_TIMESTAMPS },
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
@@ -125,6 +146,8 @@ static void parse(int argc, char **argv, struct request *request)
 	target_operands(&request->capture.target, argc, argv);
 	check_lossless(request);
 	check_sampling(request);
+	request->sampling.backend = (enum tracetool_pmc_backend)request->trace.backend;
+	choose_lossless(request);
 }
 
 static int record(struct request *request)
@@ -139,7 +162,6 @@ static int record(struct request *request)
 		feeds[0] = (struct capture_feed){ recorder_open, &request->recorder };
 	else
 		feeds[0] = (struct capture_feed){ trace_open, &request->trace };
-	request->sampling.backend = (enum tracetool_pmc_backend)request->trace.backend;
 	if (request->sampling.events.list.count &&
 	    sampling_prepare(&request->sampling, &feeds[1], &err))
 		return cli_fail(&err);

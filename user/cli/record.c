@@ -42,6 +42,10 @@ int cli_record(const struct capture_options *options)
 		capture_close(capture);
 		return STATUS_FAILED;
 	}
+	if (summary.held)
+		notify(cli_notice,
+		       "the target was held for %.3f s so that no trace was dropped; --lossy lets it run",
+		       summary.held / 1e9);
 	if (summary.name)
 		show_summary(&summary);
 	return capture_close(capture);

@@ -64,6 +64,7 @@ struct track {
 	u64 time; /* in timestamp ticks; of a range's last instruction */
 	enum time_quality time_quality;
 	u64 cycles; /* counted so far */
+	u64 held;   /* nanoseconds for which the recorder has held the target so far */
 	/* Of an EVENT_RUN, for the times within it. */
 	u64 run_start, run_instructions;
 };

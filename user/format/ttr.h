@@ -54,6 +54,7 @@ enum ttr_type {
 	TTR_TRIGGER = 20,
 	TTR_PROBE = 21,
 	TTR_FOUND_PROBE = 22,
+	TTR_HOLD = 23,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
 };
@@ -220,6 +221,11 @@ struct ttr_switch {
 	s32 cpu;
 	s32 pid, tid; /* TTR_NONE if what runs now is not traced */
 	u32 reserved;
+};
+
+/* The record's time is its end. */
+struct ttr_hold {
+	u64 time_start;
 };
 
 /* The tail is its name. Events are numbered from zero, in the order of these records. */

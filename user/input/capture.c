@@ -18,6 +18,7 @@ struct capture_reader {
 	struct input_item first_item;
 	struct error first_error;
 	bool is_open, has_trace, has_end, finished;
+	u64 held;
 	u64 trace_time; /* the end of the last trace */
 	char backend[16];
 };
@@ -120,7 +121,7 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 		.size = record->tail_size,
 		.restart = fixed.flags & TTR_TRACE_RESTART,
 		.tid = fixed.tid,
-		.span = { fixed.time_start, record->time },
+		.span = { fixed.time_start, record->time, reader->held },
 	};
 	if (fixed.tid == TTR_NONE)
 		item->chunk.tids = capture_switches_threads(&reader->switches, record);
@@ -264,6 +265,10 @@ static enum capture_result read_record(struct input *input, const struct record 
 		break;
 	case TTR_EXIT: /* the machine keeps the thread, whose last trace is still to come */
 		capture_switches_exit(&reader->switches, record);
+		break;
+	case TTR_HOLD:
+		reader->held += record->time -
+				min(record_fixed(record, struct ttr_hold).time_start, record->time);
 		break;
 	case TTR_SWITCH:
 		capture_switches_add(&reader->switches, record);

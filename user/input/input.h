@@ -30,6 +30,7 @@ struct chunk_lead {
 /* In nanoseconds, on the recording's clock. All zeros is not known. */
 struct time_span {
 	u64 start, end;
+	u64 held; /* for how long the recorder had held the target before it, in all */
 };
 
 /*

@@ -67,7 +67,7 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	cell_count(columns, routine->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", routine->durations.greatest, maximum_mark(routine));
-	cell(columns, "%s", time_text(calls, routine->slowest.start, start));
+	cell(columns, "%s", time_text(calls, holds_trace_time(&calls->holds, routine->slowest.start), start));
 	if (routine->slowest.thread->tid == NO_TID)
 		cell(columns, "-");
 	else
@@ -183,7 +183,8 @@ static void write_slowest(FILE *out, const struct calls *calls, const struct rou
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
-		time_text(calls, call->start, start), time_text(calls, call->end, end),
+		time_text(calls, holds_trace_time(&calls->holds, call->start), start),
+		time_text(calls, holds_trace_time(&calls->holds, call->end), end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
 	if (call->thread->tid != NO_TID)
 		fprintf(out, " in thread %d", call->thread->tid);

@@ -204,6 +204,7 @@ enum tracetool_record_type {
 	TRACETOOL_RECORD_END,
 	/* See linux/tracetool_pmc.h. */
 	TRACETOOL_RECORD_SAMPLE,
+	TRACETOOL_RECORD_HOLD,
 };
 
 #define TRACETOOL_RECORD_ALIGN 8
@@ -342,6 +343,19 @@ struct tracetool_switch {
 	__u32 pid;
 	__u32 tid;
 	__u32 reserved;
+};
+
+/*
+ * With TRACETOOL_TRACE_LOSSLESS: targets waited from @time_start, and none ran user code until
+ * @time_end. Trace from before the hold is in segments that end before @time_end, unless some
+ * threads could not be held. This record may come before those, and precedes all later ones.
+ *
+ * The tracepoint tracetool_held has the hold's length, and fires before the targets go on.
+ */
+struct tracetool_hold {
+	struct tracetool_record header;
+	__u64 time_start;
+	__u64 time_end;
 };
 
 /* Trace timestamps are known to be values of this counter (FEAT_TRF). */

@@ -64,6 +64,14 @@ static void stream_add_switch(struct stream *stream, const struct tracetool_swit
 	stream->switches[stream->switch_count++] = *record;
 }
 
+static void stream_add_hold(struct stream *stream, const struct tracetool_hold *hold)
+{
+	NEED(hold->time_start >= stream->last_hold.time_end);
+	NEED(hold->time_end >= hold->time_start);
+	stream->last_hold = *hold;
+	stream->held += hold->time_end - hold->time_start;
+}
+
 static void stream_add_end(struct stream *stream, const struct tracetool_end *end)
 {
 	uint64_t bytes = stream->trace_bytes;
@@ -97,6 +105,9 @@ static void stream_add(struct stream *stream, const void *record)
 		stream->last_clock = *(const struct tracetool_clock *)record;
 		if (!stream->first_clock.time)
 			stream->first_clock = stream->last_clock;
+		break;
+	case TRACETOOL_RECORD_HOLD:
+		stream_add_hold(stream, record);
 		break;
 	case TRACETOOL_RECORD_END:
 		stream_add_end(stream, record);

@@ -32,6 +32,8 @@ struct stream {
 	struct tracetool_switch *switches;
 	size_t switch_count;
 	struct tracetool_clock first_clock, last_clock;
+	struct tracetool_hold last_hold;
+	uint64_t held;
 	struct tracetool_end end;
 };
 

@@ -156,10 +156,15 @@ static __always_inline struct call *find_call(const struct call_key *key, __u32 
 	return call;
 }
 
+static __u64 own_time(void)
+{
+	return bpf_ktime_get_ns() - state.time_held;
+}
+
 static __always_inline void time_call(struct registers *registers, __u64 site, __u64 limit)
 {
 	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
-	struct call new = { bpf_ktime_get_ns(), registers->lr, !!(site & SITE_LOOPS) };
+	struct call new = { own_time(), registers->lr, !!(site & SITE_LOOPS) };
 	struct call *call = find_call(&key, new.lr);
 	__u64 duration;
 
@@ -169,7 +174,8 @@ static __always_inline void time_call(struct registers *registers, __u64 site, _
 		return;
 	}
 	call->looping = new.looping;
-	duration = new.start - call->start;
+	/* A call may begin just after another thread's hold has. */
+	duration = new.start > call->start ? new.start - call->start : 0;
 	if (site & (SITE_LEAVES | SITE_MAY_LEAVE) && duration > limit)
 		fire(registers, key.function, duration);
 	else if (site & SITE_LEAVES)
@@ -188,6 +194,14 @@ int on_probe(struct registers *registers)
 		time_call(registers, site, settings.limits[function]);
 	else
 		fire(registers, function, 0);
+	return 0;
+}
+
+/* For the module's tracetool_held, which comes before any held thread goes on. */
+SEC("raw_tp")
+int on_held(struct bpf_raw_tracepoint_args *context)
+{
+	state.time_held += context->args[0];
 	return 0;
 }
 

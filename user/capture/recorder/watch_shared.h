@@ -30,6 +30,7 @@ struct watch_settings {
 };
 
 struct watch_state {
+	__u64 time_held; /* by the module, for a lossless capture */
 	__u32 armed;
 	__u32 fired;
 	__u32 held;	  /* the process that was sent SIGSTOP */

@@ -75,6 +75,7 @@ static bool ages(u16 type)
 	case TTR_EXEC:
 	case TTR_EXIT:
 	case TTR_SWITCH:
+	case TTR_HOLD:
 		return true;
 	default:
 		return false;
