@@ -37,6 +37,16 @@ static void start(struct aux *aux, u64 time, u32 cpu)
 	aux_take(aux, &(struct aux_event){ time, PERF_RECORD_ITRACE_START, cpu });
 }
 
+static void leave(struct aux *aux, u64 time, u32 cpu)
+{
+	aux_take(aux, &(struct aux_event){ time, AUX_ANY_SWITCH, cpu, .tid = 99 });
+}
+
+static void run(struct aux *aux, u64 time, u32 cpu)
+{
+	aux_take(aux, &(struct aux_event){ time, PERF_RECORD_SWITCH, cpu, .arrives = true });
+}
+
 static void identify(struct aux *aux, u32 cpu, u64 id)
 {
 	aux_take(aux, &(struct aux_event){ 0, PERF_RECORD_AUX_OUTPUT_HW_ID, cpu, .flags = id });
@@ -57,7 +67,8 @@ FIXTURE_SETUP(events)
 {
 	static const char *const buffers[] = { "abcdefgh", "ABCDabcd" };
 
-	self->aux = (struct aux){ .size = 8, .emit = tell, .context = story };
+	aux_init(&self->aux, tell, story);
+	self->aux.size = 8;
 	for (s32 cpu = 0; cpu < 2; cpu++)
 		vec_push(&self->aux.cpus,
 			 (struct aux_cpu){ .unit.source.fixed = { 0, cpu, 0x10 + 2 * cpu },
@@ -73,7 +84,10 @@ FIXTURE_TEARDOWN(events)
 TEST_F(events, the_last_cpu_to_stop_gives_the_trace_of_both)
 {
 	start(&self->aux, 2, 1);
-	stop(&self->aux, 3, 0, 0, 0, 0);
+	run(&self->aux, 2, 1);
+	run(&self->aux, 2, 0);
+	leave(&self->aux, 3, 0);
+	run(&self->aux, 3, 1);
 	stop(&self->aux, 4, 1, 14, 4, 0);
 	EXPECT_STREQ("cpu0=10@2 cpu1=12@2 cd@2:1-4 AB@2:1-4 ", story);
 	EXPECT_EQ(9, aux_oldest(&self->aux, 9));
@@ -92,11 +106,11 @@ TEST_F(events, two_sinks_may_use_one_trace_id)
 TEST_F(events, two_that_stop_at_once_lose_it)
 {
 	start(&self->aux, 2, 1);
-	stop(&self->aux, 3, 0, 0, 0, 0);
-	stop(&self->aux, 4, 1, 0, 0, 0);
+	leave(&self->aux, 3, 0);
+	leave(&self->aux, 4, 1);
 	start(&self->aux, 5, 0);
-	stop(&self->aux, 6, 0, 0, 0, 0);
-	EXPECT_STREQ("shared-sink:1-4 ", story);
+	stop(&self->aux, 6, 0, 0, 4, 0);
+	EXPECT_STREQ("shared-sink:1-6 cpu0=10@2 cpu1=12@2 abcd@2:1-6 ", story);
 }
 
 TEST_F(events, one_that_joins_a_stopped_sink_repeats_the_trace)
@@ -112,7 +126,7 @@ TEST_F(events, the_repeat_may_go_to_the_cpu_that_had_the_original)
 	stop(&self->aux, 2, 0, 0, 4, 0);
 	start(&self->aux, 3, 1);
 	start(&self->aux, 4, 0);
-	stop(&self->aux, 5, 1, 0, 0, 0);
+	leave(&self->aux, 5, 1);
 	stop(&self->aux, 6, 0, 8, 4, 0);
 	EXPECT_STREQ("cpu0=10@2 cpu1=12@2 abcd@2:1-2 shared-sink:3-6 ", story);
 }
@@ -145,7 +159,8 @@ TEST_F(events, a_cpu_that_stops_early_went_offline)
 	start(&self->aux, 1, 1);
 	stop(&self->aux, 2, 1, 0, 0, RAW);
 	stop(&self->aux, 9, 0, 0, 0, RAW);
-	aux_end_cpus(&self->aux, 8);
+	self->aux.whole_cpus = true;
+	aux_finish(&self->aux, 8);
 	EXPECT_STREQ("untraced:2-8 ", story);
 }
 

@@ -33,6 +33,26 @@ TEST_F(perf, every_ring_of_a_shared_sink_is_one_buffer)
 	EXPECT_EQ(0x488, story.last_source.regs[TRCIDR2]);
 }
 
+TEST_F(perf, a_buffer_that_is_delivered_twice_counts_once)
+{
+	begin();
+	perf_data_trace(&data, FRAME_A, 0);
+	data.cpu = 1;
+	perf_data_trace(&data, FRAME_A, 0);
+	perf_data_trace(&data, FRAME_B, 0);
+	EXPECT_STORY("0: " FRAME_A " tid 5\ngap shared-sink 0\n0: " FRAME_B " tid 5\n");
+}
+
+TEST_F(perf, turns_that_no_cpu_collects_are_a_gap)
+{
+	begin();
+	perf_data_start(&data);
+	data.cpu = 1;
+	perf_data_comm(&data, 5, 6, false);
+	perf_data_start(&data);
+	EXPECT_STORY("gap shared-sink 0\n");
+}
+
 TEST_F(perf, each_trbe_is_a_buffer)
 {
 	story.sources = true;

@@ -6,21 +6,22 @@
  *
  *	ITRACE_START record
  *	take a reference	the first one resets the sink and starts it
- *	SWITCH records, and the target's code
+ *	the targets' code, and the records of their switches
  *	collect			only with the sole reference: stop the sink and copy its trace
- *	AUX record		with that trace, or empty
+ *	AUX record		only if that gave any
  *	drop the reference
  *
  * If two CPUs pass "collect" before either drops its reference, the trace so far is lost. A CPU
  * that takes a reference just after another has collected joins a stopped sink: its trace is lost,
  * and the next to collect gets the previous trace again.
  *
- * The order of the records shows when either may have happened, and the trace is then checked
- * against the turns. A turn that stayed in the kernel leaves no trace, so it can look like a loss.
+ * So each turn must be shown to be safe, by the order of the records or by the trace. A turn that
+ * stayed in the kernel leaves no trace, and can therefore look like a loss.
  */
 #ifndef BASE_SHARED_SINK_H
 #define BASE_SHARED_SINK_H
 
+#include "base/sink_trace.h"
 #include "base/table.h"
 
 struct sink_user {
@@ -29,32 +30,20 @@ struct sink_user {
 	u32 sink;
 	u8 trace_id;
 
-	enum {
-		TURN_NONE,
-		TURN_STARTING, /* it may not have its reference yet */
-		TURN_RUNNING,
-		TURN_ENDING, /* it may still have its reference */
-	} state;
-	u32 turns;	   /* that have ended since the sink was last collected */
-	bool at_risk;	   /* one of them ended before the sink may first have been reset */
-	u64 seen, stopped; /* the numbers of its last record within a turn, and of its last AUX */
-	u64 hash;	   /* of the trace that it collected, if that is the sink's latest */
+	size_t turn; /* one more than the index of its latest; or zero */
+	s32 thread;  /* the last to run in that */
+	u64 hash;    /* of the trace that it collected, if that is the sink's latest */
 };
 
 struct shared_sinks {
 	struct table users;
+	VEC(struct sink_turn) turns; /* that are still to be judged, in the order of their starts */
 	u64 records;
-};
-
-/* The trace of an AUX record. */
-struct sink_trace {
-	u64 size;
-	/* Copies part of it, or returns false. */
-	bool (*read)(const struct sink_trace *trace, u64 offset, u8 *to, size_t size);
+	bool overgrown; /* turns in doubt were forgotten, for lack of room */
 };
 
 enum sink_verdict {
-	SINK_WHOLE,    /* so far */
+	SINK_WHOLE,
 	SINK_LOST,     /* turns since the last trace may be missing */
 	SINK_REPEATED, /* they are missing, and this is the last trace again */
 };
@@ -63,10 +52,18 @@ void shared_sinks_init(struct shared_sinks *sinks);
 void shared_sinks_free(struct shared_sinks *sinks);
 struct sink_user *shared_sinks_user(struct shared_sinks *sinks, s32 cpu);
 
-/* These take ITRACE_START, SWITCH and AUX records, in the order of their times. */
-void shared_sinks_start(struct shared_sinks *sinks, struct sink_user *user);
-void shared_sinks_switch(struct shared_sinks *sinks, struct sink_user *user);
-enum sink_verdict shared_sinks_stop(struct shared_sinks *sinks, struct sink_user *user,
-				    const struct sink_trace *trace);
+/* These take the records in the order of their times. Only starts and collections are essential. */
+void shared_sinks_start(struct shared_sinks *sinks, struct sink_user *user, s32 tid);
+/* A record that is written within a turn, such as a target's switch. */
+void shared_sinks_run(struct shared_sinks *sinks, struct sink_user *user, s32 tid);
+/* The same for a switch that does not name its CPU. */
+void shared_sinks_switch(struct shared_sinks *sinks, s32 tid, bool out);
+/* Another task has come to the CPU. The turn is over, unless that turns out to be a target. */
+void shared_sinks_leave(struct shared_sinks *sinks, struct sink_user *user);
+/* An AUX record with trace. */
+enum sink_verdict shared_sinks_collect(struct shared_sinks *sinks, struct sink_user *user, s32 tid,
+				       const struct sink_trace *trace);
+/* After the last record: judges the turns that nobody collected. */
+enum sink_verdict shared_sinks_finish(struct shared_sinks *sinks);
 
 #endif

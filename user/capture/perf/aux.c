@@ -50,18 +50,16 @@ u64 aux_oldest(const struct aux *aux, u64 time)
 	return time;
 }
 
-/* An event that finds its buffer full is disabled, with no record. */
-static void check_stopped(struct aux_cpu *cpu)
+/* Events of whole CPUs start and stop one at a time, and so lose nothing. */
+static bool shares_by_turns(const struct aux *aux)
 {
-	cpu->disabled_since = cpu->disabled_since ?: cpu->awaited_since;
-	cpu->awaited_since = 0;
+	return !aux->whole_cpus && !aux->has_own_sinks;
 }
 
 static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
-	check_stopped(cpu);
-	shared_sinks_start(&aux->shared, user_of(aux, cpu));
-	cpu->awaited_since = event->time;
+	if (shares_by_turns(aux))
+		shared_sinks_start(&aux->shared, user_of(aux, cpu), event->tid);
 	cpu->running_since = event->time;
 	cpu->stopped_since = 0;
 	cpu->undrained_since = cpu->undrained_since ?: event->time;
@@ -158,10 +156,9 @@ static enum sink_verdict judge(struct aux *aux, const struct aux_cpu *cpu,
 		{ event->size, read_buffered }, cpu->data, aux->size, event->offset
 	};
 
-	/* Those events start and stop one at a time. */
-	if (aux->whole_cpus)
+	if (!event->size || !shares_by_turns(aux))
 		return SINK_WHOLE;
-	return shared_sinks_stop(&aux->shared, user_of(aux, cpu), &buffered.trace);
+	return shared_sinks_collect(&aux->shared, user_of(aux, cpu), event->tid, &buffered.trace);
 }
 
 static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
@@ -192,7 +189,8 @@ static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *e
 		cpu->disabled_since = event->size ? event->time : aux_oldest(aux, event->time);
 	if (event->flags & PERF_AUX_FLAG_PARTIAL)
 		emit_gap(aux, TTR_GAP_SINK_ERROR, number_of(cpu), event->time_before, event->time);
-	cpu->running_since = cpu->awaited_since = 0;
+	cpu->running_since = 0;
+	aux->has_own_sinks |= !is_formatted(event);
 	if (is_formatted(event))
 		stop_shared_sink(aux, cpu, event);
 	else
@@ -203,12 +201,27 @@ static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *e
 	emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
 }
 
-static void switch_threads(struct aux *aux, const struct aux_cpu *cpu,
-			   const struct aux_event *event)
+static void switch_target(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
-	shared_sinks_switch(&aux->shared, user_of(aux, cpu));
-	if (!event->leaves)
+	shared_sinks_run(&aux->shared, user_of(aux, cpu), event->tid);
+	if (event->arrives) {
+		cpu->running_since = cpu->running_since ?: event->time;
+		cpu->undrained_since = cpu->undrained_since ?: event->time;
 		emit_switch(aux, cpu, event->time, event->pid, event->tid);
+	} else if (!aux->whole_cpus) {
+		emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
+	}
+}
+
+/* A CPU that leaves the trace to another gives no AUX record. */
+static void switch_any(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	struct sink_user *user = user_of(aux, cpu);
+
+	if (user->thread == event->tid)
+		return;
+	shared_sinks_leave(&aux->shared, user);
+	cpu->running_since = 0;
 }
 
 static void lose(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
@@ -233,8 +246,10 @@ void aux_take(struct aux *aux, const struct aux_event *event)
 		stop(aux, cpu, event);
 	else if (event->type == PERF_RECORD_LOST)
 		lose(aux, cpu, event);
+	else if (event->type == AUX_ANY_SWITCH)
+		switch_any(aux, cpu, event);
 	else
-		switch_threads(aux, cpu, event);
+		switch_target(aux, cpu, event);
 }
 
 void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
@@ -246,8 +261,9 @@ void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
 
 void aux_finish(struct aux *aux, u64 time)
 {
+	if (shares_by_turns(aux) && shared_sinks_finish(&aux->shared) != SINK_WHOLE)
+		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, aux_oldest(aux, time), time);
 	vec_for_each(cpu, &aux->cpus) {
-		check_stopped(cpu);
 		aux_resume(aux, cpu, max(time, cpu->disabled_since));
 		/* An event of a whole CPU stops sooner only if that goes offline. */
 		if (aux->whole_cpus && cpu->stopped_since && cpu->stopped_since < time)

@@ -2,15 +2,18 @@
 /*
  * Turns what Linux reports of cs_etm events into a capture's records.
  *
- * Each CPU has a buffer, and an AUX record comes each time that its trace unit stops. A TRBE then
- * gives that CPU's trace. A shared sink gives nothing until its last CPU stops, and then gives that
- * CPU the trace of them all.
+ * Each CPU has a buffer. A TRBE gives that CPU's trace in an AUX record each time that its trace
+ * unit stops. A shared sink gives no record until its last CPU stops, and then gives that CPU the
+ * trace of them all.
  */
 #ifndef CAPTURE_PERF_AUX_H
 #define CAPTURE_PERF_AUX_H
 
 #include "base/shared_sink.h"
 #include "capture/perf/cs_etm.h"
+
+/* The type of an event that says that any task, and not only a target, has come to a CPU. */
+#define AUX_ANY_SWITCH UINT32_MAX
 
 /* A perf record, as far as it matters here. */
 struct aux_event {
@@ -19,7 +22,7 @@ struct aux_event {
 	u32 cpu;  /* an index of the CPUs */
 	u64 order;
 	s32 pid, tid;		 /* the thread that starts */
-	bool leaves;		 /* or, in a switch, that stops */
+	bool arrives;		 /* in a switch; otherwise that thread leaves */
 	u64 offset, size, flags; /* of AUX; the hardware's ID is in @flags too */
 	u64 time_before;	 /* of the CPU's previous record */
 };
@@ -33,7 +36,6 @@ struct aux_cpu {
 	u64 running_since, stopped_since;
 	u64 undrained_since; /* its sink may hold trace of it */
 	u64 disabled_since;  /* Linux disables an event whose trace was cut short */
-	u64 awaited_since;   /* it has started, and given no AUX record yet */
 };
 
 /* Takes a record whose trace, if any, is in a CPU's @data. Its fixed part does not last. */
@@ -44,7 +46,7 @@ struct aux {
 	size_t size;	/* of each one's @data */
 	VEC(u32) sinks; /* that are shared, and have given trace */
 	struct shared_sinks shared;
-	bool any_identified;
+	bool any_identified, has_own_sinks;
 	bool whole_cpus; /* the events follow no threads */
 	aux_emit_fn *emit;
 	void *context;

@@ -16,7 +16,8 @@ enum {
 struct perf_backend {
 	struct feed feed;
 	struct perf_rings rings;
-	struct aux aux; /* its CPUs are those of @rings */
+	struct perf_rings switches; /* of every task; or closed */
+	struct aux aux;		    /* its CPUs are those of @rings */
 	VEC(struct aux_event) events;
 	u64 arrivals;
 	VEC(struct record *) batch;
@@ -75,10 +76,15 @@ static struct aux_event *add_event(struct perf_backend *perf, const struct perf_
 	return vec_last(&perf->events);
 }
 
+static u64 thread_of(const struct perf_event_header *header)
+{
+	return ((const u64 *)header)[header->size / sizeof(u64) - 2];
+}
+
 static void read_record(struct perf_backend *perf, const struct perf_ring *ring, const void *record)
 {
 	const struct perf_event_header *header = record;
-	const u64 *words = record, thread = words[header->size / sizeof(u64) - 2];
+	const u64 *words = record, thread = thread_of(header);
 	struct aux_event *event;
 
 	if (!matters(ring, header))
@@ -86,7 +92,7 @@ static void read_record(struct perf_backend *perf, const struct perf_ring *ring,
 	event = add_event(perf, ring, header->type);
 	event->pid = (s32)thread;
 	event->tid = (s32)(thread >> 32);
-	event->leaves = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
+	event->arrives = !(header->misc & PERF_RECORD_MISC_SWITCH_OUT);
 	if (header->type == PERF_RECORD_AUX) {
 		event->offset = words[WORD_AUX_OFFSET];
 		event->size = words[WORD_AUX_SIZE];
@@ -104,6 +110,28 @@ static void read_rings(struct perf_backend *perf)
 			read_record(perf, ring, record);
 		if (perf->stopped && perf_ring_owes_lost(ring))
 			add_event(perf, ring, PERF_RECORD_LOST);
+	}
+}
+
+/* Each that is lost makes a false gap more likely, and no more. */
+static void read_switches(struct perf_backend *perf)
+{
+	if (!perf->switches.all.count)
+		return;
+	perf_rings_refresh(&perf->switches);
+	vec_for_each(ring, &perf->switches.all) {
+		u32 cpu = vec_partition(&perf->rings.all, traced, traced->cpu < ring->cpu);
+
+		for (const void *record; (record = perf_rings_next(&perf->switches, ring));) {
+			const struct perf_event_header *header = record;
+
+			if (header->type == PERF_RECORD_SWITCH_CPU_WIDE &&
+			    !(header->misc & PERF_RECORD_MISC_SWITCH_OUT))
+				vec_push(&perf->events,
+					 (struct aux_event){
+						 ring->time, AUX_ANY_SWITCH, cpu, perf->arrivals++,
+						 .tid = (s32)(thread_of(header) >> 32) });
+		}
 	}
 }
 
@@ -148,6 +176,7 @@ static void begin_batch(struct perf_backend *perf)
 	perf->horizon = perf->stopped ? UINT64_MAX : now();
 	resume_events(perf);
 	read_rings(perf);
+	read_switches(perf);
 	take_events(perf, perf->horizon);
 	if (perf->stopped)
 		aux_finish(&perf->aux, perf->stopped);
@@ -205,6 +234,7 @@ static void perf_close(struct feed *feed)
 
 	free_batch(perf);
 	perf_rings_close(&perf->rings);
+	perf_rings_close(&perf->switches);
 	aux_free(&perf->aux);
 	vec_free(&perf->events);
 	vec_free(&perf->batch);
@@ -225,6 +255,8 @@ struct feed *perf_backend_open(const struct trace_request *request, struct error
 	}
 	vec_for_each(ring, &perf->rings.all)
 		vec_push(&perf->consumed, 0);
+	if (!perf->aux.whole_cpus)
+		perf_events_open_switches(&perf->switches, &perf->aux);
 	perf_rings_start(&perf->rings, request->target);
 	perf->feed =
 		(struct feed){ &ops, "perf", perf->rings.fd, .traces = true, .cuts = CUTS_NOTHING };

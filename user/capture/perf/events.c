@@ -9,6 +9,7 @@
 
 /* Each switch takes four records. */
 #define RING_SIZE MIB
+#define SWITCHES_RING_SIZE (256 * KIB)
 /* Every CPU's buffer is pinned, so on a large machine they get less than was asked for. */
 #define AUX_TOTAL_MAX (1024 * MIB)
 
@@ -135,4 +136,22 @@ int perf_events_open(const struct trace_request *request, struct perf_rings *rin
 		return -1;
 	emit_clock(aux);
 	return 0;
+}
+
+void perf_events_open_switches(struct perf_rings *rings, const struct aux *aux)
+{
+	const struct target everything = { .scope = TARGET_CPUS, .pid = -1 };
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TID,
+		.exclude_kernel = 1,
+		.context_switch = 1,
+	};
+
+	perf_rings_init(rings, SWITCHES_RING_SIZE, 0);
+	vec_for_each(cpu, &aux->cpus)
+		if (cpu->data && cpu->unit.source.fixed.protocol != TTR_PROTOCOL_ETE)
+			perf_rings_add(rings, &attr, &everything, cpu->unit.source.fixed.cpu);
+	perf_rings_start(rings, &everything);
 }

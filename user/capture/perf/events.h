@@ -12,5 +12,10 @@
  */
 int perf_events_open(const struct trace_request *request, struct perf_rings *rings, struct aux *aux,
 		     struct error *err);
+/*
+ * Starts to record every task's switches on the CPUs that may share a sink, as far as that is
+ * allowed. They tell when a CPU has let go of its sink, which a target's own records do not.
+ */
+void perf_events_open_switches(struct perf_rings *rings, const struct aux *aux);
 
 #endif

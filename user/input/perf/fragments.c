@@ -171,16 +171,23 @@ static struct perf_span span_close(struct perf_fragments *fragments, struct ring
 	return span;
 }
 
-/* NULL unless the record's CPU starts and stops with threads, and may share its sink. */
-static struct sink_user *user_of(struct perf_fragments *fragments, const struct perf_record *record)
+/* Events of whole CPUs start and stop one at a time. Snapshots have AUX records of few turns. */
+static bool shares_by_turns(const struct perf_fragments *fragments)
 {
 	const struct perf_survey *survey = fragments->survey;
+
+	return !survey->is_raw && !survey->store.whole_cpus && !fragments->has_snapshots;
+}
+
+/* NULL if it does not matter, or the record does not say. */
+static struct sink_user *user_of(struct perf_fragments *fragments, const struct perf_record *record)
+{
 	struct sink_user *user;
 	u8 trace_id;
 	u32 sink;
 
-	if (survey->is_raw || survey->store.whole_cpus ||
-	    !perf_units_route(&survey->units, record->cpu, &trace_id, &sink))
+	if (!shares_by_turns(fragments) ||
+	    !perf_units_route(&fragments->survey->units, record->cpu, &trace_id, &sink))
 		return NULL;
 	user = shared_sinks_user(&fragments->sinks, record->cpu);
 	user->trace_id = trace_id;
@@ -214,10 +221,10 @@ static enum sink_verdict judge(struct perf_fragments *fragments, const struct pe
 	};
 	struct sink_user *user = user_of(fragments, record);
 
-	/* Snapshots have no empty AUX records. Trace that overlaps is damage, and is not read again. */
-	if (!user || ring->overwrites || (start < end && start < ring->position))
+	/* Trace that overlaps is damage, and is not read again. */
+	if (!user || start == end || start < ring->position)
 		return SINK_WHOLE;
-	return shared_sinks_stop(&fragments->sinks, user, &stored.trace);
+	return shared_sinks_collect(&fragments->sinks, user, record->tid, &stored.trace);
 }
 
 static void aux_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
@@ -235,6 +242,7 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 
 	/* In snapshot mode the offset is that of the end. */
 	ring->overwrites = aux.flags & PERF_AUX_FLAG_OVERWRITE;
+	fragments->has_snapshots |= ring->overwrites;
 	start = ring->overwrites ? aux.offset - min(aux.size, aux.offset) : aux.offset;
 	end = ring->overwrites ? aux.offset : start + min(aux.size, UINT64_MAX - start);
 	if (aux.size)
@@ -279,24 +287,37 @@ static void start_apply(struct perf_fragments *fragments, const struct perf_reco
 	struct sink_user *user = user_of(fragments, record);
 
 	if (user)
-		shared_sinks_start(&fragments->sinks, user);
+		shared_sinks_start(&fragments->sinks, user, task.tid);
 	ring->span = (struct perf_span){ .since = now };
 	ring_note(fragments, ring, task.pid, task.tid);
+}
+
+static void target_switch_apply(struct perf_fragments *fragments, const struct perf_record *record,
+				bool out)
+{
+	struct sink_user *user = user_of(fragments, record);
+
+	if (user)
+		shared_sinks_run(&fragments->sinks, user, record->tid);
+	else if (shares_by_turns(fragments))
+		shared_sinks_switch(&fragments->sinks, record->tid, out);
+	if (!out && record->cpu != NO_CPU)
+		ring_note(fragments, ring_of(fragments, record), record->pid, record->tid);
+	else if (!out && !fragments->survey->is_raw && !fragments->survey->store.per_thread)
+		span_note(fragments->undrained, record->pid, record->tid);
 }
 
 /* An event goes on running from one thread to the next, if both have inherited it. */
 static void switch_apply(struct perf_fragments *fragments, const struct perf_record *record)
 {
 	struct perf_task other = perf_record_as(record, struct perf_task);
-	struct ring *ring = ring_of(fragments, record);
-	struct sink_user *user = user_of(fragments, record);
 	bool out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
 	s32 pid = out ? other.pid : record->pid, tid = out ? other.tid : record->tid;
 
-	if (user)
-		shared_sinks_switch(&fragments->sinks, user);
-	if (record->type == PERF_RECORD_SWITCH ? !out : fragments->survey->store.whole_cpus)
-		ring_note(fragments, ring, pid, tid);
+	if (record->type == PERF_RECORD_SWITCH)
+		target_switch_apply(fragments, record, out);
+	else if (fragments->survey->store.whole_cpus)
+		ring_note(fragments, ring_of(fragments, record), pid, tid);
 }
 
 static void auxtrace_apply(struct perf_fragments *fragments, const struct perf_record *record,
@@ -352,6 +373,8 @@ void perf_fragments_finish(struct perf_fragments *fragments)
 		if (survey->units.all.count)
 			queue_unannounced(fragments, table_get(&fragments->rings, &stored->id),
 					  UINT64_MAX);
+	if (shares_by_turns(fragments) && shared_sinks_finish(&fragments->sinks) != SINK_WHOLE)
+		queue_gap(fragments, &anywhere, GAP_SHARED_SINK, 0);
 	if (survey->samples.any && lost)
 		queue_gap(fragments, &anywhere, GAP_SAMPLES_LOST, lost);
 	if (survey->damaged || (survey->samples.any && survey->samples.damaged))

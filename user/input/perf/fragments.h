@@ -27,6 +27,7 @@ struct perf_fragments {
 	struct table rings;
 	struct perf_span *undrained; /* in a sink that several CPUs share */
 	struct shared_sinks sinks;
+	bool has_snapshots;
 	VEC(struct perf_piece) queue; /* for the reader to empty */
 };
 
