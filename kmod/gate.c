@@ -42,7 +42,7 @@ struct tt_gate {
 	void (*passed)(void *context);
 	bool closed;
 	bool open_for_good;
-	u64 held_since;		   /* zero until a thread waits */
+	u64 held_since;		    /* zero until a thread waits */
 	struct tracetool_hold last; /* until it is taken */
 	DECLARE_HASHTABLE(issued, TICKET_HASH_BITS);
 	struct hlist_head spare;

@@ -329,6 +329,35 @@ TEST_F(file, gap_reasons_have_the_numbers_of_the_specification)
 		     finish(&self->writer));
 }
 
+/* By the numbers of the format's page, since no kept capture has these records. */
+TEST_F(file, holds_add_up_and_the_end_announces_late_probes)
+{
+	const u64 hold_start = 300, probe[] = { 0x2004, 0 };
+	const u32 end[] = { 0, 1 };
+	struct input_item item;
+	struct input *input;
+	struct error err;
+
+	put_image(&self->writer);
+	put_trace(&self->writer, "first");
+	PUT(&self->writer, 23, &hold_start);
+	PUT(&self->writer, 22, &probe);
+	PUT(&self->writer, 23, &hold_start);
+	put_trace(&self->writer, "second");
+	PUT(&self->writer, 1, &end);
+	writer_flush(&self->writer);
+	input = capture_file_open(self->writer.fd, &err);
+	ASSERT_NE(NULL, input);
+	EXPECT_TRUE(input->probed);
+	ASSERT_EQ(1, input_next(input, &item, &err));
+	EXPECT_EQ(0, item.chunk.span.held);
+	ASSERT_EQ(1, input_next(input, &item, &err));
+	EXPECT_EQ(400, item.chunk.span.held);
+	ASSERT_EQ(1, input->probes.count);
+	EXPECT_EQ(0x2004, input->probes.at->offset);
+	input_close(input);
+}
+
 TEST_F(file, an_unassigned_gap_reason_is_not_known)
 {
 	static const u32 reasons[] = { 14, 15, 16, 1000, UINT32_MAX };

@@ -111,6 +111,14 @@ TEST_F(store, a_file_goes_in_whole_compressed_and_once)
 	EXPECT_LT(self->timeline.spool.writer.offset, self->original->size * 3 / 4);
 }
 
+TEST_F(store, a_part_that_is_mapped_again_unseen_may_have_been_patched)
+{
+	map(self, BASE, self->original->size);
+	map(self, BASE, 4 * KIB);
+	EXPECT_TRUE(stored_at(self, BASE)->modified);
+	EXPECT_FALSE(stored_at(self, BASE + 4 * KIB)->modified);
+}
+
 TEST_F(store, a_file_may_go_once_it_has_been_seen)
 {
 	map(self, BASE, MIB);

@@ -127,6 +127,34 @@ TEST_F(order, code_in_a_loaders_hole_replaces_nothing)
 	EXPECT_STREQ("trace x in sh: [a] [a] -\n", finish(&self->timeline));
 }
 
+TEST_F(order, code_that_is_written_over_is_hidden_from_that_segment_on)
+{
+	fork_child(&self->timeline, 3);
+	segment(&self->timeline, 0, 10, PARENT, "before");
+	timeline_rewrite(&self->timeline, 15, PARENT, (struct extent){ 0x2000, 0x4000 });
+	segment(&self->timeline, 10, 20, PARENT, "moved");
+	segment(&self->timeline, 20, 30, CHILD, "child");
+	timeline_rewrite(&self->timeline, 35, TTR_NONE, (struct extent){ 0x1000, 0x1004 });
+	segment(&self->timeline, 30, 40, CHILD, "written");
+	EXPECT_STREQ("trace before in sh: [a] [a] -\n"
+		     "trace moved in sh: [a] [modified code] -\n"
+		     "trace child in sh: [a] [a] -\n"
+		     "trace written in sh: [modified code] [a] -\n",
+		     finish(&self->timeline));
+}
+
+TEST_F(order, a_child_that_exits_after_the_target_is_a_gap)
+{
+	fork_child(&self->timeline, 3);
+	timeline_change(&self->timeline,
+			&(struct change){ 4, TTR_EXIT, .thread = { PARENT, PARENT } });
+	timeline_change(&self->timeline,
+			&(struct change){ 6, TTR_EXIT, .thread = { CHILD, CHILD } });
+	timeline_target_exited(&self->timeline, 5);
+	timeline_target_exited(&self->timeline, 7);
+	EXPECT_STREQ("gap outlived\n", finish(&self->timeline));
+}
+
 TEST_F(order, an_ordered_segment_hides_nothing)
 {
 	struct ttr_trace trace = { 10, 0, PARENT, .flags = TTR_TRACE_RESTART | TTR_TRACE_ORDERED };

@@ -36,6 +36,7 @@ check "good durations, and a process that does not exist" durations_are_taken
 check "a bad back end" each_is_refused --backend etm
 check "bad sizes of the sink" each_is_refused --sink-size 512K 2G
 check "a CPU that is not online" capture 1 'CPU 8191 is not online' -C ' 8191' -- true
+check "--lossless with --lossy" capture 2 'not both' --lossless --lossy -- true
 check "--lossless with -a" capture 2 'leave out -a' --lossless -a
 check "--lossless with --kernel" capture 2 'leave out --kernel' --lossless --kernel -- true
 check "--lossless through perf" capture 2 'needs the module' --lossless --backend perf -- true

@@ -47,6 +47,18 @@ TEST_F(perf, records_go_by_time_and_not_by_place)
 	EXPECT_STORY("0: early unformatted tid 5 /a+0 -\n1: late unformatted tid 5 /b+0 -\n");
 }
 
+TEST_F(perf, code_that_has_been_writable_is_not_the_files)
+{
+	begin(CONTEXT_IDS);
+	data.writable = true;
+	perf_data_mmap(&data, LOW, "/a");
+	data.writable = false;
+	perf_data_mmap(&data, LOW, "/a");
+	run(5, 5, 0);
+	perf_data_trace(&data, "patched", AUX_RAW);
+	EXPECT_STORY("0: patched unformatted tid 5 [modified code]? -\n");
+}
+
 TEST_F(perf, without_times_a_mapping_written_late_still_counts)
 {
 	data.per_thread = data.timeless = true;
@@ -245,7 +257,8 @@ TEST_F(perf, a_shared_sink_holds_trace_from_before_its_last_cpu_started)
 	data.cpu = 1, data.pid = data.tid = 9;
 	perf_data_trace(&data, "both", 0);
 	story.tid = 5;
-	EXPECT_STORY("0: both /a+0 /b+0\n");
+	/* This text has no sync of the first turn's. */
+	EXPECT_STORY("0: both threads of -1 /a+0 /b+0\ngap shared-sink 0\n");
 }
 
 TEST_F(perf, threads_of_one_process_decode_without_context_ids)
@@ -255,8 +268,7 @@ TEST_F(perf, threads_of_one_process_decode_without_context_ids)
 	perf_data_trace(&data, "", 0);
 	run(5, 7, 0);
 	perf_data_trace(&data, "both", 0);
-	EXPECT_STORY(
-		"0: both threads of 5 /a+0 -\n");
+	EXPECT_STORY("0: both threads of 5 /a+0 -\ngap shared-sink 0\n");
 }
 
 static void switch_to(u64 tid)
@@ -279,8 +291,7 @@ TEST_F(perf, switch_records_name_the_thread_of_a_whole_cpu)
 	switch_to(5);
 	switch_to(9);
 	perf_data_trace(&data, "mixed", AUX_RAW);
-	EXPECT_STORY(
-		"0: alone unformatted tid 5 /a+0 -\n0: mixed unformatted threads of -1 - -\n");
+	EXPECT_STORY("0: alone unformatted tid 5 /a+0 -\n0: mixed unformatted threads of -1 - -\n");
 }
 
 TEST_HARNESS_MAIN

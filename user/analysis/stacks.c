@@ -83,7 +83,8 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	struct stack_thread key = key_of(&track->runner, track->index);
 	struct stack_thread *thread = table_find(&stacks->threads, &key);
 
-	if (unlikely(track->held > stacks->held) && (stacks->timed || !stacks->threads.entries.count))
+	if (unlikely(track->held > stacks->held) &&
+	    (stacks->timed || !stacks->threads.entries.count))
 		pass_hold(stacks, track, ticks);
 	if (thread)
 		return thread;

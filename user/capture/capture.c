@@ -146,6 +146,7 @@ static int prepare(struct capture *capture, struct error *err)
 	if (options->traces)
 		sideband_watch_rewrites(&capture->sideband);
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
+	capture->timeline.names_only = !options->traces;
 	describe(capture);
 	if (census_take(&capture->target, &capture->timeline, err) || open_feeds(capture, err) ||
 	    store_kernel(capture, err))
@@ -226,8 +227,7 @@ static int follow_hotplug(struct capture *capture, struct error *err)
 	int ret = 0;
 
 	if (cpus.count)
-		ret = sideband_revive(&capture->sideband, &cpus,
-				      &capture->timeline, err);
+		ret = sideband_revive(&capture->sideband, &cpus, &capture->timeline, err);
 	if (overrun)
 		notify(capture->options->notice,
 		       "too many devices changed at once to tell whether a CPU came online");

@@ -260,11 +260,7 @@ enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
 static enum ttr_image_state search(struct code_file *file, const struct code_mapping *mapping)
 {
 	static int (*const ways[])(const struct code_mapping *) = {
-		open_held,
-		open_in_its_root,
-		open_in_our_root,
-		open_mapped,
-		open_executable,
+		open_held, open_in_its_root, open_in_our_root, open_mapped, open_executable,
 	};
 	enum ttr_image_state failure = TTR_IMAGE_UNREADABLE;
 

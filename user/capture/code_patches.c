@@ -24,8 +24,8 @@ struct comparison {
 
 static int open_proc(const struct comparison *comparison, const char *entry)
 {
-	char *path = xasprintf("/proc/%d/task/%d/%s", comparison->mapping->pid, comparison->tid,
-			       entry);
+	char *path =
+		xasprintf("/proc/%d/task/%d/%s", comparison->mapping->pid, comparison->tid, entry);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	free(path);

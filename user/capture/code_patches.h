@@ -8,7 +8,8 @@
 
 #include "capture/code_file.h"
 
-/* Opens and compares @mapping's file, as thread @tid sees it now. code_mapping_release() ends it. */
+/* Opens and compares @mapping's file, as thread @tid sees it now. code_mapping_release() ends it.
+ */
 void code_mapping_examine(struct code_mapping *mapping, s32 tid);
 /* Closes the file, and keeps what was found. */
 void code_mapping_close(struct code_mapping *mapping);

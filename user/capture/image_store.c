@@ -35,7 +35,8 @@ static struct index_entry *by_version(struct image_store *store, const struct co
 	struct {
 		struct file_version version;
 		u64 contents;
-	} key = { file->version, id->size ? XXH3_64bits(id->bytes, id->size) : file->status_changed };
+	} key = { file->version,
+		  id->size ? XXH3_64bits(id->bytes, id->size) : file->status_changed };
 
 	return look_up(store, KEY_VERSION, &key, sizeof(key));
 }
@@ -100,10 +101,8 @@ static struct stored_image get_opened(struct image_store *store, const struct co
 				      enum ttr_image_state state, struct code_file *file)
 {
 	/* The vDSO is in a new file each time. */
-	struct index_entry *entry =
-		mapping->name[0] == '[' ?
-			by_name(store, mapping->name, state) :
-			by_version(store, file);
+	struct index_entry *entry = mapping->name[0] == '[' ? by_name(store, mapping->name, state) :
+							      by_version(store, file);
 
 	if (entry->image.state) {
 		code_file_close(file);

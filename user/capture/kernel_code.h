@@ -6,8 +6,8 @@
 #include "capture/timeline.h"
 
 /*
- * Linux patches its scheduler a second after the last perf event on a task is closed, which may have
- * been an earlier capture's. Returns a descriptor that prevents that while it is open, or -1.
+ * Linux patches its scheduler a second after the last perf event on a task is closed, which may
+ * have been an earlier capture's. Returns a descriptor that prevents that while it is open, or -1.
  */
 int kernel_code_hold(void);
 /* Stores an image of each, with its symbols, and maps them from the beginning. */

@@ -222,9 +222,11 @@ struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int 
 {
 	struct sideband_reader *reader = xnew(struct sideband_reader);
 
-	*reader = (struct sideband_reader){ rings->all.at->cpu, news, eventfd(0, EFD_CLOEXEC),
-					    .lock = PTHREAD_MUTEX_INITIALIZER, .rings = *rings,
-					    .lost_since = SIDEBAND_NO_LOSS };
+	*reader = (struct sideband_reader){
+		rings->all.at->cpu,	 news,
+		eventfd(0, EFD_CLOEXEC), .lock = PTHREAD_MUTEX_INITIALIZER,
+		.rings = *rings,	 .lost_since = SIDEBAND_NO_LOSS
+	};
 	if (reader->quit >= 0)
 		start_thread(reader);
 	return reader;

@@ -6,7 +6,8 @@
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
 {
-	*timeline = (struct timeline){ .cuts = CUTS_EXECS, .probes = TABLE(struct ttr_probe, image) };
+	*timeline =
+		(struct timeline){ .cuts = CUTS_EXECS, .probes = TABLE(struct ttr_probe, image) };
 	spool_init(&timeline->spool, fd);
 	image_store_init(&timeline->images, &timeline->spool, notice);
 	overlaps_init(&timeline->overlaps);
@@ -74,16 +75,16 @@ static void note_modifications(struct timeline *timeline, const struct code_mapp
 	vec_for_each(patch, &mapping->patches)
 		timeline_rewrite(timeline, change->time, mapping->pid, *patch);
 	vec_for_each(address, &mapping->probes)
-		write_probe(timeline,
-			    (struct ttr_probe){ .offset = mapping->offset + *address - mapping->start,
-						.image = change->map.image });
+		write_probe(timeline, (struct ttr_probe){ .offset = mapping->offset + *address -
+								    mapping->start,
+							  .image = change->map.image });
 }
 
 static enum map_doubt doubt_of(const struct code_mapping *mapping, const struct stored_image *image)
 {
 	u64 end = mapping->offset + (mapping->end - mapping->start);
 
-	if (mapping->compared || !stored_image_has_contents(image))
+	if (mapping->compared)
 		return DOUBT_NONE;
 	return mapping->offset > image->code.start || end < image->code.end ? DOUBT_SAME :
 									      DOUBT_MODIFIED;
@@ -92,20 +93,21 @@ static enum map_doubt doubt_of(const struct code_mapping *mapping, const struct 
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 {
 	struct stored_image image = image_store_get(&timeline->images, mapping);
+	bool decodes = !timeline->names_only && stored_image_has_contents(&image);
 	struct change change = {
 		.time = mapping->time,
 		.type = TTR_MAP,
 		.map = { mapping->start, mapping->end, mapping->offset, mapping->pid,
 			 image.number },
 		.code_end = code_end(mapping, &image.code),
-		.doubt = doubt_of(mapping, &image),
+		.doubt = decodes ? doubt_of(mapping, &image) : DOUBT_NONE,
 	};
 
 	/* With no contents, an offset means nothing, and would make equal mappings differ. */
 	if (image.state == TTR_IMAGE_NO_FILE)
 		change.map.offset = mapping->start;
 	timeline_change(timeline, &change);
-	if (stored_image_has_contents(&image))
+	if (decodes)
 		note_modifications(timeline, mapping, &change);
 }
 
@@ -162,13 +164,14 @@ static bool is_doubted(const struct timeline *timeline, const struct change *cha
 	return modified || (change->doubt == DOUBT_SAME && part->image == change->map.image);
 }
 
-static void write_modified(struct timeline *timeline, struct ttr_map part, u64 time, u64 time_start)
+/* It has no code, so it can stand before the whole of a segment that spans the change. */
+static void write_modified(struct timeline *timeline, struct ttr_map part, u64 time)
 {
 	timeline->modified = image_store_modified(&timeline->images, time);
 	part.image = timeline->modified.number;
 	part.offset = part.start;
 	write_map(timeline, &(struct change){ time, TTR_MAP, .map = part, .code_end = part.end },
-		  time_start);
+		  time);
 }
 
 static void write_doubted_map(struct timeline *timeline, const struct change *change,
@@ -182,7 +185,7 @@ static void write_doubted_map(struct timeline *timeline, const struct change *ch
 		write_map(timeline, change, time_start);
 	vec_for_each(part, &parts)
 		if (is_doubted(timeline, change, part))
-			write_modified(timeline, *part, change->time, time_start);
+			write_modified(timeline, *part, change->time);
 	vec_free(&parts);
 }
 

@@ -50,12 +50,13 @@ struct timeline {
 	struct table probes; /* that have been written */
 	VEC(struct change) pending;
 	u64 arrivals, arrivals_sorted;
-	struct blindness blindness; /* the last */
-	u64 latest_start;	    /* of any segment */
-	u64 last_replaced;	    /* when code may last have replaced other code */
+	struct blindness blindness;   /* the last */
+	u64 latest_start;	      /* of any segment */
+	u64 last_replaced;	      /* when code may last have replaced other code */
 	struct stored_image modified; /* its state is zero until it is needed */
-	bool withholding;	    /* the segment that is being written */
+	bool withholding;	      /* the segment that is being written */
 	enum feed_cuts cuts;
+	bool names_only; /* there are only samples, to which a change of the bytes is nothing */
 	u64 trace_bytes, gaps, lost_bytes, held;
 	size_t survivors; /* from timeline_target_exited() */
 };

@@ -17,7 +17,7 @@ struct trace_options {
 	bool timestamps, cycles, return_stack;
 	bool prefer_timestamps; /* they were not asked for, and are left out if a unit has none */
 	bool kernel;
-	bool lossless; /* if the module records */
+	bool lossless;		   /* if the module records */
 	VEC(const char *) filters; /* as code_search.h spells them */
 	notice_fn *notice;
 };

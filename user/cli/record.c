@@ -21,8 +21,9 @@ static void show_summary(const struct capture_summary *summary)
 
 	if (summary->gaps)
 		snprintf(gaps, sizeof(gaps),
-			 "%" PRIu64 " gap%s%s%s so far, which `tracetool report` explains", summary->gaps,
-			 summary->gaps > 1 ? "s" : "", summary->lost_bytes ? " of at least " : "",
+			 "%" PRIu64 " gap%s%s%s so far, which `tracetool report` explains",
+			 summary->gaps, summary->gaps > 1 ? "s" : "",
+			 summary->lost_bytes ? " of at least " : "",
 			 summary->lost_bytes ? size_text(lost, summary->lost_bytes) : "");
 	notify(cli_notice, "wrote %s to %s: %s%s%s", size_text(file, summary->file_bytes),
 	       summary->name, summary->traced ? size_text(trace, summary->trace_bytes) : "",

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Tells from a capture's SWITCH and EXIT records which thread a CPU ran during a segment, for trace
- * that does not say. Trace has no mark at a switch, so threads that took turns cannot be told apart.
+ * that does not say. Trace has no mark at a switch, so threads that took turns cannot be told
+ * apart.
  */
 #ifndef INPUT_CAPTURE_SWITCHES_H
 #define INPUT_CAPTURE_SWITCHES_H

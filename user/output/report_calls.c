@@ -67,7 +67,8 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	cell_count(columns, routine->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", routine->durations.greatest, maximum_mark(routine));
-	cell(columns, "%s", time_text(calls, holds_trace_time(&calls->holds, routine->slowest.start), start));
+	cell(columns, "%s",
+	     time_text(calls, holds_trace_time(&calls->holds, routine->slowest.start), start));
 	if (routine->slowest.thread->tid == NO_TID)
 		cell(columns, "-");
 	else

@@ -45,10 +45,11 @@ static json_t *slowest_to_json(const struct report *report, const struct routine
 	const struct slowest_call *call = &routine->slowest;
 	const struct function *caller = call->caller ? call->caller->function : NULL;
 
-	return JSON_OBJECT({ "start", json_count(holds_trace_time(&report->calls->holds, call->start)) },
-			   { "tid", json_id(call->thread->tid) },
-			   { "caller", json_text(caller ? function_name(caller) : NULL) },
-			   { "tree", breakdown_to_json(report_slowest(report, routine)) });
+	return JSON_OBJECT(
+		{ "start", json_count(holds_trace_time(&report->calls->holds, call->start)) },
+		{ "tid", json_id(call->thread->tid) },
+		{ "caller", json_text(caller ? function_name(caller) : NULL) },
+		{ "tree", breakdown_to_json(report_slowest(report, routine)) });
 }
 
 static json_t *duration_to_json(const struct report *report, const struct routine *routine)

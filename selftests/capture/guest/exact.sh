@@ -41,7 +41,7 @@ flood() {
 	capture "$@" -- taskset 1 sh flood.sh
 }
 
-flood flood
+flood flood --lossy
 flood lossless-flood --lossless
 
 # The tool stands still until the command is held, and then for longer than it waits for quiet.

@@ -102,7 +102,7 @@ ls /tmp/small >/out/no-space.files
 # More trace than the sink holds.
 small='--buffer-size 64K --sink-size 1M'
 # shellcheck disable=SC2086
-capture stalled $small -- sh -c 'kill -STOP $PPID; ./workload threads 50; kill -CONT $PPID'
+capture stalled --lossy $small -- sh -c 'kill -STOP $PPID; ./workload threads 50; kill -CONT $PPID'
 
 boardctl part freed
 # shellcheck disable=SC2086

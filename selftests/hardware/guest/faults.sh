@@ -8,9 +8,9 @@ insmod /tracetool.ko || exit
 
 fault memory memory-error,after=20000,count=2 threads 12
 fault hopeless memory-error threads 4
-fault overflow overflow threads 4
+options=--lossy fault overflow overflow threads 4
 options=--lossless fault stall overflow threads 4
-options='--sink-size 1M' capture late nap 8 board 'arm late-timer' spin 400 nap 2
+options='--lossy --sink-size 1M' capture late nap 8 board 'arm late-timer' spin 400 nap 2
 
 # CPU 1 is deaf, and so holds up the swap at the exec. CPU 2 keeps switching to a target meanwhile.
 # The model's interrupts wait for some seconds only, which a starved host can let pass: so it is

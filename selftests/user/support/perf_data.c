@@ -130,7 +130,8 @@ void perf_data_mmap(struct perf_data *data, u64 address, const char *path)
 		       0,
 		       0,
 		       0,
-		       pair(PROT_READ | PROT_EXEC, MAP_PRIVATE) };
+		       pair(PROT_READ | PROT_EXEC | (data->writable ? PROT_WRITE : 0),
+			    MAP_PRIVATE) };
 
 	perf_data_record(data, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, body, sizeof(body), path);
 }

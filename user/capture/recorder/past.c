@@ -213,7 +213,8 @@ void past_add(struct past *past, const struct record *record)
 		add_fork(past, record_fixed(record, struct ttr_fork));
 		break;
 	case TTR_EXEC:
-		add_exec(process_of(past, record_fixed(record, struct ttr_thread).pid), record->time);
+		add_exec(process_of(past, record_fixed(record, struct ttr_thread).pid),
+			 record->time);
 		break;
 	case TTR_EXIT:
 		add_exit(past, record_fixed(record, struct ttr_thread), record->time);

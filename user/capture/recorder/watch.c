@@ -64,7 +64,8 @@ static int load(struct watch *watch, const struct watch_settings *settings, stru
 	if (watch_bpf__load(skeleton) || watch_bpf__attach(skeleton))
 		return fail_to_load(err);
 	/* Without the module there is no such tracepoint, and nothing is held. */
-	skeleton->links.on_held = bpf_program__attach_raw_tracepoint(skeleton->progs.on_held, "tracetool_held");
+	skeleton->links.on_held =
+		bpf_program__attach_raw_tracepoint(skeleton->progs.on_held, "tracetool_held");
 	watch->ring = ring_buffer__new(watch_fd(watch), take_hit, watch, NULL);
 	return watch->ring ? 0 : fail_to_load(err);
 }

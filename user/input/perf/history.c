@@ -112,6 +112,11 @@ bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapp
 	return false;
 }
 
+const struct mapping *perf_history_find(struct perf_history *history, s32 pid, u64 address)
+{
+	return space_find(process_of(history, pid)->space, address, NULL);
+}
+
 /* An exec maps the program first, and then its interpreter if it has one. */
 static void exec_note_entry(struct perf_change *exec, const struct mapping *mapping)
 {

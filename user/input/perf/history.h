@@ -33,6 +33,8 @@ void perf_history_free(struct perf_history *history);
 
 /* Whether @mapping would replace other code. */
 bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapping *mapping);
+/* What @pid has at @address as of the last record; or NULL. */
+const struct mapping *perf_history_find(struct perf_history *history, s32 pid, u64 address);
 void perf_history_map(struct perf_history *history, s32 pid, const struct mapping *mapping,
 		      u64 now);
 void perf_history_fork(struct perf_history *history, s32 pid, s32 parent_pid, u64 now);

@@ -42,7 +42,7 @@ struct mmap {
 	u64 end;
 	struct build_id id;
 	const char *path;
-	bool is_kernel;
+	bool is_kernel, writable;
 };
 
 /* False unless it maps code of the host's. */
@@ -56,6 +56,7 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 		.end = fixed.mmap.start + min(fixed.mmap.length, UINT64_MAX - fixed.mmap.start),
 		.path = perf_record_string(record, is_mmap2 ? sizeof(fixed) : sizeof(fixed.mmap)),
 		.is_kernel = perf_record_mode(record) == PERF_RECORD_MISC_KERNEL,
+		.writable = is_mmap2 && fixed.prot & PROT_WRITE,
 	};
 	if (is_mmap2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		mmap->id.size = min(fixed.build_id_size, PERF_BUILD_ID_SIZE);
@@ -67,11 +68,27 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 	return mmap->is_kernel || !is_mmap2 || !fixed.prot || fixed.prot & PROT_EXEC;
 }
 
+/* Code that has been writable stays in doubt when mprotect() reports it again. */
+static bool may_be_modified(struct perf_tasks *tasks, const struct mmap *mmap)
+{
+	const struct mapping *old =
+		perf_history_find(tasks->history, mmap->range.pid, mmap->range.start);
+
+	return mmap->writable || (old && old->image->modified);
+}
+
 static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *mmap)
 {
 	struct mapping mapping = { mmap->range.start, mmap->end, mmap->range.offset, NULL };
 
 	search_mapping(tasks->search, &mapping, mmap->path, &mmap->id);
+	if (tasks->traced && mapping.image->data && may_be_modified(tasks, mmap)) {
+		if (!tasks->modified)
+			tasks->modified =
+				machine_new_image(tasks->search->machine, "[modified code]");
+		tasks->modified->modified = true;
+		mapping.image = tasks->modified;
+	}
 	return mapping;
 }
 

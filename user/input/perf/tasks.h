@@ -13,6 +13,8 @@ struct perf_tasks {
 	bool awaits_exec;      /* tracing begins at the first one */
 	struct perf_history *history;
 	struct table threads;
+	bool traced;		/* so the bytes of the code matter */
+	struct image *modified; /* made when it is first needed */
 };
 
 void perf_tasks_init(struct perf_tasks *tasks, struct search *search, struct perf_history *history);
