@@ -54,7 +54,7 @@ hold_with_tool_stopped() {
 }
 
 crashes() {
-	for crash in segv null abort smash; do
+	for crash in segv null abort smash text; do
 		record $crash --trigger crash -- ./workload $crash
 	done
 	record thread --trigger crash -- sh -c './workload thread; exit 7'
@@ -133,11 +133,11 @@ scopes() {
 	meet kernel_entry watched -p PID --kernel --buffer-size "$KERNEL_WINDOW" --trigger watched
 }
 
+# For a board in exact mode, where a busy host cannot make a quick call slow.
 durations() {
-	until record slow --trigger 'handle>300ms' -- ./workload slow &&
-		[ "$(cat /out/slow.status)" != 75 ]; do
-		rm -f /out/slow.ttr
-	done
+	record slow --trigger 'handle>300ms' -- ./workload slow
+	record sleep --trigger 'request>300ms' -- ./workload sleep
+	record kernel_sleep --kernel --buffer-size 4M --trigger 'request>300ms' -- ./workload sleep
 	record loop --trigger 'starts_with_loop>300ms' -- ./workload loop
 }
 

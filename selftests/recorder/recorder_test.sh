@@ -113,11 +113,12 @@ abort_is_explained() {
 	stack abort | grep -E 'raise abort inner middle outer\? main\?'
 }
 
+# smash_is_explained CASE CALLER ADDRESS STATUS
 smash_is_explained() {
-	saved smash 139 crash
-	equal "$(last_branch smash)" 'return smash 0x41410000'
-	equal "$(stack smash)" '0x41410000 smash inner middle'
-	equal "$(query smash .trigger.stack_complete)" false
+	saved "$1" "$4" crash
+	equal "$(last_branch "$1")" "return smash $3"
+	equal "$(stack "$1")" "$3 smash $2 inner middle"
+	equal "$(query "$1" .trigger.stack_complete)" false
 }
 
 thread_is_explained() {
@@ -232,6 +233,14 @@ slow_call_alone_fires() {
 	equal "$(calls slow handle)" 38
 }
 
+# sleep_is_blamed CASE
+sleep_is_blamed() {
+	ended "$1" "$DONE" '^tracetool: wrote '
+	query "$1" '.trigger.tree[] | select(.depth < 2) | [.name, .duration, .total_instructions] | @tsv'
+	equal "$(query "$1" '.trigger.tree | [.[0].name, .[1].name, .[1].duration > 0.99 * .[0].duration] | @tsv')" \
+		$'request\twait_for_disk\ttrue'
+}
+
 loop_is_one_call() {
 	saved loop "$DONE" duration
 	equal "$(query loop .trigger.function)" starts_with_loop
@@ -275,12 +284,14 @@ for kernel in ${KERNELS:-7.3}; do
 	results=$scratch/$kernel perf=through_perf kernel_window=$WINDOW
 	[ "$kernel" != debug ] || perf='' kernel_window=4M
 	check "$kernel: the board runs the cases" \
-		boot "$kernel" "crashes ends entries attached scopes durations twins $perf"
+		boot "$kernel" "crashes ends entries attached scopes twins $perf"
 	check "$kernel: a crash has its signal, stack and branches" segv_is_explained
 	check "$kernel: and the text shows them" segv_is_shown
 	check "$kernel: a call of NULL" null_call_is_explained
 	check "$kernel: abort()" abort_is_explained
-	check "$kernel: a smashed stack" smash_is_explained
+	check "$kernel: a smashed stack" smash_is_explained smash smash_aligned 0x41410000 139
+	check "$kernel: and one that returns to an unaligned address" \
+		smash_is_explained text smash_with_text 0x67666564636261 135
 	check "$kernel: a crash in a child's thread" thread_is_explained
 	check "$kernel: a stack overflow, with the exit trigger" overflow_is_explained
 	check "$kernel: a handled fault and status 139 are no crash" no_crash_saves_nothing
@@ -296,8 +307,6 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: a crash, with --kernel" crashed_with_kernel
 	check "$kernel: entry, with -a" entered_in_scope all_entry
 	check "$kernel: entry, with --kernel" entered_in_scope kernel_entry
-	check "$kernel: a slow call, after exceptions, longjmp and recursion" slow_call_alone_fires
-	check "$kernel: a loop through the entry is one call" loop_is_one_call
 	check "$kernel: probes change no decoded instruction" probes_change_no_instruction
 	check "$kernel: probes change no count" probes_change_no_count
 	if [ -n "$perf" ]; then
@@ -305,6 +314,11 @@ for kernel in ${KERNELS:-7.3}; do
 	else
 		skip "$kernel: the perf back end" "this kernel has no CoreSight drivers"
 	fi
+	check "$kernel: the board runs the cases that measure time" boot "$kernel" durations --exact
+	check "$kernel: a slow call, after exceptions, longjmp and recursion" slow_call_alone_fires
+	check "$kernel: a loop through the entry is one call" loop_is_one_call
+	check "$kernel: a call that slept is blamed on the sleep" sleep_is_blamed sleep
+	check "$kernel: and so with --kernel" sleep_is_blamed kernel_sleep
 	rm -rf "$results" "$results.log"
 done
 in_full_matrix 'the recorder on a TRBE' || finish

@@ -44,12 +44,11 @@ FUNCTION(starts_with_ldxr)
 	ret
 END(starts_with_ldxr)
 
-/* Overwrites its saved return address, and the frame pointer with it. */
+/* Overwrites its saved return address and frame pointer with @x0. */
 FUNCTION(smash)
 	stp	x29, x30, [sp, #-16]!
 	mov	x29, sp
-	mov	x1, #0x41410000
-	stp	x1, x1, [sp]
+	stp	x0, x0, [sp]
 	ldp	x29, x30, [sp], #16
 	ret
 END(smash)

@@ -20,7 +20,6 @@
 
 #define CHURN_STEPS 40000
 #define LIMIT_MS 300 /* as in guest.sh */
-#define STATUS_DISTURBED 75
 #define STATUS_DONE 42
 
 enum {
@@ -32,7 +31,7 @@ enum {
 
 unsigned long starts_with_tbz(unsigned long value);
 void starts_with_loop(long unused0, long unused1, long count, const struct timespec *each);
-void smash(void);
+void smash(unsigned long garbage);
 void throw_up(void);
 int catches(void (*function)(int, int), int how, int depth);
 
@@ -83,6 +82,17 @@ static FUNCTION void middle(void (*last)(void))
 static FUNCTION void outer(void (*last)(void))
 {
 	middle(last);
+}
+
+static FUNCTION void smash_aligned(void)
+{
+	smash(0x41410000);
+}
+
+/* As an overlong string does. No instruction can be at such an address. */
+static FUNCTION void smash_with_text(void)
+{
+	smash(0x67666564636261);
 }
 
 static FUNCTION void watched(void)
@@ -159,41 +169,35 @@ static FUNCTION void handle(int how, int depth)
 	sink++;
 }
 
-static double now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
-
 static FUNCTION void call_handle(int how, int depth)
 {
 	if (!sigsetjmp(landing, 0) && catches(handle, how, depth) != (how == THROW))
 		abort();
 }
 
-/* On a busy host a quick call can be slow, and the case must then be run again. */
-static void call_quickly(int how, int depth)
-{
-	double start = now_ms();
-
-	call_handle(how, depth);
-	if (now_ms() - start > LIMIT_MS)
-		exit(STATUS_DISTURBED);
-}
-
 /* Calls that were abandoned longer ago than the limit must not be taken for slow ones. */
 static void slow_call(void)
 {
 	for (int depth = 0; depth < 4; depth++) {
-		call_quickly(THROW, depth);
-		call_quickly(LONGJMP, depth);
+		call_handle(THROW, depth);
+		call_handle(LONGJMP, depth);
 	}
 	usleep(LIMIT_MS * 1100);
 	for (int depth = 0; depth < 5; depth++)
-		call_quickly(RETURN, depth);
+		call_handle(RETURN, depth);
 	call_handle(SLEEP, 2);
+}
+
+static FUNCTION void wait_for_disk(void)
+{
+	usleep(LIMIT_MS * 1100);
+}
+
+/* Nearly all of its instructions are in one callee, and nearly all of its time in the other. */
+static FUNCTION void request(void)
+{
+	churn(CHURN_STEPS / 20);
+	wait_for_disk();
 }
 
 /* No one round of the loop is over the limit. */
@@ -224,7 +228,8 @@ static const struct {
 	{ "segv", write_nowhere, 1 },
 	{ "null", NULL, 1 },
 	{ "abort", abort, 1 },
-	{ "smash", smash, 1 },
+	{ "smash", smash_aligned, 1 },
+	{ "text", smash_with_text, 1 },
 	{ "overflow", overflow, 0 },
 	{ "thread", crash_in_thread, 0 },
 	{ "survive", survive_fault, 0 },
@@ -233,6 +238,7 @@ static const struct {
 	{ "await", await_file, 1 },
 	{ "later", await_then_watched, 0 },
 	{ "slow", slow_call, 1 },
+	{ "sleep", request, 0 },
 	{ "loop", slow_loop, 0 },
 	{ "shapes", shapes, 0 },
 };
