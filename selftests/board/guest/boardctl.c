@@ -13,10 +13,11 @@ int main(int argc, char **argv)
 	uint64_t result;
 
 	if (argc < 2 || argc > 3)
-		errx(2, "usage: boardctl arm SPEC | clear [KIND] | fired KIND | part NAME");
+		errx(2,
+		     "usage: boardctl arm SPEC | clear [KIND] | fired KIND | lapsed KIND | part NAME");
 	snprintf(command, sizeof(command), "%s %s", argv[1], argc == 3 ? argv[2] : "");
 	result = boardctl(command);
-	if (!strcmp(argv[1], "fired"))
+	if (!strcmp(argv[1], "fired") || !strcmp(argv[1], "lapsed"))
 		printf("%" PRIu64 "\n", result);
 	return 0;
 }

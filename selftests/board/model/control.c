@@ -37,6 +37,8 @@ static uint64_t control_run(const char *verb, const char *argument)
 {
 	if (!strcmp(verb, "fired"))
 		return fault_times_fired(fault_kind_named(argument));
+	if (!strcmp(verb, "lapsed"))
+		return fault_times_lapsed(fault_kind_named(argument));
 	if (!strcmp(verb, "arm"))
 		control_arm(argument);
 	else if (!strcmp(verb, "clear"))

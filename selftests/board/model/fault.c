@@ -18,7 +18,7 @@ static struct kind {
 	const char *name;
 	struct fault defaults;
 	GSList *devices, *armed;
-	uint64_t fired;
+	uint64_t fired, lapsed;
 	unsigned int cleared;
 } kinds[FAULT_KINDS] = {
 	[FAULT_FLUSH] = { "flush", { .count = UNTIL_CLEARED } },
@@ -91,7 +91,7 @@ enum fault_kind fault_arm(const char *spec)
 		violation("boardctl", "no device of this board can suffer '%s'", fields[0]);
 
 	QEMU_LOCK_GUARD(&lock);
-	kind->fired = 0;
+	kind->fired = kind->lapsed = 0;
 	qatomic_set(&kind->armed, g_slist_prepend(kind->armed, fault));
 	return kind - kinds;
 }
@@ -139,6 +139,16 @@ bool fault_strikes(enum fault_kind kind, const char *device, uint64_t occasions)
 uint64_t fault_times_fired(enum fault_kind kind)
 {
 	return qatomic_read(&kinds[kind].fired);
+}
+
+void fault_lapse(enum fault_kind kind)
+{
+	qatomic_inc(&kinds[kind].lapsed);
+}
+
+uint64_t fault_times_lapsed(enum fault_kind kind)
+{
+	return qatomic_read(&kinds[kind].lapsed);
 }
 
 struct lasting_fault fault_begin(enum fault_kind kind, const char *device)

@@ -28,6 +28,10 @@ bool fault_strikes(enum fault_kind kind, const char *device, uint64_t occasions)
 /* Since the kind was last armed. */
 uint64_t fault_times_fired(enum fault_kind kind);
 
+/* The model has ended a fault at its own time limit, so that the guest does not hang. */
+void fault_lapse(enum fault_kind kind);
+uint64_t fault_times_lapsed(enum fault_kind kind);
+
 /* A fault that lasts from the moment that it strikes until its kind is cleared. */
 struct lasting_fault {
 	bool struck;

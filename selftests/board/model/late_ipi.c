@@ -21,12 +21,19 @@ static struct target {
 	unsigned int held; /* a bit for each SGI */
 } targets[PE_MAX];
 
-static void target_release(void *opaque)
+static void target_release(struct target *target)
+{
+	for (; target->held; target->held &= target->held - 1)
+		__real_gicv3_redist_send_sgi(target->gic, GICV3_G1NS, ctz32(target->held), true);
+}
+
+static void target_time_out(void *opaque)
 {
 	struct target *target = opaque;
 
-	for (; target->held; target->held &= target->held - 1)
-		__real_gicv3_redist_send_sgi(target->gic, GICV3_G1NS, ctz32(target->held), true);
+	if (target->held)
+		fault_lapse(FAULT_LATE_IPI);
+	target_release(target);
 }
 
 void __wrap_gicv3_redist_send_sgi(GICv3CPUState *gic, int group, int sgi, bool non_secure)
@@ -49,7 +56,7 @@ void late_ipi_init(void)
 		struct target *target = &targets[cs->cpu_index];
 
 		target->name = g_strdup_printf("cpu%d", cs->cpu_index);
-		target->limit = timer_new_ms(QEMU_CLOCK_REALTIME, target_release, target);
+		target->limit = timer_new_ms(QEMU_CLOCK_REALTIME, target_time_out, target);
 		fault_offer(FAULT_LATE_IPI, target->name);
 	}
 }

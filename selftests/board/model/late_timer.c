@@ -17,7 +17,7 @@ struct line {
 
 static GSList *lines;
 static const char *awaited; /* a sink; NULL while interrupts pass */
-static QEMUTimer *release_timer;
+static QEMUTimer *release_timer, *limit;
 
 static void line_set(void *opaque, int number, int level)
 {
@@ -38,6 +38,14 @@ static void late_timer_release(void *unused)
 	}
 }
 
+static void late_timer_time_out(void *unused)
+{
+	if (!qatomic_read(&awaited))
+		return;
+	fault_lapse(FAULT_LATE_TIMER);
+	late_timer_release(NULL);
+}
+
 static void line_intercept(qemu_irq *output)
 {
 	struct line *line = g_new0(struct line, 1);
@@ -50,6 +58,7 @@ static void line_intercept(qemu_irq *output)
 void late_timer_init(void)
 {
 	release_timer = timer_new_ms(QEMU_CLOCK_REALTIME, late_timer_release, NULL);
+	limit = timer_new_ms(QEMU_CLOCK_REALTIME, late_timer_time_out, NULL);
 	for (CPUState *cs = first_cpu; cs; cs = CPU_NEXT(cs))
 		for (int timer = 0; timer < NUM_GTIMERS; timer++)
 			line_intercept(&ARM_CPU(cs)->gt_timer_outputs[timer]);
@@ -68,6 +77,6 @@ void late_timer_note_write(const char *sink, size_t size, bool wrapped)
 		late_timer_release_soon();
 	} else if (!held_for && fault_strikes(FAULT_LATE_TIMER, sink, size)) {
 		qatomic_set(&awaited, sink);
-		timer_mod(release_timer, qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + HOLD_LIMIT_MS);
+		timer_mod(limit, qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + HOLD_LIMIT_MS);
 	}
 }

@@ -6,6 +6,11 @@
 
 insmod /tracetool.ko || exit
 
+# lasted KIND: the fault fired, and the model's time limit did not end it.
+lasted() {
+	[ "$(boardctl fired "$1")" -gt 0 ] && [ "$(boardctl lapsed "$1")" = 0 ]
+}
+
 fault memory memory-error,after=20000,count=2 threads 12
 fault hopeless memory-error threads 4
 options=--lossy fault overflow overflow threads 4
@@ -13,13 +18,12 @@ options=--lossless fault stall overflow threads 4
 options='--lossy --sink-size 1M' capture late nap 8 board 'arm late-timer' spin 400 nap 2
 
 # CPU 1 is deaf, and so holds up the swap at the exec. CPU 2 keeps switching to a target meanwhile.
-# The model's interrupts wait for some seconds only, which a starved host can let pass: so it is
-# done again until a gap has a size.
+# A starved host can outlast the model's limit on a late interrupt. Only then is it done again.
 for _ in 1 2 3 4 5; do
 	./workload yielder 2
 	capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 \
 		board 'arm late-ipi:cpu1' board 'arm late-ipi:cpu2' exec ./twin board clear nap 4 stop 2
-	! grep -q 'of at least' /out/deaf.err || break
+	! { lasted late-ipi && lasted late-timer; } || break
 done
 
 fault hotplug power-down threads 0 nap 4 offline 1 nap 4 offline 2 online 1 nap 4 online 2 nap 8
