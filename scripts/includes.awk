@@ -3,7 +3,7 @@
 # Includes run one way: a directory of user/ may include only itself and those before it.
 
 BEGIN {
-	count = split("base arch image format module counters capture snippet " \
+	count = split("base arch image perf format module target counters capture platform snippet " \
 		      "input decode analysis output library cli", names)
 	for (i = 1; i <= count; i++)
 		rank[names[i]] = i

@@ -1,24 +1,24 @@
 # SPDX-License-Identifier: MIT
 #
-# Tests are found by name: selftests/user/*_test.c and selftests/*/*_test.sh.
+# Tests are found by name: selftests/unit/*/*_test.c and selftests/*/*_test.sh.
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Other people's recordings, which cannot be part of the project.
 export TRACES ?= ../shared/traces
 
-UNIT_SOURCES := $(wildcard selftests/user/*_test.c)
+UNIT_SOURCES := $(wildcard selftests/unit/*/*_test.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(O)/%)
-SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/user/support/*.c))
+SUPPORT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/unit/support/*.c))
 
-HOST_TESTS := $(UNIT_SOURCES:%.c=$(O)/sanitize/%) $(wildcard selftests/user/*_test.sh)
+HOST_TESTS := $(UNIT_SOURCES:%.c=$(O)/sanitize/%) $(wildcard selftests/cli/*_test.sh)
 # The longest begins first, so that it does not end alone.
 FIRST_TESTS := selftests/kmod/debug_test.sh $(HOST_TESTS)
 TESTS ?= $(FIRST_TESTS) $(filter-out $(FIRST_TESTS),$(wildcard selftests/*/*_test.sh))
 
 # The harness compares values of mixed signedness.
 $(O)/selftests/%.o: WARNINGS := -Wall $(FATAL_WARNINGS)
-$(O)/selftests/%.o: SOURCE_FLAGS += -Iselftests/user -isystem "$$(scripts/provide kernel-tools)"
+$(O)/selftests/%.o: SOURCE_FLAGS += -Iselftests/unit -isystem "$$(scripts/provide kernel-tools)"
 $(O)/flags: WARNINGS := $(WARNINGS)
 $(O)/flags: SOURCE_FLAGS := $(SOURCE_FLAGS)
 

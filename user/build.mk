@@ -86,7 +86,7 @@ $(O)/%.o: %.c $(O)/flags
 	@$(COMPILE) $(TO_OBJECT)
 
 # The assembler embeds these, so the compiler does not list them.
-$(O)/user/output/html.o: $(wildcard user/output/page/*)
+$(O)/user/output/html/html.o: $(wildcard user/output/html/page/*)
 
 $(O)/flags: FORCE
 	$(need-compiler)

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/writer.h"
+#include "format/writer.h"
 #include "image/elf.h"
 #include "support/encoder.h"
 #include "support/perf_data.h"

@@ -4,7 +4,7 @@
 
 CROWD := $(O)/selftests/benchmark/crowd
 
-$(CROWD): %: %.o $(addprefix $(O)/selftests/user/support/,encoder.o perf_data.o story.o) $(O)/core.a
+$(CROWD): %: %.o $(addprefix $(O)/selftests/unit/support/,encoder.o perf_data.o story.o) $(O)/core.a
 	@echo "  LD      $@"
 	@$(call link-program,$(LIBS))
 

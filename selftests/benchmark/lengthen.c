@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/writer.h"
+#include "format/writer.h"
 #include "image/image.h"
 
 struct totals {

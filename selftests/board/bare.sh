@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # Programs that run on the model with no kernel, for a fraction of a boot's cost.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 qemu=$(scripts/provide qemu)/qemu-system-aarch64
 

@@ -3,7 +3,7 @@
 #
 # The model, judged by what we did not write: Linux's drivers and perf record in
 # the guest, and perf and libopencsd decode on the host. A boot's files are in $run.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 sysroot=$(scripts/provide sysroot)
 board_log=$(scripts/provide board-log)/board-log

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 #
 # What scripts/board promises its callers.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 board() {
 	scripts/board --bare --cpus 1 "$@"

@@ -4,7 +4,7 @@
 # leaves each one's NAME.ttr, NAME.out, NAME.err and NAME.status in $results. Each case is
 # also a part of the model's log.
 
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 # As in workload.c and twin.c.
 # shellcheck disable=SC2034 # for the tests

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The kept captures of each format version open whole, and give what their release gave.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 layout=user/format/ttr.h
 version=$(sed -n 's/^#define TTR_VERSION //p' $layout)

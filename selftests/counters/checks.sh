@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # Judges what guest/cases.sh left in $results, where $backend counted.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 results='' backend='' per_mille=1
 

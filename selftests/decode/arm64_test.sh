@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The decoder's fast paths on an arm64 host, which is the board's guest.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 sysroot=$(scripts/provide sysroot)
-programs=(build/arm64/tracetool build/arm64/selftests/user/equivalence_test)
+programs=(build/arm64/tracetool build/arm64/selftests/unit/decode/equivalence_test)
 
 # The walks' libraries go where the host has them.
 boot() {

@@ -7,7 +7,7 @@ FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-lin
 
 FUZZ_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/fuzz/*.c))
 FUZZERS := $(FUZZ_TARGETS:%=$(O)/fuzz-%)
-FUZZ_SHARED := $(addprefix $(O)/selftests/,fuzz/parts.o fuzz/trace_case.o user/support/story.o)
+FUZZ_SHARED := $(addprefix $(O)/selftests/,fuzz/parts.o fuzz/trace_case.o unit/support/story.o)
 # sandbox.c stands in for these.
 FUZZ_WRAPPED := open64 fopen64 stat64 access opendir mmap64 munmap huge_alloc huge_free \
 	arena_alloc
@@ -17,7 +17,7 @@ $(FUZZERS): $(O)/fuzz-%: $(addprefix $(O)/selftests/fuzz/,%.o sandbox.o views.o)
 	@echo "  LD      $@"
 	@$(call link-program,-fsanitize=fuzzer $(LIBS),$(FUZZ_WRAPPED:%=-Xlinker --wrap=%),LLVMFuzzer*)
 
-$(O)/seeds: $(addprefix $(O)/selftests/,fuzz/seeds.o user/support/perf_data.o) $(FUZZ_SHARED) \
+$(O)/seeds: $(addprefix $(O)/selftests/,fuzz/seeds.o unit/support/perf_data.o) $(FUZZ_SHARED) \
 		$(O)/core.a
 	@echo "  LD      $@"
 	@$(call link-program,$(LIBS))

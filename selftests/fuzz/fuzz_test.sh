@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Each fuzzer runs its seeds and a few mutations of them, so that none of them rots.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 programs=$(dirname "$TRACETOOL")/fuzz
 

@@ -2,7 +2,7 @@
 /* Frames, packets, speculation, flow and branch rules. The fast paths must change no result. */
 #include <stdio.h>
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "sandbox.h"
 #include "trace_case.h"
 #include "views.h"

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "views.h"
 
-#include "analysis/stacks.h"
-#include "output/annotate.h"
-#include "output/blocks.h"
-#include "output/report.h"
-#include "output/trace.h"
+#include "analysis/stacks/stacks.h"
+#include "output/annotate/annotate.h"
+#include "output/export/blocks.h"
+#include "output/listing/listing.h"
+#include "output/report/report.h"
 
 /* It fills up, as a disk does. A short input can rightly ask for a very long listing. */
 static FILE *output_open(void)

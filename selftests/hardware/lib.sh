@@ -3,7 +3,7 @@
 # The host's half of the hardware tests. A script in guest/ runs the cases on the board, and leaves
 # each one's NAME.ttr, NAME.err and NAME.status in $results, beside the model's log.
 
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 board_log=$(scripts/provide board-log)/board-log
 data=$scratch/data

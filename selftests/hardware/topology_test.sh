@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # `list topology` on made-up copies of sysfs, with what the virtual board does not have.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 # cell FILE NUMBER: below 256.
 cell() {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Where a TRBE cannot work, capture says why.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 # is_refused PATTERN BOARD_OPTION...
 is_refused() {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # usage: kmod_test.sh [KERNEL...]
 # Runs the module's kselftests on the virtual board, and passes their TAP through.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 set -euo pipefail
 
 out=$PWD/build/arm64/selftests/kmod

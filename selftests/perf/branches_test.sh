@@ -3,7 +3,7 @@
 # Recordings that Linux's own drivers and perf make on the board, against perf script and
 # against the model's log of what ran.
 # shellcheck disable=SC2317 # check calls the functions
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 USER_CODE=(per-thread per-cpu exec)
 KERNEL_CODE=(kernel-per-thread kernel-per-cpu)

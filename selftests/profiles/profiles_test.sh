@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Coverage and profiles from real captures, through the programs that they are for. The recipes
 # are those of docs/export.md. One boot records; what is built from that runs under qemu-user.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 . selftests/debian13.sh
 
 root=$PWD

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Each trigger saves the last trace that the model logged, and the report says what led to it.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 data=$scratch/data
 board_log=$(scripts/provide board-log)/board-log

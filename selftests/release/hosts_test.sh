@@ -69,7 +69,7 @@ old_headers_will_do() {
 	write_old_headers
 	grep -rl --include='*.d' base/perf_abi.h "$build/user" | sed "s|^$build/||; s/d$/c/" |
 		xargs grep -lE 'PERF_|attr' >"$scratch/users"
-	grep -x user/capture/sideband.c "$scratch/users"
+	grep -x user/capture/sideband/sideband.c "$scratch/users"
 	xargs cc -isystem "$scratch/old" "${flags[@]}" -Werror -fsyntax-only <"$scratch/users"
 }
 
@@ -81,7 +81,7 @@ perf_data_is_the_same() {
 	headers new '/^struct perf_event_attr \{/,/^\};/ s/^\};/__u64 later[4]; };/'
 	mkdir "$scratch/same"
 	for name in same old new; do
-		cc -isystem "$scratch/$name" "${flags[@]}" -O2 -S -o "$scratch/$name.s" user/output/perf_data.c
+		cc -isystem "$scratch/$name" "${flags[@]}" -O2 -S -o "$scratch/$name.s" user/output/export/perf_data.c
 		diff "$scratch/same.s" "$scratch/$name.s"
 	done
 }
@@ -89,7 +89,7 @@ perf_data_is_the_same() {
 # The names that linux-libc-dev gives the fields are the judge of their places.
 flags_are_the_kernels() {
 	cc "${flags[@]}" -o "$scratch/flags" -x c - <<-'EOF'
-		#include "base/perf_abi.h"
+		#include "perf/abi.h"
 		int main(void)
 		{
 			struct perf_event_attr ours = { 0 }, linux_s = { .build_id = 1 };
@@ -143,7 +143,7 @@ newest_llvm_is_chosen() {
 
 # disassembles LLVM_CONFIG: and LLVM has no complaint about any processor or feature.
 disassembles() {
-	local sources=(selftests/user/code/disassemble.c user/output/llvm.c user/base/{error,memory}.c)
+	local sources=(selftests/cli/code/disassemble.c user/output/disassembly/llvm.c user/base/{error,memory}.c)
 
 	make O="$scratch/$1" LLVM_CONFIG="$1" USER_SOURCES="${sources[*]}" "$scratch/$1/tracetool"
 	equal "$("$scratch/$1/tracetool" 2>&1 | tr -s '\t' ' ')" \
@@ -180,7 +180,7 @@ check 'so may a shared library, which still calls its own' each_has_its_own shar
 check 'so may an archive in a static tool' each_has_its_own archive/librival.a STATIC=1 STATIC_LIBMNL=
 check 'link-time optimization changes nothing' each_has_its_own archive/librival.a CFLAGS='-O2 -flto'
 check 'the tool, the libraries and the unit tests keep their names local' names_are_local \
-	"$build"/{tracetool,libtracetool.{a,so},sanitize/selftests/user/profile_test}
+	"$build"/{tracetool,libtracetool.{a,so},sanitize/selftests/unit/analysis/profile_test}
 check 'old kernel headers will do' old_headers_will_do
 check "the writer of perf.data does not depend on the kernel's headers" perf_data_is_the_same
 check "the attribute's newer flags are where Linux has them" flags_are_the_kernels

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 build=$(realpath --relative-base=. "$(dirname "$TRACETOOL")")
 version=$("$TRACETOOL" --version | sed -n '1s/^tracetool //p')

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # bench on AArch64 and ppc64le, where the board's exact mode counts instructions.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 status=0
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # bench on an x86-64 host: the cases, then its inputs, its JSON and its isolation.
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 if [ "$(uname -m)" != x86_64 ]; then
 	skip "bench on the host" "the snippets are x86-64's"

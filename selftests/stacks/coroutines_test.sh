@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Coroutines and goroutines on the board, against what their source dictates.
 # shellcheck disable=SC2317 # check calls the functions
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 export LC_ALL=C
 here=$PWD/selftests/stacks

@@ -3,7 +3,7 @@
 # Call stacks from captures on the board, against the unwinder of libgcc; and the exports that
 # show them or hold the trace, each in the program that is meant to read it.
 # shellcheck disable=SC2317 # check calls the functions
-. selftests/tap.sh
+. selftests/lib/tap.sh
 
 export LC_ALL=C
 here=$PWD/selftests/stacks

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_LABELS_H
 #define ANALYSIS_LABELS_H
 
-#include "decode/block.h"
+#include "decode/flow/block.h"
 #include "image/symbols.h"
 
 #define LABEL_BITS 14

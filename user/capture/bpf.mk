@@ -16,7 +16,7 @@ $(eval $(call optional,BPF,$(BPF_HEADER),$(BPF_LIBS)))
 
 ifeq ($(HAVE_BPF),1)
 FEATURES += -isystem $(O)/bpf
-BPF_PROGRAMS := user/capture/rewrites user/capture/recorder/watch
+BPF_PROGRAMS := user/capture/sideband/rewrites user/capture/recorder/watch
 BPF_SKELETONS := $(patsubst %,$(O)/bpf/%.skel.h,$(notdir $(BPF_PROGRAMS)))
 # Where Debian keeps <asm/types.h>. Clang cannot be asked.
 BPF_MULTIARCH = $(or $(MULTIARCH),$(shell $(CC) -print-multiarch 2>/dev/null),$(CPU)-linux-gnu)

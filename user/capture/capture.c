@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "capture/census.h"
 #include "capture/destination.h"
-#include "capture/hotplug.h"
-#include "capture/kernel_code.h"
-#include "capture/sideband.h"
+#include "capture/images/kernel_code.h"
+#include "capture/sideband/census.h"
+#include "capture/sideband/hotplug.h"
+#include "capture/sideband/sideband.h"
 
 #define INFO_MAX (64 * KIB)
 /* How long a sample may take to reach its feed, and still be put in order. */

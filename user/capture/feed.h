@@ -3,8 +3,8 @@
 #ifndef CAPTURE_FEED_H
 #define CAPTURE_FEED_H
 
-#include "capture/target.h"
 #include "format/record.h"
+#include "target/target.h"
 
 /* The changes of code that no segment of a feed's trace spans. */
 enum feed_cuts {

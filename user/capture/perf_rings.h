@@ -6,8 +6,8 @@
 #ifndef CAPTURE_PERF_RINGS_H
 #define CAPTURE_PERF_RINGS_H
 
-#include "base/perf_abi.h"
-#include "capture/target.h"
+#include "perf/abi.h"
+#include "target/target.h"
 
 struct perf_ring {
 	s32 cpu;

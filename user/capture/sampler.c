@@ -2,8 +2,8 @@
 #include "capture/sampler.h"
 
 #include "base/clock.h"
-#include "capture/admission.h"
 #include "capture/timeline.h"
+#include "counters/admission.h"
 
 struct sampled {
 	u32 id;

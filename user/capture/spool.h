@@ -9,7 +9,7 @@
 
 #include <sys/queue.h>
 
-#include "capture/image_copy.h"
+#include "capture/images/copy.h"
 
 #define SPOOL_BYTES_MAX (64 * MIB)
 

@@ -7,8 +7,8 @@
 #define CAPTURE_TIMELINE_H
 
 #include "capture/feed.h"
-#include "capture/image_store.h"
-#include "capture/overlaps.h"
+#include "capture/images/store.h"
+#include "capture/sideband/overlaps.h"
 
 /* Code was mapped unseen, and a census then looked at what there was, at some time in this span. */
 struct blindness {

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "capture/backend.h"
-#include "capture/code_search.h"
-#include "capture/perf/cs_etm.h"
+#include "capture/backends/backend.h"
+#include "capture/backends/perf/cs_etm.h"
+#include "target/code_search.h"
 
 static bool in_kernel(const struct code_place *place)
 {

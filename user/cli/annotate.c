@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "output/annotate.h"
+#include "output/annotate/annotate.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/crash.h"
+#include "analysis/stacks/crash.h"
 #include "cli/commands.h"
 #include "cli/reader.h"
 #include "cli/terminal.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "output/bench.h"
+#include "output/counters/bench.h"
 
 #include <sched.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/reader.h"
-#include "output/trace.h"
+#include "output/listing/listing.h"
 
 enum {
 	OPTION_FORMAT = OPTION_OWN,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "output/diagnosis.h"
+#include "output/platform/diagnosis.h"
 
 #define OPTION_JSON 256
 

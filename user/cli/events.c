@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "capture/admission.h"
+#include "counters/admission.h"
 
 #define EVENTS_MAX 1024
 #define DEFAULT_FREQUENCY 4000

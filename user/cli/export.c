@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/overwrite.h"
-#include "output/blocks.h"
+#include "output/export/blocks.h"
 #include "output/file.h"
 
 enum {

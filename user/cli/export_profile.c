@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* The formats that add any number of inputs up: coverage, and profiles for optimisers. */
-#include "analysis/binary_choice.h"
-#include "analysis/fleet.h"
+#include "analysis/profile/binary_choice.h"
+#include "analysis/profile/fleet.h"
 #include "cli/export.h"
 #include "image/lines.h"
-#include "output/feedback.h"
+#include "output/export/feedback.h"
+#include "output/export/lcov.h"
 #include "output/figures.h"
 #include "output/file.h"
-#include "output/lcov.h"
 
 #define AUTOFDO_DWARF_MAX 4
 

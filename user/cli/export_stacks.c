@@ -2,12 +2,12 @@
 /* The formats that show call stacks. */
 #include "cli/export.h"
 #include "cli/stack_reader.h"
-#include "output/callgrind.h"
+#include "output/disassembly/insn_text.h"
+#include "output/export/callgrind.h"
+#include "output/export/folded.h"
+#include "output/export/trace_events.h"
 #include "output/file.h"
-#include "output/folded.h"
-#include "output/html.h"
-#include "output/insn_text.h"
-#include "output/trace_events.h"
+#include "output/html/html.h"
 
 /* Gives each input's calls to @take in turn. */
 struct sum {

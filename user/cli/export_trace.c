@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The formats that hold the trace itself. It is decoded too, to learn which code they need. */
 #include "cli/export.h"
-#include "output/trace_writer.h"
+#include "output/export/trace_writer.h"
 
 static int finish(struct reader *reader, const struct trace_writer *format,
 		  const struct footprint *footprint, struct error *err)

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "output/topology.h"
+#include "output/platform/topology.h"
 
 enum {
 	OPTION_JSON = 256,

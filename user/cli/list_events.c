@@ -3,7 +3,7 @@
 
 #include "cli/list.h"
 #include "counters/pfm.h"
-#include "output/events.h"
+#include "output/counters/events.h"
 
 static int list_classes(const class_list *classes, const struct list_options *options,
 			struct error *err)

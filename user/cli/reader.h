@@ -3,7 +3,7 @@
 #ifndef CLI_READER_H
 #define CLI_READER_H
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "cli/options.h"
 #include "decode/options.h"
 #include "image/debug_file.h"

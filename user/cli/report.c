@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "output/report.h"
+#include "output/report/report.h"
 
-#include "analysis/crash.h"
+#include "analysis/stacks/crash.h"
 #include "cli/commands.h"
 #include "cli/stack_reader.h"
 #include "cli/terminal.h"

@@ -3,7 +3,7 @@
 #ifndef CLI_STACK_READER_H
 #define CLI_STACK_READER_H
 
-#include "analysis/stacks.h"
+#include "analysis/stacks/stacks.h"
 #include "cli/reader.h"
 
 struct stack_reader {

@@ -2,11 +2,11 @@
 #include "cli/stat.h"
 
 #include "base/text.h"
-#include "capture/admission.h"
 #include "cli/commands.h"
 #include "cli/events.h"
 #include "cli/overwrite.h"
 #include "cli/target.h"
+#include "counters/admission.h"
 #include "counters/probe.h"
 #include "output/file.h"
 

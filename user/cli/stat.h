@@ -2,8 +2,8 @@
 #ifndef CLI_STAT_H
 #define CLI_STAT_H
 
-#include "capture/counting.h"
-#include "output/stat.h"
+#include "counters/counting.h"
+#include "output/counters/stat.h"
 
 struct stat_request {
 	struct target_options target;

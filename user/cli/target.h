@@ -3,8 +3,8 @@
 #ifndef CLI_TARGET_H
 #define CLI_TARGET_H
 
-#include "capture/target.h"
 #include "cli/options.h"
+#include "target/target.h"
 
 enum {
 	OPTION_DURATION = 256,

@@ -3,9 +3,9 @@
 #ifndef COUNTERS_EVENT_H
 #define COUNTERS_EVENT_H
 
-#include "base/perf_abi.h"
 #include "base/error.h"
 #include "base/procfs.h"
+#include "perf/abi.h"
 
 #define NO_COUNTERS \
 	"this machine has no hardware counters, as is usual in a virtual one; software events such as cpu-clock work"

@@ -4,7 +4,7 @@
 #define COUNTERS_GENERIC_H
 
 #include "counters/event.h"
-#include "base/perf_events.h"
+#include "perf/generic_events.h"
 
 /* Adds the parts of @name to @event. False if it is not one of these. */
 bool generic_encode(const char *name, struct pmc_event *event);

@@ -3,8 +3,8 @@
 #ifndef COUNTERS_PERF_BUFFERS_H
 #define COUNTERS_PERF_BUFFERS_H
 
-#include "base/perf_sample.h"
 #include "base/table.h"
+#include "perf/sample.h"
 #include "tracetool/pmc.h"
 
 struct perf_buffers {

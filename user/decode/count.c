@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/decode.h"
-#include "decode/pipeline.h"
+#include "decode/threads/pipeline.h"
 
 /* Enough for the other threads while the caller's, which also reads, runs a job. */
 #define ROUNDS_PER_HELPER 6

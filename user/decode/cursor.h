@@ -3,7 +3,7 @@
 #ifndef DECODE_CURSOR_H
 #define DECODE_CURSOR_H
 
-#include "decode/pool.h"
+#include "decode/threads/pool.h"
 
 /* The instructions up to the next timestamp. */
 struct interval {

@@ -3,8 +3,8 @@
 #ifndef DECODE_DECODE_H
 #define DECODE_DECODE_H
 
-#include "decode/cache.h"
 #include "decode/event.h"
+#include "decode/flow/cache.h"
 #include "decode/options.h"
 
 typedef void gap_fn(void *context, const struct gap *gap);

@@ -5,8 +5,8 @@
 
 #include "base/table.h"
 #include "decode/exec.h"
+#include "decode/frames/itm.h"
 #include "decode/guest.h"
-#include "decode/itm.h"
 
 #define STREAMS_MAX 65536
 

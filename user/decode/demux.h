@@ -3,8 +3,8 @@
 #ifndef DECODE_DEMUX_H
 #define DECODE_DEMUX_H
 
-#include "decode/deformat.h"
 #include "decode/engine.h"
+#include "decode/frames/deformat.h"
 
 /* The trace of one source. It lasts as long as the demux. */
 struct stream {

@@ -3,7 +3,7 @@
 #ifndef DECODE_ENGINE_H
 #define DECODE_ENGINE_H
 
-#include "decode/cache.h"
+#include "decode/flow/cache.h"
 #include "decode/log.h"
 
 /* What a job is run with. A stream's next job may get another thread's. */

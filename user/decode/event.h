@@ -3,7 +3,7 @@
 #ifndef DECODE_EVENT_H
 #define DECODE_EVENT_H
 
-#include "decode/block.h"
+#include "decode/flow/block.h"
 #include "input/input.h"
 
 enum event_kind {

@@ -3,8 +3,8 @@
 #include "decode/exec.h"
 
 #include "base/table.h"
-#include "decode/deformat.h"
-#include "decode/scanner.h"
+#include "decode/etm4/scanner.h"
+#include "decode/frames/deformat.h"
 
 struct watched {
 	s32 tid;

@@ -5,9 +5,9 @@
  */
 #include "decode/guest.h"
 
-#include "decode/deformat.h"
-#include "decode/job.h"
-#include "decode/scanner.h"
+#include "decode/etm4/scanner.h"
+#include "decode/frames/deformat.h"
+#include "decode/threads/job.h"
 
 #define A64_INSN_SIZE 4
 

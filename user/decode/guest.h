@@ -3,7 +3,7 @@
 #ifndef DECODE_GUEST_H
 #define DECODE_GUEST_H
 
-#include "decode/flow.h"
+#include "decode/flow/flow.h"
 #include "input/guest.h"
 
 struct guest {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/decode.h"
-#include "decode/job.h"
+#include "decode/threads/job.h"
 #include "input/format.h"
 
 struct listing {

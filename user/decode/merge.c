@@ -3,11 +3,11 @@
  * Merges the streams' events by time and then by position in the input. A thread leaves one CPU
  * before it comes to another, so position alone keeps each thread's events in order.
  */
+#include "base/heap.h"
 #include "decode/cursor.h"
 #include "decode/decode.h"
-#include "decode/pipeline.h"
 #include "decode/probes.h"
-#include "base/heap.h"
+#include "decode/threads/pipeline.h"
 
 /* Sources are put in order as long as they lie no further apart in the input than this. */
 #define WINDOW_ROUNDS 96

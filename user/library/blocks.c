@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* TRACETOOL_VIEW_BLOCKS. The first call decodes the whole trace. */
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "library/reader.h"
 
 /* A profile forgets which spaces its ranges ran in, so each mapping gets one of its own. */

@@ -12,7 +12,7 @@ SOURCE_FLAGS += -fPIC -fno-semantic-interposition
 # Clang leaves a sanitizer's functions for the program to supply.
 LIBRARY_CHECK := $(if $(findstring -fsanitize,$(CFLAGS)),,-Wl,-z,defs)
 
-PMC_OBJECTS := $(filter $(O)/user/counters/%,$(CORE_OBJECTS))
+PMC_OBJECTS := $(filter-out %/admission.o %/counting.o,$(filter $(O)/user/counters/%,$(CORE_OBJECTS)))
 TRACE_OBJECTS := $(filter $(O)/user/library/%,$(CORE_OBJECTS))
 
 library: $(O)/libtracetool.a $(O)/libtracetool.so

@@ -4,7 +4,7 @@
 #define LIBRARY_READER_H
 
 #include "base/table.h"
-#include "decode/block.h"
+#include "decode/flow/block.h"
 #include "decode/options.h"
 #include "image/debug_file.h"
 #include "input/input.h"

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "format/ttr.h"
 #include "input/perf/layout.h"
-#include "output/symfs.h"
+#include "output/export/symfs.h"
 
 /* A perf.data that we exported has its code beside it. */
 static bool is_exported(const char *path)

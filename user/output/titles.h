@@ -3,8 +3,8 @@
 #ifndef OUTPUT_TITLES_H
 #define OUTPUT_TITLES_H
 
-#include "analysis/functions.h"
-#include "analysis/routines.h"
+#include "analysis/profile/functions.h"
+#include "analysis/stacks/routines.h"
 
 /* Both are to be freed. */
 char *function_title(const struct function *function, const char *image_path);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "capture/code_search.h"
 #include "image/symbols.h"
+#include "target/code_search.h"
 
 /* A clone is called in the function's place. Other parts are reached from inside it. */
 static bool is_called(const struct code_place *place, const struct symbol *symbol)

@@ -5,8 +5,8 @@
 
 #include "capture/recorder/triggers.h"
 #include "capture/recorder/watch.h"
-#include "capture/target.h"
 #include "capture/timeline.h"
+#include "target/target.h"
 
 /* A name may have several copies: static functions, overloads, and a compiler's clones. */
 struct watched_copy {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "capture/recorder/past.h"
 
-#include "capture/map_list.h"
+#include "capture/sideband/map_list.h"
 
 /* A thread's last trace follows its exit, so this many are remembered for a while. */
 #define EXITS_KEPT 1024

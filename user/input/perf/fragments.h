@@ -6,8 +6,8 @@
 #ifndef INPUT_PERF_FRAGMENTS_H
 #define INPUT_PERF_FRAGMENTS_H
 
-#include "base/shared_sink.h"
 #include "input/perf/survey.h"
+#include "perf/shared_sink.h"
 
 /* Trace, or if @extent is empty a gap. */
 struct perf_piece {

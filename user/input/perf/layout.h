@@ -3,7 +3,7 @@
 #ifndef INPUT_PERF_LAYOUT_H
 #define INPUT_PERF_LAYOUT_H
 
-#include "base/perf_abi.h"
+#include "perf/abi.h"
 
 _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "perf.data is read in the host's byte order");
 

@@ -5,8 +5,8 @@
 
 #include <zstd.h>
 
-#include "base/perf_sample.h"
 #include "input/perf/file.h"
+#include "perf/sample.h"
 
 #define NO_TIME UINT64_MAX
 

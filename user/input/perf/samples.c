@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/samples.h"
 
-#include "base/perf_events.h"
 #include "base/text.h"
+#include "perf/generic_events.h"
 
 /* Dropped on purpose, by a filter. */
 #define MISC_LOST_SAMPLES_BPF BIT(15)

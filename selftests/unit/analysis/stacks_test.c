@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: MIT
+/* Call stacks from events that no capture gives at will: gaps, windows, and sheer size. */
+#include "analysis/stacks/breakdown.h"
+#include "analysis/stacks/frames.h"
+#include "analysis/stacks/overview.h"
+#include "support/dice.h"
+#include "support/world.h"
+
+#include "kselftest_harness.h"
+
+TEST(a_window_finds_its_callers_as_it_returns)
+{
+	EXPECT_STREQ("a 1,a;b 2,a;b;c 2,a;b;c;d 1,/ d=1", outcome("c5> d0< c6< b3 b4< a7"));
+	EXPECT_STREQ("a 1,a;b 1,a;b;b 1,/", outcome("b5< b3< a7"));
+}
+
+TEST(a_stack_goes_on_after_a_gap)
+{
+	EXPECT_STREQ("a 2,a;b 2,/", outcome("a0> b0> ? b1< a1"));
+	EXPECT_STREQ("a 2,a;b 2,/", outcome("a0> b0 # b7< a1"));
+	/* b has returned in the gap, and a has called c from elsewhere. */
+	EXPECT_STREQ("a 2,a;c 2,a;c;d 1,a;b 1,/ d=1", outcome("a0> b0 ? c4> d0< c5< a6"));
+}
+
+TEST(no_caller_is_made_up_after_a_gap)
+{
+	EXPECT_STREQ("a 1,a;b 1,c 2,/", outcome("a0> b0 ? c4 c5"));
+	EXPECT_STREQ("a 1,a;b 1,b 1,/", outcome("a0> b0 ? b0"));
+}
+
+TEST(callbacks_from_missing_code_do_not_evict_the_caller)
+{
+	char script[512], *end = stpcpy(script, "a0> b0> ?");
+
+	for (int i = 0; i < 2 * STACKS_ASIDE_MAX; i++)
+		end = stpcpy(end, " c0< ?");
+	stpcpy(end, " b1< a1");
+	EXPECT_STREQ("c 32,a 2,a;b 2,/", outcome(script));
+}
+
+TEST(a_filtered_callee_is_no_gap)
+{
+	EXPECT_STREQ("a 2,a;b 2,/ b=2", outcome("a0> b0> | b1< a1"));
+}
+
+TEST(tail_calls_in_a_circle_do_not_deepen_the_stack)
+{
+	EXPECT_STREQ("a 2,a;b 3,a;b;c 2,/ b=2 c=1", outcome("a0> b0^ c0^ b0^ c0^ b0< a1"));
+}
+
+TEST(a_traced_kernel_runs_on_top_of_what_it_interrupts)
+{
+	EXPECT_STREQ("a 2,a;k 2,a;k;l 1,/ k=3 l=1", outcome("a0 ! k0> l0< k1~ a1"));
+	/* It delivers a signal to h, which returns to s, whose system call resumes a. */
+	EXPECT_STREQ("a 2,a;s 1,a;s;k 1,a;h 1,a;k 1,/ h=1 k=1 s=2",
+		     outcome("a0 ! k0~ h0< s0 ! k0~ a1"));
+}
+
+TEST(a_restarted_system_call_is_no_signal)
+{
+	EXPECT_STREQ("a 2,a;b 4,/ b=4", outcome("a0> b0 b1 ! | b1 ! | b2< a1"));
+}
+
+TEST(threads_have_stacks_of_their_own)
+{
+	EXPECT_STREQ("a 2,a;c 2,b 2,b;c 2,/ c=2",
+		     outcome("a0> c0 ! | @2 b0> c0 ! | @1 c1< a1 @2 c1< b1"));
+}
+
+TEST(a_thread_that_reuses_an_id_has_a_stack_of_its_own)
+{
+	EXPECT_STREQ("a 1,a;c 1,b 1,b;c 1,/", outcome("& a0> c0 ! | & c1< b1"));
+}
+
+TEST(a_maximum_says_that_it_leaves_out_calls)
+{
+	/* One that spans a gap, one that never ends, and one that began before the trace. */
+	EXPECT_STREQ("a 3,a;b 3,/ b=1+", outcome("a0> b0< a1> b0 ? b5< a2"));
+	EXPECT_STREQ("a 2,a;b 3,/ b=1+", outcome("a0> b0< a1> b0 b1"));
+	EXPECT_STREQ("a 2,a;b 3,/ b=1+", outcome("b4 b5< a1> b0< a2"));
+}
+
+TEST(a_jump_into_a_function_is_no_call_of_it)
+{
+	EXPECT_STREQ("a 2,a;b 1,a;b;c 1,/ b=2", outcome("a0> b0^ c4< a1"));
+}
+
+TEST(a_catch_in_a_recursion_times_no_call_that_it_may_not_have_ended)
+{
+	/* The two calls of b are at different places, and either may own the landing pad. */
+	EXPECT_STREQ("a 2,a;b 2,a;b;b 4,a;b;b;c 1,/ b=7+ c=1",
+		     outcome("a0> b0 b1> b0 b1^ b3> c0^ b8< a1"));
+}
+
+TEST(a_hole_in_the_kernel_leaves_the_stack_of_user_space)
+{
+	EXPECT_STREQ("a 2,a;b 2,a;b;k 2,a;b;k;l 2,/",
+		     outcome("a0> b0 ! K0> L0 | % L5< K1~ b1< a1"));
+	/* It returns to user space from a function that was entered in the hole. */
+	EXPECT_STREQ("a 2,a;b 2,a;b;k 1,a;b;m 1,/", outcome("a0> b0 ! K0 | % M5~ b1< a1"));
+}
+
+struct truth {
+	u64 total[FUNCTIONS], arc_total[FUNCTIONS][FUNCTIONS], arc_calls[FUNCTIONS][FUNCTIONS];
+	int stack[12];
+	size_t depth;
+};
+
+/* By the definitions: an instruction counts once for each function and arc on the stack. */
+static void charge(struct truth *truth)
+{
+	bool seen[FUNCTIONS] = { 0 }, arc_seen[FUNCTIONS][FUNCTIONS] = { 0 };
+
+	for (size_t i = 0; i < truth->depth; i++) {
+		int callee = truth->stack[i], caller = truth->stack[i ? i - 1 : 0];
+
+		truth->total[callee] += !seen[callee];
+		seen[callee] = true;
+		if (i) {
+			truth->arc_total[caller][callee] += !arc_seen[caller][callee];
+			arc_seen[caller][callee] = true;
+		}
+	}
+}
+
+/* Each call runs pairs of a call and a jump back, and then a return. */
+static void wander(struct world *world, struct truth *truth, struct dice *dice, int function,
+		   int calls)
+{
+	truth->stack[truth->depth++] = function;
+	run(world, function, 0, INSN_NONE);
+	charge(truth);
+	for (; calls && truth->depth < ARRAY_SIZE(truth->stack); calls--) {
+		int callee = dice_roll(dice, 7);
+
+		run(world, function, 1, INSN_CALL);
+		charge(truth);
+		truth->arc_calls[function][callee]++;
+		wander(world, truth, dice, callee, dice_roll(dice, 3));
+		run(world, function, 2, INSN_JUMP);
+		charge(truth);
+	}
+	run(world, function, 3, INSN_RETURN);
+	charge(truth);
+	truth->depth--;
+}
+
+TEST(totals_are_exact_even_if_the_tree_is_pruned)
+{
+	for (size_t limit = 100; limit <= 1000000; limit *= 100) {
+		struct dice dice = dice_of(limit);
+		struct truth truth = { 0 };
+		struct world world;
+
+		world_init(&world);
+		world.stacks.calls.tree.limit = limit;
+		wander(&world, &truth, &dice, 0, 3000);
+		world_finish(&world);
+		EXPECT_EQ(limit <= 10000, world.stacks.calls.tree.abridged);
+		EXPECT_LE(world.stacks.calls.tree.count, limit);
+		EXPECT_EQ(truth.total[0], world.stacks.calls.tree.root.total);
+		EXPECT_EQ(7 * 7, world.stacks.calls.by_caller.count);
+		for (int i = 0; i < FUNCTIONS; i++)
+			EXPECT_EQ(truth.total[i], routine_of(&world, i)->total);
+		vec_for_each(arc, &world.stacks.calls.by_caller) {
+			int caller = *function_name((*arc)->caller->function) - 'a';
+			int callee = *function_name((*arc)->callee->function) - 'a';
+
+			EXPECT_EQ(truth.arc_total[caller][callee], (*arc)->total);
+			EXPECT_EQ(truth.arc_calls[caller][callee], (*arc)->calls);
+		}
+		world_free(&world);
+	}
+}
+
+TEST(a_recursion_deeper_than_a_stack_keeps_its_totals)
+{
+	const u64 depth = 2 * FRAMES_MAX + 5;
+	struct world world;
+
+	world_init(&world);
+	run(&world, 0, 0, INSN_CALL);
+	for (u64 i = 0; i < depth; i++)
+		run(&world, 1, 0, INSN_CALL);
+	EXPECT_LE(stacks_thread(&world.stacks, &world.track.runner)->frames.count, FRAMES_MAX);
+	run(&world, 2, 0, INSN_RETURN);
+	for (u64 i = 0; i < depth; i++)
+		run(&world, 1, 1, INSN_RETURN);
+	run(&world, 0, 1, INSN_NONE);
+	world_finish(&world);
+	EXPECT_EQ(2 * depth + 1, routine_of(&world, 1)->total);
+	EXPECT_EQ(2 * depth + 3, routine_of(&world, 0)->total);
+	world_free(&world);
+}
+
+TEST(an_overview_stays_small_and_loses_no_time)
+{
+	struct dice dice = dice_of(1);
+	struct truth truth = { 0 };
+	struct overview overview;
+	struct world world;
+	u64 calls = 0;
+
+	world_init(&world);
+	overview_begin(&overview, &world.stacks);
+	overview.limit = 200;
+	wander(&world, &truth, &dice, 0, 3000);
+	world_finish(&world);
+	EXPECT_LE(overview.lanes.at->boxes.count, 200);
+	EXPECT_EQ(truth.total[0], vec_last(&overview.lanes.at->boxes)->end);
+	vec_for_each(box, &overview.lanes.at->boxes)
+		calls += box->level == 1 ? box->calls : 0;
+	EXPECT_EQ(3000, calls);
+	overview_free(&overview);
+	world_free(&world);
+}
+
+static int ascending(const void *left, const void *right)
+{
+	return compare(*(const u64 *)left, *(const u64 *)right);
+}
+
+TEST(a_median_is_exact_or_says_where_it_lies)
+{
+	static u64 values[20000];
+	struct dice dice = dice_of(2);
+
+	for (size_t count = 1; count <= ARRAY_SIZE(values); count += count / 2 + 1) {
+		struct durations durations = { 0 };
+		struct median median;
+
+		for (size_t i = 0; i < count; i++) {
+			values[i] = 1000 + dice_roll(&dice, 1 << (10 + dice_roll(&dice, 10)));
+			durations_add(&durations, values[i]);
+		}
+		median = durations_median(&durations);
+		qsort(values, count, sizeof(*values), ascending);
+		EXPECT_EQ(values[0], durations.least);
+		EXPECT_EQ(values[count - 1], durations.greatest);
+		EXPECT_LE(median.low, values[(count - 1) / 2]);
+		EXPECT_GE(median.high, values[(count - 1) / 2]);
+		EXPECT_LE(median.high - median.low,
+			  count <= DURATIONS_DISTINCT_MAX ? 0 : median.low / 32);
+		durations_free(&durations);
+	}
+}
+
+/* Each row as DEPTH, function, CALLS x INSTRUCTIONS. With no @name, b's call at the end. */
+static const char *spent(const char *name, const char *script)
+{
+	static char text[256];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+	const struct stack_thread *thread;
+	const struct breakdown *call;
+	struct breakdowns breakdowns;
+	struct world world;
+
+	world_init(&world);
+	breakdowns_init(&breakdowns);
+	breakdowns_watch_name(&breakdowns, &world.stacks, "b");
+	breakdowns_watch_name(&breakdowns, &world.stacks, "c");
+	breakdowns_watch_address(&breakdowns, &world.stacks, address_of(1, 5));
+	play(&world, script);
+	world_finish(&world);
+	world.track.runner.tid = 1;
+	thread = stacks_thread(&world.stacks, &world.track.runner);
+	call = name ? breakdown_of_slowest(&breakdowns, routine_of(&world, *name - 'a')) :
+		      breakdown_at(&breakdowns, thread, thread->instructions);
+	fputc('/', out);
+	for (size_t i = 0; call && i < call->rows.count; i++) {
+		const struct spending *row = &call->rows.at[i];
+
+		fprintf(out, " %zu%s%" PRIu64 "x%" PRIu64, row->depth,
+			symbol_name(row->routine->symbol), row->calls, row->instructions);
+	}
+	fclose(out);
+	breakdowns_free(&breakdowns);
+	world_free(&world);
+	return text;
+}
+
+TEST(the_slowest_call_has_only_its_own_callees)
+{
+	const char *script =
+		"a0> b0> e0< b1< a1> b0> d0< b1> c0> d0< c1< b2> d0< b3< a2> b0> c0< b1< a3";
+
+	EXPECT_STREQ("/ 0b1x9 1c1x3 2d1x1 1d2x2", spent("b", script));
+	EXPECT_STREQ("/ 0c1x3 1d1x1", spent("c", script));
+}
+
+TEST(threads_spend_apart)
+{
+	EXPECT_STREQ("/ 0b1x4 1d1x2", spent("b", "a0> b0> d0 @2 a0> b0> e0< b1< a1 @1 d1< b1< a1"));
+}
+
+TEST(a_call_that_was_cut_has_no_breakdown)
+{
+	EXPECT_STREQ("/ 0b1x1", spent("b", "a0> b0< a1> b0> d0 ? d5< b1< a2"));
+	EXPECT_STREQ("/", spent("b", "a0> b0> b0< b1"));
+	EXPECT_STREQ("/", spent(NULL, "a0> b0> d0 ? d5< b1"));
+}
+
+TEST(a_hole_in_the_kernel_does_not_lose_the_call_at_a_trigger)
+{
+	EXPECT_STREQ("/ 0b1x7 1d1x5 2k1x2 3l1x1",
+		     spent(NULL, "a0> b0> d0 ! K0> L0 | % M5~ d1< b1"));
+}
+
+TEST(the_call_at_a_trigger_is_still_open)
+{
+	EXPECT_STREQ("/ 0b1x3 1e1x1", spent(NULL, "a0> b0> d0 d1 d2< b1< a1> b0> e0< b1"));
+}
+
+TEST_HARNESS_MAIN

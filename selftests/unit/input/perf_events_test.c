@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: MIT
+/* Which event a perf.data's samples belong to, and what their callers are. */
+#include "analysis/profile/profile.h"
+#include "decode/options.h"
+#include "support/perf_fixture.h"
+
+#define CODE 0x10000
+#define KERNEL 0xffff800000001000
+#define TID 5
+#define USER_DEFERRED ((u64)-640)
+#define ABI_64 2
+
+enum {
+	CALLCHAIN_DEFERRED = 22,
+	TRACING_DATA = 66,
+	SIMPLEPERF_EVENT_ID = 32774,
+	FEATURE_META_INFO = 129,
+};
+
+static const struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE, .sample_period = 1 };
+static const struct perf_event_attr faults = { .type = PERF_TYPE_SOFTWARE,
+					       .config = PERF_COUNT_SW_PAGE_FAULTS,
+					       .sample_period = 1 };
+static char said[4096];
+
+static void add_event(struct perf_event_attr attr, u64 sample_type)
+{
+	attr.sample_type = sample_type;
+	data.events[data.event_count++] = attr;
+}
+
+/* Unlike other records, it has no sample ID at its end. */
+static void add_sample(u64 id, u64 address, const u64 *rest, size_t size)
+{
+	const u64 fixed[] = { id, address, data.pid | (u64)data.tid << 32, data.time++, 0 };
+	const struct perf_event_header header = { PERF_RECORD_SAMPLE,
+						  address >= KERNEL ? PERF_RECORD_MISC_KERNEL :
+								      PERF_RECORD_MISC_USER,
+						  sizeof(header) + sizeof(fixed) + size };
+
+	vec_append(&data.records, (const u8 *)&header, sizeof(header));
+	vec_append(&data.records, (const u8 *)fixed, sizeof(fixed));
+	vec_append(&data.records, (const u8 *)rest, size);
+}
+
+#define SAMPLE(id, address, ...) \
+	add_sample(id, address, (const u64[]){ __VA_ARGS__ }, sizeof((const u64[]){ __VA_ARGS__ }))
+
+static void hear(const char *text)
+{
+	snprintf(said, sizeof(said), "%s", text);
+}
+
+/* Each event as NAME=SAMPLES/PERIOD. Then @event's chains, from the sample outwards; and damage. */
+static const char *reported(const char *event)
+{
+	static struct error out;
+	struct profile profile = { .samples = { .wanted = event, .keep_chains = true } };
+	struct decode_options options = { 0 };
+	struct losses losses = { 0 };
+	struct input *input;
+	char *end = out.text;
+
+	story.options.notice = hear;
+	perf_data_save(&data, "perf.data");
+	input = input_open("perf.data", &story.options, &out);
+	if (!input || profile_build(&profile, &losses, input, &options, &out))
+		return out.text;
+	vec_for_each(each, &profile.samples.events)
+		end += sprintf(end, "%s=%" PRIu64 "/%" PRIu64 " ", each->name, each->total.count,
+			       each->total.period);
+	vec_for_each(leaf, &profile.samples.frames) {
+		if (!profile.samples.has_chains || !(*leaf)->self.count)
+			continue;
+		for (const struct sample_frame *frame = *leaf; frame; frame = frame->caller)
+			end += sprintf(end, "%s%" PRIx64 "%s", frame->address >= KERNEL ? "k" : "",
+				       frame->address & 0xfff, frame->caller ? "<" : " ");
+	}
+	sprintf(end, "%s", losses.by_reason[GAP_DAMAGED].count ? "damaged" : "");
+	profile_free(&profile);
+	losses_free(&losses);
+	input_close(input);
+	return out.text;
+}
+
+static void add_group(bool inherit)
+{
+	struct perf_event_attr leader = cycles;
+
+	leader.inherit = inherit;
+	leader.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED;
+	add_event(leader, PERF_SAMPLE_READ);
+	add_event(faults, PERF_SAMPLE_READ);
+	data.tid = TID;
+	SAMPLE(FIRST_ID, CODE, 2, 0, 100, FIRST_ID, 0, FIRST_ID + 1);
+	SAMPLE(FIRST_ID, CODE, 2, 0, 250, FIRST_ID, 3, FIRST_ID + 1);
+	SAMPLE(FIRST_ID, CODE, 2, 0, 300, FIRST_ID, 3, FIRST_ID + 1);
+	data.tid = TID + 1;
+	SAMPLE(FIRST_ID, CODE, 2, 0, 400, FIRST_ID, 7, FIRST_ID + 1);
+}
+
+TEST_F(perf, a_groups_members_have_what_they_counted_between_samples)
+{
+	add_group(false);
+	EXPECT_STREQ("cycles=4/400 page-faults=2/7 ", reported(NULL));
+	add_group(true);
+	EXPECT_STREQ("cycles=4/700 page-faults=2/10 ", reported(NULL));
+}
+
+TEST_F(perf, a_single_count_has_its_times_before_its_id)
+{
+	struct perf_event_attr attr = cycles;
+
+	attr.read_format = PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	add_event(attr, PERF_SAMPLE_READ);
+	SAMPLE(FIRST_ID, CODE, 10, 999, FIRST_ID);
+	SAMPLE(FIRST_ID, CODE, 30, 999, FIRST_ID);
+	EXPECT_STREQ("cycles=2/30 ", reported(NULL));
+}
+
+TEST_F(perf, merged_files_may_give_one_id_to_different_events)
+{
+	add_event(cycles, 0);
+	add_event(faults, 0);
+	SAMPLE(FIRST_ID, CODE, 0);
+	perf_data_words(&data, SIMPLEPERF_EVENT_ID, 2, 1, FIRST_ID, 1, 500);
+	data.time = 0;
+	SAMPLE(FIRST_ID, CODE, 0);
+	SAMPLE(500, CODE, 0);
+	EXPECT_STREQ("cycles=1/1 page-faults=2/2 ", reported(NULL));
+}
+
+TEST_F(perf, a_sample_of_no_known_event_is_no_other_events)
+{
+	add_event(cycles, 0);
+	add_event(faults, 0);
+	SAMPLE(FIRST_ID, CODE, 0);
+	SAMPLE(500, CODE, 0);
+	EXPECT_STREQ("cycles=1/1 damaged", reported(NULL));
+}
+
+TEST_F(perf, simpleperf_keeps_tracing_data_in_its_record_and_names_its_events)
+{
+	static const char info[] = "event_type_info\0cpu-cycles,0,0\nsched:sched_switch,2,47";
+
+	add_event(cycles, 0);
+	add_event((struct perf_event_attr){ .type = PERF_TYPE_TRACEPOINT, .config = 47 }, 0);
+	vec_append(&data.features[FEATURE_META_INFO], info, sizeof(info));
+	perf_data_words(&data, TRACING_DATA, 20, 0, 0);
+	SAMPLE(FIRST_ID + 1, CODE, 0);
+	/* perf's is followed by the data. */
+	perf_data_words(&data, TRACING_DATA, 8);
+	vec_append(&data.records, "tracing", 8);
+	SAMPLE(FIRST_ID, CODE, 0);
+	EXPECT_STREQ("cycles=1/1 sched:sched_switch=1/1 ", reported(NULL));
+}
+
+TEST_F(perf, deferred_frames_join_the_samples_of_their_thread_and_cookie)
+{
+	add_event(cycles, PERF_SAMPLE_CALLCHAIN);
+	data.tid = TID;
+	SAMPLE(FIRST_ID, KERNEL, 5, PERF_CONTEXT_KERNEL, KERNEL, KERNEL + 9, USER_DEFERRED, 1);
+	data.tid = TID + 1;
+	SAMPLE(FIRST_ID, KERNEL + 1, 4, PERF_CONTEXT_KERNEL, KERNEL + 1, USER_DEFERRED, 1);
+	data.tid = TID;
+	perf_data_words(&data, CALLCHAIN_DEFERRED, 1, 2, CODE + 0x10, CODE + 0x21);
+	SAMPLE(FIRST_ID, KERNEL + 2, 4, PERF_CONTEXT_KERNEL, KERNEL + 2, USER_DEFERRED, 1);
+	/* This one's record is lost. */
+	SAMPLE(FIRST_ID, KERNEL + 3, 4, PERF_CONTEXT_KERNEL, KERNEL + 3, USER_DEFERRED, 2);
+	SAMPLE(FIRST_ID, CODE + 4, 2, USER_DEFERRED, 3);
+	perf_data_words(&data, CALLCHAIN_DEFERRED, 3, 2, CODE + 4, CODE + 0x31);
+	EXPECT_STREQ("cycles=5/5 k0<k8<10<20 k2<10<20 k3 4<30 k1 ", reported(NULL));
+}
+
+TEST_F(perf, chains_that_lack_the_users_frames_give_no_totals)
+{
+	struct perf_event_attr dwarf = cycles, lbr = cycles;
+
+	dwarf.exclude_callchain_user = true;
+	add_event(dwarf, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	SAMPLE(FIRST_ID, KERNEL, 3, PERF_CONTEXT_KERNEL, KERNEL, KERNEL + 9, 0);
+	EXPECT_STREQ("cycles=1/1 ", reported(NULL));
+	EXPECT_NE(NULL, strstr(said, "copies of the stack (dwarf)"));
+
+	/* As simpleperf leaves them once it has unwound the stacks. */
+	add_event(dwarf, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9, 0);
+	EXPECT_STREQ("cycles=1/1 0<8 ", reported(NULL));
+
+	lbr.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK;
+	add_event(lbr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
+	add_event(faults, PERF_SAMPLE_CALLCHAIN);
+	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9, 0);
+	SAMPLE(FIRST_ID + 1, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9);
+	EXPECT_STREQ("cycles=1/1 page-faults=1/1 ", reported("cycles"));
+	EXPECT_NE(NULL, strstr(said, "branch records (lbr)"));
+}
+
+TEST_F(perf, the_link_register_is_the_caller_where_the_unwind_table_says_so)
+{
+	static const char program[] = ".globl _start\n"
+				      "_start: .cfi_startproc\n" /* 400 */
+				      "stp x29, x30, [sp, -16]!\n"
+				      ".cfi_offset 30, -8\n"
+				      "bl leaf\n"
+				      "b .\n"
+				      ".cfi_endproc\n"
+				      "leaf: .cfi_startproc\n" /* 40c */
+				      "ret\n"
+				      ".cfi_endproc\n";
+	const u64 start = CODE + 0x400, leaf = start + 12, link = start + 8, outer = CODE + 0x800;
+	struct perf_event_attr attr = cycles;
+
+	scratch_build("root/p", "-static -Wl,-Ttext=0x10400,-Ttext-segment=0x10000", program);
+	attr.sample_regs_user = BIT(29) | BIT(30);
+	add_event(attr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER);
+	perf_data_arm64(&data);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	SAMPLE(FIRST_ID, leaf, 3, PERF_CONTEXT_USER, leaf, outer, 12, 0, ABI_64, 0, link | BIT(50));
+	SAMPLE(FIRST_ID, KERNEL, 5, PERF_CONTEXT_KERNEL, KERNEL, PERF_CONTEXT_USER, leaf, outer, 4,
+	       ABI_64, 0, link);
+	/* After the call, the register still points into the function itself. */
+	SAMPLE(FIRST_ID, link, 3, PERF_CONTEXT_USER, link, outer, 4, ABI_64, 0, link);
+	EXPECT_STREQ("cycles=3/3 40c<407<7ff k0<40c<407<7ff 408<7ff ", reported(NULL));
+}
+
+TEST_HARNESS_MAIN

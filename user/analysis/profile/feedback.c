@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/feedback.h"
+
+#include "analysis/profile/runs.h"
+#include "base/merge.h"
+
+static u64 address_of(const struct feedback *feedback, const struct binary *binary, u64 offset)
+{
+	return binary == feedback->binary ? binary_address(binary, offset, OUTSIDE) : OUTSIDE;
+}
+
+static void add_run(struct feedback *feedback, const struct run *run)
+{
+	const struct binary *binary = feedback->binary;
+	u64 first = address_of(feedback, binary, run->start), last = first + run->last - run->start;
+
+	if (first == OUTSIDE)
+		return;
+	vec_push(&feedback->stretches, (struct stretch){ first, last, first + run->end - run->start,
+							 run->count, run->onward });
+	if (run->target != NO_OFFSET && run->taken)
+		vec_push(&feedback->transfers,
+			 (struct transfer){ last, address_of(feedback, binary, run->target),
+					    run->taken, run->kind });
+}
+
+/* Those of other binaries too: a library's functions, and callbacks, are entered from outside. */
+static void add_links(struct feedback *feedback, const struct binary *binary)
+{
+	vec_for_each(link, &binary->links)
+		if (binary == feedback->binary || link->to_binary == feedback->binary)
+			vec_push(&feedback->transfers,
+				 (struct transfer){ address_of(feedback, binary, link->from),
+						    address_of(feedback, link->to_binary, link->to),
+						    link->count, link->kind });
+}
+
+static int stretch_order(const void *left, const void *right)
+{
+	return compare(((const struct stretch *)left)->first,
+		       ((const struct stretch *)right)->first);
+}
+
+static int transfer_order(const void *left, const void *right)
+{
+	const struct transfer *a = left, *b = right;
+
+	return compare(a->from, b->from) ?: compare(a->to, b->to);
+}
+
+/* Every place outside is the same one. Calls and jumps from there outweigh a return's kind. */
+static void add_up_transfers(struct transfer *sum, const struct transfer *transfer)
+{
+	sum->count += transfer->count;
+	sum->kind = min(sum->kind, transfer->kind);
+}
+
+void feedback_build(struct feedback *feedback, const struct functions *functions,
+		    const struct binary *binary)
+{
+	const struct binary *other;
+
+	feedback->binary = binary;
+	vec_for_each(function, &functions->list) {
+		struct runs runs = { 0 };
+
+		if (function->binary == binary)
+			runs_find(&runs, function);
+		vec_for_each(run, &runs.list)
+			add_run(feedback, run);
+		vec_free(&runs.list);
+	}
+	table_for_each(other, &functions->binaries)
+		add_links(feedback, other);
+	vec_sort(&feedback->stretches, stretch_order);
+	vec_merge(&feedback->transfers, transfer_order, add_up_transfers);
+}
+
+void feedback_free(struct feedback *feedback)
+{
+	vec_free(&feedback->stretches);
+	vec_free(&feedback->transfers);
+}

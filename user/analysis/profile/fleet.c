@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/fleet.h"
+
+#include <xxhash.h>
+
+#include "image/debug_file.h"
+#include "image/elf.h"
+
+struct build {
+	XXH128_hash_t identity;
+	struct mapping whole;
+};
+
+/* An image of the profile that is being added. */
+struct guest {
+	struct image *image;
+	bool met;
+	const struct mapping *whole; /* NULL unless it is ELF */
+};
+
+void fleet_init(struct fleet *fleet)
+{
+	*fleet = (struct fleet){ .builds = TABLE(struct build, identity) };
+}
+
+/* With no build ID, only the same bytes are the same build. */
+static XXH128_hash_t identity_of(const struct image *image)
+{
+	struct build_id id = image_build_id(image);
+	XXH128_hash_t hash = { 0 };
+
+	if (id.size)
+		return XXH3_128bits(id.bytes, id.size);
+	for (u64 at = 0; at < image->size;) {
+		struct hole hole = image_next_hole(image, at);
+
+		hash = XXH3_128bits_withSeed(image->data + at, min(hole.start, image->size) - at,
+					     hash.low64 + at);
+		at = hole.end;
+	}
+	return hash;
+}
+
+static const struct mapping *admit(struct fleet *fleet, struct image *image)
+{
+	XXH128_hash_t identity = identity_of(image);
+	struct mapping *whole = &((struct build *)table_get(&fleet->builds, &identity))->whole;
+	struct image *kept = whole->image;
+
+	/* Some machines may have run it stripped. */
+	if (kept && debug_level(kept) >= debug_level(image))
+		return whole;
+	if (kept)
+		image_free(kept);
+	*whole = (struct mapping){ .end = UINT64_MAX, .image = image_take(image) };
+	return whole;
+}
+
+static const struct mapping *whole_of(struct fleet *fleet, struct table *guests,
+				      const struct mapping *mapping)
+{
+	struct guest *guest = mapping ? table_get(guests, &mapping->image) : NULL;
+
+	if (!guest)
+		return NULL;
+	if (!guest->met && image_is_elf(guest->image))
+		guest->whole = admit(fleet, guest->image);
+	guest->met = true;
+	return guest->whole;
+}
+
+static void add_range(struct profile *sum, struct range_count range, const struct mapping *whole)
+{
+	if (!whole)
+		return;
+	range.start = mapping_offset(range.mapping, range.start);
+	range.end = mapping_offset(range.mapping, range.end);
+	range.mapping = whole;
+	sum->instructions += range.instructions * range.executed;
+	vec_push(&sum->ranges, range);
+}
+
+static void add_edge(struct profile *sum, const struct edge_count *edge, const struct mapping *from,
+		     const struct mapping *to)
+{
+	if (from)
+		vec_push(&sum->edges,
+			 (struct edge_count){ from, to,
+					      mapping_offset(edge->from_mapping, edge->from),
+					      to ? mapping_offset(edge->to_mapping, edge->to) : 0,
+					      edge->count });
+}
+
+void fleet_add(struct fleet *fleet, const struct profile *profile)
+{
+	struct table guests = TABLE(struct guest, image);
+
+	vec_for_each(range, &profile->ranges)
+		add_range(&fleet->profile, *range, whole_of(fleet, &guests, range->mapping));
+	vec_for_each(edge, &profile->edges)
+		add_edge(&fleet->profile, edge, whole_of(fleet, &guests, edge->from_mapping),
+			 whole_of(fleet, &guests, edge->to_mapping));
+	table_clear(&guests);
+	profile_merge(&fleet->profile);
+}
+
+void fleet_free(struct fleet *fleet)
+{
+	struct build *build;
+
+	profile_free(&fleet->profile);
+	table_for_each(build, &fleet->builds)
+		image_free(build->whole.image);
+	table_clear(&fleet->builds);
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/flow_graph.h"
+
+struct search {
+	struct flow_graph *graph;
+	size_t time, unranked;
+	VEC(size_t) path;
+};
+
+size_t flow_graph_find(const struct flow_graph *graph, u64 offset)
+{
+	size_t index = vec_partition(&graph->runs.list, run, run->end <= offset);
+
+	if (index == graph->runs.list.count || graph->runs.list.at[index].start > offset)
+		return NO_RUN;
+	return index;
+}
+
+/* Gives the count. */
+static u64 edge_of(const struct flow_graph *graph, const struct run *run, size_t index, u64 *to)
+{
+	const struct link *link;
+
+	if (index < 2) {
+		*to = index ? run->target : run->end;
+		return !index ? run->onward : run->kind == INSN_JUMP ? run->taken : 0;
+	}
+	link = &run->links[index - 2];
+	*to = link->to;
+	return link->kind == INSN_JUMP && link->to_binary == graph->binary ? link->count : 0;
+}
+
+size_t flow_graph_successor(const struct flow_graph *graph, size_t from, size_t edge, u64 *count)
+{
+	u64 to;
+
+	*count = edge_of(graph, &graph->runs.list.at[from], edge, &to);
+	return *count ? flow_graph_find(graph, to) : NO_RUN;
+}
+
+static void enter(struct search *search, size_t index)
+{
+	search->graph->nodes[index].opened = ++search->time;
+	vec_push(&search->path, index);
+}
+
+static void follow_edge(struct search *search, size_t from, size_t edge)
+{
+	struct flow_graph *graph = search->graph;
+	u64 count;
+	size_t to = flow_graph_successor(graph, from, edge, &count);
+
+	if (to == NO_RUN)
+		return;
+	vec_push(&graph->arrivals, (struct flow_arrival){ from, graph->nodes[to].arrivals });
+	graph->nodes[to].arrivals = graph->arrivals.count;
+	if (!graph->nodes[to].opened)
+		enter(search, to);
+	else if (!graph->nodes[to].closed)
+		graph->nodes[to].repeats += count;
+}
+
+static void search_from(struct search *search, size_t root)
+{
+	struct flow_graph *graph = search->graph;
+
+	for (enter(search, root); search->path.count;) {
+		size_t index = *vec_last(&search->path);
+		struct flow_node *node = &graph->nodes[index];
+
+		if (node->edges_followed < flow_graph_edges(graph, index)) {
+			follow_edge(search, index, node->edges_followed++);
+		} else {
+			node->closed = ++search->time;
+			node->rank = --search->unranked;
+			graph->order[node->rank] = index;
+			search->path.count--;
+		}
+	}
+}
+
+void flow_graph_build(struct flow_graph *graph, const struct function *function)
+{
+	struct search search = { .graph = graph };
+
+	*graph = (struct flow_graph){ .binary = function->binary };
+	runs_find(&graph->runs, function);
+	search.unranked = graph->runs.list.count;
+	graph->nodes = xcalloc(graph->runs.list.count + 1, sizeof(*graph->nodes));
+	graph->order = xcalloc(graph->runs.list.count + 1, sizeof(*graph->order));
+	/* Gaps and exceptions leave runs that nothing is seen to lead to. */
+	for (size_t i = 0; i < graph->runs.list.count; i++)
+		if (!graph->nodes[i].opened)
+			search_from(&search, i);
+	vec_free(&search.path);
+}
+
+void flow_graph_free(struct flow_graph *graph)
+{
+	vec_free(&graph->runs.list);
+	vec_free(&graph->arrivals);
+	vec_free(&graph->members);
+	free(graph->nodes);
+	free(graph->order);
+}
+
+/* Only what the search reached from @head can be in its loop. */
+static void add_member(struct flow_graph *graph, size_t index, const struct flow_node *head)
+{
+	struct flow_node *node = &graph->nodes[index];
+
+	if (!flow_graph_in_loop(graph, index) && node->opened >= head->opened &&
+	    node->closed <= head->closed) {
+		node->last_loop = graph->loops_asked;
+		vec_push(&graph->members, index);
+	}
+}
+
+/* Backwards, so that it costs the loop's own size and not that of all the code after it. */
+void flow_graph_loop(struct flow_graph *graph, size_t head)
+{
+	graph->loops_asked++;
+	graph->members.count = 0;
+	add_member(graph, head, &graph->nodes[head]);
+	for (size_t i = 0; i < graph->members.count; i++) {
+		size_t number = graph->nodes[graph->members.at[i]].arrivals;
+
+		for (; number; number = graph->arrivals.at[number - 1].earlier)
+			add_member(graph, graph->arrivals.at[number - 1].from, &graph->nodes[head]);
+	}
+}

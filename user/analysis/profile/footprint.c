@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/footprint.h"
+
+#include "analysis/replay.h"
+
+struct footprint_use {
+	const struct mapping *mapping;
+	s64 pid;
+	u64 low, high; /* around all that ran */
+};
+
+struct footprint_track {
+	struct footprint_use *use; /* the latest, since the context last changed */
+	u64 low, high;		   /* where that is known to be visible */
+	const struct thread *first;
+};
+
+void footprint_init(struct footprint *footprint)
+{
+	*footprint = (struct footprint){ .threads = TABLE(struct thread, tid),
+					 .processes = TABLE(struct footprint_process, pid),
+					 .uses = TABLE(struct footprint_use, pid) };
+}
+
+void footprint_free(struct footprint *footprint)
+{
+	struct footprint_process *process;
+
+	table_for_each(process, &footprint->processes)
+		vec_free(&process->uses);
+	table_clear(&footprint->processes);
+	table_clear(&footprint->threads);
+	table_clear(&footprint->uses);
+	vec_free(&footprint->tracks);
+}
+
+static const struct thread *note_thread(struct footprint *footprint, const struct runner *runner)
+{
+	s32 tid = runner->tid == NO_TID ? FOOTPRINT_PID : runner->tid;
+	struct thread named =
+		runner->thread ? *runner->thread : (struct thread){ tid, tid, .name = "trace" };
+
+	return memcpy(table_get(&footprint->threads, &named), &named, sizeof(named));
+}
+
+static struct footprint_use *use_of(struct footprint *footprint, const struct mapping *mapping,
+				    s32 pid)
+{
+	struct footprint_process *process;
+	struct footprint_use *use;
+
+	if (footprint->one_space)
+		pid = FOOTPRINT_PID;
+	else if ((s64)mapping->start < 0)
+		pid = KERNEL_PID;
+	use = table_get(&footprint->uses,
+			&(struct footprint_use){ .mapping = mapping, .pid = pid });
+	if (!use->low && !use->high) {
+		use->low = UINT64_MAX;
+		process = table_get(&footprint->processes, &pid);
+		vec_push(&process->uses, use);
+	}
+	return use;
+}
+
+static bool find_use(struct footprint *footprint, struct footprint_track *track,
+		     const struct event *event, u64 address)
+{
+	const struct mapping *mapping = code_mapping(event->block->code, address, &track->high);
+	const struct thread *thread = note_thread(footprint, &event->track->runner);
+
+	footprint->ran_at_el1 |= event->track->runner.el == 1;
+	track->first = track->first ?: thread;
+	track->low = address;
+	track->use = mapping ? use_of(footprint, mapping, thread->pid) : NULL;
+	return mapping;
+}
+
+static void add_range(struct footprint *footprint, struct footprint_track *track,
+		      const struct event *event)
+{
+	const u64 end = block_end(event->block);
+
+	footprint->instructions += event->block->instructions;
+	for (u64 address = block_start(event->block); address < end; address = track->high) {
+		if ((!track->use || address < track->low || address >= track->high) &&
+		    !find_use(footprint, track, event, address))
+			return;
+		track->use->low = min(track->use->low, address);
+		track->use->high = max(track->use->high, min(end, track->high));
+	}
+}
+
+static bool take_event(void *context, const struct event *event)
+{
+	struct footprint *footprint = context;
+
+	if (!event->track)
+		return true;
+	while (footprint->tracks.count <= event->track->index)
+		vec_push(&footprint->tracks, (struct footprint_track){ 0 });
+	if (event->kind == EVENT_CONTEXT)
+		footprint->tracks.at[event->track->index].use = NULL;
+	else if (event->kind == EVENT_RANGE && !event->suspect)
+		add_range(footprint, &footprint->tracks.at[event->track->index], event);
+	return true;
+}
+
+int footprint_read(struct footprint *footprint, struct losses *losses, struct input *input,
+		   const struct decode_options *options, struct error *err)
+{
+	return replay(input, options, losses, take_event, footprint, err);
+}
+
+const struct thread *footprint_first_thread(const struct footprint *footprint, u32 index)
+{
+	static const struct thread unnamed = { .pid = FOOTPRINT_PID, .tid = FOOTPRINT_PID };
+
+	return (index < footprint->tracks.count ? footprint->tracks.at[index].first : NULL) ?:
+		       &unnamed;
+}
+
+static bool agree(const struct mapping *a, const struct mapping *b)
+{
+	return a->image == b->image && a->start - a->offset == b->start - b->offset;
+}
+
+static struct mapping part_that_ran(const struct footprint_use *use)
+{
+	return (struct mapping){ use->low, use->high, mapping_offset(use->mapping, use->low),
+				 use->mapping->image };
+}
+
+static void find_clash(const struct space *ran, const struct mapping *next, struct clash *clash)
+{
+	struct mapping part = { .end = next->start };
+
+	while (space_next(ran, part.end, next->end, &part))
+		if (!agree(&part, next))
+			*clash = (struct clash){ part.image, next->image };
+}
+
+/* Cuts @part to the first run of it that its image holds, which may be none. Gives where to go on.
+ */
+static u64 cut_to_held(struct mapping *part)
+{
+	struct hole hole = image_next_hole(part->image, part->offset);
+	u64 size = part->end - part->start, held = min(hole.start, part->image->size);
+
+	part->end = part->start + min(size, held - min(held, part->offset));
+	return part->start + min(size, max(hole.end - part->offset, 1));
+}
+
+static void list_parts(const struct space *space, mappings_t *mappings)
+{
+	const size_t first = mappings->count;
+	struct mapping part;
+
+	for (u64 at = 0; space_next(space, at, UINT64_MAX, &part);) {
+		struct mapping *last = mappings->count > first ? vec_last(mappings) : NULL;
+
+		at = cut_to_held(&part);
+		if (part.end == part.start)
+			continue;
+		if (last && last->end == part.start && agree(last, &part))
+			last->end = part.end;
+		else
+			vec_push(mappings, part);
+	}
+}
+
+/* What ran lies over what did not, so mappings that overlap need not clash. */
+void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
+		       struct clash *clash)
+{
+	const struct space *all = NULL, *ran = NULL;
+	struct arena arena = { 0 };
+
+	vec_for_each(use, &process->uses)
+		all = space_map(&arena, all, (*use)->mapping);
+	vec_for_each(use, &process->uses) {
+		struct mapping part = part_that_ran(*use);
+
+		find_clash(ran, &part, clash);
+		ran = space_map(&arena, ran, &part);
+		all = space_map(&arena, all, &part);
+	}
+	list_parts(all, mappings);
+	arena_free(&arena);
+}

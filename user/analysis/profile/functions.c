@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/functions.h"
+
+#include <stdio.h>
+
+/* With no symbol to say so, code on both sides of a longer stretch is not taken as one function. */
+#define HOLE_MAX (16 * KIB)
+
+struct function function_make(const struct binary *binary, const struct symbol *symbol, u64 start,
+			      u64 runtime)
+{
+	struct function function = { .binary = binary,
+				     .symbol = symbol,
+				     .start = start,
+				     .end = symbol ? symbol->end : start,
+				     .address = binary_address(binary, start, runtime),
+				     .runtime = runtime };
+
+	if (!symbol)
+		snprintf(function.label, sizeof(function.label), "0x%" PRIx64, function.address);
+	return function;
+}
+
+const char *function_name(const struct function *function)
+{
+	return function->symbol ? symbol_name(function->symbol) : function->label;
+}
+
+/* Gathers one binary's spans and links into functions, in the order of their offsets. */
+struct sweep {
+	const struct binary *binary;
+	size_t span, link; /* the next of each */
+	struct function function;
+	u64 reach;	     /* the furthest that its own jumps lead */
+	u64 entered, looped; /* runs of its first instruction, and its own branches to that */
+};
+
+static void note_branch(struct sweep *sweep, u64 to, u64 count, bool jump)
+{
+	if (to == sweep->function.start)
+		sweep->looped += count;
+	if (jump && !sweep->function.symbol && to > sweep->reach &&
+	    !binary_is_entry(sweep->binary, to))
+		sweep->reach = to;
+}
+
+static void take_links(struct sweep *sweep, u64 end)
+{
+	const struct binary *binary = sweep->binary;
+	struct function *function = &sweep->function;
+
+	for (; sweep->link < binary->links.count; sweep->link++) {
+		const struct link *link = &binary->links.at[sweep->link];
+
+		if (link->from >= end)
+			break;
+		if (link->from < function->start)
+			continue;
+		if (!function->link_count++)
+			function->links = link;
+		if (link->to_binary == binary && link->kind != INSN_CALL)
+			note_branch(sweep, link->to, link->count, link->kind == INSN_JUMP);
+	}
+}
+
+static void take_span(struct sweep *sweep)
+{
+	const struct span *span = &sweep->binary->spans.at[sweep->span++];
+	struct function *function = &sweep->function;
+
+	if (!function->span_count++)
+		function->spans = span;
+	function->end = max(function->end, span->end);
+	function->instructions += span->instructions * span->executed;
+	function->cycles += span->cycles;
+	if (span->start == function->start)
+		sweep->entered += span->executed;
+	if (span->jump != NO_OFFSET)
+		note_branch(sweep, span->jump, span->taken, true);
+	take_links(sweep, span->end);
+}
+
+/* Code with no symbol goes on for as long as what came before leads to it, up to an entry. */
+static bool continues(const struct sweep *sweep, const struct span *span)
+{
+	const struct function *function = &sweep->function;
+
+	if (span->start < function->end)
+		return true;
+	if (function->symbol || span->start > max(function->end, sweep->reach) ||
+	    span->start - function->end > HOLE_MAX || binary_is_entry(sweep->binary, span->start))
+		return false;
+	return symbols_from(sweep->binary->image, function->start) ==
+		       symbols_from(sweep->binary->image, span->start) &&
+	       !symbols_find(sweep->binary->image, span->start);
+}
+
+static void take_function(struct sweep *sweep)
+{
+	const struct binary *binary = sweep->binary;
+	const struct span *first = &binary->spans.at[sweep->span];
+	const struct symbol *symbol = symbols_find(binary->image, first->start);
+	u64 start = symbol ? symbol->start : first->start;
+
+	sweep->function =
+		function_make(binary, symbol, start, first->runtime - (first->start - start));
+	sweep->reach = sweep->entered = sweep->looped = 0;
+	do {
+		take_span(sweep);
+	} while (sweep->span < binary->spans.count &&
+		 continues(sweep, &binary->spans.at[sweep->span]));
+	/* A loop's branch can be the last thing traced, so there may be more of those. */
+	if (symbol || binary_is_entry(binary, start))
+		sweep->function.calls = sweep->entered - min(sweep->entered, sweep->looped);
+}
+
+static void take_hit(struct function *function, const struct hit *hit)
+{
+	if (!function->hit_count++)
+		function->hits = hit;
+	sample_weight_add(&function->samples, hit->samples);
+}
+
+/* Samples say nothing of where code with no symbol begins, so neighbours are taken together. */
+static bool is_near(const struct function *function, const struct hit *hit)
+{
+	const struct image *image = function->binary->image;
+
+	return !function->symbol && !symbols_find(image, hit->offset) &&
+	       symbols_from(image, function->start) == symbols_from(image, hit->offset) &&
+	       (!image->data || hit->offset - function->end < HOLE_MAX);
+}
+
+static struct function function_of_hit(const struct binary *binary, const struct hit *hit)
+{
+	const struct symbol *symbol = symbols_find(binary->image, hit->offset);
+	u64 start = symbol ? symbol->start : hit->offset;
+	struct function function =
+		function_make(binary, symbol, start, hit->runtime - (hit->offset - start));
+
+	if (!symbol && !binary->image->data)
+		strcpy(function.label, "[unknown]");
+	return function;
+}
+
+/* The binary's traced functions are the last of the list, from @next on. */
+static void take_hits(struct functions *functions, const struct binary *binary, size_t next)
+{
+	const size_t traced = functions->list.count;
+	struct function *function = NULL;
+
+	vec_for_each(hit, &binary->hits) {
+		while (next < traced && functions->list.at[next].end <= hit->offset) {
+			function = NULL;
+			next++;
+		}
+		if (next < traced && functions->list.at[next].start <= hit->offset) {
+			function = &functions->list.at[next];
+		} else if (!function || (hit->offset >= function->end && !is_near(function, hit))) {
+			vec_push(&functions->list, function_of_hit(binary, hit));
+			function = vec_last(&functions->list);
+		}
+		function->end = max(function->end, hit->offset + 1);
+		take_hit(function, hit);
+	}
+}
+
+static int heat_order(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	if (a->instructions != b->instructions)
+		return compare(b->instructions, a->instructions);
+	if (a->samples.period != b->samples.period)
+		return compare(b->samples.period, a->samples.period);
+	return compare(a->binary->index, b->binary->index) ?: compare(a->start, b->start);
+}
+
+void functions_from_profile(struct functions *functions, const struct profile *profile)
+{
+	const struct binary *binary;
+
+	*functions = (struct functions){ .instructions = profile->instructions,
+					 .cycles = profile->cycles,
+					 .traced = profile->instructions || !profile->samples.event,
+					 .sampled = profile->samples.event };
+	binaries_from_profile(&functions->binaries, profile);
+	table_for_each(binary, &functions->binaries) {
+		struct sweep sweep = { .binary = binary };
+		size_t first = functions->list.count;
+
+		while (sweep.span < binary->spans.count) {
+			take_function(&sweep);
+			vec_push(&functions->list, sweep.function);
+		}
+		take_hits(functions, binary, first);
+	}
+	vec_sort(&functions->list, heat_order);
+}
+
+/* Adds the function at @offset, which ends by @limit, and returns where it ends. */
+static u64 add_idle(struct functions *functions, const struct binary *binary, u64 offset, u64 limit)
+{
+	const struct symbol *symbol = symbols_from(binary->image, offset);
+	struct function *last = functions->list.count ? vec_last(&functions->list) : NULL;
+
+	if (symbol && symbol->start <= offset) {
+		limit = min(limit, symbol->end);
+	} else {
+		limit = symbol ? min(limit, symbol->start) : limit;
+		symbol = NULL;
+	}
+	/* Padding goes with the function before it, as in objdump. */
+	if (symbol || !last || last->end != offset ||
+	    !code_is_padding(binary->isa, binary->image->data + offset, limit - offset))
+		vec_push(&functions->list, function_make(binary, symbol, offset,
+							 binary_address(binary, offset, offset)));
+	vec_last(&functions->list)->end = limit;
+	return limit;
+}
+
+int functions_from_image(struct functions *functions, const struct image *image, struct error *err)
+{
+	const struct binary *binary;
+	u64 offset = 0;
+
+	*functions = (struct functions){ 0 };
+	binary = binaries_from_image(&functions->binaries, image, err);
+	if (!binary)
+		return -1;
+	vec_for_each(code, &binary->layout.code) {
+		if (code->offset > image->size || code->size > image->size - code->offset)
+			return fail(err, "%s is cut short or holds no code: give the whole program",
+				    image->name);
+		for (offset = max(offset, code->offset); offset < code->offset + code->size;)
+			offset = add_idle(functions, binary, offset, code->offset + code->size);
+	}
+	if (!functions->list.count)
+		return fail(err, "%s holds no code: give a program or a library", image->name);
+	return 0;
+}
+
+void functions_free(struct functions *functions)
+{
+	binaries_free(&functions->binaries);
+	vec_free(&functions->list);
+}

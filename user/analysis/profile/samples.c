@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/samples.h"
+
+#include <strings.h>
+
+#include "image/call_frames.h"
+#include "image/symbols.h"
+#include "input/input.h"
+
+/* Pointer authentication signs a return address in the bits above these. */
+#define USER_ADDRESS_MASK (BIT(48) - 1)
+
+struct sampled_image {
+	const struct image *image;
+	bool frames_sought;
+	struct call_frames *frames;
+	struct gap gap; /* for what its absence leaves without a name */
+};
+
+static const struct mapping *unknown_mapping(struct samples *samples, bool kernel)
+{
+	struct mapping *mapping = kernel ? &samples->unknown_kernel : &samples->unknown;
+
+	if (!mapping->image) {
+		mapping->end = UINT64_MAX;
+		mapping->image = machine_new_image(samples->input->machine,
+						   kernel ? "[kernel]" : "[unknown]");
+	}
+	return mapping;
+}
+
+static struct sample_frame *frame_get(struct samples *samples, const struct sample *sample,
+				      const struct thread_view *view,
+				      const struct sample_frame *caller, u64 address)
+{
+	struct sample_frame key = {
+		.caller = caller,
+		.thread = samples->keep_chains ? view->thread : NULL,
+		.mapping = space_find(view->user, address, NULL) ?:
+				   space_find(view->kernel, address, NULL),
+		.address = address,
+		.event = sample->event,
+	};
+
+	/* A chain that begins in the kernel goes on in user space, the lower half. */
+	if (!key.mapping)
+		key.mapping = unknown_mapping(
+			samples, sample->kernel && !((address ^ sample->address) & BIT(63)));
+	return table_get(&samples->tree, &key);
+}
+
+/* A thread that began before the recording may have no record of its own. */
+static struct thread_view view_of(struct machine *machine, const struct sample *sample)
+{
+	struct thread_view view = machine_view(machine, sample->tid, machine_epoch(machine));
+
+	return view.thread ? view : machine_view(machine, sample->pid, machine_epoch(machine));
+}
+
+/*
+ * An AArch64 function with no frame of its own returns by the link register, so a walk along the
+ * frame pointers skips its caller. Gives that return address if the thread was in one, or zero.
+ * @pc is where it was in user space, and @next the return address that the walk found.
+ */
+static u64 skipped_caller(struct samples *samples, const struct sample *sample,
+			  const struct thread_view *view, u64 pc, u64 next)
+{
+	const struct mapping *mapping = space_find(view->user, pc, NULL);
+	u64 link = sample->link & USER_ADDRESS_MASK;
+	struct sampled_image *known;
+
+	if (!mapping || link == next)
+		return 0;
+	known = table_get(&samples->images, &mapping->image);
+	if (!known->frames_sought)
+		known->frames = call_frames_open(mapping->image, samples->input->options->notice);
+	known->frames_sought = true;
+	return call_frames_return_by_link(known->frames, mapping_offset(mapping, pc)) ? link : 0;
+}
+
+/* Gives the frame of the sample's innermost caller, or NULL. */
+static const struct sample_frame *add_callers(struct samples *samples, const struct sample *sample,
+					      const struct thread_view *view)
+{
+	const struct sample_frame *caller = NULL;
+	u64 inner = sample->address, skipped = 0;
+	size_t user = 0; /* how many callers lead to where the thread was in user space */
+
+	while (sample->link && inner & BIT(63) && user < sample->caller_count)
+		inner = sample->callers[user++] - 1;
+	if (sample->link)
+		skipped = skipped_caller(samples, sample, view, inner,
+					 user < sample->caller_count ? sample->callers[user] : 0);
+	for (size_t i = sample->caller_count; i > user; i--)
+		caller = frame_get(samples, sample, view, caller, sample->callers[i - 1] - 1);
+	if (skipped)
+		caller = frame_get(samples, sample, view, caller, skipped - 1);
+	while (user--)
+		caller = frame_get(samples, sample, view, caller, sample->callers[user] - 1);
+	return caller;
+}
+
+static void learn_events(struct samples *samples)
+{
+	const struct sample_stream *stream = &samples->input->samples;
+
+	for (size_t i = samples->events.count; i < stream->events.count; i++)
+		vec_push(&samples->events, (struct sampled_event){ .name = stream->events.at[i] });
+}
+
+static void add_sample(void *context, const struct sample *sample)
+{
+	struct samples *samples = context;
+	struct thread_view view = view_of(samples->input->machine, sample);
+	const struct sample_frame *caller =
+		samples->keep_chains ? add_callers(samples, sample, &view) : NULL;
+
+	learn_events(samples);
+	samples->events.at[sample->event].has_chains |= sample->caller_count || caller;
+	sample_weight_add(&frame_get(samples, sample, &view, caller, sample->address)->self,
+			  (struct sample_weight){ 1, max(sample->period, 1) });
+}
+
+void samples_begin(struct samples *samples, struct input *input)
+{
+	samples->input = input;
+	samples->tree = TABLE(struct sample_frame, event);
+	samples->images = TABLE(struct sampled_image, image);
+	input->samples.sink = add_sample;
+	input->samples.context = samples;
+}
+
+/* `cycles` will do for `cycles:u`, unless an event has just that name. */
+static const struct sampled_event *find_event(const struct samples *samples, const char *name)
+{
+	const struct sampled_event *found = NULL;
+
+	vec_for_each(event, &samples->events) {
+		if (name ? !strcasecmp(event->name, name) : event->total.count > 0)
+			return event;
+		if (name && !found && !strncasecmp(event->name, name, strlen(name)) &&
+		    event->name[strlen(name)] == ':')
+			found = event;
+	}
+	return found;
+}
+
+static int fail_not_sampled(const struct samples *samples, struct error *err)
+{
+	struct error names = { "" };
+
+	vec_for_each(event, &samples->events) {
+		struct error before = names;
+
+		error_format(&names, "%s%s %s", before.text, before.text[0] ? "," : "",
+			     event->name);
+	}
+	return fail(err, "%s has no samples of %s: %s%s", samples->input->path, samples->wanted,
+		    names.text[0] ? "it has" : "record some with -e", names.text);
+}
+
+/* kallsyms may name the functions of an image that is not to be had. */
+static void note_absent_code(struct samples *samples, const struct sample_frame *frame)
+{
+	const struct mapping *mapping = frame->mapping;
+	const struct image *image = mapping->image;
+	u64 offset = mapping_offset(mapping, frame->address);
+	struct gap *gap;
+
+	if (image->data || mapping == &samples->unknown || mapping == &samples->unknown_kernel ||
+	    symbols_find(image, offset))
+		return;
+	gap = &((struct sampled_image *)table_get(&samples->images, &image))->gap;
+	if (!gap->image)
+		*gap = (struct gap){ .reason = image->mismatched ? GAP_BUILD_ID_MISMATCH :
+								   GAP_NO_IMAGE,
+				     .cpu = NO_CPU,
+				     .has_address = true,
+				     .address = frame->address,
+				     .image = image,
+				     .offset = offset };
+	gap->samples += frame->self.count;
+}
+
+static void add_gaps(struct samples *samples, struct losses *losses)
+{
+	const struct sampled_image *known;
+
+	vec_for_each(frame, &samples->frames)
+		note_absent_code(samples, *frame);
+	table_for_each(known, &samples->images)
+		if (known->gap.image)
+			losses_add(losses, &known->gap);
+}
+
+int samples_end(struct samples *samples, struct losses *losses, struct error *err)
+{
+	const struct sample_frame *frame;
+
+	learn_events(samples);
+	table_for_each(frame, &samples->tree)
+		sample_weight_add(&samples->events.at[frame->event].total, frame->self);
+	samples->event = find_event(samples, samples->wanted);
+	if (!samples->event)
+		return samples->wanted ? fail_not_sampled(samples, err) : 0;
+	table_for_each(frame, &samples->tree)
+		if (&samples->events.at[frame->event] == samples->event)
+			vec_push(&samples->frames, frame);
+	samples->has_chains = samples->event->has_chains;
+	add_gaps(samples, losses);
+	return 0;
+}
+
+void samples_free(struct samples *samples)
+{
+	struct sampled_image *known;
+
+	table_for_each(known, &samples->images)
+		call_frames_close(known->frames);
+	table_clear(&samples->images);
+	vec_free(&samples->events);
+	vec_free(&samples->frames);
+	table_clear(&samples->tree);
+}

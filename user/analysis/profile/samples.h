@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* Where the samples of one event fell, and through which calls. */
+#ifndef ANALYSIS_PROFILE_SAMPLES_H
+#define ANALYSIS_PROFILE_SAMPLES_H
+
+#include "analysis/losses.h"
+#include "image/machine.h"
+
+struct input;
+
+/* Sampling at a frequency varies the period, so shares are of @period and not of @count. */
+struct sample_weight {
+	u64 count;
+	u64 period; /* the events that those samples stand for */
+};
+
+static inline void sample_weight_add(struct sample_weight *sum, struct sample_weight more)
+{
+	sum->count += more.count;
+	sum->period += more.period;
+}
+
+/* A node of a tree of call chains. Samples with no chain are frames with no caller. */
+struct sample_frame {
+	const struct sample_frame *caller; /* NULL for the outermost */
+	const struct thread *thread;	   /* NULL if it is not known */
+	/* Never NULL: where nothing was mapped, it is of an image with no contents. */
+	const struct mapping *mapping;
+	u64 address; /* of a caller, the last byte of its call */
+	u64 event;
+	struct sample_weight self; /* zero if it was only a caller */
+};
+
+struct sampled_event {
+	const char *name;
+	struct sample_weight total;
+	bool has_chains;
+};
+
+/* All zeros to begin with. It points into the input. */
+struct samples {
+	/* Set beforehand. */
+	const char *wanted; /* an event's name; NULL for the first that has samples */
+	bool keep_chains;   /* otherwise no frame has a caller or a thread */
+
+	VEC(struct sampled_event) events;
+	const struct sampled_event *event;	 /* the one shown; NULL if there are no samples */
+	VEC(const struct sample_frame *) frames; /* of that event; each after its caller */
+	bool has_chains;			 /* that event has */
+
+	struct input *input;
+	struct table tree, images;
+	struct mapping unknown, unknown_kernel;
+};
+
+/* Takes the samples that reading @input will bring. */
+void samples_begin(struct samples *samples, struct input *input);
+/* When it has been read. Fails if it does not have the wanted event. */
+int samples_end(struct samples *samples, struct losses *losses, struct error *err);
+void samples_free(struct samples *samples);
+
+#endif

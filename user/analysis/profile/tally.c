@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/profile/tally.h"
+
+struct tally_track {
+	const struct code *code; /* our copy of the latest */
+	struct tallied *last;	 /* or NULL */
+	bool taken, awaits_target;
+};
+
+struct tally *tally_new(void)
+{
+	struct tally *tally = xnew(struct tally);
+
+	tally->codes = TABLE(struct code, wfx_waypoints);
+	tally->blocks = TABLE(struct tallied, instructions);
+	tally->edges = TABLE(struct edge, to);
+	return tally;
+}
+
+static struct tally_track *track_get(struct tally *tally, const struct track *track)
+{
+	while (tally->tracks.count <= track->index)
+		vec_push(&tally->tracks, (struct tally_track){ 0 });
+	return &tally->tracks.at[track->index];
+}
+
+static const struct code *code_get(struct tally *tally, struct tally_track *track,
+				   const struct code *code)
+{
+	if (unlikely(!track->code || memcmp(track->code, code, offsetof(struct code, id)) != 0))
+		track->code = table_get(&tally->codes, code);
+	return track->code;
+}
+
+/* Only what never changes: a decoder's thread may be linking the block. */
+static inline struct tallied key_of(const struct code *code, const struct block *block)
+{
+	return (struct tallied){ .code = code,
+				 .pc = block->pc,
+				 .size = block->size,
+				 .last_size = block->last_size,
+				 .waypoint = block->waypoint,
+				 .instructions = block->instructions };
+}
+
+struct block tallied_block(const struct tallied *tallied)
+{
+	return (struct block){ .code = tallied->code,
+			       .pc = tallied->pc,
+			       .count = { tallied->count[false], tallied->count[true] },
+			       .size = tallied->size,
+			       .instructions = tallied->instructions,
+			       .last_size = tallied->last_size,
+			       .waypoint = tallied->waypoint };
+}
+
+static inline bool is_copy(const struct tallied *copy, const struct code *code,
+			   const struct block *block)
+{
+	return copy && copy->pc == block->pc && copy->code == code && copy->size == block->size &&
+	       copy->waypoint == block->waypoint;
+}
+
+static struct tallied *block_get(struct tally *tally, const struct code *code,
+				 const struct block *block)
+{
+	struct tallied **slot = &tally->recent[block->pc / 4 % TALLY_RECENT];
+
+	if (unlikely(!is_copy(*slot, code, block))) {
+		struct tallied key = key_of(code, block);
+
+		*slot = table_get(&tally->blocks, &key);
+	}
+	return *slot;
+}
+
+/* The copies are linked, so a look-up is rare. @last may be NULL. */
+static inline struct tallied *block_after(struct tally *tally, struct tallied *last, bool taken,
+					  const struct code *code, const struct block *block)
+{
+	if (unlikely(!last))
+		return block_get(tally, code, block);
+	if (unlikely(!is_copy(last->next[taken], code, block)))
+		last->next[taken] = block_get(tally, code, block);
+	return last->next[taken];
+}
+
+static void take_ranges(struct tally *tally, struct tally_track *track, const struct block *block,
+			u64 atoms, u32 count)
+{
+	const struct code *code = code_get(tally, track, block->code);
+	struct tallied *copy = block_after(tally, track->last, track->taken, code, block);
+
+	for (; copy->count[atoms & 1]++, --count; atoms >>= 1) {
+		block = block->next[atoms & 1];
+		copy = block_after(tally, copy, atoms & 1, code, block);
+	}
+	track->last = copy;
+	track->taken = atoms & 1;
+	track->awaits_target = track->taken && block->indirect &&
+			       !(tally->no_returns && block->kind == INSN_RETURN);
+}
+
+static void take_target(struct tally *tally, struct tally_track *track, const struct event *event)
+{
+	const struct tallied *last = track->last;
+	struct edge key = { .code = code_get(tally, track, &event->track->runner.code),
+			    .from = (last->pc & ~THUMB) + last->size - last->last_size,
+			    .to = event->value & ~THUMB };
+	struct edge **slot = &tally->recent_edges[edge_mix(key.from, key.to) / 4 % TALLY_RECENT];
+
+	if (unlikely(!*slot || (*slot)->to != key.to || (*slot)->from != key.from ||
+		     (*slot)->code != key.code))
+		*slot = table_get(&tally->edges, &key);
+	(*slot)->count++;
+	track->awaits_target = false;
+}
+
+void tally_event(struct tally *tally, const struct event *event)
+{
+	struct tally_track *track = event->track ? track_get(tally, event->track) : NULL;
+	enum event_kind kind = event->kind;
+
+	if (!track)
+		return;
+	if (kind == EVENT_RUN) {
+		take_ranges(tally, track, event->block, event->value, event->number);
+	} else if (kind == EVENT_RANGE && !event->suspect) {
+		take_ranges(tally, track, event->block, event->taken, 1);
+	} else if (kind == EVENT_TARGET && track->awaits_target) {
+		take_target(tally, track, event);
+	} else if (kind == EVENT_CYCLES) {
+		tally->cycles += event->value;
+		if (track->last)
+			track->last->cycles += event->value;
+	} else if (kind == EVENT_EXCEPTION || kind == EVENT_STOP) {
+		track->awaits_target = false;
+	} else if (kind == EVENT_RANGE || kind == EVENT_GAP) {
+		*track = (struct tally_track){ 0 };
+	}
+}
+
+void tally_restart(struct tally *tally)
+{
+	struct table old = tally->blocks;
+
+	tally->blocks = TABLE(struct tallied, instructions);
+	vec_for_each(track, &tally->tracks)
+		if (track->last)
+			track->last = table_get(&tally->blocks, track->last);
+	table_clear(&old);
+	table_clear(&tally->edges);
+	memset(tally->recent, 0, sizeof(tally->recent));
+	memset(tally->recent_edges, 0, sizeof(tally->recent_edges));
+	tally->cycles = 0;
+}
+
+void tally_free(struct tally *tally)
+{
+	table_clear(&tally->codes);
+	table_clear(&tally->blocks);
+	table_clear(&tally->edges);
+	vec_free(&tally->tracks);
+	free(tally);
+}

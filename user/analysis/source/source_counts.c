@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+/*
+ * An instruction's line does not say that the line ran: an optimiser hoists instructions out of
+ * loops and conditions. Where GCC has marked the beginnings of statements and of inlined functions,
+ * those marks are counted. Without them the instructions are all that there is to go by.
+ */
+#include "analysis/source/source_counts.h"
+
+#include "analysis/profile/annotation.h"
+#include "analysis/source/source_survey.h"
+
+static void note_code(struct source_survey *survey, const struct source_line *source, size_t run)
+{
+	if (source && !survey->own)
+		survey->own = outermost_line(source)->copy;
+	for (; source; source = source->caller) {
+		struct counted *line = survey_line(survey, source->file, source->number, NULL);
+
+		if (run == NO_RUN)
+			line->idle_code = true;
+		else
+			line->last_code = max(line->last_code, survey_rank(survey, run));
+	}
+}
+
+static void read_code(struct source_survey *survey, const struct function *function)
+{
+	struct annotation annotation;
+	struct annotated line;
+
+	annotation_begin_plain(&annotation, function);
+	while (annotation_next(&annotation, &line)) {
+		struct survey_insn insn = { line.offset,
+					    flow_graph_find(&survey->graph, line.offset),
+					    lines_find_own(survey->image, line.offset),
+					    line.insn.kind, annotated_forks(&line) };
+
+		if (line.data)
+			continue;
+		vec_push(&survey->code, insn);
+		note_code(survey, insn.source, insn.run);
+	}
+	annotation_end(&annotation);
+}
+
+static void set_passes(const void *key, u64 passes)
+{
+	((struct counted *)key)->count = passes;
+}
+
+void survey_count_marks(struct source_survey *survey)
+{
+	vec_for_each(mark, &survey->marks)
+		((struct counted *)mark->key)->known = true;
+	passes_count(&survey->graph, &survey->marks, set_passes);
+	survey->marks.count = 0;
+}
+
+/* No optimiser runs these where the source would not. */
+static bool is_decisive(enum insn_kind kind, bool conditional)
+{
+	return conditional || kind == INSN_CALL;
+}
+
+static void mark(struct source_survey *survey, const struct counted *key, size_t run,
+		 enum pass_rule rule)
+{
+	vec_push(&survey->marks, (struct pass_mark){ .key = key, .run = run, .rule = rule });
+}
+
+/* Whether any instruction of @source in @run counts, and not only a decisive one. */
+static bool counts_by_code(struct source_survey *survey, const struct source_line *source,
+			   size_t run)
+{
+	const struct counted *line = survey_line(survey, source->file, source->number, NULL);
+
+	if (!line->marked)
+		return !survey->fully_marked;
+	return line->code_from && survey_rank(survey, run) >= line->code_from;
+}
+
+static void mark_line(struct source_survey *survey, const struct source_line *line, size_t run,
+		      enum pass_rule rule)
+{
+	mark(survey, survey_line(survey, line->file, line->number, line->copy), run, rule);
+}
+
+/* Marks each inlined copy that @source is in, and the lines that call them. */
+static void mark_callers(struct source_survey *survey, const struct source_line *source, size_t run,
+			 enum pass_rule rule)
+{
+	for (; source && source->caller; source = source->caller) {
+		if (source->copy && !survey_copy(survey, source->copy)->marked)
+			mark(survey, survey_copy(survey, source->copy), run, rule);
+		if (counts_by_code(survey, source->caller, run))
+			mark_line(survey, source->caller, run, rule);
+	}
+}
+
+static bool is_within(const struct source_line *source, const struct source_function *copy)
+{
+	while (source && source->copy != copy)
+		source = source->caller;
+	return source;
+}
+
+/* A line of the innermost copy that holds all the decisions of the loop at @head, or NULL. */
+static const struct source_line *loop_owner(struct source_survey *survey, size_t head)
+{
+	const struct source_line *owner = NULL;
+
+	flow_graph_loop(&survey->graph, head);
+	vec_for_each(member, &survey->graph.members) {
+		const struct run *run = &survey->graph.runs.list.at[*member];
+		const struct source_line *source =
+			is_decisive(run->kind, run->conditional) ?
+				lines_find_own(survey->image, run->last) :
+				NULL;
+
+		owner = owner ?: source;
+		while (source && owner->caller && !is_within(source, owner->copy))
+			owner = owner->caller;
+	}
+	return owner;
+}
+
+static void count_by_instructions(struct source_survey *survey)
+{
+	vec_for_each(insn, &survey->code) {
+		size_t run = insn->run;
+
+		if (run != NO_RUN && survey->graph.nodes[run].repeats &&
+		    survey->graph.runs.list.at[run].start == insn->offset)
+			mark_callers(survey, loop_owner(survey, run), run, PASS_OWN_LOOP);
+		if (!insn->source)
+			continue;
+		if (is_decisive(insn->kind, insn->forks) ||
+		    counts_by_code(survey, insn->source, run))
+			mark_line(survey, insn->source, run, PASS_GOES_ON);
+		mark_callers(survey, insn->source, run, PASS_GOES_ON);
+	}
+	survey_count_marks(survey);
+}
+
+/*
+ * A line's statements are counted for all its copies together. GCC drops some marks, so the line
+ * ran at least as often as its calls and branches did. This leaves only the excess with the
+ * statements.
+ */
+static void merge_lines(struct source_survey *survey)
+{
+	const struct counted *copy;
+
+	table_for_each(copy, &survey->counted) {
+		struct counted *all =
+			table_find(&survey->counted,
+				   &(struct counted){ .file = copy->file, .number = copy->number });
+
+		if (all && all != copy)
+			all->count -= min(all->count, copy->count);
+	}
+}
+
+/* GCC's pieces of a function, to which the rest of it jumps. */
+static bool is_piece(const struct function *function)
+{
+	const char *name = function_name(function);
+
+	return strstr(name, ".cold") || strstr(name, ".part.");
+}
+
+void source_counts_find(struct source_counts *counts, const struct function *function)
+{
+	struct source_survey survey = { .image = function->binary->image,
+					.counted = TABLE(struct counted, copy) };
+	struct statements statements = { 0 };
+	const struct counted *counted;
+
+	*counts = (struct source_counts){ 0 };
+	flow_graph_build(&survey.graph, function);
+	read_code(&survey, function);
+	if (lines_statements(survey.image, function->start, function->end, &statements))
+		survey_count_statements(&survey, &statements);
+	count_by_instructions(&survey);
+	merge_lines(&survey);
+	/* A function that ran was entered, even if the trace does not show how. */
+	if (survey.own)
+		survey_copy(&survey, survey.own)->count =
+			is_piece(function) ? 0 : max(function->calls, function->span_count > 0);
+	table_for_each(counted, &survey.counted) {
+		if (counted->file && counted->known)
+			vec_push(&counts->lines,
+				 (struct line_count){ counted->file, counted->number,
+						      counted->count });
+		else if (!counted->file)
+			vec_push(&counts->entries,
+				 (struct entry_count){ counted->copy, counted->count });
+	}
+	statements_free(&statements);
+	table_clear(&survey.counted);
+	vec_free(&survey.marks);
+	vec_free(&survey.code);
+	flow_graph_free(&survey.graph);
+}
+
+void source_counts_free(struct source_counts *counts)
+{
+	vec_free(&counts->lines);
+	vec_free(&counts->entries);
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+/* Where a flight recording's thread stood at its crash or its probe, and how it got there. */
+#ifndef ANALYSIS_STACKS_CRASH_H
+#define ANALYSIS_STACKS_CRASH_H
+
+#include "analysis/branches.h"
+#include "analysis/stacks/breakdown.h"
+
+#define CRASH_BRANCHES 32
+
+struct crash_place {
+	u64 address;
+	const struct image *image;   /* NULL if nothing is mapped there */
+	const struct symbol *symbol; /* or NULL */
+	u64 offset;		     /* of @address in @image */
+	bool returns;		     /* so the instruction of interest is the one before */
+};
+
+struct crash_frame {
+	struct crash_place place;
+	u64 repeats; /* above 1 in a recursion */
+	bool traced; /* otherwise only the frame pointers tell of it */
+	enum frame_entry entry;
+};
+
+typedef VEC(struct crash_frame) crash_frames;
+
+struct crash_branch {
+	enum branch_kind kind;
+	struct crash_place from, to;
+	u64 repeats;
+};
+
+struct crash {
+	const struct trigger *trigger;
+
+	/* After crash_finish(). */
+	s32 tid;		     /* or NO_TID */
+	const struct thread *thread; /* or NULL */
+	bool guessed;		     /* the recorder did not learn which thread it was */
+	bool reached;		     /* the trace goes up to the trigger */
+	bool ran_on;		     /* and past it, so this may be a later hit of the probe */
+	bool has_kernel;	     /* the trace has some of its code */
+	bool switched;		     /* the innermost frame was resumed by a switch of stacks */
+	bool complete;		     /* the outermost frame is the program's first */
+	u64 instructions;	     /* that the thread had run */
+	crash_frames frames;	     /* innermost first */
+	VEC(struct crash_branch) branches; /* oldest first */
+
+	/* The rest is for crash.c. */
+	struct machine *machine;
+	struct stacks *stacks;
+	const struct stack_thread *stack;
+	struct branches finder;
+	struct table trails;
+	u64 losses, exceptions;
+};
+
+/* Whether @trigger has a thread to tell of. Only then need crash_add() see the events. */
+bool trigger_has_place(const struct trigger *trigger);
+
+/* Where the thread of an input that has been read crashed. It has no image if that is not known. */
+struct crash_place crash_site(const struct input *input);
+
+void crash_init(struct crash *crash, const struct input *input, struct stacks *stacks);
+/* Takes every event, a range at a time, and passes it to the stacks. @crash is a struct crash. */
+void crash_add(void *crash, const struct event *event);
+void crash_finish(struct crash *crash);
+/* The call that fired a duration trigger, if that was watched by its address; or NULL. */
+const struct breakdown *crash_slow_call(const struct crash *crash,
+					const struct breakdowns *breakdowns);
+void crash_free(struct crash *crash);
+
+#endif

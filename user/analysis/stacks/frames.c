@@ -1,0 +1,492 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks/frames.h"
+
+#include "analysis/stacks/coroutines.h"
+
+/* The time for a call to begin or end at. */
+static u64 next_time(const struct move *move)
+{
+	return move->thread->now += move->stacks->distinct;
+}
+
+static u64 site_of(const struct move *move, const struct frame *caller)
+{
+	return move->stacks->calls.by_site ? caller->resume - caller->bias : 0;
+}
+
+static inline void add_frame(const struct move *move, const struct place *place,
+			     struct call_node *node, enum frame_entry entry, u64 start,
+			     bool counted)
+{
+	enum routine_role role = node->routine->role;
+
+	node->held = true;
+	node->calls += counted;
+	vec_push(&move->thread->frames,
+		 (struct frame){ .low = place->low,
+				 .high = place->high,
+				 .node = node,
+				 .guess = &node->first,
+				 .resume = move->address,
+				 .routine = node->routine,
+				 .bias = place->bias,
+				 .start = start,
+				 .landmark = NO_ADDRESS,
+				 .entry = entry,
+				 .cut = entry == ENTRY_UNSEEN,
+				 .counted = counted,
+				 .announced = entry != ENTRY_UNSEEN,
+				 .transient = role == ROLE_STUB || role == ROLE_PLT_HEAD });
+}
+
+/* Every node that is in use must be held. */
+static struct call_tree *tree_with_room(const struct move *move)
+{
+	struct call_tree *tree = &move->stacks->calls.tree;
+
+	if (unlikely(tree->count >= tree->limit))
+		call_tree_prune(tree);
+	return tree;
+}
+
+static void begin(const struct move *move, struct place *place, u64 start, bool counted)
+{
+	struct routine *routine = place_routine(&move->stacks->calls.routines, place);
+
+	if (!counted && (!move->thread->coroutines->complete || address_is_kernel(move->address)))
+		routine->entered_unseen = true;
+	add_frame(move, place, call_tree_open(tree_with_room(move), routine), ENTRY_UNSEEN, start,
+		  counted);
+}
+
+void frames_begin(const struct move *move, struct place *place)
+{
+	begin(move, place, next_time(move), place_is_start(place));
+}
+
+void frames_begin_inside(const struct move *move, u64 start)
+{
+	begin(move, move_place(move), start, false);
+}
+
+void frames_begin_coroutine(const struct move *move, struct place *place)
+{
+	struct frame *frame;
+
+	begin(move, place, next_time(move), !place_is_inside(place));
+	frame = move_top(move);
+	frame->cut = false;
+	frame->first = frame->announced = true;
+	if (move->stacks->take_entry)
+		move->stacks->take_entry(move->stacks->context, move->thread);
+}
+
+/* Nodes are reused and never freed, so a stale guess does no harm. */
+static struct call_node *callee_of(const struct move *move, struct frame *caller,
+				   struct routine *routine)
+{
+	struct call_node *node = *caller->guess;
+	u64 site = site_of(move, caller);
+
+	if (!call_node_is(node, caller->node, routine, site))
+		*caller->guess = node =
+			call_tree_child(tree_with_room(move), caller->node, routine, site);
+	caller->guess = &node->next;
+	__builtin_prefetch(node->first);
+	__builtin_prefetch(node->next);
+	return node;
+}
+
+void frames_push(const struct move *move, struct place *place, enum frame_entry entry)
+{
+	struct stack_thread *thread = move->thread;
+	struct call_node *node;
+
+	if (unlikely(thread->frames.count == FRAMES_MAX)) {
+		frames_set_aside(move);
+		frames_begin(move, place);
+		return;
+	}
+	node = callee_of(move, vec_last(&thread->frames),
+			 place_routine(&move->stacks->calls.routines, place));
+	thread->level++;
+	add_frame(move, place, node, entry, next_time(move), !place_is_inside(place));
+	if (unlikely(move->stacks->take_entry))
+		move->stacks->take_entry(move->stacks->context, thread);
+}
+
+static void note_slowest(const struct move *move, const struct frame *frame,
+			 const struct frame *caller, u64 end)
+{
+	const struct stack_thread *thread = move->thread;
+	/* A goroutine's own instructions are in no one stretch of a thread's. */
+	bool apart = frame->resumed && !move->stacks->timed && thread->goroutine;
+
+	frame->routine->slowest =
+		(struct slowest_call){ thread, apart ? thread->resumed : frame->start, end,
+				       caller ? caller->routine : NULL };
+}
+
+static inline void time_call(const struct move *move, const struct frame *frame,
+			     const struct frame *caller, u64 end)
+{
+	struct durations *durations = &frame->routine->durations;
+
+	if (frame->cut || !frame->counted)
+		return;
+	if (end - frame->start > durations->greatest || !durations->count)
+		note_slowest(move, frame, caller, end);
+	durations_add(durations, end - frame->start);
+}
+
+void frames_time(const struct move *move, const struct frame *frame, const struct frame *caller,
+		 u64 end)
+{
+	time_call(move, frame, caller, end);
+}
+
+static void end_slice(const struct move *move, const struct frame *frame, bool ended)
+{
+	const struct stacks *stacks = move->stacks;
+	struct stack_thread *thread = move->thread;
+
+	if (stacks->take_slice)
+		stacks->take_slice(stacks->context,
+				   &(struct slice){ thread, frame->routine,
+						    frame->resumed ? thread->resumed : frame->start,
+						    next_time(move), thread->level,
+						    frame->cut || frame->resumed || !ended,
+						    frame->announced,
+						    frame->counted && !frame->continued });
+	thread->level--;
+}
+
+void frames_unwind(const struct move *move, size_t count)
+{
+	frames_t *frames = &move->thread->frames;
+
+	while (frames->count > count) {
+		const struct frame *frame = &frames->at[--frames->count];
+
+		time_call(move, frame, frames->count ? frame - 1 : NULL, move->thread->now);
+		end_slice(move, frame, true);
+		frame->node->held = false;
+	}
+}
+
+static void release(frames_t *frames, size_t count)
+{
+	while (frames->count > count)
+		frames->at[--frames->count].node->held = false;
+}
+
+void frames_graft(const struct move *move, const struct frame *caller, struct call_node *tree)
+{
+	struct call_tree *all = &move->stacks->calls.tree;
+
+	tree->held = false;
+	call_tree_graft(all, caller ? caller->node : &all->root, tree,
+			caller ? site_of(move, caller) : 0);
+}
+
+void frames_attach(const struct move *move, frames_t *frames, size_t index)
+{
+	/* Nothing is pruned here, since the caller may have nodes in hand that are not held. */
+	struct call_tree *tree = &move->stacks->calls.tree;
+
+	for (; index < frames->count; index++) {
+		struct frame *frame = &frames->at[index];
+
+		frame->node = index ? call_tree_child(tree, frame[-1].node, frame->routine,
+						      site_of(move, frame - 1)) :
+				      call_tree_open(tree, frame->routine);
+		frame->node->held = true;
+		frame->guess = &frame->node->first;
+	}
+}
+
+/* Ends the slices of the frames from @count on. Their calls have not ended. */
+static void interrupt(const struct move *move, frames_t *frames, size_t count)
+{
+	for (size_t i = frames->count; i-- > count;) {
+		end_slice(move, &frames->at[i], false);
+		frames->at[i].announced = false;
+		frames->at[i].continued = true;
+	}
+}
+
+frames_t frames_detach(const struct move *move)
+{
+	frames_t frames = move->thread->frames;
+
+	interrupt(move, &frames, 0);
+	release(&move->thread->frames, 0);
+	frames_graft(move, NULL, frames.at->node);
+	move->thread->frames = (frames_t){ 0 };
+	return frames;
+}
+
+static void cut(const struct move *move, frames_t *frames, size_t count)
+{
+	interrupt(move, frames, count);
+	for (size_t i = count; i < frames->count; i++) {
+		frames->at[i].cut = true;
+		frames->at[i].resumed = frames->at[i].goes_on = false;
+	}
+}
+
+static size_t count_going_on(const frames_t *frames)
+{
+	size_t count = 0;
+
+	while (count < frames->count && frames->at[count].goes_on)
+		count++;
+	return count;
+}
+
+/* Gives up on the calls that frames_set_kernel_aside() kept whole. */
+static void cut_going_on(const struct move *move, const frames_t *frames)
+{
+	frames_t user = { .at = frames->at, .count = count_going_on(frames) };
+
+	if (!user.count)
+		return;
+	move->thread->level = move->thread->level_aside;
+	cut(move, &user, 0);
+}
+
+static void close_stack(const struct move *move, frames_t *frames)
+{
+	struct call_node *root = frames->at->node;
+
+	cut_going_on(move, frames);
+	release(frames, 0);
+	frames_graft(move, NULL, root);
+	vec_free(frames);
+}
+
+/* A frame that left by a jump has no return address. */
+static bool resumes_at(const frames_t *frames, size_t index, u64 address)
+{
+	const struct frame *frame = &frames->at[index];
+
+	return frame->landmark == address ||
+	       (frame->resume == address &&
+		(index + 1 == frames->count || frame[1].entry != ENTRY_JUMP));
+}
+
+size_t frames_find(const frames_t *frames, size_t count, const struct place *place, bool by_routine)
+{
+	size_t innermost = 0;
+
+	for (; count; count--) {
+		const struct frame *frame = &frames->at[count - 1];
+
+		if (frame->over)
+			continue;
+		if (resumes_at(frames, count - 1, place->address) &&
+		    frame->routine->image == place->image)
+			return count;
+		if (!innermost && frame->routine == place->routine)
+			innermost = count;
+	}
+	return by_routine && place_is_inside(place) ? innermost : 0;
+}
+
+/* The stack of which frames_set_kernel_aside() has kept some calls whole; or NULL. */
+static frames_t *find_going_on(const struct stack_thread *thread)
+{
+	vec_for_each(frames, &thread->aside)
+		if (frames->at->goes_on)
+			return frames;
+	return NULL;
+}
+
+/* The latest that fits, and in *@count how many of its frames do. */
+static frames_t *find_aside(const struct move *move, bool by_routine, size_t *count)
+{
+	const frames_t *going_on = find_going_on(move->thread);
+	const struct place *place = move_place(move);
+
+	/* No user code has run since that one was set aside, so the older ones are out of date. */
+	for (size_t i = move->thread->aside.count; i--;) {
+		frames_t *frames = &move->thread->aside.at[i];
+
+		*count = frames_find(frames, frames->count, place, by_routine);
+		if (*count)
+			return frames;
+		if (frames == going_on)
+			break;
+	}
+	return NULL;
+}
+
+bool frames_are_aside(const struct move *move)
+{
+	size_t count;
+
+	return find_aside(move, false, &count);
+}
+
+static frames_t take_aside(struct stack_thread *thread, frames_t *which)
+{
+	frames_t frames = *which;
+
+	memmove(which, which + 1, (vec_last(&thread->aside) - which) * sizeof(*which));
+	thread->aside.count--;
+	return frames;
+}
+
+/* Goes on with @count frames of @found. Those that were cut are taken to date from @start. */
+static void rejoin(const struct move *move, frames_t *found, size_t count, u64 start)
+{
+	struct stack_thread *thread = move->thread;
+	size_t whole;
+
+	if (count < count_going_on(found))
+		cut_going_on(move, found);
+	whole = count_going_on(found);
+	vec_free(&thread->frames);
+	thread->frames = take_aside(thread, found);
+	release(&thread->frames, count);
+	for (size_t i = 0; i < count; i++) {
+		thread->frames.at[i].goes_on = false;
+		if (i >= whole)
+			thread->frames.at[i].start = start;
+	}
+	if (whole)
+		thread->level = thread->level_aside + (s64)(count - whole);
+}
+
+static void resume_since(const struct move *move, u64 start)
+{
+	size_t count;
+	frames_t *found = find_aside(move, false, &count) ?: find_aside(move, true, &count);
+
+	if (!found) {
+		begin(move, move_place(move), start, place_is_start(move_place(move)));
+		return;
+	}
+	rejoin(move, found, count, start);
+	move_top(move)->resume = move->address;
+}
+
+void frames_resume(const struct move *move)
+{
+	resume_since(move, next_time(move));
+}
+
+struct call_node *frames_leave_outermost(const struct move *move)
+{
+	struct call_node *tree = move->thread->frames.at->node;
+
+	frames_unwind(move, 0);
+	tree->held = true;
+	return tree;
+}
+
+void frames_find_caller(const struct move *move)
+{
+	const struct frame outermost = *move->thread->frames.at;
+	struct call_node *callee = frames_leave_outermost(move);
+
+	/* What a coroutine returns to is there to end it, and has not called it. */
+	if (outermost.first) {
+		frames_graft(move, NULL, callee);
+		frames_begin(move, move_place(move));
+		return;
+	}
+	resume_since(move, outermost.resumed ? move->thread->resumed : outermost.start);
+	frames_graft(move, move_top(move), callee);
+}
+
+static size_t count_user(const frames_t *frames)
+{
+	size_t count = 0;
+
+	while (count < frames->count && !address_is_kernel(frames->at[count].low))
+		count++;
+	return count;
+}
+
+bool frames_leave_kernel(const struct move *move)
+{
+	size_t user = count_user(&move->thread->frames);
+	frames_t *interrupted = find_going_on(move->thread);
+	struct call_node *kernel;
+
+	if (user) {
+		frames_unwind(move, user);
+	} else if (interrupted) {
+		kernel = frames_leave_outermost(move);
+		rejoin(move, interrupted, count_going_on(interrupted), 0);
+		frames_graft(move, move_top(move), kernel);
+	}
+	return user || interrupted;
+}
+
+/* The shallowest says least about what follows. */
+static void forget_one(const struct move *move)
+{
+	struct stack_thread *thread = move->thread;
+	frames_t *shallowest = thread->aside.at, frames;
+
+	vec_for_each(other, &thread->aside)
+		if (other->count < shallowest->count)
+			shallowest = other;
+	frames = take_aside(thread, shallowest);
+	close_stack(move, &frames);
+}
+
+/* The outermost @whole frames are not cut. */
+static void set_aside(const struct move *move, size_t whole)
+{
+	struct stack_thread *thread = move->thread;
+
+	if (!thread->frames.count)
+		return;
+	cut(move, &thread->frames, whole);
+	if (thread->aside.count == STACKS_ASIDE_MAX)
+		forget_one(move);
+	vec_push(&thread->aside, thread->frames);
+	thread->frames = (frames_t){ 0 };
+}
+
+void frames_set_aside(const struct move *move)
+{
+	set_aside(move, 0);
+	if (find_going_on(move->thread))
+		cut_going_on(move, find_going_on(move->thread));
+}
+
+void frames_set_kernel_aside(const struct move *move)
+{
+	struct stack_thread *thread = move->thread;
+	frames_t *frames = &thread->frames;
+	size_t whole = count_user(frames);
+
+	/* One stack at most has frames that go on. */
+	if (whole && find_going_on(thread)) {
+		frames_set_aside(move);
+		return;
+	}
+	for (size_t i = 0; i < whole; i++) {
+		frames->at[i].goes_on = true;
+		/* Time has run on through the gap, but the count of instructions has not. */
+		frames->at[i].cut |= !move->stacks->timed;
+	}
+	set_aside(move, whole);
+	if (!whole)
+		return;
+	/* The kernel's callers that are yet to be found must all have levels above these. */
+	thread->level_aside = thread->level;
+	thread->level += FRAMES_MAX;
+}
+
+void frames_end(const struct move *move)
+{
+	frames_set_aside(move);
+	vec_for_each(frames, &move->thread->aside)
+		close_stack(move, frames);
+	vec_free(&move->thread->aside);
+}

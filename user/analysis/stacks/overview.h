@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Each thread's calls over time, in bounded memory. When there are too many, the short ones lose
+ * their callees and are joined to their short neighbours.
+ */
+#ifndef ANALYSIS_STACKS_OVERVIEW_H
+#define ANALYSIS_STACKS_OVERVIEW_H
+
+#include "analysis/stacks/stacks.h"
+
+#define OVERVIEW_BOXES_MAX 120000
+#define OVERVIEW_GAPS_MAX 1000 /* for each thread */
+
+/* One call, or several in a row from one caller. */
+struct box {
+	struct routine *routine; /* of the longest */
+	u64 start, end, longest;
+	s64 level;
+	u64 calls;
+	bool cut, mixed;
+};
+
+struct overview_gap {
+	u64 time;
+	enum gap_reason reason;
+};
+
+struct overview_lane {
+	const struct stack_thread *thread;
+	VEC(struct box) boxes; /* callees before their callers */
+	VEC(struct overview_gap) gaps;
+};
+
+struct overview {
+	VEC(struct overview_lane) lanes; /* by thread */
+	u64 resolution;			 /* what is shorter is summarised; zero if nothing is */
+	size_t count, limit;
+};
+
+/* Takes the slices and gaps of @stacks. */
+void overview_begin(struct overview *overview, struct stacks *stacks);
+void overview_free(struct overview *overview);
+
+#endif

@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks/resumption.h"
+
+/* The end of a call whose start was before the switch. */
+struct late_return {
+	u64 time;
+	struct call_node *tree; /* open and held: what it ran after the switch */
+};
+
+struct resumption {
+	candidates_t candidates;
+	u64 time;
+	/* If the candidates are outer parts, the first of these is what resumed them. */
+	VEC(struct late_return) returns;
+};
+
+void resumption_free(struct stack_thread *thread)
+{
+	if (!thread->resumption)
+		return;
+	vec_free(&thread->resumption->candidates);
+	vec_free(&thread->resumption->returns);
+	free(thread->resumption);
+	thread->resumption = NULL;
+}
+
+/*
+ * Whether the coroutine that was resumed must be in the list. Without timestamps, a thread's
+ * resumption of one may be read before another thread's suspension of it.
+ */
+static bool is_list_sure(const struct move *move)
+{
+	const struct coroutines *coroutines = move->thread->coroutines;
+
+	return coroutines->complete && (!coroutines->migrate || move->stacks->ordered);
+}
+
+/* Makes the starts of its calls comparable with the thread's clock, or else cuts them. */
+static void carry_starts(const struct move *move, struct coroutine *coroutine)
+{
+	const struct stack_thread *thread = move->thread;
+	const struct coroutines *coroutines = thread->coroutines;
+	bool known = is_list_sure(move) ||
+		     (coroutines->complete && !coroutines_are_crowded(coroutines, coroutine));
+	u64 shift = 0;
+
+	/* Like a thread, a goroutine has a count of instructions of its own. */
+	if (!move->stacks->timed && coroutine->goroutine) {
+		shift = thread->resumption->time - coroutine->suspended;
+		known &= !coroutine->outer;
+	} else if (!move->stacks->timed) {
+		known &= coroutine->thread == thread;
+	}
+	vec_for_each(frame, &coroutine->frames) {
+		frame->start += shift;
+		frame->cut |= !known;
+		frame->resumed = true;
+	}
+}
+
+/* If the frames from @count on lent the stack pointer, what they called is suspended still. */
+static void keep_callee(const struct move *move, struct coroutine *coroutine, size_t count)
+{
+	frames_t *frames = &coroutine->frames;
+	struct coroutine callee = *coroutine;
+	size_t next = count + 1;
+
+	while (next < frames->count && frames->at[next].entry == ENTRY_JUMP)
+		next++;
+	if (next >= frames->count || frames->at[next - 1].sp != FRAME_SP_LENT)
+		return;
+	callee.frames = (frames_t){ 0 };
+	vec_append(&callee.frames, frames->at + next, frames->count - next);
+	callee.frames.at->entry = ENTRY_UNSEEN;
+	callee.frames.at->first = true;
+	coroutines_add(move->thread->coroutines, callee);
+	frames->count = next;
+}
+
+static void end_calls(const struct move *move, frames_t *frames, size_t count, u64 time,
+		      bool attached)
+{
+	while (frames->count > count) {
+		const struct frame *frame = &frames->at[--frames->count];
+
+		frames_time(move, frame, frame - 1, time);
+		if (attached)
+			frame->node->held = false;
+	}
+}
+
+/* The thread's outermost frame is the innermost of @frames, which become its callers. */
+static void join_frames(const struct move *move, frames_t frames)
+{
+	frames_t *running = &move->thread->frames;
+	struct frame *joint = vec_last(&frames), *outermost = running->at;
+	size_t count = frames.count;
+
+	joint->resume = outermost->resume;
+	joint->sp = outermost->sp;
+	joint->over = outermost->over;
+	if (outermost->landmark != NO_ADDRESS)
+		joint->landmark = outermost->landmark;
+	vec_for_each(frame, running)
+		frame->node->held = false;
+	frames_graft(move, count > 1 ? joint - 1 : NULL, outermost->node);
+	vec_append(&frames, running->at + 1, running->count - 1);
+	frames_attach(move, &frames, count);
+	vec_free(running);
+	*running = frames;
+}
+
+static void adopt(const struct move *move, const struct candidate *chosen)
+{
+	struct stack_thread *thread = move->thread;
+	const struct resumption *resumption = thread->resumption;
+	struct coroutine coroutine = coroutines_take(thread->coroutines, chosen->coroutine);
+	frames_t *frames = &coroutine.frames;
+
+	thread->resumed = thread->frames.at->start;
+	thread->goroutine = coroutine.goroutine;
+	if (!coroutine.outer)
+		keep_callee(move, &coroutine, chosen->first);
+	carry_starts(move, &coroutine);
+	if (!coroutine.outer)
+		end_calls(move, frames, chosen->first, resumption->time, false);
+	frames_attach(move, frames, 0);
+	vec_for_each(late, &resumption->returns) {
+		frames_graft(move, vec_last(frames) - 1, late->tree);
+		end_calls(move, frames, frames_chain_base(frames, frames->count), late->time, true);
+	}
+	join_frames(move, *frames);
+}
+
+/* Each function that was returned to is the caller of all that came before, and no more. */
+static void keep_returns(const struct move *move)
+{
+	const struct resumption *resumption = move->thread->resumption;
+
+	vec_for_each(late, &resumption->returns) {
+		struct frame caller = *move->thread->frames.at;
+
+		if (late != vec_last(&resumption->returns))
+			caller.node = late[1].tree;
+		/* Where in the caller the call was is not kept. */
+		caller.resume = caller.bias;
+		frames_graft(move, &caller, late->tree);
+	}
+}
+
+/*
+ * One of the candidates is running and the rest are not, and no return has told which. So each is
+ * parted at the running frame. The outer parts all wait for that frame to return. The inner parts
+ * wait as before, but for one, and no longer know their callers or their starts.
+ */
+static void part_candidates(const struct move *move, const candidates_t *candidates)
+{
+	struct coroutines *coroutines = move->thread->coroutines;
+	VEC(struct coroutine) parts = { 0 };
+
+	vec_for_each(candidate, candidates) {
+		u64 copies = candidate->coroutine->copies;
+		struct coroutine outer, inner;
+
+		candidate->coroutine->copies = 1;
+		inner = outer = coroutines_take(coroutines, candidate->coroutine);
+		outer.copies = copies;
+		inner.copies = copies - (candidate == candidates->at);
+		if (inner.copies) {
+			inner.frames = (frames_t){ 0 };
+			vec_append(&inner.frames, outer.frames.at + candidate->count - 1,
+				   outer.frames.count - candidate->count + 1);
+			inner.frames.at->entry = ENTRY_UNSEEN;
+			vec_for_each(frame, &inner.frames)
+				frame->cut = true;
+			vec_push(&parts, inner);
+		}
+		outer.frames.count = candidate->count;
+		outer.outer = true;
+		vec_push(&parts, outer);
+	}
+	vec_for_each(part, &parts)
+		coroutines_add(coroutines, *part);
+	vec_free(&parts);
+}
+
+void resumption_settle(const struct move *move)
+{
+	struct resumption *resumption = move->thread->resumption;
+	candidates_t *candidates = resumption ? &resumption->candidates : NULL;
+
+	if (!resumption)
+		return;
+	vec_for_each(candidate, candidates)
+		candidate->coroutine->claimant = NULL;
+	if (candidates->count == 1) {
+		adopt(move, candidates->at);
+	} else {
+		keep_returns(move);
+		part_candidates(move, candidates);
+	}
+	resumption_free(move->thread);
+}
+
+bool resumption_settle_claim(struct stacks *stacks, const struct coroutine *coroutine)
+{
+	if (!coroutine->claimant)
+		return false;
+	resumption_settle(&(struct move){ .stacks = stacks, .thread = coroutine->claimant });
+	return true;
+}
+
+static void settle_if_sure(const struct move *move)
+{
+	if (move->thread->resumption->candidates.count == 1 && is_list_sure(move))
+		resumption_settle(move);
+}
+
+static void claim(const struct move *move, candidates_t candidates)
+{
+	struct stack_thread *thread = move->thread;
+
+	thread->resumption = xnew(struct resumption);
+	thread->resumption->candidates = candidates;
+	thread->resumption->time = thread->now;
+	vec_for_each(candidate, &candidates)
+		candidate->coroutine->claimant = thread;
+}
+
+void resumption_begin(const struct move *move, candidates_t candidates)
+{
+	claim(move, candidates);
+	frames_begin_inside(move, move->thread->now);
+	settle_if_sure(move);
+}
+
+static size_t fit_return(const struct candidate *candidate, u64 address)
+{
+	return frames_fit_return(&candidate->coroutine->frames, candidate->count, address);
+}
+
+static bool any_returns_to(const candidates_t *candidates, u64 address)
+{
+	vec_for_each(candidate, candidates)
+		if (fit_return(candidate, address))
+			return true;
+	return false;
+}
+
+static void rule_out(candidates_t *candidates, u64 address)
+{
+	size_t kept = 0;
+
+	vec_for_each(candidate, candidates) {
+		candidate->count = fit_return(candidate, address);
+		if (candidate->count)
+			candidates->at[kept++] = *candidate;
+		else
+			candidate->coroutine->claimant = NULL;
+	}
+	candidates->count = kept;
+}
+
+static void follow_return(const struct move *move)
+{
+	struct stack_thread *thread = move->thread;
+	const struct frame *outermost = thread->frames.at;
+	u64 start = outermost->resumed ? thread->resumed : outermost->start;
+	struct late_return late = { .time = thread->now };
+
+	late.tree = frames_leave_outermost(move);
+	vec_push(&thread->resumption->returns, late);
+	rule_out(&thread->resumption->candidates, move->address);
+	frames_begin_inside(move, start);
+	settle_if_sure(move);
+}
+
+static candidates_t find_outer_parts(const struct move *move)
+{
+	const struct coroutines *coroutines = move->thread->coroutines;
+	candidates_t found = { 0 };
+
+	for (size_t i = 0; i < coroutines->list.count; i++) {
+		struct coroutine *each = coroutines->list.at[i];
+		struct candidate candidate = { each, each->frames.count, each->frames.count };
+
+		if (!each->outer || (each->thread != move->thread && !coroutines->migrate) ||
+		    !fit_return(&candidate, move->address))
+			continue;
+		if (resumption_settle_claim(move->stacks, each)) {
+			vec_free(&found);
+			return find_outer_parts(move);
+		}
+		vec_push(&found, candidate);
+	}
+	return found;
+}
+
+/* Whether one of them cannot be tested: its caller is not known, or it was a signal's handler. */
+static bool any_is_silent(const candidates_t *candidates, u64 address)
+{
+	vec_for_each(candidate, candidates) {
+		const frames_t *frames = &candidate->coroutine->frames;
+
+		if (frames->at[frames_chain_base(frames, candidate->count)].entry != ENTRY_CALL &&
+		    !fit_return(candidate, address))
+			return true;
+	}
+	return false;
+}
+
+bool resumption_return(const struct move *move)
+{
+	struct stack_thread *thread = move->thread;
+	candidates_t outer;
+
+	if (thread->resumption) {
+		candidates_t *candidates = &thread->resumption->candidates;
+		bool silent = any_is_silent(candidates, move->address);
+
+		if (!silent && any_returns_to(candidates, move->address)) {
+			follow_return(move);
+			return true;
+		}
+		/* It was a coroutine that is not in the list. */
+		if (!silent)
+			rule_out(candidates, move->address);
+		resumption_settle(move);
+	}
+	if (frames_chain_base(&thread->frames, thread->frames.count) || thread->frames.at->first)
+		return false;
+	outer = find_outer_parts(move);
+	if (!outer.count)
+		return false;
+	claim(move, outer);
+	follow_return(move);
+	return true;
+}
+
+bool resumption_jump(const struct move *move)
+{
+	const struct stack_thread *thread = move->thread;
+
+	if (!thread->resumption || frames_chain_base(&thread->frames, thread->frames.count) ||
+	    !any_returns_to(&thread->resumption->candidates, move->address))
+		return false;
+	follow_return(move);
+	return true;
+}

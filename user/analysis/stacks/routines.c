@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks/routines.h"
+
+#include <fnmatch.h>
+
+#include "image/elf.h"
+
+#define PLACES_SIZE (BIT(PLACE_BITS) * sizeof(struct place))
+
+struct entry_point {
+	const struct image *image;
+	bool read, found;
+	u64 offset;
+};
+
+static enum routine_role role_of(const char *name)
+{
+	static const struct {
+		const char *pattern;
+		enum routine_role role;
+	} roles[] = {
+		{ "*@plt", ROLE_STUB },
+		{ ".iplt", ROLE_STUB },
+		{ "__*_veneer", ROLE_STUB },
+		{ "__*_from_arm", ROLE_STUB },
+		{ "__*_from_thumb", ROLE_STUB },
+		{ ".plt", ROLE_PLT_HEAD },
+		{ "*setjmp", ROLE_SETJMP },
+		{ "getcontext", ROLE_SETJMP },
+		{ "*longjmp*", ROLE_SWITCH },
+		{ "setcontext", ROLE_SWITCH },
+		{ "swapcontext", ROLE_SWITCH },
+		{ "runtime.mcall", ROLE_GO_MCALL },
+		{ "runtime.morestack", ROLE_GO_MORESTACK },
+		{ "runtime.morestack.abi0", ROLE_GO_MORESTACK },
+		{ "runtime.recovery", ROLE_GO_RECOVERY },
+		{ "runtime.goschedImpl", ROLE_GO_PREEMPTS },
+		{ "runtime.preemptPark", ROLE_GO_PREEMPTS },
+		{ "_Unwind_Resume", ROLE_UNWINDS_ON },
+		{ "__cxa_end_cleanup", ROLE_UNWINDS_ON },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		if (!fnmatch(roles[i].pattern, name, 0))
+			return roles[i].role;
+	return ROLE_PLAIN;
+}
+
+void routines_init(struct routines *routines)
+{
+	*routines = (struct routines){ .table = TABLE(struct routine, start),
+				       .entry_points = TABLE(struct entry_point, image),
+				       .nowhere = image_new("[unknown]"),
+				       .recent = huge_alloc(PLACES_SIZE) };
+}
+
+void routines_free(struct routines *routines)
+{
+	struct routine *routine;
+
+	table_for_each(routine, &routines->table)
+		durations_free(&routine->durations);
+	table_clear(&routines->table);
+	table_clear(&routines->entry_points);
+	image_free(routines->nowhere);
+	huge_free(routines->recent, PLACES_SIZE);
+}
+
+struct routine *routines_get(struct routines *routines, const struct image *image, u64 offset,
+			     u64 runtime)
+{
+	const struct symbol *symbol = symbols_find(image, offset);
+	u64 start = symbol ? symbol->start : offset;
+	struct routine *routine =
+		table_get(&routines->table, &(struct routine){ .image = image, .start = start });
+
+	if (!routine->whole) {
+		routine->whole = routine;
+		routine->symbol = symbol;
+		routine->runtime = runtime - (offset - start);
+		routine->role = symbol ? role_of(symbol_name(symbol)) : ROLE_PLAIN;
+	}
+	return routine;
+}
+
+bool routines_is_entry_point(struct routines *routines, const struct place *place)
+{
+	struct entry_point *entry = table_get(&routines->entry_points, &place->image);
+	struct elf_layout layout;
+	struct error not_elf;
+
+	if (!entry->read && !elf_layout_read(&layout, place->image, &not_elf)) {
+		entry->found = layout.entry &&
+			       elf_layout_offset(&layout, layout.entry & ~THUMB, &entry->offset);
+		elf_layout_free(&layout);
+	}
+	entry->read = true;
+	return entry->found && entry->offset == place->address - place->bias;
+}
+
+static void place_in(struct routines *routines, struct place *place, const struct mapping *mapping)
+{
+	u64 offset = mapping_offset(mapping, place->address);
+	const struct symbol *symbol = symbols_from(mapping->image, offset);
+	u64 left = place->high - place->address;
+
+	place->image = mapping->image;
+	place->bias = place->address - offset;
+	if (symbol && symbol->start <= offset) {
+		place->low -= min(offset - symbol->start, place->address - mapping->start);
+		place->high = place->address + min(left, symbol->end - offset);
+		place_routine(routines, place);
+		return;
+	}
+	if (symbol)
+		place->high = place->address + min(left, symbol->start - offset);
+	place->routine = table_find(&routines->table,
+				    &(struct routine){ .image = place->image, .start = offset });
+}
+
+void place_fill(struct routines *routines, struct place *place, const struct code *code,
+		u64 address)
+{
+	const struct mapping *mapping;
+
+	*place = (struct place){ .spaces = { code->spaces[0], code->spaces[1] },
+				 .address = address,
+				 .low = address,
+				 .high = address + 1,
+				 .image = routines->nowhere };
+	mapping = code_mapping(code, address, &place->high);
+	if (mapping)
+		place_in(routines, place, mapping);
+}

@@ -1,0 +1,452 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks/steps.h"
+
+#include "analysis/stacks/resumption.h"
+#include "analysis/stacks/switches.h"
+
+/* In a longer run of tail calls, each takes the place of the last. */
+#define TAIL_CALLS_MAX 16
+
+static size_t chain_base(const frames_t *frames)
+{
+	return frames_chain_base(frames, frames->count);
+}
+
+/* How many frames there are up to @routine's, among those of the last tail calls; or zero. */
+static size_t find_in_chain(const frames_t *frames, const struct routine *routine)
+{
+	for (size_t count = frames->count;; count--) {
+		if (frames->at[count - 1].routine == routine)
+			return count;
+		if (frames->at[count - 1].entry != ENTRY_JUMP)
+			return 0;
+	}
+}
+
+/* With no symbols, it is taken to be until a call or a return says otherwise. */
+static bool is_in(const struct frame *frame, const struct place *place)
+{
+	if (frame->routine->symbol)
+		return frame->routine == place->routine;
+	return frame->routine->image == place->image && !place_has_symbol(place);
+}
+
+static void settle(const struct move *move)
+{
+	struct frame *top = move_top(move);
+	const struct place *place;
+
+	if (likely(move->address - top->low < top->high - top->low))
+		return;
+	place = move_place(move);
+	top->low = top->high == place->high ? min(top->low, place->low) : place->low;
+	top->high = place->high;
+	if (place->image == top->routine->image)
+		top->bias = place->bias;
+}
+
+static void note_role(const struct move *move)
+{
+	frames_t *frames = &move->thread->frames;
+	size_t base = chain_base(frames);
+	struct frame *caller = &frames->at[base ? base - 1 : 0];
+
+	if (base && move_top(move)->routine->role == ROLE_SETJMP)
+		caller->landmark = caller->resume;
+	if (base && move_top(move)->routine->role == ROLE_UNWINDS_ON)
+		for (caller->over = true; caller->entry == ENTRY_JUMP; caller->over = true)
+			caller--;
+}
+
+static void enter(const struct move *move, struct place *place, enum frame_entry entry)
+{
+	enum routine_role role = place_routine(&move->stacks->calls.routines, place)->role;
+
+	if (unlikely(role == ROLE_GO_PREEMPTS) && switch_preempt(move))
+		return;
+	frames_push(move, place, entry);
+	if (unlikely(role >= ROLE_SETJMP))
+		note_role(move);
+}
+
+/* Ends the frames from @index on, and has @place entered as the first of them was. */
+static void replace(const struct move *move, struct place *place, size_t index)
+{
+	enum frame_entry entry = move->thread->frames.at[index].entry;
+
+	frames_unwind(move, index);
+	enter(move, place, entry);
+}
+
+static void pass_stub(const struct move *move, struct place *place)
+{
+	const struct routine *stub = move_top(move)->routine;
+
+	replace(move, place, move->thread->frames.count - 1);
+	place->routine->called = true;
+	/* The resolver ends by jumping to the function, and may have no name to know it by. */
+	if (stub->role == ROLE_PLT_HEAD && place->image != stub->image)
+		move_top(move)->transient = true;
+}
+
+/* Tail calls that go round in a circle are a loop, and do not deepen the stack. */
+static void tail_call(const struct move *move, struct place *place)
+{
+	const frames_t *frames = &move->thread->frames;
+	size_t again = find_in_chain(frames, place->routine);
+
+	if (move_top(move)->transient && frames->count > 1)
+		pass_stub(move, place);
+	else if (again > 1 && !place_is_inside(place))
+		replace(move, place, again - 1);
+	else if (again)
+		frames_unwind(move, again);
+	else if (frames->count - chain_base(frames) > TAIL_CALLS_MAX)
+		replace(move, place, frames->count - 1);
+	else
+		enter(move, place, ENTRY_JUMP);
+}
+
+static bool is_in_kernel(const struct move *move)
+{
+	return move->thread->frames.count && address_is_kernel(move_top(move)->low);
+}
+
+/* Whether the address is the kernel's, and no user code can have run on the way there. */
+static bool stays_in_kernel(const struct move *move)
+{
+	return address_is_kernel(move->address) &&
+	       (is_in_kernel(move) || move->thread->step == STEP_EXCEPTION);
+}
+
+/* The thread is on another stack, and no switch was seen. */
+static void change_stack(const struct move *move)
+{
+	resumption_settle(move);
+	if (stays_in_kernel(move)) {
+		frames_set_kernel_aside(move);
+	} else {
+		coroutines_lose(move->thread->coroutines);
+		frames_set_aside(move);
+	}
+	frames_resume(move);
+}
+
+static void start_program(const struct move *move)
+{
+	step_end(move);
+	switch_start_program(move);
+	frames_resume(move);
+}
+
+static bool is_entry_point(const struct move *move, const struct place *place)
+{
+	return routines_is_entry_point(&move->stacks->calls.routines, place);
+}
+
+/*
+ * A landing pad names only its function. If calls of that are open at different places, any of
+ * them may be the one that catches, so it is not known when the others ended.
+ */
+static void doubt_recursion(frames_t *frames, size_t count)
+{
+	const struct frame *chosen = &frames->at[count - 1];
+	bool doubtful = false;
+
+	for (struct frame *frame = frames->at; frame <= chosen; frame++) {
+		frame->cut |= doubtful;
+		doubtful |= frame->routine == chosen->routine && !frame->over &&
+			    frame->resume != chosen->resume;
+	}
+}
+
+/* As longjmp() and the unwinder of C++ do. False if no caller has that place. */
+static bool go_back(const struct move *move, const struct place *place)
+{
+	frames_t *frames = &move->thread->frames;
+	size_t count = frames_find(frames, chain_base(frames), place, true);
+
+	if (!count && move->thread->resumption) {
+		resumption_settle(move);
+		count = frames_find(frames, chain_base(frames), place, true);
+	}
+	if (!count)
+		return false;
+	if (!frames_find(frames, count, place, false))
+		doubt_recursion(frames, count);
+	frames_unwind(move, count);
+	return true;
+}
+
+/* Go's code for preemption is entered as a signal handler is, and goes straight back. */
+static bool ends_interruption(const struct move *move)
+{
+	const frames_t *frames = &move->thread->frames;
+	size_t base = chain_base(frames);
+
+	if (frames->at[base].entry != ENTRY_SIGNAL || frames->at[base - 1].resume != move->address)
+		return false;
+	frames_unwind(move, base);
+	return true;
+}
+
+/* False if it is a tail call after all. */
+static bool jump_away(const struct move *move, const struct place *place)
+{
+	const frames_t *frames = &move->thread->frames;
+
+	if (frames->count == 1 && is_entry_point(move, place)) {
+		start_program(move);
+		return true;
+	}
+	if (ends_interruption(move) || resumption_jump(move))
+		return true;
+	if (move_top(move)->transient || find_in_chain(frames, place->routine) ||
+	    (place_has_symbol(place) && !place_is_inside(place)))
+		return false;
+	if (go_back(move, place))
+		return true;
+	if (!frames_are_aside(move) &&
+	    (!place_has_symbol(place) || place->image == move_top(move)->routine->image))
+		return false;
+	change_stack(move);
+	return true;
+}
+
+static void follow_jump(const struct move *move, enum step step)
+{
+	const struct frame *top = move_top(move);
+	struct place *place;
+
+	if (move->address - top->low < top->high - top->low &&
+	    (top->routine->symbol || step == STEP_ON))
+		return;
+	place = move_place(move);
+	if (is_in(top, place)) {
+		if (step != STEP_ON && place->routine && place->routine != top->routine &&
+		    place->routine->called)
+			tail_call(move, place);
+	} else if (step != STEP_INDIRECT_JUMP || !jump_away(move, place)) {
+		tail_call(move, place);
+	}
+}
+
+static void follow_call(const struct move *move)
+{
+	struct place *place = move_place(move);
+	const struct frame *top = move_top(move);
+
+	/* A call of the next instruction only reads the PC. */
+	if (unlikely(move->address == top->resume) && is_in(top, place))
+		return;
+	enter(move, place, ENTRY_CALL);
+	place->routine->called = true;
+}
+
+static void return_elsewhere(const struct move *move, size_t base)
+{
+	struct place *place = move_place(move);
+
+	if (!base) {
+		/* Once it is known which coroutine this is, the frame has a caller after all. */
+		if (resumption_return(move))
+			return;
+		base = chain_base(&move->thread->frames);
+	}
+	if (!base) {
+		frames_find_caller(move);
+	} else if (move->thread->frames.at[base].entry == ENTRY_SIGNAL) {
+		if (ends_interruption(move))
+			return;
+		frames_unwind(move, base);
+		enter(move, place, ENTRY_SIGNAL_RETURN);
+	} else if (go_back(move, place)) {
+		return;
+	} else if (place_has_symbol(place) &&
+		   (!place_is_inside(place) || place->routine == move_top(move)->routine)) {
+		follow_jump(move, STEP_JUMP);
+	} else {
+		change_stack(move);
+	}
+}
+
+static void follow_return(const struct move *move)
+{
+	const frames_t *frames = &move->thread->frames;
+	size_t base = chain_base(frames);
+
+	if (likely(frames->at[base].entry == ENTRY_CALL &&
+		   frames->at[base - 1].resume == move->address))
+		frames_unwind(move, base);
+	else
+		return_elsewhere(move, base);
+}
+
+/* A system call that is restarted runs again, in either size. */
+static bool is_resumed(const struct move *move)
+{
+	u64 back = move_top(move)->resume - move->address;
+
+	return back == 0 || back == 2 || back == 4;
+}
+
+/* The kernel is done with an exception that struck the innermost frame. */
+static void come_back(const struct move *move)
+{
+	struct place *place;
+
+	if (is_resumed(move))
+		return;
+	if (move_top(move)->entry == ENTRY_SIGNAL_RETURN) {
+		frames_unwind(move, move->thread->frames.count - 1);
+		if (is_resumed(move))
+			return;
+	}
+	place = move_place(move);
+	if (is_entry_point(move, place))
+		start_program(move);
+	else if (!place_is_inside(place))
+		enter(move, place, ENTRY_SIGNAL);
+	else if (!is_in(move_top(move), place))
+		change_stack(move);
+}
+
+/* How many frames there were when the last exception struck; zero if that was not seen. */
+static size_t find_interrupted(const frames_t *frames)
+{
+	size_t index = frames->count - 1;
+
+	while (index && frames->at[index].entry != ENTRY_EXCEPTION)
+		index--;
+	return index;
+}
+
+static void follow_exception_return(const struct move *move)
+{
+	bool to_user = is_in_kernel(move) && !address_is_kernel(move->address);
+
+	if (to_user ? frames_leave_kernel(move) : step_leave_handler(move))
+		come_back(move);
+	else if (to_user && is_entry_point(move, move_place(move)))
+		start_program(move);
+	else
+		frames_find_caller(move);
+}
+
+bool step_leave_handler(const struct move *move)
+{
+	size_t count = find_interrupted(&move->thread->frames);
+
+	if (count)
+		frames_unwind(move, count);
+	return count;
+}
+
+static inline void follow_step(const struct move *move, enum step step)
+{
+	if (step == STEP_CALL)
+		follow_call(move);
+	else if (step == STEP_RETURN)
+		follow_return(move);
+	else if (step == STEP_EXCEPTION_RETURN)
+		follow_exception_return(move);
+	else if (step != STEP_EXCEPTION)
+		follow_jump(move, step);
+	else if (move->address != move_top(move)->resume)
+		enter(move, move_place(move), ENTRY_EXCEPTION);
+}
+
+/* The innermost frame has loaded the stack pointer. */
+static __attribute__((noinline)) void follow_off_stack(const struct move *move, enum step step)
+{
+	bool loaded = move_top(move)->sp == FRAME_SP_LOADED;
+	bool indirect = step == STEP_RETURN || step == STEP_INDIRECT_JUMP;
+
+	if (step == STEP_CALL && switch_call(move))
+		return;
+	if (indirect && !is_entry_point(move, move_place(move)) && switch_follow(move))
+		return;
+	follow_step(move, step);
+	/* The rest of a switch may be in another function. */
+	if (loaded && (step == STEP_JUMP || step == STEP_ON))
+		move_top(move)->sp = FRAME_SP_LOADED;
+}
+
+void step_follow(const struct move *move)
+{
+	if (unlikely(move_top(move)->sp))
+		follow_off_stack(move, move->thread->step);
+	else
+		follow_step(move, move->thread->step);
+	settle(move);
+}
+
+void step_lose(const struct move *move, bool user)
+{
+	const frames_t *frames = &move->thread->frames;
+
+	resumption_settle(move);
+	if (frames->count && move->thread->step == STEP_RETURN && chain_base(frames) &&
+	    !move_top(move)->sp)
+		frames_unwind(move, chain_base(frames));
+	if (user)
+		frames_set_aside(move);
+	else
+		frames_set_kernel_aside(move);
+}
+
+void step_end(const struct move *move)
+{
+	resumption_settle(move);
+	frames_end(move);
+}
+
+/* Whether the step leads here, with nothing between. */
+static bool follows_on(const struct move *move)
+{
+	const struct stack_thread *thread = move->thread;
+	const frames_t *frames = &thread->frames;
+
+	if (thread->next != NO_ADDRESS)
+		return thread->next == move->address;
+	if (move_top(move)->sp && thread->step != STEP_EXCEPTION_RETURN)
+		return false;
+	if (thread->step == STEP_RETURN)
+		return frames_find(frames, chain_base(frames), move_place(move), false);
+	return thread->step != STEP_EXCEPTION_RETURN && !place_is_inside(move_place(move));
+}
+
+/* False if the stack says nothing of the address. */
+static bool go_on(const struct move *move)
+{
+	const struct stack_thread *thread = move->thread;
+
+	if (thread->step == STEP_EXCEPTION)
+		come_back(move);
+	else if (thread->step == STEP_CALL && move->address == move_top(move)->resume)
+		return true; /* a filter has left out the callee */
+	else if (follows_on(move))
+		step_follow(move);
+	else
+		return false;
+	return true;
+}
+
+void step_follow_break(const struct move *move)
+{
+	const frames_t *frames = &move->thread->frames;
+
+	if (!frames->count || !go_on(move)) {
+		bool in_kernel = stays_in_kernel(move);
+
+		if (frames->count && move->thread->step == STEP_EXCEPTION_RETURN &&
+		    !step_leave_handler(move))
+			step_end(move);
+		if (frames->count)
+			step_lose(move, !in_kernel);
+		if (!move->thread->instructions && is_entry_point(move, move_place(move)))
+			switch_start_program(move);
+		frames_resume(move);
+	}
+	settle(move);
+}

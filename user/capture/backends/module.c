@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+/* The back end that reads tracetool.ko's ring. */
+#include "base/clock.h"
+#include "capture/backends/backend.h"
+#include "module/session.h"
+
+#define SINKS_MAX 4096
+/* Trace arrives within milliseconds, so after this long with none, there is none. */
+#define QUIET_NS (10ULL * NS_PER_SECOND)
+
+struct module {
+	struct feed feed;
+	struct module_session session;
+	bool formatted[SINKS_MAX];
+	u64 quiet_since; /* there has been no trace since; or zero */
+	u64 batch_bytes;
+
+	/* The parts of the last record that are not in the ring. */
+	union {
+		struct source_record source;
+		struct ttr_trace trace;
+		struct ttr_gap gap;
+		struct ttr_switch change;
+		struct ttr_clock clock;
+		struct ttr_hold hold;
+	} fixed;
+};
+
+static struct module *module_of(struct feed *feed)
+{
+	return container_of(feed, struct module, feed);
+}
+
+/* The module gives zero for no process or thread. */
+static s32 task_id(u32 id)
+{
+	return id ? (s32)id : TTR_NONE;
+}
+
+static struct record convert_source(struct module *module, const struct tracetool_source *from)
+{
+	struct source_record *source = &module->fixed.source;
+
+	module->formatted[from->sink % SINKS_MAX] = from->header.flags & TRACETOOL_SOURCE_FORMATTED;
+	/* The file numbers protocols and thread ID fields as the module does. */
+	*source = (struct source_record){
+		.fixed = { .buffer = from->sink,
+			   .cpu = from->cpu,
+			   .trace_id = from->trace_id,
+			   .protocol = from->protocol,
+			   .tid_field = from->tid_field },
+		.registers = { { TTR_TRCCONFIGR, from->trcconfigr },
+			       { TTR_TRCIDR0, from->trcidr0 },
+			       { TTR_TRCIDR1, from->trcidr1 },
+			       { TTR_TRCIDR2, from->trcidr2 },
+			       { TTR_TRCIDR8, from->trcidr8 },
+			       { TTR_TRCDEVARCH, from->trcdevarch },
+			       { TTR_TRCAUTHSTATUS, from->trcauthstatus } },
+	};
+	return *RECORD(TTR_SOURCE, 0, &source->fixed, .tail = source->registers,
+		       .tail_size = sizeof(source->registers));
+}
+
+static struct record convert_trace(struct module *module, const struct tracetool_trace *from)
+{
+	module->quiet_since = 0;
+	module->fixed.trace = (struct ttr_trace){
+		.time_start = from->time_start,
+		.buffer = from->sink,
+		.tid = TTR_NONE,
+		.framing = module->formatted[from->sink % SINKS_MAX] ? TTR_FRAMING_FORMATTER :
+								       TTR_FRAMING_NONE,
+		.flags = (from->header.flags & TRACETOOL_PIECE_FIRST ? TTR_TRACE_RESTART : 0) |
+			 (from->header.flags & TRACETOOL_PIECE_ORDERED ? TTR_TRACE_ORDERED : 0),
+	};
+	return *RECORD(TTR_TRACE, from->time_end, &module->fixed.trace,
+		       .tail = (const u8 *)from + from->header.size - from->size,
+		       .tail_size = from->size);
+}
+
+static struct record convert_gap(struct module *module, const struct tracetool_gap *from)
+{
+	static const enum ttr_gap_reason reasons[] = {
+		[TRACETOOL_GAP_RING_FULL] = TTR_GAP_RING_FULL,
+		[TRACETOOL_GAP_WRAP] = TTR_GAP_WRAP,
+		[TRACETOOL_GAP_SINK_ERROR] = TTR_GAP_SINK_ERROR,
+		[TRACETOOL_GAP_UNORDERED] = TTR_GAP_CODE_REPLACED,
+		[TRACETOOL_GAP_PAUSED] = TTR_GAP_PAUSED,
+		[TRACETOOL_GAP_NO_SOURCE] = TTR_GAP_NO_SOURCE,
+		[TRACETOOL_GAP_PRIVILEGED] = TTR_GAP_PRIVILEGED,
+		[TRACETOOL_GAP_SWITCHES] = TTR_GAP_SWITCHES,
+		[TRACETOOL_GAP_SWAP] = TTR_GAP_SWAP,
+		[TRACETOOL_GAP_NO_MEMORY] = TTR_GAP_NO_MEMORY,
+		[TRACETOOL_GAP_SINK_FULL] = TTR_GAP_SINK_FULL,
+		[TRACETOOL_GAP_GUEST] = TTR_GAP_GUEST,
+	};
+
+	module->fixed.gap = (struct ttr_gap){
+		.time_start = from->time_start,
+		.bytes = from->bytes,
+		.reason =
+			from->reason < ARRAY_SIZE(reasons) ? reasons[from->reason] : TTR_GAP_OTHER,
+		.cpu = from->cpu,
+		.pid = task_id(from->pid),
+	};
+	return *RECORD(TTR_GAP, from->time_end, &module->fixed.gap);
+}
+
+static struct record convert_switch(struct module *module, const struct tracetool_switch *from)
+{
+	module->fixed.change = (struct ttr_switch){
+		.cpu = from->cpu,
+		.pid = task_id(from->pid),
+		.tid = task_id(from->tid),
+	};
+	return *RECORD(TTR_SWITCH, from->time, &module->fixed.change);
+}
+
+static struct record convert_clock(struct module *module, const struct tracetool_clock *from)
+{
+	module->fixed.clock = (struct ttr_clock){
+		.counter = from->counter,
+		.frequency = from->frequency,
+		.flags = from->header.flags & TRACETOOL_CLOCK_IS_TIMESTAMP ? TTR_CLOCK_IN_TRACE : 0,
+	};
+	return *RECORD(TTR_CLOCK, from->time, &module->fixed.clock);
+}
+
+static struct record convert_hold(struct module *module, const struct tracetool_hold *from)
+{
+	module->fixed.hold = (struct ttr_hold){ from->time_start };
+	return *RECORD(TTR_HOLD, from->time_end, &module->fixed.hold);
+}
+
+/* If the module ends by itself, the rest of the run is a gap. */
+static struct record convert_end(struct module *module, const struct tracetool_end *from)
+{
+	module->feed.ended = true;
+	if (from->reason == TRACETOOL_END_STOPPED)
+		return (struct record){ 0 };
+	module->fixed.gap = (struct ttr_gap){
+		.time_start = from->time,
+		.reason = from->reason == TRACETOOL_END_SINK_ERROR ? TTR_GAP_SINK_ERROR :
+								     TTR_GAP_STOPPED,
+		.cpu = TTR_NONE,
+		.pid = TTR_NONE,
+	};
+	return *RECORD(TTR_GAP, 0, &module->fixed.gap);
+}
+
+/* The type is zero if the file needs nothing. */
+static struct record convert(struct module *module, const void *from)
+{
+	switch (((const struct tracetool_record *)from)->type) {
+	case TRACETOOL_RECORD_SOURCE:
+		return convert_source(module, from);
+	case TRACETOOL_RECORD_TRACE:
+		return convert_trace(module, from);
+	case TRACETOOL_RECORD_GAP:
+		return convert_gap(module, from);
+	case TRACETOOL_RECORD_SWITCH:
+		return convert_switch(module, from);
+	case TRACETOOL_RECORD_CLOCK:
+		return convert_clock(module, from);
+	case TRACETOOL_RECORD_HOLD:
+		return convert_hold(module, from);
+	case TRACETOOL_RECORD_END:
+		return convert_end(module, from);
+	default:
+		return (struct record){ 0 };
+	}
+}
+
+/* Filters may give no trace for hours, and mappings must not wait for it in memory. */
+static void end_batch(struct module *module)
+{
+	u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
+
+	/* Trace may be waiting in the sink, behind a ring that other records have filled. */
+	if (module->batch_bytes > module->session.mapped_size / 4)
+		module->quiet_since = 0;
+	module->batch_bytes = 0;
+	if (module->quiet_since && now < module->quiet_since + QUIET_NS)
+		return;
+	module->feed.settled = max(module->feed.settled, module->quiet_since);
+	module->quiet_since = now;
+}
+
+static bool feed_next(struct feed *feed, struct record *record)
+{
+	struct module *module = module_of(feed);
+	const struct tracetool_record *header;
+
+	while ((header = module_next(&module->session))) {
+		module->batch_bytes += header->size;
+		*record = convert(module, header);
+		if (record->type)
+			return true;
+	}
+	end_batch(module);
+	return false;
+}
+
+static int feed_stop(struct feed *feed, struct error *err)
+{
+	struct module_session *session = &module_of(feed)->session;
+
+	module_begin(session, TRACETOOL_CMD_STOP);
+	return module_send(session, NULL, NULL, err);
+}
+
+static void feed_close(struct feed *feed)
+{
+	struct module *module = module_of(feed);
+
+	module_close(&module->session);
+	free(module);
+}
+
+static u32 trace_flags(const struct trace_options *options, const struct target *target)
+{
+	return TRACETOOL_TRACE_SWITCHES |
+	       (target->scope == TARGET_COMMAND ? TRACETOOL_TRACE_ON_EXEC : 0) |
+	       (target->scope == TARGET_CPUS ? TRACETOOL_TRACE_ALL : 0) |
+	       (options->kernel ? TRACETOOL_TRACE_KERNEL : 0) |
+	       (options->lossless ? TRACETOOL_TRACE_LOSSLESS : 0) |
+	       (options->timestamps ? TRACETOOL_TRACE_TIMESTAMPS : 0) |
+	       (options->cycles ? TRACETOOL_TRACE_CYCLES : 0) |
+	       (options->return_stack ? TRACETOOL_TRACE_RETURN_STACK : 0);
+}
+
+static void put_cpus(struct nlmsghdr *message, const id_list *cpus)
+{
+	u32 mask[CPUS_MAX / 32] = { 0 };
+
+	vec_for_each(cpu, cpus)
+		mask[*cpu / 32] |= 1U << *cpu % 32;
+	mnl_attr_put(message, TRACETOOL_A_CPUS, (*vec_last(cpus) / 32 + 1) * sizeof(*mask), mask);
+}
+
+static int start_trace(struct module_session *session, const struct trace_request *request,
+		       struct error *err)
+{
+	struct nlmsghdr *message = module_begin(session, TRACETOOL_CMD_TRACE);
+	const struct target *target = request->target;
+
+	mnl_attr_put_u32(message, TRACETOOL_A_TRACE_FLAGS, trace_flags(request->options, target));
+	if (target->scope != TARGET_CPUS)
+		mnl_attr_put_u32(message, TRACETOOL_A_PID, target->pid);
+	if (target->options->cpus)
+		put_cpus(message, &target->cpus);
+	if (request->options->sink_size)
+		mnl_attr_put_u64(message, TRACETOOL_A_SINK_SIZE, request->options->sink_size);
+	if (request->filters.count)
+		mnl_attr_put(message, TRACETOOL_A_FILTERS,
+			     request->filters.count * sizeof(*request->filters.at),
+			     request->filters.at);
+	return module_send(session, NULL, NULL, err);
+}
+
+struct feed *module_backend_open(const struct trace_request *request, struct error *err)
+{
+	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, NULL };
+	struct module *module = xnew(struct module);
+
+	if (module_open(&module->session, request->options->buffer_size, err) ||
+	    start_trace(&module->session, request, err)) {
+		feed_close(&module->feed);
+		return NULL;
+	}
+	module->feed = (struct feed){ &ops, "module", module->session.fd, .traces = true,
+				      .cuts = CUTS_EXECS };
+	return &module->feed;
+}

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: MIT
+#include "capture/backends/perf/aux.h"
+
+struct buffered_trace {
+	struct sink_trace trace;
+	const u8 *data;
+	size_t data_size;
+	u64 offset;
+};
+
+static s32 number_of(const struct aux_cpu *cpu)
+{
+	return cpu->unit.source.fixed.cpu;
+}
+
+static struct sink_user *user_of(struct aux *aux, const struct aux_cpu *cpu)
+{
+	struct sink_user *user = shared_sinks_user(&aux->shared, number_of(cpu));
+
+	user->sink = cpu->sink;
+	user->trace_id = cpu->unit.source.fixed.trace_id;
+	return user;
+}
+
+static void emit_gap(struct aux *aux, enum ttr_gap_reason reason, s32 cpu, u64 start, u64 end)
+{
+	struct ttr_gap gap = { .time_start = start, .reason = reason, .cpu = cpu, .pid = TTR_NONE };
+
+	aux->emit(aux->context, RECORD(TTR_GAP, end, &gap));
+}
+
+static void emit_switch(struct aux *aux, const struct aux_cpu *cpu, u64 time, s32 pid, s32 tid)
+{
+	struct ttr_switch change = { number_of(cpu), pid, tid, 0 };
+
+	aux->emit(aux->context, RECORD(TTR_SWITCH, time, &change));
+}
+
+static bool is_formatted(const struct aux_event *event)
+{
+	return (event->flags & PERF_AUX_FLAG_PMU_FORMAT_TYPE_MASK) !=
+	       PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW;
+}
+
+u64 aux_oldest(const struct aux *aux, u64 time)
+{
+	vec_for_each(cpu, &aux->cpus)
+		if (cpu->undrained_since)
+			time = min(time, cpu->undrained_since);
+	return time;
+}
+
+/* Events of whole CPUs start and stop one at a time, and so lose nothing. */
+static bool shares_by_turns(const struct aux *aux)
+{
+	return !aux->whole_cpus && !aux->has_own_sinks;
+}
+
+static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	if (shares_by_turns(aux))
+		shared_sinks_start(&aux->shared, user_of(aux, cpu), event->tid);
+	cpu->running_since = event->time;
+	cpu->stopped_since = 0;
+	cpu->undrained_since = cpu->undrained_since ?: event->time;
+	emit_switch(aux, cpu, event->time, event->pid, event->tid);
+}
+
+static void identify(struct aux *aux, struct aux_cpu *cpu, u64 id)
+{
+	bool names_sink = bits(id, 59, 56);
+
+	cpu->unit.source.fixed.trace_id = bits(id, 6, 0);
+	cpu->sink = names_sink ? bits(id, 39, 8) : 0;
+	cpu->identified = aux->any_identified = true;
+	cpu->announced = false;
+}
+
+static void announce(struct aux *aux, struct aux_cpu *cpu, u32 buffer)
+{
+	struct source_record *source = &cpu->unit.source;
+
+	if (cpu->announced)
+		return;
+	cpu->announced = true;
+	source->fixed.buffer = buffer;
+	aux->emit(aux->context, RECORD(TTR_SOURCE, 0, &source->fixed, .tail = source->registers,
+				       .tail_size = sizeof(source->registers)));
+}
+
+/* Shared sinks are numbered after the CPUs' own. */
+static u32 announce_sink(struct aux *aux, u32 sink)
+{
+	size_t index = 0;
+
+	while (index < aux->sinks.count && aux->sinks.at[index] != sink)
+		index++;
+	if (index == aux->sinks.count)
+		vec_push(&aux->sinks, sink);
+	/* Once the kernel gives out IDs, that of a CPU which never ran may be another's. */
+	vec_for_each(cpu, &aux->cpus)
+		if (cpu->data && cpu->sink == sink && cpu->identified == aux->any_identified)
+			announce(aux, cpu, aux->cpus.count + index);
+	return aux->cpus.count + index;
+}
+
+/* It begins with the oldest trace of any CPU, so that later segments never begin earlier. */
+static void emit_trace(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	size_t at = event->offset % aux->size, first = min(event->size, aux->size - at);
+	struct ttr_trace trace = {
+		.time_start = aux_oldest(aux, event->time),
+		.buffer = is_formatted(event) ? announce_sink(aux, cpu->sink) : event->cpu,
+		.tid = TTR_NONE,
+		.framing = is_formatted(event) ? TTR_FRAMING_FORMATTER : TTR_FRAMING_NONE,
+		.flags = TTR_TRACE_RESTART,
+	};
+
+	announce(aux, cpu, trace.buffer);
+	aux->emit(aux->context, RECORD(TTR_TRACE, event->time, &trace, .tail = cpu->data + at,
+				       .tail_size = first));
+	trace.flags = 0;
+	if (first < event->size)
+		aux->emit(aux->context, RECORD(TTR_TRACE, event->time, &trace, .tail = cpu->data,
+					       .tail_size = event->size - first));
+}
+
+static void stop_own_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	u64 since = cpu->undrained_since ?: event->time_before;
+
+	if (event->size)
+		emit_trace(aux, cpu, event);
+	if (event->flags & PERF_AUX_FLAG_COLLISION)
+		emit_gap(aux, TTR_GAP_SINK_FULL, number_of(cpu), since, event->time);
+	/* The sink's interrupt starts it again. */
+	if (event->flags & PERF_AUX_FLAG_COLLISION && !(event->flags & PERF_AUX_FLAG_TRUNCATED))
+		cpu->running_since = event->time;
+	cpu->undrained_since = cpu->running_since;
+}
+
+static bool read_buffered(const struct sink_trace *trace, u64 offset, u8 *to, size_t size)
+{
+	const struct buffered_trace *buffered = container_of(trace, struct buffered_trace, trace);
+	size_t at = (buffered->offset + offset) % buffered->data_size;
+	size_t first = min(size, buffered->data_size - at);
+
+	memcpy(mempcpy(to, buffered->data + at, first), buffered->data, size - first);
+	return true;
+}
+
+static enum sink_verdict judge(struct aux *aux, const struct aux_cpu *cpu,
+			       const struct aux_event *event)
+{
+	struct buffered_trace buffered = {
+		{ event->size, read_buffered }, cpu->data, aux->size, event->offset
+	};
+
+	if (!event->size || !shares_by_turns(aux))
+		return SINK_WHOLE;
+	return shared_sinks_collect(&aux->shared, user_of(aux, cpu), event->tid, &buffered.trace);
+}
+
+static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	enum sink_verdict verdict = judge(aux, cpu, event);
+	u64 since = aux_oldest(aux, event->time);
+	bool running = false;
+
+	vec_for_each(other, &aux->cpus)
+		running |= (other->sink == cpu->sink || !other->identified) && other->running_since;
+	if (event->flags & PERF_AUX_FLAG_TRUNCATED && event->size)
+		emit_gap(aux, TTR_GAP_WRAP, TTR_NONE, since, event->time);
+	else if (verdict != SINK_WHOLE)
+		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, since, event->time);
+	if (!event->size && running)
+		return;
+	if (event->size && verdict != SINK_REPEATED)
+		emit_trace(aux, cpu, event);
+	vec_for_each(other, &aux->cpus)
+		if (other->sink == cpu->sink)
+			other->undrained_since = other->running_since;
+}
+
+static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	/* With nothing to show, what the sink held is lost too. */
+	if (event->flags & PERF_AUX_FLAG_TRUNCATED && !cpu->disabled_since)
+		cpu->disabled_since = event->size ? event->time : aux_oldest(aux, event->time);
+	if (event->flags & PERF_AUX_FLAG_PARTIAL)
+		emit_gap(aux, TTR_GAP_SINK_ERROR, number_of(cpu), event->time_before, event->time);
+	cpu->running_since = 0;
+	aux->has_own_sinks |= !is_formatted(event);
+	if (is_formatted(event))
+		stop_shared_sink(aux, cpu, event);
+	else
+		stop_own_sink(aux, cpu, event);
+	if (cpu->running_since)
+		return;
+	cpu->stopped_since = cpu->disabled_since ? 0 : event->time;
+	emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
+}
+
+static void switch_target(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	shared_sinks_run(&aux->shared, user_of(aux, cpu), event->tid);
+	if (event->arrives) {
+		cpu->running_since = cpu->running_since ?: event->time;
+		cpu->undrained_since = cpu->undrained_since ?: event->time;
+		emit_switch(aux, cpu, event->time, event->pid, event->tid);
+	} else if (!aux->whole_cpus) {
+		emit_switch(aux, cpu, event->time, TTR_NONE, TTR_NONE);
+	}
+}
+
+/* A CPU that leaves the trace to another gives no AUX record. */
+static void switch_any(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	struct sink_user *user = user_of(aux, cpu);
+
+	if (user->thread == event->tid)
+		return;
+	shared_sinks_leave(&aux->shared, user);
+	cpu->running_since = 0;
+}
+
+static void lose(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
+{
+	emit_gap(aux, TTR_GAP_RING_FULL, number_of(cpu), event->time_before, event->time);
+	emit_gap(aux, TTR_GAP_SWITCHES, number_of(cpu), event->time_before, event->time);
+	/* One of the lost records may have said so. */
+	cpu->disabled_since = cpu->disabled_since ?: event->time;
+}
+
+void aux_take(struct aux *aux, const struct aux_event *event)
+{
+	struct aux_cpu *cpu = &aux->cpus.at[event->cpu];
+
+	if (!cpu->data)
+		emit_gap(aux, TTR_GAP_NO_SOURCE, number_of(cpu), event->time_before, event->time);
+	else if (event->type == PERF_RECORD_ITRACE_START)
+		start(aux, cpu, event);
+	else if (event->type == PERF_RECORD_AUX_OUTPUT_HW_ID)
+		identify(aux, cpu, event->flags);
+	else if (event->type == PERF_RECORD_AUX)
+		stop(aux, cpu, event);
+	else if (event->type == PERF_RECORD_LOST)
+		lose(aux, cpu, event);
+	else if (event->type == AUX_ANY_SWITCH)
+		switch_any(aux, cpu, event);
+	else
+		switch_target(aux, cpu, event);
+}
+
+void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
+{
+	if (cpu->disabled_since)
+		emit_gap(aux, TTR_GAP_RING_FULL, number_of(cpu), cpu->disabled_since, time);
+	cpu->disabled_since = 0;
+}
+
+void aux_finish(struct aux *aux, u64 time)
+{
+	if (shares_by_turns(aux) && shared_sinks_finish(&aux->shared) != SINK_WHOLE)
+		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, aux_oldest(aux, time), time);
+	vec_for_each(cpu, &aux->cpus) {
+		aux_resume(aux, cpu, max(time, cpu->disabled_since));
+		/* An event of a whole CPU stops sooner only if that goes offline. */
+		if (aux->whole_cpus && cpu->stopped_since && cpu->stopped_since < time)
+			emit_gap(aux, TTR_GAP_NO_SOURCE, number_of(cpu), cpu->stopped_since, time);
+	}
+}
+
+void aux_init(struct aux *aux, aux_emit_fn *emit, void *context)
+{
+	*aux = (struct aux){ .emit = emit, .context = context };
+	shared_sinks_init(&aux->shared);
+}
+
+void aux_free(struct aux *aux)
+{
+	vec_free(&aux->cpus);
+	vec_free(&aux->sinks);
+	shared_sinks_free(&aux->shared);
+}

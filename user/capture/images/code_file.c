@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: MIT
+#include "capture/images/code_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "image/elf.h"
+
+/* A sparse image keeps any section up to this size: debug links and the like. */
+#define SMALL_SECTION (64 * KIB)
+#define FD_PATH_SIZE sizeof("/proc/self/fd/2147483647")
+
+static char *fd_path(char path[FD_PATH_SIZE], int fd)
+{
+	snprintf(path, FD_PATH_SIZE, "/proc/self/fd/%d", fd);
+	return path;
+}
+
+/* The traced program chooses the path, and to open a device or a FIFO would have effects. */
+static int open_regular(const char *path)
+{
+	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1;
+	char link[FD_PATH_SIZE];
+	struct stat status;
+
+	if (handle < 0)
+		return -1;
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
+		fd = open(fd_path(link, handle), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	close(handle);
+	return fd;
+}
+
+static int open_proc(const struct code_mapping *mapping, const char *entry, const char *rest)
+{
+	char *path = xasprintf("/proc/%d/%s%s", mapping->pid, entry, rest);
+	int fd = open_regular(path);
+
+	free(path);
+	return fd;
+}
+
+static int open_held(const struct code_mapping *mapping)
+{
+	return mapping->held ? fcntl(mapping->fd, F_DUPFD_CLOEXEC, 0) : -1;
+}
+
+static int open_in_its_root(const struct code_mapping *mapping)
+{
+	return open_proc(mapping, "root", mapping->name);
+}
+
+static int open_in_our_root(const struct code_mapping *mapping)
+{
+	return open_regular(mapping->name);
+}
+
+/* Needs less privilege than map_files. */
+static int open_executable(const struct code_mapping *mapping)
+{
+	return open_proc(mapping, "exe", "");
+}
+
+/* Loaders cut a mapping short, and then only its start is known. */
+static int search_mapped(const struct code_mapping *mapping)
+{
+	char *path = xasprintf("/proc/%d/map_files", mapping->pid);
+	DIR *dir = opendir(path);
+	int fd = -1;
+
+	free(path);
+	if (!dir)
+		return -1;
+	for (const struct dirent *entry; fd < 0 && (entry = readdir(dir));) {
+		char *dash;
+		u64 start = strtoull(entry->d_name, &dash, 16);
+
+		if (*dash == '-' && start <= mapping->start &&
+		    mapping->start < strtoull(dash + 1, NULL, 16))
+			fd = open_proc(mapping, "map_files/", entry->d_name);
+	}
+	closedir(dir);
+	return fd;
+}
+
+/* Entries are named START-END. */
+static int open_mapped(const struct code_mapping *mapping)
+{
+	char *name = xasprintf("%" PRIx64 "-%" PRIx64, mapping->start, mapping->end);
+	int fd = open_proc(mapping, "map_files/", name);
+
+	free(name);
+	return fd < 0 && errno == ENOENT ? search_mapped(mapping) : fd;
+}
+
+/* Every 64-bit process has the same vDSO, so ours serves even when the target has gone. */
+static int open_vdso(const struct code_mapping *mapping)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const void *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	ssize_t size = mapping->end - mapping->start;
+	int fd;
+
+	if (!vdso || mapping->start <= UINT32_MAX || mapping->offset)
+		return -1;
+	fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (fd >= 0 && write(fd, vdso, size) != size) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static struct file_version read_version(int fd, u64 *status_changed)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return (struct file_version){ 0 };
+	*status_changed = timespec_ns(status.st_ctim);
+	return (struct file_version){ status.st_dev, status.st_ino, status.st_size,
+				      timespec_ns(status.st_mtim) };
+}
+
+static void keep(struct code_file *file, u64 offset, u64 size)
+{
+	u64 limit = file->version.size;
+
+	if (size && offset < limit)
+		vec_push(&file->stored,
+			 (struct extent){ offset, offset + min(size, limit - offset) });
+}
+
+static void keep_tables(struct code_file *file, Elf *elf)
+{
+	size_t segments = 0, sections = 0;
+	Elf_Scn *section = NULL;
+	GElf_Shdr about;
+	GElf_Ehdr header;
+
+	gelf_getehdr(elf, &header);
+	elf_getphdrnum(elf, &segments);
+	elf_getshdrnum(elf, &sections);
+	keep(file, 0, sizeof(header));
+	keep(file, header.e_phoff, segments * header.e_phentsize);
+	keep(file, header.e_shoff, sections * header.e_shentsize);
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &about) && about.sh_type != SHT_NOBITS &&
+		    (about.sh_type != SHT_PROGBITS || about.sh_size <= SMALL_SECTION))
+			keep(file, about.sh_offset, about.sh_size);
+}
+
+static int extent_order(const void *a, const void *b)
+{
+	return compare(((const struct extent *)a)->start, ((const struct extent *)b)->start);
+}
+
+static void merge_extents(struct code_file *file)
+{
+	size_t count = 0;
+
+	vec_sort(&file->stored, extent_order);
+	vec_for_each(next, &file->stored) {
+		if (count && next->start <= file->stored.at[count - 1].end)
+			file->stored.at[count - 1].end =
+				max(file->stored.at[count - 1].end, next->end);
+		else
+			file->stored.at[count++] = *next;
+	}
+	file->stored.count = count;
+}
+
+static void read_layout(struct code_file *file, const struct image *image)
+{
+	struct elf_layout layout;
+	struct error ignored;
+
+	file->is_elf = !elf_layout_read(&layout, image, &ignored);
+	file->build_id = layout.build_id;
+	vec_for_each(segment, &layout.segments) {
+		if (!segment->executable)
+			continue;
+		if (!file->code.end || segment->offset < file->code.start)
+			file->code.start = segment->offset;
+		file->code.end = max(file->code.end, segment->offset + segment->size);
+	}
+	elf_layout_free(&layout);
+}
+
+static enum ttr_image_state choose_extents(struct code_file *file, const struct image *image)
+{
+	Elf *elf;
+
+	if (file->version.size <= CODE_FILE_WHOLE_MAX) {
+		keep(file, 0, file->version.size);
+		return TTR_IMAGE_WHOLE;
+	}
+	elf = image_open_elf(image);
+	if (!elf)
+		return TTR_IMAGE_UNREADABLE;
+	keep(file, file->code.start, file->code.end - file->code.start);
+	keep_tables(file, elf);
+	merge_extents(file);
+	elf_end(elf);
+	return TTR_IMAGE_SPARSE;
+}
+
+/* A time in the future proves nothing: a board's clock is often years behind its files. */
+static bool written_since(const struct code_file *file, u64 time)
+{
+	u64 now = clock_ns(CLOCK_REALTIME), age = clock_ns(CLOCK_MONOTONIC_RAW) - time;
+
+	return file->version.modified <= now && now - file->version.modified < age;
+}
+
+static bool is_mapped_file(const struct code_file *file, const struct code_mapping *mapping)
+{
+	long generation = 0;
+
+	if (mapping->build_id.size)
+		return mapping->build_id.size == file->build_id.size &&
+		       !memcmp(mapping->build_id.bytes, file->build_id.bytes, file->build_id.size);
+	/* The device is not compared: btrfs and overlayfs give stat() another than the kernel's. */
+	if (mapping->inode != file->version.inode || written_since(file, mapping->time))
+		return false;
+	return ioctl(file->fd, FS_IOC_GETVERSION, &generation) || !mapping->generation ||
+	       (u32)generation == mapping->generation;
+}
+
+enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
+{
+	enum ttr_image_state state = TTR_IMAGE_UNREADABLE;
+	struct image *image = image_new("");
+	char path[FD_PATH_SIZE];
+	struct error ignored;
+
+	memset(file, 0, sizeof(*file));
+	file->fd = fd;
+	file->version = read_version(fd, &file->status_changed);
+	if (fd >= 0 && !image_load(image, fd_path(path, fd), &ignored)) {
+		read_layout(file, image);
+		state = choose_extents(file, image);
+	}
+	image_free(image);
+	if (state == TTR_IMAGE_UNREADABLE)
+		code_file_close(file);
+	return state;
+}
+
+static enum ttr_image_state search(struct code_file *file, const struct code_mapping *mapping)
+{
+	static int (*const ways[])(const struct code_mapping *) = {
+		open_held, open_in_its_root, open_in_our_root, open_mapped, open_executable,
+	};
+	enum ttr_image_state failure = TTR_IMAGE_UNREADABLE;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
+		enum ttr_image_state state = code_file_adopt(file, ways[i](mapping));
+
+		if (state == TTR_IMAGE_UNREADABLE)
+			continue;
+		/* Generators write code through a second view of a file, long after mapping it. */
+		if (mapping->shared && !file->is_elf)
+			failure = TTR_IMAGE_NO_FILE;
+		else if (is_mapped_file(file, mapping))
+			return state;
+		else if (ways[i] != open_executable && failure == TTR_IMAGE_UNREADABLE)
+			failure = TTR_IMAGE_MISMATCHED;
+		code_file_close(file);
+	}
+	return failure;
+}
+
+/* The kernel's names for memory with no file are like "[heap]" and "//anon". */
+static bool names_a_file(const char *name)
+{
+	return name[0] == '/' && name[1] != '/';
+}
+
+int code_file_hold(const struct code_mapping *mapping)
+{
+	int fd;
+
+	if (!names_a_file(mapping->name))
+		return -1;
+	/* The mapping itself is surest, but takes more privilege than the path. */
+	fd = open_mapped(mapping);
+	if (fd < 0)
+		fd = open_in_its_root(mapping);
+	/* A writer is announced by a signal, and this one is ignored by default. */
+	if (fd >= 0 && !mapping->shared && !fcntl(fd, F_SETSIG, SIGURG))
+		fcntl(fd, F_SETLEASE, F_RDLCK);
+	return fd;
+}
+
+enum ttr_image_state code_file_open(struct code_file *file, const struct code_mapping *mapping)
+{
+	*file = (struct code_file){ .fd = -1 };
+	if (!strcmp(mapping->name, "[vdso]"))
+		return code_file_adopt(file, open_vdso(mapping));
+	return names_a_file(mapping->name) ? search(file, mapping) : TTR_IMAGE_NO_FILE;
+}
+
+bool code_file_changed(const struct code_file *file)
+{
+	struct file_version now = read_version(file->fd, &(u64){ 0 });
+
+	return now.size != file->version.size || now.modified != file->version.modified;
+}
+
+void code_file_close(struct code_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+	vec_free(&file->stored);
+	file->fd = -1;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+#include "capture/images/copy.h"
+
+#include <unistd.h>
+
+/* The ring goes undrained while one piece is compressed. */
+#define PIECE_SIZE (256 * KIB)
+#define ZSTD_LEVEL 1
+
+static void write_start(const struct image_copy *copy, struct writer *writer)
+{
+	struct ttr_image image = {
+		.size = copy->file.version.size,
+		.build_id_size = copy->file.build_id.size,
+	};
+
+	memcpy(image.build_id, copy->file.build_id.bytes, image.build_id_size);
+	writer_put(writer, RECORD(TTR_IMAGE, copy->time, &image, .tail = copy->name,
+				  .tail_size = strlen(copy->name)));
+}
+
+static void write_end(const struct image_copy *copy, struct writer *writer)
+{
+	struct ttr_image_end end = { copy->number, copy->state };
+
+	if (copy->file.fd >= 0 && code_file_changed(&copy->file))
+		end.state = TTR_IMAGE_MISMATCHED;
+	writer_put(writer, RECORD(TTR_IMAGE_END, copy->time, &end));
+}
+
+static void packer_prepare(struct packer *packer)
+{
+	if (packer->zstd)
+		return;
+	packer->zstd = allocated(ZSTD_createCCtx());
+	packer->plain = xcalloc(1, PIECE_SIZE);
+	packer->packed = xcalloc(1, PIECE_SIZE);
+}
+
+/* What would not shrink does not fit, and so stays as it is. */
+static void pack(struct packer *packer, struct record *record, struct ttr_image_data *piece)
+{
+	size_t size = ZSTD_compressCCtx(packer->zstd, packer->packed, piece->size, packer->plain,
+					piece->size, ZSTD_LEVEL);
+
+	if (ZSTD_isError(size))
+		return;
+	piece->codec = TTR_CODEC_ZSTD;
+	record->tail = packer->packed;
+	record->tail_size = size;
+}
+
+static void write_piece(struct image_copy *copy, struct packer *packer, struct writer *writer,
+			bool hurry)
+{
+	struct extent *left = &copy->file.stored.at[copy->extent];
+	struct ttr_image_data piece = {
+		.offset = left->start,
+		.image = copy->number,
+		.size = min(left->end - left->start, PIECE_SIZE),
+	};
+	struct record *record = RECORD(TTR_IMAGE_DATA, copy->time, &piece, .tail = packer->plain,
+				       .tail_size = piece.size);
+
+	if (pread(copy->file.fd, packer->plain, piece.size, piece.offset) != piece.size) {
+		copy->state = TTR_IMAGE_UNREADABLE;
+		copy->extent = copy->file.stored.count;
+		return;
+	}
+	if (!hurry)
+		pack(packer, record, &piece);
+	writer_put(writer, record);
+	left->start += piece.size;
+	if (left->start == left->end)
+		copy->extent++;
+}
+
+bool image_copy_step(struct image_copy *copy, struct packer *packer, struct writer *writer,
+		     bool hurry)
+{
+	packer_prepare(packer);
+	if (!copy->begun)
+		write_start(copy, writer);
+	copy->begun = true;
+	if (copy->extent < copy->file.stored.count)
+		write_piece(copy, packer, writer, hurry);
+	if (copy->extent < copy->file.stored.count)
+		return false;
+	write_end(copy, writer);
+	return true;
+}
+
+void image_copy_free(struct image_copy *copy)
+{
+	code_file_close(&copy->file);
+	free(copy->name);
+	free(copy);
+}
+
+void packer_free(struct packer *packer)
+{
+	ZSTD_freeCCtx(packer->zstd);
+	free(packer->plain);
+	free(packer->packed);
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+#include "capture/images/kernel_code.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "capture/images/kernel_elf.h"
+#include "image/kallsyms.h"
+#include "perf/abi.h"
+
+struct region {
+	u64 start, end;
+	char name[64];
+};
+
+typedef VEC(struct region) region_list;
+
+struct kcore {
+	int fd;
+	Elf *elf;
+	struct kernel_symbols symbols;
+	region_list regions;
+};
+
+static int open_kcore(struct kcore *kcore, struct error *err)
+{
+	kcore->fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
+	if (kcore->fd < 0)
+		return fail(err, "cannot read the kernel's code from /proc/kcore: %m; %s",
+			    errno == ENOENT ? "CONFIG_PROC_KCORE is needed" :
+					      "run as root, on a kernel that is not locked down");
+	elf_version(EV_CURRENT);
+	kcore->elf = elf_begin(kcore->fd, ELF_C_READ, NULL);
+	return 0;
+}
+
+static void add_region(struct kcore *kcore, const char *name, u64 start, u64 end)
+{
+	struct region region = { start, end, "" };
+
+	snprintf(region.name, sizeof(region.name), "%s", name);
+	if (start && start < end)
+		vec_push(&kcore->regions, region);
+}
+
+/* The instruction that a kprobe displaces runs in a page of its own. */
+static void find_kernel(struct kcore *kcore)
+{
+	u64 start = 0;
+
+	vec_for_each(symbol, &kcore->symbols.all) {
+		if (!strcmp(symbol->name, "_stext"))
+			start = symbol->address;
+		else if (!strcmp(symbol->name, "_etext"))
+			add_region(kcore, KERNEL_NAME, start, symbol->address);
+		else if (!strcmp(symbol->name, "kprobe_insn_page"))
+			add_region(kcore, "[kprobes]", symbol->address,
+				   symbol->address + getpagesize());
+	}
+}
+
+/* A module's size counts its data, which follows the code or lies elsewhere. */
+static u64 module_code_end(const struct kernel_symbols *symbols, u64 start, u64 end)
+{
+	const struct kernel_symbol *symbol = kernel_symbols_from(symbols, start);
+	const struct kernel_symbol *last = kernel_symbols_from(symbols, end);
+
+	while (symbol < last && symbol->function)
+		symbol++;
+	return symbol < last ? symbol->address : end;
+}
+
+/* "tracetool 81920 0 - Live 0xffff800000f30000 (OE)" */
+static void find_modules(struct kcore *kcore)
+{
+	FILE *file = fopen("/proc/modules", "re");
+	char *line = NULL;
+	size_t size = 0;
+
+	while (file && getline(&line, &size, file) > 0) {
+		char *blank = strchr(line, ' '), *address = strstr(line, " 0x"), *name;
+		u64 start;
+
+		if (!address)
+			continue;
+		start = strtoull(address, NULL, 16);
+		name = xasprintf("[%.*s]", (int)(blank - line), line);
+		add_region(
+			kcore, name, start,
+			module_code_end(&kcore->symbols, start, start + strtoull(blank, NULL, 10)));
+		free(name);
+	}
+	free(line);
+	if (file)
+		fclose(file);
+}
+
+static int region_order(const void *a, const void *b)
+{
+	return compare(((const struct region *)a)->start, ((const struct region *)b)->start);
+}
+
+static void find_regions(struct kcore *kcore)
+{
+	region_list *regions = &kcore->regions;
+
+	find_kernel(kcore);
+	find_modules(kcore);
+	vec_sort(regions, region_order);
+	for (size_t i = 1; i < regions->count; i++)
+		regions->at[i - 1].end = min(regions->at[i - 1].end, regions->at[i].start);
+}
+
+static bool read_memory(const struct kcore *kcore, u64 address, u8 *to, size_t size)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(kcore->elf, i, &segment); i++) {
+		u64 within = address - segment.p_vaddr;
+
+		if (segment.p_type == PT_LOAD && within < segment.p_filesz &&
+		    size <= segment.p_filesz - within)
+			return pread(kcore->fd, to, size, segment.p_offset + within) ==
+			       (ssize_t)size;
+	}
+	errno = ENXIO;
+	return false;
+}
+
+static int copy_region(const struct kcore *kcore, const struct region *region)
+{
+	size_t size = region->end - region->start;
+	u8 *code = xcalloc(1, size);
+	GElf_Ehdr header;
+	int fd = -1;
+
+	if (gelf_getehdr(kcore->elf, &header) && read_memory(kcore, region->start, code, size))
+		fd = kernel_elf_make(
+			&(struct kernel_text){ header.e_machine, region->start, region->end, code },
+			&kcore->symbols);
+	free(code);
+	return fd;
+}
+
+static int store_regions(const struct kcore *kcore, struct timeline *timeline, struct error *err)
+{
+	vec_for_each(region, &kcore->regions) {
+		struct change change = {
+			.type = TTR_MAP,
+			.map = { region->start, region->end, KERNEL_ELF_TEXT_OFFSET,
+				 .pid = TTR_NONE },
+			.code_end = region->end,
+		};
+		int fd = copy_region(kcore, region);
+
+		if (fd < 0)
+			return fail(err,
+				    "cannot copy %s from /proc/kcore: %m; look in the kernel log",
+				    region->name);
+		change.map.image = image_store_adopt(&timeline->images, region->name, fd).number;
+		timeline_change(timeline, &change);
+	}
+	return 0;
+}
+
+int kernel_code_hold(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int kernel_code_store(struct timeline *timeline, struct error *err)
+{
+	struct kcore kcore = { 0 };
+	int ret;
+
+	if (open_kcore(&kcore, err))
+		return -1;
+	ret = kernel_symbols_read(&kcore.symbols, err);
+	if (!ret) {
+		find_regions(&kcore);
+		ret = store_regions(&kcore, timeline, err);
+	}
+	vec_free(&kcore.regions);
+	kernel_symbols_free(&kcore.symbols);
+	elf_end(kcore.elf);
+	close(kcore.fd);
+	return ret;
+}

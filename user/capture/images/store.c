@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+#include "capture/images/store.h"
+
+#include <xxhash.h>
+
+/* An image is found by any of these, each hashed to 128 bits. */
+enum key_kind {
+	KEY_VERSION, /* of a file. Not its build ID, which stripping or patching leaves as it was */
+	KEY_BUILD_ID, /* for a file that was stored before, and has gone since */
+	KEY_NAME,     /* for what has no file; the image's state is added to this */
+};
+
+struct index_entry {
+	XXH128_hash_t key;
+	struct stored_image image; /* its state is zero in a new entry */
+};
+
+static struct index_entry *look_up(struct image_store *store, u64 kind, const void *key,
+				   size_t size)
+{
+	XXH128_hash_t hash = XXH3_128bits_withSeed(key, size, kind);
+
+	return table_get(&store->index, &hash);
+}
+
+static struct index_entry *by_build_id(struct image_store *store, const struct build_id *id)
+{
+	return look_up(store, KEY_BUILD_ID, id->bytes, id->size);
+}
+
+/* A file that is overwritten can keep its size and its time of modification, as by cp -p. */
+static struct index_entry *by_version(struct image_store *store, const struct code_file *file)
+{
+	const struct build_id *id = &file->build_id;
+	struct {
+		struct file_version version;
+		u64 contents;
+	} key = { file->version,
+		  id->size ? XXH3_64bits(id->bytes, id->size) : file->status_changed };
+
+	return look_up(store, KEY_VERSION, &key, sizeof(key));
+}
+
+static struct index_entry *by_name(struct image_store *store, const char *name,
+				   enum ttr_image_state state)
+{
+	return look_up(store, KEY_NAME + state, name, strlen(name));
+}
+
+void image_store_init(struct image_store *store, struct spool *spool, notice_fn *notice)
+{
+	*store = (struct image_store){ spool, notice, .index = TABLE(struct index_entry, key) };
+}
+
+/* Takes @file over. */
+static struct stored_image add(struct image_store *store, const char *name, u64 time,
+			       enum ttr_image_state state, const struct code_file *file)
+{
+	struct stored_image image = { store->count++, state, file->code };
+	struct image_copy *copy = xnew(struct image_copy);
+
+	*copy = (struct image_copy){ image.number, time, xstrdup(name), state, .file = *file };
+	spool_put_image(store->spool, copy);
+	return image;
+}
+
+struct stored_image image_store_adopt(struct image_store *store, const char *name, int fd)
+{
+	struct code_file file;
+	enum ttr_image_state state = code_file_adopt(&file, fd);
+
+	return add(store, name, 0, state, &file);
+}
+
+static struct stored_image get_empty(struct image_store *store, const char *name, u64 time,
+				     enum ttr_image_state state)
+{
+	struct index_entry *entry = by_name(store, name, state);
+
+	if (entry->image.state)
+		return entry->image;
+	if (state != TTR_IMAGE_NO_FILE && state != TTR_IMAGE_MODIFIED)
+		notify(store->notice,
+		       "cannot store %s, so its trace will not decode: keep it in place and readable while the command runs",
+		       name);
+	entry->image = add(store, name, time, state, &(struct code_file){ .fd = -1 });
+	return entry->image;
+}
+
+struct stored_image image_store_blank(struct image_store *store, const char *name, u64 time)
+{
+	return get_empty(store, name, time, TTR_IMAGE_NO_FILE);
+}
+
+struct stored_image image_store_modified(struct image_store *store, u64 time)
+{
+	return get_empty(store, "[modified code]", time, TTR_IMAGE_MODIFIED);
+}
+
+static struct stored_image get_opened(struct image_store *store, const struct code_mapping *mapping,
+				      enum ttr_image_state state, struct code_file *file)
+{
+	/* The vDSO is in a new file each time. */
+	struct index_entry *entry = mapping->name[0] == '[' ? by_name(store, mapping->name, state) :
+							      by_version(store, file);
+
+	if (entry->image.state) {
+		code_file_close(file);
+		return entry->image;
+	}
+	entry->image = add(store, mapping->name, mapping->time, state, file);
+	if (mapping->build_id.size)
+		by_build_id(store, &mapping->build_id)->image = entry->image;
+	return entry->image;
+}
+
+static struct stored_image get(struct image_store *store, const struct code_mapping *mapping)
+{
+	struct code_file file;
+	enum ttr_image_state state = code_file_open(&file, mapping);
+	const struct index_entry *earlier;
+
+	if (file.fd >= 0)
+		return get_opened(store, mapping, state, &file);
+	earlier = by_build_id(store, &mapping->build_id);
+	return earlier->image.state ? earlier->image :
+				      get_empty(store, mapping->name, mapping->time, state);
+}
+
+struct stored_image image_store_get(struct image_store *store, const struct code_mapping *mapping)
+{
+	struct stored_image image = get(store, mapping);
+	u64 end = mapping->offset + (mapping->end - mapping->start);
+
+	/* Data that was made executable is a hole in a sparse image, and zeros are not its code. */
+	if (image.state == TTR_IMAGE_SPARSE &&
+	    (mapping->offset >= image.code.end || end <= image.code.start))
+		return image_store_blank(store, mapping->name, mapping->time);
+	return image;
+}
+
+void image_store_free(struct image_store *store)
+{
+	table_clear(&store->index);
+}

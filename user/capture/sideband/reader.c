@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: MIT
+#include "capture/sideband/reader.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "capture/images/code_patches.h"
+
+/* While this many wait to be taken, the rest stay in the ring. */
+#define ITEMS_MAX 1024
+/* Of all readers together. */
+#define HELD_FILES_MAX 512
+#define STACK_SIZE (256 * KIB)
+
+struct sideband_item {
+	struct change change;
+	struct code_mapping mapping; /* in its place, if that has a name */
+};
+
+static int held_files;
+
+/* The UAPI header gives these layouts only in comments. */
+struct perf_mmap2 {
+	struct perf_event_header header;
+	u32 pid, tid;
+	u64 address, length, offset;
+	union {
+		struct {
+			u32 major, minor;
+			u64 inode, generation;
+		};
+		struct {
+			u8 build_id_size;
+			u8 reserved[3];
+			u8 build_id[20];
+		};
+	};
+	u32 prot, flags;
+	char name[];
+};
+
+struct perf_comm {
+	struct perf_event_header header;
+	u32 pid, tid;
+	char name[];
+};
+
+struct perf_task {
+	struct perf_event_header header;
+	u32 pid, parent_pid, tid, parent_tid;
+};
+
+static void add_change(struct sideband_reader *reader, struct change change)
+{
+	vec_push(&reader->items, (struct sideband_item){ .change = change });
+}
+
+static void add_mapping(struct sideband_reader *reader, struct code_mapping mapping, s32 tid)
+{
+	code_mapping_examine(&mapping, tid);
+	if (__atomic_load_n(&held_files, __ATOMIC_RELAXED) >= HELD_FILES_MAX)
+		code_mapping_close(&mapping);
+	__atomic_add_fetch(&held_files, mapping.held, __ATOMIC_RELAXED);
+	mapping.name = xstrdup(mapping.name);
+	vec_push(&reader->items, (struct sideband_item){ .mapping = mapping });
+}
+
+static void release_item(struct sideband_item *item)
+{
+	__atomic_sub_fetch(&held_files, item->mapping.held, __ATOMIC_RELAXED);
+	code_mapping_release(&item->mapping);
+	free((char *)item->mapping.name);
+}
+
+static void read_mmap2(struct sideband_reader *reader, struct perf_mmap2 *event, u64 time)
+{
+	struct code_mapping mapping = {
+		.time = time,
+		.pid = event->pid,
+		.start = event->address,
+		.end = event->address + event->length,
+		.offset = event->offset,
+		.shared = event->flags & MAP_SHARED,
+		.writable = event->prot & PROT_WRITE,
+		.name = procfs_plain_path(event->name),
+	};
+
+	if (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		mapping.build_id.size = min(event->build_id_size, sizeof(event->build_id));
+		memcpy(mapping.build_id.bytes, event->build_id, mapping.build_id.size);
+	} else {
+		mapping.inode = event->inode;
+		mapping.generation = event->generation;
+	}
+	add_mapping(reader, mapping, event->tid);
+}
+
+static void read_comm(struct sideband_reader *reader, const struct perf_comm *event, u64 time)
+{
+	struct change change = { time, TTR_EXEC, .thread = { event->pid, event->tid } };
+
+	if (event->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+		add_change(reader, change);
+	change.type = TTR_NAME;
+	memcpy(change.name, event->name, strnlen(event->name, sizeof(change.name)));
+	add_change(reader, change);
+}
+
+static void read_task(struct sideband_reader *reader, const struct perf_task *event, u64 time)
+{
+	struct change change = { time, TTR_EXIT, .thread = { event->pid, event->tid } };
+
+	if (event->header.type == PERF_RECORD_FORK) {
+		change.type = TTR_FORK;
+		change.fork = (struct ttr_fork){ event->pid, event->tid, event->parent_pid,
+						 event->parent_tid };
+	}
+	add_change(reader, change);
+}
+
+struct change sideband_loss(s32 cpu, u64 since, u64 time)
+{
+	struct ttr_gap gap = {
+		.time_start = since, .reason = TTR_GAP_SIDEBAND_LOST, .cpu = cpu, .pid = TTR_NONE
+	};
+
+	return (struct change){ time, TTR_GAP, .gap = gap };
+}
+
+static void overflow(struct sideband_reader *reader, const struct perf_ring *ring)
+{
+	reader->lost_since = min(reader->lost_since, ring->time_before);
+	add_change(reader, sideband_loss(ring->cpu, ring->time_before, ring->time));
+}
+
+static void read_batch(struct sideband_reader *reader, struct perf_ring *ring)
+{
+	for (void *record; (record = perf_rings_next(&reader->rings, ring));) {
+		switch (((const struct perf_event_header *)record)->type) {
+		case PERF_RECORD_MMAP2:
+			read_mmap2(reader, record, ring->time);
+			break;
+		case PERF_RECORD_COMM:
+			read_comm(reader, record, ring->time);
+			break;
+		case PERF_RECORD_FORK:
+		case PERF_RECORD_EXIT:
+			read_task(reader, record, ring->time);
+			break;
+		case PERF_RECORD_LOST:
+			if (ring->lost > ring->lost_owed)
+				overflow(reader, ring);
+		}
+	}
+}
+
+/* After a refresh. */
+static void read_ring(struct sideband_reader *reader)
+{
+	struct perf_ring *ring = reader->rings.all.at;
+
+	read_batch(reader, ring);
+	if (!perf_rings_was_full(&reader->rings, ring))
+		return;
+	read_batch(reader, ring);
+	/* The trace that needed them would be written before a LOST record came. */
+	if (perf_ring_owes_lost(ring))
+		overflow(reader, ring);
+}
+
+static void *run(void *context)
+{
+	struct sideband_reader *reader = context;
+	struct pollfd polled[] = { { reader->quit, POLLIN, 0 }, { reader->rings.fd, POLLIN, 0 } };
+
+	while (TEMP_FAILURE_RETRY(poll(polled, ARRAY_SIZE(polled), -1)) > 0 && !polled->revents) {
+		pthread_mutex_lock(&reader->lock);
+		perf_rings_refresh(&reader->rings);
+		if (reader->items.count < ITEMS_MAX)
+			read_ring(reader);
+		pthread_mutex_unlock(&reader->lock);
+		eventfd_write(reader->news, 1);
+	}
+	return NULL;
+}
+
+/* An ordinary thread is better left free to find an idle CPU. */
+static void make_urgent(const struct sideband_reader *reader)
+{
+	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
+	cpu_set_t *cpus = xcalloc(1, size);
+
+	CPU_SET_S(reader->cpu, size, cpus);
+	if (!pthread_setschedparam(reader->thread, SCHED_FIFO, &(struct sched_param){ 1 }))
+		pthread_setaffinity_np(reader->thread, size, cpus);
+	free(cpus);
+}
+
+/* Signals are for the main thread's signalfd. */
+static void start_thread(struct sideband_reader *reader)
+{
+	pthread_attr_t attributes;
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	reader->has_thread = !pthread_create(&reader->thread, &attributes, run, reader);
+	pthread_attr_destroy(&attributes);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (reader->has_thread)
+		make_urgent(reader);
+}
+
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int news)
+{
+	struct sideband_reader *reader = xnew(struct sideband_reader);
+
+	*reader = (struct sideband_reader){
+		rings->all.at->cpu,	 news,
+		eventfd(0, EFD_CLOEXEC), .lock = PTHREAD_MUTEX_INITIALIZER,
+		.rings = *rings,	 .lost_since = SIDEBAND_NO_LOSS
+	};
+	if (reader->quit >= 0)
+		start_thread(reader);
+	return reader;
+}
+
+u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline)
+{
+	typeof(reader->items) items = { 0 };
+	u64 lost_since = SIDEBAND_NO_LOSS;
+
+	/* The timeline may wait for the disk, so it is fed without the lock. */
+	pthread_mutex_lock(&reader->lock);
+	if (perf_ring_has_records(reader->rings.all.at)) {
+		perf_rings_refresh(&reader->rings);
+		read_ring(reader);
+	}
+	swap(items, reader->items);
+	swap(lost_since, reader->lost_since);
+	pthread_mutex_unlock(&reader->lock);
+
+	vec_for_each(item, &items) {
+		if (item->mapping.name)
+			timeline_map(timeline, &item->mapping);
+		else
+			timeline_change(timeline, &item->change);
+		release_item(item);
+	}
+	vec_free(&items);
+	return lost_since;
+}
+
+u64 sideband_reader_free(struct sideband_reader *reader)
+{
+	u64 time;
+
+	if (reader->has_thread) {
+		eventfd_write(reader->quit, 1);
+		pthread_join(reader->thread, NULL);
+	}
+	if (reader->quit >= 0)
+		close(reader->quit);
+	time = reader->rings.all.at->time;
+	vec_for_each(item, &reader->items)
+		release_item(item);
+	vec_free(&reader->items);
+	perf_rings_close(&reader->rings);
+	free(reader);
+	return time;
+}

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* It reads no field of the kernel's own structures, and so needs no BTF. */
+#include <linux/bpf.h>
+
+#include <bpf/bpf_helpers.h>
+
+#include "capture/sideband/rewrites_shared.h"
+
+#define MREMAP_FIXED 2
+
+/* The start of AArch64's struct pt_regs. */
+struct arguments {
+	__u64 x[6];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 262144);
+} rewrites SEC(".maps");
+
+volatile __u32 lost;
+
+/* The tool looks before it writes each segment, so it needs no wake-up. */
+static __always_inline void report(__s64 pid, __u64 start, __u64 size)
+{
+	struct rewrite rewrite = { bpf_ktime_get_ns(), start, start + size, pid };
+
+	if (bpf_ringbuf_output(&rewrites, &rewrite, sizeof(rewrite), BPF_RB_NO_WAKEUP))
+		lost = 1;
+}
+
+/* mremap(old address, old size, new size, flags, new address) */
+SEC("kprobe/__arm64_sys_mremap")
+int on_mremap(struct arguments *kernel)
+{
+	struct arguments user;
+
+	if (!bpf_probe_read_kernel(&user, sizeof(user), (void *)kernel->x[0]) &&
+	    user.x[3] & MREMAP_FIXED)
+		report(bpf_get_current_pid_tgid() >> 32, user.x[4], user.x[2]);
+	return 0;
+}
+
+/* copy_to_user_page(vma, page, user address, to, from, size), for any process's memory. */
+SEC("kprobe/copy_to_user_page")
+int on_remote_write(struct arguments *kernel)
+{
+	report(-1, kernel->x[2], kernel->x[5]);
+	return 0;
+}
+
+char bpf_license[] SEC("license") = "Dual MIT/GPL";

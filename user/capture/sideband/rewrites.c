@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: MIT
+#include "capture/sideband/rewrites.h"
+
+#if HAVE_BPF
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "capture/sideband/rewrites_shared.h"
+
+/* clang-tidy takes a system header's function for one that frees nothing. */
+struct bpf_object_skeleton;
+void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
+
+#include "rewrites.skel.h"
+
+struct rewrites {
+	struct rewrites_bpf *skeleton;
+	struct ring_buffer *ring;
+	bool other_ids; /* this PID namespace does not have the kernel's */
+	u64 last_read;
+	struct timeline *timeline;
+};
+
+static int take(void *context, void *data, size_t size __maybe_unused)
+{
+	const struct rewrites *rewrites = context;
+	const struct rewrite *rewrite = data;
+	u64 age = clock_ns(CLOCK_MONOTONIC) - rewrite->time;
+	/* A mapping is of whole pages. Anything else is widened to whole instructions. */
+	u64 grain = rewrite->pid < 0 ? sizeof(u32) : (u64)getpagesize();
+
+	timeline_rewrite(rewrites->timeline, clock_ns(CLOCK_MONOTONIC_RAW) - age,
+			 rewrites->other_ids ? TTR_NONE : rewrite->pid,
+			 (struct extent){ rewrite->start & -grain, roundup(rewrite->end, grain) });
+	return 0;
+}
+
+struct rewrites *rewrites_open(void)
+{
+	struct rewrites *rewrites = xnew(struct rewrites);
+
+	libbpf_set_print(NULL);
+	rewrites->other_ids = procfs_in_pid_namespace();
+	rewrites->last_read = clock_ns(CLOCK_MONOTONIC_RAW);
+	rewrites->skeleton = rewrites_bpf__open_and_load();
+	if (rewrites->skeleton && !rewrites_bpf__attach(rewrites->skeleton))
+		rewrites->ring = ring_buffer__new(bpf_map__fd(rewrites->skeleton->maps.rewrites),
+						  take, rewrites, NULL);
+	if (rewrites->ring)
+		return rewrites;
+	rewrites_close(rewrites);
+	return NULL;
+}
+
+u64 rewrites_read(struct rewrites *rewrites, struct timeline *timeline)
+{
+	u64 since = rewrites->last_read;
+
+	rewrites->last_read = clock_ns(CLOCK_MONOTONIC_RAW);
+	rewrites->timeline = timeline;
+	ring_buffer__consume(rewrites->ring);
+	return __atomic_exchange_n(&rewrites->skeleton->bss->lost, 0, __ATOMIC_SEQ_CST) ? since : 0;
+}
+
+void rewrites_close(struct rewrites *rewrites)
+{
+	ring_buffer__free(rewrites->ring);
+	rewrites_bpf__destroy(rewrites->skeleton);
+	free(rewrites);
+}
+#endif

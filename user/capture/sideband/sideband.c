@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+#include "capture/sideband/sideband.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "capture/sideband/census.h"
+#include "capture/sideband/reader.h"
+#include "capture/sideband/rewrites.h"
+
+/* What perf_event_mlock_kb allows each CPU by default. */
+#define RING_SIZE (512 * KIB)
+/* Of all CPUs together, for a reader that may stall. */
+#define ROOMY_SIZE (32 * MIB)
+
+/* A macro, so that a build without BPF drops the calls that it guards. */
+#define sees_rewrites(sideband) (HAVE_BPF && (sideband)->rewrites)
+
+static int explain(const struct target *target, struct error *err)
+{
+	if (errno == EACCES || errno == EPERM)
+		return fail(err, "no permission to follow %s mappings: run as root",
+			    target->scope == TARGET_COMMAND ? "the command's" :
+			    target->scope == TARGET_PROCESS ? "that process's" :
+							      "every process's");
+	if (errno == ESRCH)
+		return fail(err, "process %d has exited: give the ID of one that runs",
+			    target->pid);
+	if (errno == EMFILE)
+		return fail(err, "process %d has too many threads to follow: raise `ulimit -Hn`",
+			    target->pid);
+	return fail(
+		err,
+		"cannot follow mappings: %m; Linux 6.1 or later with CONFIG_PERF_EVENTS is needed");
+}
+
+/* An offline CPU takes a task's events, but none of its own. */
+static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct error *err)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel = 1,
+		.mmap = 1,
+		.mmap2 = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		/* Wake for every record: a mapped file may soon be gone. */
+		.watermark = 1,
+		.wakeup_watermark = 1,
+	};
+	struct perf_rings rings;
+	int ret = 0;
+
+	perf_attr_set(&attr, PERF_ATTR_BUILD_ID);
+	perf_rings_init(&rings, sideband->size, 0);
+	if (!perf_rings_add(&rings, &attr, sideband->target, cpu)) {
+		perf_rings_start(&rings, sideband->target);
+		vec_push(&sideband->readers, sideband_reader_new(&rings, sideband->fd));
+		return 0;
+	}
+	*unmapped = rings.unmapped;
+	if (errno != ENODEV)
+		ret = rings.unmapped ? perf_rings_fail_map(err) : explain(sideband->target, err);
+	perf_rings_close(&rings);
+	return ret;
+}
+
+/* Returns the time of its last record, or zero. */
+static u64 close_cpu(struct sideband *sideband, s32 cpu)
+{
+	vec_for_each(place, &sideband->readers) {
+		struct sideband_reader *reader = *place;
+
+		if (reader->cpu != cpu)
+			continue;
+		*place = sideband->readers.at[--sideband->readers.count];
+		return sideband_reader_free(reader);
+	}
+	return 0;
+}
+
+static void close_cpus(struct sideband *sideband)
+{
+	vec_for_each(reader, &sideband->readers)
+		sideband_reader_free(*reader);
+	vec_free(&sideband->readers);
+}
+
+/* Even for a few CPUs' trace, since code is mapped on any. */
+static int open_cpus(struct sideband *sideband, bool *unmapped, struct error *err)
+{
+	int cpus = get_nprocs_conf();
+
+	for (int cpu = 0; cpu < cpus; cpu++)
+		if (open_cpu(sideband, cpu, unmapped, err))
+			return -1;
+	return 0;
+}
+
+int sideband_open(struct sideband *sideband, const struct target *target, bool roomy,
+		  struct error *err)
+{
+	bool unmapped = false;
+
+	*sideband = (struct sideband){ target, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+				       .size = RING_SIZE };
+	if (sideband->fd < 0)
+		return fail(err, "cannot open another file: check `ulimit -n`");
+	while (roomy && 2 * sideband->size * get_nprocs_conf() <= ROOMY_SIZE)
+		sideband->size *= 2;
+	/* Without CAP_IPC_LOCK, RLIMIT_MEMLOCK decides. */
+	while (open_cpus(sideband, &unmapped, err)) {
+		if (!unmapped || sideband->size == RING_SIZE)
+			return -1;
+		close_cpus(sideband);
+		sideband->size /= 2;
+	}
+	return 0;
+}
+
+void sideband_watch_rewrites(struct sideband *sideband)
+{
+	if (HAVE_BPF)
+		sideband->rewrites = rewrites_open();
+}
+
+/* Returns @since. */
+static u64 report_lost(struct timeline *timeline, s32 cpu, u64 since)
+{
+	struct change loss = sideband_loss(cpu, since, clock_ns(CLOCK_MONOTONIC_RAW));
+
+	timeline_change(timeline, &loss);
+	return since;
+}
+
+/* Returns the time from which records were lost, or SIDEBAND_NO_LOSS. */
+static u64 read_all(struct sideband *sideband, struct timeline *timeline)
+{
+	u64 since = sees_rewrites(sideband) ? rewrites_read(sideband->rewrites, timeline) : 0;
+	u64 lost_since = since ? report_lost(timeline, TTR_NONE, since) : SIDEBAND_NO_LOSS;
+
+	eventfd_read(sideband->fd, &(eventfd_t){ 0 });
+	vec_for_each(reader, &sideband->readers) {
+		since = sideband_reader_take(*reader, timeline);
+		lost_since = min(lost_since, since);
+	}
+	return lost_since;
+}
+
+/* Any process may have replaced any of its code meanwhile. */
+static void start_afresh(const struct target *target, struct timeline *timeline, u64 lost_since)
+{
+	struct blindness blindness = { .census_start = clock_ns(CLOCK_MONOTONIC_RAW) };
+
+	census_retake(target, timeline);
+	blindness.census_end = clock_ns(CLOCK_MONOTONIC_RAW);
+	timeline_forget_code(timeline, lost_since, blindness);
+}
+
+void sideband_read(struct sideband *sideband, struct timeline *timeline)
+{
+	u64 lost_since = read_all(sideband, timeline);
+
+	if (lost_since != SIDEBAND_NO_LOSS)
+		start_afresh(sideband->target, timeline, lost_since);
+}
+
+int sideband_revive(struct sideband *sideband, const id_list *cpus, struct timeline *timeline,
+		    struct error *err)
+{
+	u64 lost_since = read_all(sideband, timeline);
+	bool unmapped;
+
+	vec_for_each(cpu, cpus) {
+		u64 since = close_cpu(sideband, *cpu) ?: sideband->target->began;
+
+		if (open_cpu(sideband, *cpu, &unmapped, err))
+			return -1;
+		report_lost(timeline, *cpu, since);
+		lost_since = min(lost_since, since);
+	}
+	start_afresh(sideband->target, timeline, lost_since);
+	return 0;
+}
+
+void sideband_close(struct sideband *sideband)
+{
+	close_cpus(sideband);
+	if (sees_rewrites(sideband))
+		rewrites_close(sideband->rewrites);
+	if (sideband->target && sideband->fd >= 0)
+		close(sideband->fd);
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: MIT
+#include "decode/etm4/segment.h"
+
+#include "decode/etm4/segment_table.h"
+
+#define BATCH_MIN 96
+#define BATCH_MAX (BATCH_MIN + TOKEN_BATCH)
+
+static inline u32 key_for(u32 code_id, const struct token *token, bool stacked)
+{
+	return code_id << SEGMENT_CODE_SHIFT | (stacked ? SEGMENT_STACKED : 0) |
+	       (token->target == NO_TARGET ? SEGMENT_OPEN : 0);
+}
+
+static inline bool matches(const struct segment *segment, u64 pc, u32 key,
+			   const struct token *token)
+{
+	u64 target_differs = (segment->next ^ token->target) & ((u64)(key & SEGMENT_OPEN) - 1);
+
+	return !((segment->pc ^ pc) | (segment->atom_bytes ^ token->atom_bytes) |
+		 (segment->key ^ key) | target_differs);
+}
+
+static inline void run_plain(struct flow *flow, const struct token *token)
+{
+	u64 atom_bytes = token->atom_bytes, atoms;
+
+	while (atom_bytes) {
+		unsigned int count = token_take_atoms(&atom_bytes, &atoms);
+
+		flow_atoms(flow, atoms, count);
+	}
+	if (token->target != NO_TARGET)
+		flow_address(flow, token->target);
+}
+
+static __always_inline void learn(struct segments *segments, struct flow *flow,
+				  const struct token *token, bool stacked)
+{
+	struct segment *way = token->line;
+	u64 pc = flow->pc, gaps = flow->gaps, top = 0;
+	bool sure = flow_is_sure(flow);
+	struct stack_effect effect;
+
+	if (stacked)
+		top = return_stack_watch(&flow->stack, &effect);
+	run_plain(flow, token);
+	effect.undecided = stacked && flow->position == AWAITING_TARGET;
+	if (!sure || flow->gaps != gaps || !(flow_is_sure(flow) || effect.undecided) ||
+	    (stacked && !return_stack_effect(&flow->stack, top, &effect)))
+		return;
+	if (way->key)
+		segments_evict(segments, ++way, flow->work->cache);
+	*way = (struct segment){ pc, token->atom_bytes, flow->pc,
+				 key_for(flow->code->id, token, stacked), 0 };
+	if (stacked)
+		*segment_effect(segments, way) = effect;
+}
+
+static void promote(const struct segments *segments, struct segment *ways)
+{
+	swap(ways[0], ways[1]);
+	if (segments->effects)
+		swap(*segment_effect(segments, &ways[0]), *segment_effect(segments, &ways[1]));
+}
+
+/* Counts known segments from @token on, and gives the token to go on with. */
+static __always_inline const struct token *repeat(const struct segments *segments,
+						  struct flow *flow, const struct token *token,
+						  const struct token *end, bool stacked)
+{
+	const struct token *first = token;
+	u32 code_id = flow->code->id;
+	u64 pc = flow->pc;
+
+	for (; token < end; token++) {
+		struct segment *ways = token->line;
+		u32 key = key_for(code_id, token, stacked);
+
+		if (unlikely(!matches(&ways[0], pc, key, token)) ||
+		    (stacked && !return_stack_redo(&flow->stack, segment_effect(segments, ways)))) {
+			if (!matches(&ways[1], pc, key, token) ||
+			    (stacked &&
+			     !return_stack_redo(&flow->stack, segment_effect(segments, ways + 1))))
+				break;
+			promote(segments, ways);
+		}
+		ways[0].repeats++;
+		pc = ways[0].next;
+		if (stacked && unlikely(segment_effect(segments, ways)->undecided)) {
+			flow->pc = pc;
+			flow->position = AWAITING_TARGET;
+			return token + 1;
+		}
+	}
+	if (token != first) {
+		flow->pc = pc;
+		flow->position = token[-1].target == NO_TARGET ? AT_WALKED : AT_GIVEN;
+	}
+	return token;
+}
+
+static __always_inline void count_batch(struct segments *segments, struct flow *flow,
+					const struct token *token, size_t count, bool stacked)
+{
+	const struct token *end = token + count;
+
+	segments->lookups += count;
+	if (segments->lookups > UINT32_MAX - BATCH_MAX)
+		segments_flush(segments, flow->work->cache);
+	while (token < end) {
+		const struct token *first = token;
+
+		/* Atoms have come where a target might have, so the target is the stack's. */
+		if (stacked && flow->position == AWAITING_TARGET)
+			flow_pop_target(flow);
+		if (flow_is_sure(flow))
+			token = repeat(segments, flow, token, end, stacked);
+		if (token < end && (token == first || flow->position != AWAITING_TARGET))
+			learn(segments, flow, token++, stacked);
+	}
+}
+
+void segments_begin(const struct flow *flow, struct tokeniser *tokeniser)
+{
+	struct segments *segments = flow->work->segments;
+
+	if (!segments) {
+		tokeniser_init(tokeniser, NULL, NULL, 0);
+		return;
+	}
+	segments_adapt(segments, flow->work->cache, flow->has_return_stack);
+	tokeniser_init(tokeniser, segments->all, segments->effects, segments->line_bits);
+}
+
+static bool tells_time(u8 header)
+{
+	return (header & ~1) == HEADER_TIMESTAMP ||
+	       (header >= HEADER_CYCLE_COUNT_F2 && header < HEADER_DATA_SYNC);
+}
+
+/*
+ * Time does not touch the flow, so where only counts are wanted it need not end a batch: a short
+ * batch would wait for its cache lines. Nor need it part atoms from their address.
+ */
+static bool absorb(struct log *log, struct scanner *scanner, struct token *last)
+{
+	u8 header = *scanner->at;
+	bool completes = last->target == NO_TARGET && header >= HEADER_ADDRESS && header < HEADER_Q;
+	struct packet packet;
+
+	if (scanner->end - scanner->at < PACKET_SIZE_MAX || !(completes || tells_time(header)))
+		return false;
+	packet_parse(&scanner->parser, scanner->at, &packet);
+	if (packet.kind == PACKET_INVALID)
+		return false;
+	if (packet.kind == PACKET_CYCLE_COUNT && packet.has_count)
+		log_cycles(log, packet.count);
+	if (completes)
+		last->target = packet.address;
+	scanner->at += packet.size;
+	return true;
+}
+
+static size_t read_batch(struct log *log, struct scanner *scanner, struct tokeniser *tokeniser,
+			 struct token tokens[BATCH_MAX])
+{
+	size_t count = 0, more;
+
+	do {
+		more = tokens_read(tokeniser, &scanner->parser, &scanner->at, scanner->end,
+				   tokens + count);
+		count += more;
+		while (more && !log->ordered && absorb(log, scanner, &tokens[count - 1]))
+			continue;
+	} while (more && count < BATCH_MIN);
+	return count;
+}
+
+void segments_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
+{
+	struct segments *segments = flow->work->segments;
+	struct token tokens[BATCH_MAX];
+	size_t count;
+
+	while ((count = read_batch(flow->work->log, scanner, tokeniser, tokens))) {
+		if (segments && flow->has_return_stack)
+			count_batch(segments, flow, tokens, count, true);
+		else if (segments)
+			count_batch(segments, flow, tokens, count, false);
+		else
+			for (size_t i = 0; i < count; i++)
+				run_plain(flow, &tokens[i]);
+	}
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+#include "decode/flow/block.h"
+
+#define INSN_SIZE_MAX 4
+#define IT_LENGTH_MAX 4
+#define EMPTY_CHECK_PERIOD 1024 /* instructions */
+
+const struct mapping *code_mapping(const struct code *code, u64 address, u64 *end)
+{
+	const struct mapping *mapping = space_find(code->spaces[0], address, end);
+
+	return mapping ? mapping : space_find(code->spaces[1], address, end);
+}
+
+static const u8 *code_bytes(const struct code *code, u64 address, size_t *size)
+{
+	u64 end;
+	const struct mapping *mapping = code_mapping(code, address, &end);
+	const u8 *bytes = mapping ? mapping_code(mapping, address, size) : NULL;
+
+	if (bytes)
+		*size = min(*size, end - address);
+	return bytes;
+}
+
+size_t code_read(const struct code *code, u64 address, u8 *to, size_t wanted)
+{
+	size_t have = 0, size;
+	const u8 *bytes;
+
+	while (have < wanted && (bytes = code_bytes(code, address + have, &size))) {
+		size = min(size, wanted - have);
+		memcpy(to + have, bytes, size);
+		have += size;
+	}
+	return have;
+}
+
+bool code_insn(const struct code *code, u64 pc, struct insn *insn)
+{
+	u8 bytes[INSN_SIZE_MAX];
+	size_t size = code_read(code, pc & ~THUMB, bytes, sizeof(bytes));
+
+	return insn_decode(code_isa(code, pc), bytes, size, pc & ~THUMB, insn);
+}
+
+bool code_follows_call(const struct code *code, u64 address)
+{
+	struct insn insn;
+
+	return code_insn(code, address - INSN_SIZE_MAX, &insn) && insn.kind == INSN_CALL;
+}
+
+static bool is_waypoint(const struct code *code, const struct insn *insn)
+{
+	return insn->waypoint && (insn->waypoint != WAYPOINT_WFX || code->wfx_waypoints);
+}
+
+static void end_block_with(struct block *block, const struct insn *insn)
+{
+	/* A block may begin inside an IT block whose IT it cannot see. */
+	bool after_it = block->pc & THUMB && block->instructions <= IT_LENGTH_MAX;
+
+	block->last_size = insn->size;
+	block->kind = insn->kind;
+	block->is_call = insn->kind == INSN_CALL;
+	block->waypoint = is_waypoint(block->code, insn);
+	block->branch = insn->waypoint == WAYPOINT_BRANCH;
+	block->indirect = block->branch && insn->indirect;
+	block->conditional = insn->conditional;
+	block->must_be_taken = block->branch && !insn->conditional && !after_it;
+	block->displacement = (insn->target | (insn->target_isa == ISA_T32)) - block->pc;
+}
+
+/* What is left of the mapping that a block is being read from. */
+struct window {
+	const u8 *bytes;
+	size_t size;
+};
+
+static bool read_insn(const struct block *block, struct window *window, struct insn *insn)
+{
+	if (window->size < INSN_SIZE_MAX) {
+		window->bytes = code_bytes(block->code, block_end(block), &window->size);
+		if (!window->bytes || window->size < INSN_SIZE_MAX) {
+			window->size = 0;
+			return code_insn(block->code, block->pc + block->size, insn);
+		}
+	}
+	insn_decode(code_isa(block->code, block->pc), window->bytes, window->size, block_end(block),
+		    insn);
+	window->bytes += insn->size;
+	window->size -= insn->size;
+	return true;
+}
+
+/* A64's zero word is undefined, so a long block that meets one has strayed into empty memory. */
+static bool is_astray(const struct block *block, const struct window *window)
+{
+	if (likely((block->instructions + 1) % EMPTY_CHECK_PERIOD))
+		return false;
+	return block->size >= BLOCK_SIZE_MAX ||
+	       (block->code->aarch64 && window->size >= INSN_SIZE_MAX && !load_le32(window->bytes));
+}
+
+/*
+ * Go makes a large frame by way of another register, and a compiler aligns one so. That loads the
+ * stack pointer one or two instructions after an SP_BELOW, which may be before the block.
+ */
+static bool only_makes_frame(const struct block *block)
+{
+	struct insn insn;
+
+	for (u64 back = 1; block->code->aarch64 && back <= 2; back++)
+		if (code_insn(block->code, block_end(block) - back * INSN_SIZE_MAX, &insn) &&
+		    insn.sp_effect == SP_BELOW)
+			return true;
+	return false;
+}
+
+void block_read(struct block *block, u64 size)
+{
+	struct insn insn, last = { 0 };
+	struct window window = { 0 };
+	unsigned int it_left = 0;
+
+	while (size ? block->size < size : !is_waypoint(block->code, &last)) {
+		if (is_astray(block, &window) || !read_insn(block, &window, &insn)) {
+			block->incomplete = true;
+			break;
+		}
+		if (is_waypoint(block->code, &last)) {
+			end_block_with(block, &last);
+			block->crosses_waypoint = true;
+			block->crosses_unconditional |= block->must_be_taken;
+		}
+		if (insn.sp_effect == SP_RESTORE ||
+		    (insn.sp_effect == SP_LOAD && !only_makes_frame(block)))
+			block->sp_effect = insn.sp_effect;
+		insn_apply_it(&insn, &it_left);
+		last = insn;
+		block->size += insn.size;
+		block->instructions++;
+	}
+	end_block_with(block, &last);
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A frame is 15 bytes and a byte of flags. An even byte with bit 0 set changes the trace ID, and
+ * its flag says whether the next byte still belongs to the old one. Any other even byte is data,
+ * and its flag is its bit 0. ID 0x7f is forbidden, so an even 0xff can only be part of a sync.
+ */
+#include "decode/frames/deformat.h"
+
+#include "decode/frames/frame_start.h"
+
+#define EVEN_BYTES_BIT_0 0x0001000100010001
+#define FULL_SYNC 0xffffff7f
+#define FULL_SYNC_BYTES "\xff\xff\xff\x7f"
+#define FULL_SYNC_SIZE 4
+/* Where it has lost trace, Linux fills one frame with syncs. */
+#define BARRIER_SYNCS (FRAME_SIZE / FULL_SYNC_SIZE)
+/* A port repeats its full sync at least this often. */
+#define SYNC_SEARCH (4 * KIB)
+
+#define DSTREAM_BLOCK 512
+#define DSTREAM_PAYLOAD 504
+
+struct run {
+	struct deformatter *state;
+	struct lane *lanes, *lane;
+	const u8 *start, *at, *end;
+	u8 *out;
+};
+
+void deformatter_init(struct deformatter *deformatter, enum framing framing)
+{
+	*deformatter = (struct deformatter){
+		.framing = framing,
+		.aligned = framing == FRAMING_MEMORY,
+		.port = framing != FRAMING_MEMORY,
+		.id = TRACE_ID_UNKNOWN,
+	};
+}
+
+static void leave_lane(struct run *run)
+{
+	run->lane->bytes.count = run->out - run->lane->bytes.at;
+}
+
+static void enter_lane(struct run *run, u8 id)
+{
+	struct lane *lane = &run->lanes[id];
+
+	run->state->id = id;
+	run->lane = lane;
+	run->out = vec_reserve(&lane->bytes, run->end - run->at + 2 * FRAME_SIZE);
+	vec_push(&lane->marks, (struct lane_mark){ lane->bytes.count, run->at - run->start });
+}
+
+static void mixed_frame(struct run *run, const u8 *frame)
+{
+	for (int i = 0; i < FLAGS_BYTE; i += 2) {
+		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
+
+		if (!(frame[i] & ID_CHANGE)) {
+			*run->out++ = frame[i] | flag;
+		} else if (frame[i] >> 1 != run->state->id) {
+			if (flag && paired) {
+				*run->out++ = frame[i + 1];
+				paired = false;
+			}
+			leave_lane(run);
+			enter_lane(run, frame[i] >> 1);
+		}
+		if (paired)
+			*run->out++ = frame[i + 1];
+	}
+}
+
+/* Moves four flags to bit 0 of four even bytes. */
+static u64 spread_flags(u64 flags)
+{
+	return flags * (BIT(0) | BIT(15) | BIT(30) | BIT(45)) & EVEN_BYTES_BIT_0;
+}
+
+static bool has_sync(u64 half)
+{
+	return ((half & EVEN_BYTES_BIT_0 * 0xff) + EVEN_BYTES_BIT_0) & EVEN_BYTES_BIT_0 << 8;
+}
+
+static void plain_frames(struct run *run, const u8 *end)
+{
+	const u8 *at = run->at;
+	u8 *out = run->out;
+
+	for (; end - at >= FRAME_SIZE; at += FRAME_SIZE, out += FLAGS_BYTE) {
+		u64 low = load_le64(at), high = load_le64(at + 8);
+
+		if ((low | high) & EVEN_BYTES_BIT_0)
+			break;
+		store_le64(out, low | spread_flags(bits(high, 59, 56)));
+		store_le64(out + 8, high | spread_flags(bits(high, 63, 60)));
+	}
+	run->at = at;
+	run->out = out;
+}
+
+static void whole_frames(struct run *run, const u8 *end)
+{
+	const u8 *first = run->at;
+
+	for (;;) {
+		plain_frames(run, end);
+		if (end - run->at < FRAME_SIZE || has_sync(load_le64(run->at)) ||
+		    has_sync(load_le64(run->at + 8)))
+			break;
+		mixed_frame(run, run->at);
+		run->at += FRAME_SIZE;
+	}
+	if (run->at != first)
+		run->state->recent = 0;
+}
+
+static void full_sync(struct deformatter *state)
+{
+	/* All but its last byte have been taken for part of a frame. */
+	u8 partial = state->filled - min(state->filled, FULL_SYNC_SIZE - 1);
+
+	if (!state->aligned)
+		state->unframed -= FULL_SYNC_SIZE - 1;
+	if (partial) {
+		state->unframed += partial;
+		state->barrier = true;
+	}
+	state->aligned = true;
+	state->filled = 0;
+	state->syncs++;
+}
+
+static void one_byte(struct run *run)
+{
+	struct deformatter *state = run->state;
+
+	state->recent = state->recent << 8 | *run->at;
+	if (state->recent == FULL_SYNC) {
+		full_sync(state);
+	} else if (!state->aligned) {
+		state->unframed++;
+	} else {
+		state->frame[state->filled++] = *run->at;
+		if (state->filled % 2 == 0 && (u16)state->recent == HALF_SYNC) {
+			state->filled -= HALF_SYNC_SIZE;
+			state->port = true;
+		} else if (state->filled == FRAME_SIZE) {
+			mixed_frame(run, state->frame);
+			state->filled = 0;
+		}
+	}
+	run->at++;
+}
+
+/* Called where a frame begins. */
+static void judge_syncs(struct deformatter *state)
+{
+	if (state->syncs % BARRIER_SYNCS)
+		state->port = true;
+	else if (state->syncs && !state->port && state->id != TRACE_ID_UNKNOWN)
+		state->barrier = true;
+	state->syncs = 0;
+}
+
+static void frames(struct run *run, const u8 *end)
+{
+	struct deformatter *state = run->state;
+
+	while (run->at < end && !state->barrier) {
+		if (state->aligned && !state->filled && *run->at != UINT8_MAX) {
+			judge_syncs(state);
+			if (state->barrier)
+				break;
+			whole_frames(run, end);
+		}
+		if (run->at < end)
+			one_byte(run);
+	}
+}
+
+static void dstream_blocks(struct run *run)
+{
+	struct deformatter *state = run->state;
+
+	while (run->at < run->end && !state->barrier) {
+		const u8 *from = run->at;
+		size_t left = run->end - from;
+
+		if (state->block_offset < DSTREAM_PAYLOAD)
+			frames(run, from + min(left, DSTREAM_PAYLOAD - state->block_offset));
+		else
+			run->at += min(left, DSTREAM_BLOCK - state->block_offset);
+		state->block_offset = (state->block_offset + run->at - from) % DSTREAM_BLOCK;
+	}
+}
+
+/* Snapshots give port trace the same name as memory trace, but it may begin inside a frame. */
+static void detect_port(struct deformatter *state, const u8 *data, size_t size)
+{
+	const u8 *sync = memmem(data, min(size, SYNC_SEARCH), FULL_SYNC_BYTES, FULL_SYNC_SIZE);
+
+	if (sync && (sync - data) % FRAME_SIZE) {
+		state->aligned = false;
+		state->port = true;
+	}
+	state->started = true;
+}
+
+size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
+			 enum protocol protocol)
+{
+	size_t start;
+
+	if (state->framing != FRAMING_MEMORY && state->framing != FRAMING_TPIU)
+		return 0;
+	if (memmem(data, min(size, SYNC_SEARCH), FULL_SYNC_BYTES, FULL_SYNC_SIZE))
+		return 0;
+	start = frame_start_find(data, size, protocol, state->framing == FRAMING_MEMORY);
+	state->unframed = start;
+	state->port |= start > 0;
+	state->aligned = state->started = true;
+	return start;
+}
+
+size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,
+		struct lane lanes[LANE_COUNT])
+{
+	struct run run = { deformatter, lanes, NULL, data, data, data + size, NULL };
+
+	if (!deformatter->started)
+		detect_port(deformatter, data, size);
+	enter_lane(&run, deformatter->id);
+	if (deformatter->framing == FRAMING_DSTREAM)
+		dstream_blocks(&run);
+	else
+		frames(&run, run.end);
+	leave_lane(&run);
+	return run.at - data;
+}

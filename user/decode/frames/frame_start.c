@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The bytes are read as frames from each of the 16 places, and scored. A wrong place takes data for
+ * IDs or for flags. That breaks the formatter's rules, and spoils the sources' own syncs.
+ */
+#include "decode/frames/frame_start.h"
+
+#include "decode/etm4/encoding.h"
+#include "decode/frames/deformat.h"
+
+#define WINDOW_SIZE (32 * KIB)
+#define LEGACY_ASYNC_SIZE 6
+#define ASYNC_END 0x80
+#define TRACE_ID_FLUSH 0x7b
+#define TRACE_ID_TRIGGER 0x7d
+
+/* In a short dump, chance may favour a wrong place by less than this. */
+#define SCORE_MARGIN 8
+#define SCORE_PROOF 4
+#define SCORE_NEW_ID (-2)
+
+struct score {
+	long proof; /* the sources' syncs, less the breaches of the formatter's rules */
+	long hints; /* what a formatter often does, and chance seldom */
+};
+
+struct trial {
+	struct score score;
+	u8 id, async_size;
+	bool seen[LANE_COUNT];
+	u32 zeros[LANE_COUNT]; /* in a row */
+};
+
+static void take_data(struct trial *trial, u8 byte)
+{
+	u32 *zeros = &trial->zeros[trial->id];
+
+	if (trial->id == TRACE_ID_NULL)
+		trial->score.proof -= !!byte;
+	else if (byte == ASYNC_END && *zeros + 1 >= trial->async_size &&
+		 trial->id != TRACE_ID_UNKNOWN)
+		trial->score.proof++;
+	*zeros = byte ? 0 : *zeros + 1;
+}
+
+static void take_id(struct trial *trial, u8 id)
+{
+	if (id >= TRACE_ID_RESERVED && id != TRACE_ID_FLUSH && id != TRACE_ID_TRIGGER)
+		trial->score.proof--;
+	else if (id != TRACE_ID_NULL && id < TRACE_ID_RESERVED && !trial->seen[id])
+		trial->score.hints += SCORE_NEW_ID;
+	trial->seen[id] = true;
+	trial->id = id;
+}
+
+static void take_frame(struct trial *trial, const u8 *frame)
+{
+	for (int i = 0; i < FLAGS_BYTE; i += 2) {
+		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
+		bool delayed = frame[i] & ID_CHANGE && flag;
+
+		if (delayed && paired)
+			take_data(trial, frame[i + 1]);
+		else if (delayed)
+			trial->score.proof--;
+		if (frame[i] & ID_CHANGE)
+			take_id(trial, frame[i] >> 1);
+		else
+			take_data(trial, frame[i] | flag);
+		if (paired && !delayed)
+			take_data(trial, frame[i + 1]);
+	}
+	/* A formatter repeats its ID at the start of a frame, and pads one to its end. */
+	trial->score.hints += (frame[0] & ID_CHANGE) + (trial->id == TRACE_ID_NULL);
+}
+
+/* Copies @wanted bytes from *@at on, less any half syncs. False if @end comes first. */
+static bool read_pairs(const u8 **at, const u8 *end, u8 *to, size_t wanted)
+{
+	for (size_t have = 0; have < wanted; *at += HALF_SYNC_SIZE) {
+		if (end - *at < HALF_SYNC_SIZE)
+			return false;
+		if (((*at)[0] << 8 | (*at)[1]) == HALF_SYNC)
+			continue;
+		memcpy(to + have, *at, HALF_SYNC_SIZE);
+		have += HALF_SYNC_SIZE;
+	}
+	return true;
+}
+
+static struct score score_from(const u8 *at, const u8 *end, enum protocol protocol)
+{
+	struct trial trial = { .id = TRACE_ID_UNKNOWN,
+			       .async_size =
+				       protocol <= PROTOCOL_ETE ? ASYNC_SIZE : LEGACY_ASYNC_SIZE };
+	u8 frame[FRAME_SIZE];
+
+	while (read_pairs(&at, end, frame, FRAME_SIZE))
+		take_frame(&trial, frame);
+	return trial.score;
+}
+
+static long total(struct score score)
+{
+	return SCORE_PROOF * score.proof + score.hints;
+}
+
+size_t frame_start_find(const u8 *data, size_t size, enum protocol protocol, bool likely_aligned)
+{
+	const u8 *end = data + min(size, WINDOW_SIZE), *found = data;
+	const struct score first = score_from(data, end, protocol);
+	struct score best = first;
+
+	for (size_t place = 1; place < min(size, FRAME_SIZE); place++) {
+		const u8 *start = data + place % 2;
+		u8 skipped[FRAME_SIZE];
+		struct score score;
+
+		/* With no frame to judge by, a place would win by having no faults. */
+		if (!read_pairs(&start, end, skipped, place - place % 2) ||
+		    end - start < 2 * FRAME_SIZE)
+			continue;
+		score = score_from(start, end, protocol);
+		if (total(score) > total(best)) {
+			best = score;
+			found = start;
+		}
+	}
+	if (likely_aligned && best.proof <= first.proof &&
+	    total(best) < total(first) + SCORE_MARGIN)
+		return 0;
+	return found - data;
+}

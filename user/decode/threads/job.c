@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include "decode/threads/job.h"
+
+#include "decode/etm4/scanner.h"
+
+u8 *piece_copy(const u8 *data, size_t size)
+{
+	u8 *copy = (u8 *)xrealloc(NULL, size + 2 * PIECE_MARGIN, 1) + PIECE_MARGIN;
+
+	memset(mempcpy(copy, data, size), 0, PIECE_MARGIN);
+	return copy;
+}
+
+void piece_free(u8 *copy)
+{
+	if (copy)
+		free(copy - PIECE_MARGIN);
+}
+
+struct chain *chain_new(const struct stream *stream)
+{
+	struct chain *chain = xnew(struct chain);
+
+	chain->engine = stream->engine;
+	chain->decoder = chain->engine->create(&stream->source);
+	return chain;
+}
+
+void chain_free(struct chain *chain)
+{
+	chain->engine->destroy(chain->decoder);
+	free(chain);
+}
+
+struct job *job_new(const struct piece *piece, size_t start, size_t end, struct chain *chain,
+		    bool ordered)
+{
+	struct job *job = xnew(struct job);
+
+	*job = (struct job){
+		.stream = piece->stream,
+		.chain = chain,
+		.turn = chain ? chain->added++ : 0,
+		.size = end - start,
+		.offset = start,
+		.epoch = piece->epoch,
+		.tid = piece->tid,
+		.span = piece->span,
+		.position = piece->position,
+		.log.ordered = ordered,
+	};
+	if (job->size)
+		job->data = piece_copy(piece->data + start, job->size);
+	if (job->size && ordered)
+		vec_append(&job->marks, piece->marks, piece->mark_count);
+	return job;
+}
+
+void job_run(struct job *job, struct workspace *work)
+{
+	const struct engine *engine = job->chain->engine;
+	void *decoder = job->chain->decoder;
+
+	work->log = &job->log;
+	work->epoch = job->epoch;
+	work->tid = job->tid;
+	work->span = job->span;
+	work->offset = job->offset;
+	if (job->ends_stream) {
+		engine->finish(decoder, work);
+		return;
+	}
+	if (job->quiet) {
+		engine->decode(decoder, work, job->data, job->quiet);
+		log_clear(&job->log);
+		work->offset = job->offset + job->quiet;
+	}
+	engine->decode(decoder, work, job->data + job->quiet, job->size - job->quiet);
+	piece_free(job->data);
+	job->data = NULL;
+}
+
+u64 job_position(const struct job *job, size_t offset)
+{
+	size_t after = vec_partition(&job->marks, mark, mark->offset <= offset);
+	const struct lane_mark *mark = after ? &job->marks.at[after - 1] : NULL;
+
+	return job->position + (mark ? mark->position + offset - mark->offset : 0);
+}
+
+void job_free(struct job *job)
+{
+	if (job->ends_chain)
+		chain_free(job->chain);
+	piece_free(job->data);
+	vec_free(&job->marks);
+	log_clear(&job->log);
+	free(job);
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include "decode/threads/pipeline.h"
+
+#include "input/format.h"
+
+/* A piece smaller than this part of a round is not worth a decoder of its own. */
+#define SMALLEST_CUT_SHARE 16
+
+void pipeline_open(struct pipeline *pipeline, struct input *input,
+		   const struct decode_options *options, const struct count_sink *sink)
+{
+	size_t round_bytes = options->round_bytes ?: INPUT_CHUNK_SIZE;
+
+	*pipeline = (struct pipeline){
+		.input = input,
+		.options = options,
+		.demux = demux_new(input, round_bytes),
+		.pool = pool_new(input->machine, options, sink),
+		.ordered = !sink,
+		.round_bytes = round_bytes,
+	};
+}
+
+static size_t weight(const struct job *job)
+{
+	return job->size + sizeof(*job) + job->marks.count * sizeof(*job->marks.at);
+}
+
+static void add(struct pipeline *pipeline, struct job *job)
+{
+	job->older = pipeline->newest;
+	*(job->older ? &job->older->newer : &pipeline->oldest) = job;
+	pipeline->newest = job;
+	pipeline->bytes += weight(job);
+	if (job->chain)
+		pool_submit(pipeline->pool, job);
+}
+
+static void add_gap(struct pipeline *pipeline, const struct piece *piece)
+{
+	struct job *job = job_new(piece, 0, 0, NULL, pipeline->ordered);
+
+	log_gap(&job->log, &piece->gap);
+	job->state = JOB_DONE;
+	add(pipeline, job);
+}
+
+static struct chain **chain_of(struct pipeline *pipeline, const struct stream *stream)
+{
+	while (pipeline->chains.count <= stream->index)
+		vec_push(&pipeline->chains, NULL);
+	return &pipeline->chains.at[stream->index];
+}
+
+/* Gives the open chain the piece's bytes up to @end as its last job. */
+static void end_chain(struct pipeline *pipeline, const struct piece *piece, size_t end)
+{
+	struct chain **chain = chain_of(pipeline, piece->stream);
+	struct job *job = job_new(piece, 0, end, *chain, pipeline->ordered);
+
+	job->ends_chain = true;
+	job->ends_stream = piece->kind == PIECE_END;
+	*chain = NULL;
+	add(pipeline, job);
+}
+
+static void add_bytes(struct pipeline *pipeline, const struct piece *piece)
+{
+	const struct stream *stream = piece->stream;
+	struct chain **chain = chain_of(pipeline, stream);
+	struct cut cut = { 0 };
+	struct job *job;
+
+	if (*chain && piece->size >= pipeline->round_bytes / SMALLEST_CUT_SHARE &&
+	    stream->engine->find_cut &&
+	    stream->engine->find_cut(&stream->source, piece->data, piece->size, &cut))
+		end_chain(pipeline, piece, cut.handover);
+	if (!*chain)
+		*chain = chain_new(stream);
+	job = job_new(piece, cut.sync, piece->size, *chain, pipeline->ordered);
+	job->quiet = cut.handover - cut.sync;
+	add(pipeline, job);
+}
+
+int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
+{
+	struct piece piece;
+
+	while (pipeline->bytes < bytes && !pipeline->ended) {
+		int ret = demux_next(pipeline->demux, &piece, err);
+
+		if (ret < 0)
+			return ret;
+		if (ret && pipeline->options->tap)
+			pipeline->options->tap(pipeline->options->tap_context, &piece);
+		if (!ret)
+			pipeline->ended = true;
+		else if (piece.kind == PIECE_GAP)
+			add_gap(pipeline, &piece);
+		else if (piece.kind == PIECE_END)
+			end_chain(pipeline, &piece, 0);
+		else
+			add_bytes(pipeline, &piece);
+		if (pipeline->options->progress)
+			pipeline->options->progress(pipeline->input->done, pipeline->input->total);
+	}
+	return 0;
+}
+
+void pipeline_retire(struct pipeline *pipeline, struct job *job)
+{
+	*(job->older ? &job->older->newer : &pipeline->oldest) = job->newer;
+	*(job->newer ? &job->newer->older : &pipeline->newest) = job->older;
+	pipeline->bytes -= weight(job);
+	pool_release(pipeline->pool, job);
+	job_free(job);
+}
+
+void pipeline_close(struct pipeline *pipeline)
+{
+	pool_stop(pipeline->pool);
+	for (struct job *job = pipeline->oldest, *newer; job; job = newer) {
+		newer = job->newer;
+		pool_release(pipeline->pool, job);
+		job_free(job);
+	}
+	vec_for_each(chain, &pipeline->chains)
+		if (*chain)
+			chain_free(*chain);
+	vec_free(&pipeline->chains);
+	pool_free(pipeline->pool);
+	demux_free(pipeline->demux);
+}

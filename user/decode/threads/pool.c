@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: MIT
+#include "decode/threads/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+
+#include "decode/etm4/segment_table.h"
+
+/* One thread reads and deformats, and cannot feed more than these. */
+#define DEFAULT_THREADS_MAX 8
+#define CACHE_BYTES_IN_ALL (96 * MIB)
+/* A log is some ten times its trace, so threads must not run far ahead of the consumer. */
+#define AHEAD_BYTES_PER_THREAD (384 * KIB)
+/* Less than this is done before a thread would have filled its cache. */
+#define BYTES_WORTH_A_THREAD (128 * KIB)
+
+struct worker {
+	struct pool *pool;
+	pthread_t thread;
+	struct workspace work;
+};
+
+struct pool {
+	pthread_mutex_t lock, sink_lock;
+	pthread_cond_t work_ready, job_done;
+	struct job *waiting, **waiting_end;
+	size_t submitted_bytes, ahead_bytes;
+	bool stopping;
+
+	const struct count_sink *sink;
+	size_t cache_bytes;
+	unsigned int threads, started;
+	struct worker workers[]; /* the first is the caller */
+};
+
+static unsigned int default_threads(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return DEFAULT_THREADS_MAX;
+	return min(CPU_COUNT(&cpus), DEFAULT_THREADS_MAX);
+}
+
+struct pool *pool_new(struct machine *machine, const struct decode_options *options,
+		      const struct count_sink *sink)
+{
+	unsigned int threads = options->threads ?: default_threads();
+	struct pool *pool = xcalloc(1, sizeof(*pool) + threads * sizeof(*pool->workers));
+
+	pthread_mutex_init(&pool->lock, NULL);
+	pthread_mutex_init(&pool->sink_lock, NULL);
+	pthread_cond_init(&pool->work_ready, NULL);
+	pthread_cond_init(&pool->job_done, NULL);
+	pool->waiting_end = &pool->waiting;
+	pool->sink = sink;
+	pool->cache_bytes = options->cache_bytes ?: CACHE_BYTES_IN_ALL / max(threads, 2);
+	pool->threads = threads;
+	pool->started = 1;
+	for (unsigned int i = 0; i < threads; i++)
+		pool->workers[i] =
+			(struct worker){ .pool = pool,
+					 .work = { .machine = machine, .plain = options->plain } };
+	return pool;
+}
+
+unsigned int pool_threads(const struct pool *pool)
+{
+	return pool->threads;
+}
+
+static void put_cache(struct cache *cache)
+{
+	if (cache && !__atomic_sub_fetch(&cache->users, 1, __ATOMIC_ACQ_REL))
+		cache_free(cache);
+}
+
+static struct cache *get_cache(struct cache *cache)
+{
+	__atomic_add_fetch(&cache->users, 1, __ATOMIC_RELAXED);
+	return cache;
+}
+
+static void retire_cache(struct worker *worker)
+{
+	struct workspace *work = &worker->work;
+	struct pool *pool = worker->pool;
+
+	if (work->cache && work->segments)
+		segments_flush(work->segments, work->cache);
+	if (work->cache && pool->sink) {
+		pthread_mutex_lock(&pool->sink_lock);
+		cache_report(work->cache, pool->sink);
+		pthread_mutex_unlock(&pool->sink_lock);
+	}
+	put_cache(work->cache);
+	work->cache = NULL;
+}
+
+static void prepare(struct worker *worker)
+{
+	struct workspace *work = &worker->work;
+	struct pool *pool = worker->pool;
+	size_t segment_bytes = pool->cache_bytes / 2;
+
+	if (work->cache && cache_size(work->cache) > pool->cache_bytes - segment_bytes)
+		retire_cache(worker);
+	if (!work->cache)
+		work->cache = get_cache(cache_new());
+	if (!work->segments && pool->sink && !work->plain)
+		work->segments = segments_new(segment_bytes);
+}
+
+static bool is_runnable(const struct job *job)
+{
+	return job->state == JOB_WAITING && job->turn == job->chain->done;
+}
+
+/* The oldest job that can run: of @chain alone, if that is given. */
+static struct job *take(struct pool *pool, const struct chain *chain)
+{
+	for (struct job **link = &pool->waiting, *job; (job = *link); link = &job->next_waiting) {
+		if (!is_runnable(job) || (chain && job->chain != chain))
+			continue;
+		*link = job->next_waiting;
+		if (!*link)
+			pool->waiting_end = link;
+		job->state = JOB_RUNNING;
+		pool->ahead_bytes += job->size;
+		return job;
+	}
+	return NULL;
+}
+
+static struct job *take_ahead(struct pool *pool)
+{
+	if (!pool->sink && pool->ahead_bytes >= pool->threads * AHEAD_BYTES_PER_THREAD)
+		return NULL;
+	return take(pool, NULL);
+}
+
+/* Called with the lock, which it drops meanwhile. */
+static void run(struct worker *worker, struct job *job)
+{
+	struct pool *pool = worker->pool;
+
+	pthread_mutex_unlock(&pool->lock);
+	prepare(worker);
+	job_run(job, &worker->work);
+	if (!pool->sink)
+		job->cache = get_cache(worker->work.cache);
+	pthread_mutex_lock(&pool->lock);
+	job->state = JOB_DONE;
+	job->chain->done++;
+	pthread_cond_signal(&pool->job_done);
+	if (pool->waiting)
+		pthread_cond_signal(&pool->work_ready);
+}
+
+static void finish_work(struct worker *worker)
+{
+	retire_cache(worker);
+	if (worker->work.segments)
+		segments_free(worker->work.segments);
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct pool *pool = worker->pool;
+
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->stopping) {
+		struct job *job = take_ahead(pool);
+
+		if (job)
+			run(worker, job);
+		else
+			pthread_cond_wait(&pool->work_ready, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	finish_work(worker);
+	return NULL;
+}
+
+/* A program's signals are for its own threads. */
+static bool start(struct worker *worker)
+{
+	sigset_t all, before;
+	bool started;
+
+	sigfillset(&all);
+	/* A fault in a mapped file is the thread's own, and would be fatal if it were blocked. */
+	sigdelset(&all, SIGBUS);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	started = !pthread_create(&worker->thread, NULL, work, worker);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return started;
+}
+
+void pool_submit(struct pool *pool, struct job *job)
+{
+	pthread_mutex_lock(&pool->lock);
+	*pool->waiting_end = job;
+	pool->waiting_end = &job->next_waiting;
+	pthread_cond_signal(&pool->work_ready);
+	pthread_mutex_unlock(&pool->lock);
+
+	/* A thread that cannot be had only makes the work slower. */
+	pool->submitted_bytes += job->size;
+	if (pool->started < pool->threads &&
+	    pool->submitted_bytes >
+		    pool->started * min(BYTES_WORTH_A_THREAD, pool->cache_bytes / 64) &&
+	    start(&pool->workers[pool->started]))
+		pool->started++;
+}
+
+bool pool_advance(struct pool *pool, struct job *job)
+{
+	bool done;
+
+	pthread_mutex_lock(&pool->lock);
+	if (job->state != JOB_DONE) {
+		struct job *next = job->state == JOB_WAITING ? take(pool, job->chain) : NULL;
+
+		next = next ?: take_ahead(pool);
+		if (next)
+			run(&pool->workers[0], next);
+		else
+			pthread_cond_wait(&pool->job_done, &pool->lock);
+	}
+	done = job->state == JOB_DONE;
+	pthread_mutex_unlock(&pool->lock);
+	return done;
+}
+
+void pool_release(struct pool *pool, struct job *job)
+{
+	put_cache(job->cache);
+	job->cache = NULL;
+	if (pool->sink)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pool->ahead_bytes -= job->size;
+	pthread_cond_broadcast(&pool->work_ready);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_stop(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool->stopping = true;
+	pthread_cond_broadcast(&pool->work_ready);
+	pthread_mutex_unlock(&pool->lock);
+	finish_work(&pool->workers[0]);
+	for (unsigned int i = 1; i < pool->started; i++)
+		pthread_join(pool->workers[i].thread, NULL);
+}
+
+void pool_free(struct pool *pool)
+{
+	pthread_mutex_destroy(&pool->lock);
+	pthread_mutex_destroy(&pool->sink_lock);
+	pthread_cond_destroy(&pool->work_ready);
+	pthread_cond_destroy(&pool->job_done);
+	free(pool);
+}

@@ -1,0 +1,380 @@
+// SPDX-License-Identifier: MIT
+/* A record takes effect where it stands, so each becomes an item or a change to the machine. */
+#include "base/text.h"
+#include "input/capture/images.h"
+#include "input/capture/samples.h"
+#include "input/capture/switches.h"
+#include "input/capture/trigger.h"
+#include "input/format.h"
+
+#define BUFFERS_MAX 4096
+
+struct capture_reader {
+	struct capture_stream stream;
+	struct capture_images images;
+	struct capture_switches switches;
+	/* What came of reading up to the first item, which is done on opening. */
+	enum capture_result first;
+	struct input_item first_item;
+	struct error first_error;
+	bool is_open, has_trace, has_end, finished;
+	u64 held;
+	u64 trace_time; /* the end of the last trace */
+	char backend[16];
+};
+
+static void read_text(const void *from, size_t length, char *text, size_t size)
+{
+	snprintf(text, size, "%.*s", (int)length, (const char *)from);
+}
+
+static void read_info(struct input *input, const struct record *record)
+{
+	static const char key[] = "backend";
+	struct capture_reader *reader = input->reader;
+
+	if (record->tail_size < sizeof(key) || memcmp(record->tail, key, sizeof(key)) != 0)
+		return;
+	read_text((const u8 *)record->tail + sizeof(key), record->tail_size - sizeof(key),
+		  reader->backend, sizeof(reader->backend));
+	input->backend = text_clean(reader->backend);
+}
+
+static void read_registers(const struct record *record, struct source *source)
+{
+	static const u32 offsets[] = {
+		[TRCCONFIGR] = TTR_TRCCONFIGR, [TRCIDR0] = TTR_TRCIDR0,
+		[TRCIDR1] = TTR_TRCIDR1,       [TRCIDR2] = TTR_TRCIDR2,
+		[TRCIDR8] = TTR_TRCIDR8,       [TRCDEVARCH] = TTR_TRCDEVARCH,
+	};
+	struct ttr_register reg;
+
+	for (size_t at = 0; at + sizeof(reg) <= record->tail_size; at += sizeof(reg)) {
+		memcpy(&reg, (const u8 *)record->tail + at, sizeof(reg));
+		for (size_t i = 0; i < ARRAY_SIZE(offsets); i++)
+			if (offsets[i] == reg.offset)
+				source->regs[i] = reg.value;
+	}
+}
+
+static enum capture_result read_source(struct capture_reader *reader, const struct record *record,
+				       struct input_item *item, struct error *err)
+{
+	static const enum tid_field tid_fields[] = {
+		[TTR_TID_NOT_TRACED] = TID_NOT_TRACED,
+		[TTR_TID_IN_CONTEXT_ID] = TID_IN_CONTEXT_ID,
+		[TTR_TID_IN_VMID] = TID_IN_VMID,
+	};
+	struct ttr_source fixed = record_fixed(record, struct ttr_source);
+	bool ete = fixed.protocol == TTR_PROTOCOL_ETE;
+
+	if (!ete && fixed.protocol != TTR_PROTOCOL_ETMV4)
+		return fail_unknown(err, "trace protocol", fixed.protocol);
+	if (fixed.tid_field >= ARRAY_SIZE(tid_fields))
+		return fail_unknown(err, "thread ID field", fixed.tid_field);
+	if (fixed.buffer >= BUFFERS_MAX || fixed.trace_id >= TRACE_IDS || fixed.cpu < TTR_NONE)
+		return CAPTURE_DAMAGED;
+
+	item->kind = ITEM_SOURCE;
+	item->source = (struct source){
+		.buffer = fixed.buffer,
+		.trace_id = fixed.trace_id,
+		.cpu = fixed.cpu,
+		.protocol = ete ? PROTOCOL_ETE : PROTOCOL_ETMV4,
+		.profile = PROFILE_A,
+		.tid_field = tid_fields[fixed.tid_field],
+	};
+	snprintf(item->source.name, sizeof(item->source.name), "%s%d", ete ? "ete" : "etm",
+		 fixed.cpu);
+	read_registers(record, &item->source);
+	capture_switches_source(&reader->switches, &item->source);
+	return CAPTURE_ITEM;
+}
+
+/* Decoder threads read the clock once there is trace, so the first pair is the one used. */
+static void read_clock(struct input *input, const struct record *record)
+{
+	struct ttr_clock fixed = record_fixed(record, struct ttr_clock);
+	const struct capture_reader *reader = input->reader;
+
+	if (!input->clock.known && !reader->has_trace && fixed.flags & TTR_CLOCK_IN_TRACE &&
+	    fixed.frequency)
+		input->clock = trace_clock_of(fixed.frequency, fixed.counter, record->time);
+}
+
+static enum capture_result read_trace(struct capture_reader *reader, const struct record *record,
+				      struct input_item *item, struct error *err)
+{
+	struct ttr_trace fixed = record_fixed(record, struct ttr_trace);
+
+	if (fixed.framing > TTR_FRAMING_FORMATTER)
+		return fail_unknown(err, "framing", fixed.framing);
+	if (fixed.buffer >= BUFFERS_MAX)
+		return CAPTURE_DAMAGED;
+	reader->has_trace = true;
+	reader->trace_time = record->time;
+	item->kind = ITEM_CHUNK;
+	item->chunk = (struct chunk){
+		.buffer = fixed.buffer,
+		.framing = fixed.framing == TTR_FRAMING_NONE ? FRAMING_NONE : FRAMING_MEMORY,
+		.data = record->tail,
+		.size = record->tail_size,
+		.restart = fixed.flags & TTR_TRACE_RESTART,
+		.tid = fixed.tid,
+		.span = { fixed.time_start, record->time, reader->held },
+	};
+	if (fixed.tid == TTR_NONE)
+		item->chunk.tids = capture_switches_threads(&reader->switches, record);
+	return CAPTURE_ITEM;
+}
+
+static enum gap_reason reason_of(u32 number)
+{
+	static const struct {
+		enum ttr_gap_reason number;
+		enum gap_reason reason;
+	} reasons[] = {
+		{ TTR_GAP_WRAP, GAP_WRAP },
+		{ TTR_GAP_RING_FULL, GAP_RING_FULL },
+		{ TTR_GAP_OVERFLOW, GAP_OVERFLOW },
+		{ TTR_GAP_POWER_DOWN, GAP_POWER_DOWN },
+		{ TTR_GAP_SINK_ERROR, GAP_SINK_ERROR },
+		{ TTR_GAP_PAUSED, GAP_PAUSED },
+		{ TTR_GAP_SIDEBAND_LOST, GAP_SIDEBAND_LOST },
+		{ TTR_GAP_CODE_REPLACED, GAP_CODE_REPLACED },
+		{ TTR_GAP_NO_SOURCE, GAP_NO_SOURCE },
+		{ TTR_GAP_PRIVILEGED, GAP_PRIVILEGED },
+		{ TTR_GAP_STOPPED, GAP_STOPPED },
+		{ TTR_GAP_OUTLIVED, GAP_OUTLIVED },
+		{ TTR_GAP_SAMPLES_LOST, GAP_SAMPLES_LOST },
+		{ TTR_GAP_SINK_FULL, GAP_SINK_FULL },
+		{ TTR_GAP_SHARED_SINK, GAP_SHARED_SINK },
+		{ TTR_GAP_SWAP, GAP_SWAP },
+		{ TTR_GAP_NO_MEMORY, GAP_NO_MEMORY },
+		{ TTR_GAP_GUEST, GAP_GUEST },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
+		if (reasons[i].number == number)
+			return reasons[i].reason;
+	return GAP_OTHER;
+}
+
+static enum capture_result read_gap(struct capture_reader *reader, const struct record *record,
+				    struct input_item *item)
+{
+	struct ttr_gap fixed = record_fixed(record, struct ttr_gap);
+
+	/* It is a gap only if the trace turns out to need them. */
+	if (fixed.reason == TTR_GAP_SWITCHES) {
+		capture_switches_lose(&reader->switches, record);
+		return CAPTURE_OK;
+	}
+	item->kind = ITEM_GAP;
+	item->gap = (struct gap){
+		.reason = reason_of(fixed.reason),
+		.cpu = max(fixed.cpu, NO_CPU),
+		.bytes = fixed.bytes,
+		.samples = fixed.samples,
+		.time_start = fixed.time_start,
+		.time_end = record->time,
+	};
+	return CAPTURE_ITEM;
+}
+
+static enum capture_result read_map(struct input *input, const struct record *record)
+{
+	const struct capture_reader *reader = input->reader;
+	struct ttr_map map = record_fixed(record, struct ttr_map);
+	struct image *image = capture_images_find(&reader->images, map.image);
+
+	if (!image || map.start >= map.end || map.offset > UINT64_MAX - (map.end - map.start))
+		return CAPTURE_DAMAGED;
+	machine_map(input->machine, map.pid == TTR_NONE ? KERNEL_PID : map.pid,
+		    &(struct mapping){ map.start, map.end, map.offset, image });
+	return CAPTURE_OK;
+}
+
+static void read_name(struct machine *machine, const struct record *record)
+{
+	struct ttr_thread named = record_fixed(record, struct ttr_thread);
+	struct thread thread;
+
+	read_text(record->tail, record->tail_size, thread.name, sizeof(thread.name));
+	machine_name(machine, named.pid, named.tid, thread.name);
+}
+
+static void read_fork(struct machine *machine, const struct record *record)
+{
+	struct ttr_fork fork = record_fixed(record, struct ttr_fork);
+
+	machine_fork(machine, fork.pid, fork.tid, fork.parent_pid, fork.parent_tid);
+}
+
+static enum capture_result read_record(struct input *input, const struct record *record,
+				       struct input_item *item, struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+
+	switch (record->type & ~TTR_REQUIRED) {
+	case TTR_SOURCE:
+		return read_source(reader, record, item, err);
+	case TTR_TRACE:
+		return read_trace(reader, record, item, err);
+	case TTR_GAP:
+		return read_gap(reader, record, item);
+	case TTR_IMAGE:
+		return capture_images_begin(&reader->images, record, err);
+	case TTR_IMAGE_DATA:
+		return capture_images_fill(&reader->images, record, input->done, err);
+	case TTR_IMAGE_END:
+		return capture_images_end(&reader->images, record);
+	case TTR_MAP:
+		return read_map(input, record);
+	case TTR_NAME:
+		read_name(input->machine, record);
+		break;
+	case TTR_FORK:
+		read_fork(input->machine, record);
+		break;
+	case TTR_EXEC:
+		machine_exec(input->machine, record_fixed(record, struct ttr_thread).pid);
+		break;
+	case TTR_INFO:
+		read_info(input, record);
+		break;
+	case TTR_CLOCK:
+		read_clock(input, record);
+		break;
+	case TTR_EVENT:
+		return capture_event_read(input, record);
+	case TTR_SAMPLE:
+		return capture_sample_read(input, record);
+	case TTR_TRIGGER:
+		return reader->is_open ? CAPTURE_DAMAGED : capture_trigger_read(input, record);
+	case TTR_PROBE:
+		return reader->is_open ? CAPTURE_DAMAGED :
+					 capture_probe_read(input, &reader->images, record);
+	case TTR_FOUND_PROBE:
+		/* Each hit of one that is left out is a gap. */
+		if ((reader->is_open && !input->probed) || input->probes.count == TTR_PROBES_MAX)
+			break;
+		return capture_probe_read(input, &reader->images, record);
+	case TTR_END:
+		reader->has_end = true;
+		break;
+	case TTR_EXIT: /* the machine keeps the thread, whose last trace is still to come */
+		capture_switches_exit(&reader->switches, record);
+		break;
+	case TTR_HOLD:
+		reader->held += record->time -
+				min(record_fixed(record, struct ttr_hold).time_start, record->time);
+		break;
+	case TTR_SWITCH:
+		capture_switches_add(&reader->switches, record);
+		break;
+	default:
+		if (record->type & TTR_REQUIRED)
+			return fail_unknown(err, "a required record of type",
+					    record->type & ~TTR_REQUIRED);
+	}
+	return CAPTURE_OK;
+}
+
+static enum capture_result advance(struct input *input, struct input_item *item, struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+	struct record record;
+	enum capture_result result = capture_stream_next(&reader->stream, &record, err);
+
+	input->done = reader->stream.offset;
+	if (reader->has_end && result != CAPTURE_EOF && result != CAPTURE_FAILED)
+		return CAPTURE_DAMAGED;
+	if (machine_check(input->machine, err))
+		return CAPTURE_FAILED;
+	return result ? result : read_record(input, &record, item, err);
+}
+
+static enum capture_result read_item(struct input *input, struct input_item *item,
+				     struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+	enum capture_result result = reader->first;
+
+	if (result == CAPTURE_ITEM)
+		*item = reader->first_item;
+	else if (result == CAPTURE_FAILED)
+		*err = reader->first_error;
+	reader->first = CAPTURE_OK;
+	/* Samples must not be read on opening, before they have a sink. */
+	while (result == CAPTURE_OK && (reader->is_open || !input->samples.events.count))
+		result = advance(input, item, err);
+	return result;
+}
+
+static int capture_next(struct input *input, struct input_item *item, struct error *err)
+{
+	struct capture_reader *reader = input->reader;
+	enum capture_result result;
+
+	if (reader->finished)
+		return 0;
+	result = read_item(input, item, err);
+	if (result == CAPTURE_ITEM)
+		return 1;
+
+	reader->finished = true;
+	if (result == CAPTURE_FAILED)
+		return -1;
+	if (result == CAPTURE_EOF && reader->has_end)
+		return 0;
+	/* Reading does not resume after damage: a lost mapping would make later trace wrong. */
+	item->kind = ITEM_GAP;
+	item->gap = (struct gap){
+		.reason = result == CAPTURE_DAMAGED ? GAP_DAMAGED : GAP_TRUNCATED,
+		.cpu = NO_CPU,
+		.time_start = reader->trace_time,
+	};
+	return 1;
+}
+
+static bool capture_recognise(const struct input_probe *probe,
+			      const struct input_options *options __maybe_unused)
+{
+	return probe->file && !memcmp(probe->magic, TTR_MAGIC, probe->magic_size);
+}
+
+static int capture_open(struct input *input, const struct input_probe *probe, struct error *err)
+{
+	struct capture_reader *reader = xnew(struct capture_reader);
+
+	input->reader = reader;
+	reader->images.machine = input->machine;
+	capture_switches_init(&reader->switches);
+	reader->first = capture_stream_open(&reader->stream, probe->file, err);
+	if (reader->first == CAPTURE_FAILED)
+		return -1;
+	input->probed = capture_stream_peek_end(&reader->stream).flags & TTR_END_FOUND_PROBES;
+	/* What describes the whole run stands first, and is known from now on. */
+	if (reader->first == CAPTURE_OK)
+		reader->first = read_item(input, &reader->first_item, &reader->first_error);
+	reader->is_open = true;
+	return 0;
+}
+
+static void capture_close(struct input *input)
+{
+	struct capture_reader *reader = input->reader;
+
+	capture_stream_close(&reader->stream);
+	capture_images_free(&reader->images);
+	capture_switches_free(&reader->switches);
+	free(reader);
+}
+
+const struct input_format capture_format = {
+	.recognise = capture_recognise,
+	.open = capture_open,
+	.next = capture_next,
+	.close = capture_close,
+};

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+#include "output/annotate/annotate.h"
+
+#if HAVE_JANSSON
+#include "output/json.h"
+#include "output/losses.h"
+
+static json_t *name_to_json(const struct location *location)
+{
+	if (location->name && location->within)
+		return json_sprintf("%s+0x%" PRIx64, location->name, location->within);
+	return json_text(location->name);
+}
+
+static json_t *link_to_json(const struct link *link)
+{
+	struct location target = link_target(link);
+
+	return JSON_OBJECT({ "address", json_address(target.address) },
+			   { "name", name_to_json(&target) },
+			   { "image", json_text(target.image ? target.image->name : NULL) },
+			   { "count", json_count(link->count) });
+}
+
+static json_t *links_to_json(const struct annotated *line)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < line->link_count; i++)
+		json_array_append_new(array, link_to_json(&line->links[i]));
+	return array;
+}
+
+/* The innermost frame first. */
+static json_t *source_to_json(const struct image *image, const struct source_line *source)
+{
+	json_t *array = json_array();
+
+	for (; source; source = source->caller)
+		json_array_append_new(
+			array, JSON_OBJECT({ "file", json_text(source->file) },
+					   { "line", json_count(source->number) },
+					   { "function", json_text(source->function) },
+					   { "text", json_text(lines_text(image, source)) }));
+	return array;
+}
+
+static json_t *loop_to_json(const struct loop *loop)
+{
+	return JSON_OBJECT({ "entries", json_count(loop->entries) },
+			   { "iterations", json_count(loop->iterations) });
+}
+
+static json_t *line_to_json(const struct listing *listing, const struct image *image,
+			    const struct annotated *line)
+{
+	const struct functions *functions = listing->functions;
+	const struct insn *insn = &line->insn;
+	bool direct = annotated_is_direct(line);
+	char text[INSN_TEXT_MAX];
+
+	annotated_text(line, listing->llvm, text);
+	return JSON_OBJECT(
+		{ "address", json_address(line->address) }, { "text", json_text(text) },
+		{ "kind", json_text(insn_kind_name(insn->kind)) },
+		{ "conditional", json_boolean(annotated_forks(line)) },
+		{ "target", direct ? json_address(insn->target) : json_null() },
+		{ "count", json_count(functions->traced ? line->count : line->samples.count) },
+		{ "taken", json_count(line->taken) },
+		{ "target_name", direct ? name_to_json(&line->target) : NULL },
+		{ "targets", insn->indirect ? links_to_json(line) : NULL },
+		{ "data", line->data ? json_true() : NULL },
+		{ "crashed", crashed_at(listing, image, line) ? json_true() : NULL },
+		{ "cycles", json_count_if(functions->cycles, line->cycles) },
+		{ "samples", json_count_if(functions->sampled, line->samples.count) },
+		{ "period", json_count_if(functions->sampled, line->samples.period) },
+		{ "loop", line->loop.iterations ? loop_to_json(&line->loop) : NULL },
+		{ "source", line->source ? source_to_json(image, line->source) : NULL });
+}
+
+static json_t *function_to_json(const struct functions *functions, const struct function *function)
+{
+	return JSON_OBJECT(
+		{ "name", json_text(function_name(function)) },
+		{ "image", json_text(function->binary->image->name) },
+		{ "address", json_address(function->address) },
+		{ "runtime_address", json_address(function->runtime) },
+		{ "executed", json_count(function->instructions) },
+		{ "calls", json_count(function->calls) },
+		{ "cycles", json_count_if(functions->cycles, function->cycles) },
+		{ "samples", json_count_if(functions->sampled, function->samples.count) },
+		{ "period", json_count_if(functions->sampled, function->samples.period) });
+}
+
+static void write_function(struct json_stream *stream, const struct function *function,
+			   const struct listing *listing)
+{
+	struct annotation annotation;
+	struct annotated line;
+
+	json_stream_open(stream, function_to_json(listing->functions, function), "instructions");
+	annotation_begin(&annotation, function);
+	annotation.with_source = !listing->no_source;
+	while (!ferror(stream->out) && annotation_next(&annotation, &line))
+		json_stream_add(stream, line_to_json(listing, function->binary->image, &line));
+	annotation_end(&annotation);
+	json_stream_close(stream);
+}
+
+void annotate_write_json(const struct listing *listing)
+{
+	const struct sampled_event *event = listing->functions->sampled;
+	struct json_stream stream = { .out = listing->out };
+
+	json_stream_open(&stream,
+			 JSON_OBJECT({ "version", json_integer(JSON_FORMAT_VERSION) },
+				     { "event", event ? json_text(event->name) : NULL },
+				     { "gaps", losses_to_json(listing->losses) }),
+			 "functions");
+	vec_for_each(function, &listing->functions->list)
+		write_function(&stream, function, listing);
+	json_stream_close(&stream);
+}
+#endif

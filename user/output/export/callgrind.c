@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+#include "output/export/callgrind.h"
+
+#include "analysis/profile/annotation.h"
+
+#define NO_FILE "???"
+
+/* Each kind of name has numbers of its own. */
+enum name_kind {
+	KIND_OBJECT,
+	KIND_FILE,
+	KIND_FUNCTION
+};
+
+void callgrind_init(struct callgrind *callgrind, FILE *out)
+{
+	*callgrind = (struct callgrind){ .out = out };
+	lexicon_init(&callgrind->names);
+}
+
+/* Always numbered: a bare "(anonymous namespace)::f" could be taken for a number. */
+static void write_name(FILE *out, const char *key, enum name_kind kind, struct name *name)
+{
+	if (name->mark & BIT(kind))
+		fprintf(out, "%s=(%zu)\n", key, name->number);
+	else
+		fprintf(out, "%s=(%zu) %s\n", key, name->number, name->text);
+	name->mark |= BIT(kind);
+}
+
+/* Inlined code counts where it was called, so that a function's cost stays in one piece. */
+static const struct source_line *own_line(const struct function *function, u64 offset)
+{
+	return outermost_line(lines_find(function->binary->image, offset));
+}
+
+static void write_function_name(struct callgrind *callgrind, const struct function *function,
+				bool callee)
+{
+	const struct source_line *first = own_line(function, function->start);
+	struct lexicon *names = &callgrind->names;
+	FILE *out = callgrind->out;
+
+	write_name(out, callee ? "cob" : "ob", KIND_OBJECT, lexicon_build(names, function->binary));
+	write_name(out, callee ? "cfi" : "fl", KIND_FILE,
+		   lexicon_get(names, first ? first->file : NO_FILE));
+	write_name(out, callee ? "cfn" : "fn", KIND_FUNCTION, lexicon_function(names, function));
+}
+
+static void write_position(FILE *out, const struct function *function, u64 offset)
+{
+	const struct source_line *first = own_line(function, function->start);
+	const struct source_line *line = own_line(function, offset);
+
+	fprintf(out, "0x%" PRIx64 " %" PRIu64, function->address + (offset - function->start),
+		first && line && line->file == first->file ? line->number : 0);
+}
+
+static void write_cost(FILE *out, const struct function *function, u64 offset, u64 cost)
+{
+	write_position(out, function, offset);
+	fprintf(out, " %" PRIu64 "\n", cost);
+}
+
+typedef VEC(u64) offsets_t;
+
+/* Gives in @places where the costs are. */
+static void write_instructions(FILE *out, const struct function *function, offsets_t *places)
+{
+	struct annotation annotation;
+	struct annotated line;
+
+	annotation_begin_plain(&annotation, function);
+	while (annotation_next(&annotation, &line)) {
+		if (!line.count)
+			continue;
+		write_cost(out, function, line.offset, line.count);
+		vec_push(places, line.offset);
+	}
+	annotation_end(&annotation);
+}
+
+/* Readers take a call with a count of zero for the caller's own cost. */
+static void write_call(struct callgrind *callgrind, const struct arc *arc, const offsets_t *places)
+{
+	const struct function *caller = arc->caller->function, *callee = arc->callee->function;
+	size_t after = vec_partition(places, offset, *offset < arc->site);
+	u64 site = arc->site > caller->start ? arc->site - 1 : caller->start;
+
+	write_function_name(callgrind, callee, true);
+	fprintf(callgrind->out, "calls=%" PRIu64 " ", max(arc->calls, 1));
+	write_position(callgrind->out, callee, callee->start);
+	fputc('\n', callgrind->out);
+	write_cost(callgrind->out, caller, after ? places->at[after - 1] : site, arc->outer);
+}
+
+static void write_function(struct callgrind *callgrind, const struct calls *calls,
+			   const struct routine *routine)
+{
+	const struct function *function = routine->function;
+	struct arc_slice arcs = calls_from(calls, routine);
+	offsets_t places = { 0 };
+
+	fputc('\n', callgrind->out);
+	write_function_name(callgrind, function, false);
+	if (!calls->sampled)
+		write_instructions(callgrind->out, function, &places);
+	for (size_t i = 0; calls->sampled && i < function->hit_count; i++)
+		write_cost(callgrind->out, function, function->hits[i].offset,
+			   function->hits[i].samples.period);
+	for (size_t i = 0; i < arcs.count; i++)
+		write_call(callgrind, arcs.at[i], &places);
+	vec_free(&places);
+}
+
+/* Readers take the total of a function that has callers from those alone. */
+static void write_unseen_calls(struct callgrind *callgrind, const struct calls *calls,
+			       const struct routine *routine)
+{
+	struct arc_slice arcs = calls_to(calls, routine);
+	struct lexicon *names = &callgrind->names;
+	FILE *out = callgrind->out;
+	u64 unseen = routine->total, count = routine->function->calls;
+
+	for (size_t i = 0; i < arcs.count; i++) {
+		unseen -= min(unseen, arcs.at[i]->outer);
+		count -= min(count, arcs.at[i]->calls);
+	}
+	if (!count && (!unseen || !arcs.count))
+		return;
+	write_name(out, "ob", KIND_OBJECT, lexicon_get(names, NO_FILE));
+	write_name(out, "fl", KIND_FILE, lexicon_get(names, NO_FILE));
+	write_name(out, "fn", KIND_FUNCTION, lexicon_get(names, "[unknown caller]"));
+	write_function_name(callgrind, routine->function, true);
+	fprintf(out, "calls=%" PRIu64 " 0 0\n0 0 %" PRIu64 "\n", max(count, 1), unseen);
+}
+
+static void write_header(FILE *out, const struct calls *calls)
+{
+	fputs("# callgrind format\nversion: 1\ncreator: tracetool " VERSION "\n"
+	      "positions: instr line\n",
+	      out);
+	if (calls->sampled)
+		fprintf(out, "event: Events : %s\nevents: Events\n",
+			calls->functions->sampled->name);
+	else
+		fputs("event: Ir : Instructions\nevents: Ir\n", out);
+}
+
+void callgrind_add(struct callgrind *callgrind, const struct calls *calls)
+{
+	if (!callgrind->total)
+		write_header(callgrind->out, calls);
+	vec_for_each(routine, &calls->list) {
+		write_function(callgrind, calls, *routine);
+		write_unseen_calls(callgrind, calls, *routine);
+	}
+	callgrind->total += calls->tree.root.total;
+}
+
+void callgrind_end(struct callgrind *callgrind)
+{
+	if (callgrind->total)
+		fprintf(callgrind->out, "\ntotals: %" PRIu64 "\n", callgrind->total);
+	lexicon_free(&callgrind->names);
+}

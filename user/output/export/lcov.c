@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+#include "output/export/lcov.h"
+
+#include "image/demangle.h"
+#include "output/export/lexicon.h"
+
+/* The items of one kind in one file, in the order of their lines. */
+struct items {
+	const struct covered *const *at;
+	size_t count;
+};
+
+struct record {
+	FILE *out;
+	const struct covered_file *file;
+	struct items functions, branches, lines;
+};
+
+/* Takes them off the front of @rest. */
+static struct items take_items(struct items *rest, const struct covered_file *file,
+			       enum covered_kind kind)
+{
+	struct items items = { rest->at, 0 };
+
+	for (; rest->count && rest->at[0]->file == file && rest->at[0]->kind == kind;
+	     rest->count--) {
+		rest->at++;
+		items.count++;
+	}
+	return items;
+}
+
+/* Takes those of the first line off the front of @rest. */
+static struct items take_line(struct items *rest)
+{
+	struct items items = { rest->at, 0 };
+
+	for (; rest->count && rest->at[0]->number == items.at[0]->number; rest->count--) {
+		rest->at++;
+		items.count++;
+	}
+	return items;
+}
+
+static bool any_ran(struct items items)
+{
+	for (size_t i = 0; i < items.count; i++)
+		if (items.at[i]->count)
+			return true;
+	return false;
+}
+
+/* Whether a line from @first up to, but not including, @end ran. */
+static bool lines_ran(const struct record *record, u64 first, u64 end)
+{
+	struct items lines = record->lines;
+	size_t from = vec_partition(&lines, line, (*line)->number < first);
+	size_t to = vec_partition(&lines, line, (*line)->number < end);
+
+	return any_ran((struct items){ lines.at + from, to - from });
+}
+
+/* With --demangle-cpp, lcov 2 does not let a function with such a name end the one before it. */
+static bool are_lambdas(struct items functions)
+{
+	bool all = true;
+
+	for (size_t i = 0; all && i < functions.count; i++) {
+		char *name = demangle(functions.at[i]->name, true);
+
+		all = strstr(name ?: functions.at[i]->name, "{lambda(");
+		free(name);
+	}
+	return all;
+}
+
+/*
+ * lcov 1 cannot read a function's last line, so we write none. lcov 2 then assumes that a function
+ * reaches to the next one, and refuses the file if it did not run and one of those lines did. That
+ * is what an unused lambda or other nested function looks like. So such a function is listed on the
+ * line of the function around it, where lcov 2 checks the two together and still counts them apart.
+ *
+ * Returns the line on which to list each function, for free(). Zero means that there is none.
+ */
+static u64 *place_functions(const struct record *record)
+{
+	const struct items *all = &record->functions;
+	u64 *places = xcalloc(all->count + 1, sizeof(*places)), end = UINT64_MAX, host = 0;
+
+	for (size_t to = all->count, from; to; to = from) {
+		u64 number = all->at[to - 1]->number;
+		struct items group;
+
+		from = vec_partition(all, function, (*function)->number < number);
+		group = (struct items){ all->at + from, to - from };
+		if (any_ran(group))
+			host = number;
+		else if (lines_ran(record, number, end))
+			continue;
+		for (size_t i = from; i < to; i++)
+			places[i] = number;
+		if (!are_lambdas(group))
+			end = number;
+	}
+	for (size_t i = 0; i < all->count; i++) {
+		host = all->at[i]->count ? all->at[i]->number : host;
+		places[i] = places[i] ?: host;
+	}
+	return places;
+}
+
+/*
+ * lcov ends a name at a comma, and knows a function by its name alone. Those of C++ that are local
+ * to their file are not mangled, so they may have commas and namesakes.
+ */
+static void write_name(FILE *out, struct lexicon *names, const struct covered *function)
+{
+	struct name *name = lexicon_get(names, function->name);
+
+	for (const char *at = function->name; *at; at++)
+		fputc(*at == ',' ? ';' : *at, out);
+	name->mark = name->mark ?: function->number;
+	if (name->mark != function->number)
+		fprintf(out, ":%" PRIu64, function->number);
+	fputc('\n', out);
+}
+
+static void write_functions(const struct record *record)
+{
+	const struct items *functions = &record->functions;
+	u64 *places = place_functions(record), found = 0, hit = 0;
+	struct lexicon names;
+
+	lexicon_init(&names);
+	for (size_t i = 0; i < functions->count; i++) {
+		if (!places[i])
+			continue;
+		fprintf(record->out, "FN:%" PRIu64 ",", places[i]);
+		write_name(record->out, &names, functions->at[i]);
+	}
+	for (size_t i = 0; i < functions->count; i++) {
+		if (!places[i])
+			continue;
+		fprintf(record->out, "FNDA:%" PRIu64 ",", functions->at[i]->count);
+		write_name(record->out, &names, functions->at[i]);
+		found++;
+		hit += functions->at[i]->count > 0;
+	}
+	fprintf(record->out, "FNF:%" PRIu64 "\nFNH:%" PRIu64 "\n", found, hit);
+	lexicon_free(&names);
+	free(places);
+}
+
+/* A branch is two of lcov's: falling through, and then being taken. Returns how many were hit. */
+static u64 write_branch(FILE *out, const struct covered *branch)
+{
+	u64 counts[] = { branch->count - branch->taken, branch->taken };
+
+	for (size_t way = 0; way < ARRAY_SIZE(counts); way++) {
+		fprintf(out, "BRDA:%" PRIu64 ",0,%" PRIu64 ",", branch->number,
+			2 * branch->which + way);
+		if (branch->count)
+			fprintf(out, "%" PRIu64 "\n", counts[way]);
+		else
+			fputs("-\n", out);
+	}
+	return (counts[0] > 0) + (counts[1] > 0);
+}
+
+/*
+ * lcov 2 refuses a line that ran although none of its branches did, as when they are all in the
+ * code that cleans up after an exception. It refuses the reverse too. Such branches are left out.
+ */
+static void write_branches(const struct record *record)
+{
+	struct items rest = record->branches;
+	u64 found = 0, hit = 0;
+
+	while (rest.count) {
+		struct items branches = take_line(&rest);
+		u64 number = branches.at[0]->number;
+
+		if (any_ran(branches) != lines_ran(record, number, number + 1))
+			continue;
+		for (size_t i = 0; i < branches.count; i++, found += 2)
+			hit += write_branch(record->out, branches.at[i]);
+	}
+	fprintf(record->out, "BRF:%" PRIu64 "\nBRH:%" PRIu64 "\n", found, hit);
+}
+
+static void write_lines(const struct record *record)
+{
+	u64 hit = 0;
+
+	vec_for_each(line, &record->lines) {
+		fprintf(record->out, "DA:%" PRIu64 ",%" PRIu64 "\n", (*line)->number,
+			(*line)->count);
+		hit += (*line)->count > 0;
+	}
+	fprintf(record->out, "LF:%zu\nLH:%" PRIu64 "\n", record->lines.count, hit);
+}
+
+static void write_record(const struct record *record)
+{
+	fprintf(record->out, "TN:\nSF:%s\n", record->file->path);
+	write_functions(record);
+	write_branches(record);
+	write_lines(record);
+	fputs("end_of_record\n", record->out);
+}
+
+void lcov_write(FILE *out, const struct coverage *coverage, bool found_only)
+{
+	struct items rest = { (const struct covered *const *)coverage->items.entries.at,
+			      coverage->items.entries.count };
+
+	while (rest.count) {
+		struct record record = { .out = out, .file = rest.at[0]->file };
+
+		record.functions = take_items(&rest, record.file, COVERED_FUNCTION);
+		record.branches = take_items(&rest, record.file, COVERED_BRANCH);
+		record.lines = take_items(&rest, record.file, COVERED_LINE);
+		if (record.file->found || !found_only)
+			write_record(&record);
+	}
+}

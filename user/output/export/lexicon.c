@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: MIT
+#include "output/export/lexicon.h"
+
+#include <xxhash.h>
+
+#include "output/titles.h"
+
+struct build {
+	struct build_id id;
+	struct name *name;
+};
+
+void lexicon_init(struct lexicon *names)
+{
+	*names = (struct lexicon){ TABLE(struct name, hash), TABLE(struct build, id) };
+}
+
+void lexicon_free(struct lexicon *names)
+{
+	struct name *name;
+
+	table_for_each(name, &names->texts)
+		free(name->text);
+	table_clear(&names->texts);
+	table_clear(&names->builds);
+}
+
+struct name *lexicon_get(struct lexicon *names, const char *text)
+{
+	XXH128_hash_t hash = XXH3_128bits(text, strlen(text));
+	struct name *name = table_get(&names->texts, &hash);
+
+	if (!name->text) {
+		name->text = xstrdup(text);
+		name->number = names->texts.entries.count;
+	}
+	return name;
+}
+
+static struct name *take(struct lexicon *names, char *text)
+{
+	struct name *name = lexicon_get(names, text);
+
+	free(text);
+	return name;
+}
+
+struct name *lexicon_build(struct lexicon *names, const struct binary *binary)
+{
+	const struct build_id *id = &binary->layout.build_id;
+	struct build_id key = { .size = id->size };
+	struct name *name = lexicon_get(names, binary->image->name);
+	struct build *build;
+
+	if (!id->size)
+		return name;
+	memcpy(key.bytes, id->bytes, id->size);
+	build = table_get(&names->builds, &key);
+	if (build->name)
+		return build->name;
+	if (name->is_build)
+		name = take(names, xasprintf("%s#%.12s", name->text, build_id_text(id).digits));
+	name->is_build = true;
+	return build->name = name;
+}
+
+struct name *lexicon_function(struct lexicon *names, const struct function *function)
+{
+	if (function_is_named(function))
+		return lexicon_get(names, function_name(function));
+	return take(names, function_title(function, lexicon_build(names, function->binary)->text));
+}

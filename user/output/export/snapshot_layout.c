@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+#include "output/export/snapshot_layout.h"
+
+#include <stdio.h>
+
+#include "base/file.h"
+#include "input/snapshot/layout.h"
+
+#define INDEX_START "[snapshot]\nversion=1.0\ndescription=Exported by tracetool\n"
+
+struct layout {
+	struct draft *draft;
+	const struct trace_units *units;
+};
+
+/* The text of one ini file. */
+struct ini {
+	FILE *out;
+	char *text;
+	size_t size;
+};
+
+static FILE *ini_begin(struct ini *ini)
+{
+	return ini->out = allocated(open_memstream(&ini->text, &ini->size));
+}
+
+/* Both take @name over. */
+static int save(const struct layout *layout, char *name, const void *data, size_t size,
+		struct error *err)
+{
+	char *path = xasprintf("/%s", name);
+	int ret = draft_write(layout->draft, path, data, size, err);
+
+	free(path);
+	free(name);
+	return ret;
+}
+
+static int ini_save(const struct layout *layout, struct ini *ini, char *name, struct error *err)
+{
+	int ret;
+
+	fclose(ini->out);
+	ret = save(layout, name, ini->text, ini->size, err);
+	free(ini->text);
+	return ret;
+}
+
+/*
+ * OpenCSD takes ARMv8-A for version 8.0, and then walks past the branches of pointer
+ * authentication. ARM-AA64 has every extension that it knows.
+ */
+static const char *core_type(const struct source *source)
+{
+	static const char *const v7[] = {
+		[PROFILE_A] = "ARMv7-A", [PROFILE_R] = "ARMv7-R", [PROFILE_M] = "ARMv7-M"
+	};
+	static const char *const later[] = {
+		[PROFILE_A] = "ARM-AA64", [PROFILE_R] = "ARM-AA64-R", [PROFILE_M] = "ARMv8-M"
+	};
+
+	return (source->protocol <= PROTOCOL_ETE ? later : v7)[source->profile];
+}
+
+static int write_core(const struct layout *layout, const struct trace_unit *unit,
+		      const mappings_t *dumps, struct error *err)
+{
+	struct ini ini;
+	FILE *out = ini_begin(&ini);
+
+	fprintf(out, "[device]\nname=cpu_%u\nclass=core\ntype=%s\n", unit->cpu,
+		core_type(&unit->source));
+	for (size_t i = 0; i < dumps->count; i++)
+		fprintf(out, "\n; %.100s\n[dump%zu]\nfile=code_%zu.bin\naddress=0x%" PRIx64 "\n",
+			basename(dumps->at[i].image->name), i, i, dumps->at[i].start);
+	return ini_save(layout, &ini, xasprintf("cpu_%u.ini", unit->cpu), err);
+}
+
+static int write_unit(const struct layout *layout, const struct trace_unit *unit, struct error *err)
+{
+	static const char *const types[] = { [PROTOCOL_ETMV4] = "ETM4",
+					     [PROTOCOL_ETE] = "ETE",
+					     [PROTOCOL_ETMV3] = "ETM3",
+					     [PROTOCOL_PTM] = "PTM1" };
+	const struct source *source = &unit->source;
+	const u32 *regs = source->regs;
+	struct ini ini;
+	FILE *out = ini_begin(&ini);
+
+	fprintf(out, "[device]\nname=unit_%u\nclass=trace_source\ntype=%s\n\n[regs]\n", unit->cpu,
+		types[source->protocol]);
+	if (source->protocol > PROTOCOL_ETE)
+		fprintf(out, "ETMTRACEIDR=0x%x\nETMCR=0x%x\nETMIDR=0x%x\nETMCCER=0x%x\n",
+			unit->trace_id, regs[ETMCR], regs[ETMIDR], regs[ETMCCER]);
+	else
+		fprintf(out,
+			"TRCTRACEIDR=0x%x\nTRCCONFIGR=0x%x\n"
+			"TRCIDR0=0x%x\nTRCIDR1=0x%x\nTRCIDR2=0x%x\nTRCIDR8=0x%x\n",
+			unit->trace_id, regs[TRCCONFIGR], regs[TRCIDR0], regs[TRCIDR1],
+			regs[TRCIDR2], regs[TRCIDR8]);
+	if (source->protocol == PROTOCOL_ETE)
+		fprintf(out, "TRCDEVARCH=0x%x\n", regs[TRCDEVARCH]);
+	return ini_save(layout, &ini, xasprintf("unit_%u.ini", unit->cpu), err);
+}
+
+/* @format has two places for a CPU's number. */
+static void write_pairs(FILE *out, const struct trace_units *units, const char *format)
+{
+	for (size_t i = 0; i < units->count; i++)
+		fprintf(out, format, units->at[i].cpu, units->at[i].cpu);
+}
+
+static int write_metadata(const struct layout *layout, const struct trace_clock *clock,
+			  struct error *err)
+{
+	struct ini ini;
+	FILE *out = ini_begin(&ini);
+
+	fputs("[trace_buffers]\nbuffers=buffer\n\n"
+	      "[buffer]\nname=sink\nfile=" SNAPSHOT_TRACE
+	      "\nformat=coresight\n\n[source_buffers]\n",
+	      out);
+	write_pairs(out, layout->units, "unit_%u=sink\n");
+	fputs("\n[core_trace_sources]\n", out);
+	write_pairs(out, layout->units, "cpu_%u=unit_%u\n");
+	if (clock->known && clock->mult)
+		fprintf(out, "\n[timestamp]\nfrequency=%.0f\n",
+			(double)NS_PER_SECOND * BIT(clock->shift) / clock->mult);
+	return ini_save(layout, &ini, xstrdup("trace.ini"), err);
+}
+
+static int write_index(const struct layout *layout, struct error *err)
+{
+	struct ini ini;
+	FILE *out = ini_begin(&ini);
+
+	fputs(INDEX_START "\n[device_list]\n", out);
+	write_pairs(out, layout->units, "core%u=cpu_%u.ini\n");
+	write_pairs(out, layout->units, "source%u=unit_%u.ini\n");
+	fputs("\n[trace]\nmetadata=trace.ini\n", out);
+	return ini_save(layout, &ini, xstrdup(SNAPSHOT_INI), err);
+}
+
+/* OpenCSD has one memory for all cores, and refuses a dump that overlaps another. */
+static int write_devices(const struct layout *layout, const mappings_t *dumps, struct error *err)
+{
+	for (size_t i = 0; i < dumps->count; i++) {
+		const struct mapping *dump = &dumps->at[i];
+
+		if (save(layout, xasprintf("code_%zu.bin", i), dump->image->data + dump->offset,
+			 dump->end - dump->start, err))
+			return -1;
+	}
+	for (size_t i = 0; i < layout->units->count; i++)
+		if (write_core(layout, &layout->units->at[i], i ? &(mappings_t){ 0 } : dumps,
+			       err) ||
+		    write_unit(layout, &layout->units->at[i], err))
+			return -1;
+	return 0;
+}
+
+int snapshot_write_layout(struct draft *draft, const struct trace_units *units,
+			  const mappings_t *dumps, const struct trace_clock *clock,
+			  struct error *err)
+{
+	const struct layout layout = { draft, units };
+
+	if (write_devices(&layout, dumps, err) || write_metadata(&layout, clock, err))
+		return -1;
+	return write_index(&layout, err);
+}
+
+bool snapshot_is_exported(const char *directory)
+{
+	char *path = xasprintf("%s/" SNAPSHOT_INI, directory);
+	bool exported = file_begins_with(path, INDEX_START);
+
+	free(path);
+	return exported;
+}

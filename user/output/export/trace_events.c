@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The name of code with no symbol is known only when the trace ends, and so is the depth of a call
+ * whose callers are found later. So the slices wait in a file. Read backwards, it gives each caller
+ * before its callees.
+ */
+#include "output/export/trace_events.h"
+
+#if HAVE_JANSSON
+
+#include "input/perf/spool.h"
+#include "output/json.h"
+#include "output/printer.h"
+#include "output/titles.h"
+
+/* Above any that Linux gives out: for what has no ID of its own. */
+#define SPARE_ID 0x40000000
+#define NS_PER_US 1000
+/* Perfetto drops a slice that is nested 512 deep in its track, and older versions one at 255. */
+#define TRACK_DEPTH 250
+#define RECORDS_PER_READ 1024
+
+_Static_assert(FINE_TICKS == NS_PER_US, "a tick is shown as a microsecond");
+
+/* A slice, or if it has no routine, a gap. */
+struct record {
+	const struct routine *routine;
+	u64 start, end;
+	u32 thread; /* its index */
+	u16 cut, reason;
+};
+
+struct heading {
+	const struct routine *routine;
+	char *text;    /* an event, as far as its categories */
+	size_t length; /* without their closing quote */
+};
+
+struct timeline_thread {
+	const struct stack_thread *thread;
+	u32 pid;
+	VEC(u32) tids;	 /* of its tracks: one for each TRACK_DEPTH of calls */
+	VEC(u64) starts; /* of the last slice and of its callers, outermost first */
+};
+
+struct trace_events {
+	const struct stacks *stacks;
+	FILE *records;
+	struct table headings;
+	VEC(struct timeline_thread) threads;
+	u32 spare_id;
+	bool begun;
+	struct printer printer;
+};
+
+static void take_slice(void *context, const struct slice *slice)
+{
+	struct trace_events *events = context;
+	struct record record = { slice->routine, slice->start, slice->end, slice->thread->index,
+				 .cut = slice->cut || !slice->counted };
+
+	fwrite_unlocked(&record, sizeof(record), 1, events->records);
+}
+
+static void take_gap(void *context, const struct stack_thread *thread, enum gap_reason reason)
+{
+	struct trace_events *events = context;
+	struct record record = { .start = thread->now, .thread = thread->index, .reason = reason };
+
+	fwrite_unlocked(&record, sizeof(record), 1, events->records);
+}
+
+struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks, struct error *err)
+{
+	struct trace_events *events;
+	int fd = spool_create(err);
+
+	if (fd < 0)
+		return NULL;
+	events = xnew(struct trace_events);
+	events->stacks = stacks;
+	events->records = allocated(fdopen(fd, "w+"));
+	events->headings = TABLE(struct heading, routine);
+	printer_init(&events->printer, out);
+	/* Readers nest calls by their times alone, which they add up as doubles. */
+	stacks->distinct = true;
+	stacks->take_slice = take_slice;
+	stacks->take_gap = take_gap;
+	stacks->context = events;
+	return events;
+}
+
+static char *quoted(const char *text)
+{
+	json_t *string = json_text(text);
+	char *result = allocated(json_dumps(string, JSON_ENCODE_ANY));
+
+	json_decref(string);
+	return result;
+}
+
+static void fill_heading(struct heading *heading, const struct routine *routine)
+{
+	char *title = routine_title(routine);
+	char *name = quoted(title), *category = quoted(basename(routine->image->name));
+
+	heading->text = xasprintf("{\"ph\":\"X\",\"name\":%s,\"cat\":%s", name, category);
+	heading->length = strlen(heading->text) - strlen("\"");
+	free(category);
+	free(name);
+	free(title);
+}
+
+/* The format's unit is the microsecond. An instruction or a tick is shown as one. */
+static char *put_time(const struct trace_events *events, char *at, u64 time)
+{
+	if (events->stacks->calls.unit == UNIT_INSTRUCTIONS)
+		return put_decimal(at, time);
+	at = put_decimal(at, time / NS_PER_US);
+	put_decimal(at, NS_PER_US + time % NS_PER_US);
+	*at = '.';
+	return at + strlen(".000");
+}
+
+static void list_threads(struct trace_events *events)
+{
+	struct table taken = { .key_size = sizeof(s32), .entry_size = sizeof(s32) };
+	const struct stack_thread *thread;
+
+	table_for_each(thread, &events->stacks->threads) {
+		bool has_pid = thread->thread && thread->thread->pid > 0;
+		struct timeline_thread each = { thread,
+						.pid = has_pid ? thread->thread->pid : SPARE_ID };
+		/* A later thread with the same ID must not share the first one's track. */
+		bool has_tid = thread->tid > 0 && !table_find(&taken, &thread->tid);
+
+		vec_push(&each.tids, has_tid ? (u32)thread->tid : SPARE_ID + thread->index);
+		vec_push(&events->threads, each);
+		table_get(&taken, &thread->tid);
+	}
+	events->spare_id = SPARE_ID + events->threads.count;
+	table_clear(&taken);
+}
+
+/* Takes the thread's slices in reverse, and gives the index of each one's track. */
+static size_t track_of(struct trace_events *events, struct timeline_thread *thread,
+		       const struct record *slice)
+{
+	size_t track;
+
+	while (thread->starts.count && *vec_last(&thread->starts) >= slice->end)
+		thread->starts.count--;
+	track = thread->starts.count / TRACK_DEPTH;
+	vec_push(&thread->starts, slice->start);
+	if (track == thread->tids.count)
+		vec_push(&thread->tids, events->spare_id++);
+	return track;
+}
+
+static char *begin_event(struct trace_events *events, const char *text, size_t length)
+{
+	char *at = printer_room(&events->printer);
+
+	at = stpcpy(at, events->begun ? ",\n" : "{\"traceEvents\":[\n");
+	events->begun = true;
+	return put_text(&events->printer, at, text, length);
+}
+
+static void end_event(struct trace_events *events, char *at, const struct timeline_thread *thread,
+		      size_t track, u64 time)
+{
+	at = put_decimal(stpcpy(at, ",\"pid\":"), thread->pid);
+	at = put_decimal(stpcpy(at, ",\"tid\":"), thread->tids.at[track]);
+	at = put_time(events, stpcpy(at, ",\"ts\":"), time);
+	events->printer.at = stpcpy(at, "}");
+}
+
+/* A call has no arguments: speedscope would make them part of the function's name. */
+static void write_slice(struct trace_events *events, const struct record *slice)
+{
+	struct heading *heading = table_get(&events->headings, &slice->routine);
+	struct timeline_thread *thread = &events->threads.at[slice->thread];
+	char *at;
+
+	if (!heading->text)
+		fill_heading(heading, slice->routine);
+	at = begin_event(events, heading->text, heading->length);
+	at = stpcpy(at, slice->cut || slice->routine->uncounted ? ",partial\",\"dur\":" :
+								  "\",\"dur\":");
+	end_event(events, put_time(events, at, slice->end - slice->start), thread,
+		  track_of(events, thread, slice), slice->start);
+}
+
+static void write_gap(struct trace_events *events, const struct record *gap)
+{
+	char *text = xasprintf("{\"ph\":\"i\",\"s\":\"t\",\"name\":\"gap: %s\"",
+			       gap_text(gap->reason)->name);
+
+	end_event(events, begin_event(events, text, strlen(text)), &events->threads.at[gap->thread],
+		  0, gap->start);
+	free(text);
+}
+
+static int write_records(struct trace_events *events, struct error *err)
+{
+	struct record records[RECORDS_PER_READ];
+
+	if (fflush(events->records) || ferror(events->records))
+		return spool_fail(err);
+	for (u64 left = ftello(events->records) / sizeof(*records); left;) {
+		size_t count = min(left, RECORDS_PER_READ);
+
+		left -= count;
+		if (fseeko(events->records, left * sizeof(*records), SEEK_SET) ||
+		    fread(records, sizeof(*records), count, events->records) != count)
+			return spool_fail(err);
+		while (count--)
+			(records[count].routine ? write_slice : write_gap)(events, &records[count]);
+	}
+	return 0;
+}
+
+static void write_name(struct trace_events *events, const struct timeline_thread *thread,
+		       size_t track, const char *kind)
+{
+	static const char *const remarks[] = { [UNIT_INSTRUCTIONS] = " (1 us = 1 instruction)",
+					       [UNIT_NANOSECONDS] = "",
+					       [UNIT_TICKS] = " (1 us = 1 tick)" };
+	const char *remark = remarks[events->stacks->calls.unit];
+	char label[THREAD_LABEL_MAX], *name, *string, *text;
+
+	stack_thread_label(thread->thread, label);
+	name = track ? xasprintf("%s %u, from depth %zu%s", label, thread->tids.at[0],
+				 track * TRACK_DEPTH, remark) :
+		       xasprintf("%s%s", label, remark);
+	string = quoted(name);
+	text = xasprintf("{\"ph\":\"M\",\"name\":\"%s_name\",\"args\":{\"name\":%s}", kind, string);
+	end_event(events, begin_event(events, text, strlen(text)), thread, track, 0);
+	free(text);
+	free(string);
+	free(name);
+}
+
+int trace_events_write(struct trace_events *events, struct error *err)
+{
+	list_threads(events);
+	if (write_records(events, err))
+		return -1;
+	if (!events->begun)
+		return 0;
+	vec_for_each(each, &events->threads) {
+		for (size_t track = 0; track < each->tids.count; track++)
+			write_name(events, each, track, "thread");
+		if (each->pid == each->tids.at[0] && each->pid != SPARE_ID)
+			write_name(events, each, 0, "process");
+	}
+	printer_flush(&events->printer);
+	fprintf(events->printer.file,
+		"\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"unit\":\"%s\"}}\n",
+		time_unit_name(events->stacks->calls.unit));
+	return 0;
+}
+
+void trace_events_free(struct trace_events *events)
+{
+	struct heading *heading;
+
+	table_for_each(heading, &events->headings)
+		free(heading->text);
+	table_clear(&events->headings);
+	vec_for_each(thread, &events->threads) {
+		vec_free(&thread->tids);
+		vec_free(&thread->starts);
+	}
+	vec_free(&events->threads);
+	fclose(events->records);
+	free(events);
+}
+
+#endif

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+#include "output/html/html.h"
+
+#if HAVE_JANSSON
+#include "output/annotate/annotate.h"
+#include "output/html/data.h"
+
+/* Of a longer function, only the instructions that ran are listed. */
+#define WHOLE_SIZE_MAX (4 * KIB)
+#define FUNCTION_ROWS_MAX 10000
+#define TARGETS_MAX 8
+/* Source is shown this far around each line that has code. */
+#define CONTEXT_LINES 6
+
+struct listed_code {
+	struct page_data *data;
+	const struct function *function;
+	json_t *instructions;
+	const char *file; /* the function's own */
+	VEC(u64) lines;	  /* of that file, which have code */
+	const struct source_line *previous;
+	u64 skipped;
+};
+
+static json_t *address_label(u64 address)
+{
+	return json_sprintf("%" PRIx64, address);
+}
+
+static s64 number_at(const struct page_data *data, const struct image *image, u64 offset)
+{
+	const struct symbol *symbol = symbols_find(image, offset);
+	struct routine key = { .image = image, .start = symbol ? symbol->start : offset };
+	const struct routine *routine = table_find(&data->page->calls->routines.table, &key);
+
+	return page_number(data, routine ? routine->whole : NULL);
+}
+
+/* A place in this function, or another function on the page. Nothing else can be gone to. */
+static void add_target(const struct listed_code *code, json_t *targets, const struct binary *binary,
+		       u64 offset, u64 count)
+{
+	const struct function *function = code->function;
+	bool within =
+		binary == function->binary && offset >= function->start && offset < function->end;
+	s64 number = binary && !within ? number_at(code->data, binary->image, offset) : NOT_LISTED;
+
+	if (!within && number == NOT_LISTED)
+		return;
+	json_array_append_new(
+		targets, JSON_OBJECT({ "address", within ? address_label(function->address +
+									 offset - function->start) :
+							   NULL },
+				     { "index", within ? NULL : json_integer(number) },
+				     { "count", count ? json_count(count) : NULL }));
+}
+
+static json_t *targets_to_json(const struct listed_code *code, const struct annotated *line)
+{
+	json_t *targets = json_array();
+
+	if (annotated_is_direct(line) && line->target_offset != NO_OFFSET)
+		add_target(code, targets, code->function->binary, line->target_offset, 0);
+	for (size_t i = 0; i < min(line->link_count, TARGETS_MAX); i++)
+		add_target(code, targets, line->links[i].to_binary, line->links[i].to,
+			   line->links[i].count);
+	if (json_array_size(targets))
+		return targets;
+	json_decref(targets);
+	return NULL;
+}
+
+/* The line of the function's own file that the instruction is of, or was inlined at. */
+static json_t *line_to_json(struct listed_code *code, const struct source_line *source)
+{
+	source = outermost_line(source);
+	if (!source || source->file != (code->file = code->file ?: source->file))
+		return NULL;
+	vec_push(&code->lines, source->number);
+	return json_count(source->number);
+}
+
+static json_t *inlined_to_json(struct listed_code *code, const struct source_line *source)
+{
+	bool changed = source != code->previous;
+	const char *text;
+
+	code->previous = source;
+	if (!changed || !source || !source->caller)
+		return NULL;
+	text = lines_text(code->function->binary->image, source) ?: "";
+	return json_sprintf("%s(), %s:%" PRIu64 "  %s", source->function ?: "",
+			    basename(source->file), source->number, text + strspn(text, " "));
+}
+
+static void add_instruction(struct listed_code *code, const struct annotated *line, u64 count)
+{
+	bool branches = annotated_forks(line) && line->count;
+	char text[INSN_TEXT_MAX];
+
+	annotated_text(line, code->data->page->llvm, text);
+	json_array_append_new(
+		code->instructions,
+		JSON_OBJECT({ "address", address_label(line->address) },
+			    { "text", json_text(text) }, { "count", json_count(count) },
+			    { "taken", branches ? json_count(line->taken) : NULL },
+			    { "targets", targets_to_json(code, line) },
+			    { "line", line_to_json(code, line->source) },
+			    { "inlined", inlined_to_json(code, line->source) },
+			    { "skipped", code->skipped ? json_count(code->skipped) : NULL }));
+	code->skipped = 0;
+}
+
+static void add_instructions(struct listed_code *code)
+{
+	const struct function *function = code->function;
+	bool whole = function->end - function->start <= WHOLE_SIZE_MAX;
+	struct annotation annotation;
+	struct annotated line;
+
+	annotation_begin_plain(&annotation, function);
+	annotation.with_source = true;
+	while (annotation_next(&annotation, &line)) {
+		u64 count = code->data->page->calls->sampled ? line.samples.count : line.count;
+
+		if ((whole || count) && json_array_size(code->instructions) < FUNCTION_ROWS_MAX)
+			add_instruction(code, &line, count);
+		else
+			code->skipped++;
+	}
+	annotation_end(&annotation);
+}
+
+static int ascending(const void *left, const void *right)
+{
+	return compare(*(const u64 *)left, *(const u64 *)right);
+}
+
+/* Without the file, only the lines that have code are listed. */
+static json_t *source_to_json(struct listed_code *code)
+{
+	struct source_line line = { .file = code->file, .number = 1 };
+	json_t *array = json_array();
+
+	vec_sort(&code->lines, ascending);
+	vec_for_each(number, &code->lines) {
+		u64 next = number < vec_last(&code->lines) ? number[1] : UINT64_MAX;
+
+		line.number = max(line.number, *number - min(*number, CONTEXT_LINES));
+		for (; line.number <= *number + CONTEXT_LINES && line.number < next;
+		     line.number++) {
+			const char *text = lines_text(code->function->binary->image, &line);
+
+			if (text || line.number == *number)
+				json_array_append_new(array,
+						      json_pack("[oo]", json_count(line.number),
+								json_text(text)));
+		}
+	}
+	return array;
+}
+
+json_t *page_code(struct page_data *data, const struct function *function)
+{
+	struct listed_code code = { .data = data, .function = function };
+	json_t *source;
+
+	if (!data->rows_left || !function_has_code(function))
+		return NULL;
+	code.instructions = json_array();
+	add_instructions(&code);
+	source = source_to_json(&code);
+	vec_free(&code.lines);
+	data->rows_left -= min(data->rows_left, json_array_size(code.instructions));
+	return JSON_OBJECT({ "instructions", code.instructions }, { "lines", source },
+			   { "file", code.file ? json_text(code.file) : NULL },
+			   { "skipped", code.skipped ? json_count(code.skipped) : NULL });
+}
+#endif

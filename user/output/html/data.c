@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: MIT
+#include "output/html/html.h"
+
+#if HAVE_JANSSON
+#include "base/text.h"
+#include "output/html/data.h"
+#include "output/losses.h"
+#include "output/titles.h"
+
+#define FUNCTIONS_MAX 20000
+#define NODES_MAX 40000
+#define DEPTH_MAX 300
+#define THREADS_MAX 50
+#define ROWS_MAX 60000
+
+enum {
+	SLICE_CUT = 1,
+	SLICE_MIXED = 2
+};
+
+/* Records of numbers alone go into one flat array, which is several times smaller. */
+#define append_record(array, ...)                                                \
+	do {                                                                     \
+		const s64 fields_[] = { __VA_ARGS__ };                           \
+                                                                                 \
+		for (size_t f_ = 0; f_ < ARRAY_SIZE(fields_); f_++)              \
+			json_array_append_new(array, json_integer(fields_[f_])); \
+	} while (0)
+
+static int descending(const void *left, const void *right)
+{
+	return compare(*(const u64 *)right, *(const u64 *)left);
+}
+
+typedef VEC(u64) costs_t;
+
+/* The least cost that leaves at most @wanted of @costs, which it frees. */
+static u64 least_kept(costs_t *costs, size_t wanted)
+{
+	u64 least;
+
+	vec_sort(costs, descending);
+	least = costs->count > wanted ? costs->at[wanted] + 1 : 0;
+	vec_free(costs);
+	return least;
+}
+
+static void choose_functions(struct page_data *data)
+{
+	const struct calls *calls = data->page->calls;
+	costs_t totals = { 0 };
+	u64 least;
+
+	vec_for_each(routine, &calls->list)
+		vec_push(&totals, (*routine)->total);
+	least = least_kept(&totals, FUNCTIONS_MAX);
+	data->numbers = xcalloc(calls->list.count, sizeof(*data->numbers));
+	for (size_t i = 0; i < calls->list.count; i++) {
+		bool listed = !i || calls->list.at[i]->total >= least;
+
+		data->numbers[i] = listed ? (s64)data->listed.count : NOT_LISTED;
+		if (listed)
+			vec_push(&data->listed, calls->list.at[i]);
+	}
+}
+
+static json_t *duration_to_json(const struct page_data *data, const struct routine *routine)
+{
+	const struct durations *durations = &routine->durations;
+	struct median median = durations_median(durations);
+
+	if (!durations->count)
+		return NULL;
+	return JSON_OBJECT({ "min", json_count(durations->least) },
+			   { "median", json_count(median_value(median)) },
+			   { "approximate", median.low != median.high ? json_true() : NULL },
+			   { "max", json_count(durations->greatest) },
+			   { "partial", routine_has_untimed_calls(routine) ? json_true() : NULL },
+			   { "start", json_count(routine->slowest.start - data->origin) },
+			   { "thread", json_count(routine->slowest.thread->index) });
+}
+
+/* The hottest function's image is the first, and so on. */
+static size_t image_number(struct page_data *data, json_t *images, const struct image *image)
+{
+	size_t number = lexicon_get(&data->images, image->name)->number - 1;
+
+	if (number == json_array_size(images))
+		json_array_append_new(images, json_text(image->name));
+	return number;
+}
+
+static json_t *function_to_json(struct page_data *data, const struct routine *routine,
+				json_t *images)
+{
+	const struct function *function = routine->function;
+	const struct calls *calls = data->page->calls;
+	char *title = routine_title(routine);
+	json_t *name = json_text(title);
+
+	free(title);
+	return JSON_OBJECT(
+		{ "name", name },
+		{ "image", json_count(image_number(data, images, routine->image)) },
+		{ "address", json_address(function->address) },
+		{ "self", json_count(routine_self(calls, routine)) },
+		{ "total", json_count(routine->total) }, { "calls", json_count(function->calls) },
+		{ "samples", calls->sampled ? json_count(function->samples.count) : NULL },
+		{ "duration", duration_to_json(data, routine) },
+		{ "code", page_code(data, function) });
+}
+
+static void add_functions(struct page_data *data, json_t *all)
+{
+	json_t *functions = json_array(), *images = json_array();
+
+	vec_for_each(routine, &data->listed)
+		json_array_append_new(functions, function_to_json(data, *routine, images));
+	json_object_update_new(
+		all, JSON_OBJECT({ "functions", functions }, { "images", images },
+				 { "function_count", json_count(data->page->calls->list.count) },
+				 { "code_cut", json_boolean(!data->rows_left) }));
+}
+
+static json_t *arcs_to_json(const struct page_data *data)
+{
+	json_t *array = json_array();
+
+	vec_for_each(arc, &data->page->calls->by_caller) {
+		s64 caller = page_number(data, (*arc)->caller);
+		s64 callee = page_number(data, (*arc)->callee);
+
+		if (caller != NOT_LISTED && callee != NOT_LISTED)
+			append_record(array, caller, callee, (*arc)->total, (*arc)->calls);
+	}
+	return array;
+}
+
+static u64 least_node(const struct call_tree *tree)
+{
+	struct call_walk walk = CALL_WALK(&tree->root);
+	costs_t totals = { 0 };
+
+	while (call_walk_next(&walk, walk.depth < DEPTH_MAX))
+		if (!walk.leaving && walk.node->total)
+			vec_push(&totals, walk.node->total);
+	return least_kept(&totals, NODES_MAX) ?: 1;
+}
+
+static void add_tree(const struct page_data *data, json_t *all)
+{
+	const struct call_tree *tree = &data->page->calls->tree;
+	struct call_walk walk = CALL_WALK(&tree->root);
+	json_t *array = json_array();
+	bool cut = tree->abridged;
+	u64 least = least_node(tree);
+
+	for (bool shown = true; call_walk_next(&walk, shown);) {
+		const struct call_node *node = walk.node;
+		s64 number = page_number(data, node->routine);
+
+		shown = node->total >= least && number != NOT_LISTED && walk.depth <= DEPTH_MAX;
+		cut |= node->total >= least && !shown;
+		if (shown && !walk.leaving)
+			append_record(array, walk.depth, number, node->total, node->self,
+				      node->calls);
+	}
+	json_object_update_new(all,
+			       JSON_OBJECT({ "tree", array }, { "tree_least", json_count(least) },
+					   { "tree_cut", json_boolean(cut) }));
+}
+
+static json_t *lane_to_json(const struct page_data *data, const struct overview_lane *lane)
+{
+	const struct stack_thread *thread = lane->thread;
+	json_t *slices = json_array(), *gaps = json_array();
+	char name[THREAD_LABEL_MAX];
+
+	vec_for_each(each, &lane->boxes)
+		append_record(slices, page_number(data, each->routine->whole),
+			      each->start - data->origin, each->end - each->start, each->level,
+			      each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
+	vec_for_each(gap, &lane->gaps)
+		json_array_append_new(
+			gaps, JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
+					  { "reason", json_text(gap_text(gap->reason)->name) }));
+	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->tid) },
+			   { "name", json_text(stack_thread_label(thread, name)) },
+			   { "instructions", json_count(thread->instructions) },
+			   { "slices", slices }, { "gaps", gaps });
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+	const struct overview_lane *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare(b->thread->instructions, a->thread->instructions) ?: compare(a, b);
+}
+
+/* Also sets the origin of time. */
+static void add_threads(struct page_data *data, json_t *all)
+{
+	const struct overview *overview = data->page->overview;
+	VEC(const struct overview_lane *) lanes = { 0 };
+	json_t *array = json_array();
+	u64 end = 0;
+
+	vec_for_each(lane, &overview->lanes) {
+		u64 first;
+
+		if (!lane->thread)
+			continue;
+		first = lane->thread->first;
+		data->origin = lanes.count ? min(data->origin, first) : first;
+		end = max(end, lane->thread->now);
+		vec_push(&lanes, lane);
+	}
+	vec_sort(&lanes, busiest_first);
+	for (size_t i = 0; i < min(lanes.count, THREADS_MAX); i++)
+		json_array_append_new(array, lane_to_json(data, lanes.at[i]));
+	json_object_update_new(
+		all, JSON_OBJECT({ "threads", array }, { "thread_count", json_count(lanes.count) },
+				 { "span", json_count(end - data->origin) },
+				 { "gaps_max", json_count(OVERVIEW_GAPS_MAX) },
+				 { "resolution", json_count(overview->resolution) }));
+	vec_free(&lanes);
+}
+
+static json_t *summary_to_json(const struct page *page)
+{
+	const struct calls *calls = page->calls;
+	const struct sampled_event *event = calls->sampled ? calls->functions->sampled : NULL;
+	char *input = text_clean(xstrdup(page->input));
+	json_t *summary =
+		JSON_OBJECT({ "version", json_text(VERSION) }, { "input", json_text(input) },
+			    { "total", json_count(calls->tree.root.total) },
+			    { "cycles", json_count(page->profile->cycles) },
+			    { "unit", json_text(time_unit_name(calls->unit)) },
+			    { "event", event ? json_text(event->name) : NULL },
+			    { "samples", event ? json_count(event->total.count) : NULL },
+			    { "chains", json_boolean(page->profile->samples.has_chains) },
+			    { "gaps", losses_to_json(page->losses) });
+
+	free(input);
+	return summary;
+}
+
+json_t *page_to_json(const struct page *page)
+{
+	struct page_data data = { .page = page, .rows_left = ROWS_MAX };
+	json_t *all = summary_to_json(page);
+
+	lexicon_init(&data.images);
+	choose_functions(&data);
+	add_threads(&data, all);
+	add_functions(&data, all);
+	add_tree(&data, all);
+	json_object_set_new(all, "arcs", arcs_to_json(&data));
+	lexicon_free(&data.images);
+	vec_free(&data.listed);
+	free(data.numbers);
+	return all;
+}
+#endif

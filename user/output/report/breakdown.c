@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include "output/report/breakdown.h"
+
+#include "output/columns.h"
+#include "output/titles.h"
+
+struct shown {
+	const struct breakdown *breakdown;
+	enum time_unit unit;
+};
+
+static void add_rows(struct columns *columns, const void *context)
+{
+	const struct shown *shown = context;
+	const struct spending *whole = shown->breakdown->rows.at;
+	bool timed = shown->unit != UNIT_INSTRUCTIONS;
+
+	cell(columns, "Share");
+	if (timed)
+		cell(columns, shown->unit == UNIT_TICKS ? "Ticks" : "Nanoseconds");
+	cell(columns, "Instructions");
+	cell(columns, "Calls");
+	cell_last(columns, "Function");
+	vec_for_each(row, &shown->breakdown->rows) {
+		char *title = routine_title(row->routine);
+
+		/* A board's timestamp counter may not be running. */
+		if (whole->duration)
+			cell_share(columns, row->duration, whole->duration);
+		else
+			cell_share(columns, row->instructions, whole->instructions);
+		if (timed)
+			cell_count(columns, row->duration);
+		cell_count(columns, row->instructions);
+		cell_count(columns, row->calls);
+		cell_last(columns, "%*s%s", 2 * (int)row->depth, "", title);
+		free(title);
+	}
+}
+
+void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum time_unit unit)
+{
+	columns_write(out, add_rows, &(struct shown){ breakdown, unit });
+	if (breakdown->abridged)
+		fputs("There were too many chains of calls to keep, so some count only in their callers.\n",
+		      out);
+}
+
+#if HAVE_JANSSON
+
+#include "output/json.h"
+
+static json_t *row_to_json(const struct spending *row)
+{
+	const struct function *function = row->routine->whole->function;
+
+	return JSON_OBJECT({ "name", json_text(function ? function_name(function) : NULL) },
+			   { "image", json_text(row->routine->image->name) },
+			   { "address", function ? json_address(function->address) : json_null() },
+			   { "total_instructions", json_count(row->instructions) },
+			   { "calls", json_count(row->calls) },
+			   { "duration", json_count(row->duration) },
+			   { "depth", json_count(row->depth) });
+}
+
+json_t *breakdown_to_json(const struct breakdown *breakdown)
+{
+	json_t *array;
+
+	if (!breakdown)
+		return NULL;
+	array = json_array();
+	vec_for_each(row, &breakdown->rows)
+		json_array_append_new(array, row_to_json(row));
+	return array;
+}
+
+#endif

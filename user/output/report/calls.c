@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+#include "output/report/calls.h"
+
+#include "output/columns.h"
+#include "output/figures.h"
+#include "output/report/breakdown.h"
+#include "output/titles.h"
+
+/* A deeper node is indented no further, and says its depth. */
+#define INDENT_MAX 64
+#define TIME_TEXT_MAX 32
+
+struct arc_table {
+	const struct calls *calls;
+	struct arc_slice arcs;
+	bool callers;
+};
+
+static const char *unit_words(enum time_unit unit)
+{
+	static const char *const words[] = { [UNIT_INSTRUCTIONS] = "instructions",
+					     [UNIT_NANOSECONDS] = "nanoseconds",
+					     [UNIT_TICKS] = "timestamp ticks" };
+
+	return words[unit];
+}
+
+/* As `decode --time` takes it. */
+static const char *time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX])
+{
+	if (calls->unit == UNIT_NANOSECONDS)
+		snprintf(text, TIME_TEXT_MAX, "%" PRIu64 ".%09" PRIu64, time / NS_PER_SECOND,
+			 time % NS_PER_SECOND);
+	else
+		snprintf(text, TIME_TEXT_MAX, "%" PRIu64, time);
+	return text;
+}
+
+static const char *median_mark(struct median median)
+{
+	return median.low == median.high ? "" : "~";
+}
+
+static const char *maximum_mark(const struct routine *routine)
+{
+	return routine_has_untimed_calls(routine) ? "+" : "";
+}
+
+static void cell_routine(struct columns *columns, size_t depth, const struct routine *routine)
+{
+	char *title = routine_title(routine);
+
+	if (depth <= INDENT_MAX)
+		cell_last(columns, "%*s%s", 2 * (int)depth, "", title);
+	else
+		cell_last(columns, "%*s[%zu] %s", 2 * INDENT_MAX, "", depth, title);
+	free(title);
+}
+
+static void add_duration(struct columns *columns, const struct calls *calls,
+			 const struct routine *routine)
+{
+	struct median median = durations_median(&routine->durations);
+	char start[TIME_TEXT_MAX];
+
+	cell_count(columns, routine->function->calls);
+	cell_count(columns, routine->durations.least);
+	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
+	cell(columns, "%" PRIu64 "%s", routine->durations.greatest, maximum_mark(routine));
+	cell(columns, "%s",
+	     time_text(calls, holds_trace_time(&calls->holds, routine->slowest.start), start));
+	if (routine->slowest.thread->tid == NO_TID)
+		cell(columns, "-");
+	else
+		cell_count(columns, routine->slowest.thread->tid);
+	cell_routine(columns, 0, routine);
+}
+
+static void add_durations(struct columns *columns, const void *context)
+{
+	static const char *const heading[] = { "Calls",	  "Minimum",	"Median",
+					       "Maximum", "Slowest at", "TID" };
+	const struct report *report = context;
+
+	for (size_t i = 0; i < ARRAY_SIZE(heading); i++)
+		cell(columns, "%s", heading[i]);
+	cell_last(columns, "Function");
+	vec_for_each(function, &report->rows)
+		if (report_routine(report, *function)->durations.count)
+			add_duration(columns, report->calls, report_routine(report, *function));
+}
+
+void report_write_durations(FILE *out, const struct report *report)
+{
+	fprintf(out,
+		"Durations are in %s, of the calls that were traced whole. ~ marks an approximate median.\n"
+		"+ marks a maximum that leaves out calls that were not traced whole, which may have taken longer.\n\n",
+		unit_words(report->calls->unit));
+	columns_write(out, add_durations, report);
+}
+
+static void add_cost_heading(struct columns *columns, const struct calls *calls)
+{
+	cell(columns, "Total");
+	if (!calls->sampled)
+		cell(columns, "Instructions");
+	cell(columns, calls->sampled ? "Samples" : "Calls");
+}
+
+static void add_cost(struct columns *columns, const struct calls *calls, u64 total, u64 count)
+{
+	cell_share(columns, total, calls->tree.root.total);
+	if (!calls->sampled)
+		cell_count(columns, total);
+	if (count)
+		cell_count(columns, count);
+	else
+		cell(columns, "-");
+}
+
+static void add_node(struct columns *columns, const struct calls *calls,
+		     const struct call_node *node, size_t depth)
+{
+	add_cost(columns, calls, node->total, node->calls);
+	cell_share(columns, node->self, calls->tree.root.total);
+	cell_routine(columns, depth, node->routine);
+}
+
+static void add_nodes(struct columns *columns, const void *context)
+{
+	const struct report *report = context;
+	struct call_walk walk = CALL_WALK(&report->calls->tree.root);
+
+	add_cost_heading(columns, report->calls);
+	cell(columns, "Self");
+	cell_last(columns, "Function");
+	for (bool shown = true; call_walk_next(&walk, shown);) {
+		shown = report_shows(report, walk.node);
+		if (shown && !walk.leaving)
+			add_node(columns, report->calls, walk.node, walk.depth);
+	}
+}
+
+void report_write_tree(FILE *out, const struct report *report)
+{
+	if (report->least_share > 0)
+		fprintf(out, "Calls that cost less than %g%% are not shown: see --min-share.\n",
+			report->least_share);
+	if (report->calls->tree.abridged)
+		fputs("There were too many chains of calls to keep, so the cheapest count only in their callers.\n",
+		      out);
+	fputc('\n', out);
+	columns_write(out, add_nodes, report);
+}
+
+static void add_arcs(struct columns *columns, const void *context)
+{
+	const struct arc_table *table = context;
+
+	add_cost_heading(columns, table->calls);
+	cell_last(columns, table->callers ? "Caller" : "Callee");
+	for (size_t i = 0; i < table->arcs.count; i++) {
+		const struct arc *arc = table->arcs.at[i];
+
+		add_cost(columns, table->calls, arc->total, arc->calls);
+		cell_routine(columns, 0, table->callers ? arc->caller : arc->callee);
+	}
+}
+
+static void write_arcs(FILE *out, const struct arc_table *table)
+{
+	fputc('\n', out);
+	if (table->arcs.count)
+		columns_write(out, add_arcs, table);
+	else
+		fprintf(out, "No %s was seen.\n", table->callers ? "caller" : "callee");
+}
+
+static void write_slowest(FILE *out, const struct calls *calls, const struct routine *routine)
+{
+	const struct slowest_call *call = &routine->slowest;
+	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX];
+	char *caller = call->caller ? routine_title(call->caller) : NULL;
+
+	fprintf(out, "Slowest   %s%s to %s%s",
+		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
+		time_text(calls, holds_trace_time(&calls->holds, call->start), start),
+		time_text(calls, holds_trace_time(&calls->holds, call->end), end),
+		calls->unit == UNIT_NANOSECONDS ? " s" : "");
+	if (call->thread->tid != NO_TID)
+		fprintf(out, " in thread %d", call->thread->tid);
+	if (call->thread->thread)
+		fprintf(out, " (%s)", call->thread->thread->name);
+	if (caller)
+		fprintf(out, ", called by %s", caller);
+	fputc('\n', out);
+	free(caller);
+}
+
+static void write_duration(FILE *out, const struct calls *calls, const struct routine *routine)
+{
+	const struct durations *durations = &routine->durations;
+	struct median median = durations_median(durations);
+
+	fprintf(out, "Calls     %" PRIu64 ", of which %" PRIu64 " traced whole\n",
+		routine->function->calls, durations->count);
+	if (!durations->count)
+		return;
+	fprintf(out,
+		"Duration  minimum %" PRIu64 ", median %s%" PRIu64 ", maximum %" PRIu64 "%s %s\n",
+		durations->least, median_mark(median), median_value(median), durations->greatest,
+		maximum_mark(routine), unit_words(calls->unit));
+	if (routine_has_untimed_calls(routine))
+		fputs("          This leaves out calls that were not traced whole, which may have taken longer.\n",
+		      out);
+	write_slowest(out, calls, routine);
+}
+
+static void write_cost(FILE *out, const struct calls *calls, const char *label, u64 cost,
+		       u64 samples)
+{
+	fprintf(out, "%-8s  " COUNT_FORMAT " (%.2f%%)\n", label,
+		COUNT_OF(calls->sampled ? samples : cost,
+			 calls->sampled ? "sample" : "instruction"),
+		percent(cost, calls->tree.root.total));
+}
+
+static void write_spending(FILE *out, const struct report *report, const struct routine *routine)
+{
+	const struct breakdown *slowest = report_slowest(report, routine);
+
+	if (!slowest)
+		return;
+	fputs("\nWhat the slowest call spent:\n", out);
+	breakdown_write_text(out, slowest, report->calls->unit);
+	fputs("\nAll calls together:", out);
+}
+
+void report_write_chosen(FILE *out, const struct report *report)
+{
+	const struct calls *calls = report->calls;
+
+	vec_for_each(function, &report->rows) {
+		const struct routine *routine = report_routine(report, *function);
+
+		fprintf(out, "\n%s in %s\n", function_name(*function), routine->image->name);
+		write_cost(out, calls, "Self", routine_self(calls, routine),
+			   (*function)->samples.count);
+		write_cost(out, calls, "Total", routine->total, routine->outer_calls);
+		if (!calls->sampled)
+			write_duration(out, calls, routine);
+		write_spending(out, report, routine);
+		write_arcs(out, &(struct arc_table){ calls, calls_to(calls, routine), true });
+		write_arcs(out, &(struct arc_table){ calls, calls_from(calls, routine), false });
+	}
+}

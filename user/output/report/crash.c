@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: MIT
+#include "output/report/crash.h"
+
+#include "analysis/labels.h"
+#include "image/lines.h"
+#include "output/figures.h"
+#include "output/report/breakdown.h"
+
+/* Of a longer stack, the text has the innermost and the outermost. */
+#define INNER_FRAMES 48
+#define OUTER_FRAMES 16
+#define PLACE_WIDTH 32
+/* No core that is running takes this long for each instruction. */
+#define IDLE_NS_PER_INSTRUCTION 100
+
+/* The numbers are the traced machine's. AArch64 shares them with most others, and not with all. */
+static const char *signal_name(s32 signal)
+{
+	static const char *const names[] = {
+		[3] = "SIGQUIT",  [4] = "SIGILL",   [5] = "SIGTRAP",  [6] = "SIGABRT",
+		[7] = "SIGBUS",	  [8] = "SIGFPE",   [10] = "SIGUSR1", [11] = "SIGSEGV",
+		[12] = "SIGUSR2", [24] = "SIGXCPU", [25] = "SIGXFSZ", [31] = "SIGSYS",
+	};
+
+	return (u32)signal < ARRAY_SIZE(names) ? names[signal] : NULL;
+}
+
+static const struct source_line *line_of(const struct crash_place *place)
+{
+	return place->image ? lines_find(place->image, place->offset - place->returns) : NULL;
+}
+
+static const char *function_of(const struct crash_place *place)
+{
+	return place->symbol ? symbol_name(place->symbol) : NULL;
+}
+
+static const char *watched_function(const struct crash *crash)
+{
+	return crash->frames.count ? function_of(&crash->frames.at->place) : NULL;
+}
+
+static int write_place(FILE *out, const struct crash_place *place)
+{
+	struct place_name name;
+
+	if (!place->image)
+		return fprintf(out, "0x%" PRIx64 " (no code is mapped here)", place->address);
+	name = place_name(place->image, place->symbol, place->offset);
+	if (!name.distance)
+		return fprintf(out, "%s", name.name);
+	return fprintf(out, "%s+0x%" PRIx64, name.name, name.distance);
+}
+
+static void write_column(FILE *out, const struct crash_place *place)
+{
+	int width = write_place(out, place);
+
+	fprintf(out, "%*s", max(PLACE_WIDTH - width, 0), "");
+}
+
+static void write_thread(FILE *out, const struct crash *crash)
+{
+	if (crash->tid != NO_TID)
+		fprintf(out, "thread %d of ", crash->tid);
+	fprintf(out, "process %d", crash->trigger->pid);
+	if (crash->thread)
+		fprintf(out, " (%s)", crash->thread->name);
+}
+
+static void write_crash(FILE *out, const struct crash *crash)
+{
+	const struct trigger *trigger = crash->trigger;
+
+	fprintf(out, "Crash: %s", signal_name(trigger->signal) ?: "a signal");
+	if (trigger->has_fault_address)
+		fprintf(out, " at address 0x%" PRIx64, trigger->fault_address);
+}
+
+static void write_cause(FILE *out, const struct crash *crash)
+{
+	const struct trigger *trigger = crash->trigger;
+	const char *function = watched_function(crash) ?: "the watched function";
+
+	if (trigger->kind == TRIGGER_CRASH)
+		write_crash(out, crash);
+	else if (trigger->kind == TRIGGER_ENTRY)
+		fprintf(out, "Trigger: entry to %s", function);
+	else if (trigger->kind == TRIGGER_DURATION)
+		fprintf(out, "Trigger: a call of %s took %.3f ms, over the limit of %g ms,",
+			function, trigger->duration / 1e6, trigger->limit / 1e6);
+	else if (trigger->kind == TRIGGER_SIGNAL)
+		fprintf(out, "Trigger: %s to the recorder",
+			signal_name(trigger->signal) ?: "a signal");
+	else
+		fprintf(out, "Trigger: %s",
+			trigger->kind == TRIGGER_EXIT ? "the end of the run" : "not known");
+	if (trigger_has_place(trigger)) {
+		fputs(" in ", out);
+		write_thread(out, crash);
+	}
+	fputc('\n', out);
+}
+
+static void write_window(FILE *out, const struct trigger *trigger)
+{
+	if (trigger->overwritten)
+		fprintf(out,
+			"This report is of the last %" PRIu64 " of %" PRIu64 " bytes of trace.\n",
+			trigger->kept, trigger->kept + trigger->overwritten);
+	else
+		fputs("No trace was overwritten.\n", out);
+}
+
+static void write_doubts(FILE *out, const struct crash *crash)
+{
+	if (!crash->reached)
+		fputs("The trace does not reach that point: a gap or a filter hides it.\n", out);
+	if (crash->guessed)
+		fputs("The thread is a guess from the trace: without BPF, only the process is known.\n",
+		      out);
+	if (crash->ran_on)
+		fputs("The thread could not be held. This is its last hit of the probe, which may be a later one.\n",
+		      out);
+}
+
+static void write_source(FILE *out, const struct crash_place *place)
+{
+	const struct source_line *line = line_of(place);
+
+	if (place->image)
+		fprintf(out, "  %s", basename(place->image->name));
+	if (line)
+		fprintf(out, "  %s:%" PRIu64, basename(line->file), line->number);
+	if (line && line->caller && line->function)
+		fprintf(out, " (in inlined %s)", line->function);
+}
+
+static void write_frame(FILE *out, const struct crash_frame *frame, u64 depth)
+{
+	fprintf(out, "%c #%-3" PRIu64 " %12" PRIx64 "  ", frame->traced ? ' ' : '?', depth,
+		frame->place.address);
+	write_column(out, &frame->place);
+	write_source(out, &frame->place);
+	if (frame->repeats > 1)
+		fprintf(out, "  (%" PRIu64 " times)", frame->repeats);
+	if (frame->entry == ENTRY_JUMP)
+		fputs("  (tail-called)", out);
+	if (frame->entry == ENTRY_SIGNAL)
+		fputs("  (signal handler)", out);
+	fputc('\n', out);
+}
+
+static void write_stack(FILE *out, const struct crash *crash)
+{
+	size_t count = crash->frames.count;
+	u64 depth = 0;
+
+	fputs("\nCall stack, innermost first:\n", out);
+	for (size_t i = 0; i < count; depth += crash->frames.at[i++].repeats) {
+		if (i < INNER_FRAMES || i + OUTER_FRAMES >= count)
+			write_frame(out, &crash->frames.at[i], depth);
+		else if (i == INNER_FRAMES)
+			fputs("  ...  (--json has them all)\n", out);
+	}
+	if (!vec_last(&crash->frames)->traced)
+		fputs("Frames marked ? are not in the trace. They are from frame pointers, which can skip a function.\n",
+		      out);
+	if (!crash->complete)
+		fputs("Any callers beyond the last are not known.\n", out);
+}
+
+static void write_branches(FILE *out, const struct crash *crash)
+{
+	fputs("\nLast branches, oldest first:\n", out);
+	vec_for_each(branch, &crash->branches) {
+		fprintf(out, "  %-8s ", branch_kind_name(branch->kind));
+		if (branch->kind == BRANCH_SYSCALL) {
+			write_place(out, &branch->from);
+		} else {
+			write_column(out, &branch->from);
+			fputs(" => ", out);
+			write_place(out, &branch->to);
+		}
+		if (branch->repeats > 1)
+			fprintf(out, "  (%" PRIu64 " times)", branch->repeats);
+		fputc('\n', out);
+	}
+}
+
+static bool is_recursing(const struct crash *crash)
+{
+	u64 frames = 0;
+
+	vec_for_each(frame, &crash->frames)
+		if (frame->traced && frame->place.symbol == crash->frames.at->place.symbol)
+			frames += frame->repeats;
+	return frames > 1;
+}
+
+static void write_slow_call(FILE *out, const struct crash *crash, const struct breakdown *slow)
+{
+	enum time_unit unit = crash->stacks->calls.unit;
+	u64 instructions = slow ? slow->rows.at->instructions : 0;
+
+	if (!slow && crash->switched) {
+		fputs("\nThe thread switched stacks during that call, so what the call spent is not known.\n",
+		      out);
+		return;
+	}
+	if (!slow) {
+		fputs("\nThe trace does not hold all of that call: a gap hides some, or it needs a larger --buffer-size.\n",
+		      out);
+		return;
+	}
+	fprintf(out, "\nWhat %s spent:\n",
+		is_recursing(crash) ? "the outermost call of the recursion had" : "that call");
+	breakdown_write_text(out, slow, unit);
+	if (instructions < crash->trigger->duration / IDLE_NS_PER_INSTRUCTION)
+		fprintf(out, COUNT_FORMAT " would take far less time: the thread was probably %s\n",
+			COUNT_OF(instructions, "instruction"),
+			crash->has_kernel ?
+				"asleep or preempted." :
+				"in the kernel, asleep or preempted.\nCapture with --kernel to see what ran.");
+	if (!slow->rows.at->duration || unit == UNIT_INSTRUCTIONS)
+		fputs("The trace has no times, so the shares are of instructions and leave out any waiting.\n",
+		      out);
+}
+
+void crash_write_text(FILE *out, const struct crash *crash, const struct breakdown *slow)
+{
+	write_cause(out, crash);
+	write_window(out, crash->trigger);
+	if (trigger_has_place(crash->trigger))
+		write_doubts(out, crash);
+	if (crash->frames.count)
+		write_stack(out, crash);
+	if (crash->trigger->kind == TRIGGER_DURATION && crash->reached)
+		write_slow_call(out, crash, slow);
+	else if (crash->branches.count)
+		write_branches(out, crash);
+	fputc('\n', out);
+}
+
+#if HAVE_JANSSON
+#include "output/json.h"
+
+static json_t *place_to_json(const struct crash_place *place)
+{
+	const struct source_line *line = line_of(place);
+	u64 start = place->symbol ? place->symbol->start : 0;
+
+	return JSON_OBJECT({ "address", json_address(place->address) },
+			   { "function", json_text(function_of(place)) },
+			   { "offset", place->image ? json_address(place->offset - start) : NULL },
+			   { "image", json_text(place->image ? place->image->name : NULL) },
+			   { "file", line ? json_text(line->file) : NULL },
+			   { "line", line ? json_count(line->number) : NULL });
+}
+
+static json_t *stack_to_json(const struct crash *crash)
+{
+	static const char *const entries[] = {
+		[ENTRY_UNSEEN] = "unseen",
+		[ENTRY_CALL] = "call",
+		[ENTRY_JUMP] = "tail-call",
+		[ENTRY_SIGNAL] = "signal",
+		[ENTRY_SIGNAL_RETURN] = "signal-return",
+		[ENTRY_EXCEPTION] = "exception",
+	};
+	json_t *array = allocated(json_array());
+
+	vec_for_each(frame, &crash->frames) {
+		json_t *object = place_to_json(&frame->place);
+
+		json_object_update_new(
+			object,
+			JSON_OBJECT(
+				{ "source", json_text(frame->traced ? "trace" : "frame-pointer") },
+				{ "entered", json_text(entries[frame->entry]) },
+				{ "count", json_count(frame->repeats) }));
+		json_array_append_new(array, object);
+	}
+	return array;
+}
+
+static json_t *branches_to_json(const struct crash *crash)
+{
+	json_t *array = allocated(json_array());
+
+	vec_for_each(branch, &crash->branches)
+		json_array_append_new(
+			array, JSON_OBJECT({ "kind", json_text(branch_kind_name(branch->kind)) },
+					   { "from", place_to_json(&branch->from) },
+					   { "to", place_to_json(&branch->to) },
+					   { "count", json_count(branch->repeats) }));
+	return array;
+}
+
+static json_t *thread_to_json(const struct crash *crash)
+{
+	return JSON_OBJECT(
+		{ "pid", json_integer(crash->trigger->pid) }, { "tid", json_id(crash->tid) },
+		{ "thread", json_text(crash->thread ? crash->thread->name : NULL) },
+		{ "thread_guessed", json_boolean(crash->guessed) },
+		{ "function", json_text(watched_function(crash)) },
+		{ "reached", json_boolean(crash->reached) },
+		{ "ran_on", json_boolean(crash->ran_on) },
+		{ "stack_complete", json_boolean(crash->complete) },
+		{ "stack", stack_to_json(crash) }, { "branches", branches_to_json(crash) });
+}
+
+json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)
+{
+	static const char *const kinds[] = {
+		[TRIGGER_CRASH] = "crash",	 [TRIGGER_EXIT] = "exit",
+		[TRIGGER_SIGNAL] = "signal",	 [TRIGGER_ENTRY] = "entry",
+		[TRIGGER_DURATION] = "duration", [TRIGGER_OTHER] = "other",
+	};
+	const struct trigger *trigger = crash->trigger;
+	bool timed = trigger->kind == TRIGGER_DURATION;
+	json_t *object = JSON_OBJECT(
+		{ "kind", json_text(kinds[trigger->kind]) },
+		{ "kept_bytes", json_count(trigger->kept) },
+		{ "overwritten_bytes", json_count(trigger->overwritten) },
+		{ "signal", trigger->signal ? json_text(signal_name(trigger->signal)) : NULL },
+		{ "fault_address",
+		  trigger->has_fault_address ? json_address(trigger->fault_address) : NULL },
+		{ "duration_ns", timed ? json_count(trigger->duration) : NULL },
+		{ "limit_ns", timed ? json_count(trigger->limit) : NULL },
+		{ "tree", breakdown_to_json(slow) });
+
+	if (trigger_has_place(trigger))
+		json_object_update_new(object, thread_to_json(crash));
+	return object;
+}
+#endif

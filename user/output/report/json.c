@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+#include "output/report/report.h"
+
+#if HAVE_JANSSON
+#include "output/json.h"
+#include "output/losses.h"
+#include "output/report/breakdown.h"
+#include "output/report/crash.h"
+
+static json_t *name_to_json(const struct function *function)
+{
+	return JSON_OBJECT({ "name", json_text(function_name(function)) },
+			   { "image", json_text(function->binary->image->name) },
+			   { "address", json_address(function->address) });
+}
+
+/* The other end of an arc, or a node of the tree. */
+static json_t *cost_to_json(const struct calls *calls, const struct routine *routine, u64 total,
+			    u64 count)
+{
+	json_t *object = name_to_json(routine->function);
+
+	json_object_set_new(object, calls->sampled ? "total_period" : "total_instructions",
+			    json_count(total));
+	json_object_set_new(object, calls->sampled ? "total_samples" : "calls", json_count(count));
+	return object;
+}
+
+static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bool callers)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < arcs.count; i++) {
+		const struct arc *arc = arcs.at[i];
+
+		json_array_append_new(array,
+				      cost_to_json(calls, callers ? arc->caller : arc->callee,
+						   arc->total, arc->calls));
+	}
+	return array;
+}
+
+static json_t *slowest_to_json(const struct report *report, const struct routine *routine)
+{
+	const struct slowest_call *call = &routine->slowest;
+	const struct function *caller = call->caller ? call->caller->function : NULL;
+
+	return JSON_OBJECT(
+		{ "start", json_count(holds_trace_time(&report->calls->holds, call->start)) },
+		{ "tid", json_id(call->thread->tid) },
+		{ "caller", json_text(caller ? function_name(caller) : NULL) },
+		{ "tree", breakdown_to_json(report_slowest(report, routine)) });
+}
+
+static json_t *duration_to_json(const struct report *report, const struct routine *routine)
+{
+	const struct durations *durations = &routine->durations;
+	struct median median = durations_median(durations);
+
+	if (!durations->count)
+		return json_null();
+	return JSON_OBJECT({ "calls", json_count(durations->count) },
+			   { "min", json_count(durations->least) },
+			   { "median", json_count(median_value(median)) },
+			   { "median_error", json_count(median.high - median_value(median)) },
+			   { "max", json_count(durations->greatest) },
+			   { "partial", json_boolean(routine_has_untimed_calls(routine)) },
+			   { "slowest", slowest_to_json(report, routine) });
+}
+
+static json_t *stacks_to_json(const struct report *report, const struct routine *routine)
+{
+	const struct calls *calls = report->calls;
+
+	return JSON_OBJECT(
+		{ "total_instructions", json_count_if(!calls->sampled, routine->total) },
+		{ "total_samples", json_count_if(calls->sampled, routine->outer_calls) },
+		{ "total_period", json_count_if(calls->sampled, routine->total) },
+		{ "duration", calls->sampled ? NULL : duration_to_json(report, routine) },
+		{ "callers", arcs_to_json(calls, calls_to(calls, routine), true) },
+		{ "callees", arcs_to_json(calls, calls_from(calls, routine), false) });
+}
+
+static json_t *function_to_json(const struct report *report, const struct function *function)
+{
+	bool traced = report->functions->traced, sampled = report->functions->sampled;
+	json_t *object = name_to_json(function);
+
+	json_object_update_new(
+		object,
+		JSON_OBJECT({ "inferred", json_boolean(!function->symbol) },
+			    { "instructions", json_count_if(traced, function->instructions) },
+			    { "calls", json_count_if(traced, function->calls) },
+			    { "samples", json_count_if(sampled, function->samples.count) },
+			    { "period", json_count_if(sampled, function->samples.period) }));
+	if (report->calls)
+		json_object_update_new(object,
+				       stacks_to_json(report, report_routine(report, function)));
+	return object;
+}
+
+static void write_tree(struct json_stream *stream, const struct report *report)
+{
+	const struct calls *calls = report->calls;
+	struct call_walk walk = CALL_WALK(&calls->tree.root);
+
+	json_stream_next(stream, "tree");
+	for (bool shown = true; call_walk_next(&walk, shown);) {
+		const struct call_node *node = walk.node;
+		json_t *object;
+
+		shown = report_shows(report, node);
+		if (!shown || walk.leaving)
+			continue;
+		object = cost_to_json(calls, node->routine, node->total, node->calls);
+		json_object_set_new(object, calls->sampled ? "period" : "instructions",
+				    json_count(node->self));
+		json_object_set_new(object, "depth", json_count(walk.depth));
+		json_stream_add(stream, object);
+	}
+}
+
+static json_t *events_to_json(const struct samples *samples)
+{
+	json_t *array = json_array();
+
+	vec_for_each(event, &samples->events)
+		json_array_append_new(array,
+				      JSON_OBJECT({ "name", json_text(event->name) },
+						  { "samples", json_count(event->total.count) },
+						  { "period", json_count(event->total.period) }));
+	return array;
+}
+
+static json_t *summary_to_json(const struct report *report)
+{
+	const struct functions *functions = report->functions;
+	const struct sampled_event *event = functions->sampled;
+	const struct calls *calls = report->calls;
+	bool timed = calls && !calls->sampled;
+
+	return JSON_OBJECT(
+		{ "version", json_integer(JSON_FORMAT_VERSION) },
+		{ "instructions", json_count_if(functions->traced, functions->instructions) },
+		{ "cycles", json_count_if(report->cycles, report->cycles) },
+		{ "samples", event ? json_count(event->total.count) : NULL },
+		{ "period", event ? json_count(event->total.period) : NULL },
+		{ "event", event ? json_text(event->name) : NULL },
+		{ "events", event ? events_to_json(report->samples) : NULL },
+		{ "duration_unit", timed ? json_text(time_unit_name(calls->unit)) : NULL },
+		{ "abridged", calls ? json_boolean(calls->tree.abridged) : NULL },
+		{ "backend", report->backend ? json_text(report->backend) : NULL },
+		{ "trigger",
+		  report->crash ? crash_to_json(report->crash, report->slow_call) : NULL },
+		{ "gaps", losses_to_json(report->losses) });
+}
+
+void report_write_json(FILE *out, const struct report *report)
+{
+	struct json_stream stream = { .out = out };
+
+	json_stream_open(&stream, summary_to_json(report), "functions");
+	vec_for_each(function, &report->rows)
+		json_stream_add(&stream, function_to_json(report, *function));
+	if (report->view == VIEW_TREE)
+		write_tree(&stream, report);
+	json_stream_close(&stream);
+}
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+#include "output/report/report.h"
+
+#include "output/columns.h"
+#include "output/figures.h"
+#include "output/losses.h"
+#include "output/report/calls.h"
+#include "output/report/crash.h"
+
+/* In percent: an image with more of the cost in functions that have no names is pointed out. */
+#define UNNAMED_SHARE_MAX 10
+
+static void add_heading(struct columns *columns, const struct report *report)
+{
+	const struct functions *functions = report->functions;
+
+	if (functions->traced) {
+		cell(columns, "Self");
+		cell(columns, "Instructions");
+	}
+	if (functions->sampled) {
+		cell(columns, functions->traced ? "Sampled" : "Self");
+		cell(columns, "Samples");
+	}
+	if (report->calls) {
+		cell(columns, "Total");
+		cell(columns, report->calls->sampled ? "Samples" : "Instructions");
+	}
+	if (functions->traced)
+		cell(columns, "Calls");
+	cell_left(columns, "Image");
+	cell_last(columns, "Function");
+}
+
+static void add_function(struct columns *columns, const struct report *report,
+			 const struct function *function)
+{
+	const struct functions *functions = report->functions;
+
+	if (functions->traced) {
+		cell_share(columns, function->instructions, functions->instructions);
+		cell_count(columns, function->instructions);
+	}
+	if (functions->sampled) {
+		cell_share(columns, function->samples.period, functions->sampled->total.period);
+		cell_count(columns, function->samples.count);
+	}
+	if (report->calls) {
+		const struct routine *routine = report_routine(report, function);
+
+		cell_share(columns, routine->total, report->calls->tree.root.total);
+		cell_count(columns, report->calls->sampled ? routine->outer_calls : routine->total);
+	}
+	if (functions->traced)
+		cell_count(columns, function->calls);
+	cell_left(columns, basename(function->binary->image->name));
+	cell_last(columns, "%s", function_name(function));
+}
+
+static void add_functions(struct columns *columns, const void *context)
+{
+	const struct report *report = context;
+
+	add_heading(columns, report);
+	vec_for_each(function, &report->rows)
+		add_function(columns, report, *function);
+}
+
+static void write_functions(FILE *out, const struct report *report)
+{
+	fputc('\n', out);
+	columns_write(out, add_functions, report);
+}
+
+static void write_other_events(FILE *out, const struct samples *samples)
+{
+	vec_for_each(event, &samples->events)
+		if (event != samples->event && event->total.count)
+			fprintf(out, "Not shown: " COUNT_FORMAT " of %s, which --event chooses\n",
+				COUNT_OF(event->total.count, "sample"), event->name);
+}
+
+static void write_unnamed(FILE *out, const struct functions *functions)
+{
+	u64 *costs = xcalloc(functions->binaries.entries.count + 1, sizeof(*costs));
+	const struct sampled_event *event = functions->traced ? NULL : functions->sampled;
+	u64 whole = event ? event->total.period : functions->instructions;
+	const struct binary *binary, *worst = NULL;
+
+	vec_for_each(function, &functions->list)
+		if (!function_is_named(function))
+			costs[function->binary->index] +=
+				event ? function->samples.period : function->instructions;
+	table_for_each(binary, &functions->binaries)
+		if (binary->layout.machine &&
+		    (!worst || costs[binary->index] > costs[worst->index]))
+			worst = binary;
+	if (worst && percent(costs[worst->index], whole) > UNNAMED_SHARE_MAX)
+		fprintf(out,
+			"Functions of %s with no names cost %.0f%%: see --debug, or install its debug package.\n",
+			basename(worst->image->name), percent(costs[worst->index], whole));
+	free(costs);
+}
+
+static void write_summary(FILE *out, const struct report *report)
+{
+	const struct functions *functions = report->functions;
+
+	if (functions->traced)
+		fprintf(out, COUNT_FORMAT, COUNT_OF(functions->instructions, "instruction"));
+	if (report->cycles)
+		fprintf(out, " and " COUNT_FORMAT, COUNT_OF(report->cycles, "cycle"));
+	if (functions->sampled)
+		fprintf(out, "%s" COUNT_FORMAT " of %s", functions->traced ? " and " : "",
+			COUNT_OF(functions->sampled->total.count, "sample"),
+			functions->sampled->name);
+	fprintf(out, " in " COUNT_FORMAT, COUNT_OF(functions->list.count, "function"));
+	if (report->losses->count)
+		fprintf(out, "; " COUNT_FORMAT ", listed at the end\n",
+			COUNT_OF(report->losses->count, "gap"));
+	else
+		fputs("; no gaps\n", out);
+	write_other_events(out, report->samples);
+	write_unnamed(out, functions);
+}
+
+void report_write_text(FILE *out, const struct report *report)
+{
+	static void (*const views[])(FILE * out, const struct report *report) = {
+		[VIEW_FUNCTIONS] = write_functions,
+		[VIEW_DURATIONS] = report_write_durations,
+		[VIEW_TREE] = report_write_tree,
+		[VIEW_CHOSEN] = report_write_chosen,
+	};
+
+	if (report->crash && report->view == VIEW_FUNCTIONS)
+		crash_write_text(out, report->crash, report->slow_call);
+	write_summary(out, report);
+	if (report->rows.count)
+		views[report->view](out, report);
+	if (report->losses->count) {
+		fprintf(out, "\nGaps: what ran in these is not counted above%s.\n",
+			report->functions->sampled ? ", or has no name there" : "");
+		losses_write_text(out, report->losses);
+	}
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef OUTPUT_REPORT_REPORT_H
+#define OUTPUT_REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "analysis/stacks/breakdown.h"
+
+enum report_view {
+	VIEW_FUNCTIONS,
+	VIEW_DURATIONS,
+	VIEW_TREE,
+	VIEW_CHOSEN, /* each with its callers and callees */
+};
+
+enum report_order {
+	ORDER_SELF,
+	ORDER_TOTAL,
+	ORDER_CALLS,
+	ORDER_MAX,
+};
+
+struct report {
+	const struct functions *functions;
+	const struct calls *calls; /* NULL if there are no stacks */
+	const struct samples *samples;
+	const struct losses *losses;
+	const struct crash *crash;	   /* NULL unless it is of a flight recording */
+	const struct breakdown *slow_call; /* that fired its trigger, or NULL */
+	const char *backend;		   /* or NULL */
+	u64 cycles;			   /* zero unless they were traced */
+
+	const struct breakdowns *breakdowns; /* NULL if no call was watched */
+
+	enum report_view view;
+	enum report_order order;	   /* any but the first needs @calls */
+	VEC(const struct function *) rows; /* those to list, in order */
+	double least_share;		   /* of a node of the tree, in percent */
+};
+
+/* Adds the functions that match @name, or all for NULL. It fails if none does. */
+int report_add_rows(struct report *report, const char *name, struct error *err);
+void report_sort_rows(struct report *report);
+
+void report_write_text(FILE *out, const struct report *report);
+/* Only in builds with HAVE_JANSSON. */
+void report_write_json(FILE *out, const struct report *report);
+
+static inline const struct routine *report_routine(const struct report *report,
+						   const struct function *function)
+{
+	return report->calls->list.at[function - report->functions->list.at];
+}
+
+static inline const struct breakdown *report_slowest(const struct report *report,
+						     const struct routine *routine)
+{
+	return report->breakdowns ? breakdown_of_slowest(report->breakdowns, routine) : NULL;
+}
+
+static inline bool report_shows(const struct report *report, const struct call_node *node)
+{
+	return node->total &&
+	       100.0 * node->total >= report->least_share * report->calls->tree.root.total;
+}
+
+#endif

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: MIT
+/* Which functions a report lists, and in what order. */
+#include "output/report/report.h"
+
+int report_add_rows(struct report *report, const char *name, struct error *err)
+{
+	size_t before = report->rows.count;
+
+	vec_for_each(function, &report->functions->list)
+		if (!name || function_matches(function, name))
+			vec_push(&report->rows, function);
+	if (name && report->rows.count == before)
+		return functions_fail_unseen(report->functions, name, err);
+	return 0;
+}
+
+static u64 key_of(const struct report *report, const struct function *function)
+{
+	const struct routine *routine = report_routine(report, function);
+
+	if (report->order == ORDER_CALLS)
+		return function->calls;
+	return report->order == ORDER_TOTAL ? routine->total : routine->durations.greatest;
+}
+
+static int row_order(const void *left, const void *right, void *report)
+{
+	const struct function *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare(key_of(report, b), key_of(report, a)) ?: compare(a, b);
+}
+
+void report_sort_rows(struct report *report)
+{
+	if (report->order != ORDER_SELF && report->rows.count)
+		qsort_r(report->rows.at, report->rows.count, sizeof(*report->rows.at), row_order,
+			report);
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+#include "perf/sample.h"
+
+struct fields {
+	const u8 *at;
+	size_t left; /* in words */
+	bool overrun;
+};
+
+static const u8 *skip(struct fields *fields, u64 words)
+{
+	const u8 *start = fields->at;
+
+	fields->overrun |= words > fields->left;
+	if (fields->overrun)
+		return NULL;
+	fields->at += words * sizeof(u64);
+	fields->left -= words;
+	return start;
+}
+
+static u64 take(struct fields *fields, u64 present, u64 otherwise)
+{
+	const u8 *field = present ? skip(fields, 1) : NULL;
+
+	return field ? load_le64(field) : otherwise;
+}
+
+static unsigned int time_words(u64 format)
+{
+	return !!(format & PERF_FORMAT_TOTAL_TIME_ENABLED) +
+	       !!(format & PERF_FORMAT_TOTAL_TIME_RUNNING);
+}
+
+static unsigned int count_words(u64 format)
+{
+	return 1 + !!(format & PERF_FORMAT_ID) + !!(format & PERF_FORMAT_LOST);
+}
+
+static void take_counts(struct fields *fields, u64 format, struct perf_sample *sample)
+{
+	u64 events = take(fields, format & PERF_FORMAT_GROUP, 1);
+
+	sample->counts =
+		skip(fields, time_words(format) + min(events, UINT32_MAX) * count_words(format));
+	sample->count_number = sample->counts && format & PERF_FORMAT_ID ? events : 0;
+}
+
+/* A group has its times before the counts, and a single event between its count and its ID. */
+struct perf_count perf_sample_count(const struct perf_event_attr *attr,
+				    const struct perf_sample *sample, size_t index)
+{
+	u64 format = attr->read_format;
+	const u8 *first = sample->counts + index * count_words(format) * sizeof(u64);
+	const u8 *id = first + (time_words(format) + 1) * sizeof(u64);
+
+	return (struct perf_count){
+		load_le64(id), load_le64(format & PERF_FORMAT_GROUP ? id - sizeof(u64) : first)
+	};
+}
+
+static u64 chain_entry(const struct perf_sample *sample, size_t index)
+{
+	return load_le64(sample->chain + index * sizeof(u64));
+}
+
+static void take_chain(struct fields *fields, struct perf_sample *sample)
+{
+	u64 length = take(fields, true, 0);
+
+	sample->chain = skip(fields, length);
+	if (!sample->chain)
+		return;
+	sample->chain_length = length;
+	if (length >= 2 && chain_entry(sample, length - 2) == PERF_CONTEXT_USER_DEFERRED)
+		sample->cookie = chain_entry(sample, length - 1);
+}
+
+static void skip_branches(struct fields *fields, u64 type)
+{
+	const unsigned int each = sizeof(struct perf_branch_entry) / sizeof(u64) +
+				  !!(type & PERF_SAMPLE_BRANCH_COUNTERS);
+	u64 branches = take(fields, true, 0);
+
+	take(fields, type & PERF_SAMPLE_BRANCH_HW_INDEX, 0);
+	skip(fields, min(branches, UINT32_MAX) * each);
+}
+
+static u64 take_link(struct fields *fields, const struct perf_event_attr *attr)
+{
+	u64 type = attr->sample_type;
+
+	if (!(type & PERF_SAMPLE_REGS_USER) || !(attr->sample_regs_user & PERF_REGS_LINK))
+		return 0;
+	/* Raw data has its size, and its first bytes, in one word. */
+	skip(fields, ((u64)(u32)take(fields, type & PERF_SAMPLE_RAW, 0) + 3) / sizeof(u64));
+	if (type & PERF_SAMPLE_BRANCH_STACK)
+		skip_branches(fields, attr->branch_sample_type);
+	if (take(fields, true, 0) != PERF_SAMPLE_REGS_ABI_64)
+		return 0;
+	skip(fields, __builtin_popcountll(attr->sample_regs_user & (PERF_REGS_LINK - 1)));
+	return take(fields, true, 0);
+}
+
+bool perf_sample_parse(const struct perf_event_attr *attr, const u8 *body, size_t size,
+		       struct perf_sample *sample)
+{
+	struct fields fields = { .at = body, .left = size / sizeof(u64) };
+	u64 type = attr->sample_type, ids;
+
+	*sample = (struct perf_sample){ 0 };
+	take(&fields, type & PERF_SAMPLE_IDENTIFIER, 0);
+	sample->address = take(&fields, type & PERF_SAMPLE_IP, 0);
+	ids = take(&fields, type & PERF_SAMPLE_TID, UINT64_MAX);
+	sample->pid = (s32)ids;
+	sample->tid = (s32)(ids >> 32);
+	sample->time = take(&fields, type & PERF_SAMPLE_TIME, 0);
+	take(&fields, type & PERF_SAMPLE_ADDR, 0);
+	take(&fields, type & PERF_SAMPLE_ID, 0);
+	take(&fields, type & PERF_SAMPLE_STREAM_ID, 0);
+	sample->cpu = (s32)take(&fields, type & PERF_SAMPLE_CPU, UINT64_MAX);
+	sample->period =
+		take(&fields, type & PERF_SAMPLE_PERIOD, attr->freq ? 0 : attr->sample_period);
+	if (type & PERF_SAMPLE_READ)
+		take_counts(&fields, attr->read_format, sample);
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		take_chain(&fields, sample);
+	if (fields.overrun)
+		return false;
+	sample->size = fields.at - body;
+	sample->link = sample->chain_length ? take_link(&fields, attr) : 0;
+	if (sample->link)
+		sample->size = fields.at - body;
+	return true;
+}
+
+bool perf_sample_has_user_frames(const struct perf_sample *sample)
+{
+	for (size_t i = 0; i < sample->chain_length; i++)
+		if (chain_entry(sample, i) == PERF_CONTEXT_USER)
+			return true;
+	return false;
+}
+
+/*
+ * A marker begins the kernel's frames and another the user's. The entry after one is no return
+ * address, but where that code was interrupted: the first such is the sample itself.
+ */
+size_t perf_sample_callers(const struct perf_sample *sample, u64 callers[PERF_CALLERS_MAX])
+{
+	bool first = true, interrupted = false;
+	size_t count = 0;
+
+	for (size_t i = 0; i < sample->chain_length && count < PERF_CALLERS_MAX; i++) {
+		u64 entry = chain_entry(sample, i);
+
+		/* What follows is the key of a later record, and not an address. */
+		if (entry == PERF_CONTEXT_USER_DEFERRED)
+			break;
+		if (entry >= PERF_CONTEXT_MAX) {
+			interrupted = true;
+			continue;
+		}
+		/* A precise sample's address is a little before its chain's. */
+		if (entry && !(first && !((entry ^ sample->address) & BIT(63))))
+			callers[count++] = entry + interrupted;
+		first = interrupted = false;
+	}
+	return count;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Looks into the frames of an AUX record, without decoding them. */
+#ifndef PERF_SINK_TRACE_H
+#define PERF_SINK_TRACE_H
+
+#include "base/vec.h"
+
+#define SINK_TRACE_IDS 128
+
+struct sink_trace {
+	u64 size;
+	/* Copies part of it, or returns false. */
+	bool (*read)(const struct sink_trace *trace, u64 offset, u8 *to, size_t size);
+};
+
+/* What a trace unit sent just after the sync with which it started. The first context is in it. */
+struct trace_start {
+	u8 size;
+	u8 bytes[31];
+};
+
+typedef VEC(struct trace_start) start_list;
+
+/* Adds at most @limit to the list of each trace ID. It may miss one, but takes no other sync. */
+void sink_trace_find_starts(const struct sink_trace *trace, start_list starts[SINK_TRACE_IDS],
+			    size_t limit);
+bool trace_start_names(const struct trace_start *start, s32 tid);
+/* Of its size and its beginning. Zero if it cannot be read. */
+u64 sink_trace_hash(const struct sink_trace *trace);
+
+#endif

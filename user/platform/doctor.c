@@ -1,0 +1,355 @@
+// SPDX-License-Identifier: MIT
+#include "platform/doctor.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <stdio.h>
+#include <sys/klog.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "capture/backends/perf/cs_etm.h"
+#include "capture/sideband/sideband.h"
+#include "module/session.h"
+#include "platform/topology.h"
+
+#define SYSLOG_ACTION_READ_ALL 3
+#define SYSLOG_ACTION_SIZE_BUFFER 10
+
+struct patient {
+	struct topology topology;
+	bool has_topology, has_module, has_perf, works;
+	bool module_is_named; /* as a trouble */
+	struct error module_error, topology_error, trial_error;
+};
+
+static struct check found(enum verdict verdict, const char *finding, const char *remedy)
+{
+	return (struct check){ NULL, verdict, text_clean(xstrdup(finding)),
+			       remedy ? text_clean(xstrdup(remedy)) : NULL };
+}
+
+static struct check well(const char *finding)
+{
+	return found(VERDICT_OK, finding, NULL);
+}
+
+static struct check trouble(bool bearable, const char *finding, const char *remedy)
+{
+	return found(bearable ? VERDICT_WARN : VERDICT_FAIL, finding, remedy);
+}
+
+/* An error's line is the cause, and then the remedy after a semicolon or the first colon. */
+static struct check trouble_from(bool bearable, struct error err)
+{
+	char *end = strstr(err.text, "; ") ?: strstr(err.text, ": ");
+
+	if (end)
+		*end = '\0';
+	return trouble(bearable, err.text, end ? end + 2 : "look in the kernel log");
+}
+
+static bool has_capability(unsigned int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(capability)].effective & BIT(capability % 32);
+}
+
+static struct check check_permissions(struct patient *patient)
+{
+	if (!(has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN)) ||
+	    !has_capability(CAP_SYS_PTRACE))
+		return trouble(patient->works, "this user lacks CAP_PERFMON or CAP_SYS_PTRACE",
+			       "run as root");
+	if (procfs_in_pid_namespace())
+		return trouble(patient->works,
+			       "this is a PID namespace, where threads have other IDs",
+			       "run outside the container, or give it the host's PID namespace");
+	return well("this user has CAP_PERFMON and CAP_SYS_PTRACE");
+}
+
+/* Whether the first line of a file holds @words. */
+static bool says(const char *path, const char *words)
+{
+	char *line = procfs_line("%s", path);
+	bool holds = line && strstr(line, words);
+
+	free(line);
+	return holds;
+}
+
+static struct check check_lockdown(struct patient *patient)
+{
+	static const char path[] = "/sys/kernel/security/lockdown";
+
+	if (says(path, "[confidentiality]") || says("/proc/cmdline", "lockdown=confidentiality"))
+		return trouble(patient->works, "lockdown forbids the module's trace, and --kernel",
+			       "boot without lockdown=confidentiality");
+	if (!says(path, "[integrity]"))
+		return well(says(path, "[none]") ? "the kernel is not locked down" :
+						   "the kernel shows no lockdown");
+	if (patient->has_module)
+		return well("lockdown is at integrity, which allows tracing");
+	return trouble(true, "lockdown lets only signed modules load",
+		       "sign tracetool.ko with an enrolled key, or turn Secure Boot off");
+}
+
+static struct check check_module(struct patient *patient)
+{
+	struct module_session session;
+	int ret = module_open(&session, TRACETOOL_RING_SIZE_MIN, &patient->module_error);
+
+	module_close(&session);
+	patient->has_module = ret != -ENOENT;
+	/* Other checks explain a lack of permission. */
+	if (!ret || ret == -EPERM)
+		return well("tracetool.ko is loaded");
+	patient->module_is_named = true;
+	return trouble_from(patient->has_perf && ret == -ENOENT, patient->module_error);
+}
+
+static const struct topology_device *sink_of_cpu(const struct topology *topology, s32 cpu)
+{
+	vec_for_each(device, &topology->devices)
+		if (device->cpu == cpu && !device->disabled && topology_is_trace_unit(device))
+			return topology_sink_of(topology, device);
+	return NULL;
+}
+
+static struct check judge_sinks(const struct topology *topology, const id_list *cpus)
+{
+	enum topology_kind worst = TOPOLOGY_TRBE;
+	size_t untraced = 0;
+	struct error text;
+	s32 first = -1;
+
+	vec_for_each(cpu, cpus) {
+		const struct topology_device *sink = sink_of_cpu(topology, *cpu);
+
+		if (sink)
+			worst = min(worst, sink->kind);
+		else if (!untraced++)
+			first = *cpu;
+	}
+	if (untraced && topology->links_missing)
+		return trouble(true, "ACPI's links are not known while some devices have no driver",
+			       "load tracetool.ko, and ask again");
+	if (untraced) {
+		error_format(
+			&text,
+			"%zu of %zu CPUs, from CPU %d, have no ETMv4 or ETE with a way to a sink",
+			untraced, cpus->count, first);
+		return trouble(
+			untraced < cpus->count, text.text,
+			"see `tracetool list topology`, and enable what is missing in the device tree or the ACPI tables");
+	}
+	error_format(&text, "each online CPU has a trace unit that reaches a sink (%s)",
+		     topology_kind_name(worst));
+	if (worst <= TOPOLOGY_ETF)
+		return trouble(true, text.text,
+			       "this sink is small, so trace little, with --filter");
+	return well(text.text);
+}
+
+static struct check check_topology(struct patient *patient)
+{
+	struct check check;
+	id_list cpus;
+
+	if (!patient->has_topology)
+		return trouble_from(patient->works, patient->topology_error);
+	if (!patient->topology.devices.count)
+		return trouble(
+			false, "no CoreSight devices are described",
+			"boot an Arm board with a device tree that has them; under ACPI, enable trace in the firmware's set-up");
+	cpus = procfs_online_cpus();
+	check = judge_sinks(&patient->topology, &cpus);
+	vec_free(&cpus);
+	return check;
+}
+
+/* The module needs nothing of a TPIU, an STM or a device that it does not know. */
+static bool is_held_by_rival(const struct topology_device *device)
+{
+	return device->driver && strncmp(device->driver, "tracetool", strlen("tracetool")) != 0 &&
+	       device->kind != TOPOLOGY_TPIU && device->kind != TOPOLOGY_STM &&
+	       device->kind != TOPOLOGY_OTHER;
+}
+
+/*
+ * A built-in driver cannot be unloaded, and Linux's forbid unbinding. What is left is to skip the
+ * function that registers it. Linux 6.10 renamed some, and a name that it lacks does no harm.
+ */
+static const char *driver_initcalls(enum topology_kind kind)
+{
+	switch (kind) {
+	case TOPOLOGY_ETM3:
+		return "etm_init";
+	case TOPOLOGY_FUNNEL:
+	case TOPOLOGY_STATIC_FUNNEL:
+		return "funnel_init";
+	case TOPOLOGY_REPLICATOR:
+	case TOPOLOGY_STATIC_REPLICATOR:
+		return "replicator_init";
+	case TOPOLOGY_CATU:
+		return "catu_init,catu_driver_init";
+	case TOPOLOGY_ETB:
+	case TOPOLOGY_ETF:
+	case TOPOLOGY_TMC:
+	case TOPOLOGY_ETR:
+		return "tmc_init,tmc_driver_init,etb_driver_init";
+	case TOPOLOGY_TRBE:
+		return "arm_trbe_init";
+	default:
+		return "etm4x_init";
+	}
+}
+
+struct word_list {
+	char text[256];
+};
+
+static void list_once(struct word_list *list, const char *separator, const char *word)
+{
+	size_t length = strlen(list->text);
+
+	if (!strstr(list->text, word))
+		snprintf(list->text + length, sizeof(list->text) - length, "%s%s",
+			 length ? separator : "", word);
+}
+
+/* Returns NULL if no other driver holds a device. */
+static char *advise_handover(const struct topology *topology)
+{
+	static const char gain[] =
+		"the module loses no trace where CPUs share a sink, and it has --lossless";
+	struct word_list modules = { 0 }, initcalls = { 0 };
+	bool built_in = false;
+
+	vec_for_each(device, &topology->devices) {
+		if (!is_held_by_rival(device))
+			continue;
+		list_once(&initcalls, ",", driver_initcalls(device->kind));
+		if (device->module)
+			list_once(&modules, " ", device->module);
+		else
+			built_in = true;
+	}
+	if (built_in)
+		return xasprintf("%s: to use it, boot with `initcall_blacklist=%s`", gain,
+				 initcalls.text);
+	if (*modules.text)
+		return xasprintf(
+			"%s: to use it, run `rmmod %s`, and blacklist those in /etc/modprobe.d for the next boot",
+			gain, modules.text);
+	return NULL;
+}
+
+static struct check check_drivers(struct patient *patient)
+{
+	char *remedy = advise_handover(&patient->topology);
+	struct check check;
+
+	if (!remedy)
+		return well("no other driver holds the devices");
+	check = trouble(patient->has_perf,
+			patient->has_perf ?
+				"Linux's drivers hold the devices, so capture goes through perf" :
+				"Linux's drivers hold some of the devices, but perf has no cs_etm",
+			remedy);
+	free(remedy);
+	return check;
+}
+
+static bool log_holds(const char *words)
+{
+	int size = klogctl(SYSLOG_ACTION_SIZE_BUFFER, NULL, 0);
+	char *log = xcalloc(1, max(size, 0) + 1);
+	bool holds = klogctl(SYSLOG_ACTION_READ_ALL, log, size) > 0 && strstr(log, words);
+
+	free(log);
+	return holds;
+}
+
+/* Where it is on for KASLR's sake and not Meltdown's, only the kernel's log says so. */
+static struct check check_kpti(struct patient *patient)
+{
+	bool has_trbe = false;
+
+	vec_for_each(device, &patient->topology.devices)
+		has_trbe |= device->kind == TOPOLOGY_TRBE;
+	if (!has_trbe)
+		return well("it matters only to a TRBE, and none is described");
+	if (says("/sys/devices/system/cpu/vulnerabilities/meltdown", "PTI") ||
+	    log_holds("detected: Kernel page table isolation"))
+		return trouble(patient->works,
+			       "kernel page table isolation is on, so the TRBE cannot be used",
+			       "boot with kpti=off");
+	return well("the kernel shows no page table isolation, which would stop the TRBE");
+}
+
+static struct check check_capture(struct patient *patient)
+{
+	if (!patient->works && patient->module_is_named &&
+	    !strcmp(patient->trial_error.text, patient->module_error.text))
+		return trouble(false, "a trial stopped at the module", "mend that, and ask again");
+	return patient->works ? well("a trial took the hardware and gave it back") :
+				trouble_from(false, patient->trial_error);
+}
+
+/* All that a capture does before its command runs. This one never does. */
+static const char *try_capture(struct error *err)
+{
+	struct target_options command = { .argv = (char *[]){ "true", NULL } };
+	struct trace_options options = { .buffer_size = MIB };
+	struct sideband sideband = { 0 };
+	const char *backend = NULL;
+	struct feed *feed = NULL;
+	struct target target;
+
+	if (!target_hold(&target, &command, err) && !sideband_open(&sideband, &target, false, err))
+		feed = trace_open(&options, &target, err);
+	if (feed) {
+		backend = feed->backend;
+		feed->ops->close(feed);
+	}
+	sideband_close(&sideband);
+	target_close(&target);
+	return backend;
+}
+
+void doctor_examine(struct diagnosis *diagnosis)
+{
+	static const struct {
+		const char *name;
+		struct check (*run)(struct patient *patient);
+	} checks[] = {
+		{ "module", check_module },	{ "permissions", check_permissions },
+		{ "lockdown", check_lockdown }, { "topology", check_topology },
+		{ "drivers", check_drivers },	{ "kpti", check_kpti },
+		{ "capture", check_capture },
+	};
+	struct patient patient = { .has_perf = cs_etm_is_present() };
+
+	*diagnosis = (struct diagnosis){ .backend = try_capture(&patient.trial_error) };
+	patient.works = diagnosis->backend;
+	patient.has_topology = !topology_read(&patient.topology, "/sys", &patient.topology_error);
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
+		vec_push(&diagnosis->checks, checks[i].run(&patient));
+		vec_last(&diagnosis->checks)->name = checks[i].name;
+	}
+	topology_free(&patient.topology);
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+	vec_for_each(check, &diagnosis->checks) {
+		free(check->finding);
+		free(check->remedy);
+	}
+	vec_free(&diagnosis->checks);
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The CoreSight devices in ACPI's namespace. Sysfs does not show the _DSD objects that link them,
+ * so the links are known only from a driver that has read those.
+ */
+#include "base/text.h"
+#include "platform/topology_sysfs.h"
+
+#define STATUS_ENABLED BIT(1)
+
+static const struct {
+	const char *id;
+	enum topology_kind kind;
+} kinds[] = {
+	{ "ARMHC500", TOPOLOGY_TRACE_UNIT },	{ "ARMHC501", TOPOLOGY_ETR },
+	{ "ARMHC502", TOPOLOGY_STM },		{ "ARMHC979", TOPOLOGY_TPIU },
+	{ "ARMHC97C", TOPOLOGY_TMC },		{ "ARMHC985", TOPOLOGY_STATIC_REPLICATOR },
+	{ "ARMHC98D", TOPOLOGY_REPLICATOR },	{ "ARMHC9CA", TOPOLOGY_CATU },
+	{ "ARMHC9FE", TOPOLOGY_STATIC_FUNNEL }, { "ARMHC9FF", TOPOLOGY_FUNNEL },
+};
+
+static enum topology_kind node_kind(const char *node)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strncmp(basename(node), kinds[i].id, strlen(kinds[i].id)))
+			return kinds[i].kind;
+	return TOPOLOGY_OTHER;
+}
+
+/* A trace unit is a child of its CPU. */
+static int node_cpu(const char *node)
+{
+	char *cpu = sysfs_follow(node, "../physical_node");
+	int number = -1;
+
+	if (cpu && !strncmp(basename(cpu), "cpu", strlen("cpu")))
+		number = (int)strtol(basename(cpu) + strlen("cpu"), NULL, 10);
+	free(cpu);
+	return number;
+}
+
+static bool node_is_disabled(const char *node)
+{
+	char status[16];
+
+	return sysfs_read(node, "status", status, sizeof(status)) &&
+	       !(strtoul(status, NULL, 10) & STATUS_ENABLED);
+}
+
+/* Linux's drivers put a device of their own below each one that they hold. */
+static bool is_on_coresight_bus(const char *directory)
+{
+	glob_t found = sysfs_glob(directory, "[a-z]*[0-9]/subsystem");
+	bool held = false;
+
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *bus = sysfs_follow(found.gl_pathv[i], ".");
+
+		held |= bus && !strcmp(basename(bus), "coresight");
+		free(bus);
+	}
+	globfree(&found);
+	return held;
+}
+
+/* @directory is that of the device that a driver binds to, and need not exist. */
+static void add_device(struct topology *topology, const char *name, const char *directory,
+		       struct topology_device device)
+{
+	device.name = text_clean(xstrdup(name));
+	sysfs_find_driver(directory, &device);
+	sysfs_refine_kind(directory, &device);
+	vec_push(&topology->devices, device);
+}
+
+static struct topology_device *device_named(struct topology *topology, const char *name)
+{
+	vec_for_each(device, &topology->devices)
+		if (!strcmp(device->name, name))
+			return device;
+	return NULL;
+}
+
+/* The module gives a line "PORT PEER INPUT" for each. */
+static void add_outputs(struct topology *topology, const char *node)
+{
+	struct topology_device *device = device_named(topology, basename(node));
+	char text[1024], *rest = text;
+
+	if (!device)
+		return;
+	sysfs_read(node, "physical_node/tracetool/outputs", text, sizeof(text));
+	while (*rest) {
+		char *port = strsep(&rest, " "), *name = strsep(&rest, " ");
+		char *input = strsep(&rest, "\n");
+		const struct topology_device *peer;
+
+		if (!rest)
+			return;
+		peer = device_named(topology, name);
+		if (peer)
+			vec_push(&device->outputs,
+				 (struct topology_link){ strtoul(port, NULL, 10),
+							 peer - topology->devices.at,
+							 strtoul(input, NULL, 10) });
+	}
+}
+
+static void add_node(struct topology *topology, const char *node)
+{
+	struct topology_device device = { .kind = node_kind(node), .cpu = -1 };
+	char *directory = xasprintf("%s/physical_node", node);
+
+	if (device.kind != TOPOLOGY_OTHER && !is_on_coresight_bus(directory)) {
+		if (device.kind == TOPOLOGY_TRACE_UNIT)
+			device.cpu = node_cpu(node);
+		device.disabled = node_is_disabled(node);
+		add_device(topology, basename(node), directory, device);
+	}
+	free(directory);
+}
+
+/* The TRBE has no node. One platform device stands for every CPU's. */
+static void add_trbe(struct topology *topology, const char *sysfs)
+{
+	char *directory = sysfs_follow(sysfs, "bus/platform/devices/arm,trbe");
+
+	if (!directory)
+		return;
+	if (!is_on_coresight_bus(directory))
+		add_device(topology, basename(directory), directory,
+			   (struct topology_device){ .kind = TOPOLOGY_TRBE, .cpu = -1 });
+	/* No other kind of trace unit has one. */
+	vec_for_each(device, &topology->devices)
+		if (device->kind == TOPOLOGY_TRACE_UNIT)
+			device->kind = TOPOLOGY_ETE;
+	free(directory);
+}
+
+/* The module takes every device that it can, so one that it has left is of no use. */
+static bool links_are_missing(const struct topology *topology)
+{
+	bool missing = false;
+
+	vec_for_each(device, &topology->devices) {
+		if (device->driver && !strcmp(device->driver, "tracetool"))
+			return false;
+		missing |= !device->driver && !device->disabled && device->kind != TOPOLOGY_STM &&
+			   device->kind != TOPOLOGY_TPIU && device->kind != TOPOLOGY_CATU &&
+			   device->kind != TOPOLOGY_TRBE &&
+			   !(topology_is_trace_unit(device) && device->cpu < 0);
+	}
+	return missing;
+}
+
+void topology_read_acpi(struct topology *topology, const char *sysfs)
+{
+	glob_t nodes = sysfs_glob(sysfs, "bus/acpi/devices/ARMHC*");
+
+	for (size_t i = 0; i < nodes.gl_pathc; i++)
+		add_node(topology, nodes.gl_pathv[i]);
+	for (size_t i = 0; i < nodes.gl_pathc; i++)
+		add_outputs(topology, nodes.gl_pathv[i]);
+	add_trbe(topology, sysfs);
+	topology->links_missing = links_are_missing(topology);
+	globfree(&nodes);
+}

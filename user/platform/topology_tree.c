@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: MIT
+/* The CoreSight graph in the device tree, which needs no driver to be there. */
+#include <endian.h>
+#include <fts.h>
+
+#include "base/text.h"
+#include "platform/topology_sysfs.h"
+
+/* Of a peripheral ID: the designer and the part, without the revision. */
+#define PID_MASK 0xfffff
+#define PID_ARM 0xbb000
+
+struct node {
+	char *path;
+	u32 phandle;
+};
+
+struct tree {
+	struct topology *topology;
+	const char *sysfs;
+	VEC(struct node) nodes; /* that have a phandle */
+	VEC(char *) paths;	/* of the devices' nodes */
+};
+
+static const struct {
+	const char *compatible;
+	enum topology_kind kind;
+} kinds[] = {
+	{ "arm,coresight-etm3x", TOPOLOGY_ETM3 },
+	{ "arm,coresight-etm4x", TOPOLOGY_ETM4 },
+	{ "arm,coresight-etm4x-sysreg", TOPOLOGY_ETM4_SYSREG },
+	{ "arm,embedded-trace-extension", TOPOLOGY_ETE },
+	{ "arm,coresight-stm", TOPOLOGY_STM },
+	{ "arm,coresight-dynamic-funnel", TOPOLOGY_FUNNEL },
+	{ "arm,coresight-funnel", TOPOLOGY_FUNNEL },
+	{ "arm,coresight-static-funnel", TOPOLOGY_STATIC_FUNNEL },
+	{ "arm,coresight-dynamic-replicator", TOPOLOGY_REPLICATOR },
+	{ "arm,coresight-static-replicator", TOPOLOGY_STATIC_REPLICATOR },
+	{ "arm,coresight-replicator", TOPOLOGY_STATIC_REPLICATOR },
+	{ "arm,coresight-catu", TOPOLOGY_CATU },
+	{ "arm,coresight-tpiu", TOPOLOGY_TPIU },
+	{ "arm,coresight-etb10", TOPOLOGY_ETB },
+	{ "arm,coresight-tmc", TOPOLOGY_TMC },
+	{ "arm,trace-buffer-extension", TOPOLOGY_TRBE },
+};
+
+/* Arm's part numbers, for a node that says only "arm,primecell". */
+static const struct {
+	u32 part;
+	enum topology_kind kind;
+} parts[] = {
+	{ 0x907, TOPOLOGY_ETB },	{ 0x908, TOPOLOGY_FUNNEL }, { 0x909, TOPOLOGY_REPLICATOR },
+	{ 0x912, TOPOLOGY_TPIU },	{ 0x961, TOPOLOGY_TMC },    { 0x962, TOPOLOGY_STM },
+	{ 0x963, TOPOLOGY_STM },	{ 0x9e7, TOPOLOGY_TPIU },   { 0x9e8, TOPOLOGY_ETR },
+	{ 0x9e9, TOPOLOGY_ETB },	{ 0x9ea, TOPOLOGY_ETF },    { 0x9eb, TOPOLOGY_FUNNEL },
+	{ 0x9ec, TOPOLOGY_REPLICATOR }, { 0x9ee, TOPOLOGY_CATU },
+};
+
+/* Zero if there is none. */
+static u32 read_cell(const char *node, const char *property)
+{
+	union {
+		u32 cell;
+		char bytes[sizeof(u32) + 1];
+	} value = { 0 };
+
+	sysfs_read(node, property, value.bytes, sizeof(value.bytes));
+	return be32toh(value.cell);
+}
+
+static const char *node_referred_to(const struct tree *tree, const char *node, const char *property)
+{
+	u32 phandle = read_cell(node, property);
+
+	vec_for_each(other, &tree->nodes)
+		if (other->phandle == phandle)
+			return other->path;
+	return NULL;
+}
+
+/* By custom, a TMC's node is named for what it was built as. */
+static enum topology_kind tmc_kind(const char *name)
+{
+	if (strstr(name, "etr"))
+		return TOPOLOGY_ETR;
+	if (strstr(name, "etf"))
+		return TOPOLOGY_ETF;
+	return strstr(name, "etb@") ? TOPOLOGY_ETB : TOPOLOGY_TMC;
+}
+
+static bool node_is_compatible(const char *node, const char *with)
+{
+	char list[512];
+	size_t size = sysfs_read(node, "compatible", list, sizeof(list));
+
+	for (const char *name = list; name < list + size; name += strlen(name) + 1)
+		if (!strcmp(name, with))
+			return true;
+	return false;
+}
+
+static bool node_has(const char *node, const char *name)
+{
+	char *path = sysfs_follow(node, name);
+	bool found = path;
+
+	free(path);
+	return found;
+}
+
+/* Vendors have sources and links of their own, known only by CoreSight's kind of port. */
+static bool node_has_ports(const char *node)
+{
+	return node_has(node, "out-ports") ||
+	       (node_has(node, "in-ports") && node_is_compatible(node, "arm,primecell"));
+}
+
+static enum topology_kind node_kind(const char *node)
+{
+	char list[512];
+	size_t size = sysfs_read(node, "compatible", list, sizeof(list));
+
+	for (const char *name = list; name < list + size; name += strlen(name) + 1)
+		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+			if (!strcmp(name, kinds[i].compatible))
+				return kinds[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
+								       kinds[i].kind;
+	/* Each core's trace unit has a part number of its own, but no other source has a CPU. */
+	return node_has(node, "cpu") && node_has(node, "out-ports") ? TOPOLOGY_ETM4 :
+								      TOPOLOGY_OTHER;
+}
+
+/* @directory is that of the device that the AMBA bus has made of @node. */
+static enum topology_kind part_kind(const char *directory, const char *node)
+{
+	char id[16];
+
+	sysfs_read(directory, "id", id, sizeof(id));
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if ((strtoul(id, NULL, 16) & PID_MASK) == (PID_ARM | parts[i].part))
+			return parts[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
+							       parts[i].kind;
+	return TOPOLOGY_OTHER;
+}
+
+static bool node_is_disabled(const char *node)
+{
+	char status[16];
+
+	return sysfs_read(node, "status", status, sizeof(status)) && strncmp(status, "ok", 2) != 0;
+}
+
+static void visit_node(struct tree *tree, const char *node)
+{
+	struct topology_device device = { .kind = node_kind(node), .cpu = -1 };
+	u32 phandle = read_cell(node, "phandle");
+
+	if (phandle)
+		vec_push(&tree->nodes, (struct node){ xstrdup(node), phandle });
+	if (device.kind == TOPOLOGY_OTHER && !node_has_ports(node))
+		return;
+	device.name = text_clean(xstrdup(basename(node)));
+	device.disabled = node_is_disabled(node);
+	vec_push(&tree->topology->devices, device);
+	vec_push(&tree->paths, xstrdup(node));
+}
+
+static int name_order(const FTSENT **a, const FTSENT **b)
+{
+	return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void visit_nodes(struct tree *tree, char *root)
+{
+	FTS *walk = allocated(
+		fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, name_order));
+
+	for (FTSENT *entry; (entry = fts_read(walk));)
+		if (entry->fts_info == FTS_D)
+			visit_node(tree, entry->fts_path);
+	fts_close(walk);
+}
+
+/* The index of the device whose node is, or is the nearest above, @node; or SIZE_MAX. */
+static size_t device_holding(const struct tree *tree, const char *node)
+{
+	for (size_t i = tree->paths.count; i--;) {
+		size_t length = strlen(tree->paths.at[i]);
+
+		if (!strncmp(node, tree->paths.at[i], length) && strchr("/", node[length]))
+			return i;
+	}
+	return SIZE_MAX;
+}
+
+static void find_outputs(struct tree *tree, size_t index)
+{
+	glob_t endpoints = sysfs_glob(tree->paths.at[index], "out-ports/port*/endpoint*");
+
+	for (size_t i = 0; i < endpoints.gl_pathc; i++) {
+		const char *ours = endpoints.gl_pathv[i];
+		const char *theirs = node_referred_to(tree, ours, "remote-endpoint");
+		size_t peer = theirs ? device_holding(tree, theirs) : SIZE_MAX;
+
+		if (peer != SIZE_MAX)
+			vec_push(&tree->topology->devices.at[index].outputs,
+				 (struct topology_link){ read_cell(ours, "../reg"), peer,
+							 read_cell(theirs, "../reg") });
+	}
+	globfree(&endpoints);
+}
+
+static void match_cpu(struct tree *tree, const char *directory, const char *node)
+{
+	for (size_t i = 0; i < tree->paths.count; i++) {
+		const char *cpu = node_referred_to(tree, tree->paths.at[i], "cpu");
+
+		if (cpu && !strcmp(cpu, node))
+			tree->topology->devices.at[i].cpu =
+				(int)strtol(basename(directory) + strlen("cpu"), NULL, 10);
+	}
+}
+
+static void match_device(struct tree *tree, const char *directory, const char *node)
+{
+	size_t index = device_holding(tree, node);
+	struct topology_device *device;
+
+	if (index == SIZE_MAX || strcmp(node, tree->paths.at[index]) != 0)
+		return;
+	device = &tree->topology->devices.at[index];
+	if (device->driver)
+		return;
+	free(device->name);
+	device->name = text_clean(xstrdup(basename(directory)));
+	if (device->kind == TOPOLOGY_OTHER)
+		device->kind = part_kind(directory, node);
+	sysfs_find_driver(directory, device);
+	sysfs_refine_kind(directory, device);
+}
+
+/* Calls @match on each of Linux's devices that has a node. */
+static void match_all(struct tree *tree, const char *pattern,
+		      void (*match)(struct tree *tree, const char *directory, const char *node))
+{
+	glob_t found = sysfs_glob(tree->sysfs, pattern);
+
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *node = sysfs_follow(found.gl_pathv[i], "of_node");
+
+		if (node)
+			match(tree, found.gl_pathv[i], node);
+		free(node);
+	}
+	globfree(&found);
+}
+
+void topology_read_device_tree(struct topology *topology, const char *sysfs)
+{
+	char *root = sysfs_follow(sysfs, "firmware/devicetree/base");
+	struct tree tree = { .topology = topology, .sysfs = sysfs };
+
+	if (!root)
+		return;
+	visit_nodes(&tree, root);
+	for (size_t i = 0; i < tree.paths.count; i++)
+		find_outputs(&tree, i);
+	match_all(&tree, "devices/system/cpu/cpu[0-9]*", match_cpu);
+	match_all(&tree, "bus/amba/devices/*", match_device);
+	match_all(&tree, "bus/platform/devices/*", match_device);
+
+	vec_for_each(node, &tree.nodes)
+		free(node->path);
+	vec_for_each(path, &tree.paths)
+		free(*path);
+	vec_free(&tree.nodes);
+	vec_free(&tree.paths);
+	free(root);
+}

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: MIT
+#include "target/code_search.h"
+
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "image/elf.h"
+#include "image/symbols.h"
+#include "target/files.h"
+#include "target/kernel_symbols.h"
+
+struct search {
+	const struct target *target;
+	file_list files;
+	place_list *places;
+	size_t before; /* the places that were there already */
+	bool indirect; /* the function was found, and is of no use */
+};
+
+static bool found(const struct search *search)
+{
+	return search->places->count > search->before;
+}
+
+static void add(struct search *search, const char *path, struct code_place place)
+{
+	place.path = xstrdup(path);
+	vec_push(search->places, place);
+}
+
+static bool is_part_of(const char *symbol, const char *function)
+{
+	return !strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '.';
+}
+
+static int add_functions(struct search *search, const char *path, const struct image *image,
+			 const char *name, struct error *err)
+{
+	for (const struct symbol *symbol = symbols_from(image, 0); symbol;
+	     symbol = symbols_from(image, symbol->end)) {
+		struct code_place place = { NULL, symbol->start, symbol->end, PLACE_FUNCTION };
+
+		if (!symbol_is_named(symbol, name))
+			place.kind = PLACE_PART;
+		search->indirect = place.kind == PLACE_FUNCTION && symbol_is_resolver(symbol);
+		if (search->indirect)
+			return fail(
+				err,
+				"%s only chooses an implementation at load time (IFUNC): name the one that `tracetool report` shows, or its addresses",
+				name);
+		if (place.kind == PLACE_FUNCTION || is_part_of(symbol_name(symbol), name))
+			add(search, path, place);
+	}
+	return 0;
+}
+
+static void consider_file(struct suggestions *near, const char *path)
+{
+	struct image *image = image_new(path);
+	struct error ignored;
+
+	if (!image_load(image, path, &ignored))
+		for (const struct symbol *symbol = symbols_from(image, 0); symbol;
+		     symbol = symbols_from(image, symbol->end))
+			suggestions_consider(near, symbol_name(symbol));
+	image_free(image);
+}
+
+/* Ends @err with the nearest names, if there are any. */
+static int fail_near(struct suggestions *near, struct error *err)
+{
+	char *nearest = suggestions_finish(near);
+	struct error cause = *err;
+
+	if (nearest)
+		error_format(err, "%s; or did you mean %s?", cause.text, nearest);
+	free(nearest);
+	return -1;
+}
+
+/* Whatever code the file has at the link addresses of @range. */
+static void add_code(struct search *search, const char *path, const struct elf_layout *layout,
+		     struct code_place range)
+{
+	vec_for_each(segment, &layout->segments) {
+		u64 start = max(range.start, segment->address);
+		u64 end = min(range.end, segment->address + segment->size);
+		u64 shift = segment->offset - segment->address;
+
+		if (segment->executable && start < end)
+			add(search, path,
+			    (struct code_place){ .start = start + shift, .end = end + shift });
+	}
+}
+
+static bool is_range(const char *what)
+{
+	return !strncasecmp(what, "0x", 2);
+}
+
+static int parse_range(const char *text, struct code_place *range, struct error *err)
+{
+	char *start = xstrdup(text), *end = start;
+	bool good;
+
+	strsep(&end, "-");
+	good = end && is_range(end) && text_to_number(start, &range->start) &&
+	       text_to_number(end, &range->end) && range->start < range->end;
+	free(start);
+	return good ? 0 : fail(err, "%s is not a range of addresses such as 0x1000-0x1200", text);
+}
+
+/* @what is a function, a range, or empty for everything. */
+static int search_file(struct search *search, const char *path, const char *what, struct error *err)
+{
+	struct code_place range = { .end = UINT64_MAX };
+	struct elf_layout layout = { 0 };
+	struct image *image = image_new(path);
+	int ret = is_range(what) ? parse_range(what, &range, err) : 0;
+
+	if (!ret && (image_load(image, path, err) || elf_layout_read(&layout, image, err)))
+		ret = -1;
+	if (!ret && *what && !is_range(what))
+		ret = add_functions(search, path, image, what, err);
+	else if (!ret)
+		add_code(search, path, &layout, range);
+	elf_layout_free(&layout);
+	image_free(image);
+	return ret;
+}
+
+/* "libc" names libc.so.6, and not libcrypt.so.1. */
+static const char *find_file(const struct search *search, const char *name)
+{
+	size_t length = strlen(name);
+
+	vec_for_each(file, &search->files) {
+		const char *base = basename(file->name);
+
+		if (!strcmp(file->name, name) ||
+		    (length && !strncmp(base, name, length) && strchr(".-", base[length])))
+			return file->path;
+	}
+	return strchr(name, '/') || !access(name, F_OK) ? name : NULL;
+}
+
+static int search_kernel(struct search *search, const char *name, struct error *err)
+{
+	struct suggestions near = { .typed = name };
+	struct kernel_symbols symbols;
+	int ret = kernel_symbols_read(&symbols, err);
+
+	vec_for_each(symbol, &symbols.all) {
+		bool exact = !strcmp(symbol->name, name);
+		const struct kernel_symbol *next;
+
+		if (!symbol->function || (!exact && !is_part_of(symbol->name, name)))
+			continue;
+		next = kernel_symbols_from(&symbols, symbol->address + 1);
+		if (next <= vec_last(&symbols.all))
+			vec_push(search->places,
+				 (struct code_place){ NULL, symbol->address, next->address,
+						      exact ? PLACE_FUNCTION : PLACE_PART });
+	}
+	if (!ret && !found(search)) {
+		vec_for_each(symbol, &symbols.all)
+			if (symbol->function)
+				suggestions_consider(&near, symbol->name);
+		error_format(err, "the kernel has no function %s: see /proc/kallsyms", name);
+		ret = fail_near(&near, err);
+	}
+	kernel_symbols_free(&symbols);
+	return ret;
+}
+
+static int search_named_file(struct search *search, const char *what, const char *name,
+			     struct error *err)
+{
+	const char *path = find_file(search, name);
+	struct suggestions near = { .typed = what };
+
+	if (!strcmp(name, "kernel"))
+		return search_kernel(search, what, err);
+	if (!path)
+		return fail(err,
+			    "%s is neither the program nor one of its libraries: give its path",
+			    name);
+	if (search_file(search, path, what, err))
+		return -1;
+	if (found(search))
+		return 0;
+	if (!*what || is_range(what))
+		return fail(err, "%s has no code%s%s: see `objdump -d`", name, *what ? " at " : "",
+			    what);
+	consider_file(&near, path);
+	error_format(err, "%s has no function %s: an inlined or stripped one has no name", name,
+		     what);
+	return fail_near(&near, err);
+}
+
+static int search_anywhere(struct search *search, const char *what, struct error *err)
+{
+	struct suggestions near = { .typed = what };
+	struct code_place range = { 0 };
+
+	if (is_range(what)) {
+		if (parse_range(what, &range, err))
+			return -1;
+		vec_push(search->places, range);
+		return 0;
+	}
+	/* A file that cannot be read, such as a script, is passed over. */
+	vec_for_each(file, &search->files) {
+		int ret = *what ? search_file(search, file->path, what, err) : 0;
+
+		if (found(search) || search->indirect)
+			return ret;
+	}
+	if (find_file(search, what))
+		return search_named_file(search, "", what, err);
+	vec_for_each(file, &search->files)
+		consider_file(&near, file->path);
+	error_format(err, "there is no function %s in %s: name its file with %s@FILE", what,
+		     search->target->scope == TARGET_CPUS ? "any file that is known" :
+							    "the program or its libraries",
+		     what);
+	return fail_near(&near, err);
+}
+
+/* A path may hold an @ too, but a function's name has no slash before one. */
+int code_search(const char *spec, const struct target *target, place_list *places,
+		struct error *err)
+{
+	struct search search = { target, target_files(target), places, places->count, false };
+	char *what = xstrdup(spec), *file = what;
+	int ret;
+
+	if (spec[strcspn(spec, "/@")] == '@')
+		strsep(&file, "@");
+	ret = file == what ? search_anywhere(&search, what, err) :
+			     search_named_file(&search, what, file, err);
+	free(what);
+	file_list_free(&search.files);
+	return ret;
+}
+
+void place_list_free(place_list *places)
+{
+	vec_for_each(place, places)
+		free(place->path);
+	vec_free(places);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* Where the running kernel has its functions. */
+#ifndef TARGET_KERNEL_SYMBOLS_H
+#define TARGET_KERNEL_SYMBOLS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+struct kernel_symbol {
+	u64 address;
+	const char *name;
+	bool function, global;
+};
+
+struct kernel_symbols {
+	VEC(struct kernel_symbol) all; /* by address */
+	struct arena names;
+};
+
+/* kernel_symbols_free() follows a failure too. */
+int kernel_symbols_read(struct kernel_symbols *symbols, struct error *err);
+/* The first symbol at or after @address. It may be one past the last. */
+const struct kernel_symbol *kernel_symbols_from(const struct kernel_symbols *symbols, u64 address);
+void kernel_symbols_free(struct kernel_symbols *symbols);
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "target/thread_watch.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "base/table.h"
+
+struct thread_watch {
+	s32 pid;
+	unsigned long options;
+	thread_news_fn *tell;
+	void *context;
+	struct table threads;
+	pthread_t tracer;
+	sem_t seized;
+	int error;
+};
+
+struct known {
+	s32 tid;
+	bool alive;
+};
+
+static void resume(s32 tid, int status)
+{
+	int event = status >> 16, signal = WSTOPSIG(status);
+
+	/* A stop for job control is to last until SIGCONT, and a signal is to be delivered. */
+	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
+		ptrace(PTRACE_LISTEN, tid, 0, 0);
+	else
+		ptrace(PTRACE_CONT, tid, 0, (unsigned long)(event ? 0 : signal));
+}
+
+static void take_status(struct thread_watch *watch, s32 tid, int status)
+{
+	struct known *thread = table_get(&watch->threads, &tid);
+
+	if (thread->alive != WIFSTOPPED(status) && tid != watch->pid)
+		watch->tell(watch->context, tid, thread->alive ? THREAD_IS_GONE : THREAD_BEGINS);
+	thread->alive = WIFSTOPPED(status);
+	if (status >> 16 == PTRACE_EVENT_EXIT)
+		watch->tell(watch->context, tid, THREAD_EXITS);
+	if (WIFSTOPPED(status))
+		resume(tid, status);
+}
+
+/* The command's own exit is left for its parent. The kernel lets all go when this thread ends. */
+static void *trace(void *context)
+{
+	struct thread_watch *watch = context;
+	siginfo_t info;
+	int status;
+
+	watch->error = ptrace(PTRACE_SEIZE, watch->pid, 0, watch->options) ? errno : 0;
+	sem_post(&watch->seized);
+	while (!waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | __WALL | __WNOTHREAD) &&
+	       (info.si_pid != watch->pid || info.si_code == CLD_TRAPPED)) {
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+		if (waitpid(info.si_pid, &status, __WALL | WNOHANG) > 0)
+			take_status(watch, info.si_pid, status);
+		pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+	}
+	return NULL;
+}
+
+/* Signals are for the main thread's signalfd. */
+static int start_tracer(struct thread_watch *watch)
+{
+	sigset_t all, before;
+	int error;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(&watch->tracer, NULL, trace, watch);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return error;
+}
+
+struct thread_watch *thread_watch_start(s32 pid, bool children, thread_news_fn *tell, void *context,
+					struct error *err)
+{
+	struct thread_watch *watch = xnew(struct thread_watch);
+	int error;
+
+	*watch = (struct thread_watch){
+		.pid = pid,
+		.options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT |
+			   (children ? PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : 0),
+		.tell = tell,
+		.context = context,
+		.threads = TABLE(struct known, tid),
+	};
+	sem_init(&watch->seized, false, 0);
+	error = start_tracer(watch);
+	if (error) {
+		free(watch);
+	} else {
+		TEMP_FAILURE_RETRY(sem_wait(&watch->seized));
+		error = watch->error;
+		if (!error)
+			return watch;
+		thread_watch_stop(watch);
+	}
+	error_format(err, "cannot follow the command's threads with ptrace: %s; use -p instead",
+		     strerror(error));
+	return NULL;
+}
+
+void thread_watch_stop(struct thread_watch *watch)
+{
+	if (!watch)
+		return;
+	pthread_cancel(watch->tracer);
+	pthread_join(watch->tracer, NULL);
+	table_clear(&watch->threads);
+	free(watch);
+}
