@@ -54,6 +54,7 @@ echo 'static int twice(int x) { return 2 * x; } int other(int x) { return twice(
 
 # packaged PACKER COMPILER...
 packaged() {
+	rm -f ./*.dwo
 	traced split "${@:2}" -O2 -gsplit-dwarf other.c covered.c
 	counts split >wanted
 	grep -x 'square 840' wanted

@@ -353,6 +353,7 @@ static bool read_statements(struct debug_info *info, struct unit *unit, u64 star
 			    struct statements *statements)
 {
 	bool marked = false, begins, ends;
+	unsigned int discriminator;
 	int number, column;
 	Dwarf_Lines *rows;
 
@@ -362,12 +363,13 @@ static bool read_statements(struct debug_info *info, struct unit *unit, u64 star
 
 		if (!file || dw.linebeginstatement(row, &begins) || !begins ||
 		    dw.lineendsequence(row, &ends) || ends || dw.lineno(row, &number) ||
-		    number <= 0 || dw.linecol(row, &column))
+		    number <= 0 || dw.linecol(row, &column) ||
+		    dw.linediscriminator(row, &discriminator))
 			continue;
 		marked = marked || row_address(rows, i + 1) == row_address(rows, i);
 		vec_push(&statements->list,
 			 (struct statement){ row_address(rows, i), intern_path(info, unit, file),
-					     number, column });
+					     number, column, discriminator });
 	}
 	return marked;
 }

@@ -16,8 +16,8 @@
 	X(attr) X(begin_elf) X(child) X(cu_die) X(cu_info) X(end) X(errmsg) X(filesrc)	\
 	X(formaddr) X(formref_die) X(formstring) X(formudata) X(get_units)		\
 	X(getsrcfiles) X(getsrclines) X(lineaddr) X(linebeginstatement) X(linecol)	\
-	X(lineendsequence) X(lineno) X(linesrc) X(lowpc) X(onesrcline) X(ranges)	\
-	X(setalt) X(siblingof) X(tag)							\
+	X(linediscriminator) X(lineendsequence) X(lineno) X(linesrc) X(lowpc)		\
+	X(onesrcline) X(ranges) X(setalt) X(siblingof) X(tag)				\
 	X(cfi_addrframe) X(cfi_end) X(frame_register) X(getcfi_elf)
 /* clang-format on */
 

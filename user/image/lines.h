@@ -34,6 +34,7 @@ struct statement {
 	u64 offset;
 	const char *file;
 	u64 number, column;
+	bool later_block; /* it has a discriminator, so it is not in its line's first basic block */
 };
 
 #define NO_ENTRY UINT64_MAX

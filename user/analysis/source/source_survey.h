@@ -16,9 +16,10 @@ struct counted {
 	bool marked; /* GCC's marks give the count */
 
 	/* Of a line in all copies together. Ranks are survey_rank()'s, and zero is none. */
-	u64 column;	  /* of its first statement */
-	bool idle_code;	  /* one of its instructions did not run */
-	size_t last_code; /* the highest rank of those that did */
+	u64 column;		/* of its first statement */
+	u64 first_block_column; /* of the first statement that has no discriminator */
+	bool idle_code;		/* one of its instructions did not run */
+	size_t last_code;	/* the highest rank of those that did */
 	size_t code_from; /* the rank from which they stand in for a mark that was misplaced */
 };
 

@@ -134,6 +134,27 @@ static bool may_end_a_path(const struct source_survey *survey, const struct stat
 	return before->run == NO_RUN || survey_rank(survey, before->run) == line->last_code;
 }
 
+/*
+ * All the statements of a macro have the macro's column. GCC 14 leaves the mark of the last one,
+ * such as a `while (0)`, on every path that joins after the macro, with no code of the line.
+ */
+static bool trails_a_macro(const struct source_survey *survey, const struct statement *statement,
+			   const struct counted *line, size_t run)
+{
+	const struct survey_insn *end = survey->code.at + survey->code.count;
+	size_t index = vec_partition(&survey->code, insn, insn->offset < statement->offset);
+
+	if (!statement->later_block || statement->column != line->first_block_column)
+		return false;
+	for (const struct survey_insn *insn = survey->code.at + index;
+	     insn < end && insn->run == run; insn++)
+		for (const struct source_line *source = insn->source; source;
+		     source = source->caller)
+			if (source->file == statement->file && source->number == statement->number)
+				return false;
+	return true;
+}
+
 static void mark_statement(struct source_survey *survey, const struct statements *statements,
 			   const struct statement *statement)
 {
@@ -150,6 +171,8 @@ static void mark_statement(struct source_survey *survey, const struct statements
 		return;
 	}
 	if (run != NO_RUN && !code_follows && may_end_a_path(survey, statement, line))
+		return;
+	if (run != NO_RUN && trails_a_macro(survey, statement, line, run))
 		return;
 	/* Where the ends of several lines became the same code, the mark of one is left there. */
 	vec_push(&survey->marks,
@@ -178,6 +201,9 @@ void survey_count_statements(struct source_survey *survey, struct statements *st
 			survey_line(survey, statement->file, statement->number, NULL);
 
 		line->column = min(line->column ?: UINT64_MAX, statement->column);
+		if (!statement->later_block)
+			line->first_block_column =
+				min(line->first_block_column ?: UINT64_MAX, statement->column);
 	}
 	vec_for_each(statement, &statements->list) {
 		/* The first is the function's own beginning. */
