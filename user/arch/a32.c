@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* Classifies A32 instructions. */
 #include "arch/rules.h"
 
 /* clang-format off */
-/* With a condition. */
+/* Encodings that have a condition field. */
 #define B			ENCODING(0x0f000000, 0x0a000000)
 #define BL			ENCODING(0x0f000000, 0x0b000000)
 #define BX			ENCODING(0x0ff000f0, 0x01200010)
@@ -28,13 +29,13 @@
 #define MULTIPLY_OR_EXTRA_LOAD	ENCODING(0x0e000090, 0x00000090)
 #define SETS_FLAGS		ENCODING(0x00100000, 0x00100000)
 
-/* Without. */
+/* Unconditional encodings. */
 #define BLX_IMMEDIATE		ENCODING(0xfe000000, 0xfa000000)
 #define RFE			ENCODING(0xfe500000, 0xf8100000)
 #define ISB			ENCODING(0xfff000f0, 0xf5700060)
 /* clang-format on */
 
-/* The PC reads as two instructions on. */
+/* In A32, the PC reads as the instruction's address plus 8. */
 static u32 target(u32 word, u64 address)
 {
 	return address + 8 + sign_extend(bits(word, 23, 0), 24) * 4;
@@ -58,7 +59,7 @@ static void classify_load_multiple(u32 word, struct insn *insn)
 
 	if (is(word, LDM_EXCEPTION_RETURN))
 		insn_set_indirect(insn, INSN_EXCEPTION_RETURN);
-	else /* An APCS frame is left through the frame pointer. */
+	else /* An APCS function returns with an LDM based on the frame pointer. */
 		insn_set_return_if(insn, base == REG_SP || base == REG_FP);
 }
 
@@ -72,7 +73,7 @@ static void classify_data_processing(u32 word, struct insn *insn)
 		insn_set_return_if(insn, is(word, MOV_PC_LR));
 }
 
-/* Each of these has bit 15 set, as the top of a register field or the PC in a list. */
+/* All of these encodings have bit 15 set, so the caller tests that bit first. */
 static void classify_write_to_pc(u32 word, struct insn *insn)
 {
 	if (is(word, BX) || is(word, BXJ))

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* Classifies A64 instructions. */
 #include "arch/rules.h"
 
 /* clang-format off */
-/* The class "branches, exception generating and system instructions" holds all of the rest. */
+/* Arm's class "branches, exception generating and system instructions": B to TSTART below. */
 #define BRANCH_OR_SYSTEM	ENCODING(0x1c000000, 0x14000000)
 
 #define B			ENCODING(0xfc000000, 0x14000000)
@@ -13,7 +14,8 @@
 #define CB_CC			ENCODING(0x7e000000, 0x74000000) /* FEAT_CMPBR, every form */
 
 #define BR			ENCODING(0xfffffc1f, 0xd61f0000)
-#define BRAZ			ENCODING(0xfffff81f, 0xd61f081f) /* these have keys A and B */
+/* The authenticated forms match both key A and key B. */
+#define BRAZ			ENCODING(0xfffff81f, 0xd61f081f)
 #define BRA			ENCODING(0xfffff800, 0xd71f0800)
 #define BLR			ENCODING(0xfffffc1f, 0xd63f0000)
 #define BLRAZ			ENCODING(0xfffff81f, 0xd63f081f)

@@ -4,7 +4,7 @@
 #define AT_NIP 32 /* in struct pt_regs, after the general registers */
 
 /* clang-format off */
-/* LLVM calls the general registers X, and their low halves R, where the assembler has R alone. */
+/* LLVM calls the general registers X and their low halves R. The assembler has only R. */
 static const struct register_family families[] = {
 	{ "r@", BANK_GENERAL, 0, 32, .size = 8 },
 	{ "x@", BANK_GENERAL, 0, 32, .size = 8 },
@@ -27,7 +27,7 @@ static const struct register_family families[] = {
 	{ 0 }
 };
 
-/* F and V are different registers, but giving them different numbers does no harm. */
+/* F and V are separate register files, but allocating them from one bank does no harm. */
 static const struct placeholder placeholders[] = {
 	{ "x", BANK_GENERAL, .pattern = "%r@" },
 	{ "w", BANK_GENERAL, .pattern = "%r@" },
@@ -90,7 +90,7 @@ const struct harness harness_ppc64 = {
 	.stack_pointer = 1,
 	.scratch_pointer = 3,
 	.pointer = 3,
-	/* R0 reads as zero in an address. */
+	/* Leave out R0, which reads as zero in an address, and R1, the stack pointer. */
 	.pool = { UINT32_MAX << 2, UINT32_MAX },
 	.loop_register = 14,
 	.add_latency = 2,

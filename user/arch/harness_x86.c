@@ -10,7 +10,7 @@ enum {
 	AT_RCX, AT_RDX, AT_RSI, AT_RDI, AT_ORIG_RAX, AT_RIP, AT_CS, AT_EFLAGS, AT_RSP
 };
 
-static const u8 places[] = {
+static const u8 register_positions[] = {
 	AT_RAX, AT_RCX, AT_RDX, AT_RBX, AT_RSP, AT_RBP, AT_RSI, AT_RDI,
 	AT_R8, AT_R9, AT_R10, AT_R11, AT_R12, AT_R13, AT_R14, AT_R15,
 };
@@ -31,12 +31,12 @@ static const char *const doublewords[] = {
 	GENERAL("r" word, number, 8), GENERAL("e" word, number, 4), \
 	GENERAL(word, number, 2), GENERAL(byte, number, 1)
 
-/* With arch_prctl(). It traps if the kernel refuses the address. */
+/* Sets a segment base with arch_prctl(), and traps if the kernel refuses the address. */
 #define SEGMENT(name, code) \
 	{ name, BANK_NONE, 0, 1, 8, .load = "mov (%rax), %rsi; mov $" code ", %edi; " \
 	  "mov $158, %eax; syscall; mov %rax, %rcx; jrcxz 1f; ud2; 1:" }
-/* llvm-exegesis takes these too, and leaves them as they are. */
-#define KEPT(name) { name, BANK_NONE, 0, 1, 8, .load = "" }
+/* llvm-exegesis accepts these register names but does not set the registers. */
+#define IGNORED(name) { name, BANK_NONE, 0, 1, 8, .load = "" }
 
 static const struct register_family families[] = {
 	LEGACY(RAX, "ax", "al"), GENERAL("ah", RAX, 1, .offset = 1),
@@ -63,8 +63,8 @@ static const struct register_family families[] = {
 	{ "fp@", BANK_NONE, 0, 8, 10, .load = "fldt (%rax)" },
 	SEGMENT("fs", "0x1002"), SEGMENT("fs_base", "0x1002"),
 	SEGMENT("gs", "0x1001"), SEGMENT("gs_base", "0x1001"),
-	KEPT("mxcsr"), KEPT("fpcw"), KEPT("fpsw"), KEPT("rip"), KEPT("eip"), KEPT("ip"),
-	KEPT("cs"), KEPT("ds"), KEPT("es"), KEPT("ss"), KEPT("ssp"),
+	IGNORED("mxcsr"), IGNORED("fpcw"), IGNORED("fpsw"), IGNORED("rip"), IGNORED("eip"), IGNORED("ip"),
+	IGNORED("cs"), IGNORED("ds"), IGNORED("es"), IGNORED("ss"), IGNORED("ssp"),
 	{ "eflags", BANK_NONE, 0, 1, 8, .load = "pushq (%rax); popfq" },
 	{ "rflags", BANK_NONE, 0, 1, 8, .load = "pushq (%rax); popfq" },
 	{ "df", BANK_NONE, 0, 1, 8, .load = "cld; testb $1, (%rax); jz 1f; std; 1:" },
@@ -80,7 +80,7 @@ static const struct placeholder placeholders[] = {
 	{ 0 }
 };
 
-/* MOV and LEA leave the flags alone, and SYSCALL gives them back. */
+/* The flags need no saving: MOV and LEA do not change them, and SYSCALL preserves them. */
 static const char macros[] =
 	".macro bench_trap; int3; .endm\n"
 	".macro bench_system; syscall; .endm\n"
@@ -118,7 +118,11 @@ const struct harness harness_x86 = {
 	.macros = macros,
 	.families = families,
 	.placeholders = placeholders,
-	.set = { AT_RIP, AT_RAX, { AT_RDI, AT_RSI, AT_RDX, AT_R10, AT_R8, AT_R9 }, AT_RAX, places },
+	.set = { AT_RIP,
+		 AT_RAX,
+		 { AT_RDI, AT_RSI, AT_RDX, AT_R10, AT_R8, AT_R9 },
+		 AT_RAX,
+		 register_positions },
 	.general_count = 16,
 	.stack_pointer = RSP,
 	.scratch_pointer = RDI,

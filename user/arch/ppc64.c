@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* 64-bit PowerPC, to Power ISA 3.1, in either byte order. */
+/* Classifies 64-bit PowerPC instructions, up to Power ISA 3.1, in either byte order. */
 #include "arch/rules.h"
 
 /* clang-format off */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* What the files of the instruction sets share. */
+/* The classifier of each instruction set, and the helpers that the classifiers share. */
 #ifndef ARCH_RULES_H
 #define ARCH_RULES_H
 
 #include "arch/arch.h"
 
-/* Each is given a whole instruction, and an @insn that describes a plain one of that size. */
+/* @code holds a whole instruction. @insn comes in describing a non-branch of that size. */
 void a64_classify(const u8 *code, u64 address, struct insn *insn);
 void a32_classify(const u8 *code, u64 address, struct insn *insn);
 void t32_classify(const u8 *code, u64 address, struct insn *insn);
@@ -13,14 +13,14 @@ void ppc64_classify(const u8 *code, u64 address, struct insn *insn);
 void ppc64le_classify(const u8 *code, u64 address, struct insn *insn);
 void x86_64_classify(const u8 *code, u64 address, struct insn *insn);
 
-/* More than @size if that cuts the instruction short. */
+/* These return the instruction's length, which exceeds @size if the instruction is truncated. */
 unsigned int ppc64_length(const u8 *code, size_t size);
 unsigned int ppc64le_length(const u8 *code, size_t size);
 unsigned int x86_64_length(const u8 *code, size_t size);
 
 bool a64_data_address(u32 word, u64 address, u64 *data);
 bool x86_64_data_address(const u8 *code, size_t size, u64 address, u64 *data);
-/* Zero if @code does not begin with padding. */
+/* Returns the size of the padding instruction or zero byte at @code, or 0 if there is none. */
 size_t x86_64_padding_size(const u8 *code, size_t size);
 
 /* The fixed bits of an encoding, and their values. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* T32, for the A, R and M profiles together: no branch of one is another's plain instruction. */
+/* Classifies T32 instructions. The A, R and M profiles agree on which encodings are branches. */
 #include "arch/rules.h"
 
 /* clang-format off */
-/* 16 bits. */
+/* 16-bit encodings. */
 #define SVC		ENCODING(0xff00, 0xdf00)
 #define B_T1		ENCODING(0xf000, 0xd000)
 #define B_T2		ENCODING(0xf800, 0xe000)
@@ -17,7 +17,7 @@
 #define WFE_WFI_T1	ENCODING(0xffef, 0xbf20)
 #define IT_OR_HINT	ENCODING(0xff00, 0xbf00)
 
-/* 32 bits, the first halfword on top. The class "branches and miscellaneous control": */
+/* 32-bit encodings, first halfword on top. First, "branches and miscellaneous control". */
 #define BRANCH_OR_CONTROL ENCODING(0xf8008000, 0xf0008000)
 #define B_T3		ENCODING(0xf800d000, 0xf0008000)
 #define B_T4		ENCODING(0xf800d000, 0xf0009000)
@@ -27,14 +27,14 @@
 #define SUBS_PC_LR	ENCODING(0xfff0d000, 0xf3d08000) /* and ERET */
 #define ISB		ENCODING(0xfffffff0, 0xf3bf8f60)
 #define WFE_WFI_T2	ENCODING(0xfffffffe, 0xf3af8002)
-/* Armv8.1-M's loops. DLS only prepares one, as BF prepares a branch, so neither is a waypoint. */
+/* Armv8.1-M's loops. DLS and BF only set up a later branch, so they are not waypoints. */
 #define LE		ENCODING(0xfffff001, 0xf00fc001)
 #define LETP		ENCODING(0xfffff001, 0xf01fc001)
 #define LE_FOREVER	ENCODING(0xfffff001, 0xf02fc001)
 #define WLS		ENCODING(0xfff0f001, 0xf040c001)
 #define WLSTP		ENCODING(0xffc0f001, 0xf000c001)
 
-/* Of other classes. */
+/* 32-bit encodings of other classes. */
 #define LDR_PC		ENCODING(0xff70f000, 0xf850f000)
 #define LDR_SP		ENCODING(0xff70f000, 0xf850d000)
 #define POP_PC_T4	ENCODING(0xffffff00, 0xf85dfb00) /* LDR PC, [SP], #imm */

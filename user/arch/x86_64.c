@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* x86-64. An instruction has to be parsed to its end to find where the next begins. */
+/* Classifies x86-64 instructions. Each has to be parsed to its end to find its length. */
 #include "arch/rules.h"
 
 #define LENGTH_MAX 15
@@ -38,7 +38,7 @@ enum map {
 	MAP_XOPA = 10,
 };
 
-/* Opcodes, with their map above them. */
+/* Opcodes, with the opcode map in bits 8 and up. */
 enum {
 	ESCAPE_0F = 0x0f,
 	EVEX = 0x62,
@@ -94,7 +94,7 @@ enum {
 struct parse {
 	const u8 *code;
 	size_t size;
-	unsigned int length; /* it may pass @size, beyond which bytes read as zero */
+	unsigned int length; /* may exceed @size: bytes past the end read as zero */
 	bool operand_size, address_size, rex_w, rex2, vector, rip_relative;
 	u8 repeat, modrm;
 	unsigned int opcode;
@@ -121,7 +121,7 @@ static u8 take_byte(struct parse *parse)
 	return take(parse, 1);
 }
 
-/* FWAIT is one too before an x87 instruction, as in FSTCW, which assemblers write as one. */
+/* FWAIT before an x87 instruction counts as a prefix, since assemblers treat FSTCW as one. */
 static bool at_prefix(const struct parse *parse)
 {
 	u8 byte = peek(parse, 0);
@@ -144,7 +144,7 @@ static void parse_prefixes(struct parse *parse)
 	}
 }
 
-/* Takes the rest of a VEX, EVEX or XOP prefix, and gives its map. */
+/* Parses the rest of a VEX, EVEX or XOP prefix, and returns its opcode map. */
 static enum map parse_vector_prefix(struct parse *parse, u8 first)
 {
 	u8 selector = take_byte(parse), modifiers;
@@ -191,7 +191,7 @@ static char two_byte_operands(const struct parse *parse)
 	return legacy;
 }
 
-/* As a letter of the maps. */
+/* Returns the form of the operands, as one of the letters that the opcode maps use. */
 static char operands(const struct parse *parse)
 {
 	char legacy = one_byte_map[(u8)parse->opcode];
@@ -290,7 +290,7 @@ unsigned int x86_64_length(const u8 *code, size_t size)
 	return parse_instruction(code, size).length;
 }
 
-/* The reg field makes it INC, DEC, CALL, CALLF, JMP, JMPF or PUSH. */
+/* ModRM's reg field selects INC, DEC, CALL, CALLF, JMP, JMPF or PUSH. */
 static void classify_group_5(u8 modrm, struct insn *insn)
 {
 	unsigned int pair = bits(modrm, 5, 4);

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-/* Slabs double, as there may be an arena for each of many images, with little in it. */
+/* Slabs start small and double, because each of many images may have a nearly empty arena. */
 #define SLAB_SIZE_MIN KIB
 #define SLAB_SIZE_MAX (64 * KIB)
 

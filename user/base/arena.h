@@ -4,7 +4,7 @@
 
 #include "base/vec.h"
 
-/* Small objects that never move and are freed together. All zeros is an empty arena. */
+/* An allocator for small objects that are freed together. A zeroed struct is an empty arena. */
 struct arena {
 	VEC(void *) slabs;
 	u8 *next;
@@ -12,7 +12,7 @@ struct arena {
 	size_t size;
 };
 
-/* Zeroed. An object whose size is a multiple of a cache line starts on one. */
+/* Returns zeroed memory, aligned to a cache line if @size is a multiple of the line size. */
 __allocator void *arena_alloc(struct arena *arena, size_t size);
 void arena_free(struct arena *arena);
 

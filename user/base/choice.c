@@ -33,7 +33,7 @@ struct error choice_list(struct choices choices, const char *prefix)
 	return list;
 }
 
-/* Among so few names, one that is further than the nearest is only noise. */
+/* The list of choices is short, so only the closest matches are worth suggesting. */
 void choice_suggest(struct choices choices, const char *prefix, const char *typed,
 		    struct error *err)
 {

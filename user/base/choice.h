@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A word that must be one of a few. */
+/* Matches a word that the user typed against a fixed list of names. */
 #ifndef BASE_CHOICE_H
 #define BASE_CHOICE_H
 
@@ -13,14 +13,14 @@ struct choices {
 
 #define CHOICES(table) ((struct choices){ table, ARRAY_SIZE(table), sizeof((table)[0]) })
 
-/* The index of @typed, in any letter case; or -1. */
+/* Returns the index of @typed, ignoring case, or -1. */
 int choice_find(struct choices choices, const char *typed);
-/* The same, with a message that lists what @option takes. */
+/* Like choice_find(), but on failure @err lists the values that @option takes. */
 int choice_take(struct choices choices, const char *option, const char *typed, struct error *err);
-/* Ends @err with the names that @typed begins or is nearest to, each after @prefix, if any is. */
+/* Appends "did you mean" to @err if @typed is a prefix or a likely misspelling of any name. */
 void choice_suggest(struct choices choices, const char *prefix, const char *typed,
 		    struct error *err);
-/* Such as "a, b or c", each after @prefix. */
+/* Formats the names as "a, b or c", with @prefix before each. */
 struct error choice_list(struct choices choices, const char *prefix);
 
 #endif

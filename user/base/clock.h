@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Reads clocks in nanoseconds. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 

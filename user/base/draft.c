@@ -12,18 +12,18 @@
 
 #include "base/vec.h"
 
-struct entry {
+struct draft_entry {
 	char *path;
 	bool directory;
 };
 
 struct draft {
 	char *path;
-	char *home, *root; /* the directory that the files are bound for, and ours within it */
-	char *stem;	   /* what @path adds to @home */
-	pid_t owner;	   /* a child that has not yet executed its program is not */
+	char *home, *root; /* the destination directory, and our hidden directory in it */
+	char *stem;	   /* the part of @path after @home */
+	pid_t owner;	   /* a forked child must not remove the files */
 	bool spares_files;
-	VEC(struct entry) entries; /* each after its directory */
+	VEC(struct draft_entry) entries; /* a directory comes before its contents */
 };
 
 static struct draft *volatile current;
@@ -45,7 +45,7 @@ bool path_is_stream(const char *path)
 	return !stat(path, &status) && !S_ISREG(status.st_mode);
 }
 
-/* Only with O_CREAT does the kernel refuse a FIFO that another user has planted in /tmp. */
+/* O_CREAT makes the kernel refuse another user's FIFO in /tmp (fs.protected_fifos). */
 int stream_open(const char *path)
 {
 	bool descriptor = names_descriptor(path);
@@ -55,15 +55,15 @@ int stream_open(const char *path)
 
 	if (fd < 0 || descriptor || (!fstat(fd, &status) && !S_ISREG(status.st_mode)))
 		return fd;
-	/* A file has taken its place meanwhile. */
+	/* A regular file has replaced the stream since the caller checked. */
 	close(fd);
 	errno = EEXIST;
 	return -1;
 }
 
 /*
- * For free(); or NULL, with errno. The kernel is the one to follow a link, because it refuses one
- * that another user has planted in /tmp, and realpath() would not.
+ * Resolves a symbolic link. Returns a path to free(), or NULL with errno. open() follows the link,
+ * because it enforces fs.protected_symlinks and realpath() does not.
  */
 static char *follow_link(const char *path)
 {
@@ -77,7 +77,7 @@ static char *follow_link(const char *path)
 	if (handle < 0)
 		return NULL;
 	link = xasprintf("/proc/self/fd/%d", handle);
-	/* No draft belongs among the devices. */
+	/* Do not resolve a link to a device, or the draft would be created in /dev. */
 	if (!fstat(handle, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
 		target = realpath(link, NULL);
 	else
@@ -87,7 +87,7 @@ static char *follow_link(const char *path)
 	return target;
 }
 
-static sigset_t hold_signals(void)
+static sigset_t block_signals(void)
 {
 	sigset_t all, before;
 
@@ -96,7 +96,7 @@ static sigset_t hold_signals(void)
 	return before;
 }
 
-static void release_signals(const sigset_t *before)
+static void restore_signals(const sigset_t *before)
 {
 	pthread_sigmask(SIG_SETMASK, before, NULL);
 }
@@ -113,7 +113,7 @@ static void draft_free(struct draft *draft)
 	free(draft);
 }
 
-/* A directory that is there already may be a mount, or the only place that can be written. */
+/* Work inside an existing directory: it may be a mount point, or its parent read-only. */
 static void choose_home(struct draft *draft)
 {
 	char *parent = xstrdup(draft->path), *name = xstrdup(draft->path);
@@ -141,12 +141,12 @@ struct draft *draft_begin(const char *path)
 	choose_home(draft);
 	draft->root = xasprintf("%s/.tracetool-XXXXXX", draft->home);
 	draft->owner = getpid();
-	before = hold_signals();
+	before = block_signals();
 	if (mkdtemp(draft->root))
 		current = draft;
 	else
 		draft_free(draft);
-	release_signals(&before);
+	restore_signals(&before);
 	return current;
 }
 
@@ -160,21 +160,21 @@ void draft_spare_files(struct draft *draft)
 	draft->spares_files = true;
 }
 
-/* A failure shows when the file is created. */
+/* Errors are ignored here, because creating the file then fails. */
 static void make_directories(struct draft *draft, char *path)
 {
 	for (char *slash = path + strlen(draft->root); (slash = strchr(slash + 1, '/'));
 	     *slash = '/') {
 		*slash = '\0';
 		if (!mkdir(path, S_IRWXU))
-			vec_push(&draft->entries, (struct entry){ xstrdup(path), true });
+			vec_push(&draft->entries, (struct draft_entry){ xstrdup(path), true });
 	}
 }
 
 int draft_create(struct draft *draft, const char *ending, mode_t mode)
 {
 	char *path = xasprintf("%s%s%s", draft->root, draft->stem, ending);
-	sigset_t before = hold_signals();
+	sigset_t before = block_signals();
 	int fd;
 
 	make_directories(draft, path);
@@ -182,8 +182,8 @@ int draft_create(struct draft *draft, const char *ending, mode_t mode)
 	if (fd < 0)
 		free(path);
 	else
-		vec_push(&draft->entries, (struct entry){ path, false });
-	release_signals(&before);
+		vec_push(&draft->entries, (struct draft_entry){ path, false });
+	restore_signals(&before);
 	return fd;
 }
 
@@ -202,53 +202,56 @@ int draft_write(struct draft *draft, const char *ending, const void *data, size_
 	return fail(err, "cannot write %s%s: %m", draft->path, ending);
 }
 
-/* A link is no directory, so nothing is moved through one. */
-static int check_place(const struct draft *draft, const struct entry *entry, const char *place,
-		       struct error *err)
+/* lstat() does not see a link as a directory, so no file is moved through a link. */
+static int check_destination(const struct draft *draft, const struct draft_entry *entry,
+			     const char *destination, struct error *err)
 {
 	struct stat status;
 
-	if (lstat(place, &status))
+	if (lstat(destination, &status))
 		return 0;
 	if (entry->directory ? S_ISDIR(status.st_mode) :
 			       !S_ISDIR(status.st_mode) && !draft->spares_files)
 		return 0;
 	return fail(err, "%s is in the way of a %s: remove it, or choose another name with -o",
-		    place, entry->directory ? "directory" : "file");
+		    destination, entry->directory ? "directory" : "file");
 }
 
-static int move_to_place(__maybe_unused const struct draft *draft, const struct entry *entry,
-			 const char *place, struct error *err)
+static int move_to_destination(__maybe_unused const struct draft *draft,
+			       const struct draft_entry *entry, const char *destination,
+			       struct error *err)
 {
-	bool went_with_directory = access(entry->path, F_OK) && errno == ENOENT;
+	bool moved_with_directory = access(entry->path, F_OK) && errno == ENOENT;
 
-	if (went_with_directory || (entry->directory && !access(place, F_OK)) ||
-	    !rename(entry->path, place))
+	if (moved_with_directory || (entry->directory && !access(destination, F_OK)) ||
+	    !rename(entry->path, destination))
 		return 0;
-	return fail(err, "cannot write %s: %m", place);
+	return fail(err, "cannot write %s: %m", destination);
 }
 
-static int for_each_place(const struct draft *draft, typeof(check_place) *visit, struct error *err)
+static int for_each_destination(const struct draft *draft, typeof(check_destination) *visit,
+				struct error *err)
 {
 	int ret = 0;
 
 	for (size_t i = 0; i < draft->entries.count && !ret; i++) {
-		const struct entry *entry = &draft->entries.at[i];
-		char *place = xasprintf("%s%s", draft->home, entry->path + strlen(draft->root));
+		const struct draft_entry *entry = &draft->entries.at[i];
+		char *destination =
+			xasprintf("%s%s", draft->home, entry->path + strlen(draft->root));
 
-		ret = visit(draft, entry, place, err);
-		free(place);
+		ret = visit(draft, entry, destination, err);
+		free(destination);
 	}
 	return ret;
 }
 
 int draft_publish(struct draft *draft, struct error *err)
 {
-	sigset_t before = hold_signals();
-	int ret = for_each_place(draft, check_place, err);
+	sigset_t before = block_signals();
+	int ret = for_each_destination(draft, check_destination, err);
 
-	ret = ret ?: for_each_place(draft, move_to_place, err);
-	release_signals(&before);
+	ret = ret ?: for_each_destination(draft, move_to_destination, err);
+	restore_signals(&before);
 	return ret;
 }
 

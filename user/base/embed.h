@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Files of the source tree as strings. The compiler does not list them, so the makefile must. */
+/* Embeds source files as strings. The compiler omits them from dependencies: list them in make. */
 #ifndef BASE_EMBED_H
 #define BASE_EMBED_H
 

@@ -12,7 +12,7 @@
 
 typedef VEC(char) text_buffer;
 
-/* Only opening a device can start it, so the path is looked at first. */
+/* Merely opening a device can have side effects, so check the type with stat() first. */
 int file_open_regular(const char *path, u64 *size, struct error *err)
 {
 	struct stat status;
@@ -42,7 +42,7 @@ bool file_begins_with(const char *path, const char *magic)
 	return begins;
 }
 
-/* The files of /proc give no size, so it is also checked on the way. */
+/* Files in /proc report a size of zero, so the limit is also checked while reading. */
 static int read_whole(text_buffer *text, const char *path, size_t limit, struct error *err)
 {
 	ssize_t got = 0;

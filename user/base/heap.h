@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A binary heap in a VEC. Its first item is one that no other is @before(). */
+/* A binary heap stored in a VEC. The first item is the least, as ordered by @before(). */
 #ifndef BASE_HEAP_H
 #define BASE_HEAP_H
 
@@ -16,7 +16,7 @@
 		(vec)->at[i_] = new_;                                                  \
 	} while (0)
 
-/* Removes the first item, and gives it. */
+/* Removes the first item and returns it. */
 #define heap_pop(vec, before)                                                                  \
 	({                                                                                     \
 		typeof(*(vec)->at) *at_ = (vec)->at, first_ = at_[0];                          \

@@ -68,7 +68,7 @@ void huge_free(void *memory, size_t size)
 	munmap(memory, size);
 }
 
-/* Page faults are otherwise a quarter of the time that a megabyte of trace takes. */
+/* Without this, page faults take a quarter of the time to decode a megabyte of trace. */
 void heap_prepare(void)
 {
 	u8 *block, *boundary;
@@ -81,7 +81,7 @@ void heap_prepare(void)
 		return;
 	boundary = block + -(uintptr_t)block % HUGE_PAGE;
 	madvise(boundary, HUGE_HEAP - HUGE_PAGE, MADV_HUGEPAGE);
-	/* What lies before the first huge page stays allocated, and so is never touched. */
+	/* Keep the part before the first huge page allocated, so that malloc() never uses it. */
 	heap_lead = realloc(block, max(boundary - block, 1));
 	mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
 }

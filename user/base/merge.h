@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+/* Merges the equal items of a VEC. */
 #ifndef BASE_MERGE_H
 #define BASE_MERGE_H
 
 #include "base/vec.h"
 
-/* Sorts @vec, and of equal items keeps only the first, after `add(first, other)` for each other. */
+/* Sorts @vec and merges each run of equal items into its first, by `add(first, other)`. */
 #define vec_merge(vec, order, add)                                           \
 	do {                                                                 \
 		size_t kept_ = 0;                                            \

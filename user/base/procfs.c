@@ -134,7 +134,7 @@ bool procfs_in_pid_namespace(void)
 	return !stat("/proc/self/ns/pid", &space) && space.st_ino != PROC_PID_INIT_INO;
 }
 
-/* Returns CPUS_MAX if there is none. */
+/* Returns CPUS_MAX if *@text does not start with a number. */
 static unsigned long read_cpu(char **text)
 {
 	unsigned long cpu;

@@ -12,7 +12,7 @@ static char folded(char letter)
 	return strchr("-_.:", letter) ? '-' : (char)tolower((u8)letter);
 }
 
-/* Levenshtein's, with two letters in the wrong order as one slip. */
+/* Levenshtein distance, except that swapping two adjacent letters counts as one edit. */
 static size_t distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
 	u8 cost[LENGTH_MAX + 1][LENGTH_MAX + 1];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The names nearest to one that was mistyped. */
+/* Finds the names closest to a mistyped one, for "did you mean" messages. */
 #ifndef BASE_SUGGEST_H
 #define BASE_SUGGEST_H
 
@@ -16,9 +16,9 @@ struct suggestions {
 	} best[SUGGESTIONS_MAX];
 };
 
-/* @name is copied if it is near enough. Letter case, and which of "-_.:" is used, do not count. */
+/* Keeps a copy of @name if it is close. Case is ignored, and all of "-_.:" compare equal. */
 void suggestions_consider(struct suggestions *suggestions, const char *name);
-/* Such as "a, b or c", for free(); NULL if none was near. It releases @suggestions. */
+/* Returns "a, b or c", to free(), or NULL if nothing was close. Releases @suggestions. */
 char *suggestions_finish(struct suggestions *suggestions);
 
 #endif

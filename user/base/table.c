@@ -5,7 +5,7 @@
 
 struct table_slot {
 	u32 hash;
-	u32 number; /* of the entry, from 1 */
+	u32 number; /* the entry's index plus 1, or zero if the slot is empty */
 };
 
 static struct table_slot *slot_for(const struct table *table, const void *key, u32 hash)

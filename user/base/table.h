@@ -24,7 +24,7 @@ struct table {
 void *table_find(const struct table *table, const void *key);
 /* Finds the entry, or adds one that is zero after its key. */
 __attribute__((returns_nonnull)) void *table_get(struct table *table, const void *key);
-/* The memory that it takes. */
+/* Returns the table's memory use in bytes. */
 size_t table_size(const struct table *table);
 /* Leaves the table empty and usable. */
 void table_clear(struct table *table);

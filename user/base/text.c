@@ -59,7 +59,7 @@ static size_t utf8_mark_size(const void *bytes, size_t size)
 	return size >= sizeof(mark) && !memcmp(bytes, mark, sizeof(mark)) ? sizeof(mark) : 0;
 }
 
-/* PowerShell's redirection and Notepad's "Unicode" write it. */
+/* PowerShell's redirection and Notepad's "Unicode" option write UTF-16. */
 static char *text_of_utf16(const void *bytes, size_t size, size_t *length)
 {
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");

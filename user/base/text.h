@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Sanitises text, and parses numbers, sizes and durations. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -11,16 +12,16 @@
 char *text_clean(char *text);
 
 /*
- * A file's bytes as UTF-8 with no byte-order mark, for free(). A zero follows its @length bytes,
- * which may hold others. NULL if it is marked as UTF-16 and is not.
+ * Converts a file's bytes to UTF-8 with no byte-order mark, to free(). The result is terminated,
+ * but may also have zeros among its @length bytes. Returns NULL for invalid UTF-16.
  */
 char *text_of_file(const void *bytes, size_t size, size_t *length);
 
-/* A whole decimal or 0x number. */
+/* Parses all of @text as a number, in decimal or with 0x. */
 bool text_to_number(const char *text, u64 *value);
-/* The same, with an optional K, M or G. */
+/* Like text_to_number(), with an optional suffix K, M or G. */
 bool text_to_size(const char *text, u64 *bytes);
-/* A positive number, perhaps with a fraction, of ns, us, ms, s, m or h. The default is s. */
+/* Parses a positive decimal with a unit of ns, us, ms, s (the default), m or h. */
 bool text_to_duration(const char *text, u64 *ns);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A growing array. All zeros is an empty one. */
+/* A growable array. A zeroed struct is an empty array. */
 #ifndef BASE_VEC_H
 #define BASE_VEC_H
 
@@ -11,7 +11,7 @@
 		size_t count, capacity; \
 	}
 
-/* Makes room for @more items, and gives the place of the first. */
+/* Makes room for @more items, and returns a pointer to the first of them. */
 #define vec_reserve(vec, more)                                                                \
 	({                                                                                    \
 		size_t need_ = (vec)->count + (more);                                         \
@@ -48,7 +48,7 @@
 			qsort((vec)->at, (vec)->count, sizeof(*(vec)->at), order); \
 	} while (0)
 
-/* The index of the first @item for which @before is false. It must be false for all after it. */
+/* Binary search: returns the index of the first @item for which @before is false. */
 #define vec_partition(vec, item, before)                                  \
 	({                                                                \
 		size_t low_ = 0, high_ = (vec)->count;                    \

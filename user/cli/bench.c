@@ -31,16 +31,16 @@ static const struct option options[] = {
 	{ 0 }
 };
 
-struct request {
+struct bench_request {
 	struct bench_options options;
-	enum bench_mode only; /* for snippets with placeholders; BENCH_AS_WRITTEN is both */
+	enum bench_mode only; /* the value of --mode; BENCH_AS_WRITTEN means both modes */
 	bool json;
 	VEC(const char *) texts;
 	VEC(struct snippet) snippets;
 	VEC(struct bench_result) results;
 };
 
-static void take_option(struct request *request, int option)
+static void take_option(struct bench_request *request, int option)
 {
 	static const char *const modes[] = { "latency", "throughput" };
 	static const char *const repetitions[] = { "loop", "duplicate" };
@@ -79,14 +79,14 @@ static void take_option(struct request *request, int option)
 	}
 }
 
-static struct snippet *add_snippet(struct request *request)
+static struct snippet *add_snippet(struct bench_request *request)
 {
 	vec_push(&request->snippets, (struct snippet){ 0 });
 	return vec_last(&request->snippets);
 }
 
-/* A text is named by its last line, which variants of one snippet often share. */
-static void distinguish_last(struct request *request)
+/* A -s snippet is named after its last line, so add a number if that name is taken. */
+static void distinguish_last(struct bench_request *request)
 {
 	struct snippet *last = vec_last(&request->snippets);
 
@@ -98,7 +98,7 @@ static void distinguish_last(struct request *request)
 	}
 }
 
-static int load(struct request *request, char **paths, struct error *err)
+static int load(struct bench_request *request, char **paths, struct error *err)
 {
 	vec_for_each(text, &request->texts) {
 		if (snippet_from_text(add_snippet(request), *text, err))
@@ -112,7 +112,8 @@ static int load(struct request *request, char **paths, struct error *err)
 	return request->snippets.count ? 0 : snippet_from_file(add_snippet(request), "-", err);
 }
 
-static int measure(struct request *request, const struct snippet *snippet, enum bench_mode mode)
+static int measure(struct bench_request *request, const struct snippet *snippet,
+		   enum bench_mode mode)
 {
 	struct error err;
 
@@ -122,7 +123,7 @@ static int measure(struct request *request, const struct snippet *snippet, enum 
 		       STATUS_DONE;
 }
 
-static int measure_modes(struct request *request, const struct snippet *snippet)
+static int measure_modes(struct bench_request *request, const struct snippet *snippet)
 {
 	if (!bench_has_placeholders(snippet))
 		return measure(request, snippet, BENCH_AS_WRITTEN);
@@ -137,8 +138,8 @@ static int measure_modes(struct request *request, const struct snippet *snippet)
 	return STATUS_DONE;
 }
 
-/* One snippet's failure does not cost the others their results. */
-static int measure_all(struct request *request)
+/* If one snippet fails, the others are still measured. */
+static int measure_all(struct bench_request *request)
 {
 	int status = STATUS_DONE;
 
@@ -151,7 +152,7 @@ static int measure_all(struct request *request)
 	return status;
 }
 
-static void request_free(struct request *request)
+static void request_free(struct bench_request *request)
 {
 	vec_for_each(result, &request->results)
 		bench_result_free(result);
@@ -165,7 +166,7 @@ static void request_free(struct request *request)
 
 int bench_main(int argc, char **argv)
 {
-	struct request request = {
+	struct bench_request request = {
 		.options = { .min_instructions = 10000,
 			     .timeout = 10,
 			     .cpu = sched_getcpu(),

@@ -22,15 +22,15 @@ enum {
 	OPTION_TRIGGER,
 };
 
-struct request {
+struct capture_request {
 	struct capture_options capture;
 	struct trace_options trace;
 	struct recorder_options recorder;
 	struct sampler_options sampling;
-	bool lossless, lossy; /* as the options say */
+	bool lossless, lossy; /* whether --lossless and --lossy were given */
 };
 
-static void take_option(struct request *request, int option)
+static void take_option(struct capture_request *request, int option)
 {
 	struct trace_options *trace = &request->trace;
 	struct error err;
@@ -82,7 +82,7 @@ static void take_option(struct request *request, int option)
 	}
 }
 
-static void check_lossless(const struct request *request)
+static void check_lossless(const struct capture_request *request)
 {
 	const struct target_options *target = &request->capture.target;
 
@@ -97,8 +97,8 @@ static void check_lossless(const struct request *request)
 		cli_usage("--lossless needs the module, and not --backend perf");
 }
 
-/* A launched command is ours to slow down. A process that was already running is not. */
-static void choose_lossless(struct request *request)
+/* By default we slow down a command that we launched, but not a running process. */
+static void choose_lossless(struct capture_request *request)
 {
 	const struct target_options *target = &request->capture.target;
 	struct trace_options *trace = &request->trace;
@@ -110,7 +110,7 @@ static void choose_lossless(struct request *request)
 	request->capture.lossless = trace->lossless;
 }
 
-static void check_sampling(const struct request *request)
+static void check_sampling(const struct capture_request *request)
 {
 	const struct sampler_options *sampling = &request->sampling;
 
@@ -121,7 +121,7 @@ static void check_sampling(const struct request *request)
 		cli_usage("--trigger keeps no samples: leave out -e");
 }
 
-static void parse(int argc, char **argv, struct request *request)
+static void parse(int argc, char **argv, struct capture_request *request)
 {
 	static const struct option table[] = {
 		{ "output", required_argument, NULL, 'o' },
@@ -150,7 +150,7 @@ static void parse(int argc, char **argv, struct request *request)
 	choose_lossless(request);
 }
 
-static int record(struct request *request)
+static int record(struct capture_request *request)
 {
 	struct capture_feed *feeds = request->capture.feeds;
 	struct error err;
@@ -170,7 +170,7 @@ static int record(struct request *request)
 
 int capture_main(int argc, char **argv)
 {
-	struct request request = {
+	struct capture_request request = {
 		.capture = { .path = DEFAULT_CAPTURE, .traces = true, .notice = cli_notice },
 		.trace = { .buffer_size = DEFAULT_BUFFER_SIZE, .notice = cli_notice },
 	};

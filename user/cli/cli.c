@@ -11,15 +11,15 @@
 #include "cli/progress.h"
 
 static const char *current;
-static bool failure_told;
+static bool failure_reported;
 
 void cli_enter(const char *command)
 {
 	current = command;
 }
 
-/* Where SIGPIPE is ignored, this stands in for it: nobody wants to hear more. */
-static bool reader_has_left(void)
+/* If SIGPIPE is ignored, detect a closed pipe here so that we still exit without messages. */
+static bool stdout_pipe_closed(void)
 {
 	struct pollfd output = { .fd = STDOUT_FILENO };
 
@@ -31,14 +31,14 @@ void cli_notice(const char *text)
 	char *line = text_clean(xstrdup(text));
 
 	progress_clear();
-	if (!reader_has_left())
+	if (!stdout_pipe_closed())
 		fprintf(stderr, "tracetool: %s\n", line);
 	free(line);
 }
 
 int cli_fail(const struct error *err)
 {
-	failure_told |= ferror(stdout);
+	failure_reported |= ferror(stdout);
 	cli_notice(err->text);
 	return STATUS_FAILED;
 }
@@ -47,9 +47,9 @@ int cli_leave(int status)
 {
 	if (!fflush(stdout) && !ferror(stdout))
 		return status;
-	if (failure_told)
+	if (failure_reported)
 		return STATUS_FAILED;
-	/* The write that failed may be long past, so another one finds the cause. */
+	/* errno from the failed write is gone, so write again to find the cause. */
 	putchar('\n');
 	notify(cli_notice, fflush(stdout) ? "cannot write to standard output: %m" :
 					    "some of standard output could not be written");

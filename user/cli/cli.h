@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How a command speaks to its user, and how it ends. */
+/* Messages to the user, and exit statuses. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
@@ -15,12 +15,12 @@ enum {
 
 /* Chooses the command that help and usage messages are about. */
 void cli_enter(const char *command);
-/* Gives the exit status: @status, unless standard output could not be written. */
+/* Flushes standard output. Returns @status, or STATUS_FAILED if a write failed. */
 int cli_leave(int status);
 
-/* Each prints one line on standard error, with no control characters. */
+/* These three print one line on standard error, with no control characters. */
 void cli_notice(const char *text);
-/* Gives STATUS_FAILED. */
+/* Returns STATUS_FAILED. */
 int cli_fail(const struct error *err);
 /* Exits with STATUS_USAGE. */
 __printf(1, 2) _Noreturn void cli_usage(const char *format, ...);

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-/* Each NAME has a NAME_main(), a help/NAME.txt, and a line in help/tracetool.txt. */
+/* The commands. Each NAME has a NAME_main(), a help/NAME.txt and a line in help/tracetool.txt. */
 #define COMMANDS(F) \
 	F(capture)  \
 	F(report) F(annotate) F(decode) F(export) F(stat) F(sample) F(bench) F(list) F(doctor)

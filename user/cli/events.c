@@ -47,7 +47,7 @@ static u64 default_frequency(void)
 	return min(limit, DEFAULT_FREQUENCY);
 }
 
-/* With no event, it is the first of these that the machine has. */
+/* Without -e, sample cycles if the machine has them, and otherwise cpu-clock. */
 static int choose_events(struct sampler_options *sampling, struct error *err)
 {
 	struct pmc_events *events = &sampling->events;

@@ -17,11 +17,11 @@
 	{ "call-chains", no_argument, NULL, 'g' }
 /* clang-format on */
 
-/* Exits at a name that is wrong, or with STATUS_FAILED at one of another processor's. */
+/* Parses -e. Exits with STATUS_USAGE for a bad name, or STATUS_FAILED for an unsupported event. */
 void events_option(struct pmc_events *events, const char *text);
 /* False if @option is not one of SAMPLING_LETTERS. */
 bool sampling_option(struct sampler_options *sampling, int option);
-/* After the options: fills in the defaults, and makes it the source of @feed. */
+/* Call after parsing the options. Fills in the defaults, and sets up @feed to take samples. */
 int sampling_prepare(struct sampler_options *sampling, struct capture_feed *feed,
 		     struct error *err);
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* @name is a command's, or "tracetool". */
+/* Prints the help for @name, which is a command or "tracetool". */
 void help_write(FILE *out, const char *name);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The subjects of `list`. */
+/* What `tracetool list` can list. */
 #ifndef CLI_LIST_H
 #define CLI_LIST_H
 
@@ -8,7 +8,7 @@
 struct list_options {
 	bool json; /* only in builds with HAVE_JANSSON */
 	const char *sysfs;
-	const char *pmu, *pattern; /* of events; or NULL */
+	const char *pmu, *pattern; /* filters for events, or NULL */
 };
 
 /* Each prints to standard output. */

@@ -21,14 +21,14 @@ static const struct command {
 static const struct command *find_command(const char *name)
 {
 	static const struct {
-		const char *habit, *ours;
-	} others[] = { { "record", "capture" },
-		       { "script", "decode" },
-		       { "version", "--version" } };
-	int other = choice_find(CHOICES(others), name);
+		const char *typed, *ours;
+	} synonyms[] = { { "record", "capture" },
+			 { "script", "decode" },
+			 { "version", "--version" } };
+	int synonym = choice_find(CHOICES(synonyms), name);
 
-	if (other >= 0)
-		cli_usage("unknown command %s: did you mean %s?", name, others[other].ours);
+	if (synonym >= 0)
+		cli_usage("unknown command %s: did you mean %s?", name, synonyms[synonym].ours);
 	return &commands[operand_choice("command", CHOICES(commands), name)];
 }
 
@@ -89,7 +89,7 @@ static int run(int argc, char **argv)
 	command = find_command(argv[0]);
 	if (command->run != help_main)
 		cli_enter(command->name);
-	/* Only zero makes getopt forget the "+". */
+	/* optind = 0, unlike 1, also makes getopt forget the "+" of the first pass. */
 	optind = 0;
 	return command->run(argc, argv);
 }

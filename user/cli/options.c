@@ -7,7 +7,7 @@
 
 typedef VEC(struct option) option_list;
 
-/* The entry that ends them is not counted. */
+/* Copies @options and adds --help. The terminating entry is present but not counted. */
 static option_list with_help(const struct option *options)
 {
 	option_list known = { 0 };
@@ -42,7 +42,7 @@ static int check_long(const option_list *known, const char *word, int option, st
 	return exact && option != ':' && option != '?' ? 0 : -1;
 }
 
-/* @word may be a long option that lacks a dash, and -output is not meant as -o utput. */
+/* Reject a long option typed with one dash, so that -output is not read as -o utput. */
 static int check_short(const option_list *known, const char *word, int option, struct error *err)
 {
 	char *name = allocated(strndup(word + 1, strcspn(word + 1, "=")));
@@ -58,7 +58,7 @@ static int check_short(const option_list *known, const char *word, int option, s
 	return is_long || option == ':' || option == '?' ? -1 : 0;
 }
 
-/* The word that getopt_long() will read next, if it is to give an option. */
+/* Returns the argument in which getopt_long() will find the next option. */
 static const char *next_word(int argc, char **argv)
 {
 	for (int i = max(optind, 1); i < argc; i++)

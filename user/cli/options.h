@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A command's options and their values. Each function here exits at wrong usage. */
+/* Parses a command's options and their values. Every function here exits on a usage error. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
@@ -9,24 +9,24 @@
 #include "cli/cli.h"
 
 /*
- * getopt_long(), except that it deals with --help and takes no abbreviations: one that works today
- * could be ambiguous tomorrow. A "+" that begins @letters stops it at the first operand.
+ * Like getopt_long(), but handles --help and rejects abbreviations, which a new option could make
+ * ambiguous. If @letters begins with "+", parsing stops at the first operand.
  */
 int option_next(int argc, char **argv, const char *letters, const struct option *options);
 
-/* These take the value in optarg, of the option called @name. */
+/* These parse optarg as the value of the option called @name. */
 int option_choice(const char *name, struct choices choices);
 u64 option_number(const char *name, u64 least, u64 most);
-/* Rounded up to a power of two. */
+/* Rounds the size up to a power of two. */
 u64 option_size(const char *name, u64 least, u64 most);
 u64 option_ring_size(void);
 const char *option_output(void);
-/* Trace and counters both number them auto, module, perf. */
+/* Returns 0 for auto, 1 for module or 2 for perf, as both the trace and counter enums do. */
 unsigned int option_backend(void);
-/* For --json: true, or else it exits with STATUS_FAILED, in a build that has none. */
+/* Handles --json. Returns true, or exits with STATUS_FAILED if this build has no JSON. */
 bool option_json(void);
 
-/* The index of the operand @typed, which is a @noun. */
+/* Returns the index of the operand @typed. @noun names the operand in the error message. */
 int operand_choice(const char *noun, struct choices choices, const char *typed);
 
 #endif

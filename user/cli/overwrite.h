@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 
-/* @path may be NULL. */
+/* Fails if @output and @path are the same file. @path may be NULL. */
 int overwrite_check(const char *output, const char *path, struct error *err);
-/* For an INPUT, which may be standard input, or a directory whose files are all part of it. */
+/* The same check for an INPUT, which may be "-" or a directory that contains @output. */
 int overwrite_check_input(const char *output, const char *input, struct error *err);
 
 #endif

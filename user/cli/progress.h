@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A bar on standard error, for work that has lasted long enough to want one. */
+/* A progress bar on standard error, shown once the work has taken half a second. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
@@ -7,7 +7,6 @@
 
 /* @total is zero if it is not known. */
 void progress_show(u64 done, u64 total);
-/* Takes the bar away, if there is one. */
 void progress_clear(void);
 
 #endif

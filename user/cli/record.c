@@ -14,7 +14,7 @@ static const char *size_text(char text[16], u64 bytes)
 	return text;
 }
 
-/* Only decoding can show that there is no gap. */
+/* Do not claim that there are no gaps: some are found only by decoding. */
 static void show_summary(const struct capture_summary *summary)
 {
 	char trace[16], file[16], lost[16], gaps[128] = "no loss seen while recording";

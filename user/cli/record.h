@@ -5,7 +5,7 @@
 
 #include "capture/capture.h"
 
-/* Records to the end, sums it up on standard error, and gives the exit status. */
+/* Runs the capture, prints a summary on standard error, and returns the exit status. */
 int cli_record(const struct capture_options *options);
 
 #endif

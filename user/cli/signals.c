@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 #include "base/draft.h"
 
-/* timeout(1) sends a signal twice, so the default comes back only when the work is done. */
+/* timeout(1) sends its signal twice, so restore the default action only after cleaning up. */
 static void discard_and_die(int number)
 {
 	draft_discard();
@@ -15,7 +15,7 @@ static void discard_and_die(int number)
 	raise(number);
 }
 
-/* Code is mapped, and a build may rewrite its file meanwhile. */
+/* We mmap() ELF files, so a rebuild that truncates one causes SIGBUS. */
 static void explain_bus_error(int number, siginfo_t *info, __maybe_unused void *context)
 {
 	static const char text[] =
@@ -30,12 +30,12 @@ static void explain_bus_error(int number, siginfo_t *info, __maybe_unused void *
 	_exit(STATUS_FAILED);
 }
 
-/* Unlike SIG_IGN, this is not handed down to a command that we run. */
-static void carry_on(__maybe_unused int number)
+/* An empty handler, because a command that we run would inherit SIG_IGN. */
+static void ignore_signal(__maybe_unused int number)
 {
 }
 
-/* What the caller ignores, as nohup does, stays ignored. */
+/* A signal that was ignored at start-up, as under nohup, stays ignored. */
 static void handle(int number, void (*handler)(int))
 {
 	struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART }, before;
@@ -52,6 +52,6 @@ void signals_prepare(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
 		handle(fatal[i], discard_and_die);
-	handle(SIGXFSZ, carry_on);
+	handle(SIGXFSZ, ignore_signal);
 	sigaction(SIGBUS, &on_bus_error, NULL);
 }

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: MIT */
+/* The tool's handlers for fatal signals. */
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
 
-/*
- * A signal that ends the tool then leaves no unfinished output. A file's limit is an error, and so
- * is a mapped file that shrinks.
- */
+/* Makes fatal signals remove unfinished output, and turns SIGXFSZ and SIGBUS into errors. */
 void signals_prepare(void);
 
 #endif

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* What the command line of `stat` asks for, and the function that carries it out. */
 #ifndef CLI_STAT_H
 #define CLI_STAT_H
 
@@ -14,7 +15,7 @@ struct stat_request {
 	struct stat_writer writer;
 };
 
-/* Runs the target as often as was asked, and writes its counts. Gives its status, or -1. */
+/* Runs the target @repeats times and writes the counts. Returns its exit status, or -1. */
 int stat_run(struct stat_request *request, struct error *err);
 
 #endif

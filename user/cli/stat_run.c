@@ -1,26 +1,26 @@
 // SPDX-License-Identifier: MIT
-/* The runs of `stat`, and their intervals. */
+/* Runs the target of `stat`, once or repeatedly, and reports each interval. */
 #include <poll.h>
 
 #include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/stat.h"
 
-static void take_count(void *context, const struct counted *counted)
+static void take_count(void *context, const struct counter_value *value)
 {
 	struct counts *counts = context;
 	struct counts_place *place =
-		counts->view == COUNTS_TOTAL ? NULL : counts_place(counts, counted->place);
+		counts->view == COUNTS_TOTAL ? NULL : counts_place(counts, value->place);
 
 	if (place) {
-		place->id = counted->id;
-		snprintf(place->name, sizeof(place->name), "%s", counted->name);
+		place->id = value->id;
+		snprintf(place->name, sizeof(place->name), "%s", value->name);
 	}
-	counts_add(counts, place, counted->event, &counted->count);
+	counts_add(counts, place, value->event, &value->count);
 }
 
 /* One run of the target. */
-struct run {
+struct target_run {
 	struct stat_request *request;
 	struct target target;
 	struct counting *counting;
@@ -28,7 +28,7 @@ struct run {
 	u64 began, reported;
 };
 
-static int report_interval(struct run *run, u64 now, struct error *err)
+static int report_interval(struct target_run *run, u64 now, struct error *err)
 {
 	struct stat_writer *writer = &run->request->writer;
 	struct counts counts;
@@ -46,8 +46,8 @@ static int report_interval(struct run *run, u64 now, struct error *err)
 	return ret;
 }
 
-/* Intervals keep to their grid, however late one of them is. */
-static int await_end(struct run *run, struct error *err)
+/* Intervals end at multiples of the period, so a late one does not delay the rest. */
+static int await_end(struct target_run *run, struct error *err)
 {
 	const u64 interval = run->request->interval;
 	struct pollfd polled = { .fd = run->target.fd, .events = POLLIN };
@@ -72,7 +72,7 @@ static int await_end(struct run *run, struct error *err)
 	return 0;
 }
 
-static int measure(struct run *run, struct error *err)
+static int measure(struct target_run *run, struct error *err)
 {
 	u64 ended;
 
@@ -91,13 +91,13 @@ static int measure(struct run *run, struct error *err)
 }
 
 /*
- * Gives the command's status, or -1. The last run is written before the command is waited for. A
- * run that fails or is interrupted is the last, since it would not be like the others.
+ * Returns the command's status, or -1. After the last run, the counts are written before waiting
+ * for the command. A failed or interrupted run ends the series, since it is not comparable.
  */
 static int run_once(struct stat_request *request, struct counts *counts, bool *last,
 		    struct error *err)
 {
-	struct run run = { .request = request, .counts = counts };
+	struct target_run run = { .request = request, .counts = counts };
 	int ret = target_hold(&run.target, &request->target, err), status;
 
 	run.counting = ret ? NULL : counting_open(&request->counting, &run.target, err);

@@ -8,7 +8,7 @@
 
 enum {
 	OPTION_DURATION = 256,
-	OPTION_AFTER_TARGET, /* a command numbers its own from here */
+	OPTION_AFTER_TARGET, /* a command's own options are numbered from here */
 };
 
 #define TARGET_LETTERS "p:aC:"
@@ -23,9 +23,9 @@ enum {
 	{ 0 }
 /* clang-format on */
 
-/* Takes @option if it is one of these. */
+/* Handles @option if it is a target option. */
 void target_option(struct target_options *options, int option);
-/* After the options: takes the command, and checks that there is one thing to measure. */
+/* Call after parsing the options. Takes the command, and checks that there is one target. */
 void target_operands(struct target_options *options, int argc, char **argv);
 
 #endif

@@ -10,7 +10,7 @@
 #include "base/memory.h"
 
 #define DEFAULT_PAGER "exec less 2>/dev/null"
-/* The shell's statuses for a command that cannot be run, and for one that is not there. */
+/* The shell's exit statuses for a command that cannot be executed or is not found. */
 #define NOT_RUN 126
 #define NOT_FOUND 127
 
@@ -34,7 +34,7 @@ bool terminal_has_unicode(void)
 	return unicode;
 }
 
-/* less must pass colours on. Unless told otherwise, it leaves a short text on the screen. */
+/* -R passes colours through. Unless $LESS is set, short output stays on the screen. */
 static void set_less_options(void)
 {
 	char *options = xasprintf("-R %s", getenv("LESS") ?: "-FSX");
@@ -56,7 +56,7 @@ bool terminal_page(void (*write)(FILE *out, void *context), void *context)
 	pager = popen(command, "we");
 	if (!pager)
 		return false;
-	/* The user may leave before the end, and ^C is for the pager, which has the terminal. */
+	/* The user may quit the pager early, and Ctrl-C is meant for the pager. */
 	on_pipe = signal(SIGPIPE, SIG_IGN);
 	on_interrupt = signal(SIGINT, SIG_IGN);
 	write(pager, context);

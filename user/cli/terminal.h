@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What standard output can show. Where it is not a terminal, the answer is always no. */
+/* Colour, Unicode and the pager. All are off unless standard output is a terminal. */
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 

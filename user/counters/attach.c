@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* libtracetool's targets. Attaching a process is attaching each thread that it has. */
+/* Attaches libtracetool's counters to targets. A process is attached thread by thread. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -19,7 +19,7 @@ static const char *noun(const struct tracetool_pmc *pmc)
 	return is_thread_scope(pmc) ? "thread" : "process";
 }
 
-/* Any thread stands for its process, while that can be told. */
+/* At process scope, the ID of any live thread selects its process. Zero means the caller. */
 static s32 target_id(const struct tracetool_pmc *pmc, pid_t given)
 {
 	s32 process;
@@ -93,8 +93,8 @@ static int attach_threads(struct tracetool_pmc *pmc, struct pmc_target *target,
 }
 
 /*
- * A thread that appears during the work has inherited the counter only if its maker had it by
- * then. That cannot be seen, and attaching it might count it twice, so the work begins again.
+ * A thread created while we attach inherits the counter only if its parent was already attached. We
+ * cannot tell whether it was, and attaching again could count twice, so start over.
  */
 static int attach_target(struct tracetool_pmc *pmc, struct pmc_target *target, struct error *err)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A way to drive counters. It attaches threads; pmc.c knows about processes. */
+/* The interface of a counter back end. It handles threads; attach.c handles processes. */
 #ifndef COUNTERS_BACKEND_H
 #define COUNTERS_BACKEND_H
 
@@ -25,11 +25,11 @@ struct tracetool_pmc {
 		id_list threads;
 	})
 	targets;
-	bool spread; /* a thread has several events, which cannot be read at one instant */
-	void *state; /* the back end's */
+	bool several_events; /* a thread has several perf events, which cannot be read atomically */
+	void *state;	     /* private to the back end */
 };
 
-/* Each that can fail gives a negative errno. That of allocate and attach is the kernel's own. */
+/* Failures are negative errnos. allocate() and attach() return the kernel's errno unchanged. */
 struct pmc_backend {
 	enum tracetool_pmc_backend kind;
 	int (*allocate)(struct tracetool_pmc *pmc, struct error *err);
@@ -37,8 +37,7 @@ struct pmc_backend {
 	int (*attach)(struct tracetool_pmc *pmc, s32 tid, struct error *err);
 	int (*detach)(struct tracetool_pmc *pmc, s32 tid, struct error *err);
 	int (*run)(struct tracetool_pmc *pmc, bool running, struct error *err);
-	/* Fills in all but the state, and at the same instant writes *@value unless that is NULL.
-	 */
+	/* Fills in @count, except its state. If @value is not NULL, also sets the counter. */
 	int (*read)(struct tracetool_pmc *pmc, const u64 *value, struct tracetool_pmc_count *count,
 		    struct error *err);
 	/* Fills in session->sample. */

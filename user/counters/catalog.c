@@ -70,7 +70,7 @@ static struct tracetool_pmc_class class_of_pfm(const struct pfm_pmu *pmu)
 				  (freebsd_knows(pmu->name) ? FILTER_CAPABILITIES : 0));
 }
 
-/* The others, such as breakpoint and cs_etm, are not counters. */
+/* Leaves out PMUs such as breakpoint and cs_etm, which have no counters. */
 static bool pmu_counts(const struct pmu *pmu)
 {
 	name_list events = pmu_names(pmu, "events");
@@ -81,7 +81,7 @@ static bool pmu_counts(const struct pmu *pmu)
 	return counts;
 }
 
-/* A virtual machine has the processor that libpfm4 finds, but often not its counters. */
+/* In a virtual machine libpfm4 recognises the processor even if there is no core PMU. */
 static bool pfm_counts(const struct pfm_pmu *pmu)
 {
 	return pmu->present && !pmu->generic && pmus_get()->cores;
@@ -196,7 +196,7 @@ struct pfm_listing {
 	event_names *names;
 };
 
-/* A mask that is valid only beside another is listed with no encoding. */
+/* A unit mask that is valid only together with another is listed with no encoding. */
 static void list_pfm_event(void *context, const char *name, const char *description)
 {
 	const struct pfm_listing *listing = context;
@@ -234,7 +234,7 @@ event_names catalog_events(const char *class)
 	return names;
 }
 
-/* Adds the one event that @text spells in @class, if it is one. */
+/* If libpfm4 can encode @text as an event of @class, adds that event to @names. */
 static void resolve(const char *class, const char *text, event_names *names)
 {
 	const struct pfm_pmu *pmu = pfm_pmu_find(class);
@@ -254,7 +254,7 @@ static void resolve(const char *class, const char *text, event_names *names)
 	free(name);
 }
 
-/* Without letter case, or the difference between the separators; for free(). */
+/* Returns a copy to free(), in lower case and with every separator changed to '_'. */
 static char *folded(const char *text)
 {
 	char *copy = xstrdup(text);

@@ -10,21 +10,22 @@
 #include "target/thread_watch.h"
 #include "uapi/linux/tracetool.h"
 
-struct counter {
+struct event_counter {
 	struct tracetool_pmc *pmc; /* NULL once its thread has gone */
 	bool present;
 	struct tracetool_pmc_count now, reported;
 };
 
-struct place {
+/* The counters of one CPU, thread or process. */
+struct counter_set {
 	s32 id;
 	char name[16];
 	bool exited;
-	struct counter *counters; /* by event */
+	struct event_counter *counters; /* by event */
 };
 
-/* An ID may be used again. */
-struct newest_place {
+/* Maps an ID to its newest counter set, because thread IDs can be reused. */
+struct newest_set {
 	s32 id;
 	size_t index;
 };
@@ -32,37 +33,37 @@ struct newest_place {
 struct counting {
 	const struct counting_options *options;
 	struct tracetool_pmc_session *session;
-	VEC(struct place) places;
+	VEC(struct counter_set) sets;
 	struct table newest;
 
 	struct thread_watch *watch;
-	pthread_mutex_t lock; /* of all this, against the watch */
+	pthread_mutex_t lock; /* protects this struct against the thread watch's callback */
 	int watch_result;
 	struct error watch_error;
 };
 
-#define for_each_counter(counter, counting, place)           \
-	for (struct counter * (counter) = (place)->counters; \
-	     (counter) < (place)->counters + (counting)->options->events.list.count; (counter)++)
+#define for_each_counter(counter, counting, set)                 \
+	for (struct event_counter * (counter) = (set)->counters; \
+	     (counter) < (set)->counters + (counting)->options->events.list.count; (counter)++)
 
-static void place_name(const struct counting *counting, struct place *place)
+static void update_name(const struct counting *counting, struct counter_set *set)
 {
-	char *name = counting->options->per_thread && !place->exited ?
-			     procfs_line("/proc/%d/comm", place->id) :
+	char *name = counting->options->per_thread && !set->exited ?
+			     procfs_line("/proc/%d/comm", set->id) :
 			     NULL;
 
 	if (name)
-		snprintf(place->name, sizeof(place->name), "%s", name);
-	text_clean(place->name);
+		snprintf(set->name, sizeof(set->name), "%s", name);
+	text_clean(set->name);
 	free(name);
 }
 
-static struct newest_place *newest_place(struct counting *counting, s32 id)
+static struct newest_set *newest_set(struct counting *counting, s32 id)
 {
 	return table_get(&counting->newest, &id);
 }
 
-static int place_add(struct counting *counting, s32 id, u32 scope, u32 flags, struct error *err)
+static int add_set(struct counting *counting, s32 id, u32 scope, u32 flags, struct error *err)
 {
 	const struct pmc_events *events = &counting->options->events;
 	const struct tracetool_pmc_options options = {
@@ -70,12 +71,12 @@ static int place_add(struct counting *counting, s32 id, u32 scope, u32 flags, st
 		.flags = flags | TRACETOOL_PMC_MULTIPLEX,
 		.cpu = scope == TRACETOOL_PMC_SYSTEM ? id : 0,
 	};
-	struct counter *counter = xcalloc(events->list.count, sizeof(*counter));
+	struct event_counter *counter = xcalloc(events->list.count, sizeof(*counter));
 	int ret = 0;
 
-	newest_place(counting, id)->index = counting->places.count;
-	vec_push(&counting->places, (struct place){ .id = id, .counters = counter });
-	place_name(counting, vec_last(&counting->places));
+	newest_set(counting, id)->index = counting->sets.count;
+	vec_push(&counting->sets, (struct counter_set){ .id = id, .counters = counter });
+	update_name(counting, vec_last(&counting->sets));
 	for (size_t i = 0; !ret && i < events->list.count; i++, counter++) {
 		if (scope == TRACETOOL_PMC_SYSTEM && !event_covers(&events->list.at[i], id))
 			continue;
@@ -87,61 +88,63 @@ static int place_add(struct counting *counting, s32 id, u32 scope, u32 flags, st
 	return pmc_check(ret, err);
 }
 
-static int place_run(const struct counting *counting, struct place *place, bool running,
-		     struct error *err)
+static int run_set(const struct counting *counting, struct counter_set *set, bool running,
+		   struct error *err)
 {
 	int (*change)(struct tracetool_pmc *) = running ? tracetool_pmc_start : tracetool_pmc_stop;
 
-	for_each_counter(counter, counting, place)
+	for_each_counter(counter, counting, set)
 		if (counter->pmc && counter->present && pmc_check(change(counter->pmc), err))
 			return -1;
 	return 0;
 }
 
-static int place_read(const struct counting *counting, struct place *place, struct error *err)
+static int read_set(const struct counting *counting, struct counter_set *set, struct error *err)
 {
-	for_each_counter(counter, counting, place)
+	for_each_counter(counter, counting, set)
 		if (counter->pmc && pmc_check(tracetool_pmc_read(counter->pmc, &counter->now), err))
 			return -1;
 	return 0;
 }
 
-static int place_retire(const struct counting *counting, struct place *place, struct error *err)
+static int retire_set(const struct counting *counting, struct counter_set *set, struct error *err)
 {
-	int ret = place_read(counting, place, err);
+	int ret = read_set(counting, set, err);
 
-	for_each_counter(counter, counting, place) {
+	for_each_counter(counter, counting, set) {
 		tracetool_pmc_release(counter->pmc);
 		counter->pmc = NULL;
 	}
 	return ret;
 }
 
-static int take_news(struct counting *counting, s32 tid, enum thread_news news, struct error *err)
+static int handle_thread_event(struct counting *counting, s32 tid, enum thread_event event,
+			       struct error *err)
 {
-	struct place *place;
+	struct counter_set *set;
 	int ret;
 
-	if (news == THREAD_BEGINS) {
-		ret = place_add(counting, tid, TRACETOOL_PMC_THREAD, 0, err);
+	if (event == THREAD_BEGINS) {
+		ret = add_set(counting, tid, TRACETOOL_PMC_THREAD, 0, err);
 		if (ret)
 			return ret == -ESRCH ? 0 : ret;
-		return place_run(counting, vec_last(&counting->places), true, err);
+		return run_set(counting, vec_last(&counting->sets), true, err);
 	}
-	place = &counting->places.at[newest_place(counting, tid)->index];
-	if (news == THREAD_EXITS)
-		place_name(counting, place);
-	place->exited = true;
-	return news == THREAD_IS_GONE ? place_retire(counting, place, err) : 0;
+	set = &counting->sets.at[newest_set(counting, tid)->index];
+	if (event == THREAD_EXITS)
+		update_name(counting, set);
+	set->exited = true;
+	return event == THREAD_IS_GONE ? retire_set(counting, set, err) : 0;
 }
 
-static void hear_news(void *context, s32 tid, enum thread_news news)
+static void on_thread_event(void *context, s32 tid, enum thread_event event)
 {
 	struct counting *counting = context;
 
 	pthread_mutex_lock(&counting->lock);
 	if (!counting->watch_result)
-		counting->watch_result = take_news(counting, tid, news, &counting->watch_error);
+		counting->watch_result =
+			handle_thread_event(counting, tid, event, &counting->watch_error);
 	pthread_mutex_unlock(&counting->lock);
 }
 
@@ -150,12 +153,12 @@ static int add_cpus(struct counting *counting, const struct target *target, stru
 	if (events_check_cpus(&counting->options->events, &target->cpus, err))
 		return -1;
 	vec_for_each(cpu, &target->cpus)
-		if (place_add(counting, *cpu, TRACETOOL_PMC_SYSTEM, 0, err))
+		if (add_set(counting, *cpu, TRACETOOL_PMC_SYSTEM, 0, err))
 			return -1;
 	return 0;
 }
 
-/* A running process is not disturbed with ptrace: its later threads count with their makers. */
+/* We do not ptrace a running process, so a new thread's counts go to its parent thread. */
 static int add_threads(struct counting *counting, const struct target *target, u32 flags,
 		       struct error *err)
 {
@@ -163,14 +166,14 @@ static int add_threads(struct counting *counting, const struct target *target, u
 	int ret = threads.count ? 0 : fail(err, "process %d has exited", target->pid);
 
 	vec_for_each(tid, &threads) {
-		ret = ret ?: place_add(counting, *tid, TRACETOOL_PMC_THREAD, flags, err);
+		ret = ret ?: add_set(counting, *tid, TRACETOOL_PMC_THREAD, flags, err);
 		ret = ret == -ESRCH ? 0 : ret;
 	}
 	vec_free(&threads);
 	return ret;
 }
 
-static int add_places(struct counting *counting, const struct target *target, struct error *err)
+static int add_sets(struct counting *counting, const struct target *target, struct error *err)
 {
 	const struct counting_options *options = counting->options;
 	u32 follow = options->no_children ? 0 : TRACETOOL_PMC_DESCENDANTS;
@@ -179,12 +182,12 @@ static int add_places(struct counting *counting, const struct target *target, st
 	if (target->scope == TARGET_CPUS)
 		return add_cpus(counting, target, err);
 	if (!options->per_thread)
-		return place_add(counting, target->pid, TRACETOOL_PMC_PROCESS, follow | wait, err);
+		return add_set(counting, target->pid, TRACETOOL_PMC_PROCESS, follow | wait, err);
 	if (target->scope == TARGET_PROCESS)
 		return add_threads(counting, target, follow, err);
-	if (place_add(counting, target->pid, TRACETOOL_PMC_THREAD, wait, err))
+	if (add_set(counting, target->pid, TRACETOOL_PMC_THREAD, wait, err))
 		return -1;
-	counting->watch = thread_watch_start(target->pid, follow, hear_news, counting, err);
+	counting->watch = thread_watch_start(target->pid, follow, on_thread_event, counting, err);
 	return counting->watch ? 0 : -1;
 }
 
@@ -194,12 +197,12 @@ struct counting *counting_open(const struct counting_options *options, const str
 	struct counting *counting = xnew(struct counting);
 
 	counting->options = options;
-	counting->newest = TABLE(struct newest_place, id);
+	counting->newest = TABLE(struct newest_set, id);
 	pthread_mutex_init(&counting->lock, NULL);
 	if (!pmc_check(tracetool_pmc_open(&counting->session, options->backend,
 					  TRACETOOL_RING_SIZE_MIN),
 		       err) &&
-	    !add_places(counting, target, err))
+	    !add_sets(counting, target, err))
 		return counting;
 	counting_close(counting);
 	return NULL;
@@ -214,13 +217,13 @@ int counting_run(struct counting *counting, bool running, struct error *err)
 		counting->watch = NULL;
 	}
 	pthread_mutex_lock(&counting->lock);
-	vec_for_each(place, &counting->places)
-		ret = ret ?: place_run(counting, place, running, err);
+	vec_for_each(set, &counting->sets)
+		ret = ret ?: run_set(counting, set, running, err);
 	pthread_mutex_unlock(&counting->lock);
 	return ret;
 }
 
-static struct tracetool_pmc_count counter_progress(struct counter *counter)
+static struct tracetool_pmc_count counter_delta(struct event_counter *counter)
 {
 	struct tracetool_pmc_count before = counter->reported, count = counter->now;
 
@@ -232,19 +235,19 @@ static struct tracetool_pmc_count counter_progress(struct counter *counter)
 	return count;
 }
 
-static void place_give(struct counting *counting, struct place *place, bool in_all,
-		       counted_fn *take, void *context)
+static void report_set(struct counting *counting, struct counter_set *set, bool total,
+		       counter_value_fn *take, void *context)
 {
-	place_name(counting, place);
-	for_each_counter(counter, counting, place)
+	update_name(counting, set);
+	for_each_counter(counter, counting, set)
 		if (counter->present)
-			take(context, &(struct counted){ place - counting->places.at, place->id,
-							 place->name, counter - place->counters,
-							 in_all ? counter->now :
-								  counter_progress(counter) });
+			take(context, &(struct counter_value){ set - counting->sets.at, set->id,
+							       set->name, counter - set->counters,
+							       total ? counter->now :
+								       counter_delta(counter) });
 }
 
-int counting_read(struct counting *counting, bool in_all, counted_fn *take, void *context,
+int counting_read(struct counting *counting, bool total, counter_value_fn *take, void *context,
 		  struct error *err)
 {
 	int ret;
@@ -253,10 +256,10 @@ int counting_read(struct counting *counting, bool in_all, counted_fn *take, void
 	ret = counting->watch_result;
 	if (ret)
 		*err = counting->watch_error;
-	vec_for_each(place, &counting->places)
-		ret = ret ?: place_read(counting, place, err);
-	for (size_t i = 0; !ret && i < counting->places.count; i++)
-		place_give(counting, &counting->places.at[i], in_all, take, context);
+	vec_for_each(set, &counting->sets)
+		ret = ret ?: read_set(counting, set, err);
+	for (size_t i = 0; !ret && i < counting->sets.count; i++)
+		report_set(counting, &counting->sets.at[i], total, take, context);
 	pthread_mutex_unlock(&counting->lock);
 	return ret;
 }
@@ -265,9 +268,9 @@ void counting_close(struct counting *counting)
 {
 	thread_watch_stop(counting->watch);
 	tracetool_pmc_close(counting->session);
-	vec_for_each(place, &counting->places)
-		free(place->counters);
-	vec_free(&counting->places);
+	vec_for_each(set, &counting->sets)
+		free(set->counters);
+	vec_free(&counting->sets);
 	table_clear(&counting->newest);
 	free(counting);
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Counts events for a target: a counter for each event, at each CPU or thread that is told apart.
- */
+/* Counts events for a target, with one counter per event for each CPU, thread or process. */
 #ifndef COUNTERS_COUNTING_H
 #define COUNTERS_COUNTING_H
 
@@ -14,23 +13,23 @@ struct counting_options {
 	bool no_children; /* threads are followed, but not new processes */
 };
 
-/* One counter's progress. */
-struct counted {
-	size_t place; /* numbered from zero, in the order that they began */
-	s32 id;	      /* of the place's CPU, thread or process */
+/* The value of one counter. */
+struct counter_value {
+	size_t place; /* the index of its CPU, thread or process, in order of appearance */
+	s32 id;	      /* the ID of that CPU, thread or process */
 	const char *name;
 	size_t event;
 	struct tracetool_pmc_count count;
 };
 
-typedef void counted_fn(void *context, const struct counted *counted);
+typedef void counter_value_fn(void *context, const struct counter_value *value);
 
-/* Counts a command from its exec, and anything else from counting_run(). */
+/* A command is counted from its exec. Other targets are counted from counting_run(). */
 struct counting *counting_open(const struct counting_options *options, const struct target *target,
 			       struct error *err);
 int counting_run(struct counting *counting, bool running, struct error *err);
-/* Gives what each counter has counted in all, or else since the last call of that kind. */
-int counting_read(struct counting *counting, bool in_all, counted_fn *take, void *context,
+/* Passes @take each counter's total or, without @total, its change since the last such call. */
+int counting_read(struct counting *counting, bool total, counter_value_fn *take, void *context,
 		  struct error *err);
 void counting_close(struct counting *counting);
 

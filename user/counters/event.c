@@ -14,13 +14,13 @@
 #define NAME_LENGTH_MAX 1024
 #define BLANKS " \t\r\n"
 
-/* An event's text, less the qualifiers that say whose events to count. */
+/* An event's name, with the privilege qualifiers (:u, :k and :h) parsed out of it. */
 struct spelling {
 	VEC(char) name;
 	bool user, kernel, hypervisor;
 };
 
-/* FreeBSD's follow the name after commas. Those that end in '=' take a value. */
+/* FreeBSD's qualifiers follow the name after commas. Those that end in '=' take a value. */
 static const struct qualifier {
 	const char *freebsd, *libpfm;
 } qualifiers[] = {
@@ -40,7 +40,7 @@ static const struct qualifier *qualifier_at(const char *text)
 	return NULL;
 }
 
-/* Up to the first comma that is not between a PMU's slashes. */
+/* Returns the length up to the first comma that is not inside PMU/.../. */
 static size_t item_length(const char *text)
 {
 	size_t length = strcspn(text, ",/");
@@ -61,7 +61,7 @@ static bool take_mode(struct spelling *spelling, const char *word, size_t length
 	return true;
 }
 
-/* @words are separated by any of @separators, and the first takes @prefix. */
+/* Splits @words at any of @separators. @prefix goes before the first word. */
 static void take_words(struct spelling *spelling, const char *prefix, const char *words,
 		       size_t length, const char *separators)
 {
@@ -141,7 +141,7 @@ static bool encode_raw(const char *text, struct pmc_event *event)
 	return true;
 }
 
-/* A name in the sysfs of the cores, or else of the boxes of one other unit. */
+/* Looks @name up in sysfs: in the core PMUs if @cores, or else in the boxes of one other PMU. */
 static int encode_listed(const char *name, bool cores, struct pmc_event *event, struct error *err)
 {
 	vec_for_each(pmu, &pmus_get()->list) {
@@ -164,7 +164,7 @@ static int encode_listed(const char *name, bool cores, struct pmc_event *event, 
 	return event->parts.count ? 0 : -ENOENT;
 }
 
-/* -ENOENT leaves @err empty unless there is more to say. */
+/* On -ENOENT, @err may be left empty. */
 static int encode(char *name, struct pmc_event *event, struct error *err)
 {
 	char *qualifier = strstr(name, "::") ? NULL : strchr(name, ':');

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* From an event's name to what the kernel counts. docs/counters.md has the spellings. */
+/* Parses event names into perf attributes. docs/counters.md has the syntax. */
 #ifndef COUNTERS_EVENT_H
 #define COUNTERS_EVENT_H
 
@@ -23,7 +23,7 @@ struct event_part {
 struct pmc_event {
 	char *name; /* as it was given, safe to print */
 	VEC(struct event_part) parts;
-	bool uncore;	  /* it belongs to no process */
+	bool uncore;	  /* counted per CPU, never per process */
 	bool has_mode;	  /* the name says whether to count the kernel */
 	double scale;	  /* a count times this is in @unit */
 	char generic[32]; /* its portable name, such as "cycles", or empty */
@@ -35,14 +35,14 @@ struct pmc_events {
 };
 
 /*
- * Returns 0; -ENOENT for an unknown name, with the nearest ones in @err; -EOPNOTSUPP for another
- * processor's; or -EINVAL. Whether the kernel can count it shows only when it is opened.
+ * Returns 0; -ENOENT for an unknown name, with suggestions in @err; -EOPNOTSUPP for an event of
+ * another processor; or -EINVAL. The kernel may still refuse the event when it is opened.
  */
 int event_parse(struct pmc_event *event, const char *text, struct error *err);
 void event_free(struct pmc_event *event);
-/* @text with its qualifiers in libpfm4's form, less :u, :k and :h; for free(). */
+/* Returns @text with its qualifiers in libpfm4's form and without :u, :k and :h, to free(). */
 char *event_plain_name(const char *text);
-/* Adds those of a list with commas, as -e takes it. @events is all zeros to begin with. */
+/* Adds the events of a comma-separated list, as -e takes it. @events must start zeroed. */
 int events_parse(struct pmc_events *events, const char *text, struct error *err);
 void events_free(struct pmc_events *events);
 
@@ -51,9 +51,9 @@ bool event_part_covers(const struct event_part *part, int cpu);
 bool event_covers(const struct pmc_event *event, int cpu);
 /* Fails unless each of @events can be counted on one of @cpus at least. */
 int events_check_cpus(const struct pmc_events *events, const id_list *cpus, struct error *err);
-/* Whether it counts nanoseconds. */
+/* Whether @event is cpu-clock or task-clock, which count nanoseconds. */
 bool event_is_clock(const struct pmc_event *event);
-/* Adds `:u`, which is all that an unprivileged user may count. False if it has a mode. */
+/* Adds `:u`, for unprivileged users. Returns false for an uncore event or one with a mode. */
 bool event_restrict_to_user(struct pmc_event *event);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The rule is UNC_ in front of an uncore event, ':' for the first '.', and '_' for a later one.
- * The tables hold the exceptions, with the encodings of Intel's manual.
+ * To translate a name, put UNC_ before an uncore event, and change the first '.' to ':' and any
+ * later '.' to '_'. The tables hold the exceptions, with encodings from Intel's manual.
  */
 #include "counters/freebsd.h"
 
@@ -18,7 +18,7 @@ enum {
 	UNCORE = NHM_UNC | WSM_UNC,
 };
 
-/* How names begin, where libpfm4 begins them otherwise. */
+/* Prefixes that libpfm4 spells differently. */
 static const struct {
 	u8 pmus;
 	const char *from, *to;
@@ -147,7 +147,7 @@ static bool begins(const char *text, const char *prefix)
 	return true;
 }
 
-/* An off-core event needs a request and a response, where FreeBSD takes it bare. */
+/* FreeBSD accepts an off-core event alone, but libpfm4 needs a request and a response type. */
 static char *spell(bool uncore, const char *start, const char *rest)
 {
 	bool bare = begins(start, "OFFCORE_RESPONSE_") && strlen(rest) == 1;

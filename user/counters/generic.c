@@ -9,8 +9,8 @@
 #define NS_PER_MS 1e6
 
 /*
- * With several kinds of core, the config's upper half chooses one. Arm's driver learnt that only
- * in Linux 6.6, so the architecture's own name is tried first.
+ * With several kinds of core, the upper half of the config selects the PMU. Arm's driver supports
+ * that only from Linux 6.6, so try the event's Arm name first.
  */
 static void add_core(const struct generic_event *generic, const struct pmu *pmu,
 		     struct pmc_event *event)

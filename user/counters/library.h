@@ -13,7 +13,7 @@ extern __thread struct error pmc_error;
 int pmc_allocate(struct tracetool_pmc_session *session, struct tracetool_pmc **pmc,
 		 const struct pmc_event *event, const struct tracetool_pmc_options *options);
 
-/* Passes on the library's result and its message. */
+/* Returns @ret, and on failure copies the library's message to @err. */
 static inline int pmc_check(int ret, struct error *err)
 {
 	if (ret)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The back end in which tracetool.ko does the work. */
+/* The counter back end that uses tracetool.ko. */
 #include <errno.h>
 
 #include "counters/backend.h"
@@ -77,7 +77,7 @@ static int module_allocate(struct tracetool_pmc *pmc, struct error *err)
 		mnl_attr_put_u32(request, TRACETOOL_PMC_A_CPU, pmc->options.cpu);
 	if (pmc->options.mode == TRACETOOL_PMC_SAMPLING)
 		mnl_attr_put_u64(request, TRACETOOL_PMC_A_PERIOD, pmc->options.period);
-	pmc->spread = pmc->event.parts.count > 1;
+	pmc->several_events = pmc->event.parts.count > 1;
 	return module_send(module, read_id, pmc, err);
 }
 
@@ -178,7 +178,7 @@ static const struct pmc_backend module_backend = {
 	.close = module_backend_close,
 };
 
-/* Reading no counter finds out, while perf could still stand in, whether the caller may count. */
+/* Check permission with a read of no counter, while we can still fall back to perf. */
 static int check_caller(struct module_session *module, struct error *err)
 {
 	struct error answer;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The back end that does the module's work with perf_event_open(). */
+/* The counter back end that uses perf_event_open(). */
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/sysinfo.h>
@@ -11,31 +11,31 @@
 
 #define ANY (-1)
 
-struct perf_backend {
+struct perf_counter_session {
 	struct tracetool_pmc_session session;
 	struct perf_buffers buffers;
 	u32 last_id;
 };
 
-/* As read() gives it; @lost only of a sampling event. */
-struct reading {
+/* The layout that read() returns. Only a sampling event has @lost. */
+struct perf_count {
 	u64 value, enabled, running, lost;
 };
 
-/* The events of the CPU, or of one attached thread. */
-struct source {
+/* The perf events of the counter's CPU, or of one attached thread. */
+struct counter_source {
 	s32 tid;
 	id_list fds;
 };
 
-struct state {
-	VEC(struct source) sources;
-	struct reading offset; /* what detached sources counted, and what writes have added */
+struct perf_counter {
+	VEC(struct counter_source) sources;
+	struct perf_count offset; /* counts from detached threads, plus adjustments by writes */
 };
 
-static struct perf_backend *backend_of(struct tracetool_pmc_session *session)
+static struct perf_counter_session *backend_of(struct tracetool_pmc_session *session)
 {
-	return container_of(session, struct perf_backend, session);
+	return container_of(session, struct perf_counter_session, session);
 }
 
 static bool is_sampling(const struct tracetool_pmc *pmc)
@@ -71,7 +71,7 @@ static struct perf_event_attr attr_of(const struct tracetool_pmc *pmc,
 
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr.disabled = 1;
-	/* Linux 7.3 wants privilege for the kernel's callers, even of an event that excludes it. */
+	/* Linux 7.3 needs privilege for kernel call chains, even with exclude_kernel set. */
 	attr.exclude_callchain_kernel = attr.exclude_kernel;
 	attr.enable_on_exec = pmc_has(pmc, TRACETOOL_PMC_ON_EXEC);
 	attr.inherit = descendants || pmc->options.scope == TRACETOOL_PMC_PROCESS;
@@ -83,7 +83,7 @@ static struct perf_event_attr attr_of(const struct tracetool_pmc *pmc,
 }
 
 /* Opens the parts that can count on @cpu. */
-static int source_open_on(struct tracetool_pmc *pmc, struct source *source, int cpu)
+static int source_open_on(struct tracetool_pmc *pmc, struct counter_source *source, int cpu)
 {
 	int ret = 0;
 
@@ -104,7 +104,7 @@ static int source_open_on(struct tracetool_pmc *pmc, struct source *source, int 
 	return ret;
 }
 
-static void source_close(struct source *source)
+static void source_close(struct counter_source *source)
 {
 	vec_for_each(fd, &source->fds)
 		close(*fd);
@@ -112,36 +112,37 @@ static void source_close(struct source *source)
 }
 
 /* An event that threads inherit can have a ring only if it is bound to one CPU. */
-static int source_open(struct tracetool_pmc *pmc, struct source *source, s32 tid)
+static int source_open(struct tracetool_pmc *pmc, struct counter_source *source, s32 tid)
 {
 	int ret = 0;
 
-	*source = (struct source){ .tid = tid };
+	*source = (struct counter_source){ .tid = tid };
 	if (tid == ANY || !is_sampling(pmc))
 		ret = source_open_on(pmc, source, tid == ANY ? (int)pmc->options.cpu : ANY);
 	else
 		for (int cpu = 0, cpus = get_nprocs_conf(); !ret && cpu < cpus; cpu++)
 			ret = source_open_on(pmc, source, cpu);
-	pmc->spread |= source->fds.count > 1;
+	pmc->several_events |= source->fds.count > 1;
 	if (ret)
 		source_close(source);
 	return ret;
 }
 
-static void source_run(const struct source *source, bool running)
+static void source_run(const struct counter_source *source, bool running)
 {
 	vec_for_each(fd, &source->fds)
 		ioctl(*fd, running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-/* A thread has one of its events at a time, while a CPU's boxes all count at once. */
-static int source_add_to(const struct source *source, struct reading *total, struct error *err)
+/* A thread's events count in turn, so their times add up. Uncore boxes count in parallel. */
+static int source_add_to(const struct counter_source *source, struct perf_count *total,
+			 struct error *err)
 {
 	size_t boxes = source->tid == ANY ? source->fds.count : 1;
 	u64 least = UINT64_MAX, enabled = 0, running = 0;
 
 	vec_for_each(fd, &source->fds) {
-		struct reading one = { 0 };
+		struct perf_count one = { 0 };
 
 		if (read(*fd, &one, sizeof(one)) < 0)
 			return fail_code(err, errno, "cannot read a counter: %m");
@@ -156,19 +157,19 @@ static int source_add_to(const struct source *source, struct reading *total, str
 	return 0;
 }
 
-/* The caller's own thread stands in, so that a bad event is refused now and not at an attach. */
+/* Try the event on the calling thread, so that a bad event fails now and not at attach. */
 static int perf_allocate(struct tracetool_pmc *pmc, struct error *err __maybe_unused)
 {
 	bool system = pmc->options.scope == TRACETOOL_PMC_SYSTEM;
-	struct source source;
-	struct state *state;
+	struct counter_source source;
+	struct perf_counter *state;
 	int ret;
 
 	pmc->id = ++backend_of(pmc->session)->last_id;
 	ret = source_open(pmc, &source, system ? ANY : 0);
 	if (ret)
 		return ret;
-	pmc->state = state = xnew(struct state);
+	pmc->state = state = xnew(struct perf_counter);
 	if (system)
 		vec_push(&state->sources, source);
 	else
@@ -178,7 +179,7 @@ static int perf_allocate(struct tracetool_pmc *pmc, struct error *err __maybe_un
 
 static void perf_release(struct tracetool_pmc *pmc)
 {
-	struct state *state = pmc->state;
+	struct perf_counter *state = pmc->state;
 
 	vec_for_each(source, &state->sources)
 		source_close(source);
@@ -188,8 +189,8 @@ static void perf_release(struct tracetool_pmc *pmc)
 
 static int perf_attach(struct tracetool_pmc *pmc, s32 tid, struct error *err __maybe_unused)
 {
-	struct state *state = pmc->state;
-	struct source source;
+	struct perf_counter *state = pmc->state;
+	struct counter_source source;
 	int ret = source_open(pmc, &source, tid);
 
 	if (ret)
@@ -202,7 +203,7 @@ static int perf_attach(struct tracetool_pmc *pmc, s32 tid, struct error *err __m
 
 static int perf_detach(struct tracetool_pmc *pmc, s32 tid, struct error *err)
 {
-	struct state *state = pmc->state;
+	struct perf_counter *state = pmc->state;
 	int ret;
 
 	vec_for_each(source, &state->sources) {
@@ -218,7 +219,7 @@ static int perf_detach(struct tracetool_pmc *pmc, s32 tid, struct error *err)
 
 static int perf_run(struct tracetool_pmc *pmc, bool running, struct error *err __maybe_unused)
 {
-	struct state *state = pmc->state;
+	struct perf_counter *state = pmc->state;
 
 	vec_for_each(source, &state->sources)
 		source_run(source, running);
@@ -228,8 +229,8 @@ static int perf_run(struct tracetool_pmc *pmc, bool running, struct error *err _
 static int perf_read(struct tracetool_pmc *pmc, const u64 *value, struct tracetool_pmc_count *count,
 		     struct error *err)
 {
-	struct state *state = pmc->state;
-	struct reading total = state->offset;
+	struct perf_counter *state = pmc->state;
+	struct perf_count total = state->offset;
 
 	vec_for_each(source, &state->sources) {
 		int ret = source_add_to(source, &total, err);
@@ -272,7 +273,7 @@ static const struct pmc_backend perf_backend = {
 
 int pmc_perf_open(struct tracetool_pmc_session **session, size_t buffer_size, struct error *err)
 {
-	struct perf_backend *backend = xnew(struct perf_backend);
+	struct perf_counter_session *backend = xnew(struct perf_counter_session);
 	int ret = perf_buffers_init(&backend->buffers, buffer_size);
 
 	if (ret) {

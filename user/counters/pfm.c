@@ -13,13 +13,13 @@ static struct pfm_pmus pmus;
 
 #include "counters/freebsd.h"
 
-/* Of an event select register. Linux sets INT and EN itself. */
+/* Fields of an event select register. Linux sets INT and EN itself. */
 #define EVTSEL_EVENT_UMASK 0xffff
 #define EVTSEL_INT BIT(20)
 #define EVTSEL_EN BIT(22)
 #define PMEVTYPER_EVENT 0xffff
 
-/* pfm_perf_encode_arg_t, whose header has a struct perf_event_attr of its own. */
+/* A copy of pfm_perf_encode_arg_t, whose header redefines struct perf_event_attr. */
 struct perf_encoding {
 	struct perf_event_attr *attr;
 	char **fstr;
@@ -77,9 +77,9 @@ static bool next_event(int *index, pfm_event_info_t *info)
 	return true;
 }
 
-/* The table's events are given afterwards, in place of any of the same name. */
-static void give(const struct pfm_pmu *pmu, const char *name, const char *description,
-		 pfm_name_fn *visit, void *context)
+/* Skips an event that freebsd.c overrides, because pfm_for_each() lists those at the end. */
+static void visit_event(const struct pfm_pmu *pmu, const char *name, const char *description,
+			pfm_name_fn *visit, void *context)
 {
 	const struct freebsd_event *own = NULL;
 
@@ -89,8 +89,8 @@ static void give(const struct pfm_pmu *pmu, const char *name, const char *descri
 		visit(context, name, description);
 }
 
-static bool give_masks(const struct pfm_pmu *pmu, const pfm_event_info_t *event, pfm_name_fn *visit,
-		       void *context)
+static bool visit_masks(const struct pfm_pmu *pmu, const pfm_event_info_t *event,
+			pfm_name_fn *visit, void *context)
 {
 	bool any = false;
 
@@ -102,7 +102,7 @@ static bool give_masks(const struct pfm_pmu *pmu, const pfm_event_info_t *event,
 		    mask.type != PFM_ATTR_UMASK)
 			continue;
 		name = xasprintf("%s.%s", event->name, mask.name);
-		give(pmu, name, mask.desc, visit, context);
+		visit_event(pmu, name, mask.desc, visit, context);
 		free(name);
 		any = true;
 	}
@@ -115,8 +115,8 @@ void pfm_for_each(const struct pfm_pmu *pmu, pfm_name_fn *visit, void *context)
 	pfm_event_info_t event;
 
 	for (int index = pmu->first_event; next_event(&index, &event);)
-		if (!give_masks(pmu, &event, visit, context))
-			give(pmu, event.name, event.desc, visit, context);
+		if (!visit_masks(pmu, &event, visit, context))
+			visit_event(pmu, event.name, event.desc, visit, context);
 	while ((own = freebsd_next(pmu->name, own))) {
 		char *name = xasprintf("%s%s", pmu->uncore ? "UNC_" : "", own->name);
 
@@ -164,8 +164,7 @@ static int encode_register(const char *text, struct perf_event_attr *attr)
 	return ret;
 }
 
-/* After 4.13, libpfm4 encodes an Arm core's event for perf only if it knows the PMU's sysfs name.
- */
+/* After 4.13, libpfm4 encodes Arm events for perf only if it knows the PMU's sysfs name. */
 static int encode_arm(const char *text, struct perf_event_attr *attr)
 {
 	u64 code = 0;
@@ -212,7 +211,7 @@ int pfm_encode(const struct pfm_pmu *pmu, const char *text, struct perf_event_at
 	return 0;
 }
 #else
-/* There are no PMUs, so nothing can ask about one. */
+/* Without libpfm4 the list of PMUs is empty, so the other functions are never called. */
 static void pmus_read(void)
 {
 	pmus.missing = "this build has no libpfm4 names: install libpfm4-dev and build again";

@@ -22,14 +22,14 @@ typedef void pfm_name_fn(void *context, const char *name, const char *descriptio
 
 const struct pfm_pmus *pfm_pmus_get(void);
 const struct pfm_pmu *pfm_pmu_find(const char *name);
-/* Before first use, lets absent PMUs be encoded. It changes the environment. */
+/* Allows encoding for PMUs that this machine lacks. Call it first. It uses setenv(). */
 void pfm_allow_absent(void);
 
-/* Gives each event as NAME, or as NAME.UMASK for each of its masks. */
+/* Visits each event as NAME, or as NAME.UMASK for each of its unit masks. */
 void pfm_for_each(const struct pfm_pmu *pmu, pfm_name_fn *visit, void *context);
 /* Whether @pmu has the event that @text begins with, whatever its masks and qualifiers. */
 bool pfm_has(const struct pfm_pmu *pmu, const char *text);
-/* Returns 0, -ENOENT, or -EINVAL for a wrong mask or qualifier. FreeBSD's spellings will do. */
+/* Returns 0, -ENOENT, or -EINVAL for a bad mask or qualifier. Accepts FreeBSD's names too. */
 int pfm_encode(const struct pfm_pmu *pmu, const char *text, struct perf_event_attr *attr,
 	       struct error *err);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* libtracetool's counters: allocating one, running it, and its value. */
+/* libtracetool's counters: allocating, starting, stopping, reading and writing. */
 #include <errno.h>
 
 #include "counters/backend.h"
@@ -10,7 +10,7 @@
 #define TARGET_FLAGS (TRACETOOL_PMC_DESCENDANTS | TRACETOOL_PMC_ON_EXEC)
 #define SAMPLE_FLAGS (TRACETOOL_PMC_FREQUENCY | TRACETOOL_PMC_CALLERS)
 #define ALL_FLAGS (TARGET_FLAGS | SAMPLE_FLAGS | TRACETOOL_PMC_MULTIPLEX)
-/* The share of the time by which a thread's several events may disagree, and still be exact. */
+/* A thread's events are not read atomically, so allow their times to differ by 1 part in this. */
 #define SKEW_PARTS 10000
 
 static int check_options(const struct tracetool_pmc_options *options, struct error *err)
@@ -83,12 +83,12 @@ static int take_event(struct tracetool_pmc *pmc, const struct pmc_event *event, 
 	return 0;
 }
 
-/* Those that need the hardware at once: the counters of one CPU, and any that follow threads. */
+/* Checks that the hardware can hold the counters of one CPU plus all that follow threads. */
 static int check_room(const struct tracetool_pmc *pmc, struct error *err)
 {
 	const struct tracetool_pmc *system =
 		pmc->options.scope == TRACETOOL_PMC_SYSTEM ? pmc : NULL;
-	event_set rivals = { 0 };
+	event_set competing = { 0 };
 	int ret;
 
 	if (pmc_has(pmc, TRACETOOL_PMC_MULTIPLEX))
@@ -99,11 +99,11 @@ static int check_room(const struct tracetool_pmc *pmc, struct error *err)
 		system = on_cpu && !system ? *other : system;
 		if (!pmc_has(*other, TRACETOOL_PMC_MULTIPLEX) &&
 		    (!on_cpu || (*other)->options.cpu == system->options.cpu))
-			vec_push(&rivals, &(*other)->event);
+			vec_push(&competing, &(*other)->event);
 	}
-	vec_push(&rivals, &pmc->event);
-	ret = probe_fit(&rivals, err);
-	vec_free(&rivals);
+	vec_push(&competing, &pmc->event);
+	ret = probe_fit(&competing, err);
+	vec_free(&competing);
 	return ret;
 }
 
@@ -215,7 +215,7 @@ static int pmc_exchange(struct tracetool_pmc *pmc, const u64 *value,
 
 	*count = (struct tracetool_pmc_count){ 0 };
 	ret = pmc->session->backend->read(pmc, value, count, &pmc_error);
-	skew = pmc->spread ? count->time_enabled / SKEW_PARTS : 0;
+	skew = pmc->several_events ? count->time_enabled / SKEW_PARTS : 0;
 	if (count->time_running + skew >= count->time_enabled)
 		count->time_running = count->time_enabled;
 	count->state = pmc_state(count->time_enabled, count->time_running);

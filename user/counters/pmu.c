@@ -99,7 +99,7 @@ const struct pmu *pmu_of_type(u32 type)
 	return NULL;
 }
 
-/* Without the number of a box. */
+/* Returns the length of @name without a trailing box number such as "_0". */
 static size_t unit_length(const char *name)
 {
 	const char *last = strrchr(name, '_');
@@ -142,7 +142,7 @@ name_list pmu_names(const struct pmu *pmu, const char *directory)
 	return names;
 }
 
-/* POWER lists thousands of events, so a name that is spelt as its file is must cost no search. */
+/* POWER lists thousands of events, so try the exact name before searching in any case. */
 char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix)
 {
 	char *path = xasprintf("%s/%s/%s", pmu->path, directory, name), *text = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The PMUs that sysfs describes. As for perf, $SYSFS_PATH may stand for /sys. */
+/* The PMUs that sysfs describes. As in perf, $SYSFS_PATH overrides /sys. */
 #ifndef COUNTERS_PMU_H
 #define COUNTERS_PMU_H
 
@@ -20,7 +20,7 @@ struct pmu {
 };
 
 struct pmus {
-	VEC(struct pmu) list; /* by name */
+	VEC(struct pmu) list; /* sorted by name */
 	size_t cores;
 };
 
@@ -31,17 +31,14 @@ const struct pmus *pmus_get(void);
 const struct pmu *pmu_of_type(u32 type);
 /* `imc` and `uncore_imc` both name uncore_imc_0 and uncore_imc_1, in any letter case. */
 bool pmu_is_named(const struct pmu *pmu, const char *name);
-/* Whether they are boxes of one unit. */
+/* Whether @a and @b are boxes of the same uncore unit. */
 bool pmus_are_alike(const struct pmu *a, const struct pmu *b);
 bool pmu_covers(const struct pmu *pmu, int cpu);
 
-/* The names of its "events" or its "format" fields, in order. */
+/* Returns the sorted names in the PMU's "events" or "format" directory. */
 name_list pmu_names(const struct pmu *pmu, const char *directory);
 void names_free(name_list *names);
-/*
- * The text of one of those, whose name may be in any case, or of its file that ends in @suffix;
- * for free(). NULL if there is none.
- */
+/* Reads @directory/@name@suffix, ignoring the case of @name. Returns text to free(), or NULL. */
 char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix);
 
 /* Adds a part to @event from terms such as "inst_retired" or "event=0x3c,edge". */

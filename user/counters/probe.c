@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A driver refuses a group that could never be on its PMU, and only it knows the constraints. */
+/* Only a PMU's driver knows its constraints, so we open trial groups and see what it refuses. */
 #include "counters/probe.h"
 
 #include <errno.h>
@@ -9,7 +9,7 @@
 
 #define COUNTERS_MAX 64
 
-/* Drivers ignore a disabled event unless it waits for an exec, which this one never sees. */
+/* Drivers skip the check for a disabled event unless enable_on_exec is set. We never exec. */
 static int trial_open(const struct event_part *part, int leader)
 {
 	struct perf_event_attr attr = part->attr;
@@ -42,7 +42,7 @@ static bool trial_join(id_list *group, const struct event_part *part)
 	return fd >= 0 || (errno != EINVAL && errno != ENOSPC) || trial_alone(part);
 }
 
-/* Returns how many there were. */
+/* Closes the group, and returns how many events it had. */
 static size_t trial_close(id_list *group)
 {
 	size_t count = group->count;
@@ -96,7 +96,7 @@ int probe_fit(const event_set *events, struct error *err)
 	return 0;
 }
 
-/* Branch misses have a counter of their own nowhere, unlike cycles and instructions. */
+/* Probe with branch misses: unlike cycles and instructions, they never have a fixed counter. */
 unsigned int probe_counters(const struct pmu *pmu)
 {
 	struct pmc_event event = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the kernel will count, found by asking perf_event_open() whichever back end then counts. */
+/* Finds out what the kernel can count. This uses perf_event_open() with either back end. */
 #ifndef COUNTERS_PROBE_H
 #define COUNTERS_PROBE_H
 
@@ -15,11 +15,11 @@ static inline int perf_open(const struct perf_event_attr *attr, s32 tid, int cpu
 	return syscall(SYS_perf_event_open, attr, tid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* False only if the kernel says that it lacks the event; a want of permission tells nothing. */
+/* False only if the kernel says that it lacks the event. A permission error proves nothing. */
 bool probe_exists(const struct pmc_event *event);
-/* Fails with -ENOSPC if they cannot all have a hardware counter at once. */
+/* Fails with -ENOSPC if @events cannot all have a hardware counter at once. */
 int probe_fit(const event_set *events, struct error *err);
-/* How many counters a core's @pmu has for any event, or zero if that cannot be told. */
+/* Returns the number of general-purpose counters of a core PMU, or zero if it is unknown. */
 unsigned int probe_counters(const struct pmu *pmu);
 /* Explains the errno with which the kernel refused @event, and returns a negative errno. */
 int event_refused(const struct pmc_event *event, int error, struct error *err);

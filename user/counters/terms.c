@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The terms of PMU/TERMS/, which sysfs also uses to define a PMU's named events. */
+/* Parses the terms of PMU/TERMS/. sysfs defines a PMU's named events in the same syntax. */
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ static __u64 *config_named(struct perf_event_attr *attr, const char *name)
 	return !strcasecmp(name, "config2") ? &attr->config2 : NULL;
 }
 
-/* @format is such as "config:0-7,32-35", which is a list as CPUs are. False if it does not fit. */
+/* @format is like "config:0-7,32-35", in the syntax of a CPU list. False if @value overflows. */
 static bool set_field(struct perf_event_attr *attr, char *format, u64 value)
 {
 	__u64 *config = config_named(attr, strsep(&format, ":"));
@@ -81,7 +81,7 @@ static int for_each_term(struct encoder *encoder, const char *terms, term_fn *ta
 	return ret;
 }
 
-/* A value of "?" is for the user to give. */
+/* In sysfs, a value of "?" means that the user must supply the value. */
 static int take_defined_term(struct encoder *encoder, const char *key, const char *value)
 {
 	char *wanted;

@@ -31,7 +31,7 @@ static bool is_listed(const struct pmu *pmu, u64 config)
 	return found;
 }
 
-/* libpfm4 describes CPU 0, so its other codes are for that kind of core alone. */
+/* libpfm4 detects only CPU 0, so events other than Arm's common ones go to that PMU alone. */
 static void add_to_cores(const struct perf_event_attr *attr, struct pmc_event *event)
 {
 	vec_for_each(pmu, &pmus_get()->list) {
@@ -84,7 +84,7 @@ static int encode_on(const struct pfm_pmu *pmu, const char *text, struct pmc_eve
 	return ret;
 }
 
-/* Each box of an uncore unit is a PMU to libpfm4. A core's name means one event. */
+/* libpfm4 has a PMU for each uncore box, so add all that match. For a core, stop at the first. */
 static int encode_present(const char *text, struct pmc_event *event, struct error *err)
 {
 	int ret = -ENOENT;

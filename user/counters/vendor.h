@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A processor's own event names, from libpfm4, placed on this machine's PMUs. */
+/* Encodes a processor's own event names with libpfm4, for this machine's PMUs. */
 #ifndef COUNTERS_VENDOR_H
 #define COUNTERS_VENDOR_H
 

@@ -9,14 +9,14 @@
 
 #define SYSTEM_DEBUG "/usr/lib/debug"
 
-struct hunt {
+struct debug_lookup {
 	const char *name;
 	const struct build_id *id;
 	struct build_id_text text;
 	struct image *best;
 	enum debug_level level;
 	notice_fn *notice;
-	debug_part_fn *fits; /* if set, this decides in place of @id and @level */
+	debug_part_fn *fits; /* if set, replaces the test of @id and @level */
 	const void *wanted;
 };
 
@@ -28,7 +28,7 @@ static bool has_section(const struct image *image, Elf *elf, const char *name)
 	       header.sh_size && image_holds(image, header.sh_offset, header.sh_size);
 }
 
-/* Lines need none of these, which libdw then reads only if they are compressed. */
+/* Source lines need none of these sections, and libdw reads them only if they are compressed. */
 static bool is_dispensable(const char *name, const GElf_Shdr *header)
 {
 	static const char *const prefixes[] = { ".debug_loc", ".debug_mac",	".debug_frame",
@@ -40,7 +40,7 @@ static bool is_dispensable(const char *name, const GElf_Shdr *header)
 	return !strstr(name, "debug") && !(header->sh_flags & SHF_COMPRESSED);
 }
 
-/* A capture leaves the large sections of a large file out. */
+/* Whether a needed section is missing: a capture omits the large sections of a large file. */
 static bool lacks_dwarf(const struct image *image, Elf *elf)
 {
 	Elf_Scn *section = NULL;
@@ -66,78 +66,80 @@ enum debug_level debug_level(const struct image *image)
 	return level;
 }
 
-static bool is_better(const struct hunt *hunt, const struct image *image)
+static bool is_better(const struct debug_lookup *lookup, const struct image *image)
 {
 	struct build_id id = image_build_id(image);
 	struct error err;
 	Elf *elf;
 
-	if (hunt->fits)
-		return hunt->fits(image, hunt->wanted);
-	if (!build_id_equal(&id, hunt->id))
+	if (lookup->fits)
+		return lookup->fits(image, lookup->wanted);
+	if (!build_id_equal(&id, lookup->id))
 		return false;
 	elf = elf_open(image, &err);
 	if (!elf)
-		notify(hunt->notice, "leaving out a debug file: %s", err.text);
+		notify(lookup->notice, "leaving out a debug file: %s", err.text);
 	elf_end(elf);
-	return debug_level(image) > hunt->level;
+	return debug_level(image) > lookup->level;
 }
 
-static __printf(2, 3) void try_file(struct hunt *hunt, const char *format, ...)
+static __printf(2, 3) void try_file(struct debug_lookup *lookup, const char *format, ...)
 {
 	char path[PATH_MAX];
 	struct image *image;
 	struct error err;
 	va_list args;
 
-	if (hunt->level == DEBUG_DWARF)
+	if (lookup->level == DEBUG_DWARF)
 		return;
 	va_start(args, format);
 	vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
 	image = image_new(path);
-	if (!image_load(image, path, &err) && is_better(hunt, image)) {
-		hunt->level = hunt->fits ? DEBUG_DWARF : debug_level(image);
-		swap(hunt->best, image);
+	if (!image_load(image, path, &err) && is_better(lookup, image)) {
+		lookup->level = lookup->fits ? DEBUG_DWARF : debug_level(image);
+		swap(lookup->best, image);
 	}
 	if (image)
 		image_free(image);
 }
 
-static void try_by_id(struct hunt *hunt, const char *root, const char *under, const char *suffix)
+static void try_by_id(struct debug_lookup *lookup, const char *root, const char *under,
+		      const char *suffix)
 {
-	if (hunt->id)
-		try_file(hunt, "%s%s/.build-id/%.2s/%s%s", root, under, hunt->text.digits,
-			 hunt->text.digits + 2, suffix);
+	if (lookup->id)
+		try_file(lookup, "%s%s/.build-id/%.2s/%s%s", root, under, lookup->text.digits,
+			 lookup->text.digits + 2, suffix);
 }
 
-static void try_by_name(struct hunt *hunt, const char *directory, const char *name)
+static void try_by_name(struct debug_lookup *lookup, const char *directory, const char *name)
 {
 	const char *slash = *directory ? "/" : "", *base = basename(name);
 
-	try_file(hunt, "%s%s%s", directory, slash, name);
-	try_file(hunt, "%s%s%s.debug", directory, slash, name);
-	try_file(hunt, "%s%s%.*s.debug/%s.debug", directory, slash, (int)(base - name), name, base);
+	try_file(lookup, "%s%s%s", directory, slash, name);
+	try_file(lookup, "%s%s%s.debug", directory, slash, name);
+	try_file(lookup, "%s%s%.*s.debug/%s.debug", directory, slash, (int)(base - name), name,
+		 base);
 }
 
-static void try_place(struct hunt *hunt, const char *place)
+static void try_debug_path(struct debug_lookup *lookup, const char *path)
 {
-	try_file(hunt, "%s", place);
-	try_by_id(hunt, place, "", ".debug");
-	try_by_name(hunt, place, basename(hunt->name));
-	try_by_name(hunt, place, hunt->name);
-	if (hunt->fits) {
-		try_file(hunt, "%s.dwp", place);
-		try_file(hunt, "%.*s%s", (int)(basename(place) - place), place,
-			 basename(hunt->name));
+	try_file(lookup, "%s", path);
+	try_by_id(lookup, path, "", ".debug");
+	try_by_name(lookup, path, basename(lookup->name));
+	try_by_name(lookup, path, lookup->name);
+	if (lookup->fits) {
+		try_file(lookup, "%s.dwp", path);
+		try_file(lookup, "%.*s%s", (int)(basename(path) - path), path,
+			 basename(lookup->name));
 	}
 }
 
-static void try_root(struct hunt *hunt, const char *root)
+static void try_root(struct debug_lookup *lookup, const char *root)
 {
-	try_by_id(hunt, root, SYSTEM_DEBUG, ".debug");
-	try_by_name(hunt, root, hunt->name);
-	try_file(hunt, "%s" SYSTEM_DEBUG "/%s.debug", root, hunt->name);
+	try_by_id(lookup, root, SYSTEM_DEBUG, ".debug");
+	try_by_name(lookup, root, lookup->name);
+	try_file(lookup, "%s" SYSTEM_DEBUG "/%s.debug", root, lookup->name);
 }
 
 char *perf_cache_directory(void)
@@ -149,40 +151,41 @@ char *perf_cache_directory(void)
 	return home ? xasprintf("%s/.debug", home) : NULL;
 }
 
-static void try_perf_cache(struct hunt *hunt)
+static void try_perf_cache(struct debug_lookup *lookup)
 {
 	char *cache = perf_cache_directory();
 
 	if (cache) {
-		try_by_id(hunt, cache, "", "/debug");
-		try_by_id(hunt, cache, "", "/elf");
+		try_by_id(lookup, cache, "", "/debug");
+		try_by_id(lookup, cache, "", "/elf");
 	}
 	free(cache);
 }
 
-static struct image *hunt_in(struct hunt *hunt, const struct debug_search *search)
+static struct image *look_up(struct debug_lookup *lookup, const struct debug_search *search)
 {
 	if (!search)
 		return NULL;
-	if (hunt->id)
-		hunt->text = build_id_text(hunt->id);
-	hunt->notice = search->notice;
-	vec_for_each(place, &search->debug)
-		try_place(hunt, *place);
+	if (lookup->id)
+		lookup->text = build_id_text(lookup->id);
+	lookup->notice = search->notice;
+	vec_for_each(path, &search->debug)
+		try_debug_path(lookup, *path);
 	if (search->symfs)
-		try_root(hunt, search->symfs);
-	try_root(hunt, "");
-	try_by_name(hunt, ".", basename(hunt->name));
-	try_perf_cache(hunt);
-	return hunt->best;
+		try_root(lookup, search->symfs);
+	try_root(lookup, "");
+	try_by_name(lookup, ".", basename(lookup->name));
+	try_perf_cache(lookup);
+	return lookup->best;
 }
 
 struct image *debug_file_find_part(const struct debug_search *search, const char *name,
 				   const struct build_id *id, debug_part_fn *fits,
 				   const void *wanted)
 {
-	return hunt_in(&(struct hunt){ .name = name, .id = id, .fits = fits, .wanted = wanted },
-		       search);
+	return look_up(
+		&(struct debug_lookup){ .name = name, .id = id, .fits = fits, .wanted = wanted },
+		search);
 }
 
 const struct image *debug_file_of(const struct image *image)
@@ -191,9 +194,11 @@ const struct image *debug_file_of(const struct image *image)
 
 	if (!image->debug_sought) {
 		struct build_id id = image_build_id(image);
-		struct hunt hunt = { .name = image->name, .id = &id, .level = debug_level(image) };
+		struct debug_lookup lookup = { .name = image->name,
+					       .id = &id,
+					       .level = debug_level(image) };
 
-		cache->debug = id.size ? hunt_in(&hunt, image->search) : NULL;
+		cache->debug = id.size ? look_up(&lookup, image->search) : NULL;
 		cache->debug_sought = true;
 	}
 	return image->debug ?: image;

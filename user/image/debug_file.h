@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* The symbols and DWARF that an image lacks, in another file with the same build ID. */
+/* Finds the separate debug file that has an image's symbols and DWARF, by build ID. */
 #ifndef IMAGE_DEBUG_FILE_H
 #define IMAGE_DEBUG_FILE_H
 
 #include "base/vec.h"
 #include "image/image.h"
 
-/* Where to look, before the usual places. All zeros is only those. */
+/* Paths to search before the standard ones. A zeroed struct searches only the standard ones. */
 struct debug_search {
 	const char *symfs;
 	VEC(const char *) debug;   /* files and directories */
 	VEC(const char *) sources; /* directories */
-	notice_fn *notice;	   /* hears of what is left out, as for being beyond a limit */
+	notice_fn *notice;	   /* told about anything that is skipped */
 };
 
 #define image_notify(image, ...) \
 	notify((image)->search ? (image)->search->notice : NULL, __VA_ARGS__)
 
-/* perf's build-ID cache, for free(); or NULL. */
+/* Returns the directory of perf's build-ID cache, to free(); or NULL. */
 char *perf_cache_directory(void);
 
 enum debug_level {
@@ -28,14 +28,14 @@ enum debug_level {
 
 enum debug_level debug_level(const struct image *image);
 
-/* The file that says most about @image, which may be @image itself. It lasts as long as that. */
+/* Returns the file with the most debug information for @image, which owns it or is that file. */
 const struct image *debug_file_of(const struct image *image);
 
 typedef bool debug_part_fn(const struct image *candidate, const void *wanted);
 
 /*
- * A file with a part of some DWARF, for the caller to free; or NULL. It is looked for as a debug
- * file called @name would be, and by @id unless that is NULL. @fits says whether it is the one.
+ * Finds a .dwp or supplementary DWARF file for which @fits is true. It searches as for a debug file
+ * called @name, and by @id unless that is NULL. Returns an image to free, or NULL.
  */
 struct image *debug_file_find_part(const struct debug_search *search, const char *name,
 				   const struct build_id *id, debug_part_fn *fits,

@@ -11,15 +11,15 @@
 #include "image/dwarf_package.h"
 #include "image/extents.h"
 
-/* Of entries inside one another. The walk recurses, and a damaged file must not decide how far. */
+/* The limit on nested DIEs, so that a damaged file cannot overflow our stack. */
 #define DEPTH_MAX 256
-/* Entries may share one list of ranges, and units one table of lines, but few do. */
+/* Limits the work on a hostile file, in which many DIEs share one range list or line table. */
 #define RANGES_PER_BYTE 4
 #define RANGES_FREE (1U << 20)
 
-struct unit {
+struct compile_unit {
 	Dwarf_Die die;
-	Dwarf_Die tree; /* the same, unless its entries are in a .dwo or .dwp file */
+	Dwarf_Die tree; /* equal to @die, unless the DIEs are in a .dwo or .dwp file */
 	struct packaged_unit packaged;
 	unsigned int version;
 	bool is_skeleton, read;
@@ -27,22 +27,22 @@ struct unit {
 	struct extents rows, scopes;
 };
 
-/* A function's copy. */
+/* One instance of a function, inlined or out of line. */
 struct scope {
 	Dwarf_Die die;
-	struct scope *outer; /* into which it was inlined, or NULL */
+	struct scope *outer; /* the scope that this was inlined into, or NULL */
 	struct scope *root;  /* the outermost */
-	struct scope *next;  /* in a list of all that have this @root, which begins with that */
+	struct scope *next;  /* links all scopes with this @root, starting at the root */
 	bool read;
 	const char *name;
 	struct source_function copy;
 	const struct source_line *caller;
 };
 
-struct string {
+struct interned_string {
 	XXH128_hash_t hash;
 	char *text;
-	char *raw; /* as the file has it, if that is not safe to print */
+	char *raw; /* the original, if @text had to be sanitised */
 };
 
 struct debug_info {
@@ -52,13 +52,13 @@ struct debug_info {
 	const struct image *file;
 	struct dwarf_file main, shared, package;
 	bool split_unit_missed;
-	VEC(struct unit *) units;
+	VEC(struct compile_unit *) units;
 	struct extents unit_extents;
 	struct table strings, lines;
 	struct arena arena;
 };
 
-/* False, with a notice the first time, once the limit is reached. */
+/* Counts a range against the limit. Returns false at the limit, with a notice the first time. */
 static bool take_range(struct debug_info *info)
 {
 	if (info->ranges_left == 1)
@@ -69,17 +69,17 @@ static bool take_range(struct debug_info *info)
 	return info->ranges_left && --info->ranges_left;
 }
 
-static ptrdiff_t next_range(const struct unit *unit, Dwarf_Die *die, ptrdiff_t at, Dwarf_Addr *base,
-			    Dwarf_Addr *start, Dwarf_Addr *end)
+static ptrdiff_t next_range(const struct compile_unit *unit, Dwarf_Die *die, ptrdiff_t at,
+			    Dwarf_Addr *base, Dwarf_Addr *start, Dwarf_Addr *end)
 {
 	if (unit->packaged.file.dwarf)
 		return packaged_unit_ranges(&unit->packaged, die, at, base, start, end);
 	return dw.ranges(die, at, base, start, end);
 }
 
-/* The linker leaves the DWARF of the code that it discards, at or near address zero. */
-static void add_ranges(struct debug_info *info, const struct unit *unit, struct extents *extents,
-		       Dwarf_Die *die, void *owner)
+/* Skip ranges outside the code: the linker leaves DWARF for discarded code near address zero. */
+static void add_ranges(struct debug_info *info, const struct compile_unit *unit,
+		       struct extents *extents, Dwarf_Die *die, void *owner)
 {
 	Dwarf_Addr base, start, end;
 
@@ -89,12 +89,12 @@ static void add_ranges(struct debug_info *info, const struct unit *unit, struct 
 			extents_add(extents, start, end, owner);
 }
 
-/* Takes @raw over. */
+/* Takes ownership of @raw. */
 static const char *intern(struct debug_info *info, char *raw)
 {
 	char *text = text_clean(xstrdup(raw));
 	XXH128_hash_t hash = XXH3_128bits(text, strlen(text));
-	struct string *string = table_get(&info->strings, &hash);
+	struct interned_string *string = table_get(&info->strings, &hash);
 
 	if (!string->text && strcmp(text, raw) != 0)
 		swap(string->raw, raw);
@@ -108,13 +108,14 @@ static const char *intern(struct debug_info *info, char *raw)
 const char *debug_info_raw_path(const struct debug_info *info, const char *file)
 {
 	XXH128_hash_t hash = XXH3_128bits(file, strlen(file));
-	const struct string *string = info ? table_find(&info->strings, &hash) : NULL;
+	const struct interned_string *string = info ? table_find(&info->strings, &hash) : NULL;
 
 	return string && string->raw ? string->raw : file;
 }
 
-/* libdw has joined the name to its directory, which may still be relative to the unit's. */
-static const char *intern_path(struct debug_info *info, const struct unit *unit, const char *name)
+/* libdw has prefixed the name's directory, but that may be relative to DW_AT_comp_dir. */
+static const char *intern_path(struct debug_info *info, const struct compile_unit *unit,
+			       const char *name)
 {
 	size_t length = unit->directory ? strlen(unit->directory) : 0;
 
@@ -126,7 +127,7 @@ static const char *intern_path(struct debug_info *info, const struct unit *unit,
 	return intern(info, xasprintf("%s/%s", unit->directory, name));
 }
 
-static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
+static void read_scopes(struct debug_info *info, struct compile_unit *unit, Dwarf_Die *parent,
 			struct scope *outer, unsigned int depth)
 {
 	Dwarf_Die die;
@@ -150,8 +151,8 @@ static void read_scopes(struct debug_info *info, struct unit *unit, Dwarf_Die *p
 	} while (!dw.siblingof(&die, &die));
 }
 
-/* Of several rows at one address, the last is the instruction's, as in addr2line. */
-static void read_rows(struct debug_info *info, struct unit *unit)
+/* If several rows have one address, the last describes the instruction, as in addr2line. */
+static void read_rows(struct debug_info *info, struct compile_unit *unit)
 {
 	Dwarf_Addr start, end;
 	Dwarf_Lines *lines;
@@ -169,7 +170,7 @@ static void read_rows(struct debug_info *info, struct unit *unit)
 	}
 }
 
-static bool find_in_package(struct debug_info *info, struct unit *unit)
+static bool find_in_package(struct debug_info *info, struct compile_unit *unit)
 {
 	u64 id;
 
@@ -180,8 +181,8 @@ static bool find_in_package(struct debug_info *info, struct unit *unit)
 	       dwarf_package_open_unit(&info->package, &info->main, &unit->die, &unit->packaged);
 }
 
-/* A skeleton's entries are in the .dwo file that it names, or else in the program's package. */
-static void find_split_unit(struct debug_info *info, struct unit *unit)
+/* A skeleton unit's DIEs are in the .dwo file that it names, or else in the program's .dwp. */
+static void find_split_unit(struct debug_info *info, struct compile_unit *unit)
 {
 	const char *name = die_string(&unit->die, DW_AT_dwo_name);
 	Dwarf_Die split;
@@ -204,7 +205,7 @@ static void find_split_unit(struct debug_info *info, struct unit *unit)
 	free(path);
 }
 
-static void read_unit(struct debug_info *info, struct unit *unit)
+static void read_unit(struct debug_info *info, struct compile_unit *unit)
 {
 	unit->read = true;
 	unit->directory = die_string(&unit->die, DW_AT_comp_dir);
@@ -216,8 +217,8 @@ static void read_unit(struct debug_info *info, struct unit *unit)
 	extents_finish(&unit->scopes);
 }
 
-/* Not dwarf_decl_file(), which in libdw 0.188 refuses file 0 and aborts on a split unit. */
-static const char *file_of(struct unit *unit, Dwarf_Die *die, unsigned int name)
+/* Avoids dwarf_decl_file(), which in libdw 0.188 refuses file 0 and aborts on a split unit. */
+static const char *file_of(struct compile_unit *unit, Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die owner = unit->die;
@@ -232,10 +233,10 @@ static const char *file_of(struct unit *unit, Dwarf_Die *die, unsigned int name)
 	return dw.filesrc(files, index, NULL, NULL);
 }
 
-static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
+static const struct source_line *make_line(struct debug_info *info, struct compile_unit *unit,
 					   struct scope *scope, const char *file, u64 number);
 
-/* Past the last row it is the highest address. */
+/* Returns UINT64_MAX past the last row. */
 static u64 row_address(Dwarf_Lines *rows, size_t index)
 {
 	Dwarf_Addr address;
@@ -244,7 +245,7 @@ static u64 row_address(Dwarf_Lines *rows, size_t index)
 }
 
 /* The index of the first row at or after @address. *@rows is NULL if there are none at all. */
-static size_t find_row(struct unit *unit, u64 address, Dwarf_Lines **rows)
+static size_t find_row(struct compile_unit *unit, u64 address, Dwarf_Lines **rows)
 {
 	size_t low = 0, high;
 	bool ends;
@@ -264,8 +265,8 @@ static size_t find_row(struct unit *unit, u64 address, Dwarf_Lines **rows)
 	return low + (!dw.lineendsequence(dw.onesrcline(*rows, low), &ends) && ends);
 }
 
-/* GCC gives a lambda no place in the source, except in the row of its entry. */
-static void place_lambda(struct debug_info *info, struct unit *unit, struct scope *scope)
+/* GCC gives a lambda no DW_AT_decl_line, so use the line table's row for its entry point. */
+static void locate_lambda(struct debug_info *info, struct compile_unit *unit, struct scope *scope)
 {
 	unsigned int name = scope->outer ? DW_AT_entry_pc : DW_AT_low_pc;
 	Dwarf_Addr entry, base, end;
@@ -288,7 +289,7 @@ static void place_lambda(struct debug_info *info, struct unit *unit, struct scop
 	scope->copy.column = column;
 }
 
-static void read_scope(struct debug_info *info, struct unit *unit, struct scope *scope)
+static void read_scope(struct debug_info *info, struct compile_unit *unit, struct scope *scope)
 {
 	Dwarf_Die *die = &scope->die;
 	const char *name = die_string(die, DW_AT_name);
@@ -304,14 +305,14 @@ static void read_scope(struct debug_info *info, struct unit *unit, struct scope 
 	if (scope->copy.number)
 		scope->copy.file = intern_path(info, unit, file_of(unit, die, DW_AT_decl_file));
 	else if (name && !strncmp(name, "operator()", strlen("operator()")))
-		place_lambda(info, unit, scope);
+		locate_lambda(info, unit, scope);
 	if (scope->outer)
 		scope->caller =
 			make_line(info, unit, scope->outer, file_of(unit, die, DW_AT_call_file),
 				  die_number(die, DW_AT_call_line));
 }
 
-static const struct source_line *make_line(struct debug_info *info, struct unit *unit,
+static const struct source_line *make_line(struct debug_info *info, struct compile_unit *unit,
 					   struct scope *scope, const char *file, u64 number)
 {
 	struct source_line line = { .file = intern_path(info, unit, file), .number = number };
@@ -323,13 +324,13 @@ static const struct source_line *make_line(struct debug_info *info, struct unit 
 		line.copy = scope->name ? &scope->copy : NULL;
 		line.caller = scope->caller;
 	}
-	/* Line zero is code that the compiler made up, or merged from several lines. */
+	/* Line zero marks code that the compiler generated, or merged from several lines. */
 	return file && number ? table_get(&info->lines, &line) : line.caller;
 }
 
-static struct unit *unit_at(struct debug_info *info, u64 address)
+static struct compile_unit *unit_at(struct debug_info *info, u64 address)
 {
-	struct unit *unit = extents_find(&info->unit_extents, address);
+	struct compile_unit *unit = extents_find(&info->unit_extents, address);
 
 	if (unit && !unit->read)
 		read_unit(info, unit);
@@ -338,7 +339,7 @@ static struct unit *unit_at(struct debug_info *info, u64 address)
 
 const struct source_line *debug_info_line(struct debug_info *info, u64 address, bool own)
 {
-	struct unit *unit = unit_at(info, address);
+	struct compile_unit *unit = unit_at(info, address);
 	Dwarf_Line *row = unit ? extents_find(&unit->rows, address) : NULL;
 	int number;
 
@@ -348,8 +349,8 @@ const struct source_line *debug_info_line(struct debug_info *info, u64 address, 
 			 dw.linesrc(row, NULL, NULL), (unsigned int)number);
 }
 
-/* Returns whether any has no instruction of its own, which only happens with GCC's marks. */
-static bool read_statements(struct debug_info *info, struct unit *unit, u64 start, u64 end,
+/* Returns whether some statement has no instruction of its own, as with GCC's statement marks. */
+static bool read_statements(struct debug_info *info, struct compile_unit *unit, u64 start, u64 end,
 			    struct statements *statements)
 {
 	bool marked = false, begins, ends;
@@ -374,7 +375,7 @@ static bool read_statements(struct debug_info *info, struct unit *unit, u64 star
 	return marked;
 }
 
-/* GCC splits the body of a function from its first tests, and has the name's place call it. */
+/* GCC's partial inlining makes a function's body look like a call from its own declaration. */
 static bool continues_caller(struct scope *scope)
 {
 	return scope->outer && scope->outer->copy.symbol == scope->copy.symbol &&
@@ -382,7 +383,7 @@ static bool continues_caller(struct scope *scope)
 	       die_number(&scope->die, DW_AT_call_column) == scope->copy.column;
 }
 
-static void add_function(struct debug_info *info, struct unit *unit, struct scope *scope,
+static void add_function(struct debug_info *info, struct compile_unit *unit, struct scope *scope,
 			 struct statements *statements)
 {
 	Dwarf_Attribute attribute;
@@ -401,7 +402,7 @@ static void add_function(struct debug_info *info, struct unit *unit, struct scop
 bool debug_info_statements(struct debug_info *info, u64 start, u64 end,
 			   struct statements *statements)
 {
-	struct unit *unit = unit_at(info, start);
+	struct compile_unit *unit = unit_at(info, start);
 	struct scope *scope = unit ? extents_find(&unit->scopes, start) : NULL;
 	const char *producer = scope ? die_string(&unit->tree, DW_AT_producer) : NULL;
 
@@ -415,7 +416,7 @@ bool debug_info_statements(struct debug_info *info, u64 start, u64 end,
 	return true;
 }
 
-/* Clang writes no .debug_aranges, so the units themselves are asked. */
+/* Clang writes no .debug_aranges, so read the ranges of each unit instead. */
 static void index_units(struct debug_info *info)
 {
 	Dwarf_CU *cu = NULL;
@@ -424,11 +425,11 @@ static void index_units(struct debug_info *info)
 	u8 type;
 
 	while (!dw.get_units(info->main.dwarf, cu, &cu, &version, &type, &die, NULL)) {
-		struct unit *unit;
+		struct compile_unit *unit;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
-		unit = arena_new(&info->arena, struct unit);
+		unit = arena_new(&info->arena, struct compile_unit);
 		unit->die = die;
 		unit->version = version;
 		unit->tree = die;
@@ -453,7 +454,7 @@ struct debug_info *debug_info_open(const struct image *image, const struct image
 	info->image = image;
 	info->layout = layout;
 	info->ranges_left = (u64)image_held_size(file) * RANGES_PER_BYTE + RANGES_FREE;
-	info->strings = TABLE(struct string, hash);
+	info->strings = TABLE(struct interned_string, hash);
 	info->lines = TABLE(struct source_line, number);
 	if (main.dwarf && dwarf_file_link(&info->main, &info->shared, file, image))
 		index_units(info);
@@ -467,14 +468,14 @@ struct debug_info *debug_info_open(const struct image *image, const struct image
 
 unsigned int debug_info_version(const struct debug_info *info, u64 address)
 {
-	const struct unit *unit = extents_find(&info->unit_extents, address);
+	const struct compile_unit *unit = extents_find(&info->unit_extents, address);
 
 	return unit ? unit->version : 0;
 }
 
 void debug_info_close(struct debug_info *info)
 {
-	struct string *string;
+	struct interned_string *string;
 
 	if (!info)
 		return;

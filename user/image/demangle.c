@@ -9,7 +9,7 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-/* A name may refer back to its own parts, so a few hundred bytes can stand for gigabytes. */
+/* Mangled names have back-references, so a few hundred bytes can expand to gigabytes. */
 #define DEMANGLED_MAX (16 * KIB)
 
 struct demangled {
@@ -46,7 +46,7 @@ char *demangle(const char *name, bool parameters)
 {
 	int options = parameters ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
 
-	/* Rust first: its older names are valid C++ ones too. */
+	/* Try Rust first, because its legacy mangled names are also valid C++ names. */
 	return demangle_with(rust_demangle_callback, name, options) ?:
 		       demangle_with(cplus_demangle_v3_callback, name, options);
 }

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+/* Demangles C++ and Rust names with libiberty. */
 #ifndef IMAGE_DEMANGLE_H
 #define IMAGE_DEMANGLE_H
 
 #include <stdbool.h>
 
-/*
- * A C++ or Rust name as it was written, to be freed. NULL for any other, for one that would be
- * beyond the limit, or without libiberty.
- */
+/* Returns a name to free(). NULL if it is not mangled or too long, or without libiberty. */
 char *demangle(const char *name, bool parameters);
 
 #endif

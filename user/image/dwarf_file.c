@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "image/debug_file.h"
 
-/* Of entries that refer to one another. A damaged file may have a circle. */
+/* The limit on a chain of references between DIEs, which can loop in a damaged file. */
 #define ORIGINS_MAX 16
 /* .debug_sup begins with a version of two bytes and a flag. */
 #define SUP_NAME_AT 3
@@ -57,7 +57,7 @@ bool path_is_special(const char *path)
 	return !stat(path, &status) && !S_ISREG(status.st_mode);
 }
 
-/* DWARF 5 gives the name and a checksum in both files. NULL if @elf has no such section. */
+/* Reads the name and checksum in DWARF 5's .debug_sup. Returns NULL if @elf has none. */
 static const char *read_sup(Elf *elf, struct build_id *checksum)
 {
 	GElf_Shdr header;
@@ -80,7 +80,7 @@ static const char *read_sup(Elf *elf, struct build_id *checksum)
 	return (const char *)bytes + SUP_NAME_AT;
 }
 
-/* The GNU extension that came before it has a build ID in place of the checksum. */
+/* The older .gnu_debugaltlink has a build ID instead of the checksum. */
 static const char *read_link(const struct dwarf_file *main, struct build_id *id)
 {
 	const void *bytes;
@@ -103,7 +103,7 @@ static bool is_supplement(const struct image *candidate, const void *wanted)
 		Elf *elf = image_open_elf(copy);
 		const char *name = read_sup(elf, &id);
 
-		/* Only the supplementary file itself names no other. */
+		/* In the supplementary file itself, the name is empty. */
 		id.size = name && !*name ? id.size : 0;
 		elf_end(elf);
 		image_free(copy);
@@ -111,7 +111,7 @@ static bool is_supplement(const struct image *candidate, const void *wanted)
 	return id.size && build_id_equal(&id, wanted);
 }
 
-/* libdw looks for it too, but only on this machine's root, and only for the GNU extension. */
+/* libdw's own search ignores --symfs and --debug, and knows only .gnu_debugaltlink. */
 bool dwarf_file_link(struct dwarf_file *main, struct dwarf_file *shared, const struct image *file,
 		     const struct image *image)
 {
@@ -135,7 +135,7 @@ bool dwarf_file_link(struct dwarf_file *main, struct dwarf_file *shared, const s
 	return shared->dwarf || !path_is_special(name);
 }
 
-/* libdw looks for DW_FORM_ref_sup4's entry in the wrong file. The GNU form has the same bytes. */
+/* libdw resolves DW_FORM_ref_sup4 in the wrong file. The GNU form is encoded the same way. */
 static Dwarf_Die *follow(Dwarf_Attribute *attribute, Dwarf_Die *result)
 {
 	if (attribute && attribute->form == DW_FORM_ref_sup4)

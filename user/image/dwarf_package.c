@@ -11,7 +11,7 @@
 /* A unit's range lists have a header, and then a table of their offsets. */
 #define RNGLISTS_HEADER_SIZE 12
 
-/* The numbers of the index's columns. The last means something else before DWARF 5. */
+/* The index's column IDs (DW_SECT_*). Before DWARF 5, 8 means another section. */
 enum column {
 	COLUMN_INFO = 1,
 	COLUMN_ABBREV = 3,
@@ -24,7 +24,8 @@ struct index_row {
 	Elf *elf;
 	Elf_Data index;
 	bool big_endian;
-	u64 columns, heads, offsets, sizes; /* their number, and where the three lists begin */
+	/* The number of columns, and the offsets of the three lists. */
+	u64 columns, heads, offsets, sizes;
 };
 
 /* A copy of the section's descriptor, which is empty if there is none. */
@@ -40,7 +41,7 @@ static Elf_Data section_data(Elf *elf, const char *name)
 	return data && data->d_buf ? *data : (Elf_Data){ 0 };
 }
 
-/* As much of that as @data has. */
+/* Returns @size bytes of @data from @offset, or as many as there are. */
 static Elf_Data slice(Elf_Data data, u64 offset, u64 size)
 {
 	if (offset >= data.d_size)
@@ -50,7 +51,7 @@ static Elf_Data slice(Elf_Data data, u64 offset, u64 size)
 	return data;
 }
 
-/* Zero outside @data. */
+/* Returns zero outside @data. */
 static u64 number_in(const Elf_Data *data, bool big_endian, u64 offset, size_t size)
 {
 	Elf_Data part = slice(*data, offset, size);
@@ -63,7 +64,7 @@ static u64 index_word(const struct index_row *row, u64 list, u64 index)
 	return number_in(&row->index, row->big_endian, list + index * sizeof(u32), sizeof(u32));
 }
 
-/* The index is a hash table, whose probes DWARF 5 defines in its section 7.3.5.3. */
+/* The index is a hash table. DWARF 5, section 7.3.5.3, defines the probe sequence. */
 static bool find_row(Elf *elf, u64 id, struct index_row *row)
 {
 	const char *ident = elf_getident(elf, NULL);
@@ -134,7 +135,7 @@ static const char section_names[] = "\0.shstrtab\0.debug_info.dwo\0.debug_abbrev
 				    ".debug_str_offsets.dwo\0.debug_str.dwo\0.debug_addr.dwo\0"
 				    ".debug_rnglists.dwo";
 
-/* A file that exists only in libelf, with the sections of section_names in their order. */
+/* Builds an ELF file in memory. @sections are in the order of section_names. */
 static Elf *make_elf(Elf *like, const Elf_Data *sections, size_t count)
 {
 	Elf *elf = allocated(elf_clone(like, ELF_C_EMPTY));
@@ -159,7 +160,7 @@ static Elf *make_elf(Elf *like, const Elf_Data *sections, size_t count)
 	return elf;
 }
 
-/* The program's section from the place that one of @skeleton's attributes gives. */
+/* Returns the program's section @name, from the offset that @skeleton's @attribute gives. */
 static Elf_Data tail_of(const struct dwarf_file *main, const char *name, Dwarf_Die *skeleton,
 			unsigned int attribute)
 {
@@ -220,7 +221,7 @@ static ptrdiff_t next_pair(const struct packaged_unit *unit, u64 at, Dwarf_Addr 
 	return at + 2 * size;
 }
 
-/* libdw would take the base address from the skeleton, which it does not know to be this unit's. */
+/* We supply the base address, because libdw does not know this unit's skeleton. */
 ptrdiff_t packaged_unit_ranges(const struct packaged_unit *unit, Dwarf_Die *die, ptrdiff_t at,
 			       Dwarf_Addr *base, Dwarf_Addr *start, Dwarf_Addr *end)
 {
@@ -231,7 +232,7 @@ ptrdiff_t packaged_unit_ranges(const struct packaged_unit *unit, Dwarf_Die *die,
 		return dw.ranges(die, at, base, start, end);
 	if (!at) {
 		*base = unit->base;
-		/* As a plain number, an offset is not checked against a section. */
+		/* Read the offset as a constant, so that libdw skips its check of the section. */
 		list.form = list.form == DW_FORM_sec_offset ? DW_FORM_data4 : list.form;
 		list.code = DW_AT_const_value;
 		if (dw.formudata(&list, &index))

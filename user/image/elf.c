@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "image/elf.h"
 
-/* The ID comes early, and notes may overlap, so only so much is searched. */
+/* The build ID comes early. Limit the search, since a hostile file's notes can overlap. */
 #define NOTES_SIZE_MAX (64 * KIB)
 #define NOTES_MAX 64
 #define DYNAMIC_SIZE_MAX MIB
@@ -10,7 +10,7 @@ struct layout_reader {
 	struct elf_layout *layout;
 	const struct image *image;
 	Elf *elf;
-	unsigned int notes; /* segments and sections of them that have been searched */
+	unsigned int notes; /* the number of note segments and sections searched */
 };
 
 struct build_id image_build_id(const struct image *image)
@@ -53,7 +53,7 @@ static void add_segment(struct elf_layout *layout, struct elf_segment segment)
 		vec_push(&layout->segments, segment);
 }
 
-/* Having an interpreter does not tell: libc has one, and a static PIE has none. */
+/* PT_INTERP does not identify a program: libc has one, and a static PIE has none. */
 static bool is_flagged_pie(Elf *elf, const GElf_Phdr *header)
 {
 	Elf_Data *data = elf_getdata_rawchunk(elf, header->p_offset,
@@ -144,8 +144,8 @@ static void segment_skip(struct elf_segment *segment, u64 size)
 	segment->size -= size;
 }
 
-/* Sorts them, and takes from each what an earlier one covers. */
-static void set_apart(elf_segments *segments, bool by_address)
+/* Sorts @segments, and trims from each whatever an earlier segment covers. */
+static void remove_overlaps(elf_segments *segments, bool by_address)
 {
 	size_t kept = 0;
 	u64 end = 0;
@@ -169,8 +169,8 @@ static void index_segments(struct elf_layout *layout)
 		vec_push(&layout->by_offset, *segment);
 		vec_push(&layout->by_address, *segment);
 	}
-	set_apart(&layout->by_offset, false);
-	set_apart(&layout->by_address, true);
+	remove_overlaps(&layout->by_offset, false);
+	remove_overlaps(&layout->by_address, true);
 }
 
 static void add_code(struct layout_reader *reader, struct elf_segment code)
@@ -205,13 +205,13 @@ static void find_code(struct layout_reader *reader)
 			if (segment->executable)
 				vec_push(&found, *segment);
 	}
-	set_apart(&found, false);
+	remove_overlaps(&found, false);
 	vec_for_each(code, &found)
 		add_code(reader, *code);
 	vec_free(&found);
 }
 
-/* It reads no section but notes, so a program whose other sections are beyond use still has one. */
+/* This reads no sections except notes, so it works even if other sections exceed the limits. */
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err)
 {
 	struct layout_reader reader = { layout, image, elf_open_headers(image, err), 0 };

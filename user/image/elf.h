@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where an ELF image's bytes belong in memory. */
+/* An ELF image's layout: translates between file offsets and link addresses. */
 #ifndef IMAGE_ELF_H
 #define IMAGE_ELF_H
 
@@ -7,7 +7,7 @@
 #include "base/vec.h"
 #include "image/elf_file.h"
 
-/* The part of a PT_LOAD that is in the file. It may reach past the end of an image cut short. */
+/* The part of a PT_LOAD that is in the file. It may extend past the end of a truncated image. */
 struct elf_segment {
 	u64 offset, address, size;
 	bool executable;
@@ -18,8 +18,8 @@ typedef VEC(struct elf_segment) elf_segments;
 struct elf_layout {
 	u16 machine; /* EM_AARCH64, EM_ARM, ... */
 	bool big_endian;
-	bool program; /* and not a library or a module */
-	bool fixed;   /* it runs at its link addresses; otherwise it is loaded anywhere */
+	bool program; /* an executable, not a library or a module */
+	bool fixed;   /* runs at its link addresses, unlike a PIE or a library */
 	/*
 	 * An object file or a kernel module. Its segments are then its executable sections, from
 	 * address zero, in the order and with the alignment that Linux's module loader gives them.
@@ -29,19 +29,19 @@ struct elf_layout {
 	u64 unwind_index; /* the address of .eh_frame_hdr, or zero */
 	struct build_id build_id;
 	elf_segments segments;		    /* as the file lists them */
-	elf_segments by_offset, by_address; /* the same, sorted and apart, for look-ups */
-	/* What it holds of its executable sections, or else segments; in file order, and apart. */
+	elf_segments by_offset, by_address; /* sorted, without overlaps, for look-ups */
+	/* The bytes present of its executable sections (or else segments), in file order. */
 	elf_segments code;
 };
 
-/* Its size is zero if @image has none. */
+/* The result's size is zero if @image has no build ID. */
 struct build_id image_build_id(const struct image *image);
 /* On failure @layout is empty, and translates nothing. */
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err);
 void elf_layout_free(struct elf_layout *layout);
 
 #define ELF_MACHINES "AArch64, AArch32, 64-bit PowerPC or x86-64"
-/* The instruction set of code that no symbol says more about. False if it is none of those. */
+/* Gets the default instruction set. Returns false if the machine is not in ELF_MACHINES. */
 bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa);
 
 enum m_profile {
@@ -50,25 +50,25 @@ enum m_profile {
 	M_PROFILE_V8
 };
 
-/* What the build attributes of an AArch32 file name. */
+/* Returns the M-profile version that an AArch32 file's build attributes name. */
 enum m_profile elf_m_profile(const struct image *image);
 
-/* A number of 4 or 8 bytes, in the file's byte order. */
+/* Loads a number of 4 or 8 bytes, in the file's byte order. */
 static inline u64 elf_layout_load(const struct elf_layout *layout, const u8 *from, size_t size)
 {
 	return elf_load(layout->big_endian, from, size);
 }
 
-/* Gives the DWARF of an object file, @image or its debug file, the addresses of @layout. */
+/* Relocates the DWARF in @elf, which is @image or its debug file, to the addresses of @layout. */
 void elf_relocate_dwarf(Elf *elf, const struct image *image, const struct elf_layout *layout);
 
-/* Between file offsets and link addresses. False outside every segment. */
+/* These translate between file offsets and link addresses. False outside every segment. */
 bool elf_layout_address(const struct elf_layout *layout, u64 offset, u64 *address);
 bool elf_layout_offset(const struct elf_layout *layout, u64 address, u64 *offset);
-/* NULL if none has @address. */
+/* Returns the segment that contains @address, or NULL. */
 const struct elf_segment *elf_layout_segment(const struct elf_layout *layout, u64 address);
 bool elf_layout_is_code(const struct elf_layout *layout, u64 address);
-/* NULL unless @image has @size bytes for @address. */
+/* Returns the @size bytes at @address, or NULL unless @image has them all. */
 const u8 *elf_layout_bytes(const struct elf_layout *layout, const struct image *image, u64 address,
 			   u64 size);
 

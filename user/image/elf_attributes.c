@@ -2,7 +2,7 @@
 /* The build attributes of an AArch32 file. */
 #include "image/elf.h"
 
-/* After the version, a length, the vendor's name, Tag_File and another length. */
+/* The tags follow the version, a length, the vendor's name, Tag_File and another length. */
 #define FIRST_TAG (1 + sizeof(u32) + sizeof("aeabi") + 1 + sizeof(u32))
 
 enum {

@@ -3,7 +3,7 @@
 
 #define SECTIONS_MAX (1U << 20)
 #define SEGMENTS_MAX 65535U
-/* Real sections do not overlap at all, and real DWARF shrinks some three to ten times. */
+/* Limits for hostile files. Real sections never overlap, and DWARF compresses 3 to 10 times. */
 #define OVERLAP_MAX 2
 #define EXPANSION_MAX 100
 #define EXPANSION_FREE (16 * MIB)
@@ -11,8 +11,8 @@
 #define ZDEBUG_SIZE_AT 4
 
 /*
- * A member of the Elf32_@type or Elf64_@type at @offset. libelf allocates or copies as much as some
- * of them say before it gives them, so those are read here.
+ * Reads a member of the Elf32_@type or Elf64_@type at @offset. We read some members without libelf,
+ * because it would allocate or copy as much as they ask for before we could check them.
  */
 #define MEMBER(image, offset, type, member)                                        \
 	(is_wide(image) ? number_at(image, offset, offsetof(Elf64_##type, member), \
@@ -35,7 +35,7 @@ static bool is_inside(const struct image *image, u64 offset, u64 size)
 	return offset <= image->size && size <= image->size - offset;
 }
 
-/* Zero outside the image. */
+/* Returns zero outside the image. */
 static u64 number_at(const struct image *image, u64 base, size_t offset, size_t size)
 {
 	if (!is_inside(image, base, offset + size))
@@ -48,13 +48,13 @@ static int fail_damaged(const struct image *image, struct error *err)
 	return fail(err, "%s is a damaged ELF file: copy it again", image->name);
 }
 
-/* libelf takes a table that is cut short for none. */
+/* A table that runs past the end of the file is harmless: libelf treats it as absent. */
 static bool is_mostly_holes(const struct image *image, u64 offset, u64 size)
 {
 	return is_inside(image, offset, size) && size > image_held_size(image);
 }
 
-/* A count that does not fit the file's header is in the first section's. */
+/* A count too large for the ELF header is stored in the first section header. */
 static int check_headers(const struct image *image, struct error *err)
 {
 	u64 table = MEMBER(image, 0, Ehdr, e_shoff), sections = MEMBER(image, 0, Ehdr, e_shnum);
@@ -94,7 +94,7 @@ Elf *elf_open_headers(const struct image *image, struct error *err)
 	return NULL;
 }
 
-/* Zero unless it is compressed. */
+/* Returns zero unless the section is compressed. */
 static u64 unpacked_size(const struct image *image, Elf *elf, const GElf_Shdr *header)
 {
 	if (header->sh_flags & SHF_COMPRESSED)
@@ -106,7 +106,7 @@ static u64 unpacked_size(const struct image *image, Elf *elf, const GElf_Shdr *h
 	return elf_load(true, image->data + header->sh_offset + ZDEBUG_SIZE_AT, sizeof(u64));
 }
 
-/* A capture keeps every table, and no reader looks into another section that it left out. */
+/* A capture omits only SHT_PROGBITS sections, and nothing reads an omitted section. */
 static bool may_be_read(const struct image *image, const GElf_Shdr *header)
 {
 	if (header->sh_type == SHT_PROGBITS)
@@ -138,7 +138,7 @@ static int check_sections(const struct image *image, Elf *elf, struct error *err
 	return 0;
 }
 
-/* libelf unpacks such a table for any name in it, and tries again for each if that fails. */
+/* libelf decompresses a string table on look-up, and retries for every name if that fails. */
 static int check_strings(const struct image *image, Elf *elf, struct error *err)
 {
 	Elf_Scn *section = NULL;

@@ -8,11 +8,11 @@
 
 enum {
 	HEADER_POINTER_SIZE = 7,
-	HEADER_WORDS = 8, /* where the members that have the size of a pointer begin */
-	ROW_ENTRY = 0,	  /* from the start of the text */
-	ROW_FUNCTION = 4, /* from the first row */
+	HEADER_WORDS = 8, /* the offset of the pointer-sized members */
+	ROW_ENTRY = 0,	  /* relative to the start of the text */
+	ROW_FUNCTION = 4, /* relative to the first row */
 	ROW_SIZE = 8,
-	FUNCTION_NAME = 4, /* from the first name */
+	FUNCTION_NAME = 4, /* relative to the first name */
 };
 
 enum header_word {
@@ -28,7 +28,7 @@ struct go_table {
 	u64 size;
 };
 
-/* Zero if it is outside the table. */
+/* Returns zero outside the table. */
 static u64 number_at(const struct go_table *table, u64 at, size_t size)
 {
 	return at < table->size && table->size - at >= size ?
@@ -77,7 +77,7 @@ void elf_read_go(struct symbol_list *list, Elf *elf, const struct image *image,
 	magic = number_at(&table, 0, sizeof(u32));
 	if (table.size < HEADER_WORDS || (magic != MAGIC_GO_1_18 && magic != MAGIC_GO_1_20))
 		return;
-	/* Where the start is left to a relocation, Go's own linker has put it first in .text. */
+	/* A zero start awaits a relocation. Go's own linker puts the Go code first in .text. */
 	text = header_word(&table, WORD_TEXT);
 	if (!text && !elf_find_section(elf, ".eh_frame", &header) &&
 	    elf_find_section(elf, ".text", &header))

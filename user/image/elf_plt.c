@@ -4,7 +4,7 @@
 #include "image/plt_stubs.h"
 #include "image/symbol_list.h"
 
-/* A longer name is cut, so that a file cannot multiply one by the number of its stubs. */
+/* Longer names are truncated, because a hostile file could give one to every stub. */
 #define STUB_NAME_MAX 4096
 /* The TOC pointer is this far into the GOT, so that a signed offset reaches 64 KiB. */
 #define PPC64_TOC_BIAS 0x8000
@@ -24,8 +24,8 @@ static const struct plt_kind {
 	  x86_64_stub_at },
 };
 
-/* A slot by its address, or a resolver by its file offset. */
-struct named {
+/* A GOT slot keyed by its address, or an IFUNC resolver keyed by its file offset. */
+struct named_address {
 	u64 key;
 	const char *name; /* NULL for a slot that a resolver fills */
 	u64 resolver;
@@ -72,7 +72,7 @@ static void read_slots(struct plt_reader *reader, const char *name)
 	gelf_getshdr(table, &table_header);
 	for (int i = 0; elf_relocation_read(data, i, &rela); i++) {
 		u32 index = GELF_R_SYM(rela.r_info);
-		struct named *slot;
+		struct named_address *slot;
 
 		if (!fills_slot(reader->kind, GELF_R_TYPE(rela.r_info)))
 			continue;
@@ -86,7 +86,7 @@ static void read_slots(struct plt_reader *reader, const char *name)
 static void index_resolvers(struct plt_reader *reader)
 {
 	vec_for_each(entry, &reader->list->entries) {
-		struct named *resolver;
+		struct named_address *resolver;
 
 		if (entry->type != SYMBOL_RESOLVER)
 			continue;
@@ -96,11 +96,11 @@ static void index_resolvers(struct plt_reader *reader)
 	}
 }
 
-/* NULL if it has no name. Under ELFv1 the relocation gives a descriptor's address. */
+/* Returns NULL for an unnamed resolver. Under ELFv1, @address is that of a descriptor. */
 static const char *resolver_name(const struct plt_reader *reader, u64 address)
 {
 	const u8 *descriptor = elf_layout_bytes(reader->layout, reader->image, address, 8);
-	const struct named *named = NULL;
+	const struct named_address *named = NULL;
 	u64 offset;
 
 	if (elf_layout_offset(reader->layout, address, &offset))
@@ -118,11 +118,11 @@ static void add_mark(struct plt_reader *reader, u64 offset, enum content content
 }
 
 static void add_stub(struct plt_reader *reader, const struct stub *stub, u64 base,
-		     const struct named *slot)
+		     const struct named_address *slot)
 {
 	const char *name = slot->name ?: resolver_name(reader, slot->resolver);
 	char *unnamed = xasprintf("*ABS*+%#" PRIx64, slot->resolver);
-	/* One that lies among functions may only be the tail of one, which a label leaves whole. */
+	/* A match among functions may be a function's tail. A label does not split that. */
 	struct symbol_entry entry = { .start = base + stub->start,
 				      .end = base + (stub->end ?: reader->code.size),
 				      .type = stub->end ? SYMBOL_LABEL : SYMBOL_FUNCTION };
@@ -145,7 +145,7 @@ static void read_stubs(struct plt_reader *reader, u64 offset, u64 address, u64 s
 	reader->code.size = size;
 	for (u64 at = 0; at < size; at += reader->kind->alignment) {
 		struct stub stub = { 0 };
-		const struct named *slot;
+		const struct named_address *slot;
 
 		if (!reader->kind->stub_at(&reader->code, at, &stub))
 			continue;
@@ -198,12 +198,12 @@ void elf_read_plt(struct symbol_list *list, Elf *elf, const struct image *image,
 	if (layout->relocatable || !reader.kind)
 		return;
 	elf_layout_isa(layout, &reader.code.isa);
-	reader.slots = TABLE(struct named, key);
-	reader.resolvers = TABLE(struct named, key);
+	reader.slots = TABLE(struct named_address, key);
+	reader.resolvers = TABLE(struct named_address, key);
 	index_resolvers(&reader);
 	for (size_t i = 0; i < ARRAY_SIZE(relocations); i++)
 		read_slots(&reader, relocations[i]);
-	/* It is long, and on Arm it fills no stub's slot. */
+	/* .rela.dyn is long, and on Arm it fills no stub's slot. */
 	if (!isa_is_arm(reader.code.isa))
 		read_slots(&reader, ".rela.dyn");
 	if (layout->machine == EM_PPC64)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* In an object file or a kernel module, DWARF's addresses and offsets are left to the linker. */
+/* Applies the relocations to the DWARF of an object file or a kernel module. */
 #include "image/elf.h"
 
 static const struct {
@@ -55,7 +55,7 @@ static void apply(const struct relocator *relocator, const GElf_Rela *rela, bool
 		field[layout->big_endian ? size - 1 - i : i] = value >> 8 * i;
 }
 
-/* False if its target is damaged, which would cost as much to find out for each other. */
+/* Returns false if the target cannot be decompressed, so that the caller stops retrying. */
 static bool relocate_section(struct relocator *relocator, Elf *elf, Elf_Scn *relocations,
 			     const GElf_Shdr *about)
 {

@@ -6,7 +6,7 @@
 
 #define DESCRIPTOR_SIZE 24
 #define PLT_CALL ".plt_call."
-/* Symbols may share a name, but few do. Each is sorted by it and may get a copy. */
+/* Limits the work on a hostile file, in which many symbols share one long name. */
 #define NAME_SHARING_MAX 8
 
 struct symbol_reader {
@@ -14,10 +14,10 @@ struct symbol_reader {
 	Elf *elf;
 	const struct image *image;
 	const struct elf_layout *layout;
-	size_t strings; /* the index of their section */
+	size_t strings; /* the section index of the string table */
 	Elf_Data *table;
 	u64 strings_size, name_bytes;
-	/* ELFv1's .opd, or zero; and in an object file, the relocations that fill it. */
+	/* The index of ELFv1's .opd, or zero. In an object file, relocations fill it. */
 	size_t descriptors;
 	VEC(GElf_Rela) descriptor_fills;
 	struct extents code_sections; /* by address, if there are descriptors */
@@ -47,7 +47,7 @@ static enum content mapping_symbol_content(const char *name)
 	}
 }
 
-/* Gives @entry the symbol's place in the file. False unless that is in a section of code. */
+/* Sets @entry's file offsets. Returns false unless the symbol is in an executable section. */
 static bool locate(const struct symbol_reader *reader, const GElf_Sym *symbol,
 		   struct symbol_entry *entry)
 {
@@ -136,7 +136,7 @@ static bool follow_address(const struct symbol_reader *reader, GElf_Sym *symbol)
 /* An ELFv1 function's symbol is that of a descriptor, which begins with the code's address. */
 static bool follow_descriptor(const struct symbol_reader *reader, GElf_Sym *symbol)
 {
-	/* Older compilers and assembly give it the descriptor's size, and not the code's. */
+	/* Older compilers and assembly code give the descriptor's size instead of the code's. */
 	if (symbol->st_size == DESCRIPTOR_SIZE)
 		symbol->st_size = 0;
 	return reader->layout->relocatable ? follow_relocation(reader, symbol) :
@@ -174,7 +174,7 @@ static void read_symbol(struct symbol_reader *reader, GElf_Sym *symbol)
 	if (!locate(reader, symbol, &entry))
 		return;
 	entry.name = elf_strptr(reader->elf, reader->strings, symbol->st_name);
-	/* libelf may have searched the whole table for the end of a name that has none. */
+	/* An unterminated name may have made libelf scan the whole table, so count that. */
 	reader->name_bytes += entry.name ? strlen(entry.name) : reader->strings_size;
 	if (!entry.name || !*entry.name || !strncmp(entry.name, ".L", 2))
 		return;
@@ -211,7 +211,7 @@ static void read_table(struct symbol_reader *reader, u64 size)
 	}
 }
 
-/* A table may be there and be empty, as in a hole of a sparse image. */
+/* A table can exist but be empty, as when it lies in a hole of a sparse image. */
 bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct image *image,
 		      const struct elf_layout *layout)
 {

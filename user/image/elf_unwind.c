@@ -14,7 +14,7 @@ enum {
 	ROW_FUNCTION = 0,
 	ROW_FDE = 4,
 	ROW_SIZE = 8,
-	FDE_LENGTH = 0, /* of the rest */
+	FDE_LENGTH = 0, /* the length of the rest of the FDE */
 	FDE_CIE = 4,	/* zero in a CIE */
 	FDE_PC_BEGIN = 8,
 	FDE_PC_RANGE = 12,
@@ -64,7 +64,7 @@ static void read_row(const struct unwind_reader *reader, u64 index_address, cons
 		add_function(reader, fde, address);
 }
 
-/* A static program often has no index. An FDE in another encoding would not begin in its code. */
+/* A static program often has no index. FDEs in other encodings fail the check for code. */
 static void read_section(const struct unwind_reader *reader, Elf *elf)
 {
 	GElf_Shdr header;

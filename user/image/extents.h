@@ -8,11 +8,11 @@
 struct nested_extent {
 	u64 start, end;
 	void *owner;
-	size_t order;			   /* an outer one is added before those inside it */
+	size_t order; /* an outer extent must be added before those inside it */
 	const struct nested_extent *outer; /* or NULL */
 };
 
-/* All zeros is none. */
+/* A zeroed struct is an empty set. */
 struct extents {
 	VEC(struct nested_extent) list;
 };
@@ -20,7 +20,7 @@ struct extents {
 void extents_add(struct extents *extents, u64 start, u64 end, void *owner);
 /* Call this between the last addition and the first look-up. */
 void extents_finish(struct extents *extents);
-/* The owner of the innermost, or NULL. */
+/* Returns the owner of the innermost extent that contains @address, or NULL. */
 void *extents_find(const struct extents *extents, u64 address);
 
 #endif

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* An image: the contents of an ELF file or a dump of memory, with its cached symbols and lines. */
 #ifndef IMAGE_IMAGE_H
 #define IMAGE_IMAGE_H
 
@@ -28,18 +29,17 @@ struct hole {
 	u64 start, end;
 };
 
-/* The contents of a file that holds code: an ELF file, or a plain dump of memory. */
 struct image {
 	char *name;	/* its path where it ran, safe to print */
-	const u8 *data; /* NULL if the code is not to be had */
+	const u8 *data; /* NULL if the code is not available */
 	size_t size;
-	/* These cost an input nothing, so no work may be in proportion to them. */
-	VEC(struct hole) holes;	 /* in order, and apart */
-	size_t omitted;		 /* their sum */
+	/* An input can declare huge holes for free, so no work may depend on their size. */
+	VEC(struct hole) holes;	 /* sorted, without overlaps */
+	size_t omitted;		 /* the total size of the holes */
 	bool mismatched;	 /* no data, because the file that was found has another build ID */
 	bool modified;		 /* no data, because the code was changed in memory */
 	struct symbols *symbols; /* made on first use, by symbols.c */
-	struct lines *lines;	 /* likewise, by lines.c */
+	struct image_lines *lines; /* made on first use, by lines.c */
 	/* Where its debug file and its sources may be. If NULL, no other file is opened. */
 	const struct debug_search *search;
 	struct image *debug; /* for debug_file.c */
@@ -48,17 +48,17 @@ struct image {
 
 /* An image with no contents yet. */
 struct image *image_new(const char *name);
-/* Gives @image the contents of a regular file. */
+/* Maps a regular file as the contents of @image. */
 int image_load(struct image *image, const char *path, struct error *err);
-/* Gives @image @size zero bytes for the caller to fill. Untouched pages cost nothing. */
+/* Allocates @size zeroed bytes as the contents. Untouched pages use no memory. */
 u8 *image_allocate(struct image *image, size_t size);
-/* The same for a size that an input gives. NULL, with errno, if there is no room. */
+/* Like image_allocate(), for an untrusted size. Returns NULL, with errno, on failure. */
 u8 *image_reserve(struct image *image, u64 size);
-/* Adds a hole after those that it has. */
+/* Adds a hole, which must come after all existing holes. */
 void image_omit(struct image *image, u64 start, u64 end);
-/* The first hole that ends after @offset, cut to start no sooner. With none, it is at the top. */
+/* The first hole that ends after @offset, clipped to @offset. With none, it is at UINT64_MAX. */
 struct hole image_next_hole(const struct image *image, u64 offset);
-/* Whether those bytes are in it, and in no hole. */
+/* Whether all @size bytes at @offset are inside @image and outside its holes. */
 bool image_holds(const struct image *image, u64 offset, u64 size);
 
 static inline size_t image_held_size(const struct image *image)
@@ -66,11 +66,10 @@ static inline size_t image_held_size(const struct image *image)
 	return image->size - image->omitted;
 }
 
-/* Takes the contents away again. */
 void image_unload(struct image *image);
 /* A new image with a copy of the contents. NULL, with errno, if there is no room. */
 struct image *image_duplicate(const struct image *image);
-/* A new image with all that @image has. That keeps only its name. */
+/* Moves everything from @image to a new image. @image keeps only its name. */
 struct image *image_take(struct image *image);
 void image_free(struct image *image);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The lines of /proc/kallsyms, or of a copy. */
+/* Parses /proc/kallsyms, or a saved copy of it. */
 #ifndef IMAGE_KALLSYMS_H
 #define IMAGE_KALLSYMS_H
 
@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-/* As perf names the kernel's image. */
+/* perf's name for the kernel's image. */
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 struct kallsyms_line {
@@ -17,7 +17,7 @@ struct kallsyms_line {
 	char text[1024];
 };
 
-/* A copy, as any system saved it, for fclose(). NULL on failure. */
+/* Opens a saved copy, which may be UTF-16 or have a byte-order mark. Returns NULL on failure. */
 FILE *kallsyms_open(const char *path, struct error *err);
 /* False at the end, or if @file is NULL. */
 bool kallsyms_next(FILE *file, struct kallsyms_line *line);

@@ -8,13 +8,13 @@
 #define SONAME "libdw.so.1"
 
 struct libdw dw;
-static bool whole;
+static bool all_found;
 
 static void *find(void *library, const char *name)
 {
 	void *function = dlsym(library, name);
 
-	whole = whole && function;
+	all_found = all_found && function;
 	return function;
 }
 
@@ -24,7 +24,7 @@ static void load(void)
 
 	if (!library)
 		return;
-	whole = true;
+	all_found = true;
 #define LIBDW_FIND(name) dw.name = find(library, "dwarf_" #name);
 	LIBDW_FUNCTIONS(LIBDW_FIND)
 	dw.gnu_debugaltlink = find(library, "dwelf_dwarf_gnu_debugaltlink");
@@ -35,7 +35,7 @@ int libdw_load(struct error *err)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, load);
-	return whole ? 0 : fail(err, "cannot load " SONAME ": install libdw1");
+	return all_found ? 0 : fail(err, "cannot load " SONAME ": install libdw1");
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * libdw, loaded on first use: it brings three more libraries with it, which a command that only
- * decodes should not wait for. Only for builds with HAVE_LIBDW.
+ * Loads libdw on first use. It depends on three more libraries, which would slow the start of
+ * commands that need no source lines. Only for builds with HAVE_LIBDW.
  */
 #ifndef IMAGE_LIBDW_H
 #define IMAGE_LIBDW_H

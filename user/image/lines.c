@@ -5,35 +5,36 @@
 #include "image/debug_info.h"
 #include "image/source_file.h"
 
-struct lines {
+struct image_lines {
 	struct elf_layout layout;
 	struct debug_info *info;
-	struct error lack;  /* why there is no @info */
-	struct table files; /* of struct source_file */
+	struct error failure; /* why there is no @info */
+	struct table files;   /* of struct source_file */
 };
 
-static void open_info(struct lines *lines, const struct image *image)
+static void open_info(struct image_lines *lines, const struct image *image)
 {
-	if (elf_layout_read(&lines->layout, image, &lines->lack))
+	if (elf_layout_read(&lines->layout, image, &lines->failure))
 		return;
 	if (debug_level(debug_file_of(image)) == DEBUG_DWARF)
-		lines->info =
-			debug_info_open(image, debug_file_of(image), &lines->layout, &lines->lack);
+		lines->info = debug_info_open(image, debug_file_of(image), &lines->layout,
+					      &lines->failure);
 	else if (lines->layout.build_id.size)
 		error_format(
-			&lines->lack,
+			&lines->failure,
 			"%s has no source lines: build it with -g, or give --debug the debug file of build %s",
 			image->name, build_id_text(&lines->layout.build_id).digits);
 	else
-		error_format(&lines->lack, "%s has no source lines: build it with -g", image->name);
+		error_format(&lines->failure, "%s has no source lines: build it with -g",
+			     image->name);
 }
 
-static struct lines *lines_of(const struct image *image)
+static struct image_lines *lines_of(const struct image *image)
 {
-	struct lines *lines = image->lines;
+	struct image_lines *lines = image->lines;
 
 	if (!lines) {
-		lines = ((struct image *)image)->lines = xnew(struct lines);
+		lines = ((struct image *)image)->lines = xnew(struct image_lines);
 		lines->files = TABLE(struct source_file, name);
 		open_info(lines, image);
 	}
@@ -42,7 +43,7 @@ static struct lines *lines_of(const struct image *image)
 
 static const struct source_line *find_line(const struct image *image, u64 offset, bool own)
 {
-	struct lines *lines = lines_of(image);
+	struct image_lines *lines = lines_of(image);
 	u64 address;
 
 	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
@@ -62,7 +63,7 @@ const struct source_line *lines_find_own(const struct image *image, u64 offset)
 
 bool lines_statements(const struct image *image, u64 start, u64 end, struct statements *statements)
 {
-	struct lines *lines = lines_of(image);
+	struct image_lines *lines = lines_of(image);
 	u64 address;
 
 	if (!lines->info || !elf_layout_address(&lines->layout, start, &address) ||
@@ -85,7 +86,7 @@ void statements_free(struct statements *statements)
 
 static struct source_file *file_named(const struct image *image, const char *name)
 {
-	struct lines *lines = lines_of(image);
+	struct image_lines *lines = lines_of(image);
 	struct source_file *file = table_get(&lines->files, &name);
 
 	if (!file->raw_name)
@@ -105,14 +106,14 @@ const char *lines_path(const struct image *image, const char *file)
 
 int lines_check(const struct image *image, struct error *err)
 {
-	const struct lines *lines = lines_of(image);
+	const struct image_lines *lines = lines_of(image);
 
-	return lines->info ? 0 : fail(err, "%s", lines->lack.text);
+	return lines->info ? 0 : fail(err, "%s", lines->failure.text);
 }
 
 unsigned int lines_dwarf_version(const struct image *image, u64 offset)
 {
-	const struct lines *lines = lines_of(image);
+	const struct image_lines *lines = lines_of(image);
 	u64 address;
 
 	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
@@ -120,7 +121,7 @@ unsigned int lines_dwarf_version(const struct image *image, u64 offset)
 	return debug_info_version(lines->info, address);
 }
 
-void lines_free(struct lines *lines)
+void lines_free(struct image_lines *lines)
 {
 	struct source_file *file;
 

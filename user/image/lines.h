@@ -1,35 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An image's source lines and inlined frames, by file offset, from its own DWARF or that of a
- * separate file. As with symbols, the first look-up reads them, and they are for one thread.
+ * An image's source lines and inlined frames by file offset, from its own DWARF or a debug file's.
+ * They are read on the first look-up. Use them from one thread at a time.
  */
 #ifndef IMAGE_LINES_H
 #define IMAGE_LINES_H
 
 #include "image/image.h"
 
-/* One copy of a function: where it was compiled on its own, or one place where it was inlined. */
+/* One instance of a function: its out-of-line copy, or one inlined copy. */
 struct source_function {
-	const char *symbol; /* its name, mangled if it has such a one */
+	const char *symbol; /* its linkage name, or else its plain name */
 	const char *file;   /* where it is declared, or NULL */
-	u64 number, column; /* likewise, or zero */
+	u64 number, column; /* of the declaration, or zero */
 };
 
-/* These last as long as the image. Equal ones are the same object, and so are equal @files. */
+/* These live as long as the image. Equal lines, and equal @file strings, share one pointer. */
 struct source_line {
 	const char *file;		    /* its path when it was compiled, safe to print */
-	const char *function;		    /* that it is in, as written; NULL if not known */
-	const struct source_function *copy; /* of that; likewise */
+	const char *function;		    /* demangled; NULL if not known */
+	const struct source_function *copy; /* the instance of @function, or NULL */
 	const struct source_line *caller;   /* where @function was inlined, or NULL */
 	u64 number;			    /* from 1 */
 };
 
 /* The innermost line of the instruction at @offset. NULL if it has none. */
 const struct source_line *lines_find(const struct image *image, u64 offset);
-/* The same, but the line that inlined it does not stand in for an instruction that has none. */
+/* Like lines_find(), but never falls back to the call site of an inlined function. */
 const struct source_line *lines_find_own(const struct image *image, u64 offset);
 
-/* Where a statement begins. It may share its instruction with others, which it then precedes. */
+/* The start of a statement. Several statements may start at one instruction. */
 struct statement {
 	u64 offset;
 	const char *file;
@@ -42,34 +42,34 @@ struct statement {
 struct function_entry {
 	const struct source_function *copy;
 	const struct source_line *caller; /* NULL unless it is inlined */
-	u64 offset;			  /* at which an inlined copy begins, or NO_ENTRY */
-	bool continues;			  /* it is a part of its caller that was split off */
+	u64 offset;			  /* where an inlined copy begins, or NO_ENTRY */
+	bool continues;			  /* a part that the compiler split off its caller */
 };
 
-/* All zeros is none. */
+/* A zeroed struct is empty. */
 struct statements {
 	VEC(struct statement) list;	      /* in order */
 	VEC(struct function_entry) functions; /* the function itself, and all that is inlined */
-	bool complete; /* every statement had a mark at first, which is not so in C++ templates */
+	bool complete; /* every statement was marked, which C++ templates do not ensure */
 };
 
 /*
- * When GCC optimises, it marks where each statement would have begun, however it moves or removes
- * the instructions. This gives those of the function from @start to @end. False if it has none.
+ * Optimising GCC marks where each statement begins, even if it moves or removes the instructions.
+ * This collects the marks of the function from @start to @end. Returns false if it has none.
  */
 bool lines_statements(const struct image *image, u64 start, u64 end, struct statements *statements);
 void statements_free(struct statements *statements);
 
-/* The text of a line, safe to print and with its tabs expanded. NULL if it is not to be had. */
+/* Returns a line's text, safe to print and with tabs expanded, or NULL if it is unavailable. */
 const char *lines_text(const struct image *image, const struct source_line *line);
-/* The absolute path at which a line's @file is on this machine, or NULL. */
+/* Returns the absolute path of a line's @file on this machine, or NULL. */
 const char *lines_path(const struct image *image, const char *file);
 
 /* Fails, saying why and what to do, if the image has no lines at all. */
 int lines_check(const struct image *image, struct error *err);
-/* Of the compilation unit that holds @offset, or zero. */
+/* Returns the DWARF version of the compilation unit that holds @offset, or zero. */
 unsigned int lines_dwarf_version(const struct image *image, u64 offset);
 
-void lines_free(struct lines *lines);
+void lines_free(struct image_lines *lines);
 
 #endif

@@ -32,7 +32,7 @@ static bool loads_address(const struct stub_code *code, u64 at, u64 *address)
 	return true;
 }
 
-/* Where in @code the B at @at leads. Beyond its end if there is no B. */
+/* Returns the offset that the B at @at branches to, or one outside @code if there is no B. */
 static u64 jump_from(const struct stub_code *code, u64 at)
 {
 	struct insn insn = { 0 };
@@ -48,10 +48,10 @@ static u64 jump_from(const struct stub_code *code, u64 at)
 /* The loader puts a jump to the veneer in place of the ADRP, and the veneer jumps back. */
 static bool is_veneer(const struct stub_code *code, u64 at)
 {
-	u64 place = jump_from(code, at + 2 * WORD_SIZE) - WORD_SIZE;
+	u64 patched = jump_from(code, at + 2 * WORD_SIZE) - WORD_SIZE;
 
-	return ((code->address + place) & AFFECTED_OFFSET) == AFFECTED_OFFSET &&
-	       jump_from(code, place) == at;
+	return ((code->address + patched) & AFFECTED_OFFSET) == AFFECTED_OFFSET &&
+	       jump_from(code, patched) == at;
 }
 
 static bool is_plt_stub(const struct stub_code *code, u64 at)

@@ -22,7 +22,7 @@ typedef VEC(struct module_stub) module_stubs_t;
 /* The name of the function that begins at @address, or NULL. */
 typedef const char *function_at_fn(const void *context, u64 address);
 
-/* Adds those in the A64 @code to @stubs. */
+/* Adds the stubs and veneers in the A64 @code to @stubs. */
 void module_stubs_find(module_stubs_t *stubs, const struct stub_code *code,
 		       function_at_fn *function_at, const void *context);
 void module_stubs_free(module_stubs_t *stubs);

@@ -26,7 +26,7 @@
 #define PPC_STUB_WORDS_MAX 10
 #define PPC_TOC_REGISTER 2
 
-/* Zero, which is in no stub, outside the code. */
+/* Returns zero outside the code. No stub contains a zero word. */
 static u32 word_at(const struct stub_code *code, u64 at)
 {
 	return at < code->size && code->size - at >= 4 ? insn_word(code->isa, code->bytes + at) : 0;
@@ -67,7 +67,7 @@ bool a32_stub_at(const struct stub_code *code, u64 at, struct stub *stub)
 	return is(word, A32_LDR_PC_IP);
 }
 
-/* The load of the callee's address into r12: from the TOC, near or far, or from the PC. */
+/* Matches the load of the callee's address into r12: TOC-relative or PC-relative. */
 static bool ppc64_slot_at(const struct stub_code *code, u64 at, u64 *slot)
 {
 	u32 first = word_at(code, at), second = word_at(code, at + 4);
@@ -85,7 +85,7 @@ static bool ppc64_slot_at(const struct stub_code *code, u64 at, u64 *slot)
 	return true;
 }
 
-/* It ends with its first unconditional branch: ELFv1's may test for an unbound slot before. */
+/* A stub ends at its first unconditional branch. ELFv1's may first test for an unbound slot. */
 bool ppc64_stub_at(const struct stub_code *code, u64 at, struct stub *stub)
 {
 	struct insn insn;

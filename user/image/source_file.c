@@ -28,7 +28,7 @@ static char *resolve(const char *directory, const char *name)
 	return path;
 }
 
-/* A tree that has moved keeps the ends of its paths. The longest that is there is the best. */
+/* The source tree may have moved, so try each suffix of the path, longest first. */
 static char *find_under(const char *directory, const char *name)
 {
 	char *path = NULL;

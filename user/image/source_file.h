@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The text of a source file, wherever it is now. */
+/* Finds a source file on this machine, and reads its lines. */
 #ifndef IMAGE_SOURCE_FILE_H
 #define IMAGE_SOURCE_FILE_H
 
@@ -12,13 +12,13 @@ struct source_file {
 	char *path;	      /* absolute; NULL if it was not found */
 	bool sought, read;
 	char *text;
-	VEC(u32) starts;    /* of each line in @text, and of its end */
+	VEC(u32) starts;    /* the offset of each line in @text, then of the end */
 	struct table shown; /* the lines that have been asked for */
 };
 
-/* Both look for it on their first call. @search may be NULL, and nothing is then found. */
+/* These search for the file on the first call. If @search is NULL, nothing is found. */
 const char *source_file_path(struct source_file *file, const struct debug_search *search);
-/* From 1. NULL if there is no such line. */
+/* Lines are numbered from 1. Returns NULL if there is no such line. */
 const char *source_file_line(struct source_file *file, const struct debug_search *search,
 			     u64 number);
 void source_file_free(struct source_file *file);

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Symbols as their sources give them, unsorted and overlapping, for symbols.c to put in order. */
+/* Symbols as they are read, unsorted and overlapping. symbols.c sorts them. */
 #ifndef IMAGE_SYMBOL_LIST_H
 #define IMAGE_SYMBOL_LIST_H
 
 #include "image/elf.h"
 #include "image/symbols.h"
 
-/* Among the names of one address, the earlier of each of these is preferred. */
+/* When names share an address, earlier values of these two enums are preferred. */
 enum symbol_type {
 	SYMBOL_FUNCTION,
-	SYMBOL_RESOLVER, /* an IFUNC names the code that chooses the function */
+	SYMBOL_RESOLVER, /* an IFUNC: code that chooses an implementation */
 	SYMBOL_LABEL,
 	SYMBOL_SECTION,
 	SYMBOL_UNWIND, /* has no name */
@@ -22,7 +22,7 @@ enum symbol_binding {
 };
 
 struct symbol_entry {
-	u64 start, end; /* unless it is @sized, @end is only a limit */
+	u64 start, end; /* without @sized, @end is only an upper bound */
 	const char *name;
 	u64 address; /* of a SYMBOL_UNWIND */
 	bool sized;
@@ -33,26 +33,26 @@ struct symbol_entry {
 struct content_mark {
 	u64 start;
 	enum content content;
-	bool implied; /* by a function's Thumb bit, which a mapping symbol overrules */
+	bool implied; /* from a function's Thumb bit; a mapping symbol overrides it */
 };
 
 struct symbol_list {
 	VEC(struct symbol_entry) entries;
 	VEC(struct content_mark) marks;
-	VEC(char *) names; /* those that are not in an ELF string table */
+	VEC(char *) names; /* owns the names that are not in an ELF string table */
 };
 
-/* Names @entry `f@plt`, after a @function that may have a version. */
+/* Names @entry `f@plt`, where f is @function without any version suffix. */
 void symbol_list_name_stub(struct symbol_list *list, struct symbol_entry *entry,
 			   const char *function);
 
 /*
- * These add to @list, whose names then point into @elf. This one reads the table of that @type,
- * from @image or its debug file, and is false if that gave nothing.
+ * These add to @list, whose names then point into @elf. elf_read_symbols() reads the table of @type
+ * from @elf, which is @image or its debug file, and returns false if it added nothing.
  */
 bool elf_read_symbols(struct symbol_list *list, Elf *elf, u32 type, const struct image *image,
 		      const struct elf_layout *layout);
-/* Call this second: a stub for an IFUNC is named after the resolver in @list. */
+/* Call this after elf_read_symbols(): an IFUNC's stub is named after its resolver. */
 void elf_read_plt(struct symbol_list *list, Elf *elf, const struct image *image,
 		  const struct elf_layout *layout);
 void elf_read_go(struct symbol_list *list, Elf *elf, const struct image *image,

@@ -14,7 +14,7 @@ struct symbols {
 	bool elf_read, in_order;
 };
 
-/* Of aliases, the name that a programmer would have called: malloc before __libc_malloc. */
+/* Among aliases, prefer the name that a programmer would call: malloc over __libc_malloc. */
 static u64 entry_rank(const struct symbol_entry *entry)
 {
 	u64 underscores = strspn(entry->name, "_"), length = strnlen(entry->name, UINT16_MAX);
@@ -34,7 +34,7 @@ static int entry_order(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-/* The last mark at an offset holds. Code wins over data there, which must have been empty. */
+/* The last mark at an offset wins. Code sorts after data, which must have been empty. */
 static int mark_order(const void *left, const void *right)
 {
 	const struct content_mark *a = left, *b = right;
@@ -62,7 +62,7 @@ static void append_entry(struct symbols *symbols, const struct symbol_entry *ent
 		return;
 	}
 	if (last && entry->start < last->end) {
-		/* A label inside a function is only a place in it. */
+		/* A label inside a function does not split the function. */
 		if (last->entries->sized && !entry->sized && entry->type >= SYMBOL_LABEL)
 			return;
 		last->end = entry->start;
@@ -85,7 +85,7 @@ static void put_in_order(struct symbols *symbols, const struct image *image)
 	symbols->in_order = true;
 }
 
-/* False if there is none, in @image or in a debug file. */
+/* Reads .symtab from @image or its debug file. Returns false if neither has one. */
 static bool read_full_table(struct symbols *symbols, const struct image *image,
 			    const struct elf_layout *layout)
 {
@@ -169,7 +169,7 @@ enum content symbols_content(const struct image *image, u64 offset, u64 *end)
 	return next ? list->marks.at[next - 1].content : CONTENT_UNKNOWN;
 }
 
-/* A suffix such as @plt or a version is no part of the mangling. */
+/* A suffix such as @plt or a version is not part of the mangled name. */
 static char *readable(const char *name, bool parameters)
 {
 	size_t length = strcspn(name, "@");

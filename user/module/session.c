@@ -11,7 +11,7 @@ struct answer {
 	mnl_attr_cb_t on_reply;
 	void *context;
 	int error;
-	const char *reason; /* the extended acknowledgment's, in the message */
+	const char *reason; /* the text of the extended ACK; points into the message */
 };
 
 struct family {

@@ -5,11 +5,11 @@
 
 #include "output/figures.h"
 
-/* A longer text pushes its own row out, and not all of them. */
+/* A longer cell widens only its own row. */
 #define WIDTH_MAX 32
 
 struct columns {
-	FILE *out; /* NULL while they are measured */
+	FILE *out; /* NULL during the measuring pass */
 	int widths[COLUMNS_MAX];
 	size_t next;
 };

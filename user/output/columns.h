@@ -11,7 +11,7 @@
 
 struct columns;
 
-/* It calls @rows twice, first to measure. The first row is the heading. */
+/* Calls @rows twice: to measure the columns, then to print. The first row is the heading. */
 void columns_write(FILE *out, void (*rows)(struct columns *columns, const void *context),
 		   const void *context);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Numbers in text for people. */
+/* Helpers that format counts and percentages for people. */
 #ifndef OUTPUT_FIGURES_H
 #define OUTPUT_FIGURES_H
 
@@ -14,7 +14,7 @@ static inline double percent(u64 part, u64 whole)
 	return whole ? 100.0 * part / whole : 0;
 }
 
-/* Printed with two decimals, it is 0 only for none, and 100 only for all. */
+/* Like percent(), but never rounds to 0.00 or 100.00 unless that is exact. */
 static inline double percent_strict(u64 part, u64 whole)
 {
 	double exact = percent(part, whole);

@@ -21,8 +21,8 @@ static bool is_exported(const char *path)
 	return has;
 }
 
-/* One word too few, as in `-o *.ttr`, would otherwise cost what may not be made again. */
-static const char *precious_kind(const char *path)
+/* A slip such as `-o *.ttr` must not overwrite a file that cannot be made again. */
+static const char *protected_kind(const char *path)
 {
 	if (file_begins_with(path, PERF_MAGIC))
 		return is_exported(path) ? NULL : "a recording";
@@ -31,7 +31,7 @@ static const char *precious_kind(const char *path)
 	return file_begins_with(path, TTR_MAGIC) ? "a recording" : NULL;
 }
 
-/* Another user's file may have been planted, so it can only take permissions away. */
+/* Copies the old file's mode. If another user owns it, it can only remove permissions. */
 static void keep_mode(int fd, const char *path)
 {
 	struct stat earlier, created;
@@ -58,7 +58,7 @@ static int open_drafted(struct output_file *file, const char *path, bool private
 	if (!file->draft)
 		return fail(err, "cannot create %s: %m", path);
 	file->path = xstrdup(draft_path(file->draft));
-	kind = precious_kind(file->path);
+	kind = protected_kind(file->path);
 	fd = kind ? -1 : draft_create(file->draft, "", private ? MODE_PRIVATE : DEFFILEMODE);
 	if (fd >= 0) {
 		if (!private)

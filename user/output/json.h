@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * JSON that is written as it is made, so that a long array need not be held in memory. Every
- * function here takes over the reference that it is given. Only for builds with HAVE_JANSSON.
+ * Streams JSON, so that a long array need not be held in memory. Every function here steals the
+ * reference that it is given. Only for builds with HAVE_JANSSON.
  */
 #ifndef OUTPUT_JSON_H
 #define OUTPUT_JSON_H

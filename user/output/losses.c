@@ -4,7 +4,7 @@
 #include "analysis/labels.h"
 #include "output/figures.h"
 
-/* The text shows this many places and time spans for a reason; JSON has all that were kept. */
+/* The text shows this many locations and time spans per reason. JSON has all that were kept. */
 #define SHOWN_MAX 10
 
 static int place_order(const void *left, const void *right)
@@ -16,7 +16,7 @@ static int place_order(const void *left, const void *right)
 	return compare(a->lowest, b->lowest) ?: compare(a->highest, b->highest);
 }
 
-/* Most frequent first, to be freed. */
+/* Returns an array to free(), most frequent first. */
 static struct loss_place *sorted_places(const struct loss *loss)
 {
 	VEC(struct loss_place) places = { 0 };
@@ -164,7 +164,7 @@ static json_t *times_to_json(const struct loss *loss)
 	return array;
 }
 
-/* A sum of zero means that no gap knew its own. */
+/* A sum of zero means that no gap's size is known. */
 static json_t *sum_to_json(u64 sum)
 {
 	return sum ? json_count(sum) : json_null();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The gaps of a trace, by reason. */
+/* Writes a trace's gaps, grouped by reason. */
 #ifndef OUTPUT_LOSSES_H
 #define OUTPUT_LOSSES_H
 
@@ -8,7 +8,7 @@
 #include "analysis/losses.h"
 
 void losses_write_text(FILE *out, const struct losses *losses);
-/* An array. Only in builds with HAVE_JANSSON. */
+/* Returns an array. Only in builds with HAVE_JANSSON. */
 struct json_t *losses_to_json(const struct losses *losses);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Text in bulk. printf() would cost many times what decoding does. */
+/* Fast buffered output for listings. printf() would cost many times more than decoding. */
 #ifndef OUTPUT_PRINTER_H
 #define OUTPUT_PRINTER_H
 
@@ -8,7 +8,7 @@
 #include "base/types.h"
 
 #define PRINTER_SIZE (64 * KIB)
-/* What may be added between calls of printer_room(), in numbers and short words. */
+/* The number of bytes that may be added after each call of printer_room(). */
 #define PRINTER_SLACK 512
 
 struct printer {
@@ -22,7 +22,7 @@ struct printer {
 void printer_init(struct printer *printer, FILE *file);
 void printer_flush(struct printer *printer);
 
-/* The place to go on from. Store it back with printer_end_line() or in @at. */
+/* Returns where to write next. Store the new position with printer_end_line(), or in @at. */
 static inline char *printer_room(struct printer *printer)
 {
 	if (unlikely(printer->at >= printer->buffer + PRINTER_SIZE))
@@ -36,7 +36,7 @@ static inline void printer_end_line(struct printer *printer, char *at)
 	printer->at = at;
 }
 
-/* Text of any length. Afterwards there is PRINTER_SLACK again. */
+/* Appends text of any length. PRINTER_SLACK bytes are free again afterwards. */
 static inline char *put_text(struct printer *printer, char *at, const char *text, size_t length)
 {
 	if (likely(at + length <= printer->buffer + PRINTER_SIZE))

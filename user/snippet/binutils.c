@@ -14,12 +14,12 @@
 
 #define STATUS_NOT_FOUND 127
 #define MESSAGES_MAX 20
-/* One line of assembly, such as a .rept, can ask for any amount of these. */
+/* Limits for as and ld, since one line such as a .rept can use any amount of each. */
 #define TOOL_SECONDS_MAX 120
 #define TOOL_MEMORY_MAX (4096 * (rlim_t)MIB)
 #define TOOL_FILE_MAX (512 * MIB)
 
-/* A tool's input is its descriptor 0, and its other files follow its outputs. */
+/* A tool reads its input from descriptor 0. Its other files follow stdout and stderr. */
 #define INPUT_PATH "/proc/self/fd/0"
 #define RESULT_PATH "/proc/self/fd/3"
 #define SCRIPT_PATH "/proc/self/fd/4"
@@ -74,7 +74,7 @@ static void limit_tool(void)
 	lower_limit(RLIMIT_CORE, 0);
 }
 
-/* Gives all that it printed, for free(); or NULL if it could not be run. */
+/* Returns everything that the tool printed, to free(); or NULL if it could not be run. */
 static char *run_tool(const char *const *argv, struct tool_files files, bool *succeeded,
 		      struct error *err)
 {
@@ -102,7 +102,7 @@ static char *run_tool(const char *const *argv, struct tool_files files, bool *su
 	return text;
 }
 
-/* Newer linkers write "FILE:LINE:(SECTION+OFFSET): ...", and the offset is another in each copy. */
+/* Newer linkers write "FILE:LINE:(SECTION+OFFSET): ...", and each copy has its own offset. */
 static void drop_offset(char *line)
 {
 	char *start = strstr(line, ":(."), *end = start ? strstr(start, "):") : NULL;
@@ -111,29 +111,29 @@ static void drop_offset(char *line)
 		memmove(start, end + 1, strlen(end + 1) + 1);
 }
 
-/* Each copy has the same faults, and a line that ends in a colon only introduces others. */
-static void pass_on(char *text, notice_fn *notice, struct error *err)
+/* Reports each message once, not once per copy. Lines that end in ':' are only headings. */
+static void report_messages(char *text, notice_fn *notice, struct error *err)
 {
-	VEC(const char *) said = { 0 };
+	VEC(const char *) messages = { 0 };
 	char *line;
 
-	while (said.count < MESSAGES_MAX && (line = strtok_r(text, "\n", &text))) {
+	while (messages.count < MESSAGES_MAX && (line = strtok_r(text, "\n", &text))) {
 		bool known = line[strlen(line) - 1] == ':' || strstr(line, HARNESS_FILE);
 
 		drop_offset(line);
-		vec_for_each(earlier, &said)
+		vec_for_each(earlier, &messages)
 			known |= !strcmp(*earlier, line);
 		if (!known)
-			vec_push(&said, line);
+			vec_push(&messages, line);
 	}
-	/* The last of a failure's lines is the error itself. */
-	if (err && said.count)
-		error_format(err, "%s", said.at[--said.count]);
-	vec_for_each(message, &said) {
+	/* On failure, the last line becomes the error. */
+	if (err && messages.count)
+		error_format(err, "%s", messages.at[--messages.count]);
+	vec_for_each(message, &messages) {
 		if (notice)
 			notice(*message);
 	}
-	vec_free(&said);
+	vec_free(&messages);
 }
 
 static int translate(const char *const *argv, struct tool_files files, notice_fn *notice,
@@ -146,7 +146,7 @@ static int translate(const char *const *argv, struct tool_files files, notice_fn
 		return -1;
 	if (!succeeded)
 		error_format(err, "%s failed: %s", argv[0], text);
-	pass_on(text, notice, succeeded ? NULL : err);
+	report_messages(text, notice, succeeded ? NULL : err);
 	free(text);
 	return succeeded ? 0 : -1;
 }
@@ -242,12 +242,13 @@ u32 executable_line(const struct executable *executable, u64 address)
 	char *hex = xasprintf("%" PRIx64, address);
 	const char *argv[] = { "addr2line", "-e", INPUT_PATH, hex, NULL };
 	struct error ignored;
-	char *place = examine(executable, argv, &ignored);
-	const char *colon = place && !strstr(place, HARNESS_FILE) ? strrchr(place, ':') : NULL;
+	char *location = examine(executable, argv, &ignored);
+	const char *colon =
+		location && !strstr(location, HARNESS_FILE) ? strrchr(location, ':') : NULL;
 	u32 line = colon ? strtoul(colon + 1, NULL, 10) : 0;
 
 	free(hex);
-	free(place);
+	free(location);
 	return line;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The measuring program as an executable, by way of the system's binutils. No file has a name. */
+/* Assembles and links the measuring program with the system's binutils, in anonymous files. */
 #ifndef SNIPPET_BINUTILS_H
 #define SNIPPET_BINUTILS_H
 
@@ -11,14 +11,14 @@ struct executable {
 	u64 instructions; /* in one copy */
 };
 
-/* What the assembler and linker say goes to @notice, unless it is NULL and all went well. */
+/* The assembler's and linker's messages go to @notice, which may be NULL. */
 int executable_build(struct executable *executable, const struct plan *plan, notice_fn *notice,
 		     struct error *err);
 void executable_free(struct executable *executable);
 
-/* The user's line that has the instruction at @address, or zero. */
+/* Returns the snippet's line number for the instruction at @address, or zero. */
 u32 executable_line(const struct executable *executable, u64 address);
-/* Its disassembly, for free(); or NULL. */
+/* Returns the disassembly, to free(); or NULL. */
 char *executable_listing(const struct executable *executable, struct error *err);
 
 #endif

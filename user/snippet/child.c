@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The child executes a program with no C library. The exec unregisters glibc's rseq area, whatever
- * its size in this version, so the kernel has no reason to touch the memory that we unmap.
+ * The child executes a program with no C library. The exec unregisters glibc's rseq area, so the
+ * kernel never writes to the memory that we unmap.
  */
 #include "snippet/child.h"
 
@@ -18,7 +18,7 @@
 #include "snippet/watch.h"
 
 #define CHECKED_ITERATIONS 100
-#define WATCHED                                                                               \
+#define PTRACE_OPTIONS                                                                        \
 	(PTRACE_O_EXITKILL | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | \
 	 PTRACE_O_TRACEEXEC)
 
@@ -100,8 +100,8 @@ static int open_in_proc(const struct child *child, const char *name, int flags, 
 	return fd;
 }
 
-/* The stack and the vDSO, which have names in brackets. A kernel may have sealed the vDSO. */
-static int unmap_the_kernels(struct child *child, struct error *err)
+/* Unmaps the stack and the vDSO. munmap() may fail if the kernel has sealed the vDSO. */
+static int unmap_stack_and_vdso(struct child *child, struct error *err)
 {
 	int fd = open_in_proc(child, "maps", O_RDONLY, err), ret = 0;
 	char line[256], *end;
@@ -120,7 +120,7 @@ static int unmap_the_kernels(struct child *child, struct error *err)
 	return ret;
 }
 
-static int map_region(struct child *child, const struct region *region, struct error *err)
+static int map_region(struct child *child, const struct memory_region *region, struct error *err)
 {
 	const u64 arguments[] = {
 		region->address,	region->size,
@@ -154,11 +154,11 @@ int child_start(struct child *child, const struct meter *meter, int cpu, struct 
 	child->memory_fd = -1;
 	if (launch(child, meter, cpu, err))
 		return -1;
-	if (ptrace(PTRACE_SETOPTIONS, child->pid, NULL, (long)WATCHED))
+	if (ptrace(PTRACE_SETOPTIONS, child->pid, NULL, (long)PTRACE_OPTIONS))
 		return fail(err, "cannot watch the snippet with ptrace: %m");
 	child->memory_fd = open_in_proc(child, "mem", O_RDWR, err);
 	if (child->memory_fd < 0 || watch_read_registers(child, err) ||
-	    unmap_the_kernels(child, err))
+	    unmap_stack_and_vdso(child, err))
 		return -1;
 	vec_for_each(region, &child->plan->regions) {
 		if (map_region(child, region, err))
@@ -208,16 +208,17 @@ int child_run(struct child *child, enum label label, struct reading *before, str
 	return 0;
 }
 
-/* We count the loop ourselves, since a snippet may change some counts and not others. */
+/* We step the loop ourselves, since a snippet may corrupt the counter only at some values. */
 int child_check_loop(struct child *child, struct error *err)
 {
 	const struct plan *plan = child->plan;
-	const u8 *places = plan->snippet->harness->set.general;
+	const u8 *positions = plan->snippet->harness->set.general;
 	u64 count = plan->iterations, *counter;
 
 	if (plan->loop_register < 0)
 		return 0;
-	counter = &child->registers[places ? places[plan->loop_register] : plan->loop_register];
+	counter =
+		&child->registers[positions ? positions[plan->loop_register] : plan->loop_register];
 	if (run_schedule(child, LABEL_PREPARE, LABEL_CHECK, err))
 		return -1;
 	while (*counter == count) {

@@ -22,13 +22,13 @@ struct child {
 };
 
 /*
- * Starts it on @cpu, with nothing mapped but its program and the plan's regions. The first three
- * fields are the caller's to set. It is for child_end() in any case.
+ * Starts the child on @cpu, with only its program and the plan's regions mapped. Set @plan,
+ * @executable and @timeout first. Call child_end() even after a failure.
  */
 int child_start(struct child *child, const struct meter *meter, int cpu, struct error *err);
 void child_end(struct child *child);
 
-/* Runs @label twice, the first time to warm the caches, and gives the second's readings. */
+/* Runs @label once to warm the caches, then again, and returns the second run's readings. */
 int child_run(struct child *child, enum label label, struct reading *before, struct reading *after,
 	      struct error *err);
 /* Fails if the snippet changes the loop's register. */

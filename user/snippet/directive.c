@@ -27,10 +27,10 @@ static const char *hex_digits(const char *text, struct error *err)
 	return NULL;
 }
 
-/* The digit that is @place from the end. */
-static u8 nibble(const char *digits, size_t count, size_t place)
+/* Returns the value of the digit at @position, counting from the right. */
+static u8 nibble(const char *digits, size_t count, size_t position)
 {
-	int digit = tolower(digits[count - 1 - place]);
+	int digit = tolower(digits[count - 1 - position]);
 
 	return isdigit(digit) ? digit - '0' : digit - 'a' + 10;
 }
@@ -63,7 +63,7 @@ static int read_register(const struct directive *directive, struct machine_regis
 	return 0;
 }
 
-/* llvm-exegesis extends the sign into vector registers, though its manual says into all. */
+/* llvm-exegesis sign-extends only into vector registers, although its manual says all. */
 static int define_register(const struct directive *directive, struct error *err)
 {
 	struct register_value value = { .line = directive->line };
@@ -150,7 +150,7 @@ static int map_memory(const struct directive *directive, struct error *err)
 	return 0;
 }
 
-static int place_code(const struct directive *directive, struct error *err)
+static int set_code_address(const struct directive *directive, struct error *err)
 {
 	u8 bytes[sizeof(u64)];
 
@@ -183,7 +183,7 @@ static const struct {
 	{ "LIVEIN", "REGISTER", 1, 1, mark_live_in },
 	{ "MEM-DEF", "NAME SIZE HEX_VALUE", 3, 3, define_memory },
 	{ "MEM-MAP", "NAME ADDRESS", 2, 2, map_memory },
-	{ "SNIPPET-ADDRESS", "HEX_ADDRESS", 1, 1, place_code },
+	{ "SNIPPET-ADDRESS", "HEX_ADDRESS", 1, 1, set_code_address },
 	{ "LOOP-REGISTER", "REGISTER", 1, 1, choose_loop_register },
 };
 

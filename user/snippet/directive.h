@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* llvm-exegesis's directives. */
+/* Parses llvm-exegesis's comment directives. */
 #ifndef SNIPPET_DIRECTIVE_H
 #define SNIPPET_DIRECTIVE_H
 
@@ -7,7 +7,7 @@
 
 #define DIRECTIVE_PREFIX "LLVM-EXEGESIS-"
 
-/* @text is what follows the prefix, and is cut up. */
+/* @text is what follows the prefix. It is modified. */
 int directive_apply(struct snippet *snippet, char *text, u32 line, struct error *err);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-struct token {
+struct asm_token {
 	struct word word;
 	const struct placeholder *placeholder; /* or NULL */
 	struct word tag;
@@ -30,8 +30,9 @@ static size_t symbol_length(const char *text)
 	return length;
 }
 
-/* `{name}` or `{name:tag}`. Other braces are the assembler's. */
-static bool read_placeholder(const struct harness *harness, const char *text, struct token *token)
+/* Parses `{name}` or `{name:tag}`. Other braces are left for the assembler. */
+static bool read_placeholder(const struct harness *harness, const char *text,
+			     struct asm_token *token)
 {
 	struct word name = { text + 1, symbol_length(text + 1) };
 	struct word tag = { name.text + name.length, 0 };
@@ -42,9 +43,9 @@ static bool read_placeholder(const struct harness *harness, const char *text, st
 		return false;
 	for (const struct placeholder *known = harness->placeholders; known->name; known++) {
 		if (same_word(name, (struct word){ known->name, strlen(known->name) })) {
-			*token = (struct token){ { text, tag.text + tag.length + 1 - text },
-						 known,
-						 tag };
+			*token = (struct asm_token){ { text, tag.text + tag.length + 1 - text },
+						     known,
+						     tag };
 			return true;
 		}
 	}
@@ -52,17 +53,18 @@ static bool read_placeholder(const struct harness *harness, const char *text, st
 }
 
 /* A placeholder, a symbol, a number or one other character. */
-static bool next_token(const struct harness *harness, const char **at, struct token *token)
+static bool next_token(const struct harness *harness, const char **at, struct asm_token *token)
 {
 	if (!**at)
 		return false;
 	if (**at != '{' || !read_placeholder(harness, *at, token))
-		*token = (struct token){ .word = { *at, symbol_length(*at) ?: 1 } };
+		*token = (struct asm_token){ .word = { *at, symbol_length(*at) ?: 1 } };
 	*at += token->word.length;
 	return true;
 }
 
-static const struct slot *find_slot(const struct expansion *expansion, const struct token *token)
+static const struct slot *find_slot(const struct expansion *expansion,
+				    const struct asm_token *token)
 {
 	vec_for_each(slot, &expansion->slots) {
 		if (slot->placeholder->bank == token->placeholder->bank &&
@@ -79,7 +81,7 @@ static void note_register(struct expansion *expansion, struct machine_register r
 	expansion->scalable |= reg.family->scalable;
 }
 
-/* Taking a constant for a register costs only that register. */
+/* Mistaking a constant for a register number is harmless: one less register is free. */
 static void note_word(struct expansion *expansion, struct word word)
 {
 	const struct harness *harness = expansion->snippet->harness;
@@ -97,7 +99,7 @@ static void note_word(struct expansion *expansion, struct word word)
 	}
 }
 
-static void note_placeholder(struct expansion *expansion, const struct token *token)
+static void note_placeholder(struct expansion *expansion, const struct asm_token *token)
 {
 	char *example = xasprintf("%s0", token->placeholder->name);
 	struct machine_register reg;
@@ -105,13 +107,13 @@ static void note_placeholder(struct expansion *expansion, const struct token *to
 	if (harness_find_register(expansion->snippet->harness, example, strlen(example), &reg))
 		expansion->scalable |= reg.family->scalable;
 	free(example);
-	/* With more slots than registers, it will be refused whatever the rest are. */
+	/* Stop at more slots than registers: the snippet will be refused anyway. */
 	if (expansion->slots.count <= BANK_COUNT * BANK_SIZE && !find_slot(expansion, token))
 		vec_push(&expansion->slots, (struct slot){ token->placeholder, token->tag, { 0 } });
 }
 
 /* Whether the text at @after, which follows @token, can still be a label or the mnemonic. */
-static bool statement_begins(bool began, const struct token *token, const char *after)
+static bool statement_begins(bool began, const struct asm_token *token, const char *after)
 {
 	char first = *token->word.text;
 
@@ -121,7 +123,7 @@ static bool statement_begins(bool began, const struct token *token, const char *
 static void survey_line(struct expansion *expansion, const char *at, bool repeated)
 {
 	bool begins = true;
-	struct token token;
+	struct asm_token token;
 
 	while (next_token(expansion->snippet->harness, &at, &token)) {
 		if (token.placeholder)
@@ -160,7 +162,7 @@ int expansion_take(struct expansion *expansion, enum bank bank, unsigned int fir
 	return number;
 }
 
-/* Instructions use the lower ones without naming them. */
+/* Picks the highest, because instructions use the low registers implicitly. */
 int expansion_spare(const struct expansion *expansion, unsigned int first)
 {
 	u32 spare = expansion->snippet->harness->pool[BANK_GENERAL] & ~expansion->named;
@@ -232,7 +234,7 @@ static bool is_label(const struct expansion *expansion, struct word word)
 		       word_order);
 }
 
-static void write_token(FILE *out, const struct expansion *expansion, const struct token *token,
+static void write_token(FILE *out, const struct expansion *expansion, const struct asm_token *token,
 			bool is_mnemonic, u64 copy)
 {
 	if (token->placeholder) {
@@ -245,26 +247,26 @@ static void write_token(FILE *out, const struct expansion *expansion, const stru
 		fprintf(out, ".%" PRIu64, copy);
 }
 
-/* Returns whether it had a placeholder. A user's `.text` would lead out of the harness's hole. */
+/* Returns whether the line has a placeholder. After a `.text`, re-enters our subsection. */
 static bool write_line(FILE *out, const struct expansion *expansion,
 		       const struct snippet_line *line, u64 copy)
 {
-	bool placeholders = false, begins = true, left_hole = false;
+	bool placeholders = false, begins = true, left_subsection = false;
 	const char *at = line->text;
-	struct token token;
+	struct asm_token token;
 
 	if (expansion->snippet->syntax)
 		fprintf(out, "%s\n", line->syntax ?: SYNTAX_DEFAULT);
 	write_line_mark(out, expansion->snippet->name, line->number);
 	while (next_token(expansion->snippet->harness, &at, &token)) {
-		if (left_hole && *token.word.text == ';')
-			fputs("; .subsection " HOLE_SYMBOL, out);
+		if (left_subsection && *token.word.text == ';')
+			fputs("; .subsection " SUBSECTION_SYMBOL, out);
 		write_token(out, expansion, &token, begins && *at != ':', copy);
-		left_hole |= same_word(token.word, (struct word){ ".text", strlen(".text") });
+		left_subsection |= same_word(token.word, (struct word){ ".text", strlen(".text") });
 		placeholders |= !!token.placeholder;
 		begins = statement_begins(begins, &token, at);
 	}
-	fputs(left_hole ? "\n.subsection " HOLE_SYMBOL "\n" : "\n", out);
+	fputs(left_subsection ? "\n.subsection " SUBSECTION_SYMBOL "\n" : "\n", out);
 	return placeholders;
 }
 

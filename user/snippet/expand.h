@@ -7,8 +7,8 @@
 
 #include "snippet/source.h"
 
-/* The subsection that is being written. */
-#define HOLE_SYMBOL ".Lbench.hole"
+/* An assembler symbol that holds the number of the subsection being written. */
+#define SUBSECTION_SYMBOL ".Lbench.hole"
 
 struct word {
 	const char *text;
@@ -22,23 +22,23 @@ struct slot {
 	u8 registers[BANK_SIZE]; /* for each group */
 };
 
-/* All zeros to begin with. It points into the snippet. */
+/* Start with a zeroed struct. It points into the snippet. */
 struct expansion {
 	const struct snippet *snippet;
 	VEC(struct word) labels; /* sorted */
 	VEC(struct slot) slots;
-	u32 taken[BANK_COUNT]; /* masks of the registers that the snippet or the runner has */
-	u32 named;	       /* the general ones that its lines name, or that are live */
+	u32 taken[BANK_COUNT]; /* masks of the registers that the snippet or harness uses */
+	u32 named;	       /* general registers that the lines name, or that are live in */
 	unsigned int groups;   /* sets of registers, which the copies use in turn */
-	bool scalable;	       /* it uses such a register */
+	bool scalable;	       /* the snippet uses an SVE register */
 };
 
 void expansion_survey(struct expansion *expansion, const struct snippet *snippet);
-/* Takes a register that nothing else has, from @first on if it can. -1 if there is none. */
+/* Allocates an unused register, from @first up if possible. Returns -1 if there is none. */
 int expansion_take(struct expansion *expansion, enum bank bank, unsigned int first);
-/* A general register from @first on that has a value, but that no line names. -1 likewise. */
+/* Finds a general register, from @first up, that no line names and is not live in; or -1. */
 int expansion_spare(const struct expansion *expansion, unsigned int first);
-/* Gives the slots one set of registers, or as many @independent sets as there can be. */
+/* Allocates one set of registers to the slots or, if @independent, as many sets as fit. */
 int expansion_assign(struct expansion *expansion, bool independent, struct error *err);
 void expansion_free(struct expansion *expansion);
 
@@ -46,7 +46,7 @@ void expansion_free(struct expansion *expansion);
 void expansion_write_setup(FILE *out, const struct expansion *expansion);
 void expansion_write_copy(FILE *out, const struct expansion *expansion, u64 copy);
 
-/* Makes the assembler say that the next line is the snippet's line @number. */
+/* Makes the assembler attribute the next line to line @number of @name. */
 void write_line_mark(FILE *out, const char *name, u32 number);
 void write_pattern(FILE *out, const char *pattern, unsigned int number);
 void write_register(FILE *out, const struct placeholder *placeholder, unsigned int number);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A round is a short run and a long one, whose difference holds nothing of the harness. */
+/* A round is a short run and a long run. Their difference cancels the harness's cost. */
 #include "snippet/measure.h"
 
 #include <math.h>
@@ -9,12 +9,12 @@
 
 #define WARM_UP_ROUNDS 2
 #define ROUNDS_FOR_SPREAD 3
-#define ROUNDS_LEAST 9
-#define ROUNDS_MOST 501
-#define PATIENCE_NS (NS_PER_SECOND / 4)
-#define DISCARDS_PER_ROUND 20 /* beyond this, undisturbed rounds are too rare to wait for */
+#define ROUNDS_MIN 9
+#define ROUNDS_MAX 501
+#define TIME_BUDGET_NS (NS_PER_SECOND / 4)
+#define DISCARDS_PER_ROUND 20 /* give up if undisturbed rounds are rarer than this */
 
-#define ALIKE 0.85
+#define SIMILAR_RATIO 0.85
 #define NOISY_FRACTION 0.05
 #define NOISY_FLOOR 0.005 /* a spread that is printed as zero */
 
@@ -70,7 +70,7 @@ static double extra_count(const struct meter *meter, const struct pmc_event *eve
 	return (s64)(counts[1] - counts[0]) * (event_is_clock(event) ? 1 : event->scale);
 }
 
-/* The chain ran a moment after the snippet, and so at the same clock frequency. */
+/* The chain of additions ran just after the snippet, so at the same clock frequency. */
 static double estimate_cycles(const struct bench *bench, const struct round *round)
 {
 	double cycles = CHAIN_LENGTH * CHAIN_ITERATIONS * bench->plan.snippet->harness->add_latency;
@@ -78,7 +78,7 @@ static double estimate_cycles(const struct bench *bench, const struct round *rou
 	return extra_time(&round->snippet) * cycles / extra_time(&round->chain);
 }
 
-/* A hypervisor's switches are not counted, but can show as a short chain that took the longer. */
+/* Preemption by a hypervisor is not counted, but can make the short chain the slower. */
 static bool was_interrupted(const struct bench *bench, const struct round *round)
 {
 	return was_switched(&round->snippet) ||
@@ -115,7 +115,7 @@ static int run_round(struct bench *bench, struct round *round, struct error *err
 static bool wants_more(const struct bench *bench, u64 start)
 {
 	const struct bench_result *result = bench->result;
-	u64 least = bench->options->rounds ?: ROUNDS_LEAST;
+	u64 least = bench->options->rounds ?: ROUNDS_MIN;
 	u64 discarded = result->switched + result->multiplexed;
 	u64 spent = clock_ns(CLOCK_MONOTONIC) - start;
 
@@ -124,7 +124,7 @@ static bool wants_more(const struct bench *bench, u64 start)
 		return false;
 	if (result->rounds < least)
 		return true;
-	return !bench->options->rounds && result->rounds < ROUNDS_MOST && spent < PATIENCE_NS;
+	return !bench->options->rounds && result->rounds < ROUNDS_MAX && spent < TIME_BUDGET_NS;
 }
 
 static int run_rounds(struct bench *bench, struct error *err)
@@ -174,7 +174,7 @@ static struct measurement summarise(const struct bench *bench, size_t index)
 	summary.estimated = summary.event == bench->meter.estimated;
 	summary.noisy = summary.spread > max(NOISY_FRACTION * fabs(summary.value), NOISY_FLOOR) ||
 			summary.value < -NOISY_FLOOR || count < ROUNDS_FOR_SPREAD ||
-			count < (bench->options->rounds ?: ROUNDS_LEAST);
+			count < (bench->options->rounds ?: ROUNDS_MIN);
 	free(values);
 	return summary;
 }
@@ -195,7 +195,7 @@ static int run_child(struct bench *bench, struct error *err)
 	return ret;
 }
 
-/* A first build, of few copies, gives the assembler's errors and the snippet's length. */
+/* A first build with one copy reports the assembler's errors and the snippet's length. */
 static int build(struct bench *bench, struct error *err)
 {
 	struct bench_result *result = bench->result;
@@ -257,7 +257,8 @@ bool bench_modes_agree(const struct bench_result *latency, const struct bench_re
 		const struct measurement *chained = &latency->measurements.at[i];
 
 		if (!strcmp(chained->event->generic, "cycles"))
-			return throughput->measurements.at[i].value > ALIKE * chained->value;
+			return throughput->measurements.at[i].value >
+			       SIMILAR_RATIO * chained->value;
 	}
 	return false;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a snippet costs. */
+/* Measures what a snippet of assembly costs. */
 #ifndef SNIPPET_MEASURE_H
 #define SNIPPET_MEASURE_H
 
@@ -15,7 +15,7 @@ enum bench_mode {
 struct bench_options {
 	struct pmc_events events;
 	u64 min_instructions;
-	u64 rounds;  /* zero for as many as a moment allows */
+	u64 rounds;  /* zero for as many as fit in a quarter of a second */
 	u64 timeout; /* seconds */
 	int cpu;
 	bool duplicate, dump;
@@ -42,10 +42,10 @@ struct bench_result {
 };
 
 bool bench_has_placeholders(const struct snippet *snippet);
-/* The caller sets the snippet and the mode of @result, which is for bench_result_free(). */
+/* Set @result's snippet and mode first, and call bench_result_free() afterwards. */
 int bench_measure(struct bench_result *result, const struct bench_options *options,
 		  struct error *err);
-/* Whether they took about the same cycles, which suggests that one is not what it says. */
+/* Whether both took about the same cycles, which suggests that one mode did not work. */
 bool bench_modes_agree(const struct bench_result *latency, const struct bench_result *throughput);
 void bench_result_free(struct bench_result *result);
 

@@ -17,10 +17,10 @@ static void add_counter(struct meter *meter, struct meter_counter counter)
 	vec_for_each(other, &meter->counters) {
 		if (counter.cpu < 0 && other->cpu < 0) {
 			counter.group = other->group;
-			counter.place++;
+			counter.position++;
 		}
 	}
-	meter->groups += !counter.place;
+	meter->groups += !counter.position;
 	vec_push(&meter->counters, counter);
 }
 
@@ -98,15 +98,15 @@ int meter_open(const struct meter *meter, int fds[METER_EVENTS_MAX], struct erro
 	unsigned int member = meter->groups;
 
 	vec_for_each(counter, &meter->counters) {
-		int fd = open_counter(counter, counter->place ? fds[counter->group] : -1);
+		int fd = open_counter(counter, counter->position ? fds[counter->group] : -1);
 
-		if (fd < 0 && counter->place && errno == EINVAL)
+		if (fd < 0 && counter->position && errno == EINVAL)
 			return fail(err,
 				    "%s does not fit beside the events before it: measure fewer",
 				    counter->event->name);
 		if (fd < 0)
 			return event_refused(counter->event, errno, err) ? -1 : 0;
-		fds[counter->place ? member++ : counter->group] = fd;
+		fds[counter->position ? member++ : counter->group] = fd;
 	}
 	return 0;
 }
@@ -130,7 +130,7 @@ u64 meter_count(const struct meter *meter, const struct pmc_event *event,
 
 	vec_for_each(counter, &meter->counters) {
 		if (counter->event == event)
-			count += reading->groups[counter->group].values[counter->place];
+			count += reading->groups[counter->group].values[counter->position];
 	}
 	return count;
 }

@@ -10,7 +10,7 @@ struct meter_counter {
 	const struct pmc_event *event;
 	struct perf_event_attr attr;
 	int cpu; /* of an uncore counter; -1 for one of the child's own */
-	unsigned int group, place;
+	unsigned int group, position;
 };
 
 struct meter {
@@ -19,11 +19,11 @@ struct meter {
 	const struct pmc_event *estimated; /* cycles, if there is no counter for them */
 };
 
-/* Finds out how @events can be counted on @cpu. It is for meter_free() in any case. */
+/* Works out how to count @events on @cpu. Call meter_free() even after a failure. */
 int meter_make(struct meter *meter, const struct pmc_events *events, int cpu, struct error *err);
 void meter_free(struct meter *meter);
 
-/* Opens them all for the calling thread. @fds gets the leaders, and then the other counters. */
+/* Opens the counters for the calling thread. @fds gets the group leaders, then the others. */
 int meter_open(const struct meter *meter, int fds[METER_EVENTS_MAX], struct error *err);
 
 /* Whether some group was off the hardware between the two readings. */

@@ -40,10 +40,10 @@ static u64 find_room(const struct snippet *snippet, u64 address)
 	return address;
 }
 
-static struct region add_memory(struct plan *plan, u64 address, u64 size, bool refill)
+static struct memory_region add_memory(struct plan *plan, u64 address, u64 size, bool refill)
 {
-	struct region region = { address, roundup(size, getpagesize()), plan->memory_size, 0,
-				 refill };
+	struct memory_region region = { address, roundup(size, getpagesize()), plan->memory_size, 0,
+					refill };
 
 	plan->memory_size += region.size;
 	return region;
@@ -53,7 +53,7 @@ static struct region add_memory(struct plan *plan, u64 address, u64 size, bool r
 static void add_value(struct plan *plan, size_t index)
 {
 	const struct snippet *snippet = plan->snippet;
-	struct region region = add_memory(plan, 0, snippet->values.at[index].size, true);
+	struct memory_region region = add_memory(plan, 0, snippet->values.at[index].size, true);
 
 	vec_for_each(map, &snippet->maps) {
 		if (map->value != index)
@@ -104,7 +104,7 @@ static int fill_memory(struct plan *plan, struct error *err)
 	return 0;
 }
 
-/* A snippet that leaves none is duplicated. */
+/* If the snippet leaves no register free, it is duplicated instead of looped. */
 static void choose_loop_register(struct plan *plan)
 {
 	const struct snippet *snippet = plan->snippet;
@@ -119,7 +119,7 @@ static void choose_loop_register(struct plan *plan)
 		plan->expansion.taken[BANK_GENERAL] |= BIT(plan->loop_register);
 }
 
-/* A short run, a long one and a loop's trial have four times the copies. Each line is named. */
+/* The short, long and check runs hold 4 * copies in all. Each line also carries the name. */
 static int check_text(const struct plan *plan, struct error *err)
 {
 	const struct snippet *snippet = plan->snippet;
@@ -150,7 +150,7 @@ int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool 
 	return check_text(plan, err);
 }
 
-/* Both runs have the same iterations, so that their difference holds none of the loop's cost. */
+/* Both runs have the same number of iterations, so their difference cancels the loop's cost. */
 int plan_repeat(struct plan *plan, u64 instructions, u64 least, struct error *err)
 {
 	u64 straight = plan->loop_register < 0 ? least : min(least, LOOP_INSTRUCTIONS);

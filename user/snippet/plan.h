@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How a snippet is to be run: what the program that is written and the runner agree on. */
+/* The plan for running a snippet, which the generated program and the parent both follow. */
 #ifndef SNIPPET_PLAN_H
 #define SNIPPET_PLAN_H
 
@@ -20,13 +20,13 @@ enum {
 
 enum label {
 	LABEL_SYSTEM,  /* makes the system call that is in the registers, and stops */
-	LABEL_PREPARE, /* memory, registers and the set-up section, and then: */
-	LABEL_BEGIN,   /* takes a reading, and goes on as the schedule says */
-	LABEL_SHORT,   /* these four end with a reading, and go on likewise */
+	LABEL_PREPARE, /* sets memory and registers, runs the set-up, and falls through */
+	LABEL_BEGIN,   /* takes a reading, and jumps to the next scheduled label */
+	LABEL_SHORT,   /* these four end with a reading, and jump likewise */
 	LABEL_LONG,
 	LABEL_SHORT_CHAIN,
 	LABEL_LONG_CHAIN,
-	LABEL_CHECK, /* a short run's loop body, once; it stops with the loop register to be seen */
+	LABEL_CHECK, /* runs a short loop body once, then stops for a check */
 	LABEL_CHECK_BODY,
 	LABEL_STOP,
 	LABEL_COPY, /* the bounds of the first copy */
@@ -54,10 +54,10 @@ struct area {
 };
 
 /* A mapping of the memory file. */
-struct region {
+struct memory_region {
 	u64 address, size, offset;
 	u32 line;    /* of its directive, or zero */
-	bool refill; /* before each run, from the copy that is @memory_size further on */
+	bool refill; /* refill before each run, from the copy at @offset + memory_size */
 };
 
 struct plan {
@@ -68,14 +68,14 @@ struct plan {
 	unsigned int groups;	/* of counters */
 
 	u64 code, area, stack, scratch; /* addresses; @scratch may be zero */
-	VEC(struct region) regions;
+	VEC(struct memory_region) regions;
 	u64 memory_size;
 	int memory_fd;
 };
 
 #define area_address(plan, member) ((plan)->area + offsetof(struct area, member))
 
-/* Chooses registers and addresses, and fills the memory. It is for plan_free() in any case. */
+/* Chooses registers and addresses, and fills the memory. Call plan_free() even on failure. */
 int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool independent,
 	      struct error *err);
 /* Sets the copies and iterations, once it is known that a copy has @instructions. */

@@ -20,7 +20,7 @@ pid_t process_fork(void)
 
 void process_set_descriptors(int *fds, int count)
 {
-	/* Out of the way first, since one may be where another belongs. */
+	/* Move them all above @count first, since one may occupy another's target number. */
 	for (int i = 0; i < count; i++)
 		fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, count);
 	for (int i = 0; i < count; i++)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Starts child processes for the snippet and for binutils. */
 #ifndef SNIPPET_PROCESS_H
 #define SNIPPET_PROCESS_H
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The harness is written first, with holes, and the user's lines are put in them afterwards. So
- * nothing that those tell the assembler, such as .intel_syntax, changes how it reads the harness.
+ * The harness is written first, and the user's lines go into reserved subsections afterwards. This
+ * stops the user's directives, such as .intel_syntax, from affecting the harness.
  */
 #include "snippet/program.h"
 
@@ -9,13 +9,13 @@
 
 #define PLACEHOLDER_VALUE 1 /* safe to divide by */
 
-/* Hole N is subsection 2N + 1, and the harness goes on in the next. */
-enum hole {
-	HOLE_SETUP,
-	HOLE_SHORT,
-	HOLE_LONG,
-	HOLE_CHECK,
-	HOLE_COUNT
+/* The user's part N is subsection 2N + 1, and the harness continues in 2N + 2. */
+enum user_part {
+	PART_SETUP,
+	PART_SHORT,
+	PART_LONG,
+	PART_CHECK,
+	PART_COUNT
 };
 
 static const char *const label_names[LABEL_COUNT] = {
@@ -38,18 +38,17 @@ static void write_label(FILE *out, enum label label)
 	fprintf(out, "%s:\n", label_names[label]);
 }
 
-static void leave_hole(FILE *out, enum hole hole)
+static void reserve_part(FILE *out, enum user_part part)
 {
-	fprintf(out, ".text %d\n", 2 * hole + 2);
+	fprintf(out, ".text %d\n", 2 * part + 2);
 }
 
-/* The assembler notes no line that is the same as the last, so a stray instruction comes between.
- */
-static void enter_hole(FILE *out, enum hole hole)
+/* The assembler records a line only when it changes, so emit a nop on another line first. */
+static void enter_part(FILE *out, enum user_part part)
 {
 	write_line_mark(out, HARNESS_FILE, 1);
-	fprintf(out, ".text %d; nop\n", 2 * HOLE_COUNT);
-	fprintf(out, ".set " HOLE_SYMBOL ", %d; .text " HOLE_SYMBOL "\n", 2 * hole + 1);
+	fprintf(out, ".text %d; nop\n", 2 * PART_COUNT);
+	fprintf(out, ".set " SUBSECTION_SYMBOL ", %d; .text " SUBSECTION_SYMBOL "\n", 2 * part + 1);
 }
 
 /* Writes `MACRO REGISTER, `. */
@@ -100,7 +99,7 @@ static void end_run(FILE *out, const struct plan *plan)
 	fputs("bench_next\n", out);
 }
 
-/* A register that this processor lacks faults here, so the load has its directive's line. */
+/* The load faults if the processor lacks the register, so attribute it to the directive. */
 static void load_register(FILE *out, const struct plan *plan, const struct register_value *value)
 {
 	fputs(".pushsection .bench.values, \"a\"\n.balign 16\n2:\n", out);
@@ -161,7 +160,7 @@ static void write_preparation(FILE *out, const struct plan *plan)
 				   plan->memory_size + region->offset);
 	}
 	set_registers(out, plan);
-	leave_hole(out, HOLE_SETUP);
+	reserve_part(out, PART_SETUP);
 	fputs("bench_save\n", out);
 	write_label(out, LABEL_BEGIN);
 	read_usage(out, area_address(plan, before));
@@ -186,19 +185,19 @@ static void end_loop(FILE *out, const struct plan *plan, enum label label, int c
 	fprintf(out, "%s.body\n", label_names[label]);
 }
 
-/* Runs start at the same place in a line, so that they have the same padding. */
-static void begin_run(FILE *out, const struct plan *plan, enum label label, enum hole hole)
+/* All runs start at the same offset in a cache line, so that they have the same padding. */
+static void begin_run(FILE *out, const struct plan *plan, enum label label, enum user_part part)
 {
 	fprintf(out, ".balign %d\n", CACHE_LINE);
 	write_label(out, label);
 	fputs("bench_restore\n", out);
 	begin_loop(out, plan, label, plan->loop_register, plan->iterations);
-	leave_hole(out, hole);
+	reserve_part(out, part);
 }
 
-static void write_run(FILE *out, const struct plan *plan, enum label label, enum hole hole)
+static void write_run(FILE *out, const struct plan *plan, enum label label, enum user_part part)
 {
-	begin_run(out, plan, label, hole);
+	begin_run(out, plan, label, part);
 	end_loop(out, plan, label, plan->loop_register);
 	end_run(out, plan);
 }
@@ -233,9 +232,9 @@ static void write_harness(FILE *out, const struct plan *plan)
 	write_area(out, plan);
 	fputs(".text\n", out);
 	write_preparation(out, plan);
-	write_run(out, plan, LABEL_SHORT, HOLE_SHORT);
-	write_run(out, plan, LABEL_LONG, HOLE_LONG);
-	begin_run(out, plan, LABEL_CHECK, HOLE_CHECK);
+	write_run(out, plan, LABEL_SHORT, PART_SHORT);
+	write_run(out, plan, LABEL_LONG, PART_LONG);
+	begin_run(out, plan, LABEL_CHECK, PART_CHECK);
 	fprintf(out, ".globl %s\n", label_names[LABEL_STOP]);
 	write_label(out, LABEL_STOP);
 	fputs("bench_trap\n", out);
@@ -245,9 +244,10 @@ static void write_harness(FILE *out, const struct plan *plan)
 	write_chain(out, plan, LABEL_LONG_CHAIN, 2 * CHAIN_LENGTH);
 }
 
-static void write_copies(FILE *out, const struct plan *plan, enum hole hole, u64 first, u64 end)
+static void write_copies(FILE *out, const struct plan *plan, enum user_part part, u64 first,
+			 u64 end)
 {
-	enter_hole(out, hole);
+	enter_part(out, part);
 	for (u64 copy = first; copy < end; copy++)
 		expansion_write_copy(out, &plan->expansion, copy);
 }
@@ -255,17 +255,17 @@ static void write_copies(FILE *out, const struct plan *plan, enum hole hole, u64
 void program_write_source(FILE *out, const struct plan *plan)
 {
 	write_harness(out, plan);
-	enter_hole(out, HOLE_SETUP);
+	enter_part(out, PART_SETUP);
 	expansion_write_setup(out, &plan->expansion);
-	enter_hole(out, HOLE_SHORT);
+	enter_part(out, PART_SHORT);
 	write_label(out, LABEL_COPY);
-	write_copies(out, plan, HOLE_SHORT, 0, 1);
-	enter_hole(out, HOLE_SHORT);
+	write_copies(out, plan, PART_SHORT, 0, 1);
+	enter_part(out, PART_SHORT);
 	write_label(out, LABEL_COPY_END);
-	write_copies(out, plan, HOLE_SHORT, 1, plan->copies);
-	write_copies(out, plan, HOLE_LONG, plan->copies, 3 * plan->copies);
+	write_copies(out, plan, PART_SHORT, 1, plan->copies);
+	write_copies(out, plan, PART_LONG, plan->copies, 3 * plan->copies);
 	if (plan->loop_register >= 0)
-		write_copies(out, plan, HOLE_CHECK, 3 * plan->copies, 4 * plan->copies);
+		write_copies(out, plan, PART_CHECK, 3 * plan->copies, 4 * plan->copies);
 }
 
 /* The data has pages of its own, because a store near running code is very slow. */

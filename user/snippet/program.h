@@ -5,7 +5,7 @@
 
 #include "snippet/plan.h"
 
-/* The file that the harness's own lines are said to be in. */
+/* The file name to which the harness's own lines are attributed. */
 #define HARNESS_FILE "<harness>"
 
 void program_write_source(FILE *out, const struct plan *plan);

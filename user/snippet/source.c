@@ -12,12 +12,12 @@
 #define SNIPPET_SIZE_MAX MIB
 #define SHOWN_TEXT_MAX 40
 
-/* If @line has a comment that begins with @prefix, cuts that off and gives the rest of it. */
+/* If @line has a comment that begins with @prefix, cuts it off and returns what follows. */
 static char *take_comment(char *line, const char *prefix)
 {
 	char *found = strcasestr(line, prefix), *start = found;
 
-	if (!found || isdigit(found[strlen(prefix)])) /* a version */
+	if (!found || isdigit(found[strlen(prefix)])) /* a version, as in "llvm-exegesis-17" */
 		return NULL;
 	while (start > line && isblank(start[-1]))
 		start--;
@@ -117,7 +117,7 @@ static void snippet_init(struct snippet *snippet, char *name)
 	*snippet = (struct snippet){ harness_of_host(), text_clean(name), .loop_register = -1 };
 }
 
-/* For free(), or NULL. */
+/* Returns the text, to free(); or NULL. */
 static char *read_text(FILE *file, struct error *err)
 {
 	char *bytes = xcalloc(SNIPPET_SIZE_MAX + 1, 1), *text = NULL;
@@ -159,7 +159,7 @@ int snippet_from_file(struct snippet *snippet, const char *path, struct error *e
 	return ret;
 }
 
-/* Its last line, which directives come before. */
+/* Names a -s snippet after its last line, because directives come first. */
 static char *name_of_text(const char *text)
 {
 	size_t end = strlen(text), start;

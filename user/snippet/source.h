@@ -12,7 +12,7 @@
 struct snippet_line {
 	char *text;
 	u32 number;
-	/* Lines are assembled in another order, so each has the directive in force; or NULL. */
+	/* The syntax directive in force, or NULL. Lines are not assembled in source order. */
 	const char *syntax;
 };
 
@@ -29,7 +29,7 @@ struct memory_value {
 };
 
 struct memory_map {
-	size_t value; /* an index */
+	size_t value; /* an index into snippet.values */
 	u64 address;
 	u32 line;
 };
@@ -41,14 +41,14 @@ struct snippet {
 	VEC(struct register_value) registers;
 	VEC(struct memory_value) values;
 	VEC(struct memory_map) maps;
-	const char *syntax; /* the last directive that chose one of x86's; or NULL */
+	const char *syntax; /* the last x86 syntax directive, or NULL */
 	u32 directives;
 	u32 live_in[BANK_COUNT]; /* masks */
 	u64 address;		 /* of its code, or zero */
 	int loop_register;	 /* or -1 */
 };
 
-/* Whatever they return, @snippet is for snippet_free(). A @path of "-" is standard input. */
+/* Call snippet_free() even after a failure. A @path of "-" is standard input. */
 int snippet_from_file(struct snippet *snippet, const char *path, struct error *err);
 int snippet_from_text(struct snippet *snippet, const char *text, struct error *err);
 void snippet_free(struct snippet *snippet);

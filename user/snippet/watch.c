@@ -26,7 +26,7 @@ int watch_read_registers(struct child *child, struct error *err)
 	return 0;
 }
 
-/* Returns false at the time-out, with the child stopped all the same. SIGCHLD is blocked. */
+/* On a time-out, stops the child and returns false. SIGCHLD must be blocked. */
 static bool wait_for_stop(const struct child *child, int *status)
 {
 	u64 deadline = clock_ns(CLOCK_MONOTONIC) + (u64)child->timeout * NS_PER_SECOND, now;
@@ -56,8 +56,8 @@ static bool is_at_our_trap(struct child *child, enum label from)
 	return from == LABEL_SYSTEM || *program_counter(child) - labels[LABEL_STOP] < TRAP_SIZE_MAX;
 }
 
-/* Puts the user's line before the error, or failing that the snippet's name. */
-static int blame(const struct child *child, u64 address, struct error *err)
+/* Prefixes @err with the snippet's name, and with its line number if that is known. */
+static int fail_at_address(const struct child *child, u64 address, struct error *err)
 {
 	u32 line = executable_line(child->executable, address);
 
@@ -81,10 +81,10 @@ static int explain_signal(struct child *child, int number, struct error *err)
 			 address == pc ? ", to which it jumped" : "");
 	error_format(err, "SIG%s (%s)%s, with the program counter at 0x%" PRIx64,
 		     sigabbrev_np(number) ?: "RT", strsignal(number), detail, pc);
-	return blame(child, pc, err);
+	return fail_at_address(child, pc, err);
 }
 
-/* The kernel has attached us to what it started, which has not run yet. */
+/* The kernel has attached us to the new process or thread, which has not run yet. */
 static int refuse_process(struct child *child, int event, struct error *err)
 {
 	unsigned long other;
@@ -94,7 +94,7 @@ static int refuse_process(struct child *child, int event, struct error *err)
 		waitpid(other, NULL, __WALL);
 	}
 	error_format(err, "a snippet may not start a process, a thread or a program");
-	return blame(child, *program_counter(child) - 1, err);
+	return fail_at_address(child, *program_counter(child) - 1, err);
 }
 
 static int explain_end(struct child *child, int status, struct error *err)
@@ -107,7 +107,7 @@ static int explain_end(struct child *child, int status, struct error *err)
 	return fail(err, "%s: it was killed (%s)", name, strsignal(WTERMSIG(status)));
 }
 
-/* These come from the terminal to the whole process group, and are no fault of the snippet's. */
+/* The terminal sends these to the whole process group, so the snippet did not cause them. */
 static bool is_job_control(int status)
 {
 	int number = WSTOPSIG(status);
@@ -136,7 +136,7 @@ int watch_run(struct child *child, enum label label, struct error *err)
 	if (!in_time) {
 		error_format(err, "still running after %u s: mend the loop, or raise --timeout",
 			     child->timeout);
-		return blame(child, *program_counter(child), err);
+		return fail_at_address(child, *program_counter(child), err);
 	}
 	if (status >> 16)
 		return refuse_process(child, status >> 16, err);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Lets the child run, and explains how it went wrong. */
+/* Resumes the child under ptrace, and explains any crash, exit or time-out. */
 #ifndef SNIPPET_WATCH_H
 #define SNIPPET_WATCH_H
 

@@ -10,20 +10,20 @@
 #include "target/files.h"
 #include "target/kernel_symbols.h"
 
-struct search {
+struct code_search {
 	const struct target *target;
 	file_list files;
 	place_list *places;
-	size_t before; /* the places that were there already */
-	bool indirect; /* the function was found, and is of no use */
+	size_t before; /* the length of @places before this search */
+	bool indirect; /* the function was found, but is an IFUNC resolver */
 };
 
-static bool found(const struct search *search)
+static bool found(const struct code_search *search)
 {
 	return search->places->count > search->before;
 }
 
-static void add(struct search *search, const char *path, struct code_place place)
+static void add(struct code_search *search, const char *path, struct code_place place)
 {
 	place.path = xstrdup(path);
 	vec_push(search->places, place);
@@ -34,7 +34,7 @@ static bool is_part_of(const char *symbol, const char *function)
 	return !strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '.';
 }
 
-static int add_functions(struct search *search, const char *path, const struct image *image,
+static int add_functions(struct code_search *search, const char *path, const struct image *image,
 			 const char *name, struct error *err)
 {
 	for (const struct symbol *symbol = symbols_from(image, 0); symbol;
@@ -67,7 +67,7 @@ static void consider_file(struct suggestions *near, const char *path)
 	image_free(image);
 }
 
-/* Ends @err with the nearest names, if there are any. */
+/* Appends the closest names, if there are any, to @err. */
 static int fail_near(struct suggestions *near, struct error *err)
 {
 	char *nearest = suggestions_finish(near);
@@ -79,8 +79,8 @@ static int fail_near(struct suggestions *near, struct error *err)
 	return -1;
 }
 
-/* Whatever code the file has at the link addresses of @range. */
-static void add_code(struct search *search, const char *path, const struct elf_layout *layout,
+/* Adds the file's executable bytes that lie within the link addresses @range. */
+static void add_code(struct code_search *search, const char *path, const struct elf_layout *layout,
 		     struct code_place range)
 {
 	vec_for_each(segment, &layout->segments) {
@@ -112,7 +112,8 @@ static int parse_range(const char *text, struct code_place *range, struct error 
 }
 
 /* @what is a function, a range, or empty for everything. */
-static int search_file(struct search *search, const char *path, const char *what, struct error *err)
+static int search_file(struct code_search *search, const char *path, const char *what,
+		       struct error *err)
 {
 	struct code_place range = { .end = UINT64_MAX };
 	struct elf_layout layout = { 0 };
@@ -131,7 +132,7 @@ static int search_file(struct search *search, const char *path, const char *what
 }
 
 /* "libc" names libc.so.6, and not libcrypt.so.1. */
-static const char *find_file(const struct search *search, const char *name)
+static const char *find_file(const struct code_search *search, const char *name)
 {
 	size_t length = strlen(name);
 
@@ -145,7 +146,7 @@ static const char *find_file(const struct search *search, const char *name)
 	return strchr(name, '/') || !access(name, F_OK) ? name : NULL;
 }
 
-static int search_kernel(struct search *search, const char *name, struct error *err)
+static int search_kernel(struct code_search *search, const char *name, struct error *err)
 {
 	struct suggestions near = { .typed = name };
 	struct kernel_symbols symbols;
@@ -174,7 +175,7 @@ static int search_kernel(struct search *search, const char *name, struct error *
 	return ret;
 }
 
-static int search_named_file(struct search *search, const char *what, const char *name,
+static int search_named_file(struct code_search *search, const char *what, const char *name,
 			     struct error *err)
 {
 	const char *path = find_file(search, name);
@@ -199,7 +200,7 @@ static int search_named_file(struct search *search, const char *what, const char
 	return fail_near(&near, err);
 }
 
-static int search_anywhere(struct search *search, const char *what, struct error *err)
+static int search_anywhere(struct code_search *search, const char *what, struct error *err)
 {
 	struct suggestions near = { .typed = what };
 	struct code_place range = { 0 };
@@ -228,11 +229,11 @@ static int search_anywhere(struct search *search, const char *what, struct error
 	return fail_near(&near, err);
 }
 
-/* A path may hold an @ too, but a function's name has no slash before one. */
+/* A path may contain '@' too. The '@' is a separator only if no '/' comes before it. */
 int code_search(const char *spec, const struct target *target, place_list *places,
 		struct error *err)
 {
-	struct search search = { target, target_files(target), places, places->count, false };
+	struct code_search search = { target, target_files(target), places, places->count, false };
 	char *what = xstrdup(spec), *file = what;
 	int ret;
 

@@ -19,13 +19,13 @@ struct code_place {
 	enum {
 		PLACE_RANGE,
 		PLACE_FUNCTION,
-		PLACE_PART, /* what a compiler made of the function, such as f.cold or f.isra.0 */
+		PLACE_PART, /* a split-off part or a clone, such as f.cold or f.isra.0 */
 	} kind;
 };
 
 typedef VEC(struct code_place) place_list;
 
-/* Adds one place or more to @places: static functions may share a name. */
+/* Adds the matches to @places. There may be several, since static functions can share a name. */
 int code_search(const char *spec, const struct target *target, place_list *places,
 		struct error *err);
 void place_list_free(place_list *places);

@@ -11,13 +11,13 @@
 #include "image/elf.h"
 #include "target/maps.h"
 
-/* Takes @path over. */
+/* Takes ownership of @path. */
 static void add_path(file_list *files, char *path)
 {
 	vec_push(files, (struct target_file){ xstrdup(path), path });
 }
 
-/* As execvp() finds it. */
+/* Searches $PATH as execvp() does. */
 static char *find_program(const char *name)
 {
 	const char *at = getenv("PATH") ?: "/bin:/usr/bin";
@@ -69,7 +69,7 @@ static void read_listing(FILE *listing, file_list *files)
 	free(line);
 }
 
-/* Only the program's own loader knows which libraries it will choose. It runs none of them. */
+/* Only the program's own loader knows which libraries it will load. --list runs none of them. */
 static void ask_loader(char *loader, char *program, file_list *files)
 {
 	posix_spawn_file_actions_t actions;
@@ -101,7 +101,7 @@ static void add_command(const char *name, file_list *files)
 		return;
 	add_path(files, program);
 	loader = read_interpreter(program);
-	/* $ORIGIN is where the file is, and not a link to it. */
+	/* Resolve links first, because $ORIGIN is the directory of the real file. */
 	real = realpath(program, NULL);
 	if (loader && real)
 		ask_loader(loader, real, files);
@@ -109,7 +109,7 @@ static void add_command(const char *name, file_list *files)
 	free(loader);
 }
 
-/* A library that has been upgraded since it was loaded is left only in the mapping. */
+/* A library that was replaced after it was loaded can be opened only through map_files. */
 static void add_mapped(void *files, const struct code_mapping *mapping)
 {
 	struct stat status;

@@ -7,12 +7,12 @@
 
 struct target_file {
 	char *name; /* its path, as the target knows it */
-	char *path; /* by which it can be opened here */
+	char *path; /* a path by which this process can open it */
 };
 
 typedef VEC(struct target_file) file_list;
 
-/* The program comes first. There are none for CPUs. */
+/* The program comes first. The list is empty for TARGET_CPUS. */
 file_list target_files(const struct target *target);
 void file_list_free(file_list *files);
 

@@ -32,7 +32,7 @@ int kernel_symbols_read(struct kernel_symbols *symbols, struct error *err)
 	*symbols = (struct kernel_symbols){ 0 };
 	if (!file)
 		return fail(err, "cannot read /proc/kallsyms: %m; CONFIG_KALLSYMS is needed");
-	/* Mapping symbols and local labels mark places within a function. */
+	/* Skip mapping symbols and local labels, which lie inside functions. */
 	while (kallsyms_next(file, &line))
 		if (line.address && !strchr("$.", line.name[0]))
 			add(symbols, &line);

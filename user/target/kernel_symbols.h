@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where the running kernel has its functions. */
+/* The running kernel's symbols, from /proc/kallsyms. */
 #ifndef TARGET_KERNEL_SYMBOLS_H
 #define TARGET_KERNEL_SYMBOLS_H
 
@@ -17,7 +17,7 @@ struct kernel_symbols {
 	struct arena names;
 };
 
-/* kernel_symbols_free() follows a failure too. */
+/* Call kernel_symbols_free() even after a failure. */
 int kernel_symbols_read(struct kernel_symbols *symbols, struct error *err);
 /* The first symbol at or after @address. It may be one past the last. */
 const struct kernel_symbol *kernel_symbols_from(const struct kernel_symbols *symbols, u64 address);

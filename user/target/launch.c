@@ -10,7 +10,7 @@
 #define STATUS_SIGNALLED 128
 #define STATUS_NOT_RUN 127
 
-/* The child waits for a byte. It sends back the errno of a failed exec; a good one closes @gate. */
+/* Waits for a byte on @gate. A failed exec sends back its errno; a successful one closes @gate. */
 static __attribute__((noreturn)) void run_child(int gate, char *const *argv, bool output_to_stderr)
 {
 	int error;
@@ -67,7 +67,7 @@ int launch_release(struct launch *launch, struct error *err)
 	return 0;
 }
 
-/* If another of our threads traces the command, its stops are that thread's to take. */
+/* If another of our threads ptraces the command, leave the ptrace stops to that thread. */
 static void reap(struct launch *launch, int options)
 {
 	siginfo_t info = { 0 };

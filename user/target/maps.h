@@ -21,17 +21,17 @@ struct code_mapping {
 	struct build_id build_id;
 	u64 inode, generation; /* only if there is no build ID */
 
-	/* From code_mapping_examine(). */
-	bool held; /* @fd is what had that name then */
+	/* The rest is filled in by code_mapping_examine(). */
+	bool held; /* @fd is open on the file that had this name at the time */
 	int fd;
-	bool compared;		    /* so the lists are complete */
-	VEC(struct extent) patches; /* addresses at which it is not as in the file */
-	VEC(u64) probes;	    /* and those at which a uprobe's breakpoint is */
+	bool compared;		    /* compared with the file, so the lists below are complete */
+	VEC(struct extent) patches; /* address ranges that differ from the file */
+	VEC(u64) probes;	    /* addresses of uprobe breakpoints */
 };
 
 typedef void mapping_fn(void *context, const struct code_mapping *mapping);
 
-/* Passes each one that /proc lists to @take. Returns their number, or -1 with errno. */
+/* Passes each executable mapping in /proc to @take. Returns their number, or -1 with errno. */
 int maps_read(s32 pid, s32 tid, mapping_fn *take, void *context);
 
 #endif

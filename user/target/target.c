@@ -11,12 +11,12 @@
 
 #include "base/clock.h"
 
-/* Linux 5.3 added it, with one number for every processor. */
+/* Linux 5.3 added pidfd_open(), with the same number on every architecture that we run on. */
 #ifndef __NR_pidfd_open
 #define __NR_pidfd_open 434
 #endif
 
-/* Those that were ignored from the start, as under nohup, stay so. */
+/* Signals that were ignored at start-up, as under nohup, stay ignored. */
 static sigset_t watched_signals(void)
 {
 	static const int interrupts[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
@@ -80,7 +80,7 @@ static int prepare_watch(struct target *target, struct error *err)
 	target->fd = epoll_create1(EPOLL_CLOEXEC);
 	target->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	target->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	/* A timer that has expired and a process that has exited stay ready. */
+	/* EPOLLONESHOT, because an expired timer and an exited process stay readable. */
 	if (watch(target, target->signals, 0) || watch(target, target->timer, EPOLLONESHOT) ||
 	    (target->process >= 0 && watch(target, target->process, EPOLLONESHOT)))
 		return fail(err, "cannot open another file: check `ulimit -n`");
@@ -93,7 +93,7 @@ static void prepare_process(struct target *target)
 	signal(SIGCHLD, SIG_DFL);
 	target->on_pipe = signal(SIGPIPE, SIG_IGN);
 	target->on_file_size = signal(SIGXFSZ, SIG_IGN);
-	/* An event is needed for each thread on each CPU. */
+	/* Raise the limit on open files: we need an event for each thread on each CPU. */
 	getrlimit(RLIMIT_NOFILE, &target->files);
 	setrlimit(RLIMIT_NOFILE,
 		  &(struct rlimit){ target->files.rlim_max, target->files.rlim_max });
@@ -155,7 +155,7 @@ int target_release(struct target *target, struct error *err)
 	return target->options->argv ? launch_release(&target->launch, err) : 0;
 }
 
-/* The first interrupt is a measured command's to deal with, and how it does so is measured. */
+/* A measured command gets the first interrupt, and we keep measuring while it handles that. */
 void target_watch(struct target *target)
 {
 	bool measured = target->scope == TARGET_COMMAND;

@@ -9,7 +9,7 @@
 #include "base/procfs.h"
 #include "target/launch.h"
 
-/* At most one of @pid, @all_cpus and @cpus. With one, a command only says how long to measure. */
+/* Set at most one of @pid, @all_cpus and @cpus. A command then only sets how long to measure. */
 struct target_options {
 	char *const *argv; /* or NULL */
 	s32 pid;	   /* or zero */
@@ -34,8 +34,8 @@ struct target {
 
 	int fd;		/* readable when target_watch() has something to do */
 	bool over;	/* it is time to stop measuring */
-	bool exited;	/* because the command or process that is measured has */
-	bool abandoned; /* because of a second interrupt, while the command still runs */
+	bool exited;	/* over because the measured command or process exited */
+	bool abandoned; /* over because of a second interrupt; the command still runs */
 
 	unsigned int interrupts;
 	u64 began; /* when it was released, on CLOCK_MONOTONIC_RAW */
@@ -48,7 +48,7 @@ struct target {
 
 /*
  * Checks the options against the machine, and forks any command but holds it before its exec. Call
- * it before opening what the command must not inherit. target_close() follows a failure too.
+ * it before opening files that the command must not inherit. Call target_close() even if it fails.
  */
 int target_hold(struct target *target, const struct target_options *options, struct error *err);
 /* From now on an interrupt makes target_release() fail, so that the caller can clean up. */

@@ -13,7 +13,7 @@
 struct thread_watch {
 	s32 pid;
 	unsigned long options;
-	thread_news_fn *tell;
+	thread_event_fn *callback;
 	void *context;
 	struct table threads;
 	pthread_t tracer;
@@ -21,7 +21,7 @@ struct thread_watch {
 	int error;
 };
 
-struct known {
+struct watched_thread {
 	s32 tid;
 	bool alive;
 };
@@ -30,7 +30,7 @@ static void resume(s32 tid, int status)
 {
 	int event = status >> 16, signal = WSTOPSIG(status);
 
-	/* A stop for job control is to last until SIGCONT, and a signal is to be delivered. */
+	/* Keep a job-control stop until SIGCONT, and deliver any other signal. */
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
 		ptrace(PTRACE_LISTEN, tid, 0, 0);
 	else
@@ -39,18 +39,19 @@ static void resume(s32 tid, int status)
 
 static void take_status(struct thread_watch *watch, s32 tid, int status)
 {
-	struct known *thread = table_get(&watch->threads, &tid);
+	struct watched_thread *thread = table_get(&watch->threads, &tid);
 
 	if (thread->alive != WIFSTOPPED(status) && tid != watch->pid)
-		watch->tell(watch->context, tid, thread->alive ? THREAD_IS_GONE : THREAD_BEGINS);
+		watch->callback(watch->context, tid,
+				thread->alive ? THREAD_IS_GONE : THREAD_BEGINS);
 	thread->alive = WIFSTOPPED(status);
 	if (status >> 16 == PTRACE_EVENT_EXIT)
-		watch->tell(watch->context, tid, THREAD_EXITS);
+		watch->callback(watch->context, tid, THREAD_EXITS);
 	if (WIFSTOPPED(status))
 		resume(tid, status);
 }
 
-/* The command's own exit is left for its parent. The kernel lets all go when this thread ends. */
+/* The main thread reaps the command itself. The kernel detaches all when this thread ends. */
 static void *trace(void *context)
 {
 	struct thread_watch *watch = context;
@@ -69,7 +70,7 @@ static void *trace(void *context)
 	return NULL;
 }
 
-/* Signals are for the main thread's signalfd. */
+/* Block all signals in the new thread, so that they reach the main thread's signalfd. */
 static int start_tracer(struct thread_watch *watch)
 {
 	sigset_t all, before;
@@ -82,8 +83,8 @@ static int start_tracer(struct thread_watch *watch)
 	return error;
 }
 
-struct thread_watch *thread_watch_start(s32 pid, bool children, thread_news_fn *tell, void *context,
-					struct error *err)
+struct thread_watch *thread_watch_start(s32 pid, bool children, thread_event_fn *callback,
+					void *context, struct error *err)
 {
 	struct thread_watch *watch = xnew(struct thread_watch);
 	int error;
@@ -92,9 +93,9 @@ struct thread_watch *thread_watch_start(s32 pid, bool children, thread_news_fn *
 		.pid = pid,
 		.options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT |
 			   (children ? PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : 0),
-		.tell = tell,
+		.callback = callback,
 		.context = context,
-		.threads = TABLE(struct known, tid),
+		.threads = TABLE(struct watched_thread, tid),
 	};
 	sem_init(&watch->seized, false, 0);
 	error = start_tracer(watch);

@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells of each thread of a command before it runs, so that it can have counters of its own. An
- * inherited counter gives only the sum. This uses ptrace, from a thread of its own.
+ * Reports each new thread of a command before it runs, so that it can have its own counters. An
+ * inherited counter would give only the sum. This uses ptrace, from a separate thread.
  */
 #ifndef TARGET_THREAD_WATCH_H
 #define TARGET_THREAD_WATCH_H
 
 #include "base/error.h"
 
-enum thread_news {
+enum thread_event {
 	THREAD_BEGINS,
 	THREAD_EXITS, /* it can still be seen in /proc */
 	THREAD_IS_GONE,
 };
 
-typedef void thread_news_fn(void *context, s32 tid, enum thread_news news);
+typedef void thread_event_fn(void *context, s32 tid, enum thread_event event);
 
-/* @pid is a child that is held before its exec. It does not itself begin, nor go. */
-struct thread_watch *thread_watch_start(s32 pid, bool children, thread_news_fn *tell, void *context,
-					struct error *err);
-/* Whatever still runs is let go. @watch may be NULL. */
+/* @pid is a child held before its exec. It gets no THREAD_BEGINS or THREAD_IS_GONE itself. */
+struct thread_watch *thread_watch_start(s32 pid, bool children, thread_event_fn *callback,
+					void *context, struct error *err);
+/* Detaches from the threads that still run. @watch may be NULL. */
 void thread_watch_stop(struct thread_watch *watch);
 
 #endif

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Writes the output of `annotate`, as text or JSON. */
 #ifndef OUTPUT_ANNOTATE_ANNOTATE_H
 #define OUTPUT_ANNOTATE_ANNOTATE_H
 
@@ -14,7 +15,7 @@ struct listing {
 	struct llvm *llvm;		 /* or NULL */
 	const struct image *crash_image; /* where the program crashed, or NULL */
 	u64 crash_offset;
-	bool abridged; /* text folds long stretches that never ran, and rare targets */
+	bool abridged; /* text omits long runs of unexecuted code, and rare targets */
 	bool no_source;
 	bool colour, unicode; /* for text */
 };

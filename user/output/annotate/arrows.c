@@ -50,7 +50,7 @@ static int bottom_order(const void *left, const void *right)
 	return compare(a->bottom, b->bottom) ?: compare(b->top, a->top) ?: target_order(a, b);
 }
 
-static void find_jumps(const struct arrows *arrows, struct lane *all)
+static void find_jumps(const struct arrows *arrows, struct arrow_column *all)
 {
 	struct annotation annotation;
 	struct annotated line;
@@ -71,14 +71,14 @@ static void join_jumps(struct arrow *arrow, const struct arrow *jump)
 	arrow->bottom = max(arrow->bottom, jump->bottom);
 }
 
-/* Taking whichever ends first fits the most in, and puts inner loops inside outer ones. */
-static void fill_lane(struct lane *lane, struct lane *waiting)
+/* Taking the arrow that ends first fits the most in, and nests inner loops inside outer ones. */
+static void fill_column(struct arrow_column *column, struct arrow_column *waiting)
 {
 	size_t left = 0;
 
 	vec_for_each(arrow, &waiting->list) {
-		if (!lane->list.count || vec_last(&lane->list)->bottom < arrow->top)
-			vec_push(&lane->list, *arrow);
+		if (!column->list.count || vec_last(&column->list)->bottom < arrow->top)
+			vec_push(&column->list, *arrow);
 		else
 			waiting->list.at[left++] = *arrow;
 	}
@@ -87,42 +87,44 @@ static void fill_lane(struct lane *lane, struct lane *waiting)
 
 void arrows_plan(struct arrows *arrows)
 {
-	struct lane waiting = { 0 };
+	struct arrow_column waiting = { 0 };
 
 	find_jumps(arrows, &waiting);
 	vec_merge(&waiting.list, target_order, join_jumps);
 	vec_sort(&waiting.list, bottom_order);
-	while (waiting.list.count && arrows->lane_count < ARROW_LANES_MAX)
-		fill_lane(&arrows->lanes[arrows->lane_count++], &waiting);
+	while (waiting.list.count && arrows->column_count < ARROW_COLUMNS_MAX)
+		fill_column(&arrows->columns[arrows->column_count++], &waiting);
 	vec_free(&waiting.list);
 }
 
 void arrows_free(struct arrows *arrows)
 {
-	for (unsigned int i = 0; i < arrows->lane_count; i++)
-		vec_free(&arrows->lanes[i].list);
+	for (unsigned int i = 0; i < arrows->column_count; i++)
+		vec_free(&arrows->columns[i].list);
 }
 
 int arrows_width(const struct arrows *arrows)
 {
-	return arrows->lane_count ? arrows->lane_count + 2 : 0;
+	return arrows->column_count ? arrows->column_count + 2 : 0;
 }
 
-struct row {
+struct arrow_row {
 	u64 start, end;
 	u64 leads_to;	    /* or NO_OFFSET */
-	bool left, arrived; /* an arrow has been drawn from it, and to it */
+	bool left, arrived; /* an arrow leaves this row; an arrow arrives at it */
 };
 
-/* A folded row may end one arrow of a lane and begin another. */
-static unsigned int lane_sides(struct lane *lane, struct row *row)
+/* A row for omitted code may end one arrow of a column and begin another. */
+static unsigned int column_sides(struct arrow_column *column, struct arrow_row *row)
 {
 	unsigned int sides = 0;
 
-	while (lane->next < lane->list.count && lane->list.at[lane->next].bottom < row->start)
-		lane->next++;
-	for (size_t i = lane->next; i < lane->list.count && lane->list.at[i].top < row->end; i++) {
-		const struct arrow *arrow = &lane->list.at[i];
+	while (column->next < column->list.count &&
+	       column->list.at[column->next].bottom < row->start)
+		column->next++;
+	for (size_t i = column->next; i < column->list.count && column->list.at[i].top < row->end;
+	     i++) {
+		const struct arrow *arrow = &column->list.at[i];
 		bool arrives = arrow->target >= row->start && arrow->target < row->end;
 		bool leaves = arrow->target == row->leads_to;
 
@@ -135,8 +137,8 @@ static unsigned int lane_sides(struct lane *lane, struct row *row)
 	return sides;
 }
 
-/* A jump for whose arrow there is no lane shows only its direction. */
-static unsigned int tip_of(const struct row *row)
+/* A jump whose arrow did not fit in any column shows only its direction. */
+static unsigned int tip_of(const struct arrow_row *row)
 {
 	if (row->arrived)
 		return HEAD;
@@ -148,17 +150,18 @@ static unsigned int tip_of(const struct row *row)
 void arrows_write(struct arrows *arrows, FILE *out, u64 start, u64 end,
 		  const struct annotated *line)
 {
-	struct row row = { .start = start,
-			   .end = end,
-			   .leads_to = has_arrow(arrows, line) ? line->target_offset : NO_OFFSET };
+	struct arrow_row row = { .start = start,
+				 .end = end,
+				 .leads_to = has_arrow(arrows, line) ? line->target_offset :
+								       NO_OFFSET };
 
-	if (!arrows->lane_count)
+	if (!arrows->column_count)
 		return;
-	for (unsigned int i = arrows->lane_count; i--;) {
+	for (unsigned int i = arrows->column_count; i--;) {
 		unsigned int crossing = row.left || row.arrived ? LEFT | RIGHT : 0;
-		unsigned int sides = lane_sides(&arrows->lanes[i], &row);
+		unsigned int sides = column_sides(&arrows->columns[i], &row);
 
-		/* A line that only passes is drawn unbroken, so that it is not taken for a join. */
+		/* Draw a passing vertical line unbroken, so that it does not look like a join. */
 		if (sides != (UP | DOWN))
 			sides |= crossing;
 		fputs(glyphs[sides][arrows->unicode] ?: " ", out);

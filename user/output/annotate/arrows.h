@@ -7,9 +7,9 @@
 
 #include "analysis/profile/annotation.h"
 
-#define ARROW_LANES_MAX 6
+#define ARROW_COLUMNS_MAX 6
 
-/* All the jumps to one place share an arrow. Places are file offsets. */
+/* All jumps to one target share an arrow. The members are file offsets. */
 struct arrow {
 	u64 target, top, bottom;
 };
@@ -17,22 +17,22 @@ struct arrow {
 struct arrows {
 	const struct function *function;
 	bool ran_only, unicode;
-	unsigned int lane_count; /* the first is nearest to the code */
-	struct lane {
+	unsigned int column_count; /* the first is nearest to the code */
+	struct arrow_column {
 		VEC(struct arrow) list;
 		size_t next;
-	} lanes[ARROW_LANES_MAX];
+	} columns[ARROW_COLUMNS_MAX];
 };
 
-/* Set the first three members, and zero the rest. */
+/* Set @function, @ran_only and @unicode first, and zero the rest. */
 void arrows_plan(struct arrows *arrows);
 void arrows_free(struct arrows *arrows);
-/* In columns, with a space after. Zero if the function has no jumps. */
+/* The width in characters, with a trailing space. Zero if the function has no jumps. */
 int arrows_width(const struct arrows *arrows);
 
 /*
- * The margin of the row for the code from @start up to @end, which is @line or, if that is NULL,
- * folded. A row of other text before @start has no length. Rows must come in order.
+ * Writes the arrows for the row that covers @start to @end. @line is NULL if that code is omitted.
+ * For a row of other text, @end equals @start. Rows must come in order.
  */
 void arrows_write(struct arrows *arrows, FILE *out, u64 start, u64 end,
 		  const struct annotated *line);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The left of each row of annotate's text: figures, in the colour of their heat, and arrows. */
+/* The left margin of annotate's text: counts, coloured by how hot they are, and jump arrows. */
 #ifndef OUTPUT_ANNOTATE_MARGIN_H
 #define OUTPUT_ANNOTATE_MARGIN_H
 
@@ -14,7 +14,7 @@
 #define COLOUR_LOOP "35"
 #define COLOUR_SOURCE "36"
 
-/* The largest figures of any one place in the whole listing, against which heat is judged. */
+/* The largest values for any one instruction in the listing. Colours are relative to these. */
 struct peaks {
 	u64 count, cycles, period;
 };
@@ -29,12 +29,12 @@ struct margin {
 };
 
 struct peaks peaks_of(const struct functions *functions);
-/* Set the first three members, and zero the rest. */
+/* Set @listing, @function and @peaks first, and zero the rest. */
 void margin_plan(struct margin *margin);
 void margin_free(struct margin *margin);
 
 void margin_write_titles(const struct margin *margin);
-/* These write a row up to its address: of a line; of folded lines; of text before @offset. */
+/* These write the margin of an instruction, of omitted code, and of text before @offset. */
 void margin_write_line(struct margin *margin, const struct annotated *line);
 void margin_write_fold(struct margin *margin, u64 start, u64 end);
 void margin_write_blank(struct margin *margin, u64 offset);

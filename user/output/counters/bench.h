@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Writes the results of `bench`, as text or JSON. */
 #ifndef OUTPUT_COUNTERS_BENCH_H
 #define OUTPUT_COUNTERS_BENCH_H
 
@@ -6,7 +7,7 @@
 
 #include "snippet/measure.h"
 
-/* A result that failed has no measurements, and is shown only by its code. */
+/* A failed result has no measurements. The text shows only its code, if that was dumped. */
 void bench_write_text(FILE *out, const struct bench_result *results, size_t count);
 void bench_write_json(FILE *out, const struct bench_result *results, size_t count);
 

@@ -5,7 +5,7 @@
 
 #define ENCODING_SIZE 128
 
-/* By their bits in TRACETOOL_PMC_CAP_*. */
+/* Indexed by the bit numbers of TRACETOOL_PMC_CAP_*. */
 static const char *const capabilities[] = {
 	"system", "process", "sampling", "user-kernel", "threshold", "edge", "invert",
 };
@@ -27,7 +27,7 @@ static bool has_select(const struct tracetool_pmc_class *class,
 	return freebsd_knows(class->name) && !(event->flags & TRACETOOL_PMC_INCOMPLETE);
 }
 
-/* As it would stand between a PMU's slashes. */
+/* Formats the encoding as the terms of PMU/TERMS/. */
 static const char *encoding_of(char text[ENCODING_SIZE], const struct tracetool_pmc_class *class,
 			       const struct tracetool_pmc_name *event)
 {

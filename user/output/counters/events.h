@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Classes of counters, with their events. */
+/* Writes the output of `list events`, as text or JSON. */
 #ifndef OUTPUT_COUNTERS_EVENTS_H
 #define OUTPUT_COUNTERS_EVENTS_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Counts as text, CSV or JSON. */
+/* Writes the counts of `stat`, as text, CSV or JSON. */
 #ifndef OUTPUT_COUNTERS_STAT_H
 #define OUTPUT_COUNTERS_STAT_H
 
@@ -11,7 +11,7 @@ struct stat_writer {
 	const struct stat_format *format;
 	FILE *out;
 	const char *subject, *backend;
-	/* The format's own; zero to begin with. */
+	/* Private to the format, and initially zero. */
 	bool begun;
 	void *intervals;
 };
@@ -22,7 +22,7 @@ struct stat_format {
 	void (*finish)(struct stat_writer *writer, const struct counts *counts);
 };
 
-/* The last is only in builds with HAVE_JANSSON. */
+/* stat_json exists only in builds with HAVE_JANSSON. */
 extern const struct stat_format stat_text, stat_csv, stat_json;
 
 static inline u64 figure_count(const struct figure *figure)

@@ -6,7 +6,7 @@
 	"time,cpu,tid,thread,event,count,state,counted_percent,value,unit,runs,stddev,ratio," \
 	"ratio_unit\n"
 
-/* A spreadsheet would take a field that begins like a formula for one. */
+/* Escapes a field that starts like a formula, so that a spreadsheet does not evaluate it. */
 static void print_text(FILE *out, const char *text)
 {
 	bool formula = *text && strchr("=+-@", *text), quoted = formula || strpbrk(text, ",\"");

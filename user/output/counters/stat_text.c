@@ -5,7 +5,7 @@
 #define FIGURE_SIZE 48
 #define COUNT_WIDTH 18
 
-/* With commas, whatever the locale. */
+/* Groups the digits with commas, whatever the locale. */
 static void format_grouped(char text[FIGURE_SIZE], u64 value)
 {
 	char digits[sizeof("18446744073709551615")];

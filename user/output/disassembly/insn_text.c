@@ -7,7 +7,7 @@
 
 #define MNEMONIC_WIDTH 7
 #define BLANKS " \t\n"
-/* Bytes: the longest valid x86 instruction. */
+/* The length in bytes of the longest valid x86 instruction. */
 #define ENCODING_SHOWN_MAX 15
 
 struct llvm *insn_text_open(notice_fn *notice)
@@ -31,7 +31,7 @@ const char *insn_kind_name(enum insn_kind kind)
 	return names[kind];
 }
 
-/* Gives the text's length. */
+/* Returns the length of the text. */
 static int encoding_text(enum isa isa, const u8 *code, unsigned int size, char *text)
 {
 	unsigned int unit = isa == ISA_X86_64 ? 1 : min(size, 4);
@@ -70,7 +70,7 @@ static void tidy(char *raw, char *text)
 		length += sprintf(text + length, " %s", word);
 }
 
-/* LLVM gives the distance to an address, as the last operand. */
+/* LLVM prints a relative offset as the last operand. Replace it with the address. */
 static void replace_distance(enum isa isa, char *text, u64 address)
 {
 	char *operand = strrchr(text, isa_is_arm(isa) ? '#' : ' ');

@@ -50,10 +50,10 @@ struct llvm {
 	typeof(LLVMSetDisasmOptions) *set_options;
 	typeof(LLVMDisasmInstruction) *disassemble;
 	typeof(LLVMDisasmDispose) *dispose;
-	struct context {
+	struct disassembler {
 		LLVMDisasmContextRef handle;
 		bool tried;
-		const u8 *next; /* follows the last instruction that it was given */
+		const u8 *next; /* the byte after the last instruction disassembled */
 	} contexts[ARRAY_SIZE(processors)];
 };
 
@@ -102,7 +102,7 @@ static void initialize_target(const struct llvm *llvm, const char *target)
 	}
 }
 
-/* Otherwise r3, f3 and the number 3 are all written 3. An option may be given only once. */
+/* Without this option, r3, f3 and 3 are all printed as 3. LLVM accepts it only once. */
 static void name_ppc_registers(const struct llvm *llvm)
 {
 	static const char *const arguments[] = { "tracetool", "-ppc-asm-full-reg-names" };
@@ -115,9 +115,9 @@ static void name_ppc_registers(const struct llvm *llvm)
 	named = true;
 }
 
-static struct context *context_get(struct llvm *llvm, size_t index)
+static struct disassembler *context_get(struct llvm *llvm, size_t index)
 {
-	struct context *context = &llvm->contexts[index];
+	struct disassembler *context = &llvm->contexts[index];
 	enum isa isa = processors[index].isa;
 
 	if (context->tried)
@@ -133,8 +133,8 @@ static struct context *context_get(struct llvm *llvm, size_t index)
 	return context;
 }
 
-/* LLVM remembers an IT, and would give its conditions to whatever it is shown next. */
-static void end_it_block(const struct llvm *llvm, const struct context *context)
+/* LLVM remembers an IT block, and would apply its conditions to unrelated instructions. */
+static void end_it_block(const struct llvm *llvm, const struct disassembler *context)
 {
 	u8 nop[] = { 0x00, 0xbf };
 	char text[16];
@@ -144,7 +144,7 @@ static void end_it_block(const struct llvm *llvm, const struct context *context)
 }
 
 /* LLVM takes some of x86's prefixes as instructions of their own. */
-static bool disassemble_whole(const struct llvm *llvm, const struct context *context,
+static bool disassemble_whole(const struct llvm *llvm, const struct disassembler *context,
 			      const u8 *code, size_t length, u64 address, char *text, size_t size)
 {
 	for (size_t at = 0, taken, used = 0; at < length; at += taken, used = strlen(text)) {
@@ -160,7 +160,8 @@ bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, size_t le
 		      char *text, size_t size)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(processors); i++) {
-		struct context *context = processors[i].isa == isa ? context_get(llvm, i) : NULL;
+		struct disassembler *context =
+			processors[i].isa == isa ? context_get(llvm, i) : NULL;
 
 		if (!context || !context->handle)
 			continue;

@@ -8,11 +8,10 @@
 
 /* NULL on failure. */
 struct llvm *llvm_open(struct error *err);
-/* Takes NULL too. */
+/* @llvm may be NULL. */
 void llvm_close(struct llvm *llvm);
 
-/* Writes the instruction of @length bytes at @code in LLVM's own way. False if LLVM does not know
- * it. */
+/* Writes LLVM's text for the @length bytes at @code. False if LLVM cannot decode them. */
 bool llvm_disassemble(struct llvm *llvm, enum isa isa, const u8 *code, size_t length, u64 address,
 		      char *text, size_t size);
 

@@ -12,7 +12,7 @@ enum {
 	XO_BCCTR = 528,
 };
 
-/* Empty for a direct branch. NULL for the target register, which has no such names in LLVM. */
+/* Returns "" for a direct branch, and NULL for a branch through TAR, which is left to LLVM. */
 static const char *register_name(u32 word, const struct insn *insn)
 {
 	if (!insn->indirect)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* The `blocks` export: a line for each distinct range of instructions. */
 #ifndef OUTPUT_EXPORT_BLOCKS_H
 #define OUTPUT_EXPORT_BLOCKS_H
 
@@ -6,7 +7,7 @@
 
 #include "analysis/profile/profile.h"
 
-/* A line for each distinct range of a profile that was made as_traced. */
+/* @profile must have been built with as_traced set. */
 void blocks_write(FILE *file, const struct profile *profile);
 
 #endif

@@ -5,7 +5,7 @@
 
 #define NO_FILE "???"
 
-/* Each kind of name has numbers of its own. */
+/* Callgrind numbers each kind of name separately. */
 enum name_kind {
 	KIND_OBJECT,
 	KIND_FILE,
@@ -15,10 +15,10 @@ enum name_kind {
 void callgrind_init(struct callgrind *callgrind, FILE *out)
 {
 	*callgrind = (struct callgrind){ .out = out };
-	lexicon_init(&callgrind->names);
+	name_table_init(&callgrind->names);
 }
 
-/* Always numbered: a bare "(anonymous namespace)::f" could be taken for a number. */
+/* Always use a number, or readers could take "(anonymous namespace)::f" for one. */
 static void write_name(FILE *out, const char *key, enum name_kind kind, struct name *name)
 {
 	if (name->mark & BIT(kind))
@@ -28,7 +28,7 @@ static void write_name(FILE *out, const char *key, enum name_kind kind, struct n
 	name->mark |= BIT(kind);
 }
 
-/* Inlined code counts where it was called, so that a function's cost stays in one piece. */
+/* Inlined code is charged to its call site, so that a function's cost stays in one file. */
 static const struct source_line *own_line(const struct function *function, u64 offset)
 {
 	return outermost_line(lines_find(function->binary->image, offset));
@@ -38,13 +38,14 @@ static void write_function_name(struct callgrind *callgrind, const struct functi
 				bool callee)
 {
 	const struct source_line *first = own_line(function, function->start);
-	struct lexicon *names = &callgrind->names;
+	struct name_table *names = &callgrind->names;
 	FILE *out = callgrind->out;
 
-	write_name(out, callee ? "cob" : "ob", KIND_OBJECT, lexicon_build(names, function->binary));
+	write_name(out, callee ? "cob" : "ob", KIND_OBJECT,
+		   name_table_build(names, function->binary));
 	write_name(out, callee ? "cfi" : "fl", KIND_FILE,
-		   lexicon_get(names, first ? first->file : NO_FILE));
-	write_name(out, callee ? "cfn" : "fn", KIND_FUNCTION, lexicon_function(names, function));
+		   name_table_get(names, first ? first->file : NO_FILE));
+	write_name(out, callee ? "cfn" : "fn", KIND_FUNCTION, name_table_function(names, function));
 }
 
 static void write_position(FILE *out, const struct function *function, u64 offset)
@@ -64,8 +65,8 @@ static void write_cost(FILE *out, const struct function *function, u64 offset, u
 
 typedef VEC(u64) offsets_t;
 
-/* Gives in @places where the costs are. */
-static void write_instructions(FILE *out, const struct function *function, offsets_t *places)
+/* Also adds to @offsets the offset of each instruction that has a cost. */
+static void write_instructions(FILE *out, const struct function *function, offsets_t *offsets)
 {
 	struct annotation annotation;
 	struct annotated line;
@@ -75,23 +76,23 @@ static void write_instructions(FILE *out, const struct function *function, offse
 		if (!line.count)
 			continue;
 		write_cost(out, function, line.offset, line.count);
-		vec_push(places, line.offset);
+		vec_push(offsets, line.offset);
 	}
 	annotation_end(&annotation);
 }
 
-/* Readers take a call with a count of zero for the caller's own cost. */
-static void write_call(struct callgrind *callgrind, const struct arc *arc, const offsets_t *places)
+/* Readers treat a call with a count of zero as the caller's own cost, so write at least 1. */
+static void write_call(struct callgrind *callgrind, const struct arc *arc, const offsets_t *offsets)
 {
 	const struct function *caller = arc->caller->function, *callee = arc->callee->function;
-	size_t after = vec_partition(places, offset, *offset < arc->site);
+	size_t after = vec_partition(offsets, offset, *offset < arc->site);
 	u64 site = arc->site > caller->start ? arc->site - 1 : caller->start;
 
 	write_function_name(callgrind, callee, true);
 	fprintf(callgrind->out, "calls=%" PRIu64 " ", max(arc->calls, 1));
 	write_position(callgrind->out, callee, callee->start);
 	fputc('\n', callgrind->out);
-	write_cost(callgrind->out, caller, after ? places->at[after - 1] : site, arc->outer);
+	write_cost(callgrind->out, caller, after ? offsets->at[after - 1] : site, arc->outer);
 }
 
 static void write_function(struct callgrind *callgrind, const struct calls *calls,
@@ -99,26 +100,26 @@ static void write_function(struct callgrind *callgrind, const struct calls *call
 {
 	const struct function *function = routine->function;
 	struct arc_slice arcs = calls_from(calls, routine);
-	offsets_t places = { 0 };
+	offsets_t offsets = { 0 };
 
 	fputc('\n', callgrind->out);
 	write_function_name(callgrind, function, false);
 	if (!calls->sampled)
-		write_instructions(callgrind->out, function, &places);
+		write_instructions(callgrind->out, function, &offsets);
 	for (size_t i = 0; calls->sampled && i < function->hit_count; i++)
 		write_cost(callgrind->out, function, function->hits[i].offset,
 			   function->hits[i].samples.period);
 	for (size_t i = 0; i < arcs.count; i++)
-		write_call(callgrind, arcs.at[i], &places);
-	vec_free(&places);
+		write_call(callgrind, arcs.at[i], &offsets);
+	vec_free(&offsets);
 }
 
-/* Readers take the total of a function that has callers from those alone. */
+/* Readers sum a function's total from its callers, so add a caller for the untraced calls. */
 static void write_unseen_calls(struct callgrind *callgrind, const struct calls *calls,
 			       const struct routine *routine)
 {
 	struct arc_slice arcs = calls_to(calls, routine);
-	struct lexicon *names = &callgrind->names;
+	struct name_table *names = &callgrind->names;
 	FILE *out = callgrind->out;
 	u64 unseen = routine->total, count = routine->function->calls;
 
@@ -128,9 +129,9 @@ static void write_unseen_calls(struct callgrind *callgrind, const struct calls *
 	}
 	if (!count && (!unseen || !arcs.count))
 		return;
-	write_name(out, "ob", KIND_OBJECT, lexicon_get(names, NO_FILE));
-	write_name(out, "fl", KIND_FILE, lexicon_get(names, NO_FILE));
-	write_name(out, "fn", KIND_FUNCTION, lexicon_get(names, "[unknown caller]"));
+	write_name(out, "ob", KIND_OBJECT, name_table_get(names, NO_FILE));
+	write_name(out, "fl", KIND_FILE, name_table_get(names, NO_FILE));
+	write_name(out, "fn", KIND_FUNCTION, name_table_get(names, "[unknown caller]"));
 	write_function_name(callgrind, routine->function, true);
 	fprintf(out, "calls=%" PRIu64 " 0 0\n0 0 %" PRIu64 "\n", max(count, 1), unseen);
 }
@@ -162,5 +163,5 @@ void callgrind_end(struct callgrind *callgrind)
 {
 	if (callgrind->total)
 		fprintf(callgrind->out, "\ntotals: %" PRIu64 "\n", callgrind->total);
-	lexicon_free(&callgrind->names);
+	name_table_free(&callgrind->names);
 }

@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* Callgrind's profile format. Its readers add up what they are given twice, as for each input. */
+/* Writes Callgrind's profile format. Readers sum repeated entries, so inputs are appended. */
 #ifndef OUTPUT_EXPORT_CALLGRIND_H
 #define OUTPUT_EXPORT_CALLGRIND_H
 
 #include <stdio.h>
 
 #include "analysis/stacks/calls.h"
-#include "output/export/lexicon.h"
+#include "output/export/name_table.h"
 
 struct callgrind {
 	FILE *out;
-	struct lexicon names;
+	struct name_table names;
 	u64 total;
 };
 
 void callgrind_init(struct callgrind *callgrind, FILE *out);
-/* @calls are by site. */
+/* @calls must have an arc for each call site. */
 void callgrind_add(struct callgrind *callgrind, const struct calls *calls);
-/* Writes the end, if anything was added, and frees the rest. */
+/* Writes the totals, if anything was added, and frees the names. */
 void callgrind_end(struct callgrind *callgrind);
 
 #endif

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "output/export/feedback.h"
 
-/* llvm-profgen's page, whatever the target's, and its address for all code of other binaries. */
+/* llvm-profgen always assumes 4 KiB pages, and uses address 1 for code in other binaries. */
 #define PROFGEN_PAGE_SIZE 4096
 #define PROFGEN_EXTERNAL 1
 
-/* What a format's addresses count from: the start of @file, or else the link address @base. */
+/* The base of a format's addresses: the start of @file, or else the link address @base. */
 struct origin {
 	const struct elf_layout *file;
 	u64 base;
 };
 
-static u64 place(struct origin origin, u64 address)
+static u64 rebase(struct origin origin, u64 address)
 {
 	u64 offset;
 
@@ -24,11 +24,12 @@ static void write_ranges(FILE *out, const struct feedback *feedback, struct orig
 {
 	fprintf(out, "%zu\n", feedback->stretches.count);
 	vec_for_each(stretch, &feedback->stretches)
-		fprintf(out, "%" PRIx64 "-%" PRIx64 ":%" PRIu64 "\n", place(origin, stretch->first),
-			place(origin, stretch->last), stretch->count);
+		fprintf(out, "%" PRIx64 "-%" PRIx64 ":%" PRIu64 "\n",
+			rebase(origin, stretch->first), rebase(origin, stretch->last),
+			stretch->count);
 }
 
-/* One that comes from outside is from @external, or is left out if that is OUTSIDE. */
+/* A branch from another binary gets the source @external, or is omitted if that is OUTSIDE. */
 static void write_branches(FILE *out, const struct feedback *feedback, struct origin origin,
 			   u64 external)
 {
@@ -41,12 +42,12 @@ static void write_branches(FILE *out, const struct feedback *feedback, struct or
 		u64 from = branch->from == OUTSIDE ? external : branch->from;
 
 		if (from != OUTSIDE && branch->to != OUTSIDE)
-			fprintf(out, "%" PRIx64 "->%" PRIx64 ":%" PRIu64 "\n", place(origin, from),
-				place(origin, branch->to), branch->count);
+			fprintf(out, "%" PRIx64 "->%" PRIx64 ":%" PRIu64 "\n", rebase(origin, from),
+				rebase(origin, branch->to), branch->count);
 	}
 }
 
-/* Between the ranges and the branches come single addresses: none. */
+/* The format has a list of single addresses between the ranges and branches. Ours is empty. */
 static void write_autofdo(FILE *out, const struct feedback *feedback, struct origin origin)
 {
 	write_ranges(out, feedback, origin);
@@ -74,12 +75,12 @@ bool autofdo_versions_agree(const struct feedback *feedback)
 	const struct origin file = { .file = &feedback->binary->layout };
 
 	vec_for_each(stretch, &feedback->stretches)
-		if (place(file, stretch->first) != place(first_segment(feedback), stretch->first))
+		if (rebase(file, stretch->first) != rebase(first_segment(feedback), stretch->first))
 			return false;
 	return true;
 }
 
-/* From the page in which the first executable segment begins. */
+/* Addresses are relative to the page in which the first executable segment begins. */
 void profgen_write(FILE *out, const struct feedback *feedback)
 {
 	struct origin page = { 0 };
@@ -99,7 +100,7 @@ static void write_fall_through(FILE *out, u64 from, u64 to, u64 count)
 		fprintf(out, "F %" PRIx64 " %" PRIx64 " %" PRIu64 "\n", from, to, count);
 }
 
-static void write_bolt_place(FILE *out, u64 address)
+static void write_bolt_address(FILE *out, u64 address)
 {
 	if (address == OUTSIDE)
 		fputs(" X:0", out);
@@ -108,8 +109,8 @@ static void write_bolt_place(FILE *out, u64 address)
 }
 
 /*
- * At link addresses. A fall-through counts the edges between its ends, so each is given once.
- * BOLT has no edge for a return: what follows a call is a fall-through from it.
+ * BOLT takes link addresses. A fall-through counts every edge between its ends, so the ranges must
+ * not overlap. BOLT has no edge for a return, so a call falls through to the next instruction.
  */
 void bolt_write(FILE *out, const struct feedback *feedback)
 {
@@ -117,8 +118,8 @@ void bolt_write(FILE *out, const struct feedback *feedback)
 		if (branch->kind != INSN_JUMP && branch->kind != INSN_CALL)
 			continue;
 		fputc('B', out);
-		write_bolt_place(out, branch->from);
-		write_bolt_place(out, branch->to);
+		write_bolt_address(out, branch->from);
+		write_bolt_address(out, branch->to);
 		/* A trace does not say which were mispredicted. */
 		fprintf(out, " %" PRIu64 " 0\n", branch->count);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The text profiles of three optimisers. Each counts addresses from a place of its own. */
+/* Writes text profiles for AutoFDO, llvm-profgen and BOLT. Each has its own address base. */
 #ifndef OUTPUT_EXPORT_FEEDBACK_H
 #define OUTPUT_EXPORT_FEEDBACK_H
 
@@ -10,11 +10,11 @@
 typedef void feedback_writer(FILE *out, const struct feedback *feedback);
 
 /*
- * For `create_llvm_prof --profiler=text`, and create_gcov. Up to 0.19 they count addresses from the
- * first segment, and later from the start of the file. Nothing in a profile says which it has.
+ * For `create_llvm_prof --profiler=text` and create_gcov. Up to 0.19, addresses are relative to the
+ * first segment. Later versions use file offsets. A profile cannot say which it holds.
  */
 feedback_writer autofdo_0_19_write, autofdo_0_20_write;
-/* Whether those two write the same. */
+/* Whether both versions would get the same profile. */
 bool autofdo_versions_agree(const struct feedback *feedback);
 
 /* For `llvm-profgen --unsymbolized-profile`. */

@@ -13,13 +13,13 @@ struct folded_stack {
 
 void folded_init(struct folded *folded)
 {
-	lexicon_init(&folded->names);
+	name_table_init(&folded->names);
 	folded->stacks = TABLE(struct folded_stack, name);
 }
 
 void folded_free(struct folded *folded)
 {
-	lexicon_free(&folded->names);
+	name_table_free(&folded->names);
 	table_clear(&folded->stacks);
 }
 
@@ -36,7 +36,7 @@ static const struct folded_stack *add(struct folded *folded, const struct folded
 static void add_rest(struct folded *folded, const struct folded_stack *caller, u64 weight)
 {
 	if (weight)
-		add(folded, caller, lexicon_get(&folded->names, NOT_KEPT), weight);
+		add(folded, caller, name_table_get(&folded->names, NOT_KEPT), weight);
 }
 
 void folded_add(struct folded *folded, const struct calls *calls)
@@ -51,9 +51,9 @@ void folded_add(struct folded *folded, const struct calls *calls)
 
 		if (walk.leaving || !node->total)
 			continue;
-		path[depth] =
-			add(folded, path[depth - 1],
-			    lexicon_function(&folded->names, node->routine->function), node->self);
+		path[depth] = add(folded, path[depth - 1],
+				  name_table_function(&folded->names, node->routine->function),
+				  node->self);
 		add_rest(folded, path[depth],
 			 depth < DEPTH_MAX ? node->dropped : node->total - node->self);
 	}

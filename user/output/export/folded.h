@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Stacks in the format of flamegraph.pl: the frames from the outermost, and a weight. */
+/* Writes flamegraph.pl's folded stacks: the frames from the outermost in, then a weight. */
 #ifndef OUTPUT_EXPORT_FOLDED_H
 #define OUTPUT_EXPORT_FOLDED_H
 
 #include <stdio.h>
 
 #include "analysis/stacks/calls.h"
-#include "output/export/lexicon.h"
+#include "output/export/name_table.h"
 
 struct folded {
-	struct lexicon names;
+	struct name_table names;
 	struct table stacks;
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * An even byte of a frame is a new ID if its bit 0 is set, and else data whose bit 0 is in the
- * frame's last byte. For an ID, that bit says that the next byte is still of the old one.
+ * An even byte of a frame is a new ID if its bit 0 is set. Otherwise it is data, whose bit 0 is
+ * stored in the frame's last byte. For an ID, that stored bit means the next byte has the old ID.
  */
 #include "output/export/formatter.h"
 
@@ -46,7 +46,7 @@ void formatter_add(struct formatter *formatter, u8 id, const u8 *data, size_t si
 		put_data(formatter, data[i]);
 }
 
-/* A whole frame of padding follows: perf drops the rest of a last frame in which it pauses. */
+/* Add a whole frame of padding: if perf pauses in the last frame, it drops the rest of it. */
 void formatter_flush(struct formatter *formatter)
 {
 	static const u8 padding[FLAGS];

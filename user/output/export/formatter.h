@@ -10,7 +10,7 @@
 /* Set @out, and leave the rest zero. */
 struct formatter {
 	FILE *out;
-	u64 size; /* of the frames that are written */
+	u64 size; /* the bytes written so far */
 	u8 id, filled;
 	u8 frame[FRAME_SIZE];
 };

@@ -2,7 +2,7 @@
 #include "output/export/lcov.h"
 
 #include "image/demangle.h"
-#include "output/export/lexicon.h"
+#include "output/export/name_table.h"
 
 /* The items of one kind in one file, in the order of their lines. */
 struct items {
@@ -10,13 +10,13 @@ struct items {
 	size_t count;
 };
 
-struct record {
+struct lcov_record {
 	FILE *out;
 	const struct covered_file *file;
 	struct items functions, branches, lines;
 };
 
-/* Takes them off the front of @rest. */
+/* Removes the items of @kind in @file from the front of @rest, and returns them. */
 static struct items take_items(struct items *rest, const struct covered_file *file,
 			       enum covered_kind kind)
 {
@@ -30,7 +30,7 @@ static struct items take_items(struct items *rest, const struct covered_file *fi
 	return items;
 }
 
-/* Takes those of the first line off the front of @rest. */
+/* Removes the items of the first line from the front of @rest, and returns them. */
 static struct items take_line(struct items *rest)
 {
 	struct items items = { rest->at, 0 };
@@ -51,7 +51,7 @@ static bool any_ran(struct items items)
 }
 
 /* Whether a line from @first up to, but not including, @end ran. */
-static bool lines_ran(const struct record *record, u64 first, u64 end)
+static bool lines_ran(const struct lcov_record *record, u64 first, u64 end)
 {
 	struct items lines = record->lines;
 	size_t from = vec_partition(&lines, line, (*line)->number < first);
@@ -60,7 +60,7 @@ static bool lines_ran(const struct record *record, u64 first, u64 end)
 	return any_ran((struct items){ lines.at + from, to - from });
 }
 
-/* With --demangle-cpp, lcov 2 does not let a function with such a name end the one before it. */
+/* With --demangle-cpp, lcov 2 does not let a lambda end the function before it. */
 static bool are_lambdas(struct items functions)
 {
 	bool all = true;
@@ -82,10 +82,10 @@ static bool are_lambdas(struct items functions)
  *
  * Returns the line on which to list each function, for free(). Zero means that there is none.
  */
-static u64 *place_functions(const struct record *record)
+static u64 *choose_function_lines(const struct lcov_record *record)
 {
 	const struct items *all = &record->functions;
-	u64 *places = xcalloc(all->count + 1, sizeof(*places)), end = UINT64_MAX, host = 0;
+	u64 *lines = xcalloc(all->count + 1, sizeof(*lines)), end = UINT64_MAX, host = 0;
 
 	for (size_t to = all->count, from; to; to = from) {
 		u64 number = all->at[to - 1]->number;
@@ -98,24 +98,24 @@ static u64 *place_functions(const struct record *record)
 		else if (lines_ran(record, number, end))
 			continue;
 		for (size_t i = from; i < to; i++)
-			places[i] = number;
+			lines[i] = number;
 		if (!are_lambdas(group))
 			end = number;
 	}
 	for (size_t i = 0; i < all->count; i++) {
 		host = all->at[i]->count ? all->at[i]->number : host;
-		places[i] = places[i] ?: host;
+		lines[i] = lines[i] ?: host;
 	}
-	return places;
+	return lines;
 }
 
 /*
- * lcov ends a name at a comma, and knows a function by its name alone. Those of C++ that are local
- * to their file are not mangled, so they may have commas and namesakes.
+ * lcov ends a name at a comma, and identifies a function by name alone. File-local C++ functions
+ * may be unmangled, so their names can contain commas and can repeat.
  */
-static void write_name(FILE *out, struct lexicon *names, const struct covered *function)
+static void write_name(FILE *out, struct name_table *names, const struct covered *function)
 {
-	struct name *name = lexicon_get(names, function->name);
+	struct name *name = name_table_get(names, function->name);
 
 	for (const char *at = function->name; *at; at++)
 		fputc(*at == ',' ? ';' : *at, out);
@@ -125,21 +125,21 @@ static void write_name(FILE *out, struct lexicon *names, const struct covered *f
 	fputc('\n', out);
 }
 
-static void write_functions(const struct record *record)
+static void write_functions(const struct lcov_record *record)
 {
 	const struct items *functions = &record->functions;
-	u64 *places = place_functions(record), found = 0, hit = 0;
-	struct lexicon names;
+	u64 *lines = choose_function_lines(record), found = 0, hit = 0;
+	struct name_table names;
 
-	lexicon_init(&names);
+	name_table_init(&names);
 	for (size_t i = 0; i < functions->count; i++) {
-		if (!places[i])
+		if (!lines[i])
 			continue;
-		fprintf(record->out, "FN:%" PRIu64 ",", places[i]);
+		fprintf(record->out, "FN:%" PRIu64 ",", lines[i]);
 		write_name(record->out, &names, functions->at[i]);
 	}
 	for (size_t i = 0; i < functions->count; i++) {
-		if (!places[i])
+		if (!lines[i])
 			continue;
 		fprintf(record->out, "FNDA:%" PRIu64 ",", functions->at[i]->count);
 		write_name(record->out, &names, functions->at[i]);
@@ -147,11 +147,11 @@ static void write_functions(const struct record *record)
 		hit += functions->at[i]->count > 0;
 	}
 	fprintf(record->out, "FNF:%" PRIu64 "\nFNH:%" PRIu64 "\n", found, hit);
-	lexicon_free(&names);
-	free(places);
+	name_table_free(&names);
+	free(lines);
 }
 
-/* A branch is two of lcov's: falling through, and then being taken. Returns how many were hit. */
+/* lcov counts two branches for each of ours: not taken, then taken. Returns how many were hit. */
 static u64 write_branch(FILE *out, const struct covered *branch)
 {
 	u64 counts[] = { branch->count - branch->taken, branch->taken };
@@ -171,7 +171,7 @@ static u64 write_branch(FILE *out, const struct covered *branch)
  * lcov 2 refuses a line that ran although none of its branches did, as when they are all in the
  * code that cleans up after an exception. It refuses the reverse too. Such branches are left out.
  */
-static void write_branches(const struct record *record)
+static void write_branches(const struct lcov_record *record)
 {
 	struct items rest = record->branches;
 	u64 found = 0, hit = 0;
@@ -188,7 +188,7 @@ static void write_branches(const struct record *record)
 	fprintf(record->out, "BRF:%" PRIu64 "\nBRH:%" PRIu64 "\n", found, hit);
 }
 
-static void write_lines(const struct record *record)
+static void write_lines(const struct lcov_record *record)
 {
 	u64 hit = 0;
 
@@ -200,7 +200,7 @@ static void write_lines(const struct record *record)
 	fprintf(record->out, "LF:%zu\nLH:%" PRIu64 "\n", record->lines.count, hit);
 }
 
-static void write_record(const struct record *record)
+static void write_record(const struct lcov_record *record)
 {
 	fprintf(record->out, "TN:\nSF:%s\n", record->file->path);
 	write_functions(record);
@@ -215,7 +215,7 @@ void lcov_write(FILE *out, const struct coverage *coverage, bool found_only)
 			      coverage->items.entries.count };
 
 	while (rest.count) {
-		struct record record = { .out = out, .file = rest.at[0]->file };
+		struct lcov_record record = { .out = out, .file = rest.at[0]->file };
 
 		record.functions = take_items(&rest, record.file, COVERED_FUNCTION);
 		record.branches = take_items(&rest, record.file, COVERED_BRANCH);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Writes coverage as an lcov tracefile, which geninfo(1) describes. */
 #ifndef OUTPUT_EXPORT_LCOV_H
 #define OUTPUT_EXPORT_LCOV_H
 
@@ -6,7 +7,7 @@
 
 #include "analysis/source/coverage.h"
 
-/* A tracefile, as geninfo(1) describes it. genhtml stops at a source file that is not found. */
+/* @found_only omits the source files that were not found, because genhtml stops at them. */
 void lcov_write(FILE *out, const struct coverage *coverage, bool found_only);
 
 #endif

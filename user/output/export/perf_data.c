@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A perf.data with a cs_etm event, which perf decodes with no regard to time. In that mode it
- * mixes up the sources that share a queue, and restarts its decoder at each AUXTRACE record. So
- * each source has a queue of its own, and one record for each unbroken run of its trace.
+ * Writes a perf.data with a cs_etm event, which perf decodes in its timeless mode. In that mode
+ * perf mixes up sources that share a queue, and restarts its decoder at each AUXTRACE record. So
+ * each source gets its own queue, and one record for each unbroken run of its trace.
  */
 #include <errno.h>
 #include <sys/mman.h>
@@ -18,7 +18,7 @@
 #include "output/export/trace_writer.h"
 #include "output/file.h"
 
-#define PMU_TYPE 8 /* any beyond the fixed ones */
+#define PMU_TYPE 8 /* any type above the kernel's fixed ones */
 #define EVENT_ID 1
 #define METADATA_VERSION 1
 /*
@@ -34,21 +34,21 @@ struct sample_id {
 	u64 cpu, id;
 };
 
-/* A unit's frames wait in a file: the records that describe the units must come first. */
+/* A unit's frames go to a temporary file, because the metadata must be written first. */
 struct queue {
 	struct formatter formatter;
-	VEC(u64) ends; /* of its runs */
+	VEC(u64) ends; /* the end offset of each unbroken run */
 };
 
 struct perf_data {
 	struct output_file file;
-	char *path; /* which outlasts @file */
+	char *path; /* a copy, for use after @file is closed */
 	FILE *out;
 	bool finished;
 	int spool_error;
 	struct trace_units units;
 	struct queue queues[TRACE_UNITS_MAX];
-	VEC(struct perf_section) index; /* of the AUXTRACE records, less their trace */
+	VEC(struct perf_section) index; /* the AUXTRACE records, without their trace data */
 	struct symfs symfs;
 };
 
@@ -85,8 +85,8 @@ static void perf_close(void *writer)
 
 static FILE *spool_open(void)
 {
-	struct error told_later;
-	int fd = spool_create(&told_later);
+	struct error ignored;
+	int fd = spool_create(&ignored);
 
 	return fd < 0 ? NULL : allocated(fdopen(fd, "w+"));
 }
@@ -133,10 +133,10 @@ static void write_record(FILE *out, u32 type, u16 misc, const void *body, size_t
 }
 
 /*
- * perf takes EL1 for a guest, whose code it lacks, unless context IDs are enabled. They can be
- * called so in a trace without them, because each packet says which fields it has.
+ * Unless context IDs are enabled, perf assumes that EL1 is a guest and finds no code for it. It is
+ * safe to claim that they are enabled, because each packet says which fields it has.
  */
-static bool feigns_ids(const struct source *source, const struct footprint *footprint)
+static bool claims_context_ids(const struct source *source, const struct footprint *footprint)
 {
 	return source->protocol <= PROTOCOL_ETE && source->tid_field == TID_NOT_TRACED &&
 	       footprint->ran_at_el1;
@@ -149,12 +149,12 @@ static u32 config_of(const struct source *source, const struct footprint *footpr
 
 	if (source->tid_field != TID_IN_VMID)
 		config &= ~(TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT);
-	if (feigns_ids(source, footprint))
+	if (claims_context_ids(source, footprint))
 		return config | TRCCONFIGR_CID;
 	return source->tid_field == TID_NOT_TRACED ? config & ~TRCCONFIGR_CID : config;
 }
 
-/* perf stops at the branches of pointer authentication only if the unit is ETMv4.4 or later. */
+/* perf decodes pointer-authentication branches only for ETMv4.4 or later. */
 static u32 version_of(const struct source *source)
 {
 	u32 idr1 = source->regs[TRCIDR1];
@@ -209,7 +209,7 @@ static void write_threads(FILE *out, const struct footprint *footprint)
 			     &(struct sample_id){ thread->pid, thread->tid, 0, EVENT_ID });
 }
 
-/* The kernel's text goes as if it were a module, which perf reads with no vmlinux. */
+/* The kernel's text is described as a module, so that perf needs no vmlinux. */
 static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *mapping,
 			 struct error *err)
 {
@@ -236,12 +236,12 @@ static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *
 	return 0;
 }
 
-/* Some trace units give an ID of zero when they trace none, and perf then looks in process 0. */
-static bool stands_for_zero(const struct perf_data *perf, const struct footprint *footprint,
-			    s32 pid)
+/* Some trace units emit context ID 0 when IDs are off, so perf looks for the code in PID 0. */
+static bool also_maps_as_pid_0(const struct perf_data *perf, const struct footprint *footprint,
+			       s32 pid)
 {
 	for (size_t i = 0; i < perf->units.count; i++)
-		if (feigns_ids(&perf->units.at[i].source, footprint))
+		if (claims_context_ids(&perf->units.at[i].source, footprint))
 			return pid ==
 			       footprint_first_thread(footprint, perf->units.at[i].stream)->pid;
 	return false;
@@ -258,7 +258,7 @@ static int write_mappings(struct perf_data *perf, struct trace_summary *summary,
 		footprint_lay_out(process, &mappings, &summary->clash);
 		vec_for_each(mapping, &mappings) {
 			ret = ret ?: write_mapping(perf, process->pid, mapping, err);
-			if (stands_for_zero(perf, summary->footprint, process->pid))
+			if (also_maps_as_pid_0(perf, summary->footprint, process->pid))
 				ret = ret ?: write_mapping(perf, 0, mapping, err);
 		}
 	}

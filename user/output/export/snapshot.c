@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A debugger's snapshot directory. All sources share one buffer, since readers take the first. */
+/* Writes a snapshot directory. All sources share one buffer, as readers use only the first. */
 #include "input/snapshot/layout.h"
 #include "input/snapshot/path.h"
 #include "output/export/formatter.h"
@@ -11,46 +11,46 @@
 #define ETM3_SYNC_ZEROS 5
 #define SYNC_END 0x80
 
-/* Consecutive bytes of one unit, in the round that is being gathered. */
-struct strand {
+/* Consecutive bytes of one trace unit, in the batch that is being collected. */
+struct chunk {
 	u64 position;
 	size_t offset, size;
 	int unit;
 };
 
-struct seeker {
+struct sync_search {
 	bool broken; /* its trace has ended, and no sync has come since */
 	size_t zeros;
 };
 
-struct snapshot {
+struct snapshot_export {
 	const char *path;
 	struct draft *draft;
 	struct formatter formatter;
 	struct trace_units units;
-	struct seeker seekers[TRACE_UNITS_MAX];
+	struct sync_search searches[TRACE_UNITS_MAX];
 
 	u64 position;
 	VEC(u8) bytes;
-	VEC(struct strand) strands;
+	VEC(struct chunk) chunks;
 };
 
 static void snapshot_close(void *writer)
 {
-	struct snapshot *snapshot = writer;
+	struct snapshot_export *snapshot = writer;
 
 	if (snapshot->formatter.out)
 		fclose(snapshot->formatter.out);
 	draft_end(snapshot->draft);
 	vec_free(&snapshot->bytes);
-	vec_free(&snapshot->strands);
+	vec_free(&snapshot->chunks);
 	free(snapshot);
 }
 
 static void *snapshot_open(const char *path, struct error *err)
 {
 	bool exported = snapshot_is_exported(path);
-	struct snapshot *snapshot;
+	struct snapshot_export *snapshot;
 	int fd;
 
 	if (!exported && snapshot_has(path, SNAPSHOT_INI)) {
@@ -58,7 +58,7 @@ static void *snapshot_open(const char *path, struct error *err)
 			     path);
 		return NULL;
 	}
-	snapshot = xnew(struct snapshot);
+	snapshot = xnew(struct snapshot_export);
 	snapshot->path = path;
 	snapshot->draft = draft_begin(path);
 	fd = snapshot->draft ? draft_create(snapshot->draft, "/" SNAPSHOT_TRACE, MODE_PRIVATE) : -1;
@@ -75,85 +75,85 @@ static void *snapshot_open(const char *path, struct error *err)
 }
 
 /*
- * The format cannot mark a break, so after one the bytes up to the next sync are left out: a
- * reader would take them for the rest of what came before. Gives how many of @size that is.
+ * The format cannot mark a break in the trace, and a reader would decode straight across it. So
+ * after a break we drop the bytes up to the next sync. Returns how many bytes to drop.
  */
-static size_t seek_sync(struct snapshot *snapshot, int index, const u8 *data, size_t size)
+static size_t seek_sync(struct snapshot_export *snapshot, int index, const u8 *data, size_t size)
 {
 	static const u8 zeros[ETM4_SYNC_ZEROS];
 	const struct trace_unit *unit = &snapshot->units.at[index];
 	size_t wanted = unit->source.protocol <= PROTOCOL_ETE ? ETM4_SYNC_ZEROS : ETM3_SYNC_ZEROS;
-	struct seeker *seeker = &snapshot->seekers[index];
+	struct sync_search *search = &snapshot->searches[index];
 
 	for (size_t i = 0; i < size; i++) {
-		if (data[i] == SYNC_END && seeker->zeros >= wanted) {
+		if (data[i] == SYNC_END && search->zeros >= wanted) {
 			formatter_add(&snapshot->formatter, unit->trace_id, zeros, wanted);
-			*seeker = (struct seeker){ 0 };
+			*search = (struct sync_search){ 0 };
 			return i;
 		}
-		seeker->zeros = data[i] ? 0 : seeker->zeros + 1;
+		search->zeros = data[i] ? 0 : search->zeros + 1;
 	}
 	return size;
 }
 
-static int strand_order(const void *left, const void *right)
+static int chunk_order(const void *left, const void *right)
 {
-	const struct strand *a = left, *b = right;
+	const struct chunk *a = left, *b = right;
 
 	return compare(a->position, b->position) ?: compare(a->offset, b->offset);
 }
 
 /* Without timestamps, only their order in the buffer tells how the sources interleave. */
-static void write_round(struct snapshot *snapshot)
+static void write_batch(struct snapshot_export *snapshot)
 {
-	vec_sort(&snapshot->strands, strand_order);
-	vec_for_each(strand, &snapshot->strands) {
-		const u8 *data = snapshot->bytes.at + strand->offset;
-		size_t skip = snapshot->seekers[strand->unit].broken ?
-				      seek_sync(snapshot, strand->unit, data, strand->size) :
+	vec_sort(&snapshot->chunks, chunk_order);
+	vec_for_each(chunk, &snapshot->chunks) {
+		const u8 *data = snapshot->bytes.at + chunk->offset;
+		size_t skip = snapshot->searches[chunk->unit].broken ?
+				      seek_sync(snapshot, chunk->unit, data, chunk->size) :
 				      0;
 
-		formatter_add(&snapshot->formatter, snapshot->units.at[strand->unit].trace_id,
-			      data + skip, strand->size - skip);
+		formatter_add(&snapshot->formatter, snapshot->units.at[chunk->unit].trace_id,
+			      data + skip, chunk->size - skip);
 	}
-	snapshot->strands.count = snapshot->bytes.count = 0;
+	snapshot->chunks.count = snapshot->bytes.count = 0;
 }
 
-static void add_strands(struct snapshot *snapshot, const struct piece *piece, int unit)
+static void add_chunks(struct snapshot_export *snapshot, const struct piece *piece, int unit)
 {
 	for (size_t i = 0; i < piece->mark_count && piece->marks[i].offset < piece->size; i++) {
 		const struct lane_mark *mark = &piece->marks[i];
 		size_t end =
 			i + 1 < piece->mark_count ? min(mark[1].offset, piece->size) : piece->size;
 
-		vec_push(&snapshot->strands,
-			 (struct strand){ mark->position, snapshot->bytes.count + mark->offset,
-					  end - mark->offset, unit });
+		vec_push(&snapshot->chunks,
+			 (struct chunk){ mark->position, snapshot->bytes.count + mark->offset,
+					 end - mark->offset, unit });
 	}
 	vec_append(&snapshot->bytes, piece->data, piece->size);
 }
 
 static void snapshot_take(void *writer, const struct piece *piece)
 {
-	struct snapshot *snapshot = writer;
+	struct snapshot_export *snapshot = writer;
 	int unit = piece->stream ? trace_units_find(&snapshot->units, piece->stream) : -1;
 
 	if (unit < 0)
 		return;
 	if (piece->kind == PIECE_END || piece->position != snapshot->position)
-		write_round(snapshot);
+		write_batch(snapshot);
 	snapshot->position = piece->position;
 	if (piece->kind == PIECE_END)
-		snapshot->seekers[unit] = (struct seeker){ .broken = true };
+		snapshot->searches[unit] = (struct sync_search){ .broken = true };
 	else
-		add_strands(snapshot, piece, unit);
+		add_chunks(snapshot, piece, unit);
 }
 
-static int finish_trace(struct snapshot *snapshot, struct error *err)
+static int finish_trace(struct snapshot_export *snapshot, struct error *err)
 {
 	bool failed;
 
-	write_round(snapshot);
+	write_batch(snapshot);
 	formatter_flush(&snapshot->formatter);
 	failed = ferror(snapshot->formatter.out);
 	failed |= fclose(snapshot->formatter.out);
@@ -163,7 +163,7 @@ static int finish_trace(struct snapshot *snapshot, struct error *err)
 
 static int snapshot_finish(void *writer, struct trace_summary *summary, struct error *err)
 {
-	struct snapshot *snapshot = writer;
+	struct snapshot_export *snapshot = writer;
 	mappings_t dumps = { 0 };
 	int ret;
 

@@ -8,25 +8,25 @@
 
 #define INDEX_START "[snapshot]\nversion=1.0\ndescription=Exported by tracetool\n"
 
-struct layout {
+struct layout_writer {
 	struct draft *draft;
 	const struct trace_units *units;
 };
 
 /* The text of one ini file. */
-struct ini {
+struct ini_text {
 	FILE *out;
 	char *text;
 	size_t size;
 };
 
-static FILE *ini_begin(struct ini *ini)
+static FILE *ini_begin(struct ini_text *ini)
 {
 	return ini->out = allocated(open_memstream(&ini->text, &ini->size));
 }
 
-/* Both take @name over. */
-static int save(const struct layout *layout, char *name, const void *data, size_t size,
+/* save() and ini_save() take ownership of @name. */
+static int save(const struct layout_writer *layout, char *name, const void *data, size_t size,
 		struct error *err)
 {
 	char *path = xasprintf("/%s", name);
@@ -37,7 +37,8 @@ static int save(const struct layout *layout, char *name, const void *data, size_
 	return ret;
 }
 
-static int ini_save(const struct layout *layout, struct ini *ini, char *name, struct error *err)
+static int ini_save(const struct layout_writer *layout, struct ini_text *ini, char *name,
+		    struct error *err)
 {
 	int ret;
 
@@ -48,8 +49,8 @@ static int ini_save(const struct layout *layout, struct ini *ini, char *name, st
 }
 
 /*
- * OpenCSD takes ARMv8-A for version 8.0, and then walks past the branches of pointer
- * authentication. ARM-AA64 has every extension that it knows.
+ * OpenCSD reads ARMv8-A as version 8.0, and then misses pointer-authentication branches. ARM-AA64
+ * enables every extension that it knows.
  */
 static const char *core_type(const struct source *source)
 {
@@ -63,10 +64,10 @@ static const char *core_type(const struct source *source)
 	return (source->protocol <= PROTOCOL_ETE ? later : v7)[source->profile];
 }
 
-static int write_core(const struct layout *layout, const struct trace_unit *unit,
+static int write_core(const struct layout_writer *layout, const struct trace_unit *unit,
 		      const mappings_t *dumps, struct error *err)
 {
-	struct ini ini;
+	struct ini_text ini;
 	FILE *out = ini_begin(&ini);
 
 	fprintf(out, "[device]\nname=cpu_%u\nclass=core\ntype=%s\n", unit->cpu,
@@ -77,7 +78,8 @@ static int write_core(const struct layout *layout, const struct trace_unit *unit
 	return ini_save(layout, &ini, xasprintf("cpu_%u.ini", unit->cpu), err);
 }
 
-static int write_unit(const struct layout *layout, const struct trace_unit *unit, struct error *err)
+static int write_unit(const struct layout_writer *layout, const struct trace_unit *unit,
+		      struct error *err)
 {
 	static const char *const types[] = { [PROTOCOL_ETMV4] = "ETM4",
 					     [PROTOCOL_ETE] = "ETE",
@@ -85,7 +87,7 @@ static int write_unit(const struct layout *layout, const struct trace_unit *unit
 					     [PROTOCOL_PTM] = "PTM1" };
 	const struct source *source = &unit->source;
 	const u32 *regs = source->regs;
-	struct ini ini;
+	struct ini_text ini;
 	FILE *out = ini_begin(&ini);
 
 	fprintf(out, "[device]\nname=unit_%u\nclass=trace_source\ntype=%s\n\n[regs]\n", unit->cpu,
@@ -104,17 +106,17 @@ static int write_unit(const struct layout *layout, const struct trace_unit *unit
 	return ini_save(layout, &ini, xasprintf("unit_%u.ini", unit->cpu), err);
 }
 
-/* @format has two places for a CPU's number. */
+/* @format has two conversions, and both get the CPU's number. */
 static void write_pairs(FILE *out, const struct trace_units *units, const char *format)
 {
 	for (size_t i = 0; i < units->count; i++)
 		fprintf(out, format, units->at[i].cpu, units->at[i].cpu);
 }
 
-static int write_metadata(const struct layout *layout, const struct trace_clock *clock,
+static int write_metadata(const struct layout_writer *layout, const struct trace_clock *clock,
 			  struct error *err)
 {
-	struct ini ini;
+	struct ini_text ini;
 	FILE *out = ini_begin(&ini);
 
 	fputs("[trace_buffers]\nbuffers=buffer\n\n"
@@ -130,9 +132,9 @@ static int write_metadata(const struct layout *layout, const struct trace_clock 
 	return ini_save(layout, &ini, xstrdup("trace.ini"), err);
 }
 
-static int write_index(const struct layout *layout, struct error *err)
+static int write_index(const struct layout_writer *layout, struct error *err)
 {
-	struct ini ini;
+	struct ini_text ini;
 	FILE *out = ini_begin(&ini);
 
 	fputs(INDEX_START "\n[device_list]\n", out);
@@ -143,7 +145,8 @@ static int write_index(const struct layout *layout, struct error *err)
 }
 
 /* OpenCSD has one memory for all cores, and refuses a dump that overlaps another. */
-static int write_devices(const struct layout *layout, const mappings_t *dumps, struct error *err)
+static int write_devices(const struct layout_writer *layout, const mappings_t *dumps,
+			 struct error *err)
 {
 	for (size_t i = 0; i < dumps->count; i++) {
 		const struct mapping *dump = &dumps->at[i];
@@ -164,7 +167,7 @@ int snapshot_write_layout(struct draft *draft, const struct trace_units *units,
 			  const mappings_t *dumps, const struct trace_clock *clock,
 			  struct error *err)
 {
-	const struct layout layout = { draft, units };
+	const struct layout_writer layout = { draft, units };
 
 	if (write_devices(&layout, dumps, err) || write_metadata(&layout, clock, err))
 		return -1;

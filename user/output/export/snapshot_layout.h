@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* All of a snapshot but its trace: the ini files, and the dumps of code that they name. */
+/* Writes a snapshot's ini files, and the dumps of code that they name. */
 #ifndef OUTPUT_EXPORT_SNAPSHOT_LAYOUT_H
 #define OUTPUT_EXPORT_SNAPSHOT_LAYOUT_H
 
@@ -12,7 +12,7 @@
 int snapshot_write_layout(struct draft *draft, const struct trace_units *units,
 			  const mappings_t *dumps, const struct trace_clock *clock,
 			  struct error *err);
-/* Whether @directory holds one that we exported, and so can be made again. */
+/* Whether @directory holds a snapshot that we exported, which is safe to replace. */
 bool snapshot_is_exported(const char *directory);
 
 #endif

@@ -36,18 +36,18 @@ static bool is_plain_path(const char *path)
 	       !strstr(path, "/..") && !strstr(path, "/./") && !strstr(path, "//");
 }
 
-static char *spare_path(struct symfs *symfs, const char *wanted)
+static char *generate_path(struct symfs *symfs, const char *wanted)
 {
 	const char *name = basename(wanted);
 
-	return xasprintf("/code.%zu/%.100s", ++symfs->spares,
+	return xasprintf("/code.%zu/%.100s", ++symfs->generated,
 			 name[strspn(name, ".")] ? name : "code");
 }
 
-/* If another image has the path, or a part of it, the copy gets a spare one. */
+/* If the path collides with another image's file or directory, use a generated path. */
 static int create(struct symfs *symfs, struct copy *copy, const char *wanted)
 {
-	copy->path = is_plain_path(wanted) ? xstrdup(wanted) : spare_path(symfs, wanted);
+	copy->path = is_plain_path(wanted) ? xstrdup(wanted) : generate_path(symfs, wanted);
 	for (;;) {
 		char *ending = xasprintf(SYMFS_SUFFIX "%s", copy->path);
 		int fd = draft_create(symfs->draft, ending, MODE_PRIVATE);
@@ -56,11 +56,11 @@ static int create(struct symfs *symfs, struct copy *copy, const char *wanted)
 		if (fd >= 0 || (errno != EEXIST && errno != ENOTDIR))
 			return fd;
 		free(copy->path);
-		copy->path = spare_path(symfs, wanted);
+		copy->path = generate_path(symfs, wanted);
 	}
 }
 
-/* The image's holes stay holes. It closes @fd. */
+/* Writes the copy as a sparse file, and closes @fd. */
 static bool fill(int fd, const struct copy *copy)
 {
 	FILE *file = allocated(fdopen(fd, "w"));

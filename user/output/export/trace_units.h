@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* An input's sources as the trace units of one sink: each with a CPU and a trace ID of its own. */
+/* Presents an input's sources as trace units of one sink, with unique CPUs and trace IDs. */
 #ifndef OUTPUT_EXPORT_TRACE_UNITS_H
 #define OUTPUT_EXPORT_TRACE_UNITS_H
 
@@ -9,19 +9,19 @@
 
 struct trace_unit {
 	struct source source; /* as the input has it */
-	u32 stream;	      /* the index of the first that it stands for */
+	u32 stream;	      /* the index of its first stream */
 	u32 cpu;
 	u8 trace_id;
 };
 
-/* All zeros is none. */
+/* A zeroed struct is empty. */
 struct trace_units {
 	struct trace_unit at[TRACE_UNITS_MAX];
 	size_t count;
 	bool overflowed;
 };
 
-/* The unit's index, or -1 if there are too many. */
+/* Finds or adds the unit of @stream. Returns its index, or -1 if there are too many. */
 int trace_units_find(struct trace_units *units, const struct stream *stream);
 int trace_units_check(const struct trace_units *units, struct error *err);
 

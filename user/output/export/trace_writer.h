@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The formats that hold the trace itself and its code, for other decoders. */
+/* The interface of the exports that hold the raw trace and its code, for other decoders. */
 #ifndef OUTPUT_EXPORT_TRACE_WRITER_H
 #define OUTPUT_EXPORT_TRACE_WRITER_H
 
@@ -20,7 +20,7 @@ struct trace_writer {
 	void *(*open)(const char *path, struct error *err);
 	void (*take)(void *writer, const struct piece *piece);
 	int (*finish)(void *writer, struct trace_summary *summary, struct error *err);
-	/* Unless it has been finished, this leaves nothing behind. */
+	/* Removes the output unless finish() has succeeded. */
 	void (*close)(void *writer);
 };
 

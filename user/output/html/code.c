@@ -5,19 +5,19 @@
 #include "output/annotate/annotate.h"
 #include "output/html/data.h"
 
-/* Of a longer function, only the instructions that ran are listed. */
+/* For a longer function, only the instructions that ran are listed. */
 #define WHOLE_SIZE_MAX (4 * KIB)
 #define FUNCTION_ROWS_MAX 10000
 #define TARGETS_MAX 8
-/* Source is shown this far around each line that has code. */
+/* The number of source lines shown around each line that has code. */
 #define CONTEXT_LINES 6
 
 struct listed_code {
 	struct page_data *data;
 	const struct function *function;
 	json_t *instructions;
-	const char *file; /* the function's own */
-	VEC(u64) lines;	  /* of that file, which have code */
+	const char *file; /* the function's source file */
+	VEC(u64) lines;	  /* the lines of @file that have code */
 	const struct source_line *previous;
 	u64 skipped;
 };
@@ -36,7 +36,7 @@ static s64 number_at(const struct page_data *data, const struct image *image, u6
 	return page_number(data, routine ? routine->whole : NULL);
 }
 
-/* A place in this function, or another function on the page. Nothing else can be gone to. */
+/* A target is linked only if it is in this function, or is another function on the page. */
 static void add_target(const struct listed_code *code, json_t *targets, const struct binary *binary,
 		       u64 offset, u64 count)
 {
@@ -70,7 +70,7 @@ static json_t *targets_to_json(const struct listed_code *code, const struct anno
 	return NULL;
 }
 
-/* The line of the function's own file that the instruction is of, or was inlined at. */
+/* Returns the instruction's line in the function's own file. Inlined code gets its call site. */
 static json_t *line_to_json(struct listed_code *code, const struct source_line *source)
 {
 	source = outermost_line(source);

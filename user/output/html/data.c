@@ -18,7 +18,7 @@ enum {
 	SLICE_MIXED = 2
 };
 
-/* Records of numbers alone go into one flat array, which is several times smaller. */
+/* Numeric records go into one flat array, which is several times smaller than objects. */
 #define append_record(array, ...)                                                \
 	do {                                                                     \
 		const s64 fields_[] = { __VA_ARGS__ };                           \
@@ -34,7 +34,7 @@ static int descending(const void *left, const void *right)
 
 typedef VEC(u64) costs_t;
 
-/* The least cost that leaves at most @wanted of @costs, which it frees. */
+/* Returns the lowest threshold that keeps at most @wanted of @costs. Frees @costs. */
 static u64 least_kept(costs_t *costs, size_t wanted)
 {
 	u64 least;
@@ -80,10 +80,10 @@ static json_t *duration_to_json(const struct page_data *data, const struct routi
 			   { "thread", json_count(routine->slowest.thread->index) });
 }
 
-/* The hottest function's image is the first, and so on. */
+/* Images are numbered in the order of their hottest functions. */
 static size_t image_number(struct page_data *data, json_t *images, const struct image *image)
 {
-	size_t number = lexicon_get(&data->images, image->name)->number - 1;
+	size_t number = name_table_get(&data->images, image->name)->number - 1;
 
 	if (number == json_array_size(images))
 		json_array_append_new(images, json_text(image->name));
@@ -250,13 +250,13 @@ json_t *page_to_json(const struct page *page)
 	struct page_data data = { .page = page, .rows_left = ROWS_MAX };
 	json_t *all = summary_to_json(page);
 
-	lexicon_init(&data.images);
+	name_table_init(&data.images);
 	choose_functions(&data);
 	add_threads(&data, all);
 	add_functions(&data, all);
 	add_tree(&data, all);
 	json_object_set_new(all, "arcs", arcs_to_json(&data));
-	lexicon_free(&data.images);
+	name_table_free(&data.images);
 	vec_free(&data.listed);
 	free(data.numbers);
 	return all;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* What the page's scripts in page/ draw, summarised to a size that a browser opens at once. */
+/* Builds the JSON that the scripts in page/ draw, limited so that a browser opens it quickly. */
 #ifndef OUTPUT_HTML_DATA_H
 #define OUTPUT_HTML_DATA_H
 
-#include "output/export/lexicon.h"
+#include "output/export/name_table.h"
 #include "output/html/html.h"
 #include "output/json.h"
 
@@ -11,11 +11,11 @@
 
 struct page_data {
 	const struct page *page;
-	VEC(const struct routine *) listed; /* by their own cost */
-	s64 *numbers;			    /* each function's place among those, or NOT_LISTED */
-	struct lexicon images;
-	u64 origin;	  /* of time */
-	size_t rows_left; /* for listings */
+	VEC(const struct routine *) listed; /* sorted by self cost */
+	s64 *numbers;			    /* each function's index in @listed, or NOT_LISTED */
+	struct name_table images;
+	u64 origin;	  /* the time that the timeline shows as zero */
+	size_t rows_left; /* how many more instructions may be listed */
 };
 
 json_t *page_to_json(const struct page *page);

@@ -14,7 +14,7 @@ EMBED(page_script, FILE_OF("common.js") FILE_OF("summary.js") FILE_OF("flame.js"
 		   FILE_OF("timeline.js") FILE_OF("table.js") FILE_OF("code.js") FILE_OF("main.js"));
 /* clang-format on */
 
-/* With no "<" in it, nothing in the data can end its element. JSON has one only in a string. */
+/* Escapes "<", which JSON has only in strings, so that the data cannot end its <script>. */
 static int write_data(const char *text, size_t size, void *out)
 {
 	for (size_t i = 0; i < size; i++) {

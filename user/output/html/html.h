@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One page that needs nothing else. Only in builds with HAVE_JANSSON. */
+/* Writes a self-contained HTML report. Only in builds with HAVE_JANSSON. */
 #ifndef OUTPUT_HTML_HTML_H
 #define OUTPUT_HTML_HTML_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Writes the output of `doctor`, as text or JSON. */
 #ifndef OUTPUT_PLATFORM_DIAGNOSIS_H
 #define OUTPUT_PLATFORM_DIAGNOSIS_H
 

@@ -6,12 +6,12 @@
 #endif
 
 /* A link, seen from the device that it feeds. */
-struct feed {
+struct input_link {
 	const struct topology_device *from;
 	const struct topology_link *link;
 };
 
-struct row {
+struct topology_row {
 	char *branch;
 	const struct topology_device *device;
 	const struct topology_link *link; /* NULL at a root */
@@ -21,17 +21,17 @@ struct row {
 struct drawing {
 	const struct topology *topology;
 	bool *shown;
-	VEC(struct row) rows;
+	VEC(struct topology_row) rows;
 };
 
 static int feed_order(const void *left, const void *right)
 {
-	const struct feed *a = left, *b = right;
+	const struct input_link *a = left, *b = right;
 
 	return compare(a->link->peer_port, b->link->peer_port) ?: compare(a->from, b->from);
 }
 
-static char *feed_label(const struct topology_device *device, const struct feed *feed,
+static char *feed_label(const struct topology_device *device, const struct input_link *feed,
 			const char *indent, bool last)
 {
 	char port[16] = "-";
@@ -41,31 +41,31 @@ static char *feed_label(const struct topology_device *device, const struct feed 
 	return xasprintf("%s%c-%s %s", indent, last ? '`' : '|', port, feed->from->name);
 }
 
-/* Each device is opened once, so the recursion ends even if the description has a loop. */
+/* Each device is expanded once, so the recursion ends even if the topology has a loop. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void draw(struct drawing *drawing, struct row row, const char *indent)
+static void draw(struct drawing *drawing, struct topology_row row, const char *indent)
 {
 	size_t index = row.device - drawing->topology->devices.at;
-	VEC(struct feed) feeds = { 0 };
+	VEC(struct input_link) feeds = { 0 };
 
 	vec_for_each(from, &drawing->topology->devices)
 		vec_for_each(link, &from->outputs)
 			if (link->peer == index)
-				vec_push(&feeds, (struct feed){ from, link });
+				vec_push(&feeds, (struct input_link){ from, link });
 	vec_sort(&feeds, feed_order);
 	row.repeated = drawing->shown[index] && feeds.count;
 	drawing->shown[index] = true;
 	vec_push(&drawing->rows, row);
 
 	for (size_t i = 0; !row.repeated && i < feeds.count; i++) {
-		const struct feed *feed = &feeds.at[i];
+		const struct input_link *feed = &feeds.at[i];
 		bool last = i + 1 == feeds.count;
 		char *deeper = xasprintf("%s%c   ", indent, last ? ' ' : '|');
 
 		draw(drawing,
-		     (struct row){ .branch = feed_label(row.device, feed, indent, last),
-				   .device = feed->from,
-				   .link = feed->link },
+		     (struct topology_row){ .branch = feed_label(row.device, feed, indent, last),
+					    .device = feed->from,
+					    .link = feed->link },
 		     deeper);
 		free(deeper);
 	}
@@ -82,12 +82,12 @@ static void draw_roots(struct drawing *drawing, bool ends_only)
 			    !drawing->shown[device - topology->devices.at] &&
 			    !(ends_only && device->outputs.count))
 				draw(drawing,
-				     (struct row){ .branch = xstrdup(device->name),
-						   .device = device },
+				     (struct topology_row){ .branch = xstrdup(device->name),
+							    .device = device },
 				     "");
 }
 
-static void describe(const struct topology *topology, const struct row *row, char *text,
+static void describe(const struct topology *topology, const struct topology_row *row, char *text,
 		     size_t size)
 {
 	const struct topology_device *device = row->device;

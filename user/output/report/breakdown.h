@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What one call spent. */
+/* Writes where one call spent its time, as a tree of its callees. */
 #ifndef OUTPUT_REPORT_BREAKDOWN_H
 #define OUTPUT_REPORT_BREAKDOWN_H
 
@@ -8,7 +8,7 @@
 #include "analysis/stacks/breakdown.h"
 
 void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum time_unit unit);
-/* An array, or NULL for NULL. Only in builds with HAVE_JANSSON. */
+/* Returns an array, or NULL if @breakdown is NULL. Only in builds with HAVE_JANSSON. */
 struct json_t *breakdown_to_json(const struct breakdown *breakdown);
 
 #endif

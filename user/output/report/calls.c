@@ -6,7 +6,7 @@
 #include "output/report/breakdown.h"
 #include "output/titles.h"
 
-/* A deeper node is indented no further, and says its depth. */
+/* Deeper nodes are not indented further, and show their depth as a number. */
 #define INDENT_MAX 64
 #define TIME_TEXT_MAX 32
 
@@ -25,7 +25,7 @@ static const char *unit_words(enum time_unit unit)
 	return words[unit];
 }
 
-/* As `decode --time` takes it. */
+/* Formats a time as `decode --time` accepts it. */
 static const char *time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX])
 {
 	if (calls->unit == UNIT_NANOSECONDS)

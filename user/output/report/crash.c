@@ -6,14 +6,14 @@
 #include "output/figures.h"
 #include "output/report/breakdown.h"
 
-/* Of a longer stack, the text has the innermost and the outermost. */
+/* For a longer stack, the text shows only the innermost and outermost frames. */
 #define INNER_FRAMES 48
 #define OUTER_FRAMES 16
 #define PLACE_WIDTH 32
-/* No core that is running takes this long for each instruction. */
+/* A running core never averages this long per instruction. */
 #define IDLE_NS_PER_INSTRUCTION 100
 
-/* The numbers are the traced machine's. AArch64 shares them with most others, and not with all. */
+/* The numbers are AArch64's, which may differ from those of the machine that we run on. */
 static const char *signal_name(s32 signal)
 {
 	static const char *const names[] = {

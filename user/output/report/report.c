@@ -7,7 +7,7 @@
 #include "output/report/calls.h"
 #include "output/report/crash.h"
 
-/* In percent: an image with more of the cost in functions that have no names is pointed out. */
+/* Warn if an image's unnamed functions have more than this percentage of the cost. */
 #define UNNAMED_SHARE_MAX 10
 
 static void add_heading(struct columns *columns, const struct report *report)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Selects, sorts and writes the rows of `report`, as text or JSON. */
 #ifndef OUTPUT_REPORT_REPORT_H
 #define OUTPUT_REPORT_REPORT_H
 
@@ -25,17 +26,17 @@ struct report {
 	const struct calls *calls; /* NULL if there are no stacks */
 	const struct samples *samples;
 	const struct losses *losses;
-	const struct crash *crash;	   /* NULL unless it is of a flight recording */
-	const struct breakdown *slow_call; /* that fired its trigger, or NULL */
+	const struct crash *crash;	   /* NULL unless the input is a flight recording */
+	const struct breakdown *slow_call; /* the call that fired the trigger, or NULL */
 	const char *backend;		   /* or NULL */
 	u64 cycles;			   /* zero unless they were traced */
 
 	const struct breakdowns *breakdowns; /* NULL if no call was watched */
 
 	enum report_view view;
-	enum report_order order;	   /* any but the first needs @calls */
-	VEC(const struct function *) rows; /* those to list, in order */
-	double least_share;		   /* of a node of the tree, in percent */
+	enum report_order order;	   /* all but ORDER_SELF need @calls */
+	VEC(const struct function *) rows; /* the functions to list, in order */
+	double least_share;		   /* the tree hides nodes below this percentage */
 };
 
 /* Adds the functions that match @name, or all for NULL. It fails if none does. */

@@ -42,7 +42,7 @@ const cost = value => data.event ? `${number(value)} ${data.event}` : counted(va
 const callNoun = data.event ? "sample" : "call";
 const baseName = path => path.slice(path.lastIndexOf("/") + 1);
 
-// `step` is the least difference that has to show.
+// `step` is the smallest difference that must be visible.
 function duration(value, step = value / 100) {
 	if (data.unit !== "ns")
 		return counted(Math.round(value), data.unit === "ticks" ? "tick" : "instruction");

@@ -51,7 +51,7 @@ class Lane {
 			this.canvas);
 	}
 
-	// Callees come before their callers. A level orders those two, and is no depth in itself.
+	// Callees come before their callers. A level only orders the two; it is not a depth.
 	static arrange(slices) {
 		const rows = [], open = [];
 
@@ -239,7 +239,7 @@ class Timeline {
 		this.draw();
 	}
 
-	// Once for a frame, however many events ask.
+	// Draws at most once per animation frame.
 	draw() {
 		byId("timeline-span").textContent = duration(this.view.length);
 		cancelAnimationFrame(this.request);

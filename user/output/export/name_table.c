@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: MIT
-#include "output/export/lexicon.h"
+#include "output/export/name_table.h"
 
 #include <xxhash.h>
 
 #include "output/titles.h"
 
-struct build {
+struct build_name {
 	struct build_id id;
 	struct name *name;
 };
 
-void lexicon_init(struct lexicon *names)
+void name_table_init(struct name_table *names)
 {
-	*names = (struct lexicon){ TABLE(struct name, hash), TABLE(struct build, id) };
+	*names = (struct name_table){ TABLE(struct name, hash), TABLE(struct build_name, id) };
 }
 
-void lexicon_free(struct lexicon *names)
+void name_table_free(struct name_table *names)
 {
 	struct name *name;
 
@@ -25,7 +25,7 @@ void lexicon_free(struct lexicon *names)
 	table_clear(&names->builds);
 }
 
-struct name *lexicon_get(struct lexicon *names, const char *text)
+struct name *name_table_get(struct name_table *names, const char *text)
 {
 	XXH128_hash_t hash = XXH3_128bits(text, strlen(text));
 	struct name *name = table_get(&names->texts, &hash);
@@ -37,20 +37,20 @@ struct name *lexicon_get(struct lexicon *names, const char *text)
 	return name;
 }
 
-static struct name *take(struct lexicon *names, char *text)
+static struct name *take(struct name_table *names, char *text)
 {
-	struct name *name = lexicon_get(names, text);
+	struct name *name = name_table_get(names, text);
 
 	free(text);
 	return name;
 }
 
-struct name *lexicon_build(struct lexicon *names, const struct binary *binary)
+struct name *name_table_build(struct name_table *names, const struct binary *binary)
 {
 	const struct build_id *id = &binary->layout.build_id;
 	struct build_id key = { .size = id->size };
-	struct name *name = lexicon_get(names, binary->image->name);
-	struct build *build;
+	struct name *name = name_table_get(names, binary->image->name);
+	struct build_name *build;
 
 	if (!id->size)
 		return name;
@@ -64,9 +64,9 @@ struct name *lexicon_build(struct lexicon *names, const struct binary *binary)
 	return build->name = name;
 }
 
-struct name *lexicon_function(struct lexicon *names, const struct function *function)
+struct name *name_table_function(struct name_table *names, const struct function *function)
 {
 	if (function_is_named(function))
-		return lexicon_get(names, function_name(function));
-	return take(names, function_title(function, lexicon_build(names, function->binary)->text));
+		return name_table_get(names, function_name(function));
+	return take(names, function_title(function, name_table_build(names, function->binary)->text));
 }
