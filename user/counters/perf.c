@@ -18,7 +18,7 @@ struct perf_counter_session {
 };
 
 /* The layout that read() returns. Only a sampling event has @lost. */
-struct perf_count {
+struct perf_read_values {
 	u64 value, enabled, running, lost;
 };
 
@@ -30,7 +30,8 @@ struct counter_source {
 
 struct perf_counter {
 	VEC(struct counter_source) sources;
-	struct perf_count offset; /* counts from detached threads, plus adjustments by writes */
+	struct perf_read_values
+		offset; /* counts from detached threads, plus adjustments by writes */
 };
 
 static struct perf_counter_session *backend_of(struct tracetool_pmc_session *session)
@@ -135,14 +136,14 @@ static void source_run(const struct counter_source *source, bool running)
 }
 
 /* A thread's events count in turn, so their times add up. Uncore boxes count in parallel. */
-static int source_add_to(const struct counter_source *source, struct perf_count *total,
+static int source_add_to(const struct counter_source *source, struct perf_read_values *total,
 			 struct error *err)
 {
 	size_t boxes = source->tid == ANY ? source->fds.count : 1;
 	u64 least = UINT64_MAX, enabled = 0, running = 0;
 
 	vec_for_each(fd, &source->fds) {
-		struct perf_count one = { 0 };
+		struct perf_read_values one = { 0 };
 
 		if (read(*fd, &one, sizeof(one)) < 0)
 			return fail_code(err, errno, "cannot read a counter: %m");
@@ -230,7 +231,7 @@ static int perf_read(struct tracetool_pmc *pmc, const u64 *value, struct traceto
 		     struct error *err)
 {
 	struct perf_counter *state = pmc->state;
-	struct perf_count total = state->offset;
+	struct perf_read_values total = state->offset;
 
 	vec_for_each(source, &state->sources) {
 		int ret = source_add_to(source, &total, err);

@@ -12,7 +12,7 @@
 #define SYNC_END 0x80
 
 /* Consecutive bytes of one trace unit, in the batch that is being collected. */
-struct chunk {
+struct snapshot_chunk {
 	u64 position;
 	size_t offset, size;
 	int unit;
@@ -32,7 +32,7 @@ struct snapshot_export {
 
 	u64 position;
 	VEC(u8) bytes;
-	VEC(struct chunk) chunks;
+	VEC(struct snapshot_chunk) chunks;
 };
 
 static void snapshot_close(void *writer)
@@ -98,7 +98,7 @@ static size_t seek_sync(struct snapshot_export *snapshot, int index, const u8 *d
 
 static int chunk_order(const void *left, const void *right)
 {
-	const struct chunk *a = left, *b = right;
+	const struct snapshot_chunk *a = left, *b = right;
 
 	return compare(a->position, b->position) ?: compare(a->offset, b->offset);
 }
@@ -127,8 +127,9 @@ static void add_chunks(struct snapshot_export *snapshot, const struct piece *pie
 			i + 1 < piece->mark_count ? min(mark[1].offset, piece->size) : piece->size;
 
 		vec_push(&snapshot->chunks,
-			 (struct chunk){ mark->position, snapshot->bytes.count + mark->offset,
-					 end - mark->offset, unit });
+			 (struct snapshot_chunk){ mark->position,
+						  snapshot->bytes.count + mark->offset,
+						  end - mark->offset, unit });
 	}
 	vec_append(&snapshot->bytes, piece->data, piece->size);
 }
