@@ -75,7 +75,7 @@ no_thread_ran_untraced() {
 	done
 }
 
-check "the programs build" build_programs
+check "the programs build" build_capture_programs
 for kernel in ${KERNELS:-6.1}; do
 	check "$kernel: the board runs the cases" boot_logged exact.sh --kernel "$kernel" --cpus 4
 	check "$kernel: threads have the logged addresses, and the call counts of their source" \

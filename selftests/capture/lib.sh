@@ -1,30 +1,23 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# The host's half of the tests of `capture`. A script in guest/ runs the cases on the board, and
-# leaves each one's NAME.ttr, NAME.out, NAME.err and NAME.status in $results. Each case is
-# also a part of the model's log.
+# Shared by the tests of `capture`. Each case is also a part of the model's log.
 
-. selftests/lib/tap.sh
+. selftests/lib/cases.sh
 
 # As in workload.c and twin.c.
 # shellcheck disable=SC2034 # for the tests
 THREADS=6 STEPS=999 PLUGIN_CALLS=777 CLOCK_CALLS=100 SYSTEM_CALLS=50 TWIN_CALLS=1000
-data=$scratch/data
-results=$scratch/results
-board_log=$(scripts/provide board-log)/board-log
 
-build_programs() {
-	local cc=(aarch64-linux-gnu-gcc -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror -pthread) twin
+build_capture_programs() {
+	local flags=(-O1 -g -pthread) source=selftests/capture/twin.c twin
 
-	mkdir -p "$data"
 	cp selftests/capture/guest/* "$data"
-	"${cc[@]}" -o "$data/workload" selftests/capture/workload.c
+	build_program workload "${flags[@]}" selftests/capture/workload.c
 	for twin in a b; do
-		"${cc[@]}" "-DTWIN_${twin^}" -no-pie -o "$data/twin_$twin" selftests/capture/twin.c
-		"${cc[@]}" "-DTWIN_${twin^}" -shared -fPIC -o "$data/plugin_$twin.so" \
-			selftests/capture/twin.c
+		build_program "twin_$twin" "${flags[@]}" "-DTWIN_${twin^}" -no-pie "$source"
+		build_program "plugin_$twin.so" "${flags[@]}" "-DTWIN_${twin^}" -shared -fPIC "$source"
 	done
-	"${cc[@]}" -shared -fPIC -Wl,--build-id=none -o "$data/plugin_bare.so" selftests/capture/twin.c
+	build_program plugin_bare.so "${flags[@]}" -shared -fPIC -Wl,--build-id=none "$source"
 }
 
 # boot SCRIPT [BOARD OPTION]...
@@ -43,31 +36,10 @@ boot_logged() {
 	boot "$@" --log "$results.log"
 }
 
-# ended CASE STATUS PATTERN: its last words match PATTERN.
-ended() {
-	cat "$results/$1.err"
-	equal "$(cat "$results/$1.status")" "$2"
-	tail -n 1 "$results/$1.err" | grep -Eq -- "$3"
-}
-
 # whole CASE [STATUS]: it was recorded, and it decodes, with no gap.
 whole() {
 	ended "$1" "${2:-0}" '^tracetool: wrote .* no loss seen while recording$'
 	"$TRACETOOL" report --strict "$results/$1.ttr" >/dev/null
-}
-
-# query CASE FILTER: of its report.
-query() {
-	"$TRACETOOL" report --json "$results/$1.ttr" | jq -r "$2"
-}
-
-# calls CASE FUNCTION
-calls() {
-	query "$1" "[.functions[] | select(.name == \"$2\").calls] | add // 0"
-}
-
-gap_reasons() {
-	query "$1" '[.gaps[].reason] | unique | join(" ")'
 }
 
 # logged CASE [--gaps any]: it decodes to the addresses that the model logged.

@@ -58,10 +58,7 @@ doctor_offers_perf() {
 run_cases() {
 	local name="$1, $2" trace=$2
 
-	if [ "$1" = debug ]; then
-		skip "$name" "this kernel is built without Linux's CoreSight drivers"
-		return
-	fi
+	has_linux_drivers "$1" "$name" || return
 	check "$name: the board runs the cases" boot_logged perf.sh --mainline --kernel "$1" --trace "$2"
 	check "$name: chosen with no module; fork and exec" fork_and_exec
 	check "$name: chosen beside the module; the options" with_options
@@ -76,7 +73,7 @@ run_cases() {
 	check "$name: trace with no thread IDs" named_by_switches
 }
 
-check "the programs build" build_programs
+check "the programs build" build_capture_programs
 if [ -z "${KERNELS:-}" ]; then
 	run_cases 6.1 ete
 	run_cases 7.3 etm

@@ -54,7 +54,7 @@ kernel_and_module() {
 	logged kernel
 }
 
-check "the programs build" build_programs
+check "the programs build" build_capture_programs
 check "a function's range is known" write_range
 for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: the board runs the cases" boot_logged scope.sh --kernel "$kernel"

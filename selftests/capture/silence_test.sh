@@ -8,10 +8,10 @@ CHANGER_CALLS=1000 HELD_ROUNDS=200 HELD_SECONDS=3 TICK_RATE=62500000
 LINK_BASE=0x400000
 
 build_more() {
-	local cc=(aarch64-linux-gnu-gcc -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror) address
+	local address
 
-	"${cc[@]}" -o "$data/changer" selftests/capture/changer.c
-	"${cc[@]}" -static -o "$data/twin_static" selftests/capture/twin.c
+	build_program changer -O1 -g selftests/capture/changer.c
+	build_program twin_static -O1 -g -static selftests/capture/twin.c
 	address=$(aarch64-linux-gnu-nm "$data/twin_static" | awk '$3 == "work_a" { print $1 }')
 	printf '%#x\n' $((0x$address - LINK_BASE)) >"$data/work_a.offset"
 }
@@ -100,13 +100,10 @@ window_after_exec() {
 	omits no-image gap_reasons window
 }
 
-check "the programs build" build_programs
+check "the programs build" build_capture_programs
 check "so do the others" build_more
 for kernel in ${KERNELS:-6.1}; do
-	if [ "$kernel" = debug ]; then
-		skip "$kernel" "this kernel is built without Linux's CoreSight drivers"
-		continue
-	fi
+	has_linux_drivers "$kernel" "$kernel" || continue
 	check "$kernel: the board runs the cases" boot_logged silence.sh --kernel "$kernel"
 	for backend in module perf; do
 		for way in writable flipped moved written; do

@@ -4,13 +4,12 @@
 . selftests/capture/lib.sh
 
 build_other_abi() {
-	aarch64-linux-gnu-gcc -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -o "$data/other_abi" \
-		selftests/capture/other_abi.c
+	build_program other_abi -Iinclude selftests/capture/other_abi.c
 }
 
 build_forbid_perf() {
-	aarch64-linux-gnu-gcc -Wall -Wextra -Werror --sysroot="$(scripts/provide sysroot)" \
-		-o "$data/forbid_perf" selftests/capture/forbid_perf.c -l:libbpf.a -lelf -lz
+	build_program forbid_perf --sysroot="$(scripts/provide sysroot)" \
+		selftests/capture/forbid_perf.c -l:libbpf.a -lelf -lz
 }
 
 other_abi_is_named() {
@@ -115,7 +114,7 @@ doctor_content() {
 	tail -n 1 "$results/doctor.out" | grep 'works.*module'
 }
 
-check "the programs build" build_programs
+check "the programs build" build_capture_programs
 check "the changer of ABI versions builds" build_other_abi
 check "the security module builds" build_forbid_perf
 for kernel in ${KERNELS:-7.3}; do

@@ -25,7 +25,6 @@ END
 aarch64-linux-gnu-ld -e 0 -Ttext=0x1000 -o program program.o
 
 # ETMv4 packets. An atom is E or N, and a cycle count a number: the threshold is one.
-bytes() { printf '%b' "$(printf '\\x%02x' "$@")"; }
 address() { bytes $(($1 >> 2 & 127)) $(($1 >> 9)) 0 0; }
 trace() {
 	local item

@@ -97,7 +97,7 @@ board() {
 	done
 }
 
-check "the programs build" build_programs
+check "the programs build" build_hardware_programs
 board 7.3 ete 2 'ete trbe' --el2 --idle
 board 6.1 etf 2 'etmv4 funnel etf'
 board 6.1 db410c 2 'etmv4 funnel funnel etf replicator etr' --idle

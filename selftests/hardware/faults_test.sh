@@ -55,7 +55,7 @@ faults() {
 	check "$name: after all that, a capture is exact" exact after 3
 }
 
-check "the programs build" build_programs
+check "the programs build" build_hardware_programs
 for kernel in ${KERNELS:-7.3}; do
 	faults "$kernel" etm wrap
 	faults "$kernel" ete sink-full

@@ -21,16 +21,13 @@ keeps_drivers_away() {
 
 # hand_over KERNEL BOARD
 hand_over() {
-	if [ "$1" = debug ]; then
-		skip "$1, $2" "this kernel is built without Linux's drivers"
-		return
-	fi
+	has_linux_drivers "$1" "$1, $2" || return
 	check "$1, $2: doctor's rmmod runs" boot 'handover.sh loaded' --mainline --kernel "$1" --trace "$2"
 	check "$1, $2: the module then captures exactly" exact handed 2
 	check "$1, $2: so it does after doctor's advice for built-in drivers" keeps_drivers_away "$@"
 }
 
-check "the programs build" build_programs
+check "the programs build" build_hardware_programs
 for kernel in ${KERNELS:-7.3}; do
 	hand_over "$kernel" etm
 	[ -z "${KERNELS:-}" ] || hand_over "$kernel" ete

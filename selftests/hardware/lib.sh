@@ -1,24 +1,18 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# The host's half of the hardware tests. A script in guest/ runs the cases on the board, and leaves
-# each one's NAME.ttr, NAME.err and NAME.status in $results, beside the model's log.
+# Shared by the hardware tests. The model's log is $results/log.
 
-. selftests/lib/tap.sh
+. selftests/lib/cases.sh
 
-board_log=$(scripts/provide board-log)/board-log
-data=$scratch/data
-results=$scratch/results
+# The twin has other code at the same addresses. Static programs leave no dynamic linker's trace.
+build_hardware_programs() {
+	local name
 
-# The twin has other code at the same addresses. Neither has a dynamic linker's trace to hold.
-build_programs() {
-	local cc=(aarch64-linux-gnu-gcc -D_GNU_SOURCE -Wall -Wextra -Werror -static -pthread)
-
-	mkdir -p "$data"
 	cp selftests/hardware/guest/* "$data"
-	"${cc[@]}" -O1 -o "$data/workload" selftests/hardware/workload.c
-	"${cc[@]}" -O0 -o "$data/twin" selftests/hardware/workload.c
-	"${cc[@]}" -O1 -o "$data/vm" selftests/hardware/vm.c
-	"${cc[@]}" -O1 -o "$data/fragment" selftests/hardware/fragment.c
+	for name in workload vm fragment; do
+		build_program "$name" -O1 -static -pthread "selftests/hardware/$name.c"
+	done
+	build_program twin -O0 -static -pthread selftests/hardware/workload.c
 }
 
 # boot 'SCRIPT ARGUMENT...' BOARD_OPTION...
@@ -27,13 +21,6 @@ boot() {
 	mkdir "$results"
 	scripts/board --put "$data" --out "$results" --log "$results/log" --timeout 300 "${@:2}" -- \
 		"cd data && sh $1"
-}
-
-# ended CASE STATUS PATTERN: its last words match PATTERN.
-ended() {
-	cat "$results/$1.err"
-	equal "$(cat "$results/$1.status")" "$2"
-	tail -n 1 "$results/$1.err" | grep -Eq -- "$3"
 }
 
 # ran_untraced CASE: how many blocks its threads ran untraced, once they had been traced.

@@ -174,10 +174,8 @@ check "a machine with no CoreSight" nothing
 check "a missing directory" refuses 1 'cannot read' "$TRACETOOL" list topology --sysfs "$scratch/no"
 check "an unknown subject" refuses 2 'unknown subject' "$TRACETOOL" list nonsense
 for kernel in ${KERNELS:-6.1}; do
-	if [ "$kernel" = debug ]; then
-		skip "$kernel: Linux's drivers find the same graph" "this kernel is built without them"
-	else
-		check "$kernel: Linux's drivers find the same graph" all_agree "$kernel"
-	fi
+	name="$kernel: Linux's drivers find the same graph"
+	has_linux_drivers "$kernel" "$name" || continue
+	check "$name" all_agree "$kernel"
 done
 finish

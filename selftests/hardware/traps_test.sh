@@ -19,7 +19,7 @@ guests() {
 	check "$name: in kernel trace it is a gap" reports guest-kernel guest
 }
 
-check "the programs build" build_programs
+check "the programs build" build_hardware_programs
 for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: a board whose clusters lose power runs the cases" \
 		boot 'traps.sh clusters' --kernel "$kernel" --trace phone --idle

@@ -40,6 +40,18 @@ in_full_matrix() {
 	return 1
 }
 
+# has_linux_drivers KERNEL NAME: if KERNEL lacks them, it reports NAME as skipped.
+has_linux_drivers() {
+	[ "$1" = debug ] || return 0
+	skip "$2" "this kernel is built without Linux's CoreSight drivers"
+	return 1
+}
+
+# bytes NUMBER...: writes each as one byte.
+bytes() {
+	printf '%b' "$(printf '\\x%02x' "$@")"
+}
+
 # equal GOT WANTED
 equal() {
 	[ "$1" = "$2" ] || {

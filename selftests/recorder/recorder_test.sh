@@ -1,20 +1,17 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Each trigger saves the last trace that the model logged, and the report says what led to it.
-. selftests/lib/tap.sh
+. selftests/lib/cases.sh
 
-data=$scratch/data
-board_log=$(scripts/provide board-log)/board-log
 WINDOW=65536 DONE=42
 
-build_programs() {
-	local flags=(-O1 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fexceptions)
+build_recorder_programs() {
+	local flags=(-O1 -g -fexceptions)
 
-	mkdir "$data"
 	cp selftests/recorder/guest.sh "$data"
-	aarch64-linux-gnu-gcc "${flags[@]}" -shared -fPIC -o "$data/plugin.so" selftests/recorder/plugin.c
-	aarch64-linux-gnu-g++ "${flags[@]}" -no-pie -static-libstdc++ -static-libgcc -pthread \
-		-o "$data/workload" selftests/recorder/{shapes.S,thrower.cc} -x c selftests/recorder/workload.c
+	build_program plugin.so "${flags[@]}" -shared -fPIC selftests/recorder/plugin.c
+	DRIVER=g++ build_program workload "${flags[@]}" -no-pie -static-libstdc++ -static-libgcc \
+		-pthread selftests/recorder/{shapes.S,thrower.cc} -x c selftests/recorder/workload.c
 }
 
 # boot KERNEL GROUPS [BOARD_OPTION]...
@@ -22,12 +19,6 @@ boot() {
 	scripts/board --kernel "$1" "${@:3}" --timeout 600 --put "$data/guest.sh" --put "$data/workload" \
 		--put "$data/plugin.so" --out "$results" --log "$results.log" -- \
 		"KERNEL_WINDOW=$kernel_window sh guest.sh $2"
-}
-
-# query CASE FILTER: of its report.
-query() {
-	[ -e "$results/$1.json" ] || "$TRACETOOL" report --json "$results/$1.ttr" >"$results/$1.json"
-	jq -r "$2" "$results/$1.json"
 }
 
 # stack CASE [COUNT]: the innermost frames. One that is not from the trace ends in ?.
@@ -39,17 +30,6 @@ stack() {
 
 last_branch() {
 	query "$1" '.trigger.branches[-1] | "\(.kind) \(.from.function) \(.to.function // .to.address)"'
-}
-
-calls() {
-	query "$1" "[.functions[] | select(.name == \"$2\").calls] | add // 0"
-}
-
-# ended CASE STATUS PATTERN: the tool said PATTERN.
-ended() {
-	cat "$results/$1.err"
-	equal "$(cat "$results/$1.status")" "$2"
-	grep -Eq -- "$3" "$results/$1.err"
 }
 
 # saved CASE STATUS KIND [REASONS]: its only other gap may be where the window cuts a segment.
@@ -279,7 +259,7 @@ probes_change_no_count() {
 	equal "$(calls probed handle)" "$(calls plain handle)"
 }
 
-check "the programs build" build_programs
+check "the programs build" build_recorder_programs
 for kernel in ${KERNELS:-7.3}; do
 	results=$scratch/$kernel perf=through_perf kernel_window=$WINDOW
 	[ "$kernel" != debug ] || perf='' kernel_window=4M

@@ -3,7 +3,6 @@
 # Each of these prints ETMv4 packets, of a program that is loaded at $base.
 
 base=0x400000
-bytes() { printf '%b' "$(printf '\\x%02x' "$@")"; }
 address_bytes() { bytes $(($1 >> 2 & 127)) $(($1 >> 9 & 127)) $(($1 >> 16 & 255)) $(($1 >> 24)); }
 address() { bytes 0x9a && address_bytes $((base + $1)); }
 taken() { bytes 0xf7; }
