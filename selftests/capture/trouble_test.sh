@@ -153,7 +153,7 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: a stalled tool reports its loss" losses_measured stalled
 	check "$kernel: kill -9 frees a command that --lossless holds" grep 'threads done' "$results/freed.out"
 	check "$kernel: doctor, with no module" diagnosed doctor-no-module 1 module fail insmod
-	check "$kernel: and it says so once" diagnosed doctor-no-module 1 capture fail 'stopped at the module'
+	check "$kernel: and it says so once" diagnosed doctor-no-module 1 capture fail 'failed because of the module'
 	check "$kernel: doctor, with no privilege" diagnosed doctor-user 1 permissions fail 'as root'
 	check "$kernel: doctor, when all is well" doctor_content
 	check "$kernel: doctor, during a capture" diagnosed doctor-busy 1 capture fail 'wait'

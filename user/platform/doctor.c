@@ -17,37 +17,37 @@
 #define SYSLOG_ACTION_READ_ALL 3
 #define SYSLOG_ACTION_SIZE_BUFFER 10
 
-struct patient {
+struct machine_state {
 	struct topology topology;
 	bool has_topology, has_module, has_perf, works;
-	bool module_is_named; /* as a trouble */
-	struct error module_error, topology_error, trial_error;
+	bool module_reported; /* the module check has reported a problem */
+	struct error module_error, topology_error, capture_error;
 };
 
-static struct check found(enum verdict verdict, const char *finding, const char *remedy)
+static struct check make_check(enum check_verdict verdict, const char *finding, const char *remedy)
 {
 	return (struct check){ NULL, verdict, text_clean(xstrdup(finding)),
 			       remedy ? text_clean(xstrdup(remedy)) : NULL };
 }
 
-static struct check well(const char *finding)
+static struct check check_ok(const char *finding)
 {
-	return found(VERDICT_OK, finding, NULL);
+	return make_check(VERDICT_OK, finding, NULL);
 }
 
-static struct check trouble(bool bearable, const char *finding, const char *remedy)
+static struct check problem(bool warn_only, const char *finding, const char *remedy)
 {
-	return found(bearable ? VERDICT_WARN : VERDICT_FAIL, finding, remedy);
+	return make_check(warn_only ? VERDICT_WARN : VERDICT_FAIL, finding, remedy);
 }
 
-/* An error's line is the cause, and then the remedy after a semicolon or the first colon. */
-static struct check trouble_from(bool bearable, struct error err)
+/* Splits an error message into cause and remedy, at its first semicolon or else its first colon. */
+static struct check problem_from(bool warn_only, struct error err)
 {
 	char *end = strstr(err.text, "; ") ?: strstr(err.text, ": ");
 
 	if (end)
 		*end = '\0';
-	return trouble(bearable, err.text, end ? end + 2 : "look in the kernel log");
+	return problem(warn_only, err.text, end ? end + 2 : "look in the kernel log");
 }
 
 static bool has_capability(unsigned int capability)
@@ -59,21 +59,21 @@ static bool has_capability(unsigned int capability)
 	       sets[CAP_TO_INDEX(capability)].effective & BIT(capability % 32);
 }
 
-static struct check check_permissions(struct patient *patient)
+static struct check check_permissions(struct machine_state *state)
 {
 	if (!(has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN)) ||
 	    !has_capability(CAP_SYS_PTRACE))
-		return trouble(patient->works, "this user lacks CAP_PERFMON or CAP_SYS_PTRACE",
+		return problem(state->works, "this user lacks CAP_PERFMON or CAP_SYS_PTRACE",
 			       "run as root");
 	if (procfs_in_pid_namespace())
-		return trouble(patient->works,
+		return problem(state->works,
 			       "this is a PID namespace, where threads have other IDs",
 			       "run outside the container, or give it the host's PID namespace");
-	return well("this user has CAP_PERFMON and CAP_SYS_PTRACE");
+	return check_ok("this user has CAP_PERFMON and CAP_SYS_PTRACE");
 }
 
-/* Whether the first line of a file holds @words. */
-static bool says(const char *path, const char *words)
+/* Whether the first line of a file contains @words. */
+static bool file_contains(const char *path, const char *words)
 {
 	char *line = procfs_line("%s", path);
 	bool holds = line && strstr(line, words);
@@ -82,34 +82,36 @@ static bool says(const char *path, const char *words)
 	return holds;
 }
 
-static struct check check_lockdown(struct patient *patient)
+static struct check check_lockdown(struct machine_state *state)
 {
 	static const char path[] = "/sys/kernel/security/lockdown";
 
-	if (says(path, "[confidentiality]") || says("/proc/cmdline", "lockdown=confidentiality"))
-		return trouble(patient->works, "lockdown forbids the module's trace, and --kernel",
+	if (file_contains(path, "[confidentiality]") ||
+	    file_contains("/proc/cmdline", "lockdown=confidentiality"))
+		return problem(state->works,
+			       "lockdown forbids tracing with the module, and --kernel",
 			       "boot without lockdown=confidentiality");
-	if (!says(path, "[integrity]"))
-		return well(says(path, "[none]") ? "the kernel is not locked down" :
-						   "the kernel shows no lockdown");
-	if (patient->has_module)
-		return well("lockdown is at integrity, which allows tracing");
-	return trouble(true, "lockdown lets only signed modules load",
+	if (!file_contains(path, "[integrity]"))
+		return check_ok(file_contains(path, "[none]") ? "the kernel is not locked down" :
+								"the kernel shows no lockdown");
+	if (state->has_module)
+		return check_ok("lockdown is at integrity, which allows tracing");
+	return problem(true, "lockdown lets only signed modules load",
 		       "sign tracetool.ko with an enrolled key, or turn Secure Boot off");
 }
 
-static struct check check_module(struct patient *patient)
+static struct check check_module(struct machine_state *state)
 {
 	struct module_session session;
-	int ret = module_open(&session, TRACETOOL_RING_SIZE_MIN, &patient->module_error);
+	int ret = module_open(&session, TRACETOOL_RING_SIZE_MIN, &state->module_error);
 
 	module_close(&session);
-	patient->has_module = ret != -ENOENT;
+	state->has_module = ret != -ENOENT;
 	/* Other checks explain a lack of permission. */
 	if (!ret || ret == -EPERM)
-		return well("tracetool.ko is loaded");
-	patient->module_is_named = true;
-	return trouble_from(patient->has_perf && ret == -ENOENT, patient->module_error);
+		return check_ok("tracetool.ko is loaded");
+	state->module_reported = true;
+	return problem_from(state->has_perf && ret == -ENOENT, state->module_error);
 }
 
 static const struct topology_device *sink_of_cpu(const struct topology *topology, s32 cpu)
@@ -120,7 +122,7 @@ static const struct topology_device *sink_of_cpu(const struct topology *topology
 	return NULL;
 }
 
-static struct check judge_sinks(const struct topology *topology, const id_list *cpus)
+static struct check check_sinks(const struct topology *topology, const id_list *cpus)
 {
 	enum topology_kind worst = TOPOLOGY_TRBE;
 	size_t untraced = 0;
@@ -136,44 +138,44 @@ static struct check judge_sinks(const struct topology *topology, const id_list *
 			first = *cpu;
 	}
 	if (untraced && topology->links_missing)
-		return trouble(true, "ACPI's links are not known while some devices have no driver",
-			       "load tracetool.ko, and ask again");
+		return problem(true, "ACPI's links are not known while some devices have no driver",
+			       "load tracetool.ko and run doctor again");
 	if (untraced) {
 		error_format(
 			&text,
-			"%zu of %zu CPUs, from CPU %d, have no ETMv4 or ETE with a way to a sink",
+			"%zu of %zu CPUs, from CPU %d, have no ETMv4 or ETE with a path to a sink",
 			untraced, cpus->count, first);
-		return trouble(
+		return problem(
 			untraced < cpus->count, text.text,
 			"see `tracetool list topology`, and enable what is missing in the device tree or the ACPI tables");
 	}
 	error_format(&text, "each online CPU has a trace unit that reaches a sink (%s)",
 		     topology_kind_name(worst));
 	if (worst <= TOPOLOGY_ETF)
-		return trouble(true, text.text,
-			       "this sink is small, so trace little, with --filter");
-	return well(text.text);
+		return problem(true, text.text,
+			       "this sink is small, so use --filter to trace less");
+	return check_ok(text.text);
 }
 
-static struct check check_topology(struct patient *patient)
+static struct check check_topology(struct machine_state *state)
 {
 	struct check check;
 	id_list cpus;
 
-	if (!patient->has_topology)
-		return trouble_from(patient->works, patient->topology_error);
-	if (!patient->topology.devices.count)
-		return trouble(
-			false, "no CoreSight devices are described",
+	if (!state->has_topology)
+		return problem_from(state->works, state->topology_error);
+	if (!state->topology.devices.count)
+		return problem(
+			false, "the firmware describes no CoreSight devices",
 			"boot an Arm board with a device tree that has them; under ACPI, enable trace in the firmware's set-up");
 	cpus = procfs_online_cpus();
-	check = judge_sinks(&patient->topology, &cpus);
+	check = check_sinks(&state->topology, &cpus);
 	vec_free(&cpus);
 	return check;
 }
 
-/* The module needs nothing of a TPIU, an STM or a device that it does not know. */
-static bool is_held_by_rival(const struct topology_device *device)
+/* The module does not use a TPIU, an STM or an unknown device, so their drivers do not matter. */
+static bool is_held_by_other_driver(const struct topology_device *device)
 {
 	return device->driver && strncmp(device->driver, "tracetool", strlen("tracetool")) != 0 &&
 	       device->kind != TOPOLOGY_TPIU && device->kind != TOPOLOGY_STM &&
@@ -181,8 +183,9 @@ static bool is_held_by_rival(const struct topology_device *device)
 }
 
 /*
- * A built-in driver cannot be unloaded, and Linux's forbid unbinding. What is left is to skip the
- * function that registers it. Linux 6.10 renamed some, and a name that it lacks does no harm.
+ * A built-in driver cannot be unloaded, and Linux's CoreSight drivers forbid unbinding. The only
+ * option is to blacklist its initcall. Linux 6.10 renamed some; listing an unknown name is
+ * harmless.
  */
 static const char *driver_initcalls(enum topology_kind kind)
 {
@@ -231,7 +234,7 @@ static char *advise_handover(const struct topology *topology)
 	bool built_in = false;
 
 	vec_for_each(device, &topology->devices) {
-		if (!is_held_by_rival(device))
+		if (!is_held_by_other_driver(device))
 			continue;
 		list_once(&initcalls, ",", driver_initcalls(device->kind));
 		if (device->module)
@@ -249,15 +252,15 @@ static char *advise_handover(const struct topology *topology)
 	return NULL;
 }
 
-static struct check check_drivers(struct patient *patient)
+static struct check check_drivers(struct machine_state *state)
 {
-	char *remedy = advise_handover(&patient->topology);
+	char *remedy = advise_handover(&state->topology);
 	struct check check;
 
 	if (!remedy)
-		return well("no other driver holds the devices");
-	check = trouble(patient->has_perf,
-			patient->has_perf ?
+		return check_ok("no other driver holds the devices");
+	check = problem(state->has_perf,
+			state->has_perf ?
 				"Linux's drivers hold the devices, so capture goes through perf" :
 				"Linux's drivers hold some of the devices, but perf has no cs_etm",
 			remedy);
@@ -265,7 +268,7 @@ static struct check check_drivers(struct patient *patient)
 	return check;
 }
 
-static bool log_holds(const char *words)
+static bool log_contains(const char *words)
 {
 	int size = klogctl(SYSLOG_ACTION_SIZE_BUFFER, NULL, 0);
 	char *log = xcalloc(1, max(size, 0) + 1);
@@ -275,33 +278,34 @@ static bool log_holds(const char *words)
 	return holds;
 }
 
-/* Where it is on for KASLR's sake and not Meltdown's, only the kernel's log says so. */
-static struct check check_kpti(struct patient *patient)
+/* If KPTI is on for KASLR and not for Meltdown, only the kernel log shows it. */
+static struct check check_kpti(struct machine_state *state)
 {
 	bool has_trbe = false;
 
-	vec_for_each(device, &patient->topology.devices)
+	vec_for_each(device, &state->topology.devices)
 		has_trbe |= device->kind == TOPOLOGY_TRBE;
 	if (!has_trbe)
-		return well("it matters only to a TRBE, and none is described");
-	if (says("/sys/devices/system/cpu/vulnerabilities/meltdown", "PTI") ||
-	    log_holds("detected: Kernel page table isolation"))
-		return trouble(patient->works,
+		return check_ok("KPTI affects only a TRBE, and the firmware describes none");
+	if (file_contains("/sys/devices/system/cpu/vulnerabilities/meltdown", "PTI") ||
+	    log_contains("detected: Kernel page table isolation"))
+		return problem(state->works,
 			       "kernel page table isolation is on, so the TRBE cannot be used",
 			       "boot with kpti=off");
-	return well("the kernel shows no page table isolation, which would stop the TRBE");
+	return check_ok("the kernel shows no page table isolation, which would stop the TRBE");
 }
 
-static struct check check_capture(struct patient *patient)
+static struct check check_capture(struct machine_state *state)
 {
-	if (!patient->works && patient->module_is_named &&
-	    !strcmp(patient->trial_error.text, patient->module_error.text))
-		return trouble(false, "a trial stopped at the module", "mend that, and ask again");
-	return patient->works ? well("a trial took the hardware and gave it back") :
-				trouble_from(false, patient->trial_error);
+	if (!state->works && state->module_reported &&
+	    !strcmp(state->capture_error.text, state->module_error.text))
+		return problem(false, "the test capture failed because of the module",
+			       "fix that and run doctor again");
+	return state->works ? check_ok("a test capture claimed and released the trace hardware") :
+			      problem_from(false, state->capture_error);
 }
 
-/* All that a capture does before its command runs. This one never does. */
+/* Sets up a capture without running its command. Returns the backend's name, or NULL on failure. */
 static const char *try_capture(struct error *err)
 {
 	struct target_options command = { .argv = (char *[]){ "true", NULL } };
@@ -326,23 +330,23 @@ void doctor_examine(struct diagnosis *diagnosis)
 {
 	static const struct {
 		const char *name;
-		struct check (*run)(struct patient *patient);
+		struct check (*run)(struct machine_state *state);
 	} checks[] = {
 		{ "module", check_module },	{ "permissions", check_permissions },
 		{ "lockdown", check_lockdown }, { "topology", check_topology },
 		{ "drivers", check_drivers },	{ "kpti", check_kpti },
 		{ "capture", check_capture },
 	};
-	struct patient patient = { .has_perf = cs_etm_is_present() };
+	struct machine_state state = { .has_perf = cs_etm_is_present() };
 
-	*diagnosis = (struct diagnosis){ .backend = try_capture(&patient.trial_error) };
-	patient.works = diagnosis->backend;
-	patient.has_topology = !topology_read(&patient.topology, "/sys", &patient.topology_error);
+	*diagnosis = (struct diagnosis){ .backend = try_capture(&state.capture_error) };
+	state.works = diagnosis->backend;
+	state.has_topology = !topology_read(&state.topology, "/sys", &state.topology_error);
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
-		vec_push(&diagnosis->checks, checks[i].run(&patient));
+		vec_push(&diagnosis->checks, checks[i].run(&state));
 		vec_last(&diagnosis->checks)->name = checks[i].name;
 	}
-	topology_free(&patient.topology);
+	topology_free(&state.topology);
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)

@@ -5,7 +5,7 @@
 
 #include "base/vec.h"
 
-enum verdict {
+enum check_verdict {
 	VERDICT_OK,
 	VERDICT_WARN, /* capture works, but not as well as it could */
 	VERDICT_FAIL,
@@ -13,17 +13,17 @@ enum verdict {
 
 struct check {
 	const char *name;
-	enum verdict verdict;
-	char *finding; /* safe to print, as the remedy is */
+	enum check_verdict verdict;
+	char *finding; /* safe to print, like @remedy */
 	char *remedy;  /* NULL if all is well */
 };
 
 struct diagnosis {
-	const char *backend; /* that capture would use; NULL if it would fail */
+	const char *backend; /* the one that capture would use; NULL if capture would fail */
 	VEC(struct check) checks;
 };
 
-/* For a moment it takes the trace hardware, if it can. */
+/* This briefly claims the trace hardware, if it can. */
 void doctor_examine(struct diagnosis *diagnosis);
 void diagnosis_free(struct diagnosis *diagnosis);
 

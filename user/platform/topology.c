@@ -36,7 +36,7 @@ bool topology_is_trace_unit(const struct topology_device *device)
 	return device->kind >= TOPOLOGY_ETM4 && device->kind <= TOPOLOGY_ETE;
 }
 
-/* No description links an ETE to its CPU's TRBE. The device tree has one node for them all. */
+/* Firmware does not link an ETE to its CPU's TRBE. The device tree has one node for all TRBEs. */
 static void link_trbes(struct topology *topology)
 {
 	vec_for_each(ete, &topology->devices) {
@@ -49,7 +49,7 @@ static void link_trbes(struct topology *topology)
 	}
 }
 
-/* Of a TMC's builds, only an ETR feeds a CATU, and only an ETF feeds anything else. */
+/* Among the TMC's configurations, only an ETR feeds a CATU, and only an ETF feeds anything else. */
 static void infer_tmc_kinds(struct topology *topology)
 {
 	vec_for_each(tmc, &topology->devices) {

@@ -12,7 +12,7 @@ enum topology_kind {
 	TOPOLOGY_ETM3,
 	TOPOLOGY_ETM4,
 	TOPOLOGY_ETM4_SYSREG,
-	TOPOLOGY_TRACE_UNIT, /* one of its neighbours here: ACPI does not say which */
+	TOPOLOGY_TRACE_UNIT, /* an ETMv4 or an ETE: ACPI does not say which */
 	TOPOLOGY_ETE,
 	TOPOLOGY_STM,
 	TOPOLOGY_FUNNEL,
@@ -23,21 +23,21 @@ enum topology_kind {
 	TOPOLOGY_TPIU,
 	TOPOLOGY_ETB,
 	TOPOLOGY_ETF,
-	TOPOLOGY_TMC, /* one of its neighbours here: only its registers say which */
+	TOPOLOGY_TMC, /* an ETB, ETF or ETR: only its registers say which */
 	TOPOLOGY_ETR,
 	TOPOLOGY_TRBE,
 };
 
 struct topology_link {
 	u32 port;
-	size_t peer; /* an index of the devices */
+	size_t peer; /* an index into the topology's devices */
 	u32 peer_port;
 };
 
 struct topology_device {
-	char *name; /* Linux's, or its node's if Linux has made no device of it */
+	char *name; /* the Linux device's name, or else the firmware node's */
 	enum topology_kind kind;
-	int cpu;       /* of a trace unit; otherwise, or if Linux does not run it, -1 */
+	int cpu;       /* a trace unit's CPU; -1 for other devices, or if Linux does not run it */
 	bool disabled; /* by the firmware */
 	char *driver;  /* NULL if none is bound */
 	char *module;  /* the driver's; NULL if it is built in */
@@ -54,9 +54,9 @@ int topology_read(struct topology *topology, const char *sysfs, struct error *er
 void topology_free(struct topology *topology);
 
 const char *topology_kind_name(enum topology_kind kind);
-/* Of the kinds that capture can use. */
+/* Whether it is a kind of trace unit that capture can use. */
 bool topology_is_trace_unit(const struct topology_device *device);
-/* The most useful sink that trace from @device can be read from, or NULL. */
+/* Returns the most useful sink that @device's trace can reach, or NULL. */
 const struct topology_device *topology_sink_of(const struct topology *topology,
 					       const struct topology_device *device);
 

@@ -47,7 +47,7 @@ static bool node_is_disabled(const char *node)
 	       !(strtoul(status, NULL, 10) & STATUS_ENABLED);
 }
 
-/* Linux's drivers put a device of their own below each one that they hold. */
+/* Linux's CoreSight drivers create a child device under each device that they bind to. */
 static bool is_on_coresight_bus(const char *directory)
 {
 	glob_t found = sysfs_glob(directory, "[a-z]*[0-9]/subsystem");
@@ -81,7 +81,7 @@ static struct topology_device *device_named(struct topology *topology, const cha
 	return NULL;
 }
 
-/* The module gives a line "PORT PEER INPUT" for each. */
+/* The module's sysfs file has a line "PORT PEER INPUT" for each output. */
 static void add_outputs(struct topology *topology, const char *node)
 {
 	struct topology_device *device = device_named(topology, basename(node));
@@ -130,14 +130,14 @@ static void add_trbe(struct topology *topology, const char *sysfs)
 	if (!is_on_coresight_bus(directory))
 		add_device(topology, basename(directory), directory,
 			   (struct topology_device){ .kind = TOPOLOGY_TRBE, .cpu = -1 });
-	/* No other kind of trace unit has one. */
+	/* Only an ETE has a TRBE. */
 	vec_for_each(device, &topology->devices)
 		if (device->kind == TOPOLOGY_TRACE_UNIT)
 			device->kind = TOPOLOGY_ETE;
 	free(directory);
 }
 
-/* The module takes every device that it can, so one that it has left is of no use. */
+/* The module binds to every usable device, so once it is loaded, unbound ones do not matter. */
 static bool links_are_missing(const struct topology *topology)
 {
 	bool missing = false;

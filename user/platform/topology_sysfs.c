@@ -63,7 +63,7 @@ static char *link_name(const char *directory, const char *link)
 void sysfs_find_driver(const char *directory, struct topology_device *device)
 {
 	device->driver = link_name(directory, "driver");
-	/* A built-in driver may have a module's directory too, but no state in it. */
+	/* A built-in driver may have a module directory too, but it has no initstate file. */
 	if (sysfs_read(directory, "driver/module/initstate", (char[2]){ 0 }, 2))
 		device->module = link_name(directory, "driver/module");
 }
@@ -122,7 +122,7 @@ static void add_device(struct topology *topology, const char *path)
 	free(parent);
 }
 
-/* Of a link called "in:N" or "out:N". */
+/* Returns N for a link named "in:N" or "out:N". */
 static u32 link_port(const char *path)
 {
 	return strtoul(strrchr(path, ':') + 1, NULL, 10);

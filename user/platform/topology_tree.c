@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The CoreSight graph in the device tree, which needs no driver to be there. */
+/* Reads the CoreSight graph from the device tree, which works without any driver. */
 #include <endian.h>
 #include <fts.h>
 
 #include "base/text.h"
 #include "platform/topology_sysfs.h"
 
-/* Of a peripheral ID: the designer and the part, without the revision. */
+/* The designer and part number in a peripheral ID, without the revision. */
 #define PID_MASK 0xfffff
 #define PID_ARM 0xbb000
 
@@ -56,7 +56,7 @@ static const struct {
 	{ 0x9ec, TOPOLOGY_REPLICATOR }, { 0x9ee, TOPOLOGY_CATU },
 };
 
-/* Zero if there is none. */
+/* Returns zero if the property is missing. */
 static u32 read_cell(const char *node, const char *property)
 {
 	union {
@@ -78,7 +78,7 @@ static const char *node_referred_to(const struct tree *tree, const char *node, c
 	return NULL;
 }
 
-/* By custom, a TMC's node is named for what it was built as. */
+/* By convention, a TMC's node name gives its configuration. */
 static enum topology_kind tmc_kind(const char *name)
 {
 	if (strstr(name, "etr"))
@@ -108,7 +108,7 @@ static bool node_has(const char *node, const char *name)
 	return found;
 }
 
-/* Vendors have sources and links of their own, known only by CoreSight's kind of port. */
+/* Vendor-specific sources and links can be recognised only by their CoreSight ports. */
 static bool node_has_ports(const char *node)
 {
 	return node_has(node, "out-ports") ||
@@ -125,12 +125,12 @@ static enum topology_kind node_kind(const char *node)
 			if (!strcmp(name, kinds[i].compatible))
 				return kinds[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
 								       kinds[i].kind;
-	/* Each core's trace unit has a part number of its own, but no other source has a CPU. */
+	/* Trace units have many part numbers, but they are the only sources with a CPU. */
 	return node_has(node, "cpu") && node_has(node, "out-ports") ? TOPOLOGY_ETM4 :
 								      TOPOLOGY_OTHER;
 }
 
-/* @directory is that of the device that the AMBA bus has made of @node. */
+/* @directory is the sysfs directory of the AMBA device for @node. */
 static enum topology_kind part_kind(const char *directory, const char *node)
 {
 	char id[16];
@@ -181,7 +181,7 @@ static void visit_nodes(struct tree *tree, char *root)
 	fts_close(walk);
 }
 
-/* The index of the device whose node is, or is the nearest above, @node; or SIZE_MAX. */
+/* Returns the index of the device at @node or at its nearest ancestor, or SIZE_MAX. */
 static size_t device_holding(const struct tree *tree, const char *node)
 {
 	for (size_t i = tree->paths.count; i--;) {
