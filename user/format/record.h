@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
+/* Records of a capture file in memory, and their headers and checksums. */
 #ifndef FORMAT_RECORD_H
 #define FORMAT_RECORD_H
 
 #include "format/ttr.h"
 
-/* A record in memory. It owns nothing. */
+/* A record in memory. It does not own the data that it points to. */
 struct record {
 	u16 type;
 	u64 time;
@@ -12,7 +13,7 @@ struct record {
 	size_t fixed_size, tail_size;
 };
 
-/* @part points to the fixed part. Initialisers of the tail may follow. */
+/* @part points to the fixed part. Initialisers for the tail may follow. */
 #define RECORD(kind, when, part, ...)                     \
 	(&(struct record){ .type = (kind),                \
 			   .time = (when),                \
@@ -20,15 +21,17 @@ struct record {
 			   .fixed_size = sizeof(*(part)), \
 			   __VA_ARGS__ })
 
-/* One allocation that holds both parts too, for free(). */
+/* Copies the record and both its parts into one allocation, which the caller frees. */
 struct record *record_copy(const struct record *record);
 
-/* The header, with its checksum, of @record when it stands at @offset in the file. */
+/* Returns the header, with its checksum, for @record at @offset in the file. */
 struct ttr_header record_header(const struct record *record, u64 offset);
 /* The start of a file of @version. */
 struct ttr_file_header record_file_header(u32 version);
 
-/* Copies the fixed part, which may be of an older or a newer size: what it lacks is zero. */
+/*
+ * Copies the fixed part, which another version may have sized differently. Missing fields are zero.
+ */
 void record_read_fixed(const struct record *record, void *fixed, size_t size);
 
 #define record_fixed(record, type)                                  \

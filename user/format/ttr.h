@@ -14,7 +14,7 @@ _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "these structures are the file's
 #define TTR_VERSION 1
 
 #define TTR_RECORD_MAX MIB
-#define TTR_PIECE_MAX MIB /* of an image, unpacked */
+#define TTR_PIECE_MAX MIB /* the most uncompressed image data in one record */
 #define TTR_BUILD_ID_MAX 64
 #define TTR_PROBES_MAX 65536
 
@@ -59,13 +59,13 @@ enum ttr_type {
 	TTR_REQUIRED = 0x8000,
 };
 
-/* In place of a CPU, a process or a thread. */
+/* Means that there is no CPU, process or thread. */
 #define TTR_NONE (-1)
 
 #define TTR_END_FOUND_PROBES 1U /* the file has a TTR_FOUND_PROBE */
 
 struct ttr_end {
-	s32 status; /* as a shell gives it, or TTR_NONE */
+	s32 status; /* the exit status as a shell reports it, or TTR_NONE */
 	u32 flags;
 };
 
@@ -178,7 +178,7 @@ enum ttr_codec {
 	TTR_CODEC_ZSTD = 1,
 };
 
-/* The tail is @size bytes of the image, packed. */
+/* The tail is @size bytes of the image, encoded with @codec. */
 struct ttr_image_data {
 	u64 offset;
 	u32 image;
@@ -207,7 +207,7 @@ struct ttr_map {
 	u32 image;
 };
 
-/* Of TTR_EXEC, TTR_EXIT and TTR_NAME, whose tail is the name. */
+/* The fixed part of TTR_EXEC, TTR_EXIT and TTR_NAME. The tail of TTR_NAME is the name. */
 struct ttr_thread {
 	s32 pid, tid;
 };
@@ -223,7 +223,7 @@ struct ttr_switch {
 	u32 reserved;
 };
 
-/* The record's time is its end. */
+/* The record's time is the end of the hold. */
 struct ttr_hold {
 	u64 time_start;
 };
@@ -268,7 +268,7 @@ struct ttr_trigger {
 	u32 reserved;
 };
 
-/* Of TTR_PROBE and TTR_FOUND_PROBE. */
+/* The fixed part of TTR_PROBE and TTR_FOUND_PROBE. */
 struct ttr_probe {
 	u64 offset;
 	u32 image;

@@ -16,7 +16,7 @@ static void write_all(struct writer *writer, const u8 *data, size_t size)
 			data += done;
 			size -= done;
 		} else if (errno == EAGAIN) {
-			/* Standard output is shared, and another program has made it so. */
+			/* Another program that shares this output has made it non-blocking. */
 			poll(&(struct pollfd){ .fd = writer->fd, .events = POLLOUT }, 1, -1);
 		} else if (errno != EINTR) {
 			writer->error = errno;

@@ -13,9 +13,9 @@ struct writer {
 	VEC(u8) buffer;
 };
 
-/* Begins the file. @fd stays the caller's. */
+/* Starts the file with its header. The caller keeps ownership of @fd. */
 void writer_init(struct writer *writer, int fd);
-/* Small records wait for a flush. A large tail is written at once, from where it is. */
+/* Small records are buffered until a flush. A large tail is written at once, without a copy. */
 void writer_put(struct writer *writer, const struct record *record);
 void writer_flush(struct writer *writer);
 void writer_free(struct writer *writer);

@@ -3,7 +3,7 @@
 #include "analysis/profile/profile.h"
 #include "library/reader.h"
 
-/* A profile forgets which spaces its ranges ran in, so each mapping gets one of its own. */
+/* A profile does not record address spaces, so each mapping gets a space of its own. */
 struct lone_mapping {
 	const struct mapping *mapping;
 	const struct tracetool_trace_space *space;

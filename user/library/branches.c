@@ -6,7 +6,7 @@
 #include "decode/decode.h"
 #include "library/reader.h"
 
-/* The public numbers are fixed, whatever becomes of the analysis's. */
+/* The public values are part of the ABI, so they are independent of enum branch_kind. */
 static const u8 public_kinds[BRANCH_KIND_COUNT] = {
 	[BRANCH_CALL] = TRACETOOL_BRANCH_CALL,
 	[BRANCH_RETURN] = TRACETOOL_BRANCH_RETURN,
@@ -28,7 +28,7 @@ struct branch_queue {
 	const struct tracetool_trace_space *recent;
 	VEC(struct tracetool_trace_branch) waiting;
 	size_t given;
-	bool has_gap; /* it comes after those */
+	bool has_gap; /* a gap follows the waiting branches */
 	struct tracetool_trace_gap gap;
 };
 

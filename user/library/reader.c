@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* libtracetool's readers of trace: how one begins, goes on and ends. */
+/* Opens, advances and closes libtracetool's trace readers. */
 #include "library/reader.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@ static const struct trace_view *const views[] = {
 };
 
 static __thread struct error trace_error;
-/* A notice has no context of its own, but comes only during a call and on its thread. */
+/* Notices carry no context pointer, but they only occur during a call, on the calling thread. */
 static __thread const struct trace_settings *listener;
 
 const char *tracetool_trace_error(void)
@@ -23,7 +23,7 @@ const char *tracetool_trace_error(void)
 	return text_clean(trace_error.text);
 }
 
-/* The callback may use another reader. */
+/* The callback may use another reader, so restore the listener afterwards. */
 static void pass_notice(const char *text)
 {
 	const struct trace_settings *settings = listener;
@@ -99,7 +99,7 @@ static int advance(struct tracetool_trace_reader *reader, struct error *err)
 	if (!ret && !reader->decoded)
 		return fail_code(
 			err, ENODATA,
-			"nothing was decoded from %s: it traces no instructions, or its gaps say why",
+			"nothing was decoded from %s: it traces no instructions, or they were lost in the reported gaps",
 			reader->input->path);
 	return ret < 0 ? -EIO : ret;
 }

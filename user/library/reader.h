@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What is behind tracetool/trace.h. */
+/* The internals of the trace reader that tracetool/trace.h declares. */
 #ifndef LIBRARY_READER_H
 #define LIBRARY_READER_H
 
@@ -10,7 +10,7 @@
 #include "input/input.h"
 #include "tracetool/trace.h"
 
-/* The caller's options, as the stages take them. */
+/* The caller's options, converted for the input, the decoder and the debug file search. */
 struct trace_settings {
 	struct input_options input;
 	struct decode_options decode;
@@ -20,7 +20,7 @@ struct trace_settings {
 	VEC(char *) copies;
 };
 
-/* It needs trace_settings_free() after a failure too. */
+/* Call trace_settings_free() even if this fails. */
 int trace_settings_take(struct trace_settings *settings,
 			const struct tracetool_trace_options *options, struct error *err);
 void trace_settings_free(struct trace_settings *settings);
@@ -38,7 +38,7 @@ struct tracetool_trace_reader {
 	struct tracetool_trace_item item;
 	bool decoded; /* the view has seen an instruction */
 	bool ended;
-	int result; /* what every call gives once it has ended */
+	int result; /* what every call returns once the reader has ended */
 	struct error failure;
 };
 
@@ -51,7 +51,7 @@ struct trace_view {
 
 extern const struct trace_view branch_view, block_view;
 
-/* The one handle of these two spaces. */
+/* Returns the unique handle for this pair of spaces. */
 static inline const struct tracetool_trace_space *trace_space(struct tracetool_trace_reader *reader,
 							      const struct space *first,
 							      const struct space *second)
@@ -59,7 +59,7 @@ static inline const struct tracetool_trace_space *trace_space(struct tracetool_t
 	return table_get(&reader->spaces, &(struct tracetool_trace_space){ { first, second } });
 }
 
-/* One gap, of which only the reason is known. */
+/* Returns a single gap with only its reason filled in. */
 static inline struct tracetool_trace_gap trace_gap(enum gap_reason reason)
 {
 	const struct gap_text *text = gap_text(reason);

@@ -6,7 +6,7 @@
 #define ENDS_SIZE 48
 #define NAMES_SIZE 96
 
-/* The text around a line's time and place, which is the same whenever that branch is taken. */
+/* The cached text of a branch's line, apart from the columns that put_track() writes. */
 struct line {
 	u64 from, to;
 	const struct space *spaces[2];
@@ -59,7 +59,7 @@ static bool is_line_of(const struct line *line, const struct branch *branch)
 	       line->ends_length;
 }
 
-/* Copies of a fixed size need no call and no branch. What they add is written over. */
+/* Fixed-size copies compile without calls or branches. The excess bytes are overwritten. */
 static void repeat(struct trace_output *out, const struct branch *branch, const struct line *line)
 {
 	char *at = memcpy(printer_room(&out->printer), line->text, ENDS_SIZE);

@@ -43,7 +43,7 @@ static void write_range(struct instructions *listing, const struct event *event)
 	struct track earlier = *event->track;
 	const struct known_insn *insn;
 
-	/* A timestamp is that of the range's last instruction. */
+	/* The timestamp belongs to the last instruction of the range. */
 	earlier.time_quality = min(earlier.time_quality, TIME_INTERPOLATED);
 	for (u64 address = block_start(block); address < block_end(block); address += insn->size) {
 		const struct track *track = address == block_last(block) ? event->track : &earlier;
@@ -91,7 +91,7 @@ static void write_remark(struct trace_output *out, const struct event *event)
 
 	if (!put_remark(text, event))
 		return;
-	/* Whatever the function, a gap may have hidden some of it. */
+	/* Gaps pass a function filter, since they may hide any function. */
 	if (event->kind != EVENT_GAP && out->filter->functions.count)
 		return;
 	if (event->track && !filter_passes_track(out->filter, event->track, &out->input->clock))

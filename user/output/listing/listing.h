@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The formats that list a trace in order. */
+/* The output formats that list a trace in order, one item to a line. */
 #ifndef OUTPUT_LISTING_LISTING_H
 #define OUTPUT_LISTING_LISTING_H
 
@@ -14,7 +14,7 @@ struct trace_output {
 	struct filter *filter;
 	struct losses *losses;
 	bool decoded; /* there was something to list, before any filter */
-	bool timed;   /* and some of it had a time */
+	bool timed;   /* the trace had timestamps */
 	bool passed;  /* the filter has let something through */
 
 	struct printer printer;
@@ -26,9 +26,9 @@ int ranges_write(struct trace_output *out, struct error *err);
 int branches_write(struct trace_output *out, struct error *err);
 int instructions_write(struct trace_output *out, struct error *err);
 
-/* The rest is what those have in common. */
+/* The rest are helpers for those formats. */
 
-/* Passes each event on, for as long as the printer works. */
+/* Passes each event to @take, and stops if writing fails. */
 int trace_output_run(struct trace_output *out,
 		     void (*take)(void *context, const struct event *event), void *context,
 		     struct error *err);
