@@ -97,7 +97,7 @@ code_cut_short() {
 	} >"$scratch/fifo"
 	wait "$pid" || status=$?
 	equal "$status" 1
-	grep 'cut short while' "$scratch/said"
+	grep 'truncated while' "$scratch/said"
 }
 
 cut_under() {

@@ -56,8 +56,9 @@ struct register_set {
  *	bench_reset		resets the flags and other state that bench_set does not cover
  *	bench_set R, VALUE	sets register R, and changes nothing else
  *	bench_call N, A, B, C, D	makes a system call
- *	bench_save		saves at bench.saved the registers that bench_call and bench_next
- *use bench_restore		restores them. Both include SVE registers if bench.scalable is set
+ *	bench_save		saves the registers that bench_call and bench_next use
+ *	bench_restore		restores them from bench.saved. Both include SVE registers if
+ *				bench.scalable is set
  *	bench_next		jumps to the address at *bench.cursor, and advances the cursor
  *	bench_loop R, LABEL	counts R down, and branches unless it is zero
  *	bench_add		an addition that depends on the one before

@@ -96,7 +96,8 @@ static int select_function(struct request *request, struct error *err)
 	if (functions->traced && !functions->list.at->instructions)
 		notify(cli_notice,
 		       "%s never ran%s; `tracetool report` lists the functions that did",
-		       request->function, request->reader.losses.count ? ", unless in a gap" : "");
+		       request->function,
+		       request->reader.losses.count ? ", unless a gap hid it" : "");
 	else if (!functions->traced && functions->sampled && !functions->list.at->samples.count)
 		notify(cli_notice,
 		       "%s has no samples; `tracetool report` lists the functions that do",

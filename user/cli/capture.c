@@ -91,7 +91,7 @@ static void check_lossless(const struct capture_request *request)
 	if (request->lossy)
 		cli_usage("give --lossless or --lossy, not both");
 	if (target->all_cpus || target->cpus || request->trace.kernel)
-		cli_usage("--lossless cannot hold the kernel or the whole system: leave out %s",
+		cli_usage("--lossless cannot pause the kernel or the whole system: leave out %s",
 			  request->trace.kernel ? "--kernel" : "-a and -C");
 	if (request->trace.backend == BACKEND_PERF)
 		cli_usage("--lossless needs the module, and not --backend perf");

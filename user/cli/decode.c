@@ -69,8 +69,9 @@ static int write_trace(struct reader *reader, const struct format *format, struc
 	printer_flush(&out->printer);
 	*decoded = out->decoded;
 	if (!ret && out->decoded && filter->time && !out->timed)
-		ret = fail(err,
-			   "--time needs timestamps, and this trace has none: record with them on");
+		ret = fail(
+			err,
+			"--time needs timestamps, and this trace has none: record it with timestamps enabled");
 	else if (!ret && out->decoded && filter->narrows && !out->passed)
 		cli_notice("nothing in the trace passes the filter");
 	suggest_functions(filter);

@@ -92,7 +92,7 @@ static void check_usage(const struct format *format, const struct export_request
 	if (format->flags & NEEDS_PLACE && !strcmp(request->output, "-"))
 		cli_usage("--format %s writes several files, so -o must name a path", format->name);
 	if (!(format->flags & MERGES) && request->inputs[0] && request->inputs[1])
-		cli_usage("--format %s is of one INPUT", format->name);
+		cli_usage("--format %s takes only one INPUT", format->name);
 	if (!(format->flags & BY_BINARY) && request->binary)
 		cli_usage("--format %s takes no --binary", format->name);
 }

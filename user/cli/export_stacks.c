@@ -40,7 +40,7 @@ static int add_calls(struct sum *sum, const struct calls *calls, struct error *e
 			    sum->request->reader.input->path, measure, sum->measure);
 	if (calls->tree.abridged)
 		notify(cli_notice,
-		       "%s has too many chains of calls to keep, so the cheapest are joined",
+		       "%s has too many call paths to keep, so the cheapest are merged into their callers",
 		       sum->request->reader.input->path);
 	sum->take(sum->context, calls);
 	return 1;

@@ -15,7 +15,7 @@ static int finish(struct reader *reader, const struct trace_writer *format,
 	if (!summary.clash.hidden)
 		return 0;
 	notify(cli_notice,
-	       "warning: %s ran at the same addresses as %s, and this format has room for one: its readers will decode the first wrongly",
+	       "warning: %s ran at the same addresses as %s, and this format can describe only one: other tools will decode the first wrongly",
 	       summary.clash.hidden->name, summary.clash.shown->name);
 	reader->earlier_gaps = true;
 	return 0;

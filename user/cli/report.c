@@ -209,7 +209,8 @@ int report_main(int argc, char **argv)
 	if (argc - optind > 1)
 		cli_usage("report takes one INPUT");
 	if (request.flat && (request.report.view || request.report.order))
-		cli_usage("--flat has no call stacks, so it takes no other view or order");
+		cli_usage(
+			"--flat has no call stacks, so it cannot be combined with a view or sort order that needs them");
 	ret = report(&request, argv[optind], &err);
 	vec_free(&request.report.rows);
 	vec_free(&request.chosen);

@@ -19,7 +19,7 @@ static void discard_and_die(int number)
 static void explain_bus_error(int number, siginfo_t *info, __maybe_unused void *context)
 {
 	static const char text[] =
-		"tracetool: a file was cut short while it was being read, or its disk failed: try again\n";
+		"tracetool: a file was truncated while it was being read, or its disk failed: try again\n";
 
 	if (info->si_code != BUS_ADRERR) {
 		discard_and_die(number);

@@ -134,7 +134,8 @@ static int choose_events(struct stat_request *request, struct error *err)
 	ret = probe_fit(&all, err);
 	vec_free(&all);
 	if (ret && !request->no_multiplex)
-		notify(cli_notice, "%s; they take turns, so their counts are estimates", err->text);
+		notify(cli_notice, "%s; they are multiplexed, so their counts are estimates",
+		       err->text);
 	return request->no_multiplex ? ret : 0;
 }
 

@@ -53,7 +53,7 @@ static int admit_all(struct tracetool_pmc_session *session, struct pmc_events *e
 	if (ret && (!optional || !kept.list.count))
 		return ret;
 	if (restricted)
-		notify(notice, "counting user space only (:u): the kernel needs root");
+		notify(notice, "counting user space only (:u): counting the kernel needs root");
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "perf/abi.h"
 
 #define NO_COUNTERS \
-	"this machine has no hardware counters, as is usual in a virtual one; software events such as cpu-clock work"
+	"this machine has no hardware counters, as is usual in a virtual machine; software events such as cpu-clock work"
 
 /* An event on one PMU. Only the size, type, config and exclude fields of @attr are set. */
 struct event_part {

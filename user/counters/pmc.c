@@ -21,7 +21,9 @@ static int check_options(const struct tracetool_pmc_options *options, struct err
 	    options->flags & ~ALL_FLAGS || memcmp(options->reserved, zeros, sizeof(zeros)) != 0)
 		return fail_code(err, EINVAL, "this libtracetool does not know those options");
 	if (options->scope == TRACETOOL_PMC_SYSTEM && options->flags & TARGET_FLAGS)
-		return fail_code(err, EINVAL, "a counter at system scope follows no process");
+		return fail_code(
+			err, EINVAL,
+			"a counter at system scope cannot take flags that apply to a process");
 	if (options->mode == TRACETOOL_PMC_COUNTING &&
 	    (options->period || options->flags & SAMPLE_FLAGS))
 		return fail_code(err, EINVAL, "a period and call chains need the sampling mode");

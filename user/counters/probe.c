@@ -152,7 +152,7 @@ int event_refused(const struct pmc_event *event, int error, struct error *err)
 	if (error == EINVAL || error == EOPNOTSUPP)
 		return fail_code(
 			err, error,
-			"cannot count %s like that: its PMU may not sample, or tell user from kernel",
+			"cannot count %s with these options: its PMU may be unable to sample, or to tell user from kernel",
 			name);
 	return fail_code(err, error, "cannot count %s: %s", name, strerror(error));
 }

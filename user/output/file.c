@@ -95,8 +95,10 @@ int output_file_open(struct output_file *file, const char *path, struct error *e
 int output_file_open_private(struct output_file *file, const char *path, struct error *err)
 {
 	if (path_is_stream(path))
-		return fail(err, "cannot write %s: this format needs a file, with room beside it",
-			    path);
+		return fail(
+			err,
+			"cannot write %s: this format needs a file, since it writes other files next to it",
+			path);
 	return open_drafted(file, path, true, err);
 }
 

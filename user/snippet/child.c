@@ -29,7 +29,9 @@ static int pin(int cpu, struct error *err)
 	CPU_ZERO(&set);
 	CPU_SET(cpu, &set);
 	if (sched_setaffinity(0, sizeof(set), &set))
-		return fail(err, "cannot run on CPU %d: it is offline, or not this process's", cpu);
+		return fail(err,
+			    "cannot run on CPU %d: it is offline, or this process may not use it",
+			    cpu);
 	return 0;
 }
 

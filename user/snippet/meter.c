@@ -101,9 +101,10 @@ int meter_open(const struct meter *meter, int fds[METER_EVENTS_MAX], struct erro
 		int fd = open_counter(counter, counter->position ? fds[counter->group] : -1);
 
 		if (fd < 0 && counter->position && errno == EINVAL)
-			return fail(err,
-				    "%s does not fit beside the events before it: measure fewer",
-				    counter->event->name);
+			return fail(
+				err,
+				"%s cannot be counted together with the events before it: measure fewer",
+				counter->event->name);
 		if (fd < 0)
 			return event_refused(counter->event, errno, err) ? -1 : 0;
 		fds[counter->position ? member++ : counter->group] = fd;

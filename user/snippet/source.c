@@ -106,9 +106,11 @@ static int parse(struct snippet *snippet, char *text, struct error *err)
 			return fail_in(err, "%s:%u", snippet->name, number);
 	}
 	if (in_setup && !snippet->body.count)
-		return fail(err,
-			    "%s: it is all set-up: end that with `# " SECTION_PREFIX "MEASURE`",
-			    snippet->name);
+		return fail(
+			err,
+			"%s: it has only set-up code: start the measured part with `# " SECTION_PREFIX
+			"MEASURE`",
+			snippet->name);
 	return 0;
 }
 

@@ -134,7 +134,7 @@ int watch_run(struct child *child, enum label label, struct error *err)
 	if (watch_read_registers(child, err))
 		return -1;
 	if (!in_time) {
-		error_format(err, "still running after %u s: mend the loop, or raise --timeout",
+		error_format(err, "still running after %u s: fix the loop, or raise --timeout",
 			     child->timeout);
 		return fail_at_address(child, *program_counter(child), err);
 	}

@@ -89,8 +89,8 @@ void bench_write_text(FILE *out, const struct bench_result *results, size_t coun
 			write_method(out, result);
 	}
 	if (estimated)
-		fputs("No cycle counter can be used, so cycles are estimated: from the time, beside a "
-		      "chain of additions.\n",
+		fputs("No cycle counter can be used, so cycles are estimated by comparing the time "
+		      "with that of a chain of additions.\n",
 		      out);
 }
 
