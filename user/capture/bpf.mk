@@ -6,7 +6,7 @@ CLANG ?= clang
 BPFTOOL ?= $(shell PATH=$$PATH:/usr/sbin command -v bpftool)
 BPF_TOOLS := $(and $(shell command -v $(CLANG)),$(BPFTOOL))
 
-# Linked statically where there is an archive: it is small, and a shared one slows every start.
+# Prefer the static libbpf: it is small, and loading the shared one slows every start.
 BPF_ARCHIVE := $(or $(wildcard $(SYSROOT)/usr/lib/$(MULTIARCH)/libbpf.a), \
 	$(wildcard $(if $(TRIPLE),$(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libbpf.a))))
 BPF_LIBS := $(if $(BPF_ARCHIVE),-l:libbpf.a -lelf -lz,$(if $(IS_STATIC),,-lbpf))
@@ -18,7 +18,7 @@ ifeq ($(HAVE_BPF),1)
 FEATURES += -isystem $(O)/bpf
 BPF_PROGRAMS := user/capture/sideband/rewrites user/capture/recorder/watch
 BPF_SKELETONS := $(patsubst %,$(O)/bpf/%.skel.h,$(notdir $(BPF_PROGRAMS)))
-# Where Debian keeps <asm/types.h>. Clang cannot be asked.
+# Debian keeps <asm/types.h> in a multiarch directory, which clang does not search for BPF.
 BPF_MULTIARCH = $(or $(MULTIARCH),$(shell $(CC) -print-multiarch 2>/dev/null),$(CPU)-linux-gnu)
 
 # Version 3 of the instruction set has the atomic exchange.

@@ -8,15 +8,15 @@
 #include "base/clock.h"
 #include "capture/destination.h"
 #include "capture/images/kernel_code.h"
-#include "capture/sideband/census.h"
+#include "capture/sideband/proc_scan.h"
 #include "capture/sideband/hotplug.h"
 #include "capture/sideband/sideband.h"
 
 #define INFO_MAX (64 * KIB)
-/* How long a sample may take to reach its feed, and still be put in order. */
+/* A sample that reaches its feed within this time is still written in time order. */
 #define FEED_LAG_NS (NS_PER_SECOND / 10)
-/* Feeds get a turn this often: some wake only at a watermark. */
-#define TURN_MS 100
+/* Poll the feeds this often, because some only wake us at a watermark. */
+#define POLL_MS 100
 
 struct capture {
 	const struct capture_options *options;
@@ -102,7 +102,10 @@ static bool is_tentative(const struct capture *capture)
 	return capture->trace && capture->trace->tentative;
 }
 
-/* Only now, since opening the feeds has patched it. Samples are of some use without it. */
+/*
+ * Call this after opening the feeds, which patches the kernel's code. A failure is fatal only for
+ * trace: samples are still useful without the kernel's symbols.
+ */
 static int store_kernel(struct capture *capture, struct error *err)
 {
 	if (!capture->options->kernel)
@@ -129,7 +132,7 @@ static int open_sideband(struct capture *capture, struct error *err)
 	return sideband_open(&capture->sideband, &capture->target, capture->options->lossless, err);
 }
 
-/* The child is forked first, so that it never holds a session or the file. */
+/* The command is forked first, so that it does not inherit a session or the output file. */
 static int prepare(struct capture *capture, struct error *err)
 {
 	const struct capture_options *options = capture->options;
@@ -139,7 +142,7 @@ static int prepare(struct capture *capture, struct error *err)
 	if (target_hold(&capture->target, &capture->target_options, err) ||
 	    destination_open(&capture->destination, options->path, err))
 		return -1;
-	/* Not earlier, since a FIFO may wait for its reader for ever. */
+	/* Opening a FIFO can block indefinitely, so interrupts had to work until now. */
 	target_defer_interrupts();
 	if (open_sideband(capture, err))
 		return -1;
@@ -148,10 +151,10 @@ static int prepare(struct capture *capture, struct error *err)
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	capture->timeline.names_only = !options->traces;
 	describe(capture);
-	if (census_take(&capture->target, &capture->timeline, err) || open_feeds(capture, err) ||
-	    store_kernel(capture, err))
+	if (proc_scan_initial(&capture->target, &capture->timeline, err) ||
+	    open_feeds(capture, err) || store_kernel(capture, err))
 		return -1;
-	/* Find a full disk before the command runs. A pipe gets nothing until it does. */
+	/* Detect a full disk before the command runs. Write nothing to a pipe until then. */
 	if (capture->destination.draft)
 		spool_work(&capture->timeline.spool);
 	return check_writes(capture, err);
@@ -172,7 +175,7 @@ struct capture *capture_start(const struct capture_options *options, struct erro
 	return capture;
 }
 
-/* All that is put in order by its time. */
+/* Reads the sideband and the samples, which the timeline sorts by time. */
 static void read_changes(struct capture *capture)
 {
 	struct record record;
@@ -191,10 +194,12 @@ static void drain(struct capture *capture)
 
 	read_changes(capture);
 	while (trace && !trace->ended && trace->ops->next(trace, &record)) {
-		/* Now that the segment has ended, all that its code needed has been reported. */
+		/* The segment has ended, so all the mappings that it needs can be read by now. */
 		if (timeline_begins_segment(&record))
 			read_changes(capture);
-		/* The module reports it ahead of the trace that was waiting. */
+		/*
+		 * The module reports a hold before the trace that preceded it, so sort it by time.
+		 */
 		if (record.type == TTR_HOLD)
 			timeline_place(&capture->timeline, &record);
 		else
@@ -215,7 +220,7 @@ static void wait_for_work(struct capture *capture, bool busy)
 	vec_for_each(feed, &capture->feeds)
 		if (!(*feed)->ended)
 			polled[count++] = (struct pollfd){ (*feed)->fd, POLLIN, 0 };
-	if (poll(polled, count, busy ? 0 : TURN_MS) > 0 && polled[0].revents)
+	if (poll(polled, count, busy ? 0 : POLL_MS) > 0 && polled[0].revents)
 		target_watch(&capture->target);
 }
 
@@ -227,19 +232,22 @@ static int follow_hotplug(struct capture *capture, struct error *err)
 	int ret = 0;
 
 	if (cpus.count)
-		ret = sideband_revive(&capture->sideband, &cpus, &capture->timeline, err);
+		ret = sideband_reopen_cpus(&capture->sideband, &cpus, &capture->timeline, err);
 	if (overrun)
 		notify(capture->options->notice,
-		       "too many devices changed at once to tell whether a CPU came online");
+		       "some hotplug notifications were lost, so a CPU may have come online unnoticed");
 	for (size_t i = 0; !overrun && i < cpus.count; i++)
 		notify(capture->options->notice,
-		       "CPU %d came online, and what it mapped at first may have been missed",
+		       "CPU %d came online, and the first mappings made on it may have been missed",
 		       cpus.at[i]);
 	vec_free(&cpus);
 	return ret;
 }
 
-/* A flight recording that a crash or a trigger ends lacks nothing that follows. */
+/*
+ * Whether the target's exit ends the capture while its children may still run. That is no loss if
+ * the trace had already ended, or if a signal killed the target of a flight recording.
+ */
 static bool exit_cuts_short(const struct capture *capture)
 {
 	return capture->target.exited && !(capture->trace && capture->trace->ended) &&
@@ -298,7 +306,7 @@ static int complete_file(struct capture *capture, struct error *err)
 
 	sideband_read(&capture->sideband, &capture->timeline);
 	timeline_finish(&capture->timeline, now(), launch->exited ? launch->status : TTR_NONE);
-	/* What there was room for is worth keeping. */
+	/* Keep the file even after a write error, since the part that was written is usable. */
 	if (!is_tentative(capture))
 		destination_commit(&capture->destination, capture->options->notice);
 	if (check_writes(capture, err))
@@ -315,7 +323,7 @@ int capture_run(struct capture *capture, struct capture_summary *summary, struct
 		return -1;
 	if (timeline->survivors)
 		notify(capture->options->notice,
-		       "the target has exited, and its children that still run (%zu) are not recorded any further",
+		       "the target has exited, so recording stops for its children that still run (%zu)",
 		       timeline->survivors);
 	*summary = (struct capture_summary){
 		.name = is_tentative(capture) ? NULL : capture->destination.name,

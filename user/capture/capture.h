@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Records a target's feeds in one file, with the threads, mappings and code that they refer to. */
+/* Records a target's trace and samples in one file, with its threads, mappings and code. */
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
@@ -10,10 +10,10 @@
 struct capture_options {
 	const char *path; /* "-" for standard output */
 	struct target_options target;
-	bool traces;   /* so changes to the bytes of code matter */
+	bool traces;   /* trace is recorded, so modified code must be detected */
 	bool kernel;   /* store the kernel's code and symbols too */
-	bool lossless; /* the target waits for a stalled reader */
-	/* They are opened in order. Places may be left empty. */
+	bool lossless; /* pause the target rather than lose trace */
+	/* The feeds are opened in order. An entry with no @open is skipped. */
 	struct capture_feed {
 		feed_open_fn *open;
 		const void *options;
@@ -22,7 +22,7 @@ struct capture_options {
 };
 
 struct capture_summary {
-	const char *name; /* of the file, until capture_close(); NULL if none was kept */
+	const char *name; /* the file's name, valid until capture_close(); NULL if none was kept */
 	bool traced;
 	u64 file_bytes, trace_bytes;
 	u64 gaps, lost_bytes;
@@ -31,9 +31,9 @@ struct capture_summary {
 
 /* If it fails, the command has not run and no file has changed. */
 struct capture *capture_start(const struct capture_options *options, struct error *err);
-/* Records until the target is over or the trace has ended, and completes the file. */
+/* Records until the target ends or the trace stops, then completes the file. */
 int capture_run(struct capture *capture, struct capture_summary *summary, struct error *err);
-/* Waits for any command, which is no longer followed, and returns its status as a shell would. */
+/* Waits for a launched command to exit, and returns its status as a shell would. */
 int capture_close(struct capture *capture);
 
 #endif

@@ -19,7 +19,7 @@ static int open_draft(struct destination *destination, const char *path)
 	return draft_create(destination->draft, "", MODE_PRIVATE);
 }
 
-/* A file that the shell has made for it is as open as the umask allows. */
+/* A file that the shell created by redirection may be readable by others, so restrict it. */
 static int make_private(int fd)
 {
 	struct stat status;
@@ -46,7 +46,7 @@ int destination_open(struct destination *destination, const char *path, struct e
 	if (isatty(destination->fd))
 		return fail(err, "%s is a terminal: send the capture to a pipe or a file",
 			    destination->name);
-	/* Fewer wake-ups for both ends, if it is a pipe. */
+	/* If it is a pipe, a larger buffer means fewer wake-ups at both ends. */
 	fcntl(destination->fd, F_SETPIPE_SZ, MIB);
 	return 0;
 }
@@ -93,11 +93,11 @@ static const char *write_remedy(int error)
 	switch (error) {
 	case ENOSPC:
 	case EDQUOT:
-		return "free some space, or choose another place with -o";
+		return "free some space, or choose another path with -o";
 	case EPIPE:
 		return "the reader must read the capture to its end";
 	default:
-		return "choose another place with -o";
+		return "choose another path with -o";
 	}
 }
 

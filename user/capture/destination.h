@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* Where a capture goes. A file is a draft until the capture has really begun. */
+/* The output of a capture. A file has a temporary name until the capture has started. */
 #ifndef CAPTURE_DESTINATION_H
 #define CAPTURE_DESTINATION_H
 
 #include "base/draft.h"
 
-/* All zeros to begin with. */
+/* Initialize it to zero. */
 struct destination {
 	int fd;
 	char *name;	     /* the file's path, or a description */
-	struct draft *draft; /* until it is committed */
+	struct draft *draft; /* the temporary file; NULL once committed, or for a stream */
 };
 
 /* @path is "-" for standard output. */
 int destination_open(struct destination *destination, const char *path, struct error *err);
-/* Gives the file its name, and moves an earlier one aside. If it cannot, both files stay. */
+/*
+ * Gives the file its final name, and renames an existing file to NAME.old. If that fails, it keeps
+ * both files and tells the user.
+ */
 void destination_commit(struct destination *destination, notice_fn *notice);
 /* Describes a write that failed with @error. */
 int destination_fail(const struct destination *destination, int error, struct error *err);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* A source of the capture file's records: trace or samples, from the module or from perf. */
+/* A feed supplies the capture's records: trace or samples, from the module or from perf. */
 #ifndef CAPTURE_FEED_H
 #define CAPTURE_FEED_H
 
 #include "format/record.h"
 #include "target/target.h"
 
-/* The changes of code that no segment of a feed's trace spans. */
+/* The address space changes at which a feed always ends the current segment of trace. */
 enum feed_cuts {
 	CUTS_NOTHING,
 	CUTS_EXECS,
@@ -18,25 +18,25 @@ struct feed {
 	const struct feed_ops *ops;
 	const char *backend; /* "module" or "perf" */
 	int fd;		     /* readable when there are records */
-	bool ended;	     /* there will be no more */
+	bool ended;	     /* no more records will come */
 
-	/* Of the one feed that gives trace. Any other's records are put in order by their time. */
+	/* These apply to the one feed of trace. Other feeds' records are sorted by time. */
 	bool traces;
 	enum feed_cuts cuts;
-	u64 settled;	/* no segment that is still to come begins earlier; it may stay zero */
-	bool tentative; /* while it is set, the file has no name; at the end, it is removed */
+	u64 settled;	/* no future segment begins before this time; may stay zero */
+	bool tentative; /* the file is not committed yet, and is removed if this stays set */
 };
 
 struct feed_ops {
 	/*
-	 * Gives a record that is valid until the next call. Returns false at the end of each batch,
-	 * so that the caller gets a turn however fast records arrive.
+	 * Returns a record that is valid until the next call. Returns false at the end of each
+	 * batch, so that the caller can do other work however fast records arrive.
 	 */
 	bool (*next)(struct feed *feed, struct record *record);
-	/* What has been captured still comes, up to the end. */
+	/* Stops recording. next() still returns what was recorded, and then sets @ended. */
 	int (*stop)(struct feed *feed, struct error *err);
 	void (*close)(struct feed *feed);
-	/* May be NULL. Called once all are open, before any record of a feed or a thread. */
+	/* Optional. Called once all feeds are open, before any of their records is read. */
 	int (*begin)(struct feed *feed, struct timeline *timeline, struct error *err);
 };
 

@@ -12,7 +12,7 @@
 #include "base/table.h"
 
 #define RECORD_MAX (UINT16_MAX + 1)
-/* A process that makes threads all the time never shows a list with none new. */
+/* Limits the rescans: a process that keeps creating threads shows new ones every time. */
 #define LISTINGS_MAX 4
 
 struct perf_lost {
@@ -20,7 +20,7 @@ struct perf_lost {
 	u64 id, count;
 };
 
-struct known_thread {
+struct listed_thread {
 	s32 tid;
 };
 
@@ -59,7 +59,7 @@ static int open_event(struct perf_rings *rings, struct perf_ring *ring,
 		      const struct perf_event_attr *attr, s32 tid)
 {
 	int fd = syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	/* By its edge, since an event whose tasks have all gone is ready for ever. */
+	/* Edge-triggered, because an event whose tasks have all exited stays ready forever. */
 	struct epoll_event wanted = { .events = EPOLLIN | EPOLLET };
 
 	if (fd < 0)
@@ -71,7 +71,10 @@ static int open_event(struct perf_rings *rings, struct perf_ring *ring,
 	return epoll_ctl(rings->fd, EPOLL_CTL_ADD, fd, &wanted);
 }
 
-/* A thread may have gone, or have inherited an event of which it can have only one. */
+/*
+ * Returns how many threads got an event, or -1. It skips a thread that has exited (ESRCH), or that
+ * has already inherited an exclusive event (EBUSY).
+ */
 static int open_new_threads(struct perf_rings *rings, struct perf_ring *ring,
 			    const struct perf_event_attr *attr, s32 pid, struct table *known)
 {
@@ -91,11 +94,11 @@ static int open_new_threads(struct perf_rings *rings, struct perf_ring *ring,
 	return opened;
 }
 
-/* A thread that is made before its parent has the event shows in the next listing. */
+/* A thread that is created before its parent has the event does not inherit it, so list again. */
 static int open_process(struct perf_rings *rings, struct perf_ring *ring,
 			const struct perf_event_attr *attr, s32 pid)
 {
-	struct table known = TABLE(struct known_thread, tid);
+	struct table known = TABLE(struct listed_thread, tid);
 	int opened = 1;
 
 	for (int i = 0; i < LISTINGS_MAX && opened > 0; i++)
@@ -212,20 +215,20 @@ bool perf_rings_was_full(const struct perf_rings *rings, struct perf_ring *ring)
 	return ring->head - ring->tail + RECORD_MAX > rings->size;
 }
 
-bool perf_ring_owes_lost(struct perf_ring *ring)
+bool perf_ring_poll_lost(struct perf_ring *ring)
 {
 	struct {
 		u64 value, lost;
 	} counts;
-	u64 known = max(ring->lost, ring->lost_owed);
+	u64 known = max(ring->lost, ring->lost_polled);
 
-	ring->lost_owed = 0;
+	ring->lost_polled = 0;
 	vec_for_each(fd, &ring->events)
 		if (read(*fd, &counts, sizeof(counts)) == sizeof(counts))
-			ring->lost_owed += counts.lost;
+			ring->lost_polled += counts.lost;
 	ring->time_before = ring->time;
 	ring->time = clock_ns(CLOCK_MONOTONIC_RAW);
-	return ring->lost_owed > known;
+	return ring->lost_polled > known;
 }
 
 void perf_rings_close(struct perf_rings *rings)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One kind of perf event over a whole target. An event that children inherit can only be mapped if
- * it is bound to a CPU, so there is a ring for each CPU, which all the threads' events share.
+ * Opens one kind of perf event on a whole target, and reads its records. An inherited event can
+ * only be mapped if it is bound to a CPU, so each CPU has a ring that all the threads share.
  */
 #ifndef CAPTURE_PERF_RINGS_H
 #define CAPTURE_PERF_RINGS_H
@@ -16,46 +16,47 @@ struct perf_ring {
 	const u8 *aux;
 	u64 tail, head;	       /* as of the last refresh */
 	u64 time, time_before; /* of the last two records */
-	u64 lost;	       /* records that the kernel has reported as such */
-	u64 lost_owed;	       /* as perf_ring_owes_lost() last counted them */
+	u64 lost;	       /* the total of the LOST records read so far */
+	u64 lost_polled;       /* the total that perf_ring_poll_lost() last read from the events */
 };
 
-/* All zeros is closed. */
+/* A zeroed structure is closed. */
 struct perf_rings {
 	VEC(struct perf_ring) all;
 	int fd; /* readable when a ring has passed its watermark */
 	size_t size, aux_size;
-	bool unmapped; /* the last failure was that of mapping a ring */
-	u64 *record;   /* a copy, which does not wrap */
+	bool unmapped; /* the last failure was in mmap() */
+	u64 *record;   /* a contiguous copy of the last record */
 };
 
 /* The sizes are those of each CPU's ring, and are powers of two. Software events have no AUX. */
 void perf_rings_init(struct perf_rings *rings, size_t size, size_t aux_size);
 /*
- * Opens the events of @cpu, disabled, or returns -1 with errno. What @attr says of its size,
- * enabling, inheritance and clock is replaced. Every record ends with its time.
+ * Opens the events of @cpu, disabled, or returns -1 with errno set. It overrides the size,
+ * enabling, inheritance and clock in @attr. Every record ends with its timestamp.
  */
 int perf_rings_add(struct perf_rings *rings, const struct perf_event_attr *attr,
 		   const struct target *target, s32 cpu);
 int perf_rings_fail_map(struct error *err);
 /* Enables the events, unless the target's exec will. */
 void perf_rings_start(struct perf_rings *rings, const struct target *target);
-/* Of every event. Returns -1 with errno if one refuses. */
+/* Calls ioctl() on each of the ring's events. Returns -1 with errno set if one fails. */
 int perf_ring_ioctl(const struct perf_ring *ring, unsigned long request, const void *argument);
 
-/* Whether any wait to be read. It takes no wake-up from a thread that polls. */
+/* Whether there are unread records. It does not consume a polling thread's wake-up. */
 bool perf_ring_has_records(const struct perf_ring *ring);
-/* Makes all that has been written so far the next batch. */
+/* Starts a new batch, of all the records that have been written so far. */
 void perf_rings_refresh(struct perf_rings *rings);
-/* The next record of the batch, valid until the next call; or NULL. */
+/* Returns the batch's next record, valid until the next call, or NULL. */
 void *perf_rings_next(struct perf_rings *rings, struct perf_ring *ring);
-/* Extends the batch up to now. Returns whether a record may have found no room during it. */
+/* Extends the batch up to now. Returns whether the ring may have overflowed during it. */
 bool perf_rings_was_full(const struct perf_rings *rings, struct perf_ring *ring);
 /*
- * The kernel writes LOST only before a CPU's next record, which may never come. Returns whether
- * it has lost more since it was last asked, and moves the ring's times on as that record would.
+ * The kernel only writes a LOST record before a CPU's next record, which may never come. This reads
+ * the events' lost counts instead, and returns whether they show a new loss. It advances the ring's
+ * times as a LOST record would.
  */
-bool perf_ring_owes_lost(struct perf_ring *ring);
+bool perf_ring_poll_lost(struct perf_ring *ring);
 void perf_rings_close(struct perf_rings *rings);
 
 #endif

@@ -5,7 +5,7 @@
 #include "capture/timeline.h"
 #include "counters/admission.h"
 
-struct sampled {
+struct sampled_counter {
 	u32 id;
 	u16 event;
 	struct tracetool_pmc *pmc;
@@ -15,11 +15,11 @@ struct sampler {
 	struct feed feed;
 	const struct sampler_options *options;
 	struct tracetool_pmc_session *session;
-	struct table counters; /* of struct sampled */
+	struct table counters; /* of struct sampled_counter */
 	bool stopped;
-	const struct tracetool_pmc_sample *waiting; /* behind the gap that has just been given */
+	const struct tracetool_pmc_sample *waiting; /* to return after the gap that precedes it */
 	u64 last_time, samples, throttled;
-	u64 lost_given, lost; /* the second is known once it has stopped */
+	u64 lost_given, lost; /* @lost is the total, known only after stopping */
 	union {
 		struct ttr_sample sample;
 		struct ttr_gap gap;
@@ -33,7 +33,7 @@ static struct sampler *sampler_of(struct feed *feed)
 
 static struct record sample_record(struct sampler *sampler, const struct tracetool_pmc_sample *from)
 {
-	const struct sampled *counter = table_find(&sampler->counters, &from->id);
+	const struct sampled_counter *counter = table_find(&sampler->counters, &from->id);
 
 	sampler->samples++;
 	sampler->throttled += !!(from->flags & TRACETOOL_PMC_THROTTLED);
@@ -63,7 +63,7 @@ static struct record gap_record(struct sampler *sampler, u64 lost, u64 time)
 	return *RECORD(TTR_GAP, time, &sampler->fixed.gap);
 }
 
-/* A loss is told by the next sample, so the last one is known only from the counters' totals. */
+/* Each sample reports the losses before it. A final loss shows only in the counters' totals. */
 static bool sampler_next(struct feed *feed, struct record *record)
 {
 	struct sampler *sampler = sampler_of(feed);
@@ -88,7 +88,7 @@ static int sampler_stop(struct feed *feed, struct error *err)
 {
 	struct sampler *sampler = sampler_of(feed);
 	struct tracetool_pmc_count count;
-	const struct sampled *counter;
+	const struct sampled_counter *counter;
 	bool shared = false;
 
 	table_for_each(counter, &sampler->counters) {
@@ -113,7 +113,7 @@ static void sampler_report(const struct sampler *sampler)
 	if (sampler->throttled)
 		notify(notice,
 		       "warning: the kernel paused sampling %" PRIu64
-		       " times because it came too fast, so busy code is under-counted: sample less often",
+		       " times because the rate was too high, so busy code is under-counted: sample less often",
 		       sampler->throttled);
 	notify(notice, "took %" PRIu64 " sample%s, and lost %" PRIu64, sampler->samples,
 	       sampler->samples == 1 ? "" : "s", sampler->lost_given);
@@ -136,7 +136,7 @@ static int sampler_begin(struct feed *feed, struct timeline *timeline, struct er
 	const struct sampler_options *options = sampler->options;
 	const struct ttr_event fixed = { .period = options->period,
 					 .frequency = options->frequency };
-	const struct sampled *counter;
+	const struct sampled_counter *counter;
 
 	sampler->last_time = clock_ns(CLOCK_MONOTONIC_RAW);
 	vec_for_each(event, &options->events.list)
@@ -156,7 +156,7 @@ static int add_counters(struct sampler *sampler, const struct tracetool_pmc_opti
 	const struct pmc_events *events = &sampler->options->events;
 
 	vec_for_each(event, &events->list) {
-		struct sampled counter = { .event = event - events->list.at };
+		struct sampled_counter counter = { .event = event - events->list.at };
 
 		if (pid < 0 && !event_covers(event, options->cpu))
 			continue;
@@ -164,7 +164,7 @@ static int add_counters(struct sampler *sampler, const struct tracetool_pmc_opti
 		    (pid >= 0 && pmc_check(tracetool_pmc_attach(counter.pmc, pid), err)))
 			return -1;
 		counter.id = tracetool_pmc_id(counter.pmc);
-		*(struct sampled *)table_get(&sampler->counters, &counter) = counter;
+		*(struct sampled_counter *)table_get(&sampler->counters, &counter) = counter;
 	}
 	return 0;
 }
@@ -204,7 +204,7 @@ struct feed *sampler_open(const void *sampler_options, const struct target *targ
 	struct sampler *sampler = xnew(struct sampler);
 
 	sampler->options = options;
-	sampler->counters = TABLE(struct sampled, id);
+	sampler->counters = TABLE(struct sampled_counter, id);
 	if (pmc_check(tracetool_pmc_open(&sampler->session, options->backend, options->buffer_size),
 		      err) ||
 	    add_target(sampler, target, err)) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The feed of samples. */
+/* The feed that records samples from performance counters. */
 #ifndef CAPTURE_SAMPLER_H
 #define CAPTURE_SAMPLER_H
 
@@ -9,7 +9,7 @@
 struct sampler_options {
 	struct pmc_events events;
 	enum tracetool_pmc_backend backend;
-	u64 period; /* events between samples; or else */
+	u64 period; /* events between samples; zero to use @frequency */
 	u64 frequency;
 	bool callers;
 	u64 buffer_size;

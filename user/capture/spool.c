@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "capture/spool.h"
 
-/* Each holds a descriptor. */
+/* Limits the queued images, because each holds a file descriptor. */
 #define IMAGES_MAX 256
 #define STEP_BYTES MIB
 
 struct spool_job {
 	STAILQ_ENTRY(spool_job) link;
-	struct image_copy *copy; /* or else @record */
+	struct image_copy *copy; /* NULL if the job is @record */
 	struct record *record;
 };
 
@@ -57,7 +57,7 @@ static void step(struct spool *spool)
 
 	if (!copy)
 		write_records(spool, STEP_BYTES);
-	else if (image_copy_step(copy, &spool->packer, &spool->writer, hurry))
+	else if (image_copy_step(copy, &spool->compressor, &spool->writer, hurry))
 		drop_first(spool);
 }
 
@@ -74,7 +74,7 @@ void spool_put(struct spool *spool, const struct record *record)
 
 	if (spool->divert && spool->divert(spool->context, record))
 		return;
-	/* More goes out than comes in, so the queue ends however fast trace arrives. */
+	/* Write twice as much as is added, so that the queue empties however fast trace arrives. */
 	write_records(spool, 2 * job_size(record));
 	if (STAILQ_EMPTY(&spool->jobs)) {
 		writer_put(&spool->writer, record);
@@ -107,6 +107,6 @@ void spool_free(struct spool *spool)
 {
 	while (!STAILQ_EMPTY(&spool->jobs))
 		drop_first(spool);
-	packer_free(&spool->packer);
+	compressor_free(&spool->compressor);
 	writer_free(&spool->writer);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Writes records and images in the order given. An image must precede the trace that needs it,
- * but is slow to compress. So it is done in steps, and meanwhile later records wait here and not
- * in the ring. With no image in hand, a record is written without being copied.
+ * Writes records and images in the order given. An image must precede the trace that needs it, but
+ * is slow to compress. So it is written in steps, and later records queue here meanwhile, which
+ * keeps the ring drained. When nothing is queued, a record is written without being copied.
  */
 #ifndef CAPTURE_SPOOL_H
 #define CAPTURE_SPOOL_H
@@ -15,19 +15,19 @@
 
 struct spool {
 	struct writer writer;
-	struct packer packer;
+	struct compressor compressor;
 	STAILQ_HEAD(, spool_job) jobs;
-	size_t bytes, images; /* that wait */
-	/* If it is set, it sees each record first, and returns true for one that it takes. */
+	size_t bytes, images; /* in the queue */
+	/* Optional. It sees each record first, and returns true to keep it from being written. */
 	bool (*divert)(void *context, const struct record *record);
 	void *context;
 };
 
 void spool_init(struct spool *spool, int fd);
 void spool_put(struct spool *spool, const struct record *record);
-/* Takes @copy over. */
+/* Takes ownership of @copy. */
 void spool_put_image(struct spool *spool, struct image_copy *copy);
-/* Does a little of what waits, and flushes the writer. Returns whether more waits. */
+/* Writes a small part of the queue and flushes. Returns whether more is queued. */
 bool spool_work(struct spool *spool);
 void spool_free(struct spool *spool);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "capture/timeline.h"
 
-/* Whole frames, and few enough to stay in the reader's cache. */
+/* A whole number of formatter frames, small enough to stay in the CPU's cache when decoding. */
 #define TRACE_PIECE_SIZE (256 * KIB)
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
@@ -19,9 +19,9 @@ void timeline_change(struct timeline *timeline, const struct change *change)
 	vec_last(&timeline->pending)->order = timeline->arrivals++;
 }
 
-void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness blindness)
+void timeline_forget_code(struct timeline *timeline, u64 time, struct rescan rescan)
 {
-	timeline_change(timeline, &(struct change){ time, .blindness = blindness });
+	timeline_change(timeline, &(struct change){ time, .rescan = rescan });
 }
 
 void timeline_target_exited(struct timeline *timeline, u64 time)
@@ -36,8 +36,9 @@ void timeline_place(struct timeline *timeline, const struct record *record)
 }
 
 /*
- * A loader maps a file's whole span as it does the first segment, and then unmaps or covers all
- * but the code. No record tells of that, and the vDSO often lands in the hole.
+ * Returns where the mapping's code ends. A loader first maps a file's whole span with the first
+ * segment's permissions, and then unmaps or maps over the rest. perf does not report that, and the
+ * vDSO often lands in the hole.
  */
 static u64 code_end(const struct code_mapping *mapping, const struct extent *code)
 {
@@ -53,8 +54,8 @@ void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct exten
 	struct ttr_map map = { addresses.start, addresses.end, .pid = pid };
 
 	if (map.start < map.end)
-		timeline_change(timeline,
-				&(struct change){ time, TTR_MAP, .map = map, .doubt = DOUBT_ALL });
+		timeline_change(timeline, &(struct change){ time, TTR_MAP, .map = map,
+							    .suspect = SUSPECT_ALL });
 }
 
 static void write_probe(struct timeline *timeline, struct ttr_probe probe)
@@ -80,14 +81,15 @@ static void note_modifications(struct timeline *timeline, const struct code_mapp
 							  .image = change->map.image });
 }
 
-static enum map_doubt doubt_of(const struct code_mapping *mapping, const struct stored_image *image)
+static enum suspect_code suspect_code_of(const struct code_mapping *mapping,
+					 const struct stored_image *image)
 {
 	u64 end = mapping->offset + (mapping->end - mapping->start);
 
 	if (mapping->compared)
-		return DOUBT_NONE;
-	return mapping->offset > image->code.start || end < image->code.end ? DOUBT_SAME :
-									      DOUBT_MODIFIED;
+		return SUSPECT_NONE;
+	return mapping->offset > image->code.start || end < image->code.end ? SUSPECT_SAME_FILE :
+									      SUSPECT_MODIFIED;
 }
 
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
@@ -100,10 +102,10 @@ void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 		.map = { mapping->start, mapping->end, mapping->offset, mapping->pid,
 			 image.number },
 		.code_end = code_end(mapping, &image.code),
-		.doubt = decodes ? doubt_of(mapping, &image) : DOUBT_NONE,
+		.suspect = decodes ? suspect_code_of(mapping, &image) : SUSPECT_NONE,
 	};
 
-	/* With no contents, an offset means nothing, and would make equal mappings differ. */
+	/* Without a file the offset is meaningless, and would make equal mappings differ. */
 	if (image.state == TTR_IMAGE_NO_FILE)
 		change.map.offset = mapping->start;
 	timeline_change(timeline, &change);
@@ -132,20 +134,19 @@ static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start,
 
 static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
 {
-	const struct blindness *blindness = &timeline->blindness;
+	const struct rescan *rescan = &timeline->rescan;
 	bool within = change->time > time_start;
 	struct ttr_map code = change->map;
 	map_list hidden = { 0 };
 
 	code.end = change->code_end;
-	if (change->time < blindness->census_start)
+	if (change->time < rescan->start)
 		return;
-	if (timeline->latest_start < blindness->census_end) {
-		overlaps_withhold(&timeline->overlaps, &code,
-				  max(change->time, blindness->census_end));
+	if (timeline->latest_start < rescan->end) {
+		overlaps_withhold(&timeline->overlaps, &code, max(change->time, rescan->end));
 		return;
 	}
-	/* What is not code must not cover code that ran earlier in the segment. */
+	/* The part that is not code must not hide code that ran earlier in the segment. */
 	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, within ? &code : &change->map));
 	if (overlaps_map(&timeline->overlaps, &code, within ? change->time : 0, &hidden))
 		timeline->last_replaced = max(timeline->last_replaced, change->time);
@@ -154,17 +155,18 @@ static void write_map(struct timeline *timeline, const struct change *change, u6
 	vec_free(&hidden);
 }
 
-static bool is_doubted(const struct timeline *timeline, const struct change *change,
+static bool is_suspect(const struct timeline *timeline, const struct change *change,
 		       const struct ttr_map *part)
 {
 	bool modified = timeline->modified.state && part->image == timeline->modified.number;
 
-	if (change->doubt == DOUBT_ALL)
+	if (change->suspect == SUSPECT_ALL)
 		return !modified;
-	return modified || (change->doubt == DOUBT_SAME && part->image == change->map.image);
+	return modified ||
+	       (change->suspect == SUSPECT_SAME_FILE && part->image == change->map.image);
 }
 
-/* It has no code, so it can stand before the whole of a segment that spans the change. */
+/* The placeholder has no code, so it is safe to apply to the whole segment that spans the write. */
 static void write_modified(struct timeline *timeline, struct ttr_map part, u64 time)
 {
 	timeline->modified = image_store_modified(&timeline->images, time);
@@ -174,17 +176,17 @@ static void write_modified(struct timeline *timeline, struct ttr_map part, u64 t
 		  time);
 }
 
-static void write_doubted_map(struct timeline *timeline, const struct change *change,
-			      u64 time_start)
+static void write_map_and_modified(struct timeline *timeline, const struct change *change,
+				   u64 time_start)
 {
 	map_list parts = { 0 };
 
-	if (change->doubt)
+	if (change->suspect)
 		overlaps_find(&timeline->overlaps, &change->map, &parts);
-	if (change->doubt != DOUBT_ALL)
+	if (change->suspect != SUSPECT_ALL)
 		write_map(timeline, change, time_start);
 	vec_for_each(part, &parts)
-		if (is_doubted(timeline, change, part))
+		if (is_suspect(timeline, change, part))
 			write_modified(timeline, *part, change->time);
 	vec_free(&parts);
 }
@@ -215,13 +217,13 @@ static void write_emptied(struct timeline *timeline, pid_list *emptied, u64 time
 	vec_free(emptied);
 }
 
-static void go_blind(struct timeline *timeline, const struct change *change)
+static void forget_mappings(struct timeline *timeline, const struct change *change)
 {
 	pid_list emptied = { 0 };
 
-	if (change->blindness.census_end > timeline->blindness.census_end)
-		timeline->blindness = change->blindness;
-	timeline->last_replaced = max(timeline->last_replaced, change->blindness.census_end);
+	if (change->rescan.end > timeline->rescan.end)
+		timeline->rescan = change->rescan;
+	timeline->last_replaced = max(timeline->last_replaced, change->rescan.end);
 	overlaps_forget(&timeline->overlaps, &emptied);
 	write_emptied(timeline, &emptied, change->time);
 }
@@ -247,13 +249,13 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		free(change->record);
 		return;
 	}
-	if (change->blindness.census_end) {
-		go_blind(timeline, change);
+	if (change->rescan.end) {
+		forget_mappings(timeline, change);
 		return;
 	}
 	switch (change->type) {
 	case TTR_MAP:
-		write_doubted_map(timeline, change, time_start);
+		write_map_and_modified(timeline, change, time_start);
 		break;
 	case TTR_FORK:
 		overlaps_fork(&timeline->overlaps, &change->fork);
@@ -289,7 +291,7 @@ static int change_order(const void *left, const void *right)
 	return a->time != b->time ? compare(a->time, b->time) : compare(a->order, b->order);
 }
 
-/* Brings the file's address spaces to what a segment with these times needs. */
+/* Writes the pending changes that a segment from @time_start to @time_end needs. */
 static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end, bool ordered)
 {
 	struct change *changes = timeline->pending.at;
@@ -318,7 +320,10 @@ bool timeline_begins_segment(const struct record *record)
 	       ((const struct ttr_trace *)record->fixed)->flags & TTR_TRACE_RESTART;
 }
 
-/* Whether a later segment of another sink has made the file show code that replaced its own. */
+/*
+ * Whether a later segment, from another sink, has already made us write mappings that replace the
+ * code that this one ran.
+ */
 static bool is_overtaken(const struct timeline *timeline, const struct ttr_trace *trace)
 {
 	return !(trace->flags & TTR_TRACE_ORDERED) &&

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Merges sideband and trace into the file's one order. A record takes effect where it stands, so
- * before each segment of trace go the changes up to that segment's end, and none that is later.
+ * Merges sideband and trace into the order of the capture file. A record takes effect at its
+ * position in the file, so each segment of trace is preceded by all the changes up to its end time,
+ * and by no later ones.
  */
 #ifndef CAPTURE_TIMELINE_H
 #define CAPTURE_TIMELINE_H
@@ -10,22 +11,25 @@
 #include "capture/images/store.h"
 #include "capture/sideband/overlaps.h"
 
-/* Code was mapped unseen, and a census then looked at what there was, at some time in this span. */
-struct blindness {
-	u64 census_start, census_end;
+/* When /proc was rescanned after a loss. Each mapping was read at some time in this interval. */
+struct rescan {
+	u64 start, end;
 };
 
-/* Which of the code that a mapping covers is no longer as in its file. */
-enum map_doubt {
-	DOUBT_NONE,
-	/* Its memory could not be compared. mprotect() is reported as a new mapping would be. */
-	DOUBT_MODIFIED, /* what was modified before */
-	DOUBT_SAME,	/* and its own file's, since only a part of that is mapped again */
-	/* It is no mapping, but a write to these addresses. */
-	DOUBT_ALL,
+/*
+ * Which of the code already at a new mapping's addresses must be treated as modified. perf reports
+ * mprotect() like a new mapping, so one whose memory could not be compared with its file may be old
+ * code that has been written to.
+ */
+enum suspect_code {
+	SUSPECT_NONE,
+	SUSPECT_MODIFIED,  /* code that was already marked as modified */
+	SUSPECT_SAME_FILE, /* also the same file's code, when only part of it is remapped */
+	/* All of it: the change is a write to these addresses, and not a mapping. */
+	SUSPECT_ALL,
 };
 
-/* Something that happened to a thread or an address space. */
+/* A change to a thread or an address space. */
 struct change {
 	u64 time;
 	enum ttr_type type;
@@ -35,55 +39,55 @@ struct change {
 		struct ttr_fork fork;
 		struct ttr_gap gap;
 	};
-	char name[16];		    /* of TTR_NAME */
-	u64 code_end;		    /* of TTR_MAP: the rest of the mapping is not code */
-	enum map_doubt doubt;	    /* of TTR_MAP */
-	struct blindness blindness; /* in place of all those, from timeline_forget_code() */
-	struct record *record;	    /* or a copy, from timeline_place() */
-	u64 order;		    /* of arrival, which settles equal times */
+	char name[16];		   /* of TTR_NAME */
+	u64 code_end;		   /* of TTR_MAP: the rest of the mapping is not code */
+	enum suspect_code suspect; /* of TTR_MAP */
+	struct rescan rescan;	   /* set instead of the above by timeline_forget_code() */
+	struct record *record;	   /* set instead of the above by timeline_place() */
+	u64 order;		   /* arrival order, which breaks ties in time */
 };
 
 struct timeline {
 	struct spool spool;
 	struct image_store images;
 	struct overlaps overlaps;
-	struct table probes; /* that have been written */
+	struct table probes; /* the probes that have been written */
 	VEC(struct change) pending;
 	u64 arrivals, arrivals_sorted;
-	struct blindness blindness;   /* the last */
-	u64 latest_start;	      /* of any segment */
+	struct rescan rescan;	      /* the latest one */
+	u64 latest_start;	      /* the latest start time of any segment */
 	u64 last_replaced;	      /* when code may last have replaced other code */
 	struct stored_image modified; /* its state is zero until it is needed */
-	bool withholding;	      /* the segment that is being written */
+	bool withholding;	      /* the current segment is being written as a gap */
 	enum feed_cuts cuts;
-	bool names_only; /* there are only samples, to which a change of the bytes is nothing */
+	bool names_only; /* only samples are recorded, so modified code does not matter */
 	u64 trace_bytes, gaps, lost_bytes, held;
-	size_t survivors; /* from timeline_target_exited() */
+	size_t survivors; /* processes that outlived the target */
 };
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice);
 
 /* Changes may come in any order, but before the trace that ends after them. */
 void timeline_change(struct timeline *timeline, const struct change *change);
-/* Opens the file at once, while it can still be found. */
+/* Queues a mapping, and opens its file at once, while it can still be found. */
 void timeline_map(struct timeline *timeline, const struct code_mapping *mapping);
-/* Any code at these addresses of @pid, or with TTR_NONE of any process, has been written over. */
+/* Reports that code at @addresses was overwritten in @pid, or in any process for TTR_NONE. */
 void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct extent addresses);
-/* Changes were lost from @time: no segment has code until one begins after the census. */
-void timeline_forget_code(struct timeline *timeline, u64 time, struct blindness blindness);
-/* Each process that still lives at @time becomes a gap. */
+/* Reports changes lost since @time. No code is mapped until a segment begins after @rescan. */
+void timeline_forget_code(struct timeline *timeline, u64 time, struct rescan rescan);
+/* Writes a gap for each process that is still alive at @time. */
 void timeline_target_exited(struct timeline *timeline, u64 time);
 
-/* Takes a record, such as a sample, that must stand among the changes at its time. */
+/* Queues a record, such as a sample, to be sorted by time among the changes. */
 void timeline_place(struct timeline *timeline, const struct record *record);
-/* Writes what waits up to @time, before which no segment that is still to come begins. */
+/* Writes the pending changes up to @time. No future segment may begin before @time. */
 void timeline_settle(struct timeline *timeline, u64 time);
 
 /* Whether @record is the first of a segment, which is what a sink wrote between two stops. */
 bool timeline_begins_segment(const struct record *record);
 /* Writes any other record. Trace may be of any size, and its time is its segment's end. */
 void timeline_put(struct timeline *timeline, const struct record *record);
-/* Writes all that waits, and the end record. */
+/* Writes everything that is pending, and the END record. */
 void timeline_finish(struct timeline *timeline, u64 time, s32 status);
 void timeline_free(struct timeline *timeline);
 

@@ -21,11 +21,13 @@ static int add_filter(struct trace_request *request, const char *spec,
 	if (in_kernel(place) && !request->options->kernel)
 		return fail(err, "%s is in the kernel: add --kernel", spec);
 	if (place->path && request->target->scope == TARGET_CPUS)
-		return fail(err,
-			    "%s is at another address in each process: filter a command or -p PID",
-			    spec);
+		return fail(
+			err,
+			"%s has a different address in each process: to filter on it, give a command or -p PID",
+			spec);
 	if (request->filters.count == TRACETOOL_FILTERS_MAX)
-		return fail(err, "with %s the filters need over %d ranges of addresses: give fewer",
+		return fail(err,
+			    "with %s, the filters need more than %d address ranges: give fewer",
 			    spec, TRACETOOL_FILTERS_MAX);
 	if (place->path) {
 		filter.fd = open(place->path, O_RDONLY | O_CLOEXEC);
@@ -47,7 +49,7 @@ static int resolve_filter(struct trace_request *request, const char *spec, struc
 	return ret;
 }
 
-/* Where perf has trace units, Linux's drivers hold them, and the module would refuse. */
+/* If perf has a cs_etm PMU, Linux's drivers own the hardware and the module would refuse. */
 static struct feed *open_backend(const struct trace_request *request, struct error *err)
 {
 	const struct trace_options *options = request->options;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The feed of instruction trace, from whichever back end can drive the hardware. */
+/* The feed that records instruction trace, through whichever backend can drive the hardware. */
 #ifndef CAPTURE_TRACE_H
 #define CAPTURE_TRACE_H
 
@@ -15,10 +15,10 @@ struct trace_options {
 	enum trace_backend backend;
 	u64 buffer_size, sink_size; /* powers of two; the sink's may be zero, for the default */
 	bool timestamps, cycles, return_stack;
-	bool prefer_timestamps; /* they were not asked for, and are left out if a unit has none */
+	bool prefer_timestamps; /* enable timestamps only if the trace units support them */
 	bool kernel;
-	bool lossless;		   /* if the module records */
-	VEC(const char *) filters; /* as code_search.h spells them */
+	bool lossless;		   /* module backend only */
+	VEC(const char *) filters; /* in the syntax that code_search.h describes */
 	notice_fn *notice;
 };
 

@@ -92,7 +92,7 @@ int module_send(struct module_session *session, mnl_attr_cb_t on_reply, void *co
 	if (answer.reason)
 		return fail_code(err, answer.error, "%s", answer.reason);
 	return fail_code(err, answer.error,
-			 "the tracetool module refused: %s; look in the kernel log",
+			 "the tracetool module refused the request: %s; look in the kernel log",
 			 strerror(answer.error));
 }
 

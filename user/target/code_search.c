@@ -47,7 +47,7 @@ static int add_functions(struct code_search *search, const char *path, const str
 		if (search->indirect)
 			return fail(
 				err,
-				"%s only chooses an implementation at load time (IFUNC): name the one that `tracetool report` shows, or its addresses",
+				"%s is an IFUNC resolver, which only chooses an implementation at load time: give the implementation that `tracetool report` shows, or its address range",
 				name);
 		if (place.kind == PLACE_FUNCTION || is_part_of(symbol_name(symbol), name))
 			add(search, path, place);
@@ -195,7 +195,7 @@ static int search_named_file(struct code_search *search, const char *what, const
 		return fail(err, "%s has no code%s%s: see `objdump -d`", name, *what ? " at " : "",
 			    what);
 	consider_file(&near, path);
-	error_format(err, "%s has no function %s: an inlined or stripped one has no name", name,
+	error_format(err, "%s has no function %s: it may have been inlined or stripped", name,
 		     what);
 	return fail_near(&near, err);
 }
@@ -223,7 +223,7 @@ static int search_anywhere(struct code_search *search, const char *what, struct 
 	vec_for_each(file, &search->files)
 		consider_file(&near, file->path);
 	error_format(err, "there is no function %s in %s: name its file with %s@FILE", what,
-		     search->target->scope == TARGET_CPUS ? "any file that is known" :
+		     search->target->scope == TARGET_CPUS ? "any known file" :
 							    "the program or its libraries",
 		     what);
 	return fail_near(&near, err);

@@ -62,7 +62,7 @@ static int find_process(struct target *target, struct error *err)
 	target->pid = procfs_process_of(target->options->pid);
 	target->process = syscall(__NR_pidfd_open, target->pid, 0);
 	if (target->process < 0 || is_ready(target->process))
-		return fail(err, "there is no process %d: give the ID of one that runs",
+		return fail(err, "there is no process %d: give the ID of a running process",
 			    target->options->pid);
 	return 0;
 }

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/recorder/lifeline.h"
+#include "capture/recorder/resume_guard.h"
 #include "capture/recorder/triggers.h"
 
 #include "kselftest_harness.h"
@@ -74,11 +74,11 @@ TEST(crashes_are_the_signals_that_dump_core)
 	}
 }
 
-/* Whether a stopped process is continued when one that tied a lifeline to it is killed. */
-static bool is_continued(bool untie)
+/* Whether a stopped process is continued when one that set a guard on it is killed. */
+static bool is_continued(bool clear)
 {
 	pid_t target = fork(), tool;
-	struct lifeline lifeline;
+	struct resume_guard guard;
 	bool continued;
 	int status;
 
@@ -88,8 +88,8 @@ static bool is_continued(bool untie)
 	waitpid(target, &status, WUNTRACED);
 	tool = fork();
 	if (!tool) {
-		if (lifeline_tie(&lifeline, target) && untie)
-			lifeline_untie(&lifeline);
+		if (resume_guard_set(&guard, target) && clear)
+			resume_guard_clear(&guard);
 		raise(SIGKILL);
 	}
 	waitpid(tool, NULL, 0);
@@ -99,7 +99,7 @@ static bool is_continued(bool untie)
 	return continued;
 }
 
-TEST(a_lifeline_continues_its_process_unless_it_is_untied)
+TEST(a_guard_continues_its_process_unless_it_is_cleared)
 {
 	EXPECT_TRUE(is_continued(false));
 	EXPECT_FALSE(is_continued(true));

@@ -185,13 +185,13 @@ TEST_F(order, a_segment_that_spans_an_exec_sees_both_programs)
 		     finish(&self->timeline));
 }
 
-/* The census finds [b] at some time from 22 to 32, and [c] is a record from before it. */
+/* The rescan finds [b] at some time from 22 to 32, and [c] is a record from before it. */
 static void lose_changes(struct timeline *timeline)
 {
 	map(timeline, 17, PARENT, 0x3000, 0x4000, "[c]");
 	exec(timeline, 22, PARENT, "sh");
 	map(timeline, 22, PARENT, 0x1000, 0x2000, "[b]");
-	timeline_forget_code(timeline, 15, (struct blindness){ 21, 32 });
+	timeline_forget_code(timeline, 15, (struct rescan){ 21, 32 });
 }
 
 TEST_F(order, a_segment_that_spans_lost_changes_has_no_code)
@@ -210,7 +210,7 @@ TEST_F(order, a_segment_that_spans_lost_changes_has_no_code)
 		     finish(&self->timeline));
 }
 
-TEST_F(order, nor_has_an_ordered_one_until_the_census_is_over)
+TEST_F(order, nor_has_an_ordered_one_until_the_rescan_is_over)
 {
 	lose_changes(&self->timeline);
 	for (u64 time = 10; time < 50; time += 10) {

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/sideband/census.h"
 #include "target/code_search.h"
+#include "target/maps.h"
 
 #include "kselftest_harness.h"
 
@@ -29,7 +29,7 @@ static bool holds(const struct code_place *place, const void *code, bool at_star
 	struct location location = { (uintptr_t)code };
 	struct stat status;
 
-	census_mappings(getpid(), getpid(), match_mapping, &location);
+	maps_read(getpid(), getpid(), match_mapping, &location);
 	return !stat(place->path, &status) && status.st_ino == location.inode &&
 	       (at_start ? place->start == location.offset : place->start <= location.offset) &&
 	       location.offset < place->end;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The ways to drive the trace hardware. */
+/* The backends that drive the trace hardware: the tracetool module, and perf's cs_etm PMU. */
 #ifndef CAPTURE_BACKENDS_BACKEND_H
 #define CAPTURE_BACKENDS_BACKEND_H
 
 #include "capture/trace.h"
 #include "uapi/linux/tracetool.h"
 
-/* The options, with their filters resolved. perf's filters mean what the module's do. */
+/* The trace options, with filters resolved to ranges. Both backends take the module's format. */
 struct trace_request {
 	const struct trace_options *options;
 	const struct target *target;
@@ -16,7 +16,7 @@ struct trace_request {
 struct feed *module_backend_open(const struct trace_request *request, struct error *err);
 struct feed *perf_backend_open(const struct trace_request *request, struct error *err);
 
-/* What the SOURCE record of a trace unit holds. */
+/* The contents of a trace unit's SOURCE record. */
 struct source_record {
 	struct ttr_source fixed;
 	struct ttr_register registers[7];

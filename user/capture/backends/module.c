@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* The back end that reads tracetool.ko's ring. */
+/* The module backend: converts the records in tracetool.ko's ring to the capture file's. */
 #include "base/clock.h"
 #include "capture/backends/backend.h"
 #include "module/session.h"
 
 #define SINKS_MAX 4096
-/* Trace arrives within milliseconds, so after this long with none, there is none. */
+/* Trace arrives within milliseconds, so after this much silence none is still on its way. */
 #define QUIET_NS (10ULL * NS_PER_SECOND)
 
-struct module {
+struct module_feed {
 	struct feed feed;
 	struct module_session session;
 	bool formatted[SINKS_MAX];
-	u64 quiet_since; /* there has been no trace since; or zero */
+	u64 quiet_since; /* when the current silence began, or zero */
 	u64 batch_bytes;
 
-	/* The parts of the last record that are not in the ring. */
+	/* Storage for the fixed part of the last record returned. Its tail stays in the ring. */
 	union {
 		struct source_record source;
 		struct ttr_trace trace;
@@ -26,9 +26,9 @@ struct module {
 	} fixed;
 };
 
-static struct module *module_of(struct feed *feed)
+static struct module_feed *module_of(struct feed *feed)
 {
-	return container_of(feed, struct module, feed);
+	return container_of(feed, struct module_feed, feed);
 }
 
 /* The module gives zero for no process or thread. */
@@ -37,12 +37,12 @@ static s32 task_id(u32 id)
 	return id ? (s32)id : TTR_NONE;
 }
 
-static struct record convert_source(struct module *module, const struct tracetool_source *from)
+static struct record convert_source(struct module_feed *module, const struct tracetool_source *from)
 {
 	struct source_record *source = &module->fixed.source;
 
 	module->formatted[from->sink % SINKS_MAX] = from->header.flags & TRACETOOL_SOURCE_FORMATTED;
-	/* The file numbers protocols and thread ID fields as the module does. */
+	/* The capture format and the module number protocols and thread ID fields alike. */
 	*source = (struct source_record){
 		.fixed = { .buffer = from->sink,
 			   .cpu = from->cpu,
@@ -61,7 +61,7 @@ static struct record convert_source(struct module *module, const struct tracetoo
 		       .tail_size = sizeof(source->registers));
 }
 
-static struct record convert_trace(struct module *module, const struct tracetool_trace *from)
+static struct record convert_trace(struct module_feed *module, const struct tracetool_trace *from)
 {
 	module->quiet_since = 0;
 	module->fixed.trace = (struct ttr_trace){
@@ -78,7 +78,7 @@ static struct record convert_trace(struct module *module, const struct tracetool
 		       .tail_size = from->size);
 }
 
-static struct record convert_gap(struct module *module, const struct tracetool_gap *from)
+static struct record convert_gap(struct module_feed *module, const struct tracetool_gap *from)
 {
 	static const enum ttr_gap_reason reasons[] = {
 		[TRACETOOL_GAP_RING_FULL] = TTR_GAP_RING_FULL,
@@ -106,7 +106,7 @@ static struct record convert_gap(struct module *module, const struct tracetool_g
 	return *RECORD(TTR_GAP, from->time_end, &module->fixed.gap);
 }
 
-static struct record convert_switch(struct module *module, const struct tracetool_switch *from)
+static struct record convert_switch(struct module_feed *module, const struct tracetool_switch *from)
 {
 	module->fixed.change = (struct ttr_switch){
 		.cpu = from->cpu,
@@ -116,7 +116,7 @@ static struct record convert_switch(struct module *module, const struct tracetoo
 	return *RECORD(TTR_SWITCH, from->time, &module->fixed.change);
 }
 
-static struct record convert_clock(struct module *module, const struct tracetool_clock *from)
+static struct record convert_clock(struct module_feed *module, const struct tracetool_clock *from)
 {
 	module->fixed.clock = (struct ttr_clock){
 		.counter = from->counter,
@@ -126,14 +126,14 @@ static struct record convert_clock(struct module *module, const struct tracetool
 	return *RECORD(TTR_CLOCK, from->time, &module->fixed.clock);
 }
 
-static struct record convert_hold(struct module *module, const struct tracetool_hold *from)
+static struct record convert_hold(struct module_feed *module, const struct tracetool_hold *from)
 {
 	module->fixed.hold = (struct ttr_hold){ from->time_start };
 	return *RECORD(TTR_HOLD, from->time_end, &module->fixed.hold);
 }
 
-/* If the module ends by itself, the rest of the run is a gap. */
-static struct record convert_end(struct module *module, const struct tracetool_end *from)
+/* If the module stopped tracing unasked, the rest of the run is a gap. */
+static struct record convert_end(struct module_feed *module, const struct tracetool_end *from)
 {
 	module->feed.ended = true;
 	if (from->reason == TRACETOOL_END_STOPPED)
@@ -148,8 +148,8 @@ static struct record convert_end(struct module *module, const struct tracetool_e
 	return *RECORD(TTR_GAP, 0, &module->fixed.gap);
 }
 
-/* The type is zero if the file needs nothing. */
-static struct record convert(struct module *module, const void *from)
+/* Returns a record of type zero if there is nothing to write. */
+static struct record convert(struct module_feed *module, const void *from)
 {
 	switch (((const struct tracetool_record *)from)->type) {
 	case TRACETOOL_RECORD_SOURCE:
@@ -171,8 +171,11 @@ static struct record convert(struct module *module, const void *from)
 	}
 }
 
-/* Filters may give no trace for hours, and mappings must not wait for it in memory. */
-static void end_batch(struct module *module)
+/*
+ * With filters there may be no trace for hours. Advance @settled during a silence, so that sideband
+ * records are written out and do not pile up in memory.
+ */
+static void end_batch(struct module_feed *module)
 {
 	u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
 
@@ -188,7 +191,7 @@ static void end_batch(struct module *module)
 
 static bool feed_next(struct feed *feed, struct record *record)
 {
-	struct module *module = module_of(feed);
+	struct module_feed *module = module_of(feed);
 	const struct tracetool_record *header;
 
 	while ((header = module_next(&module->session))) {
@@ -211,7 +214,7 @@ static int feed_stop(struct feed *feed, struct error *err)
 
 static void feed_close(struct feed *feed)
 {
-	struct module *module = module_of(feed);
+	struct module_feed *module = module_of(feed);
 
 	module_close(&module->session);
 	free(module);
@@ -261,7 +264,7 @@ static int start_trace(struct module_session *session, const struct trace_reques
 struct feed *module_backend_open(const struct trace_request *request, struct error *err)
 {
 	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, NULL };
-	struct module *module = xnew(struct module);
+	struct module_feed *module = xnew(struct module_feed);
 
 	if (module_open(&module->session, request->options->buffer_size, err) ||
 	    start_trace(&module->session, request, err)) {

@@ -26,7 +26,10 @@ static char *fd_path(char path[FD_PATH_SIZE], int fd)
 	return path;
 }
 
-/* The traced program chooses the path, and to open a device or a FIFO would have effects. */
+/*
+ * Opens regular files only. The traced program chooses the path, and opening a device or a FIFO
+ * could have side effects.
+ */
 static int open_regular(const char *path)
 {
 	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1;
@@ -71,7 +74,7 @@ static int open_executable(const struct code_mapping *mapping)
 	return open_proc(mapping, "exe", "");
 }
 
-/* Loaders cut a mapping short, and then only its start is known. */
+/* A loader may have shrunk the mapping since, so look for the entry that contains its start. */
 static int search_mapped(const struct code_mapping *mapping)
 {
 	char *path = xasprintf("/proc/%d/map_files", mapping->pid);
@@ -103,7 +106,7 @@ static int open_mapped(const struct code_mapping *mapping)
 	return fd < 0 && errno == ENOENT ? search_mapped(mapping) : fd;
 }
 
-/* Every 64-bit process has the same vDSO, so ours serves even when the target has gone. */
+/* Every 64-bit process has the same vDSO, so copy ours. That works after the target exits too. */
 static int open_vdso(const struct code_mapping *mapping)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -215,7 +218,7 @@ static enum ttr_image_state choose_extents(struct code_file *file, const struct 
 	return TTR_IMAGE_SPARSE;
 }
 
-/* A time in the future proves nothing: a board's clock is often years behind its files. */
+/* Ignores a modification time in the future: a board's clock is often years behind its files. */
 static bool written_since(const struct code_file *file, u64 time)
 {
 	u64 now = clock_ns(CLOCK_REALTIME), age = clock_ns(CLOCK_MONOTONIC_RAW) - time;
@@ -230,7 +233,7 @@ static bool is_mapped_file(const struct code_file *file, const struct code_mappi
 	if (mapping->build_id.size)
 		return mapping->build_id.size == file->build_id.size &&
 		       !memcmp(mapping->build_id.bytes, file->build_id.bytes, file->build_id.size);
-	/* The device is not compared: btrfs and overlayfs give stat() another than the kernel's. */
+	/* Skip the device: on btrfs and overlayfs, stat() and the mapping report different ones. */
 	if (mapping->inode != file->version.inode || written_since(file, mapping->time))
 		return false;
 	return ioctl(file->fd, FS_IOC_GETVERSION, &generation) || !mapping->generation ||
@@ -269,7 +272,7 @@ static enum ttr_image_state search(struct code_file *file, const struct code_map
 
 		if (state == TTR_IMAGE_UNREADABLE)
 			continue;
-		/* Generators write code through a second view of a file, long after mapping it. */
+		/* A JIT can write code through a second mapping of the file at any time. */
 		if (mapping->shared && !file->is_elf)
 			failure = TTR_IMAGE_NO_FILE;
 		else if (is_mapped_file(file, mapping))
@@ -293,11 +296,11 @@ int code_file_hold(const struct code_mapping *mapping)
 
 	if (!names_a_file(mapping->name))
 		return -1;
-	/* The mapping itself is surest, but takes more privilege than the path. */
+	/* /proc/PID/map_files is the most reliable, but needs more privilege than the path. */
 	fd = open_mapped(mapping);
 	if (fd < 0)
 		fd = open_in_its_root(mapping);
-	/* A writer is announced by a signal, and this one is ignored by default. */
+	/* Breaking a lease signals its holder, so choose a signal that is ignored by default. */
 	if (fd >= 0 && !mapping->shared && !fcntl(fd, F_SETSIG, SIGURG))
 		fcntl(fd, F_SETLEASE, F_RDLCK);
 	return fd;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the very file that a process mapped, and says which parts of it are worth storing. */
+/* Finds the exact file that a process mapped, and chooses which parts of it to store. */
 #ifndef CAPTURE_IMAGES_CODE_FILE_H
 #define CAPTURE_IMAGES_CODE_FILE_H
 
@@ -22,17 +22,17 @@ struct code_file {
 	struct build_id build_id;
 	bool is_elf;
 	struct extent code;	   /* spans its executable segments */
-	VEC(struct extent) stored; /* in order, and apart */
+	VEC(struct extent) stored; /* the parts to store, sorted and disjoint */
 };
 
 /*
- * Opens the file while its process can still show it, or returns -1. Whoever opens it for writing
- * then waits until it is closed here, if Linux grants a lease.
+ * Opens the file while its process still exists, or returns -1. It takes a read lease if it can, so
+ * that a writer's open() blocks until this descriptor is closed.
  */
 int code_file_hold(const struct code_mapping *mapping);
-/* Returns how the file will be stored. Only if that is whole or sparse is @file open. */
+/* Returns how the file will be stored. @file is open only for a whole or sparse image. */
 enum ttr_image_state code_file_open(struct code_file *file, const struct code_mapping *mapping);
-/* The same for a file that is open already. Takes @fd over. */
+/* Like code_file_open(), for a file that is already open. Takes ownership of @fd. */
 enum ttr_image_state code_file_adopt(struct code_file *file, int fd);
 /* Whether it has been written to since it was opened. */
 bool code_file_changed(const struct code_file *file);

@@ -10,17 +10,17 @@
 #define PAGEMAP_BATCH 512
 #define UPROBE_BREAKPOINT 0xd42000a0 /* BRK #5 */
 
-struct comparison {
+struct page_comparison {
 	struct code_mapping *mapping;
 	s32 tid;
 	size_t page_size;
-	/* These are set at the first page that is a copy. */
+	/* These are set up at the first page that has been copied on write. */
 	int memory;
-	VEC(struct extent) current; /* the parts of @mapping that are still that code */
+	VEC(struct extent) current; /* the parts of @mapping that still map the same file */
 	u32 *running, *stored;
 };
 
-static int open_proc(const struct comparison *comparison, const char *entry)
+static int open_proc(const struct page_comparison *comparison, const char *entry)
 {
 	char *path =
 		xasprintf("/proc/%d/task/%d/%s", comparison->mapping->pid, comparison->tid, entry);
@@ -32,7 +32,7 @@ static int open_proc(const struct comparison *comparison, const char *entry)
 
 static void note_current(void *context, const struct code_mapping *now)
 {
-	struct comparison *comparison = context;
+	struct page_comparison *comparison = context;
 	const struct code_mapping *then = comparison->mapping;
 
 	if (now->start - now->offset == then->start - then->offset &&
@@ -40,7 +40,7 @@ static void note_current(void *context, const struct code_mapping *now)
 		vec_push(&comparison->current, (struct extent){ now->start, now->end });
 }
 
-static void prepare(struct comparison *comparison)
+static void prepare(struct page_comparison *comparison)
 {
 	comparison->running = xcalloc(1, comparison->page_size);
 	comparison->stored = xcalloc(1, comparison->page_size);
@@ -48,7 +48,7 @@ static void prepare(struct comparison *comparison)
 	maps_read(comparison->mapping->pid, comparison->tid, note_current, comparison);
 }
 
-static bool is_current(const struct comparison *comparison, u64 page)
+static bool is_current(const struct page_comparison *comparison, u64 page)
 {
 	vec_for_each(part, &comparison->current)
 		if (part->start <= page && page < part->end)
@@ -57,7 +57,7 @@ static bool is_current(const struct comparison *comparison, u64 page)
 }
 
 /* A page has at most one patch, from its first changed instruction to its last. */
-static void note_differences(const struct comparison *comparison, u64 page, size_t size)
+static void note_differences(const struct page_comparison *comparison, u64 page, size_t size)
 {
 	struct code_mapping *mapping = comparison->mapping;
 	struct extent patch = { 0 };
@@ -76,7 +76,7 @@ static void note_differences(const struct comparison *comparison, u64 page, size
 		vec_push(&mapping->patches, patch);
 }
 
-static bool compare_page(struct comparison *comparison, u64 page)
+static bool compare_page(struct page_comparison *comparison, u64 page)
 {
 	const struct code_mapping *mapping = comparison->mapping;
 	ssize_t size;
@@ -93,8 +93,8 @@ static bool compare_page(struct comparison *comparison, u64 page)
 	return true;
 }
 
-/* Returns whether every page could be judged. */
-static bool compare_pages(struct comparison *comparison, int pagemap)
+/* Returns false if a page could not be checked. */
+static bool compare_pages(struct page_comparison *comparison, int pagemap)
 {
 	u64 page = comparison->mapping->start, entries[PAGEMAP_BATCH];
 	size_t left = (comparison->mapping->end - page) / comparison->page_size;
@@ -118,7 +118,7 @@ static bool compare_pages(struct comparison *comparison, int pagemap)
 
 void code_mapping_examine(struct code_mapping *mapping, s32 tid)
 {
-	struct comparison comparison = { mapping, tid, getpagesize(), .memory = -1 };
+	struct page_comparison comparison = { mapping, tid, getpagesize(), .memory = -1 };
 	int pagemap;
 
 	mapping->fd = code_file_hold(mapping);

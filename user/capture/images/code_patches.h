@@ -8,10 +8,12 @@
 
 #include "capture/images/code_file.h"
 
-/* Opens and compares @mapping's file, as thread @tid sees it now. code_mapping_release() ends it.
+/*
+ * Opens @mapping's file and compares it with the memory that thread @tid sees now. Free the results
+ * with code_mapping_release().
  */
 void code_mapping_examine(struct code_mapping *mapping, s32 tid);
-/* Closes the file, and keeps what was found. */
+/* Closes the file, but keeps the patches and probes that were found. */
 void code_mapping_close(struct code_mapping *mapping);
 void code_mapping_release(struct code_mapping *mapping);
 

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-/* The ring goes undrained while one piece is compressed. */
+/* Small, because nothing drains the trace ring while a piece is being compressed. */
 #define PIECE_SIZE (256 * KIB)
 #define ZSTD_LEVEL 1
 
@@ -28,30 +28,31 @@ static void write_end(const struct image_copy *copy, struct writer *writer)
 	writer_put(writer, RECORD(TTR_IMAGE_END, copy->time, &end));
 }
 
-static void packer_prepare(struct packer *packer)
+static void compressor_prepare(struct compressor *compressor)
 {
-	if (packer->zstd)
+	if (compressor->zstd)
 		return;
-	packer->zstd = allocated(ZSTD_createCCtx());
-	packer->plain = xcalloc(1, PIECE_SIZE);
-	packer->packed = xcalloc(1, PIECE_SIZE);
+	compressor->zstd = allocated(ZSTD_createCCtx());
+	compressor->plain = xcalloc(1, PIECE_SIZE);
+	compressor->compressed = xcalloc(1, PIECE_SIZE);
 }
 
-/* What would not shrink does not fit, and so stays as it is. */
-static void pack(struct packer *packer, struct record *record, struct ttr_image_data *piece)
+/* The output buffer is the size of the input, so a piece that would grow stays uncompressed. */
+static void compress_piece(struct compressor *compressor, struct record *record,
+			   struct ttr_image_data *piece)
 {
-	size_t size = ZSTD_compressCCtx(packer->zstd, packer->packed, piece->size, packer->plain,
-					piece->size, ZSTD_LEVEL);
+	size_t size = ZSTD_compressCCtx(compressor->zstd, compressor->compressed, piece->size,
+					compressor->plain, piece->size, ZSTD_LEVEL);
 
 	if (ZSTD_isError(size))
 		return;
 	piece->codec = TTR_CODEC_ZSTD;
-	record->tail = packer->packed;
+	record->tail = compressor->compressed;
 	record->tail_size = size;
 }
 
-static void write_piece(struct image_copy *copy, struct packer *packer, struct writer *writer,
-			bool hurry)
+static void write_piece(struct image_copy *copy, struct compressor *compressor,
+			struct writer *writer, bool hurry)
 {
 	struct extent *left = &copy->file.stored.at[copy->extent];
 	struct ttr_image_data piece = {
@@ -59,31 +60,31 @@ static void write_piece(struct image_copy *copy, struct packer *packer, struct w
 		.image = copy->number,
 		.size = min(left->end - left->start, PIECE_SIZE),
 	};
-	struct record *record = RECORD(TTR_IMAGE_DATA, copy->time, &piece, .tail = packer->plain,
-				       .tail_size = piece.size);
+	struct record *record = RECORD(TTR_IMAGE_DATA, copy->time, &piece,
+				       .tail = compressor->plain, .tail_size = piece.size);
 
-	if (pread(copy->file.fd, packer->plain, piece.size, piece.offset) != piece.size) {
+	if (pread(copy->file.fd, compressor->plain, piece.size, piece.offset) != piece.size) {
 		copy->state = TTR_IMAGE_UNREADABLE;
 		copy->extent = copy->file.stored.count;
 		return;
 	}
 	if (!hurry)
-		pack(packer, record, &piece);
+		compress_piece(compressor, record, &piece);
 	writer_put(writer, record);
 	left->start += piece.size;
 	if (left->start == left->end)
 		copy->extent++;
 }
 
-bool image_copy_step(struct image_copy *copy, struct packer *packer, struct writer *writer,
+bool image_copy_step(struct image_copy *copy, struct compressor *compressor, struct writer *writer,
 		     bool hurry)
 {
-	packer_prepare(packer);
+	compressor_prepare(compressor);
 	if (!copy->begun)
 		write_start(copy, writer);
 	copy->begun = true;
 	if (copy->extent < copy->file.stored.count)
-		write_piece(copy, packer, writer, hurry);
+		write_piece(copy, compressor, writer, hurry);
 	if (copy->extent < copy->file.stored.count)
 		return false;
 	write_end(copy, writer);
@@ -97,9 +98,9 @@ void image_copy_free(struct image_copy *copy)
 	free(copy);
 }
 
-void packer_free(struct packer *packer)
+void compressor_free(struct compressor *compressor)
 {
-	ZSTD_freeCCtx(packer->zstd);
-	free(packer->plain);
-	free(packer->packed);
+	ZSTD_freeCCtx(compressor->zstd);
+	free(compressor->plain);
+	free(compressor->compressed);
 }

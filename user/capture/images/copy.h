@@ -16,19 +16,19 @@ struct image_copy {
 	struct code_file file; /* if it is not open, the image has no contents */
 
 	bool begun;
-	size_t extent; /* the one that is being copied */
+	size_t extent; /* index of the extent that is being copied */
 };
 
-/* Work space that all copies share. All zeros to begin with. */
-struct packer {
+/* Buffers that all copies share. Initialize it to zero. */
+struct compressor {
 	ZSTD_CCtx *zstd;
-	u8 *plain, *packed;
+	u8 *plain, *compressed;
 };
 
-/* Returns true when the image is complete. In a @hurry, the piece is not compressed. */
-bool image_copy_step(struct image_copy *copy, struct packer *packer, struct writer *writer,
+/* Writes the next piece, uncompressed if @hurry. Returns true when the image is complete. */
+bool image_copy_step(struct image_copy *copy, struct compressor *compressor, struct writer *writer,
 		     bool hurry);
 void image_copy_free(struct image_copy *copy);
-void packer_free(struct packer *packer);
+void compressor_free(struct compressor *compressor);
 
 #endif

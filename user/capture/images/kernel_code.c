@@ -11,21 +11,21 @@
 #include "image/kallsyms.h"
 #include "perf/abi.h"
 
-struct region {
+struct kcore_region {
 	u64 start, end;
 	char name[64];
 };
 
-typedef VEC(struct region) region_list;
+typedef VEC(struct kcore_region) region_list;
 
-struct kcore {
+struct live_kernel {
 	int fd;
 	Elf *elf;
 	struct kernel_symbols symbols;
 	region_list regions;
 };
 
-static int open_kcore(struct kcore *kcore, struct error *err)
+static int open_kcore(struct live_kernel *kcore, struct error *err)
 {
 	kcore->fd = open("/proc/kcore", O_RDONLY | O_CLOEXEC);
 	if (kcore->fd < 0)
@@ -37,17 +37,17 @@ static int open_kcore(struct kcore *kcore, struct error *err)
 	return 0;
 }
 
-static void add_region(struct kcore *kcore, const char *name, u64 start, u64 end)
+static void add_region(struct live_kernel *kcore, const char *name, u64 start, u64 end)
 {
-	struct region region = { start, end, "" };
+	struct kcore_region region = { start, end, "" };
 
 	snprintf(region.name, sizeof(region.name), "%s", name);
 	if (start && start < end)
 		vec_push(&kcore->regions, region);
 }
 
-/* The instruction that a kprobe displaces runs in a page of its own. */
-static void find_kernel(struct kcore *kcore)
+/* A kprobe runs the instruction that it replaced out of line, in a kprobe_insn_page. */
+static void find_kernel(struct live_kernel *kcore)
 {
 	u64 start = 0;
 
@@ -62,7 +62,7 @@ static void find_kernel(struct kcore *kcore)
 	}
 }
 
-/* A module's size counts its data, which follows the code or lies elsewhere. */
+/* The size in /proc/modules includes data, so the code ends at the first data symbol. */
 static u64 module_code_end(const struct kernel_symbols *symbols, u64 start, u64 end)
 {
 	const struct kernel_symbol *symbol = kernel_symbols_from(symbols, start);
@@ -73,8 +73,8 @@ static u64 module_code_end(const struct kernel_symbols *symbols, u64 start, u64 
 	return symbol < last ? symbol->address : end;
 }
 
-/* "tracetool 81920 0 - Live 0xffff800000f30000 (OE)" */
-static void find_modules(struct kcore *kcore)
+/* Parses lines such as "tracetool 81920 0 - Live 0xffff800000f30000 (OE)". */
+static void find_modules(struct live_kernel *kcore)
 {
 	FILE *file = fopen("/proc/modules", "re");
 	char *line = NULL;
@@ -100,10 +100,11 @@ static void find_modules(struct kcore *kcore)
 
 static int region_order(const void *a, const void *b)
 {
-	return compare(((const struct region *)a)->start, ((const struct region *)b)->start);
+	return compare(((const struct kcore_region *)a)->start,
+		       ((const struct kcore_region *)b)->start);
 }
 
-static void find_regions(struct kcore *kcore)
+static void find_regions(struct live_kernel *kcore)
 {
 	region_list *regions = &kcore->regions;
 
@@ -114,7 +115,7 @@ static void find_regions(struct kcore *kcore)
 		regions->at[i - 1].end = min(regions->at[i - 1].end, regions->at[i].start);
 }
 
-static bool read_memory(const struct kcore *kcore, u64 address, u8 *to, size_t size)
+static bool read_memory(const struct live_kernel *kcore, u64 address, u8 *to, size_t size)
 {
 	GElf_Phdr segment;
 
@@ -130,7 +131,7 @@ static bool read_memory(const struct kcore *kcore, u64 address, u8 *to, size_t s
 	return false;
 }
 
-static int copy_region(const struct kcore *kcore, const struct region *region)
+static int copy_region(const struct live_kernel *kcore, const struct kcore_region *region)
 {
 	size_t size = region->end - region->start;
 	u8 *code = xcalloc(1, size);
@@ -145,7 +146,8 @@ static int copy_region(const struct kcore *kcore, const struct region *region)
 	return fd;
 }
 
-static int store_regions(const struct kcore *kcore, struct timeline *timeline, struct error *err)
+static int store_regions(const struct live_kernel *kcore, struct timeline *timeline,
+			 struct error *err)
 {
 	vec_for_each(region, &kcore->regions) {
 		struct change change = {
@@ -181,7 +183,7 @@ int kernel_code_hold(void)
 
 int kernel_code_store(struct timeline *timeline, struct error *err)
 {
-	struct kcore kcore = { 0 };
+	struct live_kernel kcore = { 0 };
 	int ret;
 
 	if (open_kcore(&kcore, err))

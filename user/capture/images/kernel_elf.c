@@ -15,8 +15,8 @@ enum {
 	SECTION_COUNT
 };
 
-/* The file is this, then the other sections' contents in their order. */
-union front {
+/* The start of the file. The sections' contents follow in order. */
+union elf_headers {
 	struct {
 		Elf64_Ehdr header;
 		Elf64_Phdr segment;
@@ -26,13 +26,13 @@ union front {
 };
 
 /* One table of strings serves the symbols and the sections. */
-struct tables {
+struct elf_tables {
 	VEC(Elf64_Sym) symbols;
 	VEC(char) strings;
 	size_t locals;
 };
 
-static u32 add_string(struct tables *tables, const char *text)
+static u32 add_string(struct elf_tables *tables, const char *text)
 {
 	u32 at = tables->strings.count;
 
@@ -40,7 +40,7 @@ static u32 add_string(struct tables *tables, const char *text)
 	return at;
 }
 
-static void add_symbols(struct tables *tables, const struct kernel_text *text,
+static void add_symbols(struct elf_tables *tables, const struct kernel_text *text,
 			const struct kernel_symbols *symbols, bool global)
 {
 	const struct kernel_symbol *symbol = kernel_symbols_from(symbols, text->start);
@@ -60,7 +60,7 @@ static void add_symbols(struct tables *tables, const struct kernel_text *text,
 	}
 }
 
-/* Of aliases, a global one is preferred. */
+/* If several symbols have this address, a global one is preferred. */
 static const char *function_at(const void *context, u64 address)
 {
 	const struct kernel_symbols *symbols = context;
@@ -74,7 +74,7 @@ static const char *function_at(const void *context, u64 address)
 	return name;
 }
 
-static void add_stubs(struct tables *tables, const struct kernel_text *text,
+static void add_stubs(struct elf_tables *tables, const struct kernel_text *text,
 		      const struct kernel_symbols *symbols)
 {
 	const struct stub_code code = { ISA_A64, text->code, text->start,
@@ -93,16 +93,16 @@ static void add_stubs(struct tables *tables, const struct kernel_text *text,
 	module_stubs_free(&stubs);
 }
 
-static void describe_file(union front *front, const struct kernel_text *text)
+static void describe_file(union elf_headers *headers, const struct kernel_text *text)
 {
-	front->header = (Elf64_Ehdr){
+	headers->header = (Elf64_Ehdr){
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
 			     EV_CURRENT },
 		.e_type = ET_EXEC,
 		.e_machine = text->machine,
 		.e_version = EV_CURRENT,
-		.e_phoff = offsetof(union front, segment),
-		.e_shoff = offsetof(union front, sections),
+		.e_phoff = offsetof(union elf_headers, segment),
+		.e_shoff = offsetof(union elf_headers, sections),
 		.e_ehsize = sizeof(Elf64_Ehdr),
 		.e_phentsize = sizeof(Elf64_Phdr),
 		.e_phnum = 1,
@@ -110,27 +110,27 @@ static void describe_file(union front *front, const struct kernel_text *text)
 		.e_shnum = SECTION_COUNT,
 		.e_shstrndx = SECTION_STRINGS,
 	};
-	front->segment = (Elf64_Phdr){
+	headers->segment = (Elf64_Phdr){
 		.p_type = PT_LOAD,
 		.p_flags = PF_R | PF_X,
-		.p_offset = sizeof(*front),
+		.p_offset = sizeof(*headers),
 		.p_vaddr = text->start,
 		.p_filesz = text->end - text->start,
 		.p_memsz = text->end - text->start,
 	};
 }
 
-static void describe_sections(union front *front, struct tables *tables)
+static void describe_sections(union elf_headers *headers, struct elf_tables *tables)
 {
-	Elf64_Shdr *sections = front->sections;
+	Elf64_Shdr *sections = headers->sections;
 
 	sections[SECTION_TEXT] = (Elf64_Shdr){
 		.sh_name = add_string(tables, ".text"),
 		.sh_type = SHT_PROGBITS,
 		.sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-		.sh_addr = front->segment.p_vaddr,
-		.sh_offset = front->segment.p_offset,
-		.sh_size = front->segment.p_filesz,
+		.sh_addr = headers->segment.p_vaddr,
+		.sh_offset = headers->segment.p_offset,
+		.sh_size = headers->segment.p_filesz,
 	};
 	sections[SECTION_SYMBOLS] = (Elf64_Shdr){
 		.sh_name = add_string(tables, ".symtab"),
@@ -147,11 +147,12 @@ static void describe_sections(union front *front, struct tables *tables)
 		sections[i].sh_offset = sections[i - 1].sh_offset + sections[i - 1].sh_size;
 }
 
-static int write_file(const union front *front, const u8 *code, const struct tables *tables)
+static int write_file(const union elf_headers *headers, const u8 *code,
+		      const struct elf_tables *tables)
 {
-	const Elf64_Shdr *sections = front->sections, *last = &sections[SECTION_STRINGS];
+	const Elf64_Shdr *sections = headers->sections, *last = &sections[SECTION_STRINGS];
 	const struct iovec parts[] = {
-		{ (void *)front, sizeof(*front) },
+		{ (void *)headers, sizeof(*headers) },
 		{ (void *)code, sections[SECTION_TEXT].sh_size },
 		{ tables->symbols.at, sections[SECTION_SYMBOLS].sh_size },
 		{ tables->strings.at, last->sh_size },
@@ -167,8 +168,8 @@ static int write_file(const union front *front, const u8 *code, const struct tab
 
 int kernel_elf_make(const struct kernel_text *text, const struct kernel_symbols *symbols)
 {
-	union front front = { .bytes = { 0 } };
-	struct tables tables = { 0 };
+	union elf_headers headers = { .bytes = { 0 } };
+	struct elf_tables tables = { 0 };
 	int fd;
 
 	add_string(&tables, "");
@@ -177,9 +178,9 @@ int kernel_elf_make(const struct kernel_text *text, const struct kernel_symbols 
 	add_stubs(&tables, text, symbols);
 	tables.locals = tables.symbols.count;
 	add_symbols(&tables, text, symbols, true);
-	describe_file(&front, text);
-	describe_sections(&front, &tables);
-	fd = write_file(&front, text->code, &tables);
+	describe_file(&headers, text);
+	describe_sections(&headers, &tables);
+	fd = write_file(&headers, text->code, &tables);
 	vec_free(&tables.symbols);
 	vec_free(&tables.strings);
 	return fd;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes a part of the running kernel into an ELF file, which is then an image like any other. */
+/* Wraps a range of kernel code in an ELF file, so that it can be stored like any other image. */
 #ifndef CAPTURE_IMAGES_KERNEL_ELF_H
 #define CAPTURE_IMAGES_KERNEL_ELF_H
 
@@ -13,7 +13,7 @@ struct kernel_text {
 	const u8 *code;
 };
 
-/* It is linked where it runs. Returns the descriptor of a file with no name, or -1 with errno. */
+/* The file is linked at the code's run-time address. Returns a memfd, or -1 with errno set. */
 int kernel_elf_make(const struct kernel_text *text, const struct kernel_symbols *symbols);
 
 #endif

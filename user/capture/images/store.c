@@ -3,33 +3,39 @@
 
 #include <xxhash.h>
 
-/* An image is found by any of these, each hashed to 128 bits. */
+/* The kinds of key in the index of stored images. Each key is hashed to 128 bits. */
 enum key_kind {
-	KEY_VERSION, /* of a file. Not its build ID, which stripping or patching leaves as it was */
-	KEY_BUILD_ID, /* for a file that was stored before, and has gone since */
-	KEY_NAME,     /* for what has no file; the image's state is added to this */
+	/*
+	 * The usual key. A build ID would not do: stripping or patching a file does not change it.
+	 */
+	KEY_VERSION,
+	KEY_BUILD_ID, /* for a file that was stored earlier and has since been removed */
+	KEY_NAME,     /* for code with no file; the image's state is added to this */
 };
 
-struct index_entry {
+struct image_index_entry {
 	XXH128_hash_t key;
 	struct stored_image image; /* its state is zero in a new entry */
 };
 
-static struct index_entry *look_up(struct image_store *store, u64 kind, const void *key,
-				   size_t size)
+static struct image_index_entry *look_up(struct image_store *store, u64 kind, const void *key,
+					 size_t size)
 {
 	XXH128_hash_t hash = XXH3_128bits_withSeed(key, size, kind);
 
 	return table_get(&store->index, &hash);
 }
 
-static struct index_entry *by_build_id(struct image_store *store, const struct build_id *id)
+static struct image_index_entry *by_build_id(struct image_store *store, const struct build_id *id)
 {
 	return look_up(store, KEY_BUILD_ID, id->bytes, id->size);
 }
 
-/* A file that is overwritten can keep its size and its time of modification, as by cp -p. */
-static struct index_entry *by_version(struct image_store *store, const struct code_file *file)
+/*
+ * Overwriting a file can preserve its size and mtime, as cp -p does, so the key also has the build
+ * ID or the ctime.
+ */
+static struct image_index_entry *by_version(struct image_store *store, const struct code_file *file)
 {
 	const struct build_id *id = &file->build_id;
 	struct {
@@ -41,18 +47,19 @@ static struct index_entry *by_version(struct image_store *store, const struct co
 	return look_up(store, KEY_VERSION, &key, sizeof(key));
 }
 
-static struct index_entry *by_name(struct image_store *store, const char *name,
-				   enum ttr_image_state state)
+static struct image_index_entry *by_name(struct image_store *store, const char *name,
+					 enum ttr_image_state state)
 {
 	return look_up(store, KEY_NAME + state, name, strlen(name));
 }
 
 void image_store_init(struct image_store *store, struct spool *spool, notice_fn *notice)
 {
-	*store = (struct image_store){ spool, notice, .index = TABLE(struct index_entry, key) };
+	*store = (struct image_store){ spool, notice,
+				       .index = TABLE(struct image_index_entry, key) };
 }
 
-/* Takes @file over. */
+/* Takes ownership of @file. */
 static struct stored_image add(struct image_store *store, const char *name, u64 time,
 			       enum ttr_image_state state, const struct code_file *file)
 {
@@ -75,7 +82,7 @@ struct stored_image image_store_adopt(struct image_store *store, const char *nam
 static struct stored_image get_empty(struct image_store *store, const char *name, u64 time,
 				     enum ttr_image_state state)
 {
-	struct index_entry *entry = by_name(store, name, state);
+	struct image_index_entry *entry = by_name(store, name, state);
 
 	if (entry->image.state)
 		return entry->image;
@@ -100,9 +107,10 @@ struct stored_image image_store_modified(struct image_store *store, u64 time)
 static struct stored_image get_opened(struct image_store *store, const struct code_mapping *mapping,
 				      enum ttr_image_state state, struct code_file *file)
 {
-	/* The vDSO is in a new file each time. */
-	struct index_entry *entry = mapping->name[0] == '[' ? by_name(store, mapping->name, state) :
-							      by_version(store, file);
+	/* The vDSO is copied to a new memfd each time, so look it up by name. */
+	struct image_index_entry *entry = mapping->name[0] == '[' ?
+						  by_name(store, mapping->name, state) :
+						  by_version(store, file);
 
 	if (entry->image.state) {
 		code_file_close(file);
@@ -118,7 +126,7 @@ static struct stored_image get(struct image_store *store, const struct code_mapp
 {
 	struct code_file file;
 	enum ttr_image_state state = code_file_open(&file, mapping);
-	const struct index_entry *earlier;
+	const struct image_index_entry *earlier;
 
 	if (file.fd >= 0)
 		return get_opened(store, mapping, state, &file);
@@ -132,7 +140,7 @@ struct stored_image image_store_get(struct image_store *store, const struct code
 	struct stored_image image = get(store, mapping);
 	u64 end = mapping->offset + (mapping->end - mapping->start);
 
-	/* Data that was made executable is a hole in a sparse image, and zeros are not its code. */
+	/* A sparse image omits data, so it cannot supply data that was made executable. */
 	if (image.state == TTR_IMAGE_SPARSE &&
 	    (mapping->offset >= image.code.end || end <= image.code.start))
 		return image_store_blank(store, mapping->name, mapping->time);

@@ -25,13 +25,13 @@ struct image_store {
 };
 
 void image_store_init(struct image_store *store, struct spool *spool, notice_fn *notice);
-/* The image for @mapping. Its records come before any that are spooled later. */
+/* Returns the image for @mapping. Its records precede any that are spooled later. */
 struct stored_image image_store_get(struct image_store *store, const struct code_mapping *mapping);
-/* An image of what is in @fd, which it takes over. */
+/* Stores the contents of @fd as an image, and takes ownership of @fd. */
 struct stored_image image_store_adopt(struct image_store *store, const char *name, int fd);
-/* An image with only a name. */
+/* Returns an image that has a name but no contents. */
 struct stored_image image_store_blank(struct image_store *store, const char *name, u64 time);
-/* The one that stands for code that is no longer as in its file. */
+/* Returns the placeholder image for code that no longer matches its file. */
 struct stored_image image_store_modified(struct image_store *store, u64 time);
 void image_store_free(struct image_store *store);
 

@@ -10,7 +10,7 @@
 #include "image/symbols.h"
 #include "target/code_search.h"
 
-/* A clone is called in the function's place. Other parts are reached from inside it. */
+/* A compiler's clone is called like the function. A .cold or .part is reached from inside it. */
 static bool is_called(const struct code_place *place, const struct symbol *symbol)
 {
 	const char *name = symbol_name(symbol);
@@ -85,7 +85,7 @@ int watched_functions_probe(const struct watched_functions *functions, struct wa
 }
 #endif
 
-/* The file as the kernel will report a mapping of it, so that both get one image. */
+/* Describes the file as the kernel will when it is mapped, so that it is stored only once. */
 static struct stored_image store_file(struct image_store *store, const char *path, s32 pid)
 {
 	struct code_mapping mapping = { .time = clock_ns(CLOCK_MONOTONIC_RAW), .pid = pid };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The functions that triggers name, as places to probe. */
+/* Resolves the functions that triggers name to the addresses to probe. */
 #ifndef CAPTURE_RECORDER_FUNCTIONS_H
 #define CAPTURE_RECORDER_FUNCTIONS_H
 
@@ -10,14 +10,14 @@
 
 /* A name may have several copies: static functions, overloads, and a compiler's clones. */
 struct watched_copy {
-	unsigned int number; /* of its trigger */
+	unsigned int number; /* the index of its trigger */
 	const char *name;
 	char *path;
 	site_list sites;
-	u32 image; /* in the capture, once it is recorded */
+	u32 image; /* the image's number, set by watched_functions_record() */
 };
 
-/* All zeros is none. */
+/* A zeroed structure is empty. */
 struct watched_functions {
 	s32 pid;
 	VEC(struct watched_copy) copies;
@@ -28,7 +28,7 @@ int watched_functions_find(struct watched_functions *functions, const struct tri
 /* Only for builds with HAVE_BPF. */
 int watched_functions_probe(const struct watched_functions *functions, struct watch *watch,
 			    struct error *err);
-/* Stores their files, and says where the probes are. */
+/* Stores the functions' files as images, and writes a PROBE record for each probe. */
 int watched_functions_record(struct watched_functions *functions, struct timeline *timeline,
 			     struct error *err);
 bool watched_functions_are_in(const struct watched_functions *functions, u32 image);

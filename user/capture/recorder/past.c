@@ -3,38 +3,38 @@
 
 #include "capture/sideband/map_list.h"
 
-/* A thread's last trace follows its exit, so this many are remembered for a while. */
+/* A thread's last trace follows its exit record, so keep at least this many exited threads. */
 #define EXITS_KEPT 1024
-/* Unmapping is not recorded, so generated code could add mappings for ever. */
+/* Unmapping is not recorded, so a JIT could add mappings without limit. */
 #define MAPS_MAX 65536
 
 struct past_thread {
 	s32 tid;
 	char name[16];
-	u64 exit_number; /* from 1; zero while it lives */
+	u64 exit_number; /* counts from 1; zero while the thread lives */
 	u64 exit_time;
 };
 
 struct past_process {
 	s32 pid;
-	VEC(struct past_thread) threads; /* in order */
-	map_list maps;			 /* in order, and apart */
+	VEC(struct past_thread) threads; /* sorted by ID */
+	map_list maps;			 /* sorted and disjoint */
 	u64 exec_time;
 };
 
-struct latest {
+struct latest_record {
 	u64 type, subject;
 	struct record *record;
 };
 
 void past_init(struct past *past)
 {
-	*past = (struct past){ .latest = TABLE(struct latest, subject) };
+	*past = (struct past){ .latest = TABLE(struct latest_record, subject) };
 }
 
 static void replace_latest(struct past *past, const struct record *record, u64 subject)
 {
-	struct latest *latest = table_get(&past->latest, (u64[]){ record->type, subject });
+	struct latest_record *latest = table_get(&past->latest, (u64[]){ record->type, subject });
 
 	free(latest->record);
 	latest->record = record_copy(record);
@@ -91,7 +91,10 @@ static void add_map(struct past_process *process, struct ttr_map map)
 	size_t last = vec_partition(&process->maps, old, old->start < map.end), count = 0;
 	struct ttr_map parts[3];
 
-	/* The timeline gives code with no file its address for an offset. It only names a gap. */
+	/*
+	 * At the limit, drop code that has no file (its offset equals its address). Such a mapping
+	 * only supplies a name for a gap.
+	 */
 	if (first == last && process->maps.count >= MAPS_MAX && map.offset == map.start)
 		return;
 	if (first < last && process->maps.at[first].start < map.start) {
@@ -111,7 +114,10 @@ static void add_name(struct past *past, const struct record *record)
 	struct past_process *process = process_of(past, named.pid);
 	struct past_thread *thread;
 
-	/* An exec names its one thread. One that was not the leader changes its ID with no exit. */
+	/*
+	 * After an exec only one thread is left. If a thread other than the leader called exec, it
+	 * takes the leader's ID, and its old ID gets no exit record.
+	 */
 	if (record->time && record->time == process->exec_time && named.tid == named.pid)
 		process->threads.count = 0;
 	thread = thread_of(process, named.tid);
@@ -139,7 +145,7 @@ static void add_fork(struct past *past, struct ttr_fork fork)
 	*thread_of(child, fork.tid) = thread;
 }
 
-/* Returns whether that was the last of them. */
+/* Returns true if this removed the process's last thread. */
 static bool forget_threads(struct past_process *process, u64 last_exit)
 {
 	size_t before = process->threads.count, kept = 0;
@@ -174,14 +180,14 @@ static void add_exit(struct past *past, struct ttr_thread gone, u64 time)
 		forget_exits(past, past->exits - EXITS_KEPT);
 }
 
-/* The threads stay: an EXEC that was deferred, or that follows a loss, names none again. */
+/* Keep the threads: no NAME follows an EXEC that was deferred, or written after a loss. */
 static void add_exec(struct past_process *process, u64 time)
 {
 	process->maps.count = 0;
 	process->exec_time = time;
 }
 
-/* These two go on spoiling the trace that follows them. */
+/* These two kinds of gap also affect all later trace, so they must outlive the window. */
 static void add_gap(struct past *past, const struct record *record)
 {
 	u32 reason = record_fixed(record, struct ttr_gap).reason;
@@ -258,7 +264,7 @@ static void write_process(const struct past_process *process, struct spool *spoo
 
 unsigned int past_write(const struct past *past, struct spool *spool, u64 time)
 {
-	const struct latest *latest;
+	const struct latest_record *latest;
 	unsigned int gaps = 0;
 
 	table_for_each(latest, &past->latest) {
@@ -272,7 +278,7 @@ unsigned int past_write(const struct past *past, struct spool *spool, u64 time)
 
 void past_free(struct past *past)
 {
-	const struct latest *latest;
+	const struct latest_record *latest;
 
 	table_for_each(latest, &past->latest)
 		free(latest->record);

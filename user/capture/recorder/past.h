@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the records that have left a window still mean for those in it: the trace units, threads
- * and mappings as they stood at its start. It grows with those, and not with time.
+ * Summarizes the records that have left the flight recorder's window: the trace units, threads and
+ * mappings as they were at its start. Its size depends on their number, not on elapsed time.
  */
 #ifndef CAPTURE_RECORDER_PAST_H
 #define CAPTURE_RECORDER_PAST_H
@@ -10,14 +10,15 @@
 #include "capture/spool.h"
 
 struct past {
-	struct table latest;		      /* the last record about each subject */
-	VEC(struct past_process *) processes; /* by ID */
+	/* The last SOURCE, SWITCH, CLOCK or GAP of each kind. */
+	struct table latest;
+	VEC(struct past_process *) processes; /* sorted by ID */
 	u64 exits;
 };
 
 void past_init(struct past *past);
 void past_add(struct past *past, const struct record *record);
-/* Writes the records that trace from @time on needs. Returns how many are gaps. */
+/* Writes the records needed to decode trace from @time on. Returns how many are gaps. */
 unsigned int past_write(const struct past *past, struct spool *spool, u64 time);
 void past_free(struct past *past);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The window is kept here and not in the kernel, so it serves both back ends. It takes records
- * after the timeline has ordered them, so what it saves is an ordinary capture with its start
- * summed up. Images do not age, and go to the file as they are found.
+ * The window is kept in user space, so it works with both backends. It receives records after the
+ * timeline has ordered them, so it saves an ordinary capture that starts with a summary of the
+ * evicted records. Images are never evicted, and go straight to the file.
  */
 #include "capture/recorder/recorder.h"
 
@@ -14,7 +14,7 @@
 #include "capture/recorder/functions.h"
 #include "capture/recorder/window.h"
 
-/* The ring only has to last until the tool's next turn. */
+/* The backend's ring only has to hold the trace that arrives between two polls. */
 #define RING_SIZE_MIN (4 * MIB)
 #define RING_SIZE_MAX (32 * MIB)
 
@@ -32,7 +32,7 @@ struct recorder {
 	struct watch *watch; /* or NULL */
 	struct watched_functions functions;
 
-	struct ttr_trigger fired; /* its kind is zero until then */
+	struct ttr_trigger fired; /* its kind is zero until a trigger fires */
 	u64 time;
 	const struct watch_hit *hit; /* or NULL */
 };
@@ -53,14 +53,17 @@ static void fire(struct recorder *recorder, enum ttr_trigger_kind kind, s32 sign
 	recorder->time = clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
-/* With any other code, the signal came from a process or is about no address. */
+/* With any other si_code, a process sent the signal or it has no fault address. */
 static bool has_fault_address(const struct watch_hit *hit)
 {
 	return hit->code > 0 && hit->code < SI_KERNEL &&
 	       (hit->signal == SIGSEGV || hit->signal == SIGBUS);
 }
 
-/* Neither a crash nor a hold stops the kernel, or the system's other processes. */
+/*
+ * Whether trace continues after the trigger. A crash or SIGSTOP stops only the one process, and not
+ * the kernel or other processes.
+ */
 static bool trace_runs_on(const struct recorder *recorder, const struct watch_hit *hit)
 {
 	return recorder->trace_options.kernel || recorder->target->scope == TARGET_CPUS ||
@@ -137,7 +140,7 @@ static int recorder_stop(struct feed *feed, struct error *err)
 		return 0;
 	recorder->stopped = true;
 	if (is_watching(recorder))
-		watch_settle(recorder->watch);
+		watch_wait_stopped(recorder->watch);
 	ret = trace->ended ? 0 : trace->ops->stop(trace, err);
 	check_end(recorder);
 	if (is_watching(recorder))
@@ -227,7 +230,10 @@ static void finish(struct recorder *recorder)
 						 "");
 }
 
-/* Few can be held, and a whole system has many, so only those that may meet a probe count. */
+/*
+ * Only WATCH_HOLDABLE_MAX processes can be registered to stop at a trigger, so register only those
+ * that map a probed file.
+ */
 static void follow_processes(struct recorder *recorder, const struct record *record)
 {
 	if (record->type == TTR_MAP) {
@@ -320,7 +326,7 @@ static int do_without_watch(const struct recorder *recorder, struct error *err)
 		return -1;
 	if (triggers->crash)
 		notify(recorder->trace_options.notice,
-		       "a crash of the command's children will go unseen, because %s", err->text);
+		       "crashes in the command's children will not be detected: %s", err->text);
 	return 0;
 }
 
@@ -346,7 +352,7 @@ static int open_watch(struct recorder *recorder, struct error *err)
 	return 0;
 }
 
-/* They stay blocked, so that a second one does not end the tool while it saves or waits. */
+/* The signals stay blocked, so that a second one cannot kill the tool while it saves or waits. */
 static int open_signals(void)
 {
 	sigset_t set;

@@ -7,7 +7,7 @@
 #include "capture/trace.h"
 
 struct recorder_options {
-	const struct trace_options *trace; /* its buffer size is the window's */
+	const struct trace_options *trace; /* its buffer_size is the size of the window */
 	struct triggers triggers;
 };
 

@@ -18,7 +18,9 @@ static bool is_aarch64(const struct image *image)
 	return is;
 }
 
-/* An indirect jump is a tail call or a switch. A branch's target is relative, so offsets will do.
+/*
+ * An indirect jump may be a tail call or a switch statement. Direct branches are PC-relative, so
+ * file offsets can stand in for addresses.
  */
 static u32 roles_of(const struct insn *insn, u64 start, u64 end)
 {
@@ -68,10 +70,10 @@ int sites_find(site_list *sites, const struct image *image, u64 start, u64 end, 
 	       struct error *err)
 {
 	if (!is_aarch64(image))
-		return fail(err, "%s is not AArch64 code, which is all that Linux can probe on Arm",
+		return fail(err, "%s is not AArch64 code, and only AArch64 code can be probed",
 			    image->name);
 	if (end > image->size)
-		return fail(err, "%s is cut short", image->name);
+		return fail(err, "%s is truncated", image->name);
 	vec_push(sites, (struct site){ start, SITE_ENTRY });
 	return timed ? add_exits(sites, image, start, end, err) : 0;
 }

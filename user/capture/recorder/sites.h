@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where to probe a function. A uretprobe would replace the return address, which breaks C++
- * unwinding, and longjmp() would skip it. So the function's own ways out are probed.
+ * Finds the instructions to probe in a function. A uretprobe would replace the return address,
+ * which breaks C++ unwinding, and longjmp() would skip it. So each exit gets an ordinary uprobe.
  */
 #ifndef CAPTURE_RECORDER_SITES_H
 #define CAPTURE_RECORDER_SITES_H

@@ -15,7 +15,7 @@ static char *trim(char *text)
 	return text + strspn(text, " \t");
 }
 
-/* A C++ name may hold a '>' of its own, which no number follows at the end. */
+/* A C++ name can contain '>', so in one the last '>' starts a limit only if a number follows. */
 static char *find_limit(char *spec)
 {
 	char *mark = strrchr(spec, '>');
@@ -25,7 +25,7 @@ static char *find_limit(char *spec)
 	return isdigit((u8)mark[1 + strspn(mark + 1, " .")]) ? mark : NULL;
 }
 
-/* With no unit, one user means milliseconds and the next seconds. */
+/* The unit is required, because a bare number could mean milliseconds or seconds. */
 static bool parse_limit(const char *text, u64 *ns)
 {
 	return text_to_duration(text, ns) && isalpha((u8)text[strlen(text) - 1]);

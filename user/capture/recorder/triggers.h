@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The events at which a flight recorder saves its window. The first to come wins. */
+/* The events that make the flight recorder save its window. Only the first one fires. */
 #ifndef CAPTURE_RECORDER_TRIGGERS_H
 #define CAPTURE_RECORDER_TRIGGERS_H
 
@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "capture/recorder/watch_shared.h"
 
-/* All zeros is none. */
+/* A zeroed structure has no triggers. */
 struct triggers {
 	bool crash, exit, signal;
 	struct function_trigger {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Judges the triggers in the kernel, so that a call that does not fire costs no wake-up. It reads
- * no field of the kernel's own structures, and so needs neither BTF nor tracefs.
+ * Evaluates the triggers in the kernel, so that a call that fires none does not wake the tool. It
+ * reads no field of the kernel's own structures, and so needs neither BTF nor tracefs.
  */
 #include <linux/bpf.h>
 
@@ -15,28 +15,29 @@
 #define DESCENDANTS_MAX 16384
 
 /* AArch64's struct user_pt_regs. */
-struct registers {
+struct user_registers {
 	__u64 x[30], lr, sp, pc;
 };
 
-/* The start of a siginfo_t that tells of a fault. */
+/* The first fields of a fault's siginfo_t. */
 struct fault_info {
 	__s32 signal, error, code;
 	__u64 address;
 };
 
 /*
- * A function leaves with the stack pointer that it came with, so that tells its calls apart at any
- * depth of recursion. A call that an exception or longjmp() abandons is never looked up again.
+ * A function returns with the stack pointer that it was entered with, so the stack pointer
+ * identifies a call at any depth of recursion. A call that an exception or longjmp() abandons stays
+ * in the LRU map until it is replaced or evicted.
  */
 struct call_key {
 	__u64 sp;
 	__u32 tid, function;
 };
 
-struct call {
+struct timed_call {
 	__u64 start;
-	__u32 lr; /* the half that pointer authentication leaves alone */
+	__u32 lr; /* the low half, which pointer authentication does not change */
 	__u32 looping;
 };
 
@@ -44,10 +45,10 @@ struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, CALLS_MAX);
 	__type(key, struct call_key);
-	__type(value, struct call);
+	__type(value, struct timed_call);
 } calls SEC(".maps");
 
-/* By the address of the task, which is all that can be had of a child without BTF. */
+/* Keyed by the task_struct's address, because reading a child's PID would need BTF. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(max_entries, DESCENDANTS_MAX);
@@ -63,7 +64,7 @@ struct {
 	__type(value, __u32);
 } holdable SEC(".maps");
 
-/* Its size is the least that every page size allows. */
+/* 64 KiB is the smallest ring that is valid with every page size. */
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, 65536);
@@ -93,7 +94,7 @@ static int is_traced(void)
 	return current_pid() == settings.root || bpf_map_lookup_elem(&descendants, &task);
 }
 
-/* NULL unless this is the first trigger. The chain is stored from @skip on. */
+/* Returns NULL unless this is the first trigger. The call stack is stored from index @skip. */
 static __always_inline struct watch_hit *begin_hit(void *context, __u32 skip)
 {
 	struct watch_hit *hit;
@@ -120,15 +121,15 @@ static void hold(void)
 
 	if (!bpf_map_lookup_elem(&holdable, &pid))
 		return;
-	/* Pairs with watch_release(): either it sees @held, or this sees @letting_go. */
+	/* Pairs with watch_release(): either it sees @held, or this sees @releasing. */
 	__atomic_exchange_n(&state.held, pid, __ATOMIC_SEQ_CST);
 	bpf_send_signal(SIGSTOP);
-	/* The SIGCONT that was meant for it may have come first. */
-	if (state.letting_go)
+	/* The tool's SIGCONT may have arrived before this SIGSTOP. */
+	if (state.releasing)
 		bpf_send_signal(SIGCONT);
 }
 
-static __always_inline void fire(struct registers *registers, __u32 function, __u64 duration)
+static __always_inline void fire(struct user_registers *registers, __u32 function, __u64 duration)
 {
 	struct watch_hit *hit = begin_hit(registers, 1);
 
@@ -143,29 +144,31 @@ static __always_inline void fire(struct registers *registers, __u32 function, __
 	bpf_ringbuf_submit(hit, 0);
 }
 
-/* NULL unless the call at this depth is one from the same place. */
-static __always_inline struct call *find_call(const struct call_key *key, __u32 lr)
+/* Returns the call in progress at this stack pointer, if it has the same return address. */
+static __always_inline struct timed_call *find_call(const struct call_key *key, __u32 lr)
 {
-	struct call *call = bpf_map_lookup_elem(&calls, key);
+	struct timed_call *call = bpf_map_lookup_elem(&calls, key);
 
 	if (call && call->lr != lr)
 		call = NULL;
-	/* The compiler would repeat the comparison in place of a test for NULL, which the verifier
-	 * needs. */
+	/*
+	 * Without this, the compiler reuses the comparison above instead of testing for NULL, and
+	 * the verifier rejects the program.
+	 */
 	barrier_var(call);
 	return call;
 }
 
-static __u64 own_time(void)
+static __u64 time_excluding_holds(void)
 {
 	return bpf_ktime_get_ns() - state.time_held;
 }
 
-static __always_inline void time_call(struct registers *registers, __u64 site, __u64 limit)
+static __always_inline void time_call(struct user_registers *registers, __u64 site, __u64 limit)
 {
 	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
-	struct call new = { own_time(), registers->lr, !!(site & SITE_LOOPS) };
-	struct call *call = find_call(&key, new.lr);
+	struct timed_call new = { time_excluding_holds(), registers->lr, !!(site & SITE_LOOPS) };
+	struct timed_call *call = find_call(&key, new.lr);
 	__u64 duration;
 
 	if (!call || (site & SITE_ENTRY && !call->looping)) {
@@ -174,7 +177,7 @@ static __always_inline void time_call(struct registers *registers, __u64 site, _
 		return;
 	}
 	call->looping = new.looping;
-	/* A call may begin just after another thread's hold has. */
+	/* The time can step back, if the call began after the start of another thread's hold. */
 	duration = new.start > call->start ? new.start - call->start : 0;
 	if (site & (SITE_LEAVES | SITE_MAY_LEAVE) && duration > limit)
 		fire(registers, key.function, duration);
@@ -183,7 +186,7 @@ static __always_inline void time_call(struct registers *registers, __u64 site, _
 }
 
 SEC("uprobe")
-int on_probe(struct registers *registers)
+int on_probe(struct user_registers *registers)
 {
 	__u64 site = bpf_get_attach_cookie(registers);
 	__u32 function = site % WATCH_FUNCTIONS_MAX;
@@ -197,7 +200,7 @@ int on_probe(struct registers *registers)
 	return 0;
 }
 
-/* For the module's tracetool_held, which comes before any held thread goes on. */
+/* Attached to the module's tracetool_held tracepoint, which fires before held threads resume. */
 SEC("raw_tp")
 int on_held(struct bpf_raw_tracepoint_args *context)
 {
@@ -239,7 +242,7 @@ int on_fork(struct bpf_raw_tracepoint_args *context)
 	return 0;
 }
 
-/* Until then, a launched command runs the tool's own code. */
+/* Arms the triggers at exec, because until then a launched command runs the tool's own code. */
 SEC("raw_tp/sched_process_exec")
 int on_exec(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
 {
@@ -248,14 +251,14 @@ int on_exec(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
 	return 0;
 }
 
-/* This comes before the task's files close, which is what continues a held process. */
+/* This runs before the dying tool's files are closed, which sends SIGCONT to a stopped process. */
 SEC("raw_tp/sched_process_exit")
 int on_task_exit(struct bpf_raw_tracepoint_args *context)
 {
 	__u64 task = context->args[0];
 
 	if (current_tid() == settings.tool)
-		state.letting_go = 1;
+		state.releasing = 1;
 	bpf_map_delete_elem(&descendants, &task);
 	return 0;
 }

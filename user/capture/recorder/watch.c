@@ -10,22 +10,22 @@
 #include <unistd.h>
 
 #include "base/procfs.h"
-#include "capture/recorder/lifeline.h"
+#include "capture/recorder/resume_guard.h"
 
-/* clang-tidy takes a system header's function for one that frees nothing. */
+/* Declared here because clang-tidy assumes that a system header's function frees nothing. */
 struct bpf_object_skeleton;
 void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
 
 #include "watch.skel.h"
 
-#define ENOTSUPP 524 /* the kernel's own, which uprobes let out */
-#define SETTLE_MS 1000
+#define ENOTSUPP 524 /* a kernel-internal errno that uprobes return to user space */
+#define STOP_WAIT_MS 1000
 
 struct watch {
 	struct watch_bpf *skeleton;
 	struct ring_buffer *ring;
 	VEC(struct bpf_link *) probes;
-	VEC(struct lifeline) lifelines;
+	VEC(struct resume_guard) guards;
 	struct watch_hit hit;
 	bool has_hit;
 };
@@ -76,7 +76,7 @@ struct watch *watch_open(const struct watch_settings *settings, struct error *er
 
 	if (procfs_in_pid_namespace()) {
 		error_format(err,
-			     "BPF sees other process IDs than this PID namespace: run outside");
+			     "BPF triggers do not work inside a PID namespace: run outside it");
 		return NULL;
 	}
 	libbpf_set_print(NULL);
@@ -98,15 +98,15 @@ static int attach(struct watch *watch, const char *path, const struct site *site
 		return fail(err, "Linux cannot probe the instruction at offset %#" PRIx64 " of %s",
 			    site->offset, path);
 	if (!link)
-		return fail(err, "cannot probe %s: %m; it takes root, and CONFIG_UPROBE_EVENTS",
+		return fail(err, "cannot probe %s: %m; this needs root and CONFIG_UPROBE_EVENTS",
 			    path);
 	vec_push(&watch->probes, link);
 	return 0;
 }
 
 /*
- * The kernel looks at the instruction only when it is mapped, and at a later mapping it skips a
- * probe that it cannot place, in silence. So the file is mapped here while the probe is made.
+ * The kernel only checks the instruction when the file is mapped, and at a later mmap() it silently
+ * skips a probe that it cannot install. Map the file now, so that attaching reports the error.
  */
 int watch_probe(struct watch *watch, const char *path, const struct site *site,
 		unsigned int function, struct error *err)
@@ -129,44 +129,44 @@ void watch_arm(struct watch *watch)
 	state_of(watch)->armed = true;
 }
 
-static struct lifeline *lifeline_of(const struct watch *watch, s32 pid)
+static struct resume_guard *guard_of(const struct watch *watch, s32 pid)
 {
-	vec_for_each(lifeline, &watch->lifelines)
-		if (lifeline->pid == pid)
-			return lifeline;
+	vec_for_each(guard, &watch->guards)
+		if (guard->pid == pid)
+			return guard;
 	return NULL;
 }
 
 void watch_allow_hold(struct watch *watch, s32 pid)
 {
-	struct lifeline lifeline;
+	struct resume_guard guard;
 
-	if (!watch->probes.count || watch->lifelines.count == WATCH_HOLDABLE_MAX ||
-	    lifeline_of(watch, pid) || !lifeline_tie(&lifeline, pid))
+	if (!watch->probes.count || watch->guards.count == WATCH_HOLDABLE_MAX ||
+	    guard_of(watch, pid) || !resume_guard_set(&guard, pid))
 		return;
-	vec_push(&watch->lifelines, lifeline);
+	vec_push(&watch->guards, guard);
 	bpf_map__update_elem(watch->skeleton->maps.holdable, &pid, sizeof(pid), &(u32){ 0 },
 			     sizeof(u32), BPF_ANY);
 }
 
 void watch_fork(struct watch *watch, s32 parent, s32 child)
 {
-	if (lifeline_of(watch, parent))
+	if (guard_of(watch, parent))
 		watch_allow_hold(watch, child);
 }
 
 void watch_forget(struct watch *watch, s32 pid)
 {
-	struct lifeline *lifeline = lifeline_of(watch, pid);
+	struct resume_guard *guard = guard_of(watch, pid);
 
-	if (!lifeline)
+	if (!guard)
 		return;
 	bpf_map__delete_elem(watch->skeleton->maps.holdable, &pid, sizeof(pid), 0);
 	/* A process may outlive its first thread. */
 	if (state_of(watch)->fired)
 		return;
-	lifeline_untie(lifeline);
-	*lifeline = watch->lifelines.at[--watch->lifelines.count];
+	resume_guard_clear(guard);
+	*guard = watch->guards.at[--watch->guards.count];
 }
 
 int watch_fd(const struct watch *watch)
@@ -195,11 +195,11 @@ static bool is_stopped(const struct watch_hit *hit)
 	return stopped;
 }
 
-void watch_settle(struct watch *watch)
+void watch_wait_stopped(struct watch *watch)
 {
 	const struct watch_hit *hit = watch_hit(watch);
 
-	for (int ms = 0; hit && watch_holds(watch) && ms < SETTLE_MS && !is_stopped(hit); ms++)
+	for (int ms = 0; hit && watch_holds(watch) && ms < STOP_WAIT_MS && !is_stopped(hit); ms++)
 		poll(NULL, 0, 1);
 }
 
@@ -209,7 +209,7 @@ void watch_release(struct watch *watch)
 	s32 held;
 
 	/* Pairs with hold() in the BPF program. */
-	__atomic_store_n(&state->letting_go, true, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&state->releasing, true, __ATOMIC_SEQ_CST);
 	held = __atomic_exchange_n(&state->held, 0, __ATOMIC_SEQ_CST);
 	if (held)
 		kill(held, SIGCONT);
@@ -221,10 +221,10 @@ void watch_close(struct watch *watch)
 		watch_release(watch);
 	vec_for_each(link, &watch->probes)
 		bpf_link__destroy(*link);
-	vec_for_each(lifeline, &watch->lifelines)
-		lifeline_untie(lifeline);
+	vec_for_each(guard, &watch->guards)
+		resume_guard_clear(guard);
 	vec_free(&watch->probes);
-	vec_free(&watch->lifelines);
+	vec_free(&watch->guards);
 	ring_buffer__free(watch->ring);
 	watch_bpf__destroy(watch->skeleton);
 	free(watch);

@@ -1,21 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* The BPF programs that watch a target for a crash or a function. Only for builds with HAVE_BPF. */
+/* Loads the BPF programs that detect crash and function triggers. Only built with HAVE_BPF. */
 #ifndef CAPTURE_RECORDER_WATCH_H
 #define CAPTURE_RECORDER_WATCH_H
 
 #include "capture/recorder/sites.h"
 #include "capture/recorder/watch_shared.h"
 
-/* It watches from the root's next exec, or from watch_arm(). */
+/* The triggers are armed by the next exec of process @settings->root, or by watch_arm(). */
 struct watch *watch_open(const struct watch_settings *settings, struct error *err);
-/* Probes the file in every process, since a uprobe cannot be inherited. Only the target's count. */
+/*
+ * Probes the file in every process, since a uprobe is not inherited. Only the target's hits count.
+ */
 int watch_probe(struct watch *watch, const char *path, const struct site *site,
 		unsigned int function, struct error *err);
 void watch_arm(struct watch *watch);
 
-/* A process is held only if it has been allowed, which sees to it that it is continued. */
+/* Allows a function trigger to stop @pid, and ensures that it is continued if the tool dies. */
 void watch_allow_hold(struct watch *watch, s32 pid);
-/* A child may be held if its parent may. */
+/* Allows a trigger to stop @child if it may stop @parent. */
 void watch_fork(struct watch *watch, s32 parent, s32 child);
 void watch_forget(struct watch *watch, s32 pid);
 
@@ -24,9 +26,9 @@ int watch_fd(const struct watch *watch);
 /* The first hit, or NULL. */
 const struct watch_hit *watch_hit(struct watch *watch);
 bool watch_holds(const struct watch *watch);
-/* Waits a moment for a held thread to stop, which it does after the probed instruction. */
-void watch_settle(struct watch *watch);
-/* Continues the process that is held, and holds none again. */
+/* Waits up to a second for the held thread to stop, which it does after the probed instruction. */
+void watch_wait_stopped(struct watch *watch);
+/* Continues the stopped process. No process is left stopped after this. */
 void watch_release(struct watch *watch);
 void watch_close(struct watch *watch);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the BPF programs and the tool share. */
+/* Definitions that watch.bpf.c shares with the tool. */
 #ifndef CAPTURE_RECORDER_WATCH_SHARED_H
 #define CAPTURE_RECORDER_WATCH_SHARED_H
 
@@ -9,12 +9,12 @@
 #define WATCH_HOLDABLE_MAX 128
 #define WATCH_CHAIN_MAX 128
 
-/* A probe's cookie has the function's number in its low byte, and then what the place is. */
+/* A probe's cookie has the function's index in its low byte, and the site's roles above it. */
 #define SITE_FUNCTION 0xff
 #define SITE_ENTRY 0x100
 #define SITE_LEAVES 0x200
 #define SITE_MAY_LEAVE 0x400 /* a conditional or indirect jump */
-#define SITE_LOOPS 0x800     /* a branch back to the first instruction, which is no new call */
+#define SITE_LOOPS 0x800     /* a branch to the first instruction, which is not a new call */
 
 enum watch_crashes {
 	WATCH_NO_CRASH,
@@ -30,15 +30,15 @@ struct watch_settings {
 };
 
 struct watch_state {
-	__u64 time_held; /* by the module, for a lossless capture */
+	__u64 time_held; /* how long the module has paused the target in a lossless capture */
 	__u32 armed;
 	__u32 fired;
-	__u32 held;	  /* the process that was sent SIGSTOP */
-	__u32 letting_go; /* the tool has continued it, or is dying */
+	__u32 held;	 /* the process that was sent SIGSTOP */
+	__u32 releasing; /* the tool has continued it, or is dying */
 };
 
 struct watch_hit {
-	__u64 time; /* CLOCK_MONOTONIC, which is all that BPF has */
+	__u64 time; /* CLOCK_MONOTONIC, since BPF cannot read the raw clock */
 	__u64 duration;
 	__u64 fault_address;
 	__u32 pid, tid;
@@ -49,7 +49,7 @@ struct watch_hit {
 	__u64 chain[WATCH_CHAIN_MAX];
 };
 
-/* Those whose default action dumps core: QUIT, ILL, TRAP, ABRT, BUS, FPE, SEGV, XCPU, XFSZ, SYS. */
+/* The signals that dump core: QUIT, ILL, TRAP, ABRT, BUS, FPE, SEGV, XCPU, XFSZ and SYS. */
 static inline int signal_is_crash(unsigned int signal)
 {
 	return signal < 32 && 0x830009f8U >> signal & 1;

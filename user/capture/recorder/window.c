@@ -6,7 +6,10 @@
 #include "capture/timeline.h"
 
 #define FRAME_SIZE 16
-/* How much of the window may go to trace after the trigger, or be given up for a clean start. */
+/*
+ * At most a quarter of the window is spent on trace after the trigger, or discarded so that the
+ * window starts with a whole segment.
+ */
 #define SPARE_SHARE 4
 
 struct kept_record {
@@ -62,7 +65,7 @@ static void make_room(struct window *window)
 		evict(window);
 }
 
-static bool ages(u16 type)
+static bool is_evictable(u16 type)
 {
 	switch (type) {
 	case TTR_SOURCE:
@@ -99,7 +102,7 @@ bool window_put(struct window *window, const struct record *record)
 {
 	struct kept_record *kept;
 
-	if (!ages(record->type))
+	if (!is_evictable(record->type))
 		return false;
 	if (!has_room_for(window, record))
 		return true;
@@ -118,7 +121,7 @@ void window_trigger(struct window *window, u64 time, bool runs_on)
 	window->runs_on = runs_on;
 }
 
-/* The first record that begins a segment and leaves no more than the window's size. */
+/* Finds the first segment from which the remaining trace fits in the window, or returns NULL. */
 static const struct record *find_clean_start(const struct window *window)
 {
 	u64 left = window->trace_bytes, least = min(left, window->size);
@@ -134,7 +137,10 @@ static const struct record *find_clean_start(const struct window *window)
 	return NULL;
 }
 
-/* Bytes before a frame's first ID would be no source's. A formatter repeats the ID now and then. */
+/*
+ * Finds a frame that starts with a trace ID, because bytes before the first ID cannot be assigned
+ * to a source. The formatter repeats the ID periodically.
+ */
 static size_t find_named_frame(const struct record *record, size_t from)
 {
 	const u8 *bytes = record->tail;
@@ -147,7 +153,7 @@ static size_t find_named_frame(const struct record *record, size_t from)
 	return from;
 }
 
-/* Inside a segment, each source's bytes up to its next sync will be a gap. */
+/* Cuts inside a segment, so each source's bytes up to its next sync packet become a gap. */
 static void cut_oldest(struct window *window)
 {
 	struct record *record = oldest(window);
@@ -170,7 +176,7 @@ void window_trim(struct window *window)
 	start = find_clean_start(window);
 	while (start && oldest(window) != start)
 		evict(window);
-	/* make_room() has left less than the oldest record over. */
+	/* make_room() ensures that the excess is smaller than the oldest record. */
 	if (!start && window->trace_bytes >= window->size)
 		cut_oldest(window);
 }

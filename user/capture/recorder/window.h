@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The last records of a capture, in the file's order, and what they need of the earlier ones. */
+/* The flight recorder's window: the newest records in file order, and a summary of older ones. */
 #ifndef CAPTURE_RECORDER_WINDOW_H
 #define CAPTURE_RECORDER_WINDOW_H
 
@@ -14,19 +14,19 @@ struct window {
 
 	u64 trigger_time; /* zero until there is one */
 	bool runs_on;
-	u64 late_bytes; /* of segments that began after it */
+	u64 late_bytes; /* trace in segments that began after the trigger */
 };
 
-/* @size is of trace. Other records may take a quarter as much, or 1 MiB if that is more. */
+/* @size limits the trace. Other records may take a quarter as much, or 1 MiB if that is more. */
 void window_init(struct window *window, u64 size);
-/* False for a record that does not age, and so can be written at once. */
+/* Returns false for a record that is never evicted, which the caller should write at once. */
 bool window_put(struct window *window, const struct record *record);
 /*
- * Keeps what follows @time from pushing out what led up to it. If the trace @runs_on, the segment
- * with the trigger may be mostly later trace, so the window grows to hold it.
+ * Stops trace after @time from evicting the trace that led up to the trigger. If tracing @runs_on,
+ * the trigger's segment may be mostly later trace, so the window grows to hold it.
  */
 void window_trigger(struct window *window, u64 time, bool runs_on);
-/* Cuts it to its size, for the last time. */
+/* Trims the window to its size. Call it once, before window_write(). */
 void window_trim(struct window *window);
 
 struct window_losses {

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* Tells when a CPU comes online. Linux ends a CPU's perf events for good when it goes offline. */
+/* Reports CPUs that come online. A CPU's perf events do not resume after it has been offline. */
 #ifndef CAPTURE_SIDEBAND_HOTPLUG_H
 #define CAPTURE_SIDEBAND_HOTPLUG_H
 
 #include "base/procfs.h"
 
-/* A descriptor to poll and close, or -1 with errno. */
+/* Returns a descriptor to poll and close, or -1 with errno set. */
 int hotplug_open(void);
-/* The CPUs that have come online, for vec_free(); all, if it sets @overrun. It does not block. */
+/*
+ * Returns the CPUs that have come online, without blocking. If notifications were lost, it sets
+ * @overrun and returns every online CPU. Free the list with vec_free().
+ */
 id_list hotplug_read(int fd, bool *overrun);
 
 #endif

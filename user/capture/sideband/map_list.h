@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* For keeping a process's mappings in order, and apart. */
+/* Helpers for keeping a process's mappings sorted and disjoint. */
 #ifndef CAPTURE_SIDEBAND_MAP_LIST_H
 #define CAPTURE_SIDEBAND_MAP_LIST_H
 
@@ -14,7 +14,7 @@ static inline struct ttr_map map_part(const struct ttr_map *map, u64 start, u64 
 				 map->image };
 }
 
-/* Puts room for @number items in place of those from @first up to @last, and gives its start. */
+/* Replaces the items in [@first, @last) with room for @number items, and returns its start. */
 #define vec_splice(vec, first, last, number)                                     \
 	({                                                                       \
 		typeof((vec)->at) at_ = vec_reserve(vec, number) - (vec)->count; \

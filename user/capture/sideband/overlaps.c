@@ -6,7 +6,7 @@
 struct code_range {
 	struct ttr_map map;
 	bool hidden;
-	bool stale; /* it is from before a deferred exec */
+	bool stale; /* left from before a deferred exec */
 };
 
 typedef VEC(struct code_range) range_list;
@@ -14,9 +14,9 @@ typedef VEC(struct code_range) range_list;
 struct process_code {
 	s32 pid;
 	u32 threads;
-	u64 hiding_since; /* its last such change; zero unless it is in overlaps->hiding */
+	u64 hiding_since; /* when code was last hidden; zero if not in overlaps->hiding */
 	bool exec_deferred;
-	range_list ranges; /* in order, and apart */
+	range_list ranges; /* sorted and disjoint */
 };
 
 void overlaps_init(struct overlaps *overlaps)
@@ -42,7 +42,7 @@ static bool continues(const struct code_range *range, const struct code_range *b
 	       before->hidden == range->hidden && before->stale == range->stale;
 }
 
-/* Joined, since the kernel reports all of a region of generated code each time that it grows. */
+/* Merges adjacent parts, because the kernel reports a whole JIT region each time that it grows. */
 static void add_part(range_list *list, struct code_range range, u64 start, u64 end)
 {
 	if (start >= end)
@@ -54,7 +54,8 @@ static void add_part(range_list *list, struct code_range range, u64 start, u64 e
 		vec_push(list, range);
 }
 
-static bool lay(struct overlaps *overlaps, struct code_range added, u64 time, map_list *hidden)
+static bool insert_range(struct overlaps *overlaps, struct code_range added, u64 time,
+			 map_list *hidden)
 {
 	const struct ttr_map *map = &added.map;
 	struct process_code *process = table_get(&overlaps->processes, &map->pid);
@@ -90,12 +91,12 @@ static bool lay(struct overlaps *overlaps, struct code_range added, u64 time, ma
 
 bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
 {
-	return lay(overlaps, (struct code_range){ .map = *map }, time, hidden);
+	return insert_range(overlaps, (struct code_range){ .map = *map }, time, hidden);
 }
 
 void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time)
 {
-	lay(overlaps, (struct code_range){ *map, .hidden = true }, 0, NULL);
+	insert_range(overlaps, (struct code_range){ *map, .hidden = true }, 0, NULL);
 	list_as_hiding(overlaps, table_get(&overlaps->processes, &map->pid), time);
 }
 
@@ -193,7 +194,9 @@ bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time)
 	return true;
 }
 
-/* A table never shrinks, and a flight recorder may watch a forking server for months. */
+/*
+ * Rebuilds the table, which never shrinks: a flight recorder may watch a forking server for months.
+ */
 static void forget_exited(struct overlaps *overlaps)
 {
 	struct table live = TABLE(struct process_code, pid);

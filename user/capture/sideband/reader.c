@@ -11,15 +11,15 @@
 
 #include "capture/images/code_patches.h"
 
-/* While this many wait to be taken, the rest stay in the ring. */
+/* Once this many items are queued, the thread leaves further records in the ring. */
 #define ITEMS_MAX 1024
-/* Of all readers together. */
+/* The limit on open files, for all readers together. */
 #define HELD_FILES_MAX 512
 #define STACK_SIZE (256 * KIB)
 
 struct sideband_item {
 	struct change change;
-	struct code_mapping mapping; /* in its place, if that has a name */
+	struct code_mapping mapping; /* used instead of @change if it has a name */
 };
 
 static int held_files;
@@ -153,13 +153,13 @@ static void read_batch(struct sideband_reader *reader, struct perf_ring *ring)
 			read_task(reader, record, ring->time);
 			break;
 		case PERF_RECORD_LOST:
-			if (ring->lost > ring->lost_owed)
+			if (ring->lost > ring->lost_polled)
 				overflow(reader, ring);
 		}
 	}
 }
 
-/* After a refresh. */
+/* Call perf_rings_refresh() first. */
 static void read_ring(struct sideband_reader *reader)
 {
 	struct perf_ring *ring = reader->rings.all.at;
@@ -168,8 +168,8 @@ static void read_ring(struct sideband_reader *reader)
 	if (!perf_rings_was_full(&reader->rings, ring))
 		return;
 	read_batch(reader, ring);
-	/* The trace that needed them would be written before a LOST record came. */
-	if (perf_ring_owes_lost(ring))
+	/* Do not wait for a LOST record: the affected trace would be written before it came. */
+	if (perf_ring_poll_lost(ring))
 		overflow(reader, ring);
 }
 
@@ -184,13 +184,13 @@ static void *run(void *context)
 		if (reader->items.count < ITEMS_MAX)
 			read_ring(reader);
 		pthread_mutex_unlock(&reader->lock);
-		eventfd_write(reader->news, 1);
+		eventfd_write(reader->ready, 1);
 	}
 	return NULL;
 }
 
-/* An ordinary thread is better left free to find an idle CPU. */
-static void make_urgent(const struct sideband_reader *reader)
+/* Pins the thread only if it became real-time. Otherwise it runs sooner on any idle CPU. */
+static void make_realtime(const struct sideband_reader *reader)
 {
 	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
 	cpu_set_t *cpus = xcalloc(1, size);
@@ -201,7 +201,7 @@ static void make_urgent(const struct sideband_reader *reader)
 	free(cpus);
 }
 
-/* Signals are for the main thread's signalfd. */
+/* The thread blocks all signals, so that they reach the main thread's signalfd. */
 static void start_thread(struct sideband_reader *reader)
 {
 	pthread_attr_t attributes;
@@ -215,15 +215,15 @@ static void start_thread(struct sideband_reader *reader)
 	pthread_attr_destroy(&attributes);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (reader->has_thread)
-		make_urgent(reader);
+		make_realtime(reader);
 }
 
-struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int news)
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready)
 {
 	struct sideband_reader *reader = xnew(struct sideband_reader);
 
 	*reader = (struct sideband_reader){
-		rings->all.at->cpu,	 news,
+		rings->all.at->cpu,	 ready,
 		eventfd(0, EFD_CLOEXEC), .lock = PTHREAD_MUTEX_INITIALIZER,
 		.rings = *rings,	 .lost_since = SIDEBAND_NO_LOSS
 	};

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads one CPU's records of mappings and threads.
+ * Reads one CPU's perf records of mappings and threads.
  *
- * A mapped file can be found only while its process lives, and that may be for a millisecond. So
+ * A mapped file can only be found reliably while its process lives, which may be a millisecond. So
  * each CPU has a real-time thread. The record wakes it on the CPU that made the mapping, where it
- * preempts the target and opens the file before the target goes on. Without the privilege for
- * that, or without the thread, the same is done later.
+ * preempts the target and opens the file. If the thread cannot be created or made real-time, the
+ * file is opened later.
  */
 #ifndef CAPTURE_SIDEBAND_READER_H
 #define CAPTURE_SIDEBAND_READER_H
@@ -19,24 +19,24 @@
 
 struct sideband_reader {
 	s32 cpu;
-	int news, quit; /* eventfds: there is something to take; the thread is to end */
+	int ready, quit; /* eventfds: items are queued; the thread must exit */
 	pthread_t thread;
 	bool has_thread;
 
-	pthread_mutex_t lock; /* for all below */
+	pthread_mutex_t lock; /* protects the fields below */
 	struct perf_rings rings;
 	VEC(struct sideband_item) items;
 	u64 lost_since;
 };
 
-/* It takes @rings over, which has the one ring of a CPU. */
-struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int news);
-/* Hands over all that has happened. Returns when records began to be lost, or SIDEBAND_NO_LOSS. */
+/* Takes ownership of @rings, which must hold exactly one CPU's ring. */
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready);
+/* Passes all records to @timeline. Returns when a loss began, or SIDEBAND_NO_LOSS. */
 u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline);
 /* Returns the time of its last record. */
 u64 sideband_reader_free(struct sideband_reader *reader);
 
-/* Says that the records of @cpu, or with TTR_NONE of any, were lost. */
+/* Returns a gap for lost sideband records of @cpu, or of any CPU for TTR_NONE. */
 struct change sideband_loss(s32 cpu, u64 since, u64 time);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* It reads no field of the kernel's own structures, and so needs no BTF. */
+/*
+ * Reports mremap() and remote writes (see rewrites.h). It reads no field of the kernel's own
+ * structures, and so needs no BTF.
+ */
 #include <linux/bpf.h>
 
 #include <bpf/bpf_helpers.h>
@@ -9,7 +12,7 @@
 #define MREMAP_FIXED 2
 
 /* The start of AArch64's struct pt_regs. */
-struct arguments {
+struct argument_registers {
 	__u64 x[6];
 };
 
@@ -20,7 +23,7 @@ struct {
 
 volatile __u32 lost;
 
-/* The tool looks before it writes each segment, so it needs no wake-up. */
+/* The tool reads the ring before it writes each segment, so it needs no wake-up. */
 static __always_inline void report(__s64 pid, __u64 start, __u64 size)
 {
 	struct rewrite rewrite = { bpf_ktime_get_ns(), start, start + size, pid };
@@ -31,9 +34,9 @@ static __always_inline void report(__s64 pid, __u64 start, __u64 size)
 
 /* mremap(old address, old size, new size, flags, new address) */
 SEC("kprobe/__arm64_sys_mremap")
-int on_mremap(struct arguments *kernel)
+int on_mremap(struct argument_registers *kernel)
 {
-	struct arguments user;
+	struct argument_registers user;
 
 	if (!bpf_probe_read_kernel(&user, sizeof(user), (void *)kernel->x[0]) &&
 	    user.x[3] & MREMAP_FIXED)
@@ -43,7 +46,7 @@ int on_mremap(struct arguments *kernel)
 
 /* copy_to_user_page(vma, page, user address, to, from, size), for any process's memory. */
 SEC("kprobe/copy_to_user_page")
-int on_remote_write(struct arguments *kernel)
+int on_remote_write(struct argument_registers *kernel)
 {
 	report(-1, kernel->x[2], kernel->x[5]);
 	return 0;

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "capture/sideband/rewrites_shared.h"
 
-/* clang-tidy takes a system header's function for one that frees nothing. */
+/* Declared here because clang-tidy assumes that a system header's function frees nothing. */
 struct bpf_object_skeleton;
 void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
 
@@ -17,7 +17,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
 struct rewrites {
 	struct rewrites_bpf *skeleton;
 	struct ring_buffer *ring;
-	bool other_ids; /* this PID namespace does not have the kernel's */
+	bool other_ids; /* in a PID namespace, where BPF's process IDs are not ours */
 	u64 last_read;
 	struct timeline *timeline;
 };
@@ -27,7 +27,7 @@ static int take(void *context, void *data, size_t size __maybe_unused)
 	const struct rewrites *rewrites = context;
 	const struct rewrite *rewrite = data;
 	u64 age = clock_ns(CLOCK_MONOTONIC) - rewrite->time;
-	/* A mapping is of whole pages. Anything else is widened to whole instructions. */
+	/* Round mremap() out to whole pages, and a write out to whole instructions. */
 	u64 grain = rewrite->pid < 0 ? sizeof(u32) : (u64)getpagesize();
 
 	timeline_rewrite(rewrites->timeline, clock_ns(CLOCK_MONOTONIC_RAW) - age,

@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "capture/sideband/census.h"
+#include "capture/sideband/proc_scan.h"
 #include "capture/sideband/reader.h"
 #include "capture/sideband/rewrites.h"
 
 /* What perf_event_mlock_kb allows each CPU by default. */
 #define RING_SIZE (512 * KIB)
-/* Of all CPUs together, for a reader that may stall. */
-#define ROOMY_SIZE (32 * MIB)
+/* The limit for all CPUs' rings together, when large rings are requested. */
+#define LARGE_RINGS_SIZE (32 * MIB)
 
 /* A macro, so that a build without BPF drops the calls that it guards. */
 #define sees_rewrites(sideband) (HAVE_BPF && (sideband)->rewrites)
@@ -27,7 +27,7 @@ static int explain(const struct target *target, struct error *err)
 			    target->scope == TARGET_PROCESS ? "that process's" :
 							      "every process's");
 	if (errno == ESRCH)
-		return fail(err, "process %d has exited: give the ID of one that runs",
+		return fail(err, "process %d has exited: give the ID of a running process",
 			    target->pid);
 	if (errno == EMFILE)
 		return fail(err, "process %d has too many threads to follow: raise `ulimit -Hn`",
@@ -37,7 +37,7 @@ static int explain(const struct target *target, struct error *err)
 		"cannot follow mappings: %m; Linux 6.1 or later with CONFIG_PERF_EVENTS is needed");
 }
 
-/* An offline CPU takes a task's events, but none of its own. */
+/* An offline CPU accepts per-task events, but fails with ENODEV for CPU-wide ones. */
 static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct error *err)
 {
 	struct perf_event_attr attr = {
@@ -73,12 +73,12 @@ static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct e
 /* Returns the time of its last record, or zero. */
 static u64 close_cpu(struct sideband *sideband, s32 cpu)
 {
-	vec_for_each(place, &sideband->readers) {
-		struct sideband_reader *reader = *place;
+	vec_for_each(slot, &sideband->readers) {
+		struct sideband_reader *reader = *slot;
 
 		if (reader->cpu != cpu)
 			continue;
-		*place = sideband->readers.at[--sideband->readers.count];
+		*slot = sideband->readers.at[--sideband->readers.count];
 		return sideband_reader_free(reader);
 	}
 	return 0;
@@ -91,7 +91,7 @@ static void close_cpus(struct sideband *sideband)
 	vec_free(&sideband->readers);
 }
 
-/* Even for a few CPUs' trace, since code is mapped on any. */
+/* Opens every CPU even if only some are traced, since code can be mapped on any of them. */
 static int open_cpus(struct sideband *sideband, bool *unmapped, struct error *err)
 {
 	int cpus = get_nprocs_conf();
@@ -102,7 +102,7 @@ static int open_cpus(struct sideband *sideband, bool *unmapped, struct error *er
 	return 0;
 }
 
-int sideband_open(struct sideband *sideband, const struct target *target, bool roomy,
+int sideband_open(struct sideband *sideband, const struct target *target, bool large_rings,
 		  struct error *err)
 {
 	bool unmapped = false;
@@ -111,9 +111,9 @@ int sideband_open(struct sideband *sideband, const struct target *target, bool r
 				       .size = RING_SIZE };
 	if (sideband->fd < 0)
 		return fail(err, "cannot open another file: check `ulimit -n`");
-	while (roomy && 2 * sideband->size * get_nprocs_conf() <= ROOMY_SIZE)
+	while (large_rings && 2 * sideband->size * get_nprocs_conf() <= LARGE_RINGS_SIZE)
 		sideband->size *= 2;
-	/* Without CAP_IPC_LOCK, RLIMIT_MEMLOCK decides. */
+	/* Without CAP_IPC_LOCK, RLIMIT_MEMLOCK limits the rings, so halve them until they fit. */
 	while (open_cpus(sideband, &unmapped, err)) {
 		if (!unmapped || sideband->size == RING_SIZE)
 			return -1;
@@ -152,14 +152,14 @@ static u64 read_all(struct sideband *sideband, struct timeline *timeline)
 	return lost_since;
 }
 
-/* Any process may have replaced any of its code meanwhile. */
-static void start_afresh(const struct target *target, struct timeline *timeline, u64 lost_since)
+/* While records were lost, any process may have replaced any of its code. */
+static void rescan_mappings(const struct target *target, struct timeline *timeline, u64 lost_since)
 {
-	struct blindness blindness = { .census_start = clock_ns(CLOCK_MONOTONIC_RAW) };
+	struct rescan rescan = { .start = clock_ns(CLOCK_MONOTONIC_RAW) };
 
-	census_retake(target, timeline);
-	blindness.census_end = clock_ns(CLOCK_MONOTONIC_RAW);
-	timeline_forget_code(timeline, lost_since, blindness);
+	proc_scan_all(target, timeline);
+	rescan.end = clock_ns(CLOCK_MONOTONIC_RAW);
+	timeline_forget_code(timeline, lost_since, rescan);
 }
 
 void sideband_read(struct sideband *sideband, struct timeline *timeline)
@@ -167,11 +167,11 @@ void sideband_read(struct sideband *sideband, struct timeline *timeline)
 	u64 lost_since = read_all(sideband, timeline);
 
 	if (lost_since != SIDEBAND_NO_LOSS)
-		start_afresh(sideband->target, timeline, lost_since);
+		rescan_mappings(sideband->target, timeline, lost_since);
 }
 
-int sideband_revive(struct sideband *sideband, const id_list *cpus, struct timeline *timeline,
-		    struct error *err)
+int sideband_reopen_cpus(struct sideband *sideband, const id_list *cpus, struct timeline *timeline,
+			 struct error *err)
 {
 	u64 lost_since = read_all(sideband, timeline);
 	bool unmapped;
@@ -184,7 +184,7 @@ int sideband_revive(struct sideband *sideband, const id_list *cpus, struct timel
 		report_lost(timeline, *cpu, since);
 		lost_since = min(lost_since, since);
 	}
-	start_afresh(sideband->target, timeline, lost_since);
+	rescan_mappings(sideband->target, timeline, lost_since);
 	return 0;
 }
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* A target's mappings, names, forks and exits, from perf events that count nothing. */
+/* Records a target's mappings, thread names, forks and exits, using dummy perf events. */
 #ifndef CAPTURE_SIDEBAND_SIDEBAND_H
 #define CAPTURE_SIDEBAND_SIDEBAND_H
 
 #include "capture/timeline.h"
 
-/* All zeros is closed. */
+/* A zeroed structure is closed. */
 struct sideband {
 	const struct target *target;
 	int fd;	     /* readable when there is something to read */
@@ -14,15 +14,15 @@ struct sideband {
 	struct rewrites *rewrites; /* or NULL */
 };
 
-/* A @roomy one outlasts a longer stall. sideband_close() follows a failure too. */
-int sideband_open(struct sideband *sideband, const struct target *target, bool roomy,
+/* Large rings survive a longer stall of the tool. Call sideband_close() even if this fails. */
+int sideband_open(struct sideband *sideband, const struct target *target, bool large_rings,
 		  struct error *err);
-/* From now on it also reports the changes of code that perf does not, if it can. */
+/* Also reports the changes to code that perf does not, if BPF is available. */
 void sideband_watch_rewrites(struct sideband *sideband);
-/* For a target of CPUs: makes up for what was not reported since @cpus came online. */
-int sideband_revive(struct sideband *sideband, const id_list *cpus, struct timeline *timeline,
-		    struct error *err);
-/* Hands over all that has happened so far. After a loss, the mappings are read afresh. */
+/* Reopens the events of @cpus, which have come online, and rescans /proc for what was missed. */
+int sideband_reopen_cpus(struct sideband *sideband, const id_list *cpus, struct timeline *timeline,
+			 struct error *err);
+/* Passes all records so far to @timeline. After a loss, it rescans the mappings in /proc. */
 void sideband_read(struct sideband *sideband, struct timeline *timeline);
 void sideband_close(struct sideband *sideband);
 

@@ -108,7 +108,7 @@ static void read_rings(struct perf_backend *perf)
 	vec_for_each(ring, &perf->rings.all) {
 		for (const void *record; (record = perf_rings_next(&perf->rings, ring));)
 			read_record(perf, ring, record);
-		if (perf->stopped && perf_ring_owes_lost(ring))
+		if (perf->stopped && perf_ring_poll_lost(ring))
 			add_event(perf, ring, PERF_RECORD_LOST);
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "capture/sideband/census.h"
+#include "capture/sideband/proc_scan.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,14 +8,14 @@
 #include "base/table.h"
 #include "capture/images/code_patches.h"
 
-/* A machine that forks all the time never shows a list with none new. */
+/* Limits the rescans: a machine that keeps forking shows new processes every time. */
 #define LISTINGS_MAX 4
 
 struct known_process {
 	s32 pid;
 };
 
-struct moment {
+struct scan_context {
 	struct timeline *timeline;
 	u64 time;
 	s32 tid;
@@ -23,12 +23,12 @@ struct moment {
 
 static void add_mapping(void *context, const struct code_mapping *mapping)
 {
-	const struct moment *moment = context;
+	const struct scan_context *scan = context;
 	struct code_mapping dated = *mapping;
 
-	dated.time = moment->time;
-	code_mapping_examine(&dated, moment->tid);
-	timeline_map(moment->timeline, &dated);
+	dated.time = scan->time;
+	code_mapping_examine(&dated, scan->tid);
+	timeline_map(scan->timeline, &dated);
 	code_mapping_release(&dated);
 }
 
@@ -53,8 +53,8 @@ static void add_thread(struct timeline *timeline, u64 time, s32 pid, s32 tid)
 }
 
 /*
- * It is dated before the reading, so whatever changes meanwhile is applied on top. A main thread
- * that has exited shows no mappings, and the others are then asked.
+ * The records get a time from before /proc is read, so that concurrent changes are applied on top
+ * of them. A main thread that has exited shows no mappings, so try each thread in turn.
  */
 static int add_process(struct timeline *timeline, s32 pid)
 {
@@ -67,7 +67,7 @@ static int add_process(struct timeline *timeline, s32 pid)
 		add_thread(timeline, time, pid, *tid);
 		if (mappings <= 0)
 			mappings = maps_read(pid, *tid, add_mapping,
-					     &(struct moment){ timeline, time, *tid });
+					     &(struct scan_context){ timeline, time, *tid });
 		denied = mappings < 0 && errno == EACCES;
 	}
 	vec_free(&threads);
@@ -83,8 +83,8 @@ static bool is_in_scope(const struct target *target, s32 pid)
 	return pid > 0;
 }
 
-/* A child that is forked before its parent has been read inherits nothing, so it is read next. */
-void census_retake(const struct target *target, struct timeline *timeline)
+/* A child that is forked before its parent is read inherits no mappings from it, so list again. */
+void proc_scan_all(const struct target *target, struct timeline *timeline)
 {
 	struct table known = TABLE(struct known_process, pid);
 	bool added = true;
@@ -107,11 +107,11 @@ void census_retake(const struct target *target, struct timeline *timeline)
 	table_clear(&known);
 }
 
-int census_take(const struct target *target, struct timeline *timeline, struct error *err)
+int proc_scan_initial(const struct target *target, struct timeline *timeline, struct error *err)
 {
 	if (target->scope == TARGET_CPUS) {
 		add_name(timeline, clock_ns(CLOCK_MONOTONIC_RAW), 0, 0, "swapper");
-		census_retake(target, timeline);
+		proc_scan_all(target, timeline);
 	}
 	if (target->scope == TARGET_PROCESS && add_process(timeline, target->pid))
 		return fail(err, "no permission to read the mappings of process %d: run as root",
