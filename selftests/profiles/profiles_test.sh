@@ -217,14 +217,14 @@ choosing() {
 never_silently_empty() {
 	local export=(tracetool export -o none)
 
-	refuses 1 'nothing ran in plain .build .*what did: .*/data/app' \
+	refuses 1 'nothing ran in plain .build .*these binaries ran: .*/data/app' \
 		"${export[@]}" --format autofdo --binary plain first.ttr
 	refuses 1 'nothing ran in zebra' "${export[@]}" --format lcov --binary zebra first.ttr
 	refuses 1 'no source lines: build it with -g' \
 		"${export[@]}" --format lcov --binary undescribed undescribed.ttr
 	refuses 1 'cannot open absent' "${export[@]}" --format bolt first.ttr absent.ttr
 	[ ! -e none ]
-	refuses 0 'needs DWARF, or gives an empty profile' \
+	refuses 0 'without DWARF, converting this gives an empty profile' \
 		"${export[@]}" --format llvm-profgen undescribed.ttr
 	refuses 0 'DWARF 5.*-gdwarf-4' "${export[@]}" --format autofdo dwarf5.ttr
 	create_llvm_prof --binary=dwarf5 --profiler=text --profile=none --format=text --out=prof

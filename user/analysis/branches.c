@@ -24,14 +24,14 @@ const char *branch_kind_name(enum branch_kind kind)
 
 struct branch_state {
 	bool begun;  /* a trace-begin has had no end yet */
-	bool placed; /* not begun, but @to says where it will */
+	bool placed; /* trace has not begun, but @to is the address where it will */
 	u64 last;    /* the last instruction that ran */
 	bool last_is_svc;
 
-	/* A branch or exception whose other end is still to come. */
+	/* A branch or exception whose target is not known yet. */
 	bool pending, has_target, has_context;
 	enum branch_kind kind;
-	u64 to; /* with THUMB */
+	u64 to; /* includes the THUMB bit */
 	struct track origin;
 };
 
@@ -50,8 +50,9 @@ static void emit(const struct step *step, const struct track *origin, enum branc
 }
 
 /*
- * T32 cannot be read backwards, but a halfword that could not begin a 32-bit instruction must end
- * one of either size. Those after it that could are therefore whole instructions in pairs.
+ * T32 cannot be decoded backwards. But a halfword that cannot start a 32-bit instruction must be
+ * the end of an instruction, and the halfwords after it that can start one pair up into 32-bit
+ * instructions. So the parity of their number tells whether @address is in the middle of one.
  */
 static bool is_second_halfword(const struct code *code, u64 address)
 {
@@ -92,7 +93,7 @@ static void resolve(const struct step *step)
 		     state->last, 0);
 		return;
 	}
-	/* Only the code can tell: exceptions nest, and trace breaks between entry and return. */
+	/* Look at the code, since nesting and gaps prevent matching a return to its entry. */
 	if (kind == BRANCH_EXCEPTION_RETURN && follows_svc(&step->track->runner.code, state->to))
 		kind = BRANCH_SYSCALL_RETURN;
 	emit(step, &state->origin, kind, state->last, state->to);
@@ -182,7 +183,7 @@ static void add_target(const struct step *step, u64 pc)
 	state->to = pc;
 	state->has_target = true;
 	state->placed = !state->begun;
-	/* The context that an exception return lands in may come after its address. */
+	/* After an exception return, the new context may be reported after the address. */
 	if (state->pending && (state->kind != BRANCH_EXCEPTION_RETURN || state->has_context))
 		resolve(step);
 }

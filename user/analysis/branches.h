@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Taken branches and exceptions, each with both its ends. */
+/* Turns decoder events into taken branches and exceptions, each with its source and target. */
 #ifndef ANALYSIS_BRANCHES_H
 #define ANALYSIS_BRANCHES_H
 
@@ -20,13 +20,13 @@ enum branch_kind {
 	BRANCH_KIND_COUNT
 };
 
-/* As scripts see it. */
+/* Returns the name that is used in machine-readable output. */
 const char *branch_kind_name(enum branch_kind kind);
 
 struct branch {
 	enum branch_kind kind;
 	u64 from, to;		   /* zero on the side that was not traced */
-	const struct track *track; /* as it was at @from */
+	const struct track *track; /* the state of the track at @from */
 	const struct code *to_code;
 };
 

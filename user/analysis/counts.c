@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* Welford's method, which loses nothing to large counts that differ little. */
+/* Welford's method, which stays accurate for large counts that differ little. */
 static void spread_add(struct spread *spread, long double value)
 {
 	long double step = value - spread->mean;
@@ -107,7 +107,7 @@ void counts_free(struct counts *counts)
 	free(counts->total.events);
 }
 
-/* The first whose two events are both counted is shown. */
+/* An event is shown with the first of its ratios whose base event was counted too. */
 static const struct {
 	const char *event, *base;
 	double factor;
@@ -130,7 +130,7 @@ static const struct {
 	{ "iTLB-load-misses", "iTLB-loads", 100, "% of loads" },
 };
 
-/* A clock counts the kernel's time whatever its mode says. */
+/* Clock events include kernel time even when they are set to exclude it. */
 static bool modes_agree(const struct pmc_event *event, const struct pmc_event *base)
 {
 	const struct perf_event_attr *a = &event->parts.at->attr, *b = &base->parts.at->attr;

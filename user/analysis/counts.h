@@ -6,7 +6,7 @@
 #include "counters/event.h"
 #include "tracetool/pmc.h"
 
-/* Of some values, one for each run. A long double holds any count exactly. */
+/* Statistics over one value from each run. A long double holds any count exactly. */
 struct spread {
 	u32 count;
 	long double mean, squares, least, most;
@@ -23,12 +23,12 @@ enum figure_state {
 	FIGURE_NOT_RUN,	    /* no target was on a CPU */
 };
 
-/* One event at one place. */
+/* The count of one event on one CPU or thread, or in total. */
 struct figure {
 	bool present;
 	u64 raw, enabled, running; /* sums over the runs */
-	struct spread count;	   /* of the runs that have one */
-	/* Of the run so far. */
+	struct spread count;	   /* over the runs in which the event was counted */
+	/* These two are for the current run. */
 	long double estimate;
 	bool counted;
 };
@@ -62,7 +62,10 @@ struct counts {
 };
 
 void counts_init(struct counts *counts, const struct pmc_events *events, enum counts_view view);
-/* Place number @index, which is the same in each run. They are first asked for in order. */
+/*
+ * Returns the CPU or thread with this @index, which is the same in every run. The first call for
+ * each index must come in ascending order.
+ */
 struct counts_place *counts_place(struct counts *counts, size_t index);
 /* Adds to the run's total, and to @place unless that is NULL. */
 void counts_add(struct counts *counts, struct counts_place *place, size_t event,
@@ -76,7 +79,7 @@ struct ratio {
 	bool estimated;
 };
 
-/* What is usually derived from @event, such as instructions per cycle. */
+/* Returns the usual derived metric for @event, such as instructions per cycle. */
 struct ratio counts_ratio(const struct counts *counts, const struct counts_place *place,
 			  size_t event);
 

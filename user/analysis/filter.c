@@ -6,9 +6,9 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
-struct verdict {
+struct symbol_match {
 	const struct symbol *symbol;
-	bool judged, passes;
+	bool checked, passes;
 };
 
 static bool add_span(struct span_list *list, char *text)
@@ -37,11 +37,13 @@ bool filter_add_numbers(struct filter *filter, struct span_list *list, const cha
 void filter_add_function(struct filter *filter, const char *name)
 {
 	vec_push(&filter->functions, name);
-	filter->verdicts = TABLE(struct verdict, symbol);
+	filter->matches = TABLE(struct symbol_match, symbol);
 	filter->narrows = true;
 }
 
-/* A decimal fraction, times @scale. Leaves *@value alone if there is no digit. */
+/*
+ * Parses a decimal fraction and multiplies it by @scale. Leaves *@value alone if there is no digit.
+ */
 static const char *read_time(const char *text, u64 scale, u64 *value)
 {
 	char *end;
@@ -98,28 +100,28 @@ bool filter_passes_track(struct filter *filter, const struct track *track,
 
 bool filter_passes_label(struct filter *filter, const struct label *label)
 {
-	struct verdict *verdict;
+	struct symbol_match *match;
 
 	if (!filter->functions.count || !label->symbol)
 		return !filter->functions.count;
-	verdict = table_get(&filter->verdicts, &label->symbol);
-	if (!verdict->judged)
+	match = table_get(&filter->matches, &label->symbol);
+	if (!match->checked)
 		vec_for_each(name, &filter->functions)
-			verdict->passes |= symbol_is_named(label->symbol, *name);
-	verdict->judged = true;
-	return verdict->passes;
+			match->passes |= symbol_is_named(label->symbol, *name);
+	match->checked = true;
+	return match->passes;
 }
 
 char *filter_suggest(const struct filter *filter, const char *name)
 {
 	struct suggestions near = { .typed = name };
-	const struct verdict *verdict;
+	const struct symbol_match *match;
 
-	table_for_each(verdict, &filter->verdicts)
-		if (verdict->passes && symbol_is_named(verdict->symbol, name))
+	table_for_each(match, &filter->matches)
+		if (match->passes && symbol_is_named(match->symbol, name))
 			return NULL;
-	table_for_each(verdict, &filter->verdicts)
-		suggestions_consider(&near, symbol_name(verdict->symbol));
+	table_for_each(match, &filter->matches)
+		suggestions_consider(&near, symbol_name(match->symbol));
 	return suggestions_finish(&near);
 }
 
@@ -128,5 +130,5 @@ void filter_free(struct filter *filter)
 	vec_free(&filter->cpus.spans);
 	vec_free(&filter->tids.spans);
 	vec_free(&filter->functions);
-	table_clear(&filter->verdicts);
+	table_clear(&filter->matches);
 }

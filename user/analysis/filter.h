@@ -12,18 +12,18 @@ struct number_span {
 };
 
 struct span_list {
-	VEC(struct number_span) spans; /* none lets everything pass */
+	VEC(struct number_span) spans; /* an empty list matches everything */
 };
 
-/* All zeros lets everything pass. */
+/* A zeroed filter matches everything. */
 struct filter {
 	bool narrows;
 	struct span_list cpus, tids;
-	const char *time; /* as it was given: its unit depends on the input */
+	const char *time; /* kept as text, since its unit depends on the input */
 	u64 first_time, last_time;
 	bool in_seconds;
 	VEC(const char *) functions;
-	struct table verdicts;
+	struct table matches;
 };
 
 /* Adds a list such as "0,2-3". */
@@ -35,7 +35,10 @@ bool filter_set_time(struct filter *filter, const char *text);
 bool filter_passes_track(struct filter *filter, const struct track *track,
 			 const struct trace_clock *clock);
 bool filter_passes_label(struct filter *filter, const struct label *label);
-/* If no function that it has met is called @name, the nearest that are, for free(); or NULL. */
+/*
+ * Returns the names closest to @name among the functions seen so far, which the caller frees.
+ * Returns NULL if a function has that name, or none is close.
+ */
 char *filter_suggest(const struct filter *filter, const char *name);
 void filter_free(struct filter *filter);
 

@@ -31,7 +31,7 @@ void label_fill(struct label *label, const struct code *code, u64 address)
 {
 	const struct mapping *mapping;
 
-	/* It starts here, not at its function: what lies below may be another mapping's. */
+	/* Start at @address, since lower addresses of the function may be in another mapping. */
 	*label = (struct label){ .spaces = { code->spaces[0], code->spaces[1] },
 				 .start = address,
 				 .end = address + 1 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Names for addresses, fast enough to ask for every branch. */
+/* A cache of names for addresses, fast enough to use for every branch. */
 #ifndef ANALYSIS_LABELS_H
 #define ANALYSIS_LABELS_H
 
@@ -14,12 +14,12 @@ struct place_name {
 };
 
 /*
- * @offset as a distance into @symbol, if that has a name. Otherwise the name is the image's, and
- * the distance is symbols_link_address().
+ * Names @offset as @symbol plus a distance. If there is no named symbol, it uses the image's name
+ * and symbols_link_address().
  */
 struct place_name place_name(const struct image *image, const struct symbol *symbol, u64 offset);
 
-/* What the addresses from @start up to @end are called: @name, and their distance from @base. */
+/* Each address from @start up to @end is shown as @name plus its distance from @base. */
 struct label {
 	const struct space *spaces[2];
 	u64 start, end, base;
@@ -28,14 +28,14 @@ struct label {
 	size_t length;
 };
 
-/* All zeros to begin with. */
+/* Must start zeroed. */
 struct labels {
 	struct label recent[1 << LABEL_BITS];
 };
 
 void label_fill(struct label *label, const struct code *code, u64 address);
 
-/* Valid until the next call. */
+/* The result is valid until the next call. */
 static inline const struct label *labels_find(struct labels *labels, const struct code *code,
 					      u64 address)
 {

@@ -26,7 +26,7 @@ static void add_place(struct loss *loss, const struct gap *gap)
 	place->count++;
 }
 
-/* All the overflows of a segment have its span, which counts once. */
+/* All overflows in a segment report the segment's time span, so count it only once. */
 static void add_span(struct loss *loss, const struct gap *gap)
 {
 	if (gap->reason == GAP_OVERFLOW && gap->time_start == loss->last_start &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* An input's events in order, for whatever follows a trace step by step. */
+/* The loop that decodes an input and passes its events, in order, to an analysis. */
 #ifndef ANALYSIS_REPLAY_H
 #define ANALYSIS_REPLAY_H
 
@@ -7,8 +7,8 @@
 #include "decode/decode.h"
 
 /*
- * Adds the gaps to @losses, and passes every event to @take until that gives false. It is inline
- * so that @take can be.
+ * Passes every event to @take until it returns false, and adds the gaps to @losses. This is inline
+ * so that @take can be inlined too.
  */
 static inline int replay(struct input *input, const struct decode_options *options,
 			 struct losses *losses,

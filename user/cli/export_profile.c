@@ -44,9 +44,9 @@ static unsigned int check_lines(const struct sum *sum, const struct binary *bina
 		    lines_dwarf_version(binary->image, function->start))
 			return lines_dwarf_version(binary->image, function->start);
 	if (!lines_check(binary->image, &lack))
-		error_format(&lack, "what ran in %s has no source lines: build it with -g",
+		error_format(&lack, "the traced code in %s has no source lines: build it with -g",
 			     binary->image->name);
-	notify(cli_notice, "warning: converting this needs DWARF, or gives an empty profile; %s",
+	notify(cli_notice, "warning: without DWARF, converting this gives an empty profile; %s",
 	       lack.text);
 	return 0;
 }
@@ -62,7 +62,7 @@ static void check_consumer(const struct sum *sum, const struct binary *binary,
 		       "warning: %s has DWARF %u, from which autofdo 0.19 makes an empty profile: build it with -gdwarf-4, or use --format llvm-profgen",
 		       binary->image->name, version);
 	if (write == bolt_write && debug_level(debug_file_of(binary->image)) == DEBUG_NONE)
-		notify(cli_notice, "warning: %s is stripped, and BOLT needs the build that is not",
+		notify(cli_notice, "warning: %s is stripped, and BOLT needs the unstripped build",
 		       binary->image->name);
 }
 
@@ -77,7 +77,7 @@ static int write_feedback(const struct sum *sum, feedback_writer *write, struct 
 	if (!binary)
 		return -1;
 	feedback_build(&feedback, &sum->functions, binary);
-	if (!feedback.stretches.count || binary->layout.relocatable) {
+	if (!feedback.ranges.count || binary->layout.relocatable) {
 		error_format(err, "nothing ran in the linked code of %s", binary->image->name);
 	} else if (sum->any_autofdo && !autofdo_versions_agree(&feedback)) {
 		error_format(
@@ -100,7 +100,7 @@ static int gather_coverage(const struct sum *sum, struct coverage *coverage, str
 	bool any = false;
 	struct error lack;
 
-	error_format(err, "what ran has no source lines: build it with -g, or see --debug");
+	error_format(err, "the traced code has no source lines: build it with -g, or see --debug");
 	table_for_each(binary, &sum->functions.binaries) {
 		if (!binary->spans.count || !binary_choice_allows(&sum->choice, binary))
 			continue;

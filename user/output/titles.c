@@ -12,9 +12,9 @@ char *function_title(const struct function *function, const char *image_path)
 	return xasprintf("%s+%s", image, function_name(function));
 }
 
-char *routine_title(const struct routine *routine)
+char *stack_function_title(const struct stack_function *function)
 {
-	const struct function *function = routine->whole->function;
+	const struct function *flat = function->whole->flat;
 
-	return function ? function_title(function, routine->image->name) : xstrdup("[unknown]");
+	return flat ? function_title(flat, function->image->name) : xstrdup("[unknown]");
 }

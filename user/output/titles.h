@@ -4,11 +4,11 @@
 #define OUTPUT_TITLES_H
 
 #include "analysis/profile/functions.h"
-#include "analysis/stacks/routines.h"
+#include "analysis/stacks/stack_functions.h"
 
 /* Both are to be freed. */
-char *function_title(const struct function *function, const char *image_path);
+char *function_title(const struct function *flat, const char *image_path);
 /* After calls_finish(). */
-char *routine_title(const struct routine *routine);
+char *stack_function_title(const struct stack_function *function);
 
 #endif

@@ -95,7 +95,8 @@ static u64 extend(u64 path, int caller)
 static void check_durations(struct program *program)
 {
 	for (int i = 0; i <= SWITCH; i++) {
-		const struct durations *durations = &routine_of(&program->world, i)->durations;
+		const struct durations *durations =
+			&stack_function_of(&program->world, i)->durations;
 
 		if (durations->count != program->counts[i] &&
 		    !table_find(&program->durations,
@@ -186,8 +187,8 @@ static bool paths_are_true(struct program *program)
 		const struct path_cost *cost;
 		u64 path = 0;
 
-		for (const struct call_node *node = walk.node; node->routine; node = node->parent)
-			path = extend(path, node->routine->start / (4 * LENGTH));
+		for (const struct call_node *node = walk.node; node->function; node = node->parent)
+			path = extend(path, node->function->start / (4 * LENGTH));
 		cost = table_find(&program->paths, &path);
 		if (walk.node->self > (cost ? cost->instructions : 0))
 			return false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What keeps a profile small when a program runs in many processes. */
 #include "analysis/profile/tally.h"
-#include "analysis/profile/twins.h"
+#include "analysis/profile/mapping_groups.h"
 
 #include "kselftest_harness.h"
 
@@ -12,17 +12,17 @@ TEST(the_lowest_twin_stands_for_all)
 	const struct mapping strangers[] = { { 0, 0x1000, 0, &other },
 					     { 0, 0x1000, 0x1000, &one },
 					     { 0, 0x2000, 0, &one } };
-	struct twins twins;
+	struct mapping_groups groups;
 
-	twins_init(&twins);
-	EXPECT_EQ(&high, twins_first(&twins, &high));
+	mapping_groups_init(&groups);
+	EXPECT_EQ(&high, mapping_groups_first(&groups, &high));
 	for (size_t i = 0; i < ARRAY_SIZE(strangers); i++)
-		EXPECT_EQ(&strangers[i], twins_first(&twins, &strangers[i]));
-	EXPECT_FALSE(twins.any);
-	EXPECT_EQ(&high, twins_first(&twins, &low));
-	EXPECT_TRUE(twins.any);
-	EXPECT_EQ(&low, twins_lowest(&twins, &high));
-	twins_free(&twins);
+		EXPECT_EQ(&strangers[i], mapping_groups_first(&groups, &strangers[i]));
+	EXPECT_FALSE(groups.any);
+	EXPECT_EQ(&high, mapping_groups_first(&groups, &low));
+	EXPECT_TRUE(groups.any);
+	EXPECT_EQ(&low, mapping_groups_lowest(&groups, &high));
+	mapping_groups_free(&groups);
 }
 
 TEST(a_branch_gets_its_target_and_cycles_after_a_restart)

@@ -161,10 +161,10 @@ TEST(totals_are_exact_even_if_the_tree_is_pruned)
 		EXPECT_EQ(truth.total[0], world.stacks.calls.tree.root.total);
 		EXPECT_EQ(7 * 7, world.stacks.calls.by_caller.count);
 		for (int i = 0; i < FUNCTIONS; i++)
-			EXPECT_EQ(truth.total[i], routine_of(&world, i)->total);
+			EXPECT_EQ(truth.total[i], stack_function_of(&world, i)->total);
 		vec_for_each(arc, &world.stacks.calls.by_caller) {
-			int caller = *function_name((*arc)->caller->function) - 'a';
-			int callee = *function_name((*arc)->callee->function) - 'a';
+			int caller = *function_name((*arc)->caller->flat) - 'a';
+			int callee = *function_name((*arc)->callee->flat) - 'a';
 
 			EXPECT_EQ(truth.arc_total[caller][callee], (*arc)->total);
 			EXPECT_EQ(truth.arc_calls[caller][callee], (*arc)->calls);
@@ -188,8 +188,8 @@ TEST(a_recursion_deeper_than_a_stack_keeps_its_totals)
 		run(&world, 1, 1, INSN_RETURN);
 	run(&world, 0, 1, INSN_NONE);
 	world_finish(&world);
-	EXPECT_EQ(2 * depth + 1, routine_of(&world, 1)->total);
-	EXPECT_EQ(2 * depth + 3, routine_of(&world, 0)->total);
+	EXPECT_EQ(2 * depth + 1, stack_function_of(&world, 1)->total);
+	EXPECT_EQ(2 * depth + 3, stack_function_of(&world, 0)->total);
 	world_free(&world);
 }
 
@@ -264,14 +264,14 @@ static const char *spent(const char *name, const char *script)
 	world_finish(&world);
 	world.track.runner.tid = 1;
 	thread = stacks_thread(&world.stacks, &world.track.runner);
-	call = name ? breakdown_of_slowest(&breakdowns, routine_of(&world, *name - 'a')) :
+	call = name ? breakdown_of_slowest(&breakdowns, stack_function_of(&world, *name - 'a')) :
 		      breakdown_at(&breakdowns, thread, thread->instructions);
 	fputc('/', out);
 	for (size_t i = 0; call && i < call->rows.count; i++) {
-		const struct spending *row = &call->rows.at[i];
+		const struct breakdown_row *row = &call->rows.at[i];
 
 		fprintf(out, " %zu%s%" PRIu64 "x%" PRIu64, row->depth,
-			symbol_name(row->routine->symbol), row->calls, row->instructions);
+			symbol_name(row->function->symbol), row->calls, row->instructions);
 	}
 	fclose(out);
 	breakdowns_free(&breakdowns);

@@ -92,10 +92,10 @@ void world_free(struct world *world)
 	machine_free(world->machine);
 }
 
-const struct routine *routine_of(struct world *world, int function)
+const struct stack_function *stack_function_of(struct world *world, int function)
 {
-	return routines_get(&world->stacks.calls.routines, world->mapping.image,
-			    4 * LENGTH * function, 0);
+	return stack_functions_get(&world->stacks.calls.stack_functions, world->mapping.image,
+				   4 * LENGTH * function, 0);
 }
 
 /* Gives the address after it. */
@@ -169,10 +169,12 @@ const char *outcome(const char *script)
 	folded_write(out, &folded);
 	fputc('/', out);
 	for (int i = 0; i < FUNCTIONS; i++)
-		if (routine_of(&world, i)->durations.count)
+		if (stack_function_of(&world, i)->durations.count)
 			fprintf(out, " %c=%" PRIu64 "%s", 'a' + i,
-				routine_of(&world, i)->durations.greatest,
-				routine_has_untimed_calls(routine_of(&world, i)) ? "+" : "");
+				stack_function_of(&world, i)->durations.greatest,
+				stack_function_has_untimed_calls(stack_function_of(&world, i)) ?
+					"+" :
+					"");
 	fclose(out);
 	folded_free(&folded);
 	world_free(&world);

@@ -34,7 +34,7 @@ void run(struct world *world, int function, int instruction, enum insn_kind kind
 void world_know_start(struct world *world);
 void world_finish(struct world *world);
 void world_free(struct world *world);
-const struct routine *routine_of(struct world *world, int function);
+const struct stack_function *stack_function_of(struct world *world, int function);
 
 /*
  * "b3" runs instruction 3 of b. After it, ">" makes that a call, "<" a return, "^" a jump and "~"

@@ -18,7 +18,10 @@ void annotation_begin_plain(struct annotation *annotation, const struct function
 		.function = function,
 		.offset = function->start,
 		.end = min(function->end, size),
-		/* Code that is known only by its samples ends inside the last of them. */
+		/*
+		 * If only samples define the function, its last instruction may extend past its
+		 * end.
+		 */
 		.code_end =
 			function->hit_count && !function->symbol ? size : min(function->end, size),
 		.isa = function->span_count ? function->spans->isa : function->binary->isa,
@@ -41,7 +44,7 @@ void annotation_end(struct annotation *annotation)
 	vec_free(&annotation->by_end);
 }
 
-/* Returns where the next span starts: an instruction is known to begin there. */
+/* Returns the start of the next span, which is a known instruction boundary. */
 static u64 enter_spans(struct annotation *annotation)
 {
 	const struct function *function = annotation->function;
@@ -71,7 +74,10 @@ static void leave_spans(struct annotation *annotation, struct annotated *line)
 	}
 }
 
-/* What did not run is read as the symbols say, up to *@limit. False if they say it is data. */
+/*
+ * For code that did not run, takes the instruction set from the symbols, and lowers *@limit to
+ * where that changes. Returns false if the symbols mark it as data.
+ */
 static bool follow_symbols(struct annotation *annotation, u64 *limit)
 {
 	const struct image *image = annotation->function->binary->image;
@@ -88,7 +94,7 @@ static bool follow_symbols(struct annotation *annotation, u64 *limit)
 	return content != CONTENT_DATA;
 }
 
-/* The widest aligned unit, up to a word. */
+/* Returns the size of the widest aligned unit that fits, up to a word. */
 static u8 data_size(u64 address, u64 left)
 {
 	if (left >= 4 && address % 4 == 0)

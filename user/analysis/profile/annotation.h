@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A function's instructions in order, each with what the trace says of it. */
+/* Iterates over a function's instructions, giving the counts and samples of each. */
 #ifndef ANALYSIS_PROFILE_ANNOTATION_H
 #define ANALYSIS_PROFILE_ANNOTATION_H
 
@@ -11,38 +11,38 @@ struct annotated {
 	u64 address; /* as binary_address() gives it */
 	const u8 *code;
 	enum isa isa;
-	bool data; /* not an instruction, so that only the size in @insn is set */
+	bool data; /* not an instruction: only the size in @insn is set */
 	struct insn insn;
 	u64 count, taken;
 	u64 cycles; /* reported here, for the instructions since the last report */
 	struct sample_weight samples;
-	struct loop loop;		  /* all zeros unless it is the head of one */
+	struct loop loop;		  /* zeroed unless this instruction is the head of a loop */
 	const struct source_line *source; /* or NULL */
 	u64 target_offset;		  /* of a direct branch within the image; else NO_OFFSET */
 	struct location target;		  /* of a direct branch */
-	const struct link *links;	  /* of an indirect one, most frequent first */
+	const struct link *links;	  /* targets of an indirect branch, most frequent first */
 	size_t link_count;
 };
 
-/* It gives one line at a time, so a function of any length takes little memory. */
+/* An iterator. It produces one line at a time, so even a long function needs little memory. */
 struct annotation {
 	const struct function *function;
 	bool with_source; /* may be changed at any time */
 	u64 offset, end;
-	u64 code_end; /* which the last instruction may reach */
-	u64 count;    /* of the spans that hold @offset */
+	u64 code_end; /* the last instruction may extend up to here */
+	u64 count;    /* the sum over the spans that contain @offset */
 	enum isa isa;
 	unsigned int it_left;
 	VEC(const struct span *) by_end;
 	struct loops loops;
-	size_t started, ended, link, hit, loop; /* how many of each are behind */
+	size_t started, ended, link, hit, loop; /* how many of each have been consumed */
 };
 
-/* A function whose code is not to be had gives no lines. */
+/* A function whose code is not available produces no lines. */
 void annotation_begin(struct annotation *annotation, const struct function *function);
-/* The same, but quicker: with no loops and no source lines. */
+/* A faster annotation_begin() that finds neither loops nor source lines. */
 void annotation_begin_plain(struct annotation *annotation, const struct function *function);
-/* False after the last. */
+/* Returns false when there are no more lines. */
 bool annotation_next(struct annotation *annotation, struct annotated *line);
 void annotation_end(struct annotation *annotation);
 
@@ -57,7 +57,9 @@ static inline bool annotated_forks(const struct annotated *line)
 	return line->insn.conditional && line->insn.kind != INSN_NONE;
 }
 
-/* The line itself, or that at which it was inlined into the function. It takes NULL too. */
+/*
+ * Returns the line in the enclosing function where @line was inlined, or else @line. Accepts NULL.
+ */
 static inline const struct source_line *outermost_line(const struct source_line *line)
 {
 	while (line && line->caller)

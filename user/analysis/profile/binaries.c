@@ -4,22 +4,23 @@
 #include "base/merge.h"
 #include "image/symbols.h"
 
-/* Something known about an offset in an image, or with no image about a run-time address. */
-struct note {
+/* A table entry keyed by an image and offset, or by a run-time address if @image is NULL. */
+struct branch_note {
 	u64 offset;
 	const struct image *image;
 	enum insn_kind kind;
 };
 
-struct builder {
+struct binaries_builder {
 	struct table *binaries;
-	struct table indirect;	/* of struct note: the kind of each indirect branch */
-	struct table far_calls; /* of struct note: direct calls' targets in another mapping */
+	struct table indirect;	/* of struct branch_note: the kind of each indirect branch */
+	struct table far_calls; /* of struct branch_note: targets of direct branches to another
+				   mapping */
 };
 
-static struct note *note_get(struct table *notes, const struct image *image, u64 offset)
+static struct branch_note *note_get(struct table *notes, const struct image *image, u64 offset)
 {
-	return table_get(notes, &(struct note){ .offset = offset, .image = image });
+	return table_get(notes, &(struct branch_note){ .offset = offset, .image = image });
 }
 
 struct binary *binaries_get(struct table *binaries, const struct image *image)
@@ -35,7 +36,10 @@ struct binary *binaries_get(struct table *binaries, const struct image *image)
 	return binary;
 }
 
-/* The range's last instruction, and in *@offset its place. A plain one if it cannot be read. */
+/*
+ * Decodes the range's last instruction and stores its file offset in *@offset. Returns a zeroed
+ * instruction if the code cannot be read.
+ */
 static struct insn last_instruction(const struct range_count *range, u64 *offset)
 {
 	size_t size, length = range->end - range->start, at = 0;
@@ -53,7 +57,10 @@ static struct insn last_instruction(const struct range_count *range, u64 *offset
 	return insn;
 }
 
-/* A call is an entry; so is a jump from a named function or another image, as from a PLT. */
+/*
+ * Records a function entry in code that has no symbol. The target of a call is an entry, and so is
+ * the target of a jump from a named function or from another image, such as from a PLT.
+ */
 static void note_entry(struct binary *to, u64 offset, enum insn_kind kind,
 		       const struct image *from_image, u64 from)
 {
@@ -70,7 +77,7 @@ static u64 times_taken(const struct range_count *range, const struct insn *last)
 	return last->kind != INSN_NONE && !range->cut ? range->taken : 0;
 }
 
-static void add_range(struct builder *builder, const struct range_count *range)
+static void add_range(struct binaries_builder *builder, const struct range_count *range)
 {
 	const struct mapping *mapping = range->mapping;
 	struct binary *binary = binaries_get(builder->binaries, mapping->image);
@@ -101,7 +108,7 @@ static void add_range(struct builder *builder, const struct range_count *range)
 						.isa = range->isa });
 }
 
-static void add_edge(struct builder *builder, const struct edge_count *edge)
+static void add_edge(struct binaries_builder *builder, const struct edge_count *edge)
 {
 	struct binary *from = binaries_get(builder->binaries, edge->from_mapping->image), *to;
 	struct link link = { .from = mapping_offset(edge->from_mapping, edge->from),
@@ -119,7 +126,7 @@ static void add_edge(struct builder *builder, const struct edge_count *edge)
 	vec_push(&from->links, link);
 }
 
-static void add_hit(struct builder *builder, const struct sample_frame *frame)
+static void add_hit(struct binaries_builder *builder, const struct sample_frame *frame)
 {
 	struct binary *binary = binaries_get(builder->binaries, frame->mapping->image);
 
@@ -177,7 +184,7 @@ static void add_up_links(struct link *sum, const struct link *link)
 	sum->count += link->count;
 }
 
-/* The first place after @offset where a function begins or ends. */
+/* Returns the first offset after @offset where a function begins or ends. */
 static u64 next_boundary(const struct binary *binary, u64 offset)
 {
 	const struct symbol *symbol = symbols_from(binary->image, offset);
@@ -220,12 +227,12 @@ static void split_spans(struct binary *binary)
 	}
 }
 
-static void finish_binary(const struct builder *builder, struct binary *binary)
+static void finish_binary(const struct binaries_builder *builder, struct binary *binary)
 {
 	if (builder->far_calls.entries.count) {
 		vec_for_each(span, &binary->spans)
 			if (table_find(&builder->far_calls,
-				       &(struct note){ .offset = span->runtime }))
+				       &(struct branch_note){ .offset = span->runtime }))
 				note_entry(binary, span->start, INSN_CALL, NULL, 0);
 	}
 	vec_sort(&binary->entries, offset_order);
@@ -236,7 +243,7 @@ static void finish_binary(const struct builder *builder, struct binary *binary)
 	vec_merge(&binary->hits, hit_order, add_up_hits);
 }
 
-/* A dump of a kernel does not say what it is for, but the programs that ran on it do. */
+/* A kernel memory dump does not name its architecture, so take it from the other binaries. */
 static void infer_isas(struct table *binaries)
 {
 	const struct binary *known = NULL;
@@ -255,7 +262,8 @@ static void infer_isas(struct table *binaries)
 
 void binaries_from_profile(struct table *binaries, const struct profile *profile)
 {
-	struct builder builder = { binaries, TABLE(struct note, image), TABLE(struct note, image) };
+	struct binaries_builder builder = { binaries, TABLE(struct branch_note, image),
+					    TABLE(struct branch_note, image) };
 	struct binary *binary;
 
 	*binaries = TABLE(struct binary, image);

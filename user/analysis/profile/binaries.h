@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A profile by image and file offset, so that it no longer matters in how many processes, or at
- * what addresses, an image ran.
+ * Regroups a profile by image and file offset, which merges the counts of an image across processes
+ * and load addresses.
  */
 #ifndef ANALYSIS_PROFILE_BINARIES_H
 #define ANALYSIS_PROFILE_BINARIES_H
@@ -11,14 +11,14 @@
 
 #define NO_OFFSET UINT64_MAX
 
-/* Consecutive instructions that ran. A span holds no start or end of a function inside it. */
+/* Consecutive instructions that ran. A span never crosses a function boundary. */
 struct span {
 	u64 start, end;
 	u64 runtime; /* an address at which @start ran */
 	u64 instructions, executed;
-	u64 taken; /* how often its last instruction left it; zero unless that is a branch or SVC */
+	u64 taken;  /* how often its last instruction was taken, if that is a branch or SVC */
 	u64 cycles; /* reported at its last instruction */
-	u64 jump;   /* where that leads if it is a direct jump, or NO_OFFSET */
+	u64 jump;   /* the target if it ends in a direct jump, or NO_OFFSET */
 	enum isa isa;
 };
 
@@ -31,7 +31,7 @@ struct link {
 	enum insn_kind kind;
 };
 
-/* The samples at one place, which may be inside an instruction where those vary in size. */
+/* The samples at one offset, which may be inside a variable-length instruction. */
 struct hit {
 	u64 offset, runtime;
 	struct sample_weight samples;
@@ -39,30 +39,30 @@ struct hit {
 
 struct binary {
 	const struct image *image;
-	size_t index;		  /* orders binaries in the same way in every run */
+	size_t index;		  /* gives binaries a reproducible order */
 	struct elf_layout layout; /* empty unless it is ELF */
-	enum isa isa;		  /* for code of which nothing says otherwise */
-	bool isa_known;		  /* samples alone do not tell */
+	enum isa isa;		  /* the default, where neither trace nor symbols give one */
+	bool isa_known;		  /* samples do not reveal the instruction set */
 	VEC(struct span) spans;	  /* by start */
 	VEC(struct link) links;	  /* by branch, then most frequent first */
 	VEC(struct hit) hits;	  /* by offset */
-	VEC(u64) entries;	  /* sorted: where code with no symbol was entered as a function */
+	VEC(u64) entries;	  /* sorted offsets of function entries in code with no symbol */
 };
 
-/* A place in the code, as the user is shown it. */
+/* An address in the form that is shown to the user. */
 struct location {
 	u64 address;
 	const struct image *image; /* or NULL */
 	const char *name;	   /* of the symbol there, or NULL */
-	u64 within;		   /* bytes from the start of that */
+	u64 within;		   /* the offset from the start of that symbol */
 };
 
-/* @binaries is a table of struct binary, which these two set up. */
+/* This and binaries_from_image() initialise @binaries, a table of struct binary. */
 void binaries_from_profile(struct table *binaries, const struct profile *profile);
-/* An ELF file that did not run. NULL on failure. */
+/* Adds an ELF file that has no profile. Returns NULL on failure. */
 struct binary *binaries_from_image(struct table *binaries, const struct image *image,
 				   struct error *err);
-/* Finds that of @image, or adds one in which nothing ran. */
+/* Returns the binary for @image, adding an empty one if there is none. */
 struct binary *binaries_get(struct table *binaries, const struct image *image);
 void binaries_free(struct table *binaries);
 

@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-/* Fewer digits could be a name. */
+/* A shorter string of hex digits could be a file name. */
 #define BUILD_ID_DIGITS_MIN 7
 
 bool binary_choice_init(struct binary_choice *choice, const char *name)
@@ -49,7 +49,7 @@ static u64 instructions_in(const struct binary *binary)
 	return sum;
 }
 
-/* As the user can name it. */
+/* Formats the path and build ID, either of which --binary accepts. */
 static struct error describe(const struct binary *binary)
 {
 	const struct build_id *id = &binary->layout.build_id;
@@ -67,7 +67,7 @@ int binary_choice_fail(const struct binary_choice *choice, const struct function
 	const struct build_id *id = &choice->build_id;
 	const struct binary *binary;
 
-	error_format(err, "nothing ran in %s%s%s%s; what did:", choice->name,
+	error_format(err, "nothing ran in %s%s%s%s; these binaries ran:", choice->name,
 		     id->size ? " (build " : "", build_id_text(id).digits, id->size ? ")" : "");
 	table_for_each(binary, &functions->binaries) {
 		struct error before = *err;
@@ -101,6 +101,6 @@ const struct binary *binary_choice_best(const struct binary_choice *choice,
 	if (!best && choice->name)
 		binary_choice_fail(choice, functions, err);
 	else if (!best)
-		error_format(err, "no program's own code ran: name a library with --binary");
+		error_format(err, "no code of a main executable ran: name a library with --binary");
 	return best;
 }

@@ -16,43 +16,45 @@ static void add_run(struct feedback *feedback, const struct run *run)
 
 	if (first == OUTSIDE)
 		return;
-	vec_push(&feedback->stretches, (struct stretch){ first, last, first + run->end - run->start,
-							 run->count, run->onward });
+	vec_push(&feedback->ranges,
+		 (struct feedback_range){ first, last, first + run->end - run->start, run->count,
+					  run->onward });
 	if (run->target != NO_OFFSET && run->taken)
-		vec_push(&feedback->transfers,
-			 (struct transfer){ last, address_of(feedback, binary, run->target),
-					    run->taken, run->kind });
+		vec_push(&feedback->branches,
+			 (struct feedback_branch){ last, address_of(feedback, binary, run->target),
+						   run->taken, run->kind });
 }
 
-/* Those of other binaries too: a library's functions, and callbacks, are entered from outside. */
+/* Called for other binaries too, since library functions and callbacks are entered from outside. */
 static void add_links(struct feedback *feedback, const struct binary *binary)
 {
 	vec_for_each(link, &binary->links)
 		if (binary == feedback->binary || link->to_binary == feedback->binary)
-			vec_push(&feedback->transfers,
-				 (struct transfer){ address_of(feedback, binary, link->from),
-						    address_of(feedback, link->to_binary, link->to),
-						    link->count, link->kind });
+			vec_push(&feedback->branches,
+				 (struct feedback_branch){
+					 address_of(feedback, binary, link->from),
+					 address_of(feedback, link->to_binary, link->to),
+					 link->count, link->kind });
 }
 
-static int stretch_order(const void *left, const void *right)
+static int range_order(const void *left, const void *right)
 {
-	return compare(((const struct stretch *)left)->first,
-		       ((const struct stretch *)right)->first);
+	return compare(((const struct feedback_range *)left)->first,
+		       ((const struct feedback_range *)right)->first);
 }
 
-static int transfer_order(const void *left, const void *right)
+static int branch_order(const void *left, const void *right)
 {
-	const struct transfer *a = left, *b = right;
+	const struct feedback_branch *a = left, *b = right;
 
 	return compare(a->from, b->from) ?: compare(a->to, b->to);
 }
 
-/* Every place outside is the same one. Calls and jumps from there outweigh a return's kind. */
-static void add_up_transfers(struct transfer *sum, const struct transfer *transfer)
+/* All outside addresses merge into one. If the kinds differ, a call or jump wins over a return. */
+static void add_up_branches(struct feedback_branch *sum, const struct feedback_branch *branch)
 {
-	sum->count += transfer->count;
-	sum->kind = min(sum->kind, transfer->kind);
+	sum->count += branch->count;
+	sum->kind = min(sum->kind, branch->kind);
 }
 
 void feedback_build(struct feedback *feedback, const struct functions *functions,
@@ -72,12 +74,12 @@ void feedback_build(struct feedback *feedback, const struct functions *functions
 	}
 	table_for_each(other, &functions->binaries)
 		add_links(feedback, other);
-	vec_sort(&feedback->stretches, stretch_order);
-	vec_merge(&feedback->transfers, transfer_order, add_up_transfers);
+	vec_sort(&feedback->ranges, range_order);
+	vec_merge(&feedback->branches, branch_order, add_up_branches);
 }
 
 void feedback_free(struct feedback *feedback)
 {
-	vec_free(&feedback->stretches);
-	vec_free(&feedback->transfers);
+	vec_free(&feedback->ranges);
+	vec_free(&feedback->branches);
 }

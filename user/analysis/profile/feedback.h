@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* What an optimiser wants to know of one binary, at its link addresses. */
+/*
+ * The block and branch counts of one binary, by link address, for feedback-directed optimisation.
+ */
 #ifndef ANALYSIS_PROFILE_FEEDBACK_H
 #define ANALYSIS_PROFILE_FEEDBACK_H
 
@@ -8,27 +10,27 @@
 #define OUTSIDE UINT64_MAX
 
 /* Instructions that all ran @count times. */
-struct stretch {
+struct feedback_range {
 	u64 first, last, next;
 	u64 count;
-	u64 onward; /* how often @next, in the same function, came next */
+	u64 onward; /* how often execution continued at @next, in the same function */
 };
 
 /* A taken branch. One end may be OUTSIDE the binary. */
-struct transfer {
+struct feedback_branch {
 	u64 from, to;
 	u64 count;
 	enum insn_kind kind;
 };
 
-/* All zeros to begin with. Both lists are in the order of addresses. */
+/* Must start zeroed. Both lists are sorted by address. */
 struct feedback {
 	const struct binary *binary;
-	VEC(struct stretch) stretches;
-	VEC(struct transfer) transfers;
+	VEC(struct feedback_range) ranges;
+	VEC(struct feedback_branch) branches;
 };
 
-/* @binary is one of those of @functions. */
+/* @binary must be one of @functions->binaries. */
 void feedback_build(struct feedback *feedback, const struct functions *functions,
 		    const struct binary *binary);
 void feedback_free(struct feedback *feedback);

@@ -12,9 +12,9 @@ struct build {
 };
 
 /* An image of the profile that is being added. */
-struct guest {
+struct input_image {
 	struct image *image;
-	bool met;
+	bool seen;
 	const struct mapping *whole; /* NULL unless it is ELF */
 };
 
@@ -23,7 +23,7 @@ void fleet_init(struct fleet *fleet)
 	*fleet = (struct fleet){ .builds = TABLE(struct build, identity) };
 }
 
-/* With no build ID, only the same bytes are the same build. */
+/* Without a build ID, a build is identified by a hash of its contents. */
 static XXH128_hash_t identity_of(const struct image *image)
 {
 	struct build_id id = image_build_id(image);
@@ -41,13 +41,15 @@ static XXH128_hash_t identity_of(const struct image *image)
 	return hash;
 }
 
-static const struct mapping *admit(struct fleet *fleet, struct image *image)
+static const struct mapping *add_build(struct fleet *fleet, struct image *image)
 {
 	XXH128_hash_t identity = identity_of(image);
 	struct mapping *whole = &((struct build *)table_get(&fleet->builds, &identity))->whole;
 	struct image *kept = whole->image;
 
-	/* Some machines may have run it stripped. */
+	/*
+	 * Keep the copy with the most debug information, since some machines may run it stripped.
+	 */
 	if (kept && debug_level(kept) >= debug_level(image))
 		return whole;
 	if (kept)
@@ -56,17 +58,17 @@ static const struct mapping *admit(struct fleet *fleet, struct image *image)
 	return whole;
 }
 
-static const struct mapping *whole_of(struct fleet *fleet, struct table *guests,
+static const struct mapping *whole_of(struct fleet *fleet, struct table *images,
 				      const struct mapping *mapping)
 {
-	struct guest *guest = mapping ? table_get(guests, &mapping->image) : NULL;
+	struct input_image *known = mapping ? table_get(images, &mapping->image) : NULL;
 
-	if (!guest)
+	if (!known)
 		return NULL;
-	if (!guest->met && image_is_elf(guest->image))
-		guest->whole = admit(fleet, guest->image);
-	guest->met = true;
-	return guest->whole;
+	if (!known->seen && image_is_elf(known->image))
+		known->whole = add_build(fleet, known->image);
+	known->seen = true;
+	return known->whole;
 }
 
 static void add_range(struct profile *sum, struct range_count range, const struct mapping *whole)
@@ -93,14 +95,14 @@ static void add_edge(struct profile *sum, const struct edge_count *edge, const s
 
 void fleet_add(struct fleet *fleet, const struct profile *profile)
 {
-	struct table guests = TABLE(struct guest, image);
+	struct table images = TABLE(struct input_image, image);
 
 	vec_for_each(range, &profile->ranges)
-		add_range(&fleet->profile, *range, whole_of(fleet, &guests, range->mapping));
+		add_range(&fleet->profile, *range, whole_of(fleet, &images, range->mapping));
 	vec_for_each(edge, &profile->edges)
-		add_edge(&fleet->profile, edge, whole_of(fleet, &guests, edge->from_mapping),
-			 whole_of(fleet, &guests, edge->to_mapping));
-	table_clear(&guests);
+		add_edge(&fleet->profile, edge, whole_of(fleet, &images, edge->from_mapping),
+			 whole_of(fleet, &images, edge->to_mapping));
+	table_clear(&images);
 	profile_merge(&fleet->profile);
 }
 

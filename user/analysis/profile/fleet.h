@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The sum of any number of profiles, by build ID. It keeps one image of each build, so each input
- * may be closed before the next is read.
+ * Sums any number of profiles by build ID. It keeps one image of each build, so each input may be
+ * closed before the next is read.
  */
 #ifndef ANALYSIS_PROFILE_FLEET_H
 #define ANALYSIS_PROFILE_FLEET_H
@@ -14,7 +14,7 @@ struct fleet {
 };
 
 void fleet_init(struct fleet *fleet);
-/* Adds what ran in ELF images. It may take their contents away, and leave only their names. */
+/* Adds the counts in ELF images. It may take over an image's contents, leaving only its name. */
 void fleet_add(struct fleet *fleet, const struct profile *profile);
 void fleet_free(struct fleet *fleet);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/flow_graph.h"
 
-struct search {
+struct depth_first_search {
 	struct flow_graph *graph;
 	size_t time, unranked;
 	VEC(size_t) path;
@@ -16,7 +16,7 @@ size_t flow_graph_find(const struct flow_graph *graph, u64 offset)
 	return index;
 }
 
-/* Gives the count. */
+/* Returns how often the run's edge number @index was followed, and stores its target in *@to. */
 static u64 edge_of(const struct flow_graph *graph, const struct run *run, size_t index, u64 *to)
 {
 	const struct link *link;
@@ -38,13 +38,13 @@ size_t flow_graph_successor(const struct flow_graph *graph, size_t from, size_t 
 	return *count ? flow_graph_find(graph, to) : NO_RUN;
 }
 
-static void enter(struct search *search, size_t index)
+static void enter(struct depth_first_search *search, size_t index)
 {
 	search->graph->nodes[index].opened = ++search->time;
 	vec_push(&search->path, index);
 }
 
-static void follow_edge(struct search *search, size_t from, size_t edge)
+static void follow_edge(struct depth_first_search *search, size_t from, size_t edge)
 {
 	struct flow_graph *graph = search->graph;
 	u64 count;
@@ -60,7 +60,7 @@ static void follow_edge(struct search *search, size_t from, size_t edge)
 		graph->nodes[to].repeats += count;
 }
 
-static void search_from(struct search *search, size_t root)
+static void search_from(struct depth_first_search *search, size_t root)
 {
 	struct flow_graph *graph = search->graph;
 
@@ -81,14 +81,14 @@ static void search_from(struct search *search, size_t root)
 
 void flow_graph_build(struct flow_graph *graph, const struct function *function)
 {
-	struct search search = { .graph = graph };
+	struct depth_first_search search = { .graph = graph };
 
 	*graph = (struct flow_graph){ .binary = function->binary };
 	runs_find(&graph->runs, function);
 	search.unranked = graph->runs.list.count;
 	graph->nodes = xcalloc(graph->runs.list.count + 1, sizeof(*graph->nodes));
 	graph->order = xcalloc(graph->runs.list.count + 1, sizeof(*graph->order));
-	/* Gaps and exceptions leave runs that nothing is seen to lead to. */
+	/* Gaps and exceptions leave runs with no incoming edge, so any run may be a root. */
 	for (size_t i = 0; i < graph->runs.list.count; i++)
 		if (!graph->nodes[i].opened)
 			search_from(&search, i);
@@ -104,7 +104,7 @@ void flow_graph_free(struct flow_graph *graph)
 	free(graph->order);
 }
 
-/* Only what the search reached from @head can be in its loop. */
+/* Only descendants of @head in the depth-first search can be in its loop. */
 static void add_member(struct flow_graph *graph, size_t index, const struct flow_node *head)
 {
 	struct flow_node *node = &graph->nodes[index];
@@ -116,7 +116,9 @@ static void add_member(struct flow_graph *graph, size_t index, const struct flow
 	}
 }
 
-/* Backwards, so that it costs the loop's own size and not that of all the code after it. */
+/*
+ * Walks the edges backwards, so the cost depends on the loop's size and not on the code after it.
+ */
 void flow_graph_loop(struct flow_graph *graph, size_t head)
 {
 	graph->loops_asked++;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The edges between the runs of a function, in depth-first order. Addresses do not tell which of
- * them close loops: compilers jump backwards from cold code, and enter loops in the middle. So a
- * loop is closed by an edge to a run that the search is still inside.
+ * The control-flow graph of a function, whose nodes are the runs of runs.h. Addresses do not show
+ * which edges close loops, because compilers jump backwards from cold code and enter loops in the
+ * middle. So loops are found from the back edges of a depth-first search.
  */
 #ifndef ANALYSIS_PROFILE_FLOW_GRAPH_H
 #define ANALYSIS_PROFILE_FLOW_GRAPH_H
@@ -12,15 +12,15 @@
 #define NO_RUN SIZE_MAX
 
 struct flow_node {
-	size_t opened, closed; /* the search's time when it came and when it left */
-	size_t rank;	       /* its place in the graph's @order */
+	size_t opened, closed; /* when the depth-first search entered and left it */
+	size_t rank;	       /* its index in the graph's @order */
 	size_t edges_followed;
 	size_t arrivals;  /* the number of the last edge that leads here, or zero */
 	size_t last_loop; /* the number of the last call of flow_graph_loop() that found it */
-	u64 repeats;	  /* along the edges that close the loop of which it is the head */
+	u64 repeats;	  /* how often the back edges to it were followed */
 };
 
-/* An edge that was followed. Those to one run are a list, numbered from 1. */
+/* An edge that was followed. The edges into a run form a linked list, with indices from 1. */
 struct flow_arrival {
 	size_t from, earlier;
 };
@@ -29,9 +29,9 @@ struct flow_graph {
 	const struct binary *binary;
 	struct runs runs;
 	struct flow_node *nodes; /* one for each run */
-	size_t *order; /* of the runs: every edge that closes no loop leads to a later one */
+	size_t *order; /* reverse postorder: every edge but a back edge leads to a later run */
 	VEC(struct flow_arrival) arrivals;
-	VEC(size_t) members; /* of the last loop that was asked for */
+	VEC(size_t) members; /* the result of the last flow_graph_loop() */
 	size_t loops_asked;
 };
 
@@ -40,12 +40,14 @@ void flow_graph_free(struct flow_graph *graph);
 
 /* The run that holds the instruction at @offset, or NO_RUN if that did not run. */
 size_t flow_graph_find(const struct flow_graph *graph, u64 offset);
-/* NO_RUN unless the edge was followed, and to a place in this function. */
+/*
+ * Returns the run that an edge leads to, or NO_RUN if it was never followed or leaves the function.
+ */
 size_t flow_graph_successor(const struct flow_graph *graph, size_t from, size_t edge, u64 *count);
 /* Fills @graph->members with the runs of the loop that is entered at @head. */
 void flow_graph_loop(struct flow_graph *graph, size_t head);
 
-/* A run's edges are: onward, to its direct target, and then its links. */
+/* Edge 0 falls through, edge 1 is the direct branch, and the rest are the indirect targets. */
 static inline size_t flow_graph_edges(const struct flow_graph *graph, size_t from)
 {
 	return 2 + graph->runs.list.at[from].link_count;

@@ -6,12 +6,12 @@
 struct footprint_use {
 	const struct mapping *mapping;
 	s64 pid;
-	u64 low, high; /* around all that ran */
+	u64 low, high; /* the bounds of the addresses that ran */
 };
 
 struct footprint_track {
-	struct footprint_use *use; /* the latest, since the context last changed */
-	u64 low, high;		   /* where that is known to be visible */
+	struct footprint_use *use; /* the latest one since the last context change */
+	u64 low, high;		   /* the addresses for which @use is known to be valid */
 	const struct thread *first;
 };
 
@@ -140,7 +140,9 @@ static void find_clash(const struct space *ran, const struct mapping *next, stru
 			*clash = (struct clash){ part.image, next->image };
 }
 
-/* Cuts @part to the first run of it that its image holds, which may be none. Gives where to go on.
+/*
+ * Shortens @part to the leading bytes that its image contains, which may be none. Returns the
+ * address at which to continue.
  */
 static u64 cut_to_held(struct mapping *part)
 {
@@ -169,7 +171,7 @@ static void list_parts(const struct space *space, mappings_t *mappings)
 	}
 }
 
-/* What ran lies over what did not, so mappings that overlap need not clash. */
+/* Code that ran is mapped over code that did not, so overlapping mappings need not conflict. */
 void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
 		       struct clash *clash)
 {

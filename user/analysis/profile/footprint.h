@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The threads and mappings that a trace ran in, for formats that cannot say when each held. */
+/*
+ * Collects the threads and mappings that a trace ran in, for export formats that cannot describe
+ * mappings that change over time.
+ */
 #ifndef ANALYSIS_PROFILE_FOOTPRINT_H
 #define ANALYSIS_PROFILE_FOOTPRINT_H
 
@@ -7,7 +10,7 @@
 #include "decode/event.h"
 #include "decode/options.h"
 
-/* Stands for a process, and its thread, where the input names none. */
+/* The process and thread ID to use when the input has none. */
 #define FOOTPRINT_PID 1
 
 struct footprint_process {
@@ -25,7 +28,7 @@ struct footprint {
 	bool ran_at_el1;
 };
 
-/* Code at the same addresses as other code that also ran, and that has taken its place. */
+/* Two images that ran at the same addresses. Only @shown remains in the layout. */
 struct clash {
 	const struct image *hidden, *shown; /* NULL if there is none */
 };
@@ -38,7 +41,10 @@ int footprint_read(struct footprint *footprint, struct losses *losses, struct in
 		   const struct decode_options *options, struct error *err);
 /* The first thread that ran on the track with this index. */
 const struct thread *footprint_first_thread(const struct footprint *footprint, u32 index);
-/* Adds to @mappings those of @process, in order, apart, and only as far as their images go. */
+/*
+ * Appends the mappings of @process, sorted, without overlaps, and clipped to their images'
+ * contents.
+ */
 void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
 		       struct clash *clash);
 void footprint_free(struct footprint *footprint);

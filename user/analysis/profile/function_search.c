@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finding the function that the user means. */
+/* Finds functions by the name or address that the user gave. */
 #include "analysis/profile/functions.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -89,5 +89,6 @@ int functions_fail_unseen(const struct functions *functions, const char *name, s
 	if (!idle.list.count)
 		return fail_unknown(functions, name, err);
 	vec_free(&idle.list);
-	return fail(err, "%s was not seen to run: `tracetool report` lists what was", name);
+	return fail(err, "%s was not seen to run: `tracetool report` lists the functions that ran",
+		    name);
 }

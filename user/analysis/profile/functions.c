@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* With no symbol to say so, code on both sides of a longer stretch is not taken as one function. */
+/* In code without symbols, this much code that did not run separates two functions. */
 #define HOLE_MAX (16 * KIB)
 
 struct function function_make(const struct binary *binary, const struct symbol *symbol, u64 start,
@@ -31,8 +31,9 @@ struct sweep {
 	const struct binary *binary;
 	size_t span, link; /* the next of each */
 	struct function function;
-	u64 reach;	     /* the furthest that its own jumps lead */
-	u64 entered, looped; /* runs of its first instruction, and its own branches to that */
+	u64 reach; /* the highest target of the function's own jumps */
+	/* How often its first instruction ran, and how often it branched there itself. */
+	u64 entered, looped;
 };
 
 static void note_branch(struct sweep *sweep, u64 to, u64 count, bool jump)
@@ -80,7 +81,10 @@ static void take_span(struct sweep *sweep)
 	take_links(sweep, span->end);
 }
 
-/* Code with no symbol goes on for as long as what came before leads to it, up to an entry. */
+/*
+ * A function without a symbol extends over all the code that it falls or jumps into, up to the next
+ * known entry.
+ */
 static bool continues(const struct sweep *sweep, const struct span *span)
 {
 	const struct function *function = &sweep->function;
@@ -109,7 +113,7 @@ static void take_function(struct sweep *sweep)
 		take_span(sweep);
 	} while (sweep->span < binary->spans.count &&
 		 continues(sweep, &binary->spans.at[sweep->span]));
-	/* A loop's branch can be the last thing traced, so there may be more of those. */
+	/* The trace may end just after a branch back, so @looped can exceed @entered. */
 	if (symbol || binary_is_entry(binary, start))
 		sweep->function.calls = sweep->entered - min(sweep->entered, sweep->looped);
 }
@@ -121,7 +125,7 @@ static void take_hit(struct function *function, const struct hit *hit)
 	sample_weight_add(&function->samples, hit->samples);
 }
 
-/* Samples say nothing of where code with no symbol begins, so neighbours are taken together. */
+/* Samples do not show where a function without a symbol begins, so nearby ones are grouped. */
 static bool is_near(const struct function *function, const struct hit *hit)
 {
 	const struct image *image = function->binary->image;
@@ -143,7 +147,7 @@ static struct function function_of_hit(const struct binary *binary, const struct
 	return function;
 }
 
-/* The binary's traced functions are the last of the list, from @next on. */
+/* The binary's traced functions are at the end of the list, from index @next on. */
 static void take_hits(struct functions *functions, const struct binary *binary, size_t next)
 {
 	const size_t traced = functions->list.count;
@@ -165,7 +169,7 @@ static void take_hits(struct functions *functions, const struct binary *binary, 
 	}
 }
 
-static int heat_order(const void *left, const void *right)
+static int hottest_first(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;
 
@@ -195,7 +199,7 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 		}
 		take_hits(functions, binary, first);
 	}
-	vec_sort(&functions->list, heat_order);
+	vec_sort(&functions->list, hottest_first);
 }
 
 /* Adds the function at @offset, which ends by @limit, and returns where it ends. */
@@ -230,7 +234,7 @@ int functions_from_image(struct functions *functions, const struct image *image,
 		return -1;
 	vec_for_each(code, &binary->layout.code) {
 		if (code->offset > image->size || code->size > image->size - code->offset)
-			return fail(err, "%s is cut short or holds no code: give the whole program",
+			return fail(err, "%s is truncated or holds no code: give the whole program",
 				    image->name);
 		for (offset = max(offset, code->offset); offset < code->offset + code->size;)
 			offset = add_idle(functions, binary, offset, code->offset + code->size);

@@ -6,7 +6,7 @@
 #include "analysis/profile/binaries.h"
 #include "image/symbols.h"
 
-/* The code of a symbol, or code with none that seems to belong together. */
+/* The code of one symbol, or a region without symbols that appears to be one function. */
 struct function {
 	const struct binary *binary;
 	const struct symbol *symbol; /* or NULL */
@@ -16,7 +16,7 @@ struct function {
 	u64 instructions, calls;
 	u64 cycles; /* only from a profile made in order */
 	struct sample_weight samples;
-	/* Its parts of the binary's. */
+	/* Slices of the binary's arrays. */
 	const struct span *spans;
 	const struct link *links;
 	const struct hit *hits;
@@ -24,30 +24,30 @@ struct function {
 	char label[sizeof("0x") + 16]; /* its address, if it has no symbol */
 };
 
-/* All zeros is none. */
+/* A zeroed struct is an empty list. */
 struct functions {
 	struct table binaries;
 	VEC(struct function) list;
 	u64 instructions; /* of the whole profile */
-	u64 cycles;	  /* likewise */
+	u64 cycles;	  /* also of the whole profile */
 	bool traced;	  /* otherwise there are no counts of instructions, calls or branches */
 	const struct sampled_event *sampled; /* in the profile; NULL if there are no samples */
 };
 
 /* Every function that ran or was sampled, hottest first. They point into the images. */
 void functions_from_profile(struct functions *functions, const struct profile *profile);
-/* All the code of an ELF file, in its order. */
+/* Lists every function of an ELF file, in file order. */
 int functions_from_image(struct functions *functions, const struct image *image, struct error *err);
 void functions_free(struct functions *functions);
 
-/* Whether @name is one of its names, or an address in it. */
+/* Whether @name is one of the function's names, or an address inside it. */
 bool function_matches(const struct function *function, const char *name);
 /*
- * Keeps only those that match @name. If none of them ran, the list is of such functions in the
- * images that did. It is an error if there are none.
+ * Keeps only the functions that match @name. If none ran, it lists the matching symbols of the
+ * images that did run. Fails if there are none of those either.
  */
 int functions_select(struct functions *functions, const char *name, struct error *err);
-/* Says why none of the list matches @name. */
+/* Fails with an error that says whether @name did not run or does not exist. */
 int functions_fail_unseen(const struct functions *functions, const char *name, struct error *err);
 
 /* A function with no counts yet. @symbol may be NULL. */
@@ -60,7 +60,7 @@ static inline bool function_is_named(const struct function *function)
 	return function->symbol && !symbol_is_anonymous(function->symbol);
 }
 
-/* Samples may fall in an image that was not found, or in a dump of unknown code. */
+/* Samples may fall in an image that was not found, or whose instruction set is unknown. */
 static inline bool function_has_code(const struct function *function)
 {
 	return function->binary->isa_known &&

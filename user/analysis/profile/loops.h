@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The loops of a function that went round, and how often. */
+/* Finds the loops of a function that repeated, and counts their iterations. */
 #ifndef ANALYSIS_PROFILE_LOOPS_H
 #define ANALYSIS_PROFILE_LOOPS_H
 
@@ -8,10 +8,10 @@
 struct loop {
 	u64 head;	/* the file offset at which it is entered */
 	u64 entries;	/* zero if it was entered only before the trace, or in gaps */
-	u64 iterations; /* in all; a last test at its top, that only leaves it, is not one */
+	u64 iterations; /* the total, not counting a final test at the top that only exits */
 };
 
-/* All zeros is none. */
+/* Must start zeroed. */
 struct loops {
 	VEC(struct loop) list; /* by head */
 };

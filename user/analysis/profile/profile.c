@@ -2,19 +2,19 @@
 #include "analysis/profile/profile.h"
 
 #include "analysis/profile/tally.h"
-#include "analysis/profile/twins.h"
+#include "analysis/profile/mapping_groups.h"
 #include "analysis/replay.h"
 #include "base/merge.h"
 
-/* Merging waits until the lists have doubled, so it costs no more than sorting them once. */
+/* Merging waits until the lists have doubled, so it costs about as much as one sort. */
 #define UNMERGED_MIN 262144
-/* A tally has each block again for every address space. */
+/* A tally repeats each block for every address space, so it is drained at this size. */
 #define TALLIED_MAX 500000
 
-struct builder {
+struct profile_builder {
 	struct profile *profile;
 	size_t merge_at;
-	struct twins twins;
+	struct mapping_groups groups;
 	struct tally *tally; /* only in order */
 };
 
@@ -67,7 +67,7 @@ void profile_merge(struct profile *profile)
 	vec_merge(&profile->edges, order_edges, add_up_edges);
 }
 
-static void merge(struct builder *builder)
+static void merge(struct profile_builder *builder)
 {
 	struct profile *profile = builder->profile;
 
@@ -91,26 +91,27 @@ static void move_edge(struct edge_count *edge, const struct mapping *from, const
 	edge->to_mapping = to;
 }
 
-/* Which twin comes first depends on the decoder's threads, and which is lowest does not. */
-static void move_to_lowest(struct builder *builder)
+/* Which equivalent mapping is seen first depends on thread timing, so use the lowest instead. */
+static void move_to_lowest(struct profile_builder *builder)
 {
-	struct twins *twins = &builder->twins;
+	struct mapping_groups *groups = &builder->groups;
 
 	vec_for_each(range, &builder->profile->ranges)
-		move_range(range, twins_lowest(twins, range->mapping));
+		move_range(range, mapping_groups_lowest(groups, range->mapping));
 	vec_for_each(edge, &builder->profile->edges)
-		move_edge(edge, twins_lowest(twins, edge->from_mapping),
-			  twins_lowest(twins, edge->to_mapping));
+		move_edge(edge, mapping_groups_lowest(groups, edge->from_mapping),
+			  mapping_groups_lowest(groups, edge->to_mapping));
 }
 
-static void push_range(struct builder *builder, struct range_count range)
+static void push_range(struct profile_builder *builder, struct range_count range)
 {
 	if (!builder->profile->as_traced)
-		move_range(&range, twins_first(&builder->twins, range.mapping));
+		move_range(&range, mapping_groups_first(&builder->groups, range.mapping));
 	vec_push(&builder->profile->ranges, range);
 }
 
-static void add_range(struct builder *builder, struct range_count range, const struct code *code)
+static void add_range(struct profile_builder *builder, struct range_count range,
+		      const struct code *code)
 {
 	const struct profile *profile = builder->profile;
 	const u64 end = range.end;
@@ -137,7 +138,7 @@ static void add_range(struct builder *builder, struct range_count range, const s
 	push_range(builder, range);
 }
 
-static void add_timed_block(struct builder *builder, const struct block *block, u64 cycles)
+static void add_timed_block(struct profile_builder *builder, const struct block *block, u64 cycles)
 {
 	struct profile *profile = builder->profile;
 	struct range_count range = {
@@ -164,21 +165,21 @@ static void add_block(void *context, const struct block *block)
 
 static void add_edge(void *context, const struct edge *edge)
 {
-	struct builder *builder = context;
+	struct profile_builder *builder = context;
 	struct edge_count count = { code_mapping(edge->code, edge->from, NULL),
 				    code_mapping(edge->code, edge->to, NULL), edge->from, edge->to,
 				    edge->count };
 
-	/* An exception return may have left the space that it was in. */
+	/* After an exception return, the source may not be mapped in the new space. */
 	if (!count.from_mapping)
 		return;
 	if (!builder->profile->as_traced)
-		move_edge(&count, twins_first(&builder->twins, count.from_mapping),
-			  twins_first(&builder->twins, count.to_mapping));
+		move_edge(&count, mapping_groups_first(&builder->groups, count.from_mapping),
+			  mapping_groups_first(&builder->groups, count.to_mapping));
 	vec_push(&builder->profile->edges, count);
 }
 
-static void drain_tally(struct builder *builder)
+static void drain_tally(struct profile_builder *builder)
 {
 	struct tally *tally = builder->tally;
 	const struct tallied *tallied;
@@ -196,7 +197,7 @@ static void drain_tally(struct builder *builder)
 
 static bool take_event(void *context, const struct event *event)
 {
-	struct builder *builder = context;
+	struct profile_builder *builder = context;
 	const struct profile *profile = builder->profile;
 
 	tally_event(builder->tally, event);
@@ -209,8 +210,9 @@ static bool take_event(void *context, const struct event *event)
 	return true;
 }
 
-static int decode_in_order(struct builder *builder, struct losses *losses, struct input *input,
-			   const struct decode_options *options, struct error *err)
+static int decode_in_order(struct profile_builder *builder, struct losses *losses,
+			   struct input *input, const struct decode_options *options,
+			   struct error *err)
 {
 	int ret;
 
@@ -225,21 +227,21 @@ static int decode_in_order(struct builder *builder, struct losses *losses, struc
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err)
 {
-	struct builder builder = { .profile = profile, .merge_at = UNMERGED_MIN };
+	struct profile_builder builder = { .profile = profile, .merge_at = UNMERGED_MIN };
 	struct count_sink sink = { add_block, profile->as_traced ? NULL : add_edge, &builder };
 	int ret;
 
-	twins_init(&builder.twins);
+	mapping_groups_init(&builder.groups);
 	samples_begin(&profile->samples, input);
-	/* Only the events in order have what probes displaced put back. */
+	/* Instructions that probes replaced are restored only when decoding in order. */
 	if (profile->in_order || input->probed)
 		ret = decode_in_order(&builder, losses, input, options, err);
 	else
 		ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles,
 				    err);
-	if (builder.twins.any)
+	if (builder.groups.any)
 		move_to_lowest(&builder);
-	twins_free(&builder.twins);
+	mapping_groups_free(&builder.groups);
 	profile_merge(profile);
 	return ret ?: samples_end(&profile->samples, losses, err);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How often each piece of code ran, exactly, in no order of time. */
+/* Exact execution counts for ranges of instructions and for indirect branches. */
 #ifndef ANALYSIS_PROFILE_PROFILE_H
 #define ANALYSIS_PROFILE_PROFILE_H
 
@@ -14,16 +14,16 @@ struct input;
 
 /*
  * Consecutive instructions of one mapping, at their run-time addresses. Ranges may overlap. Unless
- * the profile is as_traced, the lowest of twin mappings stands for them all.
+ * the profile is as_traced, mappings of the same part of an image are merged into the lowest one.
  */
 struct range_count {
 	const struct mapping *mapping;
 	u64 start, end;
 	enum isa isa;
 	u32 cut;	  /* it ends at an exception or with the trace, and not at a waypoint */
-	u64 instructions; /* in one run of it */
+	u64 instructions; /* the number of instructions in the range */
 	u64 executed;
-	u64 taken;  /* how often its last instruction was; a branch before that never was */
+	u64 taken;  /* how often its last instruction was taken; no earlier one was */
 	u64 cycles; /* reported at its end; only in a profile made in order */
 };
 
@@ -36,13 +36,13 @@ struct edge_count {
 
 struct profile {
 	/*
-	 * Set beforehand, for ranges as the trace has them: one may then run on into the next
-	 * mapping, and @taken counts every run of a cut one that is marked E.
+	 * Set beforehand to keep ranges as the trace gives them. A range may then extend into the
+	 * next mapping, and @taken also counts the executions of a cut range that are marked E.
 	 */
 	bool as_traced;
-	/* Likewise. It is slower, gives ranges their cycles, and shows @observe every event. */
+	/* Set beforehand. It is slower, but gives ranges their cycles and calls @observe. */
 	bool in_order;
-	bool no_returns; /* in order, returns need make no edges */
+	bool no_returns; /* with @in_order, record no edges for returns */
 	void (*observe)(void *context, const struct event *event); /* or NULL */
 	void *context;
 

@@ -3,7 +3,7 @@
 
 #include "analysis/profile/annotation.h"
 
-/* Neither count need be all of the other: a call may not return, and a trace may stop. */
+/* The two counts may differ, since a call may not return and a trace may stop. */
 static u64 times_onward(const struct run *run, u64 next_count)
 {
 	bool comes_back = run->kind == INSN_CALL || run->kind == INSN_SYSCALL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The flow graph of what ran in a function. Places are file offsets. */
+/* Splits the executed code of a function into basic blocks, called runs. It uses file offsets. */
 #ifndef ANALYSIS_PROFILE_RUNS_H
 #define ANALYSIS_PROFILE_RUNS_H
 
@@ -9,9 +9,9 @@
 struct run {
 	u64 start, last, end;
 	u64 count;
-	u64 onward; /* how often the next run came next: by falling through, or after a call */
+	u64 onward; /* how often the next run followed, by falling through or after a call */
 
-	/* Of the last instruction. */
+	/* The rest describes the last instruction. */
 	enum insn_kind kind;
 	bool conditional;
 	u64 taken;
@@ -20,7 +20,7 @@ struct run {
 	size_t link_count;
 };
 
-/* All zeros is none. They are in order, and never overlap. */
+/* Must start zeroed. The runs are sorted and never overlap. */
 struct runs {
 	VEC(struct run) list;
 };

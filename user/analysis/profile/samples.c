@@ -14,7 +14,7 @@ struct sampled_image {
 	const struct image *image;
 	bool frames_sought;
 	struct call_frames *frames;
-	struct gap gap; /* for what its absence leaves without a name */
+	struct gap gap; /* counts the samples that have no name because the image is missing */
 };
 
 static const struct mapping *unknown_mapping(struct samples *samples, bool kernel)
@@ -42,7 +42,7 @@ static struct sample_frame *frame_get(struct samples *samples, const struct samp
 		.event = sample->event,
 	};
 
-	/* A chain that begins in the kernel goes on in user space, the lower half. */
+	/* A chain that starts in the kernel continues in user space, the lower half. */
 	if (!key.mapping)
 		key.mapping = unknown_mapping(
 			samples, sample->kernel && !((address ^ sample->address) & BIT(63)));
@@ -58,9 +58,9 @@ static struct thread_view view_of(struct machine *machine, const struct sample *
 }
 
 /*
- * An AArch64 function with no frame of its own returns by the link register, so a walk along the
- * frame pointers skips its caller. Gives that return address if the thread was in one, or zero.
- * @pc is where it was in user space, and @next the return address that the walk found.
+ * An AArch64 function without a stack frame returns through the link register, so a frame pointer
+ * walk skips its caller. Returns that return address if the thread was in such a function, or else
+ * zero. @pc is the user-space PC, and @next is the return address that the walk found.
  */
 static u64 skipped_caller(struct samples *samples, const struct sample *sample,
 			  const struct thread_view *view, u64 pc, u64 next)
@@ -84,7 +84,7 @@ static const struct sample_frame *add_callers(struct samples *samples, const str
 {
 	const struct sample_frame *caller = NULL;
 	u64 inner = sample->address, skipped = 0;
-	size_t user = 0; /* how many callers lead to where the thread was in user space */
+	size_t user = 0; /* the number of callers up to and including the user-space PC */
 
 	while (sample->link && inner & BIT(63) && user < sample->caller_count)
 		inner = sample->callers[user++] - 1;
@@ -130,7 +130,7 @@ void samples_begin(struct samples *samples, struct input *input)
 	input->samples.context = samples;
 }
 
-/* `cycles` will do for `cycles:u`, unless an event has just that name. */
+/* `cycles` matches `cycles:u` too, unless an event has exactly that name. */
 static const struct sampled_event *find_event(const struct samples *samples, const char *name)
 {
 	const struct sampled_event *found = NULL;
@@ -159,7 +159,7 @@ static int fail_not_sampled(const struct samples *samples, struct error *err)
 		    names.text[0] ? "it has" : "record some with -e", names.text);
 }
 
-/* kallsyms may name the functions of an image that is not to be had. */
+/* kallsyms may name the functions of an image whose contents are not available. */
 static void note_absent_code(struct samples *samples, const struct sample_frame *frame)
 {
 	const struct mapping *mapping = frame->mapping;

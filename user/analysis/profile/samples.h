@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where the samples of one event fell, and through which calls. */
+/* Aggregates the samples of one event by address and call chain. */
 #ifndef ANALYSIS_PROFILE_SAMPLES_H
 #define ANALYSIS_PROFILE_SAMPLES_H
 
@@ -8,7 +8,7 @@
 
 struct input;
 
-/* Sampling at a frequency varies the period, so shares are of @period and not of @count. */
+/* Sampling by frequency varies the period, so percentages use @period and not @count. */
 struct sample_weight {
 	u64 count;
 	u64 period; /* the events that those samples stand for */
@@ -24,9 +24,9 @@ static inline void sample_weight_add(struct sample_weight *sum, struct sample_we
 struct sample_frame {
 	const struct sample_frame *caller; /* NULL for the outermost */
 	const struct thread *thread;	   /* NULL if it is not known */
-	/* Never NULL: where nothing was mapped, it is of an image with no contents. */
+	/* Never NULL: an unmapped address gets a mapping of an empty image. */
 	const struct mapping *mapping;
-	u64 address; /* of a caller, the last byte of its call */
+	u64 address; /* for a caller, the last byte of its call instruction */
 	u64 event;
 	struct sample_weight self; /* zero if it was only a caller */
 };
@@ -37,7 +37,7 @@ struct sampled_event {
 	bool has_chains;
 };
 
-/* All zeros to begin with. It points into the input. */
+/* Must start zeroed. It points into the input. */
 struct samples {
 	/* Set beforehand. */
 	const char *wanted; /* an event's name; NULL for the first that has samples */
@@ -46,16 +46,16 @@ struct samples {
 	VEC(struct sampled_event) events;
 	const struct sampled_event *event;	 /* the one shown; NULL if there are no samples */
 	VEC(const struct sample_frame *) frames; /* of that event; each after its caller */
-	bool has_chains;			 /* that event has */
+	bool has_chains;			 /* whether that event has call chains */
 
 	struct input *input;
 	struct table tree, images;
 	struct mapping unknown, unknown_kernel;
 };
 
-/* Takes the samples that reading @input will bring. */
+/* Registers to receive the samples while @input is read. */
 void samples_begin(struct samples *samples, struct input *input);
-/* When it has been read. Fails if it does not have the wanted event. */
+/* Call this after the input has been read. Fails if the wanted event is not in it. */
 int samples_end(struct samples *samples, struct losses *losses, struct error *err);
 void samples_free(struct samples *samples);
 

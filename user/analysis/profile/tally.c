@@ -2,7 +2,7 @@
 #include "analysis/profile/tally.h"
 
 struct tally_track {
-	const struct code *code; /* our copy of the latest */
+	const struct code *code; /* our copy of the track's current code */
 	struct tallied *last;	 /* or NULL */
 	bool taken, awaits_target;
 };
@@ -32,7 +32,7 @@ static const struct code *code_get(struct tally *tally, struct tally_track *trac
 	return track->code;
 }
 
-/* Only what never changes: a decoder's thread may be linking the block. */
+/* Reads only constant fields, since a decoder thread may be linking the block. */
 static inline struct tallied key_of(const struct code *code, const struct block *block)
 {
 	return (struct tallied){ .code = code,
@@ -74,7 +74,7 @@ static struct tallied *block_get(struct tally *tally, const struct code *code,
 	return *slot;
 }
 
-/* The copies are linked, so a look-up is rare. @last may be NULL. */
+/* Each copy links to its successors, so a table look-up is rare. @last may be NULL. */
 static inline struct tallied *block_after(struct tally *tally, struct tallied *last, bool taken,
 					  const struct code *code, const struct block *block)
 {

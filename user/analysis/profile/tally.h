@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The counts that decode_counts() would give, made from events in order, and with cycles. */
+/* Computes the same counts as decode_counts(), plus cycles, from events in order. */
 #ifndef ANALYSIS_PROFILE_TALLY_H
 #define ANALYSIS_PROFILE_TALLY_H
 
@@ -8,20 +8,20 @@
 
 #define TALLY_RECENT 65536
 
-/* One cache line. It copies a block, since the decoder's last only as long as their events. */
+/* A copy of a block, in one cache line. The decoder's blocks are valid only during their event. */
 struct tallied {
 	const struct code *code;
 	u64 pc;
 	u32 size : 24, last_size : 7, waypoint : 1;
 	u32 instructions;
-	/* By atom. After an indirect branch it is only a guess: where that led last time. */
+	/* Successors, by atom. After an indirect branch this is a guess: its last target. */
 	struct tallied *next[2];
 	u64 count[2];
 	u64 cycles; /* reported at its end */
 };
 
 struct tally {
-	bool no_returns; /* they make no edges */
+	bool no_returns; /* record no edges for returns */
 	struct table codes;
 	struct table blocks; /* of struct tallied */
 	struct table edges;  /* of struct edge */
@@ -34,7 +34,7 @@ struct tally {
 struct tally *tally_new(void);
 void tally_event(struct tally *tally, const struct event *event);
 struct block tallied_block(const struct tallied *tallied);
-/* Forgets all counts, and goes on from the same place in the trace. */
+/* Clears all counts, but keeps the position in the trace. */
 void tally_restart(struct tally *tally);
 void tally_free(struct tally *tally);
 

@@ -5,7 +5,7 @@
 #include "analysis/source/source_counts.h"
 #include "base/text.h"
 
-/* How many conditional branches a line of one copy of a function has shown so far. */
+/* The number of conditional branches seen so far on a line, in one copy of a function. */
 struct line_copy {
 	const struct source_line *source;
 	u64 branches;
@@ -32,7 +32,7 @@ void coverage_init(struct coverage *coverage, const struct functions *functions)
 			function;
 }
 
-/* A path that cannot be printed cannot be given to another tool, so it counts as not found. */
+/* An unprintable path cannot be passed to another tool, so it is treated as not found. */
 static const char *printable_path(const struct image *image, const char *name)
 {
 	const char *path = lines_path(image, name);

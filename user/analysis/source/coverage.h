@@ -20,15 +20,15 @@ struct covered_file {
 	bool found;
 };
 
-/* The sum over every copy of it: in several images, inlined, or made from a template. */
+/* A function, branch or line, summed over all its copies: across images, inlining and templates. */
 struct covered {
 	const struct covered_file *file;
 	u64 kind, number;
-	u64 which; /* a branch's place among those of its line; a hash of a function's name */
+	u64 which;	  /* a branch's index within its line, or a hash of a function's name */
 	const char *name; /* of a function */
 	u64 count;
 	u64 taken; /* of a branch */
-	u64 calls; /* of the functions whose names are on a line */
+	u64 calls; /* for a line, the calls of the functions that are declared on it */
 };
 
 /* It points into the images. */
@@ -39,7 +39,7 @@ struct coverage {
 };
 
 void coverage_init(struct coverage *coverage, const struct functions *functions);
-/* @binary is one of those of the functions. */
+/* @binary must belong to the functions that were given to coverage_init(). */
 void coverage_add(struct coverage *coverage, const struct binary *binary);
 /* Sorts the items by file, kind and line. No more may then be added. */
 void coverage_finish(struct coverage *coverage);

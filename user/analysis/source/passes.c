@@ -2,9 +2,9 @@
 #include "analysis/source/passes.h"
 
 struct run_state {
-	const void *key; /* for which the rest holds */
-	u64 arriving;	 /* how many passes may still be going on when they come here */
-	u64 rounds;	 /* passes that were counted because the loop that it heads went round */
+	const void *key; /* the key for which the other fields are valid */
+	u64 arriving;	 /* how many passes may be in progress on entry to the run */
+	u64 rounds;	 /* passes that were counted because the loop headed by this run repeated */
 };
 
 /* The ranks of the first and the last run in which a key has a mark. */
@@ -16,21 +16,22 @@ struct key_span {
 };
 
 /* How many marks of a group a run has. */
-struct tally {
+struct group_count {
 	const void *group;
 	size_t run, count;
 };
 
-/* A key's marks in one run. Only what the first one begins depends on what arrives. */
-struct visit {
+/* A key's marks in one run. Only the first mark depends on the passes that arrive. */
+struct run_visit {
 	const void *key;
 	size_t run;
 	bool seen;
-	enum pass_rule rule; /* of the first */
-	bool ended_before;   /* a pass that arrives ends before the first */
-	size_t ends_passed;  /* the tally of the group that ends a pass, after the last */
-	u64 later;	     /* passes that the others begin */
-	u64 restarts;	     /* how often one of those found no pass going on */
+	enum pass_rule rule; /* the first mark's rule */
+	bool ended_before;   /* an arriving pass ends before the first mark */
+	/* How many marks of the ending group the run has up to the key's last mark. */
+	size_t ends_passed;
+	u64 later;    /* passes begun by the later marks */
+	u64 restarts; /* how often a later mark found no pass in progress */
 };
 
 struct counter {
@@ -41,8 +42,9 @@ struct counter {
 
 static size_t tally_of(const struct counter *counter, const void *group, size_t run)
 {
-	const struct tally *tally =
-		group ? table_find(&counter->tallies, &(struct tally){ group, run, 0 }) : NULL;
+	const struct group_count *tally =
+		group ? table_find(&counter->tallies, &(struct group_count){ group, run, 0 }) :
+			NULL;
 
 	return tally ? tally->count : 0;
 }
@@ -56,13 +58,13 @@ static u64 passes_begun(enum pass_rule rule, u64 count, u64 going, u64 repeats)
 	return count - min(count, going + (rule == PASS_OWN_LOOP ? repeats : 0));
 }
 
-/* The count of one key, as it goes through the runs in order. */
+/* The state of counting one key, while the runs are visited in order. */
 struct key_count {
 	const struct key_span *span;
 	u64 passes;
-	u64 reached;	 /* no more than this can be going on */
+	u64 reached;	 /* an upper bound on the passes in progress */
 	size_t last_end; /* one more than the rank at which a pass last ended, or zero */
-	size_t furthest; /* the last rank that is still to be looked at */
+	size_t furthest; /* the highest rank that still has to be visited */
 };
 
 static struct run_state *state_of(const struct counter *counter, const struct key_count *progress,
@@ -76,15 +78,15 @@ static struct run_state *state_of(const struct counter *counter, const struct ke
 	return state;
 }
 
-/* Returns how many passes go on after @run. */
+/* Returns how many passes are in progress after @run. */
 static u64 cross_run(const struct counter *counter, struct key_count *progress, size_t run)
 {
 	const struct flow_node *node = &counter->graph->nodes[run];
 	struct run_state *state = state_of(counter, progress, run);
 	u64 count = counter->graph->runs.list.at[run].count;
 	u64 going = min(state->arriving, min(count, progress->reached)), begun;
-	const struct visit *visit = table_find(
-		&counter->visits, &(struct visit){ .key = progress->span->key, .run = run });
+	const struct run_visit *visit = table_find(
+		&counter->visits, &(struct run_visit){ .key = progress->span->key, .run = run });
 	bool ends =
 		tally_of(counter, progress->span->ended_by, run) > (visit ? visit->ends_passed : 0);
 
@@ -100,7 +102,7 @@ static u64 cross_run(const struct counter *counter, struct key_count *progress, 
 	return ends ? 0 : count;
 }
 
-/* The counts do not say which way each pass went, so as many as can are taken to go each way. */
+/* The counts do not show which edge each pass took, so assume the most possible for each. */
 static void leave_run(const struct counter *counter, struct key_count *progress, size_t run,
 		      u64 going)
 {
@@ -120,8 +122,7 @@ static void leave_run(const struct counter *counter, struct key_count *progress,
 			if (progress->span->ended_by)
 				progress->furthest = max(progress->furthest, graph->nodes[to].rank);
 		} else if (progress->last_end > graph->nodes[to].rank) {
-			/* A for loop's step, at its foot, and its test, at its head, are one pass.
-			 */
+			/* A for loop's step at the bottom and its test at the top are one pass. */
 			count = min(count, state->rounds);
 			state->rounds -= count;
 			progress->passes -= count;
@@ -144,8 +145,8 @@ static u64 count_key(const struct counter *counter, const struct key_span *span)
 
 static void add_to_visit(struct counter *counter, const struct pass_mark *mark)
 {
-	struct visit *visit =
-		table_get(&counter->visits, &(struct visit){ .key = mark->key, .run = mark->run });
+	struct run_visit *visit = table_get(
+		&counter->visits, &(struct run_visit){ .key = mark->key, .run = mark->run });
 	bool ended = tally_of(counter, mark->ended_by, mark->run) > visit->ends_passed;
 	u64 count = counter->graph->runs.list.at[mark->run].count, going = ended ? 0 : count;
 
@@ -159,8 +160,8 @@ static void add_to_visit(struct counter *counter, const struct pass_mark *mark)
 		visit->ended_before = ended;
 	}
 	if (mark->group)
-		((struct tally *)table_get(&counter->tallies,
-					   &(struct tally){ mark->group, mark->run, 0 }))
+		((struct group_count *)table_get(
+			 &counter->tallies, &(struct group_count){ mark->group, mark->run, 0 }))
 			->count++;
 	visit->ends_passed = tally_of(counter, mark->ended_by, mark->run);
 }
@@ -180,8 +181,8 @@ void passes_count(const struct flow_graph *graph, const pass_marks_t *marks, pas
 {
 	struct counter counter = { graph,
 				   xcalloc(graph->runs.list.count + 1, sizeof(*counter.states)),
-				   TABLE(struct key_span, key), TABLE(struct tally, run),
-				   TABLE(struct visit, run) };
+				   TABLE(struct key_span, key), TABLE(struct group_count, run),
+				   TABLE(struct run_visit, run) };
 	const struct key_span *span;
 
 	vec_for_each(mark, marks) {

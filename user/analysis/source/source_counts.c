@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * An instruction's line does not say that the line ran: an optimiser hoists instructions out of
- * loops and conditions. Where GCC has marked the beginnings of statements and of inlined functions,
- * those marks are counted. Without them the instructions are all that there is to go by.
+ * An executed instruction does not prove that its source line ran, because optimisers hoist
+ * instructions out of loops and conditions. So where GCC has marked the starts of statements and
+ * inlined functions, those marks are counted. Otherwise the instructions are counted.
  */
 #include "analysis/source/source_counts.h"
 
@@ -56,7 +56,7 @@ void survey_count_marks(struct source_survey *survey)
 	survey->marks.count = 0;
 }
 
-/* No optimiser runs these where the source would not. */
+/* An optimiser never executes a conditional branch or a call speculatively. */
 static bool is_decisive(enum insn_kind kind, bool conditional)
 {
 	return conditional || kind == INSN_CALL;
@@ -68,7 +68,7 @@ static void mark(struct source_survey *survey, const struct counted *key, size_t
 	vec_push(&survey->marks, (struct pass_mark){ .key = key, .run = run, .rule = rule });
 }
 
-/* Whether any instruction of @source in @run counts, and not only a decisive one. */
+/* Whether every instruction of @source in @run counts, and not only the decisive ones. */
 static bool counts_by_code(struct source_survey *survey, const struct source_line *source,
 			   size_t run)
 {
@@ -104,7 +104,10 @@ static bool is_within(const struct source_line *source, const struct source_func
 	return source;
 }
 
-/* A line of the innermost copy that holds all the decisions of the loop at @head, or NULL. */
+/*
+ * Returns a line of the innermost inlined copy that contains all the decisive instructions of the
+ * loop at @head, or NULL.
+ */
 static const struct source_line *loop_owner(struct source_survey *survey, size_t head)
 {
 	const struct source_line *owner = NULL;
@@ -143,9 +146,9 @@ static void count_by_instructions(struct source_survey *survey)
 }
 
 /*
- * A line's statements are counted for all its copies together. GCC drops some marks, so the line
- * ran at least as often as its calls and branches did. This leaves only the excess with the
- * statements.
+ * Statements are counted for all copies of a line together, and instructions for each copy. GCC
+ * drops some marks, so a line ran at least as often as its calls and branches. The two counts are
+ * added later, so subtract each copy's count from the statements' count.
  */
 static void merge_lines(struct source_survey *survey)
 {
@@ -161,7 +164,7 @@ static void merge_lines(struct source_survey *survey)
 	}
 }
 
-/* GCC's pieces of a function, to which the rest of it jumps. */
+/* Whether GCC split this code off from another function. */
 static bool is_piece(const struct function *function)
 {
 	const char *name = function_name(function);

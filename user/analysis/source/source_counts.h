@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How often the source lines of one function ran, and the functions that are inlined in it. */
+/* Counts how often each source line of a function ran, and each function inlined into it. */
 #ifndef ANALYSIS_SOURCE_SOURCE_COUNTS_H
 #define ANALYSIS_SOURCE_SOURCE_COUNTS_H
 
@@ -17,7 +17,7 @@ struct entry_count {
 	u64 count;
 };
 
-/* They include what never ran. A line, or a copy, may be listed more than once: those add up. */
+/* Includes code that never ran. A line or copy may be listed more than once; add those counts. */
 struct source_counts {
 	VEC(struct line_count) lines;
 	VEC(struct entry_count) entries;

@@ -10,17 +10,18 @@
 struct counted {
 	const char *file; /* NULL for a copy */
 	u64 number;
-	const struct source_function *copy; /* that it is, or that the line is in; or NULL */
+	/* The copy itself, or the one that contains the line; or NULL. */
+	const struct source_function *copy;
 	u64 count;
-	bool known;  /* something tells whether it ran */
+	bool known;  /* there is evidence of whether it ran */
 	bool marked; /* GCC's marks give the count */
 
-	/* Of a line in all copies together. Ranks are survey_rank()'s, and zero is none. */
+	/* The rest is for a line in all copies. Ranks come from survey_rank(); zero is none. */
 	u64 column;		/* of its first statement */
 	u64 first_block_column; /* of the first statement that has no discriminator */
 	bool idle_code;		/* one of its instructions did not run */
-	size_t last_code;	/* the highest rank of those that did */
-	size_t code_from; /* the rank from which they stand in for a mark that was misplaced */
+	size_t last_code;	/* the highest rank among its instructions that ran */
+	size_t code_from;	/* from this rank on, its instructions replace a misplaced mark */
 };
 
 struct survey_insn {
@@ -36,9 +37,10 @@ struct source_survey {
 	struct flow_graph graph;
 	VEC(struct survey_insn) code;
 	struct table counted;
-	pass_marks_t marks;		   /* that are still to be counted */
-	const struct source_function *own; /* the copy that the function is */
-	bool fully_marked;		   /* a line with no mark has been optimised away */
+	pass_marks_t marks; /* that are still to be counted */
+	/* The function's own copy, as opposed to those inlined into it. */
+	const struct source_function *own;
+	bool fully_marked; /* a line with no mark has been optimised away */
 };
 
 static inline struct counted *survey_line(struct source_survey *survey, const char *file,
@@ -54,7 +56,7 @@ static inline struct counted *survey_copy(struct source_survey *survey,
 	return survey_line(survey, NULL, 0, copy);
 }
 
-/* The place of @run in the flow graph's order, from 1. What did not run comes last. */
+/* Returns the position of @run in the flow graph's order, from 1. Code that did not run is last. */
 static inline size_t survey_rank(const struct source_survey *survey, size_t run)
 {
 	return run == NO_RUN ? SIZE_MAX : survey->graph.nodes[run].rank + 1;

@@ -19,7 +19,9 @@ static int function_order(const void *left, const void *right)
 								      compare(a->offset, b->offset);
 }
 
-/* DWARF does not say which function a mark is in. It is the last that begins on or above its line.
+/*
+ * DWARF does not say which function a mark is in, so take the last that starts on or above its
+ * line.
  */
 static const struct function_entry *function_around(const struct statements *statements,
 						    const char *file, u64 number)
@@ -31,7 +33,7 @@ static const struct function_entry *function_around(const struct statements *sta
 	return last && last->copy->file == file ? last : NULL;
 }
 
-/* What tells the lines of one function from those that are inlined among them. */
+/* Returns a key that separates a function's lines from those of functions inlined into it. */
 static const void *group_of(const struct statements *statements, const char *file, u64 number)
 {
 	return (const void *)function_around(statements, file, number) ?: file;
@@ -43,10 +45,10 @@ static u64 distance(u64 a, u64 b)
 }
 
 /*
- * An inlined copy is entered at a mark that has the place of the function's name. When the
- * optimiser duplicates that mark, the copy still has only one entry address. So a mark belongs to
- * the copy whose address is nearest, and of several at one address each takes one. NULL for any
- * other mark.
+ * Returns the inlined copy that @statement enters, or NULL. An entry mark has the source location
+ * of the function's name. The optimiser may duplicate the mark, but the copy still has only one
+ * entry address. So a mark belongs to the copy with the nearest address, and copies that share an
+ * address take one mark each.
  */
 static const struct function_entry *entered_at(struct source_survey *survey,
 					       const struct statements *statements,
@@ -73,8 +75,9 @@ static const struct function_entry *entered_at(struct source_survey *survey,
 }
 
 /*
- * Where paths join, a mark may belong to only one of them. It has then been duplicated, so a path
- * that comes from its duplicate, with no statement of the caller between, does not enter again.
+ * Where paths join, a mark may belong to only one of them, and then it has a duplicate on the
+ * others. A path from that duplicate does not enter the function again, unless it passes a
+ * statement of the caller.
  */
 static void mark_entry(struct source_survey *survey, const struct statements *statements,
 		       const struct function_entry *entry, u64 offset)
@@ -96,8 +99,8 @@ static void mark_entry(struct source_survey *survey, const struct statements *st
 }
 
 /*
- * Whether the branch that ends @run belongs to an earlier statement. GCC has then made both
- * unconditional, marks and all, and later put a branch back.
+ * Whether the branch that ends @run belongs to an earlier statement. That happens when GCC makes
+ * both statements unconditional, with their marks, and later reintroduces a branch.
  */
 static bool overtakes_branch(const struct source_survey *survey,
 			     const struct statements *statements, const struct statement *statement,
@@ -112,7 +115,7 @@ static bool overtakes_branch(const struct source_survey *survey,
 		branch = branch->caller;
 	if (!branch || branch->number >= statement->number)
 		return false;
-	/* The test at the foot of a loop is on an earlier line too, but its mark comes later. */
+	/* The test at the bottom of a loop is on an earlier line too, but its mark comes later. */
 	while (++statement < end && statement->offset < run->end)
 		if (statement->file == branch->file && statement->number == branch->number)
 			return false;
@@ -120,8 +123,8 @@ static bool overtakes_branch(const struct source_survey *survey,
 }
 
 /*
- * A mark at the very end of one path has the address of the code at which others join it. It is
- * not believed if that path did not run, or had the last of @line's instructions.
+ * A mark at the very end of one path has the address of the code where other paths join it. Ignore
+ * the mark if that path did not run, or if it held the last of @line's instructions.
  */
 static bool may_end_a_path(const struct source_survey *survey, const struct statement *statement,
 			   const struct counted *line)
@@ -174,14 +177,17 @@ static void mark_statement(struct source_survey *survey, const struct statements
 		return;
 	if (run != NO_RUN && trails_a_macro(survey, statement, line, run))
 		return;
-	/* Where the ends of several lines became the same code, the mark of one is left there. */
+	/*
+	 * When the ends of several lines are merged into the same code, one line's mark stays on
+	 * it.
+	 */
 	vec_push(&survey->marks,
 		 (struct pass_mark){ line, run,
 				     statement->column > line->column ? PASS_FOLLOWS : PASS_GOES_ON,
 				     group, group });
 }
 
-/* For a copy that has no mark at the place of its name, as without columns. */
+/* Counts a copy that has no entry mark, as happens when the line table has no columns. */
 static void count_at_entry(struct source_survey *survey, const struct function_entry *entry)
 {
 	struct counted *copy = survey_copy(survey, entry->copy);
@@ -206,7 +212,7 @@ void survey_count_statements(struct source_survey *survey, struct statements *st
 				min(line->first_block_column ?: UINT64_MAX, statement->column);
 	}
 	vec_for_each(statement, &statements->list) {
-		/* The first is the function's own beginning. */
+		/* The first statement is the start of the function itself. */
 		const struct function_entry *entry =
 			statement == statements->list.at ?
 				NULL :

@@ -3,39 +3,41 @@
 
 #define PARTS_MAX 500000
 
-/* A chain of calls below a root. It is kept for later calls, and has the figures of one. */
-struct part {
-	struct part *parent;
-	const struct routine *routine;
-	u64 call; /* the number of that one */
-	struct part *child, *sibling;
-	struct spending spent;
+/*
+ * A call path below a watched function. Later calls reuse it, so it holds the figures of one call.
+ */
+struct path_node {
+	struct path_node *parent;
+	const struct stack_function *function;
+	u64 call; /* the number of the call that the figures are for */
+	struct path_node *child, *sibling;
+	struct breakdown_row spent;
 };
 
-struct open_part {
-	struct part *part; /* NULL if it is not kept */
+struct open_path_node {
+	struct path_node *part; /* NULL if it is not kept */
 	u64 first;
 };
 
-/* One thread's frames, from the watched one in. */
-struct pursuit {
-	VEC(struct open_part) path;
+/* One thread's frames, from the watched function inwards. */
+struct watched_stack {
+	VEC(struct open_path_node) path;
 	bool abridged;
 };
 
-struct watch {
+struct function_watch {
 	const char *name; /* NULL if it is by @address */
 	u64 address;
-	struct table verdicts;
-	VEC(struct pursuit) pursuits; /* by thread */
+	struct table match_cache;
+	VEC(struct watched_stack) thread_stacks; /* by thread */
 };
 
-struct verdict {
-	const struct routine *routine;
-	bool judged, matches;
+struct function_match {
+	const struct stack_function *function;
+	bool checked, matches;
 };
 
-struct kept {
+struct kept_breakdown {
 	uintptr_t key;
 	struct breakdown breakdown;
 };
@@ -43,89 +45,92 @@ struct kept {
 void breakdowns_init(struct breakdowns *breakdowns)
 {
 	*breakdowns = (struct breakdowns){ .binaries = TABLE(struct binary, image),
-					   .parts = TABLE(struct part, routine),
-					   .slowest = TABLE(struct kept, key),
-					   .latest = TABLE(struct kept, key) };
+					   .parts = TABLE(struct path_node, function),
+					   .slowest = TABLE(struct kept_breakdown, key),
+					   .latest = TABLE(struct kept_breakdown, key) };
 }
 
-static bool has_name(struct breakdowns *breakdowns, const struct routine *routine, const char *name)
+static bool has_name(struct breakdowns *breakdowns, const struct stack_function *function,
+		     const char *name)
 {
-	struct function function =
-		function_make(binaries_get(&breakdowns->binaries, routine->image), routine->symbol,
-			      routine->start, routine->runtime);
+	struct function flat = function_make(binaries_get(&breakdowns->binaries, function->image),
+					     function->symbol, function->start, function->runtime);
 
-	function.end = max(function.end, function.start + 1);
-	return function_matches(&function, name);
+	flat.end = max(flat.end, flat.start + 1);
+	return function_matches(&flat, name);
 }
 
-static bool is_watched(struct breakdowns *breakdowns, struct watch *watch,
+static bool is_watched(struct breakdowns *breakdowns, struct function_watch *watch,
 		       const struct frame *frame)
 {
-	const struct symbol *symbol = frame->routine->symbol;
-	struct verdict *verdict;
+	const struct symbol *symbol = frame->function->symbol;
+	struct function_match *match;
 
 	if (!watch->name)
 		return symbol &&
 		       watch->address - frame->bias - symbol->start < symbol->end - symbol->start;
-	verdict = table_get(&watch->verdicts, &frame->routine);
-	if (!verdict->judged)
-		verdict->matches = has_name(breakdowns, frame->routine, watch->name);
-	verdict->judged = true;
-	return verdict->matches;
+	match = table_get(&watch->match_cache, &frame->function);
+	if (!match->checked)
+		match->matches = has_name(breakdowns, frame->function, watch->name);
+	match->checked = true;
+	return match->matches;
 }
 
-/* Roots are reused, so that parts grow with the calls that are open at once and not with all. */
-static struct part *begin_root(struct breakdowns *breakdowns, const struct routine *routine)
+/* Roots are reused, so memory grows with the number of concurrent calls and not of all calls. */
+static struct path_node *begin_root(struct breakdowns *breakdowns,
+				    const struct stack_function *function)
 {
-	struct part *root = breakdowns->spare_roots.count ?
-				    breakdowns->spare_roots.at[--breakdowns->spare_roots.count] :
-				    arena_new(&breakdowns->parts.arena, struct part);
+	struct path_node *root =
+		breakdowns->spare_roots.count ?
+			breakdowns->spare_roots.at[--breakdowns->spare_roots.count] :
+			arena_new(&breakdowns->parts.arena, struct path_node);
 
-	*root = (struct part){ .call = ++breakdowns->calls, .spent.routine = routine };
+	*root = (struct path_node){ .call = ++breakdowns->calls, .spent.function = function };
 	return root;
 }
 
-static struct part *part_below(struct breakdowns *breakdowns, struct part *parent,
-			       const struct routine *routine)
+static struct path_node *part_below(struct breakdowns *breakdowns, struct path_node *parent,
+				    const struct stack_function *function)
 {
-	struct part key = { .parent = parent, .routine = routine };
-	struct part *part = breakdowns->parts.entries.count < PARTS_MAX ?
-				    table_get(&breakdowns->parts, &key) :
-				    table_find(&breakdowns->parts, &key);
+	struct path_node key = { .parent = parent, .function = function };
+	struct path_node *part = breakdowns->parts.entries.count < PARTS_MAX ?
+					 table_get(&breakdowns->parts, &key) :
+					 table_find(&breakdowns->parts, &key);
 
 	if (part && part->call != parent->call) {
 		*part = key;
 		part->call = parent->call;
 		part->sibling = parent->child;
-		part->spent =
-			(struct spending){ .routine = routine, .depth = parent->spent.depth + 1 };
+		part->spent = (struct breakdown_row){ .function = function,
+						      .depth = parent->spent.depth + 1 };
 		parent->child = part;
 	}
 	return part;
 }
 
-static void enter(struct breakdowns *breakdowns, struct pursuit *pursuit,
+static void enter(struct breakdowns *breakdowns, struct watched_stack *stack,
 		  const struct stack_thread *thread)
 {
-	const struct routine *routine = vec_last(&thread->frames)->routine;
-	struct part *parent = pursuit->path.count ? vec_last(&pursuit->path)->part : NULL,
-		    *part = NULL;
+	const struct stack_function *function = vec_last(&thread->frames)->function;
+	struct path_node *parent = stack->path.count ? vec_last(&stack->path)->part : NULL,
+			 *part = NULL;
 
-	if (!pursuit->path.count) {
-		part = begin_root(breakdowns, routine);
-		pursuit->abridged = false;
+	if (!stack->path.count) {
+		part = begin_root(breakdowns, function);
+		stack->abridged = false;
 	} else if (parent && parent->spent.depth < BREAKDOWN_DEPTH_MAX) {
-		part = part_below(breakdowns, parent, routine);
-		pursuit->abridged |= !part;
+		part = part_below(breakdowns, parent, function);
+		stack->abridged |= !part;
 	}
-	vec_push(&pursuit->path, (struct open_part){ part, thread->instructions });
+	vec_push(&stack->path, (struct open_path_node){ part, thread->instructions });
 }
 
-static struct pursuit *pursuit_of(struct watch *watch, const struct stack_thread *thread)
+static struct watched_stack *watched_stack_of(struct function_watch *watch,
+					      const struct stack_thread *thread)
 {
-	while (watch->pursuits.count <= thread->index)
-		vec_push(&watch->pursuits, (struct pursuit){ 0 });
-	return &watch->pursuits.at[thread->index];
+	while (watch->thread_stacks.count <= thread->index)
+		vec_push(&watch->thread_stacks, (struct watched_stack){ 0 });
+	return &watch->thread_stacks.at[thread->index];
 }
 
 static void take_entry(void *context, const struct stack_thread *thread)
@@ -133,10 +138,10 @@ static void take_entry(void *context, const struct stack_thread *thread)
 	struct breakdowns *breakdowns = context;
 
 	vec_for_each(watch, &breakdowns->watches) {
-		struct pursuit *pursuit = pursuit_of(watch, thread);
+		struct watched_stack *stack = watched_stack_of(watch, thread);
 
-		if (pursuit->path.count || is_watched(breakdowns, watch, vec_last(&thread->frames)))
-			enter(breakdowns, pursuit, thread);
+		if (stack->path.count || is_watched(breakdowns, watch, vec_last(&thread->frames)))
+			enter(breakdowns, stack, thread);
 	}
 }
 
@@ -145,59 +150,59 @@ static bool is_share(u64 part, u64 whole)
 	return part && 100.0 * part >= (double)BREAKDOWN_PERCENT_MIN * whole;
 }
 
-static int dearest_first(const void *left, const void *right)
+static int most_expensive_first(const void *left, const void *right)
 {
-	const struct spending *a = &(*(struct part *const *)left)->spent;
-	const struct spending *b = &(*(struct part *const *)right)->spent;
+	const struct breakdown_row *a = &(*(struct path_node *const *)left)->spent;
+	const struct breakdown_row *b = &(*(struct path_node *const *)right)->spent;
 
 	return compare(b->duration, a->duration) ?: compare(b->instructions, a->instructions);
 }
 
 /* It recurses at most BREAKDOWN_DEPTH_MAX deep. */
-static void add_rows(struct breakdown *breakdown, const struct part *part,
-		     const struct spending *whole)
+static void add_rows(struct breakdown *breakdown, const struct path_node *part,
+		     const struct breakdown_row *whole)
 {
-	VEC(struct part *) shown = { 0 };
+	VEC(struct path_node *) shown = { 0 };
 
 	vec_push(&breakdown->rows, part->spent);
-	for (struct part *child = part->child; child; child = child->sibling)
+	for (struct path_node *child = part->child; child; child = child->sibling)
 		if (is_share(child->spent.instructions, whole->instructions) ||
 		    is_share(child->spent.duration, whole->duration))
 			vec_push(&shown, child);
-	vec_sort(&shown, dearest_first);
+	vec_sort(&shown, most_expensive_first);
 	vec_for_each(child, &shown)
 		add_rows(breakdown, *child, whole);
 	vec_free(&shown);
 }
 
-static bool is_slowest(const struct routine *routine, const struct stack_thread *thread, u64 start,
-		       u64 duration)
+static bool is_slowest(const struct stack_function *function, const struct stack_thread *thread,
+		       u64 start, u64 duration)
 {
-	return routine->slowest.thread == thread && routine->slowest.start == start &&
-	       routine->durations.greatest == duration;
+	return function->slowest.thread == thread && function->slowest.start == start &&
+	       function->durations.greatest == duration;
 }
 
-/* Where this call is to be kept, or NULL. Of equally slow ones, the first is the slowest. */
-static struct breakdown *place_for(struct breakdowns *breakdowns, const struct watch *watch,
-				   const struct slice *slice)
+/* Returns where to store this call, or NULL. Of equally slow calls, the first one is kept. */
+static struct breakdown *slot_for(struct breakdowns *breakdowns, const struct function_watch *watch,
+				  const struct slice *slice)
 {
-	struct kept *kept;
+	struct kept_breakdown *kept;
 
 	if (!watch->name) {
 		kept = table_get(&breakdowns->latest, &(uintptr_t){ (uintptr_t)slice->thread });
 		return &kept->breakdown;
 	}
 	if (slice->cut ||
-	    !is_slowest(slice->routine, slice->thread, slice->start, slice->end - slice->start))
+	    !is_slowest(slice->function, slice->thread, slice->start, slice->end - slice->start))
 		return NULL;
-	kept = table_get(&breakdowns->slowest, &(uintptr_t){ (uintptr_t)slice->routine });
+	kept = table_get(&breakdowns->slowest, &(uintptr_t){ (uintptr_t)slice->function });
 	return &kept->breakdown;
 }
 
-static void leave(struct breakdowns *breakdowns, const struct watch *watch, struct pursuit *pursuit,
-		  const struct slice *slice)
+static void leave(struct breakdowns *breakdowns, const struct function_watch *watch,
+		  struct watched_stack *stack, const struct slice *slice)
 {
-	struct open_part open = pursuit->path.at[--pursuit->path.count];
+	struct open_path_node open = stack->path.at[--stack->path.count];
 	struct breakdown *breakdown;
 
 	if (!open.part)
@@ -205,15 +210,15 @@ static void leave(struct breakdowns *breakdowns, const struct watch *watch, stru
 	open.part->spent.calls += slice->counted;
 	open.part->spent.instructions += slice->thread->instructions - open.first;
 	open.part->spent.duration += slice->end - slice->start;
-	if (pursuit->path.count)
+	if (stack->path.count)
 		return;
-	breakdown = place_for(breakdowns, watch, slice);
+	breakdown = slot_for(breakdowns, watch, slice);
 	if (breakdown) {
 		vec_free(&breakdown->rows);
 		*breakdown = (struct breakdown){ .first = open.first,
 						 .start = slice->start,
 						 .thread = slice->thread,
-						 .abridged = pursuit->abridged };
+						 .abridged = stack->abridged };
 		add_rows(breakdown, open.part, &open.part->spent);
 	}
 	vec_push(&breakdowns->spare_roots, open.part);
@@ -224,10 +229,10 @@ static void take_slice(void *context, const struct slice *slice)
 	struct breakdowns *breakdowns = context;
 
 	vec_for_each(watch, &breakdowns->watches) {
-		struct pursuit *pursuit = pursuit_of(watch, slice->thread);
+		struct watched_stack *stack = watched_stack_of(watch, slice->thread);
 
-		if (pursuit->path.count && slice->announced)
-			leave(breakdowns, watch, pursuit, slice);
+		if (stack->path.count && slice->announced)
+			leave(breakdowns, watch, stack, slice);
 	}
 }
 
@@ -235,7 +240,8 @@ static void add_watch(struct breakdowns *breakdowns, struct stacks *stacks, cons
 		      u64 address)
 {
 	vec_push(&breakdowns->watches,
-		 (struct watch){ name, address, .verdicts = TABLE(struct verdict, routine) });
+		 (struct function_watch){ name, address,
+					  .match_cache = TABLE(struct function_match, function) });
 	stacks->take_entry = take_entry;
 	stacks->take_slice = take_slice;
 	stacks->context = breakdowns;
@@ -252,13 +258,13 @@ void breakdowns_watch_address(struct breakdowns *breakdowns, struct stacks *stac
 }
 
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,
-					     const struct routine *routine)
+					     const struct stack_function *function)
 {
-	const struct kept *kept =
-		table_find(&breakdowns->slowest, &(uintptr_t){ (uintptr_t)routine });
+	const struct kept_breakdown *kept =
+		table_find(&breakdowns->slowest, &(uintptr_t){ (uintptr_t)function });
 	const struct breakdown *call = kept ? &kept->breakdown : NULL;
 
-	return call && is_slowest(routine, call->thread, call->start, call->rows.at->duration) ?
+	return call && is_slowest(function, call->thread, call->start, call->rows.at->duration) ?
 		       call :
 		       NULL;
 }
@@ -266,7 +272,7 @@ const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns
 const struct breakdown *breakdown_at(const struct breakdowns *breakdowns,
 				     const struct stack_thread *thread, u64 instructions)
 {
-	const struct kept *kept =
+	const struct kept_breakdown *kept =
 		table_find(&breakdowns->latest, &(uintptr_t){ (uintptr_t)thread });
 	const struct breakdown *call = kept ? &kept->breakdown : NULL;
 
@@ -275,7 +281,7 @@ const struct breakdown *breakdown_at(const struct breakdowns *breakdowns,
 
 static void free_kept(struct table *table)
 {
-	struct kept *kept;
+	struct kept_breakdown *kept;
 
 	table_for_each(kept, table)
 		vec_free(&kept->breakdown.rows);
@@ -285,10 +291,10 @@ static void free_kept(struct table *table)
 void breakdowns_free(struct breakdowns *breakdowns)
 {
 	vec_for_each(watch, &breakdowns->watches) {
-		vec_for_each(pursuit, &watch->pursuits)
-			vec_free(&pursuit->path);
-		vec_free(&watch->pursuits);
-		table_clear(&watch->verdicts);
+		vec_for_each(stack, &watch->thread_stacks)
+			vec_free(&stack->path);
+		vec_free(&watch->thread_stacks);
+		table_clear(&watch->match_cache);
 	}
 	vec_free(&breakdowns->watches);
 	vec_free(&breakdowns->spare_roots);

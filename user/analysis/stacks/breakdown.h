@@ -1,51 +1,54 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What single calls of some functions spent, by chain of callees. The call tree cannot tell: it
- * adds all calls up. Of a recursion, only the outermost call is followed.
+ * Breaks down single calls of chosen functions by call path. The call tree cannot do this, because
+ * it sums all calls. In a recursion, only the outermost call is broken down.
  */
 #ifndef ANALYSIS_STACKS_BREAKDOWN_H
 #define ANALYSIS_STACKS_BREAKDOWN_H
 
 #include "analysis/stacks/stacks.h"
 
-/* What is deeper, or has less of both the instructions and the time, counts in its caller. */
+/*
+ * A callee counts in its caller if it is deeper than this, or below this share of both the
+ * instructions and the time.
+ */
 #define BREAKDOWN_DEPTH_MAX 16
 #define BREAKDOWN_PERCENT_MIN 2
 
-struct spending {
-	const struct routine *routine;
+struct breakdown_row {
+	const struct stack_function *function;
 	size_t depth;
 	u64 calls, instructions;
-	u64 duration; /* in the unit of the calls */
+	u64 duration; /* in the unit given by struct calls */
 };
 
 /* One call. */
 struct breakdown {
-	VEC(struct spending) rows; /* itself, and then its callees, each before its own */
-	u64 first;		   /* the thread's instructions before it */
+	VEC(struct breakdown_row) rows; /* the call itself and then its callees, in preorder */
+	u64 first;			/* the thread's instruction count when the call began */
 	u64 start;
 	const struct stack_thread *thread;
-	bool abridged; /* there were too many chains to keep */
+	bool abridged; /* there were too many call paths to keep */
 };
 
 struct breakdowns {
-	VEC(struct watch) watches;
+	VEC(struct function_watch) watches;
 	struct table binaries, parts;
-	struct table slowest, latest; /* by routine; by thread */
-	VEC(struct part *) spare_roots;
+	struct table slowest, latest; /* by function; by thread */
+	VEC(struct path_node *) spare_roots;
 	u64 calls;
 };
 
 void breakdowns_init(struct breakdowns *breakdowns);
-/* These take the entries and slices of @stacks. @name is as for function_matches(). */
+/* Both watch functions set the callbacks of @stacks. @name is as for function_matches(). */
 void breakdowns_watch_name(struct breakdowns *breakdowns, struct stacks *stacks, const char *name);
-/* The function that holds a run-time @address. */
+/* Watches the function that contains the run-time @address. */
 void breakdowns_watch_address(struct breakdowns *breakdowns, struct stacks *stacks, u64 address);
 void breakdowns_free(struct breakdowns *breakdowns);
 
-/* After stacks_end(). The slowest call of a function that was watched by name, or NULL. */
+/* Returns the slowest call of a function watched by name, or NULL. Call it after stacks_end(). */
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,
-					     const struct routine *routine);
+					     const struct stack_function *function);
 /* The call, watched by address, that @thread was in when it had run @instructions; or NULL. */
 const struct breakdown *breakdown_at(const struct breakdowns *breakdowns,
 				     const struct stack_thread *thread, u64 instructions);

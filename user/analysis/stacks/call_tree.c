@@ -48,16 +48,16 @@ static void link_node(struct call_node *parent, struct call_node *node)
 }
 
 static struct call_node **bucket_of(const struct call_tree *tree, const struct call_node *parent,
-				    const struct routine *routine, u64 site)
+				    const struct stack_function *function, u64 site)
 {
-	u64 key = (mix((uintptr_t)parent, 64) ^ (uintptr_t)routine) + site;
+	u64 key = (mix((uintptr_t)parent, 64) ^ (uintptr_t)function) + site;
 
 	return &tree->buckets[mix(key, tree->bucket_bits)];
 }
 
 static void index_node(struct call_tree *tree, struct call_node *node)
 {
-	struct call_node **bucket = bucket_of(tree, node->parent, node->routine, node->site);
+	struct call_node **bucket = bucket_of(tree, node->parent, node->function, node->site);
 
 	node->chain = *bucket;
 	*bucket = node;
@@ -65,7 +65,7 @@ static void index_node(struct call_tree *tree, struct call_node *node)
 
 static void unindex_node(struct call_tree *tree, const struct call_node *node)
 {
-	struct call_node **link = bucket_of(tree, node->parent, node->routine, node->site);
+	struct call_node **link = bucket_of(tree, node->parent, node->function, node->site);
 
 	while (*link != node)
 		link = &(*link)->chain;
@@ -87,7 +87,7 @@ static void grow_index(struct call_tree *tree)
 }
 
 static struct call_node *add_node(struct call_tree *tree, struct call_node *parent,
-				  struct routine *routine, u64 site)
+				  struct stack_function *function, u64 site)
 {
 	struct call_node *node = tree->unused;
 
@@ -95,14 +95,14 @@ static struct call_node *add_node(struct call_tree *tree, struct call_node *pare
 		tree->unused = node->sibling;
 	else
 		node = arena_new(&tree->arena, struct call_node);
-	*node = (struct call_node){ .routine = routine, .site = site };
+	*node = (struct call_node){ .function = function, .site = site };
 	link_node(parent, node);
 	if (++tree->count > BIT(tree->bucket_bits - 1))
 		grow_index(tree);
 	return node;
 }
 
-/* With no parent, it is no longer taken for a guess. */
+/* Clearing the parent ensures that a stale @first or @next pointer cannot match this node. */
 static void free_node(struct call_tree *tree, struct call_node *node)
 {
 	*node = (struct call_node){ .sibling = tree->unused };
@@ -111,30 +111,30 @@ static void free_node(struct call_tree *tree, struct call_node *node)
 }
 
 static struct call_node *find_child(const struct call_tree *tree, const struct call_node *parent,
-				    const struct routine *routine, u64 site)
+				    const struct stack_function *function, u64 site)
 {
-	struct call_node *node = *bucket_of(tree, parent, routine, site);
+	struct call_node *node = *bucket_of(tree, parent, function, site);
 
-	while (node && !call_node_is(node, parent, routine, site))
+	while (node && !call_node_is(node, parent, function, site))
 		node = node->chain;
 	return node;
 }
 
 struct call_node *call_tree_child(struct call_tree *tree, struct call_node *parent,
-				  struct routine *routine, u64 site)
+				  struct stack_function *function, u64 site)
 {
-	struct call_node *node = find_child(tree, parent, routine, site);
+	struct call_node *node = find_child(tree, parent, function, site);
 
 	if (!node) {
-		node = add_node(tree, parent, routine, site);
+		node = add_node(tree, parent, function, site);
 		index_node(tree, node);
 	}
 	return node;
 }
 
-struct call_node *call_tree_open(struct call_tree *tree, struct routine *routine)
+struct call_node *call_tree_open(struct call_tree *tree, struct stack_function *function)
 {
-	struct call_node *node = add_node(tree, &tree->open, routine, 0);
+	struct call_node *node = add_node(tree, &tree->open, function, 0);
 
 	node->link = &tree->open.child;
 	if (node->sibling)
@@ -142,7 +142,7 @@ struct call_node *call_tree_open(struct call_tree *tree, struct routine *routine
 	return node;
 }
 
-/* Moves @node's children to the front of the list @rest, bound for @parent. */
+/* Moves @node's children to the front of the list @rest, and sets their parent to @parent. */
 static struct call_node *take_children(struct call_tree *tree, struct call_node *node,
 				       struct call_node *parent, struct call_node *rest)
 {
@@ -155,25 +155,28 @@ static struct call_node *take_children(struct call_tree *tree, struct call_node 
 	return rest;
 }
 
-/* Each node of @list joins its parent's children. @rename goes through all their subtrees. */
+/*
+ * Merges each node of @list into its parent's children. With @rename, it also visits all their
+ * descendants, to replace each function by its @whole.
+ */
 static void merge(struct call_tree *tree, struct call_node *list, bool rename)
 {
-	for (struct call_node *node, *twin; (node = list);) {
+	for (struct call_node *node, *existing; (node = list);) {
 		list = node->sibling;
-		if (node->routine->uncounted)
+		if (node->function->uncounted)
 			node->calls = 0;
-		node->routine = node->routine->whole;
-		twin = find_child(tree, node->parent, node->routine, node->site);
-		if (twin || rename)
-			list = take_children(tree, node, twin ?: node, list);
-		if (!twin) {
+		node->function = node->function->whole;
+		existing = find_child(tree, node->parent, node->function, node->site);
+		if (existing || rename)
+			list = take_children(tree, node, existing ?: node, list);
+		if (!existing) {
 			link_node(node->parent, node);
 			index_node(tree, node);
 			continue;
 		}
-		twin->self += node->self;
-		twin->calls += node->calls;
-		twin->dropped += node->dropped;
+		existing->self += node->self;
+		existing->calls += node->calls;
+		existing->dropped += node->dropped;
 		free_node(tree, node);
 	}
 }
@@ -195,7 +198,7 @@ static unsigned int cost_class(const struct call_node *node)
 	return node->total ? 64 - __builtin_clzll(node->total) : 0;
 }
 
-/* Also counts the nodes that could be dropped, by their class. */
+/* Computes the totals, and counts the nodes that could be dropped in each cost class. */
 static void add_up(struct call_node *root, size_t classes[COST_CLASSES])
 {
 	struct call_walk walk = CALL_WALK(root);
@@ -215,8 +218,8 @@ static void add_up(struct call_node *root, size_t classes[COST_CLASSES])
 
 static struct arc *arc_of(struct call_tree *tree, const struct call_node *node)
 {
-	return table_get(&tree->arcs, &(struct arc){ .caller = node->parent->routine,
-						     .callee = node->routine,
+	return table_get(&tree->arcs, &(struct arc){ .caller = node->parent->function,
+						     .callee = node->function,
 						     .site = node->site });
 }
 
@@ -230,14 +233,14 @@ static void credit(const struct call_node *node, struct arc *arc)
 	arc->calls += node->calls;
 	if (!arc->open)
 		arc->total += node->total;
-	if (!node->routine->open) {
+	if (!node->function->open) {
 		arc->outer += node->total;
-		node->routine->total += node->total;
-		node->routine->outer_calls += node->calls;
+		node->function->total += node->total;
+		node->function->outer_calls += node->calls;
 	}
 }
 
-/* Adds the nodes below @class to their routines and arcs. */
+/* Adds the nodes whose cost class is below @class to the totals of their functions and arcs. */
 static void account(struct call_tree *tree, struct call_node *root, unsigned int class)
 {
 	struct call_walk walk = CALL_WALK(root);
@@ -248,7 +251,7 @@ static void account(struct call_tree *tree, struct call_node *root, unsigned int
 		if (!walk.leaving && is_below(walk.node, class))
 			credit(walk.node, arc);
 		arc->open += walk.leaving ? -1 : 1;
-		walk.node->routine->open += walk.leaving ? -1 : 1;
+		walk.node->function->open += walk.leaving ? -1 : 1;
 	}
 }
 
@@ -266,7 +269,7 @@ static void drop_children(struct call_tree *tree, struct call_node *parent, unsi
 	}
 }
 
-/* The children of @root stay: those of the open one are held. */
+/* Keeps the children of @root, because those of the open root are held by stacks. */
 static void drop(struct call_tree *tree, struct call_node *root, unsigned int class)
 {
 	struct call_walk walk = CALL_WALK(root);
@@ -279,18 +282,18 @@ static void drop(struct call_tree *tree, struct call_node *root, unsigned int cl
 
 void call_tree_prune(struct call_tree *tree)
 {
-	size_t classes[COST_CLASSES] = { 0 }, doomed = 0;
+	size_t classes[COST_CLASSES] = { 0 }, to_drop = 0;
 	unsigned int class = 0;
 
 	add_up(&tree->root, classes);
 	add_up(&tree->open, classes);
-	while (class < COST_CLASSES && doomed < tree->count / 2)
-		doomed += classes[class ++];
+	while (class < COST_CLASSES && to_drop < tree->count / 2)
+		to_drop += classes[class ++];
 	drop(tree, &tree->root, class);
 	drop_children(tree, &tree->root, class);
 	drop(tree, &tree->open, class);
-	tree->abridged |= doomed;
-	/* The stacks themselves may be what fills it. */
+	tree->abridged |= to_drop;
+	/* Nodes that stacks hold cannot be dropped, and may fill the tree by themselves. */
 	tree->limit = max(tree->limit, tree->count + tree->count / 2);
 }
 
@@ -317,9 +320,9 @@ static int cheapest_first(const void *left, const void *right)
 {
 	const struct call_node *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return compare(a->total, b->total)					?:
-		       strcmp(b->routine->image->name, a->routine->image->name) ?:
-		       compare(b->routine->start, a->routine->start)		?:
+	return compare(a->total, b->total)					  ?:
+		       strcmp(b->function->image->name, a->function->image->name) ?:
+		       compare(b->function->start, a->function->start)		  ?:
 		       compare(b->site, a->site);
 }
 

@@ -1,35 +1,39 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Cost by chain of calls. A stack whose outer callers may yet be found has an open tree of its
- * own, which joins the rest when the stack ends. When there are too many nodes the cheapest are
- * dropped, after their cost has been added to the routines' and the arcs'.
+ * A tree of cost by call path. A stack whose outer callers are not known yet has its own "open"
+ * tree, which is merged into the main one when the stack ends. When there are too many nodes, the
+ * cheapest are dropped, after their cost is added to the totals of their functions and arcs.
  */
 #ifndef ANALYSIS_STACKS_CALL_TREE_H
 #define ANALYSIS_STACKS_CALL_TREE_H
 
-#include "analysis/stacks/routines.h"
+#include "analysis/stacks/stack_functions.h"
 
 #define CALL_NODES_MAX (1U << 19)
 
 struct call_node {
 	struct call_node *parent;
-	struct routine *routine; /* NULL for a root */
-	u64 site;		 /* the end of the calling instruction in its file, or zero */
+	struct stack_function *function; /* NULL for a root */
+	u64 site; /* the file offset of the end of the call instruction, or zero */
 	u64 self, calls;
-	/* Guesses, perhaps stale, that save a look-up: its first callee, and its caller's next. */
+	/*
+	 * Hints that save a look-up, and may be stale: its first callee, and the callee that its
+	 * caller called next.
+	 */
 	struct call_node *first, *next;
-	bool held; /* by a stack */
+	bool held; /* a stack refers to it, so it cannot be dropped */
 	struct call_node *child, *sibling;
 	union {
 		struct call_node *chain; /* the next in its bucket */
-		struct call_node **link; /* to it, if it is an open tree: those are in no bucket */
+		/* The pointer to it, for an open tree, which is in no bucket. */
+		struct call_node **link;
 	};
-	u64 dropped; /* the cost of callees that have no node any more */
+	u64 dropped; /* the cost of callees whose nodes were dropped */
 	u64 total;   /* after call_tree_finish() */
 };
 
 struct arc {
-	struct routine *caller, *callee;
+	struct stack_function *caller, *callee;
 	u64 site;
 	u64 calls;
 	u64 total; /* the cost while it was on the stack, counted once in a recursion */
@@ -44,7 +48,7 @@ struct call_tree {
 	bool abridged; /* nodes have been dropped */
 	struct arena arena;
 	struct call_node *unused;
-	struct call_node **buckets; /* by parent, routine and site */
+	struct call_node **buckets; /* by parent, function and site */
 	unsigned int bucket_bits;
 };
 
@@ -53,22 +57,22 @@ void call_tree_free(struct call_tree *tree);
 
 /* Finds or adds a child. */
 struct call_node *call_tree_child(struct call_tree *tree, struct call_node *parent,
-				  struct routine *routine, u64 site);
+				  struct stack_function *function, u64 site);
 
 static inline bool call_node_is(const struct call_node *node, const struct call_node *parent,
-				const struct routine *routine, u64 site)
+				const struct stack_function *function, u64 site)
 {
-	return node && node->parent == parent && node->routine == routine && node->site == site;
+	return node && node->parent == parent && node->function == function && node->site == site;
 }
 
 /* Begins an open tree. */
-struct call_node *call_tree_open(struct call_tree *tree, struct routine *routine);
-/* Adds the open tree @node, of which nothing is held, to the callees of @parent. */
+struct call_node *call_tree_open(struct call_tree *tree, struct stack_function *function);
+/* Merges the open tree @node into the callees of @parent. None of its nodes may be held. */
 void call_tree_graft(struct call_tree *tree, struct call_node *parent, struct call_node *node,
 		     u64 site);
 /* Drops about half of the nodes that are not held. */
 void call_tree_prune(struct call_tree *tree);
-/* Puts each routine's @whole in its place, totals everything, and orders callees by cost. */
+/* Replaces each function by its @whole, computes the totals, and sorts callees by cost. */
 void call_tree_finish(struct call_tree *tree);
 
 /* Visits each node below @root twice, with no recursion: a tree may be very deep. */
@@ -80,7 +84,7 @@ struct call_walk {
 
 #define CALL_WALK(top) ((struct call_walk){ .root = (struct call_node *)(top) })
 
-/* False at the end. Unless @descend, the callees of the node just entered are left out. */
+/* Returns false at the end. Unless @descend, it skips the callees of the node just entered. */
 bool call_walk_next(struct call_walk *walk, bool descend);
 
 #endif

@@ -11,7 +11,7 @@ struct chain_link {
 void calls_init(struct calls *calls)
 {
 	*calls = (struct calls){ 0 };
-	routines_init(&calls->routines);
+	stack_functions_init(&calls->stack_functions);
 	call_tree_init(&calls->tree);
 }
 
@@ -22,7 +22,7 @@ void calls_free(struct calls *calls)
 	vec_free(&calls->by_caller);
 	vec_free(&calls->by_callee);
 	call_tree_free(&calls->tree);
-	routines_free(&calls->routines);
+	stack_functions_free(&calls->stack_functions);
 }
 
 const char *time_unit_name(enum time_unit unit)
@@ -40,16 +40,16 @@ static struct call_node *node_of(struct calls *calls, struct table *links,
 	const struct sample_frame *caller = frame->caller;
 	struct call_node *parent = &calls->tree.root;
 	struct chain_link *link = table_get(links, &frame);
-	struct routine *routine =
-		routines_get(&calls->routines, frame->mapping->image,
-			     mapping_offset(frame->mapping, frame->address), frame->address);
+	struct stack_function *function =
+		stack_functions_get(&calls->stack_functions, frame->mapping->image,
+				    mapping_offset(frame->mapping, frame->address), frame->address);
 	u64 site = 0;
 
 	if (caller)
 		parent = ((struct chain_link *)table_get(links, &caller))->node;
 	if (caller && calls->by_site)
 		site = mapping_offset(caller->mapping, caller->address) + 1;
-	return link->node = call_tree_child(&calls->tree, parent, routine, site);
+	return link->node = call_tree_child(&calls->tree, parent, function, site);
 }
 
 void calls_add_samples(struct calls *calls, const struct samples *samples)
@@ -80,16 +80,16 @@ static int function_order(const void *left, const void *right)
 	return place_order(a, b->binary->image, b->start);
 }
 
-static struct routine *routine_of(struct calls *calls, const struct function *function)
+static struct stack_function *stack_function_of(struct calls *calls, const struct function *flat)
 {
-	return routines_get(&calls->routines, function->binary->image, function->start,
-			    function->runtime);
+	return stack_functions_get(&calls->stack_functions, flat->binary->image, flat->start,
+				   flat->runtime);
 }
 
-/* Nothing tells apart the functions of an image that is not to be had. */
-static struct routine *unknown_in(struct calls *calls, const struct image *image)
+/* The functions of an image that is not available cannot be told apart. */
+static struct stack_function *unknown_in(struct calls *calls, const struct image *image)
 {
-	return routines_get(&calls->routines, image, 0, 0);
+	return stack_functions_get(&calls->stack_functions, image, 0, 0);
 }
 
 static bool is_unnamed_in(const function_list_t *sorted, size_t index, const struct image *image)
@@ -98,23 +98,22 @@ static bool is_unnamed_in(const function_list_t *sorted, size_t index, const str
 	       !sorted->at[index]->symbol;
 }
 
-static struct routine *find_whole(struct calls *calls, const function_list_t *sorted,
-				  struct routine *part)
+static struct stack_function *find_whole(struct calls *calls, const function_list_t *sorted,
+					 struct stack_function *part)
 {
 	const struct image *image = part->image;
-	size_t after =
-		vec_partition(sorted, function, place_order(*function, image, part->start) <= 0);
+	size_t after = vec_partition(sorted, flat, place_order(*flat, image, part->start) <= 0);
 
 	if (is_unnamed_in(sorted, after - 1, image) &&
 	    (part->start < sorted->at[after - 1]->end || !image->data))
-		return routine_of(calls, sorted->at[after - 1]);
+		return stack_function_of(calls, sorted->at[after - 1]);
 	if (image->data)
 		return part;
-	return is_unnamed_in(sorted, after, image) ? routine_of(calls, sorted->at[after]) :
+	return is_unnamed_in(sorted, after, image) ? stack_function_of(calls, sorted->at[after]) :
 						     unknown_in(calls, image);
 }
 
-static void absorb(struct routine *whole, struct routine *part)
+static void absorb(struct stack_function *whole, struct stack_function *part)
 {
 	whole->entered_unseen |= part->entered_unseen;
 	whole->total += part->total;
@@ -123,80 +122,80 @@ static void absorb(struct routine *whole, struct routine *part)
 	part->whole = whole;
 }
 
-/* In code with no symbols, what seemed to be a call may only have been a jump into a function. */
-static void forget_calls(struct routine *routine)
+/* In code without symbols, an apparent call may have been a jump into the middle of a function. */
+static void forget_calls(struct stack_function *function)
 {
-	routine->uncounted = true;
-	routine->outer_calls = 0;
-	durations_free(&routine->durations);
-	routine->durations = (struct durations){ 0 };
+	function->uncounted = true;
+	function->outer_calls = 0;
+	durations_free(&function->durations);
+	function->durations = (struct durations){ 0 };
 }
 
 static void join_parts(struct calls *calls, const struct functions *functions)
 {
 	function_list_t sorted = { 0 };
-	struct routine *routine, *whole;
+	struct stack_function *function, *whole;
 
-	vec_for_each(function, &functions->list) {
-		vec_push(&sorted, function);
-		if (!calls->sampled && !function->symbol && !function->calls)
-			forget_calls(routine_of(calls, function));
+	vec_for_each(flat, &functions->list) {
+		vec_push(&sorted, flat);
+		if (!calls->sampled && !flat->symbol && !flat->calls)
+			forget_calls(stack_function_of(calls, flat));
 	}
 	vec_sort(&sorted, function_order);
-	table_for_each(routine, &calls->routines.table) {
-		whole = routine->symbol ? routine : find_whole(calls, &sorted, routine);
-		if (whole == routine)
+	table_for_each(function, &calls->stack_functions.table) {
+		whole = function->symbol ? function : find_whole(calls, &sorted, function);
+		if (whole == function)
 			continue;
 		if (!calls->sampled)
-			forget_calls(routine);
-		absorb(whole, routine);
+			forget_calls(function);
+		absorb(whole, function);
 	}
 	vec_free(&sorted);
 }
 
-static void add_function(struct functions *functions, const struct routine *routine)
+static void add_function(struct functions *functions, const struct stack_function *function)
 {
-	const struct binary *binary = binaries_get(&functions->binaries, routine->image);
-	struct function function =
-		function_make(binary, routine->symbol, routine->start, routine->runtime);
+	const struct binary *binary = binaries_get(&functions->binaries, function->image);
+	struct function flat =
+		function_make(binary, function->symbol, function->start, function->runtime);
 
-	if (!routine->symbol && !routine->image->data)
-		strcpy(function.label, "[unknown]");
-	vec_push(&functions->list, function);
+	if (!function->symbol && !function->image->data)
+		strcpy(flat.label, "[unknown]");
+	vec_push(&functions->list, flat);
 }
 
-static int dearest_first(const void *left, const void *right)
+static int most_expensive_first(const void *left, const void *right)
 {
-	const struct routine *a = *(void *const *)left, *b = *(void *const *)right;
+	const struct stack_function *a = *(void *const *)left, *b = *(void *const *)right;
 
 	return compare(b->total, a->total)		      ?:
 		       strcmp(a->image->name, b->image->name) ?:
 								compare(a->start, b->start);
 }
 
-static void list_routines(struct calls *calls, struct functions *functions)
+static void list_functions(struct calls *calls, struct functions *functions)
 {
-	VEC(struct routine *) callers = { 0 };
-	struct routine *routine;
+	VEC(struct stack_function *) callers = { 0 };
+	struct stack_function *function;
 
-	vec_for_each(function, &functions->list)
-		routine_of(calls, function)->function = function;
-	table_for_each(routine, &calls->routines.table)
-		if (routine->total && !routine->function)
-			vec_push(&callers, routine);
-	vec_sort(&callers, dearest_first);
+	vec_for_each(flat, &functions->list)
+		stack_function_of(calls, flat)->flat = flat;
+	table_for_each(function, &calls->stack_functions.table)
+		if (function->total && !function->flat)
+			vec_push(&callers, function);
+	vec_sort(&callers, most_expensive_first);
 	vec_for_each(caller, &callers)
 		add_function(functions, *caller);
 	vec_free(&callers);
-	vec_for_each(function, &functions->list) {
-		routine = routine_of(calls, function);
-		routine->function = function;
+	vec_for_each(flat, &functions->list) {
+		function = stack_function_of(calls, flat);
+		function->flat = flat;
 		/* A jump between functions with no symbols may have gone unnoticed. */
-		routine->total = min(routine->total, calls->tree.root.total);
-		routine->total = max(routine->total, routine_self(calls, routine));
-		if (routine->slowest.caller)
-			routine->slowest.caller = routine->slowest.caller->whole;
-		vec_push(&calls->list, routine);
+		function->total = min(function->total, calls->tree.root.total);
+		function->total = max(function->total, stack_function_self(calls, function));
+		if (function->slowest.caller)
+			function->slowest.caller = function->slowest.caller->whole;
+		vec_push(&calls->list, function);
 	}
 }
 
@@ -204,19 +203,19 @@ static int caller_order(const void *left, const void *right)
 {
 	const struct arc *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return compare(a->caller->function, b->caller->function)	 ?:
-		       compare(b->total, a->total)			 ?:
-		       compare(a->callee->function, b->callee->function) ?:
-									   compare(a->site, b->site);
+	return compare(a->caller->flat, b->caller->flat)	 ?:
+		       compare(b->total, a->total)		 ?:
+		       compare(a->callee->flat, b->callee->flat) ?:
+								   compare(a->site, b->site);
 }
 
 static int callee_order(const void *left, const void *right)
 {
 	const struct arc *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return compare(a->callee->function, b->callee->function) ?:
-		       compare(b->total, a->total)		 ?:
-								   caller_order(left, right);
+	return compare(a->callee->flat, b->callee->flat) ?:
+		       compare(b->total, a->total)	 ?:
+							   caller_order(left, right);
 }
 
 static void list_arcs(struct calls *calls)
@@ -224,7 +223,7 @@ static void list_arcs(struct calls *calls)
 	const struct arc *arc;
 
 	table_for_each(arc, &calls->tree.arcs) {
-		if (!arc->caller || !arc->total || !arc->caller->function || !arc->callee->function)
+		if (!arc->caller || !arc->total || !arc->caller->flat || !arc->callee->flat)
 			continue;
 		vec_push(&calls->by_caller, arc);
 		vec_push(&calls->by_callee, arc);
@@ -238,24 +237,24 @@ void calls_finish(struct calls *calls, struct functions *functions)
 	calls->functions = functions;
 	join_parts(calls, functions);
 	call_tree_finish(&calls->tree);
-	list_routines(calls, functions);
+	list_functions(calls, functions);
 	list_arcs(calls);
 }
 
-struct arc_slice calls_from(const struct calls *calls, const struct routine *caller)
+struct arc_slice calls_from(const struct calls *calls, const struct stack_function *caller)
 {
 	const arcs_t *arcs = &calls->by_caller;
-	size_t first = vec_partition(arcs, arc, (*arc)->caller->function < caller->function);
-	size_t end = vec_partition(arcs, arc, (*arc)->caller->function <= caller->function);
+	size_t first = vec_partition(arcs, arc, (*arc)->caller->flat < caller->flat);
+	size_t end = vec_partition(arcs, arc, (*arc)->caller->flat <= caller->flat);
 
 	return (struct arc_slice){ end ? arcs->at + first : NULL, end - first };
 }
 
-struct arc_slice calls_to(const struct calls *calls, const struct routine *callee)
+struct arc_slice calls_to(const struct calls *calls, const struct stack_function *callee)
 {
 	const arcs_t *arcs = &calls->by_callee;
-	size_t first = vec_partition(arcs, arc, (*arc)->callee->function < callee->function);
-	size_t end = vec_partition(arcs, arc, (*arc)->callee->function <= callee->function);
+	size_t first = vec_partition(arcs, arc, (*arc)->callee->flat < callee->flat);
+	size_t end = vec_partition(arcs, arc, (*arc)->callee->flat <= callee->flat);
 
 	return (struct arc_slice){ end ? arcs->at + first : NULL, end - first };
 }

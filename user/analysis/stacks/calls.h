@@ -8,7 +8,7 @@
 #include "analysis/stacks/holds.h"
 
 enum time_unit {
-	UNIT_INSTRUCTIONS, /* that the thread has run */
+	UNIT_INSTRUCTIONS, /* counted for each thread */
 	UNIT_NANOSECONDS,
 	UNIT_TICKS, /* of a timestamp counter whose rate is not known */
 };
@@ -20,50 +20,54 @@ struct arc_slice {
 	size_t count;
 };
 
-/* A cost is in instructions. From samples it is in events, and a node's calls are its samples. */
+/*
+ * Costs are in instructions. For samples they are in events, and a node's calls count its samples.
+ */
 struct calls {
-	struct routines routines;
+	struct stack_functions stack_functions;
 	struct call_tree tree;
 	enum time_unit unit;
-	bool by_site; /* set beforehand, to tell one caller's calls apart by where they are */
+	bool by_site; /* set beforehand to keep each call site separate */
 	bool sampled;
-	struct holds holds; /* which times leave out */
+	struct holds holds; /* periods that are left out of all times */
 
 	/* After calls_finish(). */
 	const struct functions *functions;
-	VEC(struct routine *) list; /* one for each function, in their order */
+	VEC(struct stack_function *) list; /* one for each function, in their order */
 	arcs_t by_caller, by_callee;
 };
 
 void calls_init(struct calls *calls);
 void calls_free(struct calls *calls);
 
-/* Takes the call chains of samples in place of a trace's stacks. */
+/* Builds the call tree from the call chains of samples instead of from a trace. */
 void calls_add_samples(struct calls *calls, const struct samples *samples);
 /* Adds to @functions any that were seen only as callers. */
 void calls_finish(struct calls *calls, struct functions *functions);
 
-/* Dearest first. */
-struct arc_slice calls_from(const struct calls *calls, const struct routine *caller);
-struct arc_slice calls_to(const struct calls *calls, const struct routine *callee);
+/* Both return the most expensive arcs first. */
+struct arc_slice calls_from(const struct calls *calls, const struct stack_function *caller);
+struct arc_slice calls_to(const struct calls *calls, const struct stack_function *callee);
 
-static inline size_t routine_index(const struct calls *calls, const struct routine *routine)
+static inline size_t stack_function_index(const struct calls *calls,
+					  const struct stack_function *function)
 {
-	return routine->function - calls->functions->list.at;
+	return function->flat - calls->functions->list.at;
 }
 
-static inline u64 routine_self(const struct calls *calls, const struct routine *routine)
+static inline u64 stack_function_self(const struct calls *calls,
+				      const struct stack_function *function)
 {
-	return calls->sampled ? routine->function->samples.period : routine->function->instructions;
+	return calls->sampled ? function->flat->samples.period : function->flat->instructions;
 }
 
-/* Whether it has calls with no duration, any of which may have been longer than the greatest. */
-static inline bool routine_has_untimed_calls(const struct routine *routine)
+/* Whether some of its calls were not timed. Those may have been longer than the known maximum. */
+static inline bool stack_function_has_untimed_calls(const struct stack_function *function)
 {
-	return routine->entered_unseen || routine->function->calls > routine->durations.count;
+	return function->entered_unseen || function->flat->calls > function->durations.count;
 }
 
-/* As scripts see it. */
+/* Returns the name that is used in machine-readable output. */
 const char *time_unit_name(enum time_unit unit);
 
 #endif

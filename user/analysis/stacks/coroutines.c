@@ -4,15 +4,15 @@
 static void describe(struct coroutine *coroutine)
 {
 	coroutine->hash = coroutine->outer;
-	coroutine->landmark = NO_ADDRESS;
+	coroutine->setjmp_return = NO_ADDRESS;
 	coroutine->lends = false;
 	vec_for_each(frame, &coroutine->frames) {
 		u64 hash = mix(coroutine->hash ^ frame->resume, 64);
 
 		coroutine->hash = (hash ^ hash >> 32) + frame->entry;
 		coroutine->lends |= frame->sp == FRAME_SP_LENT;
-		if (frame->landmark != NO_ADDRESS)
-			coroutine->landmark = frame->landmark;
+		if (frame->setjmp_return != NO_ADDRESS)
+			coroutine->setjmp_return = frame->setjmp_return;
 	}
 }
 
@@ -23,15 +23,15 @@ size_t frames_fit_return(const frames_t *frames, size_t count, u64 address)
 	return base && frames->at[base - 1].resume == address ? base : 0;
 }
 
-/* A switch may lead to a label of its own, as glibc's swapcontext() does. */
-static bool goes_on_in(const struct frame *frame, const struct landing *landing)
+/* A switch may resume at a label inside the switching function, as glibc's swapcontext() does. */
+static bool resumes_in(const struct frame *frame, const struct landing *landing)
 {
 	const struct place *place = &landing->place;
 
 	if (landing->starts)
 		return false;
-	return frame->resume == place->address || frame->landmark == place->address ||
-	       (!landing->follows_call && frame->routine == place->routine &&
+	return frame->resume == place->address || frame->setjmp_return == place->address ||
+	       (!landing->follows_call && frame->function == place->function &&
 		place_is_inside(place));
 }
 
@@ -39,13 +39,13 @@ size_t frames_fit_switch(const frames_t *frames, const struct landing *landing)
 {
 	size_t count = frames->count;
 
-	if (goes_on_in(&frames->at[count - 1], landing))
+	if (resumes_in(&frames->at[count - 1], landing))
 		return count;
 	do {
 		count = frames_chain_base(frames, count);
-		if (count && goes_on_in(&frames->at[count - 1], landing))
+		if (count && resumes_in(&frames->at[count - 1], landing))
 			return count;
-	} while (count && frames->at[count - 1].routine->role == ROLE_SWITCH);
+	} while (count && frames->at[count - 1].function->role == ROLE_SWITCH);
 	return 0;
 }
 
@@ -66,8 +66,9 @@ size_t coroutine_fit(const struct coroutine *coroutine, const struct landing *la
 
 	if (!count && coroutine->lends)
 		count = frames_fit_lender(frames, address);
-	/* One that left by longjmp() waits at its last setjmp(). Others use that for errors. */
-	if (!count && coroutine->landmark == address && vec_last(frames)->resume == landing->from)
+	/* Only a coroutine that left by longjmp() resumes at its last setjmp(). */
+	if (!count && coroutine->setjmp_return == address &&
+	    vec_last(frames)->resume == landing->from)
 		count = frames_find(frames, frames->count, &landing->place, false);
 	return count;
 }
@@ -115,21 +116,22 @@ static void make_room(struct coroutines *coroutines)
 	}
 }
 
-static void note_crowd(struct coroutines *coroutines, u64 hash)
+static void note_duplicate(struct coroutines *coroutines, u64 hash)
 {
-	if (!coroutines->crowded.entry_size)
-		coroutines->crowded =
+	if (!coroutines->duplicated.entry_size)
+		coroutines->duplicated =
 			(struct table){ .key_size = sizeof(hash), .entry_size = sizeof(hash) };
-	if (coroutines->crowded.entries.count < COROUTINE_FRAMES_MAX)
-		table_get(&coroutines->crowded, &hash);
+	if (coroutines->duplicated.entries.count < COROUTINE_FRAMES_MAX)
+		table_get(&coroutines->duplicated, &hash);
 }
 
-bool coroutines_are_crowded(const struct coroutines *coroutines, const struct coroutine *coroutine)
+bool coroutines_had_duplicate(const struct coroutines *coroutines,
+			      const struct coroutine *coroutine)
 {
-	size_t count = coroutines->crowded.entries.count;
+	size_t count = coroutines->duplicated.entries.count;
 
 	return count == COROUTINE_FRAMES_MAX ||
-	       (count && table_find(&coroutines->crowded, &coroutine->hash));
+	       (count && table_find(&coroutines->duplicated, &coroutine->hash));
 }
 
 void coroutines_add(struct coroutines *coroutines, struct coroutine coroutine)
@@ -143,7 +145,7 @@ void coroutines_add(struct coroutines *coroutines, struct coroutine coroutine)
 			continue;
 		like->copies += coroutine.copies;
 		forget_starts(like);
-		note_crowd(coroutines, like->hash);
+		note_duplicate(coroutines, like->hash);
 		vec_free(&coroutine.frames);
 		return;
 	}
@@ -182,7 +184,7 @@ void coroutines_free(struct coroutines *coroutines)
 		free(*each);
 	}
 	vec_free(&coroutines->list);
-	table_clear(&coroutines->crowded);
+	table_clear(&coroutines->duplicated);
 	coroutines->frame_count = 0;
 	coroutines->complete = coroutines->migrate = false;
 }

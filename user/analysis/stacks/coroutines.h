@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The stacks of one process that are suspended, and the places at which each can be resumed. */
+/* The suspended stacks of one process, and the addresses at which each can be resumed. */
 #ifndef ANALYSIS_STACKS_COROUTINES_H
 #define ANALYSIS_STACKS_COROUTINES_H
 
@@ -11,20 +11,20 @@
 
 /* A suspended stack, or several that have the same frames and so cannot be told apart. */
 struct coroutine {
-	frames_t frames; /* with no nodes */
+	frames_t frames; /* they have no call tree nodes */
 	u64 copies;
-	const struct stack_thread *thread; /* that it last ran on */
-	u64 suspended;			   /* by that thread's clock */
+	const struct stack_thread *thread; /* the thread that it last ran on */
+	u64 suspended;			   /* the time of suspension, on that thread's clock */
 	bool goroutine;
-	/* Its inner frames are elsewhere, so it is resumed by a return and not by a switch. */
+	/* Only the outer frames of a stack, so it is resumed by a return and not by a switch. */
 	bool outer;
 	struct stack_thread
-		*claimant; /* has resumed either this or another, and not learnt which */
+		*claimant; /* a thread that has resumed either this one or another candidate */
 
 	/* For coroutines.c. */
 	u64 hash;
-	u64 landmark; /* the innermost */
-	bool lends;   /* one of its frames is FRAME_SP_LENT */
+	u64 setjmp_return; /* the innermost frame's that has one */
+	bool lends;	   /* one of its frames is FRAME_SP_LENT */
 };
 
 struct coroutines {
@@ -32,36 +32,40 @@ struct coroutines {
 	u32 leader;		      /* the birth of its first thread, or zero */
 	VEC(struct coroutine *) list; /* oldest first */
 	size_t frame_count;
-	/* Every switch since the program began was seen, so there are no others. */
+	/* Every switch since the program began was seen, so the list has them all. */
 	bool complete;
-	bool migrate;	      /* they are known to move between threads */
-	struct table crowded; /* the hashes of those that have had several copies */
+	bool migrate;		 /* they are known to move between threads */
+	struct table duplicated; /* hashes of the stacks that have had several copies at once */
 };
 
-/* Where a switch has led. */
+/* The target of a stack switch. */
 struct landing {
 	struct place place;
 	u64 from;	   /* the end of the instruction that switched */
 	bool follows_call; /* so it is a return address */
-	bool starts; /* a function, or code that only leads to one, so nothing resumes there */
+	bool starts; /* it starts a function, or a trampoline to one, so nothing resumes there */
 };
 
-/* How many frames are left if it was suspended to go on at @landing; zero if it was not. */
+/* Returns how many frames remain if @coroutine resumes at @landing, or zero if it cannot. */
 size_t coroutine_fit(const struct coroutine *coroutine, const struct landing *landing);
-/* The part of that test that looks only at the function that switched, and its caller. */
+/* The part of coroutine_fit() that checks only the function that switched, and its caller. */
 size_t frames_fit_switch(const frames_t *frames, const struct landing *landing);
-/* The part for a function that started a coroutine by calling it, and now seems to return. */
+/* The part for a function that started a coroutine by calling it, and now appears to return. */
 size_t frames_fit_lender(const frames_t *frames, u64 address);
-/* How many of the outermost @count are left if the last returns to @address; or zero. */
+/*
+ * Returns how many of the outermost @count frames remain if the last returns to @address, or zero
+ * if it cannot return there.
+ */
 size_t frames_fit_return(const frames_t *frames, size_t count, u64 address);
 
-/* Takes over the frames of @coroutine. It is joined to its like, unless that has a claimant. */
+/* Takes ownership of the frames. It merges with an identical coroutine that has no claimant. */
 void coroutines_add(struct coroutines *coroutines, struct coroutine coroutine);
-/* Takes one copy of @which away. Its frames are the caller's to free. */
+/* Removes one copy of @which. The caller must free its frames. */
 struct coroutine coroutines_take(struct coroutines *coroutines, struct coroutine *which);
 /* Whether two stacks have ever been suspended with the frames of @coroutine at once. */
-bool coroutines_are_crowded(const struct coroutines *coroutines, const struct coroutine *coroutine);
-/* Switches may have gone unseen. */
+bool coroutines_had_duplicate(const struct coroutines *coroutines,
+			      const struct coroutine *coroutine);
+/* Records that some switches may have been missed. */
 void coroutines_lose(struct coroutines *coroutines);
 /* Leaves it empty and usable. */
 void coroutines_free(struct coroutines *coroutines);

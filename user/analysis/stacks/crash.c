@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The trace gives the frames that were entered in the window, whatever has become of the stack's
- * memory, and the one that they were called from. Those beyond can come only from the frame
- * pointers that the recorder walked, which skip a function that keeps none.
+ * The trace gives the frames that were entered during the recorded window, and their caller, even
+ * if the stack's memory is corrupt. Frames further out come from the recorder's frame pointer walk,
+ * which skips functions that have no frame pointer.
  */
 #include "analysis/stacks/crash.h"
 
@@ -10,35 +10,35 @@
 
 #define INSN_SIZE 4
 /*
- * A trace unit gives no bits of an address below an instruction's alignment, and those above the
- * smallest address space need not be right if the address is garbage.
+ * A trace unit omits the address bits below the instruction alignment. In a garbage address, it may
+ * also get the bits above the smallest virtual address size wrong.
  */
 #define TRACED_ADDRESS_BITS (BIT(48) - INSN_SIZE)
 /* A signal's frame adds return addresses that the trace has no frame for. */
 #define CHAIN_SLACK 3
 
-struct trail_branch {
+struct history_branch {
 	enum branch_kind kind;
 	u64 from, to;
 	u64 repeats;
 };
 
-/* What one thread did last. */
-struct trail {
+/* The recent history of one thread. */
+struct thread_history {
 	s32 tid;
 	const struct thread *thread;
-	u64 losses; /* that @branches take account of */
-	struct trail_branch branches[CRASH_BRANCHES];
+	u64 losses; /* the number of gaps when @branches was last updated */
+	struct history_branch branches[CRASH_BRANCHES];
 	u64 branch_count;
 
-	/* As of its last exception that may be the trigger's. */
-	u64 exception; /* its number among all threads', from 1 */
+	/* The rest is a snapshot at its last exception that may be the trigger. */
+	u64 exception; /* a sequence number across all threads, from 1 */
 	bool is_fault, switched;
 	const struct stack_thread *stack;
 	u64 instructions, ranges_since;
 	struct code code;
 	crash_frames frames;
-	struct trail_branch last[CRASH_BRANCHES];
+	struct history_branch last[CRASH_BRANCHES];
 	u64 last_count;
 };
 
@@ -62,49 +62,50 @@ static struct crash_place place_at(const struct code *code, u64 address, bool re
 }
 
 /* NULL unless what runs on @track may be the trigger's thread, in user space. */
-static struct trail *trail_of(struct crash *crash, const struct track *track)
+static struct thread_history *history_of(struct crash *crash, const struct track *track)
 {
 	const struct trigger *trigger = crash->trigger;
 	const struct runner *runner = &track->runner;
-	struct trail *trail;
+	struct thread_history *history;
 
 	if (runner->el || !runner->thread || runner->thread->pid != trigger->pid ||
 	    (trigger->tid != NO_TID && runner->tid != trigger->tid))
 		return NULL;
-	trail = table_get(&crash->trails, &runner->tid);
-	trail->thread = runner->thread;
-	return trail;
+	history = table_get(&crash->histories, &runner->tid);
+	history->thread = runner->thread;
+	return history;
 }
 
-/* Interrupts and page faults are not the program's doing. */
+/* Interrupts and page faults are left out, since they are not the program's own branches. */
 static bool is_own_branch(enum branch_kind kind)
 {
 	return kind == BRANCH_CALL || kind == BRANCH_RETURN || kind == BRANCH_CONDITIONAL ||
 	       kind == BRANCH_JUMP || kind == BRANCH_SYSCALL;
 }
 
-/* The list has no holes: it starts again after a gap. */
-static void note_losses(const struct crash *crash, struct trail *trail)
+/* The list of branches must be contiguous, so it restarts after a gap. */
+static void note_losses(const struct crash *crash, struct thread_history *history)
 {
-	if (trail->losses != crash->losses)
-		trail->branch_count = 0;
-	trail->losses = crash->losses;
+	if (history->losses != crash->losses)
+		history->branch_count = 0;
+	history->losses = crash->losses;
 }
 
 static void add_branch(void *context, const struct branch *branch)
 {
-	struct trail *trail = is_own_branch(branch->kind) ? trail_of(context, branch->track) : NULL;
-	struct trail_branch *last;
+	struct thread_history *history =
+		is_own_branch(branch->kind) ? history_of(context, branch->track) : NULL;
+	struct history_branch *last;
 
-	if (!trail)
+	if (!history)
 		return;
-	note_losses(context, trail);
-	last = &trail->branches[(trail->branch_count - 1) % CRASH_BRANCHES];
-	if (trail->branch_count && last->from == branch->from && last->to == branch->to)
+	note_losses(context, history);
+	last = &history->branches[(history->branch_count - 1) % CRASH_BRANCHES];
+	if (history->branch_count && last->from == branch->from && last->to == branch->to)
 		last->repeats++;
 	else
-		trail->branches[trail->branch_count++ % CRASH_BRANCHES] =
-			(struct trail_branch){ branch->kind, branch->from, branch->to, 1 };
+		history->branches[history->branch_count++ % CRASH_BRANCHES] =
+			(struct history_branch){ branch->kind, branch->from, branch->to, 1 };
 }
 
 void crash_init(struct crash *crash, const struct input *input, struct stacks *stacks)
@@ -115,7 +116,7 @@ void crash_init(struct crash *crash, const struct input *input, struct stacks *s
 		.machine = input->machine,
 		.stacks = stacks,
 		.finder = { .emit = add_branch, .context = crash },
-		.trails = TABLE(struct trail, tid),
+		.histories = TABLE(struct thread_history, tid),
 	};
 }
 
@@ -131,22 +132,24 @@ static void push_frame(crash_frames *frames, struct crash_place place, bool trac
 		vec_push(frames, (struct crash_frame){ place, 1, traced, entry });
 }
 
-/* Only the addresses: they get their names if this turns out to be the last such exception. */
-static void copy_frames(struct trail *trail, const frames_t *frames)
+/*
+ * Copies only the addresses. They are named later, if this exception turns out to be the trigger.
+ */
+static void copy_frames(struct thread_history *history, const frames_t *frames)
 {
-	bool returns = trail->frames.count;
+	bool returns = history->frames.count;
 
 	for (size_t i = frames->count; i--;) {
 		const struct frame *frame = &frames->at[i];
 
-		push_frame(&trail->frames,
+		push_frame(&history->frames,
 			   (struct crash_place){ frame->resume, .returns = returns }, true,
 			   frame->entry);
 		returns = frame->entry == ENTRY_CALL || frame->entry == ENTRY_JUMP;
 	}
 }
 
-/* Where the thread was at an exception. Only the recorder knows all of a garbage address. */
+/* Returns the PC at an exception. Only the recorder has all the bits of a garbage address. */
 static u64 exception_pc(const struct trigger *trigger, const struct event *event)
 {
 	bool same = trigger->chain.count && event->track->runner.code.aarch64 &&
@@ -159,34 +162,37 @@ static bool may_be_trigger(const struct trigger *trigger, const struct event *ev
 {
 	u64 pc = trigger->chain.count ? trigger->chain.at[0] : event->value;
 
-	/* A system call that a signal interrupts is wound back, to be made again. */
+	/* When a signal interrupts a system call, the kernel moves the PC back to restart it. */
 	return exception_pc(trigger, event) == pc ||
 	       (event->exception_class == EXCEPTION_IS_CALL && event->value == pc + INSN_SIZE &&
 		trigger->kind == TRIGGER_CRASH);
 }
 
-static void note_exception(struct crash *crash, struct trail *trail, const struct event *event)
+static void note_exception(struct crash *crash, struct thread_history *history,
+			   const struct event *event)
 {
-	struct trail_branch *last;
+	struct history_branch *last;
 
-	note_losses(crash, trail);
-	trail->exception = ++crash->exceptions;
-	trail->is_fault = event->exception_class == EXCEPTION_IS_FAULT;
-	trail->stack = stacks_thread(crash->stacks, &event->track->runner);
-	trail->instructions = trail->stack->instructions;
-	trail->switched = trail->stack->resumption || vec_last(&trail->stack->frames)->resumed;
-	trail->ranges_since = 0;
-	trail->code = event->track->runner.code;
-	trail->frames.count = 0;
-	memcpy(trail->last, trail->branches, sizeof(trail->last));
-	trail->last_count = trail->branch_count;
-	last = &trail->last[(trail->last_count - 1) % CRASH_BRANCHES];
+	note_losses(crash, history);
+	history->exception = ++crash->exceptions;
+	history->is_fault = event->exception_class == EXCEPTION_IS_FAULT;
+	history->stack = stacks_thread(crash->stacks, &event->track->runner);
+	history->instructions = history->stack->instructions;
+	history->switched =
+		history->stack->resumption || vec_last(&history->stack->frames)->resumed;
+	history->ranges_since = 0;
+	history->code = event->track->runner.code;
+	history->frames.count = 0;
+	memcpy(history->last, history->branches, sizeof(history->last));
+	history->last_count = history->branch_count;
+	last = &history->last[(history->last_count - 1) % CRASH_BRANCHES];
 	if (last->to == event->value)
 		last->to = exception_pc(crash->trigger, event);
 }
 
-/* Whether a return or an indirect jump has led to @pc, where no instruction can be. */
-static bool leaves_for_nowhere(const struct stack_thread *thread, const struct event *event, u64 pc)
+/* Whether a return or an indirect jump has led to a @pc that holds no instruction. */
+static bool jumps_to_bad_address(const struct stack_thread *thread, const struct event *event,
+				 u64 pc)
 {
 	const struct code *code = &event->track->runner.code;
 	struct insn insn;
@@ -196,67 +202,69 @@ static bool leaves_for_nowhere(const struct stack_thread *thread, const struct e
 	       (pc != event->value || !code_insn(code, pc, &insn));
 }
 
-static void add_exception(struct crash *crash, struct trail *trail, const struct event *event)
+static void add_exception(struct crash *crash, struct thread_history *history,
+			  const struct event *event)
 {
 	const struct stack_thread *thread = stacks_thread(crash->stacks, &event->track->runner);
 	u64 pc = exception_pc(crash->trigger, event);
 
-	/* The stacks will take this for a change of stack, but the old one is what was smashed. */
-	if (leaves_for_nowhere(thread, event, pc)) {
-		note_exception(crash, trail, event);
-		push_frame(&trail->frames, (struct crash_place){ .address = pc }, true,
+	/* stacks_add() would see a change of stack, so copy the corrupted stack first. */
+	if (jumps_to_bad_address(thread, event, pc)) {
+		note_exception(crash, history, event);
+		push_frame(&history->frames, (struct crash_place){ .address = pc }, true,
 			   thread->step == STEP_RETURN ? ENTRY_UNSEEN : ENTRY_JUMP);
-		copy_frames(trail, &thread->frames);
+		copy_frames(history, &thread->frames);
 		stacks_add(crash->stacks, event);
 		return;
 	}
 	stacks_add(crash->stacks, event);
 	thread = stacks_thread(crash->stacks, &event->track->runner);
 	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value) {
-		note_exception(crash, trail, event);
-		copy_frames(trail, &thread->frames);
-		trail->frames.at->place.address = pc;
+		note_exception(crash, history, event);
+		copy_frames(history, &thread->frames);
+		history->frames.at->place.address = pc;
 	}
 }
 
 void crash_add(void *context, const struct event *event)
 {
 	struct crash *crash = context;
-	struct trail *trail = event->track ? trail_of(crash, event->track) : NULL;
+	struct thread_history *history = event->track ? history_of(crash, event->track) : NULL;
 
 	branches_add(&crash->finder, event);
 	crash->has_kernel |= event->kind == EVENT_RANGE && event->track->runner.el;
-	if (trail && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event)) {
-		add_exception(crash, trail, event);
+	if (history && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event)) {
+		add_exception(crash, history, event);
 		return;
 	}
 	stacks_add(crash->stacks, event);
-	if (event->kind == EVENT_GAP && (trail || !event->gap->has_address))
+	if (event->kind == EVENT_GAP && (history || !event->gap->has_address))
 		crash->losses++;
-	else if (trail && event->kind == EVENT_RANGE)
-		trail->ranges_since++;
+	else if (history && event->kind == EVENT_RANGE)
+		history->ranges_since++;
 }
 
-/* A thread that crashes runs no more. A probe's goes on for one instruction before it is held. */
-static bool ends_at_trigger(const struct trail *trail, const struct trigger *trigger)
+/* A thread that crashes runs no further. After a probe, it runs one instruction before it stops. */
+static bool ends_at_trigger(const struct thread_history *history, const struct trigger *trigger)
 {
-	return trail->exception && (trigger->kind != TRIGGER_CRASH || !trail->ranges_since);
+	return history->exception && (trigger->kind != TRIGGER_CRASH || !history->ranges_since);
 }
 
-/* The kernel kills the other threads wherever they are, which is seldom at a fault. */
-static bool is_likelier(const struct trail *trail, const struct trail *best)
+/* Prefer a thread that stopped at a fault: the others are killed wherever they happen to be. */
+static bool is_likelier(const struct thread_history *history, const struct thread_history *best)
 {
-	return trail->is_fault != best->is_fault ? trail->is_fault :
-						   trail->exception > best->exception;
+	return history->is_fault != best->is_fault ? history->is_fault :
+						     history->exception > best->exception;
 }
 
-static const struct trail *choose_trail(const struct crash *crash)
+static const struct thread_history *choose_history(const struct crash *crash)
 {
-	const struct trail *trail, *best = NULL;
+	const struct thread_history *history, *best = NULL;
 
-	table_for_each(trail, &crash->trails)
-		if (ends_at_trigger(trail, crash->trigger) && (!best || is_likelier(trail, best)))
-			best = trail;
+	table_for_each(history, &crash->histories)
+		if (ends_at_trigger(history, crash->trigger) &&
+		    (!best || is_likelier(history, best)))
+			best = history;
 	return best;
 }
 
@@ -269,12 +277,12 @@ static size_t pass_address(const struct trigger *trigger, size_t next, u64 addre
 }
 
 /* The index of the first address of the chain that the traced frames do not account for. */
-static size_t align_chain(const struct trigger *trigger, const struct trail *trail)
+static size_t align_chain(const struct trigger *trigger, const struct thread_history *history)
 {
 	size_t next = 1;
 
-	for (size_t i = 1; i < trail->frames.count; i++) {
-		const struct crash_frame *frame = &trail->frames.at[i];
+	for (size_t i = 1; i < history->frames.count; i++) {
+		const struct crash_frame *frame = &history->frames.at[i];
 
 		for (u64 n = 0; n < frame->repeats; n++)
 			next = pass_address(trigger, next, frame->place.address);
@@ -282,7 +290,7 @@ static size_t align_chain(const struct trigger *trigger, const struct trail *tra
 	return next;
 }
 
-/* The stack may be what went wrong, so the chain ends at an address that no call returns to. */
+/* The stack may be corrupt, so stop at the first address that does not follow a call. */
 static void add_chain(struct crash *crash, const struct code *code, size_t first)
 {
 	const struct trigger *trigger = crash->trigger;
@@ -295,17 +303,17 @@ static void add_chain(struct crash *crash, const struct code *code, size_t first
 	}
 }
 
-static void add_last_branches(struct crash *crash, const struct trail *trail)
+static void add_last_branches(struct crash *crash, const struct thread_history *history)
 {
-	u64 count = trail->last_count;
+	u64 count = history->last_count;
 
 	for (u64 i = count - min(count, CRASH_BRANCHES); i < count; i++) {
-		const struct trail_branch *branch = &trail->last[i % CRASH_BRANCHES];
+		const struct history_branch *branch = &history->last[i % CRASH_BRANCHES];
 
 		vec_push(&crash->branches,
 			 (struct crash_branch){
-				 branch->kind, place_at(&trail->code, branch->from, false),
-				 place_at(&trail->code, branch->to, false), branch->repeats });
+				 branch->kind, place_at(&history->code, branch->from, false),
+				 place_at(&history->code, branch->to, false), branch->repeats });
 	}
 }
 
@@ -323,25 +331,25 @@ static bool is_program_start(const struct crash_place *place)
 	return is;
 }
 
-static void tell_of_trail(struct crash *crash, const struct trail *trail)
+static void fill_from_history(struct crash *crash, const struct thread_history *history)
 {
 	crash->reached = true;
-	crash->guessed = crash->tid == NO_TID && crash->trails.entries.count > 1;
-	crash->ran_on = trail->ranges_since > 1;
-	crash->switched = trail->switched;
-	crash->stack = trail->stack;
-	crash->instructions = trail->instructions;
-	crash->tid = trail->tid;
-	crash->thread = trail->thread;
-	vec_append(&crash->frames, trail->frames.at, trail->frames.count);
+	crash->guessed = crash->tid == NO_TID && crash->histories.entries.count > 1;
+	crash->ran_on = history->ranges_since > 1;
+	crash->switched = history->switched;
+	crash->stack = history->stack;
+	crash->instructions = history->instructions;
+	crash->tid = history->tid;
+	crash->thread = history->thread;
+	vec_append(&crash->frames, history->frames.at, history->frames.count);
 	vec_for_each(frame, &crash->frames)
-		frame->place = place_at(&trail->code, frame->place.address, frame->place.returns);
+		frame->place = place_at(&history->code, frame->place.address, frame->place.returns);
 	if (!crash->ran_on && !is_program_start(&vec_last(&crash->frames)->place))
-		add_chain(crash, &trail->code, align_chain(crash->trigger, trail));
-	add_last_branches(crash, trail);
+		add_chain(crash, &history->code, align_chain(crash->trigger, history));
+	add_last_branches(crash, history);
 }
 
-static void tell_of_chain(struct crash *crash)
+static void fill_from_chain(struct crash *crash)
 {
 	struct thread_view view =
 		machine_view(crash->machine, crash->tid, machine_epoch(crash->machine));
@@ -352,12 +360,12 @@ static void tell_of_chain(struct crash *crash)
 
 void crash_finish(struct crash *crash)
 {
-	const struct trail *trail = choose_trail(crash);
+	const struct thread_history *history = choose_history(crash);
 
-	if (trail)
-		tell_of_trail(crash, trail);
+	if (history)
+		fill_from_history(crash, history);
 	else
-		tell_of_chain(crash);
+		fill_from_chain(crash);
 	crash->complete = crash->frames.count && is_program_start(&vec_last(&crash->frames)->place);
 }
 
@@ -380,11 +388,11 @@ struct crash_place crash_site(const struct input *input)
 
 void crash_free(struct crash *crash)
 {
-	struct trail *trail;
+	struct thread_history *history;
 
-	table_for_each(trail, &crash->trails)
-		vec_free(&trail->frames);
-	table_clear(&crash->trails);
+	table_for_each(history, &crash->histories)
+		vec_free(&history->frames);
+	table_clear(&crash->histories);
 	branches_free(&crash->finder);
 	vec_free(&crash->frames);
 	vec_free(&crash->branches);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where a flight recording's thread stood at its crash or its probe, and how it got there. */
+/* Finds the call stack and the last branches of the thread that triggered a flight recording. */
 #ifndef ANALYSIS_STACKS_CRASH_H
 #define ANALYSIS_STACKS_CRASH_H
 
@@ -13,13 +13,13 @@ struct crash_place {
 	const struct image *image;   /* NULL if nothing is mapped there */
 	const struct symbol *symbol; /* or NULL */
 	u64 offset;		     /* of @address in @image */
-	bool returns;		     /* so the instruction of interest is the one before */
+	bool returns; /* a return address, so the instruction of interest is the one before */
 };
 
 struct crash_frame {
 	struct crash_place place;
 	u64 repeats; /* above 1 in a recursion */
-	bool traced; /* otherwise only the frame pointers tell of it */
+	bool traced; /* false if it comes only from the frame pointer walk */
 	enum frame_entry entry;
 };
 
@@ -39,12 +39,12 @@ struct crash {
 	const struct thread *thread; /* or NULL */
 	bool guessed;		     /* the recorder did not learn which thread it was */
 	bool reached;		     /* the trace goes up to the trigger */
-	bool ran_on;		     /* and past it, so this may be a later hit of the probe */
-	bool has_kernel;	     /* the trace has some of its code */
-	bool switched;		     /* the innermost frame was resumed by a switch of stacks */
-	bool complete;		     /* the outermost frame is the program's first */
-	u64 instructions;	     /* that the thread had run */
-	crash_frames frames;	     /* innermost first */
+	bool ran_on;	  /* the trace continues past it, so this may be a later hit of the probe */
+	bool has_kernel;  /* the trace includes kernel code */
+	bool switched;	  /* the innermost frame was resumed by a switch of stacks */
+	bool complete;	  /* the outermost frame is the program's first */
+	u64 instructions; /* the thread's instruction count at the trigger */
+	crash_frames frames;		   /* innermost first */
 	VEC(struct crash_branch) branches; /* oldest first */
 
 	/* The rest is for crash.c. */
@@ -52,14 +52,14 @@ struct crash {
 	struct stacks *stacks;
 	const struct stack_thread *stack;
 	struct branches finder;
-	struct table trails;
+	struct table histories;
 	u64 losses, exceptions;
 };
 
-/* Whether @trigger has a thread to tell of. Only then need crash_add() see the events. */
+/* Whether @trigger happened at a point in some thread. Only then is crash_add() needed. */
 bool trigger_has_place(const struct trigger *trigger);
 
-/* Where the thread of an input that has been read crashed. It has no image if that is not known. */
+/* Returns the crash address of an input that has been read. Its image is NULL if it is unknown. */
 struct crash_place crash_site(const struct input *input);
 
 void crash_init(struct crash *crash, const struct input *input, struct stacks *stacks);

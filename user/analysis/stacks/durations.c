@@ -80,7 +80,7 @@ static void catch_up(struct durations *durations)
 	durations->repeats = 0;
 }
 
-/* A value waits for the next different one, by when its slot is in the processor's cache. */
+/* A value is stored only when a different one arrives, which gives the prefetch time to finish. */
 void durations_add(struct durations *durations, u64 value)
 {
 	widen(durations, value, value, 1);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* The least, median and greatest of any number of values, in bounded memory. */
+/* The minimum, median and maximum of any number of values, in bounded memory. */
 #ifndef ANALYSIS_STACKS_DURATIONS_H
 #define ANALYSIS_STACKS_DURATIONS_H
 
 #include "base/types.h"
 
-/* Up to this many different values the median is exact. Beyond, their low bits are dropped. */
+/* The median is exact up to this many distinct values. Beyond that, low bits are dropped. */
 #define DURATIONS_DISTINCT_MAX 384
 
-/* All zeros is none. */
+/* Must start zeroed. */
 struct durations {
 	u64 count, least, greatest;
 	u64 latest, repeats; /* not yet in a slot */
@@ -17,7 +17,7 @@ struct durations {
 	u8 precision; /* the significant bits that are kept; zero for all */
 };
 
-/* The median is one of the values from @low to @high. Of an even number, it is the lower one. */
+/* The median lies between @low and @high. For an even count, it is the lower middle value. */
 struct median {
 	u64 low, high;
 };

@@ -3,7 +3,7 @@
 
 #include "analysis/stacks/coroutines.h"
 
-/* The time for a call to begin or end at. */
+/* Returns the time at which a call begins or ends. */
 static u64 next_time(const struct move *move)
 {
 	return move->thread->now += move->stacks->distinct;
@@ -18,7 +18,7 @@ static inline void add_frame(const struct move *move, const struct place *place,
 			     struct call_node *node, enum frame_entry entry, u64 start,
 			     bool counted)
 {
-	enum routine_role role = node->routine->role;
+	enum function_role role = node->function->role;
 
 	node->held = true;
 	node->calls += counted;
@@ -28,10 +28,10 @@ static inline void add_frame(const struct move *move, const struct place *place,
 				 .node = node,
 				 .guess = &node->first,
 				 .resume = move->address,
-				 .routine = node->routine,
+				 .function = node->function,
 				 .bias = place->bias,
 				 .start = start,
-				 .landmark = NO_ADDRESS,
+				 .setjmp_return = NO_ADDRESS,
 				 .entry = entry,
 				 .cut = entry == ENTRY_UNSEEN,
 				 .counted = counted,
@@ -39,7 +39,7 @@ static inline void add_frame(const struct move *move, const struct place *place,
 				 .transient = role == ROLE_STUB || role == ROLE_PLT_HEAD });
 }
 
-/* Every node that is in use must be held. */
+/* Pruning drops nodes, so the caller must hold every node that it is using. */
 static struct call_tree *tree_with_room(const struct move *move)
 {
 	struct call_tree *tree = &move->stacks->calls.tree;
@@ -51,11 +51,12 @@ static struct call_tree *tree_with_room(const struct move *move)
 
 static void begin(const struct move *move, struct place *place, u64 start, bool counted)
 {
-	struct routine *routine = place_routine(&move->stacks->calls.routines, place);
+	struct stack_function *function =
+		place_function(&move->stacks->calls.stack_functions, place);
 
 	if (!counted && (!move->thread->coroutines->complete || address_is_kernel(move->address)))
-		routine->entered_unseen = true;
-	add_frame(move, place, call_tree_open(tree_with_room(move), routine), ENTRY_UNSEEN, start,
+		function->entered_unseen = true;
+	add_frame(move, place, call_tree_open(tree_with_room(move), function), ENTRY_UNSEEN, start,
 		  counted);
 }
 
@@ -83,14 +84,14 @@ void frames_begin_coroutine(const struct move *move, struct place *place)
 
 /* Nodes are reused and never freed, so a stale guess does no harm. */
 static struct call_node *callee_of(const struct move *move, struct frame *caller,
-				   struct routine *routine)
+				   struct stack_function *function)
 {
 	struct call_node *node = *caller->guess;
 	u64 site = site_of(move, caller);
 
-	if (!call_node_is(node, caller->node, routine, site))
+	if (!call_node_is(node, caller->node, function, site))
 		*caller->guess = node =
-			call_tree_child(tree_with_room(move), caller->node, routine, site);
+			call_tree_child(tree_with_room(move), caller->node, function, site);
 	caller->guess = &node->next;
 	__builtin_prefetch(node->first);
 	__builtin_prefetch(node->next);
@@ -108,7 +109,7 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 		return;
 	}
 	node = callee_of(move, vec_last(&thread->frames),
-			 place_routine(&move->stacks->calls.routines, place));
+			 place_function(&move->stacks->calls.stack_functions, place));
 	thread->level++;
 	add_frame(move, place, node, entry, next_time(move), !place_is_inside(place));
 	if (unlikely(move->stacks->take_entry))
@@ -119,18 +120,18 @@ static void note_slowest(const struct move *move, const struct frame *frame,
 			 const struct frame *caller, u64 end)
 {
 	const struct stack_thread *thread = move->thread;
-	/* A goroutine's own instructions are in no one stretch of a thread's. */
+	/* A goroutine's instruction count is not one interval of the thread's count. */
 	bool apart = frame->resumed && !move->stacks->timed && thread->goroutine;
 
-	frame->routine->slowest =
+	frame->function->slowest =
 		(struct slowest_call){ thread, apart ? thread->resumed : frame->start, end,
-				       caller ? caller->routine : NULL };
+				       caller ? caller->function : NULL };
 }
 
 static inline void time_call(const struct move *move, const struct frame *frame,
 			     const struct frame *caller, u64 end)
 {
-	struct durations *durations = &frame->routine->durations;
+	struct durations *durations = &frame->function->durations;
 
 	if (frame->cut || !frame->counted)
 		return;
@@ -152,7 +153,7 @@ static void end_slice(const struct move *move, const struct frame *frame, bool e
 
 	if (stacks->take_slice)
 		stacks->take_slice(stacks->context,
-				   &(struct slice){ thread, frame->routine,
+				   &(struct slice){ thread, frame->function,
 						    frame->resumed ? thread->resumed : frame->start,
 						    next_time(move), thread->level,
 						    frame->cut || frame->resumed || !ended,
@@ -191,21 +192,21 @@ void frames_graft(const struct move *move, const struct frame *caller, struct ca
 
 void frames_attach(const struct move *move, frames_t *frames, size_t index)
 {
-	/* Nothing is pruned here, since the caller may have nodes in hand that are not held. */
+	/* Do not prune here, since the caller may be using nodes that are not held. */
 	struct call_tree *tree = &move->stacks->calls.tree;
 
 	for (; index < frames->count; index++) {
 		struct frame *frame = &frames->at[index];
 
-		frame->node = index ? call_tree_child(tree, frame[-1].node, frame->routine,
+		frame->node = index ? call_tree_child(tree, frame[-1].node, frame->function,
 						      site_of(move, frame - 1)) :
-				      call_tree_open(tree, frame->routine);
+				      call_tree_open(tree, frame->function);
 		frame->node->held = true;
 		frame->guess = &frame->node->first;
 	}
 }
 
-/* Ends the slices of the frames from @count on. Their calls have not ended. */
+/* Ends the slices of the frames from index @count on, although their calls continue. */
 static void interrupt(const struct move *move, frames_t *frames, size_t count)
 {
 	for (size_t i = frames->count; i-- > count;) {
@@ -231,23 +232,23 @@ static void cut(const struct move *move, frames_t *frames, size_t count)
 	interrupt(move, frames, count);
 	for (size_t i = count; i < frames->count; i++) {
 		frames->at[i].cut = true;
-		frames->at[i].resumed = frames->at[i].goes_on = false;
+		frames->at[i].resumed = frames->at[i].intact = false;
 	}
 }
 
-static size_t count_going_on(const frames_t *frames)
+static size_t count_intact(const frames_t *frames)
 {
 	size_t count = 0;
 
-	while (count < frames->count && frames->at[count].goes_on)
+	while (count < frames->count && frames->at[count].intact)
 		count++;
 	return count;
 }
 
-/* Gives up on the calls that frames_set_kernel_aside() kept whole. */
-static void cut_going_on(const struct move *move, const frames_t *frames)
+/* Marks as cut the calls that frames_set_kernel_aside() kept intact. */
+static void cut_intact(const struct move *move, const frames_t *frames)
 {
-	frames_t user = { .at = frames->at, .count = count_going_on(frames) };
+	frames_t user = { .at = frames->at, .count = count_intact(frames) };
 
 	if (!user.count)
 		return;
@@ -259,7 +260,7 @@ static void close_stack(const struct move *move, frames_t *frames)
 {
 	struct call_node *root = frames->at->node;
 
-	cut_going_on(move, frames);
+	cut_intact(move, frames);
 	release(frames, 0);
 	frames_graft(move, NULL, root);
 	vec_free(frames);
@@ -270,12 +271,13 @@ static bool resumes_at(const frames_t *frames, size_t index, u64 address)
 {
 	const struct frame *frame = &frames->at[index];
 
-	return frame->landmark == address ||
+	return frame->setjmp_return == address ||
 	       (frame->resume == address &&
 		(index + 1 == frames->count || frame[1].entry != ENTRY_JUMP));
 }
 
-size_t frames_find(const frames_t *frames, size_t count, const struct place *place, bool by_routine)
+size_t frames_find(const frames_t *frames, size_t count, const struct place *place,
+		   bool by_function)
 {
 	size_t innermost = 0;
 
@@ -285,37 +287,38 @@ size_t frames_find(const frames_t *frames, size_t count, const struct place *pla
 		if (frame->over)
 			continue;
 		if (resumes_at(frames, count - 1, place->address) &&
-		    frame->routine->image == place->image)
+		    frame->function->image == place->image)
 			return count;
-		if (!innermost && frame->routine == place->routine)
+		if (!innermost && frame->function == place->function)
 			innermost = count;
 	}
-	return by_routine && place_is_inside(place) ? innermost : 0;
+	return by_function && place_is_inside(place) ? innermost : 0;
 }
 
-/* The stack of which frames_set_kernel_aside() has kept some calls whole; or NULL. */
-static frames_t *find_going_on(const struct stack_thread *thread)
+/* Returns the stack in which frames_set_kernel_aside() kept some calls intact, or NULL. */
+static frames_t *find_intact(const struct stack_thread *thread)
 {
 	vec_for_each(frames, &thread->aside)
-		if (frames->at->goes_on)
+		if (frames->at->intact)
 			return frames;
 	return NULL;
 }
 
-/* The latest that fits, and in *@count how many of its frames do. */
-static frames_t *find_aside(const struct move *move, bool by_routine, size_t *count)
+/* Returns the latest saved stack that matches, and in *@count how many of its frames remain. */
+static frames_t *find_aside(const struct move *move, bool by_function, size_t *count)
 {
-	const frames_t *going_on = find_going_on(move->thread);
+	const frames_t *intact = find_intact(move->thread);
 	const struct place *place = move_place(move);
 
-	/* No user code has run since that one was set aside, so the older ones are out of date. */
+	/* No user code has run since the intact stack was saved, so older stacks are out of date.
+	 */
 	for (size_t i = move->thread->aside.count; i--;) {
 		frames_t *frames = &move->thread->aside.at[i];
 
-		*count = frames_find(frames, frames->count, place, by_routine);
+		*count = frames_find(frames, frames->count, place, by_function);
 		if (*count)
 			return frames;
-		if (frames == going_on)
+		if (frames == intact)
 			break;
 	}
 	return NULL;
@@ -337,20 +340,20 @@ static frames_t take_aside(struct stack_thread *thread, frames_t *which)
 	return frames;
 }
 
-/* Goes on with @count frames of @found. Those that were cut are taken to date from @start. */
+/* Continues with @count frames of @found. Frames that were cut get @start as their start time. */
 static void rejoin(const struct move *move, frames_t *found, size_t count, u64 start)
 {
 	struct stack_thread *thread = move->thread;
 	size_t whole;
 
-	if (count < count_going_on(found))
-		cut_going_on(move, found);
-	whole = count_going_on(found);
+	if (count < count_intact(found))
+		cut_intact(move, found);
+	whole = count_intact(found);
 	vec_free(&thread->frames);
 	thread->frames = take_aside(thread, found);
 	release(&thread->frames, count);
 	for (size_t i = 0; i < count; i++) {
-		thread->frames.at[i].goes_on = false;
+		thread->frames.at[i].intact = false;
 		if (i >= whole)
 			thread->frames.at[i].start = start;
 	}
@@ -390,7 +393,7 @@ void frames_find_caller(const struct move *move)
 	const struct frame outermost = *move->thread->frames.at;
 	struct call_node *callee = frames_leave_outermost(move);
 
-	/* What a coroutine returns to is there to end it, and has not called it. */
+	/* A coroutine returns to code that ends it, which is not its caller. */
 	if (outermost.first) {
 		frames_graft(move, NULL, callee);
 		frames_begin(move, move_place(move));
@@ -412,20 +415,20 @@ static size_t count_user(const frames_t *frames)
 bool frames_leave_kernel(const struct move *move)
 {
 	size_t user = count_user(&move->thread->frames);
-	frames_t *interrupted = find_going_on(move->thread);
+	frames_t *interrupted = find_intact(move->thread);
 	struct call_node *kernel;
 
 	if (user) {
 		frames_unwind(move, user);
 	} else if (interrupted) {
 		kernel = frames_leave_outermost(move);
-		rejoin(move, interrupted, count_going_on(interrupted), 0);
+		rejoin(move, interrupted, count_intact(interrupted), 0);
 		frames_graft(move, move_top(move), kernel);
 	}
 	return user || interrupted;
 }
 
-/* The shallowest says least about what follows. */
+/* Drops the shallowest saved stack, which is the least informative. */
 static void forget_one(const struct move *move)
 {
 	struct stack_thread *thread = move->thread;
@@ -455,8 +458,8 @@ static void set_aside(const struct move *move, size_t whole)
 void frames_set_aside(const struct move *move)
 {
 	set_aside(move, 0);
-	if (find_going_on(move->thread))
-		cut_going_on(move, find_going_on(move->thread));
+	if (find_intact(move->thread))
+		cut_intact(move, find_intact(move->thread));
 }
 
 void frames_set_kernel_aside(const struct move *move)
@@ -465,20 +468,20 @@ void frames_set_kernel_aside(const struct move *move)
 	frames_t *frames = &thread->frames;
 	size_t whole = count_user(frames);
 
-	/* One stack at most has frames that go on. */
-	if (whole && find_going_on(thread)) {
+	/* At most one stack may have intact frames. */
+	if (whole && find_intact(thread)) {
 		frames_set_aside(move);
 		return;
 	}
 	for (size_t i = 0; i < whole; i++) {
-		frames->at[i].goes_on = true;
-		/* Time has run on through the gap, but the count of instructions has not. */
+		frames->at[i].intact = true;
+		/* Time advanced during the gap, but the instruction count did not. */
 		frames->at[i].cut |= !move->stacks->timed;
 	}
 	set_aside(move, whole);
 	if (!whole)
 		return;
-	/* The kernel's callers that are yet to be found must all have levels above these. */
+	/* Leave room for kernel callers that are found later: their levels must be above these. */
 	thread->level_aside = thread->level;
 	thread->level += FRAMES_MAX;
 }

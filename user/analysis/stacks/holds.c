@@ -3,7 +3,7 @@
 
 struct hold {
 	u64 time;
-	u64 total; /* with those before it */
+	u64 total; /* the length of this hold and all earlier ones */
 };
 
 void holds_add(struct holds *holds, u64 time, u64 length)

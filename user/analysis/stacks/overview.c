@@ -11,17 +11,17 @@ static struct overview_lane *lane_of(struct overview *overview, const struct sta
 
 static void join(struct box *box, const struct box *next)
 {
-	box->mixed |= next->mixed || next->routine != box->routine;
+	box->mixed |= next->mixed || next->function != box->function;
 	box->cut |= next->cut;
 	if (next->longest > box->longest) {
 		box->longest = next->longest;
-		box->routine = next->routine;
+		box->function = next->function;
 	}
 	box->end = next->end;
 	box->calls += next->calls;
 }
 
-/* Gives the new number of @boxes, which have room for one more. */
+/* Returns the new number of @boxes, which must have room for one more. */
 static size_t add(struct box *boxes, size_t count, struct box next, u64 resolution)
 {
 	bool brief = next.end - next.start < resolution;
@@ -52,7 +52,7 @@ static void coarsen(struct overview *overview)
 	}
 }
 
-/* Many threads, or one deep stack, may leave too many at any resolution. */
+/* With many threads or one deep stack, there may be too many boxes at any resolution. */
 static void make_room(struct overview *overview)
 {
 	const u64 coarsest = BIT(40);
@@ -66,7 +66,7 @@ static void take_slice(void *context, const struct slice *slice)
 {
 	struct overview *overview = context;
 	struct overview_lane *lane = lane_of(overview, slice->thread);
-	struct box box = { .routine = slice->routine,
+	struct box box = { .function = slice->function,
 			   .start = slice->start,
 			   .end = slice->end,
 			   .longest = slice->end - slice->start,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Each thread's calls over time, in bounded memory. When there are too many, the short ones lose
- * their callees and are joined to their short neighbours.
+ * A timeline of each thread's calls, in bounded memory. When there are too many calls, short ones
+ * lose their callees and are merged with their short neighbours.
  */
 #ifndef ANALYSIS_STACKS_OVERVIEW_H
 #define ANALYSIS_STACKS_OVERVIEW_H
@@ -13,7 +13,7 @@
 
 /* One call, or several in a row from one caller. */
 struct box {
-	struct routine *routine; /* of the longest */
+	struct stack_function *function; /* that of the longest call */
 	u64 start, end, longest;
 	s64 level;
 	u64 calls;
@@ -33,11 +33,11 @@ struct overview_lane {
 
 struct overview {
 	VEC(struct overview_lane) lanes; /* by thread */
-	u64 resolution;			 /* what is shorter is summarised; zero if nothing is */
+	u64 resolution;			 /* shorter calls are merged; zero if none are */
 	size_t count, limit;
 };
 
-/* Takes the slices and gaps of @stacks. */
+/* Sets the slice and gap callbacks of @stacks. */
 void overview_begin(struct overview *overview, struct stacks *stacks);
 void overview_free(struct overview *overview);
 

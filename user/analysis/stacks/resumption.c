@@ -4,13 +4,14 @@
 /* The end of a call whose start was before the switch. */
 struct late_return {
 	u64 time;
-	struct call_node *tree; /* open and held: what it ran after the switch */
+	/* What the call ran after the switch, as an open tree that is held. */
+	struct call_node *tree;
 };
 
 struct resumption {
 	candidates_t candidates;
 	u64 time;
-	/* If the candidates are outer parts, the first of these is what resumed them. */
+	/* If the candidates are outer parts, the first of these returns resumed them. */
 	VEC(struct late_return) returns;
 };
 
@@ -25,8 +26,8 @@ void resumption_free(struct stack_thread *thread)
 }
 
 /*
- * Whether the coroutine that was resumed must be in the list. Without timestamps, a thread's
- * resumption of one may be read before another thread's suspension of it.
+ * Whether the resumed coroutine is certain to be in the list. Without timestamps, one thread's
+ * resumption of a coroutine may be read before another thread's suspension of it.
  */
 static bool is_list_sure(const struct move *move)
 {
@@ -35,13 +36,13 @@ static bool is_list_sure(const struct move *move)
 	return coroutines->complete && (!coroutines->migrate || move->stacks->ordered);
 }
 
-/* Makes the starts of its calls comparable with the thread's clock, or else cuts them. */
+/* Converts the start times of its calls to the thread's clock, or else marks the calls as cut. */
 static void carry_starts(const struct move *move, struct coroutine *coroutine)
 {
 	const struct stack_thread *thread = move->thread;
 	const struct coroutines *coroutines = thread->coroutines;
 	bool known = is_list_sure(move) ||
-		     (coroutines->complete && !coroutines_are_crowded(coroutines, coroutine));
+		     (coroutines->complete && !coroutines_had_duplicate(coroutines, coroutine));
 	u64 shift = 0;
 
 	/* Like a thread, a goroutine has a count of instructions of its own. */
@@ -58,7 +59,7 @@ static void carry_starts(const struct move *move, struct coroutine *coroutine)
 	}
 }
 
-/* If the frames from @count on lent the stack pointer, what they called is suspended still. */
+/* If the frames from @count on made a call on another stack, that callee is still suspended. */
 static void keep_callee(const struct move *move, struct coroutine *coroutine, size_t count)
 {
 	frames_t *frames = &coroutine->frames;
@@ -89,7 +90,7 @@ static void end_calls(const struct move *move, frames_t *frames, size_t count, u
 	}
 }
 
-/* The thread's outermost frame is the innermost of @frames, which become its callers. */
+/* The thread's outermost frame is the innermost of @frames, so the rest become its callers. */
 static void join_frames(const struct move *move, frames_t frames)
 {
 	frames_t *running = &move->thread->frames;
@@ -99,8 +100,8 @@ static void join_frames(const struct move *move, frames_t frames)
 	joint->resume = outermost->resume;
 	joint->sp = outermost->sp;
 	joint->over = outermost->over;
-	if (outermost->landmark != NO_ADDRESS)
-		joint->landmark = outermost->landmark;
+	if (outermost->setjmp_return != NO_ADDRESS)
+		joint->setjmp_return = outermost->setjmp_return;
 	vec_for_each(frame, running)
 		frame->node->held = false;
 	frames_graft(move, count > 1 ? joint - 1 : NULL, outermost->node);
@@ -132,7 +133,9 @@ static void adopt(const struct move *move, const struct candidate *chosen)
 	join_frames(move, *frames);
 }
 
-/* Each function that was returned to is the caller of all that came before, and no more. */
+/*
+ * With no single candidate, each function returned to is known only as the previous one's caller.
+ */
 static void keep_returns(const struct move *move)
 {
 	const struct resumption *resumption = move->thread->resumption;
@@ -142,18 +145,18 @@ static void keep_returns(const struct move *move)
 
 		if (late != vec_last(&resumption->returns))
 			caller.node = late[1].tree;
-		/* Where in the caller the call was is not kept. */
+		/* The call site is not recorded. */
 		caller.resume = caller.bias;
 		frames_graft(move, &caller, late->tree);
 	}
 }
 
 /*
- * One of the candidates is running and the rest are not, and no return has told which. So each is
- * parted at the running frame. The outer parts all wait for that frame to return. The inner parts
- * wait as before, but for one, and no longer know their callers or their starts.
+ * One candidate is running, but no return has shown which. So each candidate is split at the
+ * running frame. The outer parts all wait for that frame to return. The inner parts, except for the
+ * one that is running, stay suspended, and lose their callers and start times.
  */
-static void part_candidates(const struct move *move, const candidates_t *candidates)
+static void split_candidates(const struct move *move, const candidates_t *candidates)
 {
 	struct coroutines *coroutines = move->thread->coroutines;
 	VEC(struct coroutine) parts = { 0 };
@@ -197,7 +200,7 @@ void resumption_settle(const struct move *move)
 		adopt(move, candidates->at);
 	} else {
 		keep_returns(move);
-		part_candidates(move, candidates);
+		split_candidates(move, candidates);
 	}
 	resumption_free(move->thread);
 }
@@ -296,8 +299,10 @@ static candidates_t find_outer_parts(const struct move *move)
 	return found;
 }
 
-/* Whether one of them cannot be tested: its caller is not known, or it was a signal's handler. */
-static bool any_is_silent(const candidates_t *candidates, u64 address)
+/*
+ * Whether a candidate cannot be checked, because its caller is unknown or it is a signal handler.
+ */
+static bool any_is_uncheckable(const candidates_t *candidates, u64 address)
 {
 	vec_for_each(candidate, candidates) {
 		const frames_t *frames = &candidate->coroutine->frames;
@@ -316,14 +321,14 @@ bool resumption_return(const struct move *move)
 
 	if (thread->resumption) {
 		candidates_t *candidates = &thread->resumption->candidates;
-		bool silent = any_is_silent(candidates, move->address);
+		bool uncheckable = any_is_uncheckable(candidates, move->address);
 
-		if (!silent && any_returns_to(candidates, move->address)) {
+		if (!uncheckable && any_returns_to(candidates, move->address)) {
 			follow_return(move);
 			return true;
 		}
 		/* It was a coroutine that is not in the list. */
-		if (!silent)
+		if (!uncheckable)
 			rule_out(candidates, move->address);
 		resumption_settle(move);
 	}

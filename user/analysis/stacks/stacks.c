@@ -10,7 +10,7 @@
 #include "analysis/stacks/switches.h"
 
 struct stack_track {
-	struct stack_thread *running; /* @last, while nothing but its ranges has come */
+	struct stack_thread *running; /* @last, until a break or a change of thread; then NULL */
 	struct stack_thread *last;
 };
 
@@ -31,7 +31,10 @@ static u64 time_of(const struct stacks *stacks, u64 ticks)
 	return time - min(time, stacks->calls.holds.total);
 }
 
-/* Nothing ran during a hold, so it is the silence before @ticks. Only a clock tells more. */
+/*
+ * Nothing ran during a hold, so it is the idle time before @ticks. With a known clock, the recorded
+ * length limits it.
+ */
 static void pass_hold(struct stacks *stacks, const struct track *track, u64 ticks)
 {
 	u64 now = time_of(stacks, ticks), latest = 0, length;
@@ -152,7 +155,9 @@ static inline void spend(const struct stacks *stacks, struct stack_thread *threa
 		thread->now += instructions;
 }
 
-/* Spends the parts of a block that run on into another function. Gives what is left. */
+/*
+ * Accounts for a block that crosses function boundaries. Returns the instructions in its last part.
+ */
 static u64 spend_parts(struct move *move, const struct block *block)
 {
 	struct stack_thread *thread = move->thread;
@@ -191,7 +196,7 @@ static inline enum step step_of(const struct block *block, bool taken)
 	return steps[block->kind][block->indirect] & -(taken & block->branch & !plain);
 }
 
-/* Spends @block, and gives the step that leaves it. */
+/* Accounts for @block, and returns the step that leaves it. */
 static __always_inline enum step take_block(struct stacks *stacks, struct stack_thread *thread,
 					    const struct block *block, bool taken)
 {
@@ -211,7 +216,7 @@ static __always_inline enum step take_block(struct stacks *stacks, struct stack_
 	return step_of(block, taken);
 }
 
-/* Instructions are taken to be evenly spread over a run, as they are between timestamps. */
+/* Interpolates the time, assuming that instructions are spread evenly over the run. */
 static u64 time_within(const struct track *track, u64 done)
 {
 	if (done >= track->run_instructions || track->time <= track->run_start)
@@ -220,7 +225,7 @@ static u64 time_within(const struct track *track, u64 done)
 	       (u64)((double)(track->time - track->run_start) * done / track->run_instructions);
 }
 
-/* Most blocks neither leave their function nor need the time, and are only added up. */
+/* Most blocks stay in their function and need no time, so the inner loop only sums them. */
 static void add_run(struct stacks *stacks, const struct track *track, const struct block *block,
 		    u64 atoms, u32 count)
 {
@@ -235,7 +240,7 @@ static void add_run(struct stacks *stacks, const struct track *track, const stru
 		u64 sum = 0;
 
 		while (--count &&
-		       (step == STEP_ON || (step == STEP_JUMP && top->routine->symbol))) {
+		       (step == STEP_ON || (step == STEP_JUMP && top->function->symbol))) {
 			const struct block *next = block->next[atoms & 1];
 
 			if (block_start(next) < top->low || block_end(next) > top->high ||
@@ -276,7 +281,9 @@ static void add_exception(struct stacks *stacks, const struct event *event)
 	if (!thread &&
 	    (address == NO_ADDRESS || !code_insn(&track->runner.code, event->value, &insn)))
 		return;
-	/* One that cuts a range short, or follows a system call, is still in that function. */
+	/*
+	 * An exception that ends a range early, or follows a system call, is in the same function.
+	 */
 	if (address != NO_ADDRESS &&
 	    (!thread || thread->step != STEP_ON || address != vec_last(&thread->frames)->resume)) {
 		thread = arrive(stacks, track, address, track->time);
@@ -292,7 +299,7 @@ static bool hides_only_kernel(const struct gap *gap)
 	return gap->reason == GAP_SWAP || (gap->has_address && address_is_kernel(gap->address));
 }
 
-/* Any thread may have run in a gap that is of no one source. */
+/* A gap that belongs to no particular source may hide any thread. */
 static void lose_all(struct stacks *stacks, const struct gap *gap)
 {
 	stacks->reason = gap->reason;
@@ -316,7 +323,7 @@ static void add_break(struct stack_track *state, const struct event *event)
 	if (thread && event->kind == EVENT_STOP) {
 		thread->broken = true;
 	} else if (thread && (!thread->broken || thread->tid == event->track->runner.tid)) {
-		/* Otherwise it had left this CPU, and the gap is its successor's. */
+		/* Otherwise the thread had left this CPU, and the gap belongs to the next one. */
 		thread->lost = true;
 		thread->lost_user |= !hides_only_kernel(event->gap);
 		thread->reason = event->gap->reason;
@@ -324,8 +331,8 @@ static void add_break(struct stack_track *state, const struct event *event)
 }
 
 /*
- * In A64 the encoding always tells. There the last branch may by now be one that a probe displaced,
- * and that the kernel simulated before it returned.
+ * In A64 the encoding always identifies an exception return. The event is ignored there, because
+ * the last branch may be one that a probe replaced and the kernel simulated before it returned.
  */
 static bool may_be_exception_return(const struct stack_thread *thread, const struct event *event)
 {

@@ -12,7 +12,7 @@
 enum frame_entry {
 	ENTRY_UNSEEN, /* before the trace, or in a gap */
 	ENTRY_CALL,
-	ENTRY_JUMP, /* a tail call: it returns for its caller too */
+	ENTRY_JUMP, /* a tail call: its return ends its caller too */
 	ENTRY_SIGNAL,
 	ENTRY_SIGNAL_RETURN, /* the code that a signal handler returns to */
 	ENTRY_EXCEPTION,
@@ -22,34 +22,34 @@ enum frame_entry {
 enum frame_sp {
 	FRAME_SP_OWN,
 	FRAME_SP_LOADED, /* perhaps on another stack, so its return or jump is a switch */
-	FRAME_SP_LENT,	 /* and it has made a call there */
+	FRAME_SP_LENT,	 /* it has also made a call on that stack */
 };
 
 struct frame {
-	u64 low, high; /* addresses that are known to be the routine's */
+	u64 low, high; /* addresses that are known to be the function's */
 	struct call_node *node;
-	struct call_node **guess; /* where that of its next callee is kept */
-	u64 resume; /* where it goes on: after its call, or where an exception struck */
-	struct routine *routine;
-	u64 bias;     /* an address less its offset in routine->image */
-	u64 start;    /* in time */
-	u64 landmark; /* where its call of setjmp() returned */
+	struct call_node **guess; /* the hint for the node of its next callee */
+	u64 resume; /* where it continues: after its call, or where an exception was taken */
+	struct stack_function *function;
+	u64 bias;	   /* an address minus its offset in the function's image */
+	u64 start;	   /* the time at which it was entered */
+	u64 setjmp_return; /* where its call of setjmp() returned */
 	enum frame_entry entry;
 	u8 sp;		    /* enum frame_sp */
 	bool cut;	    /* not all of this call was seen, or its start is not known */
-	bool transient : 1; /* a stub, which gives way to where it leads */
-	bool over : 1;	    /* an exception has passed it */
+	bool transient : 1; /* a stub, whose frame is replaced by that of its target */
+	bool over : 1;	    /* a C++ exception has unwound past it */
 	bool counted : 1;   /* it was entered at its first instruction, which makes it a call */
-	bool announced : 1; /* to take_entry(), and it has had no slice since */
+	bool announced : 1; /* take_entry() has seen it, and it has had no slice since */
 	bool continued : 1; /* it has had a slice */
 	bool resumed : 1;   /* after a switch, so its slice begins at the thread's @resumed */
 	bool first : 1;	    /* a coroutine began with it, so it has no caller */
-	bool goes_on : 1;   /* it is set aside, but only what the kernel did is missing */
+	bool intact : 1;    /* it is set aside, but the gap hid only kernel code */
 };
 
 typedef VEC(struct frame) frames_t; /* outermost first */
 
-/* How the last instruction left. Where it led shows with the next. */
+/* How the last instruction transferred control. The next instruction shows the target. */
 enum step {
 	STEP_ON,
 	STEP_JUMP,
@@ -62,27 +62,27 @@ enum step {
 
 struct stack_thread {
 	s32 tid;    /* or NO_TID */
-	u32 source; /* for the threads that every CPU has: the idle one, and that with no ID */
+	u32 source; /* tells apart each CPU's idle thread, and threads with no ID */
 	u32 birth;  /* as in struct thread, or zero */
 	const struct thread *thread; /* NULL if the input does not describe it */
 	s32 cpu;		     /* where it first ran, or NO_CPU */
 	u32 index;		     /* from 0, in order of appearance */
 	u64 instructions;
-	u64 first, now; /* in the unit of the calls */
+	u64 first, now; /* in the unit given by struct calls */
 
 	frames_t frames;
-	VEC(frames_t) aside;	       /* from before a gap, which it may come back to */
+	VEC(frames_t) aside;	       /* stacks from before gaps, which the thread may return to */
 	struct coroutines *coroutines; /* its process's */
-	struct resumption *resumption; /* while it is not known which of those is running */
+	struct resumption *resumption; /* set while it is not known which coroutine is running */
 	u64 resumed;		       /* when it last resumed one */
-	bool goroutine;		       /* what it resumed was one */
+	bool goroutine;		       /* the coroutine that it resumed is a goroutine */
 	s64 level;		       /* of the innermost frame */
-	s64 level_aside;	       /* of the innermost frame that goes on */
+	s64 level_aside; /* the level of the innermost intact frame that is set aside */
 	enum step step;
 	u64 next;	/* where the step leads, or NO_ADDRESS */
-	bool broken;	/* what comes next may not follow on */
-	bool lost;	/* and code may have run meanwhile */
-	bool lost_user; /* even in user space */
+	bool broken;	/* the next instruction may not directly follow the last */
+	bool lost;	/* a gap may have hidden code that it ran */
+	bool lost_user; /* that may include user-space code */
 	enum gap_reason reason;
 	u64 gaps_seen;
 };
@@ -90,28 +90,28 @@ struct stack_thread {
 /* One call, or a part of one between gaps or switches. Callees come before their callers. */
 struct slice {
 	const struct stack_thread *thread;
-	struct routine *routine;
-	u64 start, end; /* in the unit of the calls */
+	struct stack_function *function;
+	u64 start, end; /* in the unit given by struct calls */
 	s64 level;	/* one more than its caller's */
-	bool cut;	/* it is only a part */
+	bool cut;	/* it is only part of a call */
 	bool announced; /* take_entry() has seen its start */
-	bool counted;	/* as a call: only the first part of one is */
+	bool counted;	/* it counts as a call, which only the first part does */
 };
 
 struct stacks {
 	struct calls calls;
 
-	/* Set beforehand, if at all. */
-	/* Its innermost frame has just been entered. That frame's slice follows its callees'. */
+	/* Options and callbacks, to be set before the first event. */
+	/* The thread has entered a new innermost frame. Its slice comes after its callees'. */
 	void (*take_entry)(void *context, const struct stack_thread *thread);
 	void (*take_slice)(void *context, const struct slice *slice);
-	/* A gap begins at the thread's @now, and it has run again since. */
+	/* Called when a thread runs again after a gap, which began at the thread's @now. */
 	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);
 	void *context;
 	bool untimed; /* count time in instructions even where there are timestamps */
 	/*
-	 * No two of a thread's calls begin or end at the same timestamp: the later is put off.
-	 * Ticks are then counted in FINE_TICKS, and from the first.
+	 * Gives every call start and end in a thread a distinct time, by delaying the later one.
+	 * Raw ticks are then multiplied by FINE_TICKS, and counted from the first timestamp.
 	 */
 	bool distinct;
 
@@ -119,9 +119,9 @@ struct stacks {
 	struct table processes; /* of struct coroutines */
 	const struct trace_clock *clock;
 	u64 first_tick;
-	u64 held; /* as the tracks count it, up to the last of @calls.holds */
+	u64 held; /* the tracks' held time, up to the last hold in @calls.holds */
 	VEC(struct stack_track) tracks;
-	u64 gaps;		/* those that are of no one source */
+	u64 gaps;		/* the number of gaps that belong to no particular source */
 	u64 user_gap;		/* the number of the last of them in which user code may have run */
 	enum gap_reason reason; /* of the last of them */
 	bool ordered;		/* timestamps put the threads' events in order */
@@ -137,16 +137,16 @@ void stacks_end(struct stacks *stacks);
 void stacks_free(struct stacks *stacks);
 
 /*
- * The thread of @runner, whose ID must be above zero; NULL if it has not run. Until stacks_end(),
- * its @frames are its stack as of the last event. After an exception the innermost @resume is its
- * return address, and a branch that led straight to it has been followed, even to where nothing is
- * mapped.
+ * Returns the thread of @runner, whose ID must be above zero, or NULL if it has not run. Until
+ * stacks_end(), its @frames are its stack as of the last event. After an exception, the innermost
+ * @resume is the exception's return address. A branch straight to that address has been followed,
+ * even if nothing is mapped there.
  */
 const struct stack_thread *stacks_thread(const struct stacks *stacks, const struct runner *runner);
 
 #define THREAD_LABEL_MAX 32
 
-/* Its name, or else what is known of it. */
+/* Writes the thread's name, or else its CPU or "unnamed", to @text. */
 const char *stack_thread_label(const struct stack_thread *thread, char text[THREAD_LABEL_MAX]);
 
 #endif

@@ -4,7 +4,7 @@
 #include "analysis/stacks/resumption.h"
 #include "analysis/stacks/switches.h"
 
-/* In a longer run of tail calls, each takes the place of the last. */
+/* In a longer chain of tail calls, each new one replaces the last. */
 #define TAIL_CALLS_MAX 16
 
 static size_t chain_base(const frames_t *frames)
@@ -12,23 +12,25 @@ static size_t chain_base(const frames_t *frames)
 	return frames_chain_base(frames, frames->count);
 }
 
-/* How many frames there are up to @routine's, among those of the last tail calls; or zero. */
-static size_t find_in_chain(const frames_t *frames, const struct routine *routine)
+/*
+ * Looks for @function in the current chain of tail calls. Returns the frame's index + 1, or zero.
+ */
+static size_t find_in_chain(const frames_t *frames, const struct stack_function *function)
 {
 	for (size_t count = frames->count;; count--) {
-		if (frames->at[count - 1].routine == routine)
+		if (frames->at[count - 1].function == function)
 			return count;
 		if (frames->at[count - 1].entry != ENTRY_JUMP)
 			return 0;
 	}
 }
 
-/* With no symbols, it is taken to be until a call or a return says otherwise. */
+/* Without symbols, assume the same function until a call or a return shows otherwise. */
 static bool is_in(const struct frame *frame, const struct place *place)
 {
-	if (frame->routine->symbol)
-		return frame->routine == place->routine;
-	return frame->routine->image == place->image && !place_has_symbol(place);
+	if (frame->function->symbol)
+		return frame->function == place->function;
+	return frame->function->image == place->image && !place_has_symbol(place);
 }
 
 static void settle(const struct move *move)
@@ -41,7 +43,7 @@ static void settle(const struct move *move)
 	place = move_place(move);
 	top->low = top->high == place->high ? min(top->low, place->low) : place->low;
 	top->high = place->high;
-	if (place->image == top->routine->image)
+	if (place->image == top->function->image)
 		top->bias = place->bias;
 }
 
@@ -51,16 +53,16 @@ static void note_role(const struct move *move)
 	size_t base = chain_base(frames);
 	struct frame *caller = &frames->at[base ? base - 1 : 0];
 
-	if (base && move_top(move)->routine->role == ROLE_SETJMP)
-		caller->landmark = caller->resume;
-	if (base && move_top(move)->routine->role == ROLE_UNWINDS_ON)
+	if (base && move_top(move)->function->role == ROLE_SETJMP)
+		caller->setjmp_return = caller->resume;
+	if (base && move_top(move)->function->role == ROLE_UNWINDS_ON)
 		for (caller->over = true; caller->entry == ENTRY_JUMP; caller->over = true)
 			caller--;
 }
 
 static void enter(const struct move *move, struct place *place, enum frame_entry entry)
 {
-	enum routine_role role = place_routine(&move->stacks->calls.routines, place)->role;
+	enum function_role role = place_function(&move->stacks->calls.stack_functions, place)->role;
 
 	if (unlikely(role == ROLE_GO_PREEMPTS) && switch_preempt(move))
 		return;
@@ -69,7 +71,7 @@ static void enter(const struct move *move, struct place *place, enum frame_entry
 		note_role(move);
 }
 
-/* Ends the frames from @index on, and has @place entered as the first of them was. */
+/* Ends the frames from @index on, and enters @place in the way that frame @index was entered. */
 static void replace(const struct move *move, struct place *place, size_t index)
 {
 	enum frame_entry entry = move->thread->frames.at[index].entry;
@@ -80,20 +82,20 @@ static void replace(const struct move *move, struct place *place, size_t index)
 
 static void pass_stub(const struct move *move, struct place *place)
 {
-	const struct routine *stub = move_top(move)->routine;
+	const struct stack_function *stub = move_top(move)->function;
 
 	replace(move, place, move->thread->frames.count - 1);
-	place->routine->called = true;
-	/* The resolver ends by jumping to the function, and may have no name to know it by. */
+	place->function->called = true;
+	/* The resolver ends by jumping to the function, and may have no symbol to identify it. */
 	if (stub->role == ROLE_PLT_HEAD && place->image != stub->image)
 		move_top(move)->transient = true;
 }
 
-/* Tail calls that go round in a circle are a loop, and do not deepen the stack. */
+/* A cycle of tail calls is a loop, and does not deepen the stack. */
 static void tail_call(const struct move *move, struct place *place)
 {
 	const frames_t *frames = &move->thread->frames;
-	size_t again = find_in_chain(frames, place->routine);
+	size_t again = find_in_chain(frames, place->function);
 
 	if (move_top(move)->transient && frames->count > 1)
 		pass_stub(move, place);
@@ -141,27 +143,28 @@ static void start_program(const struct move *move)
 
 static bool is_entry_point(const struct move *move, const struct place *place)
 {
-	return routines_is_entry_point(&move->stacks->calls.routines, place);
+	return stack_functions_is_entry_point(&move->stacks->calls.stack_functions, place);
 }
 
 /*
- * A landing pad names only its function. If calls of that are open at different places, any of
- * them may be the one that catches, so it is not known when the others ended.
+ * A landing pad identifies only its function. If that function has several frames with different
+ * return addresses, any of them may have caught the exception, so the others' end times are
+ * unknown.
  */
-static void doubt_recursion(frames_t *frames, size_t count)
+static void cut_ambiguous_frames(frames_t *frames, size_t count)
 {
 	const struct frame *chosen = &frames->at[count - 1];
 	bool doubtful = false;
 
 	for (struct frame *frame = frames->at; frame <= chosen; frame++) {
 		frame->cut |= doubtful;
-		doubtful |= frame->routine == chosen->routine && !frame->over &&
+		doubtful |= frame->function == chosen->function && !frame->over &&
 			    frame->resume != chosen->resume;
 	}
 }
 
-/* As longjmp() and the unwinder of C++ do. False if no caller has that place. */
-static bool go_back(const struct move *move, const struct place *place)
+/* Unwinds to a caller, as longjmp() and C++ exceptions do. False if no caller matches @place. */
+static bool unwind_to_caller(const struct move *move, const struct place *place)
 {
 	frames_t *frames = &move->thread->frames;
 	size_t count = frames_find(frames, chain_base(frames), place, true);
@@ -173,12 +176,12 @@ static bool go_back(const struct move *move, const struct place *place)
 	if (!count)
 		return false;
 	if (!frames_find(frames, count, place, false))
-		doubt_recursion(frames, count);
+		cut_ambiguous_frames(frames, count);
 	frames_unwind(move, count);
 	return true;
 }
 
-/* Go's code for preemption is entered as a signal handler is, and goes straight back. */
+/* Go's preemption code is entered like a signal handler, but returns directly. */
 static bool ends_interruption(const struct move *move)
 {
 	const frames_t *frames = &move->thread->frames;
@@ -190,7 +193,7 @@ static bool ends_interruption(const struct move *move)
 	return true;
 }
 
-/* False if it is a tail call after all. */
+/* Follows an indirect jump out of the function. Returns false if it is an ordinary tail call. */
 static bool jump_away(const struct move *move, const struct place *place)
 {
 	const frames_t *frames = &move->thread->frames;
@@ -201,13 +204,13 @@ static bool jump_away(const struct move *move, const struct place *place)
 	}
 	if (ends_interruption(move) || resumption_jump(move))
 		return true;
-	if (move_top(move)->transient || find_in_chain(frames, place->routine) ||
+	if (move_top(move)->transient || find_in_chain(frames, place->function) ||
 	    (place_has_symbol(place) && !place_is_inside(place)))
 		return false;
-	if (go_back(move, place))
+	if (unwind_to_caller(move, place))
 		return true;
 	if (!frames_are_aside(move) &&
-	    (!place_has_symbol(place) || place->image == move_top(move)->routine->image))
+	    (!place_has_symbol(place) || place->image == move_top(move)->function->image))
 		return false;
 	change_stack(move);
 	return true;
@@ -219,12 +222,12 @@ static void follow_jump(const struct move *move, enum step step)
 	struct place *place;
 
 	if (move->address - top->low < top->high - top->low &&
-	    (top->routine->symbol || step == STEP_ON))
+	    (top->function->symbol || step == STEP_ON))
 		return;
 	place = move_place(move);
 	if (is_in(top, place)) {
-		if (step != STEP_ON && place->routine && place->routine != top->routine &&
-		    place->routine->called)
+		if (step != STEP_ON && place->function && place->function != top->function &&
+		    place->function->called)
 			tail_call(move, place);
 	} else if (step != STEP_INDIRECT_JUMP || !jump_away(move, place)) {
 		tail_call(move, place);
@@ -240,7 +243,7 @@ static void follow_call(const struct move *move)
 	if (unlikely(move->address == top->resume) && is_in(top, place))
 		return;
 	enter(move, place, ENTRY_CALL);
-	place->routine->called = true;
+	place->function->called = true;
 }
 
 static void return_elsewhere(const struct move *move, size_t base)
@@ -260,10 +263,10 @@ static void return_elsewhere(const struct move *move, size_t base)
 			return;
 		frames_unwind(move, base);
 		enter(move, place, ENTRY_SIGNAL_RETURN);
-	} else if (go_back(move, place)) {
+	} else if (unwind_to_caller(move, place)) {
 		return;
 	} else if (place_has_symbol(place) &&
-		   (!place_is_inside(place) || place->routine == move_top(move)->routine)) {
+		   (!place_is_inside(place) || place->function == move_top(move)->function)) {
 		follow_jump(move, STEP_JUMP);
 	} else {
 		change_stack(move);
@@ -282,7 +285,7 @@ static void follow_return(const struct move *move)
 		return_elsewhere(move, base);
 }
 
-/* A system call that is restarted runs again, in either size. */
+/* A restarted system call resumes at its own instruction, which is 2 or 4 bytes long. */
 static bool is_resumed(const struct move *move)
 {
 	u64 back = move_top(move)->resume - move->address;
@@ -290,8 +293,8 @@ static bool is_resumed(const struct move *move)
 	return back == 0 || back == 2 || back == 4;
 }
 
-/* The kernel is done with an exception that struck the innermost frame. */
-static void come_back(const struct move *move)
+/* The kernel has returned from an exception that was taken in the innermost frame. */
+static void resume_after_exception(const struct move *move)
 {
 	struct place *place;
 
@@ -311,7 +314,7 @@ static void come_back(const struct move *move)
 		change_stack(move);
 }
 
-/* How many frames there were when the last exception struck; zero if that was not seen. */
+/* Returns the number of frames when the last exception was taken, or zero if it was not seen. */
 static size_t find_interrupted(const frames_t *frames)
 {
 	size_t index = frames->count - 1;
@@ -326,7 +329,7 @@ static void follow_exception_return(const struct move *move)
 	bool to_user = is_in_kernel(move) && !address_is_kernel(move->address);
 
 	if (to_user ? frames_leave_kernel(move) : step_leave_handler(move))
-		come_back(move);
+		resume_after_exception(move);
 	else if (to_user && is_entry_point(move, move_place(move)))
 		start_program(move);
 	else
@@ -401,7 +404,7 @@ void step_end(const struct move *move)
 	frames_end(move);
 }
 
-/* Whether the step leads here, with nothing between. */
+/* Whether the thread's last step leads directly to the address. */
 static bool follows_on(const struct move *move)
 {
 	const struct stack_thread *thread = move->thread;
@@ -416,13 +419,13 @@ static bool follows_on(const struct move *move)
 	return thread->step != STEP_EXCEPTION_RETURN && !place_is_inside(move_place(move));
 }
 
-/* False if the stack says nothing of the address. */
-static bool go_on(const struct move *move)
+/* Continues on the current stack after a break. Returns false if the address does not fit it. */
+static bool continue_stack(const struct move *move)
 {
 	const struct stack_thread *thread = move->thread;
 
 	if (thread->step == STEP_EXCEPTION)
-		come_back(move);
+		resume_after_exception(move);
 	else if (thread->step == STEP_CALL && move->address == move_top(move)->resume)
 		return true; /* a filter has left out the callee */
 	else if (follows_on(move))
@@ -436,7 +439,7 @@ void step_follow_break(const struct move *move)
 {
 	const frames_t *frames = &move->thread->frames;
 
-	if (!frames->count || !go_on(move)) {
+	if (!frames->count || !continue_stack(move)) {
 		bool in_kernel = stays_in_kernel(move);
 
 		if (frames->count && move->thread->step == STEP_EXCEPTION_RETURN &&

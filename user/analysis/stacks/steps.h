@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What a change of flow does to the stack. A trace does not give the stack pointer, so all is
- * decided from the kind of the branch, where it leads, and the return addresses that were seen.
+ * Applies calls, returns, jumps and exceptions to a thread's stack. A trace does not include the
+ * stack pointer, so this relies on the kind of branch, its target, and the return addresses seen.
  */
 #ifndef ANALYSIS_STACKS_STEPS_H
 #define ANALYSIS_STACKS_STEPS_H
 
 #include "analysis/stacks/frames.h"
 
-/* Follows the thread's step to the address. Afterwards the innermost frame holds it. */
+/* Follows the thread's step to the address, which is then in the innermost frame. */
 void step_follow(const struct move *move);
 /* The same for a thread that has no stack yet, or whose trace was broken. */
 void step_follow_break(const struct move *move);
 /*
- * Code that is not known has run since the thread's step: only the kernel's, unless @user. The
- * address is not used.
+ * Records that untraced code has run since the thread's step: only kernel code, unless @user.
+ * @move's address is not used.
  */
 void step_lose(const struct move *move, bool user);
 /* Ends all of the thread's stacks. */

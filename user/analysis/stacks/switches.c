@@ -36,11 +36,11 @@ static void park_goroutine(const struct move *move)
 	frames_begin_coroutine(move, move_place(move));
 }
 
-/* Whether Go's runtime has called these frames on its own stack, for a goroutine below them. */
+/* Whether Go's runtime is running these frames on its own stack, on behalf of a goroutine. */
 static bool is_on_goroutine(const frames_t *frames)
 {
 	for (size_t i = frames->count; i--;) {
-		enum routine_role role = frames->at[i].routine->role;
+		enum function_role role = frames->at[i].function->role;
 
 		if (role == ROLE_GO_MORESTACK || role == ROLE_GO_MCALL)
 			return true;
@@ -59,22 +59,22 @@ bool switch_preempt(const struct move *move)
 bool switch_call(const struct move *move)
 {
 	struct frame *top = move_top(move);
-	const struct routine *callee = move_place(move)->routine;
+	const struct stack_function *callee = move_place(move)->function;
 
 	top->sp = FRAME_SP_LENT;
-	if (top->routine->role != ROLE_GO_MCALL || (callee && callee->role == ROLE_GO_RECOVERY))
+	if (top->function->role != ROLE_GO_MCALL || (callee && callee->role == ROLE_GO_RECOVERY))
 		return false;
 	park_goroutine(move);
 	return true;
 }
 
-/* A context that was saved long before may be in any frame. */
+/* A context that was saved long ago may belong to any frame. */
 static size_t fit_anywhere(const struct coroutine *coroutine, const struct landing *landing)
 {
 	const frames_t *frames = &coroutine->frames;
 
 	for (size_t count = frames->count; count; count--)
-		if (frames->at[count - 1].landmark == landing->place.address)
+		if (frames->at[count - 1].setjmp_return == landing->place.address)
 			return count;
 	return 0;
 }
@@ -101,7 +101,7 @@ static candidates_t find_candidates(const struct move *move, const struct landin
 	return found;
 }
 
-/* Coroutines are taken to stay on their threads until one is seen not to. */
+/* Assume that coroutines stay on their threads until one is seen to migrate. */
 static candidates_t find_resumed(const struct move *move, const struct landing *landing)
 {
 	struct coroutines *coroutines = move->thread->coroutines;
@@ -148,14 +148,14 @@ static bool stays(const struct move *move, const struct landing *landing)
 		return false;
 	if (jumps_within(move, landing))
 		return true;
-	/* It has resumed itself, unless there is one like it that has not been seen. */
+	/* It has resumed itself, unless an identical coroutine has gone unseen. */
 	if (frames_fit_switch(frames, landing))
 		return coroutines->complete && !coroutines->migrate;
 	if (frames_fit_lender(frames, move->address))
 		return false;
 	callers = frames_chain_base(frames, frames->count);
 	count = frames_find(frames, callers, &landing->place, true);
-	/* Another call of the function that switched is no call of this thread's. */
+	/* Landing after a different call in the switch's caller means another coroutine. */
 	return count && !(count == callers && landing->follows_call);
 }
 
@@ -183,7 +183,7 @@ static void resume_unknown(const struct move *move, const struct landing *landin
 		frames_begin_coroutine(move, move_place(move));
 		return;
 	}
-	/* Without timestamps, its suspension on another thread may simply be yet to be read. */
+	/* Without timestamps, its suspension on another thread may not have been read yet. */
 	if (!coroutines->migrate || move->stacks->ordered)
 		coroutines_lose(coroutines);
 	frames_resume(move);

@@ -84,7 +84,7 @@ static void write_instructions(FILE *out, const struct function *function, offse
 /* Readers treat a call with a count of zero as the caller's own cost, so write at least 1. */
 static void write_call(struct callgrind *callgrind, const struct arc *arc, const offsets_t *offsets)
 {
-	const struct function *caller = arc->caller->function, *callee = arc->callee->function;
+	const struct function *caller = arc->caller->flat, *callee = arc->callee->flat;
 	size_t after = vec_partition(offsets, offset, *offset < arc->site);
 	u64 site = arc->site > caller->start ? arc->site - 1 : caller->start;
 
@@ -96,19 +96,19 @@ static void write_call(struct callgrind *callgrind, const struct arc *arc, const
 }
 
 static void write_function(struct callgrind *callgrind, const struct calls *calls,
-			   const struct routine *routine)
+			   const struct stack_function *function)
 {
-	const struct function *function = routine->function;
-	struct arc_slice arcs = calls_from(calls, routine);
+	const struct function *flat = function->flat;
+	struct arc_slice arcs = calls_from(calls, function);
 	offsets_t offsets = { 0 };
 
 	fputc('\n', callgrind->out);
-	write_function_name(callgrind, function, false);
+	write_function_name(callgrind, flat, false);
 	if (!calls->sampled)
-		write_instructions(callgrind->out, function, &offsets);
-	for (size_t i = 0; calls->sampled && i < function->hit_count; i++)
-		write_cost(callgrind->out, function, function->hits[i].offset,
-			   function->hits[i].samples.period);
+		write_instructions(callgrind->out, flat, &offsets);
+	for (size_t i = 0; calls->sampled && i < flat->hit_count; i++)
+		write_cost(callgrind->out, flat, flat->hits[i].offset,
+			   flat->hits[i].samples.period);
 	for (size_t i = 0; i < arcs.count; i++)
 		write_call(callgrind, arcs.at[i], &offsets);
 	vec_free(&offsets);
@@ -116,12 +116,12 @@ static void write_function(struct callgrind *callgrind, const struct calls *call
 
 /* Readers sum a function's total from its callers, so add a caller for the untraced calls. */
 static void write_unseen_calls(struct callgrind *callgrind, const struct calls *calls,
-			       const struct routine *routine)
+			       const struct stack_function *function)
 {
-	struct arc_slice arcs = calls_to(calls, routine);
+	struct arc_slice arcs = calls_to(calls, function);
 	struct name_table *names = &callgrind->names;
 	FILE *out = callgrind->out;
-	u64 unseen = routine->total, count = routine->function->calls;
+	u64 unseen = function->total, count = function->flat->calls;
 
 	for (size_t i = 0; i < arcs.count; i++) {
 		unseen -= min(unseen, arcs.at[i]->outer);
@@ -132,7 +132,7 @@ static void write_unseen_calls(struct callgrind *callgrind, const struct calls *
 	write_name(out, "ob", KIND_OBJECT, name_table_get(names, NO_FILE));
 	write_name(out, "fl", KIND_FILE, name_table_get(names, NO_FILE));
 	write_name(out, "fn", KIND_FUNCTION, name_table_get(names, "[unknown caller]"));
-	write_function_name(callgrind, routine->function, true);
+	write_function_name(callgrind, function->flat, true);
 	fprintf(out, "calls=%" PRIu64 " 0 0\n0 0 %" PRIu64 "\n", max(count, 1), unseen);
 }
 
@@ -152,9 +152,9 @@ void callgrind_add(struct callgrind *callgrind, const struct calls *calls)
 {
 	if (!callgrind->total)
 		write_header(callgrind->out, calls);
-	vec_for_each(routine, &calls->list) {
-		write_function(callgrind, calls, *routine);
-		write_unseen_calls(callgrind, calls, *routine);
+	vec_for_each(function, &calls->list) {
+		write_function(callgrind, calls, *function);
+		write_unseen_calls(callgrind, calls, *function);
 	}
 	callgrind->total += calls->tree.root.total;
 }

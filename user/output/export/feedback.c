@@ -22,11 +22,10 @@ static u64 rebase(struct origin origin, u64 address)
 
 static void write_ranges(FILE *out, const struct feedback *feedback, struct origin origin)
 {
-	fprintf(out, "%zu\n", feedback->stretches.count);
-	vec_for_each(stretch, &feedback->stretches)
-		fprintf(out, "%" PRIx64 "-%" PRIx64 ":%" PRIu64 "\n",
-			rebase(origin, stretch->first), rebase(origin, stretch->last),
-			stretch->count);
+	fprintf(out, "%zu\n", feedback->ranges.count);
+	vec_for_each(range, &feedback->ranges)
+		fprintf(out, "%" PRIx64 "-%" PRIx64 ":%" PRIu64 "\n", rebase(origin, range->first),
+			rebase(origin, range->last), range->count);
 }
 
 /* A branch from another binary gets the source @external, or is omitted if that is OUTSIDE. */
@@ -35,10 +34,10 @@ static void write_branches(FILE *out, const struct feedback *feedback, struct or
 {
 	size_t count = 0;
 
-	vec_for_each(branch, &feedback->transfers)
+	vec_for_each(branch, &feedback->branches)
 		count += branch->to != OUTSIDE && (branch->from != OUTSIDE || external != OUTSIDE);
 	fprintf(out, "%zu\n", count);
-	vec_for_each(branch, &feedback->transfers) {
+	vec_for_each(branch, &feedback->branches) {
 		u64 from = branch->from == OUTSIDE ? external : branch->from;
 
 		if (from != OUTSIDE && branch->to != OUTSIDE)
@@ -74,8 +73,8 @@ bool autofdo_versions_agree(const struct feedback *feedback)
 {
 	const struct origin file = { .file = &feedback->binary->layout };
 
-	vec_for_each(stretch, &feedback->stretches)
-		if (rebase(file, stretch->first) != rebase(first_segment(feedback), stretch->first))
+	vec_for_each(range, &feedback->ranges)
+		if (rebase(file, range->first) != rebase(first_segment(feedback), range->first))
 			return false;
 	return true;
 }
@@ -114,7 +113,7 @@ static void write_bolt_address(FILE *out, u64 address)
  */
 void bolt_write(FILE *out, const struct feedback *feedback)
 {
-	vec_for_each(branch, &feedback->transfers) {
+	vec_for_each(branch, &feedback->branches) {
 		if (branch->kind != INSN_JUMP && branch->kind != INSN_CALL)
 			continue;
 		fputc('B', out);
@@ -123,8 +122,8 @@ void bolt_write(FILE *out, const struct feedback *feedback)
 		/* A trace does not say which were mispredicted. */
 		fprintf(out, " %" PRIu64 " 0\n", branch->count);
 	}
-	vec_for_each(stretch, &feedback->stretches) {
-		write_fall_through(out, stretch->first, stretch->last, stretch->count);
-		write_fall_through(out, stretch->last, stretch->next, stretch->onward);
+	vec_for_each(range, &feedback->ranges) {
+		write_fall_through(out, range->first, range->last, range->count);
+		write_fall_through(out, range->last, range->next, range->onward);
 	}
 }

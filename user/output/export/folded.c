@@ -51,9 +51,9 @@ void folded_add(struct folded *folded, const struct calls *calls)
 
 		if (walk.leaving || !node->total)
 			continue;
-		path[depth] = add(folded, path[depth - 1],
-				  name_table_function(&folded->names, node->routine->function),
-				  node->self);
+		path[depth] =
+			add(folded, path[depth - 1],
+			    name_table_function(&folded->names, node->function->flat), node->self);
 		add_rest(folded, path[depth],
 			 depth < DEPTH_MAX ? node->dropped : node->total - node->self);
 	}

@@ -403,7 +403,8 @@ static int perf_finish(void *writer, struct trace_summary *summary, struct error
 	if (output_file_close(&perf->file, err))
 		return -1;
 	notify(summary->notice,
-	       "its code is beside it: perf script -i %s --symfs %s" SYMFS_SUFFIX " --itrace=b",
+	       "the traced code is saved next to it: perf script -i %s --symfs %s" SYMFS_SUFFIX
+	       " --itrace=b",
 	       perf->path, perf->path);
 	return 0;
 }

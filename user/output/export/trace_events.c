@@ -22,16 +22,16 @@
 
 _Static_assert(FINE_TICKS == NS_PER_US, "a tick is shown as a microsecond");
 
-/* A slice, or if it has no routine, a gap. */
+/* A slice, or if it has no function, a gap. */
 struct record {
-	const struct routine *routine;
+	const struct stack_function *function;
 	u64 start, end;
 	u32 thread; /* its index */
 	u16 cut, reason;
 };
 
 struct heading {
-	const struct routine *routine;
+	const struct stack_function *function;
 	char *text;    /* an event, as far as its categories */
 	size_t length; /* without their closing quote */
 };
@@ -56,7 +56,7 @@ struct trace_events {
 static void take_slice(void *context, const struct slice *slice)
 {
 	struct trace_events *events = context;
-	struct record record = { slice->routine, slice->start, slice->end, slice->thread->index,
+	struct record record = { slice->function, slice->start, slice->end, slice->thread->index,
 				 .cut = slice->cut || !slice->counted };
 
 	fwrite_unlocked(&record, sizeof(record), 1, events->records);
@@ -80,7 +80,7 @@ struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks, struct
 	events = xnew(struct trace_events);
 	events->stacks = stacks;
 	events->records = allocated(fdopen(fd, "w+"));
-	events->headings = TABLE(struct heading, routine);
+	events->headings = TABLE(struct heading, function);
 	printer_init(&events->printer, out);
 	/* Readers nest calls by their times alone, which they add up as doubles. */
 	stacks->distinct = true;
@@ -99,10 +99,10 @@ static char *quoted(const char *text)
 	return result;
 }
 
-static void fill_heading(struct heading *heading, const struct routine *routine)
+static void fill_heading(struct heading *heading, const struct stack_function *function)
 {
-	char *title = routine_title(routine);
-	char *name = quoted(title), *category = quoted(basename(routine->image->name));
+	char *title = stack_function_title(function);
+	char *name = quoted(title), *category = quoted(basename(function->image->name));
 
 	heading->text = xasprintf("{\"ph\":\"X\",\"name\":%s,\"cat\":%s", name, category);
 	heading->length = strlen(heading->text) - strlen("\"");
@@ -178,15 +178,15 @@ static void end_event(struct trace_events *events, char *at, const struct timeli
 /* A call has no arguments: speedscope would make them part of the function's name. */
 static void write_slice(struct trace_events *events, const struct record *slice)
 {
-	struct heading *heading = table_get(&events->headings, &slice->routine);
+	struct heading *heading = table_get(&events->headings, &slice->function);
 	struct timeline_thread *thread = &events->threads.at[slice->thread];
 	char *at;
 
 	if (!heading->text)
-		fill_heading(heading, slice->routine);
+		fill_heading(heading, slice->function);
 	at = begin_event(events, heading->text, heading->length);
-	at = stpcpy(at, slice->cut || slice->routine->uncounted ? ",partial\",\"dur\":" :
-								  "\",\"dur\":");
+	at = stpcpy(at, slice->cut || slice->function->uncounted ? ",partial\",\"dur\":" :
+								   "\",\"dur\":");
 	end_event(events, put_time(events, at, slice->end - slice->start), thread,
 		  track_of(events, thread, slice), slice->start);
 }
@@ -215,7 +215,8 @@ static int write_records(struct trace_events *events, struct error *err)
 		    fread(records, sizeof(*records), count, events->records) != count)
 			return spool_fail(err);
 		while (count--)
-			(records[count].routine ? write_slice : write_gap)(events, &records[count]);
+			(records[count].function ? write_slice : write_gap)(events,
+									    &records[count]);
 	}
 	return 0;
 }

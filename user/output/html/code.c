@@ -30,10 +30,11 @@ static json_t *address_label(u64 address)
 static s64 number_at(const struct page_data *data, const struct image *image, u64 offset)
 {
 	const struct symbol *symbol = symbols_find(image, offset);
-	struct routine key = { .image = image, .start = symbol ? symbol->start : offset };
-	const struct routine *routine = table_find(&data->page->calls->routines.table, &key);
+	struct stack_function key = { .image = image, .start = symbol ? symbol->start : offset };
+	const struct stack_function *function =
+		table_find(&data->page->calls->stack_functions.table, &key);
 
-	return page_number(data, routine ? routine->whole : NULL);
+	return page_number(data, function ? function->whole : NULL);
 }
 
 /* A target is linked only if it is in this function, or is another function on the page. */

@@ -51,8 +51,8 @@ static void choose_functions(struct page_data *data)
 	costs_t totals = { 0 };
 	u64 least;
 
-	vec_for_each(routine, &calls->list)
-		vec_push(&totals, (*routine)->total);
+	vec_for_each(function, &calls->list)
+		vec_push(&totals, (*function)->total);
 	least = least_kept(&totals, FUNCTIONS_MAX);
 	data->numbers = xcalloc(calls->list.count, sizeof(*data->numbers));
 	for (size_t i = 0; i < calls->list.count; i++) {
@@ -64,20 +64,21 @@ static void choose_functions(struct page_data *data)
 	}
 }
 
-static json_t *duration_to_json(const struct page_data *data, const struct routine *routine)
+static json_t *duration_to_json(const struct page_data *data, const struct stack_function *function)
 {
-	const struct durations *durations = &routine->durations;
+	const struct durations *durations = &function->durations;
 	struct median median = durations_median(durations);
 
 	if (!durations->count)
 		return NULL;
-	return JSON_OBJECT({ "min", json_count(durations->least) },
-			   { "median", json_count(median_value(median)) },
-			   { "approximate", median.low != median.high ? json_true() : NULL },
-			   { "max", json_count(durations->greatest) },
-			   { "partial", routine_has_untimed_calls(routine) ? json_true() : NULL },
-			   { "start", json_count(routine->slowest.start - data->origin) },
-			   { "thread", json_count(routine->slowest.thread->index) });
+	return JSON_OBJECT(
+		{ "min", json_count(durations->least) },
+		{ "median", json_count(median_value(median)) },
+		{ "approximate", median.low != median.high ? json_true() : NULL },
+		{ "max", json_count(durations->greatest) },
+		{ "partial", stack_function_has_untimed_calls(function) ? json_true() : NULL },
+		{ "start", json_count(function->slowest.start - data->origin) },
+		{ "thread", json_count(function->slowest.thread->index) });
 }
 
 /* Images are numbered in the order of their hottest functions. */
@@ -90,32 +91,32 @@ static size_t image_number(struct page_data *data, json_t *images, const struct 
 	return number;
 }
 
-static json_t *function_to_json(struct page_data *data, const struct routine *routine,
+static json_t *function_to_json(struct page_data *data, const struct stack_function *function,
 				json_t *images)
 {
-	const struct function *function = routine->function;
+	const struct function *flat = function->flat;
 	const struct calls *calls = data->page->calls;
-	char *title = routine_title(routine);
+	char *title = stack_function_title(function);
 	json_t *name = json_text(title);
 
 	free(title);
-	return JSON_OBJECT(
-		{ "name", name },
-		{ "image", json_count(image_number(data, images, routine->image)) },
-		{ "address", json_address(function->address) },
-		{ "self", json_count(routine_self(calls, routine)) },
-		{ "total", json_count(routine->total) }, { "calls", json_count(function->calls) },
-		{ "samples", calls->sampled ? json_count(function->samples.count) : NULL },
-		{ "duration", duration_to_json(data, routine) },
-		{ "code", page_code(data, function) });
+	return JSON_OBJECT({ "name", name },
+			   { "image", json_count(image_number(data, images, function->image)) },
+			   { "address", json_address(flat->address) },
+			   { "self", json_count(stack_function_self(calls, function)) },
+			   { "total", json_count(function->total) },
+			   { "calls", json_count(flat->calls) },
+			   { "samples", calls->sampled ? json_count(flat->samples.count) : NULL },
+			   { "duration", duration_to_json(data, function) },
+			   { "code", page_code(data, flat) });
 }
 
 static void add_functions(struct page_data *data, json_t *all)
 {
 	json_t *functions = json_array(), *images = json_array();
 
-	vec_for_each(routine, &data->listed)
-		json_array_append_new(functions, function_to_json(data, *routine, images));
+	vec_for_each(function, &data->listed)
+		json_array_append_new(functions, function_to_json(data, *function, images));
 	json_object_update_new(
 		all, JSON_OBJECT({ "functions", functions }, { "images", images },
 				 { "function_count", json_count(data->page->calls->list.count) },
@@ -157,7 +158,7 @@ static void add_tree(const struct page_data *data, json_t *all)
 
 	for (bool shown = true; call_walk_next(&walk, shown);) {
 		const struct call_node *node = walk.node;
-		s64 number = page_number(data, node->routine);
+		s64 number = page_number(data, node->function);
 
 		shown = node->total >= least && number != NOT_LISTED && walk.depth <= DEPTH_MAX;
 		cut |= node->total >= least && !shown;
@@ -177,7 +178,7 @@ static json_t *lane_to_json(const struct page_data *data, const struct overview_
 	char name[THREAD_LABEL_MAX];
 
 	vec_for_each(each, &lane->boxes)
-		append_record(slices, page_number(data, each->routine->whole),
+		append_record(slices, page_number(data, each->function->whole),
 			      each->start - data->origin, each->end - each->start, each->level,
 			      each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
 	vec_for_each(gap, &lane->gaps)

@@ -11,8 +11,8 @@
 
 struct page_data {
 	const struct page *page;
-	VEC(const struct routine *) listed; /* sorted by self cost */
-	s64 *numbers;			    /* each function's index in @listed, or NOT_LISTED */
+	VEC(const struct stack_function *) listed; /* sorted by self cost */
+	s64 *numbers; /* each function's index in @listed, or NOT_LISTED */
 	struct name_table images;
 	u64 origin;	  /* the time that the timeline shows as zero */
 	size_t rows_left; /* how many more instructions may be listed */
@@ -20,12 +20,12 @@ struct page_data {
 
 json_t *page_to_json(const struct page *page);
 /* A function's instructions and source. NULL if it has none, or there is no room for them. */
-json_t *page_code(struct page_data *data, const struct function *function);
+json_t *page_code(struct page_data *data, const struct function *flat);
 
-static inline s64 page_number(const struct page_data *data, const struct routine *routine)
+static inline s64 page_number(const struct page_data *data, const struct stack_function *function)
 {
-	return routine && routine->function ?
-		       data->numbers[routine_index(data->page->calls, routine)] :
+	return function && function->flat ?
+		       data->numbers[stack_function_index(data->page->calls, function)] :
 		       NOT_LISTED;
 }
 

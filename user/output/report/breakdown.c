@@ -12,7 +12,7 @@ struct shown {
 static void add_rows(struct columns *columns, const void *context)
 {
 	const struct shown *shown = context;
-	const struct spending *whole = shown->breakdown->rows.at;
+	const struct breakdown_row *whole = shown->breakdown->rows.at;
 	bool timed = shown->unit != UNIT_INSTRUCTIONS;
 
 	cell(columns, "Share");
@@ -22,7 +22,7 @@ static void add_rows(struct columns *columns, const void *context)
 	cell(columns, "Calls");
 	cell_last(columns, "Function");
 	vec_for_each(row, &shown->breakdown->rows) {
-		char *title = routine_title(row->routine);
+		char *title = stack_function_title(row->function);
 
 		/* A board's timestamp counter may not be running. */
 		if (whole->duration)
@@ -42,7 +42,7 @@ void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum tim
 {
 	columns_write(out, add_rows, &(struct shown){ breakdown, unit });
 	if (breakdown->abridged)
-		fputs("There were too many chains of calls to keep, so some count only in their callers.\n",
+		fputs("There were too many call paths to keep, so some count only in their callers.\n",
 		      out);
 }
 
@@ -50,13 +50,13 @@ void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum tim
 
 #include "output/json.h"
 
-static json_t *row_to_json(const struct spending *row)
+static json_t *row_to_json(const struct breakdown_row *row)
 {
-	const struct function *function = row->routine->whole->function;
+	const struct function *flat = row->function->whole->flat;
 
-	return JSON_OBJECT({ "name", json_text(function ? function_name(function) : NULL) },
-			   { "image", json_text(row->routine->image->name) },
-			   { "address", function ? json_address(function->address) : json_null() },
+	return JSON_OBJECT({ "name", json_text(flat ? function_name(flat) : NULL) },
+			   { "image", json_text(row->function->image->name) },
+			   { "address", flat ? json_address(flat->address) : json_null() },
 			   { "total_instructions", json_count(row->instructions) },
 			   { "calls", json_count(row->calls) },
 			   { "duration", json_count(row->duration) },

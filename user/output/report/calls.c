@@ -41,14 +41,15 @@ static const char *median_mark(struct median median)
 	return median.low == median.high ? "" : "~";
 }
 
-static const char *maximum_mark(const struct routine *routine)
+static const char *maximum_mark(const struct stack_function *function)
 {
-	return routine_has_untimed_calls(routine) ? "+" : "";
+	return stack_function_has_untimed_calls(function) ? "+" : "";
 }
 
-static void cell_routine(struct columns *columns, size_t depth, const struct routine *routine)
+static void cell_function(struct columns *columns, size_t depth,
+			  const struct stack_function *function)
 {
-	char *title = routine_title(routine);
+	char *title = stack_function_title(function);
 
 	if (depth <= INDENT_MAX)
 		cell_last(columns, "%*s%s", 2 * (int)depth, "", title);
@@ -58,22 +59,22 @@ static void cell_routine(struct columns *columns, size_t depth, const struct rou
 }
 
 static void add_duration(struct columns *columns, const struct calls *calls,
-			 const struct routine *routine)
+			 const struct stack_function *function)
 {
-	struct median median = durations_median(&routine->durations);
+	struct median median = durations_median(&function->durations);
 	char start[TIME_TEXT_MAX];
 
-	cell_count(columns, routine->function->calls);
-	cell_count(columns, routine->durations.least);
+	cell_count(columns, function->flat->calls);
+	cell_count(columns, function->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
-	cell(columns, "%" PRIu64 "%s", routine->durations.greatest, maximum_mark(routine));
+	cell(columns, "%" PRIu64 "%s", function->durations.greatest, maximum_mark(function));
 	cell(columns, "%s",
-	     time_text(calls, holds_trace_time(&calls->holds, routine->slowest.start), start));
-	if (routine->slowest.thread->tid == NO_TID)
+	     time_text(calls, holds_trace_time(&calls->holds, function->slowest.start), start));
+	if (function->slowest.thread->tid == NO_TID)
 		cell(columns, "-");
 	else
-		cell_count(columns, routine->slowest.thread->tid);
-	cell_routine(columns, 0, routine);
+		cell_count(columns, function->slowest.thread->tid);
+	cell_function(columns, 0, function);
 }
 
 static void add_durations(struct columns *columns, const void *context)
@@ -86,8 +87,9 @@ static void add_durations(struct columns *columns, const void *context)
 		cell(columns, "%s", heading[i]);
 	cell_last(columns, "Function");
 	vec_for_each(function, &report->rows)
-		if (report_routine(report, *function)->durations.count)
-			add_duration(columns, report->calls, report_routine(report, *function));
+		if (report_stack_function(report, *function)->durations.count)
+			add_duration(columns, report->calls,
+				     report_stack_function(report, *function));
 }
 
 void report_write_durations(FILE *out, const struct report *report)
@@ -123,7 +125,7 @@ static void add_node(struct columns *columns, const struct calls *calls,
 {
 	add_cost(columns, calls, node->total, node->calls);
 	cell_share(columns, node->self, calls->tree.root.total);
-	cell_routine(columns, depth, node->routine);
+	cell_function(columns, depth, node->function);
 }
 
 static void add_nodes(struct columns *columns, const void *context)
@@ -147,7 +149,7 @@ void report_write_tree(FILE *out, const struct report *report)
 		fprintf(out, "Calls that cost less than %g%% are not shown: see --min-share.\n",
 			report->least_share);
 	if (report->calls->tree.abridged)
-		fputs("There were too many chains of calls to keep, so the cheapest count only in their callers.\n",
+		fputs("There were too many call paths to keep, so the cheapest count only in their callers.\n",
 		      out);
 	fputc('\n', out);
 	columns_write(out, add_nodes, report);
@@ -163,7 +165,7 @@ static void add_arcs(struct columns *columns, const void *context)
 		const struct arc *arc = table->arcs.at[i];
 
 		add_cost(columns, table->calls, arc->total, arc->calls);
-		cell_routine(columns, 0, table->callers ? arc->caller : arc->callee);
+		cell_function(columns, 0, table->callers ? arc->caller : arc->callee);
 	}
 }
 
@@ -176,11 +178,12 @@ static void write_arcs(FILE *out, const struct arc_table *table)
 		fprintf(out, "No %s was seen.\n", table->callers ? "caller" : "callee");
 }
 
-static void write_slowest(FILE *out, const struct calls *calls, const struct routine *routine)
+static void write_slowest(FILE *out, const struct calls *calls,
+			  const struct stack_function *function)
 {
-	const struct slowest_call *call = &routine->slowest;
+	const struct slowest_call *call = &function->slowest;
 	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX];
-	char *caller = call->caller ? routine_title(call->caller) : NULL;
+	char *caller = call->caller ? stack_function_title(call->caller) : NULL;
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
@@ -197,23 +200,24 @@ static void write_slowest(FILE *out, const struct calls *calls, const struct rou
 	free(caller);
 }
 
-static void write_duration(FILE *out, const struct calls *calls, const struct routine *routine)
+static void write_duration(FILE *out, const struct calls *calls,
+			   const struct stack_function *function)
 {
-	const struct durations *durations = &routine->durations;
+	const struct durations *durations = &function->durations;
 	struct median median = durations_median(durations);
 
 	fprintf(out, "Calls     %" PRIu64 ", of which %" PRIu64 " traced whole\n",
-		routine->function->calls, durations->count);
+		function->flat->calls, durations->count);
 	if (!durations->count)
 		return;
 	fprintf(out,
 		"Duration  minimum %" PRIu64 ", median %s%" PRIu64 ", maximum %" PRIu64 "%s %s\n",
 		durations->least, median_mark(median), median_value(median), durations->greatest,
-		maximum_mark(routine), unit_words(calls->unit));
-	if (routine_has_untimed_calls(routine))
+		maximum_mark(function), unit_words(calls->unit));
+	if (stack_function_has_untimed_calls(function))
 		fputs("          This leaves out calls that were not traced whole, which may have taken longer.\n",
 		      out);
-	write_slowest(out, calls, routine);
+	write_slowest(out, calls, function);
 }
 
 static void write_cost(FILE *out, const struct calls *calls, const char *label, u64 cost,
@@ -225,9 +229,10 @@ static void write_cost(FILE *out, const struct calls *calls, const char *label, 
 		percent(cost, calls->tree.root.total));
 }
 
-static void write_spending(FILE *out, const struct report *report, const struct routine *routine)
+static void write_breakdown(FILE *out, const struct report *report,
+			    const struct stack_function *function)
 {
-	const struct breakdown *slowest = report_slowest(report, routine);
+	const struct breakdown *slowest = report_slowest(report, function);
 
 	if (!slowest)
 		return;
@@ -240,17 +245,17 @@ void report_write_chosen(FILE *out, const struct report *report)
 {
 	const struct calls *calls = report->calls;
 
-	vec_for_each(function, &report->rows) {
-		const struct routine *routine = report_routine(report, *function);
+	vec_for_each(flat, &report->rows) {
+		const struct stack_function *function = report_stack_function(report, *flat);
 
-		fprintf(out, "\n%s in %s\n", function_name(*function), routine->image->name);
-		write_cost(out, calls, "Self", routine_self(calls, routine),
-			   (*function)->samples.count);
-		write_cost(out, calls, "Total", routine->total, routine->outer_calls);
+		fprintf(out, "\n%s in %s\n", function_name(*flat), function->image->name);
+		write_cost(out, calls, "Self", stack_function_self(calls, function),
+			   (*flat)->samples.count);
+		write_cost(out, calls, "Total", function->total, function->outer_calls);
 		if (!calls->sampled)
-			write_duration(out, calls, routine);
-		write_spending(out, report, routine);
-		write_arcs(out, &(struct arc_table){ calls, calls_to(calls, routine), true });
-		write_arcs(out, &(struct arc_table){ calls, calls_from(calls, routine), false });
+			write_duration(out, calls, function);
+		write_breakdown(out, report, function);
+		write_arcs(out, &(struct arc_table){ calls, calls_to(calls, function), true });
+		write_arcs(out, &(struct arc_table){ calls, calls_from(calls, function), false });
 	}
 }

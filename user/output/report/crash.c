@@ -120,7 +120,7 @@ static void write_doubts(FILE *out, const struct crash *crash)
 		fputs("The thread is a guess from the trace: without BPF, only the process is known.\n",
 		      out);
 	if (crash->ran_on)
-		fputs("The thread could not be held. This is its last hit of the probe, which may be a later one.\n",
+		fputs("The thread could not be stopped. This is its last hit of the probe, which may be after the trigger.\n",
 		      out);
 }
 
@@ -204,7 +204,7 @@ static void write_slow_call(FILE *out, const struct crash *crash, const struct b
 	u64 instructions = slow ? slow->rows.at->instructions : 0;
 
 	if (!slow && crash->switched) {
-		fputs("\nThe thread switched stacks during that call, so what the call spent is not known.\n",
+		fputs("\nThe thread switched stacks during that call, so the call cannot be broken down.\n",
 		      out);
 		return;
 	}

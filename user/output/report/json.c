@@ -15,10 +15,10 @@ static json_t *name_to_json(const struct function *function)
 }
 
 /* The other end of an arc, or a node of the tree. */
-static json_t *cost_to_json(const struct calls *calls, const struct routine *routine, u64 total,
-			    u64 count)
+static json_t *cost_to_json(const struct calls *calls, const struct stack_function *function,
+			    u64 total, u64 count)
 {
-	json_t *object = name_to_json(routine->function);
+	json_t *object = name_to_json(function->flat);
 
 	json_object_set_new(object, calls->sampled ? "total_period" : "total_instructions",
 			    json_count(total));
@@ -40,21 +40,21 @@ static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bo
 	return array;
 }
 
-static json_t *slowest_to_json(const struct report *report, const struct routine *routine)
+static json_t *slowest_to_json(const struct report *report, const struct stack_function *function)
 {
-	const struct slowest_call *call = &routine->slowest;
-	const struct function *caller = call->caller ? call->caller->function : NULL;
+	const struct slowest_call *call = &function->slowest;
+	const struct function *caller = call->caller ? call->caller->flat : NULL;
 
 	return JSON_OBJECT(
 		{ "start", json_count(holds_trace_time(&report->calls->holds, call->start)) },
 		{ "tid", json_id(call->thread->tid) },
 		{ "caller", json_text(caller ? function_name(caller) : NULL) },
-		{ "tree", breakdown_to_json(report_slowest(report, routine)) });
+		{ "tree", breakdown_to_json(report_slowest(report, function)) });
 }
 
-static json_t *duration_to_json(const struct report *report, const struct routine *routine)
+static json_t *duration_to_json(const struct report *report, const struct stack_function *function)
 {
-	const struct durations *durations = &routine->durations;
+	const struct durations *durations = &function->durations;
 	struct median median = durations_median(durations);
 
 	if (!durations->count)
@@ -64,21 +64,21 @@ static json_t *duration_to_json(const struct report *report, const struct routin
 			   { "median", json_count(median_value(median)) },
 			   { "median_error", json_count(median.high - median_value(median)) },
 			   { "max", json_count(durations->greatest) },
-			   { "partial", json_boolean(routine_has_untimed_calls(routine)) },
-			   { "slowest", slowest_to_json(report, routine) });
+			   { "partial", json_boolean(stack_function_has_untimed_calls(function)) },
+			   { "slowest", slowest_to_json(report, function) });
 }
 
-static json_t *stacks_to_json(const struct report *report, const struct routine *routine)
+static json_t *stacks_to_json(const struct report *report, const struct stack_function *function)
 {
 	const struct calls *calls = report->calls;
 
 	return JSON_OBJECT(
-		{ "total_instructions", json_count_if(!calls->sampled, routine->total) },
-		{ "total_samples", json_count_if(calls->sampled, routine->outer_calls) },
-		{ "total_period", json_count_if(calls->sampled, routine->total) },
-		{ "duration", calls->sampled ? NULL : duration_to_json(report, routine) },
-		{ "callers", arcs_to_json(calls, calls_to(calls, routine), true) },
-		{ "callees", arcs_to_json(calls, calls_from(calls, routine), false) });
+		{ "total_instructions", json_count_if(!calls->sampled, function->total) },
+		{ "total_samples", json_count_if(calls->sampled, function->outer_calls) },
+		{ "total_period", json_count_if(calls->sampled, function->total) },
+		{ "duration", calls->sampled ? NULL : duration_to_json(report, function) },
+		{ "callers", arcs_to_json(calls, calls_to(calls, function), true) },
+		{ "callees", arcs_to_json(calls, calls_from(calls, function), false) });
 }
 
 static json_t *function_to_json(const struct report *report, const struct function *function)
@@ -94,8 +94,8 @@ static json_t *function_to_json(const struct report *report, const struct functi
 			    { "samples", json_count_if(sampled, function->samples.count) },
 			    { "period", json_count_if(sampled, function->samples.period) }));
 	if (report->calls)
-		json_object_update_new(object,
-				       stacks_to_json(report, report_routine(report, function)));
+		json_object_update_new(
+			object, stacks_to_json(report, report_stack_function(report, function)));
 	return object;
 }
 
@@ -112,7 +112,7 @@ static void write_tree(struct json_stream *stream, const struct report *report)
 		shown = report_shows(report, node);
 		if (!shown || walk.leaving)
 			continue;
-		object = cost_to_json(calls, node->routine, node->total, node->calls);
+		object = cost_to_json(calls, node->function, node->total, node->calls);
 		json_object_set_new(object, calls->sampled ? "period" : "instructions",
 				    json_count(node->self));
 		json_object_set_new(object, "depth", json_count(walk.depth));

@@ -33,28 +33,29 @@ static void add_heading(struct columns *columns, const struct report *report)
 }
 
 static void add_function(struct columns *columns, const struct report *report,
-			 const struct function *function)
+			 const struct function *flat)
 {
 	const struct functions *functions = report->functions;
 
 	if (functions->traced) {
-		cell_share(columns, function->instructions, functions->instructions);
-		cell_count(columns, function->instructions);
+		cell_share(columns, flat->instructions, functions->instructions);
+		cell_count(columns, flat->instructions);
 	}
 	if (functions->sampled) {
-		cell_share(columns, function->samples.period, functions->sampled->total.period);
-		cell_count(columns, function->samples.count);
+		cell_share(columns, flat->samples.period, functions->sampled->total.period);
+		cell_count(columns, flat->samples.count);
 	}
 	if (report->calls) {
-		const struct routine *routine = report_routine(report, function);
+		const struct stack_function *function = report_stack_function(report, flat);
 
-		cell_share(columns, routine->total, report->calls->tree.root.total);
-		cell_count(columns, report->calls->sampled ? routine->outer_calls : routine->total);
+		cell_share(columns, function->total, report->calls->tree.root.total);
+		cell_count(columns,
+			   report->calls->sampled ? function->outer_calls : function->total);
 	}
 	if (functions->traced)
-		cell_count(columns, function->calls);
-	cell_left(columns, basename(function->binary->image->name));
-	cell_last(columns, "%s", function_name(function));
+		cell_count(columns, flat->calls);
+	cell_left(columns, basename(flat->binary->image->name));
+	cell_last(columns, "%s", function_name(flat));
 }
 
 static void add_functions(struct columns *columns, const void *context)

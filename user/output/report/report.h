@@ -47,16 +47,16 @@ void report_write_text(FILE *out, const struct report *report);
 /* Only in builds with HAVE_JANSSON. */
 void report_write_json(FILE *out, const struct report *report);
 
-static inline const struct routine *report_routine(const struct report *report,
-						   const struct function *function)
+static inline const struct stack_function *report_stack_function(const struct report *report,
+								 const struct function *flat)
 {
-	return report->calls->list.at[function - report->functions->list.at];
+	return report->calls->list.at[flat - report->functions->list.at];
 }
 
 static inline const struct breakdown *report_slowest(const struct report *report,
-						     const struct routine *routine)
+						     const struct stack_function *function)
 {
-	return report->breakdowns ? breakdown_of_slowest(report->breakdowns, routine) : NULL;
+	return report->breakdowns ? breakdown_of_slowest(report->breakdowns, function) : NULL;
 }
 
 static inline bool report_shows(const struct report *report, const struct call_node *node)

@@ -14,13 +14,13 @@ int report_add_rows(struct report *report, const char *name, struct error *err)
 	return 0;
 }
 
-static u64 key_of(const struct report *report, const struct function *function)
+static u64 key_of(const struct report *report, const struct function *flat)
 {
-	const struct routine *routine = report_routine(report, function);
+	const struct stack_function *function = report_stack_function(report, flat);
 
 	if (report->order == ORDER_CALLS)
-		return function->calls;
-	return report->order == ORDER_TOTAL ? routine->total : routine->durations.greatest;
+		return flat->calls;
+	return report->order == ORDER_TOTAL ? function->total : function->durations.greatest;
 }
 
 static int row_order(const void *left, const void *right, void *report)

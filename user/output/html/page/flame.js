@@ -104,7 +104,7 @@ function showFlameGraph() {
 		return element("span", {}, swatch, baseName(name));
 	}));
 	byId("flame-note").textContent = [
-		data.tree_least > 1 && `Summarised: chains of calls that cost less than ` +
+		data.tree_least > 1 && `Summarised: call paths that cost less than ` +
 			`${cost(data.tree_least)} count only in their callers.`,
 		data.tree_cut && "The deepest and the cheapest calls count only in their callers.",
 		data.event && !data.chains && "These samples have no call chains by frame pointers: record them with -g.",

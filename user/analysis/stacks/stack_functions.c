@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "analysis/stacks/routines.h"
+#include "analysis/stacks/stack_functions.h"
 
 #include <fnmatch.h>
 
@@ -13,11 +13,11 @@ struct entry_point {
 	u64 offset;
 };
 
-static enum routine_role role_of(const char *name)
+static enum function_role role_of(const char *name)
 {
 	static const struct {
 		const char *pattern;
-		enum routine_role role;
+		enum function_role role;
 	} roles[] = {
 		{ "*@plt", ROLE_STUB },
 		{ ".iplt", ROLE_STUB },
@@ -46,46 +46,49 @@ static enum routine_role role_of(const char *name)
 	return ROLE_PLAIN;
 }
 
-void routines_init(struct routines *routines)
+void stack_functions_init(struct stack_functions *stack_functions)
 {
-	*routines = (struct routines){ .table = TABLE(struct routine, start),
-				       .entry_points = TABLE(struct entry_point, image),
-				       .nowhere = image_new("[unknown]"),
-				       .recent = huge_alloc(PLACES_SIZE) };
+	*stack_functions =
+		(struct stack_functions){ .table = TABLE(struct stack_function, start),
+					  .entry_points = TABLE(struct entry_point, image),
+					  .nowhere = image_new("[unknown]"),
+					  .recent = huge_alloc(PLACES_SIZE) };
 }
 
-void routines_free(struct routines *routines)
+void stack_functions_free(struct stack_functions *stack_functions)
 {
-	struct routine *routine;
+	struct stack_function *function;
 
-	table_for_each(routine, &routines->table)
-		durations_free(&routine->durations);
-	table_clear(&routines->table);
-	table_clear(&routines->entry_points);
-	image_free(routines->nowhere);
-	huge_free(routines->recent, PLACES_SIZE);
+	table_for_each(function, &stack_functions->table)
+		durations_free(&function->durations);
+	table_clear(&stack_functions->table);
+	table_clear(&stack_functions->entry_points);
+	image_free(stack_functions->nowhere);
+	huge_free(stack_functions->recent, PLACES_SIZE);
 }
 
-struct routine *routines_get(struct routines *routines, const struct image *image, u64 offset,
-			     u64 runtime)
+struct stack_function *stack_functions_get(struct stack_functions *stack_functions,
+					   const struct image *image, u64 offset, u64 runtime)
 {
 	const struct symbol *symbol = symbols_find(image, offset);
 	u64 start = symbol ? symbol->start : offset;
-	struct routine *routine =
-		table_get(&routines->table, &(struct routine){ .image = image, .start = start });
+	struct stack_function *function =
+		table_get(&stack_functions->table,
+			  &(struct stack_function){ .image = image, .start = start });
 
-	if (!routine->whole) {
-		routine->whole = routine;
-		routine->symbol = symbol;
-		routine->runtime = runtime - (offset - start);
-		routine->role = symbol ? role_of(symbol_name(symbol)) : ROLE_PLAIN;
+	if (!function->whole) {
+		function->whole = function;
+		function->symbol = symbol;
+		function->runtime = runtime - (offset - start);
+		function->role = symbol ? role_of(symbol_name(symbol)) : ROLE_PLAIN;
 	}
-	return routine;
+	return function;
 }
 
-bool routines_is_entry_point(struct routines *routines, const struct place *place)
+bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
+				    const struct place *place)
 {
-	struct entry_point *entry = table_get(&routines->entry_points, &place->image);
+	struct entry_point *entry = table_get(&stack_functions->entry_points, &place->image);
 	struct elf_layout layout;
 	struct error not_elf;
 
@@ -98,7 +101,8 @@ bool routines_is_entry_point(struct routines *routines, const struct place *plac
 	return entry->found && entry->offset == place->address - place->bias;
 }
 
-static void place_in(struct routines *routines, struct place *place, const struct mapping *mapping)
+static void place_in(struct stack_functions *stack_functions, struct place *place,
+		     const struct mapping *mapping)
 {
 	u64 offset = mapping_offset(mapping, place->address);
 	const struct symbol *symbol = symbols_from(mapping->image, offset);
@@ -109,17 +113,18 @@ static void place_in(struct routines *routines, struct place *place, const struc
 	if (symbol && symbol->start <= offset) {
 		place->low -= min(offset - symbol->start, place->address - mapping->start);
 		place->high = place->address + min(left, symbol->end - offset);
-		place_routine(routines, place);
+		place_function(stack_functions, place);
 		return;
 	}
 	if (symbol)
 		place->high = place->address + min(left, symbol->start - offset);
-	place->routine = table_find(&routines->table,
-				    &(struct routine){ .image = place->image, .start = offset });
+	place->function =
+		table_find(&stack_functions->table,
+			   &(struct stack_function){ .image = place->image, .start = offset });
 }
 
-void place_fill(struct routines *routines, struct place *place, const struct code *code,
-		u64 address)
+void place_fill(struct stack_functions *stack_functions, struct place *place,
+		const struct code *code, u64 address)
 {
 	const struct mapping *mapping;
 
@@ -127,8 +132,8 @@ void place_fill(struct routines *routines, struct place *place, const struct cod
 				 .address = address,
 				 .low = address,
 				 .high = address + 1,
-				 .image = routines->nowhere };
+				 .image = stack_functions->nowhere };
 	mapping = code_mapping(code, address, &place->high);
 	if (mapping)
-		place_in(routines, place, mapping);
+		place_in(stack_functions, place, mapping);
 }

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The functions that call stacks refer to while the trace is being read. In code without symbols,
+ * function bounds are known only at the end. Until then each entry address has its own struct
+ * stack_function, and several may turn out to be parts of one function.
+ */
+#ifndef ANALYSIS_STACKS_STACK_FUNCTIONS_H
+#define ANALYSIS_STACKS_STACK_FUNCTIONS_H
+
+#include "analysis/profile/mix.h"
+#include "analysis/stacks/durations.h"
+#include "base/table.h"
+#include "decode/flow/block.h"
+#include "image/symbols.h"
+
+#define PLACE_BITS 15
+
+/* Special ways of entering or leaving a function, which are recognised by its name. */
+enum function_role {
+	ROLE_PLAIN,
+	ROLE_STUB,	   /* of a PLT, or a linker's veneer */
+	ROLE_PLT_HEAD,	   /* leads to the dynamic linker's resolver */
+	ROLE_SWITCH,	   /* part of the C library's longjmp() or context switch */
+	ROLE_GO_MCALL,	   /* parks its goroutine, and calls a function on the scheduler's stack */
+	ROLE_GO_MORESTACK, /* calls a function on that stack too, but the goroutine is not parked */
+	ROLE_GO_RECOVERY,  /* returns from that stack to the goroutine that panicked */
+	/* The roles from here on are handled on entry to the function. */
+	ROLE_GO_PREEMPTS, /* parks the goroutine that called morestack() */
+	ROLE_SETJMP,	  /* a later jump may come back to its return address */
+	ROLE_UNWINDS_ON,  /* its caller has finished cleaning up after a C++ exception */
+};
+
+struct slowest_call {
+	const struct stack_thread *thread;
+	u64 start, end;		       /* in the unit of durations, by the thread's clock */
+	struct stack_function *caller; /* NULL if it is not known */
+};
+
+struct stack_function {
+	const struct image *image;
+	u64 start; /* a file offset */
+	const struct symbol *symbol;
+	u64 runtime; /* an address at which @start was mapped */
+	enum function_role role;
+	bool called; /* it was called, so it starts a function even without a symbol */
+
+	struct durations durations; /* of the calls that were traced from start to end */
+	struct slowest_call slowest;
+	bool entered_unseen; /* a call of it began before the trace, or in a gap */
+
+	/* These are complete after calls_finish(). */
+	const struct function *flat; /* flat profile entry; NULL if unused or part of another */
+	u64 total;		     /* its cost and its callees', counted once in a recursion */
+	u64 outer_calls;	     /* calls that were not recursive */
+
+	/* For calls.c and call_tree.c. */
+	struct stack_function *whole;
+	bool uncounted; /* @start turned out not to be a known function entry */
+	u64 open;
+};
+
+/* What is known about one address. */
+struct place {
+	const struct space *spaces[2];
+	u64 address;
+	u64 low, high; /* a range around it that is in the same function */
+	const struct image *image;
+	u64 bias; /* the address minus the file offset */
+	/* NULL in code with no symbol, unless it was entered here. */
+	struct stack_function *function;
+};
+
+struct stack_functions {
+	struct table table;
+	struct table entry_points;
+	struct image *nowhere; /* the image for unmapped addresses */
+	struct place *recent;
+};
+
+void stack_functions_init(struct stack_functions *stack_functions);
+void stack_functions_free(struct stack_functions *stack_functions);
+
+/* Returns the function of the symbol that contains @offset, or else one that starts at @offset. */
+struct stack_function *stack_functions_get(struct stack_functions *stack_functions,
+					   const struct image *image, u64 offset, u64 runtime);
+/* Whether a program starts at @place. */
+bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
+				    const struct place *place);
+
+void place_fill(struct stack_functions *stack_functions, struct place *place,
+		const struct code *code, u64 address);
+
+/* The result is valid until the next call. */
+static inline struct place *stack_functions_place(struct stack_functions *stack_functions,
+						  const struct code *code, u64 address)
+{
+	struct place *place = &stack_functions->recent[mix(address, PLACE_BITS)];
+
+	if (unlikely(place->address != address || place->spaces[0] != code->spaces[0] ||
+		     place->spaces[1] != code->spaces[1] || !place->image))
+		place_fill(stack_functions, place, code, address);
+	return place;
+}
+
+static inline struct stack_function *place_function(struct stack_functions *stack_functions,
+						    struct place *place)
+{
+	if (unlikely(!place->function))
+		place->function = stack_functions_get(stack_functions, place->image,
+						      place->address - place->bias, place->address);
+	return place->function;
+}
+
+static inline bool place_has_symbol(const struct place *place)
+{
+	return place->function && place->function->symbol;
+}
+
+/* Whether it is known to be a function's first instruction. */
+static inline bool place_is_start(const struct place *place)
+{
+	return place->function && (place->function->symbol || place->function->called) &&
+	       place->address - place->bias == place->function->start;
+}
+
+/* Whether it is known not to be a function's first instruction. */
+static inline bool place_is_inside(const struct place *place)
+{
+	return place_has_symbol(place) && place->address - place->bias != place->function->start;
+}
+
+#endif
