@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* Decodes an input to execution counts. */
 #include "decode/decode.h"
 #include "decode/threads/pipeline.h"
 
-/* Enough for the other threads while the caller's, which also reads, runs a job. */
+/* Queue enough work to keep the other threads busy while the reading thread runs a job itself. */
 #define ROUNDS_PER_HELPER 6
 
 int decode_counts(struct input *input, const struct decode_options *options,

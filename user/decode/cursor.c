@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "decode/cursor.h"
 
-/* Every sync brings a timestamp, so one is never far. */
+/* How many jobs to search for the next timestamp. Every sync has one, so it is never far. */
 #define LOOKAHEAD_JOBS 4
 
 void cursor_init(struct cursor *cursor, const struct stream *stream)
@@ -36,7 +36,7 @@ static void await(struct pool *pool, struct job *job)
 		continue;
 }
 
-/* True at the entry that ends the interval. */
+/* Adds @entry to the interval. Returns true if the entry ends the interval. */
 static bool measure(struct interval *interval, const struct log_entry *entry)
 {
 	if (entry->kind == EVENT_RANGE)
@@ -162,7 +162,9 @@ bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 		cursor->track.held = cursor->job->span.held;
 		cursor->entry = cursor->job->log.entries.at;
 		cursor->entries_end = cursor->entry + cursor->job->log.entries.count;
-		/* A timestamp that was out of sight may be in sight now. */
+		/*
+		 * If the last search found no timestamp, search again, now that it reaches further.
+		 */
 		cursor->interval.open = cursor->interval.closed;
 	}
 	if (cursor->entry == cursor->entries_end)

@@ -1,30 +1,30 @@
 /* SPDX-License-Identifier: MIT */
-/* Unpacks one stream's logs into events, and gives each its time. */
+/* Unpacks one stream's logs into events, and gives each event a time. */
 #ifndef DECODE_CURSOR_H
 #define DECODE_CURSOR_H
 
 #include "decode/threads/pool.h"
 
-/* The instructions up to the next timestamp. */
+/* The instructions up to the next timestamp, over which time is interpolated. */
 struct interval {
 	bool open;
-	bool closed; /* by a timestamp, at @end */
+	bool closed; /* a timestamp was found, and @end is its value */
 	u64 start, end;
-	u64 done, steps; /* instructions and exceptions */
+	u64 done, steps; /* instructions passed so far, and in total */
 };
 
 struct cursor {
-	struct track track; /* as of @event */
+	struct track track; /* the source's state at @event */
 	struct event event; /* the next to be consumed */
 	u64 position;
 
 	struct job *job, *last_job;		     /* the stream's jobs, oldest first */
-	const struct log_entry *entry, *entries_end; /* NULL until @job is begun */
-	struct log_entry run;			     /* what is left of one */
+	const struct log_entry *entry, *entries_end; /* NULL until reading of @job starts */
+	struct log_entry run; /* the ranges of the current run that are still to be loaded */
 
-	bool runs; /* they are given whole */
+	bool runs; /* deliver a run as one EVENT_RUN */
 	bool timed;
-	bool continuous; /* the last timestamp came since the last stop */
+	bool continuous; /* trace has not stopped since the last timestamp */
 	struct interval interval;
 };
 
@@ -32,7 +32,7 @@ void cursor_init(struct cursor *cursor, const struct stream *stream);
 void cursor_add_job(struct cursor *cursor, struct job *job);
 struct job *cursor_remove_job(struct cursor *cursor);
 
-/* The parts of cursor_advance(). */
+/* Only cursor_advance() should need these. */
 void cursor_pass_time(struct cursor *cursor, u64 instructions);
 bool cursor_load_entry(struct cursor *cursor, struct pool *pool);
 
@@ -50,7 +50,7 @@ static inline void cursor_load_range(struct cursor *cursor)
 		cursor_pass_time(cursor, event->block->instructions);
 }
 
-/* Loads the next event. False if the first job has no more; its owner then removes it. */
+/* Loads the next event. Returns false if the oldest job has no more: the caller then removes it. */
 static inline bool cursor_advance(struct cursor *cursor, struct pool *pool)
 {
 	if (!cursor->run.number)

@@ -10,14 +10,14 @@
 
 #define STREAMS_MAX 65536
 
-struct buffer {
+struct demux_buffer {
 	u32 id;
 	bool open;
 	struct deformatter deformatter;
-	/* By trace ID. That of the null ID stands for any ID that has none. */
+	/* Indexed by trace ID. The null ID's stream is the template for IDs that have no source. */
 	struct stream *streams[TRACE_ID_UNKNOWN];
 	struct stream *newest;
-	u64 unsynced, unknown; /* bytes that were no stream's */
+	u64 unsynced, unknown; /* bytes before the first trace ID, and with no usable source */
 };
 
 struct demux {
@@ -26,11 +26,11 @@ struct demux {
 	struct table buffers;
 	VEC(struct stream *) streams;
 	struct lane lanes[LANE_COUNT];
-	struct itm_check itm[TRACE_ID_RESERVED]; /* by trace ID, of a raw dump */
-	struct chunk chunk;			 /* what is left of it */
+	struct itm_check itm[TRACE_ID_RESERVED]; /* indexed by trace ID; only for a raw dump */
+	struct chunk chunk;			 /* the unread part of the current chunk */
 	u64 position;
 	VEC(struct piece) ready;
-	size_t handed;
+	size_t returned;
 	bool ended;
 };
 
@@ -42,7 +42,7 @@ struct demux *demux_new(struct input *input, size_t round_bytes)
 	input->find_guests = guest_search_run;
 	demux->input = input;
 	demux->round_bytes = round_bytes;
-	demux->buffers = TABLE(struct buffer, id);
+	demux->buffers = TABLE(struct demux_buffer, id);
 	return demux;
 }
 
@@ -87,13 +87,13 @@ static void end_stream(struct demux *demux, struct stream *stream)
 	add_piece(demux, PIECE_END, stream);
 }
 
-static void end_streams(struct demux *demux, struct buffer *buffer)
+static void end_streams(struct demux *demux, struct demux_buffer *buffer)
 {
 	for (int id = 0; id < TRACE_ID_UNKNOWN; id++)
 		end_stream(demux, buffer->streams[id]);
 }
 
-static void end_buffer(struct demux *demux, struct buffer *buffer)
+static void end_buffer(struct demux *demux, struct demux_buffer *buffer)
 {
 	const struct deformatter *deformatter = &buffer->deformatter;
 
@@ -104,7 +104,7 @@ static void end_buffer(struct demux *demux, struct buffer *buffer)
 		add_gap(demux, GAP_UNSYNCED, buffer->unsynced + deformatter->unframed);
 	if (buffer->unknown)
 		add_gap(demux, GAP_UNKNOWN_SOURCE, buffer->unknown);
-	/* A port is stopped at any moment, but a sink writes whole frames. */
+	/* A trace port can stop in the middle of a frame, but a sink writes whole frames. */
 	if (deformatter->filled && !deformatter->port)
 		add_gap(demux, GAP_TRUNCATED, deformatter->filled);
 	buffer->unsynced = buffer->unknown = 0;
@@ -116,7 +116,7 @@ static bool is_software(const struct source *source)
 	return source->protocol == PROTOCOL_STM || source->protocol == PROTOCOL_ITM;
 }
 
-/* NULL, with a notice, for a source that cannot be decoded. */
+/* Returns NULL, and tells the user, if the source cannot be decoded. */
 static const struct engine *choose_engine(struct demux *demux, const struct source *source)
 {
 	bool ours = source->protocol == PROTOCOL_ETMV4 || source->protocol == PROTOCOL_ETE;
@@ -132,7 +132,7 @@ static const struct engine *choose_engine(struct demux *demux, const struct sour
 	return NULL;
 }
 
-static struct stream *add_stream(struct demux *demux, struct buffer *buffer,
+static struct stream *add_stream(struct demux *demux, struct demux_buffer *buffer,
 				 const struct source *source)
 {
 	struct stream **place = &buffer->streams[source->trace_id % TRACE_ID_UNKNOWN];
@@ -148,7 +148,7 @@ static struct stream *add_stream(struct demux *demux, struct buffer *buffer,
 
 static int add_source(struct demux *demux, const struct source *source, struct error *err)
 {
-	struct buffer *buffer = table_get(&demux->buffers, &source->buffer);
+	struct demux_buffer *buffer = table_get(&demux->buffers, &source->buffer);
 
 	if (demux->streams.count >= STREAMS_MAX)
 		return fail(err, "%s exceeds the limit of %d trace sources", demux->input->path,
@@ -157,7 +157,7 @@ static int add_source(struct demux *demux, const struct source *source, struct e
 	return 0;
 }
 
-static struct stream *stream_of(struct demux *demux, struct buffer *buffer, u8 id)
+static struct stream *stream_of(struct demux *demux, struct demux_buffer *buffer, u8 id)
 {
 	struct source source;
 
@@ -169,7 +169,9 @@ static struct stream *stream_of(struct demux *demux, struct buffer *buffer, u8 i
 	return add_stream(demux, buffer, &source);
 }
 
-/* The piece lies in one frame, so its marks serve both parts. */
+/*
+ * Splits the last piece at an exec. The piece is within one frame, so both parts share its marks.
+ */
 static void split_lead(struct demux *demux)
 {
 	const struct chunk_lead *lead = &demux->chunk.lead;
@@ -183,7 +185,7 @@ static void split_lead(struct demux *demux)
 		vec_push(&demux->ready, rest);
 }
 
-static void deliver(struct demux *demux, struct buffer *buffer, struct stream *stream,
+static void deliver(struct demux *demux, struct demux_buffer *buffer, struct stream *stream,
 		    const struct lane *lane)
 {
 	struct piece *piece;
@@ -206,7 +208,7 @@ static void deliver(struct demux *demux, struct buffer *buffer, struct stream *s
 		split_lead(demux);
 }
 
-static size_t deal_unformatted(struct demux *demux, struct buffer *buffer, size_t size)
+static size_t split_unformatted(struct demux *demux, struct demux_buffer *buffer, size_t size)
 {
 	static struct lane_mark start;
 	struct lane whole = { .bytes = { (u8 *)demux->chunk.data, size, 0 },
@@ -216,8 +218,8 @@ static size_t deal_unformatted(struct demux *demux, struct buffer *buffer, size_
 	return size;
 }
 
-/* A Cortex-M's ITM shares its port, under an ID that a raw dump's options do not give. */
-static bool may_be_itm(struct demux *demux, struct buffer *buffer, u8 id)
+/* A Cortex-M's ITM shares the trace port, and the options for a raw dump do not give its ID. */
+static bool may_be_itm(struct demux *demux, struct demux_buffer *buffer, u8 id)
 {
 	const struct source *source = buffer->newest ? &buffer->newest->source : NULL;
 	const struct lane *lane = &demux->lanes[id];
@@ -242,7 +244,7 @@ static void report_itm(const struct demux *demux)
 			       id);
 }
 
-static size_t deal_frames(struct demux *demux, struct buffer *buffer, size_t size)
+static size_t split_frames(struct demux *demux, struct demux_buffer *buffer, size_t size)
 {
 	struct deformatter *deformatter = &buffer->deformatter;
 
@@ -260,7 +262,7 @@ static size_t deal_frames(struct demux *demux, struct buffer *buffer, size_t siz
 	return size;
 }
 
-static void pass_barrier(struct demux *demux, struct buffer *buffer)
+static void pass_barrier(struct demux *demux, struct demux_buffer *buffer)
 {
 	end_streams(demux, buffer);
 	add_gap(demux, buffer->deformatter.port ? GAP_CORRUPT_PACKET : GAP_WRAP, 0);
@@ -275,7 +277,7 @@ static void advance(struct demux *demux, size_t size)
 	demux->position += size;
 }
 
-static void open_buffer(struct demux *demux, struct buffer *buffer)
+static void open_buffer(struct demux *demux, struct demux_buffer *buffer)
 {
 	const struct chunk *chunk = &demux->chunk;
 
@@ -286,19 +288,19 @@ static void open_buffer(struct demux *demux, struct buffer *buffer)
 	buffer->open = true;
 }
 
-static void deal_round(struct demux *demux)
+static void split_round(struct demux *demux)
 {
 	const struct chunk *chunk = &demux->chunk;
-	struct buffer *buffer = table_get(&demux->buffers, &chunk->buffer);
+	struct demux_buffer *buffer = table_get(&demux->buffers, &chunk->buffer);
 	size_t size;
 
 	if (!buffer->open)
 		open_buffer(demux, buffer);
 	size = min(chunk->size, demux->round_bytes);
 	if (chunk->framing == FRAMING_NONE)
-		size = deal_unformatted(demux, buffer, size);
+		size = split_unformatted(demux, buffer, size);
 	else
-		size = deal_frames(demux, buffer, size);
+		size = split_frames(demux, buffer, size);
 	advance(demux, size);
 	if (buffer->deformatter.barrier)
 		pass_barrier(demux, buffer);
@@ -307,7 +309,7 @@ static void deal_round(struct demux *demux)
 static int read_item(struct demux *demux, struct error *err)
 {
 	struct input_item item;
-	struct buffer *buffer;
+	struct demux_buffer *buffer;
 	int ret = input_next(demux->input, &item, err);
 
 	if (ret < 0)
@@ -332,15 +334,15 @@ static int read_item(struct demux *demux, struct error *err)
 
 int demux_next(struct demux *demux, struct piece *piece, struct error *err)
 {
-	while (demux->handed == demux->ready.count) {
-		demux->handed = demux->ready.count = 0;
+	while (demux->returned == demux->ready.count) {
+		demux->returned = demux->ready.count = 0;
 		if (demux->ended)
 			return 0;
 		if (demux->chunk.size)
-			deal_round(demux);
+			split_round(demux);
 		else if (read_item(demux, err))
 			return -1;
 	}
-	*piece = demux->ready.at[demux->handed++];
+	*piece = demux->ready.at[demux->returned++];
 	return 1;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What every protocol is decoded into. */
+/* The events that every protocol is decoded into. */
 #ifndef DECODE_EVENT_H
 #define DECODE_EVENT_H
 
@@ -8,21 +8,22 @@
 
 enum event_kind {
 	EVENT_RANGE,
-	EVENT_TARGET,		/* execution goes on at @value, which the code alone did not tell */
-	EVENT_EXCEPTION,	/* of type @number; @value is its return address, or NO_ADDRESS */
-	EVENT_EXCEPTION_RETURN, /* the last branch was one, whatever its encoding */
-	EVENT_STOP,		/* what follows, if anything, does not continue what came before */
+	EVENT_TARGET,	 /* execution continues at @value, an address that the trace supplied */
+	EVENT_EXCEPTION, /* of type @number; @value is its return address, or NO_ADDRESS */
+	EVENT_EXCEPTION_RETURN, /* the last branch was an exception return, whatever its encoding */
+	EVENT_STOP,		/* trace stops; later events do not continue from earlier ones */
 	EVENT_START,
 	EVENT_CONTEXT,
-	EVENT_TIMESTAMP,       /* of the latest range or exception */
-	EVENT_CYCLES,	       /* @value more of them, up to the latest range or exception */
+	EVENT_TIMESTAMP,       /* @value is the time of the latest range or exception */
+	EVENT_CYCLES,	       /* @value more cycles, up to the latest range or exception */
 	EVENT_SIGNAL,	       /* the trace unit's events, as a mask in @number */
 	EVENT_INSTRUMENTATION, /* @value, written at exception level @number */
 	EVENT_TRANSACTION,     /* @number is an enum transaction */
 	EVENT_GAP,
 	/*
-	 * Only with decode_options.runs: @number ranges, from @block along its links, each with
-	 * the next bit of @value as its atom. None is suspect.
+	 * Sent only if decode_options.runs is set. It stands for @number ranges, none of them
+	 * suspect. The first is @block, and each bit of @value is the atom that selects the next in
+	 * block->next.
 	 */
 	EVENT_RUN,
 };
@@ -35,14 +36,14 @@ enum exception_class {
 	EXCEPTION_IS_INTERRUPT,
 };
 
-/* The instructions of a failed transaction ran, and were undone. */
+/* The instructions of a failed transaction ran, and were rolled back. */
 enum transaction {
 	TRANSACTION_START,
 	TRANSACTION_COMMIT,
 	TRANSACTION_FAILURE
 };
 
-/* Who is running. */
+/* The thread that is running, its exception level, and the code that it can see. */
 struct runner {
 	struct code code;
 	const struct thread *thread; /* NULL if the input does not describe it */
@@ -52,27 +53,27 @@ struct runner {
 
 enum time_quality {
 	TIME_UNKNOWN,
-	TIME_INTERPOLATED, /* by instructions, between timestamps */
+	TIME_INTERPOLATED, /* between timestamps, in proportion to instructions */
 	TIME_EXACT,
 };
 
-/* One source, as of one of its events. */
+/* The state of one source at the time of an event. */
 struct track {
 	const struct source *source;
-	u32 index; /* from 0, for a consumer's own state */
+	u32 index; /* numbers the sources from 0, so a consumer can index its own state */
 	struct runner runner;
-	u64 time; /* in timestamp ticks; of a range's last instruction */
+	u64 time; /* in timestamp ticks; for a range, that of its last instruction */
 	enum time_quality time_quality;
 	u64 cycles; /* counted so far */
-	u64 held;   /* nanoseconds for which the recorder has held the target so far */
-	/* Of an EVENT_RUN, for the times within it. */
+	u64 held;   /* total nanoseconds for which the recorder has stopped the target */
+	/* For an EVENT_RUN: its start time and length, to interpolate times within it. */
 	u64 run_start, run_instructions;
 };
 
-/* It and its block and gap are valid until the next is asked for. */
+/* An event, its block and its gap are valid until the next event is requested. */
 struct event {
 	enum event_kind kind;
-	const struct track *track; /* NULL for a gap that belongs to no one source */
+	const struct track *track; /* NULL for a gap that is not specific to one source */
 
 	const struct block *block;
 	bool taken;   /* the range's atom was E */

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* A program begins where its thread goes from a system call to the entry point, at EL0. */
+/*
+ * Finds execs in trace. A new program starts where a thread goes from a system call to the
+ * program's entry point, at EL0.
+ */
 #include "decode/exec.h"
 
 #include "base/table.h"
 #include "decode/etm4/scanner.h"
 #include "decode/frames/deformat.h"
 
-struct watched {
+struct exec_thread {
 	s32 tid;
 	enum {
 		LAST_UNSEEN,
@@ -20,7 +23,7 @@ struct watched {
 	size_t passed;
 };
 
-struct finder {
+struct exec_finder {
 	struct exec_search *search;
 	struct table threads;
 	size_t missing;
@@ -31,8 +34,11 @@ struct finder {
 	VEC(u8) piece;
 };
 
-/* Trace that names no threads is one thread's. */
-static struct watched *thread_running(struct finder *finder, const struct packet_parser *parser)
+/*
+ * Returns the watched thread that is at EL0, or NULL. Trace without thread IDs matches a sole one.
+ */
+static struct exec_thread *thread_running(struct exec_finder *finder,
+					  const struct packet_parser *parser)
 {
 	const struct context *context = &parser->context;
 	s32 tid = (s32)(parser->source->tid_field == TID_IN_VMID ? context->vmid : context->id);
@@ -44,7 +50,7 @@ static struct watched *thread_running(struct finder *finder, const struct packet
 	return finder->threads.entries.count == 1 ? finder->threads.entries.at[0] : NULL;
 }
 
-static struct exec_mark *thread_arrive(struct watched *thread, u64 address)
+static struct exec_mark *thread_arrive(struct exec_thread *thread, u64 address)
 {
 	for (size_t i = thread->passed; address && i < thread->marks.count; i++) {
 		struct exec_mark *mark = thread->marks.at[i];
@@ -61,7 +67,7 @@ static struct exec_mark *thread_arrive(struct watched *thread, u64 address)
 	return NULL;
 }
 
-static struct exec_mark *thread_follow(struct watched *thread, const struct packet *packet)
+static struct exec_mark *thread_follow(struct exec_thread *thread, const struct packet *packet)
 {
 	switch (packet->kind) {
 	case PACKET_EXCEPTION:
@@ -86,8 +92,8 @@ static struct exec_mark *thread_follow(struct watched *thread, const struct pack
 	return NULL;
 }
 
-/* A thread may sleep or be moved within its exec. */
-static void thread_finish(const struct watched *thread)
+/* A thread may sleep or migrate during its exec, so the new program may start in later trace. */
+static void thread_finish(const struct exec_thread *thread)
 {
 	struct exec_mark *mark = *vec_last(&thread->marks);
 
@@ -96,7 +102,7 @@ static void thread_finish(const struct watched *thread)
 	mark->call_end = thread->call_end;
 }
 
-static void scan(struct finder *finder, struct scanner *scanner, const u8 *data, size_t size)
+static void scan(struct exec_finder *finder, struct scanner *scanner, const u8 *data, size_t size)
 {
 	u8 *piece = vec_reserve(&finder->piece, size + 2 * PIECE_MARGIN) + PIECE_MARGIN;
 	struct packet packet;
@@ -104,7 +110,7 @@ static void scan(struct finder *finder, struct scanner *scanner, const u8 *data,
 	memset(piece + size, 0, PIECE_MARGIN);
 	scanner_feed(scanner, memcpy(piece, data, size), size);
 	while (scanner_next(scanner, &packet)) {
-		struct watched *thread = thread_running(finder, &scanner->parser);
+		struct exec_thread *thread = thread_running(finder, &scanner->parser);
 		struct exec_mark *mark = thread ? thread_follow(thread, &packet) : NULL;
 		size_t before = max(scanner->at - packet.size - piece, 0);
 
@@ -121,7 +127,7 @@ static void scan(struct finder *finder, struct scanner *scanner, const u8 *data,
 	}
 }
 
-static void scan_frame(struct finder *finder, const u8 *data, size_t size)
+static void scan_frame(struct exec_finder *finder, const u8 *data, size_t size)
 {
 	deformat(&finder->deformatter, data, size, finder->lanes);
 	vec_for_each(scanner, &finder->scanners) {
@@ -134,7 +140,7 @@ static void scan_frame(struct finder *finder, const u8 *data, size_t size)
 	finder->deformatter.barrier = false;
 }
 
-static void scan_chunk(struct finder *finder, const u8 *data, size_t size)
+static void scan_chunk(struct exec_finder *finder, const u8 *data, size_t size)
 {
 	size_t step = finder->search->framing == FRAMING_NONE ? size : FRAME_SIZE;
 
@@ -148,14 +154,14 @@ static void scan_chunk(struct finder *finder, const u8 *data, size_t size)
 		finder->lanes[id].bytes.count = finder->lanes[id].marks.count = 0;
 }
 
-static void finder_init(struct finder *finder, struct exec_search *search)
+static void finder_init(struct exec_finder *finder, struct exec_search *search)
 {
-	*finder = (struct finder){ .search = search,
-				   .threads = TABLE(struct watched, tid),
-				   .missing = search->marks.count };
+	*finder = (struct exec_finder){ .search = search,
+					.threads = TABLE(struct exec_thread, tid),
+					.missing = search->marks.count };
 	deformatter_init(&finder->deformatter, search->framing);
 	vec_for_each(mark, &search->marks) {
-		struct watched *thread = table_get(&finder->threads, &mark->tid);
+		struct exec_thread *thread = table_get(&finder->threads, &mark->tid);
 
 		vec_push(&thread->marks, mark);
 	}
@@ -169,9 +175,9 @@ static void finder_init(struct finder *finder, struct exec_search *search)
 	}
 }
 
-static void finder_finish(struct finder *finder)
+static void finder_finish(struct exec_finder *finder)
 {
-	struct watched *thread;
+	struct exec_thread *thread;
 
 	table_for_each(thread, &finder->threads) {
 		thread_finish(thread);
@@ -188,7 +194,7 @@ static void finder_finish(struct finder *finder)
 
 void exec_search_run(struct exec_search *search)
 {
-	struct finder finder;
+	struct exec_finder finder;
 	const u8 *data;
 	size_t size;
 

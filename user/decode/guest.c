@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Under a kernel at EL2, all that runs at EL1 is a guest's. EL0 is shared. A thread that runs a
- * guest enters it by a system call, so it is back in its own code only where that could return.
+ * When the host kernel is at EL2, all code at EL1 belongs to a guest, but EL0 may be either's. A
+ * vCPU thread enters its guest through a system call, so it is back in host code only at an address
+ * that a system call could return to.
  */
 #include "decode/guest.h"
 
@@ -46,7 +47,7 @@ static bool is_entry(const struct flow *flow, u64 pc)
 	return mapping && mapping_entry(mapping) == pc;
 }
 
-/* A system call that a signal has interrupted is made again. An exec returns to an entry point. */
+/* A system call returns after itself, to itself if restarted, or to an entry point if an exec. */
 static bool returns_to_host(const struct guest *guest, const struct flow *flow, u64 pc)
 {
 	return pc == guest->host_return || is_system_call(flow, pc - A64_INSN_SIZE) ||
@@ -63,7 +64,7 @@ static bool runs_guest(const struct guest *guest, const struct flow *flow, u64 p
 	return is_vcpu(guest, flow->source->guests) && !returns_to_host(guest, flow, pc);
 }
 
-/* A context alone proves nothing: a trace unit may give that of code which it leaves out. */
+/* Decides only when instructions run, since a trace unit may send contexts for untraced code. */
 static void take_instructions(struct guest *guest, struct flow *flow, const struct packet *packet)
 {
 	bool exception = packet->kind == PACKET_EXCEPTION;
@@ -115,7 +116,7 @@ bool guest_skips(struct guest *guest, struct flow *flow, const struct packet *pa
 	return guest->inside;
 }
 
-/* Without threads in the VMID, only a kernel's address tells a context from damaged trace. */
+/* If the VMID has no thread ID, require a kernel address, so that corrupt trace is not counted. */
 static void note_atoms(struct guest_search *search, const struct packet_parser *parser)
 {
 	const struct context *context = &parser->context;

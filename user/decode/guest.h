@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Keeps a virtual machine's trace from the flow machine, which has only the host's code. */
+/* Filters out the trace of virtual machines, because the decoder has only the host's code. */
 #ifndef DECODE_GUEST_H
 #define DECODE_GUEST_H
 
@@ -8,17 +8,17 @@
 
 struct guest {
 	bool possible;
-	bool watching; /* the next atoms must come to guest_skips(), and not take the fast path */
+	bool watching; /* atoms must go through guest_skips(), and not the fast path */
 	bool inside;
-	bool resumed; /* from the host's kernel, since instructions last ran */
+	bool resumed; /* the host kernel may have run since the last instructions */
 	bool has_vcpu;
 	s32 tid, vcpu;	 /* the running thread, and the last one that ran a guest */
-	u64 address;	 /* the last one given while inside */
-	u64 host_return; /* of the last exception from the host's user space */
+	u64 address;	 /* the last address in the trace */
+	u64 host_return; /* the return address of the last exception from host user space */
 };
 
 void guest_init(struct guest *guest, const struct source *source);
-/* True if @packet is a guest's. @flow has had its context. */
+/* Returns true if @packet belongs to a guest. Apply the packet's context to @flow first. */
 bool guest_skips(struct guest *guest, struct flow *flow, const struct packet *packet);
 
 void guest_search_run(struct guest_search *search);

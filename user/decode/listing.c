@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Lists an input's packets without following the code. */
 #include "decode/decode.h"
 #include "decode/threads/job.h"
 #include "input/format.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The events of one job, packed, on their way from the thread that decoded it. */
+/* A job's events in packed form, for passing from the decoding thread to the consumer. */
 #ifndef DECODE_LOG_H
 #define DECODE_LOG_H
 
@@ -9,25 +9,26 @@
 
 struct log_entry {
 	u8 kind;    /* enum event_kind */
-	u8 flag;    /* a run is suspect; an exception's class */
-	u16 number; /* or the length of a run */
+	u8 flag;    /* whether a run is suspect, or an exception's class */
+	u16 number; /* the event's number, or the count of ranges in a run */
 	union {
-		u32 instructions; /* of a run */
-		u32 offset;	  /* of a start or a context, in the stream's piece */
+		u32 instructions; /* the total in a run */
+		u32 offset;	  /* where a start or a context is in the piece */
 	};
-	/* A range entry is a run of them: from @block along its links, an atom of @value each. */
+	/* EVENT_RANGE holds a run of ranges: @block, then block->next for each atom in @value. */
 	const struct block *block;
-	u64 value; /* or an index into @gaps or @runners */
+	u64 value; /* the event's value, or an index into @gaps or @runners */
 };
 
 struct log {
-	bool ordered; /* otherwise ranges are counted in the cache, and only these are kept: */
+	/* If false, ranges are counted in the cache, and only @gaps and @cycles are kept. */
+	bool ordered;
 	VEC(struct gap) gaps;
 	u64 cycles;
 
 	VEC(struct log_entry) entries;
 	VEC(struct runner) runners;
-	const struct block *run_next; /* where the last run's last link leads */
+	const struct block *run_next; /* the block that would continue the last run */
 };
 
 static inline void log_add(struct log *log, struct log_entry entry)
@@ -41,13 +42,13 @@ static inline void log_value(struct log *log, enum event_kind kind, u32 number, 
 	log_add(log, (struct log_entry){ .kind = kind, .number = number, .value = value });
 }
 
-/* @next is the block that the run's last link leads to, or NULL. */
+/* Adds a run of ranges. @next is the block that would continue it, or NULL. */
 void log_run(struct log *log, struct log_entry run, const struct block *next);
 void log_gap(struct log *log, const struct gap *gap);
 void log_runner(struct log *log, const struct runner *runner, u32 offset);
 void log_cycles(struct log *log, u32 cycles);
 
-/* Leaves it empty and usable. */
+/* Empties the log, which can then be used again. */
 void log_clear(struct log *log);
 
 #endif

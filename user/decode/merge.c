@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Merges the streams' events by time and then by position in the input. A thread leaves one CPU
- * before it comes to another, so position alone keeps each thread's events in order.
+ * Merges the streams' events by time, and then by position in the input. A thread leaves one CPU
+ * before it runs on another, so position alone keeps each thread's events in order.
  */
 #include "base/heap.h"
 #include "decode/cursor.h"
@@ -9,19 +9,22 @@
 #include "decode/probes.h"
 #include "decode/threads/pipeline.h"
 
-/* Sources are put in order as long as they lie no further apart in the input than this. */
+/* Events are ordered correctly if they are no more than this many rounds apart in the input. */
 #define WINDOW_ROUNDS 96
 
 struct decoder {
 	struct pipeline pipeline;
 	struct table cursors;
-	struct job *dealt;	   /* the newest job that a cursor has */
-	VEC(struct cursor *) heap; /* those with an event, earliest first */
-	struct cursor *current;	   /* the last to give one, and not in the heap */
-	struct job *gap_job;	   /* likewise */
+	struct job *last_assigned; /* the newest job that has been given to a cursor */
+	VEC(struct cursor *) heap; /* the cursors that have an event, earliest first */
+	struct cursor *current;	   /* the cursor of the last event returned; not in the heap */
+	struct job *gap_job; /* the job of the last event returned, if that was an input gap */
 	struct event gap_event;
 
-	/* If set, it gives the events and the rest is empty, which costs the usual path nothing. */
+	/*
+	 * If set, it supplies the events and the other fields are unused. The fast path needs no
+	 * test.
+	 */
 	struct probes *probes;
 };
 
@@ -79,8 +82,8 @@ static struct cursor *take_earliest(struct decoder *decoder)
 
 static void retire(struct decoder *decoder, struct job *job)
 {
-	if (decoder->dealt == job)
-		decoder->dealt = job->older;
+	if (decoder->last_assigned == job)
+		decoder->last_assigned = job->older;
 	pipeline_retire(&decoder->pipeline, job);
 }
 
@@ -99,7 +102,7 @@ static struct cursor *cursor_of(struct decoder *decoder, const struct stream *st
 
 	if (!entry->cursor.track.source) {
 		cursor_init(&entry->cursor, stream);
-		/* The probes are undone range by range. */
+		/* probes.c needs one event for each range. */
 		entry->cursor.runs =
 			decoder->pipeline.options->runs && !decoder->pipeline.input->probed;
 	}
@@ -113,8 +116,9 @@ static int refill(struct decoder *decoder, struct error *err)
 
 	if (pipeline_fill(pipeline, WINDOW_ROUNDS * pipeline->round_bytes, err))
 		return -1;
-	for (struct job *job = decoder->dealt ? decoder->dealt->newer : pipeline->oldest; job;
-	     job = job->newer) {
+	for (struct job *job = decoder->last_assigned ? decoder->last_assigned->newer :
+							pipeline->oldest;
+	     job; job = job->newer) {
 		struct cursor *cursor = job->stream ? cursor_of(decoder, job->stream) : NULL;
 
 		if (cursor && !cursor->job)
@@ -122,16 +126,18 @@ static int refill(struct decoder *decoder, struct error *err)
 		if (cursor)
 			cursor_add_job(cursor, job);
 	}
-	decoder->dealt = pipeline->newest;
+	decoder->last_assigned = pipeline->newest;
 	vec_for_each(cursor, &woken)
 		requeue(decoder, *cursor);
 	vec_free(&woken);
 	return 0;
 }
 
-/* After a job has ended: the window moves on, and an input's gap may be due. */
-static __attribute__((noinline)) int next_slowly(struct decoder *decoder,
-						 const struct event **event, struct error *err)
+/*
+ * The slow path, taken when a job ends: reads more input, and returns any input gap that is next.
+ */
+static __attribute__((noinline)) int next_slow_path(struct decoder *decoder,
+						    const struct event **event, struct error *err)
 {
 	struct pipeline *pipeline = &decoder->pipeline;
 
@@ -169,7 +175,7 @@ int decoder_next(struct decoder *decoder, const struct event **event, struct err
 	struct cursor *cursor = decoder->current;
 
 	if (unlikely(!cursor || !cursor_advance(cursor, decoder->pipeline.pool)))
-		return next_slowly(decoder, event, err);
+		return next_slow_path(decoder, event, err);
 	if (decoder->heap.count && unlikely(is_before(decoder->heap.at[0], cursor))) {
 		queue(decoder, cursor);
 		decoder->current = take_earliest(decoder);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * A uprobe is a breakpoint, so the trace shows an exception at its address. The kernel then either
- * steps a copy of the displaced instruction in a slot that cannot be read, or simulates it, which
- * leaves no trace but the address at which the thread resumes. Both are rewritten here as a fault
- * that returns to the instruction, which then runs in its own place.
+ * A uprobe is a breakpoint, so the trace shows an exception at its address. The kernel then does
+ * one of two things. It single-steps a copy of the displaced instruction in an out-of-line (XOL)
+ * slot, whose code we cannot read. Or it simulates the instruction, and the trace shows only where
+ * the thread resumes. Both are rewritten here as a fault that returns to the instruction, which
+ * then runs at its original address.
  *
  * The thread may resume on another CPU, in another segment. So this works on the merged events,
- * whose order depends on the input alone, and the flow machine knows nothing of probes.
+ * whose order depends only on the input, and the flow decoder knows nothing about probes.
  */
 #include "decode/probes.h"
 
@@ -17,30 +18,31 @@
 #define KERNEL_HALF BIT(55)
 
 enum progress {
-	UNSEEN,	 /* since the trace began or some was lost: it may be in any probe's slot */
+	UNSEEN,	 /* not seen since the start or the last loss, so it may be in any slot */
 	RUNNING, /* in its own code */
-	TRAPPED, /* by an exception at @pc, which has not run */
+	TRAPPED, /* it took an exception at @pc, and that instruction has not run */
 	STEPPING,
-	STEPPED, /* but still in the slot */
+	STEPPED, /* the instruction has run, but the thread is still in the slot */
 };
 
 struct probed_thread {
 	s32 tid;
 	enum progress progress;
-	u64 losses; /* that @progress takes account of */
+	u64 losses; /* if this differs from probes->losses, the state is stale */
 	u64 pc, slot;
-	struct track track; /* at the exception */
-	u64 early_target;   /* a return to user space whose context is still to come; or zero */
+	struct track track; /* the source's state at the exception */
+	/* The target of a return to user space, until its context arrives; or 0. */
+	u64 early_target;
 };
 
 struct probes {
 	struct decoder *merged;
 	const probe_sites *listed;
-	size_t indexed; /* of those, in @sites */
+	size_t indexed; /* how many of @listed are in @sites */
 	struct table sites, threads;
 	struct probed_thread *recent;
 	u64 losses, latest_time;
-	struct cache *cache; /* of the displaced instructions */
+	struct cache *cache; /* holds the blocks of displaced instructions */
 
 	VEC(struct event) queue;
 	size_t given;
@@ -87,7 +89,7 @@ static bool is_slot(const struct code *code, u64 address)
 	return mapping && !strcmp(mapping->image->name, SLOTS_NAME);
 }
 
-/* Trace units differ in the type that they give a BRK, but these come before it executes. */
+/* Trace units differ in the exception type for a BRK, so only exclude those that it cannot be. */
 static bool may_be_breakpoint(const struct event *event)
 {
 	return event->exception_class != EXCEPTION_IS_CALL && event->number != EXCEPTION_IRQ &&
@@ -96,7 +98,7 @@ static bool may_be_breakpoint(const struct event *event)
 	       event->number != EXCEPTION_INSTRUCTION_FAULT;
 }
 
-/* The kernel simulates what depends on the PC. */
+/* The kernel simulates branches and PC-relative instructions. */
 static bool is_simulated(const struct code *code, u64 pc, const struct insn *insn)
 {
 	u8 bytes[INSN_SIZE];
@@ -107,7 +109,7 @@ static bool is_simulated(const struct code *code, u64 pc, const struct insn *ins
 	       insn_data_address(ISA_A64, bytes, insn->size, pc, &data);
 }
 
-/* If not, a signal's handler has come between. */
+/* Returns true if @insn can lead to @address. If it cannot, a signal handler has intervened. */
 static bool can_lead_to(const struct code *code, u64 pc, const struct insn *insn, u64 address)
 {
 	if (insn->waypoint != WAYPOINT_BRANCH)
@@ -122,7 +124,7 @@ static void put(struct probes *probes, const struct track *track, enum event_kin
 	vec_push(&probes->queue, (struct event){ .kind = kind, .track = track, .value = value });
 }
 
-/* @cut is for a conditional branch whose outcome is not known. */
+/* Queues the instruction at @pc. Set @cut for a conditional branch whose outcome is not known. */
 static void put_insn(struct probes *probes, const struct track *track, u64 pc, bool taken, bool cut)
 {
 	const struct code *code = cache_code(probes->cache, &track->runner.code);
@@ -136,7 +138,7 @@ static void put_insn(struct probes *probes, const struct track *track, u64 pc, b
 	vec_last(&probes->queue)->taken = taken;
 }
 
-/* It ran, but the trace does not go on from it. */
+/* Queues an instruction that ran, but whose successor is not in the trace. */
 static void put_last_insn(struct probes *probes, const struct track *track, u64 pc,
 			  const struct insn *insn)
 {
@@ -172,7 +174,7 @@ static bool is_in_its_slot(const struct probed_thread *thread, u64 address)
 	return thread->progress >= STEPPING && address - thread->slot <= INSN_SIZE;
 }
 
-/* Whether @address is in a slot whose probe was hit before the trace that there is. */
+/* Returns true if @address is in a slot and the trace does not show which probe was hit. */
 static bool is_in_lost_slot(const struct probed_thread *thread, const struct track *track,
 			    u64 address)
 {
@@ -204,7 +206,9 @@ static void take_exception(struct probes *probes, struct probed_thread *thread, 
 		return;
 	probes->latest_time = max(probes->latest_time, track->time);
 	if (is_in_its_slot(thread, event.value)) {
-		/* A fault or an interrupt returns to the slot's start, and the step to its end. */
+		/*
+		 * A fault or interrupt returns to the slot's start, and a single step to its end.
+		 */
 		if (thread->progress == STEPPING && event.value != thread->slot) {
 			put_insn(probes, track, thread->pc, true, false);
 			thread->progress = STEPPED;
@@ -232,13 +236,13 @@ static struct probed_thread *thread_of(struct probes *probes, const struct track
 	return thread;
 }
 
-/* Whether it is a gap still. A slot's code is always missing. */
+/* Returns false if a probe explains the gap. A slot's code is always missing. */
 static bool take_gap(struct probes *probes, const struct event *event)
 {
 	const struct gap *gap = event->gap;
 	struct probed_thread *thread;
 
-	/* No user code runs in a swap, so each thread is still where it was. */
+	/* No user code runs during a swap, so every thread's state is still valid. */
 	if (gap->reason == GAP_SWAP)
 		return true;
 	if (!event->track || !gap->has_address) {
@@ -257,7 +261,7 @@ static bool take_gap(struct probes *probes, const struct event *event)
 	return true;
 }
 
-/* The context that an exception return lands in may come after its address. */
+/* The user context may come after an exception return's address, so hold the address until then. */
 static bool take_from_kernel(struct probed_thread *thread, const struct event *event)
 {
 	if (event->kind != EVENT_TARGET || event->value & KERNEL_HALF || thread->progress < TRAPPED)
@@ -266,7 +270,7 @@ static bool take_from_kernel(struct probed_thread *thread, const struct event *e
 	return false;
 }
 
-/* Whether @event goes on as it is. If not, the queue has what takes its place. */
+/* Returns true if @event passes through unchanged. Otherwise any replacement is in the queue. */
 static bool take(struct probes *probes, const struct event *event)
 {
 	struct probed_thread *thread;
@@ -300,7 +304,7 @@ static bool take(struct probes *probes, const struct event *event)
 	}
 }
 
-/* A thread that a trigger holds never resumes, but the kernel has already done its simulation. */
+/* A thread that a trigger stopped never resumes, but the kernel has simulated its instruction. */
 static void finish_thread(struct probes *probes, struct probed_thread *thread)
 {
 	struct track *track = &thread->track;

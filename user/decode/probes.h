@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Puts the instructions that uprobes displaced back among the events. */
+/* Restores the instructions that uprobes displaced to the event stream. */
 #ifndef DECODE_PROBES_H
 #define DECODE_PROBES_H
 
@@ -7,9 +7,9 @@
 
 struct decoder;
 
-/* Takes over @merged, which gives the events as they were traced. @sites may grow. */
+/* Takes ownership of @merged, which supplies the unmodified events. @sites may grow later. */
 struct probes *probes_open(struct decoder *merged, const probe_sites *sites);
-/* As decoder_next(). */
+/* Returns the same as decoder_next(). */
 int probes_next(struct probes *probes, const struct event **event, struct error *err);
 void probes_close(struct probes *probes);
 

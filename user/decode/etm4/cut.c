@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * After an A-sync the trace unit sends all its state again, but not at once: atoms can come before
- * the first address, and only the earlier decoder can follow those. So the hand-over is where the
- * address and the context are both known. A sync with anything harder before that is passed over.
+ * Finds where a stream can be split between two decoders.
+ *
+ * After an A-sync the trace unit sends its whole state again, but not at once. Atoms can come
+ * before the first address, and only the earlier decoder can follow them. So the handover is where
+ * the address and the context are both known. If any other packet that depends on earlier state
+ * comes before that, the A-sync is not used.
  */
 #include "decode/etm4/cut.h"
 
@@ -21,7 +24,7 @@ static bool names_thread(const struct source *source, const struct context *cont
 	return source->tid_field == TID_IN_VMID ? context->has_vmid : context->has_id;
 }
 
-/* False if @packet would leave something that only the earlier decoder knows. */
+/* Returns false if @packet depends on state that only the earlier decoder has. */
 static bool advance(const struct source *source, struct progress *seen, const struct packet *packet)
 {
 	if (!seen->info) {
@@ -69,7 +72,7 @@ bool etm4_find_cut(const struct source *source, const u8 *data, size_t size, str
 {
 	const u8 *end = data + size, *sync, *handover;
 
-	/* A sync does not say whether EL0 is a guest's. */
+	/* The state after a sync does not show whether EL0 belongs to a guest or to the host. */
 	if (source->guests && source->guests->vcpus.count)
 		return false;
 	for (const u8 *at = data; (sync = memmem(at, end - at, ASYNC_BYTES, ASYNC_SIZE));) {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Finds where an ETMv4 or ETE stream can be split for parallel decoding. */
 #ifndef DECODE_ETM4_CUT_H
 #define DECODE_ETM4_CUT_H
 

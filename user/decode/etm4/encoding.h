@@ -5,7 +5,7 @@
 
 #include "base/types.h"
 
-/* Where low bits vary, this is the first header of the group. */
+/* For a packet whose header has variable low bits, this is the lowest header value. */
 enum header {
 	HEADER_EXTENSION = 0x00,
 	HEADER_TRACE_INFO = 0x01,
@@ -57,7 +57,7 @@ enum extension {
 #define ASYNC_SIZE 12
 #define ASYNC_BYTES "\0\0\0\0\0\0\0\0\0\0\0\x80"
 
-/* The low half of an address or Q header. Each IS1 form follows its IS0 form. */
+/* The low four bits of an Address or Q header. Each IS1 form is its IS0 form plus one. */
 enum address_form {
 	ADDRESS_MATCH = 0x0,
 	ADDRESS_SHORT = 0x5,
@@ -70,7 +70,7 @@ enum address_form {
 #define ADDRESS_HISTORY 3
 #define CONTINUES BIT(7)
 
-/* As in an Arm branch, bit 0 of an address stands for IS1, which is T32. */
+/* As in an interworking branch, bit 0 of an address is set for IS1, which is T32. */
 #define THUMB ((u64)1)
 
 /* The exception types of the A and R profiles. */
@@ -87,7 +87,7 @@ enum exception_type {
 	EXCEPTION_TRANSACTION_FAILURE = 0x18,
 };
 
-/* Those of the M profile. The types between NMI and SVC are faults. */
+/* The exception types of the M profile. Those between NMI and SVC are faults. */
 enum m_exception_type {
 	M_EXCEPTION_RESET = 0x01,
 	M_EXCEPTION_NMI = 0x02,
@@ -100,7 +100,7 @@ struct atoms {
 	u32 count;
 };
 
-/* By header, less HEADER_ATOMS. */
+/* Indexed by the header minus HEADER_ATOMS. */
 extern const struct atoms atom_packets[64];
 
 #endif

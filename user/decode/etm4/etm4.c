@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* ETMv4 and ETE: from packets, through speculation, to the flow machine. */
+/* The ETMv4 and ETE engine: parses packets, resolves speculation and drives the flow decoder. */
 #include "decode/etm4/cut.h"
 #include "decode/etm4/list.h"
 #include "decode/etm4/segment.h"
@@ -16,7 +16,7 @@ struct etm4 {
 	bool synced;
 	enum gap_reason reason;
 	u64 skipped;
-	bool lost; /* more than padding has been */
+	bool lost; /* the skipped bytes were not all padding */
 };
 
 static enum exception_class classify_m(u32 type)
@@ -27,7 +27,7 @@ static enum exception_class classify_m(u32 type)
 								  EXCEPTION_IS_INTERRUPT;
 }
 
-/* As perf divides them. */
+/* Classifies exceptions in the same way as perf. */
 static enum exception_class classify(u32 type)
 {
 	switch (type) {
@@ -59,7 +59,7 @@ static void take_exception(struct flow *flow, const struct packet *packet)
 		       packet->number, return_pc);
 }
 
-/* Takes a packet that can no longer be cancelled. */
+/* Handles a packet that can no longer be cancelled. */
 static void apply(void *decoder, const struct packet *packet)
 {
 	struct guest *guest = &((struct etm4 *)decoder)->guest;
@@ -148,7 +148,7 @@ static void await_sync(struct etm4 *etm4, const struct packet *packet)
 {
 	switch (packet->kind) {
 	case PACKET_TRACE_INFO:
-		/* Zeros in the middle of a stream are no padding: they have replaced something. */
+		/* Zeros in the middle of a stream are not padding: they have overwritten trace. */
 		etm4->lost |= etm4->reason == GAP_CORRUPT_PACKET;
 		report_skipped(etm4);
 		speculation_add_unseen(&etm4->speculation, packet->count);
@@ -179,7 +179,7 @@ static void take_packet(struct etm4 *etm4, const struct packet *packet)
 		break_sync(etm4, packet);
 		return;
 	case PACKET_CANCEL:
-		/* Only a unit that speculates can take an atom back. */
+		/* Only a trace unit that speculates (TRCIDR8 is not zero) can cancel an atom. */
 		if (!etm4->flow.source->regs[TRCIDR8]) {
 			break_sync(etm4, packet);
 			return;

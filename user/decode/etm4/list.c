@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* ETMv4 and ETE packets in words. */
+/* Formats ETMv4 and ETE packets as text. */
 #include "decode/etm4/list.h"
 
 #include <stdarg.h>
@@ -7,7 +7,7 @@
 
 #include "decode/etm4/scanner.h"
 
-struct lister {
+struct etm4_lister {
 	struct scanner scanner;
 	packet_fn *emit;
 	void *context;
@@ -47,7 +47,7 @@ static const char *const names[PACKET_KIND_COUNT] = {
 	[PACKET_IGNORE] = "ignore",
 };
 
-__printf(2, 3) static void say(struct lister *lister, const char *format, ...)
+__printf(2, 3) static void append(struct etm4_lister *lister, const char *format, ...)
 {
 	va_list args;
 
@@ -57,84 +57,85 @@ __printf(2, 3) static void say(struct lister *lister, const char *format, ...)
 	va_end(args);
 }
 
-static void say_context(struct lister *lister, const struct context *context)
+static void append_context(struct etm4_lister *lister, const struct context *context)
 {
 	static const char *const security[] = { "secure", "non-secure", "root", "realm" };
 
-	say(lister, " EL%u %s AArch%d", context->el, security[context->security],
-	    context->aarch64 ? 64 : 32);
+	append(lister, " EL%u %s AArch%d", context->el, security[context->security],
+	       context->aarch64 ? 64 : 32);
 	if (context->has_id)
-		say(lister, " id=%u", context->id);
+		append(lister, " id=%u", context->id);
 	if (context->has_vmid)
-		say(lister, " vmid=%u", context->vmid);
+		append(lister, " vmid=%u", context->vmid);
 }
 
-static void say_particulars(struct lister *lister, const struct packet *packet)
+static void append_kind_fields(struct etm4_lister *lister, const struct packet *packet)
 {
 	switch (packet->kind) {
 	case PACKET_UNSYNCED:
 	case PACKET_PADDING:
-		say(lister, " bytes=%u", packet->size);
+		append(lister, " bytes=%u", packet->size);
 		break;
 	case PACKET_TRACE_INFO:
-		say(lister, " info=%#x uncommitted=%u threshold=%" PRIu64, packet->number,
-		    packet->count, packet->value);
+		append(lister, " info=%#x uncommitted=%u threshold=%" PRIu64, packet->number,
+		       packet->count, packet->value);
 		break;
 	case PACKET_EXCEPTION:
-		say(lister, " type=%#x%s", packet->number, packet->at_target ? " at-target" : "");
+		append(lister, " type=%#x%s", packet->number,
+		       packet->at_target ? " at-target" : "");
 		break;
 	case PACKET_TIMESTAMP:
-		say(lister, " %" PRIu64, packet->value);
+		append(lister, " %" PRIu64, packet->value);
 		break;
 	case PACKET_EVENT:
-		say(lister, " mask=%#x", packet->number);
+		append(lister, " mask=%#x", packet->number);
 		break;
 	case PACKET_INSTRUMENTATION:
-		say(lister, " EL%u %#" PRIx64, packet->number, packet->value);
+		append(lister, " EL%u %#" PRIx64, packet->number, packet->value);
 		break;
 	default:
 		break;
 	}
 }
 
-static void say_fields(struct lister *lister, const struct packet *packet)
+static void append_common_fields(struct etm4_lister *lister, const struct packet *packet)
 {
 	for (u32 i = 0; i < packet->atoms.count; i++)
-		say(lister, "%s%c", i ? "" : " ", packet->atoms.taken >> i & 1 ? 'E' : 'N');
+		append(lister, "%s%c", i ? "" : " ", packet->atoms.taken >> i & 1 ? 'E' : 'N');
 	if (packet->has_address)
-		say(lister, " %" PRIx64 "%s", packet->address & ~THUMB,
-		    packet->address & THUMB ? " IS1" : "");
+		append(lister, " %" PRIx64 "%s", packet->address & ~THUMB,
+		       packet->address & THUMB ? " IS1" : "");
 	if (packet->has_context)
-		say_context(lister, &packet->context);
+		append_context(lister, &packet->context);
 	if (packet->has_count)
-		say(lister, " %s=%u", packet->kind == PACKET_Q ? "instructions" : "cycles",
-		    packet->count);
+		append(lister, " %s=%u", packet->kind == PACKET_Q ? "instructions" : "cycles",
+		       packet->count);
 	if (packet->commit || packet->cancel)
-		say(lister, " %s=%u", packet->commit ? "commit" : "cancel",
-		    packet->commit | packet->cancel);
+		append(lister, " %s=%u", packet->commit ? "commit" : "cancel",
+		       packet->commit | packet->cancel);
 	if (packet->mispredict)
-		say(lister, " mispredict");
+		append(lister, " mispredict");
 }
 
-static void list_packet(struct lister *lister, const struct packet *packet)
+static void list_packet(struct etm4_lister *lister, const struct packet *packet)
 {
 	const u8 *bytes = lister->scanner.at - packet->size;
 	bool only_context = packet->kind == PACKET_ADDRESS && !packet->has_address;
 
 	lister->length = 0;
-	say(lister, "%s", only_context ? "context" : names[packet->kind]);
-	say_particulars(lister, packet);
-	say_fields(lister, packet);
+	append(lister, "%s", only_context ? "context" : names[packet->kind]);
+	append_kind_fields(lister, packet);
+	append_common_fields(lister, packet);
 	for (u32 i = 0; i < min(packet->size, PACKET_SIZE_MAX); i++)
-		say(lister, "%s%02x", i ? " " : " [", bytes[i]);
-	say(lister, packet->size > PACKET_SIZE_MAX ? " ...]" : "]");
+		append(lister, "%s%02x", i ? " " : " [", bytes[i]);
+	append(lister, packet->size > PACKET_SIZE_MAX ? " ...]" : "]");
 	lister->emit(lister->context, lister->offset, lister->text);
 	lister->offset += packet->size;
 }
 
 void *etm4_create_lister(const struct source *source, packet_fn *emit, void *context)
 {
-	struct lister *lister = xnew(struct lister);
+	struct etm4_lister *lister = xnew(struct etm4_lister);
 
 	scanner_init(&lister->scanner, source);
 	lister->emit = emit;
@@ -144,7 +145,7 @@ void *etm4_create_lister(const struct source *source, packet_fn *emit, void *con
 
 void etm4_list(void *state, u8 *piece, size_t size)
 {
-	struct lister *lister = state;
+	struct etm4_lister *lister = state;
 	struct packet packet;
 
 	if (!piece) {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Lists ETMv4 and ETE packets as text. */
 #ifndef DECODE_ETM4_LIST_H
 #define DECODE_ETM4_LIST_H
 

@@ -47,23 +47,23 @@ enum {
 #define EXCEPTION_E0 BIT(0)
 #define EXCEPTION_E1 BIT(6)
 
-struct cursor {
+struct packet_reader {
 	struct packet_parser *parser;
 	struct packet *packet;
 	const u8 *at;
 };
 
-static u32 reg(const struct cursor *c, enum trace_register name)
+static u32 reg(const struct packet_reader *c, enum trace_register name)
 {
 	return c->parser->source->regs[name];
 }
 
-static bool is_ete(const struct cursor *c)
+static bool is_ete(const struct packet_reader *c)
 {
 	return c->parser->source->protocol == PROTOCOL_ETE;
 }
 
-static u64 take(struct cursor *c, unsigned int size)
+static u64 take(struct packet_reader *c, unsigned int size)
 {
 	u64 value = size ? bits(load_le64(c->at), 8 * size - 1, 0) : 0;
 
@@ -71,8 +71,8 @@ static u64 take(struct cursor *c, unsigned int size)
 	return value;
 }
 
-/* Seven bits a byte, low bits first. */
-static u32 take_field(struct cursor *c, unsigned int limit)
+/* Reads a field of at most @limit bytes, with seven bits in each and the low bits first. */
+static u32 take_field(struct packet_reader *c, unsigned int limit)
 {
 	u64 value = 0;
 
@@ -86,7 +86,7 @@ static u32 take_field(struct cursor *c, unsigned int limit)
 	return value;
 }
 
-static void set_address(struct cursor *c, u64 address)
+static void set_address(struct packet_reader *c, u64 address)
 {
 	u64 *history = c->parser->history;
 
@@ -102,7 +102,7 @@ static u64 replace_low(u64 old, u64 low, unsigned int width)
 	return width < 64 ? (old >> width << width) | low : low;
 }
 
-static void take_short_address(struct cursor *c, bool thumb)
+static void take_short_address(struct packet_reader *c, bool thumb)
 {
 	unsigned int width = thumb ? 8 : 9;
 	u8 first = *c->at++;
@@ -115,7 +115,7 @@ static void take_short_address(struct cursor *c, bool thumb)
 	set_address(c, replace_low(c->parser->history[0], low, width));
 }
 
-static void take_long_address(struct cursor *c, bool thumb, unsigned int size)
+static void take_long_address(struct packet_reader *c, bool thumb, unsigned int size)
 {
 	u64 raw = take(c, size), low;
 
@@ -126,7 +126,7 @@ static void take_long_address(struct cursor *c, bool thumb, unsigned int size)
 	set_address(c, replace_low(c->parser->aarch32 ? 0 : c->parser->history[0], low, 8 * size));
 }
 
-static bool take_address(struct cursor *c, unsigned int form)
+static bool take_address(struct packet_reader *c, unsigned int form)
 {
 	switch (form) {
 	case ADDRESS_MATCH ... ADDRESS_MATCH + ADDRESS_HISTORY - 1:
@@ -146,7 +146,7 @@ static bool take_address(struct cursor *c, unsigned int form)
 	}
 }
 
-static void take_context(struct cursor *c)
+static void take_context(struct packet_reader *c)
 {
 	struct context *context = &c->parser->context;
 	u8 info = *c->at++;
@@ -170,7 +170,7 @@ static void take_context(struct cursor *c)
 	c->packet->has_context = true;
 }
 
-static bool take_address_or_context(struct cursor *c, u8 header)
+static bool take_address_or_context(struct packet_reader *c, u8 header)
 {
 	switch (header) {
 	case HEADER_CONTEXT_SAME:
@@ -190,15 +190,15 @@ static bool take_address_or_context(struct cursor *c, u8 header)
 	return true;
 }
 
-/* The address that completes an exception or a Q element, perhaps after a context of its own. */
-static bool take_following_address(struct cursor *c)
+/* Reads the address that completes an Exception or Q packet. A Context packet may come first. */
+static bool take_following_address(struct packet_reader *c)
 {
 	if (*c->at == HEADER_CONTEXT || *c->at == HEADER_CONTEXT_SAME)
 		take_address_or_context(c, *c->at++);
 	return take_address_or_context(c, *c->at++) && c->packet->has_address;
 }
 
-static enum packet_kind parse_extension(struct cursor *c)
+static enum packet_kind parse_extension(struct packet_reader *c)
 {
 	switch (*c->at++) {
 	case EXTENSION_ASYNC:
@@ -214,7 +214,7 @@ static enum packet_kind parse_extension(struct cursor *c)
 	}
 }
 
-static enum packet_kind parse_trace_info(struct cursor *c)
+static enum packet_kind parse_trace_info(struct packet_reader *c)
 {
 	u32 present = take_field(c, FIELD_BYTES_MAX), sections[SECTION_COUNT] = { 0 };
 
@@ -231,7 +231,7 @@ static enum packet_kind parse_trace_info(struct cursor *c)
 	return PACKET_TRACE_INFO;
 }
 
-static enum packet_kind parse_timestamp(struct cursor *c, bool has_count)
+static enum packet_kind parse_timestamp(struct packet_reader *c, bool has_count)
 {
 	unsigned int width = 0;
 	u64 low = 0;
@@ -253,7 +253,7 @@ static enum packet_kind parse_timestamp(struct cursor *c, bool has_count)
 	return PACKET_TIMESTAMP;
 }
 
-static enum packet_kind parse_exception(struct cursor *c)
+static enum packet_kind parse_exception(struct packet_reader *c)
 {
 	struct packet *packet = c->packet;
 	u8 info = *c->at++;
@@ -263,7 +263,7 @@ static enum packet_kind parse_exception(struct cursor *c)
 	if (info & CONTINUES)
 		packet->number |= bits(*c->at++, 4, 0) << 5;
 
-	/* ETE's way of having no address. It still takes a place in the history. */
+	/* In ETE an Ignore packet here means no address. It still enters the address history. */
 	if (is_ete(c) && *c->at == HEADER_IGNORE) {
 		c->at++;
 		set_address(c, 0);
@@ -276,7 +276,7 @@ static enum packet_kind parse_exception(struct cursor *c)
 	return PACKET_EXCEPTION;
 }
 
-static enum packet_kind parse_cycle_count(struct cursor *c, u8 header)
+static enum packet_kind parse_cycle_count(struct packet_reader *c, u8 header)
 {
 	bool commits = !(reg(c, TRCIDR0) & TRCIDR0_COMMOPT), flag = header & 1;
 	struct packet *packet = c->packet;
@@ -303,7 +303,7 @@ static enum packet_kind parse_cycle_count(struct cursor *c, u8 header)
 	return PACKET_CYCLE_COUNT;
 }
 
-static enum packet_kind parse_cancel(struct cursor *c, u8 header)
+static enum packet_kind parse_cancel(struct packet_reader *c, u8 header)
 {
 	static const struct atoms leading[] = { { 0, 0 }, { 1, 1 }, { 3, 2 }, { 0, 1 } };
 	struct packet *packet = c->packet;
@@ -321,8 +321,8 @@ static enum packet_kind parse_cancel(struct cursor *c, u8 header)
 	return PACKET_CANCEL;
 }
 
-/* These say nothing about the path, so only their length matters. */
-static enum packet_kind parse_conditional(struct cursor *c, u8 header)
+/* Conditional instruction packets do not affect the path, so only their length matters. */
+static enum packet_kind parse_conditional(struct packet_reader *c, u8 header)
 {
 	if (!(reg(c, TRCCONFIGR) & TRCCONFIGR_COND))
 		return PACKET_INVALID;
@@ -346,7 +346,7 @@ static enum packet_kind parse_conditional(struct cursor *c, u8 header)
 	return PACKET_CONDITIONAL;
 }
 
-static enum packet_kind parse_q(struct cursor *c, unsigned int form)
+static enum packet_kind parse_q(struct packet_reader *c, unsigned int form)
 {
 	bool has_address = form < Q_COUNT_ONLY;
 
@@ -358,7 +358,7 @@ static enum packet_kind parse_q(struct cursor *c, unsigned int form)
 	return has_address || take_following_address(c) ? PACKET_Q : PACKET_INVALID;
 }
 
-static enum packet_kind parse_ete(struct cursor *c, u8 header)
+static enum packet_kind parse_ete(struct packet_reader *c, u8 header)
 {
 	switch (header) {
 	case HEADER_INSTRUMENTATION:
@@ -384,7 +384,7 @@ static enum packet_kind parse_ete(struct cursor *c, u8 header)
 	}
 }
 
-static enum packet_kind parse(struct cursor *c, u8 header)
+static enum packet_kind parse(struct packet_reader *c, u8 header)
 {
 	switch (header) {
 	case HEADER_ATOMS ... UINT8_MAX:
@@ -436,7 +436,7 @@ static enum packet_kind parse(struct cursor *c, u8 header)
 
 void packet_parse(struct packet_parser *parser, const u8 *bytes, struct packet *packet)
 {
-	struct cursor cursor = { parser, packet, bytes + 1 };
+	struct packet_reader cursor = { parser, packet, bytes + 1 };
 
 	*packet = (struct packet){ 0 };
 	packet->kind = parse(&cursor, bytes[0]);

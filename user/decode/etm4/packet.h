@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* ETMv4 and ETE packets. */
+/* Parses ETMv4 and ETE packets. */
 #ifndef DECODE_ETM4_PACKET_H
 #define DECODE_ETM4_PACKET_H
 
@@ -22,11 +22,11 @@ enum packet_kind {
 	PACKET_EXCEPTION, /* of type @number, with its return address */
 	PACKET_EXCEPTION_RETURN,
 	PACKET_FUNCTION_RETURN,
-	PACKET_TIMESTAMP, /* @value, and perhaps @count cycles */
+	PACKET_TIMESTAMP, /* @value, and optionally @count cycles */
 	PACKET_TIMESTAMP_MARKER,
-	PACKET_CYCLE_COUNT, /* @count, and perhaps a commit */
+	PACKET_CYCLE_COUNT, /* @count cycles, and optionally a commit */
 	PACKET_COMMIT,
-	PACKET_CANCEL, /* @atoms, then @cancel, then @mispredict */
+	PACKET_CANCEL, /* apply @atoms, then @cancel, then @mispredict */
 	PACKET_DISCARD,
 	PACKET_OVERFLOW,
 	PACKET_EVENT,		/* a mask in @number */
@@ -34,7 +34,7 @@ enum packet_kind {
 	PACKET_TRANSACTION_START,
 	PACKET_TRANSACTION_COMMIT,
 	PACKET_TRANSACTION_FAILURE,
-	PACKET_CONDITIONAL, /* the outcome of instructions that are no branches */
+	PACKET_CONDITIONAL, /* the outcome of conditional non-branch instructions */
 	PACKET_DATA_SYNC,
 	PACKET_IGNORE,
 	PACKET_KIND_COUNT
@@ -45,7 +45,7 @@ struct context {
 	u8 el;
 	u8 security;
 	bool aarch64;
-	bool has_id, has_vmid; /* since the last Trace Info */
+	bool has_id, has_vmid; /* the value has been traced since the last Trace Info */
 };
 
 struct packet {
@@ -57,22 +57,22 @@ struct packet {
 	u32 size;
 	u32 count, commit, cancel;
 	struct atoms atoms;
-	u64 address; /* with THUMB */
+	u64 address; /* bit 0 is THUMB */
 	u64 value;
 	struct context context;
 };
 
-/* What packets leave out because earlier ones said it. */
+/* The state that earlier packets set, and that later packets are compressed against. */
 struct packet_parser {
 	const struct source *source;
 	u64 history[ADDRESS_HISTORY];
 	u64 timestamp;
 	u32 cycle_threshold;
 	struct context context;
-	bool aarch32; /* a context has said so: 32-bit addresses are then whole */
+	bool aarch32; /* the context is AArch32, so a 32-bit address has no upper half */
 };
 
-/* Reads one packet. PACKET_SIZE_MAX bytes must be readable, whatever its size. */
+/* Parses one packet. PACKET_SIZE_MAX bytes must be readable, even if the packet is shorter. */
 void packet_parse(struct packet_parser *parser, const u8 *bytes, struct packet *packet);
 
 #endif

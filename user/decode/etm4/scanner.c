@@ -33,7 +33,7 @@ static bool skip(struct scanner *scanner, struct packet *packet, size_t size, en
 	return true;
 }
 
-/* How many bytes can be skipped now: the last few may be the start of an A-sync. */
+/* Returns how many bytes to skip. The last few are kept, since they may start an A-sync. */
 static size_t seek_async(struct scanner *scanner)
 {
 	size_t left = scanner->end - scanner->at;
@@ -43,7 +43,7 @@ static size_t seek_async(struct scanner *scanner)
 	return async ? (size_t)(async - scanner->at) : left - min(left, ASYNC_SIZE - 1);
 }
 
-/* Near the end the packet may be incomplete, and must then leave the parser as it was. */
+/* Near the end of a piece the packet may be incomplete. The parser must then stay unchanged. */
 static bool parse_if_whole(struct scanner *scanner, struct packet *packet)
 {
 	struct packet_parser parser = scanner->parser;
@@ -55,7 +55,9 @@ static bool parse_if_whole(struct scanner *scanner, struct packet *packet)
 	return true;
 }
 
-/* Nothing else looks like an A-sync, so it counts even if the last packet has swallowed its start.
+/*
+ * Skips an invalid packet. No other trace looks like an A-sync, so one is accepted even if the
+ * previous packet has consumed its first bytes.
  */
 static bool skip_invalid(struct scanner *scanner, struct packet *packet)
 {

@@ -1,28 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the packets in a stream that comes in pieces, and that may begin or break anywhere. */
+/* Finds the packets in a stream that arrives in pieces, and may start or be corrupt anywhere. */
 #ifndef DECODE_ETM4_SCANNER_H
 #define DECODE_ETM4_SCANNER_H
 
 #include "decode/etm4/packet.h"
 
-/* A piece has this much room before it, and as much after it that may be read. */
+/* This many bytes before a piece are writable, and this many after it are readable. */
 #define PIECE_MARGIN 64
-/* How much of an A-sync a damaged packet can take for its own, and leave a sign of it. */
+/* How many bytes to look back for the start of an A-sync that a corrupt packet has consumed. */
 #define SCANNER_HISTORY 10
 
 struct scanner {
 	struct packet_parser parser;
 	const u8 *at, *end;
 	bool synced;
-	u8 carried; /* the start of a packet that the last piece cut short */
-	u8 carry[SCANNER_HISTORY + PACKET_SIZE_MAX]; /* after the bytes that came before it */
+	u8 carried; /* the bytes of an incomplete packet at the end of the last piece */
+	/* SCANNER_HISTORY earlier bytes, and then the carried ones. */
+	u8 carry[SCANNER_HISTORY + PACKET_SIZE_MAX];
 };
 
 void scanner_init(struct scanner *scanner, const struct source *source);
 void scanner_feed(struct scanner *scanner, u8 *piece, size_t size);
-/* False when the piece is used up. Otherwise the packet's bytes end at scanner->at. */
+/* Returns false at the end of the piece. Otherwise the packet's bytes end at scanner->at. */
 bool scanner_next(struct scanner *scanner, struct packet *packet);
-/* At the end of the stream: true if there are bytes left over, which @packet then describes. */
+/* Ends the stream. Returns true if bytes are left over, and describes them in @packet. */
 bool scanner_finish(struct scanner *scanner, struct packet *packet);
 
 #endif

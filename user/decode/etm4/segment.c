@@ -64,7 +64,7 @@ static void promote(const struct segments *segments, struct segment *ways)
 		swap(*segment_effect(segments, &ways[0]), *segment_effect(segments, &ways[1]));
 }
 
-/* Counts known segments from @token on, and gives the token to go on with. */
+/* Counts cached segments, starting at @token. Returns the first token that it did not count. */
 static __always_inline const struct token *repeat(const struct segments *segments,
 						  struct flow *flow, const struct token *token,
 						  const struct token *end, bool stacked)
@@ -111,7 +111,7 @@ static __always_inline void count_batch(struct segments *segments, struct flow *
 	while (token < end) {
 		const struct token *first = token;
 
-		/* Atoms have come where a target might have, so the target is the stack's. */
+		/* Atoms came instead of an address, so the branch target is on the return stack. */
 		if (stacked && flow->position == AWAITING_TARGET)
 			flow_pop_target(flow);
 		if (flow_is_sure(flow))
@@ -133,15 +133,16 @@ void segments_begin(const struct flow *flow, struct tokeniser *tokeniser)
 	tokeniser_init(tokeniser, segments->all, segments->effects, segments->line_bits);
 }
 
-static bool tells_time(u8 header)
+static bool is_timing_packet(u8 header)
 {
 	return (header & ~1) == HEADER_TIMESTAMP ||
 	       (header >= HEADER_CYCLE_COUNT_F2 && header < HEADER_DATA_SYNC);
 }
 
 /*
- * Time does not touch the flow, so where only counts are wanted it need not end a batch: a short
- * batch would wait for its cache lines. Nor need it part atoms from their address.
+ * Consumes a timestamp or cycle count, or the address that follows one, without ending the batch.
+ * Such packets do not affect the path, and a short batch would stall on its prefetches. A timestamp
+ * between atoms and their address packet does not split the token. Only used when counting.
  */
 static bool absorb(struct log *log, struct scanner *scanner, struct token *last)
 {
@@ -149,7 +150,8 @@ static bool absorb(struct log *log, struct scanner *scanner, struct token *last)
 	bool completes = last->target == NO_TARGET && header >= HEADER_ADDRESS && header < HEADER_Q;
 	struct packet packet;
 
-	if (scanner->end - scanner->at < PACKET_SIZE_MAX || !(completes || tells_time(header)))
+	if (scanner->end - scanner->at < PACKET_SIZE_MAX ||
+	    !(completes || is_timing_packet(header)))
 		return false;
 	packet_parse(&scanner->parser, scanner->at, &packet);
 	if (packet.kind == PACKET_INVALID)

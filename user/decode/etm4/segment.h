@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The fast path. A segment is a token and the address that it starts from. When the plain machine
- * has once followed one without incident, a repeat of it only adds to a counter, and the counter
- * is spread over the segment's blocks when it leaves the table.
+ * The fast path for counting. Here a segment is a token (see token.h) together with the address
+ * that it starts from. Once the flow decoder has followed a segment without a gap, a repeat only
+ * increments a counter. When the segment is evicted, the counter is added to each of its blocks.
  */
 #ifndef DECODE_ETM4_SEGMENT_H
 #define DECODE_ETM4_SEGMENT_H
@@ -11,9 +11,9 @@
 #include "decode/etm4/token.h"
 #include "decode/flow/flow.h"
 
-/* Readies @tokeniser for a job that @flow has entered. */
+/* Prepares @tokeniser for a job. Call it after flow_enter(). */
 void segments_begin(const struct flow *flow, struct tokeniser *tokeniser);
-/* Decodes atoms and addresses up to the next packet of another kind, or near the piece's end. */
+/* Decodes atoms and addresses, until another kind of packet or nearly the end of the piece. */
 void segments_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser);
 
 #endif

@@ -3,10 +3,15 @@
 
 #include "decode/etm4/token.h"
 
-/* Enough for most programs. More would only slow a short trace down. */
+/* The initial size suits most programs. A larger one would slow down short traces. */
 #define FIRST_BYTES (4 * MIB)
-#define EVICTIONS_PER_GROWTH 4	 /* one in so many segments */
-#define LOOKUPS_PER_EVICTION 100 /* rarer ones cost less than a larger table's cache misses */
+/* The table grows once more than one in this many segments has been evicted, */
+#define EVICTIONS_PER_GROWTH 4
+/*
+ * and more than one in this many lookups evicts. Rarer evictions cost less than a larger table's
+ * cache misses.
+ */
+#define LOOKUPS_PER_EVICTION 100
 
 static size_t segment_count(const struct segments *segments)
 {
@@ -23,7 +28,7 @@ static unsigned int line_bits_within(size_t bytes, bool effects)
 	return 63 - __builtin_clzll(max(bytes / bytes_each(effects) / SEGMENT_WAYS, 2));
 }
 
-/* Look-ups are random, so with small pages most of them would miss the TLB. */
+/* Uses huge pages: lookups are random, so with small pages most would miss the TLB. */
 static void allocate(struct segments *segments, unsigned int line_bits, bool effects)
 {
 	size_t count = SEGMENT_WAYS * BIT(line_bits);
@@ -72,7 +77,10 @@ void segments_adapt(struct segments *segments, struct cache *cache, bool effects
 	allocate(segments, line_bits, effects);
 }
 
-/* The plain machine left a link for every step but a taken indirect branch. */
+/*
+ * Adds a segment's repeats to its blocks and edges. The flow decoder has already linked the blocks,
+ * except across taken indirect branches.
+ */
 static __always_inline void spread(const struct segment *segment, struct cache *cache,
 				   struct return_stack *stack, bool undecided)
 {

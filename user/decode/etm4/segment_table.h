@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The segments that one thread has seen, and how often each has come again. */
+/* One thread's cache of segments (see segment.h), with a count of how often each has repeated. */
 #ifndef DECODE_ETM4_SEGMENT_TABLE_H
 #define DECODE_ETM4_SEGMENT_TABLE_H
 
@@ -14,30 +14,34 @@ struct segment {
 	u64 pc;
 	u64 atom_bytes;
 	u64 next; /* the token's target or, if it has none, where its atoms leave the flow */
-	u32 key;  /* the code's ID, and the flags */
+	u32 key;  /* the ID of its struct code, and the SEGMENT_ flags */
 	u32 repeats;
 };
 
-/* A cache line holds two ways. A newcomer takes the second, so what never repeats evicts its like.
+/*
+ * A cache line holds two ways. A new segment replaces the second and moves to the first when it
+ * repeats, so segments that never repeat mostly evict each other.
  */
 #define SEGMENT_WAYS 2
 
 struct segments {
 	struct segment *all;
-	struct stack_effect *effects; /* of each, once a source has a return stack */
+	struct stack_effect *effects; /* parallel to @all; NULL until a source has a return stack */
 	unsigned int line_bits;
 	size_t bytes_max;
-	u64 lookups;   /* since the last flush: no counter is higher */
-	u64 evictions; /* of segments that had repeated, likewise */
+	u64 lookups;   /* since the last flush; an upper bound on every @repeats */
+	u64 evictions; /* since the last flush; counts only segments that had repeated */
 };
 
 struct segments *segments_new(size_t bytes_max);
 void segments_free(struct segments *segments);
-/* Between jobs: makes it larger if that would pay, and gives it @effects if they are needed. */
+/*
+ * Call between jobs. Grows the table if it is crowded, and adds stack effects if @effects is set.
+ */
 void segments_adapt(struct segments *segments, struct cache *cache, bool effects);
-/* Moves one segment's count to the blocks and edges of @cache, and forgets it. */
+/* Moves one segment's count to the blocks and edges of @cache, and clears its entry. */
 void segments_evict(struct segments *segments, struct segment *segment, struct cache *cache);
-/* The same for all. */
+/* Evicts every segment. */
 void segments_flush(struct segments *segments, struct cache *cache);
 
 static inline struct stack_effect *segment_effect(const struct segments *segments,

@@ -22,7 +22,9 @@ static bool packet_is_p0(const struct source *source, const struct packet *packe
 	}
 }
 
-/* Time and events are facts, whatever becomes of the instructions around them. */
+/*
+ * Timestamps, cycle counts and events stay valid when the instructions around them are cancelled.
+ */
 static bool survives_cancel(const struct packet *packet)
 {
 	return packet->kind == PACKET_TIMESTAMP || packet->kind == PACKET_TIMESTAMP_MARKER ||
@@ -35,7 +37,7 @@ static void push(struct speculation *s, const struct packet *packet)
 	s->depth += packet_is_p0(s->source, packet);
 }
 
-/* Releases @count P0 elements, and all else up to the next. */
+/* Releases @count P0 elements, and all other packets up to the next P0 element. */
 static void commit(struct speculation *s, u64 count)
 {
 	for (; s->oldest < s->queue.count; s->oldest++) {
@@ -70,7 +72,7 @@ static void cancel(struct speculation *s, u64 count)
 	s->queue.count = kept;
 }
 
-/* Inverts the newest atom. A target that came after it was for the wrong outcome. */
+/* Inverts the newest atom, and drops any later address, which was for the wrong outcome. */
 static void mispredict(struct speculation *s)
 {
 	for (size_t i = s->queue.count; i-- > s->oldest;) {
@@ -92,7 +94,7 @@ bool speculation_add(struct speculation *s, const struct packet *packet)
 	for (u32 i = 0; i < packet->atoms.count; i++)
 		push(s, &(struct packet){ .kind = PACKET_ATOMS,
 					  .atoms = { packet->atoms.taken >> i & 1, 1 } });
-	/* Elements beyond the unit's greatest depth are committed without a word. */
+	/* Elements beyond the maximum speculation depth are also committed, implicitly. */
 	commit(s, packet->commit);
 	if (!packet->atoms.count && packet->kind != PACKET_COMMIT && packet->kind != PACKET_CANCEL)
 		push(s, packet);

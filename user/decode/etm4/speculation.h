@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Holds a speculating trace unit's elements back until they are committed. Those that stand for
- * instructions are P0 elements, and commits and cancels count only those.
+ * Queues the elements of a trace unit that speculates, until they are committed. Elements that
+ * represent instructions are called P0 elements. Commits and cancels count only those.
  */
 #ifndef DECODE_ETM4_SPECULATION_H
 #define DECODE_ETM4_SPECULATION_H
@@ -13,16 +13,17 @@ struct speculation {
 	void (*release)(void *context, const struct packet *packet);
 	void *context;
 
-	VEC(struct packet) queue; /* from @oldest on, which is a P0 element; an atom each */
+	/* One atom for each entry. The live entries start at @oldest, which is a P0 element. */
+	VEC(struct packet) queue;
 	size_t oldest;
 	u64 depth; /* P0 elements in the queue */
 };
 
-/* False if more is unresolved than a trace unit can hold, which means that the trace is corrupt. */
+/* Returns false if too many elements are unresolved, which means that the trace is corrupt. */
 bool speculation_add(struct speculation *speculation, const struct packet *packet);
-/* The trace begins with @count elements already uncommitted. */
+/* Adds placeholders for @count elements that were already uncommitted when the trace began. */
 void speculation_add_unseen(struct speculation *speculation, u32 count);
-/* Drops what is uncommitted, and says whether there was any. */
+/* Drops the uncommitted elements. Returns true if there were any. */
 bool speculation_discard(struct speculation *speculation);
 void speculation_free(struct speculation *speculation);
 

@@ -4,10 +4,10 @@
 #define ATOM_PACKETS_MAX 8
 #define TOKEN_SIZE_MAX (ATOM_PACKETS_MAX + SIZE_64)
 
-/* The compiler makes SSE2 or NEON of these. A comparison gives all ones where it holds. */
+/* The compiler turns this type into SSE2 or NEON. A comparison gives all ones in each true lane. */
 typedef u8 bytes __attribute__((vector_size(TOKEN_VECTOR)));
 
-/* Each IS0 address form has a size of its own. */
+/* Each IS0 address form has a different size, so the size identifies the form. */
 enum {
 	SIZE_NONE,
 	SIZE_MATCH,
@@ -18,16 +18,16 @@ enum {
 	SIZES
 };
 
-/* Masks that put an address together, by the packet's size. */
+/* Masks that assemble an address, indexed by the packet's size. */
 static const struct {
-	u64 entry[SIZES];  /* of the header: which address of the history it builds on */
-	u64 kept[SIZES];   /* of that address */
+	u64 entry[SIZES];  /* the header bits that select an address history entry */
+	u64 kept[SIZES];   /* the bits that are kept from that entry */
 	u64 low[SIZES];	   /* where the first byte of the payload goes */
-	u64 middle[SIZES]; /* and the second */
-	u64 high[SIZES];   /* the bytes that stand in their own place */
+	u64 middle[SIZES]; /* where the second byte goes */
+	u64 high[SIZES];   /* the payload bytes that need no shift */
 	u64 none[SIZES];
 	u64 pushed[SIZES];
-	u64 atoms[ATOM_PACKETS_MAX + 1]; /* by the length of the run */
+	u64 atoms[ATOM_PACKETS_MAX + 1]; /* indexed by the number of atom packets */
 } masks = {
 	.entry = { [SIZE_MATCH] = 3 },
 	.kept = { 0, UINT64_MAX, UINT64_MAX << 9, UINT64_MAX << 17, [SIZE_32] = UINT64_MAX << 32 },
@@ -49,7 +49,7 @@ void tokeniser_init(struct tokeniser *tokeniser, void *table, void *companion,
 	tokeniser->start = tokeniser->end = NULL;
 }
 
-/* These copy, because GCC 14 for arm64 crashes on a vector that is declared may_alias. */
+/* These use memcpy(), because GCC 14 for arm64 crashes on a vector that is declared may_alias. */
 static inline bytes load(const u8 *from)
 {
 	bytes value;
@@ -73,7 +73,7 @@ static inline bytes address_sizes(bytes header, bytes next)
 	       ((bytes)(form == ADDRESS_32) & SIZE_32) | ((bytes)(form == ADDRESS_64) & SIZE_64);
 }
 
-/* A run that has reached @length goes on with the run that begins where it ends. */
+/* Extends each run of atom packets that has reached @length by the run that follows it. */
 static inline void extend_runs(u8 *run, size_t size, u8 length)
 {
 	for (size_t i = 0; i < size; i += TOKEN_VECTOR) {
@@ -83,7 +83,7 @@ static inline void extend_runs(u8 *run, size_t size, u8 length)
 	}
 }
 
-static void survey(struct tokeniser *tokeniser, const u8 *start, size_t size)
+static void classify_window(struct tokeniser *tokeniser, const u8 *start, size_t size)
 {
 	tokeniser->start = start;
 	tokeniser->end = start + size;
@@ -110,7 +110,7 @@ static inline u64 read_address(const u8 *packet, size_t size, const u64 *newest)
 static size_t read_window(const struct tokeniser *tokeniser, u64 *history, const u8 **at,
 			  struct token *tokens)
 {
-	/* The history only grows here, which saves shifting it. */
+	/* New addresses are appended, which avoids shifting the address history. */
 	u64 addresses[ADDRESS_HISTORY + TOKEN_BATCH], *newest = &addresses[ADDRESS_HISTORY - 1];
 	const u8 *start = tokeniser->start;
 	size_t i = *at - start, size = tokeniser->end - start;
@@ -147,6 +147,6 @@ size_t tokens_read(struct tokeniser *tokeniser, struct packet_parser *parser, co
 	if (end - *at <= TOKEN_SIZE_MAX || **at < HEADER_ATOMS)
 		return 0;
 	if (*at >= tokeniser->end)
-		survey(tokeniser, *at, min(end - *at - TOKEN_SIZE_MAX, TOKEN_WINDOW));
+		classify_window(tokeniser, *at, min(end - *at - TOKEN_SIZE_MAX, TOKEN_WINDOW));
 	return read_window(tokeniser, parser->history, at, tokens);
 }

@@ -58,7 +58,7 @@ static bool is_waypoint(const struct code *code, const struct insn *insn)
 
 static void end_block_with(struct block *block, const struct insn *insn)
 {
-	/* A block may begin inside an IT block whose IT it cannot see. */
+	/* A T32 block may start inside an IT block, so an early branch may be conditional. */
 	bool after_it = block->pc & THUMB && block->instructions <= IT_LENGTH_MAX;
 
 	block->last_size = insn->size;
@@ -72,13 +72,13 @@ static void end_block_with(struct block *block, const struct insn *insn)
 	block->displacement = (insn->target | (insn->target_isa == ISA_T32)) - block->pc;
 }
 
-/* What is left of the mapping that a block is being read from. */
-struct window {
+/* The unread bytes of the mapping that a block is being read from. */
+struct code_window {
 	const u8 *bytes;
 	size_t size;
 };
 
-static bool read_insn(const struct block *block, struct window *window, struct insn *insn)
+static bool read_insn(const struct block *block, struct code_window *window, struct insn *insn)
 {
 	if (window->size < INSN_SIZE_MAX) {
 		window->bytes = code_bytes(block->code, block_end(block), &window->size);
@@ -94,8 +94,8 @@ static bool read_insn(const struct block *block, struct window *window, struct i
 	return true;
 }
 
-/* A64's zero word is undefined, so a long block that meets one has strayed into empty memory. */
-static bool is_astray(const struct block *block, const struct window *window)
+/* Detects a block that has run into data or empty memory. In A64, a zero word is undefined. */
+static bool is_runaway(const struct block *block, const struct code_window *window)
 {
 	if (likely((block->instructions + 1) % EMPTY_CHECK_PERIOD))
 		return false;
@@ -104,8 +104,9 @@ static bool is_astray(const struct block *block, const struct window *window)
 }
 
 /*
- * Go makes a large frame by way of another register, and a compiler aligns one so. That loads the
- * stack pointer one or two instructions after an SP_BELOW, which may be before the block.
+ * Go allocates a large frame, and compilers align one, through a temporary register. The stack
+ * pointer is then loaded one or two instructions after an SP_BELOW, which may precede the block.
+ * Such a load is not a stack switch.
  */
 static bool only_makes_frame(const struct block *block)
 {
@@ -121,11 +122,11 @@ static bool only_makes_frame(const struct block *block)
 void block_read(struct block *block, u64 size)
 {
 	struct insn insn, last = { 0 };
-	struct window window = { 0 };
+	struct code_window window = { 0 };
 	unsigned int it_left = 0;
 
 	while (size ? block->size < size : !is_waypoint(block->code, &last)) {
-		if (is_astray(block, &window) || !read_insn(block, &window, &insn)) {
+		if (is_runaway(block, &window) || !read_insn(block, &window, &insn)) {
 			block->incomplete = true;
 			break;
 		}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Code, cut into the runs of instructions that one atom stands for. */
+/* Splits code into blocks. A block is the instructions that one atom covers, up to a waypoint. */
 #ifndef DECODE_FLOW_BLOCK_H
 #define DECODE_FLOW_BLOCK_H
 
@@ -7,23 +7,23 @@
 #include "decode/etm4/encoding.h"
 #include "image/space.h"
 
-/* No real code runs this far without a branch, and a bad address must not cost more. */
+/* No real code is this long without a branch. The limit bounds the cost of a bad address. */
 #define BLOCK_SIZE_MAX (4 * MIB)
 
-/* The code that a core could see, and how it was read. */
+/* The address spaces that a core could see, and how to decode the instructions in them. */
 struct code {
-	const struct space *spaces[2]; /* searched in turn */
+	const struct space *spaces[2]; /* searched in order */
 	u32 aarch64;
 	u32 wfx_waypoints;
-	u32 id; /* within one cache */
+	u32 id; /* unique within one cache */
 };
 
 const struct mapping *code_mapping(const struct code *code, u64 address, u64 *end);
-/* Copies up to @wanted bytes, from adjoining mappings too, and gives their number. */
+/* Copies up to @wanted bytes, crossing into adjacent mappings. Returns the number copied. */
 size_t code_read(const struct code *code, u64 address, u8 *to, size_t wanted);
-/* @pc is an address with THUMB. False if the instruction is not to be had. */
+/* Bit 0 of @pc is THUMB. Returns false if the instruction is not available. */
 bool code_insn(const struct code *code, u64 pc, struct insn *insn);
-/* Whether a call returns to @address, in A64 or A32 code. */
+/* Returns true if the instruction before @address is a call. Only for A64 and A32 code. */
 bool code_follows_call(const struct code *code, u64 address);
 
 static inline enum isa code_isa(const struct code *code, u64 pc)
@@ -31,31 +31,31 @@ static inline enum isa code_isa(const struct code *code, u64 pc)
 	return pc & THUMB ? ISA_T32 : code->aarch64 ? ISA_A64 : ISA_A32;
 }
 
-/* One cache line: the walk along @next is the decoder's inner loop. */
+/* A block fits one cache line, because following @next is the decoder's inner loop. */
 struct block {
 	const struct code *code;
-	u64 pc; /* with THUMB */
+	u64 pc; /* bit 0 is THUMB */
 
-	/* By atom, N then E. Set once a step has proved ordinary, and never changed. */
+	/* The successors for N and E atoms. Each is set once, when first followed without error. */
 	struct block *next[2];
 	u64 count[2];
 
 	u32 size;
 	u32 instructions; /* zero if there is no code at @pc */
 
-	/* The last instruction. */
-	s32 displacement; /* from @pc to a direct branch's target, with its THUMB */
+	/* These describe the last instruction. */
+	s32 displacement; /* from @pc to a direct branch's target, including the THUMB bit */
 	u8 last_size;
 	u8 kind : 4;	  /* enum insn_kind */
 	u8 sp_effect : 4; /* the last SP_LOAD or SP_RESTORE of any of its instructions */
 	bool is_call;
-	bool waypoint : 1; /* if not, the block was cut short */
+	bool waypoint : 1; /* false if the block ends before a waypoint */
 	bool branch : 1;
 	bool indirect : 1;
 	bool conditional : 1;
 	bool must_be_taken : 1;
-	/* The block as a whole. */
-	bool incomplete : 1; /* the code ran out, or an instruction straddles the wanted end */
+	/* These describe the whole block. */
+	bool incomplete : 1; /* code is missing, or an instruction straddles the requested end */
 	bool crosses_waypoint : 1;
 	bool crosses_unconditional : 1;
 };
@@ -75,7 +75,7 @@ static inline u64 block_last(const struct block *block)
 	return block_end(block) - block->last_size;
 }
 
-/* Where a step leads, with THUMB, unless it is a taken indirect branch. */
+/* Returns the next PC, with its THUMB bit. Not valid for a taken indirect branch. */
 static inline u64 block_successor(const struct block *block, bool taken)
 {
 	u64 pc = block->pc + (taken && block->branch ? (s64)block->displacement : block->size);
@@ -83,7 +83,7 @@ static inline u64 block_successor(const struct block *block, bool taken)
 	return block->code->aarch64 ? pc : (u32)pc;
 }
 
-/* Fills in a block whose @code and @pc are set: @size bytes or, if zero, through a waypoint. */
+/* Fills in a block whose @code and @pc are set. Reads @size bytes or, if 0, through a waypoint. */
 void block_read(struct block *block, u64 size);
 
 #endif

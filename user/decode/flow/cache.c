@@ -3,7 +3,7 @@
 
 #define RECENT_FIRST 16384
 
-struct span {
+struct block_span {
 	const struct code *code;
 	u64 pc, end;
 	u64 cut;
@@ -37,7 +37,7 @@ struct cache *cache_new(void)
 
 	cache->codes = TABLE(struct code, wfx_waypoints);
 	cache->blocks = TABLE(struct block, pc);
-	cache->spans = TABLE(struct span, cut);
+	cache->spans = TABLE(struct block_span, cut);
 	cache->edges = TABLE(struct edge, to);
 	recent_resize(&cache->recent_blocks, RECENT_FIRST);
 	recent_resize(&cache->recent_edges, RECENT_FIRST);
@@ -71,7 +71,7 @@ static void report_block(const struct block *block, const struct count_sink *sin
 void cache_report(const struct cache *cache, const struct count_sink *sink)
 {
 	const struct block *block;
-	const struct span *span;
+	const struct block_span *span;
 	const struct edge *edge;
 
 	table_for_each(block, &cache->blocks)
@@ -109,7 +109,8 @@ struct block *cache_lookup_block(struct cache *cache, const struct code *code, u
 
 struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u64 end, bool cut)
 {
-	struct span *span = table_get(&cache->spans, &(struct span){ code, pc, end, cut, { 0 } });
+	struct block_span *span =
+		table_get(&cache->spans, &(struct block_span){ code, pc, end, cut, { 0 } });
 	struct block *block = &span->block;
 
 	if (!block->code) {

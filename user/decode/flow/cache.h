@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One thread's blocks, and how often it has seen each of them and each indirect branch's target. */
+/* One decoder thread's cache of blocks and indirect branch edges, with their execution counts. */
 #ifndef DECODE_FLOW_CACHE_H
 #define DECODE_FLOW_CACHE_H
 
@@ -12,14 +12,16 @@ struct edge {
 	u64 count;
 };
 
-/* Where counts go. */
+/* The callbacks that receive execution counts. */
 struct count_sink {
 	void (*block)(void *context, const struct block *block);
 	void (*edge)(void *context, const struct edge *edge);
 	void *context;
 };
 
-/* A direct-mapped short cut into a table, which grows with it. Neighbouring code shares its lines.
+/*
+ * A direct-mapped cache in front of a hash table, which grows with the table. Nearby addresses map
+ * to nearby slots.
  */
 struct recent {
 	void **slots;
@@ -31,7 +33,10 @@ static inline void **recent_slot(const struct recent *recent, const struct code 
 	return &recent->slots[(address / 4 + code->id * 0x9e3779b1) & recent->mask];
 }
 
-/* It only grows, so its blocks can be read while it does. A full one is replaced. */
+/*
+ * Entries are never moved or removed, so blocks can be read while others are added. A full cache is
+ * replaced by a new one.
+ */
 struct cache {
 	struct recent recent_blocks, recent_edges;
 	struct table codes, blocks, spans, edges;
@@ -43,14 +48,14 @@ void cache_free(struct cache *cache);
 size_t cache_size(const struct cache *cache);
 void cache_report(const struct cache *cache, const struct count_sink *sink);
 
-/* The cache's copy of @code, which is what its blocks and edges take. */
+/* Returns the cache's own copy of @code. The functions below require that copy. */
 const struct code *cache_code(struct cache *cache, const struct code *code);
 const struct code *cache_code_by_id(const struct cache *cache, u32 id);
 
 struct block *cache_lookup_block(struct cache *cache, const struct code *code, u64 pc);
 struct edge *cache_lookup_edge(struct cache *cache, const struct code *code, u64 from, u64 to);
 
-/* From @pc through the next waypoint. */
+/* Returns the block from @pc through the next waypoint. */
 static inline struct block *cache_block(struct cache *cache, const struct code *code, u64 pc)
 {
 	struct block *block = *recent_slot(&cache->recent_blocks, code, pc);
@@ -61,8 +66,9 @@ static inline struct block *cache_block(struct cache *cache, const struct code *
 }
 
 /*
- * From @pc up to @end, which is above it, whatever lies between. If it is @cut, its end is no
- * waypoint, and may be in the middle of a T32 instruction.
+ * Returns the block from @pc up to the higher address @end, even if there are waypoints between.
+ * With @cut, the last instruction is not treated as a waypoint, and @end may be in the middle of a
+ * T32 instruction.
  */
 struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u64 end, bool cut);
 

@@ -30,7 +30,10 @@ s32 flow_thread(const struct flow *flow)
 	return (s32)traced;
 }
 
-/* Returns false if the thread is one of several. Those of one process still share their code. */
+/*
+ * Looks up the running thread and its code. Returns false if it could be any of several threads. If
+ * they are all in one process, the code is still known.
+ */
 static bool find_runner(struct flow *flow)
 {
 	const struct context *context = &flow->context;
@@ -43,7 +46,9 @@ static bool find_runner(struct flow *flow)
 				 .tid = several ? NO_TID : tid,
 				 .el = context->el };
 
-	/* Without the process's space in their key, the kernel's blocks serve every thread. */
+	/*
+	 * Leave the process's space out above EL0, so that all threads share the kernel's blocks.
+	 */
 	if (flow->source->has_memory)
 		runner.code.spaces[0] = flow->source->memory[context->security][context->el];
 	else if (!context->el)
@@ -74,7 +79,9 @@ static void report_gap(struct flow *flow, struct gap gap)
 		if (gap.image && gap.image->modified)
 			gap.reason = GAP_CODE_MODIFIED;
 	}
-	/* A trace unit does not say how much it dropped, so the segment's times must bound that. */
+	/*
+	 * A trace unit does not report how much it dropped, so use the segment's times as bounds.
+	 */
 	if (gap.reason == GAP_OVERFLOW) {
 		gap.time_start = flow->work->span.start;
 		gap.time_end = flow->work->span.end;
@@ -87,7 +94,7 @@ static void report_gap(struct flow *flow, struct gap gap)
 static void add_gap(struct flow *flow, struct gap gap)
 {
 	report_gap(flow, gap);
-	/* Calls and returns may have gone unseen. */
+	/* The gap may have hidden calls and returns. */
 	return_stack_clear(&flow->stack);
 }
 
@@ -95,12 +102,12 @@ void flow_context(struct flow *flow, const struct context *context)
 {
 	flow->context = *context;
 	flow->has_context = true;
-	/* Any return to user space may be another thread's. */
+	/* Each return to user space may be to a different thread. */
 	if (!find_runner(flow) && !context->el)
 		add_gap(flow, (struct gap){ .reason = GAP_UNKNOWN_THREAD });
 }
 
-/* What goes wrong at a suspect address is part of the gap that made it suspect. */
+/* Errors at a suspect address are not reported: they belong to the gap that made it suspect. */
 static void add_gap_at(struct flow *flow, enum gap_reason reason, u64 pc, u64 instructions)
 {
 	if (!flow->suspect)
@@ -168,7 +175,7 @@ void flow_address(struct flow *flow, u64 pc)
 	if (unlikely(flow->position != AWAITING_TARGET)) {
 		if (!flow->running)
 			start(flow);
-		/* Syncs and branch broadcast repeat what the code says, and so test it. */
+		/* Syncs and branch broadcast give an address that is already known, so check it. */
 		if (flow->position == AT_WALKED && flow->pc != pc) {
 			contradict(flow, flow->pc);
 		} else if (flow_is_sure(flow) && flow->pc == pc) {
@@ -194,7 +201,7 @@ void flow_pop_target(struct flow *flow)
 	}
 }
 
-/* Called when instructions have run: whether it is known where they began. */
+/* Called when the trace shows that instructions ran. Returns true if their start is known. */
 static inline bool locate(struct flow *flow)
 {
 	if (unlikely(flow->position < AT_RETURN_ADDRESS || !flow->has_context)) {
@@ -224,8 +231,8 @@ static void record(struct flow *flow, struct block *block, bool taken)
 		block->count[taken]++;
 }
 
-/* The code ends before the trace does. What there is of it is shown, as a guess. */
-static void run_out(struct flow *flow, struct block *block)
+/* Handles a block whose code is incomplete. The part that exists is logged as suspect. */
+static void log_incomplete_block(struct flow *flow, struct block *block)
 {
 	const struct mapping *next = code_mapping(flow->code, block_end(block), NULL);
 
@@ -252,11 +259,11 @@ static void leave(struct flow *flow, const struct block *block, bool taken)
 	}
 }
 
-/* All that one atom means. */
+/* Applies one atom to @block. */
 static void step(struct flow *flow, struct block *block, bool taken)
 {
 	if (unlikely(block->incomplete)) {
-		run_out(flow, block);
+		log_incomplete_block(flow, block);
 		return;
 	}
 	if (unlikely(block->must_be_taken && !taken))
@@ -267,7 +274,7 @@ static void step(struct flow *flow, struct block *block, bool taken)
 	record(flow, block, taken);
 }
 
-/* Repeats steps that have been linked, for as long as there are any. Gives their number. */
+/* Follows atoms for as long as the blocks are already linked. Returns how many it followed. */
 static __always_inline unsigned int follow(struct flow *flow, struct block **at, u64 atoms,
 					   unsigned int count, bool ordered, bool stack)
 {
@@ -334,7 +341,7 @@ void flow_source_address(struct flow *flow, u64 address)
 	struct insn insn;
 	u64 pc;
 
-	/* The instruction set is the flow's: models send A32 addresses in the IS1 form. */
+	/* Keep the current instruction set, because simulation models send A32 addresses as IS1. */
 	pc = located ? (address & ~THUMB) | (flow->pc & THUMB) : address;
 	if (!flow->has_context)
 		return;
@@ -350,7 +357,7 @@ void flow_source_address(struct flow *flow, u64 address)
 	else if (located && (!block || block->incomplete || block->crosses_unconditional))
 		contradict(flow, flow->pc);
 
-	/* With no way to it, the branch itself is still certain. */
+	/* The path to the branch is unknown, but the branch itself certainly ran. */
 	if (!block || block->incomplete) {
 		flow->position = LOST;
 		flow_address(flow, pc);
@@ -362,7 +369,10 @@ void flow_source_address(struct flow *flow, u64 address)
 	record(flow, block, true);
 }
 
-/* The path is known if the instructions hold no branch but, perhaps, the last. */
+/*
+ * Returns the block for a Q element, or NULL. The path is known only if no instruction before the
+ * last is a branch.
+ */
 static struct block *straight_path(struct flow *flow, u32 count, u64 pc)
 {
 	struct block *block;
@@ -375,7 +385,7 @@ static struct block *straight_path(struct flow *flow, u32 count, u64 pc)
 			return NULL;
 	if (!count || (insn.waypoint != WAYPOINT_BRANCH && end != pc))
 		return NULL;
-	/* The range is E, as OpenCSD has it, so a branch that fell through must not end it. */
+	/* The range is reported as E, as in OpenCSD, so hide a final branch that was not taken. */
 	block = cache_span(flow->work->cache, flow->code, flow->pc, end & ~THUMB,
 			   end == pc && insn.conditional);
 	return block->incomplete ? NULL : block;
@@ -385,7 +395,7 @@ void flow_q(struct flow *flow, u32 count, u64 pc)
 {
 	struct block *block = NULL;
 
-	/* A Q element may stand in for an indirect branch's target too. */
+	/* A Q element may also replace the address of an indirect branch's target. */
 	if ((flow->position != AWAITING_TARGET || flow->has_return_stack) && locate(flow))
 		block = straight_path(flow, count, pc);
 	if (block) {
@@ -399,8 +409,9 @@ void flow_q(struct flow *flow, u32 count, u64 pc)
 }
 
 /*
- * An M-profile core may be interrupted in the middle of a 32-bit instruction, which its trace then
- * shows by an address inside that. Gives where the core will go on.
+ * Logs the instructions before an exception, and returns the address where execution will resume.
+ * An M-profile core may be interrupted in the middle of a 32-bit instruction. The trace then gives
+ * an address inside that instruction.
  */
 static u64 run_until_exception(struct flow *flow, u64 return_pc)
 {
@@ -418,7 +429,7 @@ static u64 run_until_exception(struct flow *flow, u64 return_pc)
 		return_pc = block_last(block) | THUMB;
 	}
 	if (block->incomplete) {
-		run_out(flow, block);
+		log_incomplete_block(flow, block);
 		return return_pc;
 	}
 	if (block->waypoint || block->crosses_waypoint)
@@ -427,7 +438,7 @@ static u64 run_until_exception(struct flow *flow, u64 return_pc)
 	return return_pc;
 }
 
-/* A branch that got no target may have been no branch. OpenCSD lists the range on that guess. */
+/* If an indirect branch got no target, guess that it was not a branch, as OpenCSD does. */
 static bool guess_fall_through(struct flow *flow)
 {
 	struct insn branch;
@@ -438,13 +449,15 @@ static bool guess_fall_through(struct flow *flow)
 	return true;
 }
 
-/* Instructions that come with no address first are a gap, unless one is open already. */
+/*
+ * Forgets the PC. Instructions before the next address are a new gap, unless one is already open.
+ */
 static void leave_code(struct flow *flow)
 {
 	flow->position = flow->position == LOST || flow->suspect ? LOST : BETWEEN_CODE;
 }
 
-/* A uprobe's or a debugger's breakpoint displaces an instruction, which the trace then lacks. */
+/* A breakpoint from a uprobe or a debugger replaces an instruction, which the trace then lacks. */
 static void check_breakpoint(struct flow *flow, u64 pc)
 {
 	u8 bytes[sizeof(u32)];
@@ -483,7 +496,9 @@ void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64
 void flow_exception_return(struct flow *flow)
 {
 	log_value(flow->work->log, EVENT_EXCEPTION_RETURN, 0, 0);
-	/* An M-profile core may chain straight into the next handler, with no target between. */
+	/*
+	 * An M-profile core may tail-chain into the next handler, with no target address between.
+	 */
 	if (flow->source->profile == PROFILE_M)
 		leave_code(flow);
 }
@@ -499,7 +514,7 @@ void flow_range(struct flow *flow, u64 pc, u64 end, bool taken)
 	}
 	block = span_to(flow, end);
 	if (block->incomplete) {
-		run_out(flow, block);
+		log_incomplete_block(flow, block);
 		return;
 	}
 	if (block->must_be_taken && !taken)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The plain machine: it follows one source's committed elements through the code, and defines
- * what they mean. The segment cache only remembers what this did.
+ * The flow decoder follows one source's committed elements through the code. It defines what the
+ * elements mean. The fast path in etm4/segment.h only caches its results.
  */
 #ifndef DECODE_FLOW_FLOW_H
 #define DECODE_FLOW_FLOW_H
@@ -13,19 +13,19 @@
 enum position {
 	AWAITING_START,	   /* no address yet */
 	BETWEEN_CODE,	   /* as after a reset: an exception may come before the next address */
-	AWAITING_TARGET,   /* of the indirect branch at @pc */
-	DENIED_TARGET,	   /* the same, but the trace has gone on without one */
-	LOST,		   /* until the next address; the gap has been logged */
-	AT_RETURN_ADDRESS, /* of an exception, whose handler's address may follow */
-	AT_GIVEN,	   /* the trace said so */
-	AT_WALKED,	   /* the code said so */
+	AWAITING_TARGET,   /* the indirect branch at @pc needs a target */
+	DENIED_TARGET,	   /* the trace continued without giving that target */
+	LOST,		   /* the gap has been logged; waiting for the next address */
+	AT_RETURN_ADDRESS, /* @pc is an exception's return address; the handler's may follow */
+	AT_GIVEN,	   /* @pc came from the trace */
+	AT_WALKED,	   /* @pc came from following the code */
 };
 
 struct flow {
-	u64 pc; /* with THUMB */
+	u64 pc; /* bit 0 is THUMB */
 	enum position position;
 	bool suspect; /* the code has contradicted the trace since the last address */
-	bool running; /* since the last stop */
+	bool running; /* trace has started and not yet stopped */
 	u64 gaps;
 
 	const struct source *source;
@@ -34,7 +34,7 @@ struct flow {
 	bool has_return_stack;
 	struct return_stack stack;
 
-	/* These last for one job. */
+	/* These are valid for one job. */
 	struct workspace *work;
 	const struct code *code;
 };
@@ -43,36 +43,36 @@ void flow_init(struct flow *flow, const struct source *source);
 /* Begins a job. */
 void flow_enter(struct flow *flow, struct workspace *work);
 
-/* Whether the next atom would be followed from @pc, and be believed. */
+/* Returns true if the next atom would be followed from @pc, and would not be suspect. */
 static inline bool flow_is_sure(const struct flow *flow)
 {
 	return flow->position >= AT_GIVEN && flow->has_context && !flow->suspect;
 }
 
-/* The one that is running, or NO_TID. */
+/* Returns the ID of the running thread, or NO_TID. */
 s32 flow_thread(const struct flow *flow);
 
 void flow_context(struct flow *flow, const struct context *context);
 void flow_address(struct flow *flow, u64 pc);
-/* No address has come for an indirect branch, so the return stack should have it. */
+/* Takes an indirect branch's target from the return stack, because the trace gave no address. */
 void flow_pop_target(struct flow *flow);
-/* From 1 to 64 atoms, the oldest in bit 0. */
+/* Follows 1 to 64 atoms. The oldest is in bit 0. */
 void flow_atoms(struct flow *flow, u64 atoms, unsigned int count);
-/* The branch at @address was taken, and none before it. */
+/* Handles a Source Address element: the branch at @address was taken, and none before it was. */
 void flow_source_address(struct flow *flow, u64 address);
-/* @count instructions, or an unknown number if that is zero, led to @pc. */
+/* Handles a Q element: @count instructions, or an unknown number if that is zero, led to @pc. */
 void flow_q(struct flow *flow, u32 count, u64 pc);
-/* The instructions up to @return_pc ran first, unless that is NO_ADDRESS. */
+/* Logs the instructions up to @return_pc, unless that is NO_ADDRESS, and then the exception. */
 void flow_exception(struct flow *flow, enum exception_class class, u32 type, u64 return_pc);
 void flow_exception_return(struct flow *flow);
-/* Another decoder has followed the code from @pc up to @end. */
+/* Logs a range from @pc up to @end, which another decoder has already followed. */
 void flow_range(struct flow *flow, u64 pc, u64 end, bool taken);
 
 void flow_stop(struct flow *flow);
 void flow_trace_on(struct flow *flow);
-/* Logs that @bytes of trace were of no use, and waits for an address. */
+/* Logs a gap for @bytes of unusable trace, and waits for an address. */
 void flow_lose(struct flow *flow, enum gap_reason reason, u64 bytes);
-/* The same, for want of the code at @pc. */
+/* Logs a gap because the code at @pc is missing, and waits for an address. */
 void flow_lack_code(struct flow *flow, u64 pc);
 
 #endif

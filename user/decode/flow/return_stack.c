@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "decode/flow/return_stack.h"
 
-/* Beyond this the atoms could overflow the stack by themselves. */
+/* With a larger rise, the atoms could overflow the stack on their own. */
 #define RISE_MAX (RETURN_STACK_DEPTH - EFFECT_POPS)
 
 u64 return_stack_watch(struct return_stack *stack, struct stack_effect *effect)

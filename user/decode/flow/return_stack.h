@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The decoder's copy of the trace unit's return stack. The unit omits an indirect branch's target
- * when it is the top entry. Its own stack has at most 15, and forgets the oldest first.
+ * if it matches the top entry. The unit's stack has at most 15 entries, and drops the oldest first.
  */
 #ifndef DECODE_FLOW_RETURN_STACK_H
 #define DECODE_FLOW_RETURN_STACK_H
@@ -9,16 +9,16 @@
 #include "base/types.h"
 
 #define RETURN_STACK_DEPTH 16
-/* With room to spare, entries above the top can be written without a test. */
+/* The ring is larger than the stack, so entries above the top can be written unconditionally. */
 #define RETURN_STACK_RING 32
 
 struct return_stack {
 	u64 entries[RETURN_STACK_RING];
 	u64 top, depth;
-	u64 lowest, highest; /* that @top has been at a pop, since return_stack_watch() */
+	u64 lowest, highest; /* the extremes of @top at any pop since return_stack_watch() */
 };
 
-/* Without a branch, since whether the next atom is a call is hard to predict. */
+/* This is branch-free, because it is hard to predict whether the next atom is a call. */
 static inline void return_stack_push_if(struct return_stack *stack, bool push, u64 pc)
 {
 	stack->entries[stack->top % RETURN_STACK_RING] = pc;
@@ -52,23 +52,23 @@ static inline void return_stack_clear(struct return_stack *stack)
 #define EFFECT_POPS 3
 #define EFFECT_PUSHES 4
 
-/* What some atoms took from the stack and left on it, so that it can be done again at once. */
+/* The net effect of some atoms on the stack, recorded so that it can be replayed in one step. */
 struct stack_effect {
 	u64 popped[EFFECT_POPS];   /* the top first */
 	u64 pushed[EFFECT_PUSHES]; /* the top last */
 	u8 pops, pushes;
-	u8 rise;	/* the most that the stack stood above where it began */
-	bool undecided; /* the last was an indirect branch, which may yet get a target or pop one */
+	u8 rise;	/* the greatest height above the starting position */
+	bool undecided; /* the last atom was an indirect branch whose target is still unknown */
 };
 
-/* Before the atoms: begins @effect. Returns where the stack stands. */
+/* Starts to record @effect. Call it before following the atoms. Returns the stack's position. */
 u64 return_stack_watch(struct return_stack *stack, struct stack_effect *effect);
-/* After them: completes it. False if it is too large. */
+/* Completes @effect after the atoms. Returns false if the effect is too large to record. */
 bool return_stack_effect(const struct return_stack *stack, u64 start, struct stack_effect *effect);
-/* Makes @stack one that the atoms can be followed on. */
+/* Resets @stack to hold just the entries that @effect pops. */
 void return_stack_prime(struct return_stack *stack, const struct stack_effect *effect);
 
-/* False, with nothing done, if the atoms would now pop something else. */
+/* Replays @effect. Returns false, and changes nothing, if it would now pop different entries. */
 static inline bool return_stack_redo(struct return_stack *stack, const struct stack_effect *effect)
 {
 	u64 kept = min(stack->depth + effect->rise, RETURN_STACK_DEPTH) - effect->rise;

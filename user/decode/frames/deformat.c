@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * A frame is 15 bytes and a byte of flags. An even byte with bit 0 set changes the trace ID, and
- * its flag says whether the next byte still belongs to the old one. Any other even byte is data,
- * and its flag is its bit 0. ID 0x7f is forbidden, so an even 0xff can only be part of a sync.
+ * its flag says whether the next byte still belongs to the old ID. Any other even byte is data, and
+ * its flag holds the data's bit 0. ID 0x7f is forbidden, so an even 0xff can only be part of a
+ * sync.
  */
 #include "decode/frames/deformat.h"
 
@@ -12,15 +13,15 @@
 #define FULL_SYNC 0xffffff7f
 #define FULL_SYNC_BYTES "\xff\xff\xff\x7f"
 #define FULL_SYNC_SIZE 4
-/* Where it has lost trace, Linux fills one frame with syncs. */
+/* Linux marks lost trace with a barrier, which is one frame filled with full syncs. */
 #define BARRIER_SYNCS (FRAME_SIZE / FULL_SYNC_SIZE)
-/* A port repeats its full sync at least this often. */
+/* A trace port repeats its full sync at least this often. */
 #define SYNC_SEARCH (4 * KIB)
 
 #define DSTREAM_BLOCK 512
 #define DSTREAM_PAYLOAD 504
 
-struct run {
+struct deformat_pass {
 	struct deformatter *state;
 	struct lane *lanes, *lane;
 	const u8 *start, *at, *end;
@@ -37,12 +38,12 @@ void deformatter_init(struct deformatter *deformatter, enum framing framing)
 	};
 }
 
-static void leave_lane(struct run *run)
+static void leave_lane(struct deformat_pass *run)
 {
 	run->lane->bytes.count = run->out - run->lane->bytes.at;
 }
 
-static void enter_lane(struct run *run, u8 id)
+static void enter_lane(struct deformat_pass *run, u8 id)
 {
 	struct lane *lane = &run->lanes[id];
 
@@ -52,7 +53,7 @@ static void enter_lane(struct run *run, u8 id)
 	vec_push(&lane->marks, (struct lane_mark){ lane->bytes.count, run->at - run->start });
 }
 
-static void mixed_frame(struct run *run, const u8 *frame)
+static void mixed_frame(struct deformat_pass *run, const u8 *frame)
 {
 	for (int i = 0; i < FLAGS_BYTE; i += 2) {
 		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
@@ -83,7 +84,7 @@ static bool has_sync(u64 half)
 	return ((half & EVEN_BYTES_BIT_0 * 0xff) + EVEN_BYTES_BIT_0) & EVEN_BYTES_BIT_0 << 8;
 }
 
-static void plain_frames(struct run *run, const u8 *end)
+static void plain_frames(struct deformat_pass *run, const u8 *end)
 {
 	const u8 *at = run->at;
 	u8 *out = run->out;
@@ -100,7 +101,7 @@ static void plain_frames(struct run *run, const u8 *end)
 	run->out = out;
 }
 
-static void whole_frames(struct run *run, const u8 *end)
+static void whole_frames(struct deformat_pass *run, const u8 *end)
 {
 	const u8 *first = run->at;
 
@@ -118,7 +119,7 @@ static void whole_frames(struct run *run, const u8 *end)
 
 static void full_sync(struct deformatter *state)
 {
-	/* All but its last byte have been taken for part of a frame. */
+	/* All but the sync's last byte have already been added to the frame. */
 	u8 partial = state->filled - min(state->filled, FULL_SYNC_SIZE - 1);
 
 	if (!state->aligned)
@@ -132,7 +133,7 @@ static void full_sync(struct deformatter *state)
 	state->syncs++;
 }
 
-static void one_byte(struct run *run)
+static void one_byte(struct deformat_pass *run)
 {
 	struct deformatter *state = run->state;
 
@@ -154,8 +155,8 @@ static void one_byte(struct run *run)
 	run->at++;
 }
 
-/* Called where a frame begins. */
-static void judge_syncs(struct deformatter *state)
+/* Decides whether the syncs before a frame are a barrier, or show that this is a trace port. */
+static void classify_syncs(struct deformatter *state)
 {
 	if (state->syncs % BARRIER_SYNCS)
 		state->port = true;
@@ -164,13 +165,13 @@ static void judge_syncs(struct deformatter *state)
 	state->syncs = 0;
 }
 
-static void frames(struct run *run, const u8 *end)
+static void frames(struct deformat_pass *run, const u8 *end)
 {
 	struct deformatter *state = run->state;
 
 	while (run->at < end && !state->barrier) {
 		if (state->aligned && !state->filled && *run->at != UINT8_MAX) {
-			judge_syncs(state);
+			classify_syncs(state);
 			if (state->barrier)
 				break;
 			whole_frames(run, end);
@@ -180,7 +181,7 @@ static void frames(struct run *run, const u8 *end)
 	}
 }
 
-static void dstream_blocks(struct run *run)
+static void dstream_blocks(struct deformat_pass *run)
 {
 	struct deformatter *state = run->state;
 
@@ -196,7 +197,7 @@ static void dstream_blocks(struct run *run)
 	}
 }
 
-/* Snapshots give port trace the same name as memory trace, but it may begin inside a frame. */
+/* Snapshots give port trace the same format name as memory trace, but it may start mid-frame. */
 static void detect_port(struct deformatter *state, const u8 *data, size_t size)
 {
 	const u8 *sync = memmem(data, min(size, SYNC_SEARCH), FULL_SYNC_BYTES, FULL_SYNC_SIZE);
@@ -227,7 +228,7 @@ size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
 size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,
 		struct lane lanes[LANE_COUNT])
 {
-	struct run run = { deformatter, lanes, NULL, data, data, data + size, NULL };
+	struct deformat_pass run = { deformatter, lanes, NULL, data, data, data + size, NULL };
 
 	if (!deformatter->started)
 		detect_port(deformatter, data, size);

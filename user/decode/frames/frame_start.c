@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The bytes are read as frames from each of the 16 places, and scored. A wrong place takes data for
- * IDs or for flags. That breaks the formatter's rules, and spoils the sources' own syncs.
+ * The data is parsed as frames from each of the 16 possible offsets, and each result is scored. A
+ * wrong offset mistakes data for IDs or flags, which breaks the formatter's rules and corrupts the
+ * sources' A-syncs.
  */
 #include "decode/frames/frame_start.h"
 
@@ -14,24 +15,24 @@
 #define TRACE_ID_FLUSH 0x7b
 #define TRACE_ID_TRIGGER 0x7d
 
-/* In a short dump, chance may favour a wrong place by less than this. */
+/* In a short dump, a wrong offset may win by chance, but by less than this. */
 #define SCORE_MARGIN 8
 #define SCORE_PROOF 4
 #define SCORE_NEW_ID (-2)
 
 struct score {
-	long proof; /* the sources' syncs, less the breaches of the formatter's rules */
-	long hints; /* what a formatter often does, and chance seldom */
+	long proof; /* A-syncs found, minus violations of the formatter's rules */
+	long hints; /* patterns that are common from a formatter and rare by chance */
 };
 
-struct trial {
+struct frame_candidate {
 	struct score score;
 	u8 id, async_size;
 	bool seen[LANE_COUNT];
-	u32 zeros[LANE_COUNT]; /* in a row */
+	u32 zeros[LANE_COUNT]; /* consecutive zero bytes */
 };
 
-static void take_data(struct trial *trial, u8 byte)
+static void take_data(struct frame_candidate *trial, u8 byte)
 {
 	u32 *zeros = &trial->zeros[trial->id];
 
@@ -43,7 +44,7 @@ static void take_data(struct trial *trial, u8 byte)
 	*zeros = byte ? 0 : *zeros + 1;
 }
 
-static void take_id(struct trial *trial, u8 id)
+static void take_id(struct frame_candidate *trial, u8 id)
 {
 	if (id >= TRACE_ID_RESERVED && id != TRACE_ID_FLUSH && id != TRACE_ID_TRIGGER)
 		trial->score.proof--;
@@ -53,7 +54,7 @@ static void take_id(struct trial *trial, u8 id)
 	trial->id = id;
 }
 
-static void take_frame(struct trial *trial, const u8 *frame)
+static void take_frame(struct frame_candidate *trial, const u8 *frame)
 {
 	for (int i = 0; i < FLAGS_BYTE; i += 2) {
 		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
@@ -70,11 +71,11 @@ static void take_frame(struct trial *trial, const u8 *frame)
 		if (paired && !delayed)
 			take_data(trial, frame[i + 1]);
 	}
-	/* A formatter repeats its ID at the start of a frame, and pads one to its end. */
+	/* A formatter often repeats the ID at the start of a frame, and pads with the null ID. */
 	trial->score.hints += (frame[0] & ID_CHANGE) + (trial->id == TRACE_ID_NULL);
 }
 
-/* Copies @wanted bytes from *@at on, less any half syncs. False if @end comes first. */
+/* Copies @wanted bytes from *@at, skipping half syncs. Returns false if it reaches @end first. */
 static bool read_pairs(const u8 **at, const u8 *end, u8 *to, size_t wanted)
 {
 	for (size_t have = 0; have < wanted; *at += HALF_SYNC_SIZE) {
@@ -90,9 +91,10 @@ static bool read_pairs(const u8 **at, const u8 *end, u8 *to, size_t wanted)
 
 static struct score score_from(const u8 *at, const u8 *end, enum protocol protocol)
 {
-	struct trial trial = { .id = TRACE_ID_UNKNOWN,
-			       .async_size =
-				       protocol <= PROTOCOL_ETE ? ASYNC_SIZE : LEGACY_ASYNC_SIZE };
+	struct frame_candidate trial = { .id = TRACE_ID_UNKNOWN,
+					 .async_size = protocol <= PROTOCOL_ETE ?
+							       ASYNC_SIZE :
+							       LEGACY_ASYNC_SIZE };
 	u8 frame[FRAME_SIZE];
 
 	while (read_pairs(&at, end, frame, FRAME_SIZE))
@@ -116,7 +118,9 @@ size_t frame_start_find(const u8 *data, size_t size, enum protocol protocol, boo
 		u8 skipped[FRAME_SIZE];
 		struct score score;
 
-		/* With no frame to judge by, a place would win by having no faults. */
+		/*
+		 * Skip an offset with too few frames, which would win just by having no violations.
+		 */
 		if (!read_pairs(&start, end, skipped, place - place % 2) ||
 		    end - start < 2 * FRAME_SIZE)
 			continue;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* A stream may begin inside a packet, so every place that the next byte may be at is followed. */
+/* A stream may start inside a packet, so this tracks every state that the parser could be in. */
 #include "decode/frames/itm.h"
 
 #include "decode/etm4/encoding.h"
 
-/* Bit N, from 1 to 4, stands for N bytes of payload to come. */
+/* The states. Bit N, from 1 to 4, means that N bytes of payload remain. */
 enum {
 	AT_HEADER = BIT(0),
 	IN_PAYLOAD = BIT(1) | BIT(2) | BIT(3) | BIT(4),
@@ -19,7 +19,7 @@ enum {
 #define GLOBAL_TIMESTAMP_2 0xb4
 #define ETMV3_I_SYNC 0x08
 
-/* The DWT's counters, exceptions and PC samples, and then its data trace. */
+/* The valid DWT packets: event counters, exception trace, PC samples and data trace. */
 static bool is_hardware_source(unsigned int number, unsigned int size)
 {
 	return (number == 0 && size == 1) || (number == 1 && size == 2) ||
@@ -34,26 +34,26 @@ static u32 after_header(u8 header)
 		return !(header & BIT(2)) || is_hardware_source(header >> 3, size) ? BIT(size) : 0;
 	if (!header)
 		return IN_SYNC;
-	/* An extension; a local timestamp or an overflow. */
+	/* This matches an extension, a local timestamp or an overflow packet. */
 	if (header & BIT(3) || (!(header & BIT(2)) && bits(header, 7, 6) != 2))
 		return header & CONTINUES ? IN_CONTINUATION : AT_HEADER;
 	return header == GLOBAL_TIMESTAMP_1 || header == GLOBAL_TIMESTAMP_2 ? IN_CONTINUATION : 0;
 }
 
-static u32 step(u32 places, u8 byte)
+static u32 step(u32 states, u8 byte)
 {
-	u32 next = (places & IN_PAYLOAD) >> 1;
+	u32 next = (states & IN_PAYLOAD) >> 1;
 
-	if (places & AT_HEADER)
+	if (states & AT_HEADER)
 		next |= after_header(byte);
-	if (places & IN_CONTINUATION)
+	if (states & IN_CONTINUATION)
 		next |= byte & CONTINUES ? IN_CONTINUATION : AT_HEADER;
-	if (places & IN_SYNC)
+	if (states & IN_SYNC)
 		next |= !byte ? IN_SYNC : byte == SYNC_END ? AT_HEADER : 0;
 	return next;
 }
 
-/* An ETM's sync is also an ITM's, but an ITM does not go on in these ways. */
+/* An ETM's A-sync is also a valid ITM sync, so check the byte that follows it. */
 static bool begins_instruction_trace(const struct itm_check *check, u8 byte)
 {
 	return check->last == SYNC_END &&
@@ -63,15 +63,15 @@ static bool begins_instruction_trace(const struct itm_check *check, u8 byte)
 
 bool itm_check_feed(struct itm_check *check, const u8 *data, size_t size)
 {
-	u32 places = ANYWHERE & ~check->excluded;
+	u32 states = ANYWHERE & ~check->excluded;
 
-	for (size_t i = 0; i < size && places; i++) {
-		places = begins_instruction_trace(check, data[i]) ? 0 : step(places, data[i]);
+	for (size_t i = 0; i < size && states; i++) {
+		states = begins_instruction_trace(check, data[i]) ? 0 : step(states, data[i]);
 		check->zeros = (check->last ? 0 : check->zeros) + !data[i];
 		check->last = data[i];
 	}
-	check->excluded = ANYWHERE & ~places;
-	if (places)
+	check->excluded = ANYWHERE & ~states;
+	if (states)
 		check->size += size;
-	return places;
+	return states;
 }

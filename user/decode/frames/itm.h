@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* Tells a Cortex-M's software trace from its instruction trace, where nothing says which ID is. */
+/* Tells a Cortex-M's ITM trace from its instruction trace, when the ITM's trace ID is unknown. */
 #ifndef DECODE_FRAMES_ITM_H
 #define DECODE_FRAMES_ITM_H
 
 #include "base/types.h"
 
-/* All zeros to begin with. */
+/* Initialise it to zero. */
 struct itm_check {
-	u32 excluded; /* a bit for each place in a packet that the next byte cannot be at */
-	u32 zeros;    /* in a row, up to the last byte that is not one */
+	u32 excluded; /* a bit for each parser state that has been ruled out */
+	u32 zeros;    /* the length of the zero run that ends at, or just before, @last */
 	u8 last;
-	u64 size; /* of the pieces that passed */
+	u64 size; /* bytes accepted so far */
 };
 
-/* Takes a stream's next bytes. True while all of them can be an ITM's packets. */
+/* Checks a stream's next bytes. Returns true while everything so far could be ITM packets. */
 bool itm_check_feed(struct itm_check *check, const u8 *data, size_t size);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* ETMv3 and PTM: from libopencsd's elements to the flow machine. */
+/* The ETMv3 and PTM engine: passes libopencsd's elements to the flow decoder. */
 #include "decode/flow/flow.h"
 
 #if HAVE_OPENCSD
@@ -16,7 +16,7 @@ enum {
 	LEGACY_FIQ = 15,
 };
 
-/* Those of the M profile. */
+/* The exception numbers of the M profile. */
 enum {
 	LEGACY_M_USAGE = 9,
 	LEGACY_M_SVC = 11,
@@ -25,13 +25,13 @@ enum {
 	LEGACY_M_BUS = 21
 };
 
-/* An A-sync and the I-sync after it are no loss. */
+/* Skipping only the A-sync before the first I-sync is not a gap. */
 #define SYNC_SIZE_MAX 6
 
 struct legacy {
 	struct opencsd *opencsd;
 	struct flow flow;
-	u64 offset; /* of the current piece in the stream */
+	u64 offset; /* the current piece's offset in the stream */
 	u32 piece_offset;
 	bool synced;
 	enum gap_reason reason;
@@ -111,7 +111,9 @@ static void take_flow(struct flow *flow, const ocsd_generic_trace_elem *element)
 				   element->last_instr_exec);
 		break;
 	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
-		/* ETMv3 says so for every instruction. */
+		/*
+		 * For ETMv3 this element repeats for every instruction, so report only the first.
+		 */
 		if (flow->position != LOST)
 			flow_lack_code(flow, element->st_addr);
 		break;

@@ -23,7 +23,7 @@ static struct {
 	FUNCTIONS(DECLARE)
 } lib;
 
-/* The library keeps its trees and its errors in globals. */
+/* libopencsd keeps its decode trees and its errors in global variables. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct opencsd {
@@ -33,7 +33,7 @@ struct opencsd {
 	u64 offset;
 };
 
-static bool whole;
+static bool all_found;
 
 static void load(void)
 {
@@ -44,10 +44,10 @@ static void load(void)
 	handle = dlopen(soname, RTLD_LAZY);
 	if (!handle)
 		return;
-	whole = true;
+	all_found = true;
 #define BIND(name)                       \
 	lib.name = dlsym(handle, #name); \
-	whole = whole && lib.name;
+	all_found = all_found && lib.name;
 	FUNCTIONS(BIND)
 }
 
@@ -56,10 +56,10 @@ int opencsd_load(struct error *err)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, load);
-	return whole ? 0 : fail(err, "ETMv3 and PTM need libopencsd: install libopencsd1");
+	return all_found ? 0 : fail(err, "ETMv3 and PTM need libopencsd: install libopencsd1");
 }
 
-/* The library counts offsets in 32 bits. */
+/* Extends the library's 32-bit offset to 64 bits. */
 static u64 full_offset(const struct opencsd *opencsd, ocsd_trc_index_t index)
 {
 	return opencsd->offset + (s32)(index - (u32)opencsd->offset);
@@ -102,7 +102,7 @@ static ocsd_err_t create_decoder(struct opencsd *opencsd, const struct source *s
 	int flags =
 		opencsd->client.packet ? OCSD_CREATE_FLG_PACKET_PROC : OCSD_CREATE_FLG_FULL_DECODER;
 	const u32 *regs = source->regs;
-	/* The tree has this source alone, so any valid trace ID will do. */
+	/* The decode tree has only this source, so any valid trace ID works. */
 	ocsd_etmv3_cfg etm = { regs[ETMIDR],  regs[ETMCR],
 			       regs[ETMCCER], 1,
 			       ARCH_V7,	      profiles[source->profile] };
@@ -162,7 +162,7 @@ size_t opencsd_feed(struct opencsd *opencsd, const u8 *data, size_t size)
 	if (!process(opencsd, OCSD_OP_DATA, data, &taken) || taken < size) {
 		process(opencsd, OCSD_OP_RESET, NULL, &(u32){ 0 });
 		taken = min(taken, size - 1);
-		/* The caller passes over one byte. */
+		/* The caller skips one byte. */
 		opencsd->offset++;
 	}
 	opencsd->offset += taken;

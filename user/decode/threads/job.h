@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The unit of work: some bytes of one stream, or its end, or a gap from the input. */
+/* A job is the unit of work: some bytes of one stream, the end of a stream, or an input gap. */
 #ifndef DECODE_THREADS_JOB_H
 #define DECODE_THREADS_JOB_H
 
 #include "decode/demux.h"
 
-/* Jobs that share a decoder, and so run one after another. */
+/* A sequence of jobs that share a decoder, and so must run in order. */
 struct chain {
 	const struct engine *engine;
 	void *decoder;
@@ -15,13 +15,13 @@ struct chain {
 struct job {
 	const struct stream *stream; /* NULL for a gap */
 	struct chain *chain;
-	u64 turn; /* in the chain */
+	u64 turn; /* its index in the chain */
 	bool ends_chain, ends_stream;
 
 	u8 *data; /* with margins; NULL once decoded */
 	size_t size;
-	size_t quiet;  /* the first bytes, whose events are another job's */
-	size_t offset; /* of @data in its piece */
+	size_t quiet; /* leading bytes that only set up state; the previous job logs their events */
+	size_t offset; /* the offset of @data in its piece */
 	u64 epoch;
 	s32 tid;
 	struct time_span span;
@@ -30,7 +30,7 @@ struct job {
 	VEC(struct lane_mark) marks;
 
 	struct log log;
-	struct cache *cache; /* that the log's blocks are in */
+	struct cache *cache; /* the cache that holds the log's blocks */
 
 	enum {
 		JOB_WAITING,
@@ -44,15 +44,15 @@ struct job {
 struct chain *chain_new(const struct stream *stream);
 void chain_free(struct chain *chain);
 
-/* A job for the bytes of @piece from @start up to @end, next in @chain if that is not NULL. */
+/* Makes a job for bytes @start to @end of @piece, and appends it to @chain unless that is NULL. */
 struct job *job_new(const struct piece *piece, size_t start, size_t end, struct chain *chain,
 		    bool ordered);
 void job_run(struct job *job, struct workspace *work);
-/* Where in all the input's trace the byte at @offset of the job's piece was. */
+/* Converts @offset in the job's piece to a position in the input's whole trace. */
 u64 job_position(const struct job *job, size_t offset);
 void job_free(struct job *job);
 
-/* A copy of @data with the margins that engines need. */
+/* Copies @data, adding the margins that engines need. */
 u8 *piece_copy(const u8 *data, size_t size);
 void piece_free(u8 *copy);
 

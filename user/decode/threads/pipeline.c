@@ -3,7 +3,7 @@
 
 #include "input/format.h"
 
-/* A piece smaller than this part of a round is not worth a decoder of its own. */
+/* A piece smaller than a round divided by this is not worth a new decoder. */
 #define SMALLEST_CUT_SHARE 16
 
 void pipeline_open(struct pipeline *pipeline, struct input *input,
@@ -52,7 +52,7 @@ static struct chain **chain_of(struct pipeline *pipeline, const struct stream *s
 	return &pipeline->chains.at[stream->index];
 }
 
-/* Gives the open chain the piece's bytes up to @end as its last job. */
+/* Ends the stream's current chain with a job for the first @end bytes of @piece. */
 static void end_chain(struct pipeline *pipeline, const struct piece *piece, size_t end)
 {
 	struct chain **chain = chain_of(pipeline, piece->stream);

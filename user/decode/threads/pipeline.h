@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Cuts an input into jobs, and keeps those that have been read and not yet consumed. Where it
- * cuts depends on the input alone, which is why any number of threads gives the same result.
+ * Splits an input into jobs, and holds those that have been read but not yet consumed. The split
+ * points depend only on the input, so any number of threads gives the same result.
  */
 #ifndef DECODE_THREADS_PIPELINE_H
 #define DECODE_THREADS_PIPELINE_H
@@ -16,18 +16,18 @@ struct pipeline {
 	bool ordered;
 	size_t round_bytes;
 
-	VEC(struct chain *) chains; /* the open one of each stream */
+	VEC(struct chain *) chains; /* each stream's current chain */
 	struct job *oldest, *newest;
-	size_t bytes; /* that those jobs hold or stand for */
+	size_t bytes; /* the total weight() of those jobs */
 	bool ended;
 };
 
-/* With a @sink, ranges are counted. Without one they are logged. */
+/* With a @sink, ranges are counted. Without one, they are logged in order. */
 void pipeline_open(struct pipeline *pipeline, struct input *input,
 		   const struct decode_options *options, const struct count_sink *sink);
-/* Adds jobs until it holds @bytes, or the input ends. */
+/* Adds jobs until the pipeline holds @bytes, or the input ends. */
 int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err);
-/* Frees a job that is done. A stream's jobs go in order. */
+/* Frees a finished job. Each stream's jobs must be retired in order. */
 void pipeline_retire(struct pipeline *pipeline, struct job *job);
 void pipeline_close(struct pipeline *pipeline);
 

@@ -7,12 +7,12 @@
 
 #include "decode/etm4/segment_table.h"
 
-/* One thread reads and deformats, and cannot feed more than these. */
+/* A single thread reads and deformats the input, and it cannot keep more threads than this busy. */
 #define DEFAULT_THREADS_MAX 8
 #define CACHE_BYTES_IN_ALL (96 * MIB)
-/* A log is some ten times its trace, so threads must not run far ahead of the consumer. */
+/* A log is about ten times the size of its trace, so limit how far threads run ahead. */
 #define AHEAD_BYTES_PER_THREAD (384 * KIB)
-/* Less than this is done before a thread would have filled its cache. */
+/* With less trace than this, a new thread would finish before its cache was warm. */
 #define BYTES_WORTH_A_THREAD (128 * KIB)
 
 struct worker {
@@ -31,7 +31,7 @@ struct pool {
 	const struct count_sink *sink;
 	size_t cache_bytes;
 	unsigned int threads, started;
-	struct worker workers[]; /* the first is the caller */
+	struct worker workers[]; /* the first is the calling thread */
 };
 
 static unsigned int default_threads(void)
@@ -117,7 +117,7 @@ static bool is_runnable(const struct job *job)
 	return job->state == JOB_WAITING && job->turn == job->chain->done;
 }
 
-/* The oldest job that can run: of @chain alone, if that is given. */
+/* Takes the oldest job that can run. If @chain is not NULL, the job must be from that chain. */
 static struct job *take(struct pool *pool, const struct chain *chain)
 {
 	for (struct job **link = &pool->waiting, *job; (job = *link); link = &job->next_waiting) {
@@ -140,7 +140,7 @@ static struct job *take_ahead(struct pool *pool)
 	return take(pool, NULL);
 }
 
-/* Called with the lock, which it drops meanwhile. */
+/* Called with the lock held. It drops the lock while the job runs. */
 static void run(struct worker *worker, struct job *job)
 {
 	struct pool *pool = worker->pool;
@@ -184,14 +184,14 @@ static void *work(void *argument)
 	return NULL;
 }
 
-/* A program's signals are for its own threads. */
+/* Workers block signals, so that the program's own threads receive them. */
 static bool start(struct worker *worker)
 {
 	sigset_t all, before;
 	bool started;
 
 	sigfillset(&all);
-	/* A fault in a mapped file is the thread's own, and would be fatal if it were blocked. */
+	/* SIGBUS from a mapped file goes to the faulting thread, and is fatal if it is blocked. */
 	sigdelset(&all, SIGBUS);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	started = !pthread_create(&worker->thread, NULL, work, worker);
@@ -207,7 +207,7 @@ void pool_submit(struct pool *pool, struct job *job)
 	pthread_cond_signal(&pool->work_ready);
 	pthread_mutex_unlock(&pool->lock);
 
-	/* A thread that cannot be had only makes the work slower. */
+	/* Failing to start a thread is not an error: decoding is only slower. */
 	pool->submitted_bytes += job->size;
 	if (pool->started < pool->threads &&
 	    pool->submitted_bytes >
