@@ -3,7 +3,7 @@
 
 #include "base/choice.h"
 
-/* Bit 20 of ETMIDR selects another encoding of branches than a Cortex-A7's. */
+/* Bit 20 of ETMIDR selects a branch encoding that differs from the Cortex-A7's. */
 static const u32 m4[TRACE_REGISTER_COUNT] = { [ETMIDR] = 0x4114f250, [ETMCCER] = 0x18541800 };
 /* These have no context IDs. They differ in TRCIDR0.COMMOPT, which shapes cycle counts. */
 static const u32 m7[TRACE_REGISTER_COUNT] = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a core's name says of its trace. */
+/* The trace protocol and register values of known Arm cores. */
 #ifndef INPUT_CORES_H
 #define INPUT_CORES_H
 
@@ -9,12 +9,12 @@ struct core {
 	const char *name;
 	enum protocol protocol;
 	enum core_profile profile;
-	const u32 *regs; /* by enum trace_register; NULL if a common core's stand for its own */
+	const u32 *regs; /* indexed by enum trace_register; NULL to use the defaults */
 };
 
-/* NULL, with the names that there are, if it is none of them. */
+/* Looks up a core. If there is none, returns NULL with an error that lists the known names. */
 const struct core *core_take(const char *name, struct error *err);
-/* The registers of a usual M-profile core with @protocol, and Armv8-M if it is @v8; or NULL. */
+/* Returns typical M-profile register values for @protocol, or NULL. @v8 selects Armv8-M. */
 const u32 *core_m_registers(enum protocol protocol, bool v8);
 
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where in a fragment of trace a process began a new program. A reader needs to know when the
- * two programs have code at the same addresses, and only a stage that parses packets can tell.
+ * A request to find where processes exec in a fragment of trace. A reader needs this when the old
+ * and new programs have code at the same addresses. The decoder does the search, because it
+ * requires parsing packets.
  */
 #ifndef INPUT_EXEC_H
 #define INPUT_EXEC_H
@@ -17,7 +18,7 @@ struct exec_mark {
 	bool found;
 	bool at_start; /* the fragment begins at the entry, which may be either program's */
 	bool pending;  /* as far as the fragment shows, the new program has yet to start */
-	u64 call_end;  /* then, the address after the last system call; or zero */
+	u64 call_end;  /* if @pending, the address after the last system call; or zero */
 	u64 offset;    /* in the fragment: of the packet, or of the frame in which it ends */
 	struct chunk_lead lead;
 };
@@ -29,9 +30,11 @@ struct exec_search {
 	enum framing framing;
 	VEC(struct exec_mark) marks; /* in the order in which they happened */
 
-	bool searched; /* false if its protocol is not one that can be */
+	bool searched; /* false if the protocol cannot be searched */
 
-	/* Gives the fragment's next bytes and their number: zero at the end or on failure. */
+	/*
+	 * Reads the fragment's next bytes. Returns their number, or zero at the end or on failure.
+	 */
 	size_t (*read)(struct exec_search *search, const u8 **data);
 };
 

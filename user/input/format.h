@@ -11,12 +11,12 @@
 /* A chunk of this size stays in the processor's cache from the read to the decoder. */
 #define INPUT_CHUNK_SIZE (256 * KIB)
 
-/* Of compressed data: real recordings stay far below it, but for their first few megabytes. */
+/* The limit on compression ratio. Real recordings are far below it after their first megabytes. */
 #define INPUT_EXPANSION_MAX 1024
 
 #define fail_expansion(err, what) fail_limit(err, INPUT_EXPANSION_MAX, "times its size in " what)
 
-/* What is known of an input before its format is. */
+/* What is known about an input before its format is recognised. */
 struct input_probe {
 	const char *path;
 	FILE *file; /* NULL for a directory; may be a pipe; @magic has been read from it */
@@ -26,7 +26,10 @@ struct input_probe {
 
 struct input_format {
 	bool (*recognise)(const struct input_probe *probe, const struct input_options *options);
-	/* Sets input->reader. The file stays open through close(), which follows a failure too. */
+	/*
+	 * Sets input->reader. The file stays open until after close(), which is also called on
+	 * failure.
+	 */
 	int (*open)(struct input *input, const struct input_probe *probe, struct error *err);
 	int (*next)(struct input *input, struct input_item *item, struct error *err);
 	void (*close)(struct input *input);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Gaps: the reasons why execution can be missing from the output. */
 #ifndef INPUT_GAP_H
 #define INPUT_GAP_H
 
@@ -45,7 +46,7 @@ enum gap_reason {
 	GAP_REASON_COUNT
 };
 
-/* Something that ran, or may have, and that the output lacks. Zero is "not known". */
+/* Execution that is, or may be, missing from the output. A field is zero if it is not known. */
 struct gap {
 	enum gap_reason reason;
 	s32 cpu;   /* or NO_CPU */
@@ -59,7 +60,7 @@ struct gap {
 };
 
 struct gap_text {
-	const char *name; /* as scripts see it */
+	const char *name; /* the stable name that scripts see */
 	const char *cause;
 	const char *remedy;
 };

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Which threads of a host ran virtual machines. Their trace at EL0 looks like the host's own, so it
- * must be known beforehand, and only a stage that parses packets can tell.
+ * A request to find which host threads ran virtual machines. A guest's EL0 trace looks like the
+ * host's, so this must be known in advance. The decoder does the search, because it requires
+ * parsing packets.
  */
 #ifndef INPUT_GUEST_H
 #define INPUT_GUEST_H
@@ -9,7 +10,7 @@
 #include "base/table.h"
 #include "input/input.h"
 
-/* Of one piece of a buffer, which may begin anywhere but inside a frame. */
+/* Searches one part of a buffer, which may start anywhere except inside a frame. */
 struct guest_search {
 	const struct source *sources;
 	size_t source_count;
@@ -18,7 +19,7 @@ struct guest_search {
 	const u8 *data;
 	size_t size;
 
-	/* These are added to. */
+	/* Results, which accumulate over searches. */
 	bool ran_at_el2;
 	struct table ran_at_el1; /* of thread IDs */
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Every input becomes the same thing: sources, chunks of their trace, samples, gaps, and a machine
- * that holds the threads and address spaces. It is read once, from start to end.
+ * Every input format is read as sources, chunks of their trace, samples and gaps, along with a
+ * struct machine that holds the threads and address spaces. An input is read once, in order.
  */
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
@@ -27,15 +27,15 @@ struct chunk_lead {
 	u64 epoch;
 };
 
-/* In nanoseconds, on the recording's clock. All zeros is not known. */
+/* In nanoseconds, on the recording's clock. All zeros means unknown. */
 struct time_span {
 	u64 start, end;
-	u64 held; /* for how long the recorder had held the target before it, in all */
+	u64 held; /* the total time for which the recorder had stopped the target before this */
 };
 
 /*
- * Stands for a thread, where several took turns: those of process @pid, or with NO_TID, those of
- * several processes. Applied to its own result, it gives @pid again.
+ * Returns a negative ID that means "one of several threads" of process @pid, or of any process if
+ * @pid is NO_TID. The function is its own inverse.
  */
 static inline s32 tid_of_several(s32 pid)
 {
@@ -55,8 +55,8 @@ struct chunk {
 	size_t size;
 	bool restart;	  /* it does not continue the buffer's previous chunk */
 	bool undescribed; /* a raw dump: it may begin inside a frame, and have an ITM's trace */
-	s32 tid;	  /* the thread that ran, for trace that does not say; or NO_TID */
-	const s32 *tids;  /* in its place, one for each trace ID below 128; or NULL */
+	s32 tid;	  /* the thread that ran, for trace without thread IDs; or NO_TID */
+	const s32 *tids;  /* overrides @tid for each trace ID below 128; or NULL */
 	struct chunk_lead lead;
 	struct time_span span; /* of all the bytes from one restart to the next */
 };
@@ -83,7 +83,7 @@ struct trace_clock {
 	u32 mult, shift;
 };
 
-/* A counter of @hertz, which is not zero, that read @ticks at @ns. */
+/* Describes a counter that runs at @hertz, which is not zero, and read @ticks at time @ns. */
 struct trace_clock trace_clock_of(u64 hertz, u64 ticks, u64 ns);
 
 /* Nanoseconds if the clock is known, and otherwise still ticks. */
@@ -100,7 +100,7 @@ struct input_options {
 	const char *symfs;
 	const char *vmlinux;
 
-	/* A raw dump, if one of the first two is set. All are as the command line gives them. */
+	/* Setting @protocol or @core selects a raw dump. These are unparsed command-line values. */
 	const char *protocol;
 	const char *core;
 	const char *framing;
@@ -126,12 +126,12 @@ struct input {
 	struct trace_clock clock; /* set before the first chunk */
 	const char *backend;	  /* of our captures: "module" or "perf" */
 	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
-	void (*find_execs)(struct exec_search *search);	  /* set by a stage that can; or NULL */
+	void (*find_execs)(struct exec_search *search);	  /* set by the decoder; or NULL */
 	void (*find_guests)(struct guest_search *search); /* likewise */
 	struct sample_stream samples;
 	struct trigger trigger;
-	bool probed;	    /* known as soon as it is open */
-	probe_sites probes; /* then, each comes before the trace that meets it */
+	bool probed;	    /* the trace has uprobes; known when the input is opened */
+	probe_sites probes; /* each is added before the trace that hits it */
 	void *reader;
 };
 
@@ -139,9 +139,7 @@ struct input {
 int input_check_options(const struct input_options *options, struct error *err);
 /* Recognises @path by its contents; "-" is standard input. @options must outlast the result. */
 struct input *input_open(const char *path, const struct input_options *options, struct error *err);
-/*
- * Returns 1 with an item, 0 at the end, or -1. The machine is then as the item's trace needs it.
- */
+/* Returns 1 with an item, 0 at the end, or -1. input->machine then matches the item's trace. */
 int input_next(struct input *input, struct input_item *item, struct error *err);
 void input_close(struct input *input);
 

@@ -12,7 +12,7 @@
 #include "image/symbols.h"
 #include "input/module.h"
 
-#define KSYM_NAME_LEN 512 /* Linux links no longer name */
+#define KSYM_NAME_LEN 512 /* the kernel's limit on a symbol's name */
 
 struct linked_symbol {
 	u64 name; /* hashed */
@@ -40,7 +40,7 @@ static void map_segments(struct kernel *kernel, struct image *image,
 					       segment->offset, image });
 }
 
-/* With @notice, the user is told why there is none. */
+/* Opens the kallsyms in @directory. A failure is reported through @notice, if that is set. */
 static FILE *kallsyms_in(const char *directory, notice_fn *notice)
 {
 	char *path = xasprintf("%s/kallsyms", directory);
@@ -266,7 +266,7 @@ static void vmlinux_map(struct kernel *kernel, const char *symbol, u64 address)
 	elf_layout_free(&layout);
 }
 
-/* A copy may be from another boot, so @symbol, which was at @address, says how far it moved. */
+/* The copy may be from another boot, so compare @symbol with @address to find the KASLR offset. */
 static bool name_from_kallsyms(const struct mapping *text, const char *directory,
 			       const char *symbol, u64 address)
 {
@@ -288,7 +288,7 @@ static bool name_from_kallsyms(const struct mapping *text, const char *directory
 	return start;
 }
 
-/* `perf record` puts a copy in its cache. This machine's own will do if it has not rebooted. */
+/* Uses the kallsyms that `perf record` cached, or this machine's if it has not rebooted since. */
 static void name_functions(const struct search *search, const struct mapping *text,
 			   const struct build_id *id, const char *symbol, u64 address)
 {
@@ -311,7 +311,7 @@ int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbo
 
 	if (kernel->vmlinux || kernel->kcore)
 		return 0;
-	/* This names the addresses that no code is laid over. */
+	/* An image without code, which gives a name to kernel addresses that nothing else maps. */
 	absent = machine_new_image(machine, KERNEL_NAME);
 	if (start)
 		machine_map(machine, KERNEL_PID, &(struct mapping){ start, end, 0, absent });

@@ -9,8 +9,8 @@
 struct kernel {
 	struct search *search;
 	char *kcore_directory; /* with kcore and kallsyms in it; or NULL */
-	bool sampled;	       /* so its functions' names are of use even with no code */
-	struct image *kcore;   /* once it is mapped */
+	bool sampled; /* the kernel has samples, so its symbols are useful even without code */
+	struct image *kcore; /* once it is mapped */
 	struct image *vmlinux;
 	u64 relocation;	      /* of @vmlinux */
 	struct table exports; /* the symbols of @vmlinux, at their link addresses */

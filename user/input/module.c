@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * In a .ko file, a branch out of its section points at itself until the loader links it. Those
- * that can be linked again are, in the image's private copy. The others are left out of the
- * mapping, so that they make a gap and not a wrong path.
+ * In a .ko file, a branch out of its section points to itself until the loader relocates it. We
+ * relocate the branches that we can, in a private copy of the image. The others are left out of the
+ * mapping, so that they produce a gap and not a wrong path.
  */
 #include "input/module.h"
 
@@ -21,7 +21,7 @@ struct linker {
 	u64 placed; /* the size of the code whose addresses are known */
 };
 
-/* The loader sizes .plt, so the file does not say where anything from there on went. */
+/* The loader decides the size of .plt, so the addresses from there on are unknown. */
 static bool segment_is_placed(const struct elf_segment *segment)
 {
 	return segment->size >= A64_SIZE;
@@ -93,7 +93,7 @@ static bool is_branch(u16 machine, u32 type, struct branch_field *field)
 	return field->width;
 }
 
-/* A target out of reach went through the PLT. */
+/* Returns false if the target is out of range, in which case the loader used the PLT. */
 static bool branch_link(u8 *code, struct branch_field field, s64 distance)
 {
 	u32 mask = (BIT(field.width) - 1) << field.low, word;

@@ -46,7 +46,7 @@ static const struct {
 	{ "ITMTCR", BIT(PROTOCOL_ITM), 16 },
 };
 
-/* People copy these from sysfs or from a snapshot with the rest. Decoding does not need them. */
+/* Users copy these along with the other registers, so accept them although they are not needed. */
 static bool is_unused(const struct source *source, const char *name)
 {
 	static const char *const unused[] = { "TRCIDR", "TRCAUTHSTATUS", "TRCDEVARCH" };

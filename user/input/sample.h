@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Samples of a performance counter. They pass the decoder by: a reader hands each to a sink. */
+/* Performance counter samples. They bypass the decoder: a reader passes each to a callback. */
 #ifndef INPUT_SAMPLE_H
 #define INPUT_SAMPLE_H
 
@@ -10,7 +10,7 @@
 #define SAMPLE_CALLERS_MAX 1024
 
 struct sample {
-	u32 event;	   /* its place in the input's events */
+	u32 event;	   /* an index into the input's events */
 	s32 cpu, pid, tid; /* NO_CPU or NO_TID if not known */
 	bool kernel;
 	u64 time, address;

@@ -18,12 +18,12 @@
 /* perf keeps no more of a build ID than this, and older versions pad a shorter one with zeros. */
 #define RECORDED_ID_SIZE 20
 
-struct expected {
+struct expected_build {
 	XXH128_hash_t path;
 	struct build_id id;
 };
 
-struct found {
+struct found_image {
 	XXH128_hash_t path_and_id;
 	struct image *image;
 	u64 code_end; /* the file offset after its last executable segment, or zero */
@@ -35,8 +35,8 @@ void search_init(struct search *search, struct input *input)
 	*search = (struct search){ .machine = input->machine,
 				   .options = input->options,
 				   .cache = perf_cache_directory(),
-				   .build_ids = TABLE(struct expected, path),
-				   .images = TABLE(struct found, path_and_id) };
+				   .build_ids = TABLE(struct expected_build, path),
+				   .images = TABLE(struct found_image, path_and_id) };
 }
 
 void search_free(struct search *search)
@@ -50,13 +50,13 @@ void search_expect(struct search *search, const char *path, const struct build_i
 {
 	XXH128_hash_t key = XXH3_128bits(path, strlen(path));
 
-	((struct expected *)table_get(&search->build_ids, &key))->id = *id;
+	((struct expected_build *)table_get(&search->build_ids, &key))->id = *id;
 }
 
 struct build_id search_expected(const struct search *search, const char *path)
 {
 	XXH128_hash_t key = XXH3_128bits(path, strlen(path));
-	const struct expected *expected = table_find(&search->build_ids, &key);
+	const struct expected_build *expected = table_find(&search->build_ids, &key);
 
 	return expected ? expected->id : (struct build_id){ 0 };
 }
@@ -76,7 +76,7 @@ static u64 code_end(const struct elf_layout *layout)
 	return end;
 }
 
-/* Of an architecture that is not listed, only that it runs none of the others' code is known. */
+/* For an architecture that is not listed, accept any code except that of the listed ones. */
 static bool runs_on(const char *arch, u16 machine)
 {
 	static const struct {
@@ -99,7 +99,7 @@ static bool runs_on(const char *arch, u16 machine)
 	return !listed;
 }
 
-/* Without a build ID, the host's own file at the same path must still not pass for the target's. */
+/* Also checks the architecture, so that a host file at the same path is not taken by mistake. */
 static bool keep_if_right(const struct search *search, struct image *image,
 			  const struct build_id *id)
 {
@@ -196,8 +196,9 @@ static struct build_id_text only_build(const char *root, const char *name)
 }
 
 /*
- * perf 7 records no build ID for the vDSO, but still caches it. A cache's only vDSO is the one
- * that ran if its only kernel is. Where the recording has no kernel, only --symfs vouches for it.
+ * perf 7 caches the vDSO, but records no build ID for it. If a cache has one vDSO and one kernel,
+ * and that kernel ran, then so did that vDSO. If there is no kernel to compare, only a cache under
+ * --symfs is @trusted.
  */
 static bool try_cached_vdso_at(const struct search *search, struct image *image, const char *root,
 			       bool trusted)
@@ -242,7 +243,7 @@ static void find(struct search *search, struct image *image, const char *path,
 		try_own_vdso(search, image, id);
 	if (!names_a_file(path))
 		return;
-	/* Under --symfs, only a build ID can vouch for a file from anywhere else. */
+	/* With --symfs, accept a file from any other path only if its build ID matches. */
 	if (symfs && id->size && search_try(search, image, id, "%s%s", symfs, slash))
 		return;
 	if (!symfs || id->size)
@@ -255,19 +256,19 @@ struct image *search_new_image(struct search *search, const char *path, const st
 	struct image *image = machine_new_image(search->machine, path);
 	char *copy = xstrdup(path);
 
-	/* What has replaced a deleted file is another, unless a build ID says that it is not. */
+	/* A deleted file's replacement is a different file, unless its build ID matches. */
 	find(search, image, wanted.size ? procfs_plain_path(copy) : copy, &wanted);
 	free(copy);
 	return image;
 }
 
-static const struct found *find_shared(struct search *search, const char *path,
-				       const struct build_id *id)
+static const struct found_image *find_shared(struct search *search, const char *path,
+					     const struct build_id *id)
 {
 	struct build_id wanted = id->size ? *id : search_expected(search, path);
 	XXH128_hash_t key =
 		XXH3_128bits_withSeed(path, strlen(path), XXH3_64bits(wanted.bytes, wanted.size));
-	struct found *found = table_get(&search->images, &key);
+	struct found_image *found = table_get(&search->images, &key);
 	struct elf_layout layout;
 	struct error err;
 
@@ -283,7 +284,7 @@ static const struct found *find_shared(struct search *search, const char *path,
 void search_mapping(struct search *search, struct mapping *mapping, const char *path,
 		    const struct build_id *id)
 {
-	const struct found *found = find_shared(search, path, id);
+	const struct found_image *found = find_shared(search, path, id);
 	u64 size = found->code_end - mapping->offset;
 
 	mapping->image = found->image;

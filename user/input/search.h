@@ -26,8 +26,9 @@ void search_expect(struct search *search, const char *path, const struct build_i
 struct build_id search_expected(const struct search *search, const char *path);
 
 /*
- * Gives @mapping the image of @path, which has no data if it is not to be had. @id may be empty.
- * Loaders map a whole file's span and then unmap the rest, unrecorded, so it is cut to the code.
+ * Sets the image of @mapping to that of @path, which has no data if it is not found. @id may be
+ * empty. The mapping is trimmed to the code, because loaders map a file's whole span and perf does
+ * not record that they unmap the rest.
  */
 void search_mapping(struct search *search, struct mapping *mapping, const char *path,
 		    const struct build_id *id);

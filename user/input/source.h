@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* Describes a trace source: its protocol, registers and memory. */
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
 
@@ -72,7 +73,7 @@ enum tid_field {
 
 /* The virtual machines in a host's trace. */
 struct guests {
-	bool at_el1;	/* so the host's kernel is at EL2 */
+	bool at_el1;	/* guests run at EL1, so the host's kernel is at EL2 */
 	VEC(s32) vcpus; /* the threads that are known to run one, sorted. NO_TID stands for any */
 };
 
@@ -86,9 +87,12 @@ struct source {
 	enum core_profile profile;
 	u32 regs[TRACE_REGISTER_COUNT];
 	enum tid_field tid_field;
-	const struct guests *guests; /* NULL if only @tid_field tells of them */
+	const struct guests *guests; /* if NULL, guests are inferred from @tid_field */
 
-	/* Dumps say what the core could see. Otherwise the machine knows, by thread. */
+	/*
+	 * If set, @memory holds the code. Otherwise the code comes from the running thread's
+	 * mappings.
+	 */
 	bool has_memory;
 	const struct space *memory[SECURITY_COUNT][EL_COUNT];
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a flight recording says of itself. It is known as soon as the input is open. */
+/* Describes what triggered a flight recording. It is available as soon as the input is open. */
 #ifndef INPUT_TRIGGER_H
 #define INPUT_TRIGGER_H
 
@@ -13,7 +13,7 @@ enum trigger_kind {
 	TRIGGER_SIGNAL,
 	TRIGGER_ENTRY,
 	TRIGGER_DURATION,
-	TRIGGER_OTHER, /* a later writer's */
+	TRIGGER_OTHER, /* a kind that a newer tracetool wrote */
 };
 
 struct trigger {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A record takes effect where it stands, so each becomes an item or a change to the machine. */
+/* Reads capture files. Each record, in file order, becomes an item or updates input->machine. */
 #include "base/text.h"
 #include "input/capture/images.h"
 #include "input/capture/samples.h"
@@ -13,7 +13,7 @@ struct capture_reader {
 	struct capture_stream stream;
 	struct capture_images images;
 	struct capture_switches switches;
-	/* What came of reading up to the first item, which is done on opening. */
+	/* The result of reading up to the first item, which capture_open() does. */
 	enum capture_result first;
 	struct input_item first_item;
 	struct error first_error;
@@ -91,7 +91,7 @@ static enum capture_result read_source(struct capture_reader *reader, const stru
 	return CAPTURE_ITEM;
 }
 
-/* Decoder threads read the clock once there is trace, so the first pair is the one used. */
+/* Decoder threads read the clock once there is trace, so only the first CLOCK record is used. */
 static void read_clock(struct input *input, const struct record *record)
 {
 	struct ttr_clock fixed = record_fixed(record, struct ttr_clock);
@@ -165,7 +165,7 @@ static enum capture_result read_gap(struct capture_reader *reader, const struct 
 {
 	struct ttr_gap fixed = record_fixed(record, struct ttr_gap);
 
-	/* It is a gap only if the trace turns out to need them. */
+	/* Lost context switches are a gap only if the trace turns out to need them. */
 	if (fixed.reason == TTR_GAP_SWITCHES) {
 		capture_switches_lose(&reader->switches, record);
 		return CAPTURE_OK;
@@ -256,7 +256,7 @@ static enum capture_result read_record(struct input *input, const struct record 
 		return reader->is_open ? CAPTURE_DAMAGED :
 					 capture_probe_read(input, &reader->images, record);
 	case TTR_FOUND_PROBE:
-		/* Each hit of one that is left out is a gap. */
+		/* If a probe is ignored here, each of its hits becomes a gap. */
 		if ((reader->is_open && !input->probed) || input->probes.count == TTR_PROBES_MAX)
 			break;
 		return capture_probe_read(input, &reader->images, record);
@@ -306,7 +306,7 @@ static enum capture_result read_item(struct input *input, struct input_item *ite
 	else if (result == CAPTURE_FAILED)
 		*err = reader->first_error;
 	reader->first = CAPTURE_OK;
-	/* Samples must not be read on opening, before they have a sink. */
+	/* Stop before any sample while opening, because the sample callback is not set yet. */
 	while (result == CAPTURE_OK && (reader->is_open || !input->samples.events.count))
 		result = advance(input, item, err);
 	return result;
@@ -355,7 +355,7 @@ static int capture_open(struct input *input, const struct input_probe *probe, st
 	if (reader->first == CAPTURE_FAILED)
 		return -1;
 	input->probed = capture_stream_peek_end(&reader->stream).flags & TTR_END_FOUND_PROBES;
-	/* What describes the whole run stands first, and is known from now on. */
+	/* The records that describe the whole run come first, so read them now. */
 	if (reader->first == CAPTURE_OK)
 		reader->first = read_item(input, &reader->first_item, &reader->first_error);
 	reader->is_open = true;

@@ -11,14 +11,14 @@
 #define FILLED_FREE (128 * MIB)
 /* The least memory that a piece can cost. */
 #define PIECE_GRAIN (4 * KIB)
-/* Only zeros shrink beyond the limit in real files. So many are no code, and become a hole. */
+/* In real files only zeros compress beyond the limit. This many are not code, so leave a hole. */
 #define ZEROS_MIN (64 * KIB)
 
 struct capture_image {
 	struct image *image;
 	u8 *contents;
 	u64 size;
-	u64 given_to, held_to; /* the ends of its last piece, and of the last that is no hole */
+	u64 given_to, held_to; /* the end of the last piece, and of the last that was stored */
 	bool ended;
 };
 

@@ -8,7 +8,7 @@
 #include "image/machine.h"
 #include "input/capture/stream.h"
 
-/* All zeros, and a @machine, to begin with. */
+/* Initialise it to zero, and set @machine. */
 struct capture_images {
 	struct machine *machine;
 	VEC(struct capture_image) all;
@@ -23,7 +23,7 @@ enum capture_result capture_images_begin(struct capture_images *images, const st
 enum capture_result capture_images_fill(struct capture_images *images, const struct record *record,
 					u64 file_size, struct error *err);
 enum capture_result capture_images_end(struct capture_images *images, const struct record *record);
-/* NULL unless the image has ended, after which it never changes. */
+/* Returns NULL until the image's IMAGE_END record. After that the image never changes. */
 struct image *capture_images_find(const struct capture_images *images, u32 number);
 void capture_images_free(struct capture_images *images);
 

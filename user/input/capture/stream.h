@@ -10,9 +10,9 @@
 
 /* What came of reading or applying a record. */
 enum capture_result {
-	CAPTURE_FAILED = -1, /* with an error: the file may be sound, but cannot be read here */
+	CAPTURE_FAILED = -1, /* sets an error: the file may be valid, but cannot be read here */
 	CAPTURE_OK,
-	CAPTURE_ITEM, /* sound, and it made an item */
+	CAPTURE_ITEM, /* the record produced an input item */
 	CAPTURE_EOF,  /* the file ends between two records */
 	CAPTURE_TRUNCATED,
 	CAPTURE_DAMAGED,
@@ -33,7 +33,7 @@ enum capture_result capture_stream_open(struct capture_stream *stream, FILE *fil
 /* @record is valid until the next call. */
 enum capture_result capture_stream_next(struct capture_stream *stream, struct record *record,
 					struct error *err);
-/* The END record, ahead of its turn. All zeros for a pipe, or for a file that has none. */
+/* Reads the END record in advance. Returns zeros for a pipe, or for a file that has none. */
 struct ttr_end capture_stream_peek_end(const struct capture_stream *stream);
 void capture_stream_close(struct capture_stream *stream);
 

@@ -3,43 +3,44 @@
 
 #include "base/procfs.h"
 
-/* A CPU that gives no trace for this many turns is left with its latest. */
-#define TURNS_MAX (1U << 20)
-/* In place of a process: any may have run. */
-#define ANYONE (-2)
+/* After this many time slices without trace, a CPU's history is discarded. */
+#define SLICES_MAX (1U << 20)
+/* A process ID that means that any process may have run. */
+#define ANY_PID (-2)
 
-struct turn {
+struct time_slice {
 	u64 time;
 	s32 pid, tid;
 };
 
-struct cpu_turns {
+struct cpu_slices {
 	s32 cpu;
-	VEC(struct turn) turns; /* from the one that was under way when its last segment ended */
+	VEC(struct time_slice)
+	slices; /* starts with the one in progress when the last segment ended */
 };
 
-struct unit {
+struct switch_unit {
 	u8 trace_id;
-	struct cpu_turns *cpu;
+	struct cpu_slices *cpu;
 };
 
 struct buffer_units {
 	u32 buffer;
-	VEC(struct unit) units;
+	VEC(struct switch_unit) units;
 	bool known;
 	s32 tids[TRACE_IDS];
 };
 
 void capture_switches_init(struct capture_switches *switches)
 {
-	*switches = (struct capture_switches){ .cpus = TABLE(struct cpu_turns, cpu),
+	*switches = (struct capture_switches){ .cpus = TABLE(struct cpu_slices, cpu),
 					       .buffers = TABLE(struct buffer_units, buffer) };
 }
 
 void capture_switches_source(struct capture_switches *switches, const struct source *source)
 {
 	struct buffer_units *buffer = table_get(&switches->buffers, &source->buffer);
-	struct unit unit = { source->trace_id, NULL };
+	struct switch_unit unit = { source->trace_id, NULL };
 
 	if (source->cpu < 0 || source->cpu >= CPUS_MAX)
 		return;
@@ -53,13 +54,13 @@ void capture_switches_source(struct capture_switches *switches, const struct sou
 	vec_push(&buffer->units, unit);
 }
 
-static void add_turn(struct cpu_turns *cpu, struct turn turn)
+static void add_slice(struct cpu_slices *cpu, struct time_slice slice)
 {
-	if (cpu->turns.count == TURNS_MAX) {
-		cpu->turns.count = 1;
-		cpu->turns.at->pid = ANYONE;
+	if (cpu->slices.count == SLICES_MAX) {
+		cpu->slices.count = 1;
+		cpu->slices.at->pid = ANY_PID;
 	}
-	vec_push(&cpu->turns, turn);
+	vec_push(&cpu->slices, slice);
 }
 
 void capture_switches_add(struct capture_switches *switches, const struct record *record)
@@ -67,73 +68,73 @@ void capture_switches_add(struct capture_switches *switches, const struct record
 	struct ttr_switch change = record_fixed(record, struct ttr_switch);
 
 	if (change.cpu >= 0 && change.cpu < CPUS_MAX)
-		add_turn(table_get(&switches->cpus, &change.cpu),
-			 (struct turn){ record->time, change.pid, change.tid });
+		add_slice(table_get(&switches->cpus, &change.cpu),
+			  (struct time_slice){ record->time, change.pid, change.tid });
 }
 
 /* perf reports no switch away from a thread that has exited. */
 void capture_switches_exit(struct capture_switches *switches, const struct record *record)
 {
 	s32 tid = record_fixed(record, struct ttr_thread).tid;
-	struct cpu_turns *cpu;
+	struct cpu_slices *cpu;
 
 	table_for_each(cpu, &switches->cpus)
-		if (cpu->turns.count && vec_last(&cpu->turns)->tid == tid &&
-		    vec_last(&cpu->turns)->time <= record->time)
-			add_turn(cpu, (struct turn){ record->time, TTR_NONE, TTR_NONE });
+		if (cpu->slices.count && vec_last(&cpu->slices)->tid == tid &&
+		    vec_last(&cpu->slices)->time <= record->time)
+			add_slice(cpu, (struct time_slice){ record->time, TTR_NONE, TTR_NONE });
 }
 
-/* The report may come after later switches, so it is put in its place among them. */
-static void lose_turns(struct cpu_turns *cpu, u64 since)
+/* The loss may be reported after later switches, so insert it in time order. */
+static void lose_slices(struct cpu_slices *cpu, u64 since)
 {
-	struct turn lost = { since, ANYONE, TTR_NONE };
-	size_t place = vec_partition(&cpu->turns, turn, turn->time <= since);
+	struct time_slice lost = { since, ANY_PID, TTR_NONE };
+	size_t place = vec_partition(&cpu->slices, slice, slice->time <= since);
 
-	if (place && cpu->turns.at[place - 1].pid == ANYONE)
+	if (place && cpu->slices.at[place - 1].pid == ANY_PID)
 		return;
-	if (place < cpu->turns.count && cpu->turns.at[place].pid == ANYONE) {
-		cpu->turns.at[place].time = since;
+	if (place < cpu->slices.count && cpu->slices.at[place].pid == ANY_PID) {
+		cpu->slices.at[place].time = since;
 		return;
 	}
-	add_turn(cpu, lost);
-	for (struct turn *at = vec_last(&cpu->turns); at > cpu->turns.at && at[-1].time > since;
-	     at--)
+	add_slice(cpu, lost);
+	for (struct time_slice *at = vec_last(&cpu->slices);
+	     at > cpu->slices.at && at[-1].time > since; at--)
 		swap(at[0], at[-1]);
 }
 
 void capture_switches_lose(struct capture_switches *switches, const struct record *record)
 {
 	struct ttr_gap gap = record_fixed(record, struct ttr_gap);
-	struct cpu_turns *cpu;
+	struct cpu_slices *cpu;
 
 	table_for_each(cpu, &switches->cpus)
 		if (gap.cpu == TTR_NONE || gap.cpu == cpu->cpu)
-			lose_turns(cpu, gap.time_start);
+			lose_slices(cpu, gap.time_start);
 }
 
-static struct turn combine(struct turn sum, const struct turn *turn)
+static struct time_slice combine(struct time_slice sum, const struct time_slice *slice)
 {
-	if (turn->pid == TTR_NONE || sum.pid == TTR_NONE)
-		return sum.pid == TTR_NONE ? *turn : sum;
-	if (turn->pid != sum.pid)
-		sum.pid = ANYONE;
-	if (turn->tid != sum.tid)
+	if (slice->pid == TTR_NONE || sum.pid == TTR_NONE)
+		return sum.pid == TTR_NONE ? *slice : sum;
+	if (slice->pid != sum.pid)
+		sum.pid = ANY_PID;
+	if (slice->tid != sum.tid)
 		sum.tid = TTR_NONE;
 	return sum;
 }
 
-/* Sums up the turns between two times, and forgets those that are over. */
-static struct turn take_turns(struct cpu_turns *cpu, u64 start, u64 end)
+/* Combines the time slices between @start and @end, and forgets those that have ended. */
+static struct time_slice combine_slices(struct cpu_slices *cpu, u64 start, u64 end)
 {
-	struct turn sum = { 0, TTR_NONE, TTR_NONE }, *turns = cpu->turns.at;
+	struct time_slice sum = { 0, TTR_NONE, TTR_NONE }, *slices = cpu->slices.at;
 	size_t begun = 0;
 
-	for (; begun < cpu->turns.count && turns[begun].time <= end; begun++)
-		if (begun + 1 == cpu->turns.count || turns[begun + 1].time >= start)
-			sum = combine(sum, &turns[begun]);
+	for (; begun < cpu->slices.count && slices[begun].time <= end; begun++)
+		if (begun + 1 == cpu->slices.count || slices[begun + 1].time >= start)
+			sum = combine(sum, &slices[begun]);
 	if (begun > 1) {
-		cpu->turns.count -= begun - 1;
-		memmove(turns, turns + begun - 1, cpu->turns.count * sizeof(*turns));
+		cpu->slices.count -= begun - 1;
+		memmove(slices, slices + begun - 1, cpu->slices.count * sizeof(*slices));
 	}
 	return sum;
 }
@@ -144,7 +145,7 @@ static void begin_segment(struct buffer_units *buffer, u64 start, u64 end)
 		buffer->tids[id] = NO_TID;
 	buffer->known = false;
 	vec_for_each(unit, &buffer->units) {
-		struct turn sum = take_turns(unit->cpu, start, end);
+		struct time_slice sum = combine_slices(unit->cpu, start, end);
 
 		if (sum.pid == TTR_NONE)
 			continue;
@@ -168,10 +169,10 @@ const s32 *capture_switches_threads(struct capture_switches *switches, const str
 void capture_switches_free(struct capture_switches *switches)
 {
 	struct buffer_units *buffer;
-	struct cpu_turns *cpu;
+	struct cpu_slices *cpu;
 
 	table_for_each(cpu, &switches->cpus)
-		vec_free(&cpu->turns);
+		vec_free(&cpu->slices);
 	table_for_each(buffer, &switches->buffers)
 		vec_free(&buffer->units);
 	table_clear(&switches->cpus);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tells from a capture's SWITCH and EXIT records which thread a CPU ran during a segment, for trace
- * that does not say. Trace has no mark at a switch, so threads that took turns cannot be told
- * apart.
+ * Uses a capture's SWITCH and EXIT records to find which thread a CPU ran during a segment, for
+ * trace without thread IDs. Trace does not mark context switches, so several threads in one segment
+ * cannot be told apart.
  */
 #ifndef INPUT_CAPTURE_SWITCHES_H
 #define INPUT_CAPTURE_SWITCHES_H
@@ -16,14 +16,14 @@ struct capture_switches {
 };
 
 void capture_switches_init(struct capture_switches *switches);
-/* Its trace ID is below 128. */
+/* The source's trace ID must be below 128. */
 void capture_switches_source(struct capture_switches *switches, const struct source *source);
-/* These take a SWITCH, an EXIT, and a GAP of switches. */
+/* These take a SWITCH record, an EXIT record, and a GAP record for lost switches. */
 void capture_switches_add(struct capture_switches *switches, const struct record *record);
 void capture_switches_exit(struct capture_switches *switches, const struct record *record);
 void capture_switches_lose(struct capture_switches *switches, const struct record *record);
 
-/* For the chunk of a TRACE record: the thread of each trace ID. NULL if nothing is known. */
+/* Returns the thread of each trace ID in a TRACE record, or NULL if none is known. */
 const s32 *capture_switches_threads(struct capture_switches *switches, const struct record *record);
 void capture_switches_free(struct capture_switches *switches);
 

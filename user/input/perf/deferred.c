@@ -1,49 +1,49 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/deferred.h"
 
-struct waiting {
+struct deferred_sample {
 	struct sample sample;
 	u64 callers[]; /* in the kernel */
 };
 
 /* A thread's latest visit to the kernel. */
-struct visit {
+struct kernel_entry {
 	s32 tid;
 	u64 cookie;
-	VEC(u8) chain; /* once it has come, after a marker as in a sample */
-	VEC(struct waiting *) waiting;
+	VEC(u8) chain; /* the user frames once they arrive, after a PERF_CONTEXT_USER */
+	VEC(struct deferred_sample *) waiting;
 };
 
 static size_t waiting_size(const struct sample *sample)
 {
-	return sizeof(struct waiting) + sample->caller_count * sizeof(u64);
+	return sizeof(struct deferred_sample) + sample->caller_count * sizeof(u64);
 }
 
 void perf_deferred_init(struct perf_deferred *deferred, const struct sample_stream *stream)
 {
-	*deferred = (struct perf_deferred){ stream, TABLE(struct visit, tid), 0 };
+	*deferred = (struct perf_deferred){ stream, TABLE(struct kernel_entry, tid), 0 };
 }
 
 void perf_deferred_free(struct perf_deferred *deferred)
 {
-	struct visit *visit;
+	struct kernel_entry *entry;
 
-	table_for_each(visit, &deferred->threads) {
-		vec_for_each(waiting, &visit->waiting)
+	table_for_each(entry, &deferred->threads) {
+		vec_for_each(waiting, &entry->waiting)
 			free(*waiting);
-		vec_free(&visit->waiting);
-		vec_free(&visit->chain);
+		vec_free(&entry->waiting);
+		vec_free(&entry->chain);
 	}
 	table_clear(&deferred->threads);
 }
 
-static void give(const struct perf_deferred *deferred, const struct visit *visit,
-		 const struct waiting *waiting)
+static void give(const struct perf_deferred *deferred, const struct kernel_entry *entry,
+		 const struct deferred_sample *waiting)
 {
 	struct sample sample = waiting->sample;
 	const struct perf_sample user = { .address = sample.address,
-					  .chain = visit->chain.at,
-					  .chain_length = visit->chain.count / sizeof(u64) };
+					  .chain = entry->chain.at,
+					  .chain_length = entry->chain.count / sizeof(u64) };
 	u64 callers[2 * PERF_CALLERS_MAX];
 
 	memcpy(callers, waiting->callers, sample.caller_count * sizeof(u64));
@@ -53,65 +53,65 @@ static void give(const struct perf_deferred *deferred, const struct visit *visit
 	sample_stream_put(deferred->stream, &sample);
 }
 
-static void release(struct perf_deferred *deferred, struct visit *visit)
+static void release(struct perf_deferred *deferred, struct kernel_entry *entry)
 {
-	vec_for_each(waiting, &visit->waiting) {
-		give(deferred, visit, *waiting);
+	vec_for_each(waiting, &entry->waiting) {
+		give(deferred, entry, *waiting);
 		deferred->size -= waiting_size(&(*waiting)->sample);
 		free(*waiting);
 	}
-	vec_free(&visit->waiting);
+	vec_free(&entry->waiting);
 }
 
-static struct visit *visit_of(struct perf_deferred *deferred, s32 tid, u64 cookie)
+static struct kernel_entry *entry_of(struct perf_deferred *deferred, s32 tid, u64 cookie)
 {
-	struct visit *visit = table_get(&deferred->threads, &tid);
+	struct kernel_entry *entry = table_get(&deferred->threads, &tid);
 
-	if (visit->cookie == cookie)
-		return visit;
-	release(deferred, visit);
-	deferred->size -= visit->chain.count;
-	vec_free(&visit->chain);
-	visit->cookie = cookie;
-	return visit;
+	if (entry->cookie == cookie)
+		return entry;
+	release(deferred, entry);
+	deferred->size -= entry->chain.count;
+	vec_free(&entry->chain);
+	entry->cookie = cookie;
+	return entry;
 }
 
 /* A sample may also come just after its user frames, before the thread has left the kernel. */
 void perf_deferred_hold(struct perf_deferred *deferred, const struct sample *sample, u64 cookie)
 {
-	struct visit *visit = visit_of(deferred, sample->tid, cookie);
-	struct waiting *waiting = xrealloc(NULL, waiting_size(sample), 1);
+	struct kernel_entry *entry = entry_of(deferred, sample->tid, cookie);
+	struct deferred_sample *waiting = xrealloc(NULL, waiting_size(sample), 1);
 
 	waiting->sample = *sample;
 	memcpy(waiting->callers, sample->callers, sample->caller_count * sizeof(u64));
-	vec_push(&visit->waiting, waiting);
+	vec_push(&entry->waiting, waiting);
 	deferred->size += waiting_size(sample);
-	if (visit->chain.count)
-		release(deferred, visit);
+	if (entry->chain.count)
+		release(deferred, entry);
 }
 
 void perf_deferred_join(struct perf_deferred *deferred, const struct perf_record *record)
 {
 	struct perf_deferred_chain fixed = perf_record_as(record, struct perf_deferred_chain);
 	const u64 marker = PERF_CONTEXT_USER;
-	struct visit *visit;
+	struct kernel_entry *entry;
 
 	if (record->size < sizeof(fixed) ||
 	    fixed.length > (record->size - sizeof(fixed)) / sizeof(u64))
 		return;
-	visit = visit_of(deferred, record->tid, fixed.cookie);
-	if (visit->chain.count)
+	entry = entry_of(deferred, record->tid, fixed.cookie);
+	if (entry->chain.count)
 		return;
-	vec_append(&visit->chain, &marker, sizeof(marker));
-	vec_append(&visit->chain, record->body + sizeof(fixed), fixed.length * sizeof(u64));
-	deferred->size += visit->chain.count;
-	release(deferred, visit);
+	vec_append(&entry->chain, &marker, sizeof(marker));
+	vec_append(&entry->chain, record->body + sizeof(fixed), fixed.length * sizeof(u64));
+	deferred->size += entry->chain.count;
+	release(deferred, entry);
 }
 
 void perf_deferred_finish(struct perf_deferred *deferred)
 {
-	struct visit *visit;
+	struct kernel_entry *entry;
 
-	table_for_each(visit, &deferred->threads)
-		release(deferred, visit);
+	table_for_each(entry, &deferred->threads)
+		release(deferred, entry);
 }

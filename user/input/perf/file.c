@@ -65,7 +65,7 @@ int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, stru
 	return 0;
 }
 
-/* Records that a recorder makes up have the ID zero. */
+/* Records that perf synthesises have the ID zero. */
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id)
 {
 	const struct perf_event *event = table_find(&file->events, &id);

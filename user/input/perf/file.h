@@ -22,7 +22,7 @@ struct perf_file {
 	struct perf_section data, features[FEATURE_COUNT];
 	VEC(struct perf_event_attr) attrs;
 	struct table events; /* of struct perf_event */
-	u64 event_count;     /* with those that repeat */
+	u64 event_count;     /* including duplicates */
 };
 
 /* Takes over @fd. @file needs closing after a failure too. */
@@ -31,7 +31,7 @@ void perf_file_close(struct perf_file *file);
 
 /* Adds the attribute that a pipe-mode record holds. */
 int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, struct error *err);
-/* That of the event @id; NULL if it may be any of several. */
+/* Returns the attribute of event @id, or NULL if it is ambiguous. */
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id);
 
 /* Reads all @size bytes. */

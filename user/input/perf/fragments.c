@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/fragments.h"
 
-/* When some trace began, and who ran in it. */
+/* When some trace started, and which threads ran in it. */
 struct perf_span {
 	u64 since;
 	enum {
@@ -13,7 +13,7 @@ struct perf_span {
 	s32 pid, tid;
 };
 
-struct ring {
+struct aux_ring {
 	s32 id;
 	u64 position; /* up to which it has been queued */
 	struct perf_span span;
@@ -30,7 +30,7 @@ struct stored_trace {
 void perf_fragments_init(struct perf_fragments *fragments, const struct perf_survey *survey)
 {
 	*fragments = (struct perf_fragments){ .survey = survey,
-					      .rings = TABLE(struct ring, id),
+					      .rings = TABLE(struct aux_ring, id),
 					      .undrained = xnew(struct perf_span) };
 	fragments->undrained->since = UINT64_MAX;
 	shared_sinks_init(&fragments->sinks);
@@ -66,14 +66,14 @@ static void span_note(struct perf_span *span, s32 pid, s32 tid)
 		span_merge(span, (struct perf_span){ UINT64_MAX, RAN_ONE_THREAD, pid, tid });
 }
 
-static struct ring *ring_of(struct perf_fragments *fragments, const struct perf_record *record)
+static struct aux_ring *ring_of(struct perf_fragments *fragments, const struct perf_record *record)
 {
 	s32 id = perf_store_ring_of(&fragments->survey->store, record);
 
 	return table_get(&fragments->rings, &id);
 }
 
-/* For trace that does not say. Linux leaves out the IDs of a PID namespace's threads. */
+/* Infers the thread of trace without thread IDs, which Linux omits in a PID namespace. */
 static s32 span_thread(const struct perf_survey *survey, const struct perf_span *span, s32 ring)
 {
 	bool complete = !survey->store.whole_cpus || survey->has_switch_records;
@@ -96,7 +96,7 @@ static void queue_gap(struct perf_fragments *fragments, const struct perf_piece 
 }
 
 /* A snapshot holds the end of the ring. What came before it was overwritten. */
-static void queue_missing(struct perf_fragments *fragments, const struct ring *ring,
+static void queue_missing(struct perf_fragments *fragments, const struct aux_ring *ring,
 			  const struct perf_piece *about, u64 start, u64 end)
 {
 	bool overwritten =
@@ -113,7 +113,7 @@ static void extent_align(struct perf_extent *extent, u64 start)
 	perf_extent_skip(extent, min((start - extent->position) % FRAME_SIZE, extent->size));
 }
 
-static void queue_trace(struct perf_fragments *fragments, struct ring *ring,
+static void queue_trace(struct perf_fragments *fragments, struct aux_ring *ring,
 			struct perf_piece piece, u64 start, u64 end)
 {
 	u64 at = max(start, ring->position);
@@ -137,7 +137,7 @@ static void queue_trace(struct perf_fragments *fragments, struct ring *ring,
 }
 
 /* Trace up to @end whose AUX records were lost, or that never had any. */
-static void queue_unannounced(struct perf_fragments *fragments, struct ring *ring, u64 end)
+static void queue_unannounced(struct perf_fragments *fragments, struct aux_ring *ring, u64 end)
 {
 	const struct perf_survey *survey = fragments->survey;
 	struct perf_piece piece = { .formatted = !survey->is_raw,
@@ -154,7 +154,7 @@ static void queue_unannounced(struct perf_fragments *fragments, struct ring *rin
  * A shared ETR or ETF is emptied by the last CPU to stop, into that CPU's ring. The others
  * report no bytes, and their trace is in that later fragment.
  */
-static struct perf_span span_close(struct perf_fragments *fragments, struct ring *ring,
+static struct perf_span span_close(struct perf_fragments *fragments, struct aux_ring *ring,
 				   const struct perf_aux *aux, u64 now)
 {
 	struct perf_span span = ring->span;
@@ -171,7 +171,10 @@ static struct perf_span span_close(struct perf_fragments *fragments, struct ring
 	return span;
 }
 
-/* Events of whole CPUs start and stop one at a time. Snapshots have AUX records of few turns. */
+/*
+ * Returns true if races on a shared sink can be detected. Per-CPU events start and stop one at a
+ * time, so they do not race, and snapshot mode has too few AUX records.
+ */
 static bool shares_by_turns(const struct perf_fragments *fragments)
 {
 	const struct perf_survey *survey = fragments->survey;
@@ -179,7 +182,7 @@ static bool shares_by_turns(const struct perf_fragments *fragments)
 	return !survey->is_raw && !survey->store.whole_cpus && !fragments->has_snapshots;
 }
 
-/* NULL if it does not matter, or the record does not say. */
+/* Returns NULL if shared sinks are not being checked, or the record's CPU is not known. */
 static struct sink_user *user_of(struct perf_fragments *fragments, const struct perf_record *record)
 {
 	struct sink_user *user;
@@ -195,7 +198,7 @@ static struct sink_user *user_of(struct perf_fragments *fragments, const struct 
 	return user;
 }
 
-/* A failure to read shows when the same bytes are decoded. */
+/* A read error is reported later, when the same bytes are decoded. */
 static bool read_stored(const struct sink_trace *trace, u64 offset, u8 *to, size_t size)
 {
 	const struct stored_trace *stored = container_of(trace, struct stored_trace, trace);
@@ -213,8 +216,9 @@ static bool read_stored(const struct sink_trace *trace, u64 offset, u8 *to, size
 	return true;
 }
 
-static enum sink_verdict judge(struct perf_fragments *fragments, const struct perf_record *record,
-			       const struct ring *ring, u64 start, u64 end)
+static enum sink_verdict check_shared_sink(struct perf_fragments *fragments,
+					   const struct perf_record *record,
+					   const struct aux_ring *ring, u64 start, u64 end)
 {
 	struct stored_trace stored = {
 		{ end - start, read_stored }, &fragments->survey->store, ring->id, start
@@ -230,7 +234,7 @@ static enum sink_verdict judge(struct perf_fragments *fragments, const struct pe
 static void aux_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
 {
 	struct perf_aux aux = perf_record_as(record, struct perf_aux);
-	struct ring *ring = ring_of(fragments, record);
+	struct aux_ring *ring = ring_of(fragments, record);
 	struct perf_piece piece = { .formatted = !(aux.flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW),
 				    .cpu = record->cpu,
 				    .time = record->time == NO_TIME ? 0 : record->time };
@@ -249,7 +253,8 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 		queue_unannounced(fragments, ring, start);
 	span_note(&ring->span, record->pid, record->tid);
 	span = span_close(fragments, ring, &aux, now);
-	verdict = piece.formatted ? judge(fragments, record, ring, start, end) : SINK_WHOLE;
+	verdict = piece.formatted ? check_shared_sink(fragments, record, ring, start, end) :
+				    SINK_WHOLE;
 	if (truncated && wrapped)
 		queue_gap(fragments, &piece, GAP_WRAP, 0);
 	else if (verdict != SINK_WHOLE)
@@ -272,8 +277,8 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 		queue_gap(fragments, &piece, GAP_SINK_ERROR, 0);
 }
 
-/* The kernel may write no AUX record for a run that left no bytes, so a sink is told at once. */
-static void ring_note(struct perf_fragments *fragments, struct ring *ring, s32 pid, s32 tid)
+/* The kernel may write no AUX record for a run without bytes, so update the shared sink now. */
+static void ring_note(struct perf_fragments *fragments, struct aux_ring *ring, s32 pid, s32 tid)
 {
 	span_note(&ring->span, pid, tid);
 	if (!fragments->survey->is_raw)
@@ -283,7 +288,7 @@ static void ring_note(struct perf_fragments *fragments, struct ring *ring, s32 p
 static void start_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
 {
 	struct perf_task task = perf_record_as(record, struct perf_task);
-	struct ring *ring = ring_of(fragments, record);
+	struct aux_ring *ring = ring_of(fragments, record);
 	struct sink_user *user = user_of(fragments, record);
 
 	if (user)
@@ -307,7 +312,7 @@ static void target_switch_apply(struct perf_fragments *fragments, const struct p
 		span_note(fragments->undrained, record->pid, record->tid);
 }
 
-/* An event goes on running from one thread to the next, if both have inherited it. */
+/* An inherited event keeps running across a switch between two threads that both have it. */
 static void switch_apply(struct perf_fragments *fragments, const struct perf_record *record)
 {
 	struct perf_task other = perf_record_as(record, struct perf_task);
@@ -324,7 +329,7 @@ static void auxtrace_apply(struct perf_fragments *fragments, const struct perf_r
 			   u64 now)
 {
 	struct perf_auxtrace auxtrace = perf_record_as(record, struct perf_auxtrace);
-	struct ring *ring = ring_of(fragments, record);
+	struct aux_ring *ring = ring_of(fragments, record);
 	struct perf_extent extent =
 		perf_store_find(&fragments->survey->store, ring->id, auxtrace.offset, UINT64_MAX);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Most recordings have no guest, and to parse them twice would halve their speed. So a part of the
- * trace is searched, evenly spread, and all of it only if a guest turns up there.
+ * Most recordings have no guest, and parsing them twice would halve the speed. So search evenly
+ * spaced windows first, and search the whole trace only if they contain a guest.
  */
 #include "input/perf/guests.h"
 
@@ -10,14 +10,14 @@
 /* Linux has a trace unit send a sync every 4 KiB. */
 #define WINDOW_SIZE (16 * KIB)
 #define WINDOWS_MIN 4
-#define SHARE 64 /* one part in this many */
+#define SHARE 64 /* the windows cover one part in this many */
 
 struct searcher {
 	const struct perf_store *store;
 	const struct input *input;
 	struct guest_search search;
 	size_t window;
-	u64 stride, ahead; /* from one window to the next, and what is left of that */
+	u64 stride, ahead; /* the distance between windows, and to the next one */
 	u8 data[INPUT_CHUNK_SIZE];
 };
 
@@ -34,7 +34,7 @@ static int search_extent(struct searcher *searcher, struct perf_extent extent, s
 		searcher->input->find_guests(&searcher->search);
 		searcher->ahead += searcher->stride;
 	}
-	/* Small extents count for their size, so none is passed over when all is searched. */
+	/* Carry the distance over to the next extent, unless the whole trace is being searched. */
 	searcher->ahead = searcher->stride > searcher->window ? searcher->ahead - extent.size : 0;
 	return 0;
 }
@@ -100,7 +100,9 @@ int perf_guests_find(struct perf_survey *survey, const struct input *input, bool
 		.data = searcher->data,
 		.ran_at_el1 = { .key_size = sizeof(s32), .entry_size = sizeof(s32) },
 	};
-	/* A kernel at EL1 has its threads in the context ID, and is left out if that was asked. */
+	/*
+	 * A kernel at EL1 puts thread IDs in the context ID, and is not traced with exclude_kernel.
+	 */
 	guests->at_el1 =
 		sources->tid_field == TID_IN_VMID || (survey->attr && survey->attr->exclude_kernel);
 	if (input->find_guests && sources->tid_field != TID_IN_CONTEXT_ID)

@@ -5,7 +5,7 @@
 
 #include "input/perf/survey.h"
 
-/* Fills in the units' guests. @from_linux: it says what kernel recorded it, and so is no export. */
+/* Fills in survey->units.guests. @from_linux means that the file names the kernel that wrote it. */
 int perf_guests_find(struct perf_survey *survey, const struct input *input, bool from_linux,
 		     struct error *err);
 

@@ -14,15 +14,15 @@
 
 struct perf_process {
 	s32 pid;
-	const struct space *space; /* as the records have it now */
-	const struct space *shown; /* as the machine has it */
+	const struct space *space; /* as of the latest record */
+	const struct space *shown; /* the one that input->machine has now */
 	const struct space *blend;
 	bool is_blended, is_complete;
 	bool exec_found;
 	size_t last_exec; /* one more than its index among the changes, or zero */
 };
 
-/* Between @start and @end, @process stopped seeing what @before has. */
+/* A change that replaced the code of @process from @start to @end. @before is the old space. */
 struct perf_change {
 	u64 moment;
 	struct perf_process *process;
@@ -37,7 +37,7 @@ struct perf_change {
 	u32 files_mapped;
 };
 
-/* Stands for addresses that held both images. It has no code. */
+/* A placeholder without code, for addresses where either of two images may have run. */
 struct image_union {
 	const struct image *old, *new;
 	struct image *image;
@@ -191,7 +191,7 @@ static void blend_add(struct perf_history *history, struct perf_process *process
 	history->work++;
 }
 
-/* Puts @old back where nothing is now, and blanks out where other code is. */
+/* Restores @old where nothing is mapped now, and maps a placeholder where different code is. */
 static void blend_mapping(struct perf_history *history, struct perf_process *process,
 			  const struct mapping *old)
 {
@@ -208,7 +208,7 @@ static void blend_mapping(struct perf_history *history, struct perf_process *pro
 	blend_add(history, process, *old, at, old->end);
 }
 
-/* Changes come here from the newest back. */
+/* Undoes one change for the trace at @offset. Changes must be passed newest first. */
 static void blend_change(struct perf_history *history, const struct perf_change *change, u64 offset)
 {
 	struct perf_process *process = change->process;
@@ -269,7 +269,7 @@ static bool svc_ends_at(const struct space *space, u64 end)
 	return code && size >= sizeof(u32) && (load_le32(code) & A64_SVC_MASK) == A64_SVC;
 }
 
-/* With the start lost, a last system call may be the old program's exec or any of the new one's. */
+/* If the fragment's start is lost, its last system call may be in either program. Check which. */
 static u64 exec_offset_by_call(const struct perf_change *exec, u64 call_end)
 {
 	bool in_old = svc_ends_at(exec->before, call_end);
@@ -279,7 +279,7 @@ static u64 exec_offset_by_call(const struct perf_change *exec, u64 call_end)
 	return in_old ? PAST_THE_END : 0;
 }
 
-/* Not finding an exec says something only in the sink that would have had it, if @is_here. */
+/* A missing exec is evidence only if this fragment would have contained it, which is @is_here. */
 static void exec_place(struct perf_history *history, struct perf_change *exec,
 		       const struct exec_mark *mark, bool is_here, bool lost_start)
 {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What code each process had, and when.
+ * Tracks each process's mappings over time.
  *
- * Nothing in a fragment of trace marks where a record falls. So a fragment is given all the code
- * that was mapped at any moment since it began, less the addresses that held two things, unless
- * the exec between the two can be found in it. Moments are numbers that grow with each record.
+ * Trace does not show where a sideband record falls within a fragment. So a fragment is decoded
+ * with a blend of all the code that was mapped since it started. Addresses that held two different
+ * images are left out, unless the exec between them can be found in the trace. A "moment" is a
+ * record's sequence number.
  */
 #ifndef INPUT_PERF_HISTORY_H
 #define INPUT_PERF_HISTORY_H
@@ -15,10 +16,10 @@
 struct perf_history {
 	struct input *input;
 	struct table processes, unions;
-	VEC(struct perf_change) changes; /* that took code away, oldest first */
+	VEC(struct perf_change) changes; /* those that removed code, oldest first */
 	u64 last_loss;			 /* the moment of the latest whose process had any code */
 	VEC(struct perf_process *) blended;
-	const struct image_union *clash; /* one that the last blend needed */
+	const struct image_union *clash; /* an ambiguous range in the last blend, or NULL */
 	bool warned;
 	size_t work;
 
@@ -38,14 +39,14 @@ const struct mapping *perf_history_find(struct perf_history *history, s32 pid, u
 void perf_history_map(struct perf_history *history, s32 pid, const struct mapping *mapping,
 		      u64 now);
 void perf_history_fork(struct perf_history *history, s32 pid, s32 parent_pid, u64 now);
-/* @untraced says that tracing began with it. */
+/* @untraced means that tracing started at this exec. */
 void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untraced, u64 now);
 /* Whether any code has been taken away since the moment @since. */
 bool perf_history_changed(const struct perf_history *history, u64 since);
 
 /*
- * Begins a fragment that began at the moment @since. It would hold any exec on @cpu, or with
- * NO_CPU on any, unless that was in its @lost_start.
+ * Starts a fragment that began at the moment @since. It should contain every exec on @cpu, or on
+ * all CPUs for NO_CPU. With @lost_start, its beginning is missing.
  */
 void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
 			bool lost_start, s32 cpu);

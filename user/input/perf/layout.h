@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The structures of perf.data that <linux/perf_event.h> lacks, and those it only describes. */
+/* The perf.data structures that <linux/perf_event.h> lacks, or describes only in comments. */
 #ifndef INPUT_PERF_LAYOUT_H
 #define INPUT_PERF_LAYOUT_H
 

@@ -3,7 +3,7 @@
 
 #include "base/heap.h"
 
-/* A round of the recorder's is at most 512 KiB from each CPU, unless -m says otherwise. */
+/* perf writes at most 512 KiB from each CPU in a round, unless -m sets another size. */
 #define WINDOW_SIZE (48 * MIB)
 
 struct queued {

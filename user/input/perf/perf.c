@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * perf.data, as Linux's perf and Android's simpleperf write it.
+ * Reads perf.data, as Linux's perf and Android's simpleperf write it.
  *
- * After a survey of the file, its records are taken in the order of their times. Trace waits in
- * a queue while they only add code, which lets a mapping that was written late still count.
+ * After a first pass over the file, records are processed in time order. Trace stays queued for as
+ * long as the records only add code, so that a mapping that was recorded late still applies.
  */
 #include <unistd.h>
 
@@ -259,7 +259,7 @@ static size_t piece_search_read(struct exec_search *search, const u8 **data)
 	return size;
 }
 
-/* The queue has a better account of a wrap than the barrier's, so that is left out. */
+/* If a wrap gap is already queued, skip the barrier so that the wrap is not reported twice. */
 static int piece_begin(struct perf *perf, struct perf_piece *piece, const struct chunk *chunk,
 		       struct error *err)
 {
@@ -324,7 +324,9 @@ static int perf_next(struct input *input, struct input_item *item, struct error 
 {
 	struct perf *perf = input->reader;
 
-	/* The stage that can find them is not there yet when the input is opened. */
+	/*
+	 * Search for guests here, because input->find_guests is not set when the input is opened.
+	 */
 	if (!perf->begun && perf->survey.units.all.count &&
 	    perf_guests_find(&perf->survey, input, perf->search.release[0], err))
 		return -1;

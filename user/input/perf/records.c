@@ -6,7 +6,7 @@
 #define WINDOW_SIZE (128 * KIB)
 /* Records lie between long runs of trace, which reading far ahead would copy for nothing. */
 #define READ_AHEAD (16 * KIB)
-/* The samples of an idle loop, each with a copy of its stack, shrink without bound. */
+/* An idle loop's samples, each with a copy of its stack, can compress by any ratio. */
 #define FIRST_ALLOWANCE (256 * MIB)
 
 const char *perf_record_string(const struct perf_record *record, size_t offset)
@@ -52,7 +52,7 @@ static void sample_id_read(const struct perf_file *file, struct perf_record *rec
 
 	if (!attr || !attr->sample_id_all)
 		return;
-	/* Events whose sample IDs differ all end theirs with the identifier. */
+	/* If the events have different sample_id layouts, every layout ends with the identifier. */
 	field = take_field(record, attr->sample_type & PERF_SAMPLE_IDENTIFIER);
 	if (field)
 		attr = perf_file_attr(file, load_le64(field)) ?: attr;
@@ -95,7 +95,7 @@ const struct perf_event_attr *perf_records_attr(const struct perf_records *recor
 	return event ? &records->file->attrs.at[event->attr] : perf_file_attr(records->file, id);
 }
 
-/* Events whose samples differ all begin theirs with the identifier. */
+/* If the events have different sample layouts, every layout starts with the identifier. */
 static const struct perf_event_attr *sample_attr(const struct perf_records *records,
 						 const struct perf_record *record)
 {
@@ -118,7 +118,7 @@ bool perf_record_sample(const struct perf_record *record, struct perf_sample *sa
 	       perf_sample_parse(record->attr, record->body, record->size, sample);
 }
 
-/* What is not used is cut off, as a copy of the stack is large. */
+/* The unused tail is dropped, because a copy of the stack is large. */
 static void sample_read(const struct perf_records *records, struct perf_record *record)
 {
 	struct perf_sample sample;
@@ -180,7 +180,7 @@ static u64 payload_size(const struct perf_record *record)
 {
 	if (record->type == RECORD_AUXTRACE)
 		return perf_record_as(record, struct perf_auxtrace).size;
-	/* perf's holds only the data's size, and simpleperf's the data too. */
+	/* perf's record holds only the data's size, but simpleperf's includes the data. */
 	if (record->type == RECORD_HEADER_TRACING_DATA)
 		return record->size > sizeof(u64) ? 0 : perf_record_as(record, u32);
 	return record->type > RECORD_SIMPLEPERF_FIRST ? (u64)record->misc << 16 : 0;

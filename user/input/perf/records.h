@@ -53,7 +53,7 @@ struct perf_records {
 	const struct perf_file *file;
 	u64 at, end;
 	bool cut_short, damaged; /* why it ended early; @at is then where */
-	bool compressed;	 /* some record was */
+	bool compressed;	 /* at least one record was compressed */
 	struct table events;	 /* of struct perf_event: the IDs that records have named */
 
 	u8 *window;

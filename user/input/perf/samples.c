@@ -156,7 +156,7 @@ void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *fe
 	free(text);
 }
 
-/* A recorder that was killed has named no events. */
+/* Builds a name from the attribute, because a recorder that was killed writes no event names. */
 static char *name_of(const struct perf_event_attr *attr)
 {
 	const char *mode = mode_of(attr);
@@ -169,8 +169,8 @@ static char *name_of(const struct perf_event_attr *attr)
 }
 
 /*
- * Where the user's frames are, if that is not in the chain. simpleperf unwinds the stacks that it
- * copies, and may leave the attribute as it was.
+ * Names where the user frames are if they are not in the call chain, or returns NULL. simpleperf
+ * unwinds the stacks that it copies, and may leave the attribute unchanged.
  */
 static const char *unread_frames(const struct perf_event_attr *attr,
 				 const struct perf_sampled *event)
@@ -223,7 +223,7 @@ static void put(struct perf_samples *samples, const struct sample *sample, u64 c
 		sample_stream_put(samples->deferred.stream, sample);
 }
 
-/* An inherited event counts for each thread apart. A count that falls has begun again. */
+/* An inherited event counts separately for each thread. A count that decreases has restarted. */
 static u64 count_since_last(struct perf_samples *samples, const struct perf_event_attr *attr,
 			    s32 tid, struct perf_count count)
 {
@@ -235,7 +235,9 @@ static u64 count_since_last(struct perf_samples *samples, const struct perf_even
 	return count.value - before;
 }
 
-/* Each event that was read with the sample is charged there with all that it has counted since. */
+/*
+ * Emits a sample for each event in the group, with its count since the last sample as the period.
+ */
 static void put_counts(struct perf_samples *samples, const struct perf_event_attr *leader,
 		       const struct perf_sample *from, struct sample sample)
 {

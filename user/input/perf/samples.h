@@ -13,9 +13,12 @@ struct perf_sampled {
 
 struct perf_samples {
 	const struct perf_file *file;
-	VEC(struct perf_sampled) events; /* as the file's attributes are */
+	VEC(struct perf_sampled) events; /* parallel to the file's attributes */
 	bool any, in_kernel, damaged;
-	/* As the rings told it, and as perf sums it up at the end. */
+	/*
+	 * Totals from the LOST records, and from the LOST_SAMPLES records that perf writes at the
+	 * end.
+	 */
 	u64 lost_records, lost_samples;
 
 	struct table members; /* of struct perf_event: those whose counts are read with samples */

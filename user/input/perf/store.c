@@ -6,7 +6,7 @@
 #include "input/perf/spool.h"
 
 #define EXTENTS_MAX (16 * MIB)
-/* The trace of a tight loop shrinks without bound. It is unpacked to a file. */
+/* A tight loop's trace can compress by any ratio. It is unpacked to a temporary file. */
 #define FIRST_ALLOWANCE (256 * MIB)
 
 void perf_store_init(struct perf_store *store, const struct perf_file *file)

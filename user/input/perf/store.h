@@ -23,7 +23,7 @@ static inline void perf_extent_skip(struct perf_extent *extent, u64 size)
 
 struct perf_ring {
 	s32 id;				 /* the CPU or the thread */
-	VEC(struct perf_extent) extents; /* sorted, and apart */
+	VEC(struct perf_extent) extents; /* sorted, and not overlapping */
 };
 
 struct perf_store {
@@ -41,12 +41,12 @@ void perf_store_free(struct perf_store *store);
 
 /* Adds an AUXTRACE record. */
 int perf_store_add(struct perf_store *store, const struct perf_record *record, struct error *err);
-/* Follows the last one. simpleperf -z, unlike perf -z, has @compressed the trace too. */
+/* Call after the last record. Set @compressed for simpleperf -z, which also compresses trace. */
 int perf_store_finish(struct perf_store *store, bool compressed, struct error *err);
 
 /* The ring of an AUXTRACE record, or of a record with a sample ID. */
 s32 perf_store_ring_of(const struct perf_store *store, const struct perf_record *record);
-/* What the file holds of @ring next, between @position and @end. Its size is zero if nothing. */
+/* Returns the first stored extent of @ring between @position and @end. Its size is 0 if none. */
 struct perf_extent perf_store_find(const struct perf_store *store, s32 ring, u64 position, u64 end);
 /* Reads the first @size bytes of @extent. */
 int perf_store_read(const struct perf_store *store, const struct perf_extent *extent, u8 *to,

@@ -195,8 +195,8 @@ static int fail_no_trace(const struct surveyor *surveyor, struct error *err)
 		"it has no CoreSight trace and no samples: record with `perf record -e cs_etm//`, or for longer");
 }
 
-/* A recorder that was killed has not said what machine it ran on, which is most likely this. */
-static int settle_samples(struct surveyor *surveyor)
+/* A recorder that was killed does not write the architecture, so assume this machine's. */
+static int accept_samples_only(struct surveyor *surveyor)
 {
 	struct search *search = surveyor->search;
 	struct utsname host;
@@ -221,7 +221,7 @@ int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct s
 	    survey_records(&surveyor, err))
 		return -1;
 	if (!survey->units.all.count)
-		return survey->samples.any ? settle_samples(&surveyor) :
+		return survey->samples.any ? accept_samples_only(&surveyor) :
 					     fail_no_trace(&surveyor, err);
 	search->arch[0] = '\0';
 	if (file->features[FEATURE_SIMPLEPERF_BRANCH_LIST].size && !survey->store.size)

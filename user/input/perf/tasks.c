@@ -68,7 +68,7 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 	return mmap->is_kernel || !is_mmap2 || !fixed.prot || fixed.prot & PROT_EXEC;
 }
 
-/* Code that has been writable stays in doubt when mprotect() reports it again. */
+/* Code that was once writable may still be modified when mprotect() reports it again. */
 static bool may_be_modified(struct perf_tasks *tasks, const struct mmap *mmap)
 {
 	const struct mapping *old =
@@ -92,7 +92,7 @@ static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *
 	return mapping;
 }
 
-/* A symbol follows the kernel's name. Its address is perf's offset, and simpleperf's start. */
+/* A symbol follows the kernel's name. perf puts its address in the offset; simpleperf, in start. */
 static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, struct error *err)
 {
 	const char *symbol = mmap->path + strlen(KERNEL_NAME);

@@ -10,7 +10,7 @@
 struct perf_tasks {
 	struct search *search;
 	struct kernel *kernel; /* NULL if its code is not traced */
-	bool awaits_exec;      /* tracing begins at the first one */
+	bool awaits_exec;      /* tracing starts at the first exec */
 	struct perf_history *history;
 	struct table threads;
 	bool traced;		/* so the bytes of the code matter */

@@ -44,20 +44,20 @@ struct perf_unit {
 	u32 sink;
 };
 
-struct cpu {
+struct cpu_unit {
 	s32 number;
 	u32 unit;
 };
 
-struct buffer {
+struct unit_buffer {
 	u32 formatted, sink_or_cpu;
 	u32 number;
 };
 
 void perf_units_init(struct perf_units *units)
 {
-	*units = (struct perf_units){ .cpus = TABLE(struct cpu, number),
-				      .buffers = TABLE(struct buffer, sink_or_cpu) };
+	*units = (struct perf_units){ .cpus = TABLE(struct cpu_unit, number),
+				      .buffers = TABLE(struct unit_buffer, sink_or_cpu) };
 }
 
 void perf_units_free(struct perf_units *units)
@@ -127,7 +127,7 @@ int perf_units_describe(struct perf_units *units, const struct perf_record *reco
 		if (!unit_read(&unit, record, &at))
 			return fail(err, "its CoreSight metadata is damaged: copy the file again");
 		units->timestamps_are_virtual &= unit_has_virtual_timestamps(&unit);
-		((struct cpu *)table_get(&units->cpus, &unit.cpu))->unit = i;
+		((struct cpu_unit *)table_get(&units->cpus, &unit.cpu))->unit = i;
 		vec_push(&units->all, unit);
 	}
 	return 0;
@@ -135,14 +135,14 @@ int perf_units_describe(struct perf_units *units, const struct perf_record *reco
 
 static struct perf_unit *unit_of_cpu(const struct perf_units *units, s32 number)
 {
-	const struct cpu *cpu = table_find(&units->cpus, &number);
+	const struct cpu_unit *cpu = table_find(&units->cpus, &number);
 
 	return cpu ? &units->all.at[cpu->unit] : NULL;
 }
 
 /*
- * A perf that does not know these records does not ask for their CPU. The kernel then gives the
- * ID that perf guesses where it can; for any other, a unit like the first stands in.
+ * An older perf does not record the CPU of these records. The kernel then assigns the trace ID that
+ * perf expects, if it can. For any other ID, assume a trace unit like the first.
  */
 static struct perf_unit *unit_of_id(struct perf_units *units, u8 trace_id)
 {
@@ -237,7 +237,7 @@ static void announce(struct perf_units *units, const struct perf_unit *unit, s32
 	vec_push(&units->announced, source);
 }
 
-/* Once the kernel gives out IDs, perf's guess for a CPU that never ran may be another's ID. */
+/* Once the kernel assigns IDs, perf's guess for a CPU that never ran may be another CPU's ID. */
 static void announce_sink(struct perf_units *units, u32 sink, u32 buffer)
 {
 	vec_for_each(unit, &units->all)
@@ -260,8 +260,9 @@ u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted)
 {
 	const struct perf_unit *unit = unit_of_cpu(units, cpu);
 	s32 known_cpu = unit ? cpu : NO_CPU;
-	struct buffer key = { formatted, formatted ? sink_of(units, unit) : (u32)known_cpu, 0 };
-	struct buffer *buffer = table_find(&units->buffers, &key);
+	struct unit_buffer key = { formatted, formatted ? sink_of(units, unit) : (u32)known_cpu,
+				   0 };
+	struct unit_buffer *buffer = table_find(&units->buffers, &key);
 
 	if (buffer)
 		return buffer->number;

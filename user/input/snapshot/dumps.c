@@ -8,7 +8,7 @@
 #include "input/snapshot/path.h"
 
 #define DUMPS_MAX (256 * KIB)
-/* A core's are laid twice for each of its sources: for the buffer's pool, and for the source. */
+/* A core's dumps are mapped twice for each source: in the buffer's pool, and for the source. */
 #define SECTIONS_MAX (2 * MIB)
 
 /* Sets of security states and exception levels, with a bit for each pair. */
@@ -128,7 +128,7 @@ static int dump_read(struct dumps *dumps, const struct ini_section *section,
 	return 0;
 }
 
-/* A dump whose file is missing only names its addresses, so it must hide no code. */
+/* A dump whose file is missing only names its addresses, so it must not hide other code. */
 static bool adds_nothing(const struct space *space, const struct mapping *mapping)
 {
 	u64 end;

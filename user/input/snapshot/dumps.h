@@ -19,8 +19,8 @@ void dumps_init(struct dumps *dumps, struct input *input, const char *directory)
 void dumps_free(struct dumps *dumps);
 
 /*
- * Lays the dumps of the core that @core describes over the memory of @source. Among them the
- * first wins. Equal dumps over equal memory give equal pointers.
+ * Maps the dumps of @core over the memory of @source. Where they overlap, the first wins. Equal
+ * dumps over equal memory give the same struct space pointers.
  */
 int dumps_lay(struct dumps *dumps, const struct ini *core, struct source *source,
 	      struct error *err);

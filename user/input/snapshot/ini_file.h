@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A snapshot's ini files, as any system's tools and editors save them. */
+/* Parses a snapshot's ini files, accepting the variations that tools and editors produce. */
 #ifndef INPUT_SNAPSHOT_INI_FILE_H
 #define INPUT_SNAPSHOT_INI_FILE_H
 

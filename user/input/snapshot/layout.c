@@ -14,7 +14,7 @@
 #define BUFFERS_MAX 512
 #define FILES_MAX 4096
 #define SOURCES_MAX 4096
-/* Each is searched for every source, or for every buffer. */
+/* These lists are searched once for every source or buffer, so limit their length. */
 #define PAIR_LENGTH_MAX 256
 
 struct loader {
@@ -26,7 +26,7 @@ struct loader {
 	struct dumps dumps;
 	VEC(const struct ini_section *) buffers; /* all of them */
 	VEC(const char *)
-	outlets; /* the buffers that each device writes to, or NULL for the only one */
+	destinations; /* the buffers that each device writes to, or NULL for the only one */
 	size_t files;
 };
 
@@ -118,27 +118,27 @@ static int check_pairs(const struct ini *trace, const char *name, struct error *
 	return 0;
 }
 
-static void find_outlets(struct loader *loader)
+static void find_destinations(struct loader *loader)
 {
 	const struct ini_section *pairs = ini_section(&loader->trace, "source_buffers");
 
 	vec_for_each(unit, &loader->devices.all) {
 		/* The section is optional where there is no choice. */
-		const char *outlet =
+		const char *destination =
 			!pairs->entries.count && loader->buffers.count == 1 ? NULL : "";
 
 		vec_for_each(pair, &pairs->entries)
-			if (!*outlet && key_names_unit(pair->key, unit))
-				outlet = pair->value;
-		vec_push(&loader->outlets, outlet);
+			if (!*destination && key_names_unit(pair->key, unit))
+				destination = pair->value;
+		vec_push(&loader->destinations, destination);
 	}
 }
 
 static bool writes_to(const struct loader *loader, const struct device *unit, const char *buffer)
 {
-	const char *outlet = loader->outlets.at[unit - loader->devices.all.at];
+	const char *destination = loader->destinations.at[unit - loader->devices.all.at];
 
-	return !outlet || ini_list_has(outlet, buffer);
+	return !destination || ini_list_has(destination, buffer);
 }
 
 /*
@@ -265,7 +265,7 @@ static int load(struct loader *loader, struct error *err)
 			 ini_section(&loader->snapshot, "device_list"),
 			 loader->input->options->notice, err))
 		return -1;
-	find_outlets(loader);
+	find_destinations(loader);
 	clock_read(&loader->trace, loader->input);
 	return add_buffers(loader, err);
 }
@@ -279,7 +279,7 @@ int snapshot_layout_read(struct snapshot_layout *layout, struct input *input, co
 	dumps_init(&loader.dumps, input, directory);
 	ret = load(&loader, err);
 	dumps_free(&loader.dumps);
-	vec_free(&loader.outlets);
+	vec_free(&loader.destinations);
 	vec_free(&loader.buffers);
 	devices_free(&loader.devices);
 	ini_free(&loader.trace);

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* Respells the last part of @path, at @part, as its directory has it. */
+/* Changes the letter case of @part, the last component of @path, to match the directory's entry. */
 static void match_case(char *path, char *part)
 {
 	const struct dirent *entry;

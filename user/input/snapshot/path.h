@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A snapshot's files, as any system's tools name them. */
+/* Finds a snapshot's files, whose names may have been written on Windows. */
 #ifndef INPUT_SNAPSHOT_PATH_H
 #define INPUT_SNAPSHOT_PATH_H
 

@@ -10,7 +10,7 @@
 #include "base/file.h"
 
 /* How far one buffer has been read. */
-struct cursor {
+struct buffer_cursor {
 	const struct snapshot_buffer *buffer;
 	size_t file;
 	int fd;
@@ -21,7 +21,7 @@ struct cursor {
 struct snapshot {
 	struct snapshot_layout layout;
 	size_t sources_given;
-	VEC(struct cursor) cursors;
+	VEC(struct buffer_cursor) cursors;
 	u8 *data;
 };
 
@@ -46,22 +46,22 @@ static int snapshot_open(struct input *input, const struct input_probe *probe, s
 	input->reader = snapshot;
 	input->total = 0;
 	vec_for_each(buffer, &snapshot->layout.buffers) {
-		vec_push(&snapshot->cursors, (struct cursor){ .buffer = buffer, .fd = -1 });
+		vec_push(&snapshot->cursors, (struct buffer_cursor){ .buffer = buffer, .fd = -1 });
 		input->total += buffer->size;
 	}
 	snapshot->data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
 	return ret;
 }
 
-static double cursor_progress(const struct cursor *cursor)
+static double cursor_progress(const struct buffer_cursor *cursor)
 {
 	return (double)cursor->done / (double)max(cursor->buffer->size, 1);
 }
 
 /* Buffers come in turn, but those with timestamps advance together, so that they can be merged. */
-static struct cursor *cursor_choose(struct snapshot *snapshot)
+static struct buffer_cursor *cursor_choose(struct snapshot *snapshot)
 {
-	struct cursor *chosen = NULL;
+	struct buffer_cursor *chosen = NULL;
 
 	vec_for_each(cursor, &snapshot->cursors) {
 		if (cursor->file == cursor->buffer->paths.count)
@@ -74,7 +74,7 @@ static struct cursor *cursor_choose(struct snapshot *snapshot)
 }
 
 /* Returns zero between files. */
-static ssize_t cursor_read(struct cursor *cursor, u8 *data, struct error *err)
+static ssize_t cursor_read(struct buffer_cursor *cursor, u8 *data, struct error *err)
 {
 	const char *path = cursor->buffer->paths.at[cursor->file];
 	ssize_t size;
@@ -98,7 +98,7 @@ static ssize_t cursor_read(struct cursor *cursor, u8 *data, struct error *err)
 static int snapshot_next(struct input *input, struct input_item *item, struct error *err)
 {
 	struct snapshot *snapshot = input->reader;
-	struct cursor *cursor;
+	struct buffer_cursor *cursor;
 
 	if (snapshot->sources_given < snapshot->layout.sources.count) {
 		item->kind = ITEM_SOURCE;
