@@ -143,8 +143,8 @@ bool perf_sample_has_user_frames(const struct perf_sample *sample)
 }
 
 /*
- * A marker begins the kernel's frames and another the user's. The entry after one is no return
- * address, but where that code was interrupted: the first such is the sample itself.
+ * Context markers start the kernel frames and the user frames. The entry after a marker is the
+ * interrupted address, and not a return address. The first of those is the sample itself.
  */
 size_t perf_sample_callers(const struct perf_sample *sample, u64 callers[PERF_CALLERS_MAX])
 {

@@ -30,7 +30,7 @@ struct perf_count {
 /* @body follows the header. False if it is too short for what @attr says that it holds. */
 bool perf_sample_parse(const struct perf_event_attr *attr, const u8 *body, size_t size,
 		       struct perf_sample *sample);
-/* One of the @count_number that were read with it. Counts without IDs are left out of those. */
+/* Returns counter value @index, of the sample's @count_number. Values without IDs are left out. */
 struct perf_count perf_sample_count(const struct perf_event_attr *attr,
 				    const struct perf_sample *sample, size_t index);
 /* Whether the chain has a part for user space. */

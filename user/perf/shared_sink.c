@@ -4,28 +4,28 @@
 #define NEVER UINT64_MAX
 #define NO_THREAD (-1)
 #define TURNS_MAX 65536
-/* Each takes a pass over the turns. */
+/* Limits the calls of was_handed_over(), each of which scans all the turns. */
 #define HANDOVERS_MAX 64
 
-/* Moments are the numbers of records. */
+/* One turn, as shared_sink.h describes it. The times are record sequence numbers. */
 struct sink_turn {
 	struct sink_user *user;
-	s32 tid;      /* that began it */
-	u64 taken;    /* it had taken its reference by then; or NEVER */
-	u64 active;   /* it had not yet collected, nor dropped its reference */
-	u64 released; /* it had dropped it by then; or NEVER */
+	s32 tid;      /* the thread that started it */
+	u64 taken;    /* it had taken its reference by this time; or NEVER */
+	u64 active;   /* at this time it had not yet collected or dropped its reference */
+	u64 released; /* it had dropped its reference by this time; or NEVER */
 	bool overlaps, has_other_threads, collected;
 	/* While trace is being judged. */
 	bool after_reset, before_stop;
 	bool undecided; /* it may belong to the next trace */
 };
 
-/* A CPU's starts in the trace are those of some of its turns, in order. */
+/* Matches the starts of each CPU's trace, in order, to some of its turns. */
 struct match {
 	start_list starts[SINK_TRACE_IDS];
 	struct {
 		size_t done;
-		bool by_count; /* the starts do not name the turns' threads */
+		bool by_count; /* the starts lack the turns' thread IDs, so match by count */
 	} lanes[SINK_TRACE_IDS];
 	u64 reset;   /* the sink had last been reset by then */
 	u64 running; /* and had not yet been stopped */
@@ -73,7 +73,7 @@ static void note_overlaps(struct shared_sinks *sinks, struct sink_turn *turn)
 			turn->overlaps = open_turn(sinks, other)->overlaps = true;
 }
 
-/* Keeps the undecided ones. */
+/* Forgets all turns except the undecided ones. */
 static void forget_turns(struct shared_sinks *sinks)
 {
 	size_t kept = 0;
@@ -87,7 +87,7 @@ static void forget_turns(struct shared_sinks *sinks)
 	sinks->turns.count = kept;
 }
 
-/* One thread is done with one CPU before it comes to the next. */
+/* Returns true if all turns are one thread's. They cannot race, since it uses one CPU at a time. */
 static bool is_serial(const struct shared_sinks *sinks)
 {
 	vec_for_each(turn, &sinks->turns)
@@ -96,7 +96,7 @@ static bool is_serial(const struct shared_sinks *sinks)
 	return true;
 }
 
-/* A turn that was alone and gave no trace had none. */
+/* A turn that overlapped no other cannot have lost trace. */
 static bool may_have_lost(const struct sink_turn *turn)
 {
 	return turn->overlaps && !turn->collected;
@@ -186,7 +186,7 @@ static u64 taken_by(const struct sink_turn *turn)
 	return min(turn->taken, turn->released);
 }
 
-/* Takes the next start of the turn's CPU, from the front or from the back, if it can be its own. */
+/* Matches the CPU's next start to @turn, if it fits. Returns true if that was the last start. */
 static bool take_start(struct match *match, const struct sink_turn *turn, bool from_back)
 {
 	u8 id = turn->user->trace_id % SINK_TRACE_IDS;
@@ -202,8 +202,8 @@ static bool take_start(struct match *match, const struct sink_turn *turn, bool f
 }
 
 /*
- * Matched from the back, a CPU's first start falls on the latest turn that can have made it, and
- * all turns from there on came after the reset. From the front, likewise for the stop.
+ * Matching backwards pairs a CPU's first start with the latest turn that could have made it, so all
+ * turns from that one on came after the reset. Matching forwards bounds the stop likewise.
  */
 static void match_starts(struct shared_sinks *sinks, const struct sink_user *collector,
 			 struct match *match, bool from_back)
@@ -252,7 +252,7 @@ static bool was_handed_over(const struct shared_sinks *sinks, const struct sink_
 	return false;
 }
 
-/* Also marks the turns that must wait for the next trace. */
+/* Returns true if trace may be missing. Also marks turns that must wait for the next trace. */
 static bool lacks_turns(struct shared_sinks *sinks, const struct sink_user *collector,
 			const struct match *match)
 {
@@ -274,7 +274,7 @@ static bool lacks_turns(struct shared_sinks *sinks, const struct sink_user *coll
 	return lost;
 }
 
-/* Only a CPU that ran alone both times can really repeat itself. */
+/* Identical trace is a stale copy, unless the same CPU used the sink alone both times. */
 static bool is_repeat(struct shared_sinks *sinks, struct sink_user *collector, u64 hash)
 {
 	bool same = false, shared = false;
@@ -316,7 +316,7 @@ enum sink_verdict shared_sinks_collect(struct shared_sinks *sinks, struct sink_u
 			read_trace(sinks, user, trace, &match);
 		lost |= lacks_turns(sinks, user, &match);
 	}
-	/* It stays, since a CPU may yet join the sink that it has stopped. */
+	/* Keep this turn, because another CPU may still join the sink that it has stopped. */
 	own->collected = true;
 	user->thread = tid;
 	sinks->overgrown = false;

@@ -30,14 +30,14 @@ struct sink_user {
 	u32 sink;
 	u8 trace_id;
 
-	size_t turn; /* one more than the index of its latest; or zero */
-	s32 thread;  /* the last to run in that */
+	size_t turn; /* the index of its latest turn plus one, or zero */
+	s32 thread;  /* the last thread to run in that turn */
 	u64 hash;    /* of the trace that it collected, if that is the sink's latest */
 };
 
 struct shared_sinks {
 	struct table users;
-	VEC(struct sink_turn) turns; /* that are still to be judged, in the order of their starts */
+	VEC(struct sink_turn) turns; /* not yet checked, in order of starting */
 	u64 records;
 	bool overgrown; /* turns in doubt were forgotten, for lack of room */
 };
@@ -45,20 +45,20 @@ struct shared_sinks {
 enum sink_verdict {
 	SINK_WHOLE,
 	SINK_LOST,     /* turns since the last trace may be missing */
-	SINK_REPEATED, /* they are missing, and this is the last trace again */
+	SINK_REPEATED, /* turns are missing, and this is a copy of the previous trace */
 };
 
 void shared_sinks_init(struct shared_sinks *sinks);
 void shared_sinks_free(struct shared_sinks *sinks);
 struct sink_user *shared_sinks_user(struct shared_sinks *sinks, s32 cpu);
 
-/* These take the records in the order of their times. Only starts and collections are essential. */
+/* Pass records to these in time order. Only _start() and _collect() are required. */
 void shared_sinks_start(struct shared_sinks *sinks, struct sink_user *user, s32 tid);
 /* A record that is written within a turn, such as a target's switch. */
 void shared_sinks_run(struct shared_sinks *sinks, struct sink_user *user, s32 tid);
 /* The same for a switch that does not name its CPU. */
 void shared_sinks_switch(struct shared_sinks *sinks, s32 tid, bool out);
-/* Another task has come to the CPU. The turn is over, unless that turns out to be a target. */
+/* Another task now has the CPU. That ends the turn, unless the task turns out to be a target. */
 void shared_sinks_leave(struct shared_sinks *sinks, struct sink_user *user);
 /* An AUX record with trace. */
 enum sink_verdict shared_sinks_collect(struct shared_sinks *sinks, struct sink_user *user, s32 tid,

@@ -9,19 +9,19 @@
 #define ID_BITS 0x0001000100010001
 #define ASYNC_ZEROS 11
 #define ASYNC_END 0x80
-/* Linux asks for a sync every 4,096 bytes. One that comes well before that is a start. */
+/* Linux requests a sync every 4,096 bytes, so a much earlier one means that the unit restarted. */
 #define PERIODIC_SYNC_MIN 3840
 
 /* One trace ID's bytes. */
-struct lane {
+struct start_scanner {
 	start_list *starts;
 	size_t limit;
 	u64 size, next_periodic;
 	u32 zeros;
-	bool filling; /* the last of @starts */
+	bool filling; /* bytes are being added to the last of @starts */
 };
 
-static void scan_byte(struct lane *lane, u8 byte)
+static void scan_byte(struct start_scanner *lane, u8 byte)
 {
 	lane->size++;
 	if (byte == ASYNC_END && lane->zeros >= ASYNC_ZEROS) {
@@ -40,14 +40,14 @@ static void scan_byte(struct lane *lane, u8 byte)
 }
 
 /* Any A-sync that begins in a frame has a zero at one of these places. */
-static bool is_plain(const struct lane *lane, const u8 *frame)
+static bool is_plain(const struct start_scanner *lane, const u8 *frame)
 {
 	return !lane->zeros && !lane->filling && frame[7] && frame[13] && frame[14] &&
 	       !((load_le64(frame) | load_le64(frame + 8)) & ID_BITS);
 }
 
 /* Returns the trace ID that is current after the frame. */
-static u8 scan_frame(struct lane *lanes, u8 id, const u8 *frame)
+static u8 scan_frame(struct start_scanner *lanes, u8 id, const u8 *frame)
 {
 	if (is_plain(&lanes[id], frame)) {
 		lanes[id].size += FRAME_SIZE - 1;
@@ -70,11 +70,11 @@ static u8 scan_frame(struct lane *lanes, u8 id, const u8 *frame)
 void sink_trace_find_starts(const struct sink_trace *trace, start_list starts[SINK_TRACE_IDS],
 			    size_t limit)
 {
-	struct lane lanes[SINK_TRACE_IDS];
+	struct start_scanner lanes[SINK_TRACE_IDS];
 	u8 block[BLOCK_SIZE], id = 0;
 
 	for (size_t i = 0; i < SINK_TRACE_IDS; i++)
-		lanes[i] = (struct lane){ &starts[i], .limit = limit };
+		lanes[i] = (struct start_scanner){ &starts[i], .limit = limit };
 	for (u64 offset = 0; offset < trace->size; offset += sizeof(block)) {
 		size_t size = min(trace->size - offset, sizeof(block));
 

@@ -13,7 +13,7 @@ struct sink_trace {
 	bool (*read)(const struct sink_trace *trace, u64 offset, u8 *to, size_t size);
 };
 
-/* What a trace unit sent just after the sync with which it started. The first context is in it. */
+/* The bytes after the A-sync with which a trace unit started. They include the first context. */
 struct trace_start {
 	u8 size;
 	u8 bytes[31];
@@ -21,11 +21,14 @@ struct trace_start {
 
 typedef VEC(struct trace_start) start_list;
 
-/* Adds at most @limit to the list of each trace ID. It may miss one, but takes no other sync. */
+/*
+ * Adds at most @limit starts for each trace ID. It may miss a start, but never adds a periodic
+ * sync.
+ */
 void sink_trace_find_starts(const struct sink_trace *trace, start_list starts[SINK_TRACE_IDS],
 			    size_t limit);
 bool trace_start_names(const struct trace_start *start, s32 tid);
-/* Of its size and its beginning. Zero if it cannot be read. */
+/* Hashes the trace's size and first bytes. Returns zero if it cannot be read. */
 u64 sink_trace_hash(const struct sink_trace *trace);
 
 #endif
