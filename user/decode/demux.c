@@ -225,7 +225,7 @@ static bool may_be_itm(struct demux *demux, struct demux_buffer *buffer, u8 id)
 	const struct lane *lane = &demux->lanes[id];
 	struct itm_check *check = &demux->itm[id];
 
-	if (!demux->chunk.undescribed || buffer->streams[id] || !source ||
+	if (!demux->chunk.raw_dump || buffer->streams[id] || !source ||
 	    (source->profile != PROFILE_M && source->protocol != PROTOCOL_ETMV3))
 		return false;
 	if (itm_check_feed(check, lane->bytes.at, lane->bytes.count))
@@ -282,7 +282,7 @@ static void open_buffer(struct demux *demux, struct demux_buffer *buffer)
 	const struct chunk *chunk = &demux->chunk;
 
 	deformatter_init(&buffer->deformatter, chunk->framing);
-	if (chunk->undescribed && buffer->newest)
+	if (chunk->raw_dump && buffer->newest)
 		advance(demux, deformatter_align(&buffer->deformatter, chunk->data, chunk->size,
 						 buffer->newest->source.protocol));
 	buffer->open = true;

@@ -12,7 +12,7 @@ struct etm4 {
 	struct guest guest;
 	struct flow flow;
 
-	/* Nothing is decoded until a Trace Info packet. What is skipped becomes one gap. */
+	/* Nothing is decoded before a Trace Info packet. The skipped bytes become one gap. */
 	bool synced;
 	enum gap_reason reason;
 	u64 skipped;
@@ -232,7 +232,7 @@ static int etm4_accept(const struct source *source, struct error *err)
 	if (source->protocol == PROTOCOL_ETMV4 && source->regs[TRCCONFIGR] & TRCCONFIGR_INSTP0)
 		return fail(
 			err,
-			"loads and stores have atoms, for data trace: record with TRCCONFIGR.INSTP0 clear");
+			"it traces loads and stores as atoms, which is not supported: record with TRCCONFIGR.INSTP0 clear");
 	return 0;
 }
 

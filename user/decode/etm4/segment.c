@@ -39,14 +39,14 @@ static __always_inline void learn(struct segments *segments, struct flow *flow,
 {
 	struct segment *way = token->line;
 	u64 pc = flow->pc, gaps = flow->gaps, top = 0;
-	bool sure = flow_is_sure(flow);
+	bool sure = flow_is_reliable(flow);
 	struct stack_effect effect;
 
 	if (stacked)
 		top = return_stack_watch(&flow->stack, &effect);
 	run_plain(flow, token);
 	effect.undecided = stacked && flow->position == AWAITING_TARGET;
-	if (!sure || flow->gaps != gaps || !(flow_is_sure(flow) || effect.undecided) ||
+	if (!sure || flow->gaps != gaps || !(flow_is_reliable(flow) || effect.undecided) ||
 	    (stacked && !return_stack_effect(&flow->stack, top, &effect)))
 		return;
 	if (way->key)
@@ -95,7 +95,7 @@ static __always_inline const struct token *repeat(const struct segments *segment
 	}
 	if (token != first) {
 		flow->pc = pc;
-		flow->position = token[-1].target == NO_TARGET ? AT_WALKED : AT_GIVEN;
+		flow->position = token[-1].target == NO_TARGET ? AT_INFERRED_PC : AT_TRACED_PC;
 	}
 	return token;
 }
@@ -114,7 +114,7 @@ static __always_inline void count_batch(struct segments *segments, struct flow *
 		/* Atoms came instead of an address, so the branch target is on the return stack. */
 		if (stacked && flow->position == AWAITING_TARGET)
 			flow_pop_target(flow);
-		if (flow_is_sure(flow))
+		if (flow_is_reliable(flow))
 			token = repeat(segments, flow, token, end, stacked);
 		if (token < end && (token == first || flow->position != AWAITING_TARGET))
 			learn(segments, flow, token++, stacked);

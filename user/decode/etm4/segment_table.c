@@ -5,12 +5,11 @@
 
 /* The initial size suits most programs. A larger one would slow down short traces. */
 #define FIRST_BYTES (4 * MIB)
-/* The table grows once more than one in this many segments has been evicted, */
-#define EVICTIONS_PER_GROWTH 4
 /*
- * and more than one in this many lookups evicts. Rarer evictions cost less than a larger table's
- * cache misses.
+ * The table grows once evictions exceed both of these fractions, of its entries and of the lookups.
+ * Rarer evictions cost less than a larger table's cache misses.
  */
+#define EVICTIONS_PER_GROWTH 4
 #define LOOKUPS_PER_EVICTION 100
 
 static size_t segment_count(const struct segments *segments)

@@ -129,7 +129,7 @@ void flow_lose(struct flow *flow, enum gap_reason reason, u64 bytes)
 	flow->position = LOST;
 }
 
-void flow_lack_code(struct flow *flow, u64 pc)
+void flow_missing_code(struct flow *flow, u64 pc)
 {
 	add_gap_at(flow, GAP_NO_IMAGE, pc, 0);
 	flow->position = LOST;
@@ -166,7 +166,7 @@ static void go_to(struct flow *flow, u64 pc)
 	else if (flow->position == AWAITING_TARGET && !flow->suspect)
 		cache_edge(work->cache, flow->code, flow->pc & ~THUMB, pc & ~THUMB)->count++;
 	flow->pc = pc;
-	flow->position = AT_GIVEN;
+	flow->position = AT_TRACED_PC;
 	flow->suspect = false;
 }
 
@@ -176,10 +176,10 @@ void flow_address(struct flow *flow, u64 pc)
 		if (!flow->running)
 			start(flow);
 		/* Syncs and branch broadcast give an address that is already known, so check it. */
-		if (flow->position == AT_WALKED && flow->pc != pc) {
+		if (flow->position == AT_INFERRED_PC && flow->pc != pc) {
 			contradict(flow, flow->pc);
-		} else if (flow_is_sure(flow) && flow->pc == pc) {
-			flow->position = AT_GIVEN;
+		} else if (flow_is_reliable(flow) && flow->pc == pc) {
+			flow->position = AT_TRACED_PC;
 			return;
 		}
 	}
@@ -197,7 +197,7 @@ void flow_pop_target(struct flow *flow)
 		flow->position = LOST;
 	} else {
 		contradict(flow, flow->pc);
-		flow->position = DENIED_TARGET;
+		flow->position = MISSING_TARGET;
 	}
 }
 
@@ -207,7 +207,7 @@ static inline bool locate(struct flow *flow)
 	if (unlikely(flow->position < AT_RETURN_ADDRESS || !flow->has_context)) {
 		if (flow->position == AWAITING_TARGET)
 			flow_pop_target(flow);
-		else if (flow->position != LOST && flow->position != DENIED_TARGET)
+		else if (flow->position != LOST && flow->position != MISSING_TARGET)
 			flow_lose(flow, GAP_UNSYNCED, 0);
 	}
 	if (unlikely(!flow->code->aarch64))
@@ -237,7 +237,7 @@ static void log_incomplete_block(struct flow *flow, struct block *block)
 	const struct mapping *next = code_mapping(flow->code, block_end(block), NULL);
 
 	if (!block->instructions) {
-		flow_lack_code(flow, block->pc);
+		flow_missing_code(flow, block->pc);
 		return;
 	}
 	contradict(flow, next && next->image->modified ? block_end(block) : block_last(block));
@@ -255,7 +255,7 @@ static void leave(struct flow *flow, const struct block *block, bool taken)
 		flow->position = AWAITING_TARGET;
 	} else {
 		flow->pc = block_successor(block, taken);
-		flow->position = AT_WALKED;
+		flow->position = AT_INFERRED_PC;
 	}
 }
 
@@ -269,7 +269,7 @@ static void step(struct flow *flow, struct block *block, bool taken)
 	if (unlikely(block->must_be_taken && !taken))
 		contradict(flow, block_last(block));
 	leave(flow, block, taken);
-	if (flow->position == AT_WALKED && !flow->suspect && !flow->work->plain)
+	if (flow->position == AT_INFERRED_PC && !flow->suspect && !flow->work->plain)
 		block->next[taken] = cache_block(flow->work->cache, flow->code, flow->pc);
 	record(flow, block, taken);
 }
@@ -309,7 +309,7 @@ static __always_inline void walk(struct flow *flow, u64 atoms, unsigned int coun
 
 		if (done == count) {
 			flow->pc = block->pc;
-			flow->position = AT_WALKED;
+			flow->position = AT_INFERRED_PC;
 			return;
 		}
 		atoms >>= done;
@@ -347,13 +347,13 @@ void flow_source_address(struct flow *flow, u64 address)
 		return;
 	if (!code_insn(flow->code, pc, &insn)) {
 		if (located)
-			flow_lack_code(flow, pc);
+			flow_missing_code(flow, pc);
 		return;
 	}
 	if (located && flow->pc <= pc)
 		block = span_to(flow, (pc & ~THUMB) + insn.size);
 	if (block && !block->instructions)
-		flow_lack_code(flow, flow->pc);
+		flow_missing_code(flow, flow->pc);
 	else if (located && (!block || block->incomplete || block->crosses_unconditional))
 		contradict(flow, flow->pc);
 
@@ -443,7 +443,7 @@ static bool guess_fall_through(struct flow *flow)
 {
 	struct insn branch;
 
-	if (flow->position != DENIED_TARGET || !code_insn(flow->code, flow->pc, &branch))
+	if (flow->position != MISSING_TARGET || !code_insn(flow->code, flow->pc, &branch))
 		return false;
 	flow->pc += branch.size;
 	return true;
@@ -507,7 +507,7 @@ void flow_range(struct flow *flow, u64 pc, u64 end, bool taken)
 {
 	struct block *block;
 
-	if (flow->position != AT_WALKED || flow->pc != pc) {
+	if (flow->position != AT_INFERRED_PC || flow->pc != pc) {
 		if (!flow->running)
 			start(flow);
 		go_to(flow, pc);

@@ -14,11 +14,11 @@ enum position {
 	AWAITING_START,	   /* no address yet */
 	BETWEEN_CODE,	   /* as after a reset: an exception may come before the next address */
 	AWAITING_TARGET,   /* the indirect branch at @pc needs a target */
-	DENIED_TARGET,	   /* the trace continued without giving that target */
+	MISSING_TARGET,	   /* the trace continued without giving that target */
 	LOST,		   /* the gap has been logged; waiting for the next address */
 	AT_RETURN_ADDRESS, /* @pc is an exception's return address; the handler's may follow */
-	AT_GIVEN,	   /* @pc came from the trace */
-	AT_WALKED,	   /* @pc came from following the code */
+	AT_TRACED_PC,	   /* @pc came from the trace */
+	AT_INFERRED_PC,	   /* @pc came from following the code */
 };
 
 struct flow {
@@ -44,9 +44,9 @@ void flow_init(struct flow *flow, const struct source *source);
 void flow_enter(struct flow *flow, struct workspace *work);
 
 /* Returns true if the next atom would be followed from @pc, and would not be suspect. */
-static inline bool flow_is_sure(const struct flow *flow)
+static inline bool flow_is_reliable(const struct flow *flow)
 {
-	return flow->position >= AT_GIVEN && flow->has_context && !flow->suspect;
+	return flow->position >= AT_TRACED_PC && flow->has_context && !flow->suspect;
 }
 
 /* Returns the ID of the running thread, or NO_TID. */
@@ -73,6 +73,6 @@ void flow_trace_on(struct flow *flow);
 /* Logs a gap for @bytes of unusable trace, and waits for an address. */
 void flow_lose(struct flow *flow, enum gap_reason reason, u64 bytes);
 /* Logs a gap because the code at @pc is missing, and waits for an address. */
-void flow_lack_code(struct flow *flow, u64 pc);
+void flow_missing_code(struct flow *flow, u64 pc);
 
 #endif

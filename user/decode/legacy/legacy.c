@@ -105,7 +105,7 @@ static void take_flow(struct flow *flow, const ocsd_generic_trace_elem *element)
 		break;
 	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
 		if (element->isa != ocsd_isa_arm && element->isa != ocsd_isa_thumb2)
-			flow_lack_code(flow, element->st_addr);
+			flow_missing_code(flow, element->st_addr);
 		else if (element->en_addr > element->st_addr)
 			flow_range(flow, pc_of(element, element->st_addr), element->en_addr,
 				   element->last_instr_exec);
@@ -115,7 +115,7 @@ static void take_flow(struct flow *flow, const ocsd_generic_trace_elem *element)
 		 * For ETMv3 this element repeats for every instruction, so report only the first.
 		 */
 		if (flow->position != LOST)
-			flow_lack_code(flow, element->st_addr);
+			flow_missing_code(flow, element->st_addr);
 		break;
 	case OCSD_GEN_TRC_ELEM_EXCEPTION:
 		log_add(flow->work->log,
@@ -197,7 +197,8 @@ static int legacy_accept(const struct source *source, struct error *err)
 	trial = legacy_create(source);
 	refused = !trial->opencsd;
 	legacy_destroy(trial);
-	return refused ? fail(err, "libopencsd refuses its registers: record without data trace") :
+	return refused ? fail(err,
+			      "libopencsd rejects its register values: record without data trace") :
 			 0;
 }
 
