@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the reader of one format provides. */
+/* The interface that the reader of each input format implements. */
 #ifndef INPUT_FORMAT_H
 #define INPUT_FORMAT_H
 

@@ -53,10 +53,10 @@ struct chunk {
 	enum framing framing;
 	const u8 *data; /* valid until the next item is read */
 	size_t size;
-	bool restart;	  /* it does not continue the buffer's previous chunk */
-	bool undescribed; /* a raw dump: it may begin inside a frame, and have an ITM's trace */
-	s32 tid;	  /* the thread that ran, for trace without thread IDs; or NO_TID */
-	const s32 *tids;  /* overrides @tid for each trace ID below 128; or NULL */
+	bool restart;	 /* it does not continue the buffer's previous chunk */
+	bool raw_dump;	 /* a raw dump: it may begin inside a frame, and have an ITM's trace */
+	s32 tid;	 /* the thread that ran, for trace without thread IDs; or NO_TID */
+	const s32 *tids; /* overrides @tid for each trace ID below 128; or NULL */
 	struct chunk_lead lead;
 	struct time_span span; /* of all the bytes from one restart to the next */
 };

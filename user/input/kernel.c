@@ -252,7 +252,7 @@ static void vmlinux_map(struct kernel *kernel, const char *symbol, u64 address)
 	exports_read(kernel);
 	kernel->relocation = 0;
 	linked = kernel_resolve(kernel, symbol);
-	/* A stripped vmlinux still begins with _text. */
+	/* A stripped vmlinux still starts at _text. */
 	if (!linked && !strcmp(symbol, "_text") && layout.segments.count)
 		linked = layout.segments.at[0].address;
 	if (address && linked)

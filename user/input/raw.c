@@ -233,7 +233,7 @@ static int raw_next(struct input *input, struct input_item *item, struct error *
 				      .data = raw->data,
 				      .size = size,
 				      .restart = !input->done,
-				      .undescribed = true,
+				      .raw_dump = true,
 				      .tid = NO_TID };
 	input->done += size;
 	return size > 0;

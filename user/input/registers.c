@@ -17,7 +17,7 @@ static const struct named_register {
 	enum trace_register index;
 	u32 usual;
 } named[] = {
-	/* A Cortex-A53's, and for ETE those of a unit like it: no speculation, no Q elements. */
+	/* The defaults are a Cortex-A53's, or similar for ETE: no speculation and no Q elements. */
 	{ "TRCCONFIGR", ETM4 | ETE, TRCCONFIGR, 0xc1 },
 	{ "TRCIDR0", ETM4, TRCIDR0, 0x28000ea1 },
 	{ "TRCIDR1", ETM4, TRCIDR1, 0x4100f403 },
@@ -27,7 +27,7 @@ static const struct named_register {
 	{ "TRCIDR2", ETE, TRCIDR2, 0xc0001088 },
 	{ "TRCIDR8", ETM4 | ETE, TRCIDR8, 0 },
 	{ "TRCDEVARCH", ETE, TRCDEVARCH, 0x47705a13 },
-	/* A Cortex-A7's and a Cortex-A15's. */
+	/* The defaults are a Cortex-A7's for ETMv3, and a Cortex-A15's for PTM. */
 	{ "ETMCR", ETM3 | PTM, ETMCR, 0 },
 	{ "ETMIDR", ETM3, ETMIDR, 0x410cf250 },
 	{ "ETMCCER", ETM3, ETMCCER, 0x344008f2 },

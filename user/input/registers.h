@@ -14,7 +14,7 @@ struct registers {
 
 /* False if the protocol has no register of this name, in any letter case. */
 bool registers_set(struct registers *registers, const char *name, u64 value);
-/* Gives the registers that were not set its core's values, or a common core's, and says so. */
+/* Sets the remaining registers to the core's values or to defaults, and tells the user. */
 void registers_finish(struct registers *registers, notice_fn *notice);
 
 #endif

@@ -15,7 +15,7 @@
 #include "image/kallsyms.h"
 #include "base/procfs.h"
 
-/* perf keeps no more of a build ID than this, and older versions pad a shorter one with zeros. */
+/* perf stores at most this much of a build ID. Older versions pad a shorter one with zeros. */
 #define RECORDED_ID_SIZE 20
 
 struct expected_build {
@@ -155,7 +155,7 @@ bool search_try_cache(struct search *search, struct image *image, const struct b
 	       try_cache_at(search, image, id, search->cache, "");
 }
 
-/* Pipe mode and -z cache nothing, but the machine that recorded still has its vDSO. */
+/* In pipe mode or with -z perf caches nothing, but the recording machine still has its vDSO. */
 static void try_own_vdso(const struct search *search, struct image *image,
 			 const struct build_id *id)
 {

@@ -7,8 +7,8 @@
 
 #define LOW 0x400000
 #define HIGH 0x500000
-#define CLASH_NOTICE                                                                       \
-	"notice: /b replaced /a in mid-trace, and where either could have run neither is " \
+#define CLASH_NOTICE                                                                     \
+	"notice: /b replaced /a during the trace, so addresses that they share are not " \
 	"decoded: record the later one on its own\n"
 
 static void begin(u64 trcconfigr)

@@ -135,7 +135,7 @@ TEST_F(snapshot, a_value_that_is_passed_over_is_named)
 				    "[timestamp]\nfrequency=25 MHz\n");
 	EXPECT_STREQ(
 		"notice: trace.ini: frequency \"25 MHz\" is not a number of hertz, so times are in ticks\n"
-		"notice: space \"EL2.\" is not one such as EL1N, EL2, N or S, so its dump is taken to be in all\n"
+		"notice: space \"EL2.\" is not a known one such as EL1N, EL2, N or S, so its dump is used in every space\n"
 		"0: frames code.bin+2\n",
 		story_tell(&story, "s"));
 }

@@ -328,7 +328,10 @@ static int capture_next(struct input *input, struct input_item *item, struct err
 		return -1;
 	if (result == CAPTURE_EOF && reader->has_end)
 		return 0;
-	/* Reading does not resume after damage: a lost mapping would make later trace wrong. */
+	/*
+	 * Reading does not resume after damage, because a lost mapping would make later trace
+	 * wrong.
+	 */
 	item->kind = ITEM_GAP;
 	item->gap = (struct gap){
 		.reason = result == CAPTURE_DAMAGED ? GAP_DAMAGED : GAP_TRUNCATED,

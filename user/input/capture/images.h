@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Rebuilds the images that a capture file carries. */
+/* Rebuilds the images that are stored in a capture file. */
 #ifndef INPUT_CAPTURE_IMAGES_H
 #define INPUT_CAPTURE_IMAGES_H
 

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "format/record.h"
 
-/* What came of reading or applying a record. */
+/* The result of reading or applying a record. */
 enum capture_result {
 	CAPTURE_FAILED = -1, /* sets an error: the file may be valid, but cannot be read here */
 	CAPTURE_OK,

@@ -6,7 +6,7 @@ struct deferred_sample {
 	u64 callers[]; /* in the kernel */
 };
 
-/* A thread's latest visit to the kernel. */
+/* A thread's latest entry to the kernel. */
 struct kernel_entry {
 	s32 tid;
 	u64 cookie;

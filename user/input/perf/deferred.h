@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * With `--call-graph fp,defer` the kernel writes a thread's user frames once, as it returns to
- * user space. Its samples wait here for them.
+ * With `--call-graph fp,defer` the kernel writes a thread's user frames once, as it returns to user
+ * space. Samples are held here until those frames arrive.
  */
 #ifndef INPUT_PERF_DEFERRED_H
 #define INPUT_PERF_DEFERRED_H
@@ -20,7 +20,9 @@ void perf_deferred_free(struct perf_deferred *deferred);
 void perf_deferred_hold(struct perf_deferred *deferred, const struct sample *sample, u64 cookie);
 /* Takes a CALLCHAIN_DEFERRED record, and passes on the samples that waited for it. */
 void perf_deferred_join(struct perf_deferred *deferred, const struct perf_record *record);
-/* Passes on the rest as they are: a thread that exits never returns to user space. */
+/*
+ * Emits the remaining samples without user frames: a thread that exits never returns to user space.
+ */
 void perf_deferred_finish(struct perf_deferred *deferred);
 
 #endif

@@ -95,7 +95,7 @@ static void queue_gap(struct perf_fragments *fragments, const struct perf_piece 
 							 .time = about->time });
 }
 
-/* A snapshot holds the end of the ring. What came before it was overwritten. */
+/* Queues a gap for trace that the file lacks. A snapshot's older trace was overwritten. */
 static void queue_missing(struct perf_fragments *fragments, const struct aux_ring *ring,
 			  const struct perf_piece *about, u64 start, u64 end)
 {
@@ -136,7 +136,7 @@ static void queue_trace(struct perf_fragments *fragments, struct aux_ring *ring,
 	ring->position = max(ring->position, end);
 }
 
-/* Trace up to @end whose AUX records were lost, or that never had any. */
+/* Queues the trace up to @end that no AUX record covers. */
 static void queue_unannounced(struct perf_fragments *fragments, struct aux_ring *ring, u64 end)
 {
 	const struct perf_survey *survey = fragments->survey;

@@ -37,7 +37,7 @@ void perf_fragments_free(struct perf_fragments *fragments);
 
 void perf_fragments_apply(struct perf_fragments *fragments, const struct perf_record *record,
 			  u64 now);
-/* Queues the trace that no record announced, and the reason if the file ends early. */
+/* Queues the trace that no AUX record covers, and the gaps that apply to the whole file. */
 void perf_fragments_finish(struct perf_fragments *fragments);
 
 #endif

@@ -19,7 +19,7 @@ struct perf_process {
 	const struct space *blend;
 	bool is_blended, is_complete;
 	bool exec_found;
-	size_t last_exec; /* one more than its index among the changes, or zero */
+	size_t last_exec; /* index of its last exec in @changes plus one, or zero */
 };
 
 /* A change that replaced the code of @process from @start to @end. @before is the old space. */
@@ -98,12 +98,14 @@ static bool same_code(const struct mapping *a, const struct mapping *b)
 	       (!a->image->data || a->start - a->offset == b->start - b->offset);
 }
 
-bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapping *mapping)
+bool perf_history_replaces(struct perf_history *history, s32 pid, const struct mapping *mapping)
 {
 	const struct space *space = process_of(history, pid)->space;
 	struct mapping part = { .end = mapping->start };
 
-	/* The exec itself maps the vDSO, often where the interpreter's first mapping overshot. */
+	/*
+	 * The exec itself maps the vDSO, often within the interpreter's first, oversized mapping.
+	 */
 	if (!strcmp(mapping->image->name, VDSO_NAME))
 		return false;
 	while (space_next(space, part.end, mapping->end, &part))
@@ -130,7 +132,7 @@ void perf_history_map(struct perf_history *history, s32 pid, const struct mappin
 
 	if (process->last_exec)
 		exec_note_entry(&history->changes.at[process->last_exec - 1], mapping);
-	if (perf_history_hides(history, pid, mapping))
+	if (perf_history_replaces(history, pid, mapping))
 		change_add(history, process, mapping->start, mapping->end, now);
 	process_set(history, process,
 		    machine_map_fixed(history->input->machine, process->space, mapping));
@@ -332,7 +334,7 @@ static void show_all(struct perf_history *history)
 		return;
 	history->warned = true;
 	notify(history->input->options->notice,
-	       "%s replaced %s in mid-trace, and where either could have run neither is decoded: record the later one on its own",
+	       "%s replaced %s during the trace, so addresses that they share are not decoded: record the later one on its own",
 	       history->clash->new->name, history->clash->old->name);
 }
 
@@ -357,8 +359,8 @@ void perf_history_begin(struct perf_history *history, u64 since, struct exec_sea
 	show_all(history);
 }
 
-int perf_history_present(struct perf_history *history, u64 offset, struct chunk *chunk,
-			 struct error *err)
+int perf_history_prepare_chunk(struct perf_history *history, u64 offset, struct chunk *chunk,
+			       struct error *err)
 {
 	size_t first = history->cuts_passed, next = first;
 

@@ -33,7 +33,7 @@ void perf_history_init(struct perf_history *history, struct input *input);
 void perf_history_free(struct perf_history *history);
 
 /* Whether @mapping would replace other code. */
-bool perf_history_hides(struct perf_history *history, s32 pid, const struct mapping *mapping);
+bool perf_history_replaces(struct perf_history *history, s32 pid, const struct mapping *mapping);
 /* What @pid has at @address as of the last record; or NULL. */
 const struct mapping *perf_history_find(struct perf_history *history, s32 pid, u64 address);
 void perf_history_map(struct perf_history *history, s32 pid, const struct mapping *mapping,
@@ -51,7 +51,7 @@ bool perf_history_changed(const struct perf_history *history, u64 since);
 void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
 			bool lost_start, s32 cpu);
 /* Sets the machine up for @chunk, @offset bytes into the fragment, and may shorten it. */
-int perf_history_present(struct perf_history *history, u64 offset, struct chunk *chunk,
-			 struct error *err);
+int perf_history_prepare_chunk(struct perf_history *history, u64 offset, struct chunk *chunk,
+			       struct error *err);
 
 #endif

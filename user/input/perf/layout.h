@@ -72,7 +72,7 @@ struct perf_mmap2 {
 	u32 prot, flags;
 };
 
-/* Of COMM, ITRACE_START and SWITCH_CPU_WIDE. */
+/* The body of COMM, ITRACE_START and SWITCH_CPU_WIDE. */
 struct perf_task {
 	s32 pid, tid;
 };
@@ -85,7 +85,7 @@ struct perf_lost {
 	u64 id, count;
 };
 
-/* Of CALLCHAIN_DEFERRED. The addresses follow. */
+/* The body of CALLCHAIN_DEFERRED. The addresses follow it. */
 struct perf_deferred_chain {
 	u64 cookie, length;
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Records in the order of their times. The recorder empties one CPU's ring after another, so the
- * file has them in order only within a ring.
+ * Sorts records by time. perf drains one CPU's ring after another, so the file is in order only
+ * within each ring.
  */
 #ifndef INPUT_PERF_ORDER_H
 #define INPUT_PERF_ORDER_H

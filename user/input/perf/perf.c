@@ -38,7 +38,7 @@ struct perf {
 	u8 *data;
 };
 
-/* The file in a directory, for free(); or NULL. `perf record --kcore` calls it "data". */
+/* Returns the allocated path of the perf.data in @directory, or NULL. With --kcore it is "data". */
 static char *data_in(const char *directory)
 {
 	static const char *const names[] = { "data", "perf.data", "perf.data/data" };
@@ -68,7 +68,7 @@ static bool perf_recognise(const struct input_probe *probe,
 	return found;
 }
 
-/* Another part of a recording that is a directory, for free(); or NULL. */
+/* Returns the allocated path of @part in a recording that is a directory, or NULL. */
 static char *part_beside(const char *data, const char *part)
 {
 	const char *name = basename(data);
@@ -159,7 +159,7 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	return 0;
 }
 
-/* Trace that ran across a change must not see the code that later records map. */
+/* Trace that spans a mapping change must be passed on before later records map more code. */
 static bool queue_is_due(const struct perf *perf, size_t from)
 {
 	for (size_t i = from; i < perf->fragments.queue.count; i++)
@@ -184,7 +184,7 @@ static int queue_fill(struct input *input, struct error *err)
 			perf->ended = true;
 			return ret;
 		}
-		if (queued && perf_tasks_disturbs(&perf->tasks, record))
+		if (queued && perf_tasks_invalidates(&perf->tasks, record))
 			break;
 		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) ||
 		    check_limits(perf, err) ||
@@ -244,7 +244,7 @@ struct piece_search {
 	struct perf_extent rest;
 };
 
-/* A failure to read shows when the same bytes are read again. */
+/* A read error is reported later, when the same bytes are decoded. */
 static size_t piece_search_read(struct exec_search *search, const u8 **data)
 {
 	struct piece_search *reading = container_of(search, struct piece_search, search);
@@ -306,7 +306,7 @@ static int trace_give(struct input *input, struct perf_piece *piece, struct inpu
 	if (!perf->piece_offset && piece_begin(perf, piece, &chunk, err))
 		return -1;
 	chunk.size = min(piece->extent.size, INPUT_CHUNK_SIZE);
-	if (perf_history_present(&perf->history, perf->piece_offset, &chunk, err) ||
+	if (perf_history_prepare_chunk(&perf->history, perf->piece_offset, &chunk, err) ||
 	    check_limits(perf, err) ||
 	    perf_store_read(&perf->survey.store, &piece->extent, perf->data, chunk.size, err))
 		return -1;

@@ -4,7 +4,7 @@
 #define HEADER_SIZE sizeof(struct perf_event_header)
 /* Twice the largest record, so that one always fits after the start of another. */
 #define WINDOW_SIZE (128 * KIB)
-/* Records lie between long runs of trace, which reading far ahead would copy for nothing. */
+/* Keep this small: records lie between long runs of trace, which need not be read here. */
 #define READ_AHEAD (16 * KIB)
 /* An idle loop's samples, each with a copy of its stack, can compress by any ratio. */
 #define FIRST_ALLOWANCE (256 * MIB)
@@ -71,7 +71,7 @@ static void sample_id_read(const struct perf_file *file, struct perf_record *rec
 	}
 }
 
-/* `simpleperf merge` puts one before each file's records. The files may share IDs. */
+/* Reads an EVENT_ID record. `simpleperf merge` writes one for each file, since IDs may clash. */
 static int event_ids_read(struct perf_records *records, const struct perf_record *record,
 			  struct error *err)
 {
@@ -161,7 +161,7 @@ static int stop(bool *reason)
 	return 0;
 }
 
-/* The next @size bytes of the file, which the section holds. NULL on failure. */
+/* Returns the next @size bytes, which must be within the section, or NULL on failure. */
 static const u8 *peek(struct perf_records *records, size_t size, struct error *err)
 {
 	struct perf_section *held = &records->held;
@@ -229,7 +229,7 @@ static void unpack_begin(struct perf_records *records, const struct perf_record 
 	records->allowance += (u64)size * INPUT_EXPANSION_MAX;
 }
 
-/* False when it needs another compressed record. */
+/* Decompresses more data. Returns false if it needs another compressed record. */
 static bool unpack_more(struct perf_records *records)
 {
 	ZSTD_outBuffer *out = &records->unpacked;
@@ -243,7 +243,7 @@ static bool unpack_more(struct perf_records *records)
 	if (ZSTD_isError(ZSTD_decompressStream(records->zstd, out, &records->packed)))
 		return stop(&records->damaged);
 	if (out->pos - kept > records->allowance)
-		return stop(&records->overgrown);
+		return stop(&records->over_limit);
 	records->allowance -= out->pos - kept;
 	if (out->pos == kept && records->packed.pos == consumed)
 		records->packed.src = NULL;
@@ -276,7 +276,7 @@ int perf_records_next(struct perf_records *records, struct perf_record *record, 
 	while (!unpacked_next(records, record)) {
 		int ret;
 
-		if (records->overgrown)
+		if (records->over_limit)
 			return fail_expansion(err, "unpacked records");
 		ret = records->damaged ? 0 : stored_next(records, record, err);
 		if (ret <= 0)

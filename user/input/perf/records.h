@@ -46,7 +46,7 @@ static inline bool perf_record_is_guest(const struct perf_record *record)
 /* The string that starts @offset bytes into the body, or NULL if none ends there. */
 const char *perf_record_string(const struct perf_record *record, size_t offset);
 
-/* False unless @record is a sound sample of a known event, with an address. */
+/* Returns false unless @record is a valid sample of a known event, and has an address. */
 bool perf_record_sample(const struct perf_record *record, struct perf_sample *sample);
 
 struct perf_records {
@@ -64,14 +64,14 @@ struct perf_records {
 	ZSTD_outBuffer unpacked;
 	size_t taken;  /* of @unpacked */
 	u64 allowance; /* how much more may be unpacked */
-	bool overgrown;
+	bool over_limit;
 };
 
 void perf_records_open(struct perf_records *records, const struct perf_file *file,
 		       struct perf_section section);
 /* Returns 1 with a record, 0 at the end, or -1. */
 int perf_records_next(struct perf_records *records, struct perf_record *record, struct error *err);
-/* As perf_file_attr(), with what the records so far have said. */
+/* Like perf_file_attr(), but also uses the EVENT_ID records that have been read. */
 const struct perf_event_attr *perf_records_attr(const struct perf_records *records, u64 id);
 void perf_records_close(struct perf_records *records);
 

@@ -207,7 +207,7 @@ int perf_samples_announce(struct perf_samples *samples, struct input *input, str
 	return 0;
 }
 
-/* NULL if the survey saw no sample of it, as when the file has changed since. */
+/* Returns NULL if the first pass saw no sample of the event, as when the file has since changed. */
 static const struct perf_sampled *sampled(const struct perf_samples *samples, size_t attr)
 {
 	return attr < samples->events.count && samples->events.at[attr].has_samples ?

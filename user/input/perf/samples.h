@@ -32,7 +32,7 @@ void perf_samples_free(struct perf_samples *samples);
 /* For the first pass. */
 int perf_samples_survey(struct perf_samples *samples, const struct perf_records *records,
 			const struct perf_record *record, struct error *err);
-/* Take the names from FEATURE_EVENT_DESC or simpleperf's META_INFO, as far as that is sound. */
+/* Read event names from FEATURE_EVENT_DESC or simpleperf's META_INFO, up to any damage. */
 void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size_t size);
 void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *feature, size_t size);
 /* After that pass, tells the input the events that have samples. */

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Not /tmp, which is often memory. */
+/* The default is not /tmp, which is often a tmpfs. */
 static const char *spool_directory(void)
 {
 	const char *directory = getenv("TMPDIR");

@@ -10,7 +10,7 @@ int spool_create(struct error *err);
 /* Explains errno, after a write to one has failed. */
 int spool_fail(struct error *err);
 int spool_write(int fd, const void *data, size_t size, struct error *err);
-/* A descriptor for all of what @probe opened. A pipe is first copied to a spool. */
+/* Returns a seekable descriptor for @probe's file. A pipe is first copied to a temporary file. */
 int spool_probe(const struct input_probe *probe, struct error *err);
 
 #endif

@@ -20,7 +20,7 @@ void perf_tasks_free(struct perf_tasks *tasks)
 	table_clear(&tasks->threads);
 }
 
-/* True if it was not known, or not as a thread of @pid. */
+/* Records a thread. Returns true if it was not already known as a thread of @pid. */
 static bool thread_note(struct perf_tasks *tasks, s32 pid, s32 tid)
 {
 	bool known = table_find(&tasks->threads, &tid);
@@ -45,7 +45,7 @@ struct mmap {
 	bool is_kernel, writable;
 };
 
-/* False unless it maps code of the host's. */
+/* Returns false unless the record maps host code. */
 static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 {
 	struct perf_mmap2 fixed = perf_record_as(record, struct perf_mmap2);
@@ -141,7 +141,7 @@ static void comm_apply(struct perf_tasks *tasks, const struct perf_record *recor
 	tasks->awaits_exec = false;
 }
 
-/* perf makes up a fork for each process that is already running, and then lists its mappings. */
+/* perf synthesises a fork for each process that is already running, and then lists its mappings. */
 static void fork_apply(struct perf_tasks *tasks, const struct perf_record *record, u64 now)
 {
 	struct perf_fork fork = perf_record_as(record, struct perf_fork);
@@ -155,7 +155,7 @@ static void fork_apply(struct perf_tasks *tasks, const struct perf_record *recor
 		perf_history_fork(tasks->history, fork.pid, fork.parent_pid, now);
 }
 
-bool perf_tasks_disturbs(struct perf_tasks *tasks, const struct perf_record *record)
+bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *record)
 {
 	struct perf_fork fork = perf_record_as(record, struct perf_fork);
 	struct perf_task task = perf_record_as(record, struct perf_task);
@@ -170,7 +170,7 @@ bool perf_tasks_disturbs(struct perf_tasks *tasks, const struct perf_record *rec
 	    !mmap_read(record, &mmap) || mmap.is_kernel)
 		return false;
 	mapping = mmap_mapping(tasks, &mmap);
-	return perf_history_hides(tasks->history, mmap.range.pid, &mapping);
+	return perf_history_replaces(tasks->history, mmap.range.pid, &mapping);
 }
 
 int perf_tasks_apply(struct perf_tasks *tasks, const struct perf_record *record, u64 now,

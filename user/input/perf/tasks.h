@@ -20,8 +20,8 @@ struct perf_tasks {
 void perf_tasks_init(struct perf_tasks *tasks, struct search *search, struct perf_history *history);
 void perf_tasks_free(struct perf_tasks *tasks);
 
-/* Whether @record would make the machine wrong for trace that came before it. */
-bool perf_tasks_disturbs(struct perf_tasks *tasks, const struct perf_record *record);
+/* Returns true if applying @record would change the threads or code that earlier trace needs. */
+bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *record);
 int perf_tasks_apply(struct perf_tasks *tasks, const struct perf_record *record, u64 now,
 		     struct error *err);
 

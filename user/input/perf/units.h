@@ -24,9 +24,11 @@ int perf_units_describe(struct perf_units *units, const struct perf_record *reco
 int perf_units_identify(struct perf_units *units, const struct perf_record *record,
 			struct error *err);
 
-/* The buffer that @cpu, which may be NO_CPU, wrote to. A new one announces its sources. */
+/*
+ * Returns the buffer that @cpu, or NO_CPU, wrote to. A new buffer adds its sources to @announced.
+ */
 u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted);
-/* One for each unit, in no buffer; for free(). */
+/* Returns an allocated array with a source for each unit. Their buffers are not set. */
 struct source *perf_units_sources(const struct perf_units *units);
 /* The trace ID of @cpu, and its sink or zero. False if the recording does not describe it. */
 bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32 *sink);

@@ -16,7 +16,7 @@ struct devices {
 	VEC(struct device) all;
 };
 
-/* Loads the files that @list names. One that is missing is a notice. */
+/* Loads the files that @list names. A missing file causes only a notice. */
 int devices_load(struct devices *devices, const char *directory, const struct ini_section *list,
 		 notice_fn *notice, struct error *err);
 void devices_free(struct devices *devices);

@@ -73,7 +73,7 @@ static u32 levels_of(struct dumps *dumps, const char *space)
 			return spaces[i].levels;
 	if (space && !dumps->warned)
 		notify(dumps->input->options->notice,
-		       "space \"%s\" is not one such as EL1N, EL2, N or S, so its dump is taken to be in all",
+		       "space \"%s\" is not a known one such as EL1N, EL2, N or S, so its dump is used in every space",
 		       space);
 	dumps->warned |= !!space;
 	return ALL_LEVELS;

@@ -99,7 +99,7 @@ static bool begins_comment(const char *at)
 	return isblank((u8)at[-1]) && (*at == ';' || !at[1] || isblank((u8)at[1]));
 }
 
-/* inih knows no comment after a hash, and has not seen all of a long line. */
+/* inih does not support comments after a '#', and does not see all of a long line. */
 static char *value_new(const char *text)
 {
 	char *copy = xstrdup(text), *value;

@@ -26,7 +26,7 @@ struct ini {
 int ini_load(struct ini *ini, const char *directory, const char *name, struct error *err);
 void ini_free(struct ini *ini);
 
-/* In any letter case. An absent section is an empty one; an absent or empty value is NULL. */
+/* Names are case-insensitive. A missing section is empty, and a missing or empty value is NULL. */
 const struct ini_section *ini_section(const struct ini *ini, const char *name);
 const char *ini_value(const struct ini_section *section, const char *key);
 

@@ -142,8 +142,8 @@ static bool writes_to(const struct loader *loader, const struct device *unit, co
 }
 
 /*
- * Snapshots often give shared code under one core alone, and OpenCSD pools the dumps of a
- * buffer's cores. So a core sees its own dumps over that pool.
+ * Snapshots often list shared code under only one core, and OpenCSD pools the dumps of all of a
+ * buffer's cores. So each core sees its own dumps on top of that pool.
  */
 static int give_memory(struct loader *loader, struct source *sources,
 		       const struct device *const *cores, size_t count, struct error *err)
@@ -179,8 +179,8 @@ static int add_sources(struct loader *loader, const char *name, struct error *er
 			continue;
 		if (buffer->framing == FRAMING_NONE && cores.count) {
 			notify(notice,
-			       "buffer %s has no frames, so only one source: leaving out %s", name,
-			       unit->name);
+			       "buffer %s has no formatter frames, so it can hold only one source: ignoring %s",
+			       name, unit->name);
 			continue;
 		}
 		vec_push(&cores, devices_core_of(&loader->devices, pairs, unit));

@@ -58,7 +58,9 @@ static double cursor_progress(const struct buffer_cursor *cursor)
 	return (double)cursor->done / (double)max(cursor->buffer->size, 1);
 }
 
-/* Buffers come in turn, but those with timestamps advance together, so that they can be merged. */
+/*
+ * Buffers are read one by one, but those with timestamps advance together so that they can merge.
+ */
 static struct buffer_cursor *cursor_choose(struct snapshot *snapshot)
 {
 	struct buffer_cursor *chosen = NULL;
