@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * <linux/perf_event.h>, with all that we use of it that is newer than Linux 4.18. The kernel that
- * we run on, or whose perf.data we read, may be newer than the build machine's headers.
+ * <linux/perf_event.h>, plus the definitions that we need from after Linux 4.18. The running
+ * kernel, or the one that wrote a perf.data, may be newer than the build machine's headers.
  *
- * struct perf_event_attr grows with those headers. The kernel takes any size, but a file must not
- * depend on it.
+ * The size of struct perf_event_attr depends on those headers. The kernel accepts any size, but no
+ * file format may depend on it.
  */
 #ifndef PERF_ABI_H
 #define PERF_ABI_H
@@ -41,7 +41,7 @@
 #define PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW 0x0100
 #endif
 
-/* The attribute's newer one-bit fields, by their places among those that follow read_format. */
+/* The attribute's newer one-bit fields, by bit position in the word after read_format. */
 enum perf_attr_flag {
 	PERF_ATTR_BUILD_ID = 34,
 	PERF_ATTR_INHERIT_THREAD = 35,

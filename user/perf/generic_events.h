@@ -14,6 +14,6 @@ struct generic_event {
 	const char *arm_name; /* in sysfs, or NULL */
 };
 
-/* Gives them in turn, for @index from zero. False after the last. */
+/* Gets the generic event numbered @index, from zero. Returns false after the last. */
 bool generic_event_at(size_t index, struct generic_event *generic);
 #endif

@@ -46,7 +46,7 @@ static void take_counts(struct fields *fields, u64 format, struct perf_sample *s
 	sample->count_number = sample->counts && format & PERF_FORMAT_ID ? events : 0;
 }
 
-/* A group has its times before the counts, and a single event between its count and its ID. */
+/* In a group the times precede the counts. For a single event they are between count and ID. */
 struct perf_count perf_sample_count(const struct perf_event_attr *attr,
 				    const struct perf_sample *sample, size_t index)
 {
@@ -154,14 +154,17 @@ size_t perf_sample_callers(const struct perf_sample *sample, u64 callers[PERF_CA
 	for (size_t i = 0; i < sample->chain_length && count < PERF_CALLERS_MAX; i++) {
 		u64 entry = chain_entry(sample, i);
 
-		/* What follows is the key of a later record, and not an address. */
+		/* The next entry is the cookie of a later record, and not an address. */
 		if (entry == PERF_CONTEXT_USER_DEFERRED)
 			break;
 		if (entry >= PERF_CONTEXT_MAX) {
 			interrupted = true;
 			continue;
 		}
-		/* A precise sample's address is a little before its chain's. */
+		/*
+		 * Skip the sample's own entry. Compare only bit 63, since a precise sample's
+		 * address differs.
+		 */
 		if (entry && !(first && !((entry ^ sample->address) & BIT(63))))
 			callers[count++] = entry + interrupted;
 		first = interrupted = false;

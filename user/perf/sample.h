@@ -11,7 +11,7 @@
 /* AArch64's link register, among an event's user registers. */
 #define PERF_REGS_LINK BIT(30)
 
-/* What the record lacks is zero, or -1 for an ID. */
+/* A field that the record lacks is zero, or -1 for an ID. */
 struct perf_sample {
 	u64 address, time, period;
 	s32 pid, tid, cpu;

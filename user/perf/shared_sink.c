@@ -108,12 +108,12 @@ enum sink_verdict shared_sinks_finish(struct shared_sinks *sinks)
 
 	vec_for_each(turn, &sinks->turns)
 		lost |= may_have_lost(turn);
-	return sinks->overgrown || (lost && !is_serial(sinks)) ? SINK_LOST : SINK_WHOLE;
+	return sinks->over_limit || (lost && !is_serial(sinks)) ? SINK_LOST : SINK_WHOLE;
 }
 
 static void make_room(struct shared_sinks *sinks)
 {
-	sinks->overgrown = shared_sinks_finish(sinks) == SINK_LOST;
+	sinks->over_limit = shared_sinks_finish(sinks) == SINK_LOST;
 	vec_for_each(turn, &sinks->turns)
 		turn->undecided = turn == latest_turn(sinks, turn->user);
 	forget_turns(sinks);
@@ -162,7 +162,7 @@ void shared_sinks_run(struct shared_sinks *sinks, struct sink_user *user, s32 ti
 	user->thread = tid;
 }
 
-/* A thread that did not start a turn has taken over any of them. */
+/* If the thread is not in any open turn, assume that it may have taken over any of them. */
 void shared_sinks_switch(struct shared_sinks *sinks, s32 tid, bool out)
 {
 	struct sink_user *user;
@@ -294,7 +294,7 @@ static bool is_repeat(struct shared_sinks *sinks, struct sink_user *collector, u
 enum sink_verdict shared_sinks_collect(struct shared_sinks *sinks, struct sink_user *user, s32 tid,
 				       const struct sink_trace *trace)
 {
-	bool repeat = is_repeat(sinks, user, sink_trace_hash(trace)), lost = sinks->overgrown;
+	bool repeat = is_repeat(sinks, user, sink_trace_hash(trace)), lost = sinks->over_limit;
 	struct sink_turn *own = latest_turn(sinks, user);
 	bool doubt = false;
 
@@ -319,7 +319,7 @@ enum sink_verdict shared_sinks_collect(struct shared_sinks *sinks, struct sink_u
 	/* Keep this turn, because another CPU may still join the sink that it has stopped. */
 	own->collected = true;
 	user->thread = tid;
-	sinks->overgrown = false;
+	sinks->over_limit = false;
 	forget_turns(sinks);
 	if (repeat)
 		return SINK_REPEATED;

@@ -39,7 +39,7 @@ struct shared_sinks {
 	struct table users;
 	VEC(struct sink_turn) turns; /* not yet checked, in order of starting */
 	u64 records;
-	bool overgrown; /* turns in doubt were forgotten, for lack of room */
+	bool over_limit; /* turns in doubt were forgotten, for lack of room */
 };
 
 enum sink_verdict {
@@ -56,7 +56,7 @@ struct sink_user *shared_sinks_user(struct shared_sinks *sinks, s32 cpu);
 void shared_sinks_start(struct shared_sinks *sinks, struct sink_user *user, s32 tid);
 /* A record that is written within a turn, such as a target's switch. */
 void shared_sinks_run(struct shared_sinks *sinks, struct sink_user *user, s32 tid);
-/* The same for a switch that does not name its CPU. */
+/* Like shared_sinks_run(), for a context switch record that has no CPU. */
 void shared_sinks_switch(struct shared_sinks *sinks, s32 tid, bool out);
 /* Another task now has the CPU. That ends the turn, unless the task turns out to be a target. */
 void shared_sinks_leave(struct shared_sinks *sinks, struct sink_user *user);

@@ -39,7 +39,7 @@ static void scan_byte(struct start_scanner *lane, u8 byte)
 	lane->zeros = byte ? 0 : lane->zeros + 1;
 }
 
-/* Any A-sync that begins in a frame has a zero at one of these places. */
+/* Returns true if the frame has no ID change and no A-sync, which would zero byte 7, 13 or 14. */
 static bool is_plain(const struct start_scanner *lane, const u8 *frame)
 {
 	return !lane->zeros && !lane->filling && frame[7] && frame[13] && frame[14] &&

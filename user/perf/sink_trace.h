@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Looks into the frames of an AUX record, without decoding them. */
+/* Scans the formatter frames of an AUX record, without decoding the trace. */
 #ifndef PERF_SINK_TRACE_H
 #define PERF_SINK_TRACE_H
 
