@@ -9,7 +9,7 @@
 /* The state that a job runs with. A stream's next job may run in another thread's workspace. */
 struct workspace {
 	struct cache *cache;
-	struct segments *segments; /* NULL unless ranges are only counted */
+	struct memos *memos; /* NULL unless ranges are only counted */
 	struct log *log;
 	bool plain;
 

@@ -17,7 +17,7 @@ struct decode_options {
 	unsigned int threads;
 	bool plain;	    /* turn off the fast paths */
 	bool runs;	    /* allow EVENT_RUN, which is faster than single ranges */
-	size_t cache_bytes; /* for each thread's blocks and segments */
+	size_t cache_bytes; /* for each thread's blocks and memos */
 	size_t round_bytes; /* how much input is read between attempts to split a stream */
 	/* Called periodically on the caller's thread. @total is zero if it is not known. */
 	void (*progress)(u64 done, u64 total);

@@ -2,7 +2,7 @@
 /* The ETMv4 and ETE engine: parses packets, resolves speculation and drives the flow decoder. */
 #include "decode/etm4/cut.h"
 #include "decode/etm4/list.h"
-#include "decode/etm4/segment.h"
+#include "decode/etm4/memo.h"
 #include "decode/etm4/speculation.h"
 #include "decode/guest.h"
 
@@ -201,12 +201,12 @@ static void etm4_decode(void *decoder, struct workspace *work, u8 *piece, size_t
 	struct packet packet;
 
 	flow_enter(&etm4->flow, work);
-	segments_begin(&etm4->flow, &tokeniser);
+	memos_begin(&etm4->flow, &tokeniser);
 	scanner_feed(scanner, piece, size);
 	for (;;) {
 		if (fast && *scanner->at >= HEADER_ATOMS && etm4->synced && etm4->flow.running &&
 		    !scanner->parser.aarch32 && !etm4->guest.watching)
-			segments_decode(&etm4->flow, scanner, &tokeniser);
+			memos_decode(&etm4->flow, scanner, &tokeniser);
 		if (!scanner_next(scanner, &packet))
 			break;
 		work->offset = offset + max(scanner->at - piece, 1) - 1;

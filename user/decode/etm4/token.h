@@ -19,7 +19,7 @@ struct token {
 	u64 atom_bytes; /* up to eight atom packets, with the oldest in the low byte */
 	u64 target;	/* the address after them, or NO_TARGET */
 	/*
-	 * The segment table's cache line, chosen by a hash of the token and the previous address.
+	 * The memo table's cache line, chosen by a hash of the token and the previous address.
 	 */
 	void *line;
 };
@@ -30,7 +30,7 @@ struct token {
  * there would be.
  */
 struct tokeniser {
-	/* The segment table. Each token's cache line is prefetched while later tokens are read. */
+	/* The memo table. Each token's cache line is prefetched while later tokens are read. */
 	u8 *table;
 	u8 *companion;	    /* also prefetched, with two lines for each of @table's; or NULL */
 	unsigned int shift; /* turns a hash into a line number */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The flow decoder follows one source's committed elements through the code. It defines what the
- * elements mean. The fast path in etm4/segment.h only caches its results.
+ * elements mean. The fast path in etm4/memo.h only caches its results.
  */
 #ifndef DECODE_FLOW_FLOW_H
 #define DECODE_FLOW_FLOW_H

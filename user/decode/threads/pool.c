@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 
-#include "decode/etm4/segment_table.h"
+#include "decode/etm4/memo_table.h"
 
 /* A single thread reads and deformats the input, and it cannot keep more threads than this busy. */
 #define DEFAULT_THREADS_MAX 8
@@ -87,8 +87,8 @@ static void retire_cache(struct worker *worker)
 	struct workspace *work = &worker->work;
 	struct pool *pool = worker->pool;
 
-	if (work->cache && work->segments)
-		segments_flush(work->segments, work->cache);
+	if (work->cache && work->memos)
+		memos_flush(work->memos, work->cache);
 	if (work->cache && pool->sink) {
 		pthread_mutex_lock(&pool->sink_lock);
 		cache_report(work->cache, pool->sink);
@@ -102,14 +102,14 @@ static void prepare(struct worker *worker)
 {
 	struct workspace *work = &worker->work;
 	struct pool *pool = worker->pool;
-	size_t segment_bytes = pool->cache_bytes / 2;
+	size_t memo_bytes = pool->cache_bytes / 2;
 
-	if (work->cache && cache_size(work->cache) > pool->cache_bytes - segment_bytes)
+	if (work->cache && cache_size(work->cache) > pool->cache_bytes - memo_bytes)
 		retire_cache(worker);
 	if (!work->cache)
 		work->cache = get_cache(cache_new());
-	if (!work->segments && pool->sink && !work->plain)
-		work->segments = segments_new(segment_bytes);
+	if (!work->memos && pool->sink && !work->plain)
+		work->memos = memos_new(memo_bytes);
 }
 
 static bool is_runnable(const struct job *job)
@@ -161,8 +161,8 @@ static void run(struct worker *worker, struct job *job)
 static void finish_work(struct worker *worker)
 {
 	retire_cache(worker);
-	if (worker->work.segments)
-		segments_free(worker->work.segments);
+	if (worker->work.memos)
+		memos_free(worker->work.memos);
 }
 
 static void *work(void *argument)

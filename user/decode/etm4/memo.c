@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: MIT
-#include "decode/etm4/segment.h"
+#include "decode/etm4/memo.h"
 
-#include "decode/etm4/segment_table.h"
+#include "decode/etm4/memo_table.h"
 
 #define BATCH_MIN 96
 #define BATCH_MAX (BATCH_MIN + TOKEN_BATCH)
 
 static inline u32 key_for(u32 code_id, const struct token *token, bool stacked)
 {
-	return code_id << SEGMENT_CODE_SHIFT | (stacked ? SEGMENT_STACKED : 0) |
-	       (token->target == NO_TARGET ? SEGMENT_OPEN : 0);
+	return code_id << MEMO_CODE_SHIFT | (stacked ? MEMO_STACKED : 0) |
+	       (token->target == NO_TARGET ? MEMO_OPEN : 0);
 }
 
-static inline bool matches(const struct segment *segment, u64 pc, u32 key,
-			   const struct token *token)
+static inline bool matches(const struct memo *memo, u64 pc, u32 key, const struct token *token)
 {
-	u64 target_differs = (segment->next ^ token->target) & ((u64)(key & SEGMENT_OPEN) - 1);
+	u64 target_differs = (memo->next ^ token->target) & ((u64)(key & MEMO_OPEN) - 1);
 
-	return !((segment->pc ^ pc) | (segment->atom_bytes ^ token->atom_bytes) |
-		 (segment->key ^ key) | target_differs);
+	return !((memo->pc ^ pc) | (memo->atom_bytes ^ token->atom_bytes) | (memo->key ^ key) |
+		 target_differs);
 }
 
 static inline void run_plain(struct flow *flow, const struct token *token)
@@ -34,10 +33,10 @@ static inline void run_plain(struct flow *flow, const struct token *token)
 		flow_address(flow, token->target);
 }
 
-static __always_inline void learn(struct segments *segments, struct flow *flow,
-				  const struct token *token, bool stacked)
+static __always_inline void learn(struct memos *memos, struct flow *flow, const struct token *token,
+				  bool stacked)
 {
-	struct segment *way = token->line;
+	struct memo *way = token->line;
 	u64 pc = flow->pc, gaps = flow->gaps, top = 0;
 	bool sure = flow_is_reliable(flow);
 	struct stack_effect effect;
@@ -50,23 +49,23 @@ static __always_inline void learn(struct segments *segments, struct flow *flow,
 	    (stacked && !return_stack_effect(&flow->stack, top, &effect)))
 		return;
 	if (way->key)
-		segments_evict(segments, ++way, flow->work->cache);
-	*way = (struct segment){ pc, token->atom_bytes, flow->pc,
-				 key_for(flow->code->id, token, stacked), 0 };
+		memos_evict(memos, ++way, flow->work->cache);
+	*way = (struct memo){ pc, token->atom_bytes, flow->pc,
+			      key_for(flow->code->id, token, stacked), 0 };
 	if (stacked)
-		*segment_effect(segments, way) = effect;
+		*memo_effect(memos, way) = effect;
 }
 
-static void promote(const struct segments *segments, struct segment *ways)
+static void promote(const struct memos *memos, struct memo *ways)
 {
 	swap(ways[0], ways[1]);
-	if (segments->effects)
-		swap(*segment_effect(segments, &ways[0]), *segment_effect(segments, &ways[1]));
+	if (memos->effects)
+		swap(*memo_effect(memos, &ways[0]), *memo_effect(memos, &ways[1]));
 }
 
-/* Counts cached segments, starting at @token. Returns the first token that it did not count. */
-static __always_inline const struct token *repeat(const struct segments *segments,
-						  struct flow *flow, const struct token *token,
+/* Counts cached memos, starting at @token. Returns the first token that it did not count. */
+static __always_inline const struct token *repeat(const struct memos *memos, struct flow *flow,
+						  const struct token *token,
 						  const struct token *end, bool stacked)
 {
 	const struct token *first = token;
@@ -74,20 +73,20 @@ static __always_inline const struct token *repeat(const struct segments *segment
 	u64 pc = flow->pc;
 
 	for (; token < end; token++) {
-		struct segment *ways = token->line;
+		struct memo *ways = token->line;
 		u32 key = key_for(code_id, token, stacked);
 
 		if (unlikely(!matches(&ways[0], pc, key, token)) ||
-		    (stacked && !return_stack_redo(&flow->stack, segment_effect(segments, ways)))) {
+		    (stacked && !return_stack_redo(&flow->stack, memo_effect(memos, ways)))) {
 			if (!matches(&ways[1], pc, key, token) ||
 			    (stacked &&
-			     !return_stack_redo(&flow->stack, segment_effect(segments, ways + 1))))
+			     !return_stack_redo(&flow->stack, memo_effect(memos, ways + 1))))
 				break;
-			promote(segments, ways);
+			promote(memos, ways);
 		}
 		ways[0].repeats++;
 		pc = ways[0].next;
-		if (stacked && unlikely(segment_effect(segments, ways)->undecided)) {
+		if (stacked && unlikely(memo_effect(memos, ways)->undecided)) {
 			flow->pc = pc;
 			flow->position = AWAITING_TARGET;
 			return token + 1;
@@ -100,14 +99,14 @@ static __always_inline const struct token *repeat(const struct segments *segment
 	return token;
 }
 
-static __always_inline void count_batch(struct segments *segments, struct flow *flow,
+static __always_inline void count_batch(struct memos *memos, struct flow *flow,
 					const struct token *token, size_t count, bool stacked)
 {
 	const struct token *end = token + count;
 
-	segments->lookups += count;
-	if (segments->lookups > UINT32_MAX - BATCH_MAX)
-		segments_flush(segments, flow->work->cache);
+	memos->lookups += count;
+	if (memos->lookups > UINT32_MAX - BATCH_MAX)
+		memos_flush(memos, flow->work->cache);
 	while (token < end) {
 		const struct token *first = token;
 
@@ -115,22 +114,22 @@ static __always_inline void count_batch(struct segments *segments, struct flow *
 		if (stacked && flow->position == AWAITING_TARGET)
 			flow_pop_target(flow);
 		if (flow_is_reliable(flow))
-			token = repeat(segments, flow, token, end, stacked);
+			token = repeat(memos, flow, token, end, stacked);
 		if (token < end && (token == first || flow->position != AWAITING_TARGET))
-			learn(segments, flow, token++, stacked);
+			learn(memos, flow, token++, stacked);
 	}
 }
 
-void segments_begin(const struct flow *flow, struct tokeniser *tokeniser)
+void memos_begin(const struct flow *flow, struct tokeniser *tokeniser)
 {
-	struct segments *segments = flow->work->segments;
+	struct memos *memos = flow->work->memos;
 
-	if (!segments) {
+	if (!memos) {
 		tokeniser_init(tokeniser, NULL, NULL, 0);
 		return;
 	}
-	segments_adapt(segments, flow->work->cache, flow->has_return_stack);
-	tokeniser_init(tokeniser, segments->all, segments->effects, segments->line_bits);
+	memos_adapt(memos, flow->work->cache, flow->has_return_stack);
+	tokeniser_init(tokeniser, memos->all, memos->effects, memos->line_bits);
 }
 
 static bool is_timing_packet(u8 header)
@@ -179,17 +178,17 @@ static size_t read_batch(struct log *log, struct scanner *scanner, struct tokeni
 	return count;
 }
 
-void segments_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
+void memos_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
 {
-	struct segments *segments = flow->work->segments;
+	struct memos *memos = flow->work->memos;
 	struct token tokens[BATCH_MAX];
 	size_t count;
 
 	while ((count = read_batch(flow->work->log, scanner, tokeniser, tokens))) {
-		if (segments && flow->has_return_stack)
-			count_batch(segments, flow, tokens, count, true);
-		else if (segments)
-			count_batch(segments, flow, tokens, count, false);
+		if (memos && flow->has_return_stack)
+			count_batch(memos, flow, tokens, count, true);
+		else if (memos)
+			count_batch(memos, flow, tokens, count, false);
 		else
 			for (size_t i = 0; i < count; i++)
 				run_plain(flow, &tokens[i]);
