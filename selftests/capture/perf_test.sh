@@ -23,18 +23,12 @@ with_options() {
 	grep -qi cycle "$scratch/packets"
 }
 
-# Whether Linux's ETR driver loses trace as two CPUs meet in it is a matter of timing.
 threads_on_two_cpus() {
-	if [ "$trace" = etm ]; then
-		ended threads 0 wrote
-		logged threads --gaps any
-		return
-	fi
 	exact threads
 	rounds_counted threads $((2 * THREADS))
 }
 
-# So is whether the two plugins ran in one segment.
+# Whether the two plugins ran in one segment is a matter of timing.
 replaced_code_never_confused() {
 	ended replaced 0 wrote
 	equal "$(query replaced '[.gaps[].reason] - ["code-replaced", "no-image"] | length')" 0
@@ -56,7 +50,7 @@ doctor_offers_perf() {
 
 # run_cases KERNEL TRACE
 run_cases() {
-	local name="$1, $2" trace=$2
+	local name="$1, $2"
 
 	has_linux_drivers "$1" "$name" || return
 	check "$name: the board runs the cases" boot_logged perf.sh --mainline --kernel "$1" --trace "$2"

@@ -12,7 +12,6 @@ perf_capture() {
 	capture "$name" --backend perf $small "$@"
 }
 
-# On one CPU at a time, since Linux can lose trace as two start or stop at once.
 # shellcheck disable=SC2086
 run no-module taskset 1 tracetool capture $small -o /out/no-module.ttr -- \
 	sh -c './workload threads 2; exec taskset 2 ./twin_b'

@@ -113,6 +113,19 @@ TEST_F(events, two_that_stop_at_once_lose_it)
 	EXPECT_STREQ("shared-sink:1-6 cpu0=10@2 cpu1=12@2 abcd@2:1-6 ", story);
 }
 
+TEST_F(events, under_the_lock_that_is_a_gap_only_if_the_lock_turns_out_to_have_failed)
+{
+	self->aux.locked = true;
+	start(&self->aux, 2, 1);
+	leave(&self->aux, 3, 0);
+	leave(&self->aux, 4, 1);
+	start(&self->aux, 5, 0);
+	stop(&self->aux, 6, 0, 0, 4, 0);
+	EXPECT_STREQ("cpu0=10@2 cpu1=12@2 abcd@2:1-6 ", story);
+	aux_lose_lock(&self->aux, 7);
+	EXPECT_STREQ("cpu0=10@2 cpu1=12@2 abcd@2:1-6 shared-sink:1-7 ", story);
+}
+
 TEST_F(events, one_that_joins_a_stopped_sink_repeats_the_trace)
 {
 	stop(&self->aux, 2, 0, 0, 4, 0);

@@ -58,6 +58,7 @@ static bool shares_by_turns(const struct aux *aux)
 
 static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
+	aux->starts++;
 	if (shares_by_turns(aux))
 		shared_sinks_start(&aux->shared, user_of(aux, cpu), event->tid);
 	cpu->running_since = event->time;
@@ -155,10 +156,24 @@ static enum sink_verdict judge(struct aux *aux, const struct aux_cpu *cpu,
 	struct buffered_trace buffered = {
 		{ event->size, read_buffered }, cpu->data, aux->size, event->offset
 	};
+	enum sink_verdict verdict;
 
 	if (!event->size || !shares_by_turns(aux))
 		return SINK_WHOLE;
-	return shared_sinks_collect(&aux->shared, user_of(aux, cpu), event->tid, &buffered.trace);
+	verdict =
+		shared_sinks_collect(&aux->shared, user_of(aux, cpu), event->tid, &buffered.trace);
+	if (verdict == SINK_WHOLE || !aux->locked)
+		return verdict;
+	aux->doubted_since = aux->doubted_since ?: aux_oldest(aux, event->time);
+	return SINK_WHOLE;
+}
+
+void aux_lose_lock(struct aux *aux, u64 time)
+{
+	if (aux->doubted_since)
+		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, aux->doubted_since, time);
+	aux->doubted_since = 0;
+	aux->locked = false;
 }
 
 static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
@@ -261,7 +276,7 @@ void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
 
 void aux_finish(struct aux *aux, u64 time)
 {
-	if (shares_by_turns(aux) && shared_sinks_finish(&aux->shared) != SINK_WHOLE)
+	if (shares_by_turns(aux) && !aux->locked && shared_sinks_finish(&aux->shared) != SINK_WHOLE)
 		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, aux_oldest(aux, time), time);
 	vec_for_each(cpu, &aux->cpus) {
 		aux_resume(aux, cpu, max(time, cpu->disabled_since));

@@ -48,6 +48,9 @@ struct aux {
 	struct shared_sinks shared;
 	bool any_identified, has_own_sinks;
 	bool whole_cpus; /* the events follow no threads */
+	u64 starts;
+	bool locked;	   /* sink_lock.h prevents a shared sink's losses */
+	u64 doubted_since; /* without that lock, trace from then on might be lost; or zero */
 	aux_emit_fn *emit;
 	void *context;
 };
@@ -57,6 +60,8 @@ void aux_init(struct aux *aux, aux_emit_fn *emit, void *context);
 void aux_take(struct aux *aux, const struct aux_event *event);
 /* Reports how long @cpu's events were disabled, if they were. */
 void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time);
+/* The sink's lock has failed, at some moment before @time. */
+void aux_lose_lock(struct aux *aux, u64 time);
 /* When the oldest trace that is still to come began; or else @time. */
 u64 aux_oldest(const struct aux *aux, u64 time);
 /* After the last record of events that were stopped at @time. */

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "capture/backends/perf/events.h"
+#include "capture/backends/perf/sink_lock.h"
 
 /* The words after a record's header. Each ends with its thread and its time. */
 enum {
@@ -18,6 +19,7 @@ struct perf_backend {
 	struct perf_rings rings;
 	struct perf_rings switches; /* of every task; or closed */
 	struct aux aux;		    /* its CPUs are those of @rings */
+	struct sink_lock *lock;	    /* or NULL */
 	VEC(struct aux_event) events;
 	u64 arrivals;
 	VEC(struct record *) batch;
@@ -171,15 +173,25 @@ static void resume_events(struct perf_backend *perf)
 	}
 }
 
+/* A start's record precedes its probe, so the two counts can be compared only at the end. */
+static void check_lock(struct perf_backend *perf, u64 starts)
+{
+	if (HAVE_BPF && perf->lock && !sink_lock_is_intact(perf->lock, starts))
+		aux_lose_lock(&perf->aux, perf->stopped ?: perf->horizon);
+}
+
 static void begin_batch(struct perf_backend *perf)
 {
 	perf->horizon = perf->stopped ? UINT64_MAX : now();
 	resume_events(perf);
 	read_rings(perf);
 	read_switches(perf);
+	check_lock(perf, 0);
 	take_events(perf, perf->horizon);
-	if (perf->stopped)
+	if (perf->stopped) {
+		check_lock(perf, perf->aux.starts);
 		aux_finish(&perf->aux, perf->stopped);
+	}
 	perf->in_batch = true;
 }
 
@@ -235,11 +247,23 @@ static void perf_close(struct feed *feed)
 	free_batch(perf);
 	perf_rings_close(&perf->rings);
 	perf_rings_close(&perf->switches);
+	if (HAVE_BPF && perf->lock)
+		sink_lock_close(perf->lock);
 	aux_free(&perf->aux);
 	vec_free(&perf->events);
 	vec_free(&perf->batch);
 	vec_free(&perf->consumed);
 	free(perf);
+}
+
+/* An ETE has a TRBE of its own, and events of whole CPUs do not start or stop together. */
+static bool may_race_for_sink(const struct aux *aux)
+{
+	size_t sharing = 0;
+
+	vec_for_each(cpu, &aux->cpus)
+		sharing += cpu->data && cpu->unit.source.fixed.protocol != TTR_PROTOCOL_ETE;
+	return !aux->whole_cpus && sharing > 1;
 }
 
 struct feed *perf_backend_open(const struct trace_request *request, struct error *err)
@@ -257,6 +281,9 @@ struct feed *perf_backend_open(const struct trace_request *request, struct error
 		vec_push(&perf->consumed, 0);
 	if (!perf->aux.whole_cpus)
 		perf_events_open_switches(&perf->switches, &perf->aux);
+	if (HAVE_BPF && may_race_for_sink(&perf->aux))
+		perf->lock = sink_lock_open();
+	perf->aux.locked = perf->lock;
 	perf_rings_start(&perf->rings, request->target);
 	perf->feed =
 		(struct feed){ &ops, "perf", perf->rings.fd, .traces = true, .cuts = CUTS_NOTHING };
