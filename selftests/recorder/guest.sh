@@ -139,6 +139,8 @@ durations() {
 	record sleep --trigger 'request>300ms' -- ./workload sleep
 	record kernel_sleep --kernel --buffer-size 4M --trigger 'request>300ms' -- ./workload sleep
 	record loop --trigger 'starts_with_loop>300ms' -- ./workload loop
+	record tail --trigger 'jumps_to_loop>300ms' -- ./workload tail
+	record library_tail --trigger 'jumps_to_library>300ms' -- ./workload library-tail
 }
 
 # The same run with no probes, and with probes that never fire.

@@ -221,6 +221,12 @@ sleep_is_blamed() {
 		$'request\twait_for_disk\ttrue'
 }
 
+# tail_call_is_timed CASE FUNCTION CALLEE
+tail_call_is_timed() {
+	saved "$1" "$DONE" duration
+	equal "$(query "$1" '.trigger | [.function, .tree[0].name, .tree[1].name] | join(" ")')" "$2 $2 $3"
+}
+
 loop_is_one_call() {
 	saved loop "$DONE" duration
 	equal "$(query loop .trigger.function)" starts_with_loop
@@ -299,6 +305,8 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: a loop through the entry is one call" loop_is_one_call
 	check "$kernel: a call that slept is blamed on the sleep" sleep_is_blamed sleep
 	check "$kernel: and so with --kernel" sleep_is_blamed kernel_sleep
+	check "$kernel: a call that is slow in its tail call" tail_call_is_timed tail jumps_to_loop starts_with_loop
+	check "$kernel: or in a library's" tail_call_is_timed library_tail jumps_to_library usleep@plt
 	rm -rf "$results" "$results.log"
 done
 in_full_matrix 'the recorder on a TRBE' || finish

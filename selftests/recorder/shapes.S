@@ -38,6 +38,16 @@ FUNCTION(starts_with_loop)
 	ret
 END(starts_with_loop)
 
+FUNCTION(jumps_to_loop)
+	mov	x4, #0
+	b	starts_with_loop
+END(jumps_to_loop)
+
+FUNCTION(jumps_to_library)
+	mov	x4, #0
+	b	usleep
+END(jumps_to_library)
+
 /* Linux can neither step nor simulate an exclusive load. */
 FUNCTION(starts_with_ldxr)
 	ldxr	x0, [x0]

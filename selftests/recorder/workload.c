@@ -31,6 +31,8 @@ enum {
 
 unsigned long starts_with_tbz(unsigned long value);
 void starts_with_loop(long unused0, long unused1, long count, const struct timespec *each);
+typeof(starts_with_loop) jumps_to_loop;
+void jumps_to_library(useconds_t time);
 void smash(unsigned long garbage);
 void throw_up(void);
 int catches(void (*function)(int, int), int how, int depth);
@@ -206,6 +208,19 @@ static void slow_loop(void)
 	starts_with_loop(0, 0, 4, &(struct timespec){ .tv_nsec = LIMIT_MS * 1000000 / 3 });
 }
 
+/* Through a pointer, so that only the tail callee's own return can end the call. */
+static void slow_tail_call(void)
+{
+	typeof(jumps_to_loop) *volatile function = jumps_to_loop;
+
+	function(0, 0, 4, &(struct timespec){ .tv_nsec = LIMIT_MS * 1000000 / 3 });
+}
+
+static void slow_library_call(void)
+{
+	jumps_to_library(LIMIT_MS * 1100);
+}
+
 /* The same instructions on every run, on one CPU after another. */
 static void shapes(void)
 {
@@ -240,6 +255,8 @@ static const struct {
 	{ "slow", slow_call, 1 },
 	{ "sleep", request, 0 },
 	{ "loop", slow_loop, 0 },
+	{ "tail", slow_tail_call, 0 },
+	{ "library-tail", slow_library_call, 0 },
 	{ "shapes", shapes, 0 },
 };
 

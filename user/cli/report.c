@@ -142,7 +142,7 @@ static int read_input(struct request *request, struct error *err)
 	crash_init(&request->crash, reader->input, &request->source.stacks);
 	if (trigger->kind == TRIGGER_DURATION && trigger->chain.count)
 		breakdowns_watch_address(&request->breakdowns, &request->source.stacks,
-					 trigger->chain.at[0]);
+					 trigger->function);
 	if (trigger_has_place(trigger)) {
 		reader->profile.observe = crash_add;
 		reader->profile.context = &request->crash;

@@ -254,13 +254,13 @@ enum ttr_trigger_kind {
 	TTR_TRIGGER_DURATION = 5,
 };
 
-#define TTR_TRIGGER_FAULT_ADDRESS 1U /* @fault_address is known */
+#define TTR_TRIGGER_FAULT_ADDRESS 1U /* @address is that of a fault */
 
 /* The tail is an array of u64: the PC, and the return addresses that frame pointers led to. */
 struct ttr_trigger {
 	u64 kept, overwritten; /* bytes of trace */
 	u64 duration, limit;
-	u64 fault_address;
+	u64 address; /* of the fault; or of a slow call's function, if it is not zero */
 	s32 pid, tid;
 	u32 kind;
 	s32 signal;

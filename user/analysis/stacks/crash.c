@@ -341,6 +341,7 @@ static void fill_from_history(struct crash *crash, const struct thread_history *
 	crash->instructions = history->instructions;
 	crash->tid = history->tid;
 	crash->thread = history->thread;
+	crash->timed = place_at(&history->code, crash->trigger->function, false);
 	vec_append(&crash->frames, history->frames.at, history->frames.count);
 	vec_for_each(frame, &crash->frames)
 		frame->place = place_at(&history->code, frame->place.address, frame->place.returns);
@@ -353,9 +354,11 @@ static void fill_from_chain(struct crash *crash)
 {
 	struct thread_view view =
 		machine_view(crash->machine, crash->tid, machine_epoch(crash->machine));
+	struct code code = { .spaces = { view.user }, .aarch64 = true };
 
 	crash->thread = view.thread;
-	add_chain(crash, &(struct code){ .spaces = { view.user }, .aarch64 = true }, 0);
+	crash->timed = place_at(&code, crash->trigger->function, false);
+	add_chain(crash, &code, 0);
 }
 
 void crash_finish(struct crash *crash)

@@ -44,6 +44,7 @@ struct crash {
 	bool switched;	  /* the innermost frame was resumed by a switch of stacks */
 	bool complete;	  /* the outermost frame is the program's first */
 	u64 instructions; /* the thread's instruction count at the trigger */
+	struct crash_place timed;	   /* the function of a duration trigger */
 	crash_frames frames;		   /* innermost first */
 	VEC(struct crash_branch) branches; /* oldest first */
 

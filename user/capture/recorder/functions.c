@@ -29,7 +29,7 @@ static int add_copy(struct watched_functions *functions, struct watched_copy cop
 	copy.path = xstrdup(place->path);
 	vec_push(&functions->copies, copy);
 	return sites_find(&vec_last(&functions->copies)->sites, image, place->start, place->end,
-			  timed, err);
+			  timed, functions->notice, err);
 }
 
 static int add_place(struct watched_functions *functions, struct watched_copy copy,
@@ -74,12 +74,14 @@ int watched_functions_find(struct watched_functions *functions, const struct tri
 }
 
 #if HAVE_BPF
+/* A caller may resume at an instruction that Linux cannot probe. The others still serve. */
 int watched_functions_probe(const struct watched_functions *functions, struct watch *watch,
 			    struct error *err)
 {
 	vec_for_each(copy, &functions->copies)
 		vec_for_each(site, &copy->sites)
-			if (watch_probe(watch, copy->path, site, copy->number, err))
+			if (watch_probe(watch, copy->path, site, copy->number, err) &&
+			    site->roles != SITE_RETURNED)
 				return fail_in(err, "cannot watch %s", copy->name);
 	return 0;
 }

@@ -19,6 +19,7 @@ struct watched_copy {
 
 /* A zeroed structure is empty. */
 struct watched_functions {
+	notice_fn *notice;
 	s32 pid;
 	VEC(struct watched_copy) copies;
 };

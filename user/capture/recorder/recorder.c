@@ -86,7 +86,9 @@ static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
 	fired->limit = hit->duration ? recorder->triggers->functions[hit->function].limit : 0;
 	if (has_fault_address(hit)) {
 		fired->flags = TTR_TRIGGER_FAULT_ADDRESS;
-		fired->fault_address = hit->fault_address;
+		fired->address = hit->fault_address;
+	} else if (hit->duration) {
+		fired->address = hit->entry;
 	}
 	window_trigger(&recorder->window, recorder->time, trace_runs_on(recorder, hit));
 }
@@ -337,6 +339,7 @@ static int open_watch(struct recorder *recorder, struct error *err)
 
 	if (!settings.crashes && !triggers->function_count)
 		return 0;
+	recorder->functions.notice = recorder->trace_options.notice;
 	if (watched_functions_find(&recorder->functions, triggers, recorder->target, err))
 		return -1;
 	if (HAVE_BPF)

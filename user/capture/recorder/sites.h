@@ -18,6 +18,6 @@ typedef VEC(struct site) site_list;
 
 /* Adds the entry of the function from @start up to @end, and if it is @timed, its exits. */
 int sites_find(site_list *sites, const struct image *image, u64 start, u64 end, bool timed,
-	       struct error *err);
+	       notice_fn *notice, struct error *err);
 
 #endif

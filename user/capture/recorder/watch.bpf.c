@@ -37,7 +37,8 @@ struct call_key {
 
 struct timed_call {
 	__u64 start;
-	__u32 lr; /* the low half, which pointer authentication does not change */
+	__u64 entry; /* the address of the function */
+	__u32 lr;    /* the low half, which pointer authentication does not change */
 	__u32 looping;
 };
 
@@ -129,17 +130,22 @@ static void hold(void)
 		bpf_send_signal(SIGCONT);
 }
 
-static __always_inline void fire(struct user_registers *registers, __u32 function, __u64 duration)
+static __always_inline void fire(struct user_registers *registers, __u64 site, __u64 entry,
+				 __u64 duration)
 {
-	struct watch_hit *hit = begin_hit(registers, 1);
+	struct watch_hit *hit =
+		site & SITE_RETURNED ? begin_hit(registers, 0) : begin_hit(registers, 1);
 
 	if (!hit)
 		return;
-	hit->function = function;
+	hit->function = site & SITE_FUNCTION;
+	hit->entry = entry;
 	hit->duration = duration;
-	/* The function has no frame record here, so its caller is in the link register. */
-	hit->chain[0] = registers->pc;
-	hit->chain[1] = registers->lr;
+	/* At an entry or exit there is no frame record, so the caller is in the link register. */
+	if (!(site & SITE_RETURNED)) {
+		hit->chain[0] = registers->pc;
+		hit->chain[1] = registers->lr;
+	}
 	hold();
 	bpf_ringbuf_submit(hit, 0);
 }
@@ -167,7 +173,9 @@ static __u64 time_excluding_holds(void)
 static __always_inline void time_call(struct user_registers *registers, __u64 site, __u64 limit)
 {
 	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
-	struct timed_call new = { time_excluding_holds(), registers->lr, !!(site & SITE_LOOPS) };
+	struct timed_call new = { time_excluding_holds(), registers->pc,
+				  site & SITE_RETURNED ? registers->pc : registers->lr,
+				  !!(site & SITE_LOOPS) };
 	struct timed_call *call = find_call(&key, new.lr);
 	__u64 duration;
 
@@ -179,9 +187,9 @@ static __always_inline void time_call(struct user_registers *registers, __u64 si
 	call->looping = new.looping;
 	/* The time can step back, if the call began after the start of another thread's hold. */
 	duration = new.start > call->start ? new.start - call->start : 0;
-	if (site & (SITE_LEAVES | SITE_MAY_LEAVE) && duration > limit)
-		fire(registers, key.function, duration);
-	else if (site & SITE_LEAVES)
+	if (site & (SITE_LEAVES | SITE_MAY_LEAVE | SITE_RETURNED) && duration > limit)
+		fire(registers, site, call->entry, duration);
+	else if (site & (SITE_LEAVES | SITE_RETURNED))
 		bpf_map_delete_elem(&calls, &key);
 }
 
@@ -196,7 +204,7 @@ int on_probe(struct user_registers *registers)
 	if (settings.limits[function])
 		time_call(registers, site, settings.limits[function]);
 	else
-		fire(registers, function, 0);
+		fire(registers, site, registers->pc, 0);
 	return 0;
 }
 

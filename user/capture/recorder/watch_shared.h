@@ -13,8 +13,9 @@
 #define SITE_FUNCTION 0xff
 #define SITE_ENTRY 0x100
 #define SITE_LEAVES 0x200
-#define SITE_MAY_LEAVE 0x400 /* a conditional or indirect jump */
+#define SITE_MAY_LEAVE 0x400 /* a jump to code whose exits are not probed */
 #define SITE_LOOPS 0x800     /* a branch to the first instruction, which is not a new call */
+#define SITE_RETURNED 0x1000 /* the instruction after a call of the function */
 
 enum watch_crashes {
 	WATCH_NO_CRASH,
@@ -38,7 +39,8 @@ struct watch_state {
 };
 
 struct watch_hit {
-	__u64 time; /* CLOCK_MONOTONIC, since BPF cannot read the raw clock */
+	__u64 time;  /* CLOCK_MONOTONIC, since BPF cannot read the raw clock */
+	__u64 entry; /* the address of the watched function */
 	__u64 duration;
 	__u64 fault_address;
 	__u32 pid, tid;

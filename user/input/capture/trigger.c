@@ -26,7 +26,7 @@ enum capture_result capture_trigger_read(struct input *input, const struct recor
 		.tid = fixed.tid,
 		.signal = fixed.signal,
 		.has_fault_address = fixed.flags & TTR_TRIGGER_FAULT_ADDRESS,
-		.fault_address = fixed.fault_address,
+		.fault_address = fixed.address,
 		.duration = fixed.duration,
 		.limit = fixed.limit,
 		.kept = fixed.kept,
@@ -34,6 +34,10 @@ enum capture_result capture_trigger_read(struct input *input, const struct recor
 	};
 	for (size_t at = 0; at < record->tail_size; at += sizeof(u64))
 		vec_push(&trigger->chain, load_le64((const u8 *)record->tail + at));
+	if (trigger->kind == TRIGGER_DURATION && fixed.address)
+		trigger->function = fixed.address;
+	else if (trigger->chain.count)
+		trigger->function = trigger->chain.at[0];
 	if (trigger->overwritten)
 		notify(input->options->notice,
 		       "%s is a flight recording: it holds the last %" PRIu64 " of %" PRIu64

@@ -37,6 +37,8 @@ static const char *function_of(const struct crash_place *place)
 
 static const char *watched_function(const struct crash *crash)
 {
+	if (crash->trigger->kind == TRIGGER_DURATION && crash->timed.symbol)
+		return function_of(&crash->timed);
 	return crash->frames.count ? function_of(&crash->frames.at->place) : NULL;
 }
 
