@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/vec.h"
 
@@ -74,4 +75,16 @@ char *file_read_text(const char *path, size_t limit, size_t *length, struct erro
 	}
 	vec_free(&bytes);
 	return text;
+}
+
+u64 file_modified(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) ? timespec_ns(status.st_mtim) : 0;
+}
+
+bool file_is_newer(const char *path, u64 time)
+{
+	return time && file_modified(path) > time;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/progress.h"
 #include "output/figures.h"
 
@@ -108,6 +109,7 @@ int reader_open(struct reader *reader, const char *path, struct error *err)
 	if (!reader->input)
 		return -1;
 	reader->search.notice = reader->input_options.notice;
+	reader->search.recorded = file_modified(reader->input->path);
 	machine_set_search(reader->input->machine, &reader->search);
 	return 0;
 }

@@ -11,6 +11,7 @@ struct debug_search {
 	const char *symfs;
 	VEC(const char *) debug;   /* files and directories */
 	VEC(const char *) sources; /* directories */
+	u64 recorded;		   /* from file_modified() of the input; or zero */
 	notice_fn *notice;	   /* told about anything that is skipped */
 };
 

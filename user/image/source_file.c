@@ -94,6 +94,10 @@ static void read_lines(struct source_file *file, const struct debug_search *sear
 		notify(search->notice, "leaving out a source file: %s", err.text);
 		return;
 	}
+	if (file_is_newer(file->path, search->recorded))
+		notify(search->notice,
+		       "%s is newer than the recording, so its lines may not be those that ran",
+		       file->path);
 	vec_push(&file->starts, 0);
 	for (size_t at = 1; at <= length; at++)
 		if (at == length || file->text[at - 1] == '\n' ||

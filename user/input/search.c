@@ -7,9 +7,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <xxhash.h>
 
+#include "base/file.h"
 #include "image/elf.h"
 #include "image/debug_file.h"
 #include "image/kallsyms.h"
@@ -34,6 +36,7 @@ void search_init(struct search *search, struct input *input)
 
 	*search = (struct search){ .machine = input->machine,
 				   .options = input->options,
+				   .recorded = file_modified(input->path),
 				   .cache = perf_cache_directory(),
 				   .build_ids = TABLE(struct expected_build, path),
 				   .images = TABLE(struct found_image, path_and_id) };
@@ -262,18 +265,33 @@ struct image *search_new_image(struct search *search, const char *path, const st
 	return image;
 }
 
+/* With no build ID and no --symfs, only a file's inode and age can show that it is the one. */
+static bool is_another_file(const struct search *search, const char *path, u64 inode)
+{
+	struct stat status;
+
+	return !stat(path, &status) &&
+	       (status.st_ino != inode || file_is_newer(path, search->recorded));
+}
+
 static const struct found_image *find_shared(struct search *search, const char *path,
-					     const struct build_id *id)
+					     const struct build_id *id, u64 inode)
 {
 	struct build_id wanted = id->size ? *id : search_expected(search, path);
-	XXH128_hash_t key =
-		XXH3_128bits_withSeed(path, strlen(path), XXH3_64bits(wanted.bytes, wanted.size));
+	bool by_inode = inode && !wanted.size && !search->options->symfs && names_a_file(path);
+	XXH128_hash_t key = XXH3_128bits_withSeed(
+		path, strlen(path), by_inode ? inode : XXH3_64bits(wanted.bytes, wanted.size));
 	struct found_image *found = table_get(&search->images, &key);
 	struct elf_layout layout;
 	struct error err;
 
 	if (found->image)
 		return found;
+	if (by_inode && is_another_file(search, path, inode)) {
+		found->image = machine_new_image(search->machine, path);
+		found->image->mismatched = true;
+		return found;
+	}
 	found->image = search_new_image(search, path, id);
 	if (!elf_layout_read(&layout, found->image, &err))
 		found->code_end = code_end(&layout);
@@ -282,9 +300,9 @@ static const struct found_image *find_shared(struct search *search, const char *
 }
 
 void search_mapping(struct search *search, struct mapping *mapping, const char *path,
-		    const struct build_id *id)
+		    const struct build_id *id, u64 inode)
 {
-	const struct found_image *found = find_shared(search, path, id);
+	const struct found_image *found = find_shared(search, path, id, inode);
 	u64 size = found->code_end - mapping->offset;
 
 	mapping->image = found->image;

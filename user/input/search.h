@@ -11,6 +11,7 @@
 struct search {
 	struct machine *machine;
 	const struct input_options *options;
+	u64 recorded;	  /* from file_modified() of the recording */
 	char *cache;	  /* perf's build-ID cache, or NULL */
 	char release[65]; /* of the traced kernel; empty if not known */
 	char arch[65];	  /* as uname has it; empty for either kind of Arm */
@@ -27,11 +28,11 @@ struct build_id search_expected(const struct search *search, const char *path);
 
 /*
  * Sets the image of @mapping to that of @path, which has no data if it is not found. @id may be
- * empty. The mapping is trimmed to the code, because loaders map a file's whole span and perf does
- * not record that they unmap the rest.
+ * empty, and @inode zero. The mapping is trimmed to the code, because loaders map a file's whole
+ * span and perf does not record that they unmap the rest.
  */
 void search_mapping(struct search *search, struct mapping *mapping, const char *path,
-		    const struct build_id *id);
+		    const struct build_id *id, u64 inode);
 /* The image of @path, not shared with other callers. */
 struct image *search_new_image(struct search *search, const char *path, const struct build_id *id);
 

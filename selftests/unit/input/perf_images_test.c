@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The search for the code that a perf.data names. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+
 #include "support/perf_fixture.h"
 
 #define ID_11 "1111111111111111111111111111111111111111"
@@ -45,6 +49,33 @@ TEST_F(perf, only_the_build_that_ran_is_used)
 	build("root/bin/p", ID_11);
 	EXPECT_STREQ("0: t tid 5 /bin/p+4\n", told_of("/bin/p"));
 	EXPECT_STREQ("0: t tid 5 /bin/p (deleted)+4\n", told_of("/bin/p (deleted)"));
+}
+
+static const char *told_without_build_id(const char *path, u64 inode)
+{
+	story.probes[0] = 0x10004;
+	story.options.symfs = NULL;
+	data.inode = inode;
+	perf_data_info(&data, CONTEXT_IDS);
+	perf_data_comm(&data, 5, 5, true);
+	perf_data_mmap(&data, 0x10000, path);
+	perf_data_trace(&data, "t", 0);
+	return told();
+}
+
+TEST_F(perf, with_no_build_id_the_file_must_have_the_inode_and_be_older)
+{
+	const struct timespec later[] = { { .tv_nsec = UTIME_OMIT }, { time(NULL) + 100, 0 } };
+	const char *path = "/proc/self/cwd/p";
+	struct stat status;
+
+	build("p", ID_11);
+	ASSERT_EQ(0, stat(path, &status));
+	EXPECT_STREQ("0: t tid 5 /proc/self/cwd/p+4\n", told_without_build_id(path, status.st_ino));
+	EXPECT_STREQ("0: t tid 5 /proc/self/cwd/p!\n",
+		     told_without_build_id(path, status.st_ino + 1));
+	ASSERT_EQ(0, utimensat(AT_FDCWD, path, later, 0));
+	EXPECT_STREQ("0: t tid 5 /proc/self/cwd/p!\n", told_without_build_id(path, status.st_ino));
 }
 
 TEST_F(perf, the_cache_makes_up_for_a_wrong_file)

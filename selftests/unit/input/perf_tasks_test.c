@@ -59,6 +59,16 @@ TEST_F(perf, code_that_has_been_writable_is_not_the_files)
 	EXPECT_STORY("0: patched unformatted tid 5 [modified code]? -\n");
 }
 
+TEST_F(perf, nor_is_a_part_that_is_made_executable_again)
+{
+	begin(CONTEXT_IDS);
+	data.half_mapped = true;
+	perf_data_mmap(&data, LOW, "/a");
+	run(5, 5, 0);
+	perf_data_trace(&data, "patched", AUX_RAW);
+	EXPECT_STORY("0: patched unformatted tid 5 [modified code]? -\n");
+}
+
 TEST_F(perf, without_times_a_mapping_written_late_still_counts)
 {
 	data.per_thread = data.timeless = true;

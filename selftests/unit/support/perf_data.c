@@ -125,10 +125,10 @@ void perf_data_mmap(struct perf_data *data, u64 address, const char *path)
 {
 	u64 body[] = { pair(data->pid, data->tid),
 		       address,
-		       MAPPING_SIZE,
+		       data->half_mapped ? MAPPING_SIZE / 2 : MAPPING_SIZE,
 		       0,
 		       0,
-		       0,
+		       data->inode,
 		       0,
 		       pair(PROT_READ | PROT_EXEC | (data->writable ? PROT_WRITE : 0),
 			    MAP_PRIVATE) };

@@ -28,7 +28,8 @@ struct perf_data {
 	/* The sample ID of the next record. The time then advances. */
 	s32 pid, tid, cpu;
 	u64 time;
-	bool writable; /* the next mapping */
+	bool writable, half_mapped; /* the next mapping */
+	u64 inode;
 
 	bytes_t records, features[256];
 	u64 positions[8]; /* in each ring */

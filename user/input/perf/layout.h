@@ -68,7 +68,14 @@ struct perf_mmap {
 
 struct perf_mmap2 {
 	struct perf_mmap mmap;
-	u8 build_id_size, reserved[3], build_id[PERF_BUILD_ID_SIZE]; /* or the device and inode */
+	union {
+		struct {
+			u64 device, inode, generation;
+		};
+		struct {
+			u8 build_id_size, reserved[3], build_id[PERF_BUILD_ID_SIZE];
+		};
+	};
 	u32 prot, flags;
 };
 

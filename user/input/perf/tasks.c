@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include "image/elf.h"
+
 struct known_thread {
 	s32 tid;
 	s32 pid;
@@ -41,6 +43,7 @@ struct mmap {
 	struct perf_mmap range;
 	u64 end;
 	struct build_id id;
+	u64 inode; /* or zero */
 	const char *path;
 	bool is_kernel, writable;
 };
@@ -61,6 +64,8 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 	if (is_mmap2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		mmap->id.size = min(fixed.build_id_size, PERF_BUILD_ID_SIZE);
 		memcpy(mmap->id.bytes, fixed.build_id, mmap->id.size);
+	} else if (is_mmap2) {
+		mmap->inode = fixed.inode;
 	}
 	if (!mmap->path || perf_record_is_guest(record) ||
 	    record->misc & PERF_RECORD_MISC_MMAP_DATA)
@@ -68,21 +73,41 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 	return mmap->is_kernel || !is_mmap2 || !fixed.prot || fixed.prot & PROT_EXEC;
 }
 
-/* Code that was once writable may still be modified when mprotect() reports it again. */
-static bool may_be_modified(struct perf_tasks *tasks, const struct mmap *mmap)
+static bool covers_a_segment(const struct mapping *mapping)
 {
-	const struct mapping *old =
-		perf_history_find(tasks->history, mmap->range.pid, mmap->range.start);
+	struct elf_layout layout;
+	struct error ignored;
+	bool covers = false;
 
-	return mmap->writable || (old && old->image->modified);
+	elf_layout_read(&layout, mapping->image, &ignored);
+	vec_for_each(segment, &layout.segments)
+		covers |= segment->executable && mapping->offset <= segment->offset &&
+			  segment->offset + segment->size <= mapping_offset(mapping, mapping->end);
+	elf_layout_free(&layout);
+	return covers;
+}
+
+/*
+ * perf reports mprotect() as a new mapping, and only when it makes code executable. A loader does
+ * that to whole segments. A program does it to a few pages, after it has patched them.
+ */
+static bool may_be_modified(struct perf_tasks *tasks, const struct mmap *mmap,
+			    const struct mapping *new)
+{
+	const struct mapping *old = perf_history_find(tasks->history, mmap->range.pid, new->start);
+
+	if (mmap->writable || (old && old->image->modified))
+		return true;
+	return old && old->image == new->image &&mapping_offset(old, new->start) == new->offset &&
+	       (old->start < new->start || new->end < old->end) && !covers_a_segment(new);
 }
 
 static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *mmap)
 {
 	struct mapping mapping = { mmap->range.start, mmap->end, mmap->range.offset, NULL };
 
-	search_mapping(tasks->search, &mapping, mmap->path, &mmap->id);
-	if (tasks->traced && mapping.image->data && may_be_modified(tasks, mmap)) {
+	search_mapping(tasks->search, &mapping, mmap->path, &mmap->id, mmap->inode);
+	if (tasks->traced && mapping.image->data && may_be_modified(tasks, mmap, &mapping)) {
 		if (!tasks->modified)
 			tasks->modified =
 				machine_new_image(tasks->search->machine, "[modified code]");
