@@ -21,6 +21,7 @@ asm(".pushsection .text.changed, \"ax\"\n"
     ".popsection");
 
 extern uint32_t entry[];
+extern char file_start[] asm("__executable_start");
 
 /* It is in another page, and always decodes. */
 static __attribute__((noipa)) void bystander(void)
@@ -39,25 +40,26 @@ static void patch(uint32_t *page)
 	__builtin___clear_cache((char *)page, (char *)page + PAGE);
 }
 
-static void move_copy_over(void)
+/* Without MREMAP_FIXED the address is a hint, which is taken if nothing is there. */
+static void move_copy_over(int flag)
 {
 	void *copy = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	patch(memcpy(copy, entry, PAGE));
 	protect(copy, PROT_READ | PROT_EXEC);
-	if (mremap(copy, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, entry) == MAP_FAILED)
+	if (flag != MREMAP_FIXED)
+		munmap(entry, PAGE);
+	if (mremap(copy, PAGE, PAGE, MREMAP_MAYMOVE | flag, entry) != entry)
 		err(1, "mremap");
 }
 
-static void write_through_proc(void)
+static void write_to(const char *path, off_t offset)
 {
-	int fd = open("/proc/self/mem", O_WRONLY);
-
-	if (pwrite(fd, &(uint32_t){ BRANCH_TO_NEW }, sizeof(*entry), (uintptr_t)entry) < 0)
-		err(1, "/proc/self/mem");
+	if (pwrite(open(path, O_WRONLY), &(uint32_t){ BRANCH_TO_NEW }, sizeof(*entry), offset) < 0)
+		err(1, "%s", path);
 }
 
-static void change(const char *way)
+static void change(const char *program, const char *way)
 {
 	if (!strcmp(way, "writable")) {
 		protect(entry, PROT_READ | PROT_WRITE | PROT_EXEC);
@@ -68,11 +70,15 @@ static void change(const char *way)
 			patch(entry);
 		protect(entry, PROT_READ | PROT_EXEC);
 	} else if (!strcmp(way, "moved")) {
-		move_copy_over();
+		move_copy_over(MREMAP_FIXED);
+	} else if (!strcmp(way, "moved-into-hole")) {
+		move_copy_over(MREMAP_DONTUNMAP);
 	} else if (!strcmp(way, "written")) {
-		write_through_proc();
+		write_to("/proc/self/mem", (off_t)entry);
+	} else if (!strcmp(way, "file-written")) {
+		write_to(program, (char *)entry - file_start);
 	} else {
-		errx(2, "give writable, flipped, untouched, moved or written");
+		errx(2, "unknown way: %s", way);
 	}
 }
 
@@ -80,7 +86,7 @@ int main(int argc, char **argv)
 {
 	void (*volatile call)(void) = (void *)entry;
 
-	change(argc > 1 ? argv[1] : "");
+	change(argv[0], argc > 1 ? argv[1] : "");
 	for (int i = 0; i < CALLS; i++) {
 		call();
 		bystander();

@@ -25,6 +25,20 @@ changed() {
 	logged "$1" --gaps any
 }
 
+file_changed() {
+	ended "$1" 0 wrote
+	gap_reasons "$1" | grep -w code-modified
+	equal "$(query "$1" '[.functions[] | select(.name == "old").instructions] | add // 0')" 0
+	logged "$1" --gaps any
+}
+
+# privileged CASE CALLS: of the program that ran after it.
+privileged() {
+	ended "$1" 0 wrote
+	equal "$(query "$1" '.gaps[] | select(.reason == "privileged-exec").count')" 1
+	equal "$(calls "$1" work_a) $(calls "$1" work_b)" "$2 0"
+}
+
 twins_decoded() {
 	ended "$1" 0 wrote
 	equal "$(calls "$1" work_a) $(calls "$1" work_b)" "$TWIN_CALLS $TWIN_CALLS"
@@ -106,11 +120,15 @@ for kernel in ${KERNELS:-6.1}; do
 	has_linux_drivers "$kernel" "$kernel" || continue
 	check "$kernel: the board runs the cases" boot_logged silence.sh --kernel "$kernel"
 	for backend in module perf; do
-		for way in writable flipped moved written; do
+		for way in writable flipped moved moved-into-hole written; do
 			check "$kernel, $backend: code that is $way is a gap" changed "$backend-$way"
 		done
 		check "$kernel, $backend: code that is only made writable for a while decodes" \
 			called "$backend-untouched" old "$CHANGER_CALLS"
+		check "$kernel, $backend: code whose file is written to is a gap" file_changed "$backend-file"
+		check "$kernel, $backend: a set-user-ID command is a gap" privileged "$backend-setuid" 0
+		check "$kernel, $backend: so is a set-user-ID child" \
+			privileged "$backend-setuid-child" "$TWIN_CALLS"
 		check "$kernel, $backend: programs in a chroot and in a mount namespace" \
 			twins_decoded "$backend-roots"
 		check "$kernel, $backend: a program that is overwritten between two runs" \

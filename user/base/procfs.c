@@ -11,6 +11,9 @@
 #include "base/text.h"
 
 #define PROC_PID_INIT_INO 0xeffffffc
+/* A task's flags are this many fields after its name in /proc/PID/stat. */
+#define STAT_FLAGS_AFTER_NAME 7
+#define PF_EXITING 4
 
 static __printf(1, 0) char *first_line(const char *format, va_list args)
 {
@@ -125,6 +128,18 @@ s32 procfs_process_of(s32 tid)
 s32 procfs_parent_of(s32 pid)
 {
 	return status_id(pid, "PPid:");
+}
+
+bool procfs_is_alive(s32 pid)
+{
+	char *stat = procfs_line("/proc/%d/stat", pid), *field = stat ? strrchr(stat, ')') : NULL;
+	bool alive;
+
+	for (int i = 0; field && i < STAT_FLAGS_AFTER_NAME; i++)
+		field = strchr(field + 1, ' ');
+	alive = field && !(strtoul(field, NULL, 10) & PF_EXITING);
+	free(stat);
+	return alive;
 }
 
 bool procfs_in_pid_namespace(void)

@@ -24,6 +24,8 @@ id_list procfs_online_cpus(void);
 s32 procfs_process_of(s32 tid);
 /* Returns the parent's ID: zero for init, and -1 if @pid does not exist. */
 s32 procfs_parent_of(s32 pid);
+/* Whether @pid exists and has not begun to exit. */
+bool procfs_is_alive(s32 pid);
 /* Whether this process is in a PID namespace other than the initial one. */
 bool procfs_in_pid_namespace(void);
 

@@ -89,6 +89,9 @@ static int open_feeds(struct capture *capture, struct error *err)
 	}
 	if (capture->trace)
 		capture->timeline.cuts = capture->trace->cuts;
+	capture->timeline.reports_detached =
+		capture->target.scope != TARGET_CPUS &&
+		!(capture->trace && capture->trace->reports_privileged);
 	write_info(&capture->timeline, "backend",
 		   (char *[]){ (char *)(capture->trace ?: capture->feeds.at[0])->backend, NULL });
 	vec_for_each(feed, &capture->feeds)
@@ -150,6 +153,8 @@ static int prepare(struct capture *capture, struct error *err)
 		sideband_watch_rewrites(&capture->sideband);
 	timeline_init(&capture->timeline, capture->destination.fd, options->notice);
 	capture->timeline.names_only = !options->traces;
+	if (options->traces)
+		capture->timeline.images.inotify = capture->sideband.inotify;
 	describe(capture);
 	if (proc_scan_initial(&capture->target, &capture->timeline, err) ||
 	    open_feeds(capture, err) || store_kernel(capture, err))
@@ -170,6 +175,9 @@ struct capture *capture_start(const struct capture_options *options, struct erro
 		capture_close(capture);
 		return NULL;
 	}
+	if (options->traces && !sideband_sees_all_changes(&capture->sideband))
+		notify(options->notice,
+		       "code that a program patches or moves may be decoded as its file has it: run as root, with BPF and kprobes in the kernel");
 	if (!is_tentative(capture))
 		destination_commit(&capture->destination, options->notice);
 	return capture;
@@ -305,6 +313,9 @@ static int complete_file(struct capture *capture, struct error *err)
 	int error;
 
 	sideband_read(&capture->sideband, &capture->timeline);
+	/* The events wait for the command's exec, and a set-user-ID command never enables them. */
+	if (capture->target.scope == TARGET_COMMAND && !capture->timeline.saw_exec)
+		timeline_detached(&capture->timeline, capture->target.began, capture->target.pid);
 	timeline_finish(&capture->timeline, now(), launch->exited ? launch->status : TTR_NONE);
 	/* Keep the file even after a write error, since the part that was written is usable. */
 	if (!is_tentative(capture))

@@ -23,7 +23,8 @@ struct feed {
 	/* These apply to the one feed of trace. Other feeds' records are sorted by time. */
 	bool traces;
 	enum feed_cuts cuts;
-	u64 settled;	/* no future segment begins before this time; may stay zero */
+	bool reports_privileged; /* it gives its own gap for a set-user-ID program */
+	u64 settled;		 /* no future segment begins before this time; may stay zero */
 	bool tentative; /* the file is not committed yet, and is removed if this stays set */
 };
 

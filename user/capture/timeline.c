@@ -15,6 +15,7 @@ void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
 
 void timeline_change(struct timeline *timeline, const struct change *change)
 {
+	timeline->saw_exec |= change->type == TTR_EXEC;
 	vec_push(&timeline->pending, *change);
 	vec_last(&timeline->pending)->order = timeline->arrivals++;
 }
@@ -162,6 +163,8 @@ static bool is_suspect(const struct timeline *timeline, const struct change *cha
 
 	if (change->suspect == SUSPECT_ALL)
 		return !modified;
+	if (change->suspect == SUSPECT_WRITTEN_FILE)
+		return image_store_watches(&timeline->images, part->image, change->watch);
 	return modified ||
 	       (change->suspect == SUSPECT_SAME_FILE && part->image == change->map.image);
 }
@@ -183,12 +186,22 @@ static void write_map_and_modified(struct timeline *timeline, const struct chang
 
 	if (change->suspect)
 		overlaps_find(&timeline->overlaps, &change->map, &parts);
-	if (change->suspect != SUSPECT_ALL)
+	if (change->suspect != SUSPECT_ALL && change->suspect != SUSPECT_WRITTEN_FILE)
 		write_map(timeline, change, time_start);
 	vec_for_each(part, &parts)
 		if (is_suspect(timeline, change, part))
 			write_modified(timeline, *part, change->time);
 	vec_free(&parts);
+}
+
+void timeline_detached(struct timeline *timeline, u64 time, s32 pid)
+{
+	if (timeline->reports_detached)
+		write_gap(timeline, 0,
+			  &(struct ttr_gap){ .time_start = time,
+					     .reason = TTR_GAP_PRIVILEGED,
+					     .cpu = TTR_NONE,
+					     .pid = pid });
 }
 
 static void write_thread(struct timeline *timeline, const struct change *change, u64 time_start)
@@ -200,8 +213,10 @@ static void write_thread(struct timeline *timeline, const struct change *change,
 		return;
 	if (change->type == TTR_EXEC)
 		overlaps_exec(&timeline->overlaps, change->thread.pid);
-	else if (change->type == TTR_EXIT)
-		overlaps_exit(&timeline->overlaps, change->thread.pid);
+	/* A process also outlives its main thread when another thread calls exec. */
+	if (change->type == TTR_EXIT && overlaps_exit(&timeline->overlaps, change->thread.pid) &&
+	    change->detached)
+		timeline_detached(timeline, change->time, change->thread.pid);
 	spool_put(&timeline->spool,
 		  RECORD(change->type, change->time, &change->thread, .tail = change->name,
 			 .tail_size = strnlen(change->name, sizeof(change->name))));

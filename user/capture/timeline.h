@@ -27,6 +27,7 @@ enum suspect_code {
 	SUSPECT_SAME_FILE, /* also the same file's code, when only part of it is remapped */
 	/* All of it: the change is a write to these addresses, and not a mapping. */
 	SUSPECT_ALL,
+	SUSPECT_WRITTEN_FILE, /* the same, but only the code of a file that has been written to */
 };
 
 /* A change to a thread or an address space. */
@@ -42,6 +43,8 @@ struct change {
 	char name[16];		   /* of TTR_NAME */
 	u64 code_end;		   /* of TTR_MAP: the rest of the mapping is not code */
 	enum suspect_code suspect; /* of TTR_MAP */
+	int watch;		   /* of SUSPECT_WRITTEN_FILE: inotify's, or -1 for any */
+	bool detached;		   /* of TTR_EXIT: perf has left the process, which lives on */
 	struct rescan rescan;	   /* set instead of the above by timeline_forget_code() */
 	struct record *record;	   /* set instead of the above by timeline_place() */
 	u64 order;		   /* arrival order, which breaks ties in time */
@@ -60,7 +63,9 @@ struct timeline {
 	struct stored_image modified; /* its state is zero until it is needed */
 	bool withholding;	      /* the current segment is being written as a gap */
 	enum feed_cuts cuts;
-	bool names_only; /* only samples are recorded, so modified code does not matter */
+	bool names_only;       /* only samples are recorded, so modified code does not matter */
+	bool reports_detached; /* a gap is written when perf leaves a privileged program */
+	bool saw_exec;
 	u64 trace_bytes, gaps, lost_bytes, held;
 	size_t survivors; /* processes that outlived the target */
 };
@@ -75,6 +80,8 @@ void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct extent addresses);
 /* Reports changes lost since @time. No code is mapped until a segment begins after @rescan. */
 void timeline_forget_code(struct timeline *timeline, u64 time, struct rescan rescan);
+/* Writes a gap from @time on for @pid, which runs a program that perf may not follow. */
+void timeline_detached(struct timeline *timeline, u64 time, s32 pid);
 /* Writes a gap for each process that is still alive at @time. */
 void timeline_target_exited(struct timeline *timeline, u64 time);
 

@@ -13,11 +13,19 @@ cp twin_a first
 cp twin_b second
 truncate -s 256K first second
 touch -r first second
+cp twin_b setuid
+chown nobody setuid
+chmod u+s setuid
 
 both_back_ends() {
-	for way in writable flipped untouched moved written; do
+	for way in writable flipped untouched moved moved-into-hole written; do
 		capture "$1-$way" -- ./changer $way
 	done
+	# Linux refuses writes to a running program's file, unless the loader was run by name.
+	cp changer copy
+	capture "$1-file" -- /lib/ld-linux-aarch64.so.1 ./copy file-written
+	capture "$1-setuid" -- ./setuid
+	capture "$1-setuid-child" -- sh -c './setuid; exec ./twin_a'
 	capture "$1-roots" -- sh -c 'chroot /tmp/root /twin_static; unshare -m sh -c \
 		"mount -t tmpfs none /tmp/private; cp -p twin_b /tmp/private/b; exec /tmp/private/b"'
 	capture "$1-overwritten" -- sh -c 'for file in first second; do cp -p $file p; ./p; done; : >p'

@@ -271,7 +271,8 @@ struct feed *module_backend_open(const struct trace_request *request, struct err
 		feed_close(&module->feed);
 		return NULL;
 	}
-	module->feed = (struct feed){ &ops, "module", module->session.fd, .traces = true,
-				      .cuts = CUTS_EXECS };
+	module->feed =
+		(struct feed){ &ops,	       "module",	   module->session.fd,
+			       .traces = true, .cuts = CUTS_EXECS, .reports_privileged = true };
 	return &module->feed;
 }

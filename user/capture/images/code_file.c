@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -319,6 +320,13 @@ bool code_file_changed(const struct code_file *file)
 	struct file_version now = read_version(file->fd, &(u64){ 0 });
 
 	return now.size != file->version.size || now.modified != file->version.modified;
+}
+
+int code_file_watch(const struct code_file *file, int inotify)
+{
+	char path[FD_PATH_SIZE];
+
+	return inotify_add_watch(inotify, fd_path(path, file->fd), IN_MODIFY);
 }
 
 void code_file_close(struct code_file *file)

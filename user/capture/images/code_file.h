@@ -36,6 +36,8 @@ enum ttr_image_state code_file_open(struct code_file *file, const struct code_ma
 enum ttr_image_state code_file_adopt(struct code_file *file, int fd);
 /* Whether it has been written to since it was opened. */
 bool code_file_changed(const struct code_file *file);
+/* Has @inotify report writes to it. Returns the watch, or -1. */
+int code_file_watch(const struct code_file *file, int inotify);
 void code_file_close(struct code_file *file);
 
 #endif

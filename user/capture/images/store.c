@@ -55,7 +55,7 @@ static struct image_index_entry *by_name(struct image_store *store, const char *
 
 void image_store_init(struct image_store *store, struct spool *spool, notice_fn *notice)
 {
-	*store = (struct image_store){ spool, notice,
+	*store = (struct image_store){ spool, notice, -1,
 				       .index = TABLE(struct image_index_entry, key) };
 }
 
@@ -63,9 +63,10 @@ void image_store_init(struct image_store *store, struct spool *spool, notice_fn 
 static struct stored_image add(struct image_store *store, const char *name, u64 time,
 			       enum ttr_image_state state, const struct code_file *file)
 {
-	struct stored_image image = { store->count++, state, file->code };
+	struct stored_image image = { store->watches.count, state, file->code };
 	struct image_copy *copy = xnew(struct image_copy);
 
+	vec_push(&store->watches, code_file_watch(file, store->inotify));
 	*copy = (struct image_copy){ image.number, time, xstrdup(name), state, .file = *file };
 	spool_put_image(store->spool, copy);
 	return image;
@@ -147,7 +148,13 @@ struct stored_image image_store_get(struct image_store *store, const struct code
 	return image;
 }
 
+bool image_store_watches(const struct image_store *store, u32 number, int watch)
+{
+	return watch < 0 ? store->watches.at[number] >= 0 : store->watches.at[number] == watch;
+}
+
 void image_store_free(struct image_store *store)
 {
+	vec_free(&store->watches);
 	table_clear(&store->index);
 }

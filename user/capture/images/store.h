@@ -20,7 +20,8 @@ static inline bool stored_image_has_contents(const struct stored_image *image)
 struct image_store {
 	struct spool *spool;
 	notice_fn *notice;
-	u32 count;
+	int inotify;	  /* watches the stored files; or -1 */
+	VEC(int) watches; /* by image number; -1 for none */
 	struct table index;
 };
 
@@ -33,6 +34,8 @@ struct stored_image image_store_adopt(struct image_store *store, const char *nam
 struct stored_image image_store_blank(struct image_store *store, const char *name, u64 time);
 /* Returns the placeholder image for code that no longer matches its file. */
 struct stored_image image_store_modified(struct image_store *store, u64 time);
+/* Whether image @number's file has inotify's @watch, or any watch if that is -1. */
+bool image_store_watches(const struct image_store *store, u32 number, int watch);
 void image_store_free(struct image_store *store);
 
 #endif

@@ -384,6 +384,7 @@ static int open_trace(struct recorder *recorder, struct error *err)
 		return -1;
 	recorder->feed.backend = trace->backend;
 	recorder->feed.cuts = trace->cuts;
+	recorder->feed.reports_privileged = trace->reports_privileged;
 	if (wake_for(recorder, trace->fd) || wake_for(recorder, recorder->signals) ||
 	    (is_watching(recorder) && wake_for(recorder, watch_fd(recorder->watch))))
 		return fail(err, "cannot open another file: check `ulimit -n`");

@@ -218,16 +218,16 @@ static void forget_exited(struct overlaps *overlaps)
 	overlaps->processes_kept = live.entries.count;
 }
 
-void overlaps_exit(struct overlaps *overlaps, s32 pid)
+bool overlaps_exit(struct overlaps *overlaps, s32 pid)
 {
 	struct process_code *process = table_find(&overlaps->processes, &pid);
+	bool last = process && process->threads && !--process->threads;
 
-	if (!process)
-		return;
-	if (process->threads && !--process->threads)
+	if (last)
 		vec_free(&process->ranges);
 	if (overlaps->processes.entries.count > 2 * overlaps->processes_kept + PROCESSES_SPARE)
 		forget_exited(overlaps);
+	return last;
 }
 
 static void reveal(struct process_code *process, pid_list *emptied, map_list *shown)

@@ -29,7 +29,8 @@ void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64
 void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
-void overlaps_exit(struct overlaps *overlaps, s32 pid);
+/* Returns whether that was its last thread. */
+bool overlaps_exit(struct overlaps *overlaps, s32 pid);
 /* Returns the processes that still have threads. Free the list with vec_free(). */
 pid_list overlaps_live(const struct overlaps *overlaps);
 /* Forgets all code, and adds to @emptied the processes that had any. */

@@ -6,9 +6,11 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "capture/images/code_patches.h"
 
 /* Once this many items are queued, the thread leaves further records in the ring. */
@@ -119,6 +121,8 @@ static void read_task(struct sideband_reader *reader, const struct perf_task *ev
 		change.type = TTR_FORK;
 		change.fork = (struct ttr_fork){ event->pid, event->tid, event->parent_pid,
 						 event->parent_tid };
+	} else {
+		change.detached = event->pid == event->tid && procfs_is_alive(event->pid);
 	}
 	add_change(reader, change);
 }
@@ -173,16 +177,35 @@ static void read_ring(struct sideband_reader *reader)
 		overflow(reader, ring);
 }
 
+/* The time is taken first, so that it precedes anything that the writer runs afterwards. */
+static void read_file_writes(struct sideband_reader *reader)
+{
+	struct change change = { clock_ns(CLOCK_MONOTONIC_RAW), TTR_MAP,
+				 .map = { .end = UINT64_MAX, .pid = TTR_NONE },
+				 .suspect = SUSPECT_WRITTEN_FILE };
+	struct inotify_event event;
+
+	while (read(reader->inotify, &event, sizeof(event)) == sizeof(event)) {
+		change.watch = event.wd;
+		if (event.mask & (IN_MODIFY | IN_Q_OVERFLOW))
+			add_change(reader, change);
+	}
+}
+
 static void *run(void *context)
 {
 	struct sideband_reader *reader = context;
-	struct pollfd polled[] = { { reader->quit, POLLIN, 0 }, { reader->rings.fd, POLLIN, 0 } };
+	struct pollfd polled[] = { { reader->quit, POLLIN, 0 },
+				   { reader->rings.fd, POLLIN, 0 },
+				   { reader->inotify, POLLIN, 0 } };
 
 	while (TEMP_FAILURE_RETRY(poll(polled, ARRAY_SIZE(polled), -1)) > 0 && !polled->revents) {
 		pthread_mutex_lock(&reader->lock);
 		perf_rings_refresh(&reader->rings);
 		if (reader->items.count < ITEMS_MAX)
 			read_ring(reader);
+		if (polled[2].revents)
+			read_file_writes(reader);
 		pthread_mutex_unlock(&reader->lock);
 		eventfd_write(reader->ready, 1);
 	}
@@ -190,13 +213,15 @@ static void *run(void *context)
 }
 
 /* Pins the thread only if it became real-time. Otherwise it runs sooner on any idle CPU. */
-static void make_realtime(const struct sideband_reader *reader)
+static void make_realtime(struct sideband_reader *reader)
 {
 	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
 	cpu_set_t *cpus = xcalloc(1, size);
 
 	CPU_SET_S(reader->cpu, size, cpus);
-	if (!pthread_setschedparam(reader->thread, SCHED_FIFO, &(struct sched_param){ 1 }))
+	reader->realtime =
+		!pthread_setschedparam(reader->thread, SCHED_FIFO, &(struct sched_param){ 1 });
+	if (reader->realtime)
 		pthread_setaffinity_np(reader->thread, size, cpus);
 	free(cpus);
 }
@@ -218,15 +243,17 @@ static void start_thread(struct sideband_reader *reader)
 		make_realtime(reader);
 }
 
-struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready)
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify)
 {
 	struct sideband_reader *reader = xnew(struct sideband_reader);
 
-	*reader = (struct sideband_reader){
-		rings->all.at->cpu,	 ready,
-		eventfd(0, EFD_CLOEXEC), .lock = PTHREAD_MUTEX_INITIALIZER,
-		.rings = *rings,	 .lost_since = SIDEBAND_NO_LOSS
-	};
+	*reader = (struct sideband_reader){ rings->all.at->cpu,
+					    ready,
+					    eventfd(0, EFD_CLOEXEC),
+					    inotify,
+					    .lock = PTHREAD_MUTEX_INITIALIZER,
+					    .rings = *rings,
+					    .lost_since = SIDEBAND_NO_LOSS };
 	if (reader->quit >= 0)
 		start_thread(reader);
 	return reader;
@@ -243,6 +270,8 @@ u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeli
 		perf_rings_refresh(&reader->rings);
 		read_ring(reader);
 	}
+	if (!reader->has_thread)
+		read_file_writes(reader);
 	swap(items, reader->items);
 	swap(lost_since, reader->lost_since);
 	pthread_mutex_unlock(&reader->lock);

@@ -20,8 +20,9 @@
 struct sideband_reader {
 	s32 cpu;
 	int ready, quit; /* eventfds: items are queued; the thread must exit */
+	int inotify;	 /* reports writes to mapped files; shared by all readers */
 	pthread_t thread;
-	bool has_thread;
+	bool has_thread, realtime;
 
 	pthread_mutex_t lock; /* protects the fields below */
 	struct perf_rings rings;
@@ -30,7 +31,7 @@ struct sideband_reader {
 };
 
 /* Takes ownership of @rings, which must hold exactly one CPU's ring. */
-struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready);
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify);
 /* Passes all records to @timeline. Returns when a loss began, or SIDEBAND_NO_LOSS. */
 u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline);
 /* Returns the time of its last record. */

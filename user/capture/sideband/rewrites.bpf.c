@@ -9,7 +9,9 @@
 
 #include "capture/sideband/rewrites_shared.h"
 
+#define MREMAP_MAYMOVE 1
 #define MREMAP_FIXED 2
+#define MOVES_MAX 1024
 
 /* The start of AArch64's struct pt_regs. */
 struct argument_registers {
@@ -18,8 +20,20 @@ struct argument_registers {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 262144);
+	__uint(max_entries, 1048576);
 } rewrites SEC(".maps");
+
+struct move {
+	__u64 from, size;
+};
+
+/* By thread, the calls of mremap() that let the kernel choose the new address. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, MOVES_MAX);
+	__type(key, __u64);
+	__type(value, struct move);
+} moves SEC(".maps");
 
 volatile __u32 lost;
 
@@ -36,11 +50,31 @@ static __always_inline void report(__s64 pid, __u64 start, __u64 size)
 SEC("kprobe/__arm64_sys_mremap")
 int on_mremap(struct argument_registers *kernel)
 {
+	__u64 thread = bpf_get_current_pid_tgid();
 	struct argument_registers user;
 
-	if (!bpf_probe_read_kernel(&user, sizeof(user), (void *)kernel->x[0]) &&
-	    user.x[3] & MREMAP_FIXED)
-		report(bpf_get_current_pid_tgid() >> 32, user.x[4], user.x[2]);
+	if (bpf_probe_read_kernel(&user, sizeof(user), (void *)kernel->x[0]))
+		return 0;
+	if (user.x[3] & MREMAP_FIXED)
+		report(thread >> 32, user.x[4], user.x[2]);
+	else if (user.x[3] & MREMAP_MAYMOVE)
+		bpf_map_update_elem(&moves, &thread, &(struct move){ user.x[0], user.x[2] },
+				    BPF_ANY);
+	return 0;
+}
+
+/* perf does not report munmap(), so the new address may be where we still expect a library. */
+SEC("kretprobe/__arm64_sys_mremap")
+int after_mremap(struct argument_registers *kernel)
+{
+	__u64 thread = bpf_get_current_pid_tgid(), to = kernel->x[0];
+	struct move *move = bpf_map_lookup_elem(&moves, &thread);
+
+	if (!move)
+		return 0;
+	if ((__s64)to > 0 && to != move->from)
+		report(thread >> 32, to, move->size);
+	bpf_map_delete_elem(&moves, &thread);
 	return 0;
 }
 

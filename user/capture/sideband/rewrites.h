@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Detects the changes to code that perf does not report: mremap() over it, and writes through
- * ptrace() or /proc/PID/mem. BPF programs on two kprobes report them.
+ * ptrace() or /proc/PID/mem. BPF programs on kprobes report them.
  */
 #ifndef CAPTURE_SIDEBAND_REWRITES_H
 #define CAPTURE_SIDEBAND_REWRITES_H

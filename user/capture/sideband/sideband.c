@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sys/eventfd.h>
+#include <sys/inotify.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -60,7 +61,8 @@ static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct e
 	perf_rings_init(&rings, sideband->size, 0);
 	if (!perf_rings_add(&rings, &attr, sideband->target, cpu)) {
 		perf_rings_start(&rings, sideband->target);
-		vec_push(&sideband->readers, sideband_reader_new(&rings, sideband->fd));
+		vec_push(&sideband->readers,
+			 sideband_reader_new(&rings, sideband->fd, sideband->inotify));
 		return 0;
 	}
 	*unmapped = rings.unmapped;
@@ -108,7 +110,7 @@ int sideband_open(struct sideband *sideband, const struct target *target, bool l
 	bool unmapped = false;
 
 	*sideband = (struct sideband){ target, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-				       .size = RING_SIZE };
+				       inotify_init1(IN_CLOEXEC | IN_NONBLOCK), .size = RING_SIZE };
 	if (sideband->fd < 0)
 		return fail(err, "cannot open another file: check `ulimit -n`");
 	while (large_rings && 2 * sideband->size * get_nprocs_conf() <= LARGE_RINGS_SIZE)
@@ -127,6 +129,14 @@ void sideband_watch_rewrites(struct sideband *sideband)
 {
 	if (HAVE_BPF)
 		sideband->rewrites = rewrites_open();
+}
+
+bool sideband_sees_all_changes(const struct sideband *sideband)
+{
+	vec_for_each(reader, &sideband->readers)
+		if (!(*reader)->realtime)
+			return false;
+	return sideband->rewrites && sideband->inotify >= 0;
 }
 
 /* Returns @since. */
@@ -195,4 +205,6 @@ void sideband_close(struct sideband *sideband)
 		rewrites_close(sideband->rewrites);
 	if (sideband->target && sideband->fd >= 0)
 		close(sideband->fd);
+	if (sideband->target && sideband->inotify >= 0)
+		close(sideband->inotify);
 }

@@ -9,6 +9,7 @@
 struct sideband {
 	const struct target *target;
 	int fd;	     /* readable when there is something to read */
+	int inotify; /* for watches on mapped files; or -1 */
 	size_t size; /* of each CPU's ring */
 	VEC(struct sideband_reader *) readers;
 	struct rewrites *rewrites; /* or NULL */
@@ -19,6 +20,8 @@ int sideband_open(struct sideband *sideband, const struct target *target, bool l
 		  struct error *err);
 /* Also reports the changes to code that perf does not, if BPF is available. */
 void sideband_watch_rewrites(struct sideband *sideband);
+/* Whether every way of changing code in memory would be noticed. */
+bool sideband_sees_all_changes(const struct sideband *sideband);
 /* Reopens the events of @cpus, which have come online, and rescans /proc for what was missed. */
 int sideband_reopen_cpus(struct sideband *sideband, const id_list *cpus, struct timeline *timeline,
 			 struct error *err);
