@@ -41,7 +41,7 @@ ifeq ($(TRACETOOL_CORESIGHT),y)
 tracetool-y += $(addprefix kmod/,trace.o follow.o probes.o filters.o lossless.o gate.o resume.o \
 	power.o swap.o lane.o unit.o pace.o store.o blocks.o gaps.o switches.o drain.o)
 tracetool-y += $(addprefix kmod/coresight/,bus.o firmware.o sysfs.o device.o path.o route.o \
-	rivals.o counter.o etm4.o etm4-config.o funnel.o replicator.o tmc.o etf.o etr.o catu.o \
+	conflicts.o counter.o etm4.o etm4-config.o funnel.o replicator.o tmc.o etf.o etr.o catu.o \
 	etb.o tpiu.o trbe.o)
 tracetool-$(CONFIG_OF) += kmod/coresight/of.o
 tracetool-$(CONFIG_ACPI) += kmod/coresight/acpi.o kmod/coresight/acpi-devices.o

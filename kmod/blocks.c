@@ -5,10 +5,10 @@
 
 #include "blocks.h"
 
-/* The size is the user's choice, so too much is their error, and no cause for an OOM kill. */
+/* The user chooses the size, so fail quietly instead of invoking the OOM killer. */
 #define BLOCK_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 
-/* A block that its sink may still write to outlives its capture. */
+/* A block that a stuck sink may still write to. It is kept after its capture ends. */
 struct orphan {
 	struct list_head link;
 	struct device *dev;
@@ -55,7 +55,7 @@ static void block_orphan(struct tt_block *block, struct device *dev, u32 size)
 {
 	struct orphan *orphan = kmalloc(sizeof(*orphan), GFP_KERNEL | __GFP_NOFAIL);
 
-	dev_err(dev, "the sink did not stop, so it keeps its buffer until it works again\n");
+	dev_err(dev, "the sink did not stop, so its buffer cannot be freed yet\n");
 	*orphan = (struct orphan){ .dev = get_device(dev), .block = *block, .size = size };
 	mutex_lock(&orphans_lock);
 	list_add(&orphan->link, &orphans);
@@ -103,7 +103,7 @@ void tt_blocks_destroy(struct tt_blocks *blocks)
 	for (unsigned int i = 0; i < blocks->count; i++) {
 		struct tt_block *block = &blocks->all[i];
 
-		if (block->runaway && block->pages)
+		if (block->sink_stuck && block->pages)
 			block_orphan(block, blocks->dev, blocks->size);
 		else
 			block_free(block, blocks->dev, blocks->size);
@@ -145,8 +145,8 @@ struct tt_sink_buffer tt_blocks_buffer(const struct tt_blocks *blocks, const str
 }
 
 /*
- * Behind an IOMMU a block is contiguous only within a page. Nothing is handed back to the device
- * afterwards: we never write here, so there is no dirty line to clean.
+ * Syncs page by page, because behind an IOMMU a block is not physically contiguous. There is no
+ * sync for the device afterwards: the CPU never writes here, so no cache line is dirty.
  */
 const void *tt_blocks_read(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset,
 			   u32 size)

@@ -71,9 +71,8 @@ static inline bool task_is_dumpable_by_owner(struct task_struct *task)
 #endif
 
 /*
- * A module could not always ask the security modules about perf. Where it can ask only about the
- * kernel, that stricter question stands in for the one about a CPU. Where it can ask neither, the
- * capabilities alone decide.
+ * Older kernels do not export perf's LSM checks. If only perf_allow_kernel() is available, that
+ * stricter check replaces perf_allow_cpu(). If neither is, only capabilities are checked.
  */
 #include <linux/perf_event.h>
 #if !defined(HAVE_PERF_ALLOW_KERNEL)
@@ -96,13 +95,13 @@ static inline bool task_is_dumpable_by_owner(struct task_struct *task)
 #ifdef CONFIG_ARM64
 #include <linux/kvm_host.h>
 
-/* Without these, KVM looks at the TRBE itself before it enters a guest. */
+/* Without these, KVM reads the TRBE's state itself before it enters a guest. */
 #ifndef HAVE_KVM_ENABLE_TRBE
 #define kvm_enable_trbe() ((void)0)
 #define kvm_disable_trbe() ((void)0)
 #endif
 
-/* Packages of headers leave out KVM's tracepoints. A source tree checks the probes against them. */
+/* Header packages omit KVM's tracepoints, so probes are only type-checked in a full source tree. */
 #if defined(CONFIG_KVM) && defined(HAVE_KVM_TRACE_H)
 #include <../kvm/trace_arm.h>
 #else

@@ -10,7 +10,7 @@
 /* Below this it is better to wait for room than to fill the ring with headers. */
 #define PIECE_SIZE_MIN SZ_4K
 #define CLOCK_PERIOD_NS NSEC_PER_SEC
-/* The reader makes room without a system call, so a full ring has to be looked at again. */
+/* The reader frees space without a system call, so a full ring has to be polled. */
 #define RETRY_MS 4
 
 struct tt_announcement {
@@ -45,7 +45,7 @@ static bool drain_clock(struct tt_drain *drain)
 	return true;
 }
 
-/* All that a reader needs before the trace that has been queued so far. */
+/* Writes the SOURCE, CLOCK and SWITCH records that must precede the queued trace. */
 static bool drain_context(struct tt_drain *drain)
 {
 	if (!drain_sources(drain))
@@ -109,7 +109,7 @@ static bool drain_all(struct tt_drain *drain)
 	struct tt_entry entry;
 
 	while (tt_store_peek(drain->store, &entry)) {
-		/* Only between segments, or a stream of switches could hold one up for ever. */
+		/* Only between segments, or a stream of switches could delay one forever. */
 		if (!drain->copied && !drain_context(drain))
 			return false;
 		if (!drain_entry(drain, &entry))
@@ -153,7 +153,7 @@ int tt_drain_init(struct tt_drain *drain, struct tt_ring *ring, struct tt_store 
 	drain->sources = kcalloc(nr_cpu_ids, sizeof(*drain->sources), GFP_KERNEL);
 	if (!drain->sources)
 		return -ENOMEM;
-	/* It must not wait behind the targets that it serves, nor on their CPUs if others idle. */
+	/* High priority and unbound, so that it does not wait for the CPUs that targets use. */
 	drain->queue = alloc_workqueue("tracetool", WQ_UNBOUND | WQ_HIGHPRI, 1);
 	if (!drain->queue) {
 		kfree(drain->sources);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ring's only writer: it moves segments and all else there as the reader makes room. */
+/* The work item that copies segments and other records to the ring. It is the only writer. */
 #ifndef TT_DRAIN_H
 #define TT_DRAIN_H
 
@@ -15,13 +15,13 @@ struct tt_drain {
 	struct tt_switches *switches;
 	struct workqueue_struct *queue;
 	struct delayed_work work;
-	/* Set these before it opens. */
-	/* As far as the ring has room. It may write too, and returns false to be called again. */
+	/* Set these two before tt_drain_open(). */
+	/* Called after each pass. It may write to the ring, and returns false for a retry. */
 	bool (*on_drained)(struct tt_drain *drain);
 	u16 piece_flags;
 
 	struct tt_announcement *sources; /* by CPU */
-	u32 copied;			 /* of the oldest segment */
+	u32 copied;			 /* bytes of the oldest segment */
 	u64 clock_due;
 	bool blocked;
 	bool open;
@@ -32,15 +32,15 @@ struct tt_drain {
 int tt_drain_init(struct tt_drain *drain, struct tt_ring *ring, struct tt_store *store,
 		  struct tt_switches *switches);
 void tt_drain_destroy(struct tt_drain *drain);
-/* Before the source's first trace. Only a CPU's first announcement counts. */
+/* Queues a SOURCE record, before that source's first trace. Repeats for a CPU are ignored. */
 void tt_drain_announce(struct tt_drain *drain, const struct tracetool_source *source);
 /* Nothing reaches the ring before this, so that a failed start leaves it empty. */
 void tt_drain_open(struct tt_drain *drain);
-/* From any context, but not under the run-queue lock. */
+/* Schedules a pass. Safe in any context, except under the run-queue lock. */
 void tt_drain_kick(struct tt_drain *drain);
-/* The reader may have made room. */
+/* Retries a blocked pass at once, because the reader may have made room. */
 void tt_drain_retry(struct tt_drain *drain);
-/* Nothing more will be queued. */
+/* Writes @end after all that is queued. Nothing more may be queued. */
 void tt_drain_finish(struct tt_drain *drain, const struct tracetool_end *end);
 
 #endif

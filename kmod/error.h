@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Error messages that are returned to user space in netlink's extended acknowledgment. */
 #ifndef TT_ERROR_H
 #define TT_ERROR_H
 

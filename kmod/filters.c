@@ -9,10 +9,13 @@
 #include "compat.h"
 #include "filters.h"
 
-/* Where a fork's probe cannot allocate, this many processes can be followed at once. */
+/* If the fork probe cannot allocate (PREEMPT_RT), this many processes can be followed at once. */
 #define LAYOUTS_RESERVED 4096
 
-/* Used again but not freed: the CPU of an exiting thread still points to its ranges. */
+/*
+ * One process's filter addresses. It is recycled but not freed during a capture, because an exiting
+ * thread's CPU may still point to its ranges.
+ */
 struct layout {
 	struct hlist_node node;
 	pid_t pid;
@@ -96,8 +99,8 @@ int tt_filters_fork(struct tt_filters *filters, pid_t parent, pid_t child)
 }
 
 /*
- * All of the filter is placed, even if @code has only a part: mprotect() reports the pieces of a
- * mapping one at a time.
+ * Computes the addresses of the whole filter, even if @code maps only part of it, because
+ * mprotect() reports the pieces of a mapping one at a time.
  */
 static bool range_place(struct tt_range *range, const struct tracetool_filter *filter,
 			const struct file *file, const struct vm_area_struct *code)
@@ -119,7 +122,7 @@ static bool range_place(struct tt_range *range, const struct tracetool_filter *f
 	return true;
 }
 
-/* Other code is there now. One pair of comparators cannot leave out a range's middle. */
+/* Removes what @code has replaced. A pair of comparators cannot exclude a range's middle. */
 static void range_trim(struct tt_range *range, const struct vm_area_struct *code)
 {
 	if (code->vm_start <= range->start)
@@ -217,11 +220,11 @@ int tt_filters_adopt(struct tt_filters *filters, struct task_struct *task)
 
 	if (!filters->by_file)
 		return 0;
-	/* First, so that a mapping is seen either as it is made or by the scan. */
+	/* Add the layout first, so that each mapping is seen by the probe or by the scan. */
 	ret = layout_add(filters, task->tgid, filters->unmapped, GFP_KERNEL);
 	if (ret)
 		return ret;
-	/* Or the scan could put the old program's addresses in place of the new one's. */
+	/* Block exec, or the scan could overwrite the new program's addresses with the old. */
 	if (down_read_killable(&task->signal->exec_update_lock))
 		return -EINTR;
 	mm = process_get_mm(task);
@@ -243,7 +246,7 @@ static int filters_add(struct tt_filters *filters, unsigned int index, struct tt
 	}
 	filters->by_file = true;
 	filters->files[index] = fget(filter->fd);
-	/* That also keeps a session from holding its own file for ever. */
+	/* This also stops a session from holding a reference to its own file. */
 	if (!filters->files[index] || !S_ISREG(file_inode(filters->files[index])->i_mode))
 		return tt_fail(
 			err, -EBADF,

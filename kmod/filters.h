@@ -13,27 +13,30 @@ struct tt_filters {
 	unsigned int count;
 	struct file *files[TRACETOOL_FILTERS_MAX];
 	bool by_file;
-	struct tt_range unmapped[TRACETOOL_FILTERS_MAX]; /* of a process that has no file mapped */
+	struct tt_range unmapped[TRACETOOL_FILTERS_MAX]; /* the ranges before any file is mapped */
 
 	raw_spinlock_t lock;
 	DECLARE_HASHTABLE(layouts, 8); /* by process, if any filter is by file */
 	struct hlist_head spare;
 };
 
-/* In the sender's context, for its descriptors. */
+/* Call this in the sender's context, because it looks up the sender's descriptors. */
 int tt_filters_init(struct tt_filters *filters, const struct tt_request *request,
 		    struct tt_error *err);
 void tt_filters_destroy(struct tt_filters *filters);
-/* Finds the files in a process that exists already. May sleep. */
+/* Finds the filters' files in the mappings of an existing process. May sleep. */
 int tt_filters_adopt(struct tt_filters *filters, struct task_struct *task);
 
-/* These follow a process's life, and do not sleep. */
+/* Called from the probes, so they do not sleep. */
 int tt_filters_fork(struct tt_filters *filters, pid_t parent, pid_t child);
 void tt_filters_map(struct tt_filters *filters, pid_t pid, const struct vm_area_struct *code);
 void tt_filters_exec(struct tt_filters *filters, pid_t pid);
 void tt_filters_exit(struct tt_filters *filters, pid_t pid);
 
-/* NULL if there are no filters. They change in place, and stay readable until the destroy. */
+/*
+ * Returns NULL if there are no filters. The ranges change in place, and stay readable until
+ * tt_filters_destroy().
+ */
 const struct tt_range *tt_filters_ranges(struct tt_filters *filters, pid_t pid);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Targets are whole processes, so a new thread needs nothing done, nor does one that takes over
- * its leader's ID in exec. An exit leaves the bits as they are: every fork sets or clears its
- * child's, so an ID that is used again starts afresh.
+ * Targets are whole processes, marked in bitmaps by TGID. So a new thread needs no action, nor does
+ * one that takes over its leader's ID in exec. An exit leaves the bits alone: every fork sets or
+ * clears the child's, so a reused ID starts clean.
  *
  * A probe may be preempted, and resume on another CPU, unless its caller has interrupts off. It
- * must not sleep, nor take a lock that sleeps on a real-time kernel.
+ * must not sleep, nor take a lock that sleeps on PREEMPT_RT.
  */
 #include <linux/binfmts.h>
 #include <linux/mm.h>
@@ -45,8 +45,8 @@ static void follow_log(struct tt_follow *follow, const struct task_struct *targe
 }
 
 /*
- * With interrupts off: this CPU goes on with @task. A held task is not traced, because merely to
- * start a source makes trace, and the task may sleep and wake in the kernel any number of times.
+ * Starts or stops this CPU's source for @task, with interrupts off. A held task is not traced: just
+ * starting a source generates trace, and the task may wake in the kernel any number of times.
  */
 static void follow_run(struct tt_follow *follow, struct task_struct *task)
 {
@@ -58,11 +58,11 @@ static void follow_run(struct tt_follow *follow, struct task_struct *task)
 		tt_swap_switch(follow->swap, NULL, NULL);
 	} else {
 		/* A target may have stopped being one while it ran a guest. */
-		tt_unit_settle(tt_swap_unit(follow->swap));
+		tt_unit_flush_gap(tt_swap_unit(follow->swap));
 	}
 }
 
-void tt_follow_review(void *follow)
+void tt_follow_recheck(void *follow)
 {
 	unsigned long flags;
 
@@ -115,8 +115,9 @@ static void probe_rename(void *data, struct task_struct *task, const char *name)
 }
 
 /*
- * At perf_event_mmap(), which stamps the MMAP2 record. What was at these addresses has gone, and
- * the mapping's lock keeps the new code from being faulted in. No tracepoint has that moment.
+ * A kprobe on perf_event_mmap(), which timestamps the MMAP2 record. The old code at these addresses
+ * is gone, and the mmap lock keeps the new code from being faulted in. No tracepoint fires at that
+ * moment.
  */
 static int probe_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -126,13 +127,13 @@ static int probe_mapping(struct kprobe *probe, struct pt_regs *regs)
 	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
 		return 0;
 	tt_filters_map(&follow->filters, current->tgid, vma);
-	/* An exec has had its fence. Otherwise this also gives each source the new ranges. */
+	/* An exec has already fenced. Otherwise the fence also loads the new filter ranges. */
 	if (test_bit(current->tgid, follow->traced) && !current->in_execve)
 		tt_swap_fence(follow->swap);
 	return 0;
 }
 
-/* On the same test perf leaves a task, unless it watches whole CPUs: there are no mappings. */
+/* perf drops its per-task events on the same condition, so no mappings would be recorded. */
 static bool follow_must_leave(const struct tt_follow *follow, struct task_struct *task)
 {
 	return !follow_is_system_wide(follow) && !task_is_dumpable_by_owner(task);
@@ -151,7 +152,7 @@ static void probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 		follow_lose(follow, task->tgid, TRACETOOL_GAP_PRIVILEGED);
 	else
 		set_bit(task->tgid, follow->traced);
-	tt_follow_review(follow);
+	tt_follow_recheck(follow);
 }
 
 static void probe_process_exit(void *data, struct task_struct *task, bool group_dead)
@@ -161,16 +162,16 @@ static void probe_process_exit(void *data, struct task_struct *task, bool group_
 	if (atomic_read(&task->signal->live))
 		return;
 	tt_filters_exit(&follow->filters, task->tgid);
-	/* The session outlives the reader if a child has its file, and that may be a held one. */
+	/* A child that inherited the session's file keeps it open, and may itself be held. */
 	if (task->tgid == follow->request->sender)
-		tt_lossless_give_up(follow->lossless);
+		tt_lossless_disable(follow->lossless);
 }
 
 #ifdef CONFIG_KVM
 /*
- * A guest's user code runs at the same level as the target's and under the same thread ID, so it
- * would decode against the target's code. Only some CPUs can prohibit trace in a guest, and every
- * source can be stopped. KVM has interrupts off here, and preemption off until the guest's exit.
+ * Stops the source while a guest runs. Guest user code has the same exception level and thread ID
+ * as the target, so it would be decoded against the target's code, and only some CPUs can prohibit
+ * trace in a guest. KVM has interrupts off here, and preemption off until the guest exits.
  */
 static void probe_guest_entry(void *data, unsigned long pc)
 {
@@ -184,7 +185,7 @@ static void probe_guest_entry(void *data, unsigned long pc)
 
 static void probe_guest_exit(void *follow, int ret, unsigned int esr_ec, unsigned long pc)
 {
-	tt_follow_review(follow);
+	tt_follow_recheck(follow);
 }
 #endif
 
@@ -201,7 +202,7 @@ static const struct tt_probe probes[] = {
 	{},
 };
 
-/* Without it the reader has to leave out replaced code, and only filters by file are impossible. */
+/* The kprobe is optional, except for filters by file. Without it the reader hides replaced code. */
 static int follow_attach_mappings(struct tt_follow *follow, struct tt_error *err)
 {
 	int ret;
@@ -246,7 +247,7 @@ static int follow_adopt_task(struct tt_follow *follow, struct task_struct *task,
 	return ret;
 }
 
-/* With the probes attached, so that no child and no reuse of the ID goes unseen. */
+/* Call with the probes attached, so that no fork and no reuse of the ID is missed. */
 static int follow_adopt(struct tt_follow *follow, struct tt_error *err)
 {
 	struct pid *pid = find_get_pid(follow->request->target);
@@ -311,7 +312,7 @@ int tt_follow_start(struct tt_follow *follow, struct tt_error *err)
 		return ret;
 	}
 	WRITE_ONCE(follow->active, true);
-	on_each_cpu(tt_follow_review, follow, true);
+	on_each_cpu(tt_follow_recheck, follow, true);
 	return 0;
 }
 
@@ -319,12 +320,12 @@ u64 tt_follow_stop(struct tt_follow *follow)
 {
 	u64 time;
 
-	/* Sources first: one left running with no probe to stop it would trace a neighbour. */
+	/* Stop the sources first. Without the probes, one would go on tracing other tasks. */
 	WRITE_ONCE(follow->active, false);
-	on_each_cpu(tt_follow_review, follow, true);
+	on_each_cpu(tt_follow_recheck, follow, true);
 	time = tt_now();
 	WRITE_ONCE(follow->swap->store->time_limit, time);
-	tt_lossless_give_up(follow->lossless);
+	tt_lossless_disable(follow->lossless);
 	follow_detach(follow);
 	follow_free(follow);
 	return time;

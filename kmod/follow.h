@@ -18,7 +18,7 @@ struct tt_follow {
 
 	/* A bit for each process ID, so that a probe neither searches nor allocates. */
 	unsigned long *traced;
-	unsigned long *waiting; /* for their next exec */
+	unsigned long *waiting; /* traced from their next exec */
 	bool active;
 	bool sees_mappings;
 	struct kprobe mapping_probe;
@@ -26,9 +26,12 @@ struct tt_follow {
 };
 
 int tt_follow_start(struct tt_follow *follow, struct tt_error *err);
-/* Stops every source and probe. Returns a time after all trace, and before any unfenced exec. */
+/*
+ * Stops every source and probe. Returns a time that is after all trace, and before any exec that no
+ * longer ended a segment.
+ */
 u64 tt_follow_stop(struct tt_follow *follow);
-/* Decides afresh whether this CPU traces its current task. Harmless after the stop. */
-void tt_follow_review(void *follow);
+/* Decides again whether this CPU traces its current task. Harmless after tt_follow_stop(). */
+void tt_follow_recheck(void *follow);
 
 #endif

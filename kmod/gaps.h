@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Losses that await their place in the stream. They add up by reason, so none is itself lost. */
+/* Gaps that have not been queued yet. They are merged by reason, so recording one cannot fail. */
 #ifndef TT_GAPS_H
 #define TT_GAPS_H
 
@@ -10,7 +10,7 @@
 
 struct tt_gaps {
 	raw_spinlock_t lock;
-	struct tracetool_gap by_reason[TT_GAP_REASONS]; /* with no reason while empty */
+	struct tracetool_gap by_reason[TT_GAP_REASONS]; /* reason is zero if unused */
 };
 
 void tt_gaps_init(struct tt_gaps *gaps);

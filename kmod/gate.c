@@ -18,11 +18,11 @@
 #define CREATE_TRACE_POINTS
 #include "hold_event.h"
 
-/* The scheduler's probe cannot allocate. Threads beyond these run on, and may cause a gap. */
+/* Preallocated, as the sched_switch probe cannot allocate. Further threads are not held. */
 #define TICKETS 8192
 #define TICKET_HASH_BITS 10
 
-/* A thread has one from when it is caught until it passes. */
+/* The task work that sends one thread to the gate. The thread owns it until it has passed. */
 struct ticket {
 	struct callback_head work;
 	struct hlist_node node;
@@ -31,19 +31,19 @@ struct ticket {
 };
 
 struct tt_gate {
-	/* Each ticket counts: the task that destroys the gate may have one that is yet to run. */
+	/* Each issued ticket holds a reference: its work may run after tt_gate_destroy(). */
 	struct kref users;
 	wait_queue_head_t sleepers;
-	/* A probe cannot wake them itself: on a real-time kernel the queue's lock sleeps. */
+	/* Wakes the sleepers for a probe, which cannot take the wait queue's lock on PREEMPT_RT. */
 	struct irq_work wake;
 	void *context;
 
-	raw_spinlock_t lock; /* for all below */
+	raw_spinlock_t lock; /* protects the fields below */
 	void (*passed)(void *context);
 	bool closed;
-	bool open_for_good;
-	u64 held_since;		    /* zero until a thread waits */
-	struct tracetool_hold last; /* until it is taken */
+	bool disabled;
+	u64 held_since;		    /* when the first thread began to wait, or zero */
+	struct tracetool_hold last; /* kept for tt_gate_take_hold() */
 	DECLARE_HASHTABLE(issued, TICKET_HASH_BITS);
 	struct hlist_head spare;
 	struct ticket tickets[TICKETS];
@@ -58,7 +58,7 @@ static void gate_free(struct kref *users)
 		wake_up_var(&gate_count);
 }
 
-/* The ticket goes back first, so that @passed can have the thread caught again. */
+/* Frees the ticket before it calls @passed, which may need to catch the thread again. */
 static void ticket_return(struct tt_gate *gate, struct ticket *ticket)
 {
 	void (*passed)(void *context);
@@ -125,7 +125,7 @@ bool tt_gate_catch(struct tt_gate *gate, struct task_struct *task)
 {
 	bool caught;
 
-	/* A dying thread would not sleep, and so would be caught again for ever. */
+	/* A dying thread would not sleep, so it would be caught again in an endless loop. */
 	if (!READ_ONCE(gate->closed) || (task->flags & PF_EXITING) || fatal_signal_pending(task))
 		return false;
 	raw_spin_lock(&gate->lock);
@@ -140,14 +140,14 @@ bool tt_gate_close(struct tt_gate *gate)
 	bool closing;
 
 	raw_spin_lock_irqsave(&gate->lock, flags);
-	closing = !gate->closed && !gate->open_for_good;
+	closing = !gate->closed && !gate->disabled;
 	if (closing)
 		WRITE_ONCE(gate->closed, true);
 	raw_spin_unlock_irqrestore(&gate->lock, flags);
 	return closing;
 }
 
-static void gate_open(struct tt_gate *gate, bool for_good)
+static void gate_open(struct tt_gate *gate, bool disable)
 {
 	unsigned long flags;
 
@@ -158,7 +158,7 @@ static void gate_open(struct tt_gate *gate, bool for_good)
 		gate->held_since = 0;
 		trace_tracetool_held(gate->last.time_end - gate->last.time_start);
 	}
-	gate->open_for_good |= for_good;
+	gate->disabled |= disable;
 	WRITE_ONCE(gate->closed, false);
 	raw_spin_unlock_irqrestore(&gate->lock, flags);
 }
@@ -174,7 +174,7 @@ void tt_gate_open(struct tt_gate *gate)
 	wake_up_all(&gate->sleepers);
 }
 
-void tt_gate_open_for_good(struct tt_gate *gate)
+void tt_gate_disable(struct tt_gate *gate)
 {
 	gate_open(gate, true);
 	irq_work_queue(&gate->wake);
@@ -215,7 +215,7 @@ struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)
 	return gate;
 }
 
-/* A thread that was caught within a system call may stay there for days. */
+/* Cancels unrun work, since a thread that was caught in a system call may stay there for days. */
 static void ticket_revoke(struct tt_gate *gate, struct ticket *ticket)
 {
 	struct task_struct *task;
@@ -235,9 +235,9 @@ void tt_gate_destroy(struct tt_gate *gate)
 	raw_spin_lock_irq(&gate->lock);
 	gate->passed = NULL;
 	raw_spin_unlock_irq(&gate->lock);
-	/* For calls of it that have begun, which have interrupts off. */
+	/* Wait for calls of @passed that are in progress. They run with interrupts off. */
 	synchronize_rcu();
-	tt_gate_open_for_good(gate);
+	tt_gate_disable(gate);
 	irq_work_sync(&gate->wake);
 	for (size_t i = 0; i < TICKETS; i++)
 		ticket_revoke(gate, &gate->tickets[i]);

@@ -10,23 +10,23 @@ struct tt_gate;
 
 /* A thread calls @passed as it leaves the gate, with interrupts off. */
 struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context);
-/* Once nothing else uses the gate. It lets every thread go, and waits for none. */
+/* Releases every thread, without waiting for them. Nothing else may be using the gate. */
 void tt_gate_destroy(struct tt_gate *gate);
 /* Waits for the last thread to leave the module's code. */
 void tt_gate_exit(void);
 
-/* From any context. Returns false if it was closed already, or is open for good. */
+/* Safe in any context. Returns false if the gate was already closed, or is disabled. */
 bool tt_gate_close(struct tt_gate *gate);
-/* From a context that may sleep. */
+/* May sleep. */
 void tt_gate_open(struct tt_gate *gate);
-/* From any context. */
-void tt_gate_open_for_good(struct tt_gate *gate);
+/* Opens the gate permanently. Safe in any context. */
+void tt_gate_disable(struct tt_gate *gate);
 bool tt_gate_is_closed(const struct tt_gate *gate);
-/* Gives the time that threads waited before the last opening, once. False if none did. */
+/* Reports the last completed hold, once. Returns false if there is none to report. */
 bool tt_gate_take_hold(struct tt_gate *gate, struct tracetool_hold *hold);
 /*
- * With interrupts off, for a task that is on this CPU or about to be. Returns true if the task
- * will run no user code until it has called @passed.
+ * If the gate is closed, sends @task to it. Call with interrupts off, for a task that is on this
+ * CPU or about to be. Returns true if the task will run no user code until it has called @passed.
  */
 bool tt_gate_catch(struct tt_gate *gate, struct task_struct *task);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What capture needs of trace hardware: a source on each CPU, and the sink that they reach. */
+/* The interface to the trace hardware: a source on each CPU, and the sink that they write to. */
 #ifndef TT_HARDWARE_H
 #define TT_HARDWARE_H
 
@@ -12,7 +12,7 @@
 /* The most address range comparators that a source can have. */
 #define TT_RANGES_MAX 8
 
-/* An empty one matches nothing. */
+/* An empty range matches nothing. */
 struct tt_range {
 	u64 start;
 	u64 end; /* exclusive */
@@ -23,7 +23,7 @@ struct tt_trace_options {
 	u32 cycle_threshold;
 	u64 sink_size;
 	bool kernel;
-	bool stall;		  /* a source that can, holds its CPU up and does not overflow */
+	bool stall;		  /* stall the CPU rather than overflow, if the source can */
 	unsigned int range_count; /* if there are any, only code inside them is traced */
 };
 
@@ -37,9 +37,9 @@ struct tt_source_ops {
 	int (*claim)(struct tt_source *source, const struct tt_trace_options *options,
 		     struct tracetool_source *record, struct tt_error *err);
 	void (*release)(struct tt_source *source);
-	/* While it is stopped: its CPU may lose power next. It is claimed again before any use. */
+	/* Called on a stopped source before its CPU may lose power. It is then claimed again. */
 	void (*suspend)(struct tt_source *source);
-	/* While it is stopped: as many as the options of its claim have. */
+	/* Called on a stopped source. @count is the range_count that it was claimed with. */
 	void (*set_ranges)(struct tt_source *source, const struct tt_range *ranges,
 			   unsigned int count);
 	/* Trace begins with a synchronization sequence. */
@@ -54,9 +54,9 @@ struct tt_sink {
 	struct device *dev;
 	bool dma;	 /* @dev writes the buffer; otherwise a CPU does, at its kernel address */
 	bool per_cpu;	 /* each CPU has one, and the operations act on the calling CPU's */
-	size_t capacity; /* of the on-chip memory that it fills first, if it has any */
+	size_t capacity; /* the size of its on-chip memory, or zero */
 
-	/* The user's. A per-CPU sink calls it from its interrupt, and must then be stopped. */
+	/* Set by the sink's user. A full per-CPU sink calls it from its IRQ, to be stopped. */
 	void (*on_full)(void *user);
 	void *user;
 };
@@ -84,19 +84,19 @@ struct tt_sink_ops {
 	int (*claim)(struct tt_sink *sink, struct tt_error *err);
 	void (*release)(struct tt_sink *sink);
 	void (*start)(struct tt_sink *sink, const struct tt_sink_buffer *buffer);
-	/* -EIO: stopped, but the trace is unsound. -ETIMEDOUT: it may still write to memory. */
+	/* -EIO: it stopped, but the trace is bad. -ETIMEDOUT: it may still write to memory. */
 	int (*stop)(struct tt_sink *sink, const struct tt_sink_buffer *buffer,
 		    struct tt_sink_fill *fill);
 };
 
 int tt_hardware_init(void);
 void tt_hardware_exit(void);
-/* Chooses and claims a sink, and powers all that leads to it, for one caller at a time. */
+/* Chooses and claims a sink, and powers the path to it. Fails with -EBUSY for a second caller. */
 int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err);
 void tt_hardware_release(void);
 /*
- * While the hardware is acquired, on @cpu itself, for one CPU at a time: opens or closes the links
- * from its source to the sink. Returns NULL if it has no source that reaches the sink.
+ * Open and close the links from @cpu's source to the sink. Call them on @cpu, for one CPU at a
+ * time, while the hardware is acquired. Returns NULL if @cpu has no source that reaches the sink.
  */
 struct tt_source *tt_hardware_connect(unsigned int cpu, struct tt_error *err);
 void tt_hardware_disconnect(unsigned int cpu);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For BPF programs that time a target, and must leave out what it spent at the gate. */
+/* Reports how long the targets were held, so that BPF programs can subtract it from durations. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM tracetool
 

@@ -3,9 +3,9 @@
  * A sink's write pointer is valid only while it is stopped, and a stopped sink discards its input.
  * So a segment ends with every source of the sink stopped:
  *
- *	RUNNING --- a timer or a fence signals the tracing CPUs ---> PAUSING
- *	PAUSING --- each stops its source and spins; one finds none left ---> TURNING
- *	TURNING --- that one moves the sink to the next segment ---> RUNNING
+ *	RUNNING --- a timer or a fence interrupts the tracing CPUs ---> PAUSING
+ *	PAUSING --- each stops its source and spins; one finds none left ---> SWAPPING
+ *	SWAPPING --- that one moves the sink to the next segment ---> RUNNING
  *	PAUSING --- a CPU has not answered in time; nothing is lost ---> RUNNING
  *
  * A per-CPU sink goes through the same phases, with nobody to wait for.
@@ -27,7 +27,7 @@ static int state_next_generation(int state)
 int tt_lane_init(struct tt_lane *lane, struct tt_store *store, u32 sink)
 {
 	lane->store = store;
-	tt_store_attach(store, &lane->outlet, sink);
+	tt_store_attach(store, &lane->cursor, sink);
 	tt_pace_init(&lane->pace, store->blocks.size, store->halvings, store->sink->capacity);
 	return zalloc_cpumask_var(&lane->tracing, GFP_KERNEL) ? 0 : -ENOMEM;
 }
@@ -37,11 +37,11 @@ void tt_lane_destroy(struct tt_lane *lane)
 	free_cpumask_var(lane->tracing);
 }
 
-/* A per-CPU sink runs only while it holds trace, so it has none to lose with its CPU's power. */
-void tt_lane_soil(struct tt_lane *lane)
+/* A per-CPU sink is only started when it is needed, so an idle CPU can power down without loss. */
+void tt_lane_mark_dirty(struct tt_lane *lane)
 {
 	if (lane->store->sink->per_cpu)
-		tt_store_open(lane->store, &lane->outlet);
+		tt_store_open(lane->store, &lane->cursor);
 	WRITE_ONCE(lane->dirty, true);
 	/* Pairs with the barrier in tt_swap_fence(). */
 	smp_mb();
@@ -57,14 +57,14 @@ bool tt_lane_begin(struct tt_lane *lane)
 	return atomic_cmpxchg(&lane->state, state, state + TT_LANE_PAUSING) == state;
 }
 
-static void lane_turn(struct tt_lane *lane, int state)
+static void lane_swap(struct tt_lane *lane, int state)
 {
-	u64 opened = lane->outlet.opened, began = READ_ONCE(lane->began);
+	u64 opened = lane->cursor.opened, began = READ_ONCE(lane->began);
 	u64 paused = tt_now();
-	u32 bytes = tt_store_close(lane->store, &lane->outlet);
+	u32 bytes = tt_store_close(lane->store, &lane->cursor);
 
 	if (!lane->store->sink->per_cpu)
-		tt_store_open(lane->store, &lane->outlet);
+		tt_store_open(lane->store, &lane->cursor);
 	tt_pace_adapt(&lane->pace, bytes, paused - opened, tt_now() - began);
 	tt_pace_restart(&lane->pace);
 	/* Pairs with the acquire in lane_holds_trace_from(): the segment is in the queue. */
@@ -89,13 +89,14 @@ static enum tt_lane_outcome lane_advance(struct tt_lane *lane, u64 deadline)
 	if (!cpumask_empty(lane->tracing))
 		return tt_now() > deadline && lane_abandon(lane, state) ? TT_LANE_ABANDONED :
 									  TT_LANE_WAITED;
-	if (atomic_cmpxchg(&lane->state, state, state - TT_LANE_PAUSING + TT_LANE_TURNING) != state)
+	if (atomic_cmpxchg(&lane->state, state, state - TT_LANE_PAUSING + TT_LANE_SWAPPING) !=
+	    state)
 		return TT_LANE_WAITED;
-	lane_turn(lane, state);
-	return TT_LANE_TURNED;
+	lane_swap(lane, state);
+	return TT_LANE_SWAPPED;
 }
 
-/* TURNING needs no limit here, because each of the sink's own waits has one. */
+/* SWAPPING needs no limit here, because each of the sink's own waits has one. */
 enum tt_lane_outcome tt_lane_wait(struct tt_lane *lane)
 {
 	u64 deadline = tt_now() + PAUSE_TIMEOUT_NS;

@@ -4,9 +4,9 @@
 #include "clock.h"
 #include "lossless.h"
 
-/* The rest is for the open segment, and for one that was under way when the gate closed. */
+/* Hold the targets when less than this is free, which leaves room for the trace in flight. */
 #define HOLD_BELOW_PERCENT 50
-/* Longer than any swap period. Threads that could not be held may never let the sinks empty. */
+/* Longer than any swap period. A limit is needed, as unheld threads may keep the sinks busy. */
 #define SWAP_WAIT_NS (100 * NSEC_PER_MSEC)
 
 static bool lossless_is_behind(const struct tt_lossless *lossless)
@@ -15,20 +15,20 @@ static bool lossless_is_behind(const struct tt_lossless *lossless)
 	       tt_switches_room(lossless->drain->switches) < HOLD_BELOW_PERCENT;
 }
 
-/* The switch probe catches the targets that are not running. This is for those that are. */
-static void lossless_alarm(struct irq_work *work)
+/* Interrupts every CPU to catch the running targets. The sched_switch probe catches the rest. */
+static void lossless_send_ipis(struct irq_work *work)
 {
-	struct tt_lossless *lossless = container_of(work, struct tt_lossless, alarm);
-	call_single_data_t *own = this_cpu_ptr(lossless->signals);
+	struct tt_lossless *lossless = container_of(work, struct tt_lossless, ipi_work);
+	call_single_data_t *own = this_cpu_ptr(lossless->csds);
 	unsigned int cpu;
 
-	raw_spin_lock(&lossless->signal_lock);
+	raw_spin_lock(&lossless->ipi_lock);
 	for_each_online_cpu(cpu) {
-		/* It is refused only if the last one has yet to be handled, which will do. */
+		/* This only fails if the previous IPI is still pending, which is as good. */
 		if (cpu != smp_processor_id())
-			smp_call_function_single_async(cpu, per_cpu_ptr(lossless->signals, cpu));
+			smp_call_function_single_async(cpu, per_cpu_ptr(lossless->csds, cpu));
 	}
-	raw_spin_unlock(&lossless->signal_lock);
+	raw_spin_unlock(&lossless->ipi_lock);
 	own->func(own->info);
 	/* The drain opens the gate, and may have caught up just before it closed. */
 	tt_drain_kick(lossless->drain);
@@ -37,10 +37,13 @@ static void lossless_alarm(struct irq_work *work)
 void tt_lossless_filled(struct tt_lossless *lossless)
 {
 	if (lossless->gate && lossless_is_behind(lossless) && tt_gate_close(lossless->gate))
-		irq_work_queue(&lossless->alarm);
+		irq_work_queue(&lossless->ipi_work);
 }
 
-/* No segment is to span a hold, or its trace could not be timed. The swap timer ends the last. */
+/*
+ * Keeps the gate closed until the timer has ended the open segments, because the trace of a segment
+ * that spans a hold cannot be timed.
+ */
 static bool lossless_awaits_swap(struct tt_lossless *lossless, bool sinks_are_empty)
 {
 	if (!lossless->swap_deadline)
@@ -69,39 +72,39 @@ bool tt_lossless_drained(struct tt_lossless *lossless, bool sinks_are_empty)
 	return true;
 }
 
-void tt_lossless_give_up(struct tt_lossless *lossless)
+void tt_lossless_disable(struct tt_lossless *lossless)
 {
 	if (lossless->gate)
-		tt_gate_open_for_good(lossless->gate);
+		tt_gate_disable(lossless->gate);
 }
 
-int tt_lossless_init(struct tt_lossless *lossless, struct tt_drain *drain, smp_call_func_t review,
+int tt_lossless_init(struct tt_lossless *lossless, struct tt_drain *drain, smp_call_func_t recheck,
 		     void *context)
 {
 	unsigned int cpu;
 
 	lossless->drain = drain;
-	lossless->alarm = IRQ_WORK_INIT_HARD(lossless_alarm);
-	raw_spin_lock_init(&lossless->signal_lock);
-	lossless->signals = alloc_percpu(call_single_data_t);
-	if (!lossless->signals)
+	lossless->ipi_work = IRQ_WORK_INIT_HARD(lossless_send_ipis);
+	raw_spin_lock_init(&lossless->ipi_lock);
+	lossless->csds = alloc_percpu(call_single_data_t);
+	if (!lossless->csds)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		INIT_CSD(per_cpu_ptr(lossless->signals, cpu), review, context);
-	lossless->gate = tt_gate_create(review, context);
+		INIT_CSD(per_cpu_ptr(lossless->csds, cpu), recheck, context);
+	lossless->gate = tt_gate_create(recheck, context);
 	if (!lossless->gate) {
-		free_percpu(lossless->signals);
+		free_percpu(lossless->csds);
 		return -ENOMEM;
 	}
 	return 0;
 }
 
-void tt_lossless_settle(struct tt_lossless *lossless)
+void tt_lossless_sync(struct tt_lossless *lossless)
 {
 	if (!lossless->gate)
 		return;
-	irq_work_sync(&lossless->alarm);
-	/* A signal in flight is handled with this call, in an interrupt that RCU waits for. */
+	irq_work_sync(&lossless->ipi_work);
+	/* Flush the pending IPIs. Their handlers have interrupts off, so RCU waits for them. */
 	kick_all_cpus_sync();
 	synchronize_rcu();
 }
@@ -111,5 +114,5 @@ void tt_lossless_destroy(struct tt_lossless *lossless)
 	if (!lossless->gate)
 		return;
 	tt_gate_destroy(lossless->gate);
-	free_percpu(lossless->signals);
+	free_percpu(lossless->csds);
 }

@@ -16,7 +16,7 @@ static int __init tracetool_init(void)
 	ret = tt_netlink_init();
 	if (ret)
 		goto exit_trace;
-	/* Last, because an open file could not be taken back if a later step failed. */
+	/* Last, because an open file could not be revoked if a later step failed. */
 	ret = tt_session_init();
 	if (ret)
 		goto exit_netlink;

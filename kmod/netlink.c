@@ -95,8 +95,8 @@ static int request_handle(struct sk_buff *skb, struct genl_info *info)
 	if (!ret || !err.text[0])
 		return ret;
 	/*
-	 * Netlink would acknowledge after we return, and has no room for a formatted message of
-	 * this length. -EINTR is how a handler tells it that the answer has been sent.
+	 * Send the acknowledgment here: netlink would send it after @err is gone, and its own
+	 * buffer is too short for the message. -EINTR tells netlink not to send another.
 	 */
 	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, ret, &extack);
 	return -EINTR;

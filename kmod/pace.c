@@ -11,17 +11,17 @@
 #include "pace.h"
 
 #define PERIOD_MIN_NS (250 * NSEC_PER_USEC)
-/* A burst after a quiet spell has to fit in half a block for this long. */
+/* The usual longest period. A sudden burst of trace this long must fit in half a block. */
 #define PERIOD_QUIET_NS (4 * NSEC_PER_MSEC)
 /*
- * A swap waits for every tracing CPU, which takes milliseconds if they are virtual and share a
- * host's. The quiet period then stretches, so that the targets keep most of the time.
+ * A swap waits for every tracing CPU, which can take milliseconds with vCPUs. The period then grows
+ * to this multiple of a swap's cost, so that the targets still get most of the time.
  */
 #define PERIOD_COSTS 8
 #define PERIOD_MAX_NS (40 * NSEC_PER_MSEC)
-/* A segment has half a block at least, so this allows a timer eight periods late. */
+/* A segment has room for at least half a block, so the timer can be eight periods late. */
 #define SEGMENTS_PER_BLOCK 16
-/* On-chip memory of this size would last for the longest period; less gets its share of that. */
+/* On-chip memory of this size allows the longest period. A smaller one scales it down. */
 #define CAPACITY_AMPLE SZ_8M
 
 void tt_pace_init(struct tt_pace *pace, size_t block_size, unsigned int halvings, size_t capacity)
@@ -37,7 +37,7 @@ void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost)
 	u64 period;
 
 	pace->cost = (3 * pace->cost + cost) / 4;
-	/* Halved blocks must still hold a burst, but slow swaps must still leave time to run. */
+	/* Smaller blocks need a shorter period, but slow swaps must leave the targets time. */
 	period = max_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS >> pace->halvings);
 	period = min3(min_t(u64, period, PERIOD_MAX_NS), 2 * pace->period, pace->limit);
 	if (bytes)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Yama is not asked. It judges only attaching as a debugger does, and perf does not ask it about a
- * user with CAP_PERFMON either.
+ * Yama is not consulted. It only restricts ptrace attach, and perf does not consult it for a user
+ * with CAP_PERFMON either.
  */
 #include <linux/netlink.h>
 #include <linux/perf_event.h>

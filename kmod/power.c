@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A source shares its CPU's power, and so does a per-CPU sink. Both are stopped before the power
- * goes, so no trace is lost with it.
+ * A source loses power with its CPU, and so does a per-CPU sink. Both are stopped first, so that no
+ * trace is lost.
  */
 #include <linux/cpu.h>
 #include <linux/cpu_pm.h>
@@ -49,7 +49,7 @@ static int power_claim(struct tt_swap *swap, struct tt_source *source, struct tt
 	return 0;
 }
 
-/* A CPU runs user tasks only after this, and no longer by the time of power_offline(). */
+/* A CPU runs user tasks only between this and power_offline(). */
 static int power_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct tt_power *power = container_of(node, struct tt_power, hotplug);
@@ -75,13 +75,13 @@ static int power_offline(unsigned int cpu, struct hlist_node *node)
 	tt_swap_suspend(power->swap, true);
 	power_release(power->swap);
 	local_irq_enable();
-	/* Or it would move to another CPU. Without a source, nothing arms it again. */
+	/* The timer must not migrate to another CPU. Without a source, nothing rearms it. */
 	tt_swap_cancel_timer(power->swap, cpu);
 	tt_hardware_disconnect(cpu);
 	return 0;
 }
 
-/* Programming waits for the next target: most wake-ups have none. */
+/* The source is reprogrammed only when a target next runs, since most wake-ups are for others. */
 static int power_idle(struct notifier_block *block, unsigned long action, void *unused)
 {
 	struct tt_swap *swap = container_of(block, struct tt_power, idle)->swap;

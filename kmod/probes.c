@@ -37,7 +37,7 @@ static int probe_attach(const struct tt_probe *probe, void *data, struct tt_erro
 	return tracepoint_probe_register(tracepoint, probe->function, data);
 }
 
-/* Up to @end, or all of them if that is NULL. */
+/* Detaches the probes before @end, or all of them if @end is NULL. */
 static void probes_detach(const struct tt_probe *probes, const struct tt_probe *end, void *data)
 {
 	for (const struct tt_probe *probe = probes; probe != end && probe->name; probe++)

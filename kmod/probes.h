@@ -20,7 +20,7 @@ struct tt_probe {
 			0, check_trace_callback_type_##tracepoint(probe), probe) \
 	}
 
-/* All or none. @probes ends with an empty one. */
+/* Attaches all of @probes or none. The array ends with an empty entry. */
 int tt_probes_attach(const struct tt_probe *probes, void *data, struct tt_error *err);
 /* Returns once none of them is running. */
 void tt_probes_detach(const struct tt_probe *probes, void *data);

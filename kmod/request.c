@@ -19,7 +19,7 @@ static const struct conflict {
 	{ TRACETOOL_TRACE_ALL | TRACETOOL_TRACE_ON_EXEC,
 	  "a system-wide capture cannot wait for an exec: name a process" },
 	{ TRACETOOL_TRACE_ALL | TRACETOOL_TRACE_LOSSLESS,
-	  "a system-wide capture cannot be lossless, as the reader may need what it holds: name a process" },
+	  "a system-wide capture cannot be lossless, as it could pause a process that the reader needs: name a process" },
 	{ TRACETOOL_TRACE_KERNEL | TRACETOOL_TRACE_LOSSLESS,
 	  "kernel trace cannot be lossless, as the kernel cannot be held: ask for one or the other" },
 };

@@ -11,8 +11,8 @@ struct nlattr;
 
 struct tt_request {
 	struct tt_trace_options options;
-	pid_t sender; /* its process */
-	pid_t target; /* any of its threads; unused with TRACETOOL_TRACE_ALL */
+	pid_t sender; /* the TGID that sent the request */
+	pid_t target; /* any thread of the target; unused with TRACETOOL_TRACE_ALL */
 	struct cpumask cpus;
 	struct tracetool_filter filters[TRACETOOL_FILTERS_MAX]; /* options.range_count of them */
 };
@@ -24,7 +24,7 @@ static inline bool tt_request_has(const struct tt_request *request, u32 flag)
 
 /* @request must be zeroed. */
 int tt_request_parse(struct tt_request *request, struct nlattr **attrs, struct tt_error *err);
-/* For a ring or a sink, which @what names. */
+/* Checks the size of a ring or a sink. @what names it in the message. */
 int tt_request_check_size(const char *what, u64 size, u64 min, u64 max, struct tt_error *err);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Anyone may push onto a task's list at any time. Its pi_lock keeps the rest of the list still. */
+/* Anyone may push onto a task's list at any time. Unlinking an entry needs the task's pi_lock. */
 #include "resume.h"
 
 void tt_resume_add(struct task_struct *task, struct callback_head *work)

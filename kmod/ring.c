@@ -11,7 +11,7 @@ struct tt_ring *tt_ring_create(size_t size)
 
 	if (!ring)
 		return NULL;
-	/* Too large a size is an error for the user, and no cause for a warning or an OOM kill. */
+	/* The user chooses the size, so fail quietly instead of invoking the OOM killer. */
 	ring->control = __vmalloc(PAGE_SIZE + size,
 				  GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
 	if (!ring->control) {

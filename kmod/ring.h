@@ -9,7 +9,7 @@
 struct tt_ring {
 	struct tracetool_ring_control *control;
 	void *data;
-	/* User space can write to the control page, so these are the copies that count. */
+	/* User space can write to the control page, so only these copies are trusted. */
 	size_t size;
 	u64 head;
 	bool ended;

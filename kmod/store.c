@@ -5,7 +5,7 @@
  *
  *	| queued | queued | ...... |   | queued | open ------------> |   | free ............. |
  *
- * When there is nowhere to go, the segment that just ended is dropped and its place used again.
+ * When there is nowhere to go, the segment that just ended is dropped and its space reused.
  * Its size is known by then, so the loss is exact, and a segment can always be ended.
  */
 #include <linux/log2.h>
@@ -23,7 +23,7 @@
 #define BLOCK_COUNT_MIN 8
 #define QUEUE_LENGTH_MIN 4096
 
-/* A segment with every kind of gap before it: once for now, and once for each sink's last. */
+/* Room for a segment and one gap of each reason, for this swap and for each sink's last segment. */
 static unsigned int store_queue_reserve(const struct tt_store *store)
 {
 	return (store->sink_count + 1) * (TT_GAP_REASONS + 1);
@@ -35,13 +35,13 @@ static size_t store_block_count(const struct tt_store *store, size_t size, size_
 	       store->spare_blocks;
 }
 
-/* A block for DMA is contiguous. Where memory is too fragmented for that, more small ones do. */
+/* A DMA block must be contiguous. If memory is too fragmented, use more and smaller blocks. */
 static int store_alloc_blocks(struct tt_store *store, size_t size)
 {
 	size_t block_size = min_t(size_t, size / BLOCK_COUNT_MIN, BLOCK_SIZE_MAX);
 	int ret;
 
-	/* On-chip memory is copied whole, into what may be half a block. */
+	/* All of the on-chip memory must fit in half a block. */
 	block_size = max_t(size_t, block_size, 2 * PAGE_ALIGN(store->sink->capacity));
 	for (;;) {
 		ret = tt_blocks_init(&store->blocks, store->sink,
@@ -62,12 +62,12 @@ int tt_store_init(struct tt_store *store, struct tt_sink *sink,
 
 	store->sink = sink;
 	store->sink_count = sink->per_cpu ? nr_cpu_ids : 1;
-	/* Once targets are held, every sink may still need a block for its open segment's sake. */
+	/* After the targets are held, each sink may need one more block to end its segment. */
 	store->spare_blocks = options->stall ? store->sink_count - 1 : 0;
 	store->time_limit = U64_MAX;
 	raw_spin_lock_init(&store->lock);
 	tt_gaps_init(&store->gaps);
-	/* Acquiring the hardware has seen the sink stop. */
+	/* tt_hardware_acquire() has checked that the sink is stopped. */
 	tt_blocks_reclaim(sink);
 
 	queue_size = roundup_pow_of_two(QUEUE_LENGTH_MIN + store_queue_reserve(store)) *
@@ -100,26 +100,26 @@ unsigned int tt_store_room(struct tt_store *store)
 	return clamp(min(entries, blocks), 0, 100);
 }
 
-void tt_store_attach(struct tt_store *store, struct tt_outlet *outlet, u32 sink)
+void tt_store_attach(struct tt_store *store, struct tt_cursor *cursor, u32 sink)
 {
-	outlet->sink = sink;
-	outlet->block = tt_blocks_take(&store->blocks);
+	cursor->sink = sink;
+	cursor->block = tt_blocks_take(&store->blocks);
 }
 
-static struct tt_sink_buffer outlet_buffer(struct tt_store *store, const struct tt_outlet *outlet)
+static struct tt_sink_buffer cursor_buffer(struct tt_store *store, const struct tt_cursor *cursor)
 {
-	return tt_blocks_buffer(&store->blocks, outlet->block, outlet->offset);
+	return tt_blocks_buffer(&store->blocks, cursor->block, cursor->offset);
 }
 
-void tt_store_open(struct tt_store *store, struct tt_outlet *outlet)
+void tt_store_open(struct tt_store *store, struct tt_cursor *cursor)
 {
-	struct tt_sink_buffer buffer = outlet_buffer(store, outlet);
+	struct tt_sink_buffer buffer = cursor_buffer(store, cursor);
 
-	WRITE_ONCE(outlet->opened, tt_now());
-	if (tt_outlet_has_failed(outlet))
+	WRITE_ONCE(cursor->opened, tt_now());
+	if (tt_cursor_has_failed(cursor))
 		return;
 	store->sink->ops->start(store->sink, &buffer);
-	outlet->running = true;
+	cursor->running = true;
 }
 
 static void store_lose(struct tt_store *store, const struct tt_segment *segment, u32 reason,
@@ -137,38 +137,38 @@ static void store_lose(struct tt_store *store, const struct tt_segment *segment,
 	tt_gaps_add(&store->gaps, &gap);
 }
 
-/* Returns the reason why the segment is not all that the sink was sent, or zero. */
-static u32 store_stop_sink(struct tt_store *store, struct tt_outlet *outlet,
+/* Returns the gap reason if the segment lacks some of what the sink was sent, or zero. */
+static u32 store_stop_sink(struct tt_store *store, struct tt_cursor *cursor,
 			   struct tt_segment *segment)
 {
-	struct tt_sink_buffer buffer = outlet_buffer(store, outlet);
+	struct tt_sink_buffer buffer = cursor_buffer(store, cursor);
 	struct tt_sink_fill fill = {};
 	int ret;
 
 	*segment = (struct tt_segment){
-		.block = outlet->block,
-		.sink = outlet->sink,
-		.time_start = outlet->opened,
+		.block = cursor->block,
+		.sink = cursor->sink,
+		.time_start = cursor->opened,
 	};
-	if (!outlet->running)
-		return tt_outlet_has_failed(outlet) ? TRACETOOL_GAP_SINK_ERROR : 0;
-	outlet->running = false;
+	if (!cursor->running)
+		return tt_cursor_has_failed(cursor) ? TRACETOOL_GAP_SINK_ERROR : 0;
+	cursor->running = false;
 	ret = store->sink->ops->stop(store->sink, &buffer, &fill);
-	outlet->block->runaway = ret == -ETIMEDOUT;
+	cursor->block->sink_stuck = ret == -ETIMEDOUT;
 	if (ret)
 		return TRACETOOL_GAP_SINK_ERROR;
-	segment->offset = outlet->offset + fill.offset;
+	segment->offset = cursor->offset + fill.offset;
 	segment->size = fill.size;
 	segment->oldest = fill.oldest;
 	return fill.loss;
 }
 
 /* Ends @segment at @now, accounts for its losses, and returns whether it is worth keeping. */
-static bool store_judge(struct tt_store *store, struct tt_outlet *outlet,
-			struct tt_segment *segment, u32 loss, u64 now)
+static bool store_account(struct tt_store *store, struct tt_cursor *cursor,
+			  struct tt_segment *segment, u32 loss, u64 now)
 {
-	/* After @now was read: a fence that fails later than this, fails later than that too. */
-	bool unordered = atomic_xchg(&outlet->unordered, 0) && segment->size;
+	/* Read after @now, so that a fence that marks it later is also later than the segment. */
+	bool unordered = atomic_xchg(&cursor->unordered, 0) && segment->size;
 
 	now = min_t(u64, now, READ_ONCE(store->time_limit));
 	store->time = max3(now, store->time, segment->time_start);
@@ -191,7 +191,7 @@ static void store_queue_gaps(struct tt_store *store)
 	}
 }
 
-/* The segment takes over one of its block's users. */
+/* The segment takes over one reference to its block. */
 static void store_queue(struct tt_store *store, const struct tt_segment *segment)
 {
 	struct tt_entry entry = { .segment = *segment };
@@ -200,11 +200,11 @@ static void store_queue(struct tt_store *store, const struct tt_segment *segment
 	kfifo_put(&store->queue, entry);
 }
 
-/* Moves the outlet past @segment, if there is anywhere for it to go. */
-static bool store_move_on(struct tt_store *store, struct tt_outlet *outlet,
+/* Moves the cursor past @segment, if there is anywhere for it to go. */
+static bool store_move_on(struct tt_store *store, struct tt_cursor *cursor,
 			  const struct tt_segment *segment)
 {
-	/* A page suits any sink's bus, and keeps cache lines unshared. */
+	/* Page alignment suits any sink's bus, and keeps segments from sharing cache lines. */
 	u32 end = PAGE_ALIGN(segment->offset + segment->size);
 	bool backlog = !kfifo_is_empty(&store->queue);
 	struct tt_block *next;
@@ -213,26 +213,26 @@ static bool store_move_on(struct tt_store *store, struct tt_outlet *outlet,
 		return false;
 	/* While the reader keeps up, a whole block gives the widest margin against a wrap. */
 	if (backlog && end <= store->blocks.size / 2) {
-		atomic_inc(&outlet->block->users);
-		outlet->offset = end;
+		atomic_inc(&cursor->block->users);
+		cursor->offset = end;
 		return true;
 	}
 	next = tt_blocks_take(&store->blocks);
 	if (!next)
 		return false;
-	outlet->block = next;
-	outlet->offset = 0;
+	cursor->block = next;
+	cursor->offset = 0;
 	return true;
 }
 
-u32 tt_store_close(struct tt_store *store, struct tt_outlet *outlet)
+u32 tt_store_close(struct tt_store *store, struct tt_cursor *cursor)
 {
 	struct tt_segment segment;
-	u32 loss = store_stop_sink(store, outlet, &segment);
+	u32 loss = store_stop_sink(store, cursor, &segment);
 
 	raw_spin_lock(&store->lock);
-	if (store_judge(store, outlet, &segment, loss, tt_now())) {
-		if (store_move_on(store, outlet, &segment))
+	if (store_account(store, cursor, &segment, loss, tt_now())) {
+		if (store_move_on(store, cursor, &segment))
 			store_queue(store, &segment);
 		else
 			store_lose(store, &segment, TRACETOOL_GAP_RING_FULL, segment.size);
@@ -241,14 +241,14 @@ u32 tt_store_close(struct tt_store *store, struct tt_outlet *outlet)
 	return segment.size;
 }
 
-void tt_store_close_last(struct tt_store *store, struct tt_outlet *outlet, u64 time_end)
+void tt_store_close_last(struct tt_store *store, struct tt_cursor *cursor, u64 time_end)
 {
 	struct tt_segment segment;
-	u32 loss = store_stop_sink(store, outlet, &segment);
+	u32 loss = store_stop_sink(store, cursor, &segment);
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&store->lock, flags);
-	if (store_judge(store, outlet, &segment, loss, time_end))
+	if (store_account(store, cursor, &segment, loss, time_end))
 		store_queue(store, &segment);
 	raw_spin_unlock_irqrestore(&store->lock, flags);
 }
@@ -278,7 +278,7 @@ const void *tt_store_read(struct tt_store *store, const struct tt_segment *segme
 
 void tt_store_consume(struct tt_store *store, const struct tt_entry *entry)
 {
-	/* The peek comes before the skip, after which a writer may use the entry again. */
+	/* Finish reading the entry before the skip, which lets a writer reuse it. */
 	smp_mb();
 	if (!entry->is_gap)
 		tt_blocks_put(&store->blocks, entry->segment.block);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where each sink writes next, and the one queue of finished segments, oldest first. */
+/* Tracks where each sink writes next, and queues the finished segments of all sinks in order. */
 #ifndef TT_STORE_H
 #define TT_STORE_H
 
@@ -26,26 +26,26 @@ struct tt_entry {
 	};
 };
 
-/* One sink's place in the store. It belongs to whoever is swapping that sink. */
-struct tt_outlet {
+/* One sink's write position. Only the CPU that is swapping that sink changes it. */
+struct tt_cursor {
 	u32 sink; /* a per-CPU sink has its CPU's number */
 	struct tt_block *block;
 	u32 offset;
 	bool running;
 	u64 opened;
-	atomic_t unordered; /* anyone may set it: code was replaced within the open segment */
+	atomic_t unordered; /* any CPU may set it: code was replaced in the open segment */
 };
 
 struct tt_store {
 	struct tt_sink *sink;
 	unsigned int sink_count;
 	struct tt_blocks blocks;
-	unsigned int halvings;	   /* of the blocks' size, for want of contiguous memory */
-	unsigned int spare_blocks; /* that do not count as room */
+	unsigned int halvings;	   /* times the block size was halved to get contiguous memory */
+	unsigned int spare_blocks; /* blocks that tt_store_room() does not count */
 	struct tt_gaps gaps;
-	u64 time_limit; /* once set: no trace is later, and later execs are not fenced */
+	u64 time_limit; /* set at the stop: no segment's end time may be later */
 
-	raw_spinlock_t lock; /* among writers, for the blocks and all below */
+	raw_spinlock_t lock; /* serializes writers; protects the blocks and the fields below */
 	u64 bytes_captured;
 	u64 time; /* the end of the newest segment */
 	struct tt_entry *entries;
@@ -59,19 +59,19 @@ void tt_store_destroy(struct tt_store *store);
 unsigned int tt_store_room(struct tt_store *store);
 
 /* The writing side, called with the sink's sources stopped. */
-void tt_store_attach(struct tt_store *store, struct tt_outlet *outlet, u32 sink);
-void tt_store_open(struct tt_store *store, struct tt_outlet *outlet);
+void tt_store_attach(struct tt_store *store, struct tt_cursor *cursor, u32 sink);
+void tt_store_open(struct tt_store *store, struct tt_cursor *cursor);
 /* Stops the sink, queues or drops its segment, and returns the size of that. */
-u32 tt_store_close(struct tt_store *store, struct tt_outlet *outlet);
-/* The same for a sink's last segment, which is never dropped. No trace is later than @time_end. */
-void tt_store_close_last(struct tt_store *store, struct tt_outlet *outlet, u64 time_end);
-/* Once every sink has closed its last. */
+u32 tt_store_close(struct tt_store *store, struct tt_cursor *cursor);
+/* Like tt_store_close(), but never drops the segment. No trace is later than @time_end. */
+void tt_store_close_last(struct tt_store *store, struct tt_cursor *cursor, u64 time_end);
+/* Queues the remaining gaps, after tt_store_close_last() for every sink. */
 void tt_store_finish(struct tt_store *store);
 
 /* Its sink did not stop, so it cannot be opened again. */
-static inline bool tt_outlet_has_failed(const struct tt_outlet *outlet)
+static inline bool tt_cursor_has_failed(const struct tt_cursor *cursor)
 {
-	return outlet->block->runaway;
+	return cursor->block->sink_stuck;
 }
 
 /* The reading side. */

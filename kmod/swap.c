@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each CPU's part in a swap. One that has a target must not return to user space until its source
- * runs again, or the target would run untraced with no sign of it. So it waits in an interrupt.
+ * Each CPU's part in a swap. A CPU with a target must not return to user space until its source
+ * runs again, or the target would run untraced with no gap reported. So it spins in an interrupt.
  */
 #include <linux/cpu.h>
 #include <linux/hrtimer.h>
@@ -24,10 +24,10 @@ struct tt_swap_cpu {
 	struct tt_unit unit;
 	bool has_target;
 	bool timer_armed;
-	atomic_t signalled; /* @signal is in flight */
-	call_single_data_t signal;
+	atomic_t ipi_pending; /* @csd is in flight */
+	call_single_data_t csd;
 	struct irq_work join;
-	/* One on each CPU: whichever makes trace is awake to end the segment. */
+	/* Per CPU, because a CPU that generates trace is awake to end the segment. */
 	struct hrtimer timer;
 };
 
@@ -58,7 +58,7 @@ static __always_inline bool cpu_try_start(struct tt_swap_cpu *cpu)
 
 	if (allowed && tt_unit_prepare(&cpu->unit)) {
 		if (!READ_ONCE(lane->dirty))
-			tt_lane_soil(lane);
+			tt_lane_mark_dirty(lane);
 		if (!cpu->timer_armed)
 			cpu_arm_timer(cpu);
 		tt_unit_start(&cpu->unit);
@@ -75,39 +75,39 @@ static void cpu_wait(struct tt_swap_cpu *cpu)
 
 	if (outcome == TT_LANE_ABANDONED)
 		atomic64_inc(&swap->abandoned);
-	if (outcome != TT_LANE_TURNED)
+	if (outcome != TT_LANE_SWAPPED)
 		return;
 	atomic64_inc(&swap->count);
-	if (tt_outlet_has_failed(&cpu->lane->outlet))
+	if (tt_cursor_has_failed(&cpu->lane->cursor))
 		schedule_work(swap->on_failure);
-	if (swap->on_turn)
-		swap->on_turn(swap);
+	if (swap->on_swap)
+		swap->on_swap(swap);
 	tt_drain_kick(swap->drain);
 }
 
-/* Sees any swap through, and returns with the source running if there is a target. */
-static void cpu_take_part(struct tt_swap_cpu *cpu)
+/* Takes part in any swap, and returns with the source running if there is a target. */
+static void cpu_join_swap(struct tt_swap_cpu *cpu)
 {
 	u64 since;
 
 	if (cpu->unit.running && tt_lane_is_running(cpu->lane))
 		return;
-	tt_unit_settle(&cpu->unit);
+	tt_unit_flush_gap(&cpu->unit);
 	since = tt_now();
 	cpu_stop(cpu);
 	do
 		cpu_wait(cpu);
 	while (cpu->has_target && !cpu_try_start(cpu));
-	/* This very code belonged in the trace. */
+	/* When the kernel is traced, this code is itself missing from the trace. */
 	if (cpu->has_target && cpu->unit.options->kernel)
 		tt_gaps_add_here(cpu->unit.gaps, TRACETOOL_GAP_SWAP, current->tgid, since);
 }
 
-static void cpu_signal(struct tt_swap_cpu *cpu)
+static void cpu_send_ipi(struct tt_swap_cpu *cpu)
 {
-	if (!atomic_xchg(&cpu->signalled, 1) &&
-	    smp_call_function_single_async(cpu->id, &cpu->signal))
-		atomic_set(&cpu->signalled, 0);
+	if (!atomic_xchg(&cpu->ipi_pending, 1) &&
+	    smp_call_function_single_async(cpu->id, &cpu->csd))
+		atomic_set(&cpu->ipi_pending, 0);
 }
 
 static void cpu_begin(struct tt_swap_cpu *cpu)
@@ -118,7 +118,7 @@ static void cpu_begin(struct tt_swap_cpu *cpu)
 		return;
 	for_each_cpu(other, cpu->lane->tracing) {
 		if (other != cpu->id)
-			cpu_signal(per_cpu_ptr(cpu->swap->cpus, other));
+			cpu_send_ipi(per_cpu_ptr(cpu->swap->cpus, other));
 	}
 }
 
@@ -126,24 +126,24 @@ static void cpu_begin(struct tt_swap_cpu *cpu)
 static void cpu_swap(struct tt_swap_cpu *cpu)
 {
 	cpu_begin(cpu);
-	cpu_take_part(cpu);
+	cpu_join_swap(cpu);
 }
 
-static void cpu_signalled(void *data)
+static void cpu_handle_ipi(void *data)
 {
 	struct tt_swap_cpu *cpu = data;
 
-	/* Fully ordered: a swap that found the signal still in flight is seen below. */
-	atomic_xchg(&cpu->signalled, 0);
-	/* Only this CPU can swap a sink of its own, so the signal is a fence's request. */
+	/* Fully ordered: a swap that found the IPI still pending is seen below. */
+	atomic_xchg(&cpu->ipi_pending, 0);
+	/* With a per-CPU sink, the IPI is a fence's request for this CPU to swap. */
 	if (swap_is_per_cpu(cpu->swap) && cpu->lane->dirty)
 		cpu_begin(cpu);
-	cpu_take_part(cpu);
+	cpu_join_swap(cpu);
 }
 
 static void cpu_join(struct irq_work *work)
 {
-	cpu_take_part(container_of(work, struct tt_swap_cpu, join));
+	cpu_join_swap(container_of(work, struct tt_swap_cpu, join));
 }
 
 static void cpu_sink_full(void *data)
@@ -161,7 +161,7 @@ static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 	if (READ_ONCE(lane->dirty) && tt_pace_is_due(&lane->pace))
 		cpu_swap(cpu);
 
-	/* Without a target, go on only for trace that no other CPU's timer will see to. */
+	/* Without a target, keep the timer only if no other CPU's will end the segment. */
 	if (!cpu->has_target && (!READ_ONCE(lane->dirty) || !cpumask_empty(lane->tracing))) {
 		cpu->timer_armed = false;
 		return HRTIMER_NORESTART;
@@ -184,7 +184,7 @@ void tt_swap_switch(struct tt_swap *swap, struct task_struct *target, const stru
 {
 	struct tt_swap_cpu *cpu = this_cpu_ptr(swap->cpus);
 
-	tt_unit_settle(&cpu->unit);
+	tt_unit_flush_gap(&cpu->unit);
 	cpu->has_target = target;
 	if (!target) {
 		cpu_stop(cpu);
@@ -209,16 +209,16 @@ void tt_swap_enter_guest(struct tt_swap *swap)
 	struct tt_unit *unit = tt_swap_unit(swap);
 
 	tt_swap_switch(swap, NULL, NULL);
-	/* The kernel's own way into the guest and out of it belonged in the trace. */
+	/* When the kernel is traced, its guest entry and exit code is missing from the trace. */
 	if (unit->options->kernel)
-		tt_unit_open_hole(unit, TRACETOOL_GAP_GUEST);
+		tt_unit_begin_gap(unit, TRACETOOL_GAP_GUEST);
 }
 
 void tt_swap_suspend(struct tt_swap *swap, bool offline)
 {
 	struct tt_swap_cpu *cpu = this_cpu_ptr(swap->cpus);
 
-	tt_unit_settle(&cpu->unit);
+	tt_unit_flush_gap(&cpu->unit);
 	cpu_stop(cpu);
 	if (READ_ONCE(cpu->lane->dirty) && (offline || swap_is_per_cpu(swap))) {
 		cpu_begin(cpu);
@@ -237,8 +237,8 @@ static void swap_here(struct tt_swap *swap)
 
 static bool lane_holds_trace_from(struct tt_lane *lane, u64 time)
 {
-	/* Pairs with the release in lane_turn(). */
-	return smp_load_acquire(&lane->dirty) && READ_ONCE(lane->outlet.opened) <= time;
+	/* Pairs with the release in lane_swap(). */
+	return smp_load_acquire(&lane->dirty) && READ_ONCE(lane->cursor.opened) <= time;
 }
 
 bool tt_swap_sinks_are_empty(struct tt_swap *swap)
@@ -250,12 +250,15 @@ bool tt_swap_sinks_are_empty(struct tt_swap *swap)
 	return true;
 }
 
-/* Has each sink with trace from before @time swapped, or marked. Returns whether there was any. */
-static bool swap_chase(struct tt_swap *swap, u64 time, bool give_up)
+/*
+ * Requests a swap of each sink that holds trace from before @time, or if @give_up, marks its
+ * segment as unordered. Returns whether there was such a sink.
+ */
+static bool swap_request(struct tt_swap *swap, u64 time, bool give_up)
 {
 	bool found = false;
 
-	/* Which sink is this CPU's own must not change on the way. */
+	/* Stay on this CPU, so that its own sink stays the same one. */
 	preempt_disable();
 	for (unsigned int sink = 0; sink < swap->store->sink_count; sink++) {
 		if (!lane_holds_trace_from(&swap->lanes[sink], time))
@@ -263,9 +266,9 @@ static bool swap_chase(struct tt_swap *swap, u64 time, bool give_up)
 		found = true;
 		/* Fully ordered: the mark is there before perf reads the time for its record. */
 		if (give_up)
-			atomic_xchg(&swap->lanes[sink].outlet.unordered, 1);
+			atomic_xchg(&swap->lanes[sink].cursor.unordered, 1);
 		else if (swap_is_per_cpu(swap) && sink != smp_processor_id())
-			cpu_signal(per_cpu_ptr(swap->cpus, sink));
+			cpu_send_ipi(per_cpu_ptr(swap->cpus, sink));
 		else
 			swap_here(swap);
 	}
@@ -278,10 +281,10 @@ void tt_swap_fence(struct tt_swap *swap)
 	bool late = false;
 	u64 time;
 
-	/* Pairs with the barrier in tt_lane_soil(): a source that we miss sees the new ranges. */
+	/* Pairs with tt_lane_mark_dirty(): a source that we miss sees the new ranges. */
 	smp_mb();
 	time = tt_now();
-	while (swap_chase(swap, time, late) && !late)
+	while (swap_request(swap, time, late) && !late)
 		late = tt_now() - time > FENCE_TIMEOUT_NS;
 }
 
@@ -296,7 +299,7 @@ void tt_swap_cancel_timer(struct tt_swap *swap, unsigned int id)
 void tt_swap_start(struct tt_swap *swap)
 {
 	if (!swap_is_per_cpu(swap))
-		tt_store_open(swap->store, &swap->lanes->outlet);
+		tt_store_open(swap->store, &swap->lanes->cursor);
 }
 
 struct swap_end {
@@ -309,7 +312,7 @@ static void cpu_finish(void *data)
 	struct swap_end *end = data;
 	struct tt_lane *lane = this_cpu_ptr(end->swap->cpus)->lane;
 
-	tt_store_close_last(lane->store, &lane->outlet, end->time);
+	tt_store_close_last(lane->store, &lane->cursor, end->time);
 	WRITE_ONCE(lane->dirty, false);
 }
 
@@ -318,13 +321,13 @@ void tt_swap_finish(struct tt_swap *swap, u64 time_end)
 	struct swap_end end = { swap, time_end };
 	unsigned int id;
 
-	/* A CPU that goes offline swaps, and one that has gone has left nothing in its sink. */
+	/* A CPU swaps as it goes offline, so offline CPUs have nothing in their sinks. */
 	cpus_read_lock();
 	for_each_possible_cpu(id) {
 		tt_swap_cancel_timer(swap, id);
 		irq_work_sync(&per_cpu_ptr(swap->cpus, id)->join);
 	}
-	/* A signal in flight is handled with this call, in an interrupt that RCU waits for. */
+	/* Flush the pending IPIs. Their handlers have interrupts off, so RCU waits for them. */
 	kick_all_cpus_sync();
 	synchronize_rcu();
 	if (swap_is_per_cpu(swap))
@@ -345,7 +348,7 @@ static void swap_init_cpu(struct tt_swap *swap, unsigned int id,
 	cpu->id = id;
 	cpu->unit.options = options;
 	cpu->unit.gaps = &swap->store->gaps;
-	INIT_CSD(&cpu->signal, cpu_signalled, cpu);
+	INIT_CSD(&cpu->csd, cpu_handle_ipi, cpu);
 	cpu->join = IRQ_WORK_INIT_HARD(cpu_join);
 	hrtimer_setup(&cpu->timer, cpu_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -5,7 +5,7 @@
 #include "clock.h"
 #include "switches.h"
 
-/* A switch every microsecond, for the longest time between two swaps. */
+/* Enough for a switch every microsecond during the usual longest swap period, of 4 ms. */
 #define LOG_LENGTH 4096U
 
 struct tt_switch_log {

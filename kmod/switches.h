@@ -13,9 +13,9 @@ struct tt_switches {
 
 int tt_switches_init(struct tt_switches *switches, struct tt_gaps *gaps);
 void tt_switches_destroy(struct tt_switches *switches);
-/* Only if there are logs; interrupts off. @target is NULL when this CPU leaves the targets. */
+/* Needs @logs, and interrupts off. @target is NULL when this CPU switches to a non-target. */
 void tt_switches_log(struct tt_switches *switches, const struct task_struct *target);
-/* The percentage that is free of the fullest log. */
+/* Returns the free percentage of the fullest log. */
 unsigned int tt_switches_room(const struct tt_switches *switches);
 /* Moves what has been logged so far to the ring. Returns false if that is full. */
 bool tt_switches_drain(struct tt_switches *switches, struct tt_ring *ring);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes the place of all that traces, in a module that only counts. No trace ever starts. */
+/* Replaces the tracing code in a module that is built with counters only. */
 #include "trace.h"
 
 int tt_trace_init(void)
@@ -16,7 +16,7 @@ struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *r
 {
 	return ERR_PTR(tt_fail(
 		err, -ENODEV,
-		"tracetool.ko was built without CoreSight: capture needs an arm64 kernel with a device tree"));
+		"tracetool.ko was built without CoreSight: capture needs an arm64 kernel with a device tree or ACPI"));
 }
 
 void tt_trace_stop(struct tt_trace *trace, enum tracetool_end_reason reason)

@@ -26,7 +26,7 @@ struct tt_trace {
 	struct notifier_block sleep;
 };
 
-static void trace_turned(struct tt_swap *swap)
+static void trace_swapped(struct tt_swap *swap)
 {
 	tt_lossless_filled(&container_of(swap, struct tt_trace, swap)->lossless);
 }
@@ -43,7 +43,7 @@ static void trace_halt(struct tt_trace *trace, enum tracetool_end_reason reason)
 	struct tracetool_end end = { .reason = reason };
 
 	tt_swap_finish(&trace->swap, tt_follow_stop(&trace->follow));
-	tt_lossless_settle(&trace->lossless);
+	tt_lossless_sync(&trace->lossless);
 	tt_power_stop(&trace->power);
 	tt_hardware_release();
 
@@ -75,7 +75,7 @@ static int trace_reboot(struct notifier_block *block, unsigned long action, void
 	return NOTIFY_OK;
 }
 
-/* System sleep takes the power from the whole path, whatever runtime PM holds. */
+/* System sleep powers down the whole path, regardless of runtime PM references. */
 static int trace_sleep(struct notifier_block *block, unsigned long action, void *unused)
 {
 	if (action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE)
@@ -102,7 +102,7 @@ static int trace_alloc(struct tt_trace *trace, struct tt_ring *ring, struct tt_s
 	if (ret)
 		goto destroy_drain;
 	if (tt_request_has(&trace->request, TRACETOOL_TRACE_LOSSLESS))
-		ret = tt_lossless_init(&trace->lossless, &trace->drain, tt_follow_review,
+		ret = tt_lossless_init(&trace->lossless, &trace->drain, tt_follow_recheck,
 				       &trace->follow);
 	if (ret)
 		goto destroy_swap;
@@ -119,7 +119,7 @@ destroy_store:
 	return ret;
 }
 
-/* The drain can open the gate, and a thread that passes the gate looks at the swap. */
+/* The order matters: the drain uses the gate, and a thread that leaves the gate uses the swap. */
 static void trace_free(struct tt_trace *trace)
 {
 	tt_drain_destroy(&trace->drain);
@@ -131,7 +131,7 @@ static void trace_free(struct tt_trace *trace)
 
 static void trace_connect(struct tt_trace *trace)
 {
-	trace->swap.on_turn = trace_turned;
+	trace->swap.on_swap = trace_swapped;
 	trace->drain.on_drained = trace_drained;
 	trace->follow.request = &trace->request;
 	trace->follow.swap = &trace->swap;
@@ -217,7 +217,7 @@ struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *r
 	INIT_WORK(&trace->failure, trace_failed);
 	mutex_init(&trace->stop_lock);
 
-	/* No suspend or reboot may begin before its notifier is there. */
+	/* Block suspend and reboot until their notifiers are registered. */
 	sleep_flags = lock_system_sleep();
 	ret = trace_begin_watched(trace, ring, err);
 	unlock_system_sleep(sleep_flags);

@@ -17,7 +17,7 @@ struct tt_trace *tt_trace_start(struct tt_ring *ring, const struct tt_request *r
 void tt_trace_stop(struct tt_trace *trace, enum tracetool_end_reason reason);
 /* Stops it if need be, and discards what has not been drained. */
 void tt_trace_destroy(struct tt_trace *trace);
-/* The reader may have made room in the ring. */
+/* Call this from poll(), since the reader may have made room in the ring. */
 void tt_trace_poll(struct tt_trace *trace);
 
 #endif

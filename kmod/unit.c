@@ -48,24 +48,24 @@ bool tt_unit_ranges_differ(const struct tt_unit *unit)
 	return memcmp(unit->ranges_set, unit->ranges, unit_ranges_size(unit));
 }
 
-/* From a copy, since they may change meanwhile. A fence then brings us here again. */
+/* Programs a copy, since the ranges can change meanwhile. A fence then causes another update. */
 void tt_unit_update_ranges(struct tt_unit *unit)
 {
 	memcpy(unit->ranges_set, unit->ranges, unit_ranges_size(unit));
 	unit_program_ranges(unit);
 }
 
-void tt_unit_open_hole(struct tt_unit *unit, u32 reason)
+void tt_unit_begin_gap(struct tt_unit *unit, u32 reason)
 {
-	unit->hole = reason;
-	unit->hole_since = tt_now();
+	unit->gap_reason = reason;
+	unit->gap_start = tt_now();
 }
 
-/* One that has failed is not asked again: each try could cost a time-out in the scheduler. */
+/* A source that has failed is not retried: each try could stall the scheduler until a timeout. */
 void tt_unit_give_up(struct tt_unit *unit)
 {
 	tt_unit_release(unit);
-	tt_unit_open_hole(unit, TRACETOOL_GAP_NO_SOURCE);
+	tt_unit_begin_gap(unit, TRACETOOL_GAP_NO_SOURCE);
 }
 
 bool tt_unit_reprogram(struct tt_unit *unit)
@@ -79,25 +79,25 @@ bool tt_unit_reprogram(struct tt_unit *unit)
 
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task)
 {
-	tt_unit_open_hole(unit, unit->options->kernel ? TRACETOOL_GAP_SWAP : TRACETOOL_GAP_PAUSED);
-	unit->hole_pc = instruction_pointer(task_pt_regs(task));
+	tt_unit_begin_gap(unit, unit->options->kernel ? TRACETOOL_GAP_SWAP : TRACETOOL_GAP_PAUSED);
+	unit->gap_pc = instruction_pointer(task_pt_regs(task));
 	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 }
 
 /*
- * The interrupt that a CPU sends itself should arrive while it is still switching tasks, but no
- * interrupt controller promises that. A return to user space clears the flag. A system call can
- * set it again, and a loop can come back at the same address, so both are looked at.
+ * Whether the deferred task reached user space before our self-IPI arrived, which should not happen
+ * but which no interrupt controller rules out. A return to user space clears the flag. A system
+ * call can set it again, and a loop can return to the same address, so check both.
  */
 static bool unit_reached_user(const struct tt_unit *unit)
 {
 	return !test_thread_flag(TIF_NOTIFY_RESUME) ||
-	       instruction_pointer(task_pt_regs(current)) != unit->hole_pc;
+	       instruction_pointer(task_pt_regs(current)) != unit->gap_pc;
 }
 
-void tt_unit_close_hole(struct tt_unit *unit)
+void tt_unit_end_gap(struct tt_unit *unit)
 {
-	if (unit->hole != TRACETOOL_GAP_PAUSED || unit_reached_user(unit))
-		tt_gaps_add_here(unit->gaps, unit->hole, current->tgid, unit->hole_since);
-	unit->hole = 0;
+	if (unit->gap_reason != TRACETOOL_GAP_PAUSED || unit_reached_user(unit))
+		tt_gaps_add_here(unit->gaps, unit->gap_reason, current->tgid, unit->gap_start);
+	unit->gap_reason = 0;
 }

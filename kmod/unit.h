@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One CPU's source, and an account of the times when a target ran without it. */
+/* The state of one CPU's trace unit, and the gaps when a target ran while it was stopped. */
 #ifndef TT_UNIT_H
 #define TT_UNIT_H
 
@@ -8,7 +8,7 @@
 #include "gaps.h"
 #include "hardware.h"
 
-/* Used only on its own CPU, with interrupts off. What a context switch calls is inline. */
+/* Used only on its own CPU, with interrupts off. The context switch's fast path is inline. */
 struct tt_unit {
 	const struct tt_trace_options *options;
 	struct tt_gaps *gaps;
@@ -19,9 +19,9 @@ struct tt_unit {
 	const struct tt_range *ranges; /* the target's, if there are any */
 	struct tt_range ranges_set[TT_RANGES_MAX];
 
-	u32 hole; /* the reason for the gap that may be opening, or zero */
-	u64 hole_since;
-	unsigned long hole_pc;
+	u32 gap_reason; /* the reason for a gap that has begun, or zero */
+	u64 gap_start;
+	unsigned long gap_pc;
 };
 
 int tt_unit_claim(struct tt_unit *unit, struct tt_source *source, struct tracetool_source *record,
@@ -30,21 +30,21 @@ void tt_unit_release(struct tt_unit *unit);
 void tt_unit_suspend(struct tt_unit *unit);
 bool tt_unit_ranges_differ(const struct tt_unit *unit);
 /* A gap for @reason begins now, and lasts until the next switch or swap on this CPU. */
-void tt_unit_open_hole(struct tt_unit *unit, u32 reason);
-/* @task is about to run with the source stopped, and is to be interrupted before user space. */
+void tt_unit_begin_gap(struct tt_unit *unit, u32 reason);
+/* Notes that @task is switched in with the source stopped, until a self-IPI starts it. */
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task);
 
-/* The rare halves of the functions below. */
+/* The slow paths of the inline functions below. */
 bool tt_unit_reprogram(struct tt_unit *unit);
 void tt_unit_update_ranges(struct tt_unit *unit);
 void tt_unit_give_up(struct tt_unit *unit);
-void tt_unit_close_hole(struct tt_unit *unit);
+void tt_unit_end_gap(struct tt_unit *unit);
 
-/* Closes any hole, with a gap unless nothing that is traced can have run in it. */
-static inline void tt_unit_settle(struct tt_unit *unit)
+/* Ends any gap that has begun, and reports it unless no traced code can have run during it. */
+static inline void tt_unit_flush_gap(struct tt_unit *unit)
 {
-	if (unlikely(unit->hole))
-		tt_unit_close_hole(unit);
+	if (unlikely(unit->gap_reason))
+		tt_unit_end_gap(unit);
 }
 
 static inline void tt_unit_set_thread(struct tt_unit *unit, const struct task_struct *task)
@@ -53,7 +53,7 @@ static inline void tt_unit_set_thread(struct tt_unit *unit, const struct task_st
 		unit->source->ops->set_thread(unit->source, task->pid);
 }
 
-/* Returns whether it can be started. If not, a hole opens. */
+/* Returns whether the source can be started. If not, a gap begins. */
 static inline bool tt_unit_prepare(struct tt_unit *unit)
 {
 	return likely(unit->programmed) || tt_unit_reprogram(unit);
@@ -75,7 +75,7 @@ static inline void tt_unit_stop(struct tt_unit *unit)
 	if (unlikely(unit->source->ops->stop(unit->source))) {
 		/* The end of its trace may be stuck inside it. */
 		tt_unit_give_up(unit);
-		tt_unit_close_hole(unit);
+		tt_unit_end_gap(unit);
 	}
 }
 

@@ -4,13 +4,13 @@
 # Bash completion for tracetool. Commands, options and their values come from the tool's --help,
 # whose layout docs/man/command.awk describes, and events from `tracetool list events`.
 
-# Each term of the help of the command $1, such as "-o, --output FILE".
+# Prints the left column of the help of command $1, with lines such as "-o, --output FILE".
 _tracetool_terms() {
 	"$tool" ${1:+"$1"} --help 2>/dev/null |
 		sed -n '/^Exit status:/q; /^Examples:/q; s/^  \([^ ]\)/\1/p' | sed 's/  .*//'
 }
 
-# Those of the lines on standard input that begin with the word being typed, each after $1.
+# Offers each line of standard input, prefixed with $1, that begins with the word being typed.
 _tracetool_offer() {
 	local word
 
@@ -31,7 +31,7 @@ _tracetool_events() {
 	_tracetool_offer "$earlier" < <("$tool" list events 2>/dev/null | awk '/^  / { print $1 }')
 }
 
-# What the terms say that the option $1 takes, one to a line; nothing if it takes no value.
+# Prints the values that option $1 takes, one to a line, or nothing if it takes no value.
 _tracetool_takes() {
 	awk -v option="$1" '/^-/ && $NF !~ /^-/ && ($1 == option || $1 == option "," || $2 == option) {
 		gsub(/\|/, "\n", $NF)
@@ -53,7 +53,7 @@ _tracetool_value() {
 	done < <(_tracetool_takes "$1")
 }
 
-# The command that is to be measured begins at the word $1.
+# Completes the command to be measured, which begins at word $1.
 _tracetool_target() {
 	if declare -F _command_offset >/dev/null; then
 		_command_offset "$1"
@@ -70,7 +70,7 @@ _tracetool_scan() {
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		word=${COMP_WORDS[i]}
-		# Bash makes words of these, as in --format=html and cycles:u.
+		# Bash splits words at these characters, as in --format=html and cycles:u.
 		if [[ $word == [=:@] ]]; then
 			option=$last
 		elif [[ $option ]]; then

@@ -12,7 +12,7 @@ static int least(int a, int b)
 	return a < b ? a : b;
 }
 
-/* Levenshtein's, a row at a time. */
+/* The Levenshtein distance, computed one row at a time. */
 __attribute__((noinline)) int edit_distance(const char *from, const char *to)
 {
 	int row[WORD_SIZE] = { 0 }, length = (int)strnlen(to, WORD_SIZE - 1);

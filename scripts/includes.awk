@@ -14,7 +14,7 @@ FNR == 1 {
 	split(FILENAME, path, "/")
 	own = path[2]
 	if (!(own in rank))
-		complain("scripts/includes.awk gives user/" own " no place")
+		complain("user/" own " is not listed in scripts/includes.awk")
 }
 
 /^#include "/ && ($2 in rank) && (own in rank) && rank[$2] > rank[own] {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 #
-# The ways in which the product leaves the build directory.
+# Installation, Debian packages, and the bundle to copy to a board.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -18,7 +18,7 @@ INSTALL_VARIABLES := O VERSION LIBRARY_ABI STATIC_LIBS MAN_PAGES DESTDIR PREFIX 
 STATIC_LIBS = $(call with-dependencies,$(LIBRARY_LIBS))
 
 install: all
-# The pages say which links there are to them.
+# Uninstalling reads the man pages to find the links to them.
 uninstall: man
 install uninstall dkms_install:
 	@$(foreach name,$(INSTALL_VARIABLES),$(name)=$(call quote,$($(name)))) scripts/install $@
@@ -34,7 +34,7 @@ bundle: check-kernel
 	@$(OBJCOPY) --strip-all $(O)/static/tracetool $(O)/bundle.new/tracetool
 	@$(OBJCOPY) --strip-debug $(O)/static/tracetool.ko $(O)/bundle.new/tracetool.ko
 	@mv $(O)/bundle.new $(O)/bundle
-	@$(if $(BPF_TOOLS),,echo "It has no function triggers: those are built by clang and bpftool.")
+	@$(if $(BPF_TOOLS),,echo "The bundle has no function triggers: building them needs clang and bpftool.")
 	@echo "Copy $(O)/bundle to the board. There: insmod tracetool.ko && ./tracetool doctor"
 
 .PHONY: install uninstall dkms_install deb bundle

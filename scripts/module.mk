@@ -10,7 +10,7 @@ KERNEL_ARCH_x86_64 := x86
 ARCH ?= $(if $(CROSS_COMPILE),$(KERNEL_ARCH_$(CPU)))
 KERNEL_IS_ARM64 = $(shell grep -sx CONFIG_ARM64=y $(KDIR)/include/config/auto.conf)
 
-# The module has no BTF, so it needs no pahole, and no warning that the kernel's was another.
+# The module has no BTF. This avoids needing pahole, and the warning that its version differs.
 NO_BTF := CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE_VERSION=0
 KBUILD = -C $(KDIR) M=$(MODULE_DIR) $(addprefix ARCH=,$(ARCH)) $(NO_BTF) \
 	$(addprefix CFLAGS_MODULE=,$(FATAL_WARNINGS))
@@ -29,8 +29,8 @@ check-kernel:
 	$(if $(filter arm64,$(ARCH)),$(if $(KERNEL_IS_ARM64),, \
 		$(error $(KDIR) is not configured for arm64: give the board's kernel as KDIR)))
 
-# Kbuild before 6.13 writes beside the sources, so it gets a tree of links to them. It writes in
-# place too, so nothing that a killed build left is trusted.
+# Kbuild before 6.13 writes beside the sources, so it gets a tree of links to them. Its writes
+# are not atomic, so the output of an interrupted build is removed first.
 module: check-kernel
 	@[ ! -e $(O)/module.unfinished ] || rm -rf $(O)/kmod $(O)/tracetool.ko $(O)/tracetool.o \
 		$(O)/tracetool.mod* $(O)/modules.order $(O)/Module.symvers

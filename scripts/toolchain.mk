@@ -33,7 +33,7 @@ link-program = $(call seal,$(or $3,main),$@.sealed,$2 $(filter %.o,$^) $(filter 
 
 quote = '$(subst ','\'',$1)'
 
-# $(call record,TEXT): the target changes when TEXT does, as when a library has been installed.
+# $(call record,TEXT) writes TEXT to the target only if it differs, so that dependents rebuild.
 record = mkdir -p $(@D) && text=$(call quote,$1) && \
 	{ printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
 

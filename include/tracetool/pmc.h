@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Performance counters, after FreeBSD's libpmc. See tracetool_pmc(3); link with -ltracetool.
+ * Performance counters, modelled on FreeBSD's libpmc. See tracetool_pmc(3); link with -ltracetool.
  *
- * A function that returns int gives a negative errno on failure, and tracetool_pmc_error() then
- * has a line for the user. A session and its counters are for one thread at a time.
+ * A function that returns int returns a negative errno on failure, and tracetool_pmc_error() then
+ * has a one-line message. Only one thread at a time may use a session and its counters.
  */
 #ifndef TRACETOOL_PMC_H
 #define TRACETOOL_PMC_H
@@ -19,11 +19,12 @@ extern "C" {
 struct tracetool_pmc_session;
 struct tracetool_pmc;
 
-/* The calling thread's last failure: its cause, then the remedy. */
+/* Describes the calling thread's last failure: the cause, then the remedy. */
 const char *tracetool_pmc_error(void);
 
 enum tracetool_pmc_backend {
-	TRACETOOL_PMC_AUTO,   /* the module; or else perf, and tracetool_pmc_error() says why */
+	/* The module if it works. Otherwise perf, and tracetool_pmc_error() says why. */
+	TRACETOOL_PMC_AUTO,
 	TRACETOOL_PMC_MODULE, /* tracetool.ko */
 	TRACETOOL_PMC_PERF,   /* perf_event_open() */
 };
@@ -43,27 +44,27 @@ enum tracetool_pmc_scope {
 
 enum tracetool_pmc_mode {
 	TRACETOOL_PMC_COUNTING,
-	TRACETOOL_PMC_SAMPLING, /* it counts too */
+	TRACETOOL_PMC_SAMPLING, /* a sampling counter also counts */
 };
 
-/* Also follow the threads and processes that the targets make after they are attached. */
+/* Also count the threads and processes that the targets create after they are attached. */
 #define TRACETOOL_PMC_DESCENDANTS (1U << 0)
-/* The counter needs no start: it counts each target from that target's next exec. */
+/* The counter starts by itself for each target, at that target's next exec. */
 #define TRACETOOL_PMC_ON_EXEC (1U << 1)
-/* The period is in samples a second. */
+/* @period is a frequency, in samples per second. */
 #define TRACETOOL_PMC_FREQUENCY (1U << 2)
-/* If the session's counters outnumber the hardware's, take turns, and do not fail. */
+/* If the session has more counters than the hardware, multiplex them instead of failing. */
 #define TRACETOOL_PMC_MULTIPLEX (1U << 3)
-/* Samples have their call chains, by frame pointers. Only with TRACETOOL_PMC_PERF. */
+/* Record each sample's call stack, using frame pointers. Only with TRACETOOL_PMC_PERF. */
 #define TRACETOOL_PMC_CALLERS (1U << 4)
 
-/* All zeros counts a process. */
+/* A zeroed structure asks for a counting, process-scope counter. */
 struct tracetool_pmc_options {
 	uint32_t scope; /* enum tracetool_pmc_scope */
 	uint32_t mode;	/* enum tracetool_pmc_mode */
 	uint32_t flags;
-	uint32_t cpu;	      /* of TRACETOOL_PMC_SYSTEM */
-	uint64_t period;      /* of TRACETOOL_PMC_SAMPLING: the events between samples */
+	uint32_t cpu;	      /* for TRACETOOL_PMC_SYSTEM */
+	uint64_t period;      /* for TRACETOOL_PMC_SAMPLING: events between samples */
 	uint64_t reserved[5]; /* zero */
 };
 
@@ -71,7 +72,7 @@ struct tracetool_pmc_options {
 int tracetool_pmc_allocate(struct tracetool_pmc_session *session, struct tracetool_pmc **pmc,
 			   const char *event, const struct tracetool_pmc_options *options);
 void tracetool_pmc_release(struct tracetool_pmc *pmc);
-/* What its samples carry. */
+/* Returns the ID that the counter's samples carry. */
 uint32_t tracetool_pmc_id(const struct tracetool_pmc *pmc);
 
 /* @target is a process, or a thread for TRACETOOL_PMC_THREAD; zero is the caller. */
@@ -85,35 +86,35 @@ int tracetool_pmc_stop(struct tracetool_pmc *pmc);
 
 enum tracetool_pmc_state {
 	TRACETOOL_PMC_EXACT,
-	TRACETOOL_PMC_MULTIPLEXED, /* the value lacks the events of the time without the hardware */
-	TRACETOOL_PMC_UNSCHEDULED, /* it never had the hardware, so the value says nothing */
+	TRACETOOL_PMC_MULTIPLEXED, /* it missed events while it was off the hardware */
+	TRACETOOL_PMC_UNSCHEDULED, /* it was never on the hardware, so ignore the value */
 };
 
 struct tracetool_pmc_count {
 	uint64_t value; /* never scaled */
-	/* Nanoseconds since the last write, summed over threads: started, and on the hardware. */
+	/* Nanoseconds enabled and on the hardware since the last write, summed over threads. */
 	uint64_t time_enabled, time_running;
-	uint64_t lost;	/* samples that have ever been dropped */
+	uint64_t lost;	/* total samples dropped */
 	uint32_t state; /* enum tracetool_pmc_state */
 	uint32_t reserved[7];
 };
 
 int tracetool_pmc_read(struct tracetool_pmc *pmc, struct tracetool_pmc_count *count);
-/* It counts on from @value, if it is running or once it is started. */
+/* Sets the value. A running counter continues from it. */
 int tracetool_pmc_write(struct tracetool_pmc *pmc, uint64_t value);
-/* Reads and writes, with no event between the two. */
+/* Reads the old count and writes @value atomically, so that no event is missed. */
 int tracetool_pmc_swap(struct tracetool_pmc *pmc, uint64_t value, struct tracetool_pmc_count *old);
 
-/* The address is the kernel's. */
+/* The sample's address is in the kernel. */
 #define TRACETOOL_PMC_IN_KERNEL (1U << 0)
-/* Samples came too fast, and the kernel paused the counter here until its next tick. */
+/* The sample rate was too high, so the kernel paused the counter until its next tick. */
 #define TRACETOOL_PMC_THROTTLED (1U << 1)
 
 /* Fields may be added at its end. */
 struct tracetool_pmc_sample {
 	uint64_t time; /* nanoseconds of CLOCK_MONOTONIC_RAW, as for trace */
 	uint64_t address;
-	uint64_t period; /* the events that it stands for */
+	uint64_t period; /* the number of events that the sample represents */
 	uint64_t lost;	 /* samples of any counter that were dropped just before it */
 	uint32_t id;	 /* of its counter */
 	uint32_t flags;
@@ -121,16 +122,16 @@ struct tracetool_pmc_sample {
 	int32_t pid, tid;
 	uint32_t caller_count;
 	const uint64_t *callers; /* return addresses, innermost first */
-	/* With callers on AArch64, user space's X30: the caller of a function that has no frame. */
+	/* X30 in user space, with callers on AArch64. It gives a frameless function's caller. */
 	uint64_t link_register;
 };
 
 /*
- * The session's next sample, valid until the next call; NULL when those that were waiting at the
- * first call have been given. Each CPU's come in order.
+ * Returns the next sample, valid until the next call. Returns NULL after the samples that were
+ * waiting at the first call of a batch. Each CPU's samples are in time order.
  */
 const struct tracetool_pmc_sample *tracetool_pmc_next_sample(struct tracetool_pmc_session *session);
-/* For poll(), which wakes when the buffer is a quarter full. Give it a time-out as well. */
+/* A descriptor for poll(). It only wakes when the buffer is a quarter full, so use a timeout. */
 int tracetool_pmc_fd(const struct tracetool_pmc_session *session);
 
 #define TRACETOOL_PMC_CAP_SYSTEM (1U << 0)
@@ -141,14 +142,14 @@ int tracetool_pmc_fd(const struct tracetool_pmc_session *session);
 #define TRACETOOL_PMC_CAP_EDGE (1U << 5)
 #define TRACETOOL_PMC_CAP_INVERT (1U << 6)
 
-/* A PMU, or a set of names for one. Fields may be added at its end. */
+/* A PMU, or a set of event names for one. Fields may be added at its end. */
 struct tracetool_pmc_class {
 	const char *name, *description;
 	uint32_t capabilities;
-	uint32_t counters; /* that any of its events can use; zero if that is not known */
+	uint32_t counters; /* general-purpose counters; zero if not known */
 };
 
-/* The name needs another mask or a field's value, so it has no encoding by itself. */
+/* The event has no encoding until a unit mask or a field's value is added to its name. */
 #define TRACETOOL_PMC_INCOMPLETE (1U << 0)
 
 /* Fields may be added at its end. */
@@ -158,7 +159,7 @@ struct tracetool_pmc_name {
 	uint32_t flags;
 };
 
-/* Each calls @visit until that returns other than zero, and returns what it last did. */
+/* Both call @visit until it returns nonzero, and return its last result. */
 int tracetool_pmc_for_each_class(int (*visit)(const struct tracetool_pmc_class *pmc_class,
 					      void *context),
 				 void *context);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reading instruction trace. See tracetool_trace(3); link with -ltracetool.
+ * Reads instruction trace. See tracetool_trace(3); link with -ltracetool.
  *
- * A function that returns int gives a negative errno on failure, and tracetool_trace_error() then
- * has a line for the user. A reader is for one thread at a time. Every string that the library
- * gives is safe to print.
+ * A function that returns int returns a negative errno on failure, and tracetool_trace_error() then
+ * has a one-line message. Only one thread at a time may use a reader. Every string that the library
+ * returns is safe to print.
  */
 #ifndef TRACETOOL_TRACE_H
 #define TRACETOOL_TRACE_H
@@ -16,10 +16,10 @@ extern "C" {
 #endif
 
 struct tracetool_trace_reader;
-/* The code that a thread could see at one moment. It lasts as long as its reader. */
+/* The code that was mapped for a thread at one moment. It is valid until its reader is closed. */
 struct tracetool_trace_space;
 
-/* The calling thread's last failure: its cause, then the remedy. */
+/* Describes the calling thread's last failure: the cause, then the remedy. */
 const char *tracetool_trace_error(void);
 
 enum tracetool_trace_view {
@@ -27,26 +27,29 @@ enum tracetool_trace_view {
 	TRACETOOL_VIEW_BLOCKS,	 /* gaps by reason, and then each distinct block by address */
 };
 
-/* All zeros is the default. Strings are copied, and a list of them ends with NULL. */
+/* Zero selects each default. Strings are copied, and each list of strings ends with NULL. */
 struct tracetool_trace_options {
 	const char *symfs;	  /* a directory to look for the traced files under */
 	const char *vmlinux;	  /* the traced kernel */
 	const char *const *debug; /* files with symbols, and directories of them */
 	const char *buffer;	  /* the one buffer of a snapshot to read */
 
-	/* A raw dump, if @protocol or @core is set. */
+	/* The input is read as a raw dump if @protocol or @core is set. */
 	const char *protocol; /* "etmv4", "ete", "etmv3" or "ptm" */
 	const char *framing;  /* "memory", which is the default, "tpiu", "dstream" or "none" */
 	const char *const *registers; /* each NAME=VALUE */
 	const char *const *images;    /* each FILE or FILE@ADDRESS */
 
-	/* Gets what the user should know but that stops nothing, on the caller's thread. */
+	/*
+	 * Receives warnings and other messages for the user. It is called on the caller's thread.
+	 */
 	void (*notice)(const char *text, void *context);
 	void *context;
 
-	uint32_t threads;     /* that decode, with the caller's: up to 256, or zero to choose */
+	/* Decoding threads, including the caller's: up to 256, or zero for automatic. */
+	uint32_t threads;
 	uint32_t flags;	      /* zero */
-	const char *core;     /* that wrote a raw dump, such as "cortex-m33" */
+	const char *core;     /* the core that wrote a raw dump, such as "cortex-m33" */
 	uint64_t reserved[7]; /* zero */
 };
 
@@ -54,7 +57,7 @@ struct tracetool_trace_options {
 int tracetool_trace_open(struct tracetool_trace_reader **reader, const char *path,
 			 enum tracetool_trace_view view,
 			 const struct tracetool_trace_options *options);
-/* At any point of the trace. @reader may be NULL. */
+/* May be called before the end of the trace. @reader may be NULL. */
 void tracetool_trace_close(struct tracetool_trace_reader *reader);
 
 enum tracetool_trace_branch_kind {
@@ -66,19 +69,19 @@ enum tracetool_trace_branch_kind {
 	TRACETOOL_BRANCH_SYSRET,
 	TRACETOOL_BRANCH_INT,	      /* another synchronous exception */
 	TRACETOOL_BRANCH_HW_INT,      /* an asynchronous one */
-	TRACETOOL_BRANCH_IRET,	      /* an exception return that is no SYSRET */
+	TRACETOOL_BRANCH_IRET,	      /* any other exception return */
 	TRACETOOL_BRANCH_TRACE_BEGIN, /* decoding begins or resumes */
-	TRACETOOL_BRANCH_TRACE_END,   /* it stops, or the target was not traced */
+	TRACETOOL_BRANCH_TRACE_END,   /* decoding stops, or the target was not traced */
 };
 
-/* As the tool prints it, such as "hw-int". NULL if there is no such kind. */
+/* Returns the name that the tool prints, such as "hw-int", or NULL for an unknown kind. */
 const char *tracetool_trace_kind_name(uint32_t kind);
 
 /* The branch has a time. */
 #define TRACETOOL_TIME_KNOWN (1U << 0)
-/* No timestamp dates this very branch: its time is estimated from those around it. */
+/* The branch has no timestamp of its own, so its time is estimated from nearby ones. */
 #define TRACETOOL_TIME_INTERPOLATED (1U << 1)
-/* The input ties its timestamps to no clock, so the time is in their ticks. */
+/* The input does not relate timestamps to a clock, so the time is in timestamp ticks. */
 #define TRACETOOL_TIME_IN_TICKS (1U << 2)
 
 /* Fields may be added at its end. */
@@ -86,38 +89,38 @@ struct tracetool_trace_branch {
 	uint64_t from, to; /* zero on a side that was not traced */
 	const struct tracetool_trace_space *from_space, *to_space;
 	uint64_t time;		 /* nanoseconds on the recording's clock, but see @flags */
-	uint64_t cycles;	 /* that its source has counted so far */
+	uint64_t cycles;	 /* cycles that its trace unit has counted so far */
 	uint32_t kind;		 /* enum tracetool_trace_branch_kind */
 	uint32_t flags;		 /* TRACETOOL_TIME_* */
-	int32_t source;		 /* numbers the trace units from zero */
-	int32_t cpu, pid, tid;	 /* that ran @from; each is -1 if it is not known */
+	int32_t source;		 /* the trace unit's index, from zero */
+	int32_t cpu, pid, tid;	 /* where @from ran; each is -1 if not known */
 	const char *thread_name; /* or NULL */
 };
 
-/* Instructions that ran in a row, to a branch or an exception. Fields may be added at its end. */
+/* Consecutive instructions that end at a branch or exception. Fields may be added at its end. */
 struct tracetool_trace_block {
 	uint64_t start, end;			   /* at run time; @end is exclusive */
-	const struct tracetool_trace_space *space; /* has only the mapping of @start */
+	const struct tracetool_trace_space *space; /* holds only the mapping of @start */
 	const char *image;			   /* the file's path where it ran */
-	uint64_t instructions;			   /* in one run of it */
+	uint64_t instructions;			   /* in one execution of the block */
 	uint64_t executed;
-	uint64_t taken; /* the runs that did not end in an untaken branch */
+	uint64_t taken; /* executions that did not end in an untaken branch */
 };
 
-/* Something that ran, or may have, and that the items lack. Fields may be added at its end. */
+/* Execution that is, or may be, missing from the items. Fields may be added at its end. */
 struct tracetool_trace_gap {
-	const char *reason;	    /* as scripts see it, such as "overflow" */
-	const char *cause, *remedy; /* for people */
-	uint64_t count;		    /* the gaps that it stands for: among branches, one */
-	/* Zero is "not known" in these. */
-	uint64_t bytes, instructions;  /* of trace; and that ran */
+	const char *reason;	    /* a stable name, such as "overflow" */
+	const char *cause, *remedy; /* messages for the user */
+	uint64_t count;		    /* how many gaps it sums up; 1 in the branch view */
+	/* In these fields, zero means not known. */
+	uint64_t bytes, instructions;  /* bytes of trace, and instructions, that were lost */
 	uint64_t time_start, time_end; /* nanoseconds on the recording's clock */
-	uint64_t address;	       /* where decoding stopped; of several gaps, most often */
-	const char *image;	       /* that was mapped there; or NULL */
-	int32_t source, cpu;	       /* -1 if it is not known, or not just one */
+	uint64_t address;	       /* where decoding stopped; for several gaps, most often */
+	const char *image;	       /* the file mapped at @address, or NULL */
+	int32_t source, cpu;	       /* -1 if not known, or if there are several */
 };
 
-/* One of these is not NULL. Fields may be added at its end. */
+/* Exactly one of these is not NULL. Fields may be added at its end. */
 struct tracetool_trace_item {
 	const struct tracetool_trace_branch *branch;
 	const struct tracetool_trace_block *block;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* The version of tracetool. */
 #ifndef TRACETOOL_VERSION_H
 #define TRACETOOL_VERSION_H
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The platform devices that ACPI describes and the kernel has not made. It makes the TRBE's only
- * if its own driver is configured. Before Linux 6.6 it made neither that, nor one for a trace unit
- * that has no address.
+ * Creates the platform devices that ACPI describes but the kernel has not created. The kernel only
+ * creates the TRBE's if its own driver is configured. Before Linux 6.6 it created neither that nor
+ * one for a trace unit without an MMIO address.
  */
 #include <linux/acpi.h>
 #include <linux/platform_device.h>
@@ -47,7 +47,7 @@ static int add_sources(void)
 	return ret;
 }
 
-/* Zero unless every enabled CPU has the same one, as Linux's own driver requires too. */
+/* Returns the TRBE's interrupt, or zero unless all enabled CPUs have the same one. */
 static u16 madt_trbe_gsi(const struct acpi_table_header *madt)
 {
 	const void *entry = (const void *)madt + sizeof(struct acpi_table_madt);

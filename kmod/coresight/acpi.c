@@ -52,7 +52,7 @@ static const struct cs_kind *cs_acpi_kind(struct device *dev)
 		return kind;
 	if (!strcmp(to_platform_device(dev)->name, CS_ACPI_TRBE_NAME))
 		return &cs_trbe_kind;
-	/* Every trace unit has the same ID. One with no address has system registers. */
+	/* All trace units have the same ACPI ID. One without MMIO uses system registers. */
 	if (kind && kind->is_source &&
 	    !platform_get_resource(to_platform_device(dev), IORESOURCE_MEM, 0))
 		return cs_etm4_cpu_has_ete() ? &cs_ete_kind : &cs_etm4_sysreg_kind;
@@ -65,7 +65,7 @@ static bool is_guid(const union acpi_object *object, const guid_t *guid)
 	       !memcmp(object->buffer.pointer, guid, sizeof(*guid));
 }
 
-/* The number of its elements; zero if it is no package. */
+/* Returns zero if @object is not a package. */
 static u32 package_size(const union acpi_object *object)
 {
 	return object->type == ACPI_TYPE_PACKAGE ? object->package.count : 0;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Binding is what keeps Linux's drivers and ours off each other's devices, and it brings the bus
- * clock, the power domain and the IOMMU. There is no module alias, so nothing loads us by itself.
+ * The AMBA and platform drivers. Binding keeps Linux's CoreSight drivers and ours off each other's
+ * devices, and sets up the bus clock, power domain and IOMMU. There is no module alias, so the
+ * module is never loaded automatically.
  */
 #include <linux/acpi.h>
 #include <linux/amba/bus.h>
@@ -20,8 +21,8 @@
 #define PIDR_JEDEC BIT(19)
 
 /*
- * A capture holds the list from start to stop, and any change waits for it. That is rare: sysfs
- * cannot unbind us, and a session pins the module.
+ * A capture holds this semaphore from start to stop, so probe and remove wait for it. That is rare:
+ * sysfs cannot unbind the devices, and a session pins the module.
  */
 static LIST_HEAD(devices);
 static struct semaphore devices_free = __SEMAPHORE_INITIALIZER(devices_free, 1);
@@ -93,7 +94,7 @@ static int component_probe(struct amba_device *adev, const struct amba_id *id)
 {
 	int ret = device_probe(&adev->dev, &adev->res);
 
-	/* The bus hands a device over powered, and expects it back so. */
+	/* The AMBA bus holds a runtime PM reference during probe, and expects one at remove. */
 	if (!ret)
 		pm_runtime_put(&adev->dev);
 	return ret;
@@ -105,7 +106,7 @@ static void component_remove(struct amba_device *adev)
 	pm_runtime_get_noresume(&adev->dev);
 }
 
-/* A device tree puts only components with no registers on this bus, and ACPI puts any there. */
+/* With a device tree, only components without registers are platform devices. With ACPI, any is. */
 static int platform_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;

@@ -9,9 +9,9 @@ int cs_bus_init(void);
 void cs_bus_exit(void);
 
 bool cs_bus_is_ours(const struct device_driver *driver);
-/* Binds the devices that another driver has let go of since the module was loaded. */
+/* Binds the devices that another driver has released since the module was loaded. */
 int cs_bus_rescan(void);
-/* The bound devices, which stay so until cs_bus_put(). */
+/* Locks and returns the list of bound devices. None is added or removed until cs_bus_put(). */
 struct list_head *cs_bus_get(void);
 void cs_bus_put(void);
 

@@ -8,7 +8,7 @@
 #include "hardware.h"
 #include "trf.h"
 
-/* Firmware or a hypervisor can take the CPU between two reads, so the tightest pair is kept. */
+/* Firmware or a hypervisor can preempt the reads, so keep the closest of several pairs. */
 #define CLOCK_TRIES 4
 
 void tt_hardware_read_clock(struct tracetool_clock *record)

@@ -28,7 +28,7 @@ int cs_wait(struct cs_device *device, u32 offset, u32 mask, u32 value)
 	return -ETIMEDOUT;
 }
 
-/* What a failed flush leaves upstream arrives in the next segment, perhaps after an exec. */
+/* Trace that a failed flush leaves upstream arrives in the next segment, so that one is bad too. */
 int cs_check_flush(struct cs_device *device, int result)
 {
 	bool leftovers = device->unflushed;
@@ -63,7 +63,7 @@ void cs_power_off(struct cs_device *device)
 	pm_runtime_put(device->dev);
 }
 
-/* The ID that the bus has may be another: a device tree can override it, to choose a driver. */
+/* Reads the hardware, because a device tree can override the AMBA ID to select a driver. */
 static u32 cs_read_part(struct cs_device *device)
 {
 	u32 pid = 0;
@@ -92,7 +92,7 @@ void cs_unlock(struct cs_device *device)
 	if (!device->base)
 		return;
 	cs_write(device, CS_LAR, LAR_KEY);
-	/* Writes that overtook the key would be ignored. */
+	/* The key must arrive before later writes, or they are ignored. */
 	mb();
 }
 
@@ -100,7 +100,7 @@ void cs_lock(struct cs_device *device)
 {
 	if (!device->base)
 		return;
-	/* Likewise writes that the lock overtook. */
+	/* Earlier writes must arrive before the lock is set. */
 	mb();
 	cs_write(device, CS_LAR, 0);
 }

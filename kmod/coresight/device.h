@@ -15,7 +15,7 @@
 #define CS_AUTHSTATUS 0xfb8
 #define CS_DEVID 0xfc8
 
-/* Of a peripheral ID: the designer and the part, without the revision. */
+/* The designer and part fields of a peripheral ID, without the revision. */
 #define CS_PID_MASK GENMASK(19, 0)
 #define CS_PID_PART GENMASK(11, 0)
 #define CS_PID_ARM(part) (0xbb000 | (part))
@@ -24,25 +24,25 @@
 #define CS_TRACE_ID_FIRST 0x10
 #define CS_TRACE_ID_COUNT 0x60
 
-/* Counted in delays and not by the clock, so that time when this CPU was away is not charged. */
+/* Counted in udelay() calls, so that time during which a vCPU is preempted does not count. */
 #define CS_TIMEOUT_US 10000
 
 struct cs_device;
 
-/* A kind with no operations is only wiring. */
+/* A type of component. One with no operations needs no programming, like a static funnel. */
 struct cs_kind {
 	const char *name; /* as `tracetool list topology` spells it */
-	/* When the module binds. The device may have no power, so its registers are not read. */
+	/* Called at bind time. The device may be powered off, so do not touch its registers. */
 	int (*probe)(struct cs_device *device);
-	/* Once, when its registers can first be read. It may change the device's kind. */
+	/* Called once, when the registers can first be read. It may change the device's kind. */
 	int (*identify)(struct cs_device *device);
-	/* While it is powered, unlocked and claimed: lets trace through to its route's output. */
+	/* Lets trace through to the route's output. The device is powered, unlocked and claimed. */
 	int (*enable)(struct cs_device *device);
-	void (*disable)(struct cs_device *device); /* only as a link */
-	/* Of an enabled device with several inputs, while the others may carry trace. */
+	void (*disable)(struct cs_device *device); /* called for links only */
+	/* Opens or closes one input of an enabled device, while the others may carry trace. */
 	void (*set_input)(struct cs_device *device, u32 port, bool open);
-	/* In place of all three, where it is sent a copy of the trace: it must not hold that up. */
-	void (*shut)(struct cs_device *device);
+	/* Used instead of those three on an unused branch, so that it cannot stall the trace. */
+	void (*discard)(struct cs_device *device);
 	bool mapped; /* it has memory-mapped registers */
 	bool is_source;
 };
@@ -56,7 +56,7 @@ struct cs_output {
 enum cs_role {
 	CS_ROLE_LINK, /* or a source */
 	CS_ROLE_SINK,
-	CS_ROLE_ASIDE, /* on a branch that leads elsewhere */
+	CS_ROLE_UNUSED, /* gets a copy of the trace, but does not lead to the sink */
 };
 
 struct cs_device {
@@ -69,20 +69,20 @@ struct cs_device {
 	unsigned int output_count;
 
 	bool identified;
-	u32 part; /* of Arm's, by its own registers; zero for another designer's */
+	u32 part; /* the part number in its registers; zero if not designed by Arm */
 
-	struct tt_source *source; /* if it is one, of @cpu */
+	struct tt_source *source; /* set if this is the trace unit of @cpu */
 	unsigned int cpu;
-	struct tt_sink sink; /* with no operations unless it can be one */
-	void *private;	     /* its kind's */
-	bool unflushed;	     /* its last flush did not end */
+	struct tt_sink sink; /* sink.ops is NULL unless it can be a sink */
+	void *private;	     /* data of the kind's driver */
+	bool unflushed;	     /* its last flush timed out */
 
-	/* Its part in the path that is in use; @path_link is empty if it has none. */
+	/* Its place in the active path. @path_link is empty if it is not on the path. */
 	struct list_head path_link;
 	enum cs_role role;
-	const struct cs_output *route; /* towards the sink, if @next is there */
+	const struct cs_output *route; /* the output that leads to @next */
 	struct cs_device *next;
-	unsigned int users; /* it is open while there are any */
+	unsigned int users; /* the device is open while this is nonzero */
 };
 
 extern const struct cs_kind cs_etm4_kind, cs_etm4_sysreg_kind, cs_ete_kind;
@@ -105,8 +105,8 @@ static inline void cs_write(struct cs_device *device, u32 offset, u32 value)
 }
 
 /*
- * A trace unit with no @base is the calling CPU's own, and each register's offset is part of the
- * instruction that reaches it. So @offset has to be a constant.
+ * A trace unit with no @base is reached through the calling CPU's system registers. The register is
+ * encoded in the instruction, so @offset must be a constant.
  */
 #define CS_SYSREG(offset) \
 	sys_reg(2, 1, ((offset) >> 9) & 7, ((offset) >> 2) & 15, ((offset) >> 6) & 7)
@@ -118,10 +118,10 @@ static inline void cs_write(struct cs_device *device, u32 offset, u32 value)
 
 /* Spins until the bits of @mask equal @value, or returns -ETIMEDOUT. */
 int cs_wait(struct cs_device *device, u32 offset, u32 mask, u32 value);
-/* Given how a sink's flush has ended, returns -EIO unless the segment before it is sound. */
+/* Takes the @result of a sink's flush. Returns -EIO if this flush or the previous one failed. */
 int cs_check_flush(struct cs_device *device, int result);
 
-/* Reads what kind it is, unless that is known. One that cannot be used becomes of no kind. */
+/* Reads the device's kind from its registers, once. An unusable device gets the kind "other". */
 void cs_identify(struct cs_device *device);
 int cs_power_on(struct cs_device *device);
 void cs_power_off(struct cs_device *device);

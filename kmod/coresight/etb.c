@@ -13,7 +13,7 @@
 #define STS_FULL BIT(0)
 #define CTL_TRACECAPTEN BIT(0)
 
-/* Linux clears the memory first, because it reads all of it. We read only what was written. */
+/* Only the part that was written is read out, so the memory need not be cleared first. */
 static void etb_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer)
 {
 	struct cs_device *etb = cs_device_of(sink);

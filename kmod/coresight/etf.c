@@ -5,7 +5,7 @@
  */
 #include "tmc.h"
 
-/* It would be the reserved trace ID 0x7f, so no frame holds it. */
+/* Marks the end of the data. No frame contains it, because trace ID 0x7f is reserved. */
 #define RRD_EMPTY 0xffffffff
 
 static void etf_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer)
@@ -77,7 +77,7 @@ const struct cs_kind cs_etf_kind = {
 	.disable = cs_etf_disable,
 };
 
-/* Built as an ETB, it has no output. */
+/* A TMC that is configured as an ETB has no output, so it cannot be a link. */
 const struct cs_kind cs_tmc_etb_kind = {
 	.name = "etb",
 	.mapped = true,

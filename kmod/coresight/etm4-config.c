@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What an ETMv4 or ETE trace unit is to trace, and how. An access to a system register that the
- * unit lacks is an undefined instruction, so each optional one is looked up first.
+ * Programs what an ETMv4 or ETE trace unit traces. Accessing a system register that the unit lacks
+ * is undefined, so each optional one is first checked in the ID registers.
  */
 #include <linux/bitfield.h>
 
@@ -76,12 +76,12 @@ static int etm4_check(struct cs_device *etm, const struct tt_trace_options *opti
 {
 	u32 ranges = FIELD_GET(TRCIDR4_NUMACPAIRS, cs_unit_read(etm, TRCIDR4));
 
-	/* With FEAT_TRF the CPU decides, and the authentication signals are only a debugger's. */
+	/* With FEAT_TRF, TRFCR controls trace, and the authentication signals do not apply. */
 	if (!trf_is_present() &&
 	    FIELD_GET(TRCAUTHSTATUS_NSNID, cs_unit_read(etm, TRCAUTHSTATUS)) == NSNID_DISABLED)
 		return tt_fail(
 			err, -ENODEV,
-			"the chip forbids trace on CPU %u: enable non-invasive debug (NIDEN) in its firmware",
+			"the chip does not allow trace on CPU %u: enable non-invasive debug (NIDEN) in its firmware",
 			etm->cpu);
 	if (options->range_count > ranges)
 		return tt_fail(
@@ -129,18 +129,18 @@ void cs_etm4_set_ranges(struct cs_device *etm, const struct tt_range *ranges, un
 	for (unsigned int i = 0; i < count; i++) {
 		const struct tt_range *range = &ranges[i];
 		bool empty = range->start >= range->end;
-		/* A comparator matches at the levels that are traced at all. */
+		/* Match at every exception level that is traced. */
 		u64 access = FIELD_PREP(TRCACATR_EXLEVEL,
 					FIELD_GET(TRCVICTLR_EXLEVEL, cs_unit_read(etm, TRCVICTLR)));
 
-		/* A pair includes both its addresses, and no code is at zero. */
+		/* The end address is inclusive. An empty range is set to address zero. */
 		etm4_set_comparator(etm, 2 * i, empty ? 0 : range->start, access);
 		etm4_set_comparator(etm, 2 * i + 1, empty ? 0 : range->end - 1, access);
 	}
 	isb();
 }
 
-/* Never Secure state, nor a hypervisor above the kernel or a guest's kernel below it. */
+/* Traces Non-secure EL0, and the kernel's own exception level if that was requested. */
 static void etm4_program_view(struct cs_device *etm, const struct tt_trace_options *options)
 {
 	u32 excluded = FIELD_GET(TRCIDR3_EXLEVEL, cs_unit_read(etm, TRCIDR3)) & ~EXLEVEL_NS_EL0;
@@ -173,7 +173,7 @@ static bool etm4_has_events(struct cs_device *etm)
 	       (cs_unit_read(etm, TRCIDR4) & TRCIDR4_NUMRSPAIR);
 }
 
-/* Most registers reset to unknown values. Resources that nothing selects can keep theirs. */
+/* Most registers reset to unknown values. Resources that nothing selects need no programming. */
 static void etm4_program(struct cs_device *etm, const struct tracetool_source *record,
 			 const struct tt_trace_options *options)
 {

@@ -91,7 +91,7 @@
 #define TRCIDR4_NUMRSPAIR GENMASK(19, 16)
 
 #define TRCOSLSR_OSLM_OWN BIT(3) /* the unit has an OS lock */
-#define TRCOSLSR_OSLM_PE BIT(4)	 /* it obeys its CPU's */
+#define TRCOSLSR_OSLM_PE BIT(4)	 /* it uses its CPU's OS lock */
 
 #define TRCPDCR_PU BIT(3)
 

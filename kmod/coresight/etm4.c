@@ -14,7 +14,7 @@
 struct etm4 {
 	struct tt_source source;
 	struct cs_device *device;
-	/* With kernel trace and FEAT_TRF: TRFCR while it runs. Otherwise zero. */
+	/* The TRFCR value to set while tracing the kernel with FEAT_TRF. Otherwise zero. */
 	u64 kernel_trfcr;
 	bool keep_powered;
 };
@@ -52,13 +52,13 @@ static int etm4_start(struct tt_source *source)
 	cs_unit_write(etm, TRCPRGCTLR, TRCPRGCTLR_EN);
 	if (!etm4_status_is(etm, TRCSTATR_IDLE, 0))
 		ret = etm4_wait(etm, TRCSTATR_IDLE, 0);
-	/* No later instruction may run ahead of the unit. */
+	/* No later instruction may execute before the unit is running. */
 	dsb(sy);
 	isb();
 	return ret;
 }
 
-/* ETE changes TRCRSR as it runs, and wants it written before each start. */
+/* ETE modifies TRCRSR as it runs, so it must be written before each start. */
 static int ete_start(struct tt_source *source)
 {
 	write_sysreg_s(TRCRSR_TA, CS_SYSREG(TRCRSR));
@@ -72,7 +72,7 @@ static int etm4_stop(struct tt_source *source)
 	struct etm4 *etm4 = to_etm4(source);
 	struct cs_device *etm = etm4->device;
 
-	/* A trace barrier works only where trace is prohibited. */
+	/* TSB CSYNC only works in a region where trace is prohibited. */
 	if (etm4->kernel_trfcr)
 		trf_write(0);
 	/* Every earlier instruction has to be complete, and known to the unit. */
@@ -187,7 +187,7 @@ static void etm4_release(struct tt_source *source)
 	if (trf_is_present())
 		trf_write(0);
 	etm4_unlock(etm);
-	/* After a loss of power it may have become a debugger's. */
+	/* A debugger may have claimed the unit after it lost power. */
 	if (!cs_claim(etm, NULL)) {
 		cs_unit_write(etm, TRCPRGCTLR, 0);
 		etm4_keep_powered(to_etm4(source), false);
@@ -196,7 +196,7 @@ static void etm4_release(struct tt_source *source)
 	cs_lock(etm);
 }
 
-/* Some chips power the unit down in spite of the request, and must not find it set. */
+/* Some chips power the unit down despite TRCPDCR.PU, and need it clear when they do. */
 static void etm4_suspend(struct tt_source *source)
 {
 	etm4_keep_powered(to_etm4(source), false);
@@ -230,7 +230,7 @@ static int etm4_probe(struct cs_device *etm)
 		return -ENOMEM;
 	etm4->source.ops = etm->kind == &cs_ete_kind ? &ete_ops : &etm4_ops;
 	etm4->device = etm;
-	/* Only the memory map has TRCPDCR, and on some Qualcomm chips it keeps the CPU awake. */
+	/* TRCPDCR exists only in MMIO, and on some Qualcomm chips it keeps the CPU awake. */
 	etm4->keep_powered =
 		etm->base && !device_property_read_bool(etm->dev, "qcom,skip-power-up");
 	etm->source = &etm4->source;

@@ -127,7 +127,7 @@ static int etr_identify(struct cs_device *device)
 		return -ENODEV;
 	device->sink.ops = &etr_ops;
 	device->sink.dma = true;
-	/* It has no limit of its own on a buffer's length. */
+	/* The ETR has no limit on the length of a DMA segment. */
 	dma_set_max_seg_size(dev, UINT_MAX);
 	return dma_set_mask_and_coherent(dev, DMA_BIT_MASK(etr_address_width(device)));
 }

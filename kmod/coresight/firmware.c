@@ -24,7 +24,7 @@ static const struct {
 	{ 0x9eb, &cs_funnel_kind },
 	{ 0x9ec, &cs_replicator_kind },
 	{ 0x9ee, &cs_catu_kind },
-	/* The trace units of Cortex-A73, A72, A53 and A57. Device trees borrow them for others. */
+	/* The ETMs of Cortex-A73, A72, A53 and A57. Device trees reuse these IDs for others. */
 	{ 0x959, &cs_etm4_kind },
 	{ 0x95a, &cs_etm4_kind },
 	{ 0x95d, &cs_etm4_kind },
@@ -39,8 +39,8 @@ static const struct cs_firmware *firmware(void)
 }
 
 /*
- * The bus has read the component's identification, or has taken an ID from the device tree in its
- * place. Each core has a part number of its own, so a trace unit is also known by its architecture.
+ * Identifies a device by its AMBA ID, which comes from the hardware or a device tree override. Each
+ * core has its own part number, so a trace unit is also recognized by DEVARCH.
  */
 static const struct cs_kind *amba_kind(const struct amba_device *adev)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the firmware says of a component, whether through a device tree or ACPI. */
+/* Reads the description of the CoreSight components from the device tree or ACPI. */
 #ifndef CS_FIRMWARE_H
 #define CS_FIRMWARE_H
 
@@ -8,19 +8,19 @@
 
 #include "device.h"
 
-/* NULL unless the module drives @dev. */
+/* Returns NULL unless the module has a driver for @dev. */
 const struct cs_kind *cs_firmware_kind(struct device *dev);
 /* Fills in the device's outputs and, for a trace unit, its CPU. */
 int cs_firmware_describe(struct cs_device *device);
-/* Whether it describes any trace unit, even one that no driver could bind. */
+/* Whether the firmware describes any trace unit, even one that no driver could bind. */
 bool cs_firmware_has_sources(void);
 
-/* The rest is between firmware.c and the two kinds of firmware. */
+/* The rest is the interface between firmware.c and its device tree and ACPI implementations. */
 struct cs_firmware {
 	const struct cs_kind *(*kind)(struct device *dev);
-	/* Calls cs_firmware_add_output() for each. */
+	/* Calls cs_firmware_add_output() for each output. */
 	int (*find_outputs)(struct cs_device *device);
-	/* The node of a trace unit's CPU, which is only compared. */
+	/* Returns the node of a trace unit's CPU, for comparison only: no reference is held. */
 	const struct fwnode_handle *(*cpu)(struct device *dev);
 	bool (*has_sources)(void);
 };
@@ -37,7 +37,7 @@ extern const struct acpi_device_id cs_acpi_ids[];
 #define CS_ACPI_TRBE_NAME "arm,trbe"
 
 #ifdef CONFIG_ACPI
-/* Makes the platform devices that the kernel has not, and takes them away again. */
+/* Add and remove the platform devices that the kernel has not created. */
 int cs_acpi_add_devices(void);
 void cs_acpi_remove_devices(void);
 #else

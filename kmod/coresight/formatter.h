@@ -15,7 +15,7 @@
 #define FFCR_FLUSHMAN BIT(6)
 #define FFCR_STOPONFL BIT(12)
 
-/* Pulls in all the trace upstream, after which the formatter stops. @ffcr is its setting. */
+/* Flushes all upstream trace, then stops the formatter. @ffcr is the current FFCR value. */
 static inline int formatter_flush(struct cs_device *device, u32 ffcr)
 {
 	cs_write(device, CS_FFCR, ffcr | FFCR_STOPONFL);

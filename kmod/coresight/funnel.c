@@ -9,7 +9,7 @@
 
 #define CTRL_ENS GENMASK(7, 0)
 #define CTRL_HT GENMASK(11, 8)
-/* Eight transfers from one input at a time: each change of source costs the formatter a byte. */
+/* Hold each input for eight transfers, because a change of source costs the formatter a byte. */
 #define HT_8_TRANSFERS 7
 
 static int funnel_enable(struct cs_device *funnel)

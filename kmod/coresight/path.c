@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tree of links from the CPUs' sources to one sink: finding it, and keeping it powered. */
+/* Finds the path, which is the tree of links from the CPUs' sources to one sink, and powers it. */
 #include <linux/cpu.h>
 #include <linux/pm_qos.h>
 
 #include "bus.h"
 #include "firmware.h"
-#include "rivals.h"
+#include "conflicts.h"
 #include "route.h"
 #include "trbe.h"
 
 /* Far more links than any chip has in a row. It ends the search if the graph has a loop. */
 #define PATH_DEPTH_MAX 16
-/* What cpuidle allows for a WFI. Every state that powers a cluster down takes far longer. */
+/* cpuidle's exit latency for WFI. Every state that powers a cluster down has a far longer one. */
 #define WAKE_LATENCY_US 1
 
-/* Both belong to the holder of the bus's list. Each device is after the one that it feeds. */
+/* Both are protected by cs_bus_get(). In @path, each device follows the one that it feeds. */
 static struct list_head *devices;
 static LIST_HEAD(path);
 static atomic_t acquired;
@@ -59,7 +59,9 @@ static void identify_downstream(struct cs_device *device, int depth)
 	}
 }
 
-/* With the clusters awake. What no online CPU feeds may have no power, and is left untouched. */
+/*
+ * Call with the clusters awake. Devices that no online CPU feeds may be off, so they are skipped.
+ */
 static void identify_devices(void)
 {
 	struct cs_device *device;
@@ -72,14 +74,14 @@ static void identify_devices(void)
 	cpus_read_unlock();
 }
 
-/* Whatever ports the firmware gives it. */
+/* Whether trace can be routed into @device, regardless of the ports that the firmware lists. */
 static bool device_takes_trace(const struct cs_device *device)
 {
 	return device->role == CS_ROLE_SINK || device->kind == &cs_wiring_kind ||
 	       device->kind->disable;
 }
 
-/* Adds @device, and what lies between it and the path, if it leads there. */
+/* If @device leads to the path, adds it and the links in between. */
 static bool path_extend(struct cs_device *device, int depth)
 {
 	if (!list_empty(&device->path_link))
@@ -90,7 +92,7 @@ static bool path_extend(struct cs_device *device, int depth)
 
 		if (!peer || !device_takes_trace(peer) || !path_extend(peer, depth + 1))
 			continue;
-		/* A loop has led back here, and found the way out. */
+		/* The graph has a loop, and a nested call has already added @device. */
 		if (!list_empty(&device->path_link))
 			return true;
 		device->route = output;
@@ -139,8 +141,8 @@ static unsigned int path_build(struct cs_device *sink)
 }
 
 /*
- * A static replicator copies the trace to both outputs, and the slower sets the pace. So all that
- * could hold up the other branch joins the path, at its head.
+ * A static replicator copies the trace to both outputs, and runs at the speed of the slower. So add
+ * the devices on the unused branch to the head of the path, to make them discard trace.
  */
 static void path_add_branches(struct cs_device *wiring, int depth)
 {
@@ -148,9 +150,9 @@ static void path_add_branches(struct cs_device *wiring, int depth)
 		struct cs_device *peer = output_peer(&wiring->outputs[i]);
 
 		if (!peer || !list_empty(&peer->path_link) ||
-		    (peer->kind != &cs_wiring_kind && !peer->kind->shut))
+		    (peer->kind != &cs_wiring_kind && !peer->kind->discard))
 			continue;
-		peer->role = CS_ROLE_ASIDE;
+		peer->role = CS_ROLE_UNUSED;
 		list_add(&peer->path_link, &path);
 		if (peer->kind == &cs_wiring_kind)
 			path_add_branches(peer, depth + 1);
@@ -179,13 +181,13 @@ static int path_fail_missing(struct tt_error *err)
 		"no CoreSight trace unit has a path to a sink: see `tracetool list topology`, and check that the firmware allows trace");
 }
 
-/* Per-CPU sinks stop no other CPU to swap, and on-chip memory is small and slow to read. */
-static size_t sink_merit(const struct tt_sink *sink)
+/* Per-CPU sinks are best, as a swap stops no other CPU. On-chip memory is worst: small and slow. */
+static size_t sink_rank(const struct tt_sink *sink)
 {
 	return sink->per_cpu ? SIZE_MAX : sink->capacity ?: SIZE_MAX - 1;
 }
 
-/* The best of the sinks that the most CPUs reach. */
+/* Returns the highest-ranked sink among those that the most CPUs reach. */
 static struct cs_device *path_best_sink(bool per_cpu)
 {
 	struct cs_device *device, *best = NULL;
@@ -198,7 +200,7 @@ static struct cs_device *path_best_sink(bool per_cpu)
 			continue;
 		sources = path_build(device);
 		if (sources > most || (best && sources == most &&
-				       sink_merit(&device->sink) > sink_merit(&best->sink))) {
+				       sink_rank(&device->sink) > sink_rank(&best->sink))) {
 			most = sources;
 			best = device;
 		}
@@ -227,7 +229,7 @@ static int path_choose(struct tt_sink **sink, struct tt_error *err)
 	return 0;
 }
 
-/* The rest of the path is opened by the CPUs that feed it. */
+/* Links are opened later, by the CPUs that feed them: see route.c. */
 static bool device_opens_with_path(const struct cs_device *device)
 {
 	return device->role != CS_ROLE_LINK;
@@ -276,7 +278,7 @@ undo:
 
 static int path_open(struct tt_sink **sink, struct tt_error *err)
 {
-	int ret = cs_rivals_check(err) ?: cs_bus_rescan();
+	int ret = cs_check_conflicts(err) ?: cs_bus_rescan();
 
 	if (ret)
 		return ret;
@@ -290,7 +292,7 @@ static int path_open(struct tt_sink **sink, struct tt_error *err)
 	return ret;
 }
 
-/* A second caller must not even rescan: binding a device waits for the first to finish. */
+/* A second caller must fail before it rescans, since a probe would block until the first ends. */
 int tt_hardware_acquire(struct tt_sink **sink, struct tt_error *err)
 {
 	int ret;

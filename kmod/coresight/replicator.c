@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The programmable replicator. Its slower output sets the pace of both, so the unused one is
- * closed. Both are written each time, because some replicators forget them without their clock.
+ * The programmable replicator. It runs at the speed of its slower output, so the unused one is
+ * closed. Both filters are written each time, because some replicators reset when unclocked.
  */
 #include "device.h"
 
@@ -29,7 +29,7 @@ static void replicator_disable(struct cs_device *replicator)
 const struct cs_kind cs_replicator_kind = {
 	.name = "replicator",
 	.mapped = true,
-	.shut = replicator_disable,
+	.discard = replicator_disable,
 	.enable = replicator_enable,
 	.disable = replicator_disable,
 };

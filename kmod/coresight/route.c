@@ -6,7 +6,7 @@
  */
 #include "route.h"
 
-/* A source's registers are for its own CPU to touch, and wiring has none. */
+/* Only a source's own CPU may touch its registers, and a static link has none. */
 static bool device_is_shared(const struct cs_device *device)
 {
 	return device->base && !device->source;
@@ -15,9 +15,9 @@ static bool device_is_shared(const struct cs_device *device)
 static int device_enable(struct cs_device *device)
 {
 	device->unflushed = false;
-	if (device->role != CS_ROLE_ASIDE)
+	if (device->role != CS_ROLE_UNUSED)
 		return device->kind->enable(device);
-	device->kind->shut(device);
+	device->kind->discard(device);
 	return 0;
 }
 
@@ -65,7 +65,7 @@ static void route_leave(struct cs_device *device)
 	cs_route_close(device->next);
 }
 
-/* From the sink outwards, so that no link ever feeds one that is closed. */
+/* Opens the devices nearest the sink first, so that no link ever feeds one that is closed. */
 int cs_route_open(struct cs_device *device, struct tt_error *err)
 {
 	int ret;

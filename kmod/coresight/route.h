@@ -5,7 +5,7 @@
 
 #include "device.h"
 
-/* Calls are counted for each device, and must not overlap. The devices need their power. */
+/* Each device is reference-counted. The caller serializes the calls and powers the devices. */
 int cs_route_open(struct cs_device *device, struct tt_error *err);
 void cs_route_close(struct cs_device *device);
 

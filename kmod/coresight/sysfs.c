@@ -5,7 +5,7 @@
 #include "device.h"
 #include "sysfs.h"
 
-/* Only its registers say how a TMC was built. */
+/* Only a TMC's registers say whether it is an ETB, an ETF or an ETR. */
 static ssize_t kind_show(struct device *dev, struct device_attribute *attr, char *text)
 {
 	struct cs_device *device = dev_get_drvdata(dev);

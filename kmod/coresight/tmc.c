@@ -6,7 +6,7 @@
 
 #define CTL_TRACECAPTEN BIT(0)
 
-/* Frames, and no flush or stop on a trigger: only we decide where a segment ends. */
+/* Enable formatting, but no flush or stop on a trigger: only the module ends a segment. */
 #define FFCR_RUNNING (FFCR_ENFT | FFCR_ENTI)
 
 #define DEVID_CONFIGTYPE GENMASK(7, 6)
@@ -55,7 +55,7 @@ static int tmc_identify(struct cs_device *tmc)
 	return kind->identify(tmc);
 }
 
-/* One that only offline CPUs feed is not identified yet. If trace passes through, it is an ETF. */
+/* A TMC that only offline CPUs feed is not identified yet. As a link, it must be an ETF. */
 const struct cs_kind cs_tmc_kind = {
 	.name = "tmc",
 	.mapped = true,

@@ -33,9 +33,9 @@ void cs_etf_disable(struct cs_device *etf);
 
 /* Needs the TMC disabled, and its other registers programmed. */
 void tmc_start(struct cs_device *tmc, u32 mode);
-/* Pulls in all the trace upstream, writes it out, and stops. The pointers are then valid. */
+/* Flushes all upstream trace, writes it out, and stops. The pointers are then valid. */
 int tmc_flush_and_stop(struct cs_device *tmc);
-/* From any state, at the cost of the trace that is on its way. */
+/* Works in any state, but loses the trace that is in flight. */
 int tmc_disable(struct cs_device *tmc);
 
 #endif

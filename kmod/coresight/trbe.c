@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The Trace Buffer Extension: each CPU writes its own trace, unformatted, at kernel addresses. A
- * full buffer stops and interrupts, and trace is lost until that is served, so the timer normally
- * swaps it long before.
+ * The Trace Buffer Extension: each CPU writes its own unformatted trace to kernel virtual
+ * addresses. A full buffer stops and interrupts, and trace is lost until the handler runs, so the
+ * timer normally swaps it long before.
  *
- * Linux records its errata only if its own driver is configured. Swaps are rare enough that the
- * workarounds cost nothing, so every core gets them all; only a core with none is looked up.
+ * Linux only detects TRBE errata if its own driver is configured. The workarounds are cheap, so
+ * they are applied on every core. Only errata without a workaround are looked up by MIDR.
  */
 #include <linux/bitfield.h>
 #include <linux/interrupt.h>
@@ -42,7 +42,7 @@
 struct trbe {
 	struct tt_sink *sink;
 	int irq;
-	const struct cpumask *cpus; /* that the interrupt reaches */
+	const struct cpumask *cpus; /* the CPUs that the interrupt reaches */
 };
 
 static const struct trbe_erratum {
@@ -54,9 +54,9 @@ static const struct trbe_erratum {
 	{ 1902691, MIDR_CORTEX_A510, MIDR_CPU_VAR_REV(0, 1), "Cortex-A510" },
 };
 
-/* The sink, on each CPU that has claimed its own. */
+/* Set on each CPU whose TRBE is claimed. */
 static DEFINE_PER_CPU(struct trbe *, trbe_claimed);
-/* Its interrupt is masked, from a fault until the segment ends. */
+/* Set from a buffer fault until the segment ends. The interrupt is masked meanwhile. */
 static DEFINE_PER_CPU(bool, trbe_faulted);
 
 static struct trbe *to_trbe(struct tt_sink *sink)
@@ -106,7 +106,7 @@ static void trbe_start(struct tt_sink *sink, const struct tt_sink_buffer *buffer
 	/* Without VHE, KVM has to disable it while a guest's page tables are in use. */
 	kvm_enable_trbe();
 	isb();
-	/* Erratum 2038923: only after a second does the whole core know that it is enabled. */
+	/* Erratum 2038923: the whole core only sees it enabled after a second ISB. */
 	isb();
 }
 
@@ -148,8 +148,8 @@ static irqreturn_t trbe_interrupt(int irq, void *claimed)
 		trbe->sink->on_full(trbe->sink->user);
 	} else {
 		/*
-		 * A fault may come again with the first byte, so the buffer stays as it is, enabled
-		 * and discarding, until the next swap has stopped the ETE.
+		 * A restarted buffer could fault again at once. Leave it enabled and discarding
+		 * until the next swap has stopped the ETE.
 		 */
 		disable_percpu_irq(irq);
 		__this_cpu_write(trbe_faulted, true);
@@ -186,7 +186,7 @@ static int trbe_check_cpu(struct trbe *trbe, struct tt_error *err)
 	if (read_sysreg_s(SYS_TRBIDR_EL1) & IDR_P)
 		return tt_fail(
 			err, -ENODEV,
-			"the firmware or a hypervisor keeps the trace buffer (TRBE) of CPU %u: use one that hands it to the kernel",
+			"the firmware or a hypervisor owns the trace buffer (TRBE) of CPU %u: use one that hands it to the kernel",
 			cpu);
 	return trbe_check_errata(cpu, err);
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The Trace Buffer Extension (TRBE), a per-CPU sink. */
 #ifndef CS_TRBE_H
 #define CS_TRBE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* FEAT_TRF, by which the CPU itself allows trace and chooses its timestamps. */
+/* FEAT_TRF, the CPU's own controls for allowing trace and choosing the timestamp source. */
 #ifndef CS_TRF_H
 #define CS_TRF_H
 
@@ -25,7 +25,7 @@ static inline bool trf_is_present(void)
 	return cpu_has_debug_feature(ID_AA64DFR0_EL1_TraceFilt_SHIFT);
 }
 
-/* The value that allows what @options ask for; zero if this CPU has no such register. */
+/* Returns the TRFCR value for @options, or zero if this CPU has no FEAT_TRF. */
 static inline u64 trf_value(const struct tt_trace_options *options)
 {
 	if (!trf_is_present())
@@ -41,8 +41,8 @@ static inline void trf_write(u64 value)
 }
 
 /*
- * Pushes out the trace of every earlier instruction. Cores with Arm's errata 2054223 and 2067961
- * need the barrier twice, which Linux's tsb_csync() knows only if it was configured to.
+ * Flushes the trace of all earlier instructions. Cores with errata 2054223 and 2067961 need the
+ * barrier twice, and Linux's tsb_csync() only does that if the workaround is configured.
  */
 static inline void trf_synchronize(void)
 {

@@ -67,7 +67,7 @@ void tt_counters_destroy(struct tt_counters *counters)
 	xa_for_each(&counters->pmcs, id, pmc)
 		tt_pmc_destroy(pmc);
 	xa_destroy(&counters->pmcs);
-	/* For the last handlers: see tt_pmc_destroy(). */
+	/* Wait for overflow handlers that are still running: see tt_pmc_destroy(). */
 	if (counters->has_sampled)
 		synchronize_rcu();
 	tt_samples_destroy(&counters->samples);
@@ -104,7 +104,7 @@ static int parse_scope(struct tt_pmc_config *config, const struct nlattr *attr,
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
 		return tt_fail(err, -ENODEV, "CPU %u is not online", cpu);
 	if (config->flags & THREAD_FLAGS)
-		return tt_fail(err, -EINVAL, "a CPU's counter follows no threads");
+		return tt_fail(err, -EINVAL, "a per-CPU counter cannot follow threads");
 	config->cpu = cpu;
 	return 0;
 }
@@ -115,10 +115,10 @@ static int parse_period(struct tt_pmc_config *config, const struct nlattr *attr,
 	config->period = attr ? nla_get_u64(attr) : 0;
 	if (!attr && !(config->flags & TRACETOOL_PMC_F_FREQUENCY))
 		return 0;
-	/* At a higher frequency, a clock's period would round to nothing. */
+	/* Above 1 GHz, a clock event's period would round to zero. */
 	if (!config->period ||
 	    config->period > (config->flags & TRACETOOL_PMC_F_FREQUENCY ? NSEC_PER_SEC : S64_MAX))
-		return tt_fail(err, -EINVAL, "%llu is no period or frequency to sample at",
+		return tt_fail(err, -EINVAL, "%llu is not a valid period or frequency",
 			       config->period);
 	return 0;
 }
@@ -220,7 +220,7 @@ int tt_counters_request(struct tt_counters *counters, const struct genl_family *
 	if (!task_is_in_init_pid_ns(current))
 		return tt_fail(err, -EOPNOTSUPP,
 			       "the module cannot count from inside a PID namespace");
-	/* Made first, so that a command is never done and its result lost for want of memory. */
+	/* Allocate first, so that a command cannot succeed and then lose its reply. */
 	reply = genlmsg_new(REPLY_SIZE, GFP_KERNEL);
 	if (!reply)
 		return tt_fail(err, -ENOMEM, "no memory for a reply");

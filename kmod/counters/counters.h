@@ -19,7 +19,7 @@ extern const struct nla_policy tt_write_policy[TRACETOOL_PMC_A_VALUE + 1];
 /* NULL if there is no memory. @ring must outlast the result. */
 struct tt_counters *tt_counters_create(struct tt_ring *ring);
 void tt_counters_destroy(struct tt_counters *counters);
-/* One at a time. */
+/* The caller serializes the calls. */
 int tt_counters_request(struct tt_counters *counters, const struct genl_family *family,
 			struct genl_info *info, struct tt_error *err);
 

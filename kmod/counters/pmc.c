@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A counter is a sum of perf's kernel events, which share the PMU with its other users and extend
- * it to 64 bits. New threads inherit them, and what a thread counted stays when it exits.
+ * A counter is a sum of in-kernel perf events. perf shares the PMU with its other users and extends
+ * counts to 64 bits. New threads inherit the events, and a thread's count survives its exit.
  *
- * perf exports no way to stop, start or set the inherited copies. So threads' events run from
- * attach to detach, and the counter adds up their progress for as long as it is started.
+ * perf exports no way to stop, start or set the inherited copies. So a thread's events run from
+ * attach to detach, and the counter accumulates their deltas only while it is started.
  *
- * They are not pinned. A pinned copy that finds no room stops both its clocks, so the sum would
- * look exact; one that takes turns shows in its running time what it missed.
+ * The events are not pinned. A pinned copy that cannot be scheduled stops both its enabled and
+ * running times, so the sum would look exact. A multiplexed one shows what it missed.
  */
 #include <linux/perf_event.h>
 #include <linux/sched/task.h>
@@ -21,7 +21,7 @@
 
 /* The events of the CPU, or of one attached thread. */
 struct source {
-	struct tt_pmc_reading seen; /* when they were last read */
+	struct tt_pmc_reading seen; /* their values at the last read */
 	struct perf_event *events[];
 };
 
@@ -40,7 +40,7 @@ static bool pmc_is_system(const struct tt_pmc *pmc)
 	return pmc->config.cpu != TT_PMC_ANY_CPU;
 }
 
-/* From an NMI, an interrupt, or for a software event wherever that happens. */
+/* Called from an NMI or an interrupt, or in any context for a software event. */
 static void pmc_overflow(struct perf_event *event, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
@@ -87,7 +87,7 @@ static struct perf_event *event_create(struct tt_pmc *pmc, const struct tracetoo
 	return perf_event_create_kernel_counter(&attr, pmc->config.cpu, task, pmc_overflow, pmc);
 }
 
-/* perf_event_open() would have refused the one, and given the other a buffer to trace into. */
+/* Rejects sampling without an interrupt, as perf_event_open() does, and PMUs that need AUX. */
 static bool event_is_usable(struct perf_event *event)
 {
 	int capabilities = event->pmu->capabilities;
@@ -117,7 +117,7 @@ static int source_fill(struct tt_pmc *pmc, struct source *source, struct task_st
 	return 0;
 }
 
-/* A thread is on one kind of core at a time, while a CPU's boxes all count at once. */
+/* A thread runs on one kind of core at a time, but an uncore unit's boxes all count at once. */
 static struct tt_pmc_reading source_read(const struct tt_pmc *pmc, const struct source *source)
 {
 	struct tt_pmc_reading sum = { .enabled = U64_MAX };
@@ -165,7 +165,7 @@ static int source_add(struct tt_pmc *pmc, u32 index, struct task_struct *task)
 	return ret;
 }
 
-/* The caller's own thread stands in, so that a bad event is refused now and not at an attach. */
+/* Tries the events on the calling thread, so that a bad one fails now and not at attach. */
 static int pmc_try(struct tt_pmc *pmc)
 {
 	int ret = source_add(pmc, 0, current);
@@ -205,7 +205,7 @@ void tt_pmc_destroy(struct tt_pmc *pmc)
 	xa_for_each(&pmc->sources, index, source)
 		source_destroy(pmc, source);
 	xa_destroy(&pmc->sources);
-	/* A software event's handler can be interrupted by the removal of its event, and go on. */
+	/* A software event's handler can still be running after the event has been removed. */
 	kfree_rcu(pmc, rcu);
 }
 
@@ -258,7 +258,7 @@ static void pmc_update(struct tt_pmc *pmc)
 		source_update(pmc, source);
 }
 
-/* A CPU's events have no copies, so they can really stop, and leave the hardware to others. */
+/* Per-CPU events are not inherited, so they can really be stopped, which frees the hardware. */
 static void pmc_switch_cpu(struct tt_pmc *pmc, void (*change)(struct perf_event *))
 {
 	struct source *source = xa_load(&pmc->sources, 0);

@@ -8,7 +8,7 @@
 /* Waking the reader for each sample would cost more than taking it. */
 #define WAKES_PER_RING 4
 
-/* Set while a CPU holds or awaits any session's lock, which an NMI there must then not wait for. */
+/* Set while this CPU holds or waits for a samples lock. An NMI then drops its sample. */
 static DEFINE_PER_CPU(unsigned int, writing);
 
 static void samples_wake(struct irq_work *work)

@@ -3,18 +3,18 @@
  * The interface of tracetool.ko.
  *
  * A session is an open file of TRACETOOL_DEVICE. It is controlled through generic netlink, and
- * speaks through a ring of records that the file maps:
+ * delivers data through a ring of records that the file maps:
  *
  *	open(TRACETOOL_DEVICE, O_RDWR)
  *	TRACETOOL_CMD_SETUP		makes the ring
  *	mmap()
- *	TRACETOOL_CMD_TRACE		takes the hardware and follows the targets
+ *	TRACETOOL_CMD_TRACE		claims the hardware and starts tracing
  *	poll(), read records, ...
- *	TRACETOOL_CMD_STOP		gives the hardware back
+ *	TRACETOOL_CMD_STOP		releases the hardware
  *	poll(), read records, ...	up to TRACETOOL_RECORD_END
  *	munmap(), close()
  *
- * When the last descriptor and mapping go, at any moment, the hardware stops and all is freed.
+ * Closing the last descriptor and mapping, at any time, stops the hardware and frees everything.
  * A session either traces or has performance counters, which linux/tracetool_pmc.h describes.
  *
  * Every time is in nanoseconds of CLOCK_MONOTONIC_RAW. Process and thread IDs are those of the
@@ -63,16 +63,16 @@ enum tracetool_command {
 	/* Makes the ring, once. Needs ABI_VERSION and RING_SIZE. */
 	TRACETOOL_CMD_SETUP,
 	/*
-	 * Starts to trace. With PID, the targets are that process, all its threads, and the
-	 * children that they make from now on. With TRACETOOL_TRACE_ALL instead, they are all
-	 * processes but the sender, whose work on the trace would make more trace than it reads.
-	 * Takes TRACE_FLAGS, CPUS, FILTERS, CYCLE_THRESHOLD and SINK_SIZE. It can succeed once in
-	 * a session.
+	 * Starts tracing. With PID, the targets are that process, all its threads, and the children
+	 * that they create from now on. With TRACETOOL_TRACE_ALL instead, they are all processes
+	 * except the sender, which would generate trace faster than it could read it. Accepts
+	 * TRACE_FLAGS, CPUS, FILTERS, CYCLE_THRESHOLD and SINK_SIZE. It can succeed only once in a
+	 * session.
 	 */
 	TRACETOOL_CMD_TRACE,
 	/*
-	 * Stops the hardware and releases it, without waiting for the reader. All that was
-	 * captured still arrives as the ring has room, and then END. Stopping again does nothing.
+	 * Stops the hardware and releases it, without waiting for the reader. The remaining trace
+	 * is delivered as the ring has room, followed by END. Stopping again does nothing.
 	 */
 	TRACETOOL_CMD_STOP,
 
@@ -143,10 +143,10 @@ enum tracetool_attribute {
  */
 #define TRACETOOL_TRACE_KERNEL (1U << 6)
 /*
- * While the reader is behind, hold each target thread on its way back to user space, so that
- * there is no TRACETOOL_GAP_RING_FULL; and let the trace unit stall its CPU rather than overflow,
- * if it can. No signal is sent. A held thread can be killed, and goes on when the reader catches
- * up, the session stops or the sender exits. Not with TRACETOOL_TRACE_ALL or _KERNEL.
+ * While the reader is behind, block each target thread on its return to user space, so that there
+ * is no TRACETOOL_GAP_RING_FULL. Also let the trace unit stall its CPU rather than overflow, if it
+ * can. No signal is sent. A held thread can be killed, and resumes when the reader catches up, the
+ * session stops or the sender exits. Not with TRACETOOL_TRACE_ALL or _KERNEL.
  */
 #define TRACETOOL_TRACE_LOSSLESS (1U << 7)
 
@@ -169,17 +169,17 @@ struct tracetool_filter {
 /*
  * The ring's first page. Map one page and the ring's size, shared and writable, from offset 0.
  *
- * @head and @tail count bytes for ever. The record at @tail is at
+ * @head and @tail are free-running counts. The record at @tail is at
  * data_offset + (tail & (data_size - 1)) in the mapping, and never runs past the ring's end.
  *
  *	head = load_acquire(&control->head);	pairs with the module's release of head
  *	use the records from tail to head
  *	store_release(&control->tail, head);	pairs with the module's acquire of tail
  *
- * The module reads only @tail, and takes one that is out of range as a full ring.
+ * The module reads only @tail, and treats a value out of range as a full ring.
  *
  * poll() reports POLLIN while @tail differs from @head, and POLLHUP once END has been written.
- * It also makes the module look for new room at once, and not some milliseconds later.
+ * It also makes the module check for free space at once, instead of a few milliseconds later.
  */
 struct tracetool_ring_control {
 	__u32 abi_version;
@@ -304,9 +304,9 @@ enum tracetool_gap_reason {
 	TRACETOOL_GAP_PRIVILEGED,
 	/* SWITCH records were lost, but no trace. */
 	TRACETOOL_GAP_SWITCHES,
-	/* With TRACETOOL_TRACE_KERNEL: the kernel ran on while a segment was being ended. */
+	/* With TRACETOOL_TRACE_KERNEL: kernel code ran untraced while a segment was ended. */
 	TRACETOOL_GAP_SWAP,
-	/* There was no memory to place a new process's filters, so it is not followed. */
+	/* There was no memory for a new process's filter addresses, so it is not traced. */
 	TRACETOOL_GAP_NO_MEMORY,
 	/* A per-CPU sink filled, and dropped the end of the segment that follows. */
 	TRACETOOL_GAP_SINK_FULL,
@@ -317,9 +317,9 @@ enum tracetool_gap_reason {
 #define TRACETOOL_NO_CPU (-1)
 
 /*
- * Something is missing. A gap stands before the first segment that ends after it. Losses for one
- * reason with no segment between them are added into one record. A trace unit's own FIFO overflow
- * is not here: the trace itself reports it.
+ * Reports lost trace. A gap precedes the first segment that ends after it. Losses with the same
+ * reason and no segment between them are merged into one record. A trace unit's own FIFO overflow
+ * is not reported here, because the trace has a packet for it.
  */
 struct tracetool_gap {
 	struct tracetool_record header;
@@ -333,8 +333,8 @@ struct tracetool_gap {
 };
 
 /*
- * From @time, @cpu runs the target thread @tid of process @pid; or no target, if both are 0. One
- * CPU's switches are in order, and each precedes the trace of the thread that it brings in.
+ * From @time on, @cpu runs the target thread @tid of process @pid, or no target if both are 0. Each
+ * CPU's switches are in order, and each precedes the trace of the incoming thread.
  */
 struct tracetool_switch {
 	struct tracetool_record header;
@@ -346,11 +346,12 @@ struct tracetool_switch {
 };
 
 /*
- * With TRACETOOL_TRACE_LOSSLESS: targets waited from @time_start, and none ran user code until
- * @time_end. Trace from before the hold is in segments that end before @time_end, unless some
- * threads could not be held. This record may come before those, and precedes all later ones.
+ * With TRACETOOL_TRACE_LOSSLESS: the first target thread was held at @time_start, and all were
+ * released at @time_end. Trace from before the hold is in segments that end before @time_end,
+ * unless some threads could not be held. This record may precede those segments, and it precedes
+ * all later ones.
  *
- * The tracepoint tracetool_held has the hold's length, and fires before the targets go on.
+ * The tracepoint tracetool_held reports the hold's length before the targets resume.
  */
 struct tracetool_hold {
 	struct tracetool_record header;
@@ -375,7 +376,7 @@ struct tracetool_clock {
 enum tracetool_end_reason {
 	TRACETOOL_END_STOPPED,	  /* by TRACETOOL_CMD_STOP */
 	TRACETOOL_END_SINK_ERROR, /* the sink no longer works; targets run on, untraced */
-	TRACETOOL_END_SYSTEM,	  /* the machine is about to sleep or shut down; likewise */
+	TRACETOOL_END_SYSTEM,	  /* the machine is about to suspend or shut down */
 };
 
 /* The last record. @bytes_captured is the sum of the trace's sizes and the gaps' bytes. */

@@ -12,7 +12,7 @@
  *	TRACETOOL_CMD_PMC_ATTACH	counts the thread TID too, and those it makes, as FLAGS said
  *	TRACETOOL_CMD_PMC_DETACH	undoes that, for TID. What they counted stays in the value
  *	TRACETOOL_CMD_PMC_START		does nothing to a counter that is running
- *	TRACETOOL_CMD_PMC_STOP		nor this to one that is not
+ *	TRACETOOL_CMD_PMC_STOP		does nothing to a counter that is stopped
  *	TRACETOOL_CMD_PMC_READ		replies with VALUE, TIME_ENABLED, TIME_RUNNING and LOST
  *	TRACETOOL_CMD_PMC_WRITE		sets VALUE, and zeroes the times. It replies as READ would
  *					have, and no event falls between the two
@@ -35,7 +35,7 @@ enum tracetool_pmc_attribute {
 	TRACETOOL_PMC_A_UNSPEC,
 	TRACETOOL_PMC_A_PAD = TRACETOOL_A_PAD,
 	TRACETOOL_PMC_A_SESSION_FD = TRACETOOL_A_SESSION_FD,
-	/* u32: the counter. A released one's ID is not used again until IDs run out. */
+	/* u32: the counter. IDs are not reused until they wrap round. */
 	TRACETOOL_PMC_A_ID,
 	/*
 	 * struct tracetool_pmc_event array, of 1 to TRACETOOL_PMC_EVENTS_MAX, whose sum is counted:
@@ -53,24 +53,24 @@ enum tracetool_pmc_attribute {
 	/* u64: the count, modulo 2^64, however wide the hardware's counter is. */
 	TRACETOOL_PMC_A_VALUE,
 	/*
-	 * u64: for how long the counter should have counted, summed over its threads, and for how
-	 * long it had the hardware. If that is less, the value lacks the events of the difference.
+	 * u64: the time for which the counter was enabled, summed over its threads, and the time
+	 * for which it was on the hardware. Events in the difference were not counted.
 	 */
 	TRACETOOL_PMC_A_TIME_ENABLED,
 	TRACETOOL_PMC_A_TIME_RUNNING,
-	/* u64: how many of its samples have ever been dropped. */
+	/* u64: the total number of its samples that were dropped. */
 	TRACETOOL_PMC_A_LOST,
 
 	__TRACETOOL_PMC_A_COUNT
 };
 
-/* An attached thread's new threads are counted too, and theirs. */
+/* Also count the threads that an attached thread creates, recursively. */
 #define TRACETOOL_PMC_F_THREADS (1U << 0)
-/* So are its new threads and its new processes. */
+/* Also count the threads and processes that it creates. */
 #define TRACETOOL_PMC_F_DESCENDANTS (1U << 1)
 /* The counter is made running, and counts an attached thread from its next exec. */
 #define TRACETOOL_PMC_F_ON_EXEC (1U << 2)
-/* PERIOD is in samples a second, and the kernel keeps adjusting the true period to that. */
+/* PERIOD is in samples per second, and the kernel adjusts the real period to match. */
 #define TRACETOOL_PMC_F_FREQUENCY (1U << 3)
 
 #define TRACETOOL_PMC_EVENTS_MAX 128
@@ -88,9 +88,9 @@ struct tracetool_pmc_event {
 	__u64 config2;
 };
 
-/* The address is the kernel's. */
+/* The sample's address is in the kernel. */
 #define TRACETOOL_SAMPLE_KERNEL (1U << 0)
-/* Samples came too fast, so the kernel pauses the counter after this one until its next tick. */
+/* The sample rate was too high, so the kernel pauses the counter until its next tick. */
 #define TRACETOOL_SAMPLE_THROTTLED (1U << 1)
 
 /*
@@ -101,7 +101,7 @@ struct tracetool_sample {
 	struct tracetool_record header;
 	__u64 time;
 	__u64 address;
-	__u64 period; /* the events that it stands for */
+	__u64 period; /* the number of events that the sample represents */
 	__u64 lost;   /* samples of any counter that were dropped since the one before */
 	__u32 id;     /* of the counter */
 	__u32 cpu;

@@ -5,24 +5,24 @@
 
 #include "bus.h"
 #include "firmware.h"
-#include "rivals.h"
+#include "conflicts.h"
 
-struct rivals {
+struct other_drivers {
 	char modules[128]; /* each name with a space before it */
 	bool built_in;
 };
 
-static void rivals_add(struct rivals *rivals, const struct module *module)
+static void others_add(struct other_drivers *others, const struct module *module)
 {
 	if (!module) {
-		rivals->built_in = true;
-	} else if (!strstr(rivals->modules, module->name)) {
-		strlcat(rivals->modules, " ", sizeof(rivals->modules));
-		strlcat(rivals->modules, module->name, sizeof(rivals->modules));
+		others->built_in = true;
+	} else if (!strstr(others->modules, module->name)) {
+		strlcat(others->modules, " ", sizeof(others->modules));
+		strlcat(others->modules, module->name, sizeof(others->modules));
 	}
 }
 
-static int rivals_visit(struct device *dev, void *rivals)
+static int others_visit(struct device *dev, void *others)
 {
 	const struct cs_kind *kind = cs_firmware_kind(dev);
 
@@ -31,25 +31,25 @@ static int rivals_visit(struct device *dev, void *rivals)
 		return 0;
 	device_lock(dev);
 	if (dev->driver && !cs_bus_is_ours(dev->driver))
-		rivals_add(rivals, dev->driver->owner);
+		others_add(others, dev->driver->owner);
 	device_unlock(dev);
 	return 0;
 }
 
-int cs_rivals_check(struct tt_error *err)
+int cs_check_conflicts(struct tt_error *err)
 {
-	struct rivals rivals = {};
+	struct other_drivers others = {};
 
-	bus_for_each_dev(&amba_bustype, NULL, &rivals, rivals_visit);
-	bus_for_each_dev(&platform_bus_type, NULL, &rivals, rivals_visit);
-	if (rivals.built_in)
+	bus_for_each_dev(&amba_bustype, NULL, &others, others_visit);
+	bus_for_each_dev(&platform_bus_type, NULL, &others, others_visit);
+	if (others.built_in)
 		return tt_fail(
 			err, -EADDRINUSE,
 			"Linux's built-in CoreSight drivers hold the trace devices: `tracetool doctor` says how to hand them over");
-	if (rivals.modules[0])
+	if (others.modules[0])
 		return tt_fail(
 			err, -EADDRINUSE,
 			"Linux's CoreSight drivers hold the trace devices: unload them with `rmmod%s`",
-			rivals.modules);
+			others.modules);
 	return 0;
 }
