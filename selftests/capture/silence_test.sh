@@ -32,17 +32,23 @@ file_changed() {
 	logged "$1" --gaps any
 }
 
-# privileged CASE CALLS: of the program that ran after it.
-privileged() {
+# With nothing to decode, `report` fails, and gives the gap as a warning.
+privileged_command() {
+	ended "$1" 0 'wrote .* 1 gap'
+	refuses 1 'nothing was decoded' "$TRACETOOL" report "$results/$1.ttr"
+	grep 'set-user-ID .* (1 gap)' "$scratch/stderr"
+}
+
+privileged_child() {
 	ended "$1" 0 wrote
 	equal "$(query "$1" '.gaps[] | select(.reason == "privileged-exec").count')" 1
-	equal "$(calls "$1" work_a) $(calls "$1" work_b)" "$2 0"
+	equal "$(calls "$1" work_a) $(calls "$1" work_b)" "$TWIN_CALLS 0"
 }
 
 twins_decoded() {
 	ended "$1" 0 wrote
 	equal "$(calls "$1" work_a) $(calls "$1" work_b)" "$TWIN_CALLS $TWIN_CALLS"
-	omits . grep 'cannot store' "$results/$1.err"
+	omits 'cannot store' cat "$results/$1.err"
 	logged "$1" --gaps any
 }
 
@@ -126,9 +132,8 @@ for kernel in ${KERNELS:-6.1}; do
 		check "$kernel, $backend: code that is only made writable for a while decodes" \
 			called "$backend-untouched" old "$CHANGER_CALLS"
 		check "$kernel, $backend: code whose file is written to is a gap" file_changed "$backend-file"
-		check "$kernel, $backend: a set-user-ID command is a gap" privileged "$backend-setuid" 0
-		check "$kernel, $backend: so is a set-user-ID child" \
-			privileged "$backend-setuid-child" "$TWIN_CALLS"
+		check "$kernel, $backend: a set-user-ID command is a gap" privileged_command "$backend-setuid"
+		check "$kernel, $backend: so is a set-user-ID child" privileged_child "$backend-setuid-child"
 		check "$kernel, $backend: programs in a chroot and in a mount namespace" \
 			twins_decoded "$backend-roots"
 		check "$kernel, $backend: a program that is overwritten between two runs" \

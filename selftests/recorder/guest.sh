@@ -135,6 +135,8 @@ scopes() {
 
 # For a board in exact mode, where a busy host cannot make a quick call slow.
 durations() {
+	# Otherwise the stack takes the last page, where window.py expects the probes' slots.
+	echo 2 >/proc/sys/kernel/randomize_va_space
 	record slow --trigger 'handle>300ms' -- ./workload slow
 	record sleep --trigger 'request>300ms' -- ./workload sleep
 	record kernel_sleep --kernel --buffer-size 4M --trigger 'request>300ms' -- ./workload sleep

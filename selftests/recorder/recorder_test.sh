@@ -93,9 +93,10 @@ abort_is_explained() {
 	stack abort | grep -E 'raise abort inner middle outer\? main\?'
 }
 
-# smash_is_explained CASE CALLER ADDRESS STATUS
+# smash_is_explained CASE CALLER ADDRESS STATUS_PATTERN: the architecture gives SIGBUS for an
+# unaligned address, and QEMU 7 gives SIGSEGV if it is also unmapped.
 smash_is_explained() {
-	saved "$1" "$4" crash
+	saved "$1" "$(grep -Ex "$4" "$results/$1.status")" crash
 	equal "$(last_branch "$1")" "return smash $3"
 	equal "$(stack "$1")" "$3 smash $2 inner middle"
 	equal "$(query "$1" .trigger.stack_complete)" false
@@ -277,7 +278,7 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: abort()" abort_is_explained
 	check "$kernel: a smashed stack" smash_is_explained smash smash_aligned 0x41410000 139
 	check "$kernel: and one that returns to an unaligned address" \
-		smash_is_explained text smash_with_text 0x67666564636261 135
+		smash_is_explained text smash_with_text 0x67666564636261 '135|139'
 	check "$kernel: a crash in a child's thread" thread_is_explained
 	check "$kernel: a stack overflow, with the exit trigger" overflow_is_explained
 	check "$kernel: a handled fault and status 139 are no crash" no_crash_saves_nothing
@@ -306,7 +307,7 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: a call that slept is blamed on the sleep" sleep_is_blamed sleep
 	check "$kernel: and so with --kernel" sleep_is_blamed kernel_sleep
 	check "$kernel: a call that is slow in its tail call" tail_call_is_timed tail jumps_to_loop starts_with_loop
-	check "$kernel: or in a library's" tail_call_is_timed library_tail jumps_to_library usleep@plt
+	check "$kernel: or in a library's" tail_call_is_timed library_tail jumps_to_library usleep
 	rm -rf "$results" "$results.log"
 done
 in_full_matrix 'the recorder on a TRBE' || finish

@@ -113,7 +113,6 @@ static int store_kernel(struct capture *capture, struct error *err)
 {
 	if (!capture->options->kernel)
 		return 0;
-	capture->kernel_hold = kernel_code_hold();
 	if (!kernel_code_store(&capture->timeline, err))
 		return 0;
 	if (capture->trace)
@@ -147,6 +146,9 @@ static int prepare(struct capture *capture, struct error *err)
 		return -1;
 	/* Opening a FIFO can block indefinitely, so interrupts had to work until now. */
 	target_defer_interrupts();
+	/* Taking the hold may patch the kernel, so it comes before any trace. */
+	if (options->kernel)
+		capture->kernel_hold = kernel_code_hold();
 	if (open_sideband(capture, err))
 		return -1;
 	if (options->traces)

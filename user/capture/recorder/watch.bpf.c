@@ -173,8 +173,7 @@ static __u64 time_excluding_holds(void)
 static __always_inline void time_call(struct user_registers *registers, __u64 site, __u64 limit)
 {
 	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
-	struct timed_call new = { time_excluding_holds(), registers->pc,
-				  site & SITE_RETURNED ? registers->pc : registers->lr,
+	struct timed_call new = { time_excluding_holds(), registers->pc, registers->lr,
 				  !!(site & SITE_LOOPS) };
 	struct timed_call *call = find_call(&key, new.lr);
 	__u64 duration;
