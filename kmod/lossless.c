@@ -61,7 +61,9 @@ bool tt_lossless_drained(struct tt_lossless *lossless, bool sinks_are_empty)
 	ring = lossless->drain->ring;
 	if (tt_ring_room(ring) < sizeof(hold))
 		return false;
-	if (tt_gate_is_closed(lossless->gate) && !lossless_is_behind(lossless)) {
+	if (lossless_is_behind(lossless)) {
+		lossless->swap_deadline = 0;
+	} else if (tt_gate_is_closed(lossless->gate)) {
 		if (lossless_awaits_swap(lossless, sinks_are_empty))
 			return false;
 		lossless->swap_deadline = 0;

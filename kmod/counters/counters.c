@@ -125,16 +125,18 @@ static int parse_period(struct tt_pmc_config *config, const struct nlattr *attr,
 
 static int parse_config(struct tt_pmc_config *config, struct nlattr **attrs, struct tt_error *err)
 {
+	int ret;
+
 	if (attrs[TRACETOOL_PMC_A_FLAGS])
 		config->flags = nla_get_u32(attrs[TRACETOOL_PMC_A_FLAGS]);
 	if (config->flags & ~ALL_FLAGS)
 		return tt_fail(err, -EINVAL,
 			       "tracetool.ko does not know counter flags %#x: load a newer one",
 			       config->flags & ~ALL_FLAGS);
-	if (parse_events(config, attrs[TRACETOOL_PMC_A_EVENTS], err) ||
-	    parse_period(config, attrs[TRACETOOL_PMC_A_PERIOD], err))
-		return -EINVAL;
-	return parse_scope(config, attrs[TRACETOOL_PMC_A_CPU], err);
+	ret = parse_events(config, attrs[TRACETOOL_PMC_A_EVENTS], err);
+	if (!ret)
+		ret = parse_period(config, attrs[TRACETOOL_PMC_A_PERIOD], err);
+	return ret ?: parse_scope(config, attrs[TRACETOOL_PMC_A_CPU], err);
 }
 
 static int counters_allocate(struct tt_counters *counters, struct nlattr **attrs,
