@@ -83,7 +83,7 @@ $(O)/user/analysis/counts.o: private SOURCE_FLAGS += -fno-math-errno
 $(O)/%.o: %.c $(O)/flags
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
-	@$(COMPILE) $(TO_OBJECT)
+	@$(CCACHE) $(COMPILE) $(TO_OBJECT)
 
 # The assembler embeds these, so the compiler does not list them.
 $(O)/user/output/html/html.o: $(wildcard user/output/html/page/*)

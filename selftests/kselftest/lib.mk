@@ -40,7 +40,7 @@ $(O)/bin/%: $(O)/%.o $(STATIC_LIBMNL)
 $(O)/%.o: %.c $(O)/flags
 	@echo "  CC      selftests/$(COLLECTION)/$<"
 	@mkdir -p $(@D)
-	@$(COMPILE) $(TO_OBJECT)
+	@$(CCACHE) $(COMPILE) $(TO_OBJECT)
 
 $(O)/flags: FORCE
 	$(need-compiler)
