@@ -5,7 +5,7 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 	[GAP_WRAP] = { "wrap", "the sink wrapped and overwrote older trace",
 		       "trace less, with --filter. With Linux's drivers and an ETR, a larger buffer also helps (--buffer-size, or -m in perf)" },
 	[GAP_RING_FULL] = { "ring-full", "the recorder fell behind and trace was dropped",
-			    "record to a faster disk, or with a larger buffer (--buffer-size, or -m in perf). The module can pause a command or a -p process instead: use --lossless, without --kernel" },
+			    "record to a faster disk, or with a larger buffer (--buffer-size, or -m in perf). The module can hold a command or a -p process instead: use --lossless, without --kernel" },
 	[GAP_OVERFLOW] = { "overflow", "the trace unit's FIFO overflowed",
 			   "trace less, leave out --cycles and --timestamps, or let the module stall the CPU with --lossless" },
 	[GAP_POWER_DOWN] = { "power-down", "a trace unit lost power",
