@@ -13,7 +13,7 @@ KERNEL_IS_ARM64 = $(shell grep -sx CONFIG_ARM64=y $(KDIR)/include/config/auto.co
 # The module has no BTF. This avoids needing pahole, and the warning that its version differs.
 NO_BTF := CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 PAHOLE_VERSION=0
 KBUILD = -C $(KDIR) M=$(MODULE_DIR) $(addprefix ARCH=,$(ARCH)) $(NO_BTF) \
-	$(addprefix CFLAGS_MODULE=,$(FATAL_WARNINGS)) $(if $(CCACHE),CC='$(CCACHE) $(CC)')
+	$(addprefix CFLAGS_MODULE=,$(FATAL_WARNINGS))
 
 check-kernel:
 	$(if $(LLVM),,$(need-compiler))
