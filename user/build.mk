@@ -29,7 +29,6 @@ HAVE_$1 := $$(if $$(and $(or $3,$(if $(IS_STATIC),,loaded)),$$(call have,$2)),1,
 FEATURES += -DHAVE_$1=$$(HAVE_$1)
 LIBS += $$(if $$(filter 1,$$(HAVE_$1)),$3)
 endef
-$(eval $(call optional,INIH,ini.h,-linih))
 $(eval $(call optional,JANSSON,jansson.h,-ljansson))
 $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty))
 # These are large, so they are loaded by the commands that need them and not at start-up.

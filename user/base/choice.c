@@ -21,14 +21,12 @@ int choice_find(struct choices choices, const char *typed)
 
 struct error choice_list(struct choices choices, const char *prefix)
 {
-	struct error list = { "" };
+	struct error list = { 0 };
 
 	for (size_t i = 0; i < choices.count; i++) {
 		const char *separator = i + 1 < choices.count ? ", " : " or ";
-		struct error before = list;
 
-		error_format(&list, "%s%s%s%s", before.text, i ? separator : "", prefix,
-			     name_at(choices, i));
+		error_append(&list, "%s%s%s", i ? separator : "", prefix, name_at(choices, i));
 	}
 	return list;
 }
@@ -39,7 +37,6 @@ void choice_suggest(struct choices choices, const char *prefix, const char *type
 {
 	struct suggestions near = { .typed = typed };
 	VEC(const char *) names = { 0 };
-	struct error cause = *err;
 
 	for (size_t i = 0; *typed && i < choices.count; i++)
 		if (!strncasecmp(name_at(choices, i), typed, strlen(typed)))
@@ -51,8 +48,7 @@ void choice_suggest(struct choices choices, const char *prefix, const char *type
 			vec_push(&names, near.best[i].name);
 	choices = (struct choices){ names.at, names.count, sizeof(*names.at) };
 	if (names.count)
-		error_format(err, "%s: did you mean %s?", cause.text,
-			     choice_list(choices, prefix).text);
+		error_append(err, ": did you mean %s?", choice_list(choices, prefix).text);
 	free(suggestions_finish(&near));
 	vec_free(&names);
 }

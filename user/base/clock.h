@@ -20,4 +20,18 @@ static inline u64 clock_ns(clockid_t clock)
 	return timespec_ns(now);
 }
 
+/* The clock of every time in a capture. */
+static inline u64 clock_now(void)
+{
+	return clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+/* Converts a recent @time on CLOCK_MONOTONIC, which BPF programs use, to that clock. */
+static inline u64 clock_from_monotonic(u64 time)
+{
+	u64 age = clock_ns(CLOCK_MONOTONIC) - time;
+
+	return clock_now() - age;
+}
+
 #endif

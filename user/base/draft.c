@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/vec.h"
+#include "base/file.h"
 
 struct draft_entry {
 	char *path;
@@ -67,7 +67,7 @@ int stream_open(const char *path)
  */
 static char *follow_link(const char *path)
 {
-	char *target, *link;
+	char *target;
 	struct stat status;
 	int handle;
 
@@ -76,13 +76,11 @@ static char *follow_link(const char *path)
 	handle = open(path, O_PATH | O_CLOEXEC);
 	if (handle < 0)
 		return NULL;
-	link = xasprintf("/proc/self/fd/%d", handle);
 	/* Do not resolve a link to a device, or the draft would be created in /dev. */
 	if (!fstat(handle, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-		target = realpath(link, NULL);
+		target = realpath(path_of_fd(handle), NULL);
 	else
 		target = xstrdup(path);
-	free(link);
 	close(handle);
 	return target;
 }
@@ -116,14 +114,12 @@ static void draft_free(struct draft *draft)
 /* Work inside an existing directory: it may be a mount point, or its parent read-only. */
 static void choose_home(struct draft *draft)
 {
-	char *parent = xstrdup(draft->path), *name = xstrdup(draft->path);
+	char *parent = path_of("%s", draft->path), *name = path_of("%s", draft->path);
 	struct stat status;
 	bool inside = !stat(draft->path, &status) && S_ISDIR(status.st_mode);
 
 	draft->home = xstrdup(inside ? draft->path : dirname(parent));
 	draft->stem = inside ? xstrdup("") : xasprintf("/%s", basename(name));
-	free(parent);
-	free(name);
 }
 
 struct draft *draft_begin(const char *path)
@@ -236,11 +232,9 @@ static int for_each_destination(const struct draft *draft, typeof(check_destinat
 
 	for (size_t i = 0; i < draft->entries.count && !ret; i++) {
 		const struct draft_entry *entry = &draft->entries.at[i];
-		char *destination =
-			xasprintf("%s%s", draft->home, entry->path + strlen(draft->root));
+		const char *ending = entry->path + strlen(draft->root);
 
-		ret = visit(draft, entry, destination, err);
-		free(destination);
+		ret = visit(draft, entry, path_of("%s%s", draft->home, ending), err);
 	}
 	return ret;
 }

@@ -2,16 +2,69 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <glob.h>
+#include <stdarg.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/vec.h"
 
 #define READ_SIZE (16 * KIB)
 
 typedef VEC(char) text_buffer;
+
+char *path_format(char path[PATH_MAX + 1], const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(path, PATH_MAX + 1, format, args);
+	va_end(args);
+	return path;
+}
+
+static int natural_order(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+string_list directory_find(const char *directory, const char *pattern)
+{
+	text_buffer quoted = { 0 };
+	string_list paths = { 0 };
+	glob_t found = { 0 };
+
+	for (; *directory; directory++) {
+		if (strchr("*?[\\", *directory))
+			vec_push(&quoted, '\\');
+		vec_push(&quoted, *directory);
+	}
+	vec_push(&quoted, '/');
+	vec_append(&quoted, pattern, strlen(pattern) + 1);
+	glob(quoted.at, GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		vec_push(&paths, xstrdup(found.gl_pathv[i]));
+	vec_sort(&paths, natural_order);
+	globfree(&found);
+	vec_free(&quoted);
+	return paths;
+}
+
+string_list file_lines(FILE *file)
+{
+	string_list lines = { 0 };
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return lines;
+	while (getline(&line, &size, file) > 0)
+		vec_push(&lines, allocated(strndup(line, strcspn(line, "\n"))));
+	free(line);
+	fclose(file);
+	return lines;
+}
 
 /* Merely opening a device can have side effects, so check the type with stat() first. */
 int file_open_regular(const char *path, u64 *size, struct error *err)
@@ -32,9 +85,8 @@ bool file_begins_with(const char *path, const char *magic)
 {
 	ssize_t length = strlen(magic);
 	char *start = xcalloc(length, 1);
-	struct error ignored;
 	u64 size;
-	int fd = file_open_regular(path, &size, &ignored);
+	int fd = file_open_regular(path, &size, ERROR_IGNORED);
 	bool begins = fd >= 0 && read(fd, start, length) == length && !memcmp(start, magic, length);
 
 	if (fd >= 0)

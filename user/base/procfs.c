@@ -3,9 +3,6 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -14,14 +11,13 @@
 /* A task's flags are this many fields after its name in /proc/PID/stat. */
 #define STAT_FLAGS_AFTER_NAME 7
 #define PF_EXITING 4
+#define LISTINGS_MAX 4
 
-static __printf(1, 0) char *first_line(const char *format, va_list args)
+char *procfs_read_line(const char *path)
 {
-	char path[PATH_MAX], text[4 * KIB], *line = NULL;
-	FILE *file;
+	FILE *file = fopen(path, "re");
+	char text[4 * KIB], *line = NULL;
 
-	vsnprintf(path, sizeof(path), format, args);
-	file = fopen(path, "re");
 	if (!file)
 		return NULL;
 	if (fgets(text, sizeof(text), file))
@@ -30,27 +26,20 @@ static __printf(1, 0) char *first_line(const char *format, va_list args)
 	return line;
 }
 
-char *procfs_line(const char *format, ...)
+bool procfs_read_number(u64 *value, const char *path)
 {
-	va_list args;
-	char *line;
+	char *line = procfs_read_line(path);
+	bool found = line && text_to_number(line, value);
 
-	va_start(args, format);
-	line = first_line(format, args);
-	va_end(args);
-	return line;
+	free(line);
+	return found;
 }
 
-bool procfs_number(u64 *value, const char *format, ...)
+bool procfs_read_cpus(id_list *cpus, const char *path)
 {
-	va_list args;
-	char *line;
-	bool found;
+	char *line = procfs_read_line(path);
+	bool found = line && cpu_list_parse(line, cpus);
 
-	va_start(args, format);
-	line = first_line(format, args);
-	va_end(args);
-	found = line && text_to_number(line, value);
 	free(line);
 	return found;
 }
@@ -80,43 +69,48 @@ static id_list numbered_entries(const char *path)
 	return ids;
 }
 
-id_list procfs_processes(void)
-{
-	return numbered_entries("/proc");
-}
-
 id_list procfs_threads(s32 pid)
 {
-	char path[sizeof("/proc/-2147483648/task")];
+	return numbered_entries(path_of("/proc/%d/task", pid));
+}
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	return numbered_entries(path);
+/* A task that starts during one listing is found by the next, but a busy machine never settles. */
+bool task_walk_next(struct task_walk *walk, s32 *id)
+{
+	for (;;) {
+		while (walk->next < walk->listed.count) {
+			*id = walk->listed.at[walk->next++];
+			if (table_add(&walk->visited, id))
+				return true;
+		}
+		vec_free(&walk->listed);
+		if (!walk->list_again || walk->listings++ == LISTINGS_MAX) {
+			table_clear(&walk->visited);
+			return false;
+		}
+		walk->listed = walk->pid ? procfs_threads(walk->pid) : numbered_entries("/proc");
+		walk->list_again = false;
+		walk->next = 0;
+	}
 }
 
 id_list procfs_online_cpus(void)
 {
-	char *line = procfs_line("/sys/devices/system/cpu/online");
 	id_list cpus = { 0 };
 
-	if (line)
-		cpu_list_parse(line, &cpus);
-	free(line);
+	procfs_read_cpus(&cpus, "/sys/devices/system/cpu/online");
 	return cpus;
 }
 
 static s32 status_id(s32 tid, const char *key)
 {
-	char *path = xasprintf("/proc/%d/status", tid), line[256];
-	FILE *file = fopen(path, "re");
+	string_list lines = file_lines(fopen(path_of("/proc/%d/status", tid), "re"));
 	s32 pid = -1;
 
-	free(path);
-	if (!file)
-		return -1;
-	while (pid < 0 && fgets(line, sizeof(line), file))
-		if (!strncmp(line, key, strlen(key)))
-			pid = strtol(line + strlen(key), NULL, 10);
-	fclose(file);
+	vec_for_each(line, &lines)
+		if (!strncmp(*line, key, strlen(key)))
+			pid = strtol(*line + strlen(key), NULL, 10);
+	strings_free(&lines);
 	return pid;
 }
 

@@ -69,3 +69,14 @@ char *suggestions_finish(struct suggestions *suggestions)
 	}
 	return text;
 }
+
+bool suggestions_append(struct suggestions *suggestions, const char *lead, struct error *err)
+{
+	char *nearest = suggestions_finish(suggestions);
+	bool found = nearest;
+
+	if (found)
+		error_append(err, "%sdid you mean %s?", lead, nearest);
+	free(nearest);
+	return found;
+}

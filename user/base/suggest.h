@@ -3,7 +3,7 @@
 #ifndef BASE_SUGGEST_H
 #define BASE_SUGGEST_H
 
-#include "base/types.h"
+#include "base/error.h"
 
 #define SUGGESTIONS_MAX 3
 
@@ -20,5 +20,8 @@ struct suggestions {
 void suggestions_consider(struct suggestions *suggestions, const char *name);
 /* Returns "a, b or c", to free(), or NULL if nothing was close. Releases @suggestions. */
 char *suggestions_finish(struct suggestions *suggestions);
+/* Like suggestions_finish(), but appends @lead and "did you mean" to @err. False if none is close.
+ */
+bool suggestions_append(struct suggestions *suggestions, const char *lead, struct error *err);
 
 #endif

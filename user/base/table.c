@@ -61,6 +61,14 @@ void *table_get(struct table *table, const void *key)
 	return table->entries.at[slot->number - 1];
 }
 
+bool table_add(struct table *table, const void *key)
+{
+	size_t before = table->entries.count;
+
+	table_get(table, key);
+	return table->entries.count > before;
+}
+
 size_t table_size(const struct table *table)
 {
 	return table->arena.size + table->slot_count * sizeof(*table->slots) +

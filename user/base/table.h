@@ -21,9 +21,14 @@ struct table {
 	((struct table){ .key_size = offsetof(type, last) + sizeof(((type *)0)->last), \
 			 .entry_size = sizeof(type) })
 
+/* A set: its entries are only keys. */
+#define TABLE_OF_KEYS(type) ((struct table){ .key_size = sizeof(type), .entry_size = sizeof(type) })
+
 void *table_find(const struct table *table, const void *key);
 /* Finds the entry, or adds one that is zero after its key. */
 __attribute__((returns_nonnull)) void *table_get(struct table *table, const void *key);
+/* Like table_get(), but returns whether the entry is new. */
+bool table_add(struct table *table, const void *key);
 /* Returns the table's memory use in bytes. */
 size_t table_size(const struct table *table);
 /* Leaves the table empty and usable. */

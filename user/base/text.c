@@ -141,3 +141,22 @@ bool text_to_duration(const char *text, u64 *ns)
 	}
 	return false;
 }
+
+char *text_trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && isspace((u8)end[-1]))
+		*--end = '\0';
+	return text + strspn(text, " \t");
+}
+
+char *text_take_line(char **rest)
+{
+	bool crlf = !strncmp(*rest + strcspn(*rest, "\r\n"), "\r\n", 2);
+	char *line = strsep(rest, "\r\n");
+
+	if (crlf)
+		++*rest;
+	return line;
+}

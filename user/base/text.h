@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sanitises text, and parses numbers, sizes and durations. */
+/* Sanitises and splits text, and parses numbers, sizes and durations. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -16,6 +16,11 @@ char *text_clean(char *text);
  * but may also have zeros among its @length bytes. Returns NULL for invalid UTF-16.
  */
 char *text_of_file(const void *bytes, size_t size, size_t *length);
+
+/* Cuts off the white space at the end of @text, and returns what follows its indentation. */
+char *text_trim(char *text);
+/* Like strsep() for lines, which end with LF, CRLF or CR. *@rest must not be NULL. */
+char *text_take_line(char **rest);
 
 /* Parses all of @text as a number, in decimal or with 0x. */
 bool text_to_number(const char *text, u64 *value);

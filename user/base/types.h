@@ -19,13 +19,24 @@ typedef int64_t s64;
 #define MIB (KIB * KIB)
 #define GIB ((u64)KIB * MIB)
 #define CACHE_LINE 64
+#define NS_PER_MS 1000000
 #define NS_PER_SECOND 1000000000
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
-#define min(a, b) ((a) < (b) ? (a) : (b))
-#define max(a, b) ((a) > (b) ? (a) : (b))
-#define compare(a, b) (((a) > (b)) - ((a) < (b)))
+/* These evaluate each argument once. The copies are numbered, so that calls can nest. */
+#define min(a, b) WITH_COPIES(PICK_LESSER, a, b, __COUNTER__)
+#define max(a, b) WITH_COPIES(PICK_GREATER, a, b, __COUNTER__)
+#define compare(a, b) WITH_COPIES(ORDER_OF, a, b, __COUNTER__)
+#define PICK_LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define PICK_GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+#define WITH_COPIES(operation, a, b, n) WITH_NUMBERED_COPIES(operation, a, b, n)
+#define WITH_NUMBERED_COPIES(operation, a, b, n)                          \
+	({                                                                \
+		typeof(true ? (a) : (b)) left_##n = (a), right_##n = (b); \
+		operation(left_##n, right_##n);                           \
+	})
 #define swap(a, b)                      \
 	do {                            \
 		typeof(a) first_ = (a); \

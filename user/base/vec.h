@@ -71,4 +71,22 @@
 		memset(vec, 0, sizeof(*(vec))); \
 	} while (0)
 
+/* Passes a pointer to each item to @release, and then frees @vec. */
+#define vec_release(vec, release)         \
+	do {                              \
+		vec_for_each(item_, vec)  \
+			(release)(item_); \
+		vec_free(vec);            \
+	} while (0)
+
+/* A list that owns its strings. */
+typedef VEC(char *) string_list;
+
+static inline void strings_free(string_list *strings)
+{
+	vec_for_each(string, strings)
+		free(*string);
+	vec_free(strings);
+}
+
 #endif

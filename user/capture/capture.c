@@ -31,11 +31,6 @@ struct capture {
 	bool stopping;
 };
 
-static u64 now(void)
-{
-	return clock_ns(CLOCK_MONOTONIC_RAW);
-}
-
 /* @values ends with NULL. */
 static void write_info(struct timeline *timeline, const char *key, char *const *values)
 {
@@ -44,8 +39,8 @@ static void write_info(struct timeline *timeline, const char *key, char *const *
 	vec_append(&text, key, strlen(key) + 1);
 	for (; *values && text.count + strlen(*values) < INFO_MAX; values++)
 		vec_append(&text, *values, strlen(*values) + 1);
-	timeline_put(timeline,
-		     &(struct record){ TTR_INFO, now(), .tail = text.at, .tail_size = text.count });
+	timeline_put(timeline, &(struct record){ TTR_INFO, clock_now(), .tail = text.at,
+						 .tail_size = text.count });
 	vec_free(&text);
 }
 
@@ -199,7 +194,7 @@ static void read_changes(struct capture *capture)
 static void drain(struct capture *capture)
 {
 	struct feed *trace = capture->trace;
-	u64 began = now();
+	u64 began = clock_now();
 	struct record record;
 
 	read_changes(capture);
@@ -266,16 +261,15 @@ static bool exit_cuts_short(const struct capture *capture)
 
 static int stop_if_due(struct capture *capture, struct error *err)
 {
-	struct ttr_gap rest = { .reason = TTR_GAP_STOPPED, .cpu = TTR_NONE, .pid = TTR_NONE };
-
 	if (capture->stopping ||
 	    !(capture->target.over || (capture->trace && capture->trace->ended)))
 		return 0;
 	capture->stopping = true;
 	if (exit_cuts_short(capture))
-		timeline_target_exited(&capture->timeline, now());
+		timeline_target_exited(&capture->timeline, clock_now());
 	if (capture->target.abandoned) {
-		rest.time_start = now();
+		struct ttr_gap rest = ttr_gap_of(TTR_GAP_STOPPED, clock_now(), TTR_NONE);
+
 		timeline_put(&capture->timeline, RECORD(TTR_GAP, 0, &rest));
 	}
 	vec_for_each(feed, &capture->feeds)
@@ -318,7 +312,8 @@ static int complete_file(struct capture *capture, struct error *err)
 	/* The events wait for the command's exec, and a set-user-ID command never enables them. */
 	if (capture->target.scope == TARGET_COMMAND && !capture->timeline.saw_exec)
 		timeline_detached(&capture->timeline, capture->target.began, capture->target.pid);
-	timeline_finish(&capture->timeline, now(), launch->exited ? launch->status : TTR_NONE);
+	timeline_finish(&capture->timeline, clock_now(),
+			launch->exited ? launch->status : TTR_NONE);
 	/* Keep the file even after a write error, since the part that was written is usable. */
 	if (!is_tentative(capture))
 		destination_commit(&capture->destination, capture->options->notice);

@@ -61,10 +61,8 @@ void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct exten
 
 static void write_probe(struct timeline *timeline, struct ttr_probe probe)
 {
-	if (table_find(&timeline->probes, &probe))
-		return;
-	table_get(&timeline->probes, &probe);
-	spool_put(&timeline->spool, RECORD(TTR_FOUND_PROBE, 0, &probe));
+	if (table_add(&timeline->probes, &probe))
+		spool_put(&timeline->spool, RECORD(TTR_FOUND_PROBE, 0, &probe));
 }
 
 /* Code that stays writable can change at any moment. */
@@ -114,23 +112,18 @@ void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 		note_modifications(timeline, mapping, &change);
 }
 
-static void write_gap(struct timeline *timeline, u64 time, const struct ttr_gap *gap)
+static void write_gap(struct timeline *timeline, u64 time, struct ttr_gap gap)
 {
-	timeline->gaps += gap->reason != TTR_GAP_SWITCHES;
-	timeline->lost_bytes += gap->bytes;
-	spool_put(&timeline->spool, RECORD(TTR_GAP, time, gap));
+	timeline->gaps += gap.reason != TTR_GAP_SWITCHES;
+	timeline->lost_bytes += gap.bytes;
+	spool_put(&timeline->spool, RECORD(TTR_GAP, time, &gap));
 }
 
 static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start, u64 time)
 {
-	struct ttr_gap gap = { .time_start = time_start,
-			       .reason = TTR_GAP_CODE_REPLACED,
-			       .cpu = TTR_NONE,
-			       .pid = map->pid };
-
 	map->image = image_store_blank(&timeline->images, "[replaced code]", time).number;
 	spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
-	write_gap(timeline, time, &gap);
+	write_gap(timeline, time, ttr_gap_of(TTR_GAP_CODE_REPLACED, time_start, map->pid));
 }
 
 static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
@@ -197,11 +190,7 @@ static void write_map_and_modified(struct timeline *timeline, const struct chang
 void timeline_detached(struct timeline *timeline, u64 time, s32 pid)
 {
 	if (timeline->reports_detached)
-		write_gap(timeline, 0,
-			  &(struct ttr_gap){ .time_start = time,
-					     .reason = TTR_GAP_PRIVILEGED,
-					     .cpu = TTR_NONE,
-					     .pid = pid });
+		write_gap(timeline, 0, ttr_gap_of(TTR_GAP_PRIVILEGED, time, pid));
 }
 
 static void write_thread(struct timeline *timeline, const struct change *change, u64 time_start)
@@ -214,15 +203,15 @@ static void write_thread(struct timeline *timeline, const struct change *change,
 	if (change->type == TTR_EXEC)
 		overlaps_exec(&timeline->overlaps, change->thread.pid);
 	/* A process also outlives its main thread when another thread calls exec. */
-	if (change->type == TTR_EXIT && overlaps_exit(&timeline->overlaps, change->thread.pid) &&
-	    change->detached)
+	if (change->type == TTR_EXIT &&
+	    overlaps_exit(&timeline->overlaps, change->thread, change->time) && change->detached)
 		timeline_detached(timeline, change->time, change->thread.pid);
 	spool_put(&timeline->spool,
 		  RECORD(change->type, change->time, &change->thread, .tail = change->name,
 			 .tail_size = strnlen(change->name, sizeof(change->name))));
 }
 
-static void write_emptied(struct timeline *timeline, pid_list *emptied, u64 time)
+static void write_emptied(struct timeline *timeline, id_list *emptied, u64 time)
 {
 	vec_for_each(pid, emptied) {
 		struct ttr_thread thread = { *pid, *pid };
@@ -234,7 +223,7 @@ static void write_emptied(struct timeline *timeline, pid_list *emptied, u64 time
 
 static void forget_mappings(struct timeline *timeline, const struct change *change)
 {
-	pid_list emptied = { 0 };
+	id_list emptied = { 0 };
 
 	if (change->rescan.end > timeline->rescan.end)
 		timeline->rescan = change->rescan;
@@ -245,14 +234,10 @@ static void forget_mappings(struct timeline *timeline, const struct change *chan
 
 static void write_survivors(struct timeline *timeline, u64 time)
 {
-	pid_list live = overlaps_live(&timeline->overlaps);
+	id_list live = overlaps_live(&timeline->overlaps);
 
 	vec_for_each(pid, &live)
-		write_gap(timeline, 0,
-			  &(struct ttr_gap){ .time_start = time,
-					     .reason = TTR_GAP_OUTLIVED,
-					     .cpu = TTR_NONE,
-					     .pid = *pid });
+		write_gap(timeline, 0, ttr_gap_of(TTR_GAP_OUTLIVED, time, *pid));
 	timeline->survivors = live.count;
 	vec_free(&live);
 }
@@ -280,7 +265,7 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		if (change->gap.reason == TTR_GAP_OUTLIVED)
 			write_survivors(timeline, change->time);
 		else
-			write_gap(timeline, change->time, &change->gap);
+			write_gap(timeline, change->time, change->gap);
 		break;
 	default:
 		write_thread(timeline, change, time_start);
@@ -289,7 +274,7 @@ static void write_change(struct timeline *timeline, const struct change *change,
 
 static void reveal(struct timeline *timeline, u64 time)
 {
-	pid_list emptied = { 0 };
+	id_list emptied = { 0 };
 	map_list shown = { 0 };
 
 	overlaps_reveal(&timeline->overlaps, time, &emptied, &shown);
@@ -347,13 +332,10 @@ static bool is_overtaken(const struct timeline *timeline, const struct ttr_trace
 
 static void withhold_trace(struct timeline *timeline, const struct record *record, u64 time_start)
 {
-	struct ttr_gap gap = { .time_start = time_start,
-			       .bytes = record->tail_size,
-			       .reason = TTR_GAP_CODE_REPLACED,
-			       .cpu = TTR_NONE,
-			       .pid = TTR_NONE };
+	struct ttr_gap gap = ttr_gap_of(TTR_GAP_CODE_REPLACED, time_start, TTR_NONE);
 
-	write_gap(timeline, record->time, &gap);
+	gap.bytes = record->tail_size;
+	write_gap(timeline, record->time, gap);
 }
 
 static void write_trace(struct timeline *timeline, const struct record *record)
@@ -385,7 +367,7 @@ void timeline_put(struct timeline *timeline, const struct record *record)
 	if (record->type == TTR_TRACE)
 		write_trace(timeline, record);
 	else if (record->type == TTR_GAP)
-		write_gap(timeline, record->time, record->fixed);
+		write_gap(timeline, record->time, record_fixed(record, struct ttr_gap));
 	else
 		spool_put(&timeline->spool, record);
 }

@@ -154,12 +154,8 @@ static int measure_all(struct bench_request *request)
 
 static void request_free(struct bench_request *request)
 {
-	vec_for_each(result, &request->results)
-		bench_result_free(result);
-	vec_for_each(snippet, &request->snippets)
-		snippet_free(snippet);
-	vec_free(&request->results);
-	vec_free(&request->snippets);
+	vec_release(&request->results, bench_result_free);
+	vec_release(&request->snippets, snippet_free);
 	vec_free(&request->texts);
 	events_free(&request->options.events);
 }

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "cli/list.h"
+
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "counters/pfm.h"
+#include "output/counters/events.h"
 #include "output/platform/topology.h"
 
 enum {
@@ -10,6 +13,60 @@ enum {
 	OPTION_SYSFS,
 	OPTION_PMU,
 };
+
+struct list_options {
+	bool json; /* only in builds with HAVE_JANSSON */
+	const char *sysfs;
+	const char *pmu, *pattern; /* filters for events, or NULL */
+};
+
+static int list_classes(const class_list *classes, const struct list_options *options,
+			struct error *err)
+{
+	struct event_listing listing = { 0 };
+	int ret = 0;
+
+	vec_for_each(class, classes) {
+		struct listed_class listed = { class, catalog_select(class->name,
+								     options->pattern ?: "") };
+
+		if (listed.events.count || !options->pattern)
+			vec_push(&listing.classes, listed);
+	}
+	if (!listing.classes.count)
+		ret = fail(err, "no event of %s matches %s", options->pmu ?: "this machine",
+			   options->pattern);
+	else if (HAVE_JANSSON && options->json)
+		events_write_json(stdout, &listing);
+	else
+		events_write_text(stdout, &listing);
+	vec_for_each(listed, &listing.classes)
+		catalog_events_free(&listed->events);
+	vec_free(&listing.classes);
+	return ret;
+}
+
+static int list_events(const struct list_options *options, struct error *err)
+{
+	struct tracetool_pmc_class class;
+	class_list classes = { 0 };
+	int ret;
+
+	if (access(options->sysfs, R_OK))
+		return fail(err, "cannot read %s: %m", options->sysfs);
+	pfm_allow_absent();
+	if (strcmp(options->sysfs, "/sys") != 0)
+		setenv("SYSFS_PATH", options->sysfs, true);
+	if (!options->pmu)
+		classes = catalog_classes();
+	else if (catalog_find(options->pmu, &class, err))
+		return -1;
+	else
+		vec_push(&classes, class);
+	ret = list_classes(&classes, options, err);
+	catalog_classes_free(&classes);
+	return ret;
+}
 
 static int list_topology(const struct list_options *options, struct error *err)
 {
@@ -29,7 +86,7 @@ static int list_topology(const struct list_options *options, struct error *err)
 
 static const struct subject {
 	const char *name;
-	list_fn *list;
+	int (*list)(const struct list_options *options, struct error *err);
 } subjects[] = {
 	{ "events", list_events },
 	{ "topology", list_topology },

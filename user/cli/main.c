@@ -50,7 +50,6 @@ static int show_version(void)
 		const char *name, *package;
 	} features[] = {
 		{ HAVE_BPF, "function triggers", "libbpf-dev, bpftool, clang" },
-		{ HAVE_INIH, "snapshot directories", "libinih-dev" },
 		{ HAVE_JANSSON, "JSON output", "libjansson-dev" },
 		{ HAVE_LIBIBERTY, "demangled names", "libiberty-dev" },
 		{ HAVE_LIBDW, "source lines", "libdw-dev" },

@@ -13,7 +13,6 @@
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
 #define REPEATS_MAX 1000000
-#define NS_PER_MS (NS_PER_SECOND / 1000)
 
 enum {
 	OPTION_BACKEND = OPTION_AFTER_TARGET,

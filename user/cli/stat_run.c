@@ -102,8 +102,7 @@ static int run_once(struct stat_request *request, struct counts *counts, bool *l
 
 	run.counting = ret ? NULL : counting_open(&request->counting, &run.target, err);
 	ret = run.counting ? measure(&run, err) : -1;
-	if (run.counting)
-		counting_close(run.counting);
+	counting_close(run.counting);
 	*last = counts->elapsed.count == request->repeats || run.target.interrupts ||
 		run.target.launch.status;
 	if (!ret && *last)

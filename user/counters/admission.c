@@ -61,20 +61,20 @@ int admit_events(struct pmc_events *events, bool optional, enum tracetool_pmc_ba
 		 notice_fn *notice, struct error *err)
 {
 	struct tracetool_pmc_session *session;
-	struct error no_module;
+	char *no_module;
 	bool fell_back;
 	int ret = tracetool_pmc_open(&session, *backend, TRACETOOL_RING_SIZE_MIN);
 
 	if (ret)
 		return pmc_check(ret, err);
-	no_module = pmc_error;
+	/* Leave out the remedy, since nothing is wrong. */
+	no_module = error_cause(&pmc_error);
 	fell_back = *backend == TRACETOOL_PMC_AUTO;
 	*backend = tracetool_pmc_backend_of(session);
 	ret = admit_all(session, events, optional, notice, err);
-	/* Its remedy would only distract, since nothing is wrong. */
-	no_module.text[strcspn(no_module.text, ":;")] = '\0';
 	if (!ret && fell_back && *backend == TRACETOOL_PMC_PERF)
-		notify(notice, "counting with perf_event_open (%s)", no_module.text);
+		notify(notice, "counting with perf_event_open (%s)", no_module);
+	free(no_module);
 	tracetool_pmc_close(session);
 	return ret;
 }

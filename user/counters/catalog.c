@@ -8,7 +8,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "counters/freebsd.h"
-#include "counters/generic.h"
+#include "counters/encode.h"
 #include "counters/pfm.h"
 #include "counters/pmu.h"
 #include "counters/probe.h"
@@ -32,7 +32,7 @@ static struct tracetool_pmc_class class_make(const char *name, const char *descr
 
 static u32 filter_capabilities(const struct pmu *pmu)
 {
-	name_list fields = pmu_names(pmu, "format");
+	string_list fields = pmu_names(pmu, "format");
 	u32 capabilities = 0;
 
 	vec_for_each(field, &fields) {
@@ -41,7 +41,7 @@ static u32 filter_capabilities(const struct pmu *pmu)
 		capabilities |= !strcmp(*field, "edge") ? TRACETOOL_PMC_CAP_EDGE : 0;
 		capabilities |= !strcmp(*field, "inv") ? TRACETOOL_PMC_CAP_INVERT : 0;
 	}
-	names_free(&fields);
+	strings_free(&fields);
 	return capabilities;
 }
 
@@ -73,11 +73,11 @@ static struct tracetool_pmc_class class_of_pfm(const struct pfm_pmu *pmu)
 /* Leaves out PMUs such as breakpoint and cs_etm, which have no counters. */
 static bool pmu_counts(const struct pmu *pmu)
 {
-	name_list events = pmu_names(pmu, "events");
+	string_list events = pmu_names(pmu, "events");
 	bool counts = events.count || pmu->kind == PMU_CORE ||
 		      !strncmp(pmu->name, "uncore", strlen("uncore"));
 
-	names_free(&events);
+	strings_free(&events);
 	return counts;
 }
 
@@ -107,20 +107,16 @@ class_list catalog_classes(void)
 static int fail_no_class(const char *name, const class_list *classes, struct error *err)
 {
 	struct suggestions near = { .typed = name };
-	char *nearest;
 
 	vec_for_each(class, classes)
 		suggestions_consider(&near, class->name);
 	vec_for_each(pmu, &pfm_pmus_get()->list)
 		suggestions_consider(&near, pmu->name);
-	nearest = suggestions_finish(&near);
-	if (nearest)
-		error_format(err, "unknown PMU %s: did you mean %s?", name, nearest);
-	else
-		error_format(err, "unknown PMU %s: %s", name,
+	error_format(err, "unknown PMU %s", name);
+	if (!suggestions_append(&near, ": ", err))
+		error_append(err, ": %s",
 			     pfm_pmus_get()->missing ?:
 						       "`tracetool list events` has this machine's");
-	free(nearest);
 	return -ENOENT;
 }
 
@@ -174,21 +170,19 @@ static void list_generic(bool software, event_names *names)
 /* An event that needs a value from the user is listed with no encoding. */
 static void list_sysfs(const struct pmu *pmu, event_names *names)
 {
-	name_list files = pmu_names(pmu, "events");
+	string_list files = pmu_names(pmu, "events");
 
 	vec_for_each(file, &files) {
-		char *name = xasprintf("%s/%s/", pmu->name, *file);
+		const char *name = path_of("%s/%s/", pmu->name, *file);
 		char *terms = procfs_line("%s/events/%s", pmu->path, *file);
 		struct pmc_event event = { 0 };
-		struct error err;
-		bool partial = pmu_encode(pmu, *file, &event, &err);
+		bool partial = pmu_encode(pmu, *file, &event, ERROR_IGNORED);
 
 		name_add(names, name, terms ?: "", partial ? NULL : &event.parts.at->attr);
 		event_free(&event);
 		free(terms);
-		free(name);
 	}
-	names_free(&files);
+	strings_free(&files);
 }
 
 struct pfm_listing {
@@ -201,10 +195,9 @@ static void list_pfm_event(void *context, const char *name, const char *descript
 {
 	const struct pfm_listing *listing = context;
 	struct perf_event_attr attr;
-	struct error err;
 
 	name_add(listing->names, name, description,
-		 pfm_encode(listing->pmu, name, &attr, &err) ? NULL : &attr);
+		 pfm_encode(listing->pmu, name, &attr, ERROR_IGNORED) ? NULL : &attr);
 }
 
 static int name_order(const void *left, const void *right)
@@ -241,8 +234,7 @@ static void resolve(const char *class, const char *text, event_names *names)
 	char *name = event_plain_name(text);
 	struct perf_event_attr attr;
 	const char *description = "";
-	struct error err;
-	bool found = pmu && !pfm_encode(pmu, name, &attr, &err);
+	bool found = pmu && !pfm_encode(pmu, name, &attr, ERROR_IGNORED);
 	event_names all = found ? catalog_events(class) : (event_names){ 0 };
 
 	vec_for_each(each, &all)
@@ -298,9 +290,7 @@ void catalog_class_free(struct tracetool_pmc_class *class)
 
 void catalog_classes_free(class_list *classes)
 {
-	vec_for_each(class, classes)
-		catalog_class_free(class);
-	vec_free(classes);
+	vec_release(classes, catalog_class_free);
 }
 
 void catalog_events_free(event_names *names)
@@ -319,15 +309,13 @@ static void consider_pfm_event(void *near, const char *name, const char *descrip
 
 static void consider_sysfs(struct suggestions *near, const struct pmu *pmu)
 {
-	name_list files = pmu_names(pmu, "events");
+	string_list files = pmu_names(pmu, "events");
 
-	vec_for_each(file, &files) {
-		char *full = xasprintf("%s/%s/", pmu->name, *file);
-
-		suggestions_consider(near, strchr(near->typed, '/') ? full : *file);
-		free(full);
-	}
-	names_free(&files);
+	vec_for_each(file, &files)
+		suggestions_consider(near, strchr(near->typed, '/') ?
+						   path_of("%s/%s/", pmu->name, *file) :
+						   *file);
+	strings_free(&files);
 }
 
 static char *nearest_names(const char *name)
@@ -348,13 +336,12 @@ static char *nearest_names(const char *name)
 void catalog_suggest(const char *name, bool unknown, struct error *err)
 {
 	char *nearest = nearest_names(name);
-	struct error cause = *err;
-	const char *separator = cause.text[0] ? "; " : "";
+	const char *separator = err->text[0] ? "; " : "";
 
 	if (nearest && strcasecmp(nearest, name) != 0)
-		error_format(err, "%s%sdid you mean %s?", cause.text, separator, nearest);
+		error_append(err, "%sdid you mean %s?", separator, nearest);
 	else if (unknown)
-		error_format(err, "%s%s%s", cause.text, separator,
+		error_append(err, "%s%s", separator,
 			     pfm_pmus_get()->missing ?: "see `tracetool list events`");
 	free(nearest);
 }

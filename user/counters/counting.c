@@ -24,17 +24,22 @@ struct counter_set {
 	struct event_counter *counters; /* by event */
 };
 
-/* Maps an ID to its newest counter set, because thread IDs can be reused. */
-struct newest_set {
+struct id_index {
 	s32 id;
 	size_t index;
 };
+
+static size_t *index_of(struct table *table, s32 id)
+{
+	return &((struct id_index *)table_get(table, &id))->index;
+}
 
 struct counting {
 	const struct counting_options *options;
 	struct tracetool_pmc_session *session;
 	VEC(struct counter_set) sets;
-	struct table newest;
+	struct table newest; /* the newest set with each ID, because thread IDs can be reused */
+	struct table events; /* the event of each sampling counter, by its ID */
 
 	struct thread_watch *watch;
 	pthread_mutex_t lock; /* protects this struct against the thread watch's callback */
@@ -58,23 +63,21 @@ static void update_name(const struct counting *counting, struct counter_set *set
 	free(name);
 }
 
-static struct newest_set *newest_set(struct counting *counting, s32 id)
-{
-	return table_get(&counting->newest, &id);
-}
-
 static int add_set(struct counting *counting, s32 id, u32 scope, u32 flags, struct error *err)
 {
 	const struct pmc_events *events = &counting->options->events;
+	const struct tracetool_pmc_options *sampling = &counting->options->sampling;
 	const struct tracetool_pmc_options options = {
 		.scope = scope,
-		.flags = flags | TRACETOOL_PMC_MULTIPLEX,
+		.mode = sampling->mode,
+		.flags = flags | (sampling->period ? sampling->flags : TRACETOOL_PMC_MULTIPLEX),
 		.cpu = scope == TRACETOOL_PMC_SYSTEM ? id : 0,
+		.period = sampling->period,
 	};
 	struct event_counter *counter = xcalloc(events->list.count, sizeof(*counter));
 	int ret = 0;
 
-	newest_set(counting, id)->index = counting->sets.count;
+	*index_of(&counting->newest, id) = counting->sets.count;
 	vec_push(&counting->sets, (struct counter_set){ .id = id, .counters = counter });
 	update_name(counting, vec_last(&counting->sets));
 	for (size_t i = 0; !ret && i < events->list.count; i++, counter++) {
@@ -84,6 +87,8 @@ static int add_set(struct counting *counting, s32 id, u32 scope, u32 flags, stru
 		if (!ret && scope != TRACETOOL_PMC_SYSTEM)
 			ret = tracetool_pmc_attach(counter->pmc, id);
 		counter->present = !ret;
+		if (!ret && sampling->period)
+			*index_of(&counting->events, tracetool_pmc_id(counter->pmc)) = i;
 	}
 	return pmc_check(ret, err);
 }
@@ -130,7 +135,7 @@ static int handle_thread_event(struct counting *counting, s32 tid, enum thread_e
 			return ret == -ESRCH ? 0 : ret;
 		return run_set(counting, vec_last(&counting->sets), true, err);
 	}
-	set = &counting->sets.at[newest_set(counting, tid)->index];
+	set = &counting->sets.at[*index_of(&counting->newest, tid)];
 	if (event == THREAD_EXITS)
 		update_name(counting, set);
 	set->exited = true;
@@ -162,7 +167,7 @@ static int add_cpus(struct counting *counting, const struct target *target, stru
 static int add_threads(struct counting *counting, const struct target *target, u32 flags,
 		       struct error *err)
 {
-	id_list threads = target_threads(target);
+	id_list threads = procfs_threads(target->pid);
 	int ret = threads.count ? 0 : fail(err, "process %d has exited", target->pid);
 
 	vec_for_each(tid, &threads) {
@@ -197,10 +202,10 @@ struct counting *counting_open(const struct counting_options *options, const str
 	struct counting *counting = xnew(struct counting);
 
 	counting->options = options;
-	counting->newest = TABLE(struct newest_set, id);
+	counting->newest = counting->events = TABLE(struct id_index, id);
 	pthread_mutex_init(&counting->lock, NULL);
 	if (!pmc_check(tracetool_pmc_open(&counting->session, options->backend,
-					  TRACETOOL_RING_SIZE_MIN),
+					  options->buffer_size ?: TRACETOOL_RING_SIZE_MIN),
 		       err) &&
 	    !add_sets(counting, target, err))
 		return counting;
@@ -264,13 +269,26 @@ int counting_read(struct counting *counting, bool total, counter_value_fn *take,
 	return ret;
 }
 
+struct tracetool_pmc_session *counting_session(const struct counting *counting)
+{
+	return counting->session;
+}
+
+size_t counting_event_of(const struct counting *counting, u32 id)
+{
+	return ((const struct id_index *)table_find(&counting->events, &id))->index;
+}
+
 void counting_close(struct counting *counting)
 {
+	if (!counting)
+		return;
 	thread_watch_stop(counting->watch);
 	tracetool_pmc_close(counting->session);
 	vec_for_each(set, &counting->sets)
 		free(set->counters);
 	vec_free(&counting->sets);
 	table_clear(&counting->newest);
+	table_clear(&counting->events);
 	free(counting);
 }

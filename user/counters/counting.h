@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Counts events for a target, with one counter per event for each CPU, thread or process. */
+/* Counts or samples events for a target, with one counter per event for each CPU, thread or
+ * process. */
 #ifndef COUNTERS_COUNTING_H
 #define COUNTERS_COUNTING_H
 
@@ -9,6 +10,9 @@
 struct counting_options {
 	struct pmc_events events;
 	enum tracetool_pmc_backend backend;
+	/* To take samples: the mode, period and flags of each counter, and the session's buffer. */
+	struct tracetool_pmc_options sampling;
+	size_t buffer_size;
 	bool per_thread;
 	bool no_children; /* threads are followed, but not new processes */
 };
@@ -31,6 +35,10 @@ int counting_run(struct counting *counting, bool running, struct error *err);
 /* Passes @take each counter's total or, without @total, its change since the last such call. */
 int counting_read(struct counting *counting, bool total, counter_value_fn *take, void *context,
 		  struct error *err);
+/* For reading samples. counting_event_of() gives the index of the event with a sample's @id. */
+struct tracetool_pmc_session *counting_session(const struct counting *counting);
+size_t counting_event_of(const struct counting *counting, u32 id);
+/* @counting may be NULL. */
 void counting_close(struct counting *counting);
 
 #endif

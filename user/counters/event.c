@@ -7,9 +7,8 @@
 
 #include "base/text.h"
 #include "counters/catalog.h"
-#include "counters/generic.h"
+#include "counters/encode.h"
 #include "counters/pmu.h"
-#include "counters/vendor.h"
 
 #define NAME_LENGTH_MAX 1024
 #define BLANKS " \t\r\n"
@@ -192,7 +191,6 @@ static void set_mode(struct pmc_event *event, const struct spelling *spelling)
 	bool given = spelling->user || spelling->kernel || spelling->hypervisor;
 
 	vec_for_each(part, &event->parts) {
-		part->attr.size = sizeof(part->attr);
 		if (given) {
 			part->attr.exclude_user = !spelling->user;
 			part->attr.exclude_kernel = !spelling->kernel;
@@ -225,7 +223,7 @@ int event_parse(struct pmc_event *event, const char *text, struct error *err)
 	int ret;
 
 	*event = (struct pmc_event){ .name = xstrdup(name), .scale = 1 };
-	err->text[0] = '\0';
+	*err = (struct error){ 0 };
 	if (!*text || strlen(text) > NAME_LENGTH_MAX)
 		ret = fail_code(err, EINVAL, "an event's name is %s", *text ? "too long" : "empty");
 	else if ((ret = parse(event, name, err)))
@@ -277,9 +275,7 @@ int events_parse(struct pmc_events *events, const char *text, struct error *err)
 
 void events_free(struct pmc_events *events)
 {
-	vec_for_each(event, &events->list)
-		event_free(event);
-	vec_free(&events->list);
+	vec_release(&events->list, event_free);
 }
 
 bool event_part_covers(const struct event_part *part, int cpu)

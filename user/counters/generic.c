@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "counters/generic.h"
+/* Encodes Linux's generic events, such as cycles, for this machine's PMUs. */
+#include "counters/encode.h"
 
 #include <stdio.h>
 #include <strings.h>
 
 #include "counters/pmu.h"
-
-#define NS_PER_MS 1e6
 
 /*
  * With several kinds of core, the upper half of the config selects the PMU. Arm's driver supports
@@ -16,10 +15,9 @@ static void add_core(const struct generic_event *generic, const struct pmu *pmu,
 		     struct pmc_event *event)
 {
 	struct event_part part = { { .type = generic->type, .config = generic->config }, pmu };
-	struct error not_arm;
 
 	if (pmus_get()->cores > 1) {
-		if (generic->arm_name && !pmu_encode(pmu, generic->arm_name, event, &not_arm))
+		if (generic->arm_name && !pmu_encode(pmu, generic->arm_name, event, ERROR_IGNORED))
 			return;
 		part.attr.config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
 	}
@@ -38,7 +36,7 @@ static void add_parts(const struct generic_event *generic, struct pmc_event *eve
 			 (struct event_part){
 				 .attr = { .type = generic->type, .config = generic->config } });
 	if (event_is_clock(event)) {
-		event->scale = 1 / NS_PER_MS;
+		event->scale = 1.0 / NS_PER_MS;
 		strcpy(event->unit, "ms");
 	}
 }

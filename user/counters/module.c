@@ -83,10 +83,8 @@ static int module_allocate(struct tracetool_pmc *pmc, struct error *err)
 
 static void module_release(struct tracetool_pmc *pmc)
 {
-	struct error ignored;
-
 	begin(pmc, TRACETOOL_CMD_PMC_RELEASE);
-	send_plain(pmc, &ignored);
+	send_plain(pmc, ERROR_IGNORED);
 }
 
 static int module_attach(struct tracetool_pmc *pmc, s32 tid, struct error *err)

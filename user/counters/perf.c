@@ -94,7 +94,7 @@ static int source_open_on(struct tracetool_pmc *pmc, struct counter_source *sour
 
 		if (ret || (cpu != ANY && !event_part_covers(part, cpu)))
 			continue;
-		fd = perf_open(&attr, source->tid, cpu, -1);
+		fd = perf_event_open(attr, source->tid, cpu, -1);
 		if (fd < 0)
 			return -errno;
 		vec_push(&source->fds, fd);
@@ -182,9 +182,7 @@ static void perf_release(struct tracetool_pmc *pmc)
 {
 	struct perf_counter *state = pmc->state;
 
-	vec_for_each(source, &state->sources)
-		source_close(source);
-	vec_free(&state->sources);
+	vec_release(&state->sources, source_close);
 	free(state);
 }
 
@@ -282,7 +280,7 @@ int pmc_perf_open(struct tracetool_pmc_session **session, size_t buffer_size, st
 		return fail_code(err, -ret, "cannot open another file: check `ulimit -n`");
 	}
 	backend->session.backend = &perf_backend;
-	backend->session.fd = backend->buffers.fd;
+	backend->session.fd = backend->buffers.rings.fd;
 	*session = &backend->session;
 	return 0;
 }

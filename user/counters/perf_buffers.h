@@ -4,17 +4,16 @@
 #define COUNTERS_PERF_BUFFERS_H
 
 #include "base/table.h"
+#include "perf/rings.h"
 #include "perf/sample.h"
 #include "tracetool/pmc.h"
 
 struct perf_buffers {
-	int fd;			       /* to poll */
-	size_t size;		       /* of them all */
-	VEC(struct perf_buffer) rings; /* by CPU; empty until an event needs them */
+	size_t size;		 /* of all the rings together */
+	struct perf_rings rings; /* by CPU; empty until an event needs them */
 	struct table events;
 	size_t current;
 	bool in_batch;
-	u64 *record; /* a copy, which does not wrap */
 	u64 callers[PERF_CALLERS_MAX];
 };
 

@@ -2,7 +2,6 @@
 #include "counters/pmu.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <pthread.h>
 #include <strings.h>
 #include <unistd.h>
@@ -11,61 +10,19 @@
 
 static struct pmus pmus;
 
-/* A dot marks an event's .scale or .unit. */
-static int is_plain(const struct dirent *entry)
-{
-	return !strchr(entry->d_name, '.');
-}
-
-static int is_visible(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
-
-static name_list directory_names(const char *path, int (*wanted)(const struct dirent *))
-{
-	struct dirent **entries;
-	int count = scandir(path, &entries, wanted, versionsort);
-	name_list names = { 0 };
-
-	for (int i = 0; i < count; i++) {
-		vec_push(&names, xstrdup(entries[i]->d_name));
-		free(entries[i]);
-	}
-	if (count >= 0)
-		free(entries);
-	return names;
-}
-
-void names_free(name_list *names)
-{
-	vec_for_each(name, names)
-		free(*name);
-	vec_free(names);
-}
-
-static bool read_cpus(struct pmu *pmu, const char *file)
-{
-	char *list = procfs_line("%s/%s", pmu->path, file);
-	bool found = list && cpu_list_parse(list, &pmu->cpus);
-
-	free(list);
-	return found;
-}
-
-static void add_pmu(const char *root, const char *name)
+static void add_pmu(const char *path)
 {
 	struct pmu pmu = { .kind = PMU_OTHER };
 	u64 type;
 
-	if (!procfs_number(&type, "%s/%s/type", root, name))
+	if (!procfs_number(&type, "%s/type", path))
 		return;
-	pmu.name = xstrdup(name);
-	pmu.path = xasprintf("%s/%s", root, name);
+	pmu.name = xstrdup(basename(path));
+	pmu.path = xstrdup(path);
 	pmu.type = type;
-	if (read_cpus(&pmu, "cpus") || !strcmp(name, "cpu"))
+	if (procfs_read_cpus(&pmu.cpus, path_of("%s/cpus", pmu.path)) || !strcmp(pmu.name, "cpu"))
 		pmu.kind = PMU_CORE;
-	else if (read_cpus(&pmu, "cpumask"))
+	else if (procfs_read_cpus(&pmu.cpus, path_of("%s/cpumask", pmu.path)))
 		pmu.kind = PMU_UNCORE;
 	pmus.cores += pmu.kind == PMU_CORE;
 	vec_push(&pmus.list, pmu);
@@ -73,14 +30,12 @@ static void add_pmu(const char *root, const char *name)
 
 static void pmus_read(void)
 {
-	char *root =
-		xasprintf("%s/bus/event_source/devices", secure_getenv("SYSFS_PATH") ?: "/sys");
-	name_list names = directory_names(root, is_visible);
+	string_list paths =
+		directory_find(secure_getenv("SYSFS_PATH") ?: "/sys", "bus/event_source/devices/*");
 
-	vec_for_each(name, &names)
-		add_pmu(root, *name);
-	names_free(&names);
-	free(root);
+	vec_for_each(path, &paths)
+		add_pmu(*path);
+	strings_free(&paths);
 }
 
 const struct pmus *pmus_get(void)
@@ -133,20 +88,23 @@ bool pmu_covers(const struct pmu *pmu, int cpu)
 	return !pmu->cpus.count || id_list_has(&pmu->cpus, cpu);
 }
 
-name_list pmu_names(const struct pmu *pmu, const char *directory)
+string_list pmu_names(const struct pmu *pmu, const char *directory)
 {
-	char *path = xasprintf("%s/%s", pmu->path, directory);
-	name_list names = directory_names(path, is_plain);
+	string_list paths = directory_find(pmu->path, path_of("%s/*", directory)), names = { 0 };
 
-	free(path);
+	/* A dot marks an event's .scale or .unit. */
+	vec_for_each(path, &paths)
+		if (!strchr(basename(*path), '.'))
+			vec_push(&names, xstrdup(basename(*path)));
+	strings_free(&paths);
 	return names;
 }
 
 /* POWER lists thousands of events, so try the exact name before searching in any case. */
 char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix)
 {
-	char *path = xasprintf("%s/%s/%s", pmu->path, directory, name), *text = NULL;
-	name_list names = { 0 };
+	char *path = path_of("%s/%s/%s", pmu->path, directory, name), *text = NULL;
+	string_list names = { 0 };
 
 	if (!access(path, F_OK))
 		text = procfs_line("%s%s", path, suffix);
@@ -155,7 +113,6 @@ char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, c
 	vec_for_each(file, &names)
 		if (!text && !strcasecmp(*file, name))
 			text = procfs_line("%s/%s/%s%s", pmu->path, directory, *file, suffix);
-	names_free(&names);
-	free(path);
+	strings_free(&names);
 	return text;
 }

@@ -24,8 +24,6 @@ struct pmus {
 	size_t cores;
 };
 
-typedef VEC(char *) name_list;
-
 /* Read on first use, and kept. */
 const struct pmus *pmus_get(void);
 const struct pmu *pmu_of_type(u32 type);
@@ -36,8 +34,7 @@ bool pmus_are_alike(const struct pmu *a, const struct pmu *b);
 bool pmu_covers(const struct pmu *pmu, int cpu);
 
 /* Returns the sorted names in the PMU's "events" or "format" directory. */
-name_list pmu_names(const struct pmu *pmu, const char *directory);
-void names_free(name_list *names);
+string_list pmu_names(const struct pmu *pmu, const char *directory);
 /* Reads @directory/@name@suffix, ignoring the case of @name. Returns text to free(), or NULL. */
 char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix);
 

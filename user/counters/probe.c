@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#include "counters/generic.h"
+#include "counters/encode.h"
 #include "counters/pmu.h"
 
 #define COUNTERS_MAX 64
@@ -15,13 +15,12 @@ static int trial_open(const struct event_part *part, int leader)
 	struct perf_event_attr attr = part->attr;
 	bool uncore = part->pmu && part->pmu->kind == PMU_UNCORE;
 
-	attr.size = sizeof(attr);
 	attr.disabled = attr.enable_on_exec = leader < 0;
 	if (uncore)
-		return perf_open(&attr, -1, part->pmu->cpus.at[0], leader);
+		return perf_event_open(attr, -1, part->pmu->cpus.at[0], leader);
 	attr.exclude_user = false;
 	attr.exclude_kernel = attr.exclude_hv = !part->pmu || part->pmu->kind == PMU_CORE;
-	return perf_open(&attr, 0, -1, leader);
+	return perf_event_open(attr, 0, -1, leader);
 }
 
 /* Returns 0 or the errno. */

@@ -3,17 +3,9 @@
 #ifndef COUNTERS_PROBE_H
 #define COUNTERS_PROBE_H
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "counters/event.h"
 
 typedef VEC(const struct pmc_event *) event_set;
-
-static inline int perf_open(const struct perf_event_attr *attr, s32 tid, int cpu, int leader)
-{
-	return syscall(SYS_perf_event_open, attr, tid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
-}
 
 /* False only if the kernel says that it lacks the event. A permission error proves nothing. */
 bool probe_exists(const struct pmc_event *event);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "counters/vendor.h"
+/* Encodes a processor's own event names with libpfm4, for this machine's PMUs. */
+#include "counters/encode.h"
 
 #include <errno.h>
 
@@ -18,16 +19,15 @@ static bool is_arm_common(const struct pmu *pmu, const struct perf_event_attr *a
 /* sysfs lists the common events that PMCEID reports. Any other would silently count nothing. */
 static bool is_listed(const struct pmu *pmu, u64 config)
 {
-	name_list names = pmu_names(pmu, "events");
+	string_list names = pmu_names(pmu, "events");
 	struct pmc_event all = { 0 };
-	struct error ignored;
 	bool found = false;
 
 	vec_for_each(name, &names)
-		found = found || (!pmu_encode(pmu, *name, &all, &ignored) &&
+		found = found || (!pmu_encode(pmu, *name, &all, ERROR_IGNORED) &&
 				  vec_last(&all.parts)->attr.config == config);
 	event_free(&all);
-	names_free(&names);
+	strings_free(&names);
 	return found;
 }
 

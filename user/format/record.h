@@ -34,6 +34,12 @@ struct ttr_file_header record_file_header(u32 version);
  */
 void record_read_fixed(const struct record *record, void *fixed, size_t size);
 
+/* A gap on every CPU. @pid may be TTR_NONE. */
+static inline struct ttr_gap ttr_gap_of(enum ttr_gap_reason reason, u64 time_start, s32 pid)
+{
+	return (struct ttr_gap){ time_start, .reason = reason, .cpu = TTR_NONE, .pid = pid };
+}
+
 #define record_fixed(record, type)                                  \
 	({                                                          \
 		type fixed_;                                        \

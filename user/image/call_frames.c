@@ -8,7 +8,7 @@
 #define DWARF_LINK_REGISTER 30
 
 struct call_frames {
-	struct elf_layout layout;
+	const struct elf_layout *layout;
 	Elf *elf;
 	Dwarf_CFI *cfi;
 };
@@ -18,7 +18,8 @@ struct call_frames *call_frames_open(const struct image *image, notice_fn *notic
 	struct call_frames *frames = xnew(struct call_frames);
 	struct error err;
 
-	if (!elf_layout_read(&frames->layout, image, &err) && frames->layout.machine == EM_AARCH64)
+	frames->layout = image_layout(image, &err);
+	if (frames->layout && frames->layout->machine == EM_AARCH64)
 		frames->elf = image_open_elf(image);
 	if (frames->elf && libdw_load(&err))
 		notify(notice, "the leaf functions of %s lack their callers: %s", image->name,
@@ -38,7 +39,6 @@ void call_frames_close(struct call_frames *frames)
 	if (frames->cfi)
 		dw.cfi_end(frames->cfi);
 	elf_end(frames->elf);
-	elf_layout_free(&frames->layout);
 	free(frames);
 }
 
@@ -50,7 +50,7 @@ bool call_frames_return_by_link(struct call_frames *frames, u64 offset)
 	bool unchanged;
 	u64 address;
 
-	if (!frames || !elf_layout_address(&frames->layout, offset, &address) ||
+	if (!frames || !elf_layout_address(frames->layout, offset, &address) ||
 	    dw.cfi_addrframe(frames->cfi, address, &frame))
 		return false;
 	/* libdw gives no rule at all for a register that keeps its value. */

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "image/debug_file.h"
 
-#include <limits.h>
-#include <stdarg.h>
-#include <stdio.h>
-
+#include "base/file.h"
 #include "image/elf.h"
 
 #define SYSTEM_DEBUG "/usr/lib/debug"
@@ -83,55 +80,45 @@ static bool is_better(const struct debug_lookup *lookup, const struct image *ima
 	return debug_level(image) > lookup->level;
 }
 
-static __printf(2, 3) void try_file(struct debug_lookup *lookup, const char *format, ...)
+static void try_file(struct debug_lookup *lookup, const char *path)
 {
-	char path[PATH_MAX];
-	struct image *image;
-	struct error err;
-	va_list args;
+	struct image *image = lookup->level == DEBUG_DWARF ? NULL : image_open(path, ERROR_IGNORED);
 
-	if (lookup->level == DEBUG_DWARF)
-		return;
-	va_start(args, format);
-	vsnprintf(path, sizeof(path), format, args);
-	va_end(args);
-	image = image_new(path);
-	if (!image_load(image, path, &err) && is_better(lookup, image)) {
+	if (image && is_better(lookup, image)) {
 		lookup->level = lookup->fits ? DEBUG_DWARF : debug_level(image);
 		swap(lookup->best, image);
 	}
-	if (image)
-		image_free(image);
+	image_free(image);
 }
 
 static void try_by_id(struct debug_lookup *lookup, const char *root, const char *under,
 		      const char *suffix)
 {
 	if (lookup->id)
-		try_file(lookup, "%s%s/.build-id/%.2s/%s%s", root, under, lookup->text.digits,
-			 lookup->text.digits + 2, suffix);
+		try_file(lookup, path_of("%s%s/.build-id/%.2s/%s%s", root, under,
+					 lookup->text.digits, lookup->text.digits + 2, suffix));
 }
 
 static void try_by_name(struct debug_lookup *lookup, const char *directory, const char *name)
 {
 	const char *slash = *directory ? "/" : "", *base = basename(name);
 
-	try_file(lookup, "%s%s%s", directory, slash, name);
-	try_file(lookup, "%s%s%s.debug", directory, slash, name);
-	try_file(lookup, "%s%s%.*s.debug/%s.debug", directory, slash, (int)(base - name), name,
-		 base);
+	try_file(lookup, path_of("%s%s%s", directory, slash, name));
+	try_file(lookup, path_of("%s%s%s.debug", directory, slash, name));
+	try_file(lookup, path_of("%s%s%.*s.debug/%s.debug", directory, slash, (int)(base - name),
+				 name, base));
 }
 
 static void try_debug_path(struct debug_lookup *lookup, const char *path)
 {
-	try_file(lookup, "%s", path);
+	try_file(lookup, path);
 	try_by_id(lookup, path, "", ".debug");
 	try_by_name(lookup, path, basename(lookup->name));
 	try_by_name(lookup, path, lookup->name);
 	if (lookup->fits) {
-		try_file(lookup, "%s.dwp", path);
-		try_file(lookup, "%.*s%s", (int)(basename(path) - path), path,
-			 basename(lookup->name));
+		try_file(lookup, path_of("%s.dwp", path));
+		try_file(lookup, path_of("%.*s%s", (int)(basename(path) - path), path,
+					 basename(lookup->name)));
 	}
 }
 
@@ -139,7 +126,7 @@ static void try_root(struct debug_lookup *lookup, const char *root)
 {
 	try_by_id(lookup, root, SYSTEM_DEBUG, ".debug");
 	try_by_name(lookup, root, lookup->name);
-	try_file(lookup, "%s" SYSTEM_DEBUG "/%s.debug", root, lookup->name);
+	try_file(lookup, path_of("%s" SYSTEM_DEBUG "/%s.debug", root, lookup->name));
 }
 
 char *perf_cache_directory(void)

@@ -108,7 +108,7 @@ static const char *intern(struct debug_info *info, char *raw)
 const char *debug_info_raw_path(const struct debug_info *info, const char *file)
 {
 	XXH128_hash_t hash = XXH3_128bits(file, strlen(file));
-	const struct interned_string *string = info ? table_find(&info->strings, &hash) : NULL;
+	const struct interned_string *string = table_find(&info->strings, &hash);
 
 	return string && string->raw ? string->raw : file;
 }
@@ -477,8 +477,6 @@ void debug_info_close(struct debug_info *info)
 {
 	struct interned_string *string;
 
-	if (!info)
-		return;
 	vec_for_each(unit, &info->units) {
 		vec_free(&(*unit)->rows.list);
 		vec_free(&(*unit)->scopes.list);
@@ -497,41 +495,5 @@ void debug_info_close(struct debug_info *info)
 	dwarf_file_close(&info->shared);
 	dwarf_file_close(&info->package);
 	free(info);
-}
-#else
-struct debug_info *debug_info_open(__maybe_unused const struct image *image,
-				   __maybe_unused const struct image *file,
-				   __maybe_unused const struct elf_layout *layout,
-				   struct error *err)
-{
-	(void)fail_unbuilt(err, "source lines", "libdw-dev");
-	return NULL;
-}
-
-const struct source_line *debug_info_line(__maybe_unused struct debug_info *info,
-					  __maybe_unused u64 address, __maybe_unused bool own)
-{
-	return NULL;
-}
-
-bool debug_info_statements(__maybe_unused struct debug_info *info, __maybe_unused u64 start,
-			   __maybe_unused u64 end, __maybe_unused struct statements *statements)
-{
-	return false;
-}
-
-const char *debug_info_raw_path(__maybe_unused const struct debug_info *info, const char *file)
-{
-	return file;
-}
-
-unsigned int debug_info_version(__maybe_unused const struct debug_info *info,
-				__maybe_unused u64 address)
-{
-	return 0;
-}
-
-void debug_info_close(__maybe_unused struct debug_info *info)
-{
 }
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Looks up link addresses in one file's DWARF. Each compilation unit is read on first use. */
+/* Looks up link addresses in one file's DWARF, which is read on demand. Needs HAVE_LIBDW. */
 #ifndef IMAGE_DEBUG_INFO_H
 #define IMAGE_DEBUG_INFO_H
 
@@ -14,11 +14,10 @@ const struct source_line *debug_info_line(struct debug_info *info, u64 address, 
 /* Like lines_statements(), but with link addresses instead of file offsets. */
 bool debug_info_statements(struct debug_info *info, u64 start, u64 end,
 			   struct statements *statements);
-/* Returns a source line's @file as it was before sanitising. @info may be NULL. */
+/* Returns a source line's @file as it was before sanitising. */
 const char *debug_info_raw_path(const struct debug_info *info, const char *file);
 /* Returns the DWARF version of the unit that holds @address, or zero. */
 unsigned int debug_info_version(const struct debug_info *info, u64 address);
-/* @info may be NULL. */
 void debug_info_close(struct debug_info *info);
 
 #endif

@@ -46,8 +46,7 @@ void dwarf_file_close(struct dwarf_file *opened)
 {
 	dw.end(opened->dwarf);
 	elf_end(opened->elf);
-	if (opened->owned)
-		image_free(opened->owned);
+	image_free(opened->owned);
 }
 
 bool path_is_special(const char *path)
@@ -60,19 +59,13 @@ bool path_is_special(const char *path)
 /* Reads the name and checksum in DWARF 5's .debug_sup. Returns NULL if @elf has none. */
 static const char *read_sup(Elf *elf, struct build_id *checksum)
 {
-	GElf_Shdr header;
-	Elf_Scn *section = elf_find_section(elf, ".debug_sup", &header);
-	const u8 *bytes, *end, *length;
-	Elf_Data *data;
+	Elf_Data data = elf_section_data(elf, ".debug_sup");
+	const u8 *bytes = data.d_buf, *end, *length;
 
-	if (section && header.sh_flags & SHF_COMPRESSED)
-		elf_compress(section, 0, 0);
-	data = elf_getdata(section, NULL);
-	if (!data || !data->d_buf || data->d_size <= SUP_NAME_AT)
+	if (data.d_size <= SUP_NAME_AT)
 		return NULL;
-	bytes = data->d_buf;
-	end = bytes + data->d_size;
-	length = memchr(bytes + SUP_NAME_AT, 0, data->d_size - SUP_NAME_AT);
+	end = bytes + data.d_size;
+	length = memchr(bytes + SUP_NAME_AT, 0, data.d_size - SUP_NAME_AT);
 	if (!length || ++length == end || *length > BUILD_ID_MAX || *length >= end - length)
 		return NULL;
 	checksum->size = *length;
@@ -170,13 +163,6 @@ u64 die_number(Dwarf_Die *die, unsigned int name)
 	Dwarf_Word value;
 
 	return dw.formudata(die_attribute(die, name, &attribute), &value) ? 0 : value;
-}
-
-Dwarf_Die *die_reference(Dwarf_Die *die, unsigned int name, Dwarf_Die *result)
-{
-	Dwarf_Attribute attribute;
-
-	return follow(die_attribute(die, name, &attribute), result);
 }
 
 #endif

@@ -32,8 +32,6 @@ Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribut
 /* These return NULL or zero if the attribute is absent. */
 const char *die_string(Dwarf_Die *die, unsigned int name);
 u64 die_number(Dwarf_Die *die, unsigned int name);
-/* Returns the DIE that an attribute refers to. @result may be @die. */
-Dwarf_Die *die_reference(Dwarf_Die *die, unsigned int name, Dwarf_Die *result);
 
 /* Whether @path exists but is not a regular file. libdw would block on opening a FIFO. */
 bool path_is_special(const char *path);

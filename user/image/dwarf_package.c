@@ -4,6 +4,7 @@
 #if HAVE_LIBDW
 #include "image/dwarf_package.h"
 
+#include "base/file.h"
 #include "image/debug_file.h"
 
 /* The index has four words of header, and then tables of IDs, rows, columns, offsets and sizes. */
@@ -27,19 +28,6 @@ struct index_row {
 	/* The number of columns, and the offsets of the three lists. */
 	u64 columns, heads, offsets, sizes;
 };
-
-/* A copy of the section's descriptor, which is empty if there is none. */
-static Elf_Data section_data(Elf *elf, const char *name)
-{
-	GElf_Shdr header;
-	Elf_Scn *section = elf_find_section(elf, name, &header);
-	Elf_Data *data;
-
-	if (section && header.sh_flags & SHF_COMPRESSED)
-		elf_compress(section, 0, 0);
-	data = elf_getdata(section, NULL);
-	return data && data->d_buf ? *data : (Elf_Data){ 0 };
-}
 
 /* Returns @size bytes of @data from @offset, or as many as there are. */
 static Elf_Data slice(Elf_Data data, u64 offset, u64 size)
@@ -71,7 +59,7 @@ static bool find_row(Elf *elf, u64 id, struct index_row *row)
 	u64 units, slots, rows, slot = id;
 
 	*row = (struct index_row){ .elf = elf,
-				   .index = section_data(elf, ".debug_cu_index"),
+				   .index = elf_section_data(elf, ".debug_cu_index"),
 				   .big_endian = ident && ident[EI_DATA] == ELFDATA2MSB };
 	row->columns = index_word(row, 0, 1);
 	units = index_word(row, 0, 2);
@@ -97,7 +85,8 @@ static Elf_Data part_of(const struct index_row *row, const char *name, enum colu
 {
 	for (u64 i = 0; i < row->columns; i++)
 		if (index_word(row, row->heads, i) == column)
-			return slice(section_data(row->elf, name), index_word(row, row->offsets, i),
+			return slice(elf_section_data(row->elf, name),
+				     index_word(row, row->offsets, i),
 				     index_word(row, row->sizes, i));
 	return (Elf_Data){ 0 };
 }
@@ -111,8 +100,7 @@ static bool has_unit(const struct image *candidate, const void *id)
 	bool found = elf && find_row(elf, *(const u64 *)id, &row);
 
 	elf_end(elf);
-	if (copy)
-		image_free(copy);
+	image_free(copy);
 	return found;
 }
 
@@ -122,12 +110,9 @@ void dwarf_package_find(struct dwarf_file *package, const struct image *image,
 	const struct image *const beside[] = { image, file };
 	struct image *found = NULL;
 
-	for (size_t i = 0; !found && i < ARRAY_SIZE(beside); i++) {
-		char *name = xasprintf("%s.dwp", beside[i]->name);
-
-		found = debug_file_find_part(image->search, name, NULL, has_unit, &id);
-		free(name);
-	}
+	for (size_t i = 0; !found && i < ARRAY_SIZE(beside); i++)
+		found = debug_file_find_part(image->search, path_of("%s.dwp", beside[i]->name),
+					     NULL, has_unit, &id);
 	dwarf_file_adopt(package, found);
 }
 
@@ -164,7 +149,8 @@ static Elf *make_elf(Elf *like, const Elf_Data *sections, size_t count)
 static Elf_Data tail_of(const struct dwarf_file *main, const char *name, Dwarf_Die *skeleton,
 			unsigned int attribute)
 {
-	return slice(section_data(main->elf, name), die_number(skeleton, attribute), UINT64_MAX);
+	return slice(elf_section_data(main->elf, name), die_number(skeleton, attribute),
+		     UINT64_MAX);
 }
 
 bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwarf_file *main,
@@ -191,7 +177,7 @@ bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwar
 		part_of(&row, ".debug_info.dwo", COLUMN_INFO),
 		part_of(&row, ".debug_abbrev.dwo", COLUMN_ABBREV),
 		part_of(&row, ".debug_str_offsets.dwo", COLUMN_STR_OFFSETS),
-		section_data(package->elf, ".debug_str.dwo"),
+		elf_section_data(package->elf, ".debug_str.dwo"),
 		tail_of(main, ".debug_addr", skeleton, old ? DW_AT_GNU_addr_base : DW_AT_addr_base),
 		unit->ranges,
 	};

@@ -16,9 +16,8 @@ struct layout_reader {
 struct build_id image_build_id(const struct image *image)
 {
 	struct elf_layout layout;
-	struct error err;
 
-	elf_layout_read(&layout, image, &err);
+	elf_layout_read(&layout, image, ERROR_IGNORED);
 	elf_layout_free(&layout);
 	return layout.build_id;
 }
@@ -238,6 +237,16 @@ int elf_layout_read(struct elf_layout *layout, const struct image *image, struct
 	find_code(&reader);
 	elf_end(reader.elf);
 	return 0;
+}
+
+const struct elf_layout *image_layout(const struct image *image, struct error *err)
+{
+	struct elf_layout layout;
+
+	if (!image->layout && !elf_layout_read(&layout, image, err))
+		((struct image *)image)->layout =
+			memcpy(xnew(struct elf_layout), &layout, sizeof(layout));
+	return image->layout;
 }
 
 void elf_layout_free(struct elf_layout *layout)

@@ -39,6 +39,8 @@ struct build_id image_build_id(const struct image *image);
 /* On failure @layout is empty, and translates nothing. */
 int elf_layout_read(struct elf_layout *layout, const struct image *image, struct error *err);
 void elf_layout_free(struct elf_layout *layout);
+/* The layout of an image whose contents are final, which the image keeps. NULL on failure. */
+const struct elf_layout *image_layout(const struct image *image, struct error *err);
 
 #define ELF_MACHINES "AArch64, AArch32, 64-bit PowerPC or x86-64"
 /* Gets the default instruction set. Returns false if the machine is not in ELF_MACHINES. */

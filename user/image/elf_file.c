@@ -163,13 +163,6 @@ Elf *elf_open(const struct image *image, struct error *err)
 	return NULL;
 }
 
-Elf *image_open_elf(const struct image *image)
-{
-	struct error ignored;
-
-	return elf_open(image, &ignored);
-}
-
 bool elf_has_compressed_section(const struct image *image)
 {
 	Elf *elf = image_open_elf(image);
@@ -211,6 +204,18 @@ Elf_Scn *elf_next_section(Elf *elf, Elf_Scn *section, u32 type, GElf_Shdr *heade
 		if (gelf_getshdr(section, header) && header->sh_type == type)
 			break;
 	return section;
+}
+
+Elf_Data elf_section_data(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_find_section(elf, name, &header);
+	Elf_Data *data;
+
+	if (section && header.sh_flags & SHF_COMPRESSED)
+		elf_compress(section, 0, 0);
+	data = elf_getdata(section, NULL);
+	return data && data->d_buf ? *data : (Elf_Data){ 0 };
 }
 
 bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela)

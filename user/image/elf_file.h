@@ -11,7 +11,7 @@ bool image_is_elf(const struct image *image);
 /* The caller must elf_end() the result. NULL if @image is not ELF, is damaged or is too big. */
 Elf *elf_open(const struct image *image, struct error *err);
 /* Like elf_open(), but discards the error message. */
-Elf *image_open_elf(const struct image *image);
+#define image_open_elf(image) elf_open(image, ERROR_IGNORED)
 /* Like elf_open(), but skips the checks on sections. The caller must not read their contents. */
 Elf *elf_open_headers(const struct image *image, struct error *err);
 
@@ -24,6 +24,9 @@ const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* The next section of @type after @section, or the first for NULL. @elf may be NULL. */
 Elf_Scn *elf_next_section(Elf *elf, Elf_Scn *section, u32 type, GElf_Shdr *header);
+/* Returns the section @name's contents, decompressed. They are empty if there is no such section.
+ */
+Elf_Data elf_section_data(Elf *elf, const char *name);
 /* Reads entry @index of a REL or RELA section. False past the end, or if @data is NULL. */
 bool elf_relocation_read(Elf_Data *data, int index, GElf_Rela *rela);
 

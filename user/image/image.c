@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "image/image.h"
 
-#include <stdio.h>
+#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <errno.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 #include "base/text.h"
+#include "image/elf.h"
 #include "image/lines.h"
 #include "image/symbols.h"
-#include "base/file.h"
 
 struct build_id_text build_id_text(const struct build_id *id)
 {
@@ -56,6 +55,16 @@ int image_load(struct image *image, const char *path, struct error *err)
 	ret = map(image, size, 0, fd) ? 0 : fail(err, "cannot read %s: %m", path);
 	close(fd);
 	return ret;
+}
+
+struct image *image_open(const char *path, struct error *err)
+{
+	struct image *image = image_new(path);
+
+	if (!image_load(image, path, err))
+		return image;
+	image_free(image);
+	return NULL;
 }
 
 u8 *image_reserve(struct image *image, u64 size)
@@ -129,10 +138,14 @@ struct image *image_take(struct image *image)
 
 void image_free(struct image *image)
 {
+	if (!image)
+		return;
 	symbols_free(image->symbols);
 	lines_free(image->lines);
-	if (image->debug)
-		image_free(image->debug);
+	if (image->layout)
+		elf_layout_free(image->layout);
+	free(image->layout);
+	image_free(image->debug);
 	image_unload(image);
 	free(image->name);
 	free(image);

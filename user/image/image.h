@@ -31,14 +31,16 @@ struct hole {
 
 struct image {
 	char *name;	/* its path where it ran, safe to print */
+	u32 number;	/* its index among the images of its machine */
 	const u8 *data; /* NULL if the code is not available */
 	size_t size;
 	/* An input can declare huge holes for free, so no work may depend on their size. */
-	VEC(struct hole) holes;	 /* sorted, without overlaps */
-	size_t omitted;		 /* the total size of the holes */
-	bool mismatched;	 /* no data, because the file that was found has another build ID */
-	bool modified;		 /* no data, because the code was changed in memory */
-	struct symbols *symbols; /* made on first use, by symbols.c */
+	VEC(struct hole) holes; /* sorted, without overlaps */
+	size_t omitted;		/* the total size of the holes */
+	bool mismatched;	/* no data, because the file that was found has another build ID */
+	bool modified;		/* no data, because the code was changed in memory */
+	struct elf_layout *layout; /* made on first use, by image_layout() */
+	struct symbols *symbols;   /* made on first use, by symbols.c */
 	struct image_lines *lines; /* made on first use, by lines.c */
 	/* Where its debug file and its sources may be. If NULL, no other file is opened. */
 	const struct debug_search *search;
@@ -50,6 +52,8 @@ struct image {
 struct image *image_new(const char *name);
 /* Maps a regular file as the contents of @image. */
 int image_load(struct image *image, const char *path, struct error *err);
+/* A new image of the regular file at @path, or NULL. */
+struct image *image_open(const char *path, struct error *err);
 /* Allocates @size zeroed bytes as the contents. Untouched pages use no memory. */
 u8 *image_allocate(struct image *image, size_t size);
 /* Like image_allocate(), for an untrusted size. Returns NULL, with errno, on failure. */
@@ -71,6 +75,7 @@ void image_unload(struct image *image);
 struct image *image_duplicate(const struct image *image);
 /* Moves everything from @image to a new image. @image keeps only its name. */
 struct image *image_take(struct image *image);
+/* @image may be NULL. */
 void image_free(struct image *image);
 
 #endif

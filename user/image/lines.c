@@ -6,27 +6,31 @@
 #include "image/source_file.h"
 
 struct image_lines {
-	struct elf_layout layout;
 	struct debug_info *info;
 	struct error failure; /* why there is no @info */
 	struct table files;   /* of struct source_file */
 };
 
+/* A macro, so that a build without libdw drops the calls that it guards. */
+#define has_info(lines) (HAVE_LIBDW && (lines)->info)
+
 static void open_info(struct image_lines *lines, const struct image *image)
 {
-	if (elf_layout_read(&lines->layout, image, &lines->failure))
+	struct error *err = &lines->failure;
+	const struct elf_layout *layout = image_layout(image, err);
+
+	if (!layout)
 		return;
-	if (debug_level(debug_file_of(image)) == DEBUG_DWARF)
-		lines->info = debug_info_open(image, debug_file_of(image), &lines->layout,
-					      &lines->failure);
-	else if (lines->layout.build_id.size)
-		error_format(
-			&lines->failure,
-			"%s has no source lines: build it with -g, or give --debug the debug file of build %s",
-			image->name, build_id_text(&lines->layout.build_id).digits);
-	else
-		error_format(&lines->failure, "%s has no source lines: build it with -g",
-			     image->name);
+	if (debug_level(debug_file_of(image)) != DEBUG_DWARF) {
+		error_format(err, "%s has no source lines: build it with -g", image->name);
+		if (layout->build_id.size)
+			error_append(err, ", or give --debug the debug file of build %s",
+				     build_id_text(&layout->build_id).digits);
+	} else if (HAVE_LIBDW) {
+		lines->info = debug_info_open(image, debug_file_of(image), layout, err);
+	} else {
+		(void)fail_unbuilt(err, "source lines", "libdw-dev");
+	}
 }
 
 static struct image_lines *lines_of(const struct image *image)
@@ -41,14 +45,17 @@ static struct image_lines *lines_of(const struct image *image)
 	return lines;
 }
 
+/* Translates @offset to a link address. False if there is no DWARF to look it up in. */
+#define can_look_up(image, offset, address) \
+	(has_info(lines_of(image)) && elf_layout_address((image)->layout, offset, address))
+
 static const struct source_line *find_line(const struct image *image, u64 offset, bool own)
 {
-	struct image_lines *lines = lines_of(image);
 	u64 address;
 
-	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
-		return NULL;
-	return debug_info_line(lines->info, address, own);
+	return can_look_up(image, offset, &address) ?
+		       debug_info_line(image->lines->info, address, own) :
+		       NULL;
 }
 
 const struct source_line *lines_find(const struct image *image, u64 offset)
@@ -63,17 +70,16 @@ const struct source_line *lines_find_own(const struct image *image, u64 offset)
 
 bool lines_statements(const struct image *image, u64 start, u64 end, struct statements *statements)
 {
-	struct image_lines *lines = lines_of(image);
 	u64 address;
 
-	if (!lines->info || !elf_layout_address(&lines->layout, start, &address) ||
-	    !debug_info_statements(lines->info, address, address + end - start, statements))
+	if (!can_look_up(image, start, &address) ||
+	    !debug_info_statements(image->lines->info, address, address + end - start, statements))
 		return false;
 	vec_for_each(statement, &statements->list)
 		statement->offset += start - address;
 	vec_for_each(function, &statements->functions)
 		if (function->offset != NO_ENTRY &&
-		    !elf_layout_offset(&lines->layout, function->offset, &function->offset))
+		    !elf_layout_offset(image->layout, function->offset, &function->offset))
 			function->offset = NO_ENTRY;
 	return true;
 }
@@ -90,7 +96,7 @@ static struct source_file *file_named(const struct image *image, const char *nam
 	struct source_file *file = table_get(&lines->files, &name);
 
 	if (!file->raw_name)
-		file->raw_name = debug_info_raw_path(lines->info, name);
+		file->raw_name = has_info(lines) ? debug_info_raw_path(lines->info, name) : name;
 	return file;
 }
 
@@ -113,12 +119,11 @@ int lines_check(const struct image *image, struct error *err)
 
 unsigned int lines_dwarf_version(const struct image *image, u64 offset)
 {
-	const struct image_lines *lines = lines_of(image);
 	u64 address;
 
-	if (!lines->info || !elf_layout_address(&lines->layout, offset, &address))
-		return 0;
-	return debug_info_version(lines->info, address);
+	return can_look_up(image, offset, &address) ?
+		       debug_info_version(image->lines->info, address) :
+		       0;
 }
 
 void lines_free(struct image_lines *lines)
@@ -130,7 +135,7 @@ void lines_free(struct image_lines *lines)
 	table_for_each(file, &lines->files)
 		source_file_free(file);
 	table_clear(&lines->files);
-	debug_info_close(lines->info);
-	elf_layout_free(&lines->layout);
+	if (has_info(lines))
+		debug_info_close(lines->info);
 	free(lines);
 }

@@ -19,13 +19,10 @@ struct shown_line {
 
 static char *resolve(const char *directory, const char *name)
 {
-	char *joined = xasprintf("%s%s%s", directory, *directory ? "/" : "", name);
+	const char *path = path_of("%s%s%s", directory, *directory ? "/" : "", name);
 	struct stat status;
-	char *path =
-		!stat(joined, &status) && S_ISREG(status.st_mode) ? realpath(joined, NULL) : NULL;
 
-	free(joined);
-	return path;
+	return !stat(path, &status) && S_ISREG(status.st_mode) ? realpath(path, NULL) : NULL;
 }
 
 /* The source tree may have moved, so try each suffix of the path, longest first. */

@@ -106,6 +106,21 @@ const struct space *space_map(struct arena *arena, const struct space *space,
 	return insert(arena, space, leaf(arena, copy, copy->start, copy->end));
 }
 
+/* A node that has moved has no mapping, and @below points to its copy. */
+const struct space *space_move(struct arena *arena, const struct space *space)
+{
+	struct space *node = (struct space *)space;
+
+	if (node && node->mapping) {
+		node->mapping = memcpy(arena_new(arena, struct mapping), node->mapping,
+				       sizeof(struct mapping));
+		node->below = with_children(arena, node, space_move(arena, node->below),
+					    space_move(arena, node->above));
+		node->mapping = NULL;
+	}
+	return node ? node->below : NULL;
+}
+
 const struct mapping *space_find(const struct space *space, u64 address, u64 *end)
 {
 	while (space && (address < space->start || address >= space->end))
@@ -136,10 +151,9 @@ bool space_next(const struct space *space, u64 start, u64 end, struct mapping *p
 u64 mapping_entry(const struct mapping *mapping)
 {
 	struct elf_layout layout;
-	struct error err;
 	u64 offset, entry = 0;
 
-	if (!elf_layout_read(&layout, mapping->image, &err) &&
+	if (!elf_layout_read(&layout, mapping->image, ERROR_IGNORED) &&
 	    elf_layout_offset(&layout, layout.entry, &offset) &&
 	    offset - mapping->offset < mapping->end - mapping->start)
 		entry = offset - mapping->offset + mapping->start;

@@ -31,6 +31,12 @@ struct space;
 const struct space *space_map(struct arena *arena, const struct space *space,
 			      const struct mapping *mapping);
 
+/*
+ * Copies @space to @arena, so that its own arena can be freed. Spaces that shared memory still do.
+ * The old space is then good for nothing but another space_move().
+ */
+const struct space *space_move(struct arena *arena, const struct space *space);
+
 /* The mapping at @address or NULL, and in *@end, if given, where it stops being visible. */
 const struct mapping *space_find(const struct space *space, u64 address, u64 *end);
 /* The first visible part of a mapping from @start up to @end, cut to fit. False if none. */

@@ -39,7 +39,7 @@ struct content_mark {
 struct symbol_list {
 	VEC(struct symbol_entry) entries;
 	VEC(struct content_mark) marks;
-	VEC(char *) names; /* owns the names that are not in an ELF string table */
+	string_list names; /* owns the names that are not in an ELF string table */
 };
 
 /* Names @entry `f@plt`, where f is @function without any version suffix. */

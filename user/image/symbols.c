@@ -9,7 +9,6 @@
 struct symbols {
 	struct symbol_list list;
 	VEC(struct symbol) sorted;
-	struct elf_layout layout;
 	Elf *elf, *debug_elf; /* open, for their string tables */
 	bool elf_read, in_order;
 };
@@ -99,7 +98,7 @@ static bool read_full_table(struct symbols *symbols, const struct image *image,
 
 static void read_elf(struct symbols *symbols, const struct image *image)
 {
-	struct elf_layout layout;
+	const struct elf_layout *layout;
 	struct error err;
 
 	symbols->elf_read = true;
@@ -108,15 +107,15 @@ static void read_elf(struct symbols *symbols, const struct image *image)
 	symbols->elf = elf_open(image, &err);
 	if (!symbols->elf)
 		image_notify(image, "leaving out the symbols: %s", err.text);
-	if (elf_layout_read(&layout, image, &err))
+	layout = image_layout(image, &err);
+	if (!layout)
 		return;
-	if (!read_full_table(symbols, image, &layout)) {
-		elf_read_symbols(&symbols->list, symbols->elf, SHT_DYNSYM, image, &layout);
-		elf_read_go(&symbols->list, symbols->elf, image, &layout);
-		elf_read_unwind(&symbols->list, symbols->elf, image, &layout);
+	if (!read_full_table(symbols, image, layout)) {
+		elf_read_symbols(&symbols->list, symbols->elf, SHT_DYNSYM, image, layout);
+		elf_read_go(&symbols->list, symbols->elf, image, layout);
+		elf_read_unwind(&symbols->list, symbols->elf, image, layout);
 	}
-	elf_read_plt(&symbols->list, symbols->elf, image, &layout);
-	symbols->layout = layout;
+	elf_read_plt(&symbols->list, symbols->elf, image, layout);
 }
 
 static struct symbols *symbols_of(const struct image *image)
@@ -156,8 +155,9 @@ u64 symbols_link_address(const struct image *image, u64 offset)
 {
 	u64 address;
 
-	return elf_layout_address(&symbols_ready(image)->layout, offset, &address) ? address :
-										     offset;
+	symbols_ready(image);
+	return image->layout && elf_layout_address(image->layout, offset, &address) ? address :
+										      offset;
 }
 
 enum content symbols_content(const struct image *image, u64 offset, u64 *end)
@@ -254,12 +254,9 @@ void symbols_free(struct symbols *symbols)
 	if (!symbols)
 		return;
 	forget_sorted(symbols);
-	vec_for_each(name, &symbols->list.names)
-		free(*name);
-	vec_free(&symbols->list.names);
+	strings_free(&symbols->list.names);
 	vec_free(&symbols->list.entries);
 	vec_free(&symbols->list.marks);
-	elf_layout_free(&symbols->layout);
 	elf_end(symbols->elf);
 	elf_end(symbols->debug_elf);
 	free(symbols);

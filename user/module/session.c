@@ -82,6 +82,16 @@ struct nlmsghdr *module_begin(struct module_session *session, enum tracetool_com
 	return header;
 }
 
+/* The module's ABI gives a refusal as one line: the cause, a colon, and the remedy. */
+static int fail_refused(const struct answer *answer, struct error *err)
+{
+	const char *end = strstr(answer->reason, "; ") ?: strstr(answer->reason, ": ");
+	int ret = fail_code(err, answer->error, "%s", answer->reason);
+
+	err->cause_length = end ? end - answer->reason : 0;
+	return ret;
+}
+
 int module_send(struct module_session *session, mnl_attr_cb_t on_reply, void *context,
 		struct error *err)
 {
@@ -90,10 +100,9 @@ int module_send(struct module_session *session, mnl_attr_cb_t on_reply, void *co
 	if (!answer.error)
 		return 0;
 	if (answer.reason)
-		return fail_code(err, answer.error, "%s", answer.reason);
-	return fail_code(err, answer.error,
-			 "the tracetool module refused the request: %s; look in the kernel log",
-			 strerror(answer.error));
+		return fail_refused(&answer, err);
+	return fail_advise(err, answer.error, "look in the kernel log",
+			   "the tracetool module refused the request: %s", strerror(answer.error));
 }
 
 static int open_socket(struct module_session *session, struct error *err)
@@ -104,9 +113,8 @@ static int open_socket(struct module_session *session, struct error *err)
 	if (!session->socket || mnl_socket_bind(session->socket, 0, MNL_SOCKET_AUTOPID) ||
 	    mnl_socket_setsockopt(session->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
 	    mnl_socket_setsockopt(session->socket, NETLINK_CAP_ACK, &on, sizeof(on)))
-		return fail_code(
-			err, errno,
-			"cannot reach the tracetool module through netlink: %m; run outside any sandbox");
+		return fail_advise(err, errno, "run outside any sandbox",
+				   "cannot reach the tracetool module through netlink: %m");
 	return 0;
 }
 
@@ -130,19 +138,17 @@ static int find_family(struct module_session *session, struct error *err)
 			  TRACETOOL_GENL_NAME);
 	error = exchange(session, read_family, &family).error;
 	if (error == ENOENT)
-		return fail_code(
+		return fail_advise(
 			err, error,
-			"the tracetool module is not loaded: as root, run `modprobe tracetool`, or `insmod tracetool.ko` (`make module` builds it)");
+			"as root, run `modprobe tracetool`, or `insmod tracetool.ko` (`make module` builds it)",
+			"the tracetool module is not loaded");
 	if (error)
-		return fail_code(
-			err, error,
-			"cannot look for the tracetool module: %s; run outside any sandbox",
-			strerror(error));
+		return fail_advise(err, error, "run outside any sandbox",
+				   "cannot look for the tracetool module: %s", strerror(error));
 	if (family.version != TRACETOOL_ABI_VERSION)
-		return fail_code(
-			err, EPROTO,
-			"the module has ABI version %u and this tool has version %u: install both from one release",
-			family.version, TRACETOOL_ABI_VERSION);
+		return fail_advise(err, EPROTO, "install both from one release",
+				   "the module has ABI version %u and this tool has version %u",
+				   family.version, TRACETOOL_ABI_VERSION);
 	session->family = family.id;
 	return 0;
 }
@@ -151,9 +157,9 @@ static int open_device(struct module_session *session, struct error *err)
 {
 	session->fd = open(TRACETOOL_DEVICE, O_RDWR | O_CLOEXEC);
 	if (session->fd < 0)
-		return fail_code(err, errno == ENOENT ? ENXIO : errno,
-				 "cannot open " TRACETOOL_DEVICE ": %m; %s",
-				 errno == ENOENT ? "mount devtmpfs on /dev" : "run as root");
+		return fail_advise(err, errno == ENOENT ? ENXIO : errno,
+				   errno == ENOENT ? "mount devtmpfs on /dev" : "run as root",
+				   "cannot open " TRACETOOL_DEVICE ": %m");
 	return 0;
 }
 
@@ -173,9 +179,8 @@ static int map_ring(struct module_session *session, u64 size, struct error *err)
 	session->mapped_size = getpagesize() + size;
 	ring = mmap(NULL, session->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, session->fd, 0);
 	if (ring == MAP_FAILED)
-		return fail_code(
-			err, errno,
-			"cannot map the module's buffer: %m; give a smaller --buffer-size");
+		return fail_advise(err, errno, "give a smaller --buffer-size",
+				   "cannot map the module's buffer: %m");
 	session->ring = ring;
 	return 0;
 }

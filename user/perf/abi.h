@@ -11,6 +11,8 @@
 
 #include <linux/capability.h>
 #include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/types.h"
 
@@ -52,6 +54,17 @@ static inline void perf_attr_set(struct perf_event_attr *attr, enum perf_attr_fl
 	u8 *flags = (u8 *)attr + offsetof(struct perf_event_attr, read_format) + sizeof(u64);
 
 	flags[flag / 8] |= BIT(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? flag % 8 : 7 - flag % 8);
+}
+
+/* Begins the initializer of an event that counts nothing, and only carries other records. */
+#define PERF_ATTR_DUMMY \
+	.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = 1
+
+/* Returns a descriptor, or -1 with errno set. It ignores the size in @attr. */
+static inline int perf_event_open(struct perf_event_attr attr, s32 tid, int cpu, int leader)
+{
+	attr.size = sizeof(attr);
+	return syscall(SYS_perf_event_open, &attr, tid, cpu, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
 #endif

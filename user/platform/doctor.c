@@ -2,20 +2,19 @@
 #include "platform/doctor.h"
 
 #include <errno.h>
-#include <linux/capability.h>
 #include <stdio.h>
 #include <sys/klog.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "capture/backends/perf/cs_etm.h"
 #include "capture/sideband/sideband.h"
 #include "module/session.h"
+#include "perf/abi.h"
 #include "platform/topology.h"
 
 #define SYSLOG_ACTION_READ_ALL 3
 #define SYSLOG_ACTION_SIZE_BUFFER 10
+#define WORD_LIST_SIZE 256
 
 struct machine_state {
 	struct topology topology;
@@ -40,14 +39,14 @@ static struct check problem(bool warn_only, const char *finding, const char *rem
 	return make_check(warn_only ? VERDICT_WARN : VERDICT_FAIL, finding, remedy);
 }
 
-/* Splits an error message into cause and remedy, at its first semicolon or else its first colon. */
-static struct check problem_from(bool warn_only, struct error err)
+static struct check problem_from(bool warn_only, const struct error *err)
 {
-	char *end = strstr(err.text, "; ") ?: strstr(err.text, ": ");
+	char *cause = error_cause(err);
+	struct check check =
+		problem(warn_only, cause, error_remedy(err) ?: "look in the kernel log");
 
-	if (end)
-		*end = '\0';
-	return problem(warn_only, err.text, end ? end + 2 : "look in the kernel log");
+	free(cause);
+	return check;
 }
 
 static bool has_capability(unsigned int capability)
@@ -111,7 +110,7 @@ static struct check check_module(struct machine_state *state)
 	if (!ret || ret == -EPERM)
 		return check_ok("tracetool.ko is loaded");
 	state->module_reported = true;
-	return problem_from(state->has_perf && ret == -ENOENT, state->module_error);
+	return problem_from(state->has_perf && ret == -ENOENT, &state->module_error);
 }
 
 static const struct topology_device *sink_of_cpu(const struct topology *topology, s32 cpu)
@@ -163,7 +162,7 @@ static struct check check_topology(struct machine_state *state)
 	id_list cpus;
 
 	if (!state->has_topology)
-		return problem_from(state->works, state->topology_error);
+		return problem_from(state->works, &state->topology_error);
 	if (!state->topology.devices.count)
 		return problem(
 			false, "the firmware describes no CoreSight devices",
@@ -212,17 +211,13 @@ static const char *driver_initcalls(enum topology_kind kind)
 	}
 }
 
-struct word_list {
-	char text[256];
-};
-
-static void list_once(struct word_list *list, const char *separator, const char *word)
+static void list_once(char list[WORD_LIST_SIZE], const char *separator, const char *word)
 {
-	size_t length = strlen(list->text);
+	size_t length = strlen(list);
 
-	if (!strstr(list->text, word))
-		snprintf(list->text + length, sizeof(list->text) - length, "%s%s",
-			 length ? separator : "", word);
+	if (!strstr(list, word))
+		snprintf(list + length, WORD_LIST_SIZE - length, "%s%s", length ? separator : "",
+			 word);
 }
 
 /* Returns NULL if no other driver holds a device. */
@@ -230,25 +225,25 @@ static char *advise_handover(const struct topology *topology)
 {
 	static const char gain[] =
 		"the module loses no trace where CPUs share a sink, and it has --lossless";
-	struct word_list modules = { 0 }, initcalls = { 0 };
+	char modules[WORD_LIST_SIZE] = "", initcalls[WORD_LIST_SIZE] = "";
 	bool built_in = false;
 
 	vec_for_each(device, &topology->devices) {
 		if (!is_held_by_other_driver(device))
 			continue;
-		list_once(&initcalls, ",", driver_initcalls(device->kind));
+		list_once(initcalls, ",", driver_initcalls(device->kind));
 		if (device->module)
-			list_once(&modules, " ", device->module);
+			list_once(modules, " ", device->module);
 		else
 			built_in = true;
 	}
 	if (built_in)
 		return xasprintf("%s: to use it, boot with `initcall_blacklist=%s`", gain,
-				 initcalls.text);
-	if (*modules.text)
+				 initcalls);
+	if (*modules)
 		return xasprintf(
 			"%s: to use it, run `rmmod %s`, and blacklist those in /etc/modprobe.d for the next boot",
-			gain, modules.text);
+			gain, modules);
 	return NULL;
 }
 
@@ -295,14 +290,15 @@ static struct check check_kpti(struct machine_state *state)
 	return check_ok("the kernel shows no page table isolation, which would stop the TRBE");
 }
 
+/* Of the errors that the test capture can meet, only the module's have a code. */
 static struct check check_capture(struct machine_state *state)
 {
 	if (!state->works && state->module_reported &&
-	    !strcmp(state->capture_error.text, state->module_error.text))
+	    state->capture_error.code == state->module_error.code)
 		return problem(false, "the test capture failed because of the module",
 			       "fix that and run doctor again");
 	return state->works ? check_ok("a test capture claimed and released the trace hardware") :
-			      problem_from(false, state->capture_error);
+			      problem_from(false, &state->capture_error);
 }
 
 /* Sets up a capture without running its command. Returns the backend's name, or NULL on failure. */

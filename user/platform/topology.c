@@ -31,6 +31,14 @@ const char *topology_kind_name(enum topology_kind kind)
 	return names[kind];
 }
 
+struct topology_device *topology_find(struct topology *topology, const char *name)
+{
+	vec_for_each(device, &topology->devices)
+		if (!strcmp(device->name, name))
+			return device;
+	return NULL;
+}
+
 bool topology_is_trace_unit(const struct topology_device *device)
 {
 	return device->kind >= TOPOLOGY_ETM4 && device->kind <= TOPOLOGY_ETE;

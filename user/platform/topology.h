@@ -56,6 +56,8 @@ void topology_free(struct topology *topology);
 const char *topology_kind_name(enum topology_kind kind);
 /* Whether it is a kind of trace unit that capture can use. */
 bool topology_is_trace_unit(const struct topology_device *device);
+/* Returns the device called @name, or NULL. */
+struct topology_device *topology_find(struct topology *topology, const char *name);
 /* Returns the most useful sink that @device's trace can reach, or NULL. */
 const struct topology_device *topology_sink_of(const struct topology *topology,
 					       const struct topology_device *device);

@@ -31,10 +31,8 @@ static enum topology_kind node_kind(const char *node)
 static int node_cpu(const char *node)
 {
 	char *cpu = sysfs_follow(node, "../physical_node");
-	int number = -1;
+	int number = cpu ? sysfs_cpu_number(cpu) : -1;
 
-	if (cpu && !strncmp(basename(cpu), "cpu", strlen("cpu")))
-		number = (int)strtol(basename(cpu) + strlen("cpu"), NULL, 10);
 	free(cpu);
 	return number;
 }
@@ -50,16 +48,12 @@ static bool node_is_disabled(const char *node)
 /* Linux's CoreSight drivers create a child device under each device that they bind to. */
 static bool is_on_coresight_bus(const char *directory)
 {
-	glob_t found = sysfs_glob(directory, "[a-z]*[0-9]/subsystem");
+	string_list links = directory_find(directory, "[a-z]*[0-9]/subsystem");
 	bool held = false;
 
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char *bus = sysfs_follow(found.gl_pathv[i], ".");
-
-		held |= bus && !strcmp(basename(bus), "coresight");
-		free(bus);
-	}
-	globfree(&found);
+	vec_for_each(link, &links)
+		held |= sysfs_leads_to(*link, "coresight");
+	strings_free(&links);
 	return held;
 }
 
@@ -73,18 +67,10 @@ static void add_device(struct topology *topology, const char *name, const char *
 	vec_push(&topology->devices, device);
 }
 
-static struct topology_device *device_named(struct topology *topology, const char *name)
-{
-	vec_for_each(device, &topology->devices)
-		if (!strcmp(device->name, name))
-			return device;
-	return NULL;
-}
-
 /* The module's sysfs file has a line "PORT PEER INPUT" for each output. */
 static void add_outputs(struct topology *topology, const char *node)
 {
-	struct topology_device *device = device_named(topology, basename(node));
+	struct topology_device *device = topology_find(topology, basename(node));
 	char text[1024], *rest = text;
 
 	if (!device)
@@ -97,7 +83,7 @@ static void add_outputs(struct topology *topology, const char *node)
 
 		if (!rest)
 			return;
-		peer = device_named(topology, name);
+		peer = topology_find(topology, name);
 		if (peer)
 			vec_push(&device->outputs,
 				 (struct topology_link){ strtoul(port, NULL, 10),
@@ -109,7 +95,7 @@ static void add_outputs(struct topology *topology, const char *node)
 static void add_node(struct topology *topology, const char *node)
 {
 	struct topology_device device = { .kind = node_kind(node), .cpu = -1 };
-	char *directory = xasprintf("%s/physical_node", node);
+	const char *directory = path_of("%s/physical_node", node);
 
 	if (device.kind != TOPOLOGY_OTHER && !is_on_coresight_bus(directory)) {
 		if (device.kind == TOPOLOGY_TRACE_UNIT)
@@ -117,7 +103,6 @@ static void add_node(struct topology *topology, const char *node)
 		device.disabled = node_is_disabled(node);
 		add_device(topology, basename(node), directory, device);
 	}
-	free(directory);
 }
 
 /* The TRBE has no node. One platform device stands for every CPU's. */
@@ -155,13 +140,13 @@ static bool links_are_missing(const struct topology *topology)
 
 void topology_read_acpi(struct topology *topology, const char *sysfs)
 {
-	glob_t nodes = sysfs_glob(sysfs, "bus/acpi/devices/ARMHC*");
+	string_list nodes = directory_find(sysfs, "bus/acpi/devices/ARMHC*");
 
-	for (size_t i = 0; i < nodes.gl_pathc; i++)
-		add_node(topology, nodes.gl_pathv[i]);
-	for (size_t i = 0; i < nodes.gl_pathc; i++)
-		add_outputs(topology, nodes.gl_pathv[i]);
+	vec_for_each(node, &nodes)
+		add_node(topology, *node);
+	vec_for_each(node, &nodes)
+		add_outputs(topology, *node);
 	add_trbe(topology, sysfs);
 	topology->links_missing = links_are_missing(topology);
-	globfree(&nodes);
+	strings_free(&nodes);
 }

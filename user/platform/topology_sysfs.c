@@ -2,53 +2,22 @@
 /* Reading sysfs, and the graph that Linux's CoreSight drivers publish there. */
 #include "platform/topology_sysfs.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
-
-static int natural_order(const void *a, const void *b)
-{
-	return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
-glob_t sysfs_glob(const char *directory, const char *pattern)
-{
-	VEC(char) quoted = { 0 };
-	glob_t found = { 0 };
-
-	for (; *directory; directory++) {
-		if (strchr("*?[\\", *directory))
-			vec_push(&quoted, '\\');
-		vec_push(&quoted, *directory);
-	}
-	vec_push(&quoted, '/');
-	vec_append(&quoted, pattern, strlen(pattern) + 1);
-	if (!glob(quoted.at, GLOB_NOSORT, NULL, &found))
-		qsort(found.gl_pathv, found.gl_pathc, sizeof(*found.gl_pathv), natural_order);
-	vec_free(&quoted);
-	return found;
-}
 
 size_t sysfs_read(const char *directory, const char *name, char *text, size_t size)
 {
-	char *path = xasprintf("%s/%s", directory, name);
-	FILE *file = fopen(path, "re");
+	FILE *file = fopen(path_of("%s/%s", directory, name), "re");
 	size_t length = file ? fread(text, 1, size - 1, file) : 0;
 
 	text[length] = '\0';
 	if (file)
 		fclose(file);
-	free(path);
 	return length;
 }
 
 char *sysfs_follow(const char *directory, const char *name)
 {
-	char *link = xasprintf("%s/%s", directory, name);
-	char *path = realpath(link, NULL);
-
-	free(link);
-	return path;
+	return realpath(path_of("%s/%s", directory, name), NULL);
 }
 
 static char *link_name(const char *directory, const char *link)
@@ -58,6 +27,23 @@ static char *link_name(const char *directory, const char *link)
 
 	free(path);
 	return name;
+}
+
+bool sysfs_leads_to(const char *path, const char *name)
+{
+	char *target = link_name(path, ".");
+	bool same = target && !strcmp(target, name);
+
+	free(target);
+	return same;
+}
+
+int sysfs_cpu_number(const char *path)
+{
+	const char *name = basename(path);
+
+	return strncmp(name, "cpu", strlen("cpu")) ? -1 :
+						     (int)strtol(name + strlen("cpu"), NULL, 10);
 }
 
 void sysfs_find_driver(const char *directory, struct topology_device *device)
@@ -109,7 +95,6 @@ static enum topology_kind kind_by_name(const char *name)
 static void add_device(struct topology *topology, const char *path)
 {
 	struct topology_device device = { .name = text_clean(xstrdup(basename(path))), .cpu = -1 };
-	char *parent = xasprintf("%s/..", path);
 	char cpu[16];
 
 	device.kind = kind_by_name(device.name);
@@ -117,9 +102,8 @@ static void add_device(struct topology *topology, const char *path)
 		device.cpu = (int)strtol(device.name + strlen("trbe"), NULL, 10);
 	else if (sysfs_read(path, "cpu", cpu, sizeof(cpu)))
 		device.cpu = (int)strtol(cpu, NULL, 10);
-	sysfs_find_driver(parent, &device);
+	sysfs_find_driver(path_of("%s/..", path), &device);
 	vec_push(&topology->devices, device);
-	free(parent);
 }
 
 /* Returns N for a link named "in:N" or "out:N". */
@@ -128,59 +112,46 @@ static u32 link_port(const char *path)
 	return strtoul(strrchr(path, ':') + 1, NULL, 10);
 }
 
-static bool link_leads_to(const char *path, const struct topology_device *device)
-{
-	char *name = link_name(path, ".");
-	bool same = name && !strcmp(name, device->name);
-
-	free(name);
-	return same;
-}
-
 static u32 input_from(const char *path, const struct topology_device *device)
 {
-	glob_t inputs = sysfs_glob(path, "connections/in:*");
+	string_list inputs = directory_find(path, "connections/in:*");
 	u32 port = 0;
 
-	for (size_t i = 0; i < inputs.gl_pathc; i++)
-		if (link_leads_to(inputs.gl_pathv[i], device))
-			port = link_port(inputs.gl_pathv[i]);
-	globfree(&inputs);
+	vec_for_each(link, &inputs)
+		if (sysfs_leads_to(*link, device->name))
+			port = link_port(*link);
+	strings_free(&inputs);
 	return port;
 }
 
 static void add_outputs(struct topology *topology, struct topology_device *device, const char *path)
 {
-	glob_t outputs = sysfs_glob(path, "connections/out:*");
+	string_list outputs = directory_find(path, "connections/out:*");
 
-	for (size_t i = 0; i < outputs.gl_pathc; i++) {
-		const char *link = outputs.gl_pathv[i];
-		char *name = link_name(link, ".");
+	vec_for_each(link, &outputs) {
+		char *name = link_name(*link, ".");
+		const struct topology_device *peer = name ? topology_find(topology, name) : NULL;
 
-		for (size_t peer = 0; name && peer < topology->devices.count; peer++)
-			if (!strcmp(name, topology->devices.at[peer].name))
-				vec_push(&device->outputs,
-					 (struct topology_link){ link_port(link), peer,
-								 input_from(link, device) });
+		if (peer)
+			vec_push(&device->outputs,
+				 (struct topology_link){ link_port(*link),
+							 peer - topology->devices.at,
+							 input_from(*link, device) });
 		free(name);
 	}
-	globfree(&outputs);
+	strings_free(&outputs);
 }
 
 void topology_read_bus(struct topology *topology, const char *sysfs)
 {
-	glob_t found = sysfs_glob(sysfs, "bus/coresight/devices/*");
-	VEC(const char *) paths = { 0 };
+	string_list paths = directory_find(sysfs, "bus/coresight/devices/*");
 
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		/* Cross-trigger interfaces carry no trace. */
-		if (!strncmp(basename(found.gl_pathv[i]), "cti_", strlen("cti_")))
-			continue;
-		add_device(topology, found.gl_pathv[i]);
-		vec_push(&paths, found.gl_pathv[i]);
-	}
-	for (size_t i = 0; i < paths.count; i++)
-		add_outputs(topology, &topology->devices.at[i], paths.at[i]);
-	vec_free(&paths);
-	globfree(&found);
+	/* Cross-trigger interfaces carry no trace. */
+	vec_for_each(path, &paths)
+		if (strncmp(basename(*path), "cti_", strlen("cti_")) != 0)
+			add_device(topology, *path);
+	vec_for_each(device, &topology->devices)
+		add_outputs(topology, device,
+			    path_of("%s/bus/coresight/devices/%s", sysfs, device->name));
+	strings_free(&paths);
 }

@@ -2,6 +2,7 @@
 /* Reads the CoreSight graph from the device tree, which works without any driver. */
 #include <endian.h>
 #include <fts.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "platform/topology_sysfs.h"
@@ -19,7 +20,7 @@ struct tree {
 	struct topology *topology;
 	const char *sysfs;
 	VEC(struct node) nodes; /* that have a phandle */
-	VEC(char *) paths;	/* of the devices' nodes */
+	string_list paths;	/* of the devices' nodes */
 };
 
 static const struct {
@@ -78,9 +79,13 @@ static const char *node_referred_to(const struct tree *tree, const char *node, c
 	return NULL;
 }
 
-/* By convention, a TMC's node name gives its configuration. */
-static enum topology_kind tmc_kind(const char *name)
+/* By convention, a TMC's node name gives its configuration. Other kinds are returned unchanged. */
+static enum topology_kind refine_by_name(enum topology_kind kind, const char *node)
 {
+	const char *name = basename(node);
+
+	if (kind != TOPOLOGY_TMC)
+		return kind;
 	if (strstr(name, "etr"))
 		return TOPOLOGY_ETR;
 	if (strstr(name, "etf"))
@@ -88,43 +93,23 @@ static enum topology_kind tmc_kind(const char *name)
 	return strstr(name, "etb@") ? TOPOLOGY_ETB : TOPOLOGY_TMC;
 }
 
-static bool node_is_compatible(const char *node, const char *with)
-{
-	char list[512];
-	size_t size = sysfs_read(node, "compatible", list, sizeof(list));
-
-	for (const char *name = list; name < list + size; name += strlen(name) + 1)
-		if (!strcmp(name, with))
-			return true;
-	return false;
-}
-
 static bool node_has(const char *node, const char *name)
 {
-	char *path = sysfs_follow(node, name);
-	bool found = path;
-
-	free(path);
-	return found;
+	return !access(path_of("%s/%s", node, name), F_OK);
 }
 
-/* Vendor-specific sources and links can be recognised only by their CoreSight ports. */
-static bool node_has_ports(const char *node)
-{
-	return node_has(node, "out-ports") ||
-	       (node_has(node, "in-ports") && node_is_compatible(node, "arm,primecell"));
-}
-
-static enum topology_kind node_kind(const char *node)
+/* If the result is TOPOLOGY_OTHER, *@is_primecell says whether @node is an AMBA peripheral. */
+static enum topology_kind node_kind(const char *node, bool *is_primecell)
 {
 	char list[512];
 	size_t size = sysfs_read(node, "compatible", list, sizeof(list));
 
-	for (const char *name = list; name < list + size; name += strlen(name) + 1)
+	for (const char *name = list; name < list + size; name += strlen(name) + 1) {
+		*is_primecell |= !strcmp(name, "arm,primecell");
 		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 			if (!strcmp(name, kinds[i].compatible))
-				return kinds[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
-								       kinds[i].kind;
+				return refine_by_name(kinds[i].kind, node);
+	}
 	/* Trace units have many part numbers, but they are the only sources with a CPU. */
 	return node_has(node, "cpu") && node_has(node, "out-ports") ? TOPOLOGY_ETM4 :
 								      TOPOLOGY_OTHER;
@@ -138,8 +123,7 @@ static enum topology_kind part_kind(const char *directory, const char *node)
 	sysfs_read(directory, "id", id, sizeof(id));
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if ((strtoul(id, NULL, 16) & PID_MASK) == (PID_ARM | parts[i].part))
-			return parts[i].kind == TOPOLOGY_TMC ? tmc_kind(basename(node)) :
-							       parts[i].kind;
+			return refine_by_name(parts[i].kind, node);
 	return TOPOLOGY_OTHER;
 }
 
@@ -152,12 +136,15 @@ static bool node_is_disabled(const char *node)
 
 static void visit_node(struct tree *tree, const char *node)
 {
-	struct topology_device device = { .kind = node_kind(node), .cpu = -1 };
+	bool is_primecell = false;
+	struct topology_device device = { .kind = node_kind(node, &is_primecell), .cpu = -1 };
 	u32 phandle = read_cell(node, "phandle");
 
 	if (phandle)
 		vec_push(&tree->nodes, (struct node){ xstrdup(node), phandle });
-	if (device.kind == TOPOLOGY_OTHER && !node_has_ports(node))
+	/* Vendor-specific sources and links can be recognised only by their CoreSight ports. */
+	if (device.kind == TOPOLOGY_OTHER && !node_has(node, "out-ports") &&
+	    !(is_primecell && node_has(node, "in-ports")))
 		return;
 	device.name = text_clean(xstrdup(basename(node)));
 	device.disabled = node_is_disabled(node);
@@ -195,19 +182,18 @@ static size_t device_holding(const struct tree *tree, const char *node)
 
 static void find_outputs(struct tree *tree, size_t index)
 {
-	glob_t endpoints = sysfs_glob(tree->paths.at[index], "out-ports/port*/endpoint*");
+	string_list endpoints = directory_find(tree->paths.at[index], "out-ports/port*/endpoint*");
 
-	for (size_t i = 0; i < endpoints.gl_pathc; i++) {
-		const char *ours = endpoints.gl_pathv[i];
-		const char *theirs = node_referred_to(tree, ours, "remote-endpoint");
+	vec_for_each(ours, &endpoints) {
+		const char *theirs = node_referred_to(tree, *ours, "remote-endpoint");
 		size_t peer = theirs ? device_holding(tree, theirs) : SIZE_MAX;
 
 		if (peer != SIZE_MAX)
 			vec_push(&tree->topology->devices.at[index].outputs,
-				 (struct topology_link){ read_cell(ours, "../reg"), peer,
+				 (struct topology_link){ read_cell(*ours, "../reg"), peer,
 							 read_cell(theirs, "../reg") });
 	}
-	globfree(&endpoints);
+	strings_free(&endpoints);
 }
 
 static void match_cpu(struct tree *tree, const char *directory, const char *node)
@@ -216,8 +202,7 @@ static void match_cpu(struct tree *tree, const char *directory, const char *node
 		const char *cpu = node_referred_to(tree, tree->paths.at[i], "cpu");
 
 		if (cpu && !strcmp(cpu, node))
-			tree->topology->devices.at[i].cpu =
-				(int)strtol(basename(directory) + strlen("cpu"), NULL, 10);
+			tree->topology->devices.at[i].cpu = sysfs_cpu_number(directory);
 	}
 }
 
@@ -243,16 +228,16 @@ static void match_device(struct tree *tree, const char *directory, const char *n
 static void match_all(struct tree *tree, const char *pattern,
 		      void (*match)(struct tree *tree, const char *directory, const char *node))
 {
-	glob_t found = sysfs_glob(tree->sysfs, pattern);
+	string_list found = directory_find(tree->sysfs, pattern);
 
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char *node = sysfs_follow(found.gl_pathv[i], "of_node");
+	vec_for_each(directory, &found) {
+		char *node = sysfs_follow(*directory, "of_node");
 
 		if (node)
-			match(tree, found.gl_pathv[i], node);
+			match(tree, *directory, node);
 		free(node);
 	}
-	globfree(&found);
+	strings_free(&found);
 }
 
 void topology_read_device_tree(struct topology *topology, const char *sysfs)
@@ -271,9 +256,7 @@ void topology_read_device_tree(struct topology *topology, const char *sysfs)
 
 	vec_for_each(node, &tree.nodes)
 		free(node->path);
-	vec_for_each(path, &tree.paths)
-		free(*path);
 	vec_free(&tree.nodes);
-	vec_free(&tree.paths);
+	strings_free(&tree.paths);
 	free(root);
 }

@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "image/elf.h"
 #include "snippet/process.h"
-#include "snippet/program.h"
 
 #define STATUS_NOT_FOUND 127
 #define MESSAGES_MAX 20
@@ -129,10 +129,8 @@ static void report_messages(char *text, notice_fn *notice, struct error *err)
 	/* On failure, the last line becomes the error. */
 	if (err && messages.count)
 		error_format(err, "%s", messages.at[--messages.count]);
-	vec_for_each(message, &messages) {
-		if (notice)
-			notice(*message);
-	}
+	vec_for_each(message, &messages)
+		notify(notice, "%s", *message);
 	vec_free(&messages);
 }
 
@@ -174,9 +172,9 @@ static int assemble_and_link(const struct plan *plan, int result, notice_fn *not
 }
 
 static int read_labels(struct executable *executable, const struct plan *plan,
-		       const struct image *image, const struct elf_layout *layout,
-		       struct error *err)
+		       const struct image *image, struct error *err)
 {
+	const struct elf_layout *layout = image->layout;
 	const u8 *labels = elf_layout_bytes(layout, image, plan->area, sizeof(executable->labels)),
 		 *copy;
 	u64 size;
@@ -194,16 +192,11 @@ static int read_labels(struct executable *executable, const struct plan *plan,
 
 static int inspect(struct executable *executable, const struct plan *plan, struct error *err)
 {
-	char *path = xasprintf("/proc/self/fd/%d", executable->fd);
-	struct image *image = image_new(path);
-	struct elf_layout layout = { 0 };
-	int ret = image_load(image, path, err)		       ?:
-			  elf_layout_read(&layout, image, err) ?:
-			  read_labels(executable, plan, image, &layout, err);
+	struct image *image = image_open(path_of_fd(executable->fd), err);
+	int ret =
+		image && image_layout(image, err) ? read_labels(executable, plan, image, err) : -1;
 
-	elf_layout_free(&layout);
 	image_free(image);
-	free(path);
 	return ret;
 }
 
@@ -241,8 +234,7 @@ u32 executable_line(const struct executable *executable, u64 address)
 {
 	char *hex = xasprintf("%" PRIx64, address);
 	const char *argv[] = { "addr2line", "-e", INPUT_PATH, hex, NULL };
-	struct error ignored;
-	char *location = examine(executable, argv, &ignored);
+	char *location = examine(executable, argv, ERROR_IGNORED);
 	const char *colon =
 		location && !strstr(location, HARNESS_FILE) ? strrchr(location, ':') : NULL;
 	u32 line = colon ? strtoul(colon + 1, NULL, 10) : 0;

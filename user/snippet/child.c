@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "snippet/process.h"
-#include "snippet/watch.h"
 
 #define CHECKED_ITERATIONS 100
 #define PTRACE_OPTIONS                                                                        \
@@ -85,7 +84,7 @@ static int call(struct child *child, long number, const u64 arguments[6], u64 *r
 	child->registers[set->call] = number;
 	for (size_t i = 0; i < ARRAY_SIZE(set->arguments); i++)
 		child->registers[set->arguments[i]] = arguments[i];
-	if (watch_run(child, LABEL_SYSTEM, err))
+	if (child_resume(child, LABEL_SYSTEM, err))
 		return -1;
 	*result = child->registers[set->result];
 	return 0;
@@ -93,13 +92,10 @@ static int call(struct child *child, long number, const u64 arguments[6], u64 *r
 
 static int open_in_proc(const struct child *child, const char *name, int flags, struct error *err)
 {
-	char *path = xasprintf("/proc/%d/%s", child->pid, name);
+	const char *path = path_of("/proc/%d/%s", child->pid, name);
 	int fd = open(path, flags | O_CLOEXEC);
 
-	if (fd < 0)
-		error_format(err, "cannot open %s: %m", path);
-	free(path);
-	return fd;
+	return fd < 0 ? fail(err, "cannot open %s: %m", path) : fd;
 }
 
 /* Unmaps the stack and the vDSO. munmap() may fail if the kernel has sealed the vDSO. */
@@ -159,7 +155,7 @@ int child_start(struct child *child, const struct meter *meter, int cpu, struct 
 	if (ptrace(PTRACE_SETOPTIONS, child->pid, NULL, (long)PTRACE_OPTIONS))
 		return fail(err, "cannot watch the snippet with ptrace: %m");
 	child->memory_fd = open_in_proc(child, "mem", O_RDWR, err);
-	if (child->memory_fd < 0 || watch_read_registers(child, err) ||
+	if (child->memory_fd < 0 || child_read_registers(child, err) ||
 	    unmap_stack_and_vdso(child, err))
 		return -1;
 	vec_for_each(region, &child->plan->regions) {
@@ -193,7 +189,7 @@ static int run_schedule(struct child *child, enum label start, enum label label,
 
 	if (pwrite(child->memory_fd, words, sizeof(words), area_address(child->plan, cursor)) < 0)
 		return fail(err, "cannot write to the child: %m");
-	return watch_run(child, start, err);
+	return child_resume(child, start, err);
 }
 
 int child_run(struct child *child, enum label label, struct reading *before, struct reading *after,
@@ -228,7 +224,7 @@ int child_check_loop(struct child *child, struct error *err)
 			return 0;
 		count = min(count - 1, CHECKED_ITERATIONS);
 		*counter = count;
-		if (watch_run(child, LABEL_CHECK_BODY, err))
+		if (child_resume(child, LABEL_CHECK_BODY, err))
 			return -1;
 	}
 	return fail(err,

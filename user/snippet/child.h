@@ -34,4 +34,8 @@ int child_run(struct child *child, enum label label, struct reading *before, str
 /* Fails if the snippet changes the loop's register. */
 int child_check_loop(struct child *child, struct error *err);
 
+int child_read_registers(struct child *child, struct error *err);
+/* Continues at @label with child->registers, up to the harness's next trap. */
+int child_resume(struct child *child, enum label label, struct error *err);
+
 #endif

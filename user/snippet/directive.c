@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "snippet/directive.h"
+/* Parses llvm-exegesis's comment directives. */
+#include "snippet/source.h"
 
 #include <ctype.h>
 #include <strings.h>

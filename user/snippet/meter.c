@@ -7,7 +7,7 @@
 
 static int open_counter(const struct meter_counter *counter, int leader)
 {
-	return perf_open(&counter->attr, counter->cpu < 0 ? 0 : -1, counter->cpu, leader);
+	return perf_event_open(counter->attr, counter->cpu < 0 ? 0 : -1, counter->cpu, leader);
 }
 
 /* The child's own counters are one group, so that they all see the same run. */
@@ -68,7 +68,7 @@ static int add_core(struct meter *meter, const struct pmc_event *event, int cpu,
 			 !counter.attr.exclude_user)
 			meter->estimated = event;
 		else
-			return event_refused(event, errno, err) ? -1 : 0;
+			return event_refused(event, errno, err);
 		return 0;
 	}
 	return fail(err, "CPU %d does not have %s: choose another with --cpu", cpu, event->name);
@@ -106,7 +106,7 @@ int meter_open(const struct meter *meter, int fds[METER_EVENTS_MAX], struct erro
 				"%s cannot be counted together with the events before it: measure fewer",
 				counter->event->name);
 		if (fd < 0)
-			return event_refused(counter->event, errno, err) ? -1 : 0;
+			return event_refused(counter->event, errno, err);
 		fds[counter->position ? member++ : counter->group] = fd;
 	}
 	return 0;

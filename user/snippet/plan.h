@@ -8,6 +8,8 @@
 
 #include "snippet/expand.h"
 
+/* The file name to which the harness's own lines are attributed. */
+#define HARNESS_FILE "<harness>"
 #define METER_EVENTS_MAX 16
 #define CHAIN_LENGTH 100 /* additions in the short chain's loop */
 #define CHAIN_ITERATIONS 400
@@ -81,5 +83,9 @@ int plan_make(struct plan *plan, const struct snippet *snippet, bool loop, bool 
 /* Sets the copies and iterations, once it is known that a copy has @instructions. */
 int plan_repeat(struct plan *plan, u64 instructions, u64 least, struct error *err);
 void plan_free(struct plan *plan);
+
+/* These write the program that follows @plan, for the assembler and for the linker. */
+void program_write_source(FILE *out, const struct plan *plan);
+void program_write_script(FILE *out, const struct plan *plan);
 
 #endif

@@ -3,7 +3,8 @@
  * The harness is written first, and the user's lines go into reserved subsections afterwards. This
  * stops the user's directives, such as .intel_syntax, from affecting the harness.
  */
-#include "snippet/program.h"
+/* Writes the program that measures a snippet. */
+#include "snippet/plan.h"
 
 #include <sys/syscall.h>
 

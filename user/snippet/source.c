@@ -6,8 +6,8 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "snippet/directive.h"
 
+#define DIRECTIVE_PREFIX "LLVM-EXEGESIS-"
 #define SECTION_PREFIX "TRACETOOL-"
 #define SNIPPET_SIZE_MAX MIB
 #define SHOWN_TEXT_MAX 40
@@ -83,17 +83,6 @@ static int read_line(struct snippet *snippet, char *text, u32 number, bool *in_s
 	return section ? enter_section(section, in_setup, err) : 0;
 }
 
-/* A line ends with LF, CRLF or CR. */
-static char *take_line(char **rest)
-{
-	bool two = !strncmp(*rest + strcspn(*rest, "\r\n"), "\r\n", 2);
-	char *line = strsep(rest, "\r\n");
-
-	if (two)
-		++*rest;
-	return line;
-}
-
 static int parse(struct snippet *snippet, char *text, struct error *err)
 {
 	bool in_setup = false;
@@ -102,7 +91,7 @@ static int parse(struct snippet *snippet, char *text, struct error *err)
 	if (!snippet->harness)
 		return fail(err, "snippets run only on x86-64, AArch64 and ppc64le");
 	while (text) {
-		if (read_line(snippet, take_line(&text), ++number, &in_setup, err))
+		if (read_line(snippet, text_take_line(&text), ++number, &in_setup, err))
 			return fail_in(err, "%s:%u", snippet->name, number);
 	}
 	if (in_setup && !snippet->body.count)

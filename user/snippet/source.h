@@ -53,4 +53,7 @@ int snippet_from_file(struct snippet *snippet, const char *path, struct error *e
 int snippet_from_text(struct snippet *snippet, const char *text, struct error *err);
 void snippet_free(struct snippet *snippet);
 
+/* Applies a directive of llvm-exegesis. @text is what follows the prefix. It is modified. */
+int directive_apply(struct snippet *snippet, char *text, u32 line, struct error *err);
+
 #endif

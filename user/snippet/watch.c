@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "snippet/watch.h"
+/* Resumes the child under ptrace, and explains any crash, exit or time-out. */
+#include "snippet/child.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -16,7 +17,7 @@ static u64 *program_counter(struct child *child)
 	return &child->registers[child->plan->snippet->harness->set.pc];
 }
 
-int watch_read_registers(struct child *child, struct error *err)
+int child_read_registers(struct child *child, struct error *err)
 {
 	struct iovec set = { child->registers, sizeof(child->registers) };
 
@@ -115,7 +116,7 @@ static bool is_job_control(int status)
 	return WIFSTOPPED(status) && (number == SIGWINCH || number == SIGTSTP || number == SIGCONT);
 }
 
-int watch_run(struct child *child, enum label label, struct error *err)
+int child_resume(struct child *child, enum label label, struct error *err)
 {
 	struct iovec set = { child->registers, child->registers_size };
 	bool in_time;
@@ -131,7 +132,7 @@ int watch_run(struct child *child, enum label label, struct error *err)
 
 	if (!WIFSTOPPED(status))
 		return explain_end(child, status, err);
-	if (watch_read_registers(child, err))
+	if (child_read_registers(child, err))
 		return -1;
 	if (!in_time) {
 		error_format(err, "still running after %u s: fix the loop, or raise --timeout",

@@ -57,25 +57,18 @@ static int add_functions(struct code_search *search, const char *path, const str
 
 static void consider_file(struct suggestions *near, const char *path)
 {
-	struct image *image = image_new(path);
-	struct error ignored;
+	struct image *image = image_open(path, ERROR_IGNORED);
 
-	if (!image_load(image, path, &ignored))
-		for (const struct symbol *symbol = symbols_from(image, 0); symbol;
-		     symbol = symbols_from(image, symbol->end))
-			suggestions_consider(near, symbol_name(symbol));
+	for (const struct symbol *symbol = image ? symbols_from(image, 0) : NULL; symbol;
+	     symbol = symbols_from(image, symbol->end))
+		suggestions_consider(near, symbol_name(symbol));
 	image_free(image);
 }
 
 /* Appends the closest names, if there are any, to @err. */
 static int fail_near(struct suggestions *near, struct error *err)
 {
-	char *nearest = suggestions_finish(near);
-	struct error cause = *err;
-
-	if (nearest)
-		error_format(err, "%s; or did you mean %s?", cause.text, nearest);
-	free(nearest);
+	suggestions_append(near, "; or ", err);
 	return -1;
 }
 
@@ -116,17 +109,18 @@ static int search_file(struct code_search *search, const char *path, const char 
 		       struct error *err)
 {
 	struct code_place range = { .end = UINT64_MAX };
-	struct elf_layout layout = { 0 };
-	struct image *image = image_new(path);
-	int ret = is_range(what) ? parse_range(what, &range, err) : 0;
+	struct image *image;
+	int ret = 0;
 
-	if (!ret && (image_load(image, path, err) || elf_layout_read(&layout, image, err)))
+	if (is_range(what) && parse_range(what, &range, err))
+		return -1;
+	image = image_open(path, err);
+	if (!image || !image_layout(image, err))
 		ret = -1;
-	if (!ret && *what && !is_range(what))
+	else if (*what && !is_range(what))
 		ret = add_functions(search, path, image, what, err);
-	else if (!ret)
-		add_code(search, path, &layout, range);
-	elf_layout_free(&layout);
+	else
+		add_code(search, path, image->layout, range);
 	image_free(image);
 	return ret;
 }

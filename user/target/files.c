@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,10 +10,9 @@
 #include "image/elf.h"
 #include "target/maps.h"
 
-/* Takes ownership of @path. */
-static void add_path(file_list *files, char *path)
+static void add_path(file_list *files, const char *path)
 {
-	vec_push(files, (struct target_file){ xstrdup(path), path });
+	vec_push(files, (struct target_file){ xstrdup(path), xstrdup(path) });
 }
 
 /* Searches $PATH as execvp() does. */
@@ -26,11 +24,10 @@ static char *find_program(const char *name)
 		return xstrdup(name);
 	do {
 		int length = strcspn(at, ":");
-		char *path = xasprintf("%.*s%s%s", length, at, length ? "/" : "", name);
+		const char *path = path_of("%.*s%s%s", length, at, length ? "/" : "", name);
 
 		if (!access(path, X_OK))
-			return path;
-		free(path);
+			return xstrdup(path);
 		at += length;
 	} while (*at++);
 	return NULL;
@@ -38,9 +35,8 @@ static char *find_program(const char *name)
 
 static char *read_interpreter(const char *program)
 {
-	struct image *image = image_new("");
-	struct error ignored;
-	Elf *elf = image_load(image, program, &ignored) ? NULL : image_open_elf(image);
+	struct image *image = image_open(program, ERROR_IGNORED);
+	Elf *elf = image ? image_open_elf(image) : NULL;
 	char *path = NULL;
 	GElf_Phdr segment;
 
@@ -54,26 +50,24 @@ static char *read_interpreter(const char *program)
 }
 
 /* "\tlibc.so.6 => /lib/libc.so.6 (0x0000ffff9a2c0000)", or the path and the address alone. */
-static void read_listing(FILE *listing, file_list *files)
+static void read_listing(int fd, file_list *files)
 {
-	char *line = NULL;
-	size_t size = 0;
+	string_list lines = file_lines(allocated(fdopen(fd, "r")));
 
-	while (getline(&line, &size, listing) > 0) {
-		char *arrow = strstr(line, " => "), *end = strstr(line, " (0x");
-		char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
+	vec_for_each(line, &lines) {
+		char *arrow = strstr(*line, " => "), *end = strstr(*line, " (0x");
+		char *path = arrow ? arrow + strlen(" => ") : *line + strspn(*line, "\t");
 
 		if (end > path && memchr(path, '/', end - path))
-			add_path(files, allocated(strndup(path, end - path)));
+			add_path(files, path_of("%.*s", (int)(end - path), path));
 	}
-	free(line);
+	strings_free(&lines);
 }
 
 /* Only the program's own loader knows which libraries it will load. --list runs none of them. */
 static void ask_loader(char *loader, char *program, file_list *files)
 {
 	posix_spawn_file_actions_t actions;
-	FILE *listing;
 	int ends[2], error;
 	pid_t pid;
 
@@ -86,9 +80,7 @@ static void ask_loader(char *loader, char *program, file_list *files)
 			    (char *[]){ loader, "--list", program, NULL }, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
-	listing = allocated(fdopen(ends[0], "r"));
-	read_listing(listing, files);
-	fclose(listing);
+	read_listing(ends[0], files);
 	if (!error)
 		waitpid(pid, NULL, 0);
 }
@@ -107,23 +99,22 @@ static void add_command(const char *name, file_list *files)
 		ask_loader(loader, real, files);
 	free(real);
 	free(loader);
+	free(program);
 }
 
 /* A library that was replaced after it was loaded can be opened only through map_files. */
 static void add_mapped(void *files, const struct code_mapping *mapping)
 {
+	const char *named = path_of("/proc/%d/root%s", mapping->pid, mapping->name);
+	const char *mapped = path_of_mapped_file(mapping);
 	struct stat status;
-	char *path;
+	bool replaced;
 
 	if (!mapping->inode)
 		return;
-	path = xasprintf("/proc/%d/root%s", mapping->pid, mapping->name);
-	if (stat(path, &status) || status.st_ino != mapping->inode) {
-		free(path);
-		path = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mapping->pid,
-				 mapping->start, mapping->end);
-	}
-	vec_push((file_list *)files, (struct target_file){ xstrdup(mapping->name), path });
+	replaced = stat(named, &status) || status.st_ino != mapping->inode;
+	vec_push((file_list *)files, (struct target_file){ xstrdup(mapping->name),
+							   xstrdup(replaced ? mapped : named) });
 }
 
 file_list target_files(const struct target *target)
@@ -133,7 +124,7 @@ file_list target_files(const struct target *target)
 	if (target->scope == TARGET_COMMAND)
 		add_command(target->options->argv[0], &files);
 	if (target->scope == TARGET_PROCESS) {
-		add_path(&files, xasprintf("/proc/%d/exe", target->pid));
+		add_path(&files, path_of("/proc/%d/exe", target->pid));
 		maps_read(target->pid, target->pid, add_mapped, &files);
 	}
 	return files;

@@ -32,7 +32,7 @@ int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr,
 
 	*launch = (struct launch){ .name = argv[0], .gate = -1 };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-		return fail(err, "cannot start %s: %m; check `ulimit -n`", argv[0]);
+		return fail_advise(err, 0, "check `ulimit -n`", "cannot start %s: %m", argv[0]);
 	launch->gate = ends[0];
 	launch->pid = fork();
 	if (!launch->pid) {
@@ -41,7 +41,7 @@ int launch_hold(struct launch *launch, char *const *argv, bool output_to_stderr,
 	}
 	close(ends[1]);
 	if (launch->pid < 0)
-		return fail(err, "cannot start %s: %m; check `ulimit -a`", argv[0]);
+		return fail_advise(err, 0, "check `ulimit -a`", "cannot start %s: %m", argv[0]);
 	return 0;
 }
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "target/maps.h"
 
-#include <stdio.h>
-
 #include "base/procfs.h"
 
 enum {
@@ -20,7 +18,6 @@ static bool parse_code(char *line, struct code_mapping *mapping)
 {
 	const char *fields[FIELD_COUNT];
 
-	line[strcspn(line, "\n")] = '\0';
 	for (int i = 0; i < FIELD_COUNT; i++)
 		fields[i] = strsep(&line, i == FIELD_START ? "-" : " ");
 	if (!line || !strchr(fields[FIELD_PERMISSIONS], 'x'))
@@ -38,22 +35,17 @@ static bool parse_code(char *line, struct code_mapping *mapping)
 
 int maps_read(s32 pid, s32 tid, mapping_fn *take, void *context)
 {
+	FILE *file = fopen(path_of("/proc/%d/task/%d/maps", pid, tid), "re");
+	int count = file ? 0 : -1;
 	struct code_mapping mapping = { .pid = pid };
-	char *path = xasprintf("/proc/%d/task/%d/maps", pid, tid), *line = NULL;
-	FILE *file = fopen(path, "re");
-	size_t size = 0;
-	int count = 0;
+	string_list lines = file_lines(file);
 
-	free(path);
-	if (!file)
-		return -1;
-	while (getline(&line, &size, file) > 0) {
-		if (!parse_code(line, &mapping))
+	vec_for_each(line, &lines) {
+		if (!parse_code(*line, &mapping))
 			continue;
 		take(context, &mapping);
 		count++;
 	}
-	free(line);
-	fclose(file);
+	strings_free(&lines);
 	return count;
 }

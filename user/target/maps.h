@@ -3,7 +3,7 @@
 #ifndef TARGET_MAPS_H
 #define TARGET_MAPS_H
 
-#include "base/vec.h"
+#include "base/file.h"
 #include "image/image.h"
 
 /* Offsets in a file, or addresses. */
@@ -28,6 +28,11 @@ struct code_mapping {
 	VEC(struct extent) patches; /* address ranges that differ from the file */
 	VEC(u64) probes;	    /* addresses of uprobe breakpoints */
 };
+
+/* The link in /proc that leads to the file of a struct code_mapping, even if it was replaced. */
+#define path_of_mapped_file(mapping)                                                         \
+	path_of("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, (mapping)->pid, (mapping)->start, \
+		(mapping)->end)
 
 typedef void mapping_fn(void *context, const struct code_mapping *mapping);
 

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
@@ -37,7 +36,8 @@ static int choose_cpus(struct target *target, struct error *err)
 	int ret = 0;
 
 	if (!online.count)
-		return fail(err, "cannot tell which CPUs are online: mount sysfs on /sys");
+		return fail_advise(err, 0, "mount sysfs on /sys",
+				   "cannot tell which CPUs are online");
 	if (!target->options->cpus) {
 		target->cpus = online;
 		return 0;
@@ -67,12 +67,6 @@ static int find_process(struct target *target, struct error *err)
 	return 0;
 }
 
-static int watch(struct target *target, int fd, u32 flags)
-{
-	return epoll_ctl(target->fd, EPOLL_CTL_ADD, fd,
-			 &(struct epoll_event){ .events = EPOLLIN | flags });
-}
-
 static int prepare_watch(struct target *target, struct error *err)
 {
 	sigset_t set = watched_signals();
@@ -81,9 +75,10 @@ static int prepare_watch(struct target *target, struct error *err)
 	target->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	target->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	/* EPOLLONESHOT, because an expired timer and an exited process stay readable. */
-	if (watch(target, target->signals, 0) || watch(target, target->timer, EPOLLONESHOT) ||
-	    (target->process >= 0 && watch(target, target->process, EPOLLONESHOT)))
-		return fail(err, "cannot open another file: check `ulimit -n`");
+	if (epoll_add(target->fd, target->signals, 0) ||
+	    epoll_add(target->fd, target->timer, EPOLLONESHOT) ||
+	    (target->process >= 0 && epoll_add(target->fd, target->process, EPOLLONESHOT)))
+		return fail_no_descriptor(err);
 	return 0;
 }
 
@@ -150,7 +145,7 @@ int target_release(struct target *target, struct error *err)
 	read_signals(target);
 	if (target->interrupts)
 		return fail(err, "interrupted before it began");
-	target->began = clock_ns(CLOCK_MONOTONIC_RAW);
+	target->began = clock_now();
 	timerfd_settime(target->timer, 0, &limit, NULL);
 	return target->options->argv ? launch_release(&target->launch, err) : 0;
 }

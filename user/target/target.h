@@ -63,10 +63,4 @@ void target_watch(struct target *target);
  */
 int target_close(struct target *target);
 
-/* The threads of @pid at this moment, for vec_free(). Empty for TARGET_CPUS. */
-static inline id_list target_threads(const struct target *target)
-{
-	return procfs_threads(target->pid);
-}
-
 #endif

@@ -2,13 +2,13 @@
 #include "target/thread_watch.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "base/table.h"
+#include "base/thread.h"
 
 struct thread_watch {
 	s32 pid;
@@ -70,19 +70,6 @@ static void *trace(void *context)
 	return NULL;
 }
 
-/* Block all signals in the new thread, so that they reach the main thread's signalfd. */
-static int start_tracer(struct thread_watch *watch)
-{
-	sigset_t all, before;
-	int error;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&watch->tracer, NULL, trace, watch);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return error;
-}
-
 struct thread_watch *thread_watch_start(s32 pid, bool children, thread_event_fn *callback,
 					void *context, struct error *err)
 {
@@ -98,7 +85,7 @@ struct thread_watch *thread_watch_start(s32 pid, bool children, thread_event_fn 
 		.threads = TABLE(struct watched_thread, tid),
 	};
 	sem_init(&watch->seized, false, 0);
-	error = start_tracer(watch);
+	error = thread_start(&watch->tracer, trace, watch);
 	if (error) {
 		free(watch);
 	} else {

@@ -259,7 +259,7 @@ FIXTURE_TEARDOWN(window)
 
 static size_t remembered(const struct run *run)
 {
-	return run->window.past.processes.count;
+	return run->window.past.machine->processes.entries.count;
 }
 
 TEST_F(window, a_forking_server_with_little_trace_is_bounded)

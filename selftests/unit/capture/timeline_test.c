@@ -276,11 +276,11 @@ TEST_F(order, exited_processes_are_forgotten_and_live_ones_are_not)
 {
 	for (s32 pid = 100; pid < 30000; pid++) {
 		overlaps_fork(&self->timeline.overlaps, &(struct ttr_fork){ pid, pid, 1, 1 });
-		overlaps_exit(&self->timeline.overlaps, pid);
+		overlaps_exit(&self->timeline.overlaps, (struct ttr_thread){ pid, pid }, 0);
 		if (pid == 100)
 			timeline_settle(&self->timeline, 5);
 	}
-	EXPECT_LT(self->timeline.overlaps.processes.entries.count, 10000);
+	EXPECT_LT(self->timeline.overlaps.machine->processes.entries.count, 10000);
 	map(&self->timeline, 15, PARENT, 0x1000, 0x2000, "[b]");
 	segment(&self->timeline, 10, 20, PARENT, "x");
 	EXPECT_STREQ("gap code-replaced\ntrace x in sh: [replaced code] [a] -\n",
@@ -296,10 +296,10 @@ TEST_F(order, they_are_forgotten_while_code_is_hidden_and_if_they_were_never_see
 	segment(&self->timeline, 10, 20, PARENT, "both");
 	for (s32 pid = 100; pid < 30000; pid += 2) {
 		overlaps_fork(overlaps, &(struct ttr_fork){ pid, pid, PARENT, PARENT });
-		overlaps_exit(overlaps, pid);
-		overlaps_exit(overlaps, pid + 1);
-		ASSERT_LT(overlaps->processes.entries.count, 5000);
-		ASSERT_LT(overlaps->hiding.count, 5000);
+		overlaps_exit(overlaps, (struct ttr_thread){ pid, pid }, 0);
+		overlaps_exit(overlaps, (struct ttr_thread){ pid + 1, pid + 1 }, 0);
+		ASSERT_LT(overlaps->machine->processes.entries.count, 5000);
+		ASSERT_LT(overlaps->hiding.entries.count, 5000);
 	}
 	segment(&self->timeline, 20, 30, PARENT, "after");
 	EXPECT_STREQ("gap code-replaced\n"

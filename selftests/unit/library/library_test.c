@@ -489,7 +489,7 @@ TEST_F(library, a_raw_dump_is_described_by_options)
 {
 	struct dice dice = dice_of(1);
 	struct encoder trace = { .dice = &dice };
-	struct error notice = { "" };
+	struct error notice = { 0 };
 	struct listing listing = {
 		.path = "dump",
 		.view = TRACETOOL_VIEW_BLOCKS,

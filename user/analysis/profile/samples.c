@@ -147,7 +147,7 @@ static const struct sampled_event *find_event(const struct samples *samples, con
 
 static int fail_not_sampled(const struct samples *samples, struct error *err)
 {
-	struct error names = { "" };
+	struct error names = { 0 };
 
 	vec_for_each(event, &samples->events) {
 		struct error before = names;

@@ -138,13 +138,9 @@ static struct record convert_end(struct module_feed *module, const struct tracet
 	module->feed.ended = true;
 	if (from->reason == TRACETOOL_END_STOPPED)
 		return (struct record){ 0 };
-	module->fixed.gap = (struct ttr_gap){
-		.time_start = from->time,
-		.reason = from->reason == TRACETOOL_END_SINK_ERROR ? TTR_GAP_SINK_ERROR :
-								     TTR_GAP_STOPPED,
-		.cpu = TTR_NONE,
-		.pid = TTR_NONE,
-	};
+	module->fixed.gap = ttr_gap_of(
+		from->reason == TRACETOOL_END_SINK_ERROR ? TTR_GAP_SINK_ERROR : TTR_GAP_STOPPED,
+		from->time, TTR_NONE);
 	return *RECORD(TTR_GAP, 0, &module->fixed.gap);
 }
 
@@ -177,7 +173,7 @@ static struct record convert(struct module_feed *module, const void *from)
  */
 static void end_batch(struct module_feed *module)
 {
-	u64 now = clock_ns(CLOCK_MONOTONIC_RAW);
+	u64 now = clock_now();
 
 	/* Trace may be waiting in the sink, behind a ring that other records have filled. */
 	if (module->batch_bytes > module->session.mapped_size / 4)

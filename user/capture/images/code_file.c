@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "capture/images/code_file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
@@ -15,17 +13,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "image/elf.h"
 
 /* A sparse image keeps any section up to this size: debug links and the like. */
 #define SMALL_SECTION (64 * KIB)
-#define FD_PATH_SIZE sizeof("/proc/self/fd/2147483647")
-
-static char *fd_path(char path[FD_PATH_SIZE], int fd)
-{
-	snprintf(path, FD_PATH_SIZE, "/proc/self/fd/%d", fd);
-	return path;
-}
 
 /*
  * Opens regular files only. The traced program chooses the path, and opening a device or a FIFO
@@ -34,23 +26,13 @@ static char *fd_path(char path[FD_PATH_SIZE], int fd)
 static int open_regular(const char *path)
 {
 	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1;
-	char link[FD_PATH_SIZE];
 	struct stat status;
 
 	if (handle < 0)
 		return -1;
 	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
-		fd = open(fd_path(link, handle), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		fd = open(path_of_fd(handle), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	close(handle);
-	return fd;
-}
-
-static int open_proc(const struct code_mapping *mapping, const char *entry, const char *rest)
-{
-	char *path = xasprintf("/proc/%d/%s%s", mapping->pid, entry, rest);
-	int fd = open_regular(path);
-
-	free(path);
 	return fd;
 }
 
@@ -61,7 +43,7 @@ static int open_held(const struct code_mapping *mapping)
 
 static int open_in_its_root(const struct code_mapping *mapping)
 {
-	return open_proc(mapping, "root", mapping->name);
+	return open_regular(path_of("/proc/%d/root%s", mapping->pid, mapping->name));
 }
 
 static int open_in_our_root(const struct code_mapping *mapping)
@@ -72,38 +54,32 @@ static int open_in_our_root(const struct code_mapping *mapping)
 /* Needs less privilege than map_files. */
 static int open_executable(const struct code_mapping *mapping)
 {
-	return open_proc(mapping, "exe", "");
+	return open_regular(path_of("/proc/%d/exe", mapping->pid));
 }
 
 /* A loader may have shrunk the mapping since, so look for the entry that contains its start. */
 static int search_mapped(const struct code_mapping *mapping)
 {
-	char *path = xasprintf("/proc/%d/map_files", mapping->pid);
-	DIR *dir = opendir(path);
+	string_list paths = directory_find(path_of("/proc/%d/map_files", mapping->pid), "*-*");
 	int fd = -1;
 
-	free(path);
-	if (!dir)
-		return -1;
-	for (const struct dirent *entry; fd < 0 && (entry = readdir(dir));) {
+	vec_for_each(path, &paths) {
 		char *dash;
-		u64 start = strtoull(entry->d_name, &dash, 16);
+		u64 start = strtoull(basename(*path), &dash, 16);
 
-		if (*dash == '-' && start <= mapping->start &&
+		if (fd < 0 && start <= mapping->start &&
 		    mapping->start < strtoull(dash + 1, NULL, 16))
-			fd = open_proc(mapping, "map_files/", entry->d_name);
+			fd = open_regular(*path);
 	}
-	closedir(dir);
+	strings_free(&paths);
 	return fd;
 }
 
 /* Entries are named START-END. */
 static int open_mapped(const struct code_mapping *mapping)
 {
-	char *name = xasprintf("%" PRIx64 "-%" PRIx64, mapping->start, mapping->end);
-	int fd = open_proc(mapping, "map_files/", name);
+	int fd = open_regular(path_of_mapped_file(mapping));
 
-	free(name);
 	return fd < 0 && errno == ENOENT ? search_mapped(mapping) : fd;
 }
 
@@ -187,9 +163,8 @@ static void merge_extents(struct code_file *file)
 static void read_layout(struct code_file *file, const struct image *image)
 {
 	struct elf_layout layout;
-	struct error ignored;
 
-	file->is_elf = !elf_layout_read(&layout, image, &ignored);
+	file->is_elf = !elf_layout_read(&layout, image, ERROR_IGNORED);
 	file->build_id = layout.build_id;
 	vec_for_each(segment, &layout.segments) {
 		if (!segment->executable)
@@ -222,7 +197,7 @@ static enum ttr_image_state choose_extents(struct code_file *file, const struct 
 /* Ignores a modification time in the future: a board's clock is often years behind its files. */
 static bool written_since(const struct code_file *file, u64 time)
 {
-	u64 now = clock_ns(CLOCK_REALTIME), age = clock_ns(CLOCK_MONOTONIC_RAW) - time;
+	u64 now = clock_ns(CLOCK_REALTIME), age = clock_now() - time;
 
 	return file->version.modified <= now && now - file->version.modified < age;
 }
@@ -232,8 +207,7 @@ static bool is_mapped_file(const struct code_file *file, const struct code_mappi
 	long generation = 0;
 
 	if (mapping->build_id.size)
-		return mapping->build_id.size == file->build_id.size &&
-		       !memcmp(mapping->build_id.bytes, file->build_id.bytes, file->build_id.size);
+		return build_id_equal(&mapping->build_id, &file->build_id);
 	/* Skip the device: on btrfs and overlayfs, stat() and the mapping report different ones. */
 	if (mapping->inode != file->version.inode || written_since(file, mapping->time))
 		return false;
@@ -244,14 +218,13 @@ static bool is_mapped_file(const struct code_file *file, const struct code_mappi
 enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
 {
 	enum ttr_image_state state = TTR_IMAGE_UNREADABLE;
-	struct image *image = image_new("");
-	char path[FD_PATH_SIZE];
-	struct error ignored;
+	struct image *image;
 
 	memset(file, 0, sizeof(*file));
 	file->fd = fd;
 	file->version = read_version(fd, &file->status_changed);
-	if (fd >= 0 && !image_load(image, fd_path(path, fd), &ignored)) {
+	image = fd < 0 ? NULL : image_open(path_of_fd(fd), ERROR_IGNORED);
+	if (image) {
 		read_layout(file, image);
 		state = choose_extents(file, image);
 	}
@@ -324,9 +297,8 @@ bool code_file_changed(const struct code_file *file)
 
 int code_file_watch(const struct code_file *file, int inotify)
 {
-	char path[FD_PATH_SIZE];
 
-	return inotify_add_watch(inotify, fd_path(path, file->fd), IN_MODIFY);
+	return inotify_add_watch(inotify, path_of_fd(file->fd), IN_MODIFY);
 }
 
 void code_file_close(struct code_file *file)

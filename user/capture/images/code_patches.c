@@ -22,12 +22,9 @@ struct page_comparison {
 
 static int open_proc(const struct page_comparison *comparison, const char *entry)
 {
-	char *path =
-		xasprintf("/proc/%d/task/%d/%s", comparison->mapping->pid, comparison->tid, entry);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	free(path);
-	return fd;
+	return open(
+		path_of("/proc/%d/task/%d/%s", comparison->mapping->pid, comparison->tid, entry),
+		O_RDONLY | O_CLOEXEC);
 }
 
 static void note_current(void *context, const struct code_mapping *now)

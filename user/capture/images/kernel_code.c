@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "capture/images/kernel_elf.h"
@@ -76,26 +75,20 @@ static u64 module_code_end(const struct kernel_symbols *symbols, u64 start, u64 
 /* Parses lines such as "tracetool 81920 0 - Live 0xffff800000f30000 (OE)". */
 static void find_modules(struct live_kernel *kcore)
 {
-	FILE *file = fopen("/proc/modules", "re");
-	char *line = NULL;
-	size_t size = 0;
+	string_list lines = file_lines(fopen("/proc/modules", "re"));
 
-	while (file && getline(&line, &size, file) > 0) {
-		char *blank = strchr(line, ' '), *address = strstr(line, " 0x"), *name;
+	vec_for_each(line, &lines) {
+		const char *blank = strchr(*line, ' '), *address = strstr(*line, " 0x");
 		u64 start;
 
 		if (!address)
 			continue;
 		start = strtoull(address, NULL, 16);
-		name = xasprintf("[%.*s]", (int)(blank - line), line);
 		add_region(
-			kcore, name, start,
+			kcore, path_of("[%.*s]", (int)(blank - *line), *line), start,
 			module_code_end(&kcore->symbols, start, start + strtoull(blank, NULL, 10)));
-		free(name);
 	}
-	free(line);
-	if (file)
-		fclose(file);
+	strings_free(&lines);
 }
 
 static int region_order(const void *a, const void *b)
@@ -170,15 +163,8 @@ static int store_regions(const struct live_kernel *kcore, struct timeline *timel
 
 int kernel_code_hold(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-		.exclude_kernel = 1,
-	};
-
-	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return perf_event_open((struct perf_event_attr){ PERF_ATTR_DUMMY, .disabled = 1 }, 0, -1,
+			       -1);
 }
 
 int kernel_code_store(struct timeline *timeline, struct error *err)

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "capture/images/kernel_elf.h"
 
-#include <elf.h>
+#include <libelf.h>
 #include <sys/mman.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "image/module_stubs.h"
@@ -12,17 +11,6 @@ enum {
 	SECTION_TEXT = 1,
 	SECTION_SYMBOLS,
 	SECTION_STRINGS,
-	SECTION_COUNT
-};
-
-/* The start of the file. The sections' contents follow in order. */
-union elf_headers {
-	struct {
-		Elf64_Ehdr header;
-		Elf64_Phdr segment;
-		Elf64_Shdr sections[SECTION_COUNT];
-	};
-	u8 bytes[KERNEL_ELF_TEXT_OFFSET];
 };
 
 /* One table of strings serves the symbols and the sections. */
@@ -93,95 +81,69 @@ static void add_stubs(struct elf_tables *tables, const struct kernel_text *text,
 	module_stubs_free(&stubs);
 }
 
-static void describe_file(union elf_headers *headers, const struct kernel_text *text)
+/* libelf places the section, and works out its size from @data. */
+static void add_section(Elf *elf, Elf64_Shdr header, Elf_Data data)
 {
-	headers->header = (Elf64_Ehdr){
-		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-			     EV_CURRENT },
-		.e_type = ET_EXEC,
-		.e_machine = text->machine,
-		.e_version = EV_CURRENT,
-		.e_phoff = offsetof(union elf_headers, segment),
-		.e_shoff = offsetof(union elf_headers, sections),
-		.e_ehsize = sizeof(Elf64_Ehdr),
-		.e_phentsize = sizeof(Elf64_Phdr),
-		.e_phnum = 1,
-		.e_shentsize = sizeof(Elf64_Shdr),
-		.e_shnum = SECTION_COUNT,
-		.e_shstrndx = SECTION_STRINGS,
-	};
-	headers->segment = (Elf64_Phdr){
-		.p_type = PT_LOAD,
-		.p_flags = PF_R | PF_X,
-		.p_offset = sizeof(*headers),
-		.p_vaddr = text->start,
-		.p_filesz = text->end - text->start,
-		.p_memsz = text->end - text->start,
-	};
+	Elf_Scn *section = allocated(elf_newscn(elf));
+
+	data.d_version = EV_CURRENT;
+	*(Elf_Data *)allocated(elf_newdata(section)) = data;
+	*elf64_getshdr(section) = header;
 }
 
-static void describe_sections(union elf_headers *headers, struct elf_tables *tables)
+static bool write_file(Elf *elf, const struct kernel_text *text, struct elf_tables *tables)
 {
-	Elf64_Shdr *sections = headers->sections;
+	u32 text_name = add_string(tables, ".text"), symbols_name = add_string(tables, ".symtab");
+	u32 strings_name = add_string(tables, ".strtab");
+	Elf64_Ehdr *header = allocated(elf64_newehdr(elf));
+	u64 size = text->end - text->start;
 
-	sections[SECTION_TEXT] = (Elf64_Shdr){
-		.sh_name = add_string(tables, ".text"),
-		.sh_type = SHT_PROGBITS,
-		.sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-		.sh_addr = headers->segment.p_vaddr,
-		.sh_offset = headers->segment.p_offset,
-		.sh_size = headers->segment.p_filesz,
-	};
-	sections[SECTION_SYMBOLS] = (Elf64_Shdr){
-		.sh_name = add_string(tables, ".symtab"),
-		.sh_type = SHT_SYMTAB,
-		.sh_size = tables->symbols.count * sizeof(Elf64_Sym),
-		.sh_link = SECTION_STRINGS,
-		.sh_info = tables->locals,
-		.sh_entsize = sizeof(Elf64_Sym),
-	};
-	sections[SECTION_STRINGS].sh_name = add_string(tables, ".strtab");
-	sections[SECTION_STRINGS].sh_type = SHT_STRTAB;
-	sections[SECTION_STRINGS].sh_size = tables->strings.count;
-	for (int i = SECTION_SYMBOLS; i < SECTION_COUNT; i++)
-		sections[i].sh_offset = sections[i - 1].sh_offset + sections[i - 1].sh_size;
-}
-
-static int write_file(const union elf_headers *headers, const u8 *code,
-		      const struct elf_tables *tables)
-{
-	const Elf64_Shdr *sections = headers->sections, *last = &sections[SECTION_STRINGS];
-	const struct iovec parts[] = {
-		{ (void *)headers, sizeof(*headers) },
-		{ (void *)code, sections[SECTION_TEXT].sh_size },
-		{ tables->symbols.at, sections[SECTION_SYMBOLS].sh_size },
-		{ tables->strings.at, last->sh_size },
-	};
-	int fd = memfd_create("kernel", MFD_CLOEXEC);
-
-	if (fd < 0 ||
-	    writev(fd, parts, ARRAY_SIZE(parts)) == (ssize_t)(last->sh_offset + last->sh_size))
-		return fd;
-	close(fd);
-	return -1;
+	header->e_type = ET_EXEC;
+	header->e_machine = text->machine;
+	header->e_shstrndx = SECTION_STRINGS;
+	*(Elf64_Phdr *)allocated(elf64_newphdr(elf, 1)) =
+		(Elf64_Phdr){ PT_LOAD,	   PF_R | PF_X,	     KERNEL_ELF_TEXT_OFFSET,
+			      text->start, .p_filesz = size, .p_memsz = size };
+	add_section(elf,
+		    (Elf64_Shdr){ text_name, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR,
+				  .sh_addr = text->start },
+		    (Elf_Data){ (void *)text->code, .d_size = size,
+				.d_align = KERNEL_ELF_TEXT_OFFSET });
+	add_section(elf,
+		    (Elf64_Shdr){ symbols_name, SHT_SYMTAB, .sh_link = SECTION_STRINGS,
+				  .sh_info = tables->locals },
+		    (Elf_Data){ tables->symbols.at, ELF_T_SYM,
+				.d_size = tables->symbols.count * sizeof(Elf64_Sym),
+				.d_align = sizeof(u64) });
+	add_section(
+		elf, (Elf64_Shdr){ strings_name, .sh_type = SHT_STRTAB },
+		(Elf_Data){ tables->strings.at, .d_size = tables->strings.count, .d_align = 1 });
+	return elf_update(elf, ELF_C_WRITE) >= 0;
 }
 
 int kernel_elf_make(const struct kernel_text *text, const struct kernel_symbols *symbols)
 {
-	union elf_headers headers = { .bytes = { 0 } };
+	int fd = memfd_create("kernel", MFD_CLOEXEC);
 	struct elf_tables tables = { 0 };
-	int fd;
+	bool written;
+	Elf *elf;
 
+	if (fd < 0)
+		return -1;
 	add_string(&tables, "");
 	vec_push(&tables.symbols, (Elf64_Sym){ 0 });
 	add_symbols(&tables, text, symbols, false);
 	add_stubs(&tables, text, symbols);
 	tables.locals = tables.symbols.count;
 	add_symbols(&tables, text, symbols, true);
-	describe_file(&headers, text);
-	describe_sections(&headers, &tables);
-	fd = write_file(&headers, text->code, &tables);
+	elf_version(EV_CURRENT);
+	elf = allocated(elf_begin(fd, ELF_C_WRITE, NULL));
+	written = write_file(elf, text, &tables);
+	elf_end(elf);
 	vec_free(&tables.symbols);
 	vec_free(&tables.strings);
-	return fd;
+	if (written)
+		return fd;
+	close(fd);
+	return -1;
 }

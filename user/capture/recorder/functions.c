@@ -2,7 +2,6 @@
 #include "capture/recorder/functions.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,9 +39,8 @@ static int add_place(struct watched_functions *functions, struct watched_copy co
 
 	if (!place->path || place->kind == PLACE_RANGE)
 		return fail(err, "it is not a function of a program or a library");
-	image = image_new(place->path);
-	ret = image_load(image, place->path, err) ?:
-		      add_copy(functions, copy, image, place, timed, err);
+	image = image_open(place->path, err);
+	ret = image ? add_copy(functions, copy, image, place, timed, err) : -1;
 	image_free(image);
 	return ret;
 }
@@ -90,13 +88,12 @@ int watched_functions_probe(const struct watched_functions *functions, struct wa
 /* Describes the file as the kernel will when it is mapped, so that it is stored only once. */
 static struct stored_image store_file(struct image_store *store, const char *path, s32 pid)
 {
-	struct code_mapping mapping = { .time = clock_ns(CLOCK_MONOTONIC_RAW), .pid = pid };
+	struct code_mapping mapping = { .time = clock_now(), .pid = pid };
 	int fd = open(path, O_PATH | O_CLOEXEC);
-	char *link = xasprintf("/proc/self/fd/%d", fd), name[PATH_MAX] = "";
+	char name[PATH_MAX] = "";
 	struct stat status;
-	bool found = !fstat(fd, &status) && readlink(link, name, sizeof(name) - 1) > 0;
+	bool found = !fstat(fd, &status) && readlink(path_of_fd(fd), name, sizeof(name) - 1) > 0;
 
-	free(link);
 	close(fd);
 	if (!found)
 		return (struct stored_image){ .state = TTR_IMAGE_UNREADABLE };

@@ -1,26 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "capture/recorder/past.h"
 
-#include "capture/sideband/map_list.h"
+#include "format/changes.h"
 
-/* A thread's last trace follows its exit record, so keep at least this many exited threads. */
-#define EXITS_KEPT 1024
 /* Unmapping is not recorded, so a JIT could add mappings without limit. */
-#define MAPS_MAX 65536
-
-struct past_thread {
-	s32 tid;
-	char name[16];
-	u64 exit_number; /* counts from 1; zero while the thread lives */
-	u64 exit_time;
-};
-
-struct past_process {
-	s32 pid;
-	VEC(struct past_thread) threads; /* sorted by ID */
-	map_list maps;			 /* sorted and disjoint */
-	u64 exec_time;
-};
+#define MACHINE_SIZE_MAX (16 * MIB)
 
 struct latest_record {
 	u64 type, subject;
@@ -29,7 +13,8 @@ struct latest_record {
 
 void past_init(struct past *past)
 {
-	*past = (struct past){ .latest = TABLE(struct latest_record, subject) };
+	*past = (struct past){ .latest = TABLE(struct latest_record, subject),
+			       .machine = machine_new() };
 }
 
 static void replace_latest(struct past *past, const struct record *record, u64 subject)
@@ -40,151 +25,38 @@ static void replace_latest(struct past *past, const struct record *record, u64 s
 	latest->record = record_copy(record);
 }
 
-static struct past_process *process_of(struct past *past, s32 pid)
+static void add_map(struct machine *machine, struct ttr_map map)
 {
-	size_t at = vec_partition(&past->processes, process, (*process)->pid < pid);
-
-	if (at == past->processes.count || past->processes.at[at]->pid != pid) {
-		*vec_splice(&past->processes, at, at, 1) = xnew(struct past_process);
-		past->processes.at[at]->pid = pid;
-	}
-	return past->processes.at[at];
-}
-
-static void process_free(struct past_process *process)
-{
-	vec_free(&process->threads);
-	vec_free(&process->maps);
-	free(process);
-}
-
-static size_t thread_index(const struct past_process *process, s32 tid)
-{
-	return vec_partition(&process->threads, thread, thread->tid < tid);
-}
-
-static struct past_thread *thread_find(struct past_process *process, s32 tid)
-{
-	size_t at = thread_index(process, tid);
-
-	return at < process->threads.count && process->threads.at[at].tid == tid ?
-		       &process->threads.at[at] :
-		       NULL;
-}
-
-static struct past_thread *thread_of(struct past_process *process, s32 tid)
-{
-	struct past_thread *thread = thread_find(process, tid);
-
-	if (!thread) {
-		size_t at = thread_index(process, tid);
-
-		thread = vec_splice(&process->threads, at, at, 1);
-		*thread = (struct past_thread){ .tid = tid };
-	}
-	return thread;
-}
-
-static void add_map(struct past_process *process, struct ttr_map map)
-{
-	size_t first = vec_partition(&process->maps, old, old->end <= map.start);
-	size_t last = vec_partition(&process->maps, old, old->start < map.end), count = 0;
-	struct ttr_map parts[3];
+	struct mapping new = mapping_from_record(machine, &map), old;
 
 	/*
-	 * At the limit, drop code that has no file (its offset equals its address). Such a mapping
-	 * only supplies a name for a gap.
+	 * At the limit, drop code that has no file (its offset equals its address) unless it
+	 * replaces other code. Such a mapping only supplies a name for a gap.
 	 */
-	if (first == last && process->maps.count >= MAPS_MAX && map.offset == map.start)
-		return;
-	if (first < last && process->maps.at[first].start < map.start) {
-		parts[count] = process->maps.at[first];
-		parts[count++].end = map.start;
+	if (machine->size_at_trim < MACHINE_SIZE_MAX || map.offset != map.start ||
+	    space_next(machine_process(machine, map.pid)->mapped, map.start, map.end, &old))
+		machine_map(machine, map.pid, &new);
+}
+
+/*
+ * A real exec leaves one thread, and a NAME of the same time follows its record. An EXEC that was
+ * deferred, or written after a loss, has no such NAME and leaves the threads alone.
+ */
+static void add_thread_record(struct past *past, const struct record *record)
+{
+	struct ttr_thread thread = record_fixed(record, struct ttr_thread);
+
+	if (record->type == TTR_EXEC) {
+		past->exec_pid = thread.pid;
+		past->exec_time = record->time;
+	} else if (record->type == TTR_NAME && record->time && record->time == past->exec_time &&
+		   thread.pid == past->exec_pid && thread.tid == thread.pid) {
+		machine_end_threads(past->machine, thread.pid);
 	}
-	parts[count++] = map;
-	if (first < last && process->maps.at[last - 1].end > map.end)
-		parts[count++] = map_part(&process->maps.at[last - 1], map.end,
-					  process->maps.at[last - 1].end);
-	memcpy(vec_splice(&process->maps, first, last, count), parts, count * sizeof(*parts));
-}
-
-static void add_name(struct past *past, const struct record *record)
-{
-	struct ttr_thread named = record_fixed(record, struct ttr_thread);
-	struct past_process *process = process_of(past, named.pid);
-	struct past_thread *thread;
-
-	/*
-	 * After an exec only one thread is left. If a thread other than the leader called exec, it
-	 * takes the leader's ID, and its old ID gets no exit record.
-	 */
-	if (record->time && record->time == process->exec_time && named.tid == named.pid)
-		process->threads.count = 0;
-	thread = thread_of(process, named.tid);
-	*thread = (struct past_thread){ .tid = named.tid };
-	if (record->tail_size)
-		memcpy(thread->name, record->tail, min(record->tail_size, sizeof(thread->name)));
-}
-
-static void add_fork(struct past *past, struct ttr_fork fork)
-{
-	struct past_process *parent = process_of(past, fork.parent_pid);
-	struct past_process *child = process_of(past, fork.pid);
-	const struct past_thread *maker = thread_find(parent, fork.parent_tid);
-	struct past_thread thread = { .tid = fork.tid };
-
-	if (maker)
-		memcpy(thread.name, maker->name, sizeof(thread.name));
-	if (child != parent && fork.pid == fork.tid) {
-		child->threads.count = child->maps.count = 0;
-		vec_for_each(map, &parent->maps) {
-			vec_push(&child->maps, *map);
-			vec_last(&child->maps)->pid = fork.pid;
-		}
-	}
-	*thread_of(child, fork.tid) = thread;
-}
-
-/* Returns true if this removed the process's last thread. */
-static bool forget_threads(struct past_process *process, u64 last_exit)
-{
-	size_t before = process->threads.count, kept = 0;
-
-	vec_for_each(thread, &process->threads)
-		if (!thread->exit_number || thread->exit_number > last_exit)
-			process->threads.at[kept++] = *thread;
-	process->threads.count = kept;
-	return before && !kept;
-}
-
-static void forget_exits(struct past *past, u64 last_exit)
-{
-	size_t kept = 0;
-
-	vec_for_each(process, &past->processes) {
-		if (forget_threads(*process, last_exit))
-			process_free(*process);
-		else
-			past->processes.at[kept++] = *process;
-	}
-	past->processes.count = kept;
-}
-
-static void add_exit(struct past *past, struct ttr_thread gone, u64 time)
-{
-	struct past_thread *thread = thread_of(process_of(past, gone.pid), gone.tid);
-
-	thread->exit_number = ++past->exits;
-	thread->exit_time = time;
-	if (past->exits % EXITS_KEPT == 0)
-		forget_exits(past, past->exits - EXITS_KEPT);
-}
-
-/* Keep the threads: no NAME follows an EXEC that was deferred, or written after a loss. */
-static void add_exec(struct past_process *process, u64 time)
-{
-	process->maps.count = 0;
-	process->exec_time = time;
+	if (record->type == TTR_EXIT)
+		machine_exit(past->machine, thread.pid, thread.tid, record->time);
+	else
+		record_apply(record, past->machine);
 }
 
 /* These two kinds of gap also affect all later trace, so they must outlive the window. */
@@ -205,25 +77,15 @@ static void add_source(struct past *past, const struct record *record)
 
 void past_add(struct past *past, const struct record *record)
 {
-	struct ttr_map map;
-
 	switch (record->type) {
 	case TTR_MAP:
-		map = record_fixed(record, struct ttr_map);
-		add_map(process_of(past, map.pid), map);
+		add_map(past->machine, record_fixed(record, struct ttr_map));
 		break;
 	case TTR_NAME:
-		add_name(past, record);
-		break;
 	case TTR_FORK:
-		add_fork(past, record_fixed(record, struct ttr_fork));
-		break;
 	case TTR_EXEC:
-		add_exec(process_of(past, record_fixed(record, struct ttr_thread).pid),
-			 record->time);
-		break;
 	case TTR_EXIT:
-		add_exit(past, record_fixed(record, struct ttr_thread), record->time);
+		add_thread_record(past, record);
 		break;
 	case TTR_SOURCE:
 		add_source(past, record);
@@ -238,41 +100,49 @@ void past_add(struct past *past, const struct record *record)
 		replace_latest(past, record, 0);
 		break;
 	}
+	machine_trim(past->machine);
 }
 
-static bool ran_since(const struct past_thread *thread, u64 time)
+static bool ran_since(const struct id_history *history, u64 time)
 {
-	return !thread->exit_number || thread->exit_time >= time;
+	return !history->exit_number || history->exit_time >= time;
 }
 
-static void write_process(const struct past_process *process, struct spool *spool, u64 time)
+static void write_thread(const struct thread *thread, struct spool *spool)
 {
-	bool needed = !process->threads.count;
+	struct ttr_thread named = { thread->pid, thread->tid };
 
-	vec_for_each(thread, &process->threads) {
-		struct ttr_thread named = { process->pid, thread->tid };
+	spool_put(spool, RECORD(TTR_NAME, 0, &named, .tail = thread->name,
+				.tail_size = strlen(thread->name)));
+}
 
-		if (!ran_since(thread, time))
-			continue;
-		needed = true;
-		spool_put(spool, RECORD(TTR_NAME, 0, &named, .tail = thread->name,
-					.tail_size = strnlen(thread->name, sizeof(thread->name))));
+static void write_mappings(const struct process *process, struct spool *spool)
+{
+	for (struct mapping part = { 0 };
+	     space_next(process->mapped, part.end, UINT64_MAX, &part);) {
+		struct ttr_map map = mapping_to_record(&part, process->history.id);
+
+		spool_put(spool, RECORD(TTR_MAP, 0, &map));
 	}
-	for (size_t i = 0; needed && i < process->maps.count; i++)
-		spool_put(spool, RECORD(TTR_MAP, 0, &process->maps.at[i]));
 }
 
 unsigned int past_write(const struct past *past, struct spool *spool, u64 time)
 {
 	const struct latest_record *latest;
+	const struct id_history *thread;
+	const struct process *process;
 	unsigned int gaps = 0;
 
 	table_for_each(latest, &past->latest) {
 		spool_put(spool, latest->record);
 		gaps += latest->type == TTR_GAP;
 	}
-	vec_for_each(process, &past->processes)
-		write_process(*process, spool, time);
+	table_for_each(thread, &past->machine->threads)
+		if (ran_since(thread, time) && machine_thread(past->machine, thread->id))
+			write_thread(machine_thread(past->machine, thread->id), spool);
+	table_for_each(process, &past->machine->processes)
+		if (ran_since(&process->history, time))
+			write_mappings(process, spool);
 	return gaps;
 }
 
@@ -283,7 +153,5 @@ void past_free(struct past *past)
 	table_for_each(latest, &past->latest)
 		free(latest->record);
 	table_clear(&past->latest);
-	vec_for_each(process, &past->processes)
-		process_free(*process);
-	vec_free(&past->processes);
+	machine_free(past->machine);
 }

@@ -6,14 +6,16 @@
 #ifndef CAPTURE_RECORDER_PAST_H
 #define CAPTURE_RECORDER_PAST_H
 
-#include "base/table.h"
 #include "capture/spool.h"
+#include "image/machine.h"
 
 struct past {
 	/* The last SOURCE, SWITCH, CLOCK or GAP of each kind. */
 	struct table latest;
-	VEC(struct past_process *) processes; /* sorted by ID */
-	u64 exits;
+	struct machine *machine;
+	/* The last EXEC record. */
+	s32 exec_pid;
+	u64 exec_time;
 };
 
 void past_init(struct past *past);

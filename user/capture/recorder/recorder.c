@@ -6,7 +6,6 @@
  */
 #include "capture/recorder/recorder.h"
 
-#include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -50,7 +49,7 @@ static void fire(struct recorder *recorder, enum ttr_trigger_kind kind, s32 sign
 	recorder->fired = (struct ttr_trigger){
 		.kind = kind, .signal = signal, .pid = recorder->target->pid, .tid = TTR_NONE
 	};
-	recorder->time = clock_ns(CLOCK_MONOTONIC_RAW);
+	recorder->time = clock_now();
 }
 
 /* With any other si_code, a process sent the signal or it has no fault address. */
@@ -78,7 +77,7 @@ static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
 		fire(recorder, TTR_TRIGGER_CRASH, hit->signal);
 	else
 		fire(recorder, hit->duration ? TTR_TRIGGER_DURATION : TTR_TRIGGER_ENTRY, 0);
-	recorder->time -= clock_ns(CLOCK_MONOTONIC) - hit->time;
+	recorder->time = clock_from_monotonic(hit->time);
 	recorder->hit = hit;
 	fired->pid = hit->pid;
 	fired->tid = hit->tid;
@@ -367,12 +366,6 @@ static int open_signals(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static int wake_for(const struct recorder *recorder, int fd)
-{
-	return epoll_ctl(recorder->feed.fd, EPOLL_CTL_ADD, fd,
-			 &(struct epoll_event){ .events = EPOLLIN });
-}
-
 static int open_trace(struct recorder *recorder, struct error *err)
 {
 	struct trace_options *options = &recorder->trace_options;
@@ -385,9 +378,10 @@ static int open_trace(struct recorder *recorder, struct error *err)
 	recorder->feed.backend = trace->backend;
 	recorder->feed.cuts = trace->cuts;
 	recorder->feed.reports_privileged = trace->reports_privileged;
-	if (wake_for(recorder, trace->fd) || wake_for(recorder, recorder->signals) ||
-	    (is_watching(recorder) && wake_for(recorder, watch_fd(recorder->watch))))
-		return fail(err, "cannot open another file: check `ulimit -n`");
+	if (epoll_add(recorder->feed.fd, trace->fd, 0) ||
+	    epoll_add(recorder->feed.fd, recorder->signals, 0) ||
+	    (is_watching(recorder) && epoll_add(recorder->feed.fd, watch_fd(recorder->watch), 0)))
+		return fail_no_descriptor(err);
 	return 0;
 }
 

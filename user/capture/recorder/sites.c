@@ -118,19 +118,18 @@ int sites_find(site_list *sites, const struct image *image, u64 start, u64 end, 
 	       notice_fn *notice, struct error *err)
 {
 	struct exit_search search = { .image = image, .sites = sites };
-	struct elf_layout layout;
+	const struct elf_layout *layout = image_layout(image, err);
 	int ret = 0;
 
 	vec_push(sites, (struct site){ start, SITE_ENTRY });
 	vec_push(&search.functions, (struct extent){ start, end });
-	if (elf_layout_read(&layout, image, err) || layout.machine != EM_AARCH64)
+	if (!layout || layout->machine != EM_AARCH64)
 		ret = fail(err, "%s is not AArch64 code, and only AArch64 code can be probed",
 			   image->name);
 	else if (end > image->size)
 		ret = fail(err, "%s is truncated", image->name);
 	else if (timed)
-		ret = add_timed_sites(&search, &layout, notice, err);
+		ret = add_timed_sites(&search, layout, notice, err);
 	vec_free(&search.functions);
-	elf_layout_free(&layout);
 	return ret;
 }

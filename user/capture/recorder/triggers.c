@@ -6,15 +6,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static char *trim(char *text)
-{
-	char *end = strchr(text, '\0');
-
-	while (end > text && isspace((u8)end[-1]))
-		*--end = '\0';
-	return text + strspn(text, " \t");
-}
-
 /* A C++ name can contain '>', so in one the last '>' starts a limit only if a number follows. */
 static char *find_limit(char *spec)
 {
@@ -40,11 +31,11 @@ static int add_function(struct triggers *triggers, char *spec, struct error *err
 		return fail(err, "--trigger can watch at most %d functions", WATCH_FUNCTIONS_MAX);
 	if (limit)
 		*limit++ = '\0';
-	spec = trim(spec);
+	spec = text_trim(spec);
 	if (!*spec || strlen(spec) >= sizeof(function->name))
 		return fail(err,
 			    "--trigger takes crash, exit, signal, FUNCTION or 'FUNCTION>DURATION'");
-	if (limit && !parse_limit(trim(limit), &function->limit))
+	if (limit && !parse_limit(text_trim(limit), &function->limit))
 		return fail(
 			err,
 			"--trigger takes a duration and its unit after the >, as in '%s>5ms', not '%s'",
@@ -56,7 +47,7 @@ static int add_function(struct triggers *triggers, char *spec, struct error *err
 
 int triggers_add(struct triggers *triggers, const char *spec, struct error *err)
 {
-	char *copy = xstrdup(spec), *word = trim(copy);
+	char *copy = xstrdup(spec), *word = text_trim(copy);
 	int ret = 0;
 
 	if (!strcmp(word, "crash"))

@@ -1,272 +1,256 @@
 // SPDX-License-Identifier: MIT
 #include "capture/sideband/overlaps.h"
 
-#define PROCESSES_SPARE 4096
-
-struct code_range {
-	struct ttr_map map;
-	bool hidden;
-	bool stale; /* left from before a deferred exec */
-};
-
-typedef VEC(struct code_range) range_list;
-
-struct process_code {
+struct hiding_process {
 	s32 pid;
-	u32 threads;
-	u64 hiding_since; /* when code was last hidden; zero if not in overlaps->hiding */
+	u64 since; /* when code was last hidden */
 	bool exec_deferred;
-	range_list ranges; /* sorted and disjoint */
 };
 
 void overlaps_init(struct overlaps *overlaps)
 {
-	*overlaps = (struct overlaps){ .processes = TABLE(struct process_code, pid) };
+	*overlaps = (struct overlaps){ machine_new(), TABLE(struct hiding_process, pid) };
 }
 
-static void list_as_hiding(struct overlaps *overlaps, struct process_code *process, u64 time)
+/* Shows @space to process @pid, until overlaps_reveal() reaches @time. */
+static struct hiding_process *show_until(struct overlaps *overlaps, s32 pid,
+					 const struct space *space, u64 time)
 {
-	if (!process->hiding_since)
-		vec_push(&overlaps->hiding, process);
-	process->hiding_since = max(process->hiding_since, time);
+	struct hiding_process *hiding = table_get(&overlaps->hiding, &pid);
+
+	machine_show(overlaps->machine, pid, space);
+	hiding->since = max(hiding->since, time);
+	return hiding;
 }
 
-static bool same_code(const struct ttr_map *a, const struct ttr_map *b)
+/* A hidden range is a mapping with no image. */
+static void hide(struct overlaps *overlaps, s32 pid, u64 start, u64 end, u64 time)
+{
+	const struct space *shown = machine_process(overlaps->machine, pid)->shown;
+	const struct mapping nothing = { start, end, start, NULL };
+
+	show_until(overlaps, pid, machine_map_fixed(overlaps->machine, shown, &nothing), time);
+}
+
+static bool same_code(const struct mapping *a, const struct mapping *b)
 {
 	return a->image == b->image && a->offset - a->start == b->offset - b->start;
 }
 
-static bool continues(const struct code_range *range, const struct code_range *before)
+/* Like space_next(), but joins the parts of a region that mprotect() has reported one by one. */
+static bool next_range(const struct space *space, u64 start, u64 end, struct mapping *range)
 {
-	return before->map.end == range->map.start && same_code(&before->map, &range->map) &&
-	       before->hidden == range->hidden && before->stale == range->stale;
+	struct mapping next;
+
+	if (!space_next(space, start, end, range))
+		return false;
+	while (space_next(space, range->end, end, &next) && next.start == range->end &&
+	       same_code(range, &next))
+		range->end = next.end;
+	return true;
 }
 
-/* Merges adjacent parts, because the kernel reports a whole JIT region each time that it grows. */
-static void add_part(range_list *list, struct code_range range, u64 start, u64 end)
+/* Adds to @parts the code that @process really has from @start up to @end. */
+static void find_in(const struct process *process, u64 start, u64 end, map_list *parts)
 {
-	if (start >= end)
-		return;
-	range.map = map_part(&range.map, start, end);
-	if (list->count && continues(&range, vec_last(list)))
-		vec_last(list)->map.end = end;
-	else
-		vec_push(list, range);
+	for (struct mapping part = { .end = start };
+	     next_range(process->mapped, part.end, end, &part);)
+		vec_push(parts, mapping_to_record(&part, process->history.id));
 }
 
-static bool insert_range(struct overlaps *overlaps, struct code_range added, u64 time,
-			 map_list *hidden)
+/* Maps @new, and keeps whatever else the process is shown. Returns what it was shown before. */
+static const struct space *add_mapping(struct overlaps *overlaps, s32 pid,
+				       const struct mapping *new)
 {
-	const struct ttr_map *map = &added.map;
-	struct process_code *process = table_get(&overlaps->processes, &map->pid);
-	range_list *list = &process->ranges, parts = { 0 };
-	size_t first = vec_partition(list, range, range->map.end <= map->start), last = first;
-	u64 done = map->start;
-	bool replaced = false;
+	const struct process *process = machine_process(overlaps->machine, pid);
+	const struct space *before = process->shown;
+	bool is_hiding = before != process->mapped;
 
-	for (; last < list->count && list->at[last].map.start < map->end; last++) {
-		const struct code_range *old = &list->at[last];
-		u64 start = max(old->map.start, map->start), end = min(old->map.end, map->end);
-		bool differs = old->hidden || !same_code(&old->map, map), hide = time && differs;
+	machine_map(overlaps->machine, pid, new);
+	if (is_hiding)
+		machine_show(overlaps->machine, pid,
+			     machine_map_fixed(overlaps->machine, before, new));
+	return before;
+}
 
-		replaced |= differs;
-		add_part(&parts, *old, old->map.start, start);
-		add_part(&parts, added, done, start);
-		add_part(&parts, (struct code_range){ *map, .hidden = hide || added.hidden }, start,
-			 end);
-		if (hide) {
-			vec_push(hidden, map_part(map, start, end));
-			list_as_hiding(overlaps, process, time);
-		}
-		add_part(&parts, *old, end, old->map.end);
-		done = end;
+/* Drops the processes that no longer hide anything, or have exited. A table cannot remove one. */
+static void prune_hiding(struct overlaps *overlaps)
+{
+	struct table before = overlaps->hiding;
+	const struct hiding_process *hiding;
+
+	overlaps->hiding = TABLE(struct hiding_process, pid);
+	table_for_each(hiding, &before) {
+		const struct process *process = machine_process(overlaps->machine, hiding->pid);
+
+		if (process->shown != process->mapped)
+			*(struct hiding_process *)table_get(&overlaps->hiding, hiding) = *hiding;
 	}
-	add_part(&parts, added, done, map->end);
-	if (parts.count)
-		memcpy(vec_splice(list, first, last, parts.count), parts.at,
-		       parts.count * sizeof(*parts.at));
-	vec_free(&parts);
-	return replaced;
+	table_clear(&before);
+}
+
+/* A flight recorder may watch a forking server or a JIT for months. */
+static void trim(struct overlaps *overlaps)
+{
+	if (machine_trim(overlaps->machine))
+		prune_hiding(overlaps);
 }
 
 bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
 {
-	return insert_range(overlaps, (struct code_range){ .map = *map }, time, hidden);
+	struct mapping new = mapping_from_record(overlaps->machine, map),
+		       old = { .end = map->start };
+	const struct space *before = add_mapping(overlaps, map->pid, &new);
+	bool replaced = false;
+
+	while (next_range(before, old.end, map->end, &old)) {
+		if (same_code(&old, &new))
+			continue;
+		replaced = true;
+		if (time) {
+			hide(overlaps, map->pid, old.start, old.end, time);
+			find_in(machine_process(overlaps->machine, map->pid), old.start, old.end,
+				hidden);
+		}
+	}
+	trim(overlaps);
+	return replaced;
 }
 
 void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time)
 {
-	insert_range(overlaps, (struct code_range){ *map, .hidden = true }, 0, NULL);
-	list_as_hiding(overlaps, table_get(&overlaps->processes, &map->pid), time);
-}
+	struct mapping new = mapping_from_record(overlaps->machine, map);
 
-static void find_in(const struct process_code *process, const struct ttr_map *map, map_list *parts)
-{
-	const range_list *list = &process->ranges;
-
-	for (size_t i = vec_partition(list, range, range->map.end <= map->start);
-	     i < list->count && list->at[i].map.start < map->end; i++) {
-		const struct ttr_map *old = &list->at[i].map;
-
-		if (!list->at[i].stale)
-			vec_push(parts, map_part(old, max(old->start, map->start),
-						 min(old->end, map->end)));
-	}
+	add_mapping(overlaps, map->pid, &new);
+	hide(overlaps, map->pid, map->start, map->end, time);
 }
 
 void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts)
 {
-	const struct process_code *process = table_find(&overlaps->processes, &map->pid);
+	const struct process *process;
 
 	if (map->pid != TTR_NONE) {
-		if (process)
-			find_in(process, map, parts);
+		find_in(machine_process(overlaps->machine, map->pid), map->start, map->end, parts);
 		return;
 	}
-	table_for_each(process, &overlaps->processes)
-		if (process->pid != TTR_NONE)
-			find_in(process, map, parts);
+	table_for_each(process, &overlaps->machine->processes)
+		if (process->history.id != KERNEL_PID)
+			find_in(process, map->start, map->end, parts);
+}
+
+static void remove_code(struct overlaps *overlaps, s32 pid)
+{
+	struct hiding_process *hiding = table_find(&overlaps->hiding, &pid);
+
+	machine_exec(overlaps->machine, pid);
+	if (hiding)
+		hiding->exec_deferred = false;
 }
 
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork)
 {
-	const struct process_code *parent = table_get(&overlaps->processes, &fork->parent_pid);
-	struct process_code *child = table_get(&overlaps->processes, &fork->pid);
+	const struct hiding_process *parent = table_find(&overlaps->hiding, &fork->parent_pid);
+	const struct space *shown = machine_process(overlaps->machine, fork->parent_pid)->shown;
 
-	if (child == parent) {
-		child->threads++;
-		return;
-	}
-	overlaps_exec(overlaps, fork->pid);
-	vec_for_each(range, &parent->ranges) {
-		vec_push(&child->ranges, *range);
-		vec_last(&child->ranges)->map.pid = fork->pid;
-	}
-	child->exec_deferred = parent->exec_deferred;
-	if (parent->hiding_since)
-		list_as_hiding(overlaps, child, parent->hiding_since);
+	if (fork->pid != fork->parent_pid)
+		remove_code(overlaps, fork->pid);
+	machine_fork(overlaps->machine, fork->pid, fork->tid, fork->parent_pid, fork->parent_tid);
+	if (fork->pid != fork->parent_pid && parent)
+		show_until(overlaps, fork->pid, shown, parent->since)->exec_deferred =
+			parent->exec_deferred;
 }
 
 void overlaps_exec(struct overlaps *overlaps, s32 pid)
 {
-	struct process_code *process = table_get(&overlaps->processes, &pid);
-
-	process->threads = 1;
-	process->ranges.count = 0;
-	process->exec_deferred = false;
-}
-
-pid_list overlaps_live(const struct overlaps *overlaps)
-{
-	const struct process_code *process;
-	pid_list live = { 0 };
-
-	table_for_each(process, &overlaps->processes)
-		if (process->threads)
-			vec_push(&live, process->pid);
-	return live;
-}
-
-void overlaps_forget(struct overlaps *overlaps, pid_list *emptied)
-{
-	struct process_code *process;
-
-	table_for_each(process, &overlaps->processes) {
-		if (!process->ranges.count || process->pid == TTR_NONE)
-			continue;
-		vec_push(emptied, process->pid);
-		process->ranges.count = 0;
-		process->exec_deferred = false;
-	}
+	remove_code(overlaps, pid);
+	machine_end_threads(overlaps->machine, pid);
+	machine_name(overlaps->machine, pid, pid, "");
 }
 
 bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time)
 {
-	struct process_code *process = table_get(&overlaps->processes, &pid);
+	const struct space *old_code = machine_process(overlaps->machine, pid)->shown;
 
-	if (!process->ranges.count)
+	if (!old_code)
 		return false;
-	vec_for_each(range, &process->ranges)
-		range->stale = true;
-	process->threads = 1;
-	process->exec_deferred = true;
-	list_as_hiding(overlaps, process, time);
+	overlaps_exec(overlaps, pid);
+	show_until(overlaps, pid, old_code, time)->exec_deferred = true;
 	return true;
 }
 
-/*
- * Rebuilds the table, which never shrinks: a flight recorder may watch a forking server for months.
- */
-static void forget_exited(struct overlaps *overlaps)
+bool overlaps_exit(struct overlaps *overlaps, struct ttr_thread thread, u64 time)
 {
-	struct table live = TABLE(struct process_code, pid);
-	struct process_code *process;
+	const struct id_history *known = table_find(&overlaps->machine->threads, &thread.tid);
+	const struct process *process = machine_process(overlaps->machine, thread.pid);
+	bool was_alive = process->threads, last;
 
-	overlaps->hiding.count = 0;
-	table_for_each(process, &overlaps->processes) {
-		struct process_code *kept;
-
-		if (!process->threads && !process->ranges.at)
-			continue;
-		kept = table_get(&live, &process->pid);
-		*kept = *process;
-		if (kept->hiding_since)
-			vec_push(&overlaps->hiding, kept);
-	}
-	table_clear(&overlaps->processes);
-	overlaps->processes = live;
-	overlaps->processes_kept = live.entries.count;
-}
-
-bool overlaps_exit(struct overlaps *overlaps, s32 pid)
-{
-	struct process_code *process = table_find(&overlaps->processes, &pid);
-	bool last = process && process->threads && !--process->threads;
-
+	/* If the main thread exits twice, another took its ID in an exec that perf could not
+	 * follow. */
+	if (thread.tid == thread.pid && was_alive && known && known->exit_number)
+		machine_end_threads(overlaps->machine, thread.pid);
+	machine_exit(overlaps->machine, thread.pid, thread.tid, time);
+	last = was_alive && !process->threads;
 	if (last)
-		vec_free(&process->ranges);
-	if (overlaps->processes.entries.count > 2 * overlaps->processes_kept + PROCESSES_SPARE)
-		forget_exited(overlaps);
+		remove_code(overlaps, thread.pid);
+	trim(overlaps);
 	return last;
 }
 
-static void reveal(struct process_code *process, pid_list *emptied, map_list *shown)
+id_list overlaps_live(const struct overlaps *overlaps)
 {
-	size_t kept = 0;
+	const struct process *process;
+	id_list live = { 0 };
 
-	if (process->exec_deferred && process->threads)
-		vec_push(emptied, process->pid);
-	vec_for_each(range, &process->ranges) {
-		if (range->stale)
-			continue;
-		if (range->hidden || process->exec_deferred)
-			vec_push(shown, range->map);
-		process->ranges.at[kept++] = (struct code_range){ .map = range->map };
-	}
-	process->ranges.count = kept;
-	process->exec_deferred = false;
-	process->hiding_since = 0;
+	table_for_each(process, &overlaps->machine->processes)
+		if (process->threads)
+			vec_push(&live, process->history.id);
+	return live;
 }
 
-void overlaps_reveal(struct overlaps *overlaps, u64 time, pid_list *emptied, map_list *shown)
+void overlaps_forget(struct overlaps *overlaps, id_list *emptied)
 {
-	size_t kept = 0;
+	const struct process *process;
 
-	vec_for_each(process, &overlaps->hiding) {
-		if ((*process)->hiding_since <= time)
-			reveal(*process, emptied, shown);
-		else
-			overlaps->hiding.at[kept++] = *process;
+	table_for_each(process, &overlaps->machine->processes) {
+		if (!process->shown || process->history.id == KERNEL_PID)
+			continue;
+		vec_push(emptied, process->history.id);
+		remove_code(overlaps, process->history.id);
 	}
-	overlaps->hiding.count = kept;
+}
+
+static void reveal(const struct process *process, bool exec_deferred, id_list *emptied,
+		   map_list *shown)
+{
+	struct mapping part = { 0 };
+
+	if (exec_deferred) {
+		vec_push(emptied, process->history.id);
+		find_in(process, 0, UINT64_MAX, shown);
+		return;
+	}
+	while (next_range(process->shown, part.end, UINT64_MAX, &part))
+		if (!part.image)
+			find_in(process, part.start, part.end, shown);
+}
+
+void overlaps_reveal(struct overlaps *overlaps, u64 time, id_list *emptied, map_list *shown)
+{
+	const struct hiding_process *hiding;
+
+	table_for_each(hiding, &overlaps->hiding) {
+		const struct process *process = machine_process(overlaps->machine, hiding->pid);
+
+		if (hiding->since > time)
+			continue;
+		reveal(process, hiding->exec_deferred, emptied, shown);
+		machine_show(overlaps->machine, hiding->pid, process->mapped);
+	}
+	prune_hiding(overlaps);
 }
 
 void overlaps_free(struct overlaps *overlaps)
 {
-	struct process_code *process;
-
-	table_for_each(process, &overlaps->processes)
-		vec_free(&process->ranges);
-	table_clear(&overlaps->processes);
-	vec_free(&overlaps->hiding);
+	machine_free(overlaps->machine);
+	table_clear(&overlaps->hiding);
 }

@@ -6,15 +6,15 @@
 #ifndef CAPTURE_SIDEBAND_OVERLAPS_H
 #define CAPTURE_SIDEBAND_OVERLAPS_H
 
-#include "base/table.h"
-#include "capture/sideband/map_list.h"
+#include "base/procfs.h"
+#include "format/changes.h"
 
-typedef VEC(s32) pid_list;
+typedef VEC(struct ttr_map) map_list;
 
 struct overlaps {
-	struct table processes;
-	VEC(struct process_code *) hiding;
-	size_t processes_kept; /* the table's size when exited processes were last removed */
+	/* It has only code. A process is shown what the capture's records so far give it. */
+	struct machine *machine;
+	struct table hiding; /* the processes that are shown something other than their mappings */
 };
 
 void overlaps_init(struct overlaps *overlaps);
@@ -29,12 +29,12 @@ void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64
 void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);
 void overlaps_exec(struct overlaps *overlaps, s32 pid);
-/* Returns whether that was its last thread. */
-bool overlaps_exit(struct overlaps *overlaps, s32 pid);
+/* Returns whether @thread was the last of its process. */
+bool overlaps_exit(struct overlaps *overlaps, struct ttr_thread thread, u64 time);
 /* Returns the processes that still have threads. Free the list with vec_free(). */
-pid_list overlaps_live(const struct overlaps *overlaps);
+id_list overlaps_live(const struct overlaps *overlaps);
 /* Forgets all code, and adds to @emptied the processes that had any. */
-void overlaps_forget(struct overlaps *overlaps, pid_list *emptied);
+void overlaps_forget(struct overlaps *overlaps, id_list *emptied);
 /*
  * Handles an exec during a segment: the old program's code stays mapped beside the new until
  * overlaps_reveal(). Returns false if the process had no code.
@@ -44,7 +44,7 @@ bool overlaps_defer_exec(struct overlaps *overlaps, s32 pid, u64 time);
  * Stops hiding code in the processes that have hidden none since @time. The caller must write an
  * EXEC for each process in @emptied, and then a MAP for each mapping in @shown.
  */
-void overlaps_reveal(struct overlaps *overlaps, u64 time, pid_list *emptied, map_list *shown);
+void overlaps_reveal(struct overlaps *overlaps, u64 time, id_list *emptied, map_list *shown);
 void overlaps_free(struct overlaps *overlaps);
 
 #endif

@@ -5,15 +5,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "base/table.h"
 #include "capture/images/code_patches.h"
-
-/* Limits the rescans: a machine that keeps forking shows new processes every time. */
-#define LISTINGS_MAX 4
-
-struct known_process {
-	s32 pid;
-};
 
 struct scan_context {
 	struct timeline *timeline;
@@ -58,7 +50,7 @@ static void add_thread(struct timeline *timeline, u64 time, s32 pid, s32 tid)
  */
 static int add_process(struct timeline *timeline, s32 pid)
 {
-	u64 time = clock_ns(CLOCK_MONOTONIC_RAW);
+	u64 time = clock_now();
 	id_list threads = procfs_threads(pid);
 	bool denied = false;
 	int mappings = 0;
@@ -86,31 +78,20 @@ static bool is_in_scope(const struct target *target, s32 pid)
 /* A child that is forked before its parent is read inherits no mappings from it, so list again. */
 void proc_scan_all(const struct target *target, struct timeline *timeline)
 {
-	struct table known = TABLE(struct known_process, pid);
-	bool added = true;
+	struct task_walk walk = TASK_WALK(0);
 
-	for (int i = 0; added && i < LISTINGS_MAX; i++) {
-		id_list processes = procfs_processes();
-
-		added = false;
-		vec_for_each(pid, &processes) {
-			if (table_find(&known, pid))
-				continue;
-			table_get(&known, pid);
-			if (!is_in_scope(target, *pid))
-				continue;
-			add_process(timeline, *pid);
-			added = true;
-		}
-		vec_free(&processes);
+	for (s32 pid; task_walk_next(&walk, &pid);) {
+		if (!is_in_scope(target, pid))
+			continue;
+		add_process(timeline, pid);
+		walk.list_again = true;
 	}
-	table_clear(&known);
 }
 
 int proc_scan_initial(const struct target *target, struct timeline *timeline, struct error *err)
 {
 	if (target->scope == TARGET_CPUS) {
-		add_name(timeline, clock_ns(CLOCK_MONOTONIC_RAW), 0, 0, "swapper");
+		add_name(timeline, clock_now(), 0, 0, "swapper");
 		proc_scan_all(target, timeline);
 	}
 	if (target->scope == TARGET_PROCESS && add_process(timeline, target->pid))

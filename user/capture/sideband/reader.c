@@ -4,20 +4,19 @@
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "capture/images/code_patches.h"
 
 /* Once this many items are queued, the thread leaves further records in the ring. */
 #define ITEMS_MAX 1024
 /* The limit on open files, for all readers together. */
 #define HELD_FILES_MAX 512
-#define STACK_SIZE (256 * KIB)
 
 struct sideband_item {
 	struct change change;
@@ -25,37 +24,6 @@ struct sideband_item {
 };
 
 static int held_files;
-
-/* The UAPI header gives these layouts only in comments. */
-struct perf_mmap2 {
-	struct perf_event_header header;
-	u32 pid, tid;
-	u64 address, length, offset;
-	union {
-		struct {
-			u32 major, minor;
-			u64 inode, generation;
-		};
-		struct {
-			u8 build_id_size;
-			u8 reserved[3];
-			u8 build_id[20];
-		};
-	};
-	u32 prot, flags;
-	char name[];
-};
-
-struct perf_comm {
-	struct perf_event_header header;
-	u32 pid, tid;
-	char name[];
-};
-
-struct perf_task {
-	struct perf_event_header header;
-	u32 pid, parent_pid, tid, parent_tid;
-};
 
 static void add_change(struct sideband_reader *reader, struct change change)
 {
@@ -79,45 +47,51 @@ static void release_item(struct sideband_item *item)
 	free((char *)item->mapping.name);
 }
 
-static void read_mmap2(struct sideband_reader *reader, struct perf_mmap2 *event, u64 time)
+static void read_mmap2(struct sideband_reader *reader, struct perf_event_header *header, u64 time)
 {
+	struct perf_mmap2 *event = (void *)(header + 1);
 	struct code_mapping mapping = {
 		.time = time,
-		.pid = event->pid,
-		.start = event->address,
-		.end = event->address + event->length,
-		.offset = event->offset,
+		.pid = event->mmap.pid,
+		.start = event->mmap.start,
+		.end = event->mmap.start + event->mmap.length,
+		.offset = event->mmap.offset,
 		.shared = event->flags & MAP_SHARED,
 		.writable = event->prot & PROT_WRITE,
-		.name = procfs_plain_path(event->name),
+		.name = procfs_plain_path((char *)(event + 1)),
 	};
 
-	if (event->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+	if (header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
 		mapping.build_id.size = min(event->build_id_size, sizeof(event->build_id));
 		memcpy(mapping.build_id.bytes, event->build_id, mapping.build_id.size);
 	} else {
 		mapping.inode = event->inode;
 		mapping.generation = event->generation;
 	}
-	add_mapping(reader, mapping, event->tid);
+	add_mapping(reader, mapping, event->mmap.tid);
 }
 
-static void read_comm(struct sideband_reader *reader, const struct perf_comm *event, u64 time)
+static void read_comm(struct sideband_reader *reader, const struct perf_event_header *header,
+		      u64 time)
 {
+	const struct perf_task *event = (const void *)(header + 1);
+	const char *name = (const char *)(event + 1);
 	struct change change = { time, TTR_EXEC, .thread = { event->pid, event->tid } };
 
-	if (event->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+	if (header->misc & PERF_RECORD_MISC_COMM_EXEC)
 		add_change(reader, change);
 	change.type = TTR_NAME;
-	memcpy(change.name, event->name, strnlen(event->name, sizeof(change.name)));
+	memcpy(change.name, name, strnlen(name, sizeof(change.name)));
 	add_change(reader, change);
 }
 
-static void read_task(struct sideband_reader *reader, const struct perf_task *event, u64 time)
+static void read_task(struct sideband_reader *reader, const struct perf_event_header *header,
+		      u64 time)
 {
+	const struct perf_fork *event = (const void *)(header + 1);
 	struct change change = { time, TTR_EXIT, .thread = { event->pid, event->tid } };
 
-	if (event->header.type == PERF_RECORD_FORK) {
+	if (header->type == PERF_RECORD_FORK) {
 		change.type = TTR_FORK;
 		change.fork = (struct ttr_fork){ event->pid, event->tid, event->parent_pid,
 						 event->parent_tid };
@@ -144,8 +118,8 @@ static void overflow(struct sideband_reader *reader, const struct perf_ring *rin
 
 static void read_batch(struct sideband_reader *reader, struct perf_ring *ring)
 {
-	for (void *record; (record = perf_rings_next(&reader->rings, ring));) {
-		switch (((const struct perf_event_header *)record)->type) {
+	for (struct perf_event_header *record; (record = perf_rings_next(&reader->rings, ring));) {
+		switch (record->type) {
 		case PERF_RECORD_MMAP2:
 			read_mmap2(reader, record, ring->time);
 			break;
@@ -180,7 +154,7 @@ static void read_ring(struct sideband_reader *reader)
 /* The time is taken first, so that it precedes anything that the writer runs afterwards. */
 static void read_file_writes(struct sideband_reader *reader)
 {
-	struct change change = { clock_ns(CLOCK_MONOTONIC_RAW), TTR_MAP,
+	struct change change = { clock_now(), TTR_MAP,
 				 .map = { .end = UINT64_MAX, .pid = TTR_NONE },
 				 .suspect = SUSPECT_WRITTEN_FILE };
 	struct inotify_event event;
@@ -226,23 +200,6 @@ static void make_realtime(struct sideband_reader *reader)
 	free(cpus);
 }
 
-/* The thread blocks all signals, so that they reach the main thread's signalfd. */
-static void start_thread(struct sideband_reader *reader)
-{
-	pthread_attr_t attributes;
-	sigset_t all, before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	reader->has_thread = !pthread_create(&reader->thread, &attributes, run, reader);
-	pthread_attr_destroy(&attributes);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (reader->has_thread)
-		make_realtime(reader);
-}
-
 struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify)
 {
 	struct sideband_reader *reader = xnew(struct sideband_reader);
@@ -254,8 +211,9 @@ struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int 
 					    .lock = PTHREAD_MUTEX_INITIALIZER,
 					    .rings = *rings,
 					    .lost_since = SIDEBAND_NO_LOSS };
-	if (reader->quit >= 0)
-		start_thread(reader);
+	reader->has_thread = reader->quit >= 0 && !thread_start(&reader->thread, run, reader);
+	if (reader->has_thread)
+		make_realtime(reader);
 	return reader;
 }
 

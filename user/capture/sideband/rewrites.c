@@ -26,11 +26,10 @@ static int take(void *context, void *data, size_t size __maybe_unused)
 {
 	const struct rewrites *rewrites = context;
 	const struct rewrite *rewrite = data;
-	u64 age = clock_ns(CLOCK_MONOTONIC) - rewrite->time;
 	/* Round mremap() out to whole pages, and a write out to whole instructions. */
 	u64 grain = rewrite->pid < 0 ? sizeof(u32) : (u64)getpagesize();
 
-	timeline_rewrite(rewrites->timeline, clock_ns(CLOCK_MONOTONIC_RAW) - age,
+	timeline_rewrite(rewrites->timeline, clock_from_monotonic(rewrite->time),
 			 rewrites->other_ids ? TTR_NONE : rewrite->pid,
 			 (struct extent){ rewrite->start & -grain, roundup(rewrite->end, grain) });
 	return 0;
@@ -42,7 +41,7 @@ struct rewrites *rewrites_open(void)
 
 	libbpf_set_print(NULL);
 	rewrites->other_ids = procfs_in_pid_namespace();
-	rewrites->last_read = clock_ns(CLOCK_MONOTONIC_RAW);
+	rewrites->last_read = clock_now();
 	rewrites->skeleton = rewrites_bpf__open_and_load();
 	if (rewrites->skeleton && !rewrites_bpf__attach(rewrites->skeleton))
 		rewrites->ring = ring_buffer__new(bpf_map__fd(rewrites->skeleton->maps.rewrites),
@@ -57,7 +56,7 @@ u64 rewrites_read(struct rewrites *rewrites, struct timeline *timeline)
 {
 	u64 since = rewrites->last_read;
 
-	rewrites->last_read = clock_ns(CLOCK_MONOTONIC_RAW);
+	rewrites->last_read = clock_now();
 	rewrites->timeline = timeline;
 	ring_buffer__consume(rewrites->ring);
 	return __atomic_exchange_n(&rewrites->skeleton->bss->lost, 0, __ATOMIC_SEQ_CST) ? since : 0;

@@ -20,31 +20,31 @@
 /* A macro, so that a build without BPF drops the calls that it guards. */
 #define sees_rewrites(sideband) (HAVE_BPF && (sideband)->rewrites)
 
-static int explain(const struct target *target, struct error *err)
+static int explain(const struct target *target, bool unmapped, struct error *err)
 {
+	if (unmapped)
+		return fail_advise(err, 0, "raise kernel.perf_event_mlock_kb",
+				   "cannot map a perf buffer: %m");
 	if (errno == EACCES || errno == EPERM)
-		return fail(err, "no permission to follow %s mappings: run as root",
-			    target->scope == TARGET_COMMAND ? "the command's" :
-			    target->scope == TARGET_PROCESS ? "that process's" :
-							      "every process's");
+		return fail_advise(err, 0, "run as root", "no permission to follow %s mappings",
+				   target->scope == TARGET_COMMAND ? "the command's" :
+				   target->scope == TARGET_PROCESS ? "that process's" :
+								     "every process's");
 	if (errno == ESRCH)
-		return fail(err, "process %d has exited: give the ID of a running process",
-			    target->pid);
+		return fail_advise(err, 0, "give the ID of a running process",
+				   "process %d has exited", target->pid);
 	if (errno == EMFILE)
-		return fail(err, "process %d has too many threads to follow: raise `ulimit -Hn`",
-			    target->pid);
-	return fail(
-		err,
-		"cannot follow mappings: %m; Linux 6.1 or later with CONFIG_PERF_EVENTS is needed");
+		return fail_advise(err, 0, "raise `ulimit -Hn`",
+				   "process %d has too many threads to follow", target->pid);
+	return fail_advise(err, 0, "Linux 6.1 or later with CONFIG_PERF_EVENTS is needed",
+			   "cannot follow mappings: %m");
 }
 
 /* An offline CPU accepts per-task events, but fails with ENODEV for CPU-wide ones. */
 static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct error *err)
 {
 	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.exclude_kernel = 1,
+		PERF_ATTR_DUMMY,
 		.mmap = 1,
 		.mmap2 = 1,
 		.comm = 1,
@@ -67,7 +67,7 @@ static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct e
 	}
 	*unmapped = rings.unmapped;
 	if (errno != ENODEV)
-		ret = rings.unmapped ? perf_rings_fail_map(err) : explain(sideband->target, err);
+		ret = explain(sideband->target, rings.unmapped, err);
 	perf_rings_close(&rings);
 	return ret;
 }
@@ -112,7 +112,7 @@ int sideband_open(struct sideband *sideband, const struct target *target, bool l
 	*sideband = (struct sideband){ target, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				       inotify_init1(IN_CLOEXEC | IN_NONBLOCK), .size = RING_SIZE };
 	if (sideband->fd < 0)
-		return fail(err, "cannot open another file: check `ulimit -n`");
+		return fail_no_descriptor(err);
 	while (large_rings && 2 * sideband->size * get_nprocs_conf() <= LARGE_RINGS_SIZE)
 		sideband->size *= 2;
 	/* Without CAP_IPC_LOCK, RLIMIT_MEMLOCK limits the rings, so halve them until they fit. */
@@ -142,7 +142,7 @@ bool sideband_sees_all_changes(const struct sideband *sideband)
 /* Returns @since. */
 static u64 report_lost(struct timeline *timeline, s32 cpu, u64 since)
 {
-	struct change loss = sideband_loss(cpu, since, clock_ns(CLOCK_MONOTONIC_RAW));
+	struct change loss = sideband_loss(cpu, since, clock_now());
 
 	timeline_change(timeline, &loss);
 	return since;
@@ -165,10 +165,10 @@ static u64 read_all(struct sideband *sideband, struct timeline *timeline)
 /* While records were lost, any process may have replaced any of its code. */
 static void rescan_mappings(const struct target *target, struct timeline *timeline, u64 lost_since)
 {
-	struct rescan rescan = { .start = clock_ns(CLOCK_MONOTONIC_RAW) };
+	struct rescan rescan = { .start = clock_now() };
 
 	proc_scan_all(target, timeline);
-	rescan.end = clock_ns(CLOCK_MONOTONIC_RAW);
+	rescan.end = clock_now();
 	timeline_forget_code(timeline, lost_since, rescan);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads capture files. Each record, in file order, becomes an item or updates input->machine. */
 #include "base/text.h"
+#include "format/changes.h"
 #include "input/capture/images.h"
 #include "input/capture/samples.h"
 #include "input/capture/switches.h"
@@ -195,22 +196,6 @@ static enum capture_result read_map(struct input *input, const struct record *re
 	return CAPTURE_OK;
 }
 
-static void read_name(struct machine *machine, const struct record *record)
-{
-	struct ttr_thread named = record_fixed(record, struct ttr_thread);
-	struct thread thread;
-
-	read_text(record->tail, record->tail_size, thread.name, sizeof(thread.name));
-	machine_name(machine, named.pid, named.tid, thread.name);
-}
-
-static void read_fork(struct machine *machine, const struct record *record)
-{
-	struct ttr_fork fork = record_fixed(record, struct ttr_fork);
-
-	machine_fork(machine, fork.pid, fork.tid, fork.parent_pid, fork.parent_tid);
-}
-
 static enum capture_result read_record(struct input *input, const struct record *record,
 				       struct input_item *item, struct error *err)
 {
@@ -232,13 +217,9 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_MAP:
 		return read_map(input, record);
 	case TTR_NAME:
-		read_name(input->machine, record);
-		break;
 	case TTR_FORK:
-		read_fork(input->machine, record);
-		break;
 	case TTR_EXEC:
-		machine_exec(input->machine, record_fixed(record, struct ttr_thread).pid);
+		record_apply(record, input->machine);
 		break;
 	case TTR_INFO:
 		read_info(input, record);

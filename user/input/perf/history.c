@@ -12,10 +12,9 @@
 #define NOT_FOUND UINT64_MAX
 #define PAST_THE_END (NOT_FOUND - 1)
 
+/* What blending needs besides the process in the machine. */
 struct perf_process {
 	s32 pid;
-	const struct space *space; /* as of the latest record */
-	const struct space *shown; /* the one that input->machine has now */
 	const struct space *blend;
 	bool is_blended, is_complete;
 	bool exec_found;
@@ -64,29 +63,22 @@ static struct perf_process *process_of(struct perf_history *history, s32 pid)
 	return table_get(&history->processes, &pid);
 }
 
-static void process_show(struct perf_history *history, struct perf_process *process,
-			 const struct space *space)
+/* The process's mappings as of the latest record. */
+static const struct space *mapped(const struct perf_history *history, s32 pid)
 {
-	if (space != process->shown && process->pid != KERNEL_PID)
-		machine_set_space(history->input->machine, process->pid, space);
-	process->shown = space;
-}
-
-static void process_set(struct perf_history *history, struct perf_process *process,
-			const struct space *space)
-{
-	process->space = space;
-	process_show(history, process, space);
+	return machine_process(history->input->machine, pid)->mapped;
 }
 
 static struct perf_change *change_add(struct perf_history *history, struct perf_process *process,
 				      u64 start, u64 end, u64 now)
 {
-	if (process->space)
+	const struct space *before = mapped(history, process->pid);
+
+	if (before)
 		history->last_loss = now;
 	vec_push(&history->changes, (struct perf_change){ .moment = now,
 							  .process = process,
-							  .before = process->space,
+							  .before = before,
 							  .start = start,
 							  .end = end });
 	return vec_last(&history->changes);
@@ -100,7 +92,7 @@ static bool same_code(const struct mapping *a, const struct mapping *b)
 
 bool perf_history_replaces(struct perf_history *history, s32 pid, const struct mapping *mapping)
 {
-	const struct space *space = process_of(history, pid)->space;
+	const struct space *space = mapped(history, pid);
 	struct mapping part = { .end = mapping->start };
 
 	/*
@@ -112,11 +104,6 @@ bool perf_history_replaces(struct perf_history *history, s32 pid, const struct m
 		if (!same_code(&part, mapping))
 			return true;
 	return false;
-}
-
-const struct mapping *perf_history_find(struct perf_history *history, s32 pid, u64 address)
-{
-	return space_find(process_of(history, pid)->space, address, NULL);
 }
 
 /* An exec maps the program first, and then its interpreter if it has one. */
@@ -134,18 +121,16 @@ void perf_history_map(struct perf_history *history, s32 pid, const struct mappin
 		exec_note_entry(&history->changes.at[process->last_exec - 1], mapping);
 	if (perf_history_replaces(history, pid, mapping))
 		change_add(history, process, mapping->start, mapping->end, now);
-	process_set(history, process,
-		    machine_map_fixed(history->input->machine, process->space, mapping));
+	machine_map(history->input->machine, pid, mapping);
 }
 
-void perf_history_fork(struct perf_history *history, s32 pid, s32 parent_pid, u64 now)
+void perf_history_reuse_id(struct perf_history *history, s32 pid, u64 now)
 {
 	struct perf_process *process = process_of(history, pid);
 
-	if (process->space)
+	if (mapped(history, pid))
 		change_add(history, process, 0, UINT64_MAX, now);
 	process->last_exec = 0;
-	process_set(history, process, process_of(history, parent_pid)->space);
 }
 
 void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untraced, u64 now)
@@ -154,13 +139,13 @@ void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untr
 	struct perf_change *exec;
 
 	if (untraced)
-		process->space = NULL;
+		machine_exec(history->input->machine, pid);
 	exec = change_add(history, process, 0, UINT64_MAX, now);
 	exec->is_exec = true;
 	exec->cpu = cpu;
 	exec->previous_exec = process->last_exec;
 	process->last_exec = history->changes.count;
-	process_set(history, process, NULL);
+	machine_exec(history->input->machine, pid);
 }
 
 bool perf_history_changed(const struct perf_history *history, u64 since)
@@ -230,7 +215,7 @@ static void blend_all(struct perf_history *history, u64 offset)
 {
 	vec_for_each(process, &history->blended) {
 		(*process)->is_complete = false;
-		(*process)->blend = (*process)->space;
+		(*process)->blend = mapped(history, (*process)->pid);
 	}
 	history->clash = NULL;
 	history->work += history->changes.count - history->first;
@@ -242,7 +227,8 @@ static void fragment_end(struct perf_history *history)
 {
 	vec_for_each(process, &history->blended) {
 		(*process)->is_blended = (*process)->exec_found = false;
-		process_show(history, *process, (*process)->space);
+		machine_show(history->input->machine, (*process)->pid,
+			     mapped(history, (*process)->pid));
 	}
 	history->blended.count = history->cuts.count = history->cuts_passed = 0;
 }
@@ -272,11 +258,12 @@ static bool svc_ends_at(const struct space *space, u64 end)
 }
 
 /* If the fragment's start is lost, its last system call may be in either program. Check which. */
-static u64 exec_offset_by_call(const struct perf_change *exec, u64 call_end)
+static u64 exec_offset_by_call(const struct perf_history *history, const struct perf_change *exec,
+			       u64 call_end)
 {
 	bool in_old = svc_ends_at(exec->before, call_end);
 
-	if (in_old == svc_ends_at(exec->process->space, call_end))
+	if (in_old == svc_ends_at(mapped(history, exec->process->pid), call_end))
 		return NOT_FOUND;
 	return in_old ? PAST_THE_END : 0;
 }
@@ -292,7 +279,8 @@ static void exec_place(struct perf_history *history, struct perf_change *exec,
 		exec->process->exec_found = true;
 		vec_push(&history->cuts, *mark);
 	} else if (absent && (lost_start || mark->at_start) && !exec->process->exec_found) {
-		exec->offset = mark->pending ? exec_offset_by_call(exec, mark->call_end) : 0;
+		exec->offset =
+			mark->pending ? exec_offset_by_call(history, exec, mark->call_end) : 0;
 	} else if (absent && mark->pending) {
 		exec->offset = PAST_THE_END;
 	}
@@ -329,7 +317,7 @@ static void execs_find(struct perf_history *history, struct exec_search *search,
 static void show_all(struct perf_history *history)
 {
 	vec_for_each(process, &history->blended)
-		process_show(history, *process, (*process)->blend);
+		machine_show(history->input->machine, (*process)->pid, (*process)->blend);
 	if (!history->clash || history->warned)
 		return;
 	history->warned = true;

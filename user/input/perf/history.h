@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tracks each process's mappings over time.
+ * Chooses the mappings that the machine shows for each fragment of trace.
  *
  * Trace does not show where a sideband record falls within a fragment. So a fragment is decoded
  * with a blend of all the code that was mapped since it started. Addresses that held two different
@@ -34,11 +34,10 @@ void perf_history_free(struct perf_history *history);
 
 /* Whether @mapping would replace other code. */
 bool perf_history_replaces(struct perf_history *history, s32 pid, const struct mapping *mapping);
-/* What @pid has at @address as of the last record; or NULL. */
-const struct mapping *perf_history_find(struct perf_history *history, s32 pid, u64 address);
 void perf_history_map(struct perf_history *history, s32 pid, const struct mapping *mapping,
 		      u64 now);
-void perf_history_fork(struct perf_history *history, s32 pid, s32 parent_pid, u64 now);
+/* Call this before a fork gives @pid to a new process. */
+void perf_history_reuse_id(struct perf_history *history, s32 pid, u64 now);
 /* @untraced means that tracing started at this exec. */
 void perf_history_exec(struct perf_history *history, s32 pid, s32 cpu, bool untraced, u64 now);
 /* Whether any code has been taken away since the moment @since. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The perf.data structures that <linux/perf_event.h> lacks, or describes only in comments. */
+/* The structures of a perf.data file, apart from the kernel's own records. */
 #ifndef INPUT_PERF_LAYOUT_H
 #define INPUT_PERF_LAYOUT_H
 
-#include "perf/abi.h"
+#include "perf/records.h"
 
 _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "perf.data is read in the host's byte order");
 
@@ -42,7 +42,6 @@ enum {
 
 #define MISC_BUILD_ID_SIZE BIT(15)
 #define AUXTRACE_TYPE_CS_ETM 3
-#define PERF_BUILD_ID_SIZE 20
 
 /* What each trace unit's words begin with, in AUXTRACE_INFO. */
 #define MAGIC_ETMV3 0x3030303030303030
@@ -60,50 +59,9 @@ struct perf_file_header {
 	u64 features[FEATURE_COUNT / 64];
 };
 
-/* What follows the perf_event_header of each record. A name follows some. */
-struct perf_mmap {
-	s32 pid, tid;
-	u64 start, length, offset;
-};
-
-struct perf_mmap2 {
-	struct perf_mmap mmap;
-	union {
-		struct {
-			u64 device, inode, generation;
-		};
-		struct {
-			u8 build_id_size, reserved[3], build_id[PERF_BUILD_ID_SIZE];
-		};
-	};
-	u32 prot, flags;
-};
-
-/* The body of COMM, ITRACE_START and SWITCH_CPU_WIDE. */
-struct perf_task {
-	s32 pid, tid;
-};
-
-struct perf_fork {
-	s32 pid, parent_pid, tid, parent_tid;
-};
-
-struct perf_lost {
-	u64 id, count;
-};
-
-/* The body of CALLCHAIN_DEFERRED. The addresses follow it. */
-struct perf_deferred_chain {
-	u64 cookie, length;
-};
-
 /* simpleperf's EVENT_ID has a count, and then these. */
 struct perf_event_id {
 	u64 attr, id;
-};
-
-struct perf_aux {
-	u64 offset, size, flags;
 };
 
 struct perf_auxtrace {

@@ -355,7 +355,6 @@ static void perf_close(struct input *input)
 	struct perf *perf = input->reader;
 
 	perf_fragments_free(&perf->fragments);
-	perf_tasks_free(&perf->tasks);
 	perf_history_free(&perf->history);
 	perf_order_close(&perf->order);
 	perf_survey_free(&perf->survey);

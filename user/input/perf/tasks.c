@@ -5,37 +5,22 @@
 
 #include "image/elf.h"
 
-struct known_thread {
-	s32 tid;
-	s32 pid;
-};
-
 void perf_tasks_init(struct perf_tasks *tasks, struct search *search, struct perf_history *history)
 {
-	*tasks = (struct perf_tasks){ .search = search,
-				      .history = history,
-				      .threads = TABLE(struct known_thread, tid) };
+	*tasks = (struct perf_tasks){ .search = search, .history = history };
 }
 
-void perf_tasks_free(struct perf_tasks *tasks)
+/* The thread that last had the ID @tid, or NULL. */
+static const struct thread *thread_find(const struct perf_tasks *tasks, s32 tid)
 {
-	table_clear(&tasks->threads);
-}
-
-/* Records a thread. Returns true if it was not already known as a thread of @pid. */
-static bool thread_note(struct perf_tasks *tasks, s32 pid, s32 tid)
-{
-	bool known = table_find(&tasks->threads, &tid);
-	struct known_thread *thread = table_get(&tasks->threads, &tid);
-
-	known &= thread->pid == pid;
-	thread->pid = pid;
-	return !known;
+	return machine_view(tasks->search->machine, tid, UINT64_MAX).thread;
 }
 
 static void thread_introduce(struct perf_tasks *tasks, s32 pid, s32 tid)
 {
-	if (pid >= 0 && tid >= 0 && thread_note(tasks, pid, tid))
+	const struct thread *known = thread_find(tasks, tid);
+
+	if (pid >= 0 && tid >= 0 && (!known || known->pid != pid))
 		machine_name(tasks->search->machine, pid, tid, tid ? "" : "swapper");
 }
 
@@ -94,7 +79,8 @@ static bool covers_a_segment(const struct mapping *mapping)
 static bool may_be_modified(struct perf_tasks *tasks, const struct mmap *mmap,
 			    const struct mapping *new)
 {
-	const struct mapping *old = perf_history_find(tasks->history, mmap->range.pid, new->start);
+	const struct process *process = machine_process(tasks->search->machine, mmap->range.pid);
+	const struct mapping *old = space_find(process->mapped, new->start, NULL);
 
 	if (mmap->writable || (old && old->image->modified))
 		return true;
@@ -149,7 +135,8 @@ static int mmap_apply(struct perf_tasks *tasks, const struct perf_record *record
 		return kernel_mmap_apply(tasks, &mmap, err);
 	thread_introduce(tasks, mmap.range.pid, mmap.range.tid);
 	mapping = mmap_mapping(tasks, &mmap);
-	perf_history_map(tasks->history, mmap.range.pid, &mapping, now);
+	if (mmap.range.pid != KERNEL_PID)
+		perf_history_map(tasks->history, mmap.range.pid, &mapping, now);
 	return 0;
 }
 
@@ -157,12 +144,12 @@ static void comm_apply(struct perf_tasks *tasks, const struct perf_record *recor
 {
 	struct perf_task task = perf_record_as(record, struct perf_task);
 
-	thread_note(tasks, task.pid, task.tid);
 	machine_name(tasks->search->machine, task.pid, task.tid,
 		     perf_record_string(record, sizeof(task)) ?: "");
 	if (!(record->misc & PERF_RECORD_MISC_COMM_EXEC))
 		return;
-	perf_history_exec(tasks->history, task.pid, record->cpu, tasks->awaits_exec, now);
+	if (task.pid != KERNEL_PID)
+		perf_history_exec(tasks->history, task.pid, record->cpu, tasks->awaits_exec, now);
 	tasks->awaits_exec = false;
 }
 
@@ -174,10 +161,10 @@ static void fork_apply(struct perf_tasks *tasks, const struct perf_record *recor
 
 	if (fork.pid < 0)
 		return;
-	thread_note(tasks, fork.pid, fork.tid);
-	machine_fork(tasks->search->machine, fork.pid, fork.tid, fork.pid, fork.parent_tid);
 	if (fork.pid == fork.tid && fork.pid != fork.parent_pid && !made_up)
-		perf_history_fork(tasks->history, fork.pid, fork.parent_pid, now);
+		perf_history_reuse_id(tasks->history, fork.pid, now);
+	machine_fork(tasks->search->machine, fork.pid, fork.tid,
+		     made_up ? fork.pid : fork.parent_pid, fork.parent_tid);
 }
 
 bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *record)
@@ -188,9 +175,9 @@ bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *
 	struct mmap mmap;
 
 	if (record->type == PERF_RECORD_COMM)
-		return table_find(&tasks->threads, &task.tid);
+		return thread_find(tasks, task.tid);
 	if (record->type == PERF_RECORD_FORK)
-		return table_find(&tasks->threads, &fork.tid);
+		return thread_find(tasks, fork.tid);
 	if ((record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2) ||
 	    !mmap_read(record, &mmap) || mmap.is_kernel)
 		return false;

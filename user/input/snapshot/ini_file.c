@@ -2,11 +2,7 @@
 #include "input/snapshot/ini_file.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <strings.h>
-#if HAVE_INIH
-#include <ini.h>
-#endif
 
 #include "base/file.h"
 #include "base/text.h"
@@ -15,19 +11,10 @@
 #define INI_SIZE_MAX (4 * MIB)
 #define KEYS_MAX 8192 /* in a section */
 
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && isspace((u8)end[-1]))
-		*--end = '\0';
-	return text + strspn(text, " \t");
-}
-
 char *ini_list_next(char **list)
 {
 	while (*list) {
-		char *item = trim(strsep(list, ","));
+		char *item = text_trim(strsep(list, ","));
 
 		if (*item)
 			return item;
@@ -52,110 +39,65 @@ bool ini_list_has(const char *list, const char *wanted)
 	return false;
 }
 
-#if HAVE_INIH
-
-/* inih ends a key at a colon too, but "PC(size:64)" is a key. */
-#define HIDDEN_COLON '\x7f'
-
-struct parser {
-	struct ini *ini;
-	char *rest;
-	const char *long_value; /* of a line that inih's buffer cannot hold */
-	bool new_section;
-};
-
-static void replace(char *text, const char *end, char from, char to)
+/* Cuts off a comment, which follows a blank. A '#' begins one only if it stands alone. */
+static char *without_comment(char *text)
 {
-	for (; text < end; text++)
-		if (*text == from)
-			*text = to;
+	for (char *at = text; *at && (at = strpbrk(at + 1, "#;"));)
+		if (isblank((u8)at[-1]) && (*at == ';' || !at[1] || isblank((u8)at[1])))
+			*at = '\0';
+	return text_trim(text);
 }
 
-/* Lines go to inih without their indentation, which it would take for a continuation. */
-static char *parser_line(char *out, int size, void *context)
+static char *value_new(char *text)
 {
-	struct parser *parser = context;
-	char *line = parser->rest, *end, *equals;
-
-	if (!*line)
-		return NULL;
-	end = line + strcspn(line, "\r\n");
-	parser->rest = end + (strncmp(end, "\r\n", 2) ? *end != '\0' : 2);
-	*end = '\0';
-	line = trim(line);
-	equals = strchr(line, '=');
-	if (equals)
-		replace(line, equals, ':', HIDDEN_COLON);
-	parser->new_section |= *line == '[';
-	/* From version 59, inih refuses a line that fills its buffer. */
-	size--;
-	parser->long_value =
-		snprintf(out, size, "%s", line) >= size && equals ? trim(equals + 1) : NULL;
-	return out;
-}
-
-static bool begins_comment(const char *at)
-{
-	return isblank((u8)at[-1]) && (*at == ';' || !at[1] || isblank((u8)at[1]));
-}
-
-/* inih does not support comments after a '#', and does not see all of a long line. */
-static char *value_new(const char *text)
-{
-	char *copy = xstrdup(text), *value;
 	size_t length;
 
-	for (char *mark = copy; *mark && (mark = strpbrk(mark + 1, "#;"));)
-		if (begins_comment(mark))
-			*mark = '\0';
-	value = trim(copy);
-	length = strlen(value);
-	if (length >= 2 && value[0] == '"' && strchr(value + 1, '"') == value + length - 1)
-		value++, length -= 2;
-	memmove(copy, value, length);
-	copy[length] = '\0';
-	return copy;
+	text = without_comment(text);
+	length = strlen(text);
+	if (length >= 2 && text[0] == '"' && strchr(text + 1, '"') == text + length - 1)
+		return allocated(strndup(text + 1, length - 2));
+	return xstrdup(text);
 }
 
-static int parser_entry(void *context, const char *section, const char *key, const char *value)
+/*
+ * Returns false if @line is malformed. *@section is the name of a section that has no entry yet.
+ * A colon may stand for the equals sign, but "PC(size:64)=0" has one in its key.
+ */
+static bool parse_line(struct ini *ini, char *line, const char **section)
 {
-	struct parser *parser = context;
-	struct ini_entry entry = { xstrdup(key), value_new(parser->long_value ?: value) };
+	char *end = *line == '[' ? strchr(line, ']') : strchr(line, '=') ?: strchr(line, ':');
 
-	if (parser->new_section) {
-		char *name = xstrdup(section);
-
-		vec_push(&parser->ini->sections,
-			 (struct ini_section){ .name = xstrdup(trim(name)) });
-		parser->new_section = false;
-		free(name);
+	if (!*line || *line == ';' || *line == '#')
+		return true;
+	if (!end)
+		return false;
+	*end = '\0';
+	if (*line == '[') {
+		*section = text_trim(line + 1);
+		return true;
 	}
-	replace(entry.key, entry.key + strlen(key), HIDDEN_COLON, ':');
-	vec_push(&vec_last(&parser->ini->sections)->entries, entry);
+	if (*section)
+		vec_push(&ini->sections, (struct ini_section){ .name = xstrdup(*section) });
+	*section = NULL;
+	vec_push(&vec_last(&ini->sections)->entries,
+		 (struct ini_entry){ xstrdup(text_trim(line)), value_new(end + 1) });
 	return true;
 }
 
 static int parse(struct ini *ini, char *text, struct error *err)
 {
-	struct parser parser = { .ini = ini, .new_section = true };
-	int line;
+	const char *name = "";
 
-	parser.rest = text;
-	line = ini_parse_stream(parser_line, &parser, parser_entry, &parser);
-	if (line)
-		return fail(err, "%s: line %d is neither [SECTION] nor KEY=VALUE", ini->name, line);
+	for (int line = 1; text; line++)
+		if (!parse_line(ini, text_trim(text_take_line(&text)), &name))
+			return fail(err, "%s: line %d is neither [SECTION] nor KEY=VALUE",
+				    ini->name, line);
 	vec_for_each(section, &ini->sections)
 		if (section->entries.count > KEYS_MAX)
 			return fail(err, "%s: [%s] exceeds the limit of %d keys", ini->name,
 				    section->name, KEYS_MAX);
 	return 0;
 }
-#else
-static int parse(struct ini *ini __maybe_unused, char *text __maybe_unused, struct error *err)
-{
-	return fail_unbuilt(err, "reader for snapshot directories", "libinih-dev");
-}
-#endif
 
 int ini_load(struct ini *ini, const char *directory, const char *name, struct error *err)
 {

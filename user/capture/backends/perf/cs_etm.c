@@ -88,9 +88,9 @@ int cs_etm_configure(const struct trace_options *options, struct perf_event_attr
 	struct pmc_event event = { 0 };
 
 	if (!cs_etm_is_present())
-		return fail(
-			err,
-			"perf has no cs_etm here: load Linux's CoreSight drivers, or see `tracetool doctor`");
+		return fail_advise(err, 0,
+				   "load Linux's CoreSight drivers, or see `tracetool doctor`",
+				   "perf has no cs_etm here");
 	if (encode_options(cs_etm_pmu(), options, &event, err))
 		return -1;
 	attr->type = event.parts.at->attr.type;
@@ -150,10 +150,9 @@ int cs_etm_describe(s32 cpu, const struct trace_options *options, size_t filters
 	const char *missing = missing_option(options, idr0);
 
 	if (!idr0)
-		return fail(
-			err,
-			"CPU %d's trace unit is not ETMv4 or ETE: record with perf itself, and give tracetool its perf.data",
-			cpu);
+		return fail_advise(err, 0,
+				   "record with perf itself, and give tracetool its perf.data",
+				   "CPU %d's trace unit is not ETMv4 or ETE", cpu);
 	if (missing)
 		return fail(err, "CPU %d's trace unit cannot do %s: leave it out", cpu, missing);
 	if (filters > pairs)

@@ -23,19 +23,19 @@ struct opener {
 static int explain(const struct perf_rings *rings, s32 cpu, struct error *err)
 {
 	if (rings->unmapped && errno == EPERM)
-		return fail(
-			err,
-			"no permission to pin the trace buffers: run as root, or give a smaller --buffer-size");
+		return fail_advise(err, 0, "run as root, or give a smaller --buffer-size",
+				   "no permission to pin the trace buffers");
 	if (rings->unmapped)
-		return fail(
-			err,
-			"perf has no sink for CPU %d, or no memory for it: see `tracetool doctor`, or give a smaller --buffer-size",
-			cpu);
+		return fail_advise(err, 0,
+				   "see `tracetool doctor`, or give a smaller --buffer-size",
+				   "perf has no sink for CPU %d, or no memory for it", cpu);
 	if (errno == EACCES || errno == EPERM)
-		return fail(err, "no permission to use perf's cs_etm: run as root");
+		return fail_advise(err, 0, "run as root", "no permission to use perf's cs_etm");
 	if (errno == EBUSY)
-		return fail(err, "another capture or perf is using cs_etm: wait for it to end");
-	return fail(err, "cannot open perf's cs_etm on CPU %d: %m; see `tracetool doctor`", cpu);
+		return fail_advise(err, 0, "wait for it to end",
+				   "another capture or perf is using cs_etm");
+	return fail_advise(err, 0, "see `tracetool doctor`",
+			   "cannot open perf's cs_etm on CPU %d: %m", cpu);
 }
 
 static int set_filters(const struct opener *opener, struct error *err)
