@@ -36,7 +36,7 @@ void choice_suggest(struct choices choices, const char *prefix, const char *type
 		    struct error *err)
 {
 	struct suggestions near = { .typed = typed };
-	VEC(const char *) names = { 0 };
+	VEC(const char *) names __free(vec) = { 0 };
 
 	for (size_t i = 0; *typed && i < choices.count; i++)
 		if (!strncasecmp(name_at(choices, i), typed, strlen(typed)))
@@ -50,7 +50,6 @@ void choice_suggest(struct choices choices, const char *prefix, const char *type
 	if (names.count)
 		error_append(err, ": did you mean %s?", choice_list(choices, prefix).text);
 	free(suggestions_finish(&near));
-	vec_free(&names);
 }
 
 int choice_take(struct choices choices, const char *option, const char *typed, struct error *err)

@@ -67,9 +67,8 @@ int stream_open(const char *path)
  */
 static char *follow_link(const char *path)
 {
-	char *target;
 	struct stat status;
-	int handle;
+	int handle __free(fd) = -1;
 
 	if (lstat(path, &status) || !S_ISLNK(status.st_mode))
 		return xstrdup(path);
@@ -78,11 +77,8 @@ static char *follow_link(const char *path)
 		return NULL;
 	/* Do not resolve a link to a device, or the draft would be created in /dev. */
 	if (!fstat(handle, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-		target = realpath(path_of_fd(handle), NULL);
-	else
-		target = xstrdup(path);
-	close(handle);
-	return target;
+		return realpath(path_of_fd(handle), NULL);
+	return xstrdup(path);
 }
 
 static sigset_t block_signals(void)

@@ -5,14 +5,11 @@
 #include <glob.h>
 #include <stdarg.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 
 #define READ_SIZE (16 * KIB)
-
-typedef VEC(char) text_buffer;
 
 char *path_format(char path[PATH_MAX + 1], const char *format, ...)
 {
@@ -31,7 +28,7 @@ static int natural_order(const void *a, const void *b)
 
 string_list directory_find(const char *directory, const char *pattern)
 {
-	text_buffer quoted = { 0 };
+	VEC(char) quoted __free(vec) = { 0 };
 	string_list paths = { 0 };
 	glob_t found = { 0 };
 
@@ -47,21 +44,19 @@ string_list directory_find(const char *directory, const char *pattern)
 		vec_push(&paths, xstrdup(found.gl_pathv[i]));
 	vec_sort(&paths, natural_order);
 	globfree(&found);
-	vec_free(&quoted);
 	return paths;
 }
 
 string_list file_lines(FILE *file)
 {
 	string_list lines = { 0 };
-	char *line = NULL;
+	char *line __free(memory) = NULL;
 	size_t size = 0;
 
 	if (!file)
 		return lines;
 	while (getline(&line, &size, file) > 0)
 		vec_push(&lines, allocated(strndup(line, strcspn(line, "\n"))));
-	free(line);
 	fclose(file);
 	return lines;
 }
@@ -84,48 +79,32 @@ int file_open_regular(const char *path, u64 *size, struct error *err)
 bool file_begins_with(const char *path, const char *magic)
 {
 	ssize_t length = strlen(magic);
-	char *start = xcalloc(length, 1);
-	u64 size;
-	int fd = file_open_regular(path, &size, ERROR_IGNORED);
-	bool begins = fd >= 0 && read(fd, start, length) == length && !memcmp(start, magic, length);
+	char *start __free(memory) = xcalloc(length, 1);
+	int fd __free(fd) = file_open_regular(path, &(u64){ 0 }, ERROR_IGNORED);
 
-	if (fd >= 0)
-		close(fd);
-	free(start);
-	return begins;
+	return fd >= 0 && read(fd, start, length) == length && !memcmp(start, magic, length);
 }
 
 /* Files in /proc report a size of zero, so the limit is also checked while reading. */
-static int read_whole(text_buffer *text, const char *path, size_t limit, struct error *err)
-{
-	ssize_t got = 0;
-	u64 size;
-	int fd = file_open_regular(path, &size, err);
-
-	if (fd < 0)
-		return -1;
-	while (max(size, text->count) <= limit &&
-	       (got = read(fd, vec_reserve(text, READ_SIZE), READ_SIZE)) > 0)
-		text->count += got;
-	if (got < 0)
-		error_format(err, "cannot read %s: %m", path);
-	close(fd);
-	if (max(size, text->count) > limit)
-		return fail(err, "%s exceeds the limit of %zu MiB", path, limit / MIB);
-	return got < 0 ? -1 : 0;
-}
-
 char *file_read_text(const char *path, size_t limit, size_t *length, struct error *err)
 {
-	text_buffer bytes = { 0 };
+	VEC(char) bytes __free(vec) = { 0 };
 	char *text = NULL;
+	ssize_t got = 0;
+	u64 size;
+	int fd __free(fd) = file_open_regular(path, &size, err);
 
-	if (!read_whole(&bytes, path, limit, err)) {
-		text = text_of_file(bytes.at, bytes.count, length);
-		if (!text)
-			error_format(err, "cannot read %s as UTF-16: save it as UTF-8", path);
-	}
-	vec_free(&bytes);
+	if (fd < 0)
+		return NULL;
+	while (max(size, bytes.count) <= limit &&
+	       (got = read(fd, vec_reserve(&bytes, READ_SIZE), READ_SIZE)) > 0)
+		bytes.count += got;
+	if (max(size, bytes.count) > limit)
+		error_format(err, "%s exceeds the limit of %zu MiB", path, limit / MIB);
+	else if (got < 0)
+		error_format(err, "cannot read %s: %m", path);
+	else if (!(text = text_of_file(bytes.at, bytes.count, length)))
+		error_format(err, "cannot read %s as UTF-16: save it as UTF-8", path);
 	return text;
 }
 

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/epoll.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/vec.h"
@@ -22,6 +23,14 @@ __printf(2, 3) char *path_format(char path[PATH_MAX + 1], const char *format, ..
 string_list directory_find(const char *directory, const char *pattern);
 /* Returns the lines of @file, without their newlines, and closes it. @file may be NULL. */
 string_list file_lines(FILE *file);
+
+/* Closes @fd, unless it is -1. */
+static inline void fd_close(int fd)
+{
+	if (fd >= 0)
+		close(fd);
+}
+DEFINE_FREE(fd, int, fd_close(*it))
 
 /* Makes @epoll report when @fd is readable. @flags are added to EPOLLIN. */
 static inline int epoll_add(int epoll, int fd, u32 flags)

@@ -28,6 +28,29 @@ void huge_free(void *memory, size_t size);
 /* Tunes malloc() for a short, allocation-heavy run. A library must not call this. */
 void heap_prepare(void);
 
+/*
+ * As in Linux, `char *name __free(memory) = ...` is released when it goes out of scope. Such a
+ * variable must be initialized where it is declared. DEFINE_FREE() adds a @kind, whose variable is
+ * *it in the statement @release.
+ */
+#define __free(kind) __attribute__((cleanup(free_scoped_##kind)))
+#define DEFINE_FREE(kind, type, release)                            \
+	static inline void free_scoped_##kind(const void *variable) \
+	{                                                           \
+		typeof(type) *it = (void *)variable;                \
+                                                                    \
+		release;                                            \
+	}
+
+/* memcpy() reads a pointer of any type, such as the one that begins a VEC. */
+static inline void free_scoped_memory(const void *variable)
+{
+	void *memory;
+
+	memcpy(&memory, variable, sizeof(memory));
+	free(memory);
+}
+
 #define xnew(type) ((type *)xcalloc(1, sizeof(type)))
 
 #endif

@@ -28,20 +28,16 @@ char *procfs_read_line(const char *path)
 
 bool procfs_read_number(u64 *value, const char *path)
 {
-	char *line = procfs_read_line(path);
-	bool found = line && text_to_number(line, value);
+	char *line __free(memory) = procfs_read_line(path);
 
-	free(line);
-	return found;
+	return line && text_to_number(line, value);
 }
 
 bool procfs_read_cpus(id_list *cpus, const char *path)
 {
-	char *line = procfs_read_line(path);
-	bool found = line && cpu_list_parse(line, cpus);
+	char *line __free(memory) = procfs_read_line(path);
 
-	free(line);
-	return found;
+	return line && cpu_list_parse(line, cpus);
 }
 
 char *procfs_plain_path(char *path)
@@ -104,14 +100,13 @@ id_list procfs_online_cpus(void)
 
 static s32 status_id(s32 tid, const char *key)
 {
-	string_list lines = file_lines(fopen(path_of("/proc/%d/status", tid), "re"));
-	s32 pid = -1;
+	string_list lines __free(strings) =
+		file_lines(fopen(path_of("/proc/%d/status", tid), "re"));
 
 	vec_for_each(line, &lines)
 		if (!strncmp(*line, key, strlen(key)))
-			pid = strtol(*line + strlen(key), NULL, 10);
-	strings_free(&lines);
-	return pid;
+			return strtol(*line + strlen(key), NULL, 10);
+	return -1;
 }
 
 s32 procfs_process_of(s32 tid)
@@ -126,14 +121,12 @@ s32 procfs_parent_of(s32 pid)
 
 bool procfs_is_alive(s32 pid)
 {
-	char *stat = procfs_line("/proc/%d/stat", pid), *field = stat ? strrchr(stat, ')') : NULL;
-	bool alive;
+	char *stat __free(memory) = procfs_line("/proc/%d/stat", pid);
+	const char *field = stat ? strrchr(stat, ')') : NULL;
 
 	for (int i = 0; field && i < STAT_FLAGS_AFTER_NAME; i++)
 		field = strchr(field + 1, ' ');
-	alive = field && !(strtoul(field, NULL, 10) & PF_EXITING);
-	free(stat);
-	return alive;
+	return field && !(strtoul(field, NULL, 10) & PF_EXITING);
 }
 
 bool procfs_in_pid_namespace(void)

@@ -72,11 +72,9 @@ char *suggestions_finish(struct suggestions *suggestions)
 
 bool suggestions_append(struct suggestions *suggestions, const char *lead, struct error *err)
 {
-	char *nearest = suggestions_finish(suggestions);
-	bool found = nearest;
+	char *nearest __free(memory) = suggestions_finish(suggestions);
 
-	if (found)
+	if (nearest)
 		error_append(err, "%sdid you mean %s?", lead, nearest);
-	free(nearest);
-	return found;
+	return nearest;
 }

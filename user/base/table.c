@@ -23,7 +23,7 @@ static struct table_slot *slot_for(const struct table *table, const void *key, u
 
 static void grow(struct table *table)
 {
-	struct table_slot *old = table->slots;
+	struct table_slot *old __free(memory) = table->slots;
 	size_t old_count = table->slot_count;
 
 	table->slot_count = max(old_count * 4, 16);
@@ -31,7 +31,6 @@ static void grow(struct table *table)
 	for (size_t i = 0; i < old_count; i++)
 		if (old[i].number)
 			*slot_for(table, NULL, old[i].hash) = old[i];
-	free(old);
 }
 
 void *table_find(const struct table *table, const void *key)

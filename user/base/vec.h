@@ -89,4 +89,7 @@ static inline void strings_free(string_list *strings)
 	vec_free(strings);
 }
 
+#define free_scoped_vec free_scoped_memory
+DEFINE_FREE(strings, string_list, strings_free(it))
+
 #endif

@@ -34,20 +34,19 @@ struct capture {
 /* @values ends with NULL. */
 static void write_info(struct timeline *timeline, const char *key, char *const *values)
 {
-	VEC(char) text = { 0 };
+	VEC(char) text __free(vec) = { 0 };
 
 	vec_append(&text, key, strlen(key) + 1);
 	for (; *values && text.count + strlen(*values) < INFO_MAX; values++)
 		vec_append(&text, *values, strlen(*values) + 1);
 	timeline_put(timeline, &(struct record){ TTR_INFO, clock_now(), .tail = text.at,
 						 .tail_size = text.count });
-	vec_free(&text);
 }
 
 static void describe(struct capture *capture)
 {
 	struct timeline *timeline = &capture->timeline;
-	char *date = xasprintf("%" PRIu64, clock_ns(CLOCK_REALTIME));
+	char *date __free(memory) = xasprintf("%" PRIu64, clock_ns(CLOCK_REALTIME));
 	struct utsname host;
 
 	uname(&host);
@@ -57,7 +56,6 @@ static void describe(struct capture *capture)
 		   (char *[]){ host.sysname, host.release, host.version, host.machine, NULL });
 	if (capture->target_options.argv)
 		write_info(timeline, "command", capture->target_options.argv);
-	free(date);
 }
 
 static int check_writes(const struct capture *capture, struct error *err)
@@ -232,7 +230,7 @@ static void wait_for_work(struct capture *capture, bool busy)
 static int follow_hotplug(struct capture *capture, struct error *err)
 {
 	bool overrun = false;
-	id_list cpus =
+	id_list cpus __free(vec) =
 		capture->hotplug >= 0 ? hotplug_read(capture->hotplug, &overrun) : (id_list){ 0 };
 	int ret = 0;
 
@@ -245,7 +243,6 @@ static int follow_hotplug(struct capture *capture, struct error *err)
 		notify(capture->options->notice,
 		       "CPU %d came online, and the first mappings made on it may have been missed",
 		       cpus.at[i]);
-	vec_free(&cpus);
 	return ret;
 }
 
@@ -353,10 +350,8 @@ int capture_close(struct capture *capture)
 		(*feed)->ops->close(*feed);
 	vec_free(&capture->feeds);
 	sideband_close(&capture->sideband);
-	if (capture->hotplug >= 0)
-		close(capture->hotplug);
-	if (capture->kernel_hold >= 0)
-		close(capture->kernel_hold);
+	fd_close(capture->hotplug);
+	fd_close(capture->kernel_hold);
 	timeline_free(&capture->timeline);
 	destination_free(&capture->destination);
 	status = target_close(&capture->target);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 
 static int open_draft(struct destination *destination, const char *path)
 {
@@ -53,22 +53,18 @@ int destination_open(struct destination *destination, const char *path, struct e
 
 static int keep_earlier(const char *path, notice_fn *notice, struct error *err)
 {
+	const char *old = path_of("%s.old", path);
 	struct stat status;
-	bool displaces;
-	char *old;
-	int ret;
+	bool displaces = !lstat(old, &status);
 
 	/* An empty file must not displace a real capture. */
 	if (stat(path, &status) || !status.st_size)
 		return 0;
-	old = xasprintf("%s.old", path);
-	displaces = !lstat(old, &status);
-	ret = rename(path, old) ? fail(err, "cannot move %s aside: %m", path) : 0;
-	if (!ret)
-		notify(notice, "the earlier %s is now %s%s", path, old,
-		       displaces ? ", in place of an older one" : "");
-	free(old);
-	return ret;
+	if (rename(path, old))
+		return fail(err, "cannot move %s aside: %m", path);
+	notify(notice, "the earlier %s is now %s%s", path, old,
+	       displaces ? ", in place of an older one" : "");
+	return 0;
 }
 
 void destination_commit(struct destination *destination, notice_fn *notice)

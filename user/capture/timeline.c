@@ -131,7 +131,7 @@ static void write_map(struct timeline *timeline, const struct change *change, u6
 	const struct rescan *rescan = &timeline->rescan;
 	bool within = change->time > time_start;
 	struct ttr_map code = change->map;
-	map_list hidden = { 0 };
+	map_list hidden __free(vec) = { 0 };
 
 	code.end = change->code_end;
 	if (change->time < rescan->start)
@@ -146,7 +146,6 @@ static void write_map(struct timeline *timeline, const struct change *change, u6
 		timeline->last_replaced = max(timeline->last_replaced, change->time);
 	vec_for_each(map, &hidden)
 		hide(timeline, map, time_start, change->time);
-	vec_free(&hidden);
 }
 
 static bool is_suspect(const struct timeline *timeline, const struct change *change,
@@ -175,7 +174,7 @@ static void write_modified(struct timeline *timeline, struct ttr_map part, u64 t
 static void write_map_and_modified(struct timeline *timeline, const struct change *change,
 				   u64 time_start)
 {
-	map_list parts = { 0 };
+	map_list parts __free(vec) = { 0 };
 
 	if (change->suspect)
 		overlaps_find(&timeline->overlaps, &change->map, &parts);
@@ -184,7 +183,6 @@ static void write_map_and_modified(struct timeline *timeline, const struct chang
 	vec_for_each(part, &parts)
 		if (is_suspect(timeline, change, part))
 			write_modified(timeline, *part, change->time);
-	vec_free(&parts);
 }
 
 void timeline_detached(struct timeline *timeline, u64 time, s32 pid)
@@ -234,12 +232,11 @@ static void forget_mappings(struct timeline *timeline, const struct change *chan
 
 static void write_survivors(struct timeline *timeline, u64 time)
 {
-	id_list live = overlaps_live(&timeline->overlaps);
+	id_list live __free(vec) = overlaps_live(&timeline->overlaps);
 
 	vec_for_each(pid, &live)
 		write_gap(timeline, 0, ttr_gap_of(TTR_GAP_OUTLIVED, time, *pid));
 	timeline->survivors = live.count;
-	vec_free(&live);
 }
 
 static void write_change(struct timeline *timeline, const struct change *change, u64 time_start)
@@ -275,13 +272,12 @@ static void write_change(struct timeline *timeline, const struct change *change,
 static void reveal(struct timeline *timeline, u64 time)
 {
 	id_list emptied = { 0 };
-	map_list shown = { 0 };
+	map_list shown __free(vec) = { 0 };
 
 	overlaps_reveal(&timeline->overlaps, time, &emptied, &shown);
 	write_emptied(timeline, &emptied, time);
 	vec_for_each(map, &shown)
 		spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
-	vec_free(&shown);
 }
 
 static int change_order(const void *left, const void *right)

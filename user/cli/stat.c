@@ -122,7 +122,7 @@ static int choose_events(struct stat_request *request, struct error *err)
 	const char *defaults =
 		is_system(request) ? "cpu-clock," DEFAULT_EVENTS : "task-clock," DEFAULT_EVENTS;
 	bool given = events->list.count;
-	event_set all = { 0 };
+	event_set all __free(vec) = { 0 };
 	int ret;
 
 	if ((!given && events_parse(events, defaults, err)) ||
@@ -131,7 +131,6 @@ static int choose_events(struct stat_request *request, struct error *err)
 	vec_for_each(event, &events->list)
 		vec_push(&all, event);
 	ret = probe_fit(&all, err);
-	vec_free(&all);
 	if (ret && !request->no_multiplex)
 		notify(cli_notice, "%s; they are multiplexed, so their counts are estimates",
 		       err->text);
@@ -159,20 +158,18 @@ static int count(struct stat_request *request)
 {
 	const char *path = request->path ?: request->writer.format == &stat_text ? NULL : "-";
 	struct output_file file = { .stream = stderr };
+	char *subject __free(memory) = text_clean(describe(&request->target));
 	struct error err;
-	char *subject;
 	int status;
 
 	if (check_output(request, &err) || choose_events(request, &err) ||
 	    (path && output_file_open(&file, path, &err)))
 		return cli_fail(&err);
-	subject = text_clean(describe(&request->target));
 	request->target.output_to_stderr = file.stream == stdout;
 	request->writer.out = file.stream;
 	request->writer.subject = subject;
 	request->writer.backend = pmc_backend_name(request->counting.backend);
 	status = stat_run(request, &err);
-	free(subject);
 	if (status >= 0 && ferror(file.stream) && !path)
 		return STATUS_FAILED;
 	if (status < 0 && path)

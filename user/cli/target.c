@@ -15,12 +15,11 @@ static void take_pid(struct target_options *options)
 
 static void take_cpus(struct target_options *options)
 {
-	id_list cpus = { 0 };
+	id_list cpus __free(vec) = { 0 };
 
 	if (options->cpus || !cpu_list_parse(optarg, &cpus))
 		cli_usage("-C takes one list of CPUs such as 0,2-3, not %s%s",
 			  options->cpus ? "also " : "", optarg);
-	vec_free(&cpus);
 	options->cpus = optarg;
 }
 

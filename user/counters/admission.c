@@ -61,7 +61,7 @@ int admit_events(struct pmc_events *events, bool optional, enum tracetool_pmc_ba
 		 notice_fn *notice, struct error *err)
 {
 	struct tracetool_pmc_session *session;
-	char *no_module;
+	char *no_module __free(memory) = NULL;
 	bool fell_back;
 	int ret = tracetool_pmc_open(&session, *backend, TRACETOOL_RING_SIZE_MIN);
 
@@ -74,7 +74,6 @@ int admit_events(struct pmc_events *events, bool optional, enum tracetool_pmc_ba
 	ret = admit_all(session, events, optional, notice, err);
 	if (!ret && fell_back && *backend == TRACETOOL_PMC_PERF)
 		notify(notice, "counting with perf_event_open (%s)", no_module);
-	free(no_module);
 	tracetool_pmc_close(session);
 	return ret;
 }

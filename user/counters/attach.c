@@ -57,14 +57,13 @@ static id_list threads_of(const struct tracetool_pmc *pmc, s32 id)
 
 static bool has_new_threads(const struct tracetool_pmc *pmc, s32 id, const id_list *before)
 {
-	id_list now = threads_of(pmc, id);
-	bool found = false;
+	id_list now __free(vec) = threads_of(pmc, id);
 
 	vec_for_each(tid, &now)
-		found |= !before->count ||
-			 !bsearch(tid, before->at, before->count, sizeof(*tid), id_order);
-	vec_free(&now);
-	return found;
+		if (!before->count ||
+		    !bsearch(tid, before->at, before->count, sizeof(*tid), id_order))
+			return true;
+	return false;
 }
 
 static int detach_threads(struct tracetool_pmc *pmc, struct pmc_target *target, struct error *err)
@@ -99,12 +98,11 @@ static int attach_threads(struct tracetool_pmc *pmc, struct pmc_target *target,
 static int attach_target(struct tracetool_pmc *pmc, struct pmc_target *target, struct error *err)
 {
 	for (int attempt = 1;; attempt++) {
-		id_list threads = threads_of(pmc, target->id);
+		id_list threads __free(vec) = threads_of(pmc, target->id);
 		int ret = attach_threads(pmc, target, &threads, err);
 		bool again =
 			!ret && attempt < ATTEMPTS && has_new_threads(pmc, target->id, &threads);
 
-		vec_free(&threads);
 		if (ret || again)
 			detach_threads(pmc, target, err);
 		if (!again)

@@ -32,7 +32,7 @@ static struct tracetool_pmc_class class_make(const char *name, const char *descr
 
 static u32 filter_capabilities(const struct pmu *pmu)
 {
-	string_list fields = pmu_names(pmu, "format");
+	string_list fields __free(strings) = pmu_names(pmu, "format");
 	u32 capabilities = 0;
 
 	vec_for_each(field, &fields) {
@@ -41,7 +41,6 @@ static u32 filter_capabilities(const struct pmu *pmu)
 		capabilities |= !strcmp(*field, "edge") ? TRACETOOL_PMC_CAP_EDGE : 0;
 		capabilities |= !strcmp(*field, "inv") ? TRACETOOL_PMC_CAP_INVERT : 0;
 	}
-	strings_free(&fields);
 	return capabilities;
 }
 
@@ -73,12 +72,10 @@ static struct tracetool_pmc_class class_of_pfm(const struct pfm_pmu *pmu)
 /* Leaves out PMUs such as breakpoint and cs_etm, which have no counters. */
 static bool pmu_counts(const struct pmu *pmu)
 {
-	string_list events = pmu_names(pmu, "events");
-	bool counts = events.count || pmu->kind == PMU_CORE ||
-		      !strncmp(pmu->name, "uncore", strlen("uncore"));
+	string_list events __free(strings) = pmu_names(pmu, "events");
 
-	strings_free(&events);
-	return counts;
+	return events.count || pmu->kind == PMU_CORE ||
+	       !strncmp(pmu->name, "uncore", strlen("uncore"));
 }
 
 /* In a virtual machine libpfm4 recognises the processor even if there is no core PMU. */
@@ -155,7 +152,7 @@ static void list_generic(bool software, event_names *names)
 	struct generic_event generic;
 
 	for (size_t i = 0; generic_event_at(i, &generic); i++) {
-		struct pmc_event event = { 0 };
+		struct pmc_event event __free(event) = { 0 };
 
 		if ((generic.type == PERF_TYPE_SOFTWARE) != software)
 			continue;
@@ -163,26 +160,22 @@ static void list_generic(bool software, event_names *names)
 		if (software || probe_exists(&event))
 			name_add(names, generic.name, generic.description,
 				 &(struct perf_event_attr){ .config = generic.config });
-		event_free(&event);
 	}
 }
 
 /* An event that needs a value from the user is listed with no encoding. */
 static void list_sysfs(const struct pmu *pmu, event_names *names)
 {
-	string_list files = pmu_names(pmu, "events");
+	string_list files __free(strings) = pmu_names(pmu, "events");
 
 	vec_for_each(file, &files) {
 		const char *name = path_of("%s/%s/", pmu->name, *file);
-		char *terms = procfs_line("%s/events/%s", pmu->path, *file);
-		struct pmc_event event = { 0 };
+		char *terms __free(memory) = procfs_line("%s/events/%s", pmu->path, *file);
+		struct pmc_event event __free(event) = { 0 };
 		bool partial = pmu_encode(pmu, *file, &event, ERROR_IGNORED);
 
 		name_add(names, name, terms ?: "", partial ? NULL : &event.parts.at->attr);
-		event_free(&event);
-		free(terms);
 	}
-	strings_free(&files);
 }
 
 struct pfm_listing {
@@ -231,7 +224,7 @@ event_names catalog_events(const char *class)
 static void resolve(const char *class, const char *text, event_names *names)
 {
 	const struct pfm_pmu *pmu = pfm_pmu_find(class);
-	char *name = event_plain_name(text);
+	char *name __free(memory) = event_plain_name(text);
 	struct perf_event_attr attr;
 	const char *description = "";
 	bool found = pmu && !pfm_encode(pmu, name, &attr, ERROR_IGNORED);
@@ -243,7 +236,6 @@ static void resolve(const char *class, const char *text, event_names *names)
 	if (found)
 		name_add(names, text, description, &attr);
 	catalog_events_free(&all);
-	free(name);
 }
 
 /* Returns a copy to free(), in lower case and with every separator changed to '_'. */
@@ -258,12 +250,9 @@ static char *folded(const char *text)
 
 static bool matches(const char *name, const char *pattern)
 {
-	char *text = folded(name), *part = folded(pattern);
-	bool found = strstr(text, part);
+	char *text __free(memory) = folded(name), *part __free(memory) = folded(pattern);
 
-	free(part);
-	free(text);
-	return found;
+	return strstr(text, part);
 }
 
 event_names catalog_select(const char *class, const char *pattern)
@@ -309,13 +298,12 @@ static void consider_pfm_event(void *near, const char *name, const char *descrip
 
 static void consider_sysfs(struct suggestions *near, const struct pmu *pmu)
 {
-	string_list files = pmu_names(pmu, "events");
+	string_list files __free(strings) = pmu_names(pmu, "events");
 
 	vec_for_each(file, &files)
 		suggestions_consider(near, strchr(near->typed, '/') ?
 						   path_of("%s/%s/", pmu->name, *file) :
 						   *file);
-	strings_free(&files);
 }
 
 static char *nearest_names(const char *name)
@@ -335,7 +323,7 @@ static char *nearest_names(const char *name)
 
 void catalog_suggest(const char *name, bool unknown, struct error *err)
 {
-	char *nearest = nearest_names(name);
+	char *nearest __free(memory) = nearest_names(name);
 	const char *separator = err->text[0] ? "; " : "";
 
 	if (nearest && strcasecmp(nearest, name) != 0)
@@ -343,5 +331,4 @@ void catalog_suggest(const char *name, bool unknown, struct error *err)
 	else if (unknown)
 		error_append(err, "%s%s", separator,
 			     pfm_pmus_get()->missing ?: "see `tracetool list events`");
-	free(nearest);
 }

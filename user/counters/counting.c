@@ -53,14 +53,13 @@ struct counting {
 
 static void update_name(const struct counting *counting, struct counter_set *set)
 {
-	char *name = counting->options->per_thread && !set->exited ?
-			     procfs_line("/proc/%d/comm", set->id) :
-			     NULL;
+	char *name __free(memory) = counting->options->per_thread && !set->exited ?
+					    procfs_line("/proc/%d/comm", set->id) :
+					    NULL;
 
 	if (name)
 		snprintf(set->name, sizeof(set->name), "%s", name);
 	text_clean(set->name);
-	free(name);
 }
 
 static int add_set(struct counting *counting, s32 id, u32 scope, u32 flags, struct error *err)
@@ -167,14 +166,13 @@ static int add_cpus(struct counting *counting, const struct target *target, stru
 static int add_threads(struct counting *counting, const struct target *target, u32 flags,
 		       struct error *err)
 {
-	id_list threads = procfs_threads(target->pid);
+	id_list threads __free(vec) = procfs_threads(target->pid);
 	int ret = threads.count ? 0 : fail(err, "process %d has exited", target->pid);
 
 	vec_for_each(tid, &threads) {
 		ret = ret ?: add_set(counting, *tid, TRACETOOL_PMC_THREAD, flags, err);
 		ret = ret == -ESRCH ? 0 : ret;
 	}
-	vec_free(&threads);
 	return ret;
 }
 

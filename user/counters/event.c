@@ -64,7 +64,7 @@ static bool take_mode(struct spelling *spelling, const char *word, size_t length
 static void take_words(struct spelling *spelling, const char *prefix, const char *words,
 		       size_t length, const char *separators)
 {
-	char *text = xasprintf("%s%.*s", prefix, (int)length, words), *rest = text;
+	char *text __free(memory) = xasprintf("%s%.*s", prefix, (int)length, words), *rest = text;
 
 	for (const char *word; (word = strsep(&rest, separators));) {
 		if (take_mode(spelling, word, strlen(word)))
@@ -72,7 +72,6 @@ static void take_words(struct spelling *spelling, const char *prefix, const char
 		vec_push(&spelling->name, ':');
 		vec_append(&spelling->name, word, strlen(word));
 	}
-	free(text);
 }
 
 static struct spelling spelling_of(const char *text)
@@ -144,14 +143,13 @@ static bool encode_raw(const char *text, struct pmc_event *event)
 static int encode_listed(const char *name, bool cores, struct pmc_event *event, struct error *err)
 {
 	vec_for_each(pmu, &pmus_get()->list) {
-		char *definition =
+		char *definition __free(memory) =
 			(pmu->kind == PMU_CORE) == cores ? pmu_read(pmu, "events", name, "") : NULL;
 		const struct pmu *first = event->parts.count ? event->parts.at->pmu : pmu;
 		int ret;
 
 		if (!definition)
 			continue;
-		free(definition);
 		if (!cores && !pmus_are_alike(first, pmu))
 			return fail_code(err, EINVAL,
 					 "several PMUs have it: write %s/%s/ or %s/%s/",
@@ -204,7 +202,7 @@ static void set_mode(struct pmc_event *event, const struct spelling *spelling)
 static int parse(struct pmc_event *event, const char *text, struct error *err)
 {
 	struct spelling spelling = spelling_of(text);
-	char *name = xstrdup(spelling.name.at);
+	char *name __free(memory) = xstrdup(spelling.name.at);
 	int ret = encode(spelling.name.at, event, err);
 
 	if (ret == -ENOENT || ret == -EOPNOTSUPP || (ret == -EINVAL && !strchr(name, '/')))
@@ -213,13 +211,12 @@ static int parse(struct pmc_event *event, const char *text, struct error *err)
 	if (!ret && event->uncore && event->has_mode)
 		ret = fail_code(err, EINVAL, "an uncore event cannot tell user from kernel");
 	vec_free(&spelling.name);
-	free(name);
 	return ret;
 }
 
 int event_parse(struct pmc_event *event, const char *text, struct error *err)
 {
-	char *name = text_clean(allocated(strndup(text, NAME_LENGTH_MAX)));
+	char *name __free(memory) = text_clean(allocated(strndup(text, NAME_LENGTH_MAX)));
 	int ret;
 
 	*event = (struct pmc_event){ .name = xstrdup(name), .scale = 1 };
@@ -231,7 +228,6 @@ int event_parse(struct pmc_event *event, const char *text, struct error *err)
 			      name);
 	if (ret)
 		event_free(event);
-	free(name);
 	return ret;
 }
 
@@ -245,7 +241,7 @@ void event_free(struct pmc_event *event)
 static int events_add(struct pmc_events *events, const char *text, size_t length, struct error *err)
 {
 	struct pmc_event event;
-	char *name;
+	char *name __free(memory) = NULL;
 	int ret;
 
 	while (length && strchr(BLANKS, text[length - 1]))
@@ -254,7 +250,6 @@ static int events_add(struct pmc_events *events, const char *text, size_t length
 	ret = event_parse(&event, name + strspn(name, BLANKS), err);
 	if (!ret)
 		vec_push(&events->list, event);
-	free(name);
 	return ret;
 }
 

@@ -40,6 +40,7 @@ struct pmc_events {
  */
 int event_parse(struct pmc_event *event, const char *text, struct error *err);
 void event_free(struct pmc_event *event);
+DEFINE_FREE(event, struct pmc_event, event_free(it))
 /* Returns @text with its qualifiers in libpfm4's form and without :u, :k and :h, to free(). */
 char *event_plain_name(const char *text);
 /* Adds the events of a comma-separated list, as -e takes it. @events must start zeroed. */

@@ -2,7 +2,6 @@
 /* Encodes Linux's generic events, such as cycles, for this machine's PMUs. */
 #include "counters/encode.h"
 
-#include <stdio.h>
 #include <strings.h>
 
 #include "counters/pmu.h"

@@ -7,7 +7,6 @@
 
 #include "counters/backend.h"
 #include "counters/perf_buffers.h"
-#include "counters/probe.h"
 
 #define ANY (-1)
 

@@ -96,14 +96,13 @@ static bool visit_masks(const struct pfm_pmu *pmu, const pfm_event_info_t *event
 
 	for (int i = 0; i < event->nattrs; i++) {
 		pfm_event_attr_info_t mask = { .size = sizeof(mask) };
-		char *name;
+		char *name __free(memory) = NULL;
 
 		if (pfm.get_event_attr_info(event->idx, i, PFM_OS_NONE, &mask) != PFM_SUCCESS ||
 		    mask.type != PFM_ATTR_UMASK)
 			continue;
 		name = xasprintf("%s.%s", event->name, mask.name);
 		visit_event(pmu, name, mask.desc, visit, context);
-		free(name);
 		any = true;
 	}
 	return any;
@@ -118,10 +117,9 @@ void pfm_for_each(const struct pfm_pmu *pmu, pfm_name_fn *visit, void *context)
 		if (!visit_masks(pmu, &event, visit, context))
 			visit_event(pmu, event.name, event.desc, visit, context);
 	while ((own = freebsd_next(pmu->name, own))) {
-		char *name = xasprintf("%s%s", pmu->uncore ? "UNC_" : "", own->name);
+		char *name __free(memory) = xasprintf("%s%s", pmu->uncore ? "UNC_" : "", own->name);
 
 		visit(context, name, own->description);
-		free(name);
 	}
 }
 
@@ -135,15 +133,14 @@ static char *translate(const struct pfm_pmu *pmu, const char *text,
 bool pfm_has(const struct pfm_pmu *pmu, const char *text)
 {
 	const struct freebsd_event *own;
-	char *name = translate(pmu, text, &own);
+	char *name __free(memory) = translate(pmu, text, &own);
 	pfm_event_info_t event;
-	bool found = false;
 
 	name[strcspn(name, ":.")] = '\0';
-	for (int index = pmu->first_event; !found && next_event(&index, &event);)
-		found = !strcasecmp(event.name, name);
-	free(name);
-	return found;
+	for (int index = pmu->first_event; next_event(&index, &event);)
+		if (!strcasecmp(event.name, name))
+			return true;
+	return false;
 }
 
 static int encode_for_perf(const char *text, struct perf_event_attr *attr)
@@ -168,7 +165,7 @@ static int encode_register(const char *text, struct perf_event_attr *attr)
 static int encode_arm(const char *text, struct perf_event_attr *attr)
 {
 	u64 code = 0;
-	char *full = NULL;
+	char *full __free(memory) = NULL;
 	pfm_pmu_encode_arg_t encoding = {
 		.codes = &code, .fstr = &full, .count = 1, .size = sizeof(encoding)
 	};
@@ -180,7 +177,6 @@ static int encode_arm(const char *text, struct perf_event_attr *attr)
 	attr->config = code & PMEVTYPER_EVENT;
 	attr->exclude_user = !!strstr(full, ":u=0");
 	attr->exclude_kernel = !!strstr(full, ":k=0");
-	free(full);
 	return ret;
 }
 
@@ -188,15 +184,14 @@ int pfm_encode(const struct pfm_pmu *pmu, const char *text, struct perf_event_at
 	       struct error *err)
 {
 	const struct freebsd_event *own;
-	char *name = translate(pmu, text, &own), *full = xasprintf("%s::%s", pmu->name, name);
+	char *name __free(memory) = translate(pmu, text, &own);
+	char *full __free(memory) = xasprintf("%s::%s", pmu->name, name);
 	struct perf_event_attr all = { .size = sizeof(all) };
 	int ret = freebsd_is_uncore(pmu->name) ? encode_register(full, &all) :
 						 encode_for_perf(full, &all);
 
 	if (ret == PFM_ERR_NOTSUPP && !pmu->uncore && !strncmp(pmu->name, "arm_", strlen("arm_")))
 		ret = encode_arm(full, &all);
-	free(full);
-	free(name);
 	if (ret != PFM_SUCCESS)
 		return fail_code(err, ret == PFM_ERR_NOTFOUND ? ENOENT : EINVAL, "%s",
 				 pfm.strerror(ret));

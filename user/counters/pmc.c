@@ -56,11 +56,9 @@ static int check_sampling(const struct tracetool_pmc *pmc, struct error *err)
 
 static bool cpu_is_online(u32 cpu)
 {
-	id_list online = procfs_online_cpus();
-	bool found = cpu < CPUS_MAX && (!online.count || id_list_has(&online, cpu));
+	id_list online __free(vec) = procfs_online_cpus();
 
-	vec_free(&online);
-	return found;
+	return cpu < CPUS_MAX && (!online.count || id_list_has(&online, cpu));
 }
 
 static int take_event(struct tracetool_pmc *pmc, const struct pmc_event *event, struct error *err)
@@ -90,8 +88,7 @@ static int check_room(const struct tracetool_pmc *pmc, struct error *err)
 {
 	const struct tracetool_pmc *system =
 		pmc->options.scope == TRACETOOL_PMC_SYSTEM ? pmc : NULL;
-	event_set competing = { 0 };
-	int ret;
+	event_set competing __free(vec) = { 0 };
 
 	if (pmc_has(pmc, TRACETOOL_PMC_MULTIPLEX))
 		return 0;
@@ -104,9 +101,7 @@ static int check_room(const struct tracetool_pmc *pmc, struct error *err)
 			vec_push(&competing, &(*other)->event);
 	}
 	vec_push(&competing, &pmc->event);
-	ret = probe_fit(&competing, err);
-	vec_free(&competing);
-	return ret;
+	return probe_fit(&competing, err);
 }
 
 static int pmc_prepare(struct tracetool_pmc *pmc, const struct pmc_event *event, struct error *err)
@@ -145,15 +140,11 @@ int pmc_allocate(struct tracetool_pmc_session *session, struct tracetool_pmc **r
 int tracetool_pmc_allocate(struct tracetool_pmc_session *session, struct tracetool_pmc **pmc,
 			   const char *event, const struct tracetool_pmc_options *options)
 {
-	struct pmc_event parsed;
+	struct pmc_event parsed __free(event) = { 0 };
 	int ret = event_parse(&parsed, event, &pmc_error);
 
 	*pmc = NULL;
-	if (ret)
-		return ret;
-	ret = pmc_allocate(session, pmc, &parsed, options);
-	event_free(&parsed);
-	return ret;
+	return ret ?: pmc_allocate(session, pmc, &parsed, options);
 }
 
 void tracetool_pmc_release(struct tracetool_pmc *pmc)

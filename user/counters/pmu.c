@@ -30,12 +30,11 @@ static void add_pmu(const char *path)
 
 static void pmus_read(void)
 {
-	string_list paths =
+	string_list paths __free(strings) =
 		directory_find(secure_getenv("SYSFS_PATH") ?: "/sys", "bus/event_source/devices/*");
 
 	vec_for_each(path, &paths)
 		add_pmu(*path);
-	strings_free(&paths);
 }
 
 const struct pmus *pmus_get(void)
@@ -90,13 +89,13 @@ bool pmu_covers(const struct pmu *pmu, int cpu)
 
 string_list pmu_names(const struct pmu *pmu, const char *directory)
 {
-	string_list paths = directory_find(pmu->path, path_of("%s/*", directory)), names = { 0 };
+	string_list paths __free(strings) = directory_find(pmu->path, path_of("%s/*", directory));
+	string_list names = { 0 };
 
 	/* A dot marks an event's .scale or .unit. */
 	vec_for_each(path, &paths)
 		if (!strchr(basename(*path), '.'))
 			vec_push(&names, xstrdup(basename(*path)));
-	strings_free(&paths);
 	return names;
 }
 
@@ -104,7 +103,7 @@ string_list pmu_names(const struct pmu *pmu, const char *directory)
 char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, const char *suffix)
 {
 	char *path = path_of("%s/%s/%s", pmu->path, directory, name), *text = NULL;
-	string_list names = { 0 };
+	string_list names __free(strings) = { 0 };
 
 	if (!access(path, F_OK))
 		text = procfs_line("%s%s", path, suffix);
@@ -113,6 +112,5 @@ char *pmu_read(const struct pmu *pmu, const char *directory, const char *name, c
 	vec_for_each(file, &names)
 		if (!text && !strcasecmp(*file, name))
 			text = procfs_line("%s/%s/%s%s", pmu->path, directory, *file, suffix);
-	strings_free(&names);
 	return text;
 }

@@ -98,27 +98,24 @@ int probe_fit(const event_set *events, struct error *err)
 /* Probe with branch misses: unlike cycles and instructions, they never have a fixed counter. */
 unsigned int probe_counters(const struct pmu *pmu)
 {
-	struct pmc_event event = { 0 };
+	struct pmc_event event __free(event) = { 0 };
 	id_list group = { 0 };
 
 	generic_encode("branch-misses", &event);
 	vec_for_each(part, &event.parts)
 		for (size_t i = 0; part->pmu == pmu && i < COUNTERS_MAX && group.count == i; i++)
 			trial_join(&group, part);
-	event_free(&event);
 	return trial_close(&group);
 }
 
 static int refused_privilege(const struct pmc_event *event, struct error *err)
 {
-	char *level = procfs_line("/proc/sys/kernel/perf_event_paranoid");
+	char *level __free(memory) = procfs_line("/proc/sys/kernel/perf_event_paranoid");
 
-	error_format(
-		err,
+	return fail_code(
+		err, EACCES,
 		"no permission to count %s for that target: run as root (kernel.perf_event_paranoid is %s)",
 		event->name, level ?: "unknown");
-	free(level);
-	return -EACCES;
 }
 
 int event_refused(const struct pmc_event *event, int error, struct error *err)

@@ -31,13 +31,12 @@ static __u64 *config_named(struct perf_event_attr *attr, const char *name)
 static bool set_field(struct perf_event_attr *attr, char *format, u64 value)
 {
 	__u64 *config = config_named(attr, strsep(&format, ":"));
-	id_list positions = { 0 };
+	id_list positions __free(vec) = { 0 };
 	bool fits = config && format && cpu_list_parse(format, &positions) &&
 		    *vec_last(&positions) < 64;
 
 	for (size_t i = 0; fits && i < positions.count; i++, value >>= 1)
 		*config = (*config & ~BIT(positions.at[i])) | (value & 1) << positions.at[i];
-	vec_free(&positions);
 	return fits && !value;
 }
 
@@ -46,8 +45,7 @@ static int set_term(struct encoder *encoder, const char *key, const char *text)
 	__u64 *config = config_named(&encoder->attr, key);
 	const char *pmu = encoder->pmu->name;
 	u64 value = 1;
-	char *format;
-	bool fits;
+	char *format __free(memory) = NULL;
 
 	if (text && !text_to_number(text, &value))
 		return fail_code(encoder->err, EINVAL, "%s takes a number, not %s", key, text);
@@ -59,16 +57,15 @@ static int set_term(struct encoder *encoder, const char *key, const char *text)
 	if (!format)
 		return fail_code(encoder->err, text ? EINVAL : ENOENT, "%s has no %s %s", pmu,
 				 text ? "field" : "event or field", key);
-	fits = set_field(&encoder->attr, format, value);
-	free(format);
-	return fits ? 0 :
-		      fail_code(encoder->err, EINVAL, "%#" PRIx64 " does not fit in %s's field %s",
-				value, pmu, key);
+	if (set_field(&encoder->attr, format, value))
+		return 0;
+	return fail_code(encoder->err, EINVAL, "%#" PRIx64 " does not fit in %s's field %s", value,
+			 pmu, key);
 }
 
 static int for_each_term(struct encoder *encoder, const char *terms, term_fn *take)
 {
-	char *copy = xstrdup(terms), *rest = copy;
+	char *copy __free(memory) = xstrdup(terms), *rest = copy;
 	int ret = 0;
 
 	for (char *value; !ret && (value = strsep(&rest, ","));) {
@@ -77,28 +74,25 @@ static int for_each_term(struct encoder *encoder, const char *terms, term_fn *ta
 		key += strspn(key, " ");
 		ret = *key ? take(encoder, key, value) : 0;
 	}
-	free(copy);
 	return ret;
 }
 
 /* In sysfs, a value of "?" means that the user must supply the value. */
 static int take_defined_term(struct encoder *encoder, const char *key, const char *value)
 {
-	char *wanted;
-	bool given;
+	char *wanted __free(memory) = xasprintf("%s=", key);
 
 	if (!value || strcmp(value, "?") != 0)
 		return set_term(encoder, key, value);
-	wanted = xasprintf("%s=", key);
-	given = strcasestr(encoder->given, wanted);
-	free(wanted);
-	return given ? 0 : fail_code(encoder->err, EINVAL, "it needs a value for %s", key);
+	if (!strcasestr(encoder->given, wanted))
+		return fail_code(encoder->err, EINVAL, "it needs a value for %s", key);
+	return 0;
 }
 
 static void read_unit(struct encoder *encoder, const char *name)
 {
-	char *scale = pmu_read(encoder->pmu, "events", name, ".scale");
-	char *unit = pmu_read(encoder->pmu, "events", name, ".unit");
+	char *scale __free(memory) = pmu_read(encoder->pmu, "events", name, ".scale");
+	char *unit __free(memory) = pmu_read(encoder->pmu, "events", name, ".unit");
 	/* The library's caller may have a locale with decimal commas. */
 	locale_t plain = allocated(newlocale(LC_ALL_MASK, "C", NULL));
 
@@ -108,37 +102,30 @@ static void read_unit(struct encoder *encoder, const char *name)
 		snprintf(encoder->event->unit, sizeof(encoder->event->unit), "%s", unit);
 	text_clean(encoder->event->unit);
 	freelocale(plain);
-	free(unit);
-	free(scale);
 }
 
 /* Named events go first, so that the user's fields override theirs wherever they stand. */
 static int take_event(struct encoder *encoder, const char *key, const char *value)
 {
-	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key, "");
-	int ret = definition ? for_each_term(encoder, definition, take_defined_term) : 0;
+	char *definition __free(memory) = value ? NULL : pmu_read(encoder->pmu, "events", key, "");
 
-	if (definition)
-		read_unit(encoder, key);
-	free(definition);
-	return ret;
+	if (!definition)
+		return 0;
+	read_unit(encoder, key);
+	return for_each_term(encoder, definition, take_defined_term);
 }
 
 static int take_field(struct encoder *encoder, const char *key, const char *value)
 {
-	char *definition = value ? NULL : pmu_read(encoder->pmu, "events", key, "");
-	int ret = 0;
+	char *definition __free(memory) = value ? NULL : pmu_read(encoder->pmu, "events", key, "");
 
-	if (value && !*value) {
-		ret = fail_code(encoder->err, EINVAL, "%s= needs a value", key);
-	} else if (value && !strcasecmp(key, "name")) {
-		free(encoder->event->name);
-		encoder->event->name = text_clean(xstrdup(value));
-	} else if (!definition) {
-		ret = set_term(encoder, key, value);
-	}
-	free(definition);
-	return ret;
+	if (value && !*value)
+		return fail_code(encoder->err, EINVAL, "%s= needs a value", key);
+	if (!value || strcasecmp(key, "name") != 0)
+		return definition ? 0 : set_term(encoder, key, value);
+	free(encoder->event->name);
+	encoder->event->name = text_clean(xstrdup(value));
+	return 0;
 }
 
 int pmu_encode(const struct pmu *pmu, const char *terms, struct pmc_event *event, struct error *err)

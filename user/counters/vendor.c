@@ -19,16 +19,14 @@ static bool is_arm_common(const struct pmu *pmu, const struct perf_event_attr *a
 /* sysfs lists the common events that PMCEID reports. Any other would silently count nothing. */
 static bool is_listed(const struct pmu *pmu, u64 config)
 {
-	string_list names = pmu_names(pmu, "events");
-	struct pmc_event all = { 0 };
-	bool found = false;
+	string_list names __free(strings) = pmu_names(pmu, "events");
+	struct pmc_event all __free(event) = { 0 };
 
 	vec_for_each(name, &names)
-		found = found || (!pmu_encode(pmu, *name, &all, ERROR_IGNORED) &&
-				  vec_last(&all.parts)->attr.config == config);
-	event_free(&all);
-	strings_free(&names);
-	return found;
+		if (!pmu_encode(pmu, *name, &all, ERROR_IGNORED) &&
+		    vec_last(&all.parts)->attr.config == config)
+			return true;
+	return false;
 }
 
 /* libpfm4 detects only CPU 0, so events other than Arm's common ones go to that PMU alone. */
@@ -103,14 +101,12 @@ static int encode_present(const char *text, struct pmc_event *event, struct erro
 int vendor_encode(const char *text, struct pmc_event *event, struct error *err)
 {
 	const char *separator = strstr(text, "::");
-	const struct pfm_pmu *named;
-	char *name;
 	int ret;
 
 	if (separator) {
-		name = allocated(strndup(text, separator - text));
-		named = pfm_pmu_find(name);
-		free(name);
+		char *name __free(memory) = allocated(strndup(text, separator - text));
+		const struct pfm_pmu *named = pfm_pmu_find(name);
+
 		return named ? encode_on(named, separator + strlen("::"), event, err) : -ENOENT;
 	}
 	ret = encode_present(text, event, err);

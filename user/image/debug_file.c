@@ -52,22 +52,21 @@ static bool lacks_dwarf(const struct image *image, Elf *elf)
 
 enum debug_level debug_level(const struct image *image)
 {
-	Elf *elf = image_open_elf(image);
+	Elf *elf __free(elf) = image_open_elf(image);
 	enum debug_level level = has_section(image, elf, ".symtab") ? DEBUG_SYMBOLS : DEBUG_NONE;
 	bool plain =
 		has_section(image, elf, ".debug_info") && has_section(image, elf, ".debug_line");
 
 	if ((plain || has_section(image, elf, ".zdebug_info")) && !lacks_dwarf(image, elf))
 		level = DEBUG_DWARF;
-	elf_end(elf);
 	return level;
 }
 
 static bool is_better(const struct debug_lookup *lookup, const struct image *image)
 {
 	struct build_id id = image_build_id(image);
+	Elf *elf __free(elf) = NULL;
 	struct error err;
-	Elf *elf;
 
 	if (lookup->fits)
 		return lookup->fits(image, lookup->wanted);
@@ -76,19 +75,18 @@ static bool is_better(const struct debug_lookup *lookup, const struct image *ima
 	elf = elf_open(image, &err);
 	if (!elf)
 		notify(lookup->notice, "leaving out a debug file: %s", err.text);
-	elf_end(elf);
 	return debug_level(image) > lookup->level;
 }
 
 static void try_file(struct debug_lookup *lookup, const char *path)
 {
-	struct image *image = lookup->level == DEBUG_DWARF ? NULL : image_open(path, ERROR_IGNORED);
+	struct image *image __free(image) =
+		lookup->level == DEBUG_DWARF ? NULL : image_open(path, ERROR_IGNORED);
 
 	if (image && is_better(lookup, image)) {
 		lookup->level = lookup->fits ? DEBUG_DWARF : debug_level(image);
 		swap(lookup->best, image);
 	}
-	image_free(image);
 }
 
 static void try_by_id(struct debug_lookup *lookup, const char *root, const char *under,
@@ -140,13 +138,12 @@ char *perf_cache_directory(void)
 
 static void try_perf_cache(struct debug_lookup *lookup)
 {
-	char *cache = perf_cache_directory();
+	char *cache __free(memory) = perf_cache_directory();
 
 	if (cache) {
 		try_by_id(lookup, cache, "", "/debug");
 		try_by_id(lookup, cache, "", "/elf");
 	}
-	free(cache);
 }
 
 static struct image *look_up(struct debug_lookup *lookup, const struct debug_search *search)

@@ -92,7 +92,7 @@ static void add_ranges(struct debug_info *info, const struct compile_unit *unit,
 /* Takes ownership of @raw. */
 static const char *intern(struct debug_info *info, char *raw)
 {
-	char *text = text_clean(xstrdup(raw));
+	char *text __free(memory) = text_clean(xstrdup(raw));
 	XXH128_hash_t hash = XXH3_128bits(text, strlen(text));
 	struct interned_string *string = table_get(&info->strings, &hash);
 
@@ -100,7 +100,6 @@ static const char *intern(struct debug_info *info, char *raw)
 		swap(string->raw, raw);
 	if (!string->text)
 		swap(string->text, text);
-	free(text);
 	free(raw);
 	return string->text;
 }
@@ -185,8 +184,8 @@ static bool find_in_package(struct debug_info *info, struct compile_unit *unit)
 static void find_split_unit(struct debug_info *info, struct compile_unit *unit)
 {
 	const char *name = die_string(&unit->die, DW_AT_dwo_name);
+	char *path __free(memory) = NULL;
 	Dwarf_Die split;
-	char *path;
 
 	name = name ?: die_string(&unit->die, DW_AT_GNU_dwo_name) ?: "";
 	path = name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", unit->directory ?: "", name);
@@ -202,7 +201,6 @@ static void find_split_unit(struct debug_info *info, struct compile_unit *unit)
 			"part of the DWARF of %s is in %s, which is neither here nor in a .dwp file, so some functions are left out: see --debug",
 			info->image->name, text_clean(path));
 	}
-	free(path);
 }
 
 static void read_unit(struct debug_info *info, struct compile_unit *unit)

@@ -90,16 +90,14 @@ static const char *read_link(const struct dwarf_file *main, struct build_id *id)
 static bool is_supplement(const struct image *candidate, const void *wanted)
 {
 	struct build_id id = image_build_id(candidate);
-	struct image *copy = id.size ? NULL : image_duplicate(candidate);
+	struct image *copy __free(image) = id.size ? NULL : image_duplicate(candidate);
 
 	if (copy) {
-		Elf *elf = image_open_elf(copy);
+		Elf *elf __free(elf) = image_open_elf(copy);
 		const char *name = read_sup(elf, &id);
 
 		/* In the supplementary file itself, the name is empty. */
 		id.size = name && !*name ? id.size : 0;
-		elf_end(elf);
-		image_free(copy);
 	}
 	return id.size && build_id_equal(&id, wanted);
 }
@@ -111,7 +109,7 @@ bool dwarf_file_link(struct dwarf_file *main, struct dwarf_file *shared, const s
 	struct build_id id = { 0 };
 	const char *name = read_link(main, &id);
 	int directory = basename(file->name) - file->name;
-	char *path;
+	char *path __free(memory) = NULL;
 
 	if (!name)
 		return true;
@@ -124,7 +122,6 @@ bool dwarf_file_link(struct dwarf_file *main, struct dwarf_file *shared, const s
 			image,
 			"part of the DWARF of %s is in %s, which is not here, so some functions are left out: see --debug",
 			image->name, text_clean(path));
-	free(path);
 	return shared->dwarf || !path_is_special(name);
 }
 

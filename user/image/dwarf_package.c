@@ -93,15 +93,12 @@ static Elf_Data part_of(const struct index_row *row, const char *name, enum colu
 
 static bool has_unit(const struct image *candidate, const void *id)
 {
-	struct image *copy =
+	struct image *copy __free(image) =
 		elf_has_compressed_section(candidate) ? image_duplicate(candidate) : NULL;
-	Elf *elf = image_open_elf(copy ?: candidate);
+	Elf *elf __free(elf) = image_open_elf(copy ?: candidate);
 	struct index_row row;
-	bool found = elf && find_row(elf, *(const u64 *)id, &row);
 
-	elf_end(elf);
-	image_free(copy);
-	return found;
+	return elf && find_row(elf, *(const u64 *)id, &row);
 }
 
 void dwarf_package_find(struct dwarf_file *package, const struct image *image,

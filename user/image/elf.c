@@ -189,7 +189,7 @@ static void add_code(struct layout_reader *reader, struct elf_segment code)
 
 static void find_code(struct layout_reader *reader)
 {
-	elf_segments found = { 0 };
+	elf_segments found __free(vec) = { 0 };
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	u64 address;
@@ -207,7 +207,6 @@ static void find_code(struct layout_reader *reader)
 	remove_overlaps(&found, false);
 	vec_for_each(code, &found)
 		add_code(reader, *code);
-	vec_free(&found);
 }
 
 /* This reads no sections except notes, so it works even if other sections exceed the limits. */

@@ -30,13 +30,11 @@ static enum m_profile profile_of(const char *attributes, size_t size)
 
 enum m_profile elf_m_profile(const struct image *image)
 {
-	enum m_profile profile = M_PROFILE_NONE;
-	Elf *elf = image_open_elf(image);
+	Elf *elf __free(elf) = image_open_elf(image);
 	GElf_Shdr header;
 
-	if (elf_next_section(elf, NULL, SHT_ARM_ATTRIBUTES, &header) &&
-	    image_holds(image, header.sh_offset, header.sh_size))
-		profile = profile_of((const char *)image->data + header.sh_offset, header.sh_size);
-	elf_end(elf);
-	return profile;
+	if (!elf_next_section(elf, NULL, SHT_ARM_ATTRIBUTES, &header) ||
+	    !image_holds(image, header.sh_offset, header.sh_size))
+		return M_PROFILE_NONE;
+	return profile_of((const char *)image->data + header.sh_offset, header.sh_size);
 }

@@ -165,16 +165,14 @@ Elf *elf_open(const struct image *image, struct error *err)
 
 bool elf_has_compressed_section(const struct image *image)
 {
-	Elf *elf = image_open_elf(image);
-	Elf_Scn *section = NULL;
+	Elf *elf __free(elf) = image_open_elf(image);
 	GElf_Shdr header;
-	bool found = false;
 
-	while (!found && (section = elf_nextscn(elf, section)))
-		found = gelf_getshdr(section, &header) && may_be_read(image, &header) &&
-			unpacked_size(image, elf, &header);
-	elf_end(elf);
-	return found;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && may_be_read(image, &header) &&
+		    unpacked_size(image, elf, &header))
+			return true;
+	return false;
 }
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)

@@ -7,6 +7,8 @@
 
 #include "image/image.h"
 
+DEFINE_FREE(elf, Elf *, elf_end(*it))
+
 bool image_is_elf(const struct image *image);
 /* The caller must elf_end() the result. NULL if @image is not ELF, is damaged or is too big. */
 Elf *elf_open(const struct image *image, struct error *err);

@@ -121,7 +121,7 @@ static void add_stub(struct plt_reader *reader, const struct stub *stub, u64 bas
 		     const struct named_address *slot)
 {
 	const char *name = slot->name ?: resolver_name(reader, slot->resolver);
-	char *unnamed = xasprintf("*ABS*+%#" PRIx64, slot->resolver);
+	char *unnamed __free(memory) = xasprintf("*ABS*+%#" PRIx64, slot->resolver);
 	/* A match among functions may be a function's tail. A label does not split that. */
 	struct symbol_entry entry = { .start = base + stub->start,
 				      .end = base + (stub->end ?: reader->code.size),
@@ -129,7 +129,6 @@ static void add_stub(struct plt_reader *reader, const struct stub *stub, u64 bas
 
 	symbol_list_name_stub(reader->list, &entry, name ?: unnamed);
 	vec_push(&reader->list->entries, entry);
-	free(unnamed);
 	if (stub->from_thumb)
 		add_mark(reader, entry.start, CONTENT_T32);
 	if (reader->kind->machine == EM_ARM)

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -48,13 +47,11 @@ static u8 *map(struct image *image, u64 size, int flags, int fd)
 int image_load(struct image *image, const char *path, struct error *err)
 {
 	u64 size;
-	int fd = file_open_regular(path, &size, err), ret;
+	int fd __free(fd) = file_open_regular(path, &size, err);
 
 	if (fd < 0)
 		return -1;
-	ret = map(image, size, 0, fd) ? 0 : fail(err, "cannot read %s: %m", path);
-	close(fd);
-	return ret;
+	return map(image, size, 0, fd) ? 0 : fail(err, "cannot read %s: %m", path);
 }
 
 struct image *image_open(const char *path, struct error *err)

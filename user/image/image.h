@@ -77,5 +77,6 @@ struct image *image_duplicate(const struct image *image);
 struct image *image_take(struct image *image);
 /* @image may be NULL. */
 void image_free(struct image *image);
+DEFINE_FREE(image, struct image *, image_free(*it))
 
 #endif

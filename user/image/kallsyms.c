@@ -12,7 +12,7 @@
 FILE *kallsyms_open(const char *path, struct error *err)
 {
 	size_t length;
-	char *text = file_read_text(path, KALLSYMS_SIZE_MAX, &length, err);
+	char *text __free(memory) = file_read_text(path, KALLSYMS_SIZE_MAX, &length, err);
 	FILE *file;
 
 	if (!text)
@@ -20,7 +20,6 @@ FILE *kallsyms_open(const char *path, struct error *err)
 	file = allocated(fmemopen(NULL, length + 1, "w+"));
 	fwrite(text, 1, length, file);
 	rewind(file);
-	free(text);
 	return file;
 }
 

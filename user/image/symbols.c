@@ -173,12 +173,10 @@ enum content symbols_content(const struct image *image, u64 offset, u64 *end)
 static char *readable(const char *name, bool parameters)
 {
 	size_t length = strcspn(name, "@");
-	char *mangled = allocated(strndup(name, length)), *plain = demangle(mangled, parameters);
-	char *text = plain ? xasprintf("%s%s", plain, name + length) : xstrdup(name);
+	char *mangled __free(memory) = allocated(strndup(name, length));
+	char *plain __free(memory) = demangle(mangled, parameters);
 
-	free(mangled);
-	free(plain);
-	return text_clean(text);
+	return text_clean(plain ? xasprintf("%s%s", plain, name + length) : xstrdup(name));
 }
 
 bool symbol_is_anonymous(const struct symbol *symbol)
@@ -212,11 +210,9 @@ const char *symbol_name(const struct symbol *symbol)
 
 static bool demangles_to(const char *mangled, bool parameters, const char *name)
 {
-	char *plain = readable(mangled, parameters);
-	bool same = !strcmp(plain, name);
+	char *plain __free(memory) = readable(mangled, parameters);
 
-	free(plain);
-	return same;
+	return !strcmp(plain, name);
 }
 
 bool symbol_is_named(const struct symbol *symbol, const char *name)

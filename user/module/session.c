@@ -5,7 +5,8 @@
 #include <fcntl.h>
 #include <linux/genetlink.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "base/file.h"
 
 struct answer {
 	mnl_attr_cb_t on_reply;
@@ -200,8 +201,7 @@ void module_close(struct module_session *session)
 {
 	if (session->ring)
 		munmap(session->ring, session->mapped_size);
-	if (session->fd >= 0)
-		close(session->fd);
+	fd_close(session->fd);
 	if (session->socket)
 		mnl_socket_close(session->socket);
 }

@@ -41,12 +41,9 @@ static struct check problem(bool warn_only, const char *finding, const char *rem
 
 static struct check problem_from(bool warn_only, const struct error *err)
 {
-	char *cause = error_cause(err);
-	struct check check =
-		problem(warn_only, cause, error_remedy(err) ?: "look in the kernel log");
+	char *cause __free(memory) = error_cause(err);
 
-	free(cause);
-	return check;
+	return problem(warn_only, cause, error_remedy(err) ?: "look in the kernel log");
 }
 
 static bool has_capability(unsigned int capability)
@@ -74,11 +71,9 @@ static struct check check_permissions(struct machine_state *state)
 /* Whether the first line of a file contains @words. */
 static bool file_contains(const char *path, const char *words)
 {
-	char *line = procfs_line("%s", path);
-	bool holds = line && strstr(line, words);
+	char *line __free(memory) = procfs_line("%s", path);
 
-	free(line);
-	return holds;
+	return line && strstr(line, words);
 }
 
 static struct check check_lockdown(struct machine_state *state)
@@ -121,14 +116,15 @@ static const struct topology_device *sink_of_cpu(const struct topology *topology
 	return NULL;
 }
 
-static struct check check_sinks(const struct topology *topology, const id_list *cpus)
+static struct check check_sinks(const struct topology *topology)
 {
+	id_list cpus __free(vec) = procfs_online_cpus();
 	enum topology_kind worst = TOPOLOGY_TRBE;
 	size_t untraced = 0;
 	struct error text;
 	s32 first = -1;
 
-	vec_for_each(cpu, cpus) {
+	vec_for_each(cpu, &cpus) {
 		const struct topology_device *sink = sink_of_cpu(topology, *cpu);
 
 		if (sink)
@@ -143,9 +139,9 @@ static struct check check_sinks(const struct topology *topology, const id_list *
 		error_format(
 			&text,
 			"%zu of %zu CPUs, from CPU %d, have no ETMv4 or ETE with a path to a sink",
-			untraced, cpus->count, first);
+			untraced, cpus.count, first);
 		return problem(
-			untraced < cpus->count, text.text,
+			untraced < cpus.count, text.text,
 			"see `tracetool list topology`, and enable what is missing in the device tree or the ACPI tables");
 	}
 	error_format(&text, "each online CPU has a trace unit that reaches a sink (%s)",
@@ -158,19 +154,13 @@ static struct check check_sinks(const struct topology *topology, const id_list *
 
 static struct check check_topology(struct machine_state *state)
 {
-	struct check check;
-	id_list cpus;
-
 	if (!state->has_topology)
-		return problem_from(state->works, &state->topology_error);
+		return problem(state->works, state->topology_error.text, "mount sysfs on /sys");
 	if (!state->topology.devices.count)
 		return problem(
 			false, "the firmware describes no CoreSight devices",
 			"boot an Arm board with a device tree that has them; under ACPI, enable trace in the firmware's set-up");
-	cpus = procfs_online_cpus();
-	check = check_sinks(&state->topology, &cpus);
-	vec_free(&cpus);
-	return check;
+	return check_sinks(&state->topology);
 }
 
 /* The module does not use a TPIU, an STM or an unknown device, so their drivers do not matter. */
@@ -249,28 +239,23 @@ static char *advise_handover(const struct topology *topology)
 
 static struct check check_drivers(struct machine_state *state)
 {
-	char *remedy = advise_handover(&state->topology);
-	struct check check;
+	char *remedy __free(memory) = advise_handover(&state->topology);
 
 	if (!remedy)
 		return check_ok("no other driver holds the devices");
-	check = problem(state->has_perf,
-			state->has_perf ?
-				"Linux's drivers hold the devices, so capture goes through perf" :
-				"Linux's drivers hold some of the devices, but perf has no cs_etm",
-			remedy);
-	free(remedy);
-	return check;
+	return problem(state->has_perf,
+		       state->has_perf ?
+			       "Linux's drivers hold the devices, so capture goes through perf" :
+			       "Linux's drivers hold some of the devices, but perf has no cs_etm",
+		       remedy);
 }
 
 static bool log_contains(const char *words)
 {
 	int size = klogctl(SYSLOG_ACTION_SIZE_BUFFER, NULL, 0);
-	char *log = xcalloc(1, max(size, 0) + 1);
-	bool holds = klogctl(SYSLOG_ACTION_READ_ALL, log, size) > 0 && strstr(log, words);
+	char *log __free(memory) = xcalloc(1, max(size, 0) + 1);
 
-	free(log);
-	return holds;
+	return klogctl(SYSLOG_ACTION_READ_ALL, log, size) > 0 && strstr(log, words);
 }
 
 /* If KPTI is on for KASLR and not for Meltdown, only the kernel log shows it. */

@@ -101,8 +101,8 @@ void topology_free(struct topology *topology)
 const struct topology_device *topology_sink_of(const struct topology *topology,
 					       const struct topology_device *device)
 {
-	bool *seen = xcalloc(topology->devices.count, sizeof(*seen));
-	VEC(const struct topology_device *) pending = { 0 };
+	bool *seen __free(memory) = xcalloc(topology->devices.count, sizeof(*seen));
+	VEC(const struct topology_device *) pending __free(vec) = { 0 };
 	const struct topology_device *best = NULL;
 
 	vec_push(&pending, device);
@@ -116,7 +116,5 @@ const struct topology_device *topology_sink_of(const struct topology *topology,
 		vec_for_each(link, &device->outputs)
 			vec_push(&pending, &topology->devices.at[link->peer]);
 	}
-	vec_free(&pending);
-	free(seen);
 	return best;
 }

@@ -30,11 +30,9 @@ static enum topology_kind node_kind(const char *node)
 /* A trace unit is a child of its CPU. */
 static int node_cpu(const char *node)
 {
-	char *cpu = sysfs_follow(node, "../physical_node");
-	int number = cpu ? sysfs_cpu_number(cpu) : -1;
+	char *cpu __free(memory) = sysfs_follow(node, "../physical_node");
 
-	free(cpu);
-	return number;
+	return cpu ? sysfs_cpu_number(cpu) : -1;
 }
 
 static bool node_is_disabled(const char *node)
@@ -48,12 +46,11 @@ static bool node_is_disabled(const char *node)
 /* Linux's CoreSight drivers create a child device under each device that they bind to. */
 static bool is_on_coresight_bus(const char *directory)
 {
-	string_list links = directory_find(directory, "[a-z]*[0-9]/subsystem");
+	string_list links __free(strings) = directory_find(directory, "[a-z]*[0-9]/subsystem");
 	bool held = false;
 
 	vec_for_each(link, &links)
 		held |= sysfs_leads_to(*link, "coresight");
-	strings_free(&links);
 	return held;
 }
 
@@ -108,7 +105,7 @@ static void add_node(struct topology *topology, const char *node)
 /* The TRBE has no node. One platform device stands for every CPU's. */
 static void add_trbe(struct topology *topology, const char *sysfs)
 {
-	char *directory = sysfs_follow(sysfs, "bus/platform/devices/arm,trbe");
+	char *directory __free(memory) = sysfs_follow(sysfs, "bus/platform/devices/arm,trbe");
 
 	if (!directory)
 		return;
@@ -119,7 +116,6 @@ static void add_trbe(struct topology *topology, const char *sysfs)
 	vec_for_each(device, &topology->devices)
 		if (device->kind == TOPOLOGY_TRACE_UNIT)
 			device->kind = TOPOLOGY_ETE;
-	free(directory);
 }
 
 /* The module binds to every usable device, so once it is loaded, unbound ones do not matter. */
@@ -140,7 +136,7 @@ static bool links_are_missing(const struct topology *topology)
 
 void topology_read_acpi(struct topology *topology, const char *sysfs)
 {
-	string_list nodes = directory_find(sysfs, "bus/acpi/devices/ARMHC*");
+	string_list nodes __free(strings) = directory_find(sysfs, "bus/acpi/devices/ARMHC*");
 
 	vec_for_each(node, &nodes)
 		add_node(topology, *node);
@@ -148,5 +144,4 @@ void topology_read_acpi(struct topology *topology, const char *sysfs)
 		add_outputs(topology, *node);
 	add_trbe(topology, sysfs);
 	topology->links_missing = links_are_missing(topology);
-	strings_free(&nodes);
 }

@@ -22,20 +22,16 @@ char *sysfs_follow(const char *directory, const char *name)
 
 static char *link_name(const char *directory, const char *link)
 {
-	char *path = sysfs_follow(directory, link);
-	char *name = path ? text_clean(xstrdup(basename(path))) : NULL;
+	char *path __free(memory) = sysfs_follow(directory, link);
 
-	free(path);
-	return name;
+	return path ? text_clean(xstrdup(basename(path))) : NULL;
 }
 
 bool sysfs_leads_to(const char *path, const char *name)
 {
-	char *target = link_name(path, ".");
-	bool same = target && !strcmp(target, name);
+	char *target __free(memory) = link_name(path, ".");
 
-	free(target);
-	return same;
+	return target && !strcmp(target, name);
 }
 
 int sysfs_cpu_number(const char *path)
@@ -114,22 +110,21 @@ static u32 link_port(const char *path)
 
 static u32 input_from(const char *path, const struct topology_device *device)
 {
-	string_list inputs = directory_find(path, "connections/in:*");
+	string_list inputs __free(strings) = directory_find(path, "connections/in:*");
 	u32 port = 0;
 
 	vec_for_each(link, &inputs)
 		if (sysfs_leads_to(*link, device->name))
 			port = link_port(*link);
-	strings_free(&inputs);
 	return port;
 }
 
 static void add_outputs(struct topology *topology, struct topology_device *device, const char *path)
 {
-	string_list outputs = directory_find(path, "connections/out:*");
+	string_list outputs __free(strings) = directory_find(path, "connections/out:*");
 
 	vec_for_each(link, &outputs) {
-		char *name = link_name(*link, ".");
+		char *name __free(memory) = link_name(*link, ".");
 		const struct topology_device *peer = name ? topology_find(topology, name) : NULL;
 
 		if (peer)
@@ -137,14 +132,12 @@ static void add_outputs(struct topology *topology, struct topology_device *devic
 				 (struct topology_link){ link_port(*link),
 							 peer - topology->devices.at,
 							 input_from(*link, device) });
-		free(name);
 	}
-	strings_free(&outputs);
 }
 
 void topology_read_bus(struct topology *topology, const char *sysfs)
 {
-	string_list paths = directory_find(sysfs, "bus/coresight/devices/*");
+	string_list paths __free(strings) = directory_find(sysfs, "bus/coresight/devices/*");
 
 	/* Cross-trigger interfaces carry no trace. */
 	vec_for_each(path, &paths)
@@ -153,5 +146,4 @@ void topology_read_bus(struct topology *topology, const char *sysfs)
 	vec_for_each(device, &topology->devices)
 		add_outputs(topology, device,
 			    path_of("%s/bus/coresight/devices/%s", sysfs, device->name));
-	strings_free(&paths);
 }

@@ -182,7 +182,8 @@ static size_t device_holding(const struct tree *tree, const char *node)
 
 static void find_outputs(struct tree *tree, size_t index)
 {
-	string_list endpoints = directory_find(tree->paths.at[index], "out-ports/port*/endpoint*");
+	string_list endpoints __free(strings) =
+		directory_find(tree->paths.at[index], "out-ports/port*/endpoint*");
 
 	vec_for_each(ours, &endpoints) {
 		const char *theirs = node_referred_to(tree, *ours, "remote-endpoint");
@@ -193,7 +194,6 @@ static void find_outputs(struct tree *tree, size_t index)
 				 (struct topology_link){ read_cell(*ours, "../reg"), peer,
 							 read_cell(theirs, "../reg") });
 	}
-	strings_free(&endpoints);
 }
 
 static void match_cpu(struct tree *tree, const char *directory, const char *node)
@@ -228,21 +228,19 @@ static void match_device(struct tree *tree, const char *directory, const char *n
 static void match_all(struct tree *tree, const char *pattern,
 		      void (*match)(struct tree *tree, const char *directory, const char *node))
 {
-	string_list found = directory_find(tree->sysfs, pattern);
+	string_list found __free(strings) = directory_find(tree->sysfs, pattern);
 
 	vec_for_each(directory, &found) {
-		char *node = sysfs_follow(*directory, "of_node");
+		char *node __free(memory) = sysfs_follow(*directory, "of_node");
 
 		if (node)
 			match(tree, *directory, node);
-		free(node);
 	}
-	strings_free(&found);
 }
 
 void topology_read_device_tree(struct topology *topology, const char *sysfs)
 {
-	char *root = sysfs_follow(sysfs, "firmware/devicetree/base");
+	char *root __free(memory) = sysfs_follow(sysfs, "firmware/devicetree/base");
 	struct tree tree = { .topology = topology, .sysfs = sysfs };
 
 	if (!root)
@@ -258,5 +256,4 @@ void topology_read_device_tree(struct topology *topology, const char *sysfs)
 		free(node->path);
 	vec_free(&tree.nodes);
 	strings_free(&tree.paths);
-	free(root);
 }

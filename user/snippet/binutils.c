@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "snippet/binutils.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -78,7 +76,7 @@ static void limit_tool(void)
 static char *run_tool(const char *const *argv, struct tool_files files, bool *succeeded,
 		      struct error *err)
 {
-	int output = new_file(), status = 0;
+	int output __free(fd) = new_file(), status = 0;
 	int fds[] = { files.input, output, output, files.result, files.script };
 	pid_t pid = output < 0 ? -1 : process_fork();
 	char *text = NULL;
@@ -98,7 +96,6 @@ static char *run_tool(const char *const *argv, struct tool_files files, bool *su
 	else
 		text = read_all(output);
 	*succeeded = text && !status;
-	close(output);
 	return text;
 }
 
@@ -114,7 +111,7 @@ static void drop_offset(char *line)
 /* Reports each message once, not once per copy. Lines that end in ':' are only headings. */
 static void report_messages(char *text, notice_fn *notice, struct error *err)
 {
-	VEC(const char *) messages = { 0 };
+	VEC(const char *) messages __free(vec) = { 0 };
 	char *line;
 
 	while (messages.count < MESSAGES_MAX && (line = strtok_r(text, "\n", &text))) {
@@ -131,21 +128,19 @@ static void report_messages(char *text, notice_fn *notice, struct error *err)
 		error_format(err, "%s", messages.at[--messages.count]);
 	vec_for_each(message, &messages)
 		notify(notice, "%s", *message);
-	vec_free(&messages);
 }
 
 static int translate(const char *const *argv, struct tool_files files, notice_fn *notice,
 		     struct error *err)
 {
 	bool succeeded;
-	char *text = run_tool(argv, files, &succeeded, err);
+	char *text __free(memory) = run_tool(argv, files, &succeeded, err);
 
 	if (!text)
 		return -1;
 	if (!succeeded)
 		error_format(err, "%s failed: %s", argv[0], text);
 	report_messages(text, notice, succeeded ? NULL : err);
-	free(text);
 	return succeeded ? 0 : -1;
 }
 
@@ -156,19 +151,14 @@ static int assemble_and_link(const struct plan *plan, int result, notice_fn *not
 		"as", plan->snippet->harness->assembler_option, "-g", "-o", RESULT_PATH, NULL,
 	};
 	const char *ld[] = { "ld", "-T", SCRIPT_PATH, "-o", RESULT_PATH, INPUT_PATH, NULL };
-	int source = file_of(program_write_source, plan), object = new_file();
-	int script = file_of(program_write_script, plan), ret;
+	int source __free(fd) = file_of(program_write_source, plan);
+	int script __free(fd) = file_of(program_write_script, plan);
+	int object __free(fd) = new_file();
 
 	if (source < 0 || object < 0 || script < 0 || result < 0)
-		ret = fail(err, "cannot make a temporary file: %m");
-	else
-		ret = translate(as, (struct tool_files){ source, object, script }, notice, err) ?:
-			      translate(ld, (struct tool_files){ object, result, script }, notice,
-					err);
-	close(source);
-	close(object);
-	close(script);
-	return ret;
+		return fail(err, "cannot make a temporary file: %m");
+	return translate(as, (struct tool_files){ source, object, script }, notice, err) ?:
+		       translate(ld, (struct tool_files){ object, result, script }, notice, err);
 }
 
 static int read_labels(struct executable *executable, const struct plan *plan,
@@ -192,12 +182,9 @@ static int read_labels(struct executable *executable, const struct plan *plan,
 
 static int inspect(struct executable *executable, const struct plan *plan, struct error *err)
 {
-	struct image *image = image_open(path_of_fd(executable->fd), err);
-	int ret =
-		image && image_layout(image, err) ? read_labels(executable, plan, image, err) : -1;
+	struct image *image __free(image) = image_open(path_of_fd(executable->fd), err);
 
-	image_free(image);
-	return ret;
+	return image && image_layout(image, err) ? read_labels(executable, plan, image, err) : -1;
 }
 
 int executable_build(struct executable *executable, const struct plan *plan, notice_fn *notice,
@@ -232,16 +219,13 @@ static char *examine(const struct executable *executable, const char *const *arg
 
 u32 executable_line(const struct executable *executable, u64 address)
 {
-	char *hex = xasprintf("%" PRIx64, address);
+	char *hex __free(memory) = xasprintf("%" PRIx64, address);
 	const char *argv[] = { "addr2line", "-e", INPUT_PATH, hex, NULL };
-	char *location = examine(executable, argv, ERROR_IGNORED);
+	char *location __free(memory) = examine(executable, argv, ERROR_IGNORED);
 	const char *colon =
 		location && !strstr(location, HARNESS_FILE) ? strrchr(location, ':') : NULL;
-	u32 line = colon ? strtoul(colon + 1, NULL, 10) : 0;
 
-	free(hex);
-	free(location);
-	return line;
+	return colon ? strtoul(colon + 1, NULL, 10) : 0;
 }
 
 /* A label may hold any bytes. */

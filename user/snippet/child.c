@@ -101,21 +101,18 @@ static int open_in_proc(const struct child *child, const char *name, int flags, 
 /* Unmaps the stack and the vDSO. munmap() may fail if the kernel has sealed the vDSO. */
 static int unmap_stack_and_vdso(struct child *child, struct error *err)
 {
-	int fd = open_in_proc(child, "maps", O_RDONLY, err), ret = 0;
-	char line[256], *end;
-	FILE *maps;
+	int fd = open_in_proc(child, "maps", O_RDONLY, err);
+	string_list lines __free(strings) = file_lines(fd < 0 ? NULL : allocated(fdopen(fd, "r")));
 
-	if (fd < 0)
-		return -1;
-	maps = allocated(fdopen(fd, "r"));
-	while (!ret && fgets(line, sizeof(line), maps)) {
-		u64 start = strtoull(line, &end, 16), size = strtoull(end + 1, NULL, 16) - start;
+	vec_for_each(line, &lines) {
+		char *end;
+		u64 start = strtoull(*line, &end, 16), size = strtoull(end + 1, NULL, 16) - start;
 
-		if (strstr(line, "[stack]") || strstr(line, "[v"))
-			ret = call(child, SYS_munmap, (u64[6]){ start, size }, &start, err);
+		if ((strstr(*line, "[stack]") || strstr(*line, "[v")) &&
+		    call(child, SYS_munmap, (u64[6]){ start, size }, &start, err))
+			return -1;
 	}
-	fclose(maps);
-	return ret;
+	return fd < 0 ? -1 : 0;
 }
 
 static int map_region(struct child *child, const struct memory_region *region, struct error *err)
@@ -171,8 +168,7 @@ void child_end(struct child *child)
 		kill(child->pid, SIGKILL);
 		waitpid(child->pid, NULL, 0);
 	}
-	if (child->memory_fd >= 0)
-		close(child->memory_fd);
+	fd_close(child->memory_fd);
 	sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
 }
 

@@ -101,12 +101,11 @@ static void note_word(struct expansion *expansion, struct word word)
 
 static void note_placeholder(struct expansion *expansion, const struct asm_token *token)
 {
-	char *example = xasprintf("%s0", token->placeholder->name);
+	char *example __free(memory) = xasprintf("%s0", token->placeholder->name);
 	struct machine_register reg;
 
 	if (harness_find_register(expansion->snippet->harness, example, strlen(example), &reg))
 		expansion->scalable |= reg.family->scalable;
-	free(example);
 	/* Stop at more slots than registers: the snippet will be refused anyway. */
 	if (expansion->slots.count <= BANK_COUNT * BANK_SIZE && !find_slot(expansion, token))
 		vec_push(&expansion->slots, (struct slot){ token->placeholder, token->tag, { 0 } });

@@ -163,7 +163,7 @@ static struct measurement summarise(const struct bench *bench, size_t index)
 	const struct pmc_events *events = &bench->options->events;
 	struct measurement summary = { .event = &events->list.at[index] };
 	size_t count = bench->result->rounds;
-	double *values = xcalloc(count, sizeof(*values));
+	double *values __free(memory) = xcalloc(count, sizeof(*values));
 
 	for (size_t i = 0; i < count; i++)
 		values[i] = bench->values.at[i * events->list.count + index];
@@ -175,7 +175,6 @@ static struct measurement summarise(const struct bench *bench, size_t index)
 	summary.noisy = summary.spread > max(NOISY_FRACTION * fabs(summary.value), NOISY_FLOOR) ||
 			summary.value < -NOISY_FLOOR || count < ROUNDS_FOR_SPREAD ||
 			count < (bench->options->rounds ?: ROUNDS_MIN);
-	free(values);
 	return summary;
 }
 

@@ -3,7 +3,8 @@
 
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
+
+#include "base/file.h"
 
 /* Below 2 GiB, so that x86 code can have absolute addresses of its data. */
 #define CODE_ADDRESS 0x60000000
@@ -169,6 +170,5 @@ void plan_free(struct plan *plan)
 {
 	expansion_free(&plan->expansion);
 	vec_free(&plan->regions);
-	if (plan->memory_fd >= 0)
-		close(plan->memory_fd);
+	fd_close(plan->memory_fd);
 }

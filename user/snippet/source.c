@@ -43,7 +43,7 @@ static void note_syntax(struct snippet *snippet, const char *line)
 		{ ".att_syntax", SYNTAX_DEFAULT, ".att_syntax noprefix" },
 		{ ".intel_syntax", ".intel_syntax prefix", ".intel_syntax noprefix" },
 	};
-	char *code = allocated(strndup(line, strcspn(line, "#"))), *rest = code;
+	char *code __free(memory) = allocated(strndup(line, strcspn(line, "#"))), *rest = code;
 
 	while (rest) {
 		char *statement = strsep(&rest, ";");
@@ -55,7 +55,6 @@ static void note_syntax(struct snippet *snippet, const char *line)
 							  syntaxes[i].without :
 							  syntaxes[i].with_prefix;
 	}
-	free(code);
 }
 
 static int enter_section(char *text, bool *in_setup, struct error *err)
@@ -111,7 +110,7 @@ static void snippet_init(struct snippet *snippet, char *name)
 /* Returns the text, to free(); or NULL. */
 static char *read_text(FILE *file, struct error *err)
 {
-	char *bytes = xcalloc(SNIPPET_SIZE_MAX + 1, 1), *text = NULL;
+	char *bytes __free(memory) = xcalloc(SNIPPET_SIZE_MAX + 1, 1), *text = NULL;
 	size_t size = fread(bytes, 1, SNIPPET_SIZE_MAX + 1, file), length = 0;
 
 	error_format(err, "it is not text: a snippet is assembly, saved as UTF-8");
@@ -121,7 +120,6 @@ static char *read_text(FILE *file, struct error *err)
 		error_format(err, "a snippet is at most 1 MiB");
 	else
 		text = text_of_file(bytes, size, &length);
-	free(bytes);
 	if (text && strlen(text) == length)
 		return text;
 	free(text);
@@ -131,23 +129,17 @@ static char *read_text(FILE *file, struct error *err)
 int snippet_from_file(struct snippet *snippet, const char *path, struct error *err)
 {
 	bool piped = !strcmp(path, "-");
+	char *text __free(memory) = NULL;
 	FILE *file;
-	char *text;
-	int ret;
 
 	snippet_init(snippet, xstrdup(piped ? "stdin" : path));
 	file = piped ? stdin : fopen(path, "re");
 	if (!file)
 		return fail(err, "cannot open %s: %m", path);
 	text = read_text(file, err);
-	if (!text)
-		ret = fail_in(err, "cannot read %s", snippet->name);
-	else
-		ret = parse(snippet, text, err);
 	if (!piped)
 		fclose(file);
-	free(text);
-	return ret;
+	return text ? parse(snippet, text, err) : fail_in(err, "cannot read %s", snippet->name);
 }
 
 /* Names a -s snippet after its last line, because directives come first. */
@@ -167,13 +159,10 @@ static char *name_of_text(const char *text)
 
 int snippet_from_text(struct snippet *snippet, const char *text, struct error *err)
 {
-	char *copy = xstrdup(text);
-	int ret;
+	char *copy __free(memory) = xstrdup(text);
 
 	snippet_init(snippet, name_of_text(text));
-	ret = parse(snippet, copy, err);
-	free(copy);
-	return ret;
+	return parse(snippet, copy, err);
 }
 
 void snippet_free(struct snippet *snippet)

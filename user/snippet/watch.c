@@ -3,7 +3,6 @@
 #include "snippet/child.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/wait.h>

@@ -57,12 +57,11 @@ static int add_functions(struct code_search *search, const char *path, const str
 
 static void consider_file(struct suggestions *near, const char *path)
 {
-	struct image *image = image_open(path, ERROR_IGNORED);
+	struct image *image __free(image) = image_open(path, ERROR_IGNORED);
 
 	for (const struct symbol *symbol = image ? symbols_from(image, 0) : NULL; symbol;
 	     symbol = symbols_from(image, symbol->end))
 		suggestions_consider(near, symbol_name(symbol));
-	image_free(image);
 }
 
 /* Appends the closest names, if there are any, to @err. */
@@ -94,14 +93,13 @@ static bool is_range(const char *what)
 
 static int parse_range(const char *text, struct code_place *range, struct error *err)
 {
-	char *start = xstrdup(text), *end = start;
-	bool good;
+	char *start __free(memory) = xstrdup(text), *end = start;
 
 	strsep(&end, "-");
-	good = end && is_range(end) && text_to_number(start, &range->start) &&
-	       text_to_number(end, &range->end) && range->start < range->end;
-	free(start);
-	return good ? 0 : fail(err, "%s is not a range of addresses such as 0x1000-0x1200", text);
+	if (end && is_range(end) && text_to_number(start, &range->start) &&
+	    text_to_number(end, &range->end) && range->start < range->end)
+		return 0;
+	return fail(err, "%s is not a range of addresses such as 0x1000-0x1200", text);
 }
 
 /* @what is a function, a range, or empty for everything. */
@@ -109,20 +107,17 @@ static int search_file(struct code_search *search, const char *path, const char 
 		       struct error *err)
 {
 	struct code_place range = { .end = UINT64_MAX };
-	struct image *image;
-	int ret = 0;
+	struct image *image __free(image) = NULL;
 
 	if (is_range(what) && parse_range(what, &range, err))
 		return -1;
 	image = image_open(path, err);
 	if (!image || !image_layout(image, err))
-		ret = -1;
-	else if (*what && !is_range(what))
-		ret = add_functions(search, path, image, what, err);
-	else
-		add_code(search, path, image->layout, range);
-	image_free(image);
-	return ret;
+		return -1;
+	if (*what && !is_range(what))
+		return add_functions(search, path, image, what, err);
+	add_code(search, path, image->layout, range);
+	return 0;
 }
 
 /* "libc" names libc.so.6, and not libcrypt.so.1. */
@@ -228,14 +223,13 @@ int code_search(const char *spec, const struct target *target, place_list *place
 		struct error *err)
 {
 	struct code_search search = { target, target_files(target), places, places->count, false };
-	char *what = xstrdup(spec), *file = what;
+	char *what __free(memory) = xstrdup(spec), *file = what;
 	int ret;
 
 	if (spec[strcspn(spec, "/@")] == '@')
 		strsep(&file, "@");
 	ret = file == what ? search_anywhere(&search, what, err) :
 			     search_named_file(&search, what, file, err);
-	free(what);
 	file_list_free(&search.files);
 	return ret;
 }

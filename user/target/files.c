@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "image/elf.h"
+#include "image/elf_file.h"
 #include "target/maps.h"
 
 static void add_path(file_list *files, const char *path)
@@ -35,24 +35,21 @@ static char *find_program(const char *name)
 
 static char *read_interpreter(const char *program)
 {
-	struct image *image = image_open(program, ERROR_IGNORED);
-	Elf *elf = image ? image_open_elf(image) : NULL;
-	char *path = NULL;
+	struct image *image __free(image) = image_open(program, ERROR_IGNORED);
+	Elf *elf __free(elf) = image ? image_open_elf(image) : NULL;
 	GElf_Phdr segment;
 
-	for (int i = 0; !path && gelf_getphdr(elf, i, &segment); i++)
+	for (int i = 0; image && gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_INTERP && segment.p_offset < image->size)
-			path = allocated(strndup((const char *)image->data + segment.p_offset,
+			return allocated(strndup((const char *)image->data + segment.p_offset,
 						 image->size - segment.p_offset));
-	elf_end(elf);
-	image_free(image);
-	return path;
+	return NULL;
 }
 
 /* "\tlibc.so.6 => /lib/libc.so.6 (0x0000ffff9a2c0000)", or the path and the address alone. */
 static void read_listing(int fd, file_list *files)
 {
-	string_list lines = file_lines(allocated(fdopen(fd, "r")));
+	string_list lines __free(strings) = file_lines(allocated(fdopen(fd, "r")));
 
 	vec_for_each(line, &lines) {
 		char *arrow = strstr(*line, " => "), *end = strstr(*line, " (0x");
@@ -61,7 +58,6 @@ static void read_listing(int fd, file_list *files)
 		if (end > path && memchr(path, '/', end - path))
 			add_path(files, path_of("%.*s", (int)(end - path), path));
 	}
-	strings_free(&lines);
 }
 
 /* Only the program's own loader knows which libraries it will load. --list runs none of them. */
@@ -87,19 +83,15 @@ static void ask_loader(char *loader, char *program, file_list *files)
 
 static void add_command(const char *name, file_list *files)
 {
-	char *program = find_program(name), *loader, *real;
-
-	if (!program)
-		return;
-	add_path(files, program);
-	loader = read_interpreter(program);
+	char *program __free(memory) = find_program(name);
+	char *loader __free(memory) = program ? read_interpreter(program) : NULL;
 	/* Resolve links first, because $ORIGIN is the directory of the real file. */
-	real = realpath(program, NULL);
-	if (loader && real)
+	char *real __free(memory) = loader ? realpath(program, NULL) : NULL;
+
+	if (program)
+		add_path(files, program);
+	if (real)
 		ask_loader(loader, real, files);
-	free(real);
-	free(loader);
-	free(program);
 }
 
 /* A library that was replaced after it was loaded can be opened only through map_files. */

@@ -38,7 +38,7 @@ int maps_read(s32 pid, s32 tid, mapping_fn *take, void *context)
 	FILE *file = fopen(path_of("/proc/%d/task/%d/maps", pid, tid), "re");
 	int count = file ? 0 : -1;
 	struct code_mapping mapping = { .pid = pid };
-	string_list lines = file_lines(file);
+	string_list lines __free(strings) = file_lines(file);
 
 	vec_for_each(line, &lines) {
 		if (!parse_code(*line, &mapping))
@@ -46,6 +46,5 @@ int maps_read(s32 pid, s32 tid, mapping_fn *take, void *context)
 		take(context, &mapping);
 		count++;
 	}
-	strings_free(&lines);
 	return count;
 }

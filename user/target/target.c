@@ -32,24 +32,22 @@ static sigset_t watched_signals(void)
 
 static int choose_cpus(struct target *target, struct error *err)
 {
-	id_list online = procfs_online_cpus();
-	int ret = 0;
+	id_list online __free(vec) = procfs_online_cpus();
 
 	if (!online.count)
 		return fail_advise(err, 0, "mount sysfs on /sys",
 				   "cannot tell which CPUs are online");
 	if (!target->options->cpus) {
-		target->cpus = online;
+		swap(target->cpus, online);
 		return 0;
 	}
 	if (!cpu_list_parse(target->options->cpus, &target->cpus))
-		ret = fail(err, "%s is not a list of CPUs such as 0,2-3", target->options->cpus);
+		return fail(err, "%s is not a list of CPUs such as 0,2-3", target->options->cpus);
 	vec_for_each(cpu, &target->cpus)
-		if (!ret && !id_list_has(&online, *cpu))
-			ret = fail(err, "CPU %d is not online: see /sys/devices/system/cpu/online",
-				   *cpu);
-	vec_free(&online);
-	return ret;
+		if (!id_list_has(&online, *cpu))
+			return fail(err, "CPU %d is not online: see /sys/devices/system/cpu/online",
+				    *cpu);
+	return 0;
 }
 
 static bool is_ready(int fd)
@@ -173,8 +171,7 @@ int target_close(struct target *target)
 
 	read_signals(target);
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
-		if (fds[i] >= 0)
-			close(fds[i]);
+		fd_close(fds[i]);
 	vec_free(&target->cpus);
 	sigprocmask(SIG_UNBLOCK, &set, NULL);
 	launch_close(&target->launch);

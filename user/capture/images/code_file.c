@@ -25,15 +25,12 @@
  */
 static int open_regular(const char *path)
 {
-	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1;
+	int handle __free(fd) = open(path, O_PATH | O_CLOEXEC);
 	struct stat status;
 
-	if (handle < 0)
+	if (handle < 0 || fstat(handle, &status) || !S_ISREG(status.st_mode))
 		return -1;
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode))
-		fd = open(path_of_fd(handle), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	close(handle);
-	return fd;
+	return open(path_of_fd(handle), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
 static int open_held(const struct code_mapping *mapping)
@@ -60,7 +57,8 @@ static int open_executable(const struct code_mapping *mapping)
 /* A loader may have shrunk the mapping since, so look for the entry that contains its start. */
 static int search_mapped(const struct code_mapping *mapping)
 {
-	string_list paths = directory_find(path_of("/proc/%d/map_files", mapping->pid), "*-*");
+	string_list paths __free(strings) =
+		directory_find(path_of("/proc/%d/map_files", mapping->pid), "*-*");
 	int fd = -1;
 
 	vec_for_each(path, &paths) {
@@ -71,7 +69,6 @@ static int search_mapped(const struct code_mapping *mapping)
 		    mapping->start < strtoull(dash + 1, NULL, 16))
 			fd = open_regular(*path);
 	}
-	strings_free(&paths);
 	return fd;
 }
 
@@ -160,25 +157,22 @@ static void merge_extents(struct code_file *file)
 	file->stored.count = count;
 }
 
-static void read_layout(struct code_file *file, const struct image *image)
+static void read_layout(struct code_file *file, const struct elf_layout *layout)
 {
-	struct elf_layout layout;
-
-	file->is_elf = !elf_layout_read(&layout, image, ERROR_IGNORED);
-	file->build_id = layout.build_id;
-	vec_for_each(segment, &layout.segments) {
+	file->is_elf = true;
+	file->build_id = layout->build_id;
+	vec_for_each(segment, &layout->segments) {
 		if (!segment->executable)
 			continue;
 		if (!file->code.end || segment->offset < file->code.start)
 			file->code.start = segment->offset;
 		file->code.end = max(file->code.end, segment->offset + segment->size);
 	}
-	elf_layout_free(&layout);
 }
 
 static enum ttr_image_state choose_extents(struct code_file *file, const struct image *image)
 {
-	Elf *elf;
+	Elf *elf __free(elf) = NULL;
 
 	if (file->version.size <= CODE_FILE_WHOLE_MAX) {
 		keep(file, 0, file->version.size);
@@ -190,7 +184,6 @@ static enum ttr_image_state choose_extents(struct code_file *file, const struct 
 	keep(file, file->code.start, file->code.end - file->code.start);
 	keep_tables(file, elf);
 	merge_extents(file);
-	elf_end(elf);
 	return TTR_IMAGE_SPARSE;
 }
 
@@ -218,17 +211,16 @@ static bool is_mapped_file(const struct code_file *file, const struct code_mappi
 enum ttr_image_state code_file_adopt(struct code_file *file, int fd)
 {
 	enum ttr_image_state state = TTR_IMAGE_UNREADABLE;
-	struct image *image;
+	struct image *image __free(image) = NULL;
 
 	memset(file, 0, sizeof(*file));
 	file->fd = fd;
 	file->version = read_version(fd, &file->status_changed);
 	image = fd < 0 ? NULL : image_open(path_of_fd(fd), ERROR_IGNORED);
-	if (image) {
-		read_layout(file, image);
+	if (image && image_layout(image, ERROR_IGNORED))
+		read_layout(file, image->layout);
+	if (image)
 		state = choose_extents(file, image);
-	}
-	image_free(image);
 	if (state == TTR_IMAGE_UNREADABLE)
 		code_file_close(file);
 	return state;
@@ -303,8 +295,7 @@ int code_file_watch(const struct code_file *file, int inotify)
 
 void code_file_close(struct code_file *file)
 {
-	if (file->fd >= 0)
-		close(file->fd);
+	fd_close(file->fd);
 	vec_free(&file->stored);
 	file->fd = -1;
 }

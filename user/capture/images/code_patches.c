@@ -116,7 +116,7 @@ static bool compare_pages(struct page_comparison *comparison, int pagemap)
 void code_mapping_examine(struct code_mapping *mapping, s32 tid)
 {
 	struct page_comparison comparison = { mapping, tid, getpagesize(), .memory = -1 };
-	int pagemap;
+	int pagemap __free(fd) = -1;
 
 	mapping->fd = code_file_hold(mapping);
 	mapping->held = mapping->fd >= 0;
@@ -126,9 +126,7 @@ void code_mapping_examine(struct code_mapping *mapping, s32 tid)
 	if (pagemap < 0)
 		return;
 	mapping->compared = compare_pages(&comparison, pagemap);
-	close(pagemap);
-	if (comparison.memory >= 0)
-		close(comparison.memory);
+	fd_close(comparison.memory);
 	vec_free(&comparison.current);
 	free(comparison.running);
 	free(comparison.stored);

@@ -75,7 +75,7 @@ static u64 module_code_end(const struct kernel_symbols *symbols, u64 start, u64 
 /* Parses lines such as "tracetool 81920 0 - Live 0xffff800000f30000 (OE)". */
 static void find_modules(struct live_kernel *kcore)
 {
-	string_list lines = file_lines(fopen("/proc/modules", "re"));
+	string_list lines __free(strings) = file_lines(fopen("/proc/modules", "re"));
 
 	vec_for_each(line, &lines) {
 		const char *blank = strchr(*line, ' '), *address = strstr(*line, " 0x");
@@ -88,7 +88,6 @@ static void find_modules(struct live_kernel *kcore)
 			kcore, path_of("[%.*s]", (int)(blank - *line), *line), start,
 			module_code_end(&kcore->symbols, start, start + strtoull(blank, NULL, 10)));
 	}
-	strings_free(&lines);
 }
 
 static int region_order(const void *a, const void *b)
@@ -127,16 +126,14 @@ static bool read_memory(const struct live_kernel *kcore, u64 address, u8 *to, si
 static int copy_region(const struct live_kernel *kcore, const struct kcore_region *region)
 {
 	size_t size = region->end - region->start;
-	u8 *code = xcalloc(1, size);
+	u8 *code __free(memory) = xcalloc(1, size);
 	GElf_Ehdr header;
-	int fd = -1;
 
-	if (gelf_getehdr(kcore->elf, &header) && read_memory(kcore, region->start, code, size))
-		fd = kernel_elf_make(
-			&(struct kernel_text){ header.e_machine, region->start, region->end, code },
-			&kcore->symbols);
-	free(code);
-	return fd;
+	if (!gelf_getehdr(kcore->elf, &header) || !read_memory(kcore, region->start, code, size))
+		return -1;
+	return kernel_elf_make(
+		&(struct kernel_text){ header.e_machine, region->start, region->end, code },
+		&kcore->symbols);
 }
 
 static int store_regions(const struct live_kernel *kcore, struct timeline *timeline,

@@ -34,15 +34,12 @@ static int add_copy(struct watched_functions *functions, struct watched_copy cop
 static int add_place(struct watched_functions *functions, struct watched_copy copy,
 		     const struct code_place *place, bool timed, struct error *err)
 {
-	struct image *image;
-	int ret;
+	struct image *image __free(image) = NULL;
 
 	if (!place->path || place->kind == PLACE_RANGE)
 		return fail(err, "it is not a function of a program or a library");
 	image = image_open(place->path, err);
-	ret = image ? add_copy(functions, copy, image, place, timed, err) : -1;
-	image_free(image);
-	return ret;
+	return image ? add_copy(functions, copy, image, place, timed, err) : -1;
 }
 
 static int add_trigger(struct watched_functions *functions, const struct function_trigger *trigger,
@@ -89,13 +86,11 @@ int watched_functions_probe(const struct watched_functions *functions, struct wa
 static struct stored_image store_file(struct image_store *store, const char *path, s32 pid)
 {
 	struct code_mapping mapping = { .time = clock_now(), .pid = pid };
-	int fd = open(path, O_PATH | O_CLOEXEC);
+	int fd __free(fd) = open(path, O_PATH | O_CLOEXEC);
 	char name[PATH_MAX] = "";
 	struct stat status;
-	bool found = !fstat(fd, &status) && readlink(path_of_fd(fd), name, sizeof(name) - 1) > 0;
 
-	close(fd);
-	if (!found)
+	if (fstat(fd, &status) || readlink(path_of_fd(fd), name, sizeof(name) - 1) <= 0)
 		return (struct stored_image){ .state = TTR_IMAGE_UNREADABLE };
 	mapping.name = procfs_plain_path(name);
 	mapping.end = status.st_size;

@@ -47,8 +47,7 @@ static int add_function(struct triggers *triggers, char *spec, struct error *err
 
 int triggers_add(struct triggers *triggers, const char *spec, struct error *err)
 {
-	char *copy = xstrdup(spec), *word = text_trim(copy);
-	int ret = 0;
+	char *copy __free(memory) = xstrdup(spec), *word = text_trim(copy);
 
 	if (!strcmp(word, "crash"))
 		triggers->crash = true;
@@ -57,7 +56,6 @@ int triggers_add(struct triggers *triggers, const char *spec, struct error *err)
 	else if (!strcmp(word, "signal"))
 		triggers->signal = true;
 	else
-		ret = add_function(triggers, word, err);
-	free(copy);
-	return ret;
+		return add_function(triggers, word, err);
+	return 0;
 }

@@ -111,7 +111,7 @@ static int attach(struct watch *watch, const char *path, const struct site *site
 int watch_probe(struct watch *watch, const char *path, const struct site *site,
 		unsigned int function, struct error *err)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC), ret;
+	int fd __free(fd) = open(path, O_RDONLY | O_CLOEXEC), ret;
 	void *code;
 
 	if (fd < 0)
@@ -120,7 +120,6 @@ int watch_probe(struct watch *watch, const char *path, const struct site *site,
 	ret = attach(watch, path, site, function, err);
 	if (code != MAP_FAILED)
 		munmap(code, site->offset + 1);
-	close(fd);
 	return ret;
 }
 
@@ -187,12 +186,10 @@ bool watch_holds(const struct watch *watch)
 
 static bool is_stopped(const struct watch_hit *hit)
 {
-	char *stat = procfs_line("/proc/%u/task/%u/stat", hit->pid, hit->tid);
+	char *stat __free(memory) = procfs_line("/proc/%u/task/%u/stat", hit->pid, hit->tid);
 	const char *name_end = stat ? strrchr(stat, ')') : NULL;
-	bool stopped = !name_end || strchr("TtZX", name_end[2]);
 
-	free(stat);
-	return stopped;
+	return !name_end || strchr("TtZX", name_end[2]);
 }
 
 void watch_wait_stopped(struct watch *watch)

@@ -34,14 +34,13 @@ static void add_name(struct timeline *timeline, u64 time, s32 pid, s32 tid, cons
 
 static void add_thread(struct timeline *timeline, u64 time, s32 pid, s32 tid)
 {
-	char *name = procfs_line("/proc/%d/task/%d/comm", pid, tid);
+	char *name __free(memory) = procfs_line("/proc/%d/task/%d/comm", pid, tid);
 	struct change change = { time, TTR_FORK, .fork = { pid, tid, pid, pid } };
 
 	if (tid == pid)
 		change = (struct change){ time, TTR_EXEC, .thread = { pid, pid } };
 	timeline_change(timeline, &change);
 	add_name(timeline, time, pid, tid, name ?: "");
-	free(name);
 }
 
 /*
@@ -51,7 +50,7 @@ static void add_thread(struct timeline *timeline, u64 time, s32 pid, s32 tid)
 static int add_process(struct timeline *timeline, s32 pid)
 {
 	u64 time = clock_now();
-	id_list threads = procfs_threads(pid);
+	id_list threads __free(vec) = procfs_threads(pid);
 	bool denied = false;
 	int mappings = 0;
 
@@ -62,7 +61,6 @@ static int add_process(struct timeline *timeline, s32 pid)
 					     &(struct scan_context){ timeline, time, *tid });
 		denied = mappings < 0 && errno == EACCES;
 	}
-	vec_free(&threads);
 	return denied ? -1 : 0;
 }
 

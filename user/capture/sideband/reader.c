@@ -190,14 +190,13 @@ static void *run(void *context)
 static void make_realtime(struct sideband_reader *reader)
 {
 	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
-	cpu_set_t *cpus = xcalloc(1, size);
+	cpu_set_t *cpus __free(memory) = xcalloc(1, size);
 
 	CPU_SET_S(reader->cpu, size, cpus);
 	reader->realtime =
 		!pthread_setschedparam(reader->thread, SCHED_FIFO, &(struct sched_param){ 1 });
 	if (reader->realtime)
 		pthread_setaffinity_np(reader->thread, size, cpus);
-	free(cpus);
 }
 
 struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify)
@@ -219,7 +218,7 @@ struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int 
 
 u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline)
 {
-	typeof(reader->items) items = { 0 };
+	typeof(reader->items) items __free(vec) = { 0 };
 	u64 lost_since = SIDEBAND_NO_LOSS;
 
 	/* The timeline may wait for the disk, so it is fed without the lock. */
@@ -241,7 +240,6 @@ u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeli
 			timeline_change(timeline, &item->change);
 		release_item(item);
 	}
-	vec_free(&items);
 	return lost_since;
 }
 
@@ -253,8 +251,7 @@ u64 sideband_reader_free(struct sideband_reader *reader)
 		eventfd_write(reader->quit, 1);
 		pthread_join(reader->thread, NULL);
 	}
-	if (reader->quit >= 0)
-		close(reader->quit);
+	fd_close(reader->quit);
 	time = reader->rings.all.at->time;
 	vec_for_each(item, &reader->items)
 		release_item(item);

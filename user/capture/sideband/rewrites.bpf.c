@@ -23,7 +23,7 @@ struct {
 	__uint(max_entries, 1048576);
 } rewrites SEC(".maps");
 
-struct move {
+struct mremap_call {
 	__u64 from, size;
 };
 
@@ -32,7 +32,7 @@ struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, MOVES_MAX);
 	__type(key, __u64);
-	__type(value, struct move);
+	__type(value, struct mremap_call);
 } moves SEC(".maps");
 
 volatile __u32 lost;
@@ -58,7 +58,7 @@ int on_mremap(struct argument_registers *kernel)
 	if (user.x[3] & MREMAP_FIXED)
 		report(thread >> 32, user.x[4], user.x[2]);
 	else if (user.x[3] & MREMAP_MAYMOVE)
-		bpf_map_update_elem(&moves, &thread, &(struct move){ user.x[0], user.x[2] },
+		bpf_map_update_elem(&moves, &thread, &(struct mremap_call){ user.x[0], user.x[2] },
 				    BPF_ANY);
 	return 0;
 }
@@ -68,7 +68,7 @@ SEC("kretprobe/__arm64_sys_mremap")
 int after_mremap(struct argument_registers *kernel)
 {
 	__u64 thread = bpf_get_current_pid_tgid(), to = kernel->x[0];
-	struct move *move = bpf_map_lookup_elem(&moves, &thread);
+	struct mremap_call *move = bpf_map_lookup_elem(&moves, &thread);
 
 	if (!move)
 		return 0;

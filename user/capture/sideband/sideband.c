@@ -203,8 +203,8 @@ void sideband_close(struct sideband *sideband)
 	close_cpus(sideband);
 	if (sees_rewrites(sideband))
 		rewrites_close(sideband->rewrites);
-	if (sideband->target && sideband->fd >= 0)
-		close(sideband->fd);
-	if (sideband->target && sideband->inotify >= 0)
-		close(sideband->inotify);
+	if (sideband->target) {
+		fd_close(sideband->fd);
+		fd_close(sideband->inotify);
+	}
 }

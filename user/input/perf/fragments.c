@@ -372,7 +372,7 @@ void perf_fragments_finish(struct perf_fragments *fragments)
 	const struct perf_survey *survey = fragments->survey;
 	const struct perf_piece anywhere = { .cpu = NO_CPU };
 	u64 lost = max(survey->samples.lost_records, survey->samples.lost_samples);
-	const struct perf_ring *stored;
+	const struct stored_ring *stored;
 
 	table_for_each(stored, &survey->store.rings)
 		if (survey->units.all.count)

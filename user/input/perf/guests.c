@@ -42,7 +42,7 @@ static int search_extent(struct searcher *searcher, struct perf_extent extent, s
 static int search_rings(struct searcher *searcher, size_t window, u64 stride, struct error *err)
 {
 	const struct perf_store *store = searcher->store;
-	const struct perf_ring *ring;
+	const struct stored_ring *ring;
 
 	searcher->window = window;
 	searcher->stride = stride;

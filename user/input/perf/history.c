@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-#include "image/elf.h"
 #include "input/search.h"
 
 #define WORK_MAX (16 * MIB)

@@ -12,13 +12,13 @@
 void perf_store_init(struct perf_store *store, const struct perf_file *file)
 {
 	*store = (struct perf_store){ .file = file,
-				      .rings = TABLE(struct perf_ring, id),
+				      .rings = TABLE(struct stored_ring, id),
 				      .spool = -1 };
 }
 
 void perf_store_free(struct perf_store *store)
 {
-	struct perf_ring *ring;
+	struct stored_ring *ring;
 
 	table_for_each(ring, &store->rings)
 		vec_free(&ring->extents);
@@ -35,7 +35,7 @@ s32 perf_store_ring_of(const struct perf_store *store, const struct perf_record 
 	if (record->type == RECORD_AUXTRACE)
 		return store->per_thread ? auxtrace.tid : auxtrace.cpu;
 	if (id < 0 && store->rings.entries.count == 1)
-		return ((const struct perf_ring *)store->rings.entries.at[0])->id;
+		return ((const struct stored_ring *)store->rings.entries.at[0])->id;
 	return id;
 }
 
@@ -44,7 +44,7 @@ int perf_store_add(struct perf_store *store, const struct perf_record *record, s
 	struct perf_auxtrace auxtrace = perf_record_as(record, struct perf_auxtrace);
 	struct perf_extent extent = { auxtrace.offset, record->payload.size, record->payload.offset,
 				      false };
-	struct perf_ring *ring;
+	struct stored_ring *ring;
 	s32 id;
 
 	/* An old perf's snapshot of a ring that has not filled may begin before position zero. */
@@ -106,7 +106,7 @@ static int extent_unpack(struct perf_store *store, struct unpacker *unpacker,
 static int store_unpack(struct perf_store *store, struct error *err)
 {
 	struct unpacker *unpacker = xnew(struct unpacker);
-	struct perf_ring *ring;
+	struct stored_ring *ring;
 	int ret;
 
 	unpacker->zstd = allocated(ZSTD_createDStream());
@@ -128,7 +128,7 @@ static int extent_order(const void *left, const void *right)
 }
 
 /* An extent is padded to eight bytes, and snapshots may repeat one another. The later one wins. */
-static void ring_sort(struct perf_store *store, struct perf_ring *ring)
+static void ring_sort(struct perf_store *store, struct stored_ring *ring)
 {
 	size_t kept = 0;
 
@@ -145,7 +145,7 @@ static void ring_sort(struct perf_store *store, struct perf_ring *ring)
 
 int perf_store_finish(struct perf_store *store, bool compressed, struct error *err)
 {
-	struct perf_ring *ring;
+	struct stored_ring *ring;
 
 	if (compressed && store_unpack(store, err))
 		return -1;
@@ -156,7 +156,7 @@ int perf_store_finish(struct perf_store *store, bool compressed, struct error *e
 
 struct perf_extent perf_store_find(const struct perf_store *store, s32 id, u64 position, u64 end)
 {
-	const struct perf_ring *ring = table_find(&store->rings, &id);
+	const struct stored_ring *ring = table_find(&store->rings, &id);
 	struct perf_extent found = { .position = end };
 	size_t index;
 

@@ -21,7 +21,7 @@ static inline void perf_extent_skip(struct perf_extent *extent, u64 size)
 	extent->size -= size;
 }
 
-struct perf_ring {
+struct stored_ring {
 	s32 id;				 /* the CPU or the thread */
 	VEC(struct perf_extent) extents; /* sorted, and not overlapping */
 };

@@ -101,19 +101,14 @@ static int parse(struct ini *ini, char *text, struct error *err)
 
 int ini_load(struct ini *ini, const char *directory, const char *name, struct error *err)
 {
-	char *path = snapshot_path(directory, name);
-	char *text = file_read_text(path, INI_SIZE_MAX, &ini->size, err);
-	int ret = -1;
+	char *path __free(memory) = snapshot_path(directory, name);
+	char *text __free(memory) = file_read_text(path, INI_SIZE_MAX, &ini->size, err);
 
 	ini->name = text_clean(xstrdup(name));
 	if (text && strlen(text) != ini->size)
-		error_format(err, "%s has a zero byte, so it is not text: save it as UTF-8",
-			     ini->name);
-	else if (text)
-		ret = parse(ini, text, err);
-	free(text);
-	free(path);
-	return ret;
+		return fail(err, "%s has a zero byte, so it is not text: save it as UTF-8",
+			    ini->name);
+	return text ? parse(ini, text, err) : -1;
 }
 
 void ini_free(struct ini *ini)
