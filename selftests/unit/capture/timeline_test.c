@@ -155,6 +155,38 @@ TEST_F(order, a_child_that_exits_after_the_target_is_a_gap)
 	EXPECT_STREQ("gap outlived\n", finish(&self->timeline));
 }
 
+static void detach(struct timeline *timeline, u64 time)
+{
+	timeline_change(timeline, &(struct change){ time, TTR_EXIT, .thread = { PARENT, PARENT },
+						    .detached = true });
+}
+
+/* The second thread calls exec: the main thread exits, and the caller takes its ID. */
+TEST_F(order, a_privileged_exec_by_a_second_thread_is_one_gap)
+{
+	self->timeline.reports_detached = true;
+	timeline_change(&self->timeline,
+			&(struct change){ 3, TTR_FORK, .fork = { PARENT, CHILD, PARENT, PARENT } });
+	detach(&self->timeline, 4);
+	timeline_settle(&self->timeline, 5);
+	EXPECT_EQ(0, self->timeline.gaps);
+	detach(&self->timeline, 6);
+	EXPECT_STREQ("gap privileged-exec\n", finish(&self->timeline));
+}
+
+TEST_F(order, an_exec_by_a_second_thread_leaves_one_thread)
+{
+	timeline_change(&self->timeline,
+			&(struct change){ 3, TTR_FORK, .fork = { PARENT, CHILD, PARENT, PARENT } });
+	detach(&self->timeline, 4);
+	exec(&self->timeline, 5, PARENT, "ls");
+	timeline_target_exited(&self->timeline, 6);
+	timeline_change(&self->timeline,
+			&(struct change){ 7, TTR_EXIT, .thread = { PARENT, PARENT } });
+	timeline_target_exited(&self->timeline, 8);
+	EXPECT_STREQ("gap outlived\n", finish(&self->timeline));
+}
+
 TEST_F(order, an_ordered_segment_hides_nothing)
 {
 	struct ttr_trace trace = { 10, 0, PARENT, .flags = TTR_TRACE_RESTART | TTR_TRACE_ORDERED };
@@ -306,6 +338,16 @@ TEST_F(order, they_are_forgotten_while_code_is_hidden_and_if_they_were_never_see
 		     "trace both in sh: [replaced code] [a] -\n"
 		     "trace after in sh: [b] [a] -\n",
 		     finish(&self->timeline));
+}
+
+TEST_F(order, code_that_is_replaced_again_and_again_takes_bounded_memory)
+{
+	for (u32 i = 0; i < 200000; i++) {
+		struct ttr_map page = { i % 100 << 12, (i % 100 + 1) << 12, i, PARENT };
+
+		overlaps_map(&self->timeline.overlaps, &page, 0, NULL);
+		ASSERT_LT(machine_size(self->timeline.overlaps.machine), 2 * MIB);
+	}
 }
 
 TEST_F(order, a_region_that_grows_stays_one_range)

@@ -33,4 +33,23 @@ TEST(every_space_keeps_what_was_last_mapped_at_each_address)
 	arena_free(&arena);
 }
 
+TEST(moved_spaces_keep_their_mappings_and_still_share_memory)
+{
+	const struct space *spaces[MAPPINGS + 1] = { NULL };
+	struct arena old = { 0 }, new = { 0 };
+
+	for (u64 i = 1; i <= MAPPINGS; i++)
+		spaces[i] = space_map(&old, spaces[i - 1], &(struct mapping){ i, i + 2, i });
+	for (u64 i = 0; i <= MAPPINGS; i++)
+		spaces[i] = space_move(&new, spaces[i]);
+	EXPECT_LT(new.size, 2 * old.size);
+	arena_free(&old);
+	for (u64 i = 1; i <= MAPPINGS; i++) {
+		for (u64 at = 1; at <= i + 1; at++)
+			ASSERT_EQ(min(at, i), space_find(spaces[i], at, NULL)->offset);
+		ASSERT_EQ(NULL, space_find(spaces[i], i + 2, NULL));
+	}
+	arena_free(&new);
+}
+
 TEST_HARNESS_MAIN
