@@ -4,7 +4,7 @@
 
 BEGIN {
 	count = split("base arch image perf format module target counters capture platform snippet " \
-		      "input decode analysis output library cli", names)
+		      "protocol input decode analysis output library cli", names)
 	for (i = 1; i <= count; i++)
 		rank[names[i]] = i
 	FS = "[\"/]"

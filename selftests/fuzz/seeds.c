@@ -141,7 +141,7 @@ static void put_blocks(struct input *input)
 static void seed_excerpt(const struct piece *piece, struct machine *machine, u8 view)
 {
 	const struct source *source = &piece->stream->source;
-	size_t sync_size = source->protocol <= PROTOCOL_ETE ? ASYNC_SIZE : ASYNC_SIZE / 2;
+	size_t sync_size = source_protocol(source)->async_size;
 	const u8 *end = piece->data + piece->size;
 	const u8 *sync =
 		memmem(piece->data, piece->size, &ASYNC_BYTES[ASYNC_SIZE - sync_size], sync_size);

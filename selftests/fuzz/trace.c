@@ -104,7 +104,7 @@ static const struct space *map_code(struct machine *machine, struct part parts)
 static struct source source_of(const struct trace_case *head, const struct space *space)
 {
 	struct source source = { .trace_id = bits(head->trace_id, 6, 0),
-				 .protocol = head->protocol % (PROTOCOL_ITM + 1),
+				 .protocol = head->protocol % PROTOCOL_COUNT,
 				 .profile = head->profile % (PROFILE_M + 1),
 				 .tid_field = head->tid_field % (TID_IN_VMID + 1),
 				 .has_memory = true };

@@ -4,9 +4,7 @@
 #include <stdio.h>
 
 #include "base/table.h"
-#include "decode/exec.h"
-#include "decode/frames/itm.h"
-#include "decode/guest.h"
+#include "protocol/frames/itm.h"
 
 #define STREAMS_MAX 65536
 
@@ -38,8 +36,6 @@ struct demux *demux_new(struct input *input, size_t round_bytes)
 {
 	struct demux *demux = xnew(struct demux);
 
-	input->find_execs = exec_search_run;
-	input->find_guests = guest_search_run;
 	demux->input = input;
 	demux->round_bytes = round_bytes;
 	demux->buffers = TABLE(struct demux_buffer, id);
@@ -48,10 +44,7 @@ struct demux *demux_new(struct input *input, size_t round_bytes)
 
 void demux_free(struct demux *demux)
 {
-	for (int id = 0; id < LANE_COUNT; id++) {
-		vec_free(&demux->lanes[id].bytes);
-		vec_free(&demux->lanes[id].marks);
-	}
+	lanes_free(demux->lanes);
 	vec_for_each(stream, &demux->streams)
 		free(*stream);
 	vec_free(&demux->streams);
@@ -111,21 +104,15 @@ static void end_buffer(struct demux *demux, struct demux_buffer *buffer)
 	buffer->open = false;
 }
 
-static bool is_software(const struct source *source)
-{
-	return source->protocol == PROTOCOL_STM || source->protocol == PROTOCOL_ITM;
-}
-
 /* Returns NULL, and tells the user, if the source cannot be decoded. */
 static const struct engine *choose_engine(struct demux *demux, const struct source *source)
 {
-	bool ours = source->protocol == PROTOCOL_ETMV4 || source->protocol == PROTOCOL_ETE;
-	const struct engine *engine = ours ? &etm4_engine : &legacy_engine;
+	const struct engine *engine = source_protocol(source)->engine;
 	struct error why;
 
-	if (is_software(source))
+	if (!engine)
 		error_format(&why, "%s is software trace, which holds no instructions",
-			     source->protocol == PROTOCOL_STM ? "STM" : "ITM");
+			     source_protocol(source)->device_type);
 	else if (!engine->accept(source, &why))
 		return engine;
 	notify(demux->input->options->notice, "skipping %s: %s", source->name, why.text);
@@ -191,7 +178,7 @@ static void deliver(struct demux *demux, struct demux_buffer *buffer, struct str
 	struct piece *piece;
 
 	if (!stream || !stream->engine) {
-		if (!stream || !is_software(&stream->source))
+		if (!stream || source_protocol(&stream->source)->engine)
 			buffer->unknown += lane->bytes.count;
 		return;
 	}
@@ -226,7 +213,7 @@ static bool may_be_itm(struct demux *demux, struct demux_buffer *buffer, u8 id)
 	struct itm_check *check = &demux->itm[id];
 
 	if (!demux->chunk.raw_dump || buffer->streams[id] || !source ||
-	    (source->profile != PROFILE_M && source->protocol != PROTOCOL_ETMV3))
+	    (source->profile != PROFILE_M && !source_protocol(source)->may_be_cortex_m))
 		return false;
 	if (itm_check_feed(check, lane->bytes.at, lane->bytes.count))
 		return true;
@@ -284,7 +271,7 @@ static void open_buffer(struct demux *demux, struct demux_buffer *buffer)
 	deformatter_init(&buffer->deformatter, chunk->framing);
 	if (chunk->raw_dump && buffer->newest)
 		advance(demux, deformatter_align(&buffer->deformatter, chunk->data, chunk->size,
-						 buffer->newest->source.protocol));
+						 source_protocol(&buffer->newest->source)));
 	buffer->open = true;
 }
 

@@ -4,7 +4,7 @@
 #define DECODE_DEMUX_H
 
 #include "decode/engine.h"
-#include "decode/frames/deformat.h"
+#include "protocol/frames/deformat.h"
 
 /* The trace of one source. It stays valid until the demux is freed. */
 struct stream {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The interface that the decoder for a family of protocols implements. */
+/* The decoder for a family of protocols. Each row of protocol/protocol.c names one. */
 #ifndef DECODE_ENGINE_H
 #define DECODE_ENGINE_H
 
@@ -35,7 +35,7 @@ struct engine {
 	/* Fails, with the reason, if the engine cannot decode @source. */
 	int (*accept)(const struct source *source, struct error *err);
 	void *(*create)(const struct source *source);
-	/* @piece has PIECE_MARGIN spare bytes on each side: see etm4/scanner.h. */
+	/* @piece has PIECE_MARGIN spare bytes on each side: see piece_copy(). */
 	void (*decode)(void *decoder, struct workspace *work, u8 *piece, size_t size);
 	void (*finish)(void *decoder, struct workspace *work);
 	void (*destroy)(void *decoder);
@@ -46,7 +46,5 @@ struct engine {
 	void *(*create_lister)(const struct source *source, packet_fn *emit, void *context);
 	void (*list)(void *lister, u8 *piece, size_t size);
 };
-
-extern const struct engine etm4_engine, legacy_engine;
 
 #endif

@@ -6,10 +6,6 @@
  */
 #include "decode/guest.h"
 
-#include "decode/etm4/scanner.h"
-#include "decode/frames/deformat.h"
-#include "decode/threads/job.h"
-
 #define A64_INSN_SIZE 4
 
 void guest_init(struct guest *guest, const struct source *source)
@@ -114,70 +110,4 @@ bool guest_skips(struct guest *guest, struct flow *flow, const struct packet *pa
 	guest->watching =
 		guest->inside || flow->context.el == 1 || (!flow->context.el && guest->resumed);
 	return guest->inside;
-}
-
-/* If the VMID has no thread ID, require a kernel address, so that corrupt trace is not counted. */
-static void note_atoms(struct guest_search *search, const struct packet_parser *parser)
-{
-	const struct context *context = &parser->context;
-	bool traced = parser->source->tid_field == TID_IN_VMID && context->has_vmid;
-	s32 tid = traced && context->vmid ? (s32)context->vmid : search->tid;
-
-	if (!traced && bits(parser->history[0], 63, 52) != bits(UINT64_MAX, 63, 52))
-		return;
-	search->ran_at_el2 |= context->el == 2;
-	if (context->el == 1)
-		table_get(&search->ran_at_el1, &tid);
-}
-
-static void scan(struct guest_search *search, const struct source *source, const u8 *data,
-		 size_t size)
-{
-	struct scanner scanner;
-	struct packet packet;
-	u8 *piece;
-
-	if (!size || source->protocol > PROTOCOL_ETE)
-		return;
-	piece = piece_copy(data, size);
-	scanner_init(&scanner, source);
-	scanner_feed(&scanner, piece, size);
-	while (scanner_next(&scanner, &packet))
-		if (packet.kind == PACKET_ATOMS && scanner.parser.context.el)
-			note_atoms(search, &scanner.parser);
-	piece_free(piece);
-}
-
-static void scan_frames(struct guest_search *search)
-{
-	struct lane lanes[LANE_COUNT] = { 0 };
-	struct deformatter deformatter;
-
-	deformatter_init(&deformatter, search->framing);
-	for (size_t at = 0; at < search->size; deformatter.barrier = false)
-		at += deformat(&deformatter, search->data + at, search->size - at, lanes);
-	for (size_t i = 0; i < search->source_count; i++) {
-		struct lane *lane = &lanes[search->sources[i].trace_id % TRACE_IDS];
-
-		scan(search, &search->sources[i], lane->bytes.at, lane->bytes.count);
-		lane->bytes.count = 0;
-	}
-	for (int id = 0; id < LANE_COUNT; id++) {
-		vec_free(&lanes[id].bytes);
-		vec_free(&lanes[id].marks);
-	}
-}
-
-void guest_search_run(struct guest_search *search)
-{
-	const struct source *source = search->sources;
-
-	if (search->framing != FRAMING_NONE) {
-		scan_frames(search);
-		return;
-	}
-	for (size_t i = 0; i < search->source_count; i++)
-		if (search->sources[i].cpu == search->cpu)
-			source = &search->sources[i];
-	scan(search, source, search->data, search->size);
 }

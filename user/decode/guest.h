@@ -4,7 +4,6 @@
 #define DECODE_GUEST_H
 
 #include "decode/flow/flow.h"
-#include "input/guest.h"
 
 struct guest {
 	bool possible;
@@ -20,7 +19,5 @@ struct guest {
 void guest_init(struct guest *guest, const struct source *source);
 /* Returns true if @packet belongs to a guest. Apply the packet's context to @flow first. */
 bool guest_skips(struct guest *guest, struct flow *flow, const struct packet *packet);
-
-void guest_search_run(struct guest_search *search);
 
 #endif

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Lists an input's packets without following the code. */
 #include "decode/decode.h"
-#include "decode/threads/job.h"
+#include "decode/demux.h"
 #include "input/format.h"
+#include "protocol/etm4/scanner.h"
 
 struct listing {
 	const struct packet_sink *sink;

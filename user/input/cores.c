@@ -68,9 +68,13 @@ const struct core *core_take(const char *name, struct error *err)
 	return index < 0 ? NULL : &cores[index];
 }
 
+/* The table lists each protocol's M-profile cores from the oldest to the newest. */
 const u32 *core_m_registers(enum protocol protocol, bool v8)
 {
-	if (protocol == PROTOCOL_ETMV4)
-		return v8 ? m55 : m7;
-	return protocol == PROTOCOL_ETMV3 ? m4 : NULL;
+	const u32 *regs = NULL;
+
+	for (const struct core *core = cores; core < cores + ARRAY_SIZE(cores); core++)
+		if (core->protocol == protocol && core->profile == PROFILE_M && (v8 || !regs))
+			regs = core->regs;
+	return regs;
 }

@@ -3,7 +3,7 @@
 #ifndef INPUT_CORES_H
 #define INPUT_CORES_H
 
-#include "input/source.h"
+#include "protocol/source.h"
 
 struct core {
 	const char *name;

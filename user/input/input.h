@@ -9,17 +9,8 @@
 #include "image/machine.h"
 #include "input/gap.h"
 #include "input/sample.h"
-#include "input/source.h"
 #include "input/trigger.h"
-
-#define FRAME_SIZE 16
-
-enum framing {
-	FRAMING_NONE,	 /* the bytes of a buffer's only source */
-	FRAMING_MEMORY,	 /* formatter frames from the first byte, perhaps with syncs between */
-	FRAMING_TPIU,	 /* frames from a port: aligned by a full sync, with half syncs anywhere */
-	FRAMING_DSTREAM, /* the same, in a probe's 512-byte blocks */
-};
+#include "protocol/source.h"
 
 /* In a chunk of one frame, the first @size bytes of @trace_id belong to an earlier @epoch. */
 struct chunk_lead {
@@ -115,9 +106,6 @@ static inline bool input_is_raw(const struct input_options *options)
 	return options->protocol || options->core;
 }
 
-struct exec_search;
-struct guest_search;
-
 struct input {
 	const struct input_format *format;
 	const struct input_options *options;
@@ -126,8 +114,6 @@ struct input {
 	struct trace_clock clock; /* set before the first chunk */
 	const char *backend;	  /* of our captures: "module" or "perf" */
 	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
-	void (*find_execs)(struct exec_search *search);	  /* set by the decoder; or NULL */
-	void (*find_guests)(struct guest_search *search); /* likewise */
 	struct sample_stream samples;
 	struct trigger trigger;
 	bool probed;	    /* the trace has uprobes; known when the input is opened */

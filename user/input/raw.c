@@ -23,36 +23,36 @@ struct raw {
 
 static int raw_set_protocol(struct raw *raw, const struct input_options *options, struct error *err)
 {
-	static const char *const protocols[] = { [PROTOCOL_ETMV4] = "etmv4",
-						 [PROTOCOL_ETE] = "ete",
-						 [PROTOCOL_ETMV3] = "etmv3",
-						 [PROTOCOL_PTM] = "ptm" };
 	static const char *const framings[] = { [FRAMING_NONE] = "none",
 						[FRAMING_MEMORY] = "memory",
 						[FRAMING_TPIU] = "tpiu",
 						[FRAMING_DSTREAM] = "dstream" };
+	struct choices decodable = CHOICES(protocols);
 	const char *name = options->protocol;
 	int protocol, framing;
 
+	while (!protocols[decodable.count - 1].engine)
+		decodable.count--;
 	if (options->core) {
 		raw->core = core_take(options->core, err);
 		if (!raw->core)
 			return -1;
-		name = name ?: protocols[raw->core->protocol];
+		name = name ?: protocols[raw->core->protocol].name;
 	}
-	protocol = choice_take(CHOICES(protocols), "--protocol", name, err);
+	protocol = choice_take(decodable, "--protocol", name, err);
 	if (protocol < 0)
 		return -1;
 	if (raw->core && (int)raw->core->protocol != protocol)
 		return fail(err,
 			    "a %s writes %s, not %s: leave out --protocol, or name another core",
-			    raw->core->name, protocols[raw->core->protocol], protocols[protocol]);
+			    raw->core->name, protocols[raw->core->protocol].name,
+			    protocols[protocol].name);
 	framing = choice_take(CHOICES(framings), "--framing", options->framing ?: "memory", err);
 	if (framing < 0)
 		return -1;
 	raw->framing = framing;
 	raw->source.protocol = protocol;
-	snprintf(raw->source.name, sizeof(raw->source.name), "%s", protocols[protocol]);
+	snprintf(raw->source.name, sizeof(raw->source.name), "%s", protocols[protocol].name);
 	return 0;
 }
 
@@ -68,9 +68,7 @@ static int register_parse(struct registers *registers, const char *text, struct 
 	if (registers_set(registers, name, value))
 		return 0;
 	return fail(err, "--reg %s: the registers of %s are %s", text, registers->source->name,
-		    registers->source->protocol <= PROTOCOL_ETE ?
-			    "TRCTRACEIDR, TRCCONFIGR, TRCIDR0 to TRCIDR13 and TRCDEVARCH" :
-			    "ETMTRACEIDR, ETMCR, ETMIDR and ETMCCER");
+		    source_protocol(registers->source)->register_help);
 }
 
 static int raw_describe(struct raw *raw, struct registers *registers,

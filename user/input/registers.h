@@ -3,7 +3,7 @@
 #ifndef INPUT_REGISTERS_H
 #define INPUT_REGISTERS_H
 
-#include "input/source.h"
+#include "protocol/source.h"
 
 /* Fills in a source whose protocol is set. */
 struct registers {

@@ -2,7 +2,6 @@
 /* The thread and the mappings that each fragment of a perf.data is given. */
 #include <fcntl.h>
 
-#include "decode/exec.h"
 #include "support/perf_fixture.h"
 
 #define LOW 0x400000
@@ -118,7 +117,6 @@ static void exec_at_the_same_entry(bool whole_run)
 
 	scratch_build("root/a", flags, ".globl _start\n_start: svc #0\n");
 	scratch_build("root/b", flags, ".globl _start\n_start: ret\n");
-	story.find_execs = exec_search_run;
 	data.per_thread = true;
 	begin(NO_OPTIONS);
 	if (!whole_run)

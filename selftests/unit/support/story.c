@@ -168,7 +168,6 @@ const char *story_tell(struct story *story, const char *path)
 	story->options.notice = tell_notice;
 	input = input_open(path, &story->options, &error);
 	if (input) {
-		input->find_execs = story->find_execs;
 		while ((ret = input_next(input, &item, &error)) > 0)
 			tell_item(story, input, &item);
 		story->clock = input->clock;

@@ -20,7 +20,6 @@ struct story {
 	s32 tid;	  /* whose code, if the chunk names no thread */
 	int security, el; /* whose code, for a source that has memory */
 	bool sources, words, symbols;
-	void (*find_execs)(struct exec_search *search);
 
 	/* Results. */
 	struct source last_source;

@@ -9,7 +9,7 @@
  */
 #include "decode/etm4/cut.h"
 
-#include "decode/etm4/packet.h"
+#include "protocol/etm4/packet.h"
 
 #define HANDOVER_PACKETS_MAX 32
 

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "decode/etm4/scanner.h"
+#include "protocol/etm4/scanner.h"
 
 struct etm4_lister {
 	struct scanner scanner;

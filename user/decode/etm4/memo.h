@@ -7,9 +7,9 @@
 #ifndef DECODE_ETM4_MEMO_H
 #define DECODE_ETM4_MEMO_H
 
-#include "decode/etm4/scanner.h"
 #include "decode/etm4/token.h"
 #include "decode/flow/flow.h"
+#include "protocol/etm4/scanner.h"
 
 /* Prepares @tokeniser for a job. Call it after flow_enter(). */
 void memos_begin(const struct flow *flow, struct tokeniser *tokeniser);

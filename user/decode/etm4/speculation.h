@@ -6,7 +6,7 @@
 #ifndef DECODE_ETM4_SPECULATION_H
 #define DECODE_ETM4_SPECULATION_H
 
-#include "decode/etm4/packet.h"
+#include "protocol/etm4/packet.h"
 
 struct speculation {
 	const struct source *source;

@@ -7,7 +7,7 @@
 #ifndef DECODE_ETM4_TOKEN_H
 #define DECODE_ETM4_TOKEN_H
 
-#include "decode/etm4/packet.h"
+#include "protocol/etm4/packet.h"
 
 #define TOKEN_BATCH 256
 #define TOKEN_WINDOW 1024

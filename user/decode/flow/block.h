@@ -4,8 +4,8 @@
 #define DECODE_FLOW_BLOCK_H
 
 #include "arch/arch.h"
-#include "decode/etm4/encoding.h"
 #include "image/space.h"
+#include "protocol/etm4/encoding.h"
 
 /* No real code is this long without a branch. The limit bounds the cost of a bad address. */
 #define BLOCK_SIZE_MAX (4 * MIB)

@@ -7,8 +7,8 @@
 #define DECODE_FLOW_FLOW_H
 
 #include "decode/engine.h"
-#include "decode/etm4/packet.h"
 #include "decode/flow/return_stack.h"
+#include "protocol/etm4/packet.h"
 
 enum position {
 	AWAITING_START,	   /* no address yet */

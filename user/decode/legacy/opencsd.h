@@ -5,7 +5,7 @@
 
 #include <opencsd/c_api/opencsd_c_api.h>
 
-#include "input/source.h"
+#include "protocol/source.h"
 
 /* Set @element and @read to decode, or @packet to list packets. */
 struct opencsd_client {

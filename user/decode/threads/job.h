@@ -52,8 +52,4 @@ void job_run(struct job *job, struct workspace *work);
 u64 job_position(const struct job *job, size_t offset);
 void job_free(struct job *job);
 
-/* Copies @data, adding the margins that engines need. */
-u8 *piece_copy(const u8 *data, size_t size);
-void piece_free(u8 *copy);
-
 #endif

@@ -61,15 +61,17 @@ static void read_registers(const struct record *record, struct source *source)
 static enum capture_result read_source(struct capture_reader *reader, const struct record *record,
 				       struct input_item *item, struct error *err)
 {
+	static const enum protocol file_protocols[] = {
+		[TTR_PROTOCOL_ETMV4] = PROTOCOL_ETMV4, [TTR_PROTOCOL_ETE] = PROTOCOL_ETE
+	};
 	static const enum tid_field tid_fields[] = {
 		[TTR_TID_NOT_TRACED] = TID_NOT_TRACED,
 		[TTR_TID_IN_CONTEXT_ID] = TID_IN_CONTEXT_ID,
 		[TTR_TID_IN_VMID] = TID_IN_VMID,
 	};
 	struct ttr_source fixed = record_fixed(record, struct ttr_source);
-	bool ete = fixed.protocol == TTR_PROTOCOL_ETE;
 
-	if (!ete && fixed.protocol != TTR_PROTOCOL_ETMV4)
+	if (!fixed.protocol || fixed.protocol >= ARRAY_SIZE(file_protocols))
 		return fail_unknown(err, "trace protocol", fixed.protocol);
 	if (fixed.tid_field >= ARRAY_SIZE(tid_fields))
 		return fail_unknown(err, "thread ID field", fixed.tid_field);
@@ -81,12 +83,12 @@ static enum capture_result read_source(struct capture_reader *reader, const stru
 		.buffer = fixed.buffer,
 		.trace_id = fixed.trace_id,
 		.cpu = fixed.cpu,
-		.protocol = ete ? PROTOCOL_ETE : PROTOCOL_ETMV4,
+		.protocol = file_protocols[fixed.protocol],
 		.profile = PROFILE_A,
 		.tid_field = tid_fields[fixed.tid_field],
 	};
-	snprintf(item->source.name, sizeof(item->source.name), "%s%d", ete ? "ete" : "etm",
-		 fixed.cpu);
+	snprintf(item->source.name, sizeof(item->source.name), "%s%d",
+		 source_protocol(&item->source)->unit_name, fixed.cpu);
 	read_registers(record, &item->source);
 	capture_switches_source(&reader->switches, &item->source);
 	return CAPTURE_ITEM;

@@ -235,7 +235,8 @@ static void aux_apply(struct perf_fragments *fragments, const struct perf_record
 {
 	struct perf_aux aux = perf_record_as(record, struct perf_aux);
 	struct aux_ring *ring = ring_of(fragments, record);
-	struct perf_piece piece = { .formatted = !(aux.flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW),
+	struct perf_piece piece = { .formatted = fragments->survey->units.type->has_frames &&
+						 !(aux.flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW),
 				    .cpu = record->cpu,
 				    .time = record->time == NO_TIME ? 0 : record->time };
 	/* With frames the flag says that the sink wrapped; otherwise, that the ring was full. */

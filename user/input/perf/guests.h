@@ -6,7 +6,6 @@
 #include "input/perf/survey.h"
 
 /* Fills in survey->units.guests. @from_linux means that the file names the kernel that wrote it. */
-int perf_guests_find(struct perf_survey *survey, const struct input *input, bool from_linux,
-		     struct error *err);
+int perf_guests_find(struct perf_survey *survey, bool from_linux, struct error *err);
 
 #endif

@@ -296,13 +296,13 @@ static void execs_find(struct perf_history *history, struct exec_search *search,
 		       s32 cpu)
 {
 	size_t count = 0;
+	bool searched;
 
 	for (size_t i = history->first; i < history->changes.count; i++)
 		if (history->changes.at[i].is_exec)
 			vec_push(&search->marks, exec_mark_of(history, &history->changes.at[i]));
-	if (search->marks.count)
-		history->input->find_execs(search);
-	for (size_t i = history->first; search->searched && i < history->changes.count; i++) {
+	searched = search->marks.count && exec_search_run(search);
+	for (size_t i = history->first; searched && i < history->changes.count; i++) {
 		struct perf_change *change = &history->changes.at[i];
 
 		if (change->is_exec)
@@ -339,7 +339,7 @@ void perf_history_begin(struct perf_history *history, u64 since, struct exec_sea
 		change->process->is_blended = true;
 	}
 	blend_all(history, 0);
-	if (history->clash && history->input->find_execs) {
+	if (history->clash) {
 		execs_find(history, search, lost_start, cpu);
 		blend_all(history, 0);
 	}

@@ -11,7 +11,7 @@
 #define INPUT_PERF_HISTORY_H
 
 #include "base/table.h"
-#include "input/exec.h"
+#include "input/perf/execs.h"
 
 struct perf_history {
 	struct input *input;

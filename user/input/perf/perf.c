@@ -17,7 +17,6 @@
 #define QUEUE_MAX 4096
 #define MACHINE_SIZE_FREE (256 * MIB)
 #define MACHINE_EXPANSION_MAX 256
-#define ETE_IGNORE 0x70
 /* What Linux puts over the first frame of a sink that wrapped. */
 #define BARRIER "\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
 #define BARRIER_SIZE (sizeof(BARRIER) - 1)
@@ -32,7 +31,7 @@ struct perf {
 	struct perf_tasks tasks;
 	struct perf_fragments fragments;
 	u64 now;
-	bool begun, ended;
+	bool ended;
 	size_t pieces_given, sources_given;
 	u64 piece_offset; /* how much of the current piece has been given */
 	u8 *data;
@@ -152,7 +151,8 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	input->clock = perf->survey.clock;
 	input->total = perf->survey.store.size;
 	perf_order_open(&perf->order, &perf->file, perf->file.data);
-	if (initial_maps_apply(perf, err))
+	if (initial_maps_apply(perf, err) ||
+	    (perf->tasks.traced && perf_guests_find(&perf->survey, perf->search.release[0], err)))
 		return -1;
 	if (perf->tasks.kernel && !perf->survey.has_kernel_map)
 		return kernel_map_text(&perf->kernel, 0, 0, "_text", 0, err);
@@ -199,7 +199,7 @@ static int queue_fill(struct input *input, struct error *err)
 }
 
 /*
- * perf pads an extent with zeros, and the TRBE driver aligns a fragment with Ignore packets.
+ * perf pads an extent with zeros, and a driver may align a fragment with its own padding.
  * Returns 1 if the piece is only that, or begins with a whole chunk of it; 0 if not; or -1.
  */
 static int piece_is_padding(struct perf *perf, const struct perf_piece *piece, struct error *err)
@@ -211,7 +211,7 @@ static int piece_is_padding(struct perf *perf, const struct perf_piece *piece, s
 	if (perf_store_read(&perf->survey.store, &piece->extent, perf->data, size, err))
 		return -1;
 	for (size_t i = 0; i < size; i++)
-		if (perf->data[i] && perf->data[i] != ETE_IGNORE)
+		if (perf->data[i] && perf->data[i] != perf->survey.units.type->padding)
 			return 0;
 	return 1;
 }
@@ -238,34 +238,13 @@ static int gap_give(struct perf *perf, const struct perf_piece *piece, struct in
 	return 1;
 }
 
-struct piece_search {
-	struct exec_search search;
-	struct perf *perf;
-	struct perf_extent rest;
-};
-
-/* A read error is reported later, when the same bytes are decoded. */
-static size_t piece_search_read(struct exec_search *search, const u8 **data)
-{
-	struct piece_search *reading = container_of(search, struct piece_search, search);
-	size_t size = min(reading->rest.size, INPUT_CHUNK_SIZE);
-	struct error err;
-
-	*data = reading->perf->data;
-	if (perf_store_read(&reading->perf->survey.store, &reading->rest, reading->perf->data, size,
-			    &err))
-		return 0;
-	perf_extent_skip(&reading->rest, size);
-	return size;
-}
-
 /* If a wrap gap is already queued, skip the barrier so that the wrap is not reported twice. */
 static int piece_begin(struct perf *perf, struct perf_piece *piece, const struct chunk *chunk,
 		       struct error *err)
 {
-	const struct perf_units *units = &perf->survey.units;
 	u8 first[BARRIER_SIZE] = { 0 };
-	struct piece_search reading;
+	struct exec_search search = { &perf->survey, .buffer = chunk->buffer,
+				      .framing = chunk->framing };
 
 	if (piece->formatted && piece->restart &&
 	    (piece->wrapped || perf_history_changed(&perf->history, piece->since)) &&
@@ -276,14 +255,8 @@ static int piece_begin(struct perf *perf, struct perf_piece *piece, const struct
 		piece->lost_start = true;
 		perf_extent_skip(&piece->extent, piece->wrapped ? sizeof(first) : 0);
 	}
-	reading = (struct piece_search){ { .sources = units->announced.at,
-					   .source_count = units->announced.count,
-					   .buffer = chunk->buffer,
-					   .framing = chunk->framing,
-					   .read = piece_search_read },
-					 perf,
-					 piece->extent };
-	perf_history_begin(&perf->history, piece->since, &reading.search, piece->lost_start,
+	search.extent = piece->extent;
+	perf_history_begin(&perf->history, piece->since, &search, piece->lost_start,
 			   piece->formatted || !perf->survey.store.whole_cpus ? NO_CPU :
 										piece->cpu);
 	return 0;
@@ -324,13 +297,6 @@ static int perf_next(struct input *input, struct input_item *item, struct error 
 {
 	struct perf *perf = input->reader;
 
-	/*
-	 * Search for guests here, because input->find_guests is not set when the input is opened.
-	 */
-	if (!perf->begun && perf->survey.units.all.count &&
-	    perf_guests_find(&perf->survey, input, perf->search.release[0], err))
-		return -1;
-	perf->begun = true;
 	for (;;) {
 		struct perf_piece *piece;
 		int padding;

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "input/kernel.h"
+#include "input/perf/cs_etm.h"
 
 #define BUILD_IDS_MAX MIB
 #define FEATURE_SIZE_MAX (16 * MIB)
@@ -114,10 +115,28 @@ static void clock_read(struct trace_clock *clock, const struct perf_record *reco
 		*clock = (struct trace_clock){ true, 0, conv.zero, conv.mult, conv.shift };
 }
 
+/* Only the first type of AUX data that is known is read. */
+static int aux_describe(struct surveyor *surveyor, const struct perf_record *record,
+			struct error *err)
+{
+	static const struct aux_type *const types[] = { &cs_etm_type };
+	struct perf_units *units = &surveyor->survey->units;
+
+	surveyor->auxtrace_type = perf_record_as(record, u32);
+	for (size_t i = 0; !units->type && i < ARRAY_SIZE(types); i++) {
+		if (types[i]->number == surveyor->auxtrace_type) {
+			units->type = types[i];
+			return units->type->describe(units, record, err);
+		}
+	}
+	return 0;
+}
+
 static int survey_record(struct surveyor *surveyor, const struct perf_record *record,
 			 struct error *err)
 {
 	struct perf_survey *survey = surveyor->survey;
+	const struct aux_type *type = survey->units.type;
 
 	switch (record->type) {
 	case RECORD_HEADER_ATTR:
@@ -125,12 +144,9 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 			       perf_file_add_attr(surveyor->file, record->body, record->size, err) :
 			       0;
 	case RECORD_AUXTRACE_INFO:
-		surveyor->auxtrace_type = perf_record_as(record, u32);
-		return surveyor->auxtrace_type == AUXTRACE_TYPE_CS_ETM ?
-			       perf_units_describe(&survey->units, record, err) :
-			       0;
+		return aux_describe(surveyor, record, err);
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
-		return perf_units_identify(&survey->units, record, err);
+		return type && type->identify ? type->identify(&survey->units, record, err) : 0;
 	case RECORD_AUXTRACE:
 		return perf_store_add(&survey->store, record, err);
 	case PERF_RECORD_AUX:
@@ -228,6 +244,7 @@ int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct s
 		return fail(
 			err,
 			"simpleperf kept branch lists in place of the trace: record without --decode-etm");
+	survey->is_raw |= !survey->units.type->has_frames;
 	survey->clock.known &= survey->units.timestamps_are_virtual;
 	vec_for_each(attr, &file->attrs)
 		if (attr->type == survey->units.pmu_type && !survey->attr)

@@ -5,7 +5,29 @@
 
 #include "input/perf/records.h"
 
+struct perf_units;
+
+/* One type of AUX data. survey.c has the table of them. */
+struct aux_type {
+	u32 number; /* in AUXTRACE_INFO */
+	/* Adds at least one unit, from an AUXTRACE_INFO record. */
+	int (*describe)(struct perf_units *units, const struct perf_record *record,
+			struct error *err);
+	/* Takes an AUX_OUTPUT_HW_ID record. This method is optional. */
+	int (*identify)(struct perf_units *units, const struct perf_record *record,
+			struct error *err);
+	bool has_frames; /* unless an AUX record says that its data is raw */
+	u8 padding;	 /* the byte with which the driver aligns a fragment */
+};
+
+struct perf_unit {
+	struct source source; /* without a name or a buffer */
+	bool identified;      /* the trace ID is from the kernel, and is not perf's guess */
+	u32 sink;	      /* or zero */
+};
+
 struct perf_units {
+	const struct aux_type *type; /* NULL if there are no units */
 	VEC(struct perf_unit) all;
 	u32 pmu_type;
 	bool has_hardware_ids;
@@ -18,18 +40,14 @@ struct perf_units {
 void perf_units_init(struct perf_units *units);
 void perf_units_free(struct perf_units *units);
 
-/* From an AUXTRACE_INFO record of CoreSight's, and from an AUX_OUTPUT_HW_ID record. */
-int perf_units_describe(struct perf_units *units, const struct perf_record *record,
-			struct error *err);
-int perf_units_identify(struct perf_units *units, const struct perf_record *record,
-			struct error *err);
+void perf_units_add(struct perf_units *units, const struct source *source);
+/* Returns NULL if the recording does not describe @cpu. */
+struct perf_unit *perf_units_of_cpu(const struct perf_units *units, s32 cpu);
 
 /*
  * Returns the buffer that @cpu, or NO_CPU, wrote to. A new buffer adds its sources to @announced.
  */
 u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted);
-/* Returns an allocated array with a source for each unit. Their buffers are not set. */
-struct source *perf_units_sources(const struct perf_units *units);
 /* The trace ID of @cpu, and its sink or zero. False if the recording does not describe it. */
 bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32 *sink);
 

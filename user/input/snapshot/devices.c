@@ -100,21 +100,12 @@ const struct device *devices_core_of(const struct devices *devices, const struct
 
 bool device_protocol(const struct device *unit, enum protocol *protocol)
 {
-	static const struct {
-		const char *pattern;
-		enum protocol protocol;
-	} types[] = {
-		{ "ETM4*", PROTOCOL_ETMV4 }, { "ETMv4*", PROTOCOL_ETMV4 },
-		{ "ETM3*", PROTOCOL_ETMV3 }, { "ETMv3*", PROTOCOL_ETMV3 },
-		{ "ETE*", PROTOCOL_ETE },    { "PTM*", PROTOCOL_PTM },
-		{ "PFT*", PROTOCOL_PTM },    { "STM*", PROTOCOL_STM },
-		{ "ITM*", PROTOCOL_ITM },
-	};
+	for (*protocol = 0; unit->cpu == NO_CPU && *protocol < PROTOCOL_COUNT; ++*protocol) {
+		for (size_t i = 0; i < ARRAY_SIZE(protocols->device_prefixes); i++) {
+			const char *prefix = protocols[*protocol].device_prefixes[i];
 
-	for (size_t i = 0; unit->cpu == NO_CPU && i < ARRAY_SIZE(types); i++) {
-		if (matches(types[i].pattern, unit->type)) {
-			*protocol = types[i].protocol;
-			return true;
+			if (prefix && !strncasecmp(unit->type, prefix, strlen(prefix)))
+				return true;
 		}
 	}
 	return false;
@@ -154,7 +145,7 @@ int device_describe(const struct device *unit, const struct device *core, struct
 
 	snprintf(source->name, sizeof(source->name), "%s", unit->name);
 	text_clean(source->name);
-	if (!core && source->protocol != PROTOCOL_STM && source->protocol != PROTOCOL_ITM)
+	if (!core && source_protocol(source)->engine)
 		notify(notice, "[core_trace_sources] pairs %s with no core in [device_list]",
 		       source->name);
 	source->cpu = core ? core->cpu : NO_CPU;

@@ -4,7 +4,7 @@
 #define INPUT_SNAPSHOT_DEVICES_H
 
 #include "input/snapshot/ini_file.h"
-#include "input/source.h"
+#include "protocol/source.h"
 
 struct device {
 	struct ini ini;

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "decode/frames/deformat.h"
+#include "protocol/frames/deformat.h"
 
 /* Set @out, and leave the rest zero. */
 struct formatter {

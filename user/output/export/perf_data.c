@@ -9,9 +9,8 @@
 #include <unistd.h>
 
 #include "image/elf.h"
-#include "input/perf/layout.h"
+#include "input/perf/cs_etm.h"
 #include "input/perf/spool.h"
-#include "input/registers.h"
 #include "output/export/formatter.h"
 #include "output/export/symfs.h"
 #include "output/export/trace_units.h"
@@ -138,7 +137,7 @@ static void write_record(FILE *out, u32 type, u16 misc, const void *body, size_t
  */
 static bool claims_context_ids(const struct source *source, const struct footprint *footprint)
 {
-	return source->protocol <= PROTOCOL_ETE && source->tid_field == TID_NOT_TRACED &&
+	return source_protocol(source)->etm4_packets && source->tid_field == TID_NOT_TRACED &&
 	       footprint->ran_at_el1;
 }
 
@@ -164,24 +163,16 @@ static u32 version_of(const struct source *source)
 	return (idr1 & ~TRCIDR1_MINOR) | max(idr1 & TRCIDR1_MINOR, TRCIDR1_MINOR_4);
 }
 
-typedef VEC(u64) words_t;
-
 static void describe_unit(words_t *words, const struct trace_unit *unit,
 			  const struct footprint *footprint)
 {
-	const struct source *source = &unit->source;
-	const u32 *regs = source->regs;
-	bool ete = source->protocol == PROTOCOL_ETE, old = source->protocol > PROTOCOL_ETE;
-	const u64 v3[] = { regs[ETMCR], unit->trace_id, regs[ETMCCER], regs[ETMIDR] };
-	const u64 v4[] = { config_of(source, footprint), unit->trace_id,  regs[TRCIDR0],
-			   version_of(source),		 regs[TRCIDR2],	  regs[TRCIDR8],
-			   0 /* TRCAUTHSTATUS */,	 regs[TRCDEVARCH] };
-	size_t count = old ? ARRAY_SIZE(v3) : ARRAY_SIZE(v4) - !ete;
+	struct source source = unit->source;
 
-	vec_push(words, old ? MAGIC_ETMV3 : ete ? MAGIC_ETE : MAGIC_ETMV4);
-	vec_push(words, unit->cpu);
-	vec_push(words, count);
-	vec_append(words, old ? v3 : v4, count);
+	source.cpu = unit->cpu;
+	source.trace_id = unit->trace_id;
+	source.regs[TRCCONFIGR] = config_of(&source, footprint);
+	source.regs[TRCIDR1] = version_of(&source);
+	cs_etm_put_unit(words, &source);
 }
 
 static void write_units(struct perf_data *perf, const struct footprint *footprint)

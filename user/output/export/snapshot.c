@@ -6,11 +6,6 @@
 #include "output/export/snapshot_layout.h"
 #include "output/export/trace_writer.h"
 
-/* An A-sync is this many zeros and then 0x80. */
-#define ETM4_SYNC_ZEROS 11
-#define ETM3_SYNC_ZEROS 5
-#define SYNC_END 0x80
-
 /* Consecutive bytes of one trace unit, in the batch that is being collected. */
 struct snapshot_chunk {
 	u64 position;
@@ -80,13 +75,13 @@ static void *snapshot_open(const char *path, struct error *err)
  */
 static size_t seek_sync(struct snapshot_export *snapshot, int index, const u8 *data, size_t size)
 {
-	static const u8 zeros[ETM4_SYNC_ZEROS];
+	static const u8 zeros[ASYNC_SIZE];
 	const struct trace_unit *unit = &snapshot->units.at[index];
-	size_t wanted = unit->source.protocol <= PROTOCOL_ETE ? ETM4_SYNC_ZEROS : ETM3_SYNC_ZEROS;
+	size_t wanted = source_protocol(&unit->source)->async_size - 1;
 	struct sync_search *search = &snapshot->searches[index];
 
 	for (size_t i = 0; i < size; i++) {
-		if (data[i] == SYNC_END && search->zeros >= wanted) {
+		if (data[i] == ASYNC_END && search->zeros >= wanted) {
 			formatter_add(&snapshot->formatter, unit->trace_id, zeros, wanted);
 			*search = (struct sync_search){ 0 };
 			return i;

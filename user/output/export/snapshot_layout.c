@@ -61,7 +61,7 @@ static const char *core_type(const struct source *source)
 		[PROFILE_A] = "ARM-AA64", [PROFILE_R] = "ARM-AA64-R", [PROFILE_M] = "ARMv8-M"
 	};
 
-	return (source->protocol <= PROTOCOL_ETE ? later : v7)[source->profile];
+	return (source_protocol(source)->etm4_packets ? later : v7)[source->profile];
 }
 
 static int write_core(const struct layout_writer *layout, const struct trace_unit *unit,
@@ -81,28 +81,14 @@ static int write_core(const struct layout_writer *layout, const struct trace_uni
 static int write_unit(const struct layout_writer *layout, const struct trace_unit *unit,
 		      struct error *err)
 {
-	static const char *const types[] = { [PROTOCOL_ETMV4] = "ETM4",
-					     [PROTOCOL_ETE] = "ETE",
-					     [PROTOCOL_ETMV3] = "ETM3",
-					     [PROTOCOL_PTM] = "PTM1" };
-	const struct source *source = &unit->source;
-	const u32 *regs = source->regs;
+	const struct protocol_info *protocol = source_protocol(&unit->source);
 	struct ini_text ini;
 	FILE *out = ini_begin(&ini);
 
-	fprintf(out, "[device]\nname=unit_%u\nclass=trace_source\ntype=%s\n\n[regs]\n", unit->cpu,
-		types[source->protocol]);
-	if (source->protocol > PROTOCOL_ETE)
-		fprintf(out, "ETMTRACEIDR=0x%x\nETMCR=0x%x\nETMIDR=0x%x\nETMCCER=0x%x\n",
-			unit->trace_id, regs[ETMCR], regs[ETMIDR], regs[ETMCCER]);
-	else
-		fprintf(out,
-			"TRCTRACEIDR=0x%x\nTRCCONFIGR=0x%x\n"
-			"TRCIDR0=0x%x\nTRCIDR1=0x%x\nTRCIDR2=0x%x\nTRCIDR8=0x%x\n",
-			unit->trace_id, regs[TRCCONFIGR], regs[TRCIDR0], regs[TRCIDR1],
-			regs[TRCIDR2], regs[TRCIDR8]);
-	if (source->protocol == PROTOCOL_ETE)
-		fprintf(out, "TRCDEVARCH=0x%x\n", regs[TRCDEVARCH]);
+	fprintf(out, "[device]\nname=unit_%u\nclass=trace_source\ntype=%s\n\n[regs]\n%s=0x%x\n",
+		unit->cpu, protocol->device_type, protocol->id_register, unit->trace_id);
+	for (const struct protocol_register *reg = protocol->registers; reg->name; reg++)
+		fprintf(out, "%s=0x%x\n", reg->name, unit->source.regs[reg->index]);
 	return ini_save(layout, &ini, xasprintf("unit_%u.ini", unit->cpu), err);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "decode/etm4/packet.h"
+#include "protocol/etm4/packet.h"
 
 #define ALL_E(n) ((1u << (n)) - 1)
 #define F6_E(n)                         \

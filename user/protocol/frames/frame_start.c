@@ -4,14 +4,10 @@
  * wrong offset mistakes data for IDs or flags, which breaks the formatter's rules and corrupts the
  * sources' A-syncs.
  */
-#include "decode/frames/frame_start.h"
 
-#include "decode/etm4/encoding.h"
-#include "decode/frames/deformat.h"
+#include "protocol/frames/deformat.h"
 
 #define WINDOW_SIZE (32 * KIB)
-#define LEGACY_ASYNC_SIZE 6
-#define ASYNC_END 0x80
 #define TRACE_ID_FLUSH 0x7b
 #define TRACE_ID_TRIGGER 0x7d
 
@@ -32,8 +28,9 @@ struct frame_candidate {
 	u32 zeros[LANE_COUNT]; /* consecutive zero bytes */
 };
 
-static void take_data(struct frame_candidate *trial, u8 byte)
+static void take_data(void *context, u8 byte)
 {
+	struct frame_candidate *trial = context;
 	u32 *zeros = &trial->zeros[trial->id];
 
 	if (trial->id == TRACE_ID_NULL)
@@ -44,8 +41,10 @@ static void take_data(struct frame_candidate *trial, u8 byte)
 	*zeros = byte ? 0 : *zeros + 1;
 }
 
-static void take_id(struct frame_candidate *trial, u8 id)
+static void take_id(void *context, u8 id)
 {
+	struct frame_candidate *trial = context;
+
 	if (id >= TRACE_ID_RESERVED && id != TRACE_ID_FLUSH && id != TRACE_ID_TRIGGER)
 		trial->score.proof--;
 	else if (id != TRACE_ID_NULL && id < TRACE_ID_RESERVED && !trial->seen[id])
@@ -56,21 +55,9 @@ static void take_id(struct frame_candidate *trial, u8 id)
 
 static void take_frame(struct frame_candidate *trial, const u8 *frame)
 {
-	for (int i = 0; i < FLAGS_BYTE; i += 2) {
-		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
-		bool delayed = frame[i] & ID_CHANGE && flag;
-
-		if (delayed && paired)
-			take_data(trial, frame[i + 1]);
-		else if (delayed)
-			trial->score.proof--;
-		if (frame[i] & ID_CHANGE)
-			take_id(trial, frame[i] >> 1);
-		else
-			take_data(trial, frame[i] | flag);
-		if (paired && !delayed)
-			take_data(trial, frame[i + 1]);
-	}
+	frame_parse(frame, take_data, take_id, trial);
+	/* No byte follows an ID at the end of a frame, so its flag must be clear. */
+	trial->score.proof -= frame[FLAGS_BYTE - 1] & ID_CHANGE && frame[FLAGS_BYTE] & BIT(7);
 	/* A formatter often repeats the ID at the start of a frame, and pads with the null ID. */
 	trial->score.hints += (frame[0] & ID_CHANGE) + (trial->id == TRACE_ID_NULL);
 }
@@ -89,12 +76,9 @@ static bool read_pairs(const u8 **at, const u8 *end, u8 *to, size_t wanted)
 	return true;
 }
 
-static struct score score_from(const u8 *at, const u8 *end, enum protocol protocol)
+static struct score score_from(const u8 *at, const u8 *end, u8 async_size)
 {
-	struct frame_candidate trial = { .id = TRACE_ID_UNKNOWN,
-					 .async_size = protocol <= PROTOCOL_ETE ?
-							       ASYNC_SIZE :
-							       LEGACY_ASYNC_SIZE };
+	struct frame_candidate trial = { .id = TRACE_ID_UNKNOWN, .async_size = async_size };
 	u8 frame[FRAME_SIZE];
 
 	while (read_pairs(&at, end, frame, FRAME_SIZE))
@@ -107,10 +91,10 @@ static long total(struct score score)
 	return SCORE_PROOF * score.proof + score.hints;
 }
 
-size_t frame_start_find(const u8 *data, size_t size, enum protocol protocol, bool likely_aligned)
+size_t frame_start_find(const u8 *data, size_t size, u8 async_size, bool likely_aligned)
 {
 	const u8 *end = data + min(size, WINDOW_SIZE), *found = data;
-	const struct score first = score_from(data, end, protocol);
+	const struct score first = score_from(data, end, async_size);
 	struct score best = first;
 
 	for (size_t place = 1; place < min(size, FRAME_SIZE); place++) {
@@ -124,7 +108,7 @@ size_t frame_start_find(const u8 *data, size_t size, enum protocol protocol, boo
 		if (!read_pairs(&start, end, skipped, place - place % 2) ||
 		    end - start < 2 * FRAME_SIZE)
 			continue;
-		score = score_from(start, end, protocol);
+		score = score_from(start, end, async_size);
 		if (total(score) > total(best)) {
 			best = score;
 			found = start;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells a Cortex-M's ITM trace from its instruction trace, when the ITM's trace ID is unknown. */
-#ifndef DECODE_FRAMES_ITM_H
-#define DECODE_FRAMES_ITM_H
+#ifndef PROTOCOL_FRAMES_ITM_H
+#define PROTOCOL_FRAMES_ITM_H
 
 #include "base/types.h"
 

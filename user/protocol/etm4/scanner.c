@@ -1,5 +1,21 @@
 // SPDX-License-Identifier: MIT
-#include "decode/etm4/scanner.h"
+#include "protocol/etm4/scanner.h"
+
+#include "base/memory.h"
+
+u8 *piece_copy(const u8 *data, size_t size)
+{
+	u8 *copy = (u8 *)xrealloc(NULL, size + 2 * PIECE_MARGIN, 1) + PIECE_MARGIN;
+
+	memset(mempcpy(copy, data, size), 0, PIECE_MARGIN);
+	return copy;
+}
+
+void piece_free(u8 *copy)
+{
+	if (copy)
+		free(copy - PIECE_MARGIN);
+}
 
 void scanner_init(struct scanner *scanner, const struct source *source)
 {

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A request to find where processes exec in a fragment of trace. A reader needs this when the old
- * and new programs have code at the same addresses. The decoder does the search, because it
- * requires parsing packets.
+ * Finds where processes exec in a fragment of trace. The reader needs this when the old and new
+ * programs have code at the same addresses.
  */
-#ifndef INPUT_EXEC_H
-#define INPUT_EXEC_H
+#ifndef INPUT_PERF_EXECS_H
+#define INPUT_PERF_EXECS_H
 
-#include "base/vec.h"
-#include "input/input.h"
+#include "input/perf/survey.h"
 
 struct exec_mark {
 	s32 tid;
@@ -24,18 +22,14 @@ struct exec_mark {
 };
 
 struct exec_search {
-	const struct source *sources; /* of any buffer */
-	size_t source_count;
+	const struct perf_survey *survey;
+	struct perf_extent extent;
 	u32 buffer;
 	enum framing framing;
 	VEC(struct exec_mark) marks; /* in the order in which they happened */
-
-	bool searched; /* false if the protocol cannot be searched */
-
-	/*
-	 * Reads the fragment's next bytes. Returns their number, or zero at the end or on failure.
-	 */
-	size_t (*read)(struct exec_search *search, const u8 **data);
 };
+
+/* Locates as many of the marks as it can. Returns false unless the trace is ETMv4 or ETE. */
+bool exec_search_run(struct exec_search *search);
 
 #endif

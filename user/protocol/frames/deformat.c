@@ -1,13 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * A frame is 15 bytes and a byte of flags. An even byte with bit 0 set changes the trace ID, and
- * its flag says whether the next byte still belongs to the old ID. Any other even byte is data, and
- * its flag holds the data's bit 0. ID 0x7f is forbidden, so an even 0xff can only be part of a
- * sync.
- */
-#include "decode/frames/deformat.h"
-
-#include "decode/frames/frame_start.h"
+#include "protocol/frames/deformat.h"
 
 #define EVEN_BYTES_BIT_0 0x0001000100010001
 #define FULL_SYNC 0xffffff7f
@@ -53,24 +45,24 @@ static void enter_lane(struct deformat_pass *run, u8 id)
 	vec_push(&lane->marks, (struct lane_mark){ lane->bytes.count, run->at - run->start });
 }
 
+static inline void put_byte(void *run, u8 byte)
+{
+	*((struct deformat_pass *)run)->out++ = byte;
+}
+
+static inline void change_lane(void *context, u8 id)
+{
+	struct deformat_pass *run = context;
+
+	if (id == run->state->id)
+		return;
+	leave_lane(run);
+	enter_lane(run, id);
+}
+
 static void mixed_frame(struct deformat_pass *run, const u8 *frame)
 {
-	for (int i = 0; i < FLAGS_BYTE; i += 2) {
-		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
-
-		if (!(frame[i] & ID_CHANGE)) {
-			*run->out++ = frame[i] | flag;
-		} else if (frame[i] >> 1 != run->state->id) {
-			if (flag && paired) {
-				*run->out++ = frame[i + 1];
-				paired = false;
-			}
-			leave_lane(run);
-			enter_lane(run, frame[i] >> 1);
-		}
-		if (paired)
-			*run->out++ = frame[i + 1];
-	}
+	frame_parse(frame, put_byte, change_lane, run);
 }
 
 /* Moves four flags to bit 0 of four even bytes. */
@@ -210,7 +202,7 @@ static void detect_port(struct deformatter *state, const u8 *data, size_t size)
 }
 
 size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
-			 enum protocol protocol)
+			 const struct protocol_info *protocol)
 {
 	size_t start;
 
@@ -218,7 +210,8 @@ size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
 		return 0;
 	if (memmem(data, min(size, SYNC_SEARCH), FULL_SYNC_BYTES, FULL_SYNC_SIZE))
 		return 0;
-	start = frame_start_find(data, size, protocol, state->framing == FRAMING_MEMORY);
+	start = frame_start_find(data, size, protocol->async_size,
+				 state->framing == FRAMING_MEMORY);
 	state->unframed = start;
 	state->port |= start > 0;
 	state->aligned = state->started = true;
@@ -239,4 +232,12 @@ size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,
 		frames(&run, run.end);
 	leave_lane(&run);
 	return run.at - data;
+}
+
+void lanes_free(struct lane lanes[LANE_COUNT])
+{
+	for (int id = 0; id < LANE_COUNT; id++) {
+		vec_free(&lanes[id].bytes);
+		vec_free(&lanes[id].marks);
+	}
 }

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* Describes a trace source: its protocol, registers and memory. */
-#ifndef INPUT_SOURCE_H
-#define INPUT_SOURCE_H
+#ifndef PROTOCOL_SOURCE_H
+#define PROTOCOL_SOURCE_H
 
 #include "image/space.h"
+#include "protocol/protocol.h"
 
-enum protocol {
-	PROTOCOL_ETMV4,
-	PROTOCOL_ETE,
-	PROTOCOL_ETMV3,
-	PROTOCOL_PTM,
-	PROTOCOL_STM, /* software trace: named and skipped */
-	PROTOCOL_ITM, /* likewise */
+#define FRAME_SIZE 16
+
+enum framing {
+	FRAMING_NONE,	 /* the bytes of a buffer's only source */
+	FRAMING_MEMORY,	 /* formatter frames from the first byte, perhaps with syncs between */
+	FRAMING_TPIU,	 /* frames from a port: aligned by a full sync, with half syncs anywhere */
+	FRAMING_DSTREAM, /* the same, in a probe's 512-byte blocks */
 };
 
 enum core_profile {
@@ -33,21 +34,7 @@ enum security {
 #define TRACE_IDS 128
 #define TRACE_ID_RESERVED 0x70 /* and above: triggers, flushes and the like */
 
-/* The registers that decoding depends on. */
-enum trace_register {
-	TRCCONFIGR,
-	TRCIDR0,
-	TRCIDR1,
-	TRCIDR2,
-	TRCIDR8,
-	TRCDEVARCH,
-	ETMCR,
-	ETMIDR,
-	ETMCCER,
-	TRACE_REGISTER_COUNT
-};
-
-/* Their fields. */
+/* Fields of the registers in enum trace_register. */
 #define TRCCONFIGR_INSTP0 (BIT(1) | BIT(2))
 #define TRCCONFIGR_CID BIT(6)
 #define TRCCONFIGR_VMID BIT(7)
@@ -96,6 +83,11 @@ struct source {
 	bool has_memory;
 	const struct space *memory[SECURITY_COUNT][EL_COUNT];
 };
+
+static inline const struct protocol_info *source_protocol(const struct source *source)
+{
+	return &protocols[source->protocol];
+}
 
 static inline bool source_has_timestamps(const struct source *source)
 {

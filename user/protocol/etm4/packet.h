@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Parses ETMv4 and ETE packets. */
-#ifndef DECODE_ETM4_PACKET_H
-#define DECODE_ETM4_PACKET_H
+#ifndef PROTOCOL_ETM4_PACKET_H
+#define PROTOCOL_ETM4_PACKET_H
 
-#include "decode/etm4/encoding.h"
-#include "input/source.h"
+#include "protocol/etm4/encoding.h"
+#include "protocol/source.h"
 
 #define PACKET_SIZE_MAX 40
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds the packets in a stream that arrives in pieces, and may start or be corrupt anywhere. */
-#ifndef DECODE_ETM4_SCANNER_H
-#define DECODE_ETM4_SCANNER_H
+#ifndef PROTOCOL_ETM4_SCANNER_H
+#define PROTOCOL_ETM4_SCANNER_H
 
-#include "decode/etm4/packet.h"
+#include "protocol/etm4/packet.h"
 
 /* This many bytes before a piece are writable, and this many after it are readable. */
 #define PIECE_MARGIN 64
@@ -18,6 +18,10 @@ struct scanner {
 	/* SCANNER_HISTORY earlier bytes, and then the carried ones. */
 	u8 carry[SCANNER_HISTORY + PACKET_SIZE_MAX];
 };
+
+/* Copies @data, adding the margins. */
+u8 *piece_copy(const u8 *data, size_t size);
+void piece_free(u8 *copy);
 
 void scanner_init(struct scanner *scanner, const struct source *source);
 void scanner_feed(struct scanner *scanner, u8 *piece, size_t size);

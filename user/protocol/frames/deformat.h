@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Splits CoreSight formatter frames into lanes. A lane holds the bytes of one trace ID. */
-#ifndef DECODE_FRAMES_DEFORMAT_H
-#define DECODE_FRAMES_DEFORMAT_H
+#ifndef PROTOCOL_FRAMES_DEFORMAT_H
+#define PROTOCOL_FRAMES_DEFORMAT_H
 
-#include "input/input.h"
+#include "base/vec.h"
+#include "protocol/source.h"
 
 #define FLAGS_BYTE (FRAME_SIZE - 1)
 #define ID_CHANGE 1
@@ -41,9 +42,41 @@ struct deformatter {
 void deformatter_init(struct deformatter *deformatter, enum framing framing);
 /* Finds the first frame in data that may start anywhere and has no sync. Returns bytes to skip. */
 size_t deformatter_align(struct deformatter *state, const u8 *data, size_t size,
-			 enum protocol protocol);
+			 const struct protocol_info *protocol);
 /* Appends to @lanes. Returns the bytes consumed, which is @size unless it stops after a barrier. */
 size_t deformat(struct deformatter *deformatter, const u8 *data, size_t size,
 		struct lane lanes[LANE_COUNT]);
+void lanes_free(struct lane lanes[LANE_COUNT]);
+
+/* Returns the offset of the first whole frame. With @likely_aligned, offset 0 is favoured. */
+size_t frame_start_find(const u8 *data, size_t size, u8 async_size, bool likely_aligned);
+
+/*
+ * Passes a frame's data bytes and trace IDs to @data and @id, so that each byte follows its ID.
+ *
+ * A frame is 15 bytes and a byte of flags. An even byte with bit 0 set changes the trace ID, and
+ * its flag says whether the next byte still belongs to the old ID. Any other even byte is data, and
+ * its flag holds the data's bit 0. ID 0x7f is forbidden, so an even 0xff can only be part of a
+ * sync.
+ */
+static __always_inline void frame_parse(const u8 *frame, void (*data)(void *context, u8 byte),
+					void (*id)(void *context, u8 id), void *context)
+{
+	for (int i = 0; i < FLAGS_BYTE; i += 2) {
+		bool flag = frame[FLAGS_BYTE] >> i / 2 & 1, paired = i + 1 < FLAGS_BYTE;
+
+		if (frame[i] & ID_CHANGE) {
+			if (flag && paired) {
+				data(context, frame[i + 1]);
+				paired = false;
+			}
+			id(context, frame[i] >> 1);
+		} else {
+			data(context, frame[i] | flag);
+		}
+		if (paired)
+			data(context, frame[i + 1]);
+	}
+}
 
 #endif

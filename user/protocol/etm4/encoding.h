@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The encodings of ETMv4 and ETE instruction trace. */
-#ifndef DECODE_ETM4_ENCODING_H
-#define DECODE_ETM4_ENCODING_H
+#ifndef PROTOCOL_ETM4_ENCODING_H
+#define PROTOCOL_ETM4_ENCODING_H
 
 #include "base/types.h"
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A stream may start inside a packet, so this tracks every state that the parser could be in. */
-#include "decode/frames/itm.h"
+#include "protocol/frames/itm.h"
 
-#include "decode/etm4/encoding.h"
+#include "protocol/etm4/encoding.h"
+#include "protocol/protocol.h"
 
 /* The states. Bit N, from 1 to 4, means that N bytes of payload remain. */
 enum {
@@ -13,7 +14,6 @@ enum {
 	ANYWHERE = BIT(7) - 1,
 };
 
-#define SYNC_END 0x80
 #define SYNC_ZEROS 5
 #define GLOBAL_TIMESTAMP_1 0x94
 #define GLOBAL_TIMESTAMP_2 0xb4
@@ -49,14 +49,14 @@ static u32 step(u32 states, u8 byte)
 	if (states & IN_CONTINUATION)
 		next |= byte & CONTINUES ? IN_CONTINUATION : AT_HEADER;
 	if (states & IN_SYNC)
-		next |= !byte ? IN_SYNC : byte == SYNC_END ? AT_HEADER : 0;
+		next |= !byte ? IN_SYNC : byte == ASYNC_END ? AT_HEADER : 0;
 	return next;
 }
 
 /* An ETM's A-sync is also a valid ITM sync, so check the byte that follows it. */
 static bool begins_instruction_trace(const struct itm_check *check, u8 byte)
 {
-	return check->last == SYNC_END &&
+	return check->last == ASYNC_END &&
 	       ((check->zeros >= SYNC_ZEROS && byte == ETMV3_I_SYNC) ||
 		(check->zeros >= ASYNC_SIZE - 1 && byte == HEADER_TRACE_INFO));
 }
