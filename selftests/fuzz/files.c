@@ -55,11 +55,11 @@ static void take_option(struct input_options *options, struct view *view, const 
 	else if (!strcmp(name, "annotate"))
 		view->function = value;
 	else if (!strcmp(name, "function"))
-		filter_add_function(&view->filter, value);
+		vec_push(&view->listed, value);
 	else if (!strcmp(name, "time"))
-		filter_set_time(&view->filter, value);
+		selection_set_time(&view->selection, value);
 	else if (!strcmp(name, "cpu"))
-		filter_add_numbers(&view->filter, &view->filter.cpus, value);
+		span_list_add(&view->selection.cpus, value);
 	else if (!strcmp(name, "snippet"))
 		read_snippet(value);
 	else if (!strcmp(name, "events"))
@@ -112,7 +112,8 @@ void fuzz(struct part input)
 	} else {
 		read_elf(&view, code);
 	}
-	filter_free(&view.filter);
+	selection_free(&view.selection);
+	vec_free(&view.listed);
 	vec_free(&options.regs);
 	vec_free(&options.images);
 	free(text);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "views.h"
 
-#include "analysis/stacks/stacks.h"
 #include "output/annotate/annotate.h"
-#include "output/export/blocks.h"
-#include "output/listing/listing.h"
+#include "output/export/export.h"
 #include "output/report/report.h"
 
 /* It fills up, as a disk does. A short input can rightly ask for a very long listing. */
@@ -41,79 +39,50 @@ static void annotate(const struct view *view, struct functions *functions,
 	fclose(listing.out);
 }
 
-static void write_functions(const struct view *view, const struct profile *profile,
-			    struct stacks *stacks, const struct trace_output *out)
+/* JSON has call stacks, and text is from the counts alone. */
+static void write_functions(const struct view *view, struct results *results, FILE *out)
 {
-	struct functions functions;
-	struct report report = { .functions = &functions,
-				 .samples = &profile->samples,
-				 .losses = out->losses };
+	struct report report = { .functions = &results->functions,
+				 .samples = &results->profile.samples,
+				 .losses = &results->losses };
+	struct error err;
 
-	functions_from_profile(&functions, profile);
-	if (profile->in_order) {
-		stacks_end(stacks);
-		if (!functions.traced)
-			calls_add_samples(&stacks->calls, &profile->samples);
-		calls_finish(&stacks->calls, &functions);
-		report.calls = &stacks->calls;
+	if (results_read(results, is_json(view) ? RESULTS_CALLS : RESULTS_FUNCTIONS, &err))
+		return;
+	if (is_json(view)) {
+		report.calls = &results->stacks.calls;
 		report.view = VIEW_TREE;
 	}
-	vec_for_each(function, &functions.list)
+	vec_for_each(function, &results->functions.list)
 		vec_push(&report.rows, function);
-	(is_json(view) ? report_write_json : report_write_text)(out->printer.file, &report);
+	(is_json(view) ? report_write_json : report_write_text)(out, &report);
 	vec_free(&report.rows);
-	annotate(view, &functions, out->losses);
-	functions_free(&functions);
-}
-
-/* JSON has call stacks, and text is from the counts alone. */
-static void write_counts(const struct view *view, struct trace_output *out)
-{
-	struct stacks stacks;
-	struct profile profile = { .as_traced = view->kind % VIEW_COUNT == VIEW_BLOCKS,
-				   .in_order = is_json(view),
-				   .observe = stacks_add,
-				   .context = &stacks,
-				   .samples.keep_chains = is_json(view) };
-	struct decode_options options = *out->options;
-	struct error err;
-	int ret;
-
-	options.runs = true;
-	stacks_init(&stacks, &out->input->clock);
-	ret = profile_build(&profile, out->losses, out->input, &options, &err);
-	if (!ret && profile.as_traced)
-		blocks_write(out->printer.file, &profile);
-	else if (!ret)
-		write_functions(view, &profile, &stacks, out);
-	stacks_free(&stacks);
-	profile_free(&profile);
+	annotate(view, &results->functions, &results->losses);
 }
 
 void view_input(struct view *view, struct input *input, const struct decode_options *options)
 {
-	static int (*const listings[VIEW_COUNT])(struct trace_output *, struct error *) = {
+	static listing_fn *const listings[VIEW_COUNT] = {
 		[VIEW_BRANCHES] = branches_write,
 		[VIEW_PACKETS] = packets_write,
 		[VIEW_RANGES] = ranges_write,
 		[VIEW_INSTRUCTIONS] = instructions_write,
 	};
-	struct trace_output *out = xnew(struct trace_output);
-	struct losses losses = { 0 };
+	enum view_kind kind = view->kind % VIEW_COUNT;
+	FILE *out = output_open();
+	struct results results;
 	struct error err;
 
-	out->input = input;
-	out->options = options;
-	out->filter = &view->filter;
-	out->losses = &losses;
-	printer_init(&out->printer, output_open());
-	if (listings[view->kind % VIEW_COUNT])
-		listings[view->kind % VIEW_COUNT](out, &err);
+	results_init(&results, input, options);
+	results.pass.selection = view->selection;
+	if (listings[kind])
+		listing_write(out, listings[kind], &results.pass, view->listed, &err);
+	else if (kind == VIEW_BLOCKS)
+		blocks_export(&(struct export_job){ .out = out, .results = &results }, &err);
 	else
-		write_counts(view, out);
-	fclose(out->printer.file);
-	losses_free(&losses);
-	free(out);
+		write_functions(view, &results, out);
+	results_free(&results);
+	fclose(out);
 }
 
 void view_path(struct view *view, const char *path, struct input_options *options)

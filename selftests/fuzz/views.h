@@ -3,8 +3,7 @@
 #ifndef FUZZ_VIEWS_H
 #define FUZZ_VIEWS_H
 
-#include "analysis/filter.h"
-#include "decode/options.h"
+#include "output/listing/listing.h"
 
 enum view_kind {
 	VIEW_TEXT, /* report and annotate */
@@ -20,7 +19,8 @@ enum view_kind {
 struct view {
 	u8 kind;	      /* modulo VIEW_COUNT */
 	const char *function; /* to annotate, or NULL for all */
-	struct filter filter;
+	struct selection selection;
+	function_names listed;
 };
 
 /* One thread, so that a run can be repeated, and a cache that is quick to clear. */

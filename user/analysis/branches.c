@@ -199,15 +199,14 @@ static void end(const struct step *step)
 	state->begun = state->placed = false;
 }
 
-void branches_add(struct branches *branches, const struct event *event)
+void branches_add(void *context, const struct event *event)
 {
+	struct branches *branches = context;
 	struct step step = { branches, NULL, event->track };
 
 	if (!event->track)
 		return;
-	while (unlikely(branches->states.count <= event->track->index))
-		vec_push(&branches->states, (struct branch_state){ 0 });
-	step.state = &branches->states.at[event->track->index];
+	step.state = vec_grow_to(&branches->states, event->track->index);
 
 	switch (event->kind) {
 	case EVENT_RANGE:

@@ -37,7 +37,8 @@ struct branches {
 	VEC(struct branch_state) states; /* by track */
 };
 
-void branches_add(struct branches *branches, const struct event *event);
+/* Takes every event of the trace, in order. @context is a struct branches. */
+void branches_add(void *context, const struct event *event);
 void branches_free(struct branches *branches);
 
 #endif

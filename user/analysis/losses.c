@@ -54,11 +54,6 @@ void losses_add(struct losses *losses, const struct gap *gap)
 		add_span(loss, gap);
 }
 
-void losses_sink(void *losses, const struct gap *gap)
-{
-	losses_add(losses, gap);
-}
-
 const struct loss_place *loss_worst_place(const struct loss *loss)
 {
 	const struct loss_place *place, *worst = NULL;

@@ -34,8 +34,6 @@ struct losses {
 };
 
 void losses_add(struct losses *losses, const struct gap *gap);
-/* losses_add() in the form of a callback. */
-void losses_sink(void *losses, const struct gap *gap);
 /* Returns the location with the most gaps, or NULL if no gap has an address. */
 const struct loss_place *loss_worst_place(const struct loss *loss);
 void losses_free(struct losses *losses);

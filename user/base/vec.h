@@ -35,6 +35,14 @@
 		(vec)->count += (number);                                               \
 	} while (0)
 
+/* Returns a pointer to the item at @index, after adding zeroed items if the array is too short. */
+#define vec_grow_to(vec, index)                                             \
+	({                                                                  \
+		for (; unlikely((vec)->count <= (index)); (vec)->count++)   \
+			memset(vec_reserve(vec, 1), 0, sizeof(*(vec)->at)); \
+		&(vec)->at[index];                                          \
+	})
+
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
 /* Declares @item, a pointer to each item in turn. */

@@ -48,16 +48,20 @@ static bool can_read_twice(const char *path)
 }
 
 /* Placing cycles takes the slower way of decoding, and most traces have none. */
-static int read_profile(struct reader *reader, const char *path, struct error *err)
+static int read_profile(struct reader *reader, const char *path, bool in_order, struct error *err)
 {
-	reader->profile.in_order = !can_read_twice(path ?: DEFAULT_CAPTURE);
-	if (reader_profile(reader, path, err))
+	struct profile *profile = &reader->results.profile;
+
+	if (reader_open(reader, path, err))
 		return -1;
-	if (reader->profile.in_order || !reader->profile.cycles)
+	profile->in_order = in_order;
+	if (results_read(&reader->results, RESULTS_PROFILE, err))
+		return -1;
+	if (in_order || !profile->cycles)
 		return 0;
 	reader_close(reader);
-	reader->again = reader->profile.in_order = true;
-	return reader_profile(reader, path, err);
+	reader->again = true;
+	return read_profile(reader, path, true, err);
 }
 
 /* As in `perf annotate main`. */
@@ -81,9 +85,10 @@ static int find_functions(struct request *request, struct error *err)
 		request->bare->search = &request->reader.search;
 		return functions_from_image(&request->functions, request->bare, err);
 	}
-	if (read_profile(&request->reader, request->path, err))
+	if (read_profile(&request->reader, request->path,
+			 !can_read_twice(request->path ?: DEFAULT_CAPTURE), err))
 		return -1;
-	functions_from_profile(&request->functions, &request->reader.profile);
+	functions_from_profile(&request->functions, &request->reader.results.profile);
 	return 0;
 }
 
@@ -97,7 +102,7 @@ static int select_function(struct request *request, struct error *err)
 		notify(cli_notice,
 		       "%s never ran%s; `tracetool report` lists the functions that did",
 		       request->function,
-		       request->reader.losses.count ? ", unless a gap hid it" : "");
+		       request->reader.results.losses.count ? ", unless a gap hid it" : "");
 	else if (!functions->traced && functions->sampled && !functions->list.at->samples.count)
 		notify(cli_notice,
 		       "%s has no samples; `tracetool report` lists the functions that do",
@@ -134,7 +139,7 @@ static void write_listing(const struct request *request)
 				   .crash_image = crash.image,
 				   .crash_offset = crash.offset,
 				   .functions = &request->functions,
-				   .losses = &request->reader.losses,
+				   .losses = &request->reader.results.losses,
 				   .llvm = insn_text_open(cli_notice),
 				   .abridged = !request->function && !request->bare,
 				   .no_source = request->no_source,
@@ -182,7 +187,7 @@ int annotate_main(int argc, char **argv)
 	request.path = argv[optind];
 	request.function = request.path ? argv[optind + 1] : NULL;
 	ret = annotate(&request, &err);
-	found = request.bare || reader_has_profile(&request.reader);
+	found = request.bare || results_have_profile(&request.reader.results);
 	functions_free(&request.functions);
 	if (request.bare)
 		image_free(request.bare);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "cli/export.h"
+#include "output/export/export.h"
 
 #include "cli/commands.h"
 #include "cli/overwrite.h"
-#include "output/export/blocks.h"
+#include "cli/reader.h"
 #include "output/file.h"
 
 enum {
@@ -18,44 +18,12 @@ static const struct option options[] = {
 	READER_OPTIONS,
 };
 
-int export_each_input(struct export_request *request,
-		      int (*add)(void *context, const char *path, struct error *err), void *context,
-		      struct error *err)
-{
-	bool several = request->inputs[0] && request->inputs[1];
-	char **path = request->inputs;
-
-	do {
-		int ret = add(context, *path, err);
-
-		if (ret < 0)
-			return ret;
-		request->decoded |= ret;
-		if (!several)
-			return 0;
-		if (!ret)
-			notify(cli_notice, "warning: nothing was decoded from %s", *path);
-		reader_leave(&request->reader);
-	} while (*++path);
-	return request->decoded ? 0 : fail(err, "nothing was decoded from any INPUT");
-}
-
-static int export_blocks(struct export_request *request, struct error *err)
-{
-	struct profile *profile = &request->reader.profile;
-	struct output_file file;
-
-	profile->as_traced = true;
-	if (reader_profile(&request->reader, request->inputs[0], err))
-		return -1;
-	request->decoded = profile->instructions;
-	if (!request->decoded)
-		return 0;
-	if (output_file_open(&file, request->output, err))
-		return -1;
-	blocks_write(file.stream, profile);
-	return output_file_close(&file, err);
-}
+struct export_request {
+	struct export_job job;
+	struct reader reader;
+	const char *binary; /* --binary, or NULL */
+	char **inputs;	    /* ends with NULL, which as the first stands for the default capture */
+};
 
 /* What a format takes, beyond one INPUT and any -o. */
 #define MERGES BIT(0)	   /* any number of inputs */
@@ -67,19 +35,19 @@ static const struct format {
 	export_fn *write;
 	unsigned int flags;
 } formats[] = {
-	{ "blocks", export_blocks, 0 },
-	{ "html", export_html, 0 },
-	{ "timeline", export_timeline, 0 },
-	{ "perf", export_perf, NEEDS_PLACE },
-	{ "snapshot", export_snapshot, NEEDS_PLACE },
-	{ "folded", export_folded, MERGES },
-	{ "callgrind", export_callgrind, MERGES },
-	{ "lcov", export_lcov, MERGES | BY_BINARY },
-	{ "autofdo", export_autofdo, MERGES | BY_BINARY },
-	{ "autofdo-0.19", export_autofdo_0_19, MERGES | BY_BINARY },
-	{ "autofdo-0.20", export_autofdo_0_20, MERGES | BY_BINARY },
-	{ "llvm-profgen", export_profgen, MERGES | BY_BINARY },
-	{ "bolt", export_bolt, MERGES | BY_BINARY },
+	{ "blocks", blocks_export, 0 },
+	{ "html", html_export, 0 },
+	{ "timeline", timeline_export, 0 },
+	{ "perf", perf_export, NEEDS_PLACE },
+	{ "snapshot", snapshot_export, NEEDS_PLACE },
+	{ "folded", folded_export, MERGES },
+	{ "callgrind", callgrind_export, MERGES },
+	{ "lcov", lcov_export, MERGES | BY_BINARY },
+	{ "autofdo", autofdo_export, MERGES | BY_BINARY },
+	{ "autofdo-0.19", autofdo_0_19_export, MERGES | BY_BINARY },
+	{ "autofdo-0.20", autofdo_0_20_export, MERGES | BY_BINARY },
+	{ "llvm-profgen", profgen_export, MERGES | BY_BINARY },
+	{ "bolt", bolt_export, MERGES | BY_BINARY },
 };
 
 static void check_usage(const struct format *format, const struct export_request *request)
@@ -87,9 +55,9 @@ static void check_usage(const struct format *format, const struct export_request
 	if (!format)
 		cli_usage("export needs --format and one of %s",
 			  choice_list(CHOICES(formats), "").text);
-	if (!request->output)
+	if (!request->job.path)
 		cli_usage("export needs -o PATH, or -o - for standard output");
-	if (format->flags & NEEDS_PLACE && !strcmp(request->output, "-"))
+	if (format->flags & NEEDS_PLACE && !strcmp(request->job.path, "-"))
 		cli_usage("--format %s writes several files, so -o must name a path", format->name);
 	if (!(format->flags & MERGES) && request->inputs[0] && request->inputs[1])
 		cli_usage("--format %s takes only one INPUT", format->name);
@@ -111,7 +79,7 @@ static int check_image(const char *output, const char *image, struct error *err)
 static int check_output(const struct export_request *request, struct error *err)
 {
 	const struct reader *reader = &request->reader;
-	const char *output = request->output;
+	const char *output = request->job.path;
 	int ret = overwrite_check(output, request->binary, err) ?:
 			  overwrite_check(output, reader->input_options.vmlinux, err);
 
@@ -124,9 +92,61 @@ static int check_output(const struct export_request *request, struct error *err)
 	return ret;
 }
 
+static int each_input(struct export_job *job, int (*add)(void *context, struct error *err),
+		      void *context, struct error *err)
+{
+	struct export_request *request = container_of(job, struct export_request, job);
+	bool several = request->inputs[0] && request->inputs[1], decoded = false;
+	char **path = request->inputs;
+
+	do {
+		int ret = reader_open(&request->reader, *path, err) ?: add(context, err);
+
+		if (ret < 0 || !several)
+			return ret;
+		decoded |= ret;
+		if (!ret)
+			notify(cli_notice, "warning: nothing was decoded from %s", *path);
+		reader_leave(&request->reader);
+	} while (*++path);
+	return decoded ? 1 : fail(err, "nothing was decoded from any INPUT");
+}
+
+static int run_format(const struct format *format, struct export_request *request,
+		      struct error *err)
+{
+	if (!(format->flags & MERGES) && reader_open(&request->reader, request->inputs[0], err))
+		return -1;
+	return format->write(&request->job, err);
+}
+
+/* A file is kept only if it has something in it. */
+static int write_output(const struct format *format, struct export_request *request,
+			struct error *err)
+{
+	struct output_file file;
+	int ret;
+
+	/* A file is also a place to find DWARF. */
+	if (binary_choice_init(&request->job.choice, request->binary))
+		vec_push(&request->reader.search.debug, request->binary);
+	if (format->flags & NEEDS_PLACE)
+		return run_format(format, request, err);
+	if (output_file_open(&file, request->job.path, err))
+		return -1;
+	request->job.out = file.stream;
+	ret = run_format(format, request, err);
+	if (ret > 0)
+		return output_file_close(&file, err) ?: 1;
+	output_file_abandon(&file);
+	return ret;
+}
+
 int export_main(int argc, char **argv)
 {
-	struct export_request request = { 0 };
+	struct export_request request = { .job = { .notice = cli_notice,
+						   .results = &request.reader.results,
+						   .each_input = each_input } };
 	const struct format *format = NULL;
 	struct error err;
 	int option, ret;
@@ -137,10 +157,11 @@ int export_main(int argc, char **argv)
 		else if (option == OPTION_BINARY)
 			request.binary = optarg;
 		else
-			request.output = option_output();
+			request.job.path = option_output();
 	}
 	request.inputs = argv + optind;
 	check_usage(format, &request);
-	ret = check_output(&request, &err) ?: format->write(&request, &err);
-	return reader_finish(&request.reader, ret, request.decoded, &err);
+	ret = check_output(&request, &err) ?: write_output(format, &request, &err);
+	request.reader.earlier_gaps |= request.job.inexact;
+	return reader_finish(&request.reader, min(ret, 0), ret > 0, &err);
 }

@@ -18,6 +18,10 @@ void progress_show(u64 done, u64 total)
 	const int width = strlen(BAR);
 	u64 ms = clock_ns(CLOCK_MONOTONIC_COARSE) / 1000000;
 
+	if (!done && !total) {
+		progress_clear();
+		return;
+	}
 	due_ms = due_ms ?: ms + FIRST_MS;
 	if (ms < due_ms)
 		return;

@@ -39,7 +39,7 @@ static bool take_option(struct reader *reader, int option)
 		vec_push(&reader->search.sources, existing("--source", optarg));
 		break;
 	case OPTION_EVENT:
-		reader->profile.samples.wanted = optarg;
+		reader->event = optarg;
 		break;
 	case OPTION_THREADS:
 		reader->decode_options.threads = option_number("--threads", 1, DECODE_THREADS_MAX);
@@ -64,6 +64,17 @@ static bool take_option(struct reader *reader, int option)
 		break;
 	case OPTION_FRAMING:
 		input->framing = optarg;
+		break;
+	case OPTION_TIME:
+		if (!selection_set_time(&reader->selection, optarg))
+			cli_usage("--time takes START,STOP, such as 12.5,12.6, not %s", optarg);
+		break;
+	case 'C':
+	case OPTION_TID:
+		if (!span_list_add(option == 'C' ? &reader->selection.cpus :
+						   &reader->selection.tids,
+				   optarg))
+			cli_usage("--cpu and --tid take a list such as 0,2-3, not %s", optarg);
 		break;
 	default:
 		return false;
@@ -111,17 +122,10 @@ int reader_open(struct reader *reader, const char *path, struct error *err)
 	reader->search.notice = reader->input_options.notice;
 	reader->search.recorded = file_modified(reader->input->path);
 	machine_set_search(reader->input->machine, &reader->search);
+	results_init(&reader->results, reader->input, &reader->decode_options);
+	reader->results.pass.selection = reader->selection;
+	reader->results.profile.samples.wanted = reader->event;
 	return 0;
-}
-
-int reader_profile(struct reader *reader, const char *path, struct error *err)
-{
-	int ret = reader_open(reader, path, err) ?:
-			  profile_build(&reader->profile, &reader->losses, reader->input,
-					&reader->decode_options, err);
-
-	progress_clear();
-	return ret;
 }
 
 /* The place with the most gaps, if any has one. */
@@ -137,30 +141,34 @@ static char *describe_places(const struct loss *loss)
 	return xasprintf(", %snear %#" PRIx64, share, worst->lowest);
 }
 
-static void warn_of(const char *subject, enum gap_reason reason, const struct loss *loss)
+static void warn_of_gaps(const char *subject, const struct losses *losses)
 {
-	const struct gap_text *text = gap_text(reason);
-	char *bytes = loss->bytes ? xasprintf(", " COUNT_FORMAT, COUNT_OF(loss->bytes, "byte")) :
-				    xstrdup("");
-	char *places = describe_places(loss);
+	for (int reason = 0; reason < GAP_REASON_COUNT; reason++) {
+		const struct loss *loss = &losses->by_reason[reason];
+		char bytes[64] = "", *places;
 
-	notify(cli_notice, "%s: %s (" COUNT_FORMAT "%s%s): %s", subject, text->cause,
-	       COUNT_OF(loss->count, "gap"), bytes, places, text->remedy);
-	free(places);
-	free(bytes);
+		if (!loss->count)
+			continue;
+		if (loss->bytes)
+			snprintf(bytes, sizeof(bytes), ", " COUNT_FORMAT,
+				 COUNT_OF(loss->bytes, "byte"));
+		places = describe_places(loss);
+		notify(cli_notice, "%s: %s (" COUNT_FORMAT "%s%s): %s", subject,
+		       gap_text(reason)->cause, COUNT_OF(loss->count, "gap"), bytes, places,
+		       gap_text(reason)->remedy);
+		free(places);
+	}
 }
 
 static int conclude(const struct reader *reader, int ret, bool decoded, const struct error *err)
 {
-	const struct losses *losses = &reader->losses;
+	const struct losses *losses = &reader->results.losses;
 
 	progress_clear();
 	/* The warnings come after the output. */
 	fflush(stdout);
-	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
-		if (losses->by_reason[reason].count &&
-		    (!reader->losses_shown || !isatty(STDOUT_FILENO)))
-			warn_of("warning", reason, &losses->by_reason[reason]);
+	if (!reader->losses_shown || !isatty(STDOUT_FILENO))
+		warn_of_gaps("warning", losses);
 	if (ret)
 		return cli_fail(err);
 	if (!decoded) {
@@ -176,14 +184,10 @@ static int conclude(const struct reader *reader, int ret, bool decoded, const st
 
 void reader_close(struct reader *reader)
 {
-	const char *event = reader->profile.samples.wanted;
-
-	profile_free(&reader->profile);
-	losses_free(&reader->losses);
-	if (reader->input)
-		input_close(reader->input);
-	reader->profile = (struct profile){ .samples.wanted = event };
-	reader->losses = (struct losses){ 0 };
+	if (!reader->input)
+		return;
+	results_free(&reader->results);
+	input_close(reader->input);
 	reader->input = NULL;
 }
 
@@ -191,10 +195,8 @@ void reader_leave(struct reader *reader)
 {
 	char *subject = xasprintf("warning: %s", reader->input->path);
 
-	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
-		if (reader->losses.by_reason[reason].count)
-			warn_of(subject, reason, &reader->losses.by_reason[reason]);
-	reader->earlier_gaps |= reader->losses.count > 0;
+	warn_of_gaps(subject, &reader->results.losses);
+	reader->earlier_gaps |= reader->results.losses.count > 0;
 	reader_close(reader);
 	free(subject);
 }
@@ -204,6 +206,7 @@ int reader_finish(struct reader *reader, int ret, bool decoded, const struct err
 	int status = conclude(reader, ret, decoded, err);
 
 	reader_close(reader);
+	selection_free(&reader->selection);
 	vec_free(&reader->search.debug);
 	vec_free(&reader->search.sources);
 	vec_free(&reader->input_options.regs);

@@ -3,11 +3,9 @@
 #ifndef CLI_READER_H
 #define CLI_READER_H
 
-#include "analysis/profile/profile.h"
+#include "analysis/results.h"
 #include "cli/options.h"
-#include "decode/options.h"
 #include "image/debug_file.h"
-#include "input/input.h"
 
 enum {
 	OPTION_BUFFER = 256,
@@ -24,11 +22,19 @@ enum {
 	OPTION_IMAGE,
 	OPTION_UNFORMATTED,
 	OPTION_FRAMING,
+	OPTION_TIME,
+	OPTION_TID,
 	OPTION_OWN, /* a command numbers its own from here */
 };
 
-/* Ends a command's table of options. */
 /* clang-format off */
+/* A command that lists these, and the letter C, reads only the part of its input that they choose. */
+#define SELECTION_OPTIONS						\
+	{ "time", required_argument, NULL, OPTION_TIME },		\
+	{ "cpu", required_argument, NULL, 'C' },			\
+	{ "tid", required_argument, NULL, OPTION_TID }
+
+/* Ends a command's table of options. */
 #define READER_OPTIONS							\
 	{ "buffer", required_argument, NULL, OPTION_BUFFER },		\
 	{ "symfs", required_argument, NULL, OPTION_SYMFS },		\
@@ -52,33 +58,27 @@ struct reader {
 	struct input_options input_options;
 	struct decode_options decode_options;
 	struct debug_search search;
+	struct selection selection;
+	const char *event; /* the sampled event to show, or NULL */
 	bool strict;
 	bool earlier_gaps;	   /* in an input before this one */
 	bool again;		   /* this input has been read before, and has given its notices */
 	bool losses_shown;	   /* the command's own output has listed them */
 	bool prints_while_reading; /* to a terminal, where a progress bar would garble it */
 	struct input *input;
-	struct losses losses;
-	struct profile profile;
+	struct results results;
 };
 
 /* option_next(), which takes the READER_OPTIONS itself and returns only the others. */
 int reader_option(struct reader *reader, int argc, char **argv, const char *letters,
 		  const struct option *options);
 
-/* A NULL @path is the default capture. */
+/* Opens @path, or the default capture for NULL, and prepares reader->results for reading. */
 int reader_open(struct reader *reader, const char *path, struct error *err);
-/* Opens @path and fills in reader->profile. */
-int reader_profile(struct reader *reader, const char *path, struct error *err);
 /* Drops the input and what was read of it, and keeps the options. */
 void reader_close(struct reader *reader);
 /* The same, after warning of its gaps under its name, as one of several. */
 void reader_leave(struct reader *reader);
-
-static inline bool reader_has_profile(const struct reader *reader)
-{
-	return reader->profile.instructions || reader->profile.samples.event;
-}
 
 /*
  * Warns of the gaps, prints @err if @ret is not zero, frees everything, and gives the exit

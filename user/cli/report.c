@@ -3,7 +3,7 @@
 
 #include "analysis/stacks/crash.h"
 #include "cli/commands.h"
-#include "cli/stack_reader.h"
+#include "cli/reader.h"
 #include "cli/terminal.h"
 
 #define LEAST_SHARE 0.5
@@ -35,7 +35,6 @@ static const struct option options[] = {
 
 struct request {
 	struct reader reader;
-	struct stack_reader source;
 	struct report report;
 	struct crash crash;
 	struct breakdowns breakdowns;
@@ -116,8 +115,8 @@ static int choose_rows(struct request *request, struct error *err)
 
 static int choose_calls(struct request *request, struct error *err)
 {
-	const struct calls *calls = &request->source.stacks.calls;
-	bool unchained = calls->sampled && !request->reader.profile.samples.has_chains;
+	const struct calls *calls = &request->reader.results.stacks.calls;
+	bool unchained = calls->sampled && !request->reader.results.profile.samples.has_chains;
 
 	if (calls->sampled && request->report.view == VIEW_DURATIONS)
 		return fail(err,
@@ -132,23 +131,23 @@ static int choose_calls(struct request *request, struct error *err)
 
 static int read_input(struct request *request, struct error *err)
 {
-	struct reader *reader = &request->reader;
-	const struct trigger *trigger = &reader->input->trigger;
+	struct results *results = &request->reader.results;
+	const struct trigger *trigger = &request->reader.input->trigger;
+	bool triggered = trigger->kind && !request->flat;
 
+	results->profile.no_returns = true;
+	results->stacks.untimed = request->untimed;
+	breakdowns_init(&request->breakdowns);
 	vec_for_each(name, &request->chosen)
-		breakdowns_watch_name(&request->breakdowns, &request->source.stacks, *name);
-	if (!trigger->kind || request->flat)
-		return stack_reader_read(&request->source, err);
-	crash_init(&request->crash, reader->input, &request->source.stacks);
-	if (trigger->kind == TRIGGER_DURATION && trigger->chain.count)
-		breakdowns_watch_address(&request->breakdowns, &request->source.stacks,
-					 trigger->function);
-	if (trigger_has_place(trigger)) {
-		reader->profile.observe = crash_add;
-		reader->profile.context = &request->crash;
-	}
-	if (stack_reader_read(&request->source, err))
+		breakdowns_watch_name(&request->breakdowns, &results->stacks, *name);
+	if (triggered)
+		crash_attach(&request->crash, &results->pass, &results->stacks);
+	if (triggered && trigger->kind == TRIGGER_DURATION && trigger->chain.count)
+		breakdowns_watch_address(&request->breakdowns, &results->stacks, trigger->function);
+	if (results_read(results, request->flat ? RESULTS_FUNCTIONS : RESULTS_CALLS, err))
 		return -1;
+	if (!triggered)
+		return 0;
 	crash_finish(&request->crash);
 	request->report.crash = &request->crash;
 	request->report.slow_call = crash_slow_call(&request->crash, &request->breakdowns);
@@ -165,18 +164,14 @@ static int write_report(struct request *request, struct error *err)
 	struct reader *reader = &request->reader;
 	struct report *report = &request->report;
 
-	breakdowns_init(&request->breakdowns);
-	reader->profile.no_returns = true;
-	request->source.flat = request->flat;
-	request->source.stacks.untimed = request->untimed;
 	if (read_input(request, err))
 		return -1;
-	report->functions = &request->source.functions;
-	report->samples = &reader->profile.samples;
-	report->losses = &reader->losses;
+	report->functions = &reader->results.functions;
+	report->samples = &reader->results.profile.samples;
+	report->losses = &reader->results.losses;
 	report->breakdowns = &request->breakdowns;
 	report->backend = reader->input->backend;
-	report->cycles = reader->profile.cycles;
+	report->cycles = reader->results.profile.cycles;
 	if (choose_calls(request, err) || choose_rows(request, err))
 		return -1;
 	if (HAVE_JANSSON && request->json)
@@ -185,17 +180,6 @@ static int write_report(struct request *request, struct error *err)
 		write_text(stdout, report);
 	reader->losses_shown = !request->json;
 	return 0;
-}
-
-static int report(struct request *request, const char *path, struct error *err)
-{
-	int ret = stack_reader_open(&request->source, &request->reader, path, err) ?:
-			  write_report(request, err);
-
-	breakdowns_free(&request->breakdowns);
-	crash_free(&request->crash);
-	stack_reader_free(&request->source);
-	return ret;
 }
 
 int report_main(int argc, char **argv)
@@ -211,8 +195,11 @@ int report_main(int argc, char **argv)
 	if (request.flat && (request.report.view || request.report.order))
 		cli_usage(
 			"--flat has no call stacks, so it cannot be combined with a view or sort order that needs them");
-	ret = report(&request, argv[optind], &err);
+	ret = reader_open(&request.reader, argv[optind], &err) ?: write_report(&request, &err);
+	breakdowns_free(&request.breakdowns);
+	crash_free(&request.crash);
 	vec_free(&request.report.rows);
 	vec_free(&request.chosen);
-	return reader_finish(&request.reader, ret, reader_has_profile(&request.reader), &err);
+	return reader_finish(&request.reader, ret, results_have_profile(&request.reader.results),
+			     &err);
 }

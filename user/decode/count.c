@@ -6,25 +6,31 @@
 /* Queue enough work to keep the other threads busy while the reading thread runs a job itself. */
 #define ROUNDS_PER_HELPER 6
 
+static void take_log(const struct log *log, event_fn *take, void *context)
+{
+	vec_for_each(gap, &log->gaps)
+		take(context, &(struct event){ EVENT_GAP, .gap = gap });
+	take(context, &(struct event){ EVENT_CYCLES, .value = log->cycles });
+}
+
 int decode_counts(struct input *input, const struct decode_options *options,
-		  const struct count_sink *sink, gap_fn *on_gap, void *gap_context, u64 *cycles,
-		  struct error *err)
+		  const struct count_sink *sink, event_fn *take, void *context, struct error *err)
 {
 	struct pipeline pipeline;
-	struct job *job;
 	size_t window;
 	int ret;
 
 	pipeline_open(&pipeline, input, options, sink);
 	window = (pool_threads(pipeline.pool) - 1) * ROUNDS_PER_HELPER * pipeline.round_bytes + 1;
-	while (!(ret = pipeline_fill(&pipeline, window, err)) && (job = pipeline.oldest)) {
-		if (!pool_advance(pipeline.pool, job))
-			continue;
-		vec_for_each(gap, &job->log.gaps)
-			on_gap(gap_context, gap);
-		*cycles += job->log.cycles;
-		pipeline_retire(&pipeline, job);
-	}
+	do {
+		ret = pipeline_fill(&pipeline, window, err);
+		for (const struct event *event; (event = sideband_take(&pipeline.sideband));)
+			take(context, event);
+		if (!ret && pipeline.oldest && pool_advance(pipeline.pool, pipeline.oldest)) {
+			take_log(&pipeline.oldest->log, take, context);
+			pipeline_retire(&pipeline, pipeline.oldest);
+		}
+	} while (!ret && (pipeline.oldest || !pipeline.ended));
 	pipeline_close(&pipeline);
 	return ret;
 }

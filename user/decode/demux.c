@@ -26,6 +26,7 @@ struct demux {
 	struct lane lanes[LANE_COUNT];
 	struct itm_check itm[TRACE_ID_RESERVED]; /* indexed by trace ID; only for a raw dump */
 	struct chunk chunk;			 /* the unread part of the current chunk */
+	struct input_item item;			 /* the last one read */
 	u64 position;
 	VEC(struct piece) ready;
 	size_t returned;
@@ -295,9 +296,9 @@ static void split_round(struct demux *demux)
 
 static int read_item(struct demux *demux, struct error *err)
 {
-	struct input_item item;
+	struct input_item *item = &demux->item;
 	struct demux_buffer *buffer;
-	int ret = input_next(demux->input, &item, err);
+	int ret = input_next(demux->input, item, err);
 
 	if (ret < 0)
 		return ret;
@@ -306,15 +307,17 @@ static int read_item(struct demux *demux, struct error *err)
 			end_buffer(demux, buffer);
 		report_itm(demux);
 		demux->ended = true;
-	} else if (item.kind == ITEM_SOURCE) {
-		return add_source(demux, &item.source, err);
-	} else if (item.kind == ITEM_GAP) {
-		add_piece(demux, PIECE_GAP, NULL)->gap = item.gap;
+	} else if (item->kind == ITEM_SOURCE) {
+		return add_source(demux, &item->source, err);
+	} else if (item->kind == ITEM_GAP) {
+		add_piece(demux, PIECE_GAP, NULL)->gap = item->gap;
+	} else if (item->kind != ITEM_CHUNK) {
+		add_piece(demux, PIECE_SIDEBAND, NULL)->item = item;
 	} else {
-		buffer = table_get(&demux->buffers, &item.chunk.buffer);
-		if (item.chunk.restart || item.chunk.framing != buffer->deformatter.framing)
+		buffer = table_get(&demux->buffers, &item->chunk.buffer);
+		if (item->chunk.restart || item->chunk.framing != buffer->deformatter.framing)
 			end_buffer(demux, buffer);
-		demux->chunk = item.chunk;
+		demux->chunk = item->chunk;
 	}
 	return 0;
 }

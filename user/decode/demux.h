@@ -19,7 +19,8 @@ struct piece {
 	enum {
 		PIECE_BYTES,
 		PIECE_END,
-		PIECE_GAP
+		PIECE_GAP,
+		PIECE_SIDEBAND,
 	} kind;
 	/* Bytes that follow a PIECE_END do not continue the stream's earlier bytes. */
 	const struct stream *stream;
@@ -29,6 +30,7 @@ struct piece {
 	size_t size;
 	const struct lane_mark *marks; /* at least one, and the first at offset 0 */
 	size_t mark_count;
+	const struct input_item *item; /* of a PIECE_SIDEBAND: a sample or a switch */
 
 	u64 position; /* offset in the input's whole trace; the marks are relative to it */
 	u64 epoch;    /* the version of the threads and mappings: see machine_epoch() */

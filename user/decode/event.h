@@ -26,6 +26,10 @@ enum event_kind {
 	 * block->next.
 	 */
 	EVENT_RUN,
+	/* Sent only if decode_options.sideband is set. */
+	EVENT_SAMPLE,
+	EVENT_SWITCH,
+	EVENT_KIND_COUNT
 };
 
 #define NO_ADDRESS UINT64_MAX
@@ -70,10 +74,10 @@ struct track {
 	u64 run_start, run_instructions;
 };
 
-/* An event, its block and its gap are valid until the next event is requested. */
+/* An event, and what it points to, is valid until the next event is requested. */
 struct event {
 	enum event_kind kind;
-	const struct track *track; /* NULL for a gap that is not specific to one source */
+	const struct track *track; /* NULL for a sample, a switch, or a gap of no one source */
 
 	const struct block *block;
 	bool taken;   /* the range's atom was E */
@@ -82,7 +86,13 @@ struct event {
 	enum exception_class exception_class;
 	u32 number;
 	u64 value;
-	const struct gap *gap;
+	union {
+		const struct gap *gap;
+		const struct sample *sample;
+		const struct context_switch *context_switch;
+	};
 };
+
+typedef void event_fn(void *context, const struct event *event);
 
 #endif

@@ -62,7 +62,7 @@ int decode_packets(struct input *input, const struct packet_sink *sink, struct e
 	while (!listing.stopped && (ret = demux_next(demux, &piece, err)) > 0) {
 		if (piece.kind == PIECE_GAP)
 			sink->gap(sink->context, &piece.gap);
-		else
+		else if (piece.stream)
 			list_piece(&listing, &piece);
 	}
 	listing.stopped = true;

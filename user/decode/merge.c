@@ -17,8 +17,11 @@ struct decoder {
 	struct table cursors;
 	struct job *last_assigned; /* the newest job that has been given to a cursor */
 	VEC(struct cursor *) heap; /* the cursors that have an event, earliest first */
-	struct cursor *current;	   /* the cursor of the last event returned; not in the heap */
-	struct job *gap_job; /* the job of the last event returned, if that was an input gap */
+	struct cursor *current;	   /* the cursor of the latest trace event; not in the heap */
+	struct cursor *fast;	   /* @current, unless samples or switches are waiting */
+	const struct event
+		*loaded;     /* the next trace event, while those that precede it are returned */
+	struct job *gap_job; /* the job of the latest trace event, if that is an input gap */
 	struct event gap_event;
 
 	/*
@@ -109,13 +112,11 @@ static struct cursor *cursor_of(struct decoder *decoder, const struct stream *st
 	return &entry->cursor;
 }
 
-static int refill(struct decoder *decoder, struct error *err)
+static void assign_jobs(struct decoder *decoder)
 {
 	struct pipeline *pipeline = &decoder->pipeline;
 	VEC(struct cursor *) woken = { 0 };
 
-	if (pipeline_fill(pipeline, WINDOW_ROUNDS * pipeline->round_bytes, err))
-		return -1;
 	for (struct job *job = decoder->last_assigned ? decoder->last_assigned->newer :
 							pipeline->oldest;
 	     job; job = job->newer) {
@@ -130,19 +131,16 @@ static int refill(struct decoder *decoder, struct error *err)
 	vec_for_each(cursor, &woken)
 		requeue(decoder, *cursor);
 	vec_free(&woken);
-	return 0;
 }
 
 /*
- * The slow path, taken when a job ends: reads more input, and returns any input gap that is next.
+ * Called when a job ends. Reads more input, and loads the next trace event, which may be an input
+ * gap. Loads none at the end, or if samples and switches must be returned before reading can go on.
  */
-static __attribute__((noinline)) int next_slow_path(struct decoder *decoder,
-						    const struct event **event, struct error *err)
+static int load_after_job(struct decoder *decoder, struct error *err)
 {
 	struct pipeline *pipeline = &decoder->pipeline;
 
-	if (decoder->probes)
-		return probes_next(decoder->probes, event, err);
 	if (decoder->gap_job)
 		retire(decoder, decoder->gap_job);
 	if (decoder->current) {
@@ -152,34 +150,74 @@ static __attribute__((noinline)) int next_slow_path(struct decoder *decoder,
 	decoder->gap_job = NULL;
 	decoder->current = NULL;
 	do {
-		if (refill(decoder, err))
+		if (pipeline_fill(pipeline, WINDOW_ROUNDS * pipeline->round_bytes, err))
 			return -1;
+		if (sideband_is_full(&pipeline->sideband))
+			return 0;
+		assign_jobs(decoder);
 	} while (!pipeline->oldest && !pipeline->ended);
 
-	if (!pipeline->oldest)
-		return 0;
-	if (!pipeline->oldest->stream) {
+	if (pipeline->oldest && pipeline->oldest->stream) {
+		decoder->current = take_earliest(decoder);
+		decoder->loaded = &decoder->current->event;
+	} else if (pipeline->oldest) {
 		decoder->gap_job = pipeline->oldest;
 		decoder->gap_event =
-			(struct event){ .kind = EVENT_GAP, .gap = decoder->gap_job->log.gaps.at };
-		*event = &decoder->gap_event;
-		return 1;
+			(struct event){ EVENT_GAP, .gap = decoder->gap_job->log.gaps.at };
+		decoder->loaded = &decoder->gap_event;
 	}
-	decoder->current = take_earliest(decoder);
-	*event = &decoder->current->event;
+	return 0;
+}
+
+/* Returns the earliest cursor, after the current one has advanced. */
+static inline struct cursor *choose_cursor(struct decoder *decoder, struct cursor *cursor)
+{
+	if (!decoder->heap.count || likely(!is_before(decoder->heap.at[0], cursor)))
+		return cursor;
+	queue(decoder, cursor);
+	return decoder->current = take_earliest(decoder);
+}
+
+static bool precedes_loaded(const struct decoder *decoder, const struct sideband_event *waiting)
+{
+	const struct trace_clock *clock = &decoder->pipeline.input->clock;
+	const struct track *track = decoder->loaded->track;
+
+	if (track && track->time_quality != TIME_UNKNOWN && clock->known && waiting->time)
+		return waiting->time < trace_time(clock, track->time);
+	return waiting->position <= (decoder->gap_job ?: decoder->current->job)->position;
+}
+
+static __attribute__((noinline)) int next_slow_path(struct decoder *decoder,
+						    const struct event **event, struct error *err)
+{
+	struct sideband_queue *sideband = &decoder->pipeline.sideband;
+	struct cursor *cursor = decoder->current;
+
+	if (decoder->probes)
+		return probes_next(decoder->probes, event, err);
+	decoder->fast = NULL;
+	if (!decoder->loaded && cursor && cursor_advance(cursor, decoder->pipeline.pool))
+		decoder->loaded = &choose_cursor(decoder, cursor)->event;
+	if (!decoder->loaded && load_after_job(decoder, err))
+		return -1;
+	if (!decoder->loaded || (sideband->oldest && precedes_loaded(decoder, sideband->oldest))) {
+		*event = sideband_take(sideband);
+		return *event != NULL;
+	}
+	*event = decoder->loaded;
+	decoder->loaded = NULL;
+	decoder->fast = sideband->oldest ? NULL : decoder->current;
 	return 1;
 }
 
 int decoder_next(struct decoder *decoder, const struct event **event, struct error *err)
 {
-	struct cursor *cursor = decoder->current;
+	struct cursor *cursor = decoder->fast;
 
 	if (unlikely(!cursor || !cursor_advance(cursor, decoder->pipeline.pool)))
 		return next_slow_path(decoder, event, err);
-	if (decoder->heap.count && unlikely(is_before(decoder->heap.at[0], cursor))) {
-		queue(decoder, cursor);
-		decoder->current = take_earliest(decoder);
-	}
-	*event = &decoder->current->event;
+	decoder->fast = choose_cursor(decoder, cursor);
+	*event = &decoder->fast->event;
 	return 1;
 }

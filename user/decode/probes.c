@@ -277,6 +277,8 @@ static bool take(struct probes *probes, const struct event *event)
 
 	if (event->kind == EVENT_GAP)
 		return take_gap(probes, event);
+	if (!event->track)
+		return true;
 	thread = thread_of(probes, event->track);
 	if (event->track->runner.el)
 		return take_from_kernel(thread, event);

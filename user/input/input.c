@@ -81,10 +81,20 @@ struct input *input_open(const char *path, const struct input_options *options, 
 	return input;
 }
 
+/* A thread that began before the recording may have no record of its own. */
+static struct thread_view view_of(struct machine *machine, const struct sample *sample)
+{
+	struct thread_view view = machine_view(machine, sample->tid, machine_epoch(machine));
+
+	return view.thread ? view : machine_view(machine, sample->pid, machine_epoch(machine));
+}
+
 int input_next(struct input *input, struct input_item *item, struct error *err)
 {
 	int ret = input->format->next(input, item, err);
 
+	if (ret > 0 && item->kind == ITEM_SAMPLE)
+		item->sample.view = view_of(input->machine, &item->sample);
 	return ret < 0 ? fail_in(err, "%s", input->path) : ret;
 }
 
@@ -96,7 +106,9 @@ void input_close(struct input *input)
 		input->format->close(input);
 	if (open->probe.file && open->probe.file != stdin)
 		fclose(open->probe.file);
-	sample_stream_free(&input->samples);
+	vec_for_each(name, &input->sampled_events)
+		free(*name);
+	vec_free(&input->sampled_events);
 	vec_free(&input->trigger.chain);
 	vec_free(&input->probes);
 	machine_free(input->machine);

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Every input format is read as sources, chunks of their trace, samples and gaps, along with a
- * struct machine that holds the threads and address spaces. An input is read once, in order.
+ * Every input format is read as sources, chunks of their trace, samples, context switches and gaps,
+ * along with a struct machine that holds the threads and address spaces. An input is read once, in
+ * order.
  */
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
 #include "image/machine.h"
 #include "input/gap.h"
-#include "input/sample.h"
+#include "input/sideband.h"
 #include "input/trigger.h"
 #include "protocol/source.h"
 
@@ -56,7 +57,9 @@ struct input_item {
 	enum {
 		ITEM_SOURCE,
 		ITEM_CHUNK,
-		ITEM_GAP
+		ITEM_GAP,
+		ITEM_SAMPLE,
+		ITEM_SWITCH,
 	} kind;
 	union {
 		/* Comes before its trace. It replaces any with the same buffer and trace ID. */
@@ -64,6 +67,8 @@ struct input_item {
 		struct chunk chunk;
 		/* If trace is missing, the next chunk of its buffer is a restart. */
 		struct gap gap;
+		struct sample sample; /* its callers are valid until the next item is read */
+		struct context_switch context_switch;
 	};
 };
 
@@ -111,10 +116,10 @@ struct input {
 	const struct input_options *options;
 	char *path; /* for messages */
 	struct machine *machine;
-	struct trace_clock clock; /* set before the first chunk */
-	const char *backend;	  /* of our captures: "module" or "perf" */
-	u64 done, total;	  /* bytes, for showing progress; @total is zero for a pipe */
-	struct sample_stream samples;
+	struct trace_clock clock;   /* set before the first chunk */
+	const char *backend;	    /* of our captures: "module" or "perf" */
+	u64 done, total;	    /* bytes, for showing progress; @total is zero for a pipe */
+	event_names sampled_events; /* each is added before its samples */
 	struct trigger trigger;
 	bool probed;	    /* the trace has uprobes; known when the input is opened */
 	probe_sites probes; /* each is added before the trace that hits it */

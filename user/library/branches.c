@@ -2,7 +2,6 @@
 /* TRACETOOL_VIEW_BRANCHES. One event can complete several branches, so they wait in a queue. */
 #include "analysis/branches.h"
 
-#include "analysis/filter.h"
 #include "decode/decode.h"
 #include "library/reader.h"
 

@@ -2,9 +2,9 @@
 /* What the report of a trigger says when the recorder or the trace knows less than it might. */
 #include <unistd.h>
 
+#include "analysis/results.h"
 #include "analysis/stacks/crash.h"
 #include "capture/spool.h"
-#include "decode/decode.h"
 #include "support/capture_file.h"
 #include "support/encoder.h"
 
@@ -75,17 +75,14 @@ static void put_trace(struct spool *spool, const struct encoder *encoder)
 static void tell(FILE *out, struct input *input)
 {
 	static const struct decode_options options = { .threads = 1 };
-	struct decoder *decoder = decoder_open(input, &options);
-	const struct event *event;
-	struct stacks stacks;
+	struct results results;
 	struct crash crash;
 	struct error err;
 
-	stacks_init(&stacks, &input->clock);
-	crash_init(&crash, input, &stacks);
-	while (decoder_next(decoder, &event, &err) > 0)
-		crash_add(&crash, event);
-	decoder_close(decoder);
+	results_init(&results, input, &options);
+	crash_attach(&crash, &results.pass, &results.stacks);
+	if (results_read(&results, RESULTS_CALLS, &err))
+		fputs(err.text, out);
 	crash_finish(&crash);
 	fprintf(out, "%d%s%s%s:", crash.tid, crash.guessed ? " guessed" : "",
 		crash.reached ? "" : " unreached", crash.ran_on ? " ran on" : "");
@@ -93,7 +90,7 @@ static void tell(FILE *out, struct input *input)
 		fprintf(out, " %" PRIx64 "%s", frame->place.address, frame->traced ? "" : "?");
 	fprintf(out, ", %zu branches", crash.branches.count);
 	crash_free(&crash);
-	stacks_free(&stacks);
+	results_free(&results);
 }
 
 /* @chain ends with zero. */

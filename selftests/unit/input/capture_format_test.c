@@ -125,6 +125,10 @@ TEST_F(file, gives_back_what_was_written)
 	EXPECT_EQ(16, input->clock.mult >> input->clock.shift);
 
 	ASSERT_EQ(1, input_next(input, &item, &err));
+	EXPECT_EQ(ITEM_SWITCH, item.kind);
+	EXPECT_TRUE(item.context_switch.cpu == 3 && item.context_switch.tid == PID);
+
+	ASSERT_EQ(1, input_next(input, &item, &err));
 	EXPECT_EQ(FRAMING_MEMORY, item.chunk.framing);
 	mapping = space_find(machine_view(input->machine, PID, UINT64_MAX).user, 0x1000, NULL);
 	EXPECT_STREQ(CODE, (const char *)mapping_code(mapping, 0x1000, &size));

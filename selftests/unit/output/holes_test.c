@@ -77,16 +77,18 @@ TEST(dumps_and_copies_leave_the_holes_out)
 	struct input *input;
 	struct error err;
 	struct stat copy;
+	struct decode_options options = { .threads = 1 };
+	struct pass pass;
 
 	spool_init(&spool, capture_file_new());
 	put_image(&spool);
 	put_trace(&spool);
 	input = allocated(capture_file_open(spool.writer.fd, &err));
-	footprint_init(&footprint);
-	ASSERT_EQ(0, footprint_read(&footprint, &losses, input,
-				    &(struct decode_options){ .threads = 1 }, &err));
+	pass = (struct pass){ input, &options, &losses };
+	footprint_attach(&footprint, &pass, false);
+	ASSERT_EQ(0, pass_run(&pass, &err));
 	ASSERT_EQ(2, footprint.instructions);
-	footprint_lay_out(footprint.processes.entries.at[0], &dumps, &(struct clash){ 0 });
+	footprint_lay_out(&footprint, footprint.processes.entries.at[0], &dumps);
 	ASSERT_EQ(2, dumps.count);
 	EXPECT_EQ(BASE + sizeof(loop), dumps.at[0].end);
 	EXPECT_EQ(BASE + FAR, dumps.at[1].start);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "decode/decode.h"
-#include "output/export/trace_writer.h"
+#include "output/export/export.h"
 #include "support/capture_file.h"
 #include "support/encoder.h"
 #include "support/story.h"
@@ -55,19 +55,14 @@ static int make_capture(void)
 static int export(int capture, const char *path, struct error *err)
 {
 	struct input *input = allocated(capture_file_open(capture, err));
-	void *writer = allocated(perf_writer.open(path, err));
-	struct decode_options options = { .tap = perf_writer.take, .tap_context = writer };
-	struct losses losses = { 0 };
-	struct footprint footprint;
-	struct trace_summary summary = { .footprint = &footprint, .clock = &input->clock };
+	struct decode_options options = { 0 };
+	struct results results;
 	int ret;
 
-	footprint_init(&footprint);
-	ret = footprint_read(&footprint, &losses, input, &options, err) ?:
-		      perf_writer.finish(writer, &summary, err);
-	perf_writer.close(writer);
-	footprint_free(&footprint);
-	losses_free(&losses);
+	results_init(&results, input, &options);
+	ret = perf_export(&(struct export_job){ .path = path, .results = &results }, err) == 1 ? 0 :
+												 -1;
+	results_free(&results);
 	input_close(input);
 	return ret;
 }

@@ -70,7 +70,7 @@ static int tell_items(FILE *out, struct input *input, struct error *err)
 			fprintf(out, "source %s\n", item.source.name);
 		else if (item.kind == ITEM_GAP)
 			fprintf(out, "gap %s\n", gap_text(item.gap.reason)->name);
-		else
+		else if (item.kind == ITEM_CHUNK)
 			tell_chunk(out, input->machine, &item.chunk);
 	}
 	return ret;

@@ -147,7 +147,7 @@ static void tell_item(struct story *story, struct input *input, const struct inp
 	} else if (item->kind == ITEM_GAP) {
 		fprintf(out, "gap %s %" PRIu64 "\n", gap_text(item->gap.reason)->name,
 			item->gap.bytes);
-	} else {
+	} else if (item->kind == ITEM_SOURCE) {
 		story->last_source = item->source;
 		if (story->sources)
 			tell_source(&item->source);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/footprint.h"
 
-#include "analysis/replay.h"
-
 struct footprint_use {
 	const struct mapping *mapping;
 	s64 pid;
@@ -14,13 +12,6 @@ struct footprint_track {
 	u64 low, high;		   /* the addresses for which @use is known to be valid */
 	const struct thread *first;
 };
-
-void footprint_init(struct footprint *footprint)
-{
-	*footprint = (struct footprint){ .threads = TABLE(struct thread, tid),
-					 .processes = TABLE(struct footprint_process, pid),
-					 .uses = TABLE(struct footprint_use, pid) };
-}
 
 void footprint_free(struct footprint *footprint)
 {
@@ -91,25 +82,26 @@ static void add_range(struct footprint *footprint, struct footprint_track *track
 	}
 }
 
-static bool take_event(void *context, const struct event *event)
+static void take_event(void *context, const struct event *event)
 {
 	struct footprint *footprint = context;
+	struct footprint_track *track = vec_grow_to(&footprint->tracks, event->track->index);
 
-	if (!event->track)
-		return true;
-	while (footprint->tracks.count <= event->track->index)
-		vec_push(&footprint->tracks, (struct footprint_track){ 0 });
 	if (event->kind == EVENT_CONTEXT)
-		footprint->tracks.at[event->track->index].use = NULL;
-	else if (event->kind == EVENT_RANGE && !event->suspect)
-		add_range(footprint, &footprint->tracks.at[event->track->index], event);
-	return true;
+		track->use = NULL;
+	else if (!event->suspect)
+		add_range(footprint, track, event);
 }
 
-int footprint_read(struct footprint *footprint, struct losses *losses, struct input *input,
-		   const struct decode_options *options, struct error *err)
+void footprint_attach(struct footprint *footprint, struct pass *pass, bool one_space)
 {
-	return replay(input, options, losses, take_event, footprint, err);
+	*footprint = (struct footprint){ .one_space = one_space,
+					 .threads = TABLE(struct thread, tid),
+					 .processes = TABLE(struct footprint_process, pid),
+					 .uses = TABLE(struct footprint_use, pid) };
+	/* The trace is exported whole, so it needs all of its code. */
+	pass_add(pass, (struct analysis){ BIT(EVENT_CONTEXT) | BIT(EVENT_RANGE), take_event,
+					  footprint, .sees_all = true });
 }
 
 const struct thread *footprint_first_thread(const struct footprint *footprint, u32 index)
@@ -131,13 +123,17 @@ static struct mapping part_that_ran(const struct footprint_use *use)
 				 use->mapping->image };
 }
 
-static void find_clash(const struct space *ran, const struct mapping *next, struct clash *clash)
+static void find_clash(struct footprint *footprint, const struct space *ran,
+		       const struct mapping *next)
 {
 	struct mapping part = { .end = next->start };
 
-	while (space_next(ran, part.end, next->end, &part))
-		if (!agree(&part, next))
-			*clash = (struct clash){ part.image, next->image };
+	while (space_next(ran, part.end, next->end, &part)) {
+		if (!agree(&part, next)) {
+			footprint->hidden = part.image;
+			footprint->shown = next->image;
+		}
+	}
 }
 
 /*
@@ -172,8 +168,8 @@ static void list_parts(const struct space *space, mappings_t *mappings)
 }
 
 /* Code that ran is mapped over code that did not, so overlapping mappings need not conflict. */
-void footprint_lay_out(const struct footprint_process *process, mappings_t *mappings,
-		       struct clash *clash)
+void footprint_lay_out(struct footprint *footprint, const struct footprint_process *process,
+		       mappings_t *mappings)
 {
 	const struct space *all = NULL, *ran = NULL;
 	struct arena arena = { 0 };
@@ -183,7 +179,7 @@ void footprint_lay_out(const struct footprint_process *process, mappings_t *mapp
 	vec_for_each(use, &process->uses) {
 		struct mapping part = part_that_ran(*use);
 
-		find_clash(ran, &part, clash);
+		find_clash(footprint, ran, &part);
 		ran = space_map(&arena, ran, &part);
 		all = space_map(&arena, all, &part);
 	}

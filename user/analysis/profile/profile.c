@@ -2,20 +2,16 @@
 #include "analysis/profile/profile.h"
 
 #include "analysis/profile/tally.h"
-#include "analysis/profile/mapping_groups.h"
-#include "analysis/replay.h"
 #include "base/merge.h"
 
 /* Merging waits until the lists have doubled, so it costs about as much as one sort. */
 #define UNMERGED_MIN 262144
-/* A tally repeats each block for every address space, so it is drained at this size. */
-#define TALLIED_MAX 500000
 
-struct profile_builder {
-	struct profile *profile;
-	size_t merge_at;
-	struct mapping_groups groups;
-	struct tally *tally; /* only in order */
+/* Mappings of the same part of an image, such as a program's mapping in each process. */
+struct mapping_group {
+	u64 offset, size;
+	const struct image *image;
+	const struct mapping *first, *lowest;
 };
 
 static int order_mappings(const struct mapping *a, const struct mapping *b)
@@ -65,25 +61,41 @@ void profile_merge(struct profile *profile)
 {
 	vec_merge(&profile->ranges, order_ranges, add_up_ranges);
 	vec_merge(&profile->edges, order_edges, add_up_edges);
+	profile->merged = profile->ranges.count + profile->edges.count;
 }
 
-static void merge(struct profile_builder *builder)
+/* Adds @mapping to its group, and returns the group's first or @lowest mapping. NULL gives NULL. */
+static const struct mapping *group_member(struct profile *profile, const struct mapping *mapping,
+					  bool lowest)
 {
-	struct profile *profile = builder->profile;
+	struct mapping_group *group;
 
-	profile_merge(profile);
-	builder->merge_at = 2 * (profile->ranges.count + profile->edges.count) + UNMERGED_MIN;
+	if (!mapping)
+		return NULL;
+	group = table_get(&profile->groups,
+			  &(struct mapping_group){ mapping->offset, mapping->end - mapping->start,
+						   .image = mapping->image });
+	group->first = group->first ?: mapping;
+	if (!group->lowest || mapping->start < group->lowest->start)
+		group->lowest = mapping;
+	profile->any_grouped |= mapping != group->first;
+	return lowest ? group->lowest : group->first;
 }
 
-static void move_range(struct range_count *range, const struct mapping *to)
+static void move_range(struct profile *profile, struct range_count *range, bool lowest)
 {
+	const struct mapping *to = group_member(profile, range->mapping, lowest);
+
 	range->start += to->start - range->mapping->start;
 	range->end += to->start - range->mapping->start;
 	range->mapping = to;
 }
 
-static void move_edge(struct edge_count *edge, const struct mapping *from, const struct mapping *to)
+static void move_edge(struct profile *profile, struct edge_count *edge, bool lowest)
 {
+	const struct mapping *from = group_member(profile, edge->from_mapping, lowest);
+	const struct mapping *to = group_member(profile, edge->to_mapping, lowest);
+
 	edge->from += from->start - edge->from_mapping->start;
 	edge->from_mapping = from;
 	if (to)
@@ -91,29 +103,15 @@ static void move_edge(struct edge_count *edge, const struct mapping *from, const
 	edge->to_mapping = to;
 }
 
-/* Which equivalent mapping is seen first depends on thread timing, so use the lowest instead. */
-static void move_to_lowest(struct profile_builder *builder)
+static void push_range(struct profile *profile, struct range_count range)
 {
-	struct mapping_groups *groups = &builder->groups;
-
-	vec_for_each(range, &builder->profile->ranges)
-		move_range(range, mapping_groups_lowest(groups, range->mapping));
-	vec_for_each(edge, &builder->profile->edges)
-		move_edge(edge, mapping_groups_lowest(groups, edge->from_mapping),
-			  mapping_groups_lowest(groups, edge->to_mapping));
+	if (!profile->as_traced)
+		move_range(profile, &range, false);
+	vec_push(&profile->ranges, range);
 }
 
-static void push_range(struct profile_builder *builder, struct range_count range)
+static void add_range(struct profile *profile, struct range_count range, const struct code *code)
 {
-	if (!builder->profile->as_traced)
-		move_range(&range, mapping_groups_first(&builder->groups, range.mapping));
-	vec_push(&builder->profile->ranges, range);
-}
-
-static void add_range(struct profile_builder *builder, struct range_count range,
-		      const struct code *code)
-{
-	const struct profile *profile = builder->profile;
 	const u64 end = range.end;
 	u64 visible;
 
@@ -131,16 +129,16 @@ static void add_range(struct profile_builder *builder, struct range_count range,
 					range.instructions);
 		part.cut = true;
 		part.taken = part.cycles = 0;
-		push_range(builder, part);
+		push_range(profile, part);
 		range.start = part.end;
 		range.instructions -= part.instructions;
 	}
-	push_range(builder, range);
+	push_range(profile, range);
 }
 
-static void add_timed_block(struct profile_builder *builder, const struct block *block, u64 cycles)
+static void add_block(void *context, const struct block *block, u64 cycles)
 {
-	struct profile *profile = builder->profile;
+	struct profile *profile = context;
 	struct range_count range = {
 		.start = block_start(block),
 		.end = block_end(block),
@@ -153,97 +151,62 @@ static void add_timed_block(struct profile_builder *builder, const struct block 
 	};
 
 	profile->instructions += range.instructions * range.executed;
-	add_range(builder, range, block->code);
-	if (profile->ranges.count + profile->edges.count >= builder->merge_at)
-		merge(builder);
-}
-
-static void add_block(void *context, const struct block *block)
-{
-	add_timed_block(context, block, 0);
+	add_range(profile, range, block->code);
+	if (profile->ranges.count + profile->edges.count >= 2 * profile->merged + UNMERGED_MIN)
+		profile_merge(profile);
 }
 
 static void add_edge(void *context, const struct edge *edge)
 {
-	struct profile_builder *builder = context;
+	struct profile *profile = context;
 	struct edge_count count = { code_mapping(edge->code, edge->from, NULL),
 				    code_mapping(edge->code, edge->to, NULL), edge->from, edge->to,
 				    edge->count };
 
 	/* After an exception return, the source may not be mapped in the new space. */
-	if (!count.from_mapping)
+	if (!count.from_mapping || profile->as_traced)
 		return;
-	if (!builder->profile->as_traced)
-		move_edge(&count, mapping_groups_first(&builder->groups, count.from_mapping),
-			  mapping_groups_first(&builder->groups, count.to_mapping));
-	vec_push(&builder->profile->edges, count);
+	move_edge(profile, &count, false);
+	vec_push(&profile->edges, count);
 }
 
-static void drain_tally(struct profile_builder *builder)
+static void add_cycles(void *profile, const struct event *event)
 {
-	struct tally *tally = builder->tally;
-	const struct tallied *tallied;
-	const struct edge *edge;
+	((struct profile *)profile)->cycles += event->value;
+}
 
-	builder->profile->cycles += tally->cycles;
-	table_for_each(tallied, &tally->blocks) {
-		struct block block = tallied_block(tallied);
+void profile_attach(struct profile *profile, struct pass *pass)
+{
+	profile->groups = TABLE(struct mapping_group, image);
+	profile->sink = (struct count_sink){ add_block, add_edge, profile };
+	profile->tally = tally_new(&profile->sink, profile->no_returns);
+	pass_add(pass, (struct analysis){ TALLY_EVENTS, tally_event, profile->tally,
+					  .counts = profile->in_order ? NULL : &profile->sink });
+	pass_add(pass, (struct analysis){ BIT(EVENT_CYCLES), add_cycles, .context = profile });
+	samples_attach(&profile->samples, pass);
+}
 
-		add_timed_block(builder, &block, tallied->cycles);
+int profile_finish(struct profile *profile, struct losses *losses, struct error *err)
+{
+	tally_flush(profile->tally);
+	/* Which mapping of a group is seen first depends on thread timing, so use the lowest. */
+	if (profile->any_grouped) {
+		vec_for_each(range, &profile->ranges)
+			move_range(profile, range, true);
+		vec_for_each(edge, &profile->edges)
+			move_edge(profile, edge, true);
 	}
-	table_for_each(edge, &tally->edges)
-		add_edge(builder, edge);
-}
-
-static bool take_event(void *context, const struct event *event)
-{
-	struct profile_builder *builder = context;
-	const struct profile *profile = builder->profile;
-
-	tally_event(builder->tally, event);
-	if (unlikely(builder->tally->blocks.entries.count > TALLIED_MAX)) {
-		drain_tally(builder);
-		tally_restart(builder->tally);
-	}
-	if (profile->observe)
-		profile->observe(profile->context, event);
-	return true;
-}
-
-static int decode_in_order(struct profile_builder *builder, struct losses *losses,
-			   struct input *input, const struct decode_options *options,
-			   struct error *err)
-{
-	int ret;
-
-	builder->tally = tally_new();
-	builder->tally->no_returns = builder->profile->no_returns;
-	ret = replay(input, options, losses, take_event, builder, err);
-	drain_tally(builder);
-	tally_free(builder->tally);
-	return ret;
+	profile_merge(profile);
+	return samples_finish(&profile->samples, losses, err);
 }
 
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err)
 {
-	struct profile_builder builder = { .profile = profile, .merge_at = UNMERGED_MIN };
-	struct count_sink sink = { add_block, profile->as_traced ? NULL : add_edge, &builder };
-	int ret;
+	struct pass pass = { input, options, .losses = losses };
 
-	mapping_groups_init(&builder.groups);
-	samples_begin(&profile->samples, input);
-	/* Instructions that probes replaced are restored only when decoding in order. */
-	if (profile->in_order || input->probed)
-		ret = decode_in_order(&builder, losses, input, options, err);
-	else
-		ret = decode_counts(input, options, &sink, losses_sink, losses, &profile->cycles,
-				    err);
-	if (builder.groups.any)
-		move_to_lowest(&builder);
-	mapping_groups_free(&builder.groups);
-	profile_merge(profile);
-	return ret ?: samples_end(&profile->samples, losses, err);
+	profile_attach(profile, &pass);
+	return pass_run(&pass, err) ?: profile_finish(profile, losses, err);
 }
 
 static bool same_block(const struct range_count *a, const struct range_count *b)
@@ -270,5 +233,8 @@ void profile_free(struct profile *profile)
 {
 	vec_free(&profile->ranges);
 	vec_free(&profile->edges);
+	table_clear(&profile->groups);
+	if (profile->tally)
+		tally_free(profile->tally);
 	samples_free(&profile->samples);
 }

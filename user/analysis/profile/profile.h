@@ -3,14 +3,7 @@
 #ifndef ANALYSIS_PROFILE_PROFILE_H
 #define ANALYSIS_PROFILE_PROFILE_H
 
-#include "analysis/losses.h"
 #include "analysis/profile/samples.h"
-#include "arch/arch.h"
-#include "image/space.h"
-
-struct decode_options;
-struct event;
-struct input;
 
 /*
  * Consecutive instructions of one mapping, at their run-time addresses. Ranges may overlap. Unless
@@ -40,20 +33,29 @@ struct profile {
 	 * next mapping, and @taken also counts the executions of a cut range that are marked E.
 	 */
 	bool as_traced;
-	/* Set beforehand. It is slower, but gives ranges their cycles and calls @observe. */
+	/* Set beforehand. It forces decoding in order, which is slower, but gives ranges their
+	 * cycles. */
 	bool in_order;
-	bool no_returns; /* with @in_order, record no edges for returns */
-	void (*observe)(void *context, const struct event *event); /* or NULL */
-	void *context;
+	bool no_returns; /* when decoding in order, record no edges for returns */
 
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */
 	u64 instructions;
 	u64 cycles; /* zero unless they were traced */
 	struct samples samples;
+
+	/* The rest is for profile.c. */
+	struct count_sink sink;
+	struct tally *tally;
+	struct table groups;
+	bool any_grouped; /* some group has more than one mapping */
+	size_t merged;	  /* the lists' total length after the last merge */
 };
 
-/* Decodes all of @input. The results point into it. */
+void profile_attach(struct profile *profile, struct pass *pass);
+/* Call this after the pass. The results point into its input. */
+int profile_finish(struct profile *profile, struct losses *losses, struct error *err);
+/* Does both, around a pass that has no other analysis. */
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err);
 /* Sorts the lists, and adds equal entries up. */

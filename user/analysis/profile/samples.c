@@ -5,7 +5,6 @@
 
 #include "image/call_frames.h"
 #include "image/symbols.h"
-#include "input/input.h"
 
 /* Pointer authentication signs a return address in the bits above these. */
 #define USER_ADDRESS_MASK (BIT(48) - 1)
@@ -30,14 +29,13 @@ static const struct mapping *unknown_mapping(struct samples *samples, bool kerne
 }
 
 static struct sample_frame *frame_get(struct samples *samples, const struct sample *sample,
-				      const struct thread_view *view,
 				      const struct sample_frame *caller, u64 address)
 {
 	struct sample_frame key = {
 		.caller = caller,
-		.thread = samples->keep_chains ? view->thread : NULL,
-		.mapping = space_find(view->user, address, NULL) ?:
-				   space_find(view->kernel, address, NULL),
+		.thread = samples->keep_chains ? sample->view.thread : NULL,
+		.mapping = space_find(sample->view.user, address, NULL) ?:
+				   space_find(sample->view.kernel, address, NULL),
 		.address = address,
 		.event = sample->event,
 	};
@@ -49,23 +47,14 @@ static struct sample_frame *frame_get(struct samples *samples, const struct samp
 	return table_get(&samples->tree, &key);
 }
 
-/* A thread that began before the recording may have no record of its own. */
-static struct thread_view view_of(struct machine *machine, const struct sample *sample)
-{
-	struct thread_view view = machine_view(machine, sample->tid, machine_epoch(machine));
-
-	return view.thread ? view : machine_view(machine, sample->pid, machine_epoch(machine));
-}
-
 /*
  * An AArch64 function without a stack frame returns through the link register, so a frame pointer
  * walk skips its caller. Returns that return address if the thread was in such a function, or else
  * zero. @pc is the user-space PC, and @next is the return address that the walk found.
  */
-static u64 skipped_caller(struct samples *samples, const struct sample *sample,
-			  const struct thread_view *view, u64 pc, u64 next)
+static u64 skipped_caller(struct samples *samples, const struct sample *sample, u64 pc, u64 next)
 {
-	const struct mapping *mapping = space_find(view->user, pc, NULL);
+	const struct mapping *mapping = space_find(sample->view.user, pc, NULL);
 	u64 link = sample->link & USER_ADDRESS_MASK;
 	struct sampled_image *known;
 
@@ -79,8 +68,7 @@ static u64 skipped_caller(struct samples *samples, const struct sample *sample,
 }
 
 /* Gives the frame of the sample's innermost caller, or NULL. */
-static const struct sample_frame *add_callers(struct samples *samples, const struct sample *sample,
-					      const struct thread_view *view)
+static const struct sample_frame *add_callers(struct samples *samples, const struct sample *sample)
 {
 	const struct sample_frame *caller = NULL;
 	u64 inner = sample->address, skipped = 0;
@@ -89,45 +77,44 @@ static const struct sample_frame *add_callers(struct samples *samples, const str
 	while (sample->link && inner & BIT(63) && user < sample->caller_count)
 		inner = sample->callers[user++] - 1;
 	if (sample->link)
-		skipped = skipped_caller(samples, sample, view, inner,
+		skipped = skipped_caller(samples, sample, inner,
 					 user < sample->caller_count ? sample->callers[user] : 0);
 	for (size_t i = sample->caller_count; i > user; i--)
-		caller = frame_get(samples, sample, view, caller, sample->callers[i - 1] - 1);
+		caller = frame_get(samples, sample, caller, sample->callers[i - 1] - 1);
 	if (skipped)
-		caller = frame_get(samples, sample, view, caller, skipped - 1);
+		caller = frame_get(samples, sample, caller, skipped - 1);
 	while (user--)
-		caller = frame_get(samples, sample, view, caller, sample->callers[user] - 1);
+		caller = frame_get(samples, sample, caller, sample->callers[user] - 1);
 	return caller;
 }
 
 static void learn_events(struct samples *samples)
 {
-	const struct sample_stream *stream = &samples->input->samples;
+	const event_names *names = &samples->input->sampled_events;
 
-	for (size_t i = samples->events.count; i < stream->events.count; i++)
-		vec_push(&samples->events, (struct sampled_event){ .name = stream->events.at[i] });
+	for (size_t i = samples->events.count; i < names->count; i++)
+		vec_push(&samples->events, (struct sampled_event){ .name = names->at[i] });
 }
 
-static void add_sample(void *context, const struct sample *sample)
+static void add_sample(void *context, const struct event *event)
 {
 	struct samples *samples = context;
-	struct thread_view view = view_of(samples->input->machine, sample);
+	const struct sample *sample = event->sample;
 	const struct sample_frame *caller =
-		samples->keep_chains ? add_callers(samples, sample, &view) : NULL;
+		samples->keep_chains ? add_callers(samples, sample) : NULL;
 
 	learn_events(samples);
 	samples->events.at[sample->event].has_chains |= sample->caller_count || caller;
-	sample_weight_add(&frame_get(samples, sample, &view, caller, sample->address)->self,
+	sample_weight_add(&frame_get(samples, sample, caller, sample->address)->self,
 			  (struct sample_weight){ 1, max(sample->period, 1) });
 }
 
-void samples_begin(struct samples *samples, struct input *input)
+void samples_attach(struct samples *samples, struct pass *pass)
 {
-	samples->input = input;
+	samples->input = pass->input;
 	samples->tree = TABLE(struct sample_frame, event);
 	samples->images = TABLE(struct sampled_image, image);
-	input->samples.sink = add_sample;
-	input->samples.context = samples;
+	pass_add(pass, (struct analysis){ BIT(EVENT_SAMPLE), add_sample, .context = samples });
 }
 
 /* `cycles` matches `cycles:u` too, unless an event has exactly that name. */
@@ -193,7 +180,7 @@ static void add_gaps(struct samples *samples, struct losses *losses)
 			losses_add(losses, &known->gap);
 }
 
-int samples_end(struct samples *samples, struct losses *losses, struct error *err)
+int samples_finish(struct samples *samples, struct losses *losses, struct error *err)
 {
 	const struct sample_frame *frame;
 

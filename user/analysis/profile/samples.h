@@ -3,10 +3,7 @@
 #ifndef ANALYSIS_PROFILE_SAMPLES_H
 #define ANALYSIS_PROFILE_SAMPLES_H
 
-#include "analysis/losses.h"
-#include "image/machine.h"
-
-struct input;
+#include "analysis/pass.h"
 
 /* Sampling by frequency varies the period, so percentages use @period and not @count. */
 struct sample_weight {
@@ -53,10 +50,9 @@ struct samples {
 	struct mapping unknown, unknown_kernel;
 };
 
-/* Registers to receive the samples while @input is read. */
-void samples_begin(struct samples *samples, struct input *input);
-/* Call this after the input has been read. Fails if the wanted event is not in it. */
-int samples_end(struct samples *samples, struct losses *losses, struct error *err);
+void samples_attach(struct samples *samples, struct pass *pass);
+/* Call this after the pass. Fails if the wanted event is not in the input. */
+int samples_finish(struct samples *samples, struct losses *losses, struct error *err);
 void samples_free(struct samples *samples);
 
 #endif

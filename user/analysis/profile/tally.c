@@ -1,27 +1,49 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/tally.h"
 
+#define TALLY_RECENT 65536
+/* Each block is repeated for every address space, so the counts are flushed at this many. */
+#define TALLIED_MAX 500000
+
+/* A copy of a block, in one cache line. The decoder's blocks are valid only during their event. */
+struct tallied {
+	const struct code *code;
+	u64 pc;
+	u32 size : 24, last_size : 7, waypoint : 1;
+	u32 instructions;
+	/* Successors, by atom. After an indirect branch this is a guess: its last target. */
+	struct tallied *next[2];
+	u64 count[2];
+	u64 cycles; /* reported at its end */
+};
+
+struct tally {
+	const struct count_sink *sink;
+	bool no_returns;
+	struct table codes;
+	struct table blocks; /* of struct tallied */
+	struct table edges;  /* of struct edge */
+	VEC(struct tally_track) tracks;
+	struct tallied *recent[TALLY_RECENT];
+	struct edge *recent_edges[TALLY_RECENT];
+};
+
 struct tally_track {
 	const struct code *code; /* our copy of the track's current code */
 	struct tallied *last;	 /* or NULL */
 	bool taken, awaits_target;
 };
 
-struct tally *tally_new(void)
+struct tally *tally_new(const struct count_sink *sink, bool no_returns)
 {
 	struct tally *tally = xnew(struct tally);
 
+	tally->sink = sink;
+	tally->no_returns = no_returns;
 	tally->codes = TABLE(struct code, wfx_waypoints);
 	tally->blocks = TABLE(struct tallied, instructions);
 	tally->edges = TABLE(struct edge, to);
 	return tally;
-}
-
-static struct tally_track *track_get(struct tally *tally, const struct track *track)
-{
-	while (tally->tracks.count <= track->index)
-		vec_push(&tally->tracks, (struct tally_track){ 0 });
-	return &tally->tracks.at[track->index];
 }
 
 static const struct code *code_get(struct tally *tally, struct tally_track *track,
@@ -41,17 +63,6 @@ static inline struct tallied key_of(const struct code *code, const struct block 
 				 .last_size = block->last_size,
 				 .waypoint = block->waypoint,
 				 .instructions = block->instructions };
-}
-
-struct block tallied_block(const struct tallied *tallied)
-{
-	return (struct block){ .code = tallied->code,
-			       .pc = tallied->pc,
-			       .count = { tallied->count[false], tallied->count[true] },
-			       .size = tallied->size,
-			       .instructions = tallied->instructions,
-			       .last_size = tallied->last_size,
-			       .waypoint = tallied->waypoint };
 }
 
 static inline bool is_copy(const struct tallied *copy, const struct code *code,
@@ -99,6 +110,8 @@ static void take_ranges(struct tally *tally, struct tally_track *track, const st
 	track->taken = atoms & 1;
 	track->awaits_target = track->taken && block->indirect &&
 			       !(tally->no_returns && block->kind == INSN_RETURN);
+	if (unlikely(tally->blocks.entries.count > TALLIED_MAX))
+		tally_flush(tally);
 }
 
 static void take_target(struct tally *tally, struct tally_track *track, const struct event *event)
@@ -116,9 +129,11 @@ static void take_target(struct tally *tally, struct tally_track *track, const st
 	track->awaits_target = false;
 }
 
-void tally_event(struct tally *tally, const struct event *event)
+void tally_event(void *context, const struct event *event)
 {
-	struct tally_track *track = event->track ? track_get(tally, event->track) : NULL;
+	struct tally *tally = context;
+	struct tally_track *track =
+		event->track ? vec_grow_to(&tally->tracks, event->track->index) : NULL;
 	enum event_kind kind = event->kind;
 
 	if (!track)
@@ -130,7 +145,6 @@ void tally_event(struct tally *tally, const struct event *event)
 	} else if (kind == EVENT_TARGET && track->awaits_target) {
 		take_target(tally, track, event);
 	} else if (kind == EVENT_CYCLES) {
-		tally->cycles += event->value;
 		if (track->last)
 			track->last->cycles += event->value;
 	} else if (kind == EVENT_EXCEPTION || kind == EVENT_STOP) {
@@ -140,9 +154,30 @@ void tally_event(struct tally *tally, const struct event *event)
 	}
 }
 
-void tally_restart(struct tally *tally)
+static struct block tallied_block(const struct tallied *tallied)
+{
+	return (struct block){ .code = tallied->code,
+			       .pc = tallied->pc,
+			       .count = { tallied->count[false], tallied->count[true] },
+			       .size = tallied->size,
+			       .instructions = tallied->instructions,
+			       .last_size = tallied->last_size,
+			       .waypoint = tallied->waypoint };
+}
+
+void tally_flush(struct tally *tally)
 {
 	struct table old = tally->blocks;
+	const struct tallied *tallied;
+	const struct edge *edge;
+
+	table_for_each(tallied, &old) {
+		struct block block = tallied_block(tallied);
+
+		tally->sink->block(tally->sink->context, &block, tallied->cycles);
+	}
+	table_for_each(edge, &tally->edges)
+		tally->sink->edge(tally->sink->context, edge);
 
 	tally->blocks = TABLE(struct tallied, instructions);
 	vec_for_each(track, &tally->tracks)
@@ -152,7 +187,6 @@ void tally_restart(struct tally *tally)
 	table_clear(&tally->edges);
 	memset(tally->recent, 0, sizeof(tally->recent));
 	memset(tally->recent_edges, 0, sizeof(tally->recent_edges));
-	tally->cycles = 0;
 }
 
 void tally_free(struct tally *tally)

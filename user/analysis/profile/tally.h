@@ -6,36 +6,16 @@
 #include "decode/event.h"
 #include "decode/flow/cache.h"
 
-#define TALLY_RECENT 65536
+#define TALLY_EVENTS                                                                    \
+	(BIT(EVENT_RANGE) | BIT(EVENT_RUN) | BIT(EVENT_TARGET) | BIT(EVENT_EXCEPTION) | \
+	 BIT(EVENT_STOP) | BIT(EVENT_CYCLES) | BIT(EVENT_GAP))
 
-/* A copy of a block, in one cache line. The decoder's blocks are valid only during their event. */
-struct tallied {
-	const struct code *code;
-	u64 pc;
-	u32 size : 24, last_size : 7, waypoint : 1;
-	u32 instructions;
-	/* Successors, by atom. After an indirect branch this is a guess: its last target. */
-	struct tallied *next[2];
-	u64 count[2];
-	u64 cycles; /* reported at its end */
-};
-
-struct tally {
-	bool no_returns; /* record no edges for returns */
-	struct table codes;
-	struct table blocks; /* of struct tallied */
-	struct table edges;  /* of struct edge */
-	u64 cycles;
-	VEC(struct tally_track) tracks;
-	struct tallied *recent[TALLY_RECENT];
-	struct edge *recent_edges[TALLY_RECENT];
-};
-
-struct tally *tally_new(void);
-void tally_event(struct tally *tally, const struct event *event);
-struct block tallied_block(const struct tallied *tallied);
-/* Clears all counts, but keeps the position in the trace. */
-void tally_restart(struct tally *tally);
+/* With @no_returns it records no edges for returns. */
+struct tally *tally_new(const struct count_sink *sink, bool no_returns);
+/* Takes the TALLY_EVENTS. @context is a struct tally. */
+void tally_event(void *context, const struct event *event);
+/* Sends the counts so far to the sink, and clears them. It keeps the position in the trace. */
+void tally_flush(struct tally *tally);
 void tally_free(struct tally *tally);
 
 #endif

@@ -125,20 +125,12 @@ static void enter(struct breakdowns *breakdowns, struct watched_stack *stack,
 	vec_push(&stack->path, (struct open_path_node){ part, thread->instructions });
 }
 
-static struct watched_stack *watched_stack_of(struct function_watch *watch,
-					      const struct stack_thread *thread)
-{
-	while (watch->thread_stacks.count <= thread->index)
-		vec_push(&watch->thread_stacks, (struct watched_stack){ 0 });
-	return &watch->thread_stacks.at[thread->index];
-}
-
 static void take_entry(void *context, const struct stack_thread *thread)
 {
 	struct breakdowns *breakdowns = context;
 
 	vec_for_each(watch, &breakdowns->watches) {
-		struct watched_stack *stack = watched_stack_of(watch, thread);
+		struct watched_stack *stack = vec_grow_to(&watch->thread_stacks, thread->index);
 
 		if (stack->path.count || is_watched(breakdowns, watch, vec_last(&thread->frames)))
 			enter(breakdowns, stack, thread);
@@ -229,7 +221,8 @@ static void take_slice(void *context, const struct slice *slice)
 	struct breakdowns *breakdowns = context;
 
 	vec_for_each(watch, &breakdowns->watches) {
-		struct watched_stack *stack = watched_stack_of(watch, slice->thread);
+		struct watched_stack *stack =
+			vec_grow_to(&watch->thread_stacks, slice->thread->index);
 
 		if (stack->path.count && slice->announced)
 			leave(breakdowns, watch, stack, slice);
@@ -242,9 +235,9 @@ static void add_watch(struct breakdowns *breakdowns, struct stacks *stacks, cons
 	vec_push(&breakdowns->watches,
 		 (struct function_watch){ name, address,
 					  .match_cache = TABLE(struct function_match, function) });
-	stacks->take_entry = take_entry;
-	stacks->take_slice = take_slice;
-	stacks->context = breakdowns;
+	if (breakdowns->watches.count == 1)
+		vec_push(&stacks->listeners,
+			 (struct stack_listener){ take_entry, take_slice, NULL, breakdowns });
 }
 
 void breakdowns_watch_name(struct breakdowns *breakdowns, struct stacks *stacks, const char *name)

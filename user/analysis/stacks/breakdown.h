@@ -40,7 +40,7 @@ struct breakdowns {
 };
 
 void breakdowns_init(struct breakdowns *breakdowns);
-/* Both watch functions set the callbacks of @stacks. @name is as for function_matches(). */
+/* Both watch functions listen to @stacks. @name is as for function_matches(). */
 void breakdowns_watch_name(struct breakdowns *breakdowns, struct stacks *stacks, const char *name);
 /* Watches the function that contains the run-time @address. */
 void breakdowns_watch_address(struct breakdowns *breakdowns, struct stacks *stacks, u64 address);

@@ -108,18 +108,6 @@ static void add_branch(void *context, const struct branch *branch)
 			(struct history_branch){ branch->kind, branch->from, branch->to, 1 };
 }
 
-void crash_init(struct crash *crash, const struct input *input, struct stacks *stacks)
-{
-	*crash = (struct crash){
-		.trigger = &input->trigger,
-		.tid = input->trigger.tid,
-		.machine = input->machine,
-		.stacks = stacks,
-		.finder = { .emit = add_branch, .context = crash },
-		.histories = TABLE(struct thread_history, tid),
-	};
-}
-
 static void push_frame(crash_frames *frames, struct crash_place place, bool traced,
 		       enum frame_entry entry)
 {
@@ -202,46 +190,67 @@ static bool jumps_to_bad_address(const struct stack_thread *thread, const struct
 	       (pc != event->value || !code_insn(code, pc, &insn));
 }
 
-static void add_exception(struct crash *crash, struct thread_history *history,
-			  const struct event *event)
+/* The stacks are about to see a change of stack, so a corrupted stack must be copied first. */
+static void copy_corrupted_stack(struct crash *crash, struct thread_history *history,
+				 const struct event *event)
 {
 	const struct stack_thread *thread = stacks_thread(crash->stacks, &event->track->runner);
 	u64 pc = exception_pc(crash->trigger, event);
 
-	/* stacks_add() would see a change of stack, so copy the corrupted stack first. */
-	if (jumps_to_bad_address(thread, event, pc)) {
-		note_exception(crash, history, event);
-		push_frame(&history->frames, (struct crash_place){ .address = pc }, true,
-			   thread->step == STEP_RETURN ? ENTRY_UNSEEN : ENTRY_JUMP);
-		copy_frames(history, &thread->frames);
-		stacks_add(crash->stacks, event);
+	if (!jumps_to_bad_address(thread, event, pc)) {
+		crash->pending = history;
 		return;
 	}
-	stacks_add(crash->stacks, event);
-	thread = stacks_thread(crash->stacks, &event->track->runner);
-	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value) {
-		note_exception(crash, history, event);
-		copy_frames(history, &thread->frames);
-		history->frames.at->place.address = pc;
-	}
+	note_exception(crash, history, event);
+	push_frame(&history->frames, (struct crash_place){ .address = pc }, true,
+		   thread->step == STEP_RETURN ? ENTRY_UNSEEN : ENTRY_JUMP);
+	copy_frames(history, &thread->frames);
 }
 
-void crash_add(void *context, const struct event *event)
+static void before_stacks(void *context, const struct event *event)
 {
 	struct crash *crash = context;
 	struct thread_history *history = event->track ? history_of(crash, event->track) : NULL;
 
 	branches_add(&crash->finder, event);
 	crash->has_kernel |= event->kind == EVENT_RANGE && event->track->runner.el;
-	if (history && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event)) {
-		add_exception(crash, history, event);
-		return;
-	}
-	stacks_add(crash->stacks, event);
-	if (event->kind == EVENT_GAP && (history || !event->gap->has_address))
+	crash->pending = NULL;
+	if (history && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event))
+		copy_corrupted_stack(crash, history, event);
+	else if (event->kind == EVENT_GAP && (history || !event->gap->has_address))
 		crash->losses++;
 	else if (history && event->kind == EVENT_RANGE)
 		history->ranges_since++;
+}
+
+static void after_stacks(void *context, const struct event *event)
+{
+	struct crash *crash = context;
+	struct thread_history *history = crash->pending;
+	const struct stack_thread *thread =
+		history ? stacks_thread(crash->stacks, &event->track->runner) : NULL;
+
+	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value) {
+		note_exception(crash, history, event);
+		copy_frames(history, &thread->frames);
+		history->frames.at->place.address = exception_pc(crash->trigger, event);
+	}
+}
+
+void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks)
+{
+	*crash = (struct crash){
+		.trigger = &pass->input->trigger,
+		.tid = pass->input->trigger.tid,
+		.machine = pass->input->machine,
+		.stacks = stacks,
+		.finder = { .emit = add_branch, .context = crash },
+		.histories = TABLE(struct thread_history, tid),
+	};
+	if (!trigger_has_place(crash->trigger))
+		return;
+	pass_add(pass, (struct analysis){ TRACE_EVENTS, before_stacks, crash, .order = -1 });
+	pass_add(pass, (struct analysis){ BIT(EVENT_EXCEPTION), after_stacks, crash, .order = 1 });
 }
 
 /* A thread that crashes runs no further. After a probe, it runs one instruction before it stops. */

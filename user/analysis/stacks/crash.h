@@ -54,18 +54,18 @@ struct crash {
 	const struct stack_thread *stack;
 	struct branches finder;
 	struct table histories;
+	struct thread_history *pending; /* its stack is copied once the stacks have the exception */
 	u64 losses, exceptions;
 };
 
-/* Whether @trigger happened at a point in some thread. Only then is crash_add() needed. */
+/* Whether @trigger happened at a point in some thread. */
 bool trigger_has_place(const struct trigger *trigger);
 
 /* Returns the crash address of an input that has been read. Its image is NULL if it is unknown. */
 struct crash_place crash_site(const struct input *input);
 
-void crash_init(struct crash *crash, const struct input *input, struct stacks *stacks);
-/* Takes every event, a range at a time, and passes it to the stacks. @crash is a struct crash. */
-void crash_add(void *crash, const struct event *event);
+/* @pass must feed @stacks too. */
+void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks);
 void crash_finish(struct crash *crash);
 /* The call that fired a duration trigger, if that was watched by its address; or NULL. */
 const struct breakdown *crash_slow_call(const struct crash *crash,

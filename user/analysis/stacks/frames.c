@@ -78,8 +78,7 @@ void frames_begin_coroutine(const struct move *move, struct place *place)
 	frame = move_top(move);
 	frame->cut = false;
 	frame->first = frame->announced = true;
-	if (move->stacks->take_entry)
-		move->stacks->take_entry(move->stacks->context, move->thread);
+	stacks_tell(move->stacks, take_entry, move->thread);
 }
 
 /* Nodes are reused and never freed, so a stale guess does no harm. */
@@ -112,8 +111,7 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 			 place_function(&move->stacks->calls.stack_functions, place));
 	thread->level++;
 	add_frame(move, place, node, entry, next_time(move), !place_is_inside(place));
-	if (unlikely(move->stacks->take_entry))
-		move->stacks->take_entry(move->stacks->context, thread);
+	stacks_tell(move->stacks, take_entry, thread);
 }
 
 static void note_slowest(const struct move *move, const struct frame *frame,
@@ -148,17 +146,20 @@ void frames_time(const struct move *move, const struct frame *frame, const struc
 
 static void end_slice(const struct move *move, const struct frame *frame, bool ended)
 {
-	const struct stacks *stacks = move->stacks;
 	struct stack_thread *thread = move->thread;
 
-	if (stacks->take_slice)
-		stacks->take_slice(stacks->context,
-				   &(struct slice){ thread, frame->function,
-						    frame->resumed ? thread->resumed : frame->start,
-						    next_time(move), thread->level,
-						    frame->cut || frame->resumed || !ended,
-						    frame->announced,
-						    frame->counted && !frame->continued });
+	if (move->stacks->listeners.count) {
+		struct slice slice = { thread,
+				       frame->function,
+				       frame->resumed ? thread->resumed : frame->start,
+				       next_time(move),
+				       thread->level,
+				       frame->cut || frame->resumed || !ended,
+				       frame->announced,
+				       frame->counted && !frame->continued };
+
+		stacks_tell(move->stacks, take_slice, &slice);
+	}
 	thread->level--;
 }
 

@@ -3,10 +3,10 @@
 
 static struct overview_lane *lane_of(struct overview *overview, const struct stack_thread *thread)
 {
-	while (unlikely(overview->lanes.count <= thread->index))
-		vec_push(&overview->lanes, (struct overview_lane){ 0 });
-	overview->lanes.at[thread->index].thread = thread;
-	return &overview->lanes.at[thread->index];
+	struct overview_lane *lane = vec_grow_to(&overview->lanes, thread->index);
+
+	lane->thread = thread;
+	return lane;
 }
 
 static void join(struct box *box, const struct box *next)
@@ -94,9 +94,8 @@ static void take_gap(void *context, const struct stack_thread *thread, enum gap_
 void overview_begin(struct overview *overview, struct stacks *stacks)
 {
 	*overview = (struct overview){ .limit = OVERVIEW_BOXES_MAX };
-	stacks->take_slice = take_slice;
-	stacks->take_gap = take_gap;
-	stacks->context = overview;
+	vec_push(&stacks->listeners,
+		 (struct stack_listener){ NULL, take_slice, take_gap, overview });
 }
 
 void overview_free(struct overview *overview)

@@ -37,7 +37,7 @@ struct overview {
 	size_t count, limit;
 };
 
-/* Sets the slice and gap callbacks of @stacks. */
+/* Listens to @stacks. */
 void overview_begin(struct overview *overview, struct stacks *stacks);
 void overview_free(struct overview *overview);
 

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-#include "analysis/filter.h"
 #include "analysis/stacks/coroutines.h"
 #include "analysis/stacks/resumption.h"
 #include "analysis/stacks/steps.h"
@@ -116,9 +115,9 @@ static void cross_gap(const struct move *move)
 		step_lose(move, false);
 	}
 	thread->broken = true;
-	if (stacks->take_gap && thread->instructions)
-		stacks->take_gap(stacks->context, thread,
-				 thread->lost ? thread->reason : stacks->reason);
+	if (thread->instructions)
+		stacks_tell(stacks, take_gap, thread,
+			    thread->lost ? thread->reason : stacks->reason);
 }
 
 /* Finds the track's thread, and brings its stack to @address. */
@@ -368,8 +367,7 @@ void stacks_add(void *context, const struct event *event)
 			lose_all(stacks, event->gap);
 		return;
 	}
-	while (unlikely(stacks->tracks.count <= event->track->index))
-		vec_push(&stacks->tracks, (struct stack_track){ 0 });
+	(void)vec_grow_to(&stacks->tracks, event->track->index);
 	if (event->kind == EVENT_RUN)
 		add_run(stacks, event->track, event->block, event->value, event->number);
 	else if (event->kind != EVENT_RANGE)
@@ -427,5 +425,6 @@ void stacks_free(struct stacks *stacks)
 	}
 	table_clear(&stacks->threads);
 	vec_free(&stacks->tracks);
+	vec_free(&stacks->listeners);
 	calls_free(&stacks->calls);
 }

@@ -4,7 +4,6 @@
 #define ANALYSIS_STACKS_STACKS_H
 
 #include "analysis/stacks/calls.h"
-#include "decode/event.h"
 
 #define FINE_TICKS 1000
 
@@ -98,16 +97,26 @@ struct slice {
 	bool counted;	/* it counts as a call, which only the first part does */
 };
 
-struct stacks {
-	struct calls calls;
-
-	/* Options and callbacks, to be set before the first event. */
+/* An analysis of the calls as they happen. Each callback is optional. */
+struct stack_listener {
 	/* The thread has entered a new innermost frame. Its slice comes after its callees'. */
 	void (*take_entry)(void *context, const struct stack_thread *thread);
 	void (*take_slice)(void *context, const struct slice *slice);
 	/* Called when a thread runs again after a gap, which began at the thread's @now. */
 	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);
 	void *context;
+};
+
+#define stacks_tell(stacks, callback, ...)            \
+	vec_for_each(listener_, &(stacks)->listeners) \
+		if (listener_->callback)              \
+	listener_->callback(listener_->context, __VA_ARGS__)
+
+struct stacks {
+	struct calls calls;
+
+	/* These are set before the first event. */
+	VEC(struct stack_listener) listeners;
 	bool untimed; /* count time in instructions even where there are timestamps */
 	/*
 	 * Gives every call start and end in a thread a distinct time, by delaying the later one.
@@ -130,7 +139,7 @@ struct stacks {
 
 /* @clock is the input's, which need not be set yet. */
 void stacks_init(struct stacks *stacks, const struct trace_clock *clock);
-/* Takes every event, in order. @stacks is a struct stacks. */
+/* Takes every event of the trace, in order. @stacks is a struct stacks. */
 void stacks_add(void *stacks, const struct event *event);
 /* Ends every stack. */
 void stacks_end(struct stacks *stacks);

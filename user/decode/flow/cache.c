@@ -65,7 +65,7 @@ size_t cache_size(const struct cache *cache)
 static void report_block(const struct block *block, const struct count_sink *sink)
 {
 	if (block->count[false] || block->count[true])
-		sink->block(sink->context, block);
+		sink->block(sink->context, block, 0);
 }
 
 void cache_report(const struct cache *cache, const struct count_sink *sink)
@@ -78,8 +78,6 @@ void cache_report(const struct cache *cache, const struct count_sink *sink)
 		report_block(block, sink);
 	table_for_each(span, &cache->spans)
 		report_block(&span->block, sink);
-	if (!sink->edge)
-		return;
 	table_for_each(edge, &cache->edges)
 		sink->edge(sink->context, edge);
 }

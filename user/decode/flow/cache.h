@@ -14,7 +14,8 @@ struct edge {
 
 /* The callbacks that receive execution counts. */
 struct count_sink {
-	void (*block)(void *context, const struct block *block);
+	/* @cycles were reported at its end. Only decoding in order can place them. */
+	void (*block)(void *context, const struct block *block, u64 cycles);
 	void (*edge)(void *context, const struct edge *edge);
 	void *context;
 };

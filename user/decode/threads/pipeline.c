@@ -45,17 +45,10 @@ static void add_gap(struct pipeline *pipeline, const struct piece *piece)
 	add(pipeline, job);
 }
 
-static struct chain **chain_of(struct pipeline *pipeline, const struct stream *stream)
-{
-	while (pipeline->chains.count <= stream->index)
-		vec_push(&pipeline->chains, NULL);
-	return &pipeline->chains.at[stream->index];
-}
-
 /* Ends the stream's current chain with a job for the first @end bytes of @piece. */
 static void end_chain(struct pipeline *pipeline, const struct piece *piece, size_t end)
 {
-	struct chain **chain = chain_of(pipeline, piece->stream);
+	struct chain **chain = vec_grow_to(&pipeline->chains, piece->stream->index);
 	struct job *job = job_new(piece, 0, end, *chain, pipeline->ordered);
 
 	job->ends_chain = true;
@@ -67,7 +60,7 @@ static void end_chain(struct pipeline *pipeline, const struct piece *piece, size
 static void add_bytes(struct pipeline *pipeline, const struct piece *piece)
 {
 	const struct stream *stream = piece->stream;
-	struct chain **chain = chain_of(pipeline, stream);
+	struct chain **chain = vec_grow_to(&pipeline->chains, stream->index);
 	struct cut cut = { 0 };
 	struct job *job;
 
@@ -86,12 +79,13 @@ int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
 {
 	struct piece piece;
 
-	while (pipeline->bytes < bytes && !pipeline->ended) {
+	while (pipeline->bytes < bytes && !pipeline->ended &&
+	       !sideband_is_full(&pipeline->sideband)) {
 		int ret = demux_next(pipeline->demux, &piece, err);
 
 		if (ret < 0)
 			return ret;
-		if (ret && pipeline->options->tap)
+		if (ret && piece.stream && pipeline->options->tap)
 			pipeline->options->tap(pipeline->options->tap_context, &piece);
 		if (!ret)
 			pipeline->ended = true;
@@ -99,8 +93,10 @@ int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
 			add_gap(pipeline, &piece);
 		else if (piece.kind == PIECE_END)
 			end_chain(pipeline, &piece, 0);
-		else
+		else if (piece.kind == PIECE_BYTES)
 			add_bytes(pipeline, &piece);
+		else if (pipeline->options->sideband)
+			sideband_add(&pipeline->sideband, piece.item, piece.position);
 		if (pipeline->options->progress)
 			pipeline->options->progress(pipeline->input->done, pipeline->input->total);
 	}
@@ -128,6 +124,10 @@ void pipeline_close(struct pipeline *pipeline)
 		if (*chain)
 			chain_free(*chain);
 	vec_free(&pipeline->chains);
+	while (sideband_take(&pipeline->sideband))
+		continue;
 	pool_free(pipeline->pool);
 	demux_free(pipeline->demux);
+	if (pipeline->options->progress)
+		pipeline->options->progress(0, 0);
 }

@@ -6,6 +6,7 @@
 #ifndef DECODE_THREADS_PIPELINE_H
 #define DECODE_THREADS_PIPELINE_H
 
+#include "decode/sideband.h"
 #include "decode/threads/pool.h"
 
 struct pipeline {
@@ -19,13 +20,14 @@ struct pipeline {
 	VEC(struct chain *) chains; /* each stream's current chain */
 	struct job *oldest, *newest;
 	size_t bytes; /* the total weight() of those jobs */
+	struct sideband_queue sideband;
 	bool ended;
 };
 
 /* With a @sink, ranges are counted. Without one, they are logged in order. */
 void pipeline_open(struct pipeline *pipeline, struct input *input,
 		   const struct decode_options *options, const struct count_sink *sink);
-/* Adds jobs until the pipeline holds @bytes, or the input ends. */
+/* Adds jobs until the pipeline holds @bytes, the sideband queue is full, or the input ends. */
 int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err);
 /* Frees a finished job. Each stream's jobs must be retired in order. */
 void pipeline_retire(struct pipeline *pipeline, struct job *job);

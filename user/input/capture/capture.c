@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "format/changes.h"
 #include "input/capture/images.h"
-#include "input/capture/samples.h"
 #include "input/capture/switches.h"
 #include "input/capture/trigger.h"
 #include "input/format.h"
@@ -22,6 +21,7 @@ struct capture_reader {
 	u64 held;
 	u64 trace_time; /* the end of the last trace */
 	char backend[16];
+	u64 callers[SAMPLE_CALLERS_MAX]; /* of the last sample */
 };
 
 static void read_text(const void *from, size_t length, char *text, size_t size)
@@ -185,6 +185,44 @@ static enum capture_result read_gap(struct capture_reader *reader, const struct 
 	return CAPTURE_ITEM;
 }
 
+static enum capture_result read_sample(struct input *input, const struct record *record,
+				       struct input_item *item)
+{
+	struct ttr_sample fixed = record_fixed(record, struct ttr_sample);
+	size_t count = min(record->tail_size / sizeof(u64), SAMPLE_CALLERS_MAX);
+	struct capture_reader *reader = input->reader;
+
+	item->kind = ITEM_SAMPLE;
+	item->sample = (struct sample){
+		.event = fixed.event,
+		.cpu = fixed.cpu,
+		.pid = fixed.pid,
+		.tid = fixed.tid,
+		.kernel = fixed.flags & TTR_SAMPLE_KERNEL,
+		.time = record->time,
+		.address = fixed.address,
+		.period = fixed.period,
+		/* The tail need not be aligned. */
+		.callers = memcpy(reader->callers, record->tail, count * sizeof(u64)),
+		.caller_count = count,
+		.link = fixed.link,
+	};
+	return fixed.event < input->sampled_events.count ? CAPTURE_ITEM : CAPTURE_DAMAGED;
+}
+
+/* The file says only which thread a CPU runs from now on, so a switch out names no thread. */
+static enum capture_result read_switch(struct capture_reader *reader, const struct record *record,
+				       struct input_item *item)
+{
+	struct ttr_switch fixed = record_fixed(record, struct ttr_switch);
+
+	item->kind = ITEM_SWITCH;
+	item->context_switch = (struct context_switch){ record->time, fixed.cpu, fixed.pid,
+							fixed.tid, fixed.pid == TTR_NONE };
+	capture_switches_add(&reader->switches, &item->context_switch);
+	return CAPTURE_ITEM;
+}
+
 static enum capture_result read_map(struct input *input, const struct record *record)
 {
 	const struct capture_reader *reader = input->reader;
@@ -230,9 +268,11 @@ static enum capture_result read_record(struct input *input, const struct record 
 		read_clock(input, record);
 		break;
 	case TTR_EVENT:
-		return capture_event_read(input, record);
+		if (!event_names_add(&input->sampled_events, record->tail, record->tail_size))
+			return CAPTURE_DAMAGED;
+		break;
 	case TTR_SAMPLE:
-		return capture_sample_read(input, record);
+		return read_sample(input, record, item);
 	case TTR_TRIGGER:
 		return reader->is_open ? CAPTURE_DAMAGED : capture_trigger_read(input, record);
 	case TTR_PROBE:
@@ -254,8 +294,7 @@ static enum capture_result read_record(struct input *input, const struct record 
 				min(record_fixed(record, struct ttr_hold).time_start, record->time);
 		break;
 	case TTR_SWITCH:
-		capture_switches_add(&reader->switches, record);
-		break;
+		return read_switch(reader, record, item);
 	default:
 		if (record->type & TTR_REQUIRED)
 			return fail_unknown(err, "a required record of type",
@@ -289,8 +328,7 @@ static enum capture_result read_item(struct input *input, struct input_item *ite
 	else if (result == CAPTURE_FAILED)
 		*err = reader->first_error;
 	reader->first = CAPTURE_OK;
-	/* Stop before any sample while opening, because the sample callback is not set yet. */
-	while (result == CAPTURE_OK && (reader->is_open || !input->samples.events.count))
+	while (result == CAPTURE_OK)
 		result = advance(input, item, err);
 	return result;
 }

@@ -63,13 +63,11 @@ static void add_slice(struct cpu_slices *cpu, struct time_slice slice)
 	vec_push(&cpu->slices, slice);
 }
 
-void capture_switches_add(struct capture_switches *switches, const struct record *record)
+void capture_switches_add(struct capture_switches *switches, const struct context_switch *change)
 {
-	struct ttr_switch change = record_fixed(record, struct ttr_switch);
-
-	if (change.cpu >= 0 && change.cpu < CPUS_MAX)
-		add_slice(table_get(&switches->cpus, &change.cpu),
-			  (struct time_slice){ record->time, change.pid, change.tid });
+	if (change->cpu >= 0 && change->cpu < CPUS_MAX)
+		add_slice(table_get(&switches->cpus, &change->cpu),
+			  (struct time_slice){ change->time, change->pid, change->tid });
 }
 
 /* perf reports no switch away from a thread that has exited. */

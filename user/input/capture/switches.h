@@ -18,8 +18,8 @@ struct capture_switches {
 void capture_switches_init(struct capture_switches *switches);
 /* The source's trace ID must be below 128. */
 void capture_switches_source(struct capture_switches *switches, const struct source *source);
-/* These take a SWITCH record, an EXIT record, and a GAP record for lost switches. */
-void capture_switches_add(struct capture_switches *switches, const struct record *record);
+void capture_switches_add(struct capture_switches *switches, const struct context_switch *change);
+/* These take an EXIT record, and a GAP record for lost switches. */
 void capture_switches_exit(struct capture_switches *switches, const struct record *record);
 void capture_switches_lose(struct capture_switches *switches, const struct record *record);
 

@@ -1,27 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "input/perf/deferred.h"
 
-struct deferred_sample {
-	struct sample sample;
-	u64 callers[]; /* in the kernel */
-};
-
 /* A thread's latest entry to the kernel. */
 struct kernel_entry {
 	s32 tid;
 	u64 cookie;
 	VEC(u8) chain; /* the user frames once they arrive, after a PERF_CONTEXT_USER */
-	VEC(struct deferred_sample *) waiting;
+	VEC(struct sample *) waiting; /* copies, with only their callers in the kernel */
 };
 
-static size_t waiting_size(const struct sample *sample)
+void perf_deferred_init(struct perf_deferred *deferred)
 {
-	return sizeof(struct deferred_sample) + sample->caller_count * sizeof(u64);
-}
-
-void perf_deferred_init(struct perf_deferred *deferred, const struct sample_stream *stream)
-{
-	*deferred = (struct perf_deferred){ stream, TABLE(struct kernel_entry, tid), 0 };
+	*deferred = (struct perf_deferred){ .threads = TABLE(struct kernel_entry, tid) };
 }
 
 void perf_deferred_free(struct perf_deferred *deferred)
@@ -35,29 +25,31 @@ void perf_deferred_free(struct perf_deferred *deferred)
 		vec_free(&entry->chain);
 	}
 	table_clear(&deferred->threads);
+	vec_for_each(sample, &deferred->ready)
+		free(*sample);
+	vec_free(&deferred->ready);
 }
 
-static void give(const struct perf_deferred *deferred, const struct kernel_entry *entry,
-		 const struct deferred_sample *waiting)
+static void give(struct perf_deferred *deferred, const struct kernel_entry *entry,
+		 struct sample sample)
 {
-	struct sample sample = waiting->sample;
 	const struct perf_sample user = { .address = sample.address,
 					  .chain = entry->chain.at,
 					  .chain_length = entry->chain.count / sizeof(u64) };
 	u64 callers[2 * PERF_CALLERS_MAX];
 
-	memcpy(callers, waiting->callers, sample.caller_count * sizeof(u64));
+	memcpy(callers, sample.callers, sample.caller_count * sizeof(u64));
 	sample.caller_count += perf_sample_callers(&user, callers + sample.caller_count);
 	sample.caller_count = min(sample.caller_count, SAMPLE_CALLERS_MAX);
 	sample.callers = callers;
-	sample_stream_put(deferred->stream, &sample);
+	vec_push(&deferred->ready, sample_copy(&sample));
 }
 
 static void release(struct perf_deferred *deferred, struct kernel_entry *entry)
 {
 	vec_for_each(waiting, &entry->waiting) {
-		give(deferred, entry, *waiting);
-		deferred->size -= waiting_size(&(*waiting)->sample);
+		give(deferred, entry, **waiting);
+		deferred->size -= sample_size(*waiting);
 		free(*waiting);
 	}
 	vec_free(&entry->waiting);
@@ -76,18 +68,19 @@ static struct kernel_entry *entry_of(struct perf_deferred *deferred, s32 tid, u6
 	return entry;
 }
 
-/* A sample may also come just after its user frames, before the thread has left the kernel. */
-void perf_deferred_hold(struct perf_deferred *deferred, const struct sample *sample, u64 cookie)
+void perf_deferred_add(struct perf_deferred *deferred, const struct sample *sample, u64 cookie)
 {
-	struct kernel_entry *entry = entry_of(deferred, sample->tid, cookie);
-	struct deferred_sample *waiting = xrealloc(NULL, waiting_size(sample), 1);
+	struct kernel_entry *entry = cookie ? entry_of(deferred, sample->tid, cookie) : NULL;
 
-	waiting->sample = *sample;
-	memcpy(waiting->callers, sample->callers, sample->caller_count * sizeof(u64));
-	vec_push(&entry->waiting, waiting);
-	deferred->size += waiting_size(sample);
-	if (entry->chain.count)
-		release(deferred, entry);
+	if (!entry) {
+		vec_push(&deferred->ready, sample_copy(sample));
+	} else if (entry->chain.count) {
+		/* It came just after its user frames, before the thread had left the kernel. */
+		give(deferred, entry, *sample);
+	} else {
+		vec_push(&entry->waiting, sample_copy(sample));
+		deferred->size += sample_size(sample);
+	}
 }
 
 void perf_deferred_join(struct perf_deferred *deferred, const struct perf_record *record)

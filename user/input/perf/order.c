@@ -44,6 +44,7 @@ static bool matters(u32 type)
 	case PERF_RECORD_CALLCHAIN_DEFERRED:
 	case PERF_RECORD_AUX:
 	case PERF_RECORD_ITRACE_START:
+	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case RECORD_AUXTRACE:
 		return true;

@@ -31,7 +31,7 @@ struct perf {
 	struct perf_tasks tasks;
 	struct perf_fragments fragments;
 	u64 now;
-	bool ended;
+	bool filling, ended; /* @filling: records are being read, and their trace queued */
 	size_t pieces_given, sources_given;
 	u64 piece_offset; /* how much of the current piece has been given */
 	u8 *data;
@@ -168,34 +168,45 @@ static bool queue_is_due(const struct perf *perf, size_t from)
 	return perf->fragments.queue.count >= QUEUE_MAX;
 }
 
-static int queue_fill(struct input *input, struct error *err)
+static bool switch_give(const struct perf_record *record, struct input_item *item)
 {
-	struct perf *perf = input->reader;
+	if (record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_SWITCH_CPU_WIDE)
+		return false;
+	item->kind = ITEM_SWITCH;
+	item->context_switch =
+		(struct context_switch){ record->time == NO_TIME ? 0 : record->time, record->cpu,
+					 record->pid, record->tid,
+					 record->misc & PERF_RECORD_MISC_SWITCH_OUT };
+	return true;
+}
 
-	perf->fragments.queue.count = perf->pieces_given = 0;
-	while (!perf->ended) {
-		size_t queued = perf->fragments.queue.count;
-		const struct perf_record *record;
-		int ret = perf_order_peek(&perf->order, &record, err);
+/* Applies one record, unless the queue must be emptied first. Returns 1 with an item, 0 or -1. */
+static int queue_fill(struct perf *perf, struct input_item *item, struct error *err)
+{
+	size_t queued = perf->fragments.queue.count;
+	const struct perf_record *record;
+	int ret = perf_order_peek(&perf->order, &record, err);
 
-		if (ret <= 0) {
-			perf_samples_finish(&perf->survey.samples);
-			perf_fragments_finish(&perf->fragments);
-			perf->ended = true;
-			return ret;
-		}
-		if (queued && perf_tasks_invalidates(&perf->tasks, record))
-			break;
+	perf->ended = ret <= 0;
+	if (perf->ended) {
+		perf_deferred_finish(&perf->survey.samples.deferred);
+		perf_fragments_finish(&perf->fragments);
+	}
+	perf->filling = !perf->ended && !(queued && perf_tasks_invalidates(&perf->tasks, record));
+	if (!perf->filling)
+		return min(ret, 0);
+	/* Of the switches, only those of whole CPUs are used to tell whose trace a fragment is. */
+	if (record->type != PERF_RECORD_SWITCH) {
 		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) ||
 		    check_limits(perf, err) ||
 		    perf_samples_give(&perf->survey.samples, record, err))
 			return -1;
 		perf_fragments_apply(&perf->fragments, record, perf->now);
-		perf_order_drop(&perf->order);
-		if (queue_is_due(perf, queued))
-			break;
 	}
-	return 0;
+	ret = switch_give(record, item);
+	perf_order_drop(&perf->order);
+	perf->filling = !queue_is_due(perf, queued);
+	return ret;
 }
 
 /*
@@ -293,27 +304,45 @@ static int trace_give(struct input *input, struct perf_piece *piece, struct inpu
 	return 1;
 }
 
+/* Returns 1 with an item for the next piece of the queue, 0 after skipping padding, or -1. */
+static int piece_give(struct input *input, struct input_item *item, struct error *err)
+{
+	struct perf *perf = input->reader;
+	struct perf_piece *piece = &perf->fragments.queue.at[perf->pieces_given];
+	int padding;
+
+	if (!piece->extent.size)
+		return gap_give(perf, piece, item);
+	padding = piece_is_padding(perf, piece, err);
+	if (padding <= 0)
+		return padding ?: trace_give(input, piece, item, err);
+	perf_extent_skip(&piece->extent, min(piece->extent.size, INPUT_CHUNK_SIZE));
+	perf->pieces_given += !piece->extent.size;
+	return 0;
+}
+
 static int perf_next(struct input *input, struct input_item *item, struct error *err)
 {
 	struct perf *perf = input->reader;
+	int ret = 0;
 
-	for (;;) {
-		struct perf_piece *piece;
-		int padding;
-
-		if (perf->pieces_given == perf->fragments.queue.count && queue_fill(input, err))
-			return -1;
-		if (!perf->fragments.queue.count)
-			return 0;
-		piece = &perf->fragments.queue.at[perf->pieces_given];
-		if (!piece->extent.size)
-			return gap_give(perf, piece, item);
-		padding = piece_is_padding(perf, piece, err);
-		if (padding <= 0)
-			return padding ?: trace_give(input, piece, item, err);
-		perf_extent_skip(&piece->extent, min(piece->extent.size, INPUT_CHUNK_SIZE));
-		perf->pieces_given += !piece->extent.size;
+	while (!ret) {
+		/* A sample goes first, while the machine is still as it was at its time. */
+		if (perf_samples_next(&perf->survey.samples, &item->sample)) {
+			item->kind = ITEM_SAMPLE;
+			ret = 1;
+		} else if (perf->filling) {
+			ret = queue_fill(perf, item, err);
+		} else if (perf->pieces_given < perf->fragments.queue.count) {
+			ret = piece_give(input, item, err);
+		} else if (perf->ended) {
+			break;
+		} else {
+			perf->fragments.queue.count = perf->pieces_given = 0;
+			perf->filling = true;
+		}
 	}
+	return ret;
 }
 
 static void perf_close(struct input *input)

@@ -33,9 +33,7 @@ void perf_samples_free(struct perf_samples *samples)
 
 static struct perf_sampled *event_at(struct perf_samples *samples, size_t index)
 {
-	while (samples->events.count <= index)
-		vec_push(&samples->events, (struct perf_sampled){ 0 });
-	return &samples->events.at[index];
+	return vec_grow_to(&samples->events, index);
 }
 
 static void survey_event(struct perf_samples *samples, const struct perf_event_attr *attr,
@@ -186,9 +184,9 @@ static const char *unread_frames(const struct perf_event_attr *attr,
 
 int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err)
 {
-	struct sample_stream *stream = &input->samples;
+	event_names *names = &input->sampled_events;
 
-	perf_deferred_init(&samples->deferred, stream);
+	perf_deferred_init(&samples->deferred);
 	vec_for_each(event, &samples->events) {
 		const struct perf_event_attr *attr;
 
@@ -196,13 +194,13 @@ int perf_samples_announce(struct perf_samples *samples, struct input *input, str
 			continue;
 		attr = &samples->file->attrs.at[event - samples->events.at];
 		event->name = event->name ?: name_of(attr);
-		event->event = stream->events.count;
-		if (!sample_stream_add_event(stream, event->name, strlen(event->name)))
+		event->event = names->count;
+		if (!event_names_add(names, event->name, strlen(event->name)))
 			return fail_limit(err, SAMPLED_EVENTS_MAX, "sampled events");
 		if (unread_frames(attr, event))
 			notify(input->options->notice,
 			       "the callers of %s are in %s, which are not read, so there are no totals: record with --call-graph fp",
-			       *vec_last(&stream->events), unread_frames(attr, event));
+			       *vec_last(names), unread_frames(attr, event));
 	}
 	return 0;
 }
@@ -213,14 +211,6 @@ static const struct perf_sampled *sampled(const struct perf_samples *samples, si
 	return attr < samples->events.count && samples->events.at[attr].has_samples ?
 		       &samples->events.at[attr] :
 		       NULL;
-}
-
-static void put(struct perf_samples *samples, const struct sample *sample, u64 cookie)
-{
-	if (cookie)
-		perf_deferred_hold(&samples->deferred, sample, cookie);
-	else
-		sample_stream_put(samples->deferred.stream, sample);
 }
 
 /* An inherited event counts separately for each thread. A count that decreases has restarted. */
@@ -250,7 +240,7 @@ static void put_counts(struct perf_samples *samples, const struct perf_event_att
 		sample.event = samples->events.at[member->attr].event;
 		sample.period = count_since_last(samples, leader, from->tid, count);
 		if (sample.period)
-			put(samples, &sample, from->cookie);
+			perf_deferred_add(&samples->deferred, &sample, from->cookie);
 	}
 }
 
@@ -282,7 +272,7 @@ static void give_sample(struct perf_samples *samples, const struct perf_record *
 	if (from->count_number)
 		put_counts(samples, record->attr, from, sample);
 	else
-		put(samples, &sample, from->cookie);
+		perf_deferred_add(&samples->deferred, &sample, from->cookie);
 }
 
 int perf_samples_give(struct perf_samples *samples, const struct perf_record *record,
@@ -302,7 +292,15 @@ int perf_samples_give(struct perf_samples *samples, const struct perf_record *re
 				 0;
 }
 
-void perf_samples_finish(struct perf_samples *samples)
+bool perf_samples_next(struct perf_samples *samples, struct sample *sample)
 {
-	perf_deferred_finish(&samples->deferred);
+	typeof(samples->deferred.ready) *ready = &samples->deferred.ready;
+
+	if (samples->given < ready->count) {
+		*sample = *ready->at[samples->given++];
+		return true;
+	}
+	for (; samples->given; ready->count--)
+		free(ready->at[--samples->given]);
+	return false;
 }

@@ -8,7 +8,7 @@
 struct perf_sampled {
 	char *name; /* or NULL */
 	bool has_samples, has_user_frames;
-	u32 event; /* in the input's stream */
+	u32 event; /* its index among the input's sampled events */
 };
 
 struct perf_samples {
@@ -24,6 +24,7 @@ struct perf_samples {
 	struct table members; /* of struct perf_event: those whose counts are read with samples */
 	struct table totals;  /* their last counts */
 	struct perf_deferred deferred;
+	size_t given; /* of the samples that it has ready */
 };
 
 void perf_samples_init(struct perf_samples *samples, const struct perf_file *file);
@@ -38,9 +39,10 @@ void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *fe
 /* After that pass, tells the input the events that have samples. */
 int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err);
 
-/* For the second pass, with each record and then at the end. */
+/* For the second pass, with each record. */
 int perf_samples_give(struct perf_samples *samples, const struct perf_record *record,
 		      struct error *err);
-void perf_samples_finish(struct perf_samples *samples);
+/* Takes the next sample that is ready, which is valid until the next call. False if none is. */
+bool perf_samples_next(struct perf_samples *samples, struct sample *sample);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "output/export/blocks.h"
-
+/* The `blocks` export: a line for each distinct range of instructions. */
+#include "output/export/export.h"
 #include "output/printer.h"
 
 static void write_line(struct printer *printer, const struct range_count *range)
@@ -18,13 +18,18 @@ static void write_line(struct printer *printer, const struct range_count *range)
 	printer_end_line(printer, put_text(printer, at, name, strlen(name)));
 }
 
-void blocks_write(FILE *file, const struct profile *profile)
+int blocks_export(struct export_job *job, struct error *err)
 {
+	struct profile *profile = &job->results->profile;
 	struct range_count block;
 	struct printer printer;
 
-	printer_init(&printer, file);
+	profile->as_traced = true;
+	if (results_read(job->results, RESULTS_PROFILE, err))
+		return -1;
+	printer_init(&printer, job->out);
 	for (size_t next = 0; profile_next_block(profile, &next, &block);)
 		write_line(&printer, &block);
 	printer_flush(&printer);
+	return profile->instructions > 0;
 }

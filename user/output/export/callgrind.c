@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "output/export/callgrind.h"
-
+/* Writes Callgrind's profile format. Readers sum repeated entries, so inputs are appended. */
 #include "analysis/profile/annotation.h"
+#include "output/export/export.h"
+#include "output/export/name_table.h"
 
 #define NO_FILE "???"
 
@@ -12,11 +13,11 @@ enum name_kind {
 	KIND_FUNCTION
 };
 
-void callgrind_init(struct callgrind *callgrind, FILE *out)
-{
-	*callgrind = (struct callgrind){ .out = out };
-	name_table_init(&callgrind->names);
-}
+struct callgrind {
+	FILE *out;
+	struct name_table names;
+	u64 total;
+};
 
 /* Always use a number, or readers could take "(anonymous namespace)::f" for one. */
 static void write_name(FILE *out, const char *key, enum name_kind kind, struct name *name)
@@ -148,8 +149,10 @@ static void write_header(FILE *out, const struct calls *calls)
 		fputs("event: Ir : Instructions\nevents: Ir\n", out);
 }
 
-void callgrind_add(struct callgrind *callgrind, const struct calls *calls)
+static void add_calls(void *context, const struct calls *calls)
 {
+	struct callgrind *callgrind = context;
+
 	if (!callgrind->total)
 		write_header(callgrind->out, calls);
 	vec_for_each(function, &calls->list) {
@@ -159,9 +162,15 @@ void callgrind_add(struct callgrind *callgrind, const struct calls *calls)
 	callgrind->total += calls->tree.root.total;
 }
 
-void callgrind_end(struct callgrind *callgrind)
+int callgrind_export(struct export_job *job, struct error *err)
 {
-	if (callgrind->total)
-		fprintf(callgrind->out, "\ntotals: %" PRIu64 "\n", callgrind->total);
-	name_table_free(&callgrind->names);
+	struct callgrind callgrind = { .out = job->out };
+	int ret;
+
+	name_table_init(&callgrind.names);
+	ret = export_calls(job, true, add_calls, &callgrind, err);
+	if (callgrind.total)
+		fprintf(job->out, "\ntotals: %" PRIu64 "\n", callgrind.total);
+	name_table_free(&callgrind.names);
+	return ret;
 }

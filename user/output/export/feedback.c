@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include "output/export/feedback.h"
+/* Writes text profiles for AutoFDO, llvm-profgen and BOLT. Each has its own address base. */
+#include "analysis/profile/feedback.h"
+#include "image/debug_file.h"
+#include "image/lines.h"
+#include "output/export/export.h"
 
 /* llvm-profgen always assumes 4 KiB pages, and uses address 1 for code in other binaries. */
 #define PROFGEN_PAGE_SIZE 4096
 #define PROFGEN_EXTERNAL 1
+#define AUTOFDO_DWARF_MAX 4
 
 /* The base of a format's addresses: the start of @file, or else the link address @base. */
 struct origin {
@@ -59,17 +64,21 @@ static struct origin first_segment(const struct feedback *feedback)
 	return (struct origin){ .base = feedback->binary->layout.segments.at->address };
 }
 
-void autofdo_0_19_write(FILE *out, const struct feedback *feedback)
+/*
+ * For `create_llvm_prof --profiler=text` and create_gcov. Up to 0.19, addresses are relative to the
+ * first segment. Later versions use file offsets. A profile cannot say which it holds.
+ */
+static void autofdo_0_19_write(FILE *out, const struct feedback *feedback)
 {
 	write_autofdo(out, feedback, first_segment(feedback));
 }
 
-void autofdo_0_20_write(FILE *out, const struct feedback *feedback)
+static void autofdo_0_20_write(FILE *out, const struct feedback *feedback)
 {
 	write_autofdo(out, feedback, (struct origin){ .file = &feedback->binary->layout });
 }
 
-bool autofdo_versions_agree(const struct feedback *feedback)
+static bool autofdo_versions_agree(const struct feedback *feedback)
 {
 	const struct origin file = { .file = &feedback->binary->layout };
 
@@ -79,8 +88,9 @@ bool autofdo_versions_agree(const struct feedback *feedback)
 	return true;
 }
 
-/* Addresses are relative to the page in which the first executable segment begins. */
-void profgen_write(FILE *out, const struct feedback *feedback)
+/* For `llvm-profgen --unsymbolized-profile`. Addresses are relative to the page in which the first
+ * executable segment begins. */
+static void profgen_write(FILE *out, const struct feedback *feedback)
 {
 	struct origin page = { 0 };
 
@@ -108,10 +118,11 @@ static void write_bolt_address(FILE *out, u64 address)
 }
 
 /*
- * BOLT takes link addresses. A fall-through counts every edge between its ends, so the ranges must
- * not overlap. BOLT has no edge for a return, so a call falls through to the next instruction.
+ * For `llvm-bolt --pa`. BOLT takes link addresses. A fall-through counts every edge between its
+ * ends, so the ranges must not overlap. BOLT has no edge for a return, so a call falls through to
+ * the next instruction.
  */
-void bolt_write(FILE *out, const struct feedback *feedback)
+static void bolt_write(FILE *out, const struct feedback *feedback)
 {
 	vec_for_each(branch, &feedback->branches) {
 		if (branch->kind != INSN_JUMP && branch->kind != INSN_CALL)
@@ -126,4 +137,98 @@ void bolt_write(FILE *out, const struct feedback *feedback)
 		write_fall_through(out, range->first, range->last, range->count);
 		write_fall_through(out, range->last, range->next, range->onward);
 	}
+}
+
+struct feedback_format {
+	void (*write)(FILE *out, const struct feedback *feedback);
+	bool any_autofdo; /* the profile must suit every version */
+};
+
+/* That of its hottest function that has lines. Zero, after a warning, if none has. */
+static unsigned int check_lines(const struct export_job *job, const struct functions *functions,
+				const struct binary *binary)
+{
+	struct error lack;
+
+	vec_for_each(function, &functions->list)
+		if (function->binary == binary &&
+		    lines_dwarf_version(binary->image, function->start))
+			return lines_dwarf_version(binary->image, function->start);
+	if (!lines_check(binary->image, &lack))
+		error_format(&lack, "the traced code in %s has no source lines: build it with -g",
+			     binary->image->name);
+	notify(job->notice, "warning: without DWARF, converting this gives an empty profile; %s",
+	       lack.text);
+	return 0;
+}
+
+/* None of the three tools says why its result is empty. */
+static void check_consumer(const struct export_job *job, const struct functions *functions,
+			   const struct binary *binary, const struct feedback_format *format)
+{
+	unsigned int version =
+		format->write == bolt_write ? 0 : check_lines(job, functions, binary);
+
+	if (format->write == autofdo_0_19_write && version > AUTOFDO_DWARF_MAX)
+		notify(job->notice,
+		       "warning: %s has DWARF %u, from which autofdo 0.19 makes an empty profile: build it with -gdwarf-4, or use --format llvm-profgen",
+		       binary->image->name, version);
+	if (format->write == bolt_write && debug_level(debug_file_of(binary->image)) == DEBUG_NONE)
+		notify(job->notice, "warning: %s is stripped, and BOLT needs the unstripped build",
+		       binary->image->name);
+}
+
+static int write_feedback(struct export_job *job, const struct functions *functions,
+			  const void *context, struct error *err)
+{
+	const struct binary *binary = binary_choice_best(&job->choice, functions, job->notice, err);
+	const struct feedback_format *format = context;
+	struct feedback feedback = { 0 };
+	int ret = 0;
+
+	if (!binary)
+		return -1;
+	feedback_build(&feedback, functions, binary);
+	if (!feedback.ranges.count || binary->layout.relocatable) {
+		ret = fail(err, "nothing ran in the linked code of %s", binary->image->name);
+	} else if (format->any_autofdo && !autofdo_versions_agree(&feedback)) {
+		ret = fail(
+			err,
+			"versions of autofdo need different addresses for %s: use --format autofdo-0.19, as for Debian's, or autofdo-0.20 for any later one",
+			binary->image->name);
+	} else {
+		check_consumer(job, functions, binary, format);
+		format->write(job->out, &feedback);
+	}
+	feedback_free(&feedback);
+	return ret;
+}
+
+int autofdo_export(struct export_job *job, struct error *err)
+{
+	return export_sum(job, write_feedback,
+			  &(struct feedback_format){ autofdo_0_19_write, true }, err);
+}
+
+int autofdo_0_19_export(struct export_job *job, struct error *err)
+{
+	return export_sum(job, write_feedback,
+			  &(struct feedback_format){ autofdo_0_19_write, false }, err);
+}
+
+int autofdo_0_20_export(struct export_job *job, struct error *err)
+{
+	return export_sum(job, write_feedback,
+			  &(struct feedback_format){ autofdo_0_20_write, false }, err);
+}
+
+int profgen_export(struct export_job *job, struct error *err)
+{
+	return export_sum(job, write_feedback, &(struct feedback_format){ profgen_write, false },
+			  err);
+}
+
+int bolt_export(struct export_job *job, struct error *err)
+{
+	return export_sum(job, write_feedback, &(struct feedback_format){ bolt_write, false }, err);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "output/export/folded.h"
 
+#include "output/export/export.h"
+
 /* Each line repeats its callers, so the output grows with the square of the depth. */
 #define DEPTH_MAX 1000
 #define NOT_KEPT "[other calls]"
@@ -39,8 +41,9 @@ static void add_rest(struct folded *folded, const struct folded_stack *caller, u
 		add(folded, caller, name_table_get(&folded->names, NOT_KEPT), weight);
 }
 
-void folded_add(struct folded *folded, const struct calls *calls)
+void folded_add(void *context, const struct calls *calls)
 {
+	struct folded *folded = context;
 	const struct folded_stack *path[DEPTH_MAX + 1] = { NULL };
 	struct call_walk walk = CALL_WALK(&calls->tree.root);
 
@@ -92,4 +95,17 @@ void folded_write(FILE *out, const struct folded *folded)
 		write_frames(out, stack);
 		fprintf(out, " %" PRIu64 "\n", stack->weight);
 	}
+}
+
+int folded_export(struct export_job *job, struct error *err)
+{
+	struct folded folded;
+	int ret;
+
+	folded_init(&folded);
+	ret = export_calls(job, false, folded_add, &folded, err);
+	if (ret > 0)
+		folded_write(job->out, &folded);
+	folded_free(&folded);
+	return ret;
 }

@@ -14,7 +14,8 @@ struct folded {
 };
 
 void folded_init(struct folded *folded);
-void folded_add(struct folded *folded, const struct calls *calls);
+/* @context is a struct folded. */
+void folded_add(void *context, const struct calls *calls);
 void folded_write(FILE *out, const struct folded *folded);
 void folded_free(struct folded *folded);
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "output/export/lcov.h"
-
+/* Writes coverage as an lcov tracefile, which geninfo(1) describes. */
+#include "analysis/source/coverage.h"
 #include "image/demangle.h"
+#include "image/lines.h"
+#include "output/export/export.h"
 #include "output/export/name_table.h"
+#include "output/figures.h"
 
 /* The items of one kind in one file, in the order of their lines. */
 struct items {
@@ -209,7 +212,8 @@ static void write_record(const struct lcov_record *record)
 	fputs("end_of_record\n", record->out);
 }
 
-void lcov_write(FILE *out, const struct coverage *coverage, bool found_only)
+/* @found_only omits the source files that were not found, because genhtml stops at them. */
+static void write_records(FILE *out, const struct coverage *coverage, bool found_only)
 {
 	struct items rest = { (const struct covered *const *)coverage->items.entries.at,
 			      coverage->items.entries.count };
@@ -223,4 +227,77 @@ void lcov_write(FILE *out, const struct coverage *coverage, bool found_only)
 		if (record.file->found || !found_only)
 			write_record(&record);
 	}
+}
+
+/* Libraries often have no lines, so only a program without them is worth a word. */
+static int gather_coverage(const struct export_job *job, const struct functions *functions,
+			   struct coverage *coverage, struct error *err)
+{
+	const struct binary *binary;
+	bool any = false;
+	struct error lack;
+
+	error_format(err, "the traced code has no source lines: build it with -g, or see --debug");
+	table_for_each(binary, &functions->binaries) {
+		if (!binary->spans.count || !binary_choice_allows(&job->choice, binary))
+			continue;
+		any = true;
+		if (!lines_check(binary->image, &lack))
+			coverage_add(coverage, binary);
+		else if (binary_choice_prefers(&job->choice, binary))
+			notify(job->notice, "warning: %s", lack.text);
+	}
+	coverage_finish(coverage);
+	return !any && job->choice.name ? binary_choice_fail(&job->choice, functions, err) : 0;
+}
+
+static bool has_counts(const struct coverage *coverage, bool in_found_files)
+{
+	const struct covered *item;
+
+	table_for_each(item, &coverage->items)
+		if (item->count && (item->file->found || !in_found_files))
+			return true;
+	return false;
+}
+
+static void warn_of_missing(const struct export_job *job, const struct coverage *coverage,
+			    bool left_out)
+{
+	const struct covered_file *file, *first = NULL;
+	u64 count = 0;
+
+	table_for_each(file, &coverage->files) {
+		count += !file->found;
+		first = first ?: file->found ? NULL : file;
+	}
+	if (first)
+		notify(job->notice,
+		       "warning: %s " COUNT_FORMAT " not found here, such as %s: see --source",
+		       left_out ? "left out" : "genhtml will need", COUNT_OF(count, "source file"),
+		       first->path);
+}
+
+/* If no source is here, the file is taken to be for another machine. */
+static int write_coverage(struct export_job *job, const struct functions *functions,
+			  const void *context __maybe_unused, struct error *err)
+{
+	struct coverage coverage;
+	int ret = -1;
+
+	coverage_init(&coverage, functions);
+	if (!gather_coverage(job, functions, &coverage, err) && has_counts(&coverage, false)) {
+		bool found_only = has_counts(&coverage, true);
+
+		warn_of_missing(job, &coverage, found_only);
+		write_records(job->out, &coverage, found_only);
+		ret = 0;
+	}
+	coverage_free(&coverage);
+	return ret;
+}
+
+int lcov_export(struct export_job *job, struct error *err)
+{
+	return export_sum(job, write_coverage, NULL, err);
 }

@@ -11,10 +11,10 @@
 #include "image/elf.h"
 #include "input/perf/cs_etm.h"
 #include "input/perf/spool.h"
+#include "output/export/export.h"
 #include "output/export/formatter.h"
 #include "output/export/symfs.h"
 #include "output/export/trace_units.h"
-#include "output/export/trace_writer.h"
 #include "output/file.h"
 
 #define PMU_TYPE 8 /* any type above the kernel's fixed ones */
@@ -51,37 +51,6 @@ struct perf_data {
 	struct symfs symfs;
 };
 
-static void *perf_open(const char *path, struct error *err)
-{
-	struct perf_data *perf = xnew(struct perf_data);
-
-	if (output_file_open_private(&perf->file, path, err)) {
-		free(perf);
-		return NULL;
-	}
-	perf->out = perf->file.stream;
-	perf->path = xstrdup(perf->file.path);
-	symfs_init(&perf->symfs, perf->file.draft);
-	return perf;
-}
-
-static void perf_close(void *writer)
-{
-	struct perf_data *perf = writer;
-
-	if (!perf->finished)
-		output_file_abandon(&perf->file);
-	for (size_t i = 0; i < perf->units.count; i++) {
-		if (perf->queues[i].formatter.out)
-			fclose(perf->queues[i].formatter.out);
-		vec_free(&perf->queues[i].ends);
-	}
-	vec_free(&perf->index);
-	free(perf->path);
-	symfs_free(&perf->symfs);
-	free(perf);
-}
-
 static FILE *spool_open(void)
 {
 	struct error ignored;
@@ -93,7 +62,7 @@ static FILE *spool_open(void)
 static void perf_take(void *writer, const struct piece *piece)
 {
 	struct perf_data *perf = writer;
-	int unit = piece->stream ? trace_units_find(&perf->units, piece->stream) : -1;
+	int unit = trace_units_find(&perf->units, piece->stream);
 	struct queue *queue;
 
 	if (unit < 0 || perf->spool_error)
@@ -238,18 +207,18 @@ static bool also_maps_as_pid_0(const struct perf_data *perf, const struct footpr
 	return false;
 }
 
-static int write_mappings(struct perf_data *perf, struct trace_summary *summary, struct error *err)
+static int write_mappings(struct perf_data *perf, struct footprint *footprint, struct error *err)
 {
 	const struct footprint_process *process;
 	mappings_t mappings = { 0 };
 	int ret = 0;
 
-	table_for_each(process, &summary->footprint->processes) {
+	table_for_each(process, &footprint->processes) {
 		mappings.count = 0;
-		footprint_lay_out(process, &mappings, &summary->clash);
+		footprint_lay_out(footprint, process, &mappings);
 		vec_for_each(mapping, &mappings) {
 			ret = ret ?: write_mapping(perf, process->pid, mapping, err);
-			if (also_maps_as_pid_0(perf, summary->footprint, process->pid))
+			if (also_maps_as_pid_0(perf, footprint, process->pid))
 				ret = ret ?: write_mapping(perf, 0, mapping, err);
 		}
 	}
@@ -360,17 +329,17 @@ static void write_features(const struct perf_data *perf, u64 at)
 	fwrite(perf->index.at, sizeof(*perf->index.at), perf->index.count, perf->out);
 }
 
-static int write_file(struct perf_data *perf, struct trace_summary *summary, struct error *err)
+static int write_file(struct perf_data *perf, struct footprint *footprint, struct error *err)
 {
 	off_t end;
 
 	write_prologue(perf->out, sizeof(struct prologue));
-	write_units(perf, summary->footprint);
-	write_threads(perf->out, summary->footprint);
-	if (write_mappings(perf, summary, err))
+	write_units(perf, footprint);
+	write_threads(perf->out, footprint);
+	if (write_mappings(perf, footprint, err))
 		return -1;
 	for (size_t i = 0; i < perf->units.count; i++)
-		if (write_queue(perf, summary->footprint, i, err))
+		if (write_queue(perf, footprint, i, err))
 			return -1;
 	end = ftello(perf->out);
 	write_features(perf, end);
@@ -380,7 +349,8 @@ static int write_file(struct perf_data *perf, struct trace_summary *summary, str
 	return 0;
 }
 
-static int perf_finish(void *writer, struct trace_summary *summary, struct error *err)
+static int perf_finish(void *writer, const struct export_job *job, struct footprint *footprint,
+		       struct error *err)
 {
 	struct perf_data *perf = writer;
 
@@ -388,21 +358,40 @@ static int perf_finish(void *writer, struct trace_summary *summary, struct error
 		errno = perf->spool_error;
 		return spool_fail(err);
 	}
-	if (trace_units_check(&perf->units, err) || write_file(perf, summary, err))
+	if (trace_units_check(&perf->units, err) || write_file(perf, footprint, err))
 		return -1;
 	perf->finished = true;
 	if (output_file_close(&perf->file, err))
 		return -1;
-	notify(summary->notice,
+	notify(job->notice,
 	       "the traced code is saved next to it: perf script -i %s --symfs %s" SYMFS_SUFFIX
 	       " --itrace=b",
 	       perf->path, perf->path);
 	return 0;
 }
 
-const struct trace_writer perf_writer = {
-	.open = perf_open,
-	.take = perf_take,
-	.finish = perf_finish,
-	.close = perf_close,
-};
+int perf_export(struct export_job *job, struct error *err)
+{
+	struct perf_data *perf = xnew(struct perf_data);
+	int ret = output_file_open_private(&perf->file, job->path, err);
+
+	if (!ret) {
+		perf->out = perf->file.stream;
+		perf->path = xstrdup(perf->file.path);
+		symfs_init(&perf->symfs, perf->file.draft);
+		ret = export_trace(job, &(struct trace_writer){ false, perf_take, perf_finish },
+				   perf, err);
+		if (!perf->finished)
+			output_file_abandon(&perf->file);
+	}
+	for (size_t i = 0; i < perf->units.count; i++) {
+		if (perf->queues[i].formatter.out)
+			fclose(perf->queues[i].formatter.out);
+		vec_free(&perf->queues[i].ends);
+	}
+	vec_free(&perf->index);
+	free(perf->path);
+	symfs_free(&perf->symfs);
+	free(perf);
+	return ret;
+}

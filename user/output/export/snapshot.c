@@ -2,9 +2,9 @@
 /* Writes a snapshot directory. All sources share one buffer, as readers use only the first. */
 #include "input/snapshot/layout.h"
 #include "input/snapshot/path.h"
+#include "output/export/export.h"
 #include "output/export/formatter.h"
 #include "output/export/snapshot_layout.h"
-#include "output/export/trace_writer.h"
 
 /* Consecutive bytes of one trace unit, in the batch that is being collected. */
 struct snapshot_chunk {
@@ -29,45 +29,6 @@ struct snapshot_export {
 	VEC(u8) bytes;
 	VEC(struct snapshot_chunk) chunks;
 };
-
-static void snapshot_close(void *writer)
-{
-	struct snapshot_export *snapshot = writer;
-
-	if (snapshot->formatter.out)
-		fclose(snapshot->formatter.out);
-	draft_end(snapshot->draft);
-	vec_free(&snapshot->bytes);
-	vec_free(&snapshot->chunks);
-	free(snapshot);
-}
-
-static void *snapshot_open(const char *path, struct error *err)
-{
-	bool exported = snapshot_is_exported(path);
-	struct snapshot_export *snapshot;
-	int fd;
-
-	if (!exported && snapshot_has(path, SNAPSHOT_INI)) {
-		error_format(err, "%s is a recording: remove it, or choose another name with -o",
-			     path);
-		return NULL;
-	}
-	snapshot = xnew(struct snapshot_export);
-	snapshot->path = path;
-	snapshot->draft = draft_begin(path);
-	fd = snapshot->draft ? draft_create(snapshot->draft, "/" SNAPSHOT_TRACE, MODE_PRIVATE) : -1;
-	if (fd >= 0) {
-		/* A raw dump may well be called trace.bin. */
-		if (!exported)
-			draft_spare_files(snapshot->draft);
-		snapshot->formatter.out = allocated(fdopen(fd, "w"));
-		return snapshot;
-	}
-	error_format(err, "cannot create %s: %m", path);
-	snapshot_close(snapshot);
-	return NULL;
-}
 
 /*
  * The format cannot mark a break in the trace, and a reader would decode straight across it. So
@@ -132,7 +93,7 @@ static void add_chunks(struct snapshot_export *snapshot, const struct piece *pie
 static void snapshot_take(void *writer, const struct piece *piece)
 {
 	struct snapshot_export *snapshot = writer;
-	int unit = piece->stream ? trace_units_find(&snapshot->units, piece->stream) : -1;
+	int unit = trace_units_find(&snapshot->units, piece->stream);
 
 	if (unit < 0)
 		return;
@@ -157,7 +118,8 @@ static int finish_trace(struct snapshot_export *snapshot, struct error *err)
 	return failed ? fail(err, "cannot write %s/" SNAPSHOT_TRACE ": %m", snapshot->path) : 0;
 }
 
-static int snapshot_finish(void *writer, struct trace_summary *summary, struct error *err)
+static int snapshot_finish(void *writer, const struct export_job *job, struct footprint *footprint,
+			   struct error *err)
 {
 	struct snapshot_export *snapshot = writer;
 	mappings_t dumps = { 0 };
@@ -165,16 +127,47 @@ static int snapshot_finish(void *writer, struct trace_summary *summary, struct e
 
 	if (trace_units_check(&snapshot->units, err) || finish_trace(snapshot, err))
 		return -1;
-	footprint_lay_out(summary->footprint->processes.entries.at[0], &dumps, &summary->clash);
-	ret = snapshot_write_layout(snapshot->draft, &snapshot->units, &dumps, summary->clock, err);
+	footprint_lay_out(footprint, footprint->processes.entries.at[0], &dumps);
+	ret = snapshot_write_layout(snapshot->draft, &snapshot->units, &dumps,
+				    &job->results->pass.input->clock, err);
 	vec_free(&dumps);
 	return ret ?: draft_publish(snapshot->draft, err);
 }
 
-const struct trace_writer snapshot_writer = {
-	.one_space = true,
-	.open = snapshot_open,
-	.take = snapshot_take,
-	.finish = snapshot_finish,
-	.close = snapshot_close,
-};
+static int create_trace(struct snapshot_export *snapshot, struct error *err)
+{
+	bool exported = snapshot_is_exported(snapshot->path);
+	int fd;
+
+	if (!exported && snapshot_has(snapshot->path, SNAPSHOT_INI))
+		return fail(err, "%s is a recording: remove it, or choose another name with -o",
+			    snapshot->path);
+	snapshot->draft = draft_begin(snapshot->path);
+	fd = snapshot->draft ? draft_create(snapshot->draft, "/" SNAPSHOT_TRACE, MODE_PRIVATE) : -1;
+	if (fd < 0)
+		return fail(err, "cannot create %s: %m", snapshot->path);
+	/* A raw dump may well be called trace.bin. */
+	if (!exported)
+		draft_spare_files(snapshot->draft);
+	snapshot->formatter.out = allocated(fdopen(fd, "w"));
+	return 0;
+}
+
+int snapshot_export(struct export_job *job, struct error *err)
+{
+	struct snapshot_export *snapshot = xnew(struct snapshot_export);
+	int ret;
+
+	snapshot->path = job->path;
+	ret = create_trace(snapshot, err) ?:
+					    export_trace(job,
+							 &(struct trace_writer){ true, snapshot_take, snapshot_finish },
+							 snapshot, err);
+	if (snapshot->formatter.out)
+		fclose(snapshot->formatter.out);
+	draft_end(snapshot->draft);
+	vec_free(&snapshot->bytes);
+	vec_free(&snapshot->chunks);
+	free(snapshot);
+	return ret;
+}

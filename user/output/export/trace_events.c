@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
+ * Writes every call as trace-event JSON, which Perfetto reads.
+ *
  * The name of code with no symbol is known only when the trace ends, and so is the depth of a call
  * whose callers are found later. So the slices wait in a file. Read backwards, it gives each caller
  * before its callees.
  */
-#include "output/export/trace_events.h"
+#include "output/export/export.h"
 
 #if HAVE_JANSSON
 
@@ -68,26 +70,6 @@ static void take_gap(void *context, const struct stack_thread *thread, enum gap_
 	struct record record = { .start = thread->now, .thread = thread->index, .reason = reason };
 
 	fwrite_unlocked(&record, sizeof(record), 1, events->records);
-}
-
-struct trace_events *trace_events_begin(FILE *out, struct stacks *stacks, struct error *err)
-{
-	struct trace_events *events;
-	int fd = spool_create(err);
-
-	if (fd < 0)
-		return NULL;
-	events = xnew(struct trace_events);
-	events->stacks = stacks;
-	events->records = allocated(fdopen(fd, "w+"));
-	events->headings = TABLE(struct heading, function);
-	printer_init(&events->printer, out);
-	/* Readers nest calls by their times alone, which they add up as doubles. */
-	stacks->distinct = true;
-	stacks->take_slice = take_slice;
-	stacks->take_gap = take_gap;
-	stacks->context = events;
-	return events;
 }
 
 static char *quoted(const char *text)
@@ -242,7 +224,8 @@ static void write_name(struct trace_events *events, const struct timeline_thread
 	free(name);
 }
 
-int trace_events_write(struct trace_events *events, struct error *err)
+/* Writes nothing if there was no call. */
+static int write_events(struct trace_events *events, struct error *err)
 {
 	list_threads(events);
 	if (write_records(events, err))
@@ -262,7 +245,7 @@ int trace_events_write(struct trace_events *events, struct error *err)
 	return 0;
 }
 
-void trace_events_free(struct trace_events *events)
+static void free_events(struct trace_events *events)
 {
 	struct heading *heading;
 
@@ -276,6 +259,37 @@ void trace_events_free(struct trace_events *events)
 	vec_free(&events->threads);
 	fclose(events->records);
 	free(events);
+}
+
+int timeline_export(struct export_job *job, struct error *err)
+{
+	struct stacks *stacks = &job->results->stacks;
+	struct trace_events *events;
+	int ret, fd = spool_create(err);
+
+	if (fd < 0)
+		return -1;
+	events = xnew(struct trace_events);
+	events->stacks = stacks;
+	events->records = allocated(fdopen(fd, "w+"));
+	events->headings = TABLE(struct heading, function);
+	printer_init(&events->printer, job->out);
+	/* Readers nest calls by their times alone, which they add up as doubles. */
+	stacks->distinct = true;
+	vec_push(&stacks->listeners, (struct stack_listener){ NULL, take_slice, take_gap, events });
+	ret = results_read(job->results, RESULTS_CALLS, err) ?: write_events(events, err);
+	free_events(events);
+	if (!ret && stacks->calls.sampled)
+		return fail(err, "%s has only samples, and a timeline needs a trace: use `capture`",
+			    job->results->pass.input->path);
+	return ret ?: results_have_profile(job->results);
+}
+
+#else
+
+int timeline_export(struct export_job *job __maybe_unused, struct error *err)
+{
+	return fail_unbuilt(err, "JSON output", "libjansson-dev");
 }
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "output/html/html.h"
+#include "base/types.h"
 
 #if HAVE_JANSSON
 #include "output/annotate/annotate.h"
@@ -32,7 +32,7 @@ static s64 number_at(const struct page_data *data, const struct image *image, u6
 	const struct symbol *symbol = symbols_find(image, offset);
 	struct stack_function key = { .image = image, .start = symbol ? symbol->start : offset };
 	const struct stack_function *function =
-		table_find(&data->page->calls->stack_functions.table, &key);
+		table_find(&data->calls->stack_functions.table, &key);
 
 	return page_number(data, function ? function->whole : NULL);
 }
@@ -99,7 +99,7 @@ static void add_instruction(struct listed_code *code, const struct annotated *li
 	bool branches = annotated_forks(line) && line->count;
 	char text[INSN_TEXT_MAX];
 
-	annotated_text(line, code->data->page->llvm, text);
+	annotated_text(line, code->data->llvm, text);
 	json_array_append_new(
 		code->instructions,
 		JSON_OBJECT({ "address", address_label(line->address) },
@@ -122,7 +122,7 @@ static void add_instructions(struct listed_code *code)
 	annotation_begin_plain(&annotation, function);
 	annotation.with_source = true;
 	while (annotation_next(&annotation, &line)) {
-		u64 count = code->data->page->calls->sampled ? line.samples.count : line.count;
+		u64 count = code->data->calls->sampled ? line.samples.count : line.count;
 
 		if ((whole || count) && json_array_size(code->instructions) < FUNCTION_ROWS_MAX)
 			add_instruction(code, &line, count);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "output/html/html.h"
+#include "base/types.h"
 
 #if HAVE_JANSSON
 #include "base/text.h"
@@ -47,7 +47,7 @@ static u64 least_kept(costs_t *costs, size_t wanted)
 
 static void choose_functions(struct page_data *data)
 {
-	const struct calls *calls = data->page->calls;
+	const struct calls *calls = data->calls;
 	costs_t totals = { 0 };
 	u64 least;
 
@@ -95,7 +95,7 @@ static json_t *function_to_json(struct page_data *data, const struct stack_funct
 				json_t *images)
 {
 	const struct function *flat = function->flat;
-	const struct calls *calls = data->page->calls;
+	const struct calls *calls = data->calls;
 	char *title = stack_function_title(function);
 	json_t *name = json_text(title);
 
@@ -119,7 +119,7 @@ static void add_functions(struct page_data *data, json_t *all)
 		json_array_append_new(functions, function_to_json(data, *function, images));
 	json_object_update_new(
 		all, JSON_OBJECT({ "functions", functions }, { "images", images },
-				 { "function_count", json_count(data->page->calls->list.count) },
+				 { "function_count", json_count(data->calls->list.count) },
 				 { "code_cut", json_boolean(!data->rows_left) }));
 }
 
@@ -127,7 +127,7 @@ static json_t *arcs_to_json(const struct page_data *data)
 {
 	json_t *array = json_array();
 
-	vec_for_each(arc, &data->page->calls->by_caller) {
+	vec_for_each(arc, &data->calls->by_caller) {
 		s64 caller = page_number(data, (*arc)->caller);
 		s64 callee = page_number(data, (*arc)->callee);
 
@@ -150,7 +150,7 @@ static u64 least_node(const struct call_tree *tree)
 
 static void add_tree(const struct page_data *data, json_t *all)
 {
-	const struct call_tree *tree = &data->page->calls->tree;
+	const struct call_tree *tree = &data->calls->tree;
 	struct call_walk walk = CALL_WALK(&tree->root);
 	json_t *array = json_array();
 	bool cut = tree->abridged;
@@ -199,9 +199,8 @@ static int busiest_first(const void *left, const void *right)
 }
 
 /* Also sets the origin of time. */
-static void add_threads(struct page_data *data, json_t *all)
+static void add_threads(struct page_data *data, const struct overview *overview, json_t *all)
 {
-	const struct overview *overview = data->page->overview;
 	VEC(const struct overview_lane *) lanes = { 0 };
 	json_t *array = json_array();
 	u64 end = 0;
@@ -227,33 +226,34 @@ static void add_threads(struct page_data *data, json_t *all)
 	vec_free(&lanes);
 }
 
-static json_t *summary_to_json(const struct page *page)
+static json_t *summary_to_json(const struct results *results)
 {
-	const struct calls *calls = page->calls;
+	const struct calls *calls = &results->stacks.calls;
 	const struct sampled_event *event = calls->sampled ? calls->functions->sampled : NULL;
-	char *input = text_clean(xstrdup(page->input));
+	char *input = text_clean(xstrdup(results->pass.input->path));
 	json_t *summary =
 		JSON_OBJECT({ "version", json_text(VERSION) }, { "input", json_text(input) },
 			    { "total", json_count(calls->tree.root.total) },
-			    { "cycles", json_count(page->profile->cycles) },
+			    { "cycles", json_count(results->profile.cycles) },
 			    { "unit", json_text(time_unit_name(calls->unit)) },
 			    { "event", event ? json_text(event->name) : NULL },
 			    { "samples", event ? json_count(event->total.count) : NULL },
-			    { "chains", json_boolean(page->profile->samples.has_chains) },
-			    { "gaps", losses_to_json(page->losses) });
+			    { "chains", json_boolean(results->profile.samples.has_chains) },
+			    { "gaps", losses_to_json(&results->losses) });
 
 	free(input);
 	return summary;
 }
 
-json_t *page_to_json(const struct page *page)
+json_t *page_to_json(const struct results *results, const struct overview *overview,
+		     struct llvm *llvm)
 {
-	struct page_data data = { .page = page, .rows_left = ROWS_MAX };
-	json_t *all = summary_to_json(page);
+	struct page_data data = { &results->stacks.calls, llvm, .rows_left = ROWS_MAX };
+	json_t *all = summary_to_json(results);
 
 	name_table_init(&data.images);
 	choose_functions(&data);
-	add_threads(&data, all);
+	add_threads(&data, overview, all);
 	add_functions(&data, all);
 	add_tree(&data, all);
 	json_object_set_new(all, "arcs", arcs_to_json(&data));

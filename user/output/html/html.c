@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "output/html/html.h"
+/* Writes a self-contained HTML report. */
+#include "output/export/export.h"
 
 #if HAVE_JANSSON
 #include "base/embed.h"
+#include "output/disassembly/insn_text.h"
 #include "output/html/data.h"
 
 #define FILE_OF(name) EMBEDDED("user/output/html/page/" name)
@@ -26,10 +28,8 @@ static int write_data(const char *text, size_t size, void *out)
 	return 0;
 }
 
-void html_write(FILE *out, const struct page *page)
+static void write_page(FILE *out, json_t *data)
 {
-	json_t *data = page_to_json(page);
-
 	fprintf(out,
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
 		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -42,4 +42,29 @@ void html_write(FILE *out, const struct page *page)
 	fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", page_script);
 	json_decref(data);
 }
+
+int html_export(struct export_job *job, struct error *err)
+{
+	struct overview overview;
+	int ret;
+
+	overview_begin(&overview, &job->results->stacks);
+	ret = results_read(job->results, RESULTS_CALLS, err) ?: results_have_profile(job->results);
+	if (ret > 0) {
+		struct llvm *llvm = insn_text_open(job->notice);
+
+		write_page(job->out, page_to_json(job->results, &overview, llvm));
+		llvm_close(llvm);
+	}
+	overview_free(&overview);
+	return ret;
+}
+
+#else
+
+int html_export(struct export_job *job __maybe_unused, struct error *err)
+{
+	return fail_unbuilt(err, "HTML output", "libjansson-dev");
+}
+
 #endif

@@ -71,6 +71,14 @@ static void repeat(struct trace_output *out, const struct branch *branch, const 
 	printer_end_line(&out->printer, at + line->names_length);
 }
 
+/* A branch is selected as a whole, by its source's track, and either end may be in the function. */
+static bool is_wanted(struct trace_output *out, const struct branch *branch)
+{
+	return selection_has_track(&out->pass->selection, branch->track, out->clock) &&
+	       (trace_output_wants(out, &branch->track->runner.code, branch->from) ||
+		trace_output_wants(out, branch->to_code, branch->to));
+}
+
 static void write_branch(void *context, const struct branch *branch)
 {
 	const struct code *from_code = &branch->track->runner.code;
@@ -78,9 +86,7 @@ static void write_branch(void *context, const struct branch *branch)
 	struct line *line = &lines->recent[bits(branch->from * 5 + branch->to, LINE_BITS + 1, 2)];
 	struct trace_output *out = lines->out;
 
-	if (out->filter->narrows &&
-	    !trace_output_wants(out, branch->track, from_code, branch->from) &&
-	    !trace_output_wants(out, branch->track, branch->to_code, branch->to))
+	if (out->narrows && !is_wanted(out, branch))
 		return;
 	if (from_code->spaces[0] != branch->to_code->spaces[0] ||
 	    from_code->spaces[1] != branch->to_code->spaces[1])
@@ -91,11 +97,6 @@ static void write_branch(void *context, const struct branch *branch)
 		repeat(out, branch, line);
 }
 
-static void take_event(void *branches, const struct event *event)
-{
-	branches_add(branches, event);
-}
-
 int branches_write(struct trace_output *out, struct error *err)
 {
 	struct lines *lines = huge_alloc(sizeof(*lines));
@@ -103,7 +104,10 @@ int branches_write(struct trace_output *out, struct error *err)
 
 	lines->out = out;
 	lines->branches = (struct branches){ .emit = write_branch, .context = lines };
-	ret = trace_output_run(out, take_event, &lines->branches, err);
+	ret = trace_output_run(
+		out,
+		(struct analysis){ TRACE_EVENTS, branches_add, &lines->branches, .sees_all = true },
+		err);
 	branches_free(&lines->branches);
 	huge_free(lines, sizeof(*lines));
 	return ret;

@@ -50,7 +50,7 @@ static void write_range(struct instructions *listing, const struct event *event)
 		char *at;
 
 		insn = insn_at(listing, block->code, address | (block->pc & THUMB));
-		if (out->filter->narrows && !trace_output_wants(out, track, block->code, address))
+		if (out->narrows && !trace_output_wants(out, block->code, address))
 			continue;
 		at = put_track(out, put_hex(printer_room(&out->printer), address), track);
 		at = stpcpy(put_label(out, at, block->code, address), ": ");
@@ -92,9 +92,7 @@ static void write_remark(struct trace_output *out, const struct event *event)
 	if (!put_remark(text, event))
 		return;
 	/* Gaps pass a function filter, since they may hide any function. */
-	if (event->kind != EVENT_GAP && out->filter->functions.count)
-		return;
-	if (event->track && !filter_passes_track(out->filter, event->track, &out->input->clock))
+	if (event->kind != EVENT_GAP && out->functions.count)
 		return;
 	at = stpcpy(printer_room(&out->printer), "#");
 	at = event->track ? put_track(out, at, event->track) : stpcpy(at, " - - - -");
@@ -117,8 +115,9 @@ int instructions_write(struct trace_output *out, struct error *err)
 	int ret;
 
 	listing->out = out;
-	listing->llvm = insn_text_open(out->input->options->notice);
-	ret = trace_output_run(out, take_event, listing, err);
+	listing->llvm = insn_text_open(out->pass->input->options->notice);
+	ret = trace_output_run(
+		out, (struct analysis){ TRACE_EVENTS, take_event, .context = listing }, err);
 	llvm_close(listing->llvm);
 	free(listing);
 	return ret;

@@ -1,41 +1,83 @@
 // SPDX-License-Identifier: MIT
 #include "output/listing/listing.h"
 
-#include "analysis/replay.h"
+#include "base/suggest.h"
 
-struct listener {
-	struct trace_output *out;
-	void (*take)(void *context, const struct event *event);
-	void *context;
+struct symbol_match {
+	const struct symbol *symbol;
+	bool checked, passes;
 };
 
-static bool pass_on(void *context, const struct event *event)
+static bool symbol_passes(struct trace_output *out, const struct symbol *symbol)
 {
-	const struct listener *listener = context;
-	struct trace_output *out = listener->out;
+	struct symbol_match *match = table_get(&out->matches, &symbol);
 
-	out->decoded |= event->kind == EVENT_RANGE;
-	out->timed |= event->kind == EVENT_TIMESTAMP;
-	listener->take(listener->context, event);
-	return !out->printer.failed;
+	if (!match->checked)
+		vec_for_each(name, &out->functions)
+			match->passes |= symbol_is_named(symbol, *name);
+	match->checked = true;
+	return match->passes;
 }
 
-int trace_output_run(struct trace_output *out,
-		     void (*take)(void *context, const struct event *event), void *context,
-		     struct error *err)
+bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address)
 {
-	return replay(out->input, out->options, out->losses, pass_on,
-		      &(struct listener){ out, take, context }, err);
-}
-
-bool trace_output_wants(struct trace_output *out, const struct track *track,
-			const struct code *code, u64 address)
-{
-	bool passes = filter_passes_track(out->filter, track, &out->input->clock) &&
-		      filter_passes_label(out->filter, labels_find(&out->labels, code, address));
+	const struct symbol *symbol = labels_find(&out->labels, code, address)->symbol;
+	bool passes = !out->functions.count || (symbol && symbol_passes(out, symbol));
 
 	out->passed |= passes;
 	return passes;
+}
+
+static void suggest_function(const struct trace_output *out, const char *name)
+{
+	struct suggestions near = { .typed = name };
+	const struct symbol_match *match;
+	char *nearest;
+
+	table_for_each(match, &out->matches)
+		if (match->passes && symbol_is_named(match->symbol, name))
+			return;
+	table_for_each(match, &out->matches)
+		suggestions_consider(&near, symbol_name(match->symbol));
+	nearest = suggestions_finish(&near);
+	if (nearest)
+		notify(out->pass->input->options->notice,
+		       "%s was not seen to run: did you mean %s?", name, nearest);
+	free(nearest);
+}
+
+int listing_write(FILE *file, listing_fn *format, struct pass *pass, function_names functions,
+		  struct error *err)
+{
+	struct trace_output *out = xnew(struct trace_output);
+	int ret;
+
+	out->pass = pass;
+	out->clock = &pass->input->clock;
+	out->functions = functions;
+	out->matches = TABLE(struct symbol_match, symbol);
+	out->narrows = functions.count || selection_narrows(&pass->selection);
+	printer_init(&out->printer, file);
+	ret = format(out, err) ?: out->decoded;
+	printer_flush(&out->printer);
+	if (ret > 0 && out->narrows && !out->passed)
+		notify(pass->input->options->notice, "nothing in the trace passes the filter");
+	vec_for_each(name, &functions)
+		suggest_function(out, *name);
+	table_clear(&out->matches);
+	free(out);
+	return ret;
+}
+
+int trace_output_run(struct trace_output *out, struct analysis analysis, struct error *err)
+{
+	int ret;
+
+	out->pass->cancelled = &out->printer.failed;
+	pass_add(out->pass, analysis);
+	ret = pass_run(out->pass, err);
+	out->decoded = out->pass->seen[EVENT_RANGE];
+	return ret;
 }
 
 static char *put_time(char *at, const struct trace_clock *clock, const struct track *track)
@@ -67,7 +109,7 @@ char *put_track(const struct trace_output *out, char *at, const struct track *tr
 		at = put_column(at, false, 0);
 	} else {
 		*at++ = ' ';
-		at = put_time(at, &out->input->clock, track);
+		at = put_time(at, out->clock, track);
 	}
 	at = put_column(at, track->cycles, track->cycles);
 	at = put_column(at, track->source->cpu != NO_CPU, track->source->cpu);

@@ -3,38 +3,39 @@
 #ifndef OUTPUT_LISTING_LISTING_H
 #define OUTPUT_LISTING_LISTING_H
 
-#include "analysis/filter.h"
-#include "analysis/losses.h"
-#include "decode/options.h"
+#include "analysis/labels.h"
+#include "analysis/pass.h"
 #include "output/printer.h"
 
+typedef VEC(const char *) function_names;
+
 struct trace_output {
-	struct input *input;
-	const struct decode_options *options;
-	struct filter *filter;
-	struct losses *losses;
-	bool decoded; /* there was something to list, before any filter */
-	bool timed;   /* the trace had timestamps */
-	bool passed;  /* the filter has let something through */
+	struct pass *pass;
+	const struct trace_clock *clock;
+	function_names functions; /* to list; or none, for all */
+	struct table matches;	  /* the symbols that have been compared with those */
+	bool narrows;		  /* by function, or by the pass's selection */
+	bool decoded;		  /* there was something to list, before any filter */
+	bool passed;		  /* the filter has let something through */
 
 	struct printer printer;
 	struct labels labels;
 };
 
-int packets_write(struct trace_output *out, struct error *err);
-int ranges_write(struct trace_output *out, struct error *err);
-int branches_write(struct trace_output *out, struct error *err);
-int instructions_write(struct trace_output *out, struct error *err);
+typedef int listing_fn(struct trace_output *out, struct error *err);
 
-/* The rest are helpers for those formats. */
+listing_fn packets_write, ranges_write, branches_write, instructions_write;
 
-/* Passes each event to @take, and stops if writing fails. */
-int trace_output_run(struct trace_output *out,
-		     void (*take)(void *context, const struct event *event), void *context,
-		     struct error *err);
-/* Whether the filter passes what @track was doing at @address. */
-bool trace_output_wants(struct trace_output *out, const struct track *track,
-			const struct code *code, u64 address);
+/* Lists the input of @pass in @format. Returns 1 if it had anything to list, 0 if not, or -1. */
+int listing_write(FILE *file, listing_fn *format, struct pass *pass, function_names functions,
+		  struct error *err);
+
+/* The rest are helpers for the formats. */
+
+/* Runs the pass with @analysis, and stops if writing fails. */
+int trace_output_run(struct trace_output *out, struct analysis analysis, struct error *err);
+/* Whether @address is in a function that is to be listed. */
+bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address);
 /* " TIME CYCLES CPU TID" */
 char *put_track(const struct trace_output *out, char *at, const struct track *track);
 /* " NAME+0xDISTANCE" */

@@ -19,11 +19,11 @@ static void note_gap(void *context, const struct gap *gap)
 {
 	const struct trace_output *out = context;
 
-	losses_add(out->losses, gap);
+	losses_add(out->pass->losses, gap);
 }
 
 int packets_write(struct trace_output *out, struct error *err)
 {
-	return decode_packets(out->input, &(struct packet_sink){ write_packet, note_gap, out },
-			      err);
+	return decode_packets(out->pass->input,
+			      &(struct packet_sink){ write_packet, note_gap, out }, err);
 }

@@ -7,9 +7,7 @@ static void write_range(void *context, const struct event *event)
 	const struct block *block = event->block;
 	char *at;
 
-	if (event->kind != EVENT_RANGE ||
-	    (out->filter->narrows &&
-	     !trace_output_wants(out, event->track, block->code, block_start(block))))
+	if (out->narrows && !trace_output_wants(out, block->code, block_start(block)))
 		return;
 	at = put_hex(printer_room(&out->printer), event->track->source->trace_id);
 	*at++ = ' ';
@@ -25,5 +23,6 @@ static void write_range(void *context, const struct event *event)
 
 int ranges_write(struct trace_output *out, struct error *err)
 {
-	return trace_output_run(out, write_range, out, err);
+	return trace_output_run(
+		out, (struct analysis){ BIT(EVENT_RANGE), write_range, .context = out }, err);
 }

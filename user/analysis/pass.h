@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One pass over an input, which feeds any number of analyses. Each says which events it wants, and
+ * the pass chooses the fastest way of decoding that serves them all.
+ */
+#ifndef ANALYSIS_PASS_H
+#define ANALYSIS_PASS_H
+
+#include "analysis/losses.h"
+#include "analysis/selection.h"
+#include "decode/decode.h"
+
+/* Every kind of event that trace gives, with one event for each range. */
+#define TRACE_EVENTS (BIT(EVENT_RUN) - 1)
+
+struct analysis {
+	/* BIT() of each kind. Ranges come as EVENT_RUN if all analyses that want ranges want runs.
+	 */
+	u32 events;
+	event_fn *take;
+	void *context;
+
+	/* The rest are optional. */
+	int order; /* an analysis with a lower one sees each event first */
+	/*
+	 * Set to see the events outside the selection too. Otherwise a track that leaves the
+	 * selection ends with an EVENT_STOP.
+	 */
+	bool sees_all;
+	/* Set if it can take counts, as from decode_counts(), instead of the trace's events. */
+	const struct count_sink *counts;
+	/* Receives the trace's bytes, whatever the selection. */
+	void (*take_piece)(void *context, const struct piece *piece);
+};
+
+/* Set the first three members, and zero the rest. */
+struct pass {
+	struct input *input;
+	const struct decode_options *options;
+	struct losses *losses;	    /* gets every gap */
+	struct selection selection; /* borrowed from the caller */
+	const bool *cancelled;	    /* ends the pass early if it becomes true; or NULL */
+	VEC(struct analysis) analyses;
+	bool seen[EVENT_KIND_COUNT]; /* whether the input had such an event, selected or not */
+};
+
+void pass_add(struct pass *pass, struct analysis analysis);
+/* Reads the whole input, and then forgets the analyses. */
+int pass_run(struct pass *pass, struct error *err);
+
+#endif

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/results.h"
+
+void results_init(struct results *results, struct input *input,
+		  const struct decode_options *options)
+{
+	*results = (struct results){ .pass = { input, options, .losses = &results->losses } };
+	stacks_init(&results->stacks, &input->clock);
+}
+
+int results_read(struct results *results, enum results_level level, struct error *err)
+{
+	struct profile *profile = &results->profile;
+	struct stacks *stacks = &results->stacks;
+
+	profile_attach(profile, &results->pass);
+	if (level >= RESULTS_CALLS) {
+		profile->samples.keep_chains = true;
+		pass_add(&results->pass, (struct analysis){ TRACE_EVENTS | BIT(EVENT_RUN),
+							    stacks_add, .context = stacks });
+	}
+	if (pass_run(&results->pass, err) || profile_finish(profile, &results->losses, err))
+		return -1;
+	if (level >= RESULTS_FUNCTIONS)
+		functions_from_profile(&results->functions, profile);
+	if (level >= RESULTS_CALLS) {
+		stacks_end(stacks);
+		if (!results->functions.traced)
+			calls_add_samples(&stacks->calls, &profile->samples);
+		calls_finish(&stacks->calls, &results->functions);
+	}
+	return 0;
+}
+
+void results_free(struct results *results)
+{
+	stacks_free(&results->stacks);
+	functions_free(&results->functions);
+	profile_free(&results->profile);
+	losses_free(&results->losses);
+	*results = (struct results){ 0 };
+}

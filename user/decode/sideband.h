@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* Holds the samples and context switches that have been read, until the trace catches up. */
+#ifndef DECODE_SIDEBAND_H
+#define DECODE_SIDEBAND_H
+
+#include "decode/event.h"
+
+struct sideband_event {
+	struct sideband_event *next;
+	u64 time;     /* in nanoseconds, or zero if not known */
+	u64 position; /* how much trace came before it in the input */
+	struct event event;
+	struct context_switch context_switch;
+};
+
+/* A zeroed queue is empty. */
+struct sideband_queue {
+	struct sideband_event *oldest, *newest;
+	struct sideband_event *taken;
+	size_t bytes;
+};
+
+/* Copies an ITEM_SAMPLE or an ITEM_SWITCH. */
+void sideband_add(struct sideband_queue *queue, const struct input_item *item, u64 position);
+/* Removes the oldest event, which is valid until the next call. Returns NULL if there is none. */
+const struct event *sideband_take(struct sideband_queue *queue);
+
+/* Reading must pause until an event is taken, even if that one is then early. */
+static inline bool sideband_is_full(const struct sideband_queue *queue)
+{
+	return queue->bytes >= 4 * MIB;
+}
+
+#endif

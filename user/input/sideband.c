@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT
+#include "input/sideband.h"
+
+#include "base/text.h"
+
+bool event_names_add(event_names *names, const char *name, size_t length)
+{
+	if (names->count == SAMPLED_EVENTS_MAX)
+		return false;
+	vec_push(names, text_clean(allocated(strndup(name, min(length, SAMPLED_NAME_MAX)))));
+	return true;
+}
+
+struct sample *sample_copy(const struct sample *sample)
+{
+	struct sample *copy = xrealloc(NULL, sample_size(sample), 1);
+
+	*copy = *sample;
+	copy->callers = memcpy(copy + 1, sample->callers, sample_size(sample) - sizeof(*sample));
+	return copy;
+}

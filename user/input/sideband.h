@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* What a recording has beside its trace: performance counter samples and context switches. */
+#ifndef INPUT_SIDEBAND_H
+#define INPUT_SIDEBAND_H
+
+#include "base/vec.h"
+#include "image/machine.h"
+
+#define SAMPLED_EVENTS_MAX 4096
+#define SAMPLED_NAME_MAX 256
+#define SAMPLE_CALLERS_MAX 1024
+
+struct sample {
+	u32 event;	   /* an index into the input's events */
+	s32 cpu, pid, tid; /* NO_CPU or NO_TID if not known */
+	bool kernel;
+	u64 time, address;
+	u64 period;	    /* the events that it stands for */
+	const u64 *callers; /* return addresses, innermost first */
+	size_t caller_count;
+	u64 link;		 /* AArch64's link register in user space, with a chain; or zero */
+	struct thread_view view; /* its thread and code at the time; input_next() fills this in */
+};
+
+/* A thread started or stopped running on a CPU. */
+struct context_switch {
+	u64 time;	   /* in nanoseconds, or zero if not known */
+	s32 cpu, pid, tid; /* NO_CPU or NO_TID if not known */
+	bool out;
+};
+
+typedef VEC(char *) event_names; /* safe to print */
+
+/* @name need not be terminated. Returns false if there are too many. */
+bool event_names_add(event_names *names, const char *name, size_t length);
+
+/* Copies @sample and its callers into one allocation of sample_size() bytes. */
+struct sample *sample_copy(const struct sample *sample);
+
+static inline size_t sample_size(const struct sample *sample)
+{
+	return sizeof(*sample) + sample->caller_count * sizeof(*sample->callers);
+}
+
+#endif

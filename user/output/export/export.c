@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+#include "output/export/export.h"
+
+#include "analysis/profile/fleet.h"
+
+struct calls_sum {
+	struct export_job *job;
+	bool by_site;
+	void (*take)(void *context, const struct calls *calls);
+	void *context;
+	char *measure; /* what the first input's costs are in */
+};
+
+static int add_calls(void *context, struct error *err)
+{
+	struct calls_sum *sum = context;
+	struct results *results = sum->job->results;
+	struct calls *calls = &results->stacks.calls;
+	const char *path = results->pass.input->path, *measure;
+
+	calls->by_site = sum->by_site;
+	if (results_read(results, RESULTS_CALLS, err))
+		return -1;
+	if (!calls->tree.root.total)
+		return 0;
+	measure = calls->sampled ? calls->functions->sampled->name : "traced instructions";
+	sum->measure = sum->measure ?: xstrdup(measure);
+	if (strcmp(measure, sum->measure) != 0)
+		return fail(err, "%s counts %s, which cannot be added to %s: export it by itself",
+			    path, measure, sum->measure);
+	if (calls->tree.abridged)
+		notify(sum->job->notice,
+		       "%s has too many call paths to keep, so the cheapest are merged into their callers",
+		       path);
+	sum->take(sum->context, calls);
+	return 1;
+}
+
+int export_calls(struct export_job *job, bool by_site,
+		 void (*take)(void *context, const struct calls *calls), void *context,
+		 struct error *err)
+{
+	struct calls_sum sum = { job, by_site, take, context, NULL };
+	int ret = job->each_input(job, add_calls, &sum, err);
+
+	free(sum.measure);
+	return ret;
+}
+
+struct profile_sum {
+	struct results *results;
+	struct fleet fleet;
+};
+
+static int add_profile(void *context, struct error *err)
+{
+	struct profile_sum *sum = context;
+	const struct profile *profile = &sum->results->profile;
+
+	if (results_read(sum->results, RESULTS_PROFILE, err))
+		return -1;
+	if (!profile->instructions && profile->samples.event)
+		return fail(err,
+			    "%s has only samples, and this format needs a trace: use `capture`",
+			    sum->results->pass.input->path);
+	fleet_add(&sum->fleet, profile);
+	return profile->instructions > 0;
+}
+
+int export_sum(struct export_job *job,
+	       int (*write)(struct export_job *job, const struct functions *functions,
+			    const void *context, struct error *err),
+	       const void *context, struct error *err)
+{
+	struct profile_sum sum = { .results = job->results };
+	struct functions functions;
+	int ret;
+
+	fleet_init(&sum.fleet);
+	ret = job->each_input(job, add_profile, &sum, err);
+	if (ret > 0 && !sum.fleet.profile.instructions) {
+		ret = fail(err,
+			   "this format needs the ELF files that ran, and not dumps of memory");
+	} else if (ret > 0) {
+		functions_from_profile(&functions, &sum.fleet.profile);
+		ret = write(job, &functions, context, err) ?: 1;
+		functions_free(&functions);
+	}
+	fleet_free(&sum.fleet);
+	return ret;
+}
+
+/* The trace is decoded too, to learn which code it needs. */
+int export_trace(struct export_job *job, const struct trace_writer *format, void *writer,
+		 struct error *err)
+{
+	struct pass *pass = &job->results->pass;
+	struct footprint footprint;
+	int ret;
+
+	footprint_attach(&footprint, pass, format->one_space);
+	pass_add(pass, (struct analysis){ .take_piece = format->take, .context = writer });
+	ret = pass_run(pass, err);
+	if (!ret && footprint.instructions)
+		ret = format->finish(writer, job, &footprint, err) ?: 1;
+	job->inexact = ret > 0 && footprint.hidden;
+	if (job->inexact)
+		notify(job->notice,
+		       "warning: %s ran at the same addresses as %s, and this format can describe only one: other tools will decode the first wrongly",
+		       footprint.hidden->name, footprint.shown->name);
+	footprint_free(&footprint);
+	return ret;
+}
