@@ -8,6 +8,7 @@
 struct dispatch {
 	struct pass *pass;
 	VEC(struct analysis) by_kind[EVENT_KIND_COUNT]; /* each ends with one that has no take() */
+	VEC(const struct count_sink *) sinks;
 	VEC(bool) selected; /* by track: whether its last event was in the selection */
 };
 
@@ -46,18 +47,16 @@ static void send_selected(struct dispatch *dispatch, const struct event *event)
 			each->take(each->context, event);
 }
 
-static void send_block(void *pass, const struct block *block, u64 cycles)
+static void send_block(void *dispatch, const struct block *block, u64 cycles)
 {
-	vec_for_each(each, &((struct pass *)pass)->analyses)
-		if (each->counts)
-			each->counts->block(each->counts->context, block, cycles);
+	vec_for_each(sink, &((struct dispatch *)dispatch)->sinks)
+		(*sink)->block((*sink)->context, block, cycles);
 }
 
-static void send_edge(void *pass, const struct edge *edge)
+static void send_edge(void *dispatch, const struct edge *edge)
 {
-	vec_for_each(each, &((struct pass *)pass)->analyses)
-		if (each->counts)
-			each->counts->edge(each->counts->context, edge);
+	vec_for_each(sink, &((struct dispatch *)dispatch)->sinks)
+		(*sink)->edge((*sink)->context, edge);
 }
 
 static void send_piece(void *pass, const struct piece *piece)
@@ -104,6 +103,8 @@ static int run(struct dispatch *dispatch, struct error *err)
 		selects |= selection_narrows(&pass->selection) && !each->sees_all;
 		needs_ranges |= each->events & BIT(EVENT_RANGE) && !(each->events & BIT(EVENT_RUN));
 		options.sideband |= !!(each->events & SIDEBAND_EVENTS);
+		if (each->counts)
+			vec_push(&dispatch->sinks, each->counts);
 	}
 	/* A run may lie partly outside the selected time. */
 	options.runs = !needs_ranges && !pass->selection.time;
@@ -112,7 +113,7 @@ static int run(struct dispatch *dispatch, struct error *err)
 	if (in_order || selects)
 		return run_in_order(dispatch, &options, selects, err);
 	return decode_counts(pass->input, &options,
-			     &(struct count_sink){ send_block, send_edge, pass }, send_event,
+			     &(struct count_sink){ send_block, send_edge, dispatch }, send_event,
 			     dispatch, err);
 }
 
@@ -132,6 +133,7 @@ int pass_run(struct pass *pass, struct error *err)
 	ret = run(&dispatch, err);
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		vec_free(&dispatch.by_kind[kind]);
+	vec_free(&dispatch.sinks);
 	vec_free(&dispatch.selected);
 	vec_free(&pass->analyses);
 	if (!ret && pass->selection.time && pass->seen[EVENT_RANGE] && !pass->seen[EVENT_TIMESTAMP])

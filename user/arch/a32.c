@@ -88,7 +88,7 @@ static void classify_write_to_pc(u32 word, struct insn *insn)
 		classify_data_processing(word, insn);
 }
 
-void a32_classify(const u8 *code, u64 address, struct insn *insn)
+static void a32_classify(const u8 *code, u64 address, struct insn *insn)
 {
 	u32 word = load_le32(code);
 	unsigned int cond = bits(word, 31, 28);
@@ -117,3 +117,6 @@ void a32_classify(const u8 *code, u64 address, struct insn *insn)
 	else if (word & BIT(REG_PC))
 		classify_write_to_pc(word, insn);
 }
+
+const struct isa_rules a32_rules = { EM_ARM, false,	   4,
+				     4,	     a32_classify, .padding_size = arm_padding_size };

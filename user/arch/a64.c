@@ -87,7 +87,7 @@ static enum sp_effect sp_effect_of(u32 word)
 	return SP_NONE;
 }
 
-void a64_classify(const u8 *code, u64 address, struct insn *insn)
+static void a64_classify(const u8 *code, u64 address, struct insn *insn)
 {
 	u32 word = load_le32(code);
 
@@ -109,8 +109,9 @@ void a64_classify(const u8 *code, u64 address, struct insn *insn)
 		classify_register_or_system(word, insn);
 }
 
-bool a64_data_address(u32 word, u64 address, u64 *data)
+static bool a64_data_address(const u8 *code, size_t size __maybe_unused, u64 address, u64 *data)
 {
+	u32 word = load_le32(code);
 	u64 immediate = sign_extend(bits(word, 23, 5) << 2 | bits(word, 30, 29), 21);
 
 	if (is(word, ADR))
@@ -123,3 +124,7 @@ bool a64_data_address(u32 word, u64 address, u64 *data)
 		return false;
 	return true;
 }
+
+const struct isa_rules a64_rules = {
+	EM_AARCH64, false, 4, 4, a64_classify, arm_padding_size, .data_address = a64_data_address
+};

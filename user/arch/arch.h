@@ -20,6 +20,9 @@ static inline bool isa_is_arm(enum isa isa)
 	return isa <= ISA_T32;
 }
 
+/* Finds the instruction set for an ELF header's e_machine. For 32-bit Arm it gives ISA_A32. */
+bool isa_of_machine(u16 machine, bool big_endian, enum isa *isa);
+
 enum insn_kind {
 	INSN_NONE,
 	INSN_JUMP,

@@ -12,6 +12,8 @@
 #define BCTAR		ENCODING(0xfc0007fe, 0x4c000460)
 #define SC		ENCODING(0xffff0003, 0x44000002)
 #define SCV		ENCODING(0xffff0003, 0x44000001)
+#define NOP		ENCODING(0xffffffff, 0x60000000)
+#define GROUP_END_NOP	ENCODING(0xffffffff, 0x60420000)
 
 #define RFID		ENCODING(0xffffffff, 0x4c000024)
 #define HRFID		ENCODING(0xffffffff, 0x4c000224)
@@ -62,23 +64,29 @@ static void classify(u32 word, u64 address, struct insn *insn)
 	}
 }
 
-/* The prefix comes first in both byte orders. */
-unsigned int ppc64_length(const u8 *code, __maybe_unused size_t size)
-{
-	return is(insn_word(ISA_PPC64, code), PREFIX) ? 8 : 4;
-}
+/* Defines the rules for one byte order. A prefix comes first in both. */
+#define DEFINE_RULES(name, isa)                                                       \
+	static void name##_classify(const u8 *code, u64 address, struct insn *insn)   \
+	{                                                                             \
+		classify(insn_word(isa, code), address, insn);                        \
+	}                                                                             \
+	static size_t name##_padding_size(const u8 *code, size_t size __maybe_unused) \
+	{                                                                             \
+		u32 word = insn_word(isa, code);                                      \
+                                                                                      \
+		return !word || is(word, NOP) || is(word, GROUP_END_NOP) ? 4 : 0;     \
+	}                                                                             \
+	static unsigned int name##_length(const u8 *code, size_t size __maybe_unused) \
+	{                                                                             \
+		return is(insn_word(isa, code), PREFIX) ? 8 : 4;                      \
+	}                                                                             \
+	const struct isa_rules name##_rules = { EM_PPC64,                             \
+						(isa) == ISA_PPC64,                   \
+						4,                                    \
+						8,                                    \
+						name##_classify,                      \
+						name##_padding_size,                  \
+						.length = name##_length }
 
-unsigned int ppc64le_length(const u8 *code, __maybe_unused size_t size)
-{
-	return is(insn_word(ISA_PPC64LE, code), PREFIX) ? 8 : 4;
-}
-
-void ppc64_classify(const u8 *code, u64 address, struct insn *insn)
-{
-	classify(insn_word(ISA_PPC64, code), address, insn);
-}
-
-void ppc64le_classify(const u8 *code, u64 address, struct insn *insn)
-{
-	classify(insn_word(ISA_PPC64LE, code), address, insn);
-}
+DEFINE_RULES(ppc64, ISA_PPC64);
+DEFINE_RULES(ppc64le, ISA_PPC64LE);

@@ -1,27 +1,31 @@
 /* SPDX-License-Identifier: MIT */
-/* The classifier of each instruction set, and the helpers that the classifiers share. */
+/* The rules of each instruction set, and the helpers that they share. arch.c has the table. */
 #ifndef ARCH_RULES_H
 #define ARCH_RULES_H
 
+#include <elf.h>
+
 #include "arch/arch.h"
 
-/* @code holds a whole instruction. @insn comes in describing a non-branch of that size. */
-void a64_classify(const u8 *code, u64 address, struct insn *insn);
-void a32_classify(const u8 *code, u64 address, struct insn *insn);
-void t32_classify(const u8 *code, u64 address, struct insn *insn);
-void ppc64_classify(const u8 *code, u64 address, struct insn *insn);
-void ppc64le_classify(const u8 *code, u64 address, struct insn *insn);
-void x86_64_classify(const u8 *code, u64 address, struct insn *insn);
+struct isa_rules {
+	u16 machine; /* in the header of an ELF file; zero if another set stands for this one */
+	bool big_endian;
+	u8 shortest, longest;
+	/* @code holds a whole instruction. @insn comes in describing a non-branch of that size. */
+	void (*classify)(const u8 *code, u64 address, struct insn *insn);
+	/* Returns the size of the padding instruction or zero byte at @code, or 0 if there is none.
+	 */
+	size_t (*padding_size)(const u8 *code, size_t size);
+	/* Exceeds @size if the instruction is truncated. Arm's sets use insn_size() instead. */
+	unsigned int (*length)(const u8 *code, size_t size);
+	/* As insn_data_address(). This method is optional. */
+	bool (*data_address)(const u8 *code, size_t size, u64 address, u64 *data);
+};
 
-/* These return the instruction's length, which exceeds @size if the instruction is truncated. */
-unsigned int ppc64_length(const u8 *code, size_t size);
-unsigned int ppc64le_length(const u8 *code, size_t size);
-unsigned int x86_64_length(const u8 *code, size_t size);
+extern const struct isa_rules a64_rules, a32_rules, t32_rules, ppc64_rules, ppc64le_rules,
+	x86_64_rules;
 
-bool a64_data_address(u32 word, u64 address, u64 *data);
-bool x86_64_data_address(const u8 *code, size_t size, u64 address, u64 *data);
-/* Returns the size of the padding instruction or zero byte at @code, or 0 if there is none. */
-size_t x86_64_padding_size(const u8 *code, size_t size);
+size_t arm_padding_size(const u8 *code, size_t size);
 
 /* The fixed bits of an encoding, and their values. */
 #define ENCODING(mask, value) ((u64)(mask) << 32 | (value))

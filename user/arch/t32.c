@@ -159,7 +159,7 @@ static void classify_wide(u32 word, u32 pc, struct insn *insn)
 		insn->waypoint = WAYPOINT_ISB;
 }
 
-void t32_classify(const u8 *code, u64 address, struct insn *insn)
+static void t32_classify(const u8 *code, u64 address, struct insn *insn)
 {
 	u32 first = load_le16(code), pc = address + 4;
 
@@ -168,3 +168,6 @@ void t32_classify(const u8 *code, u64 address, struct insn *insn)
 	else
 		classify_wide(first << 16 | load_le16(code + 2), pc, insn);
 }
+
+const struct isa_rules t32_rules = { EM_NONE, false,	    2,
+				     4,	      t32_classify, .padding_size = arm_padding_size };

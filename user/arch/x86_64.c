@@ -285,7 +285,7 @@ static struct parse parse_instruction(const u8 *code, size_t size)
 	return parse;
 }
 
-unsigned int x86_64_length(const u8 *code, size_t size)
+static unsigned int x86_64_length(const u8 *code, size_t size)
 {
 	return parse_instruction(code, size).length;
 }
@@ -317,7 +317,7 @@ static bool returns_from_exception(const struct parse *parse)
 	return opcode == IRET || opcode == SYSRET || opcode == SYSEXIT;
 }
 
-void x86_64_classify(const u8 *code, u64 address, struct insn *insn)
+static void x86_64_classify(const u8 *code, u64 address, struct insn *insn)
 {
 	struct parse parse = parse_instruction(code, insn->size);
 	u64 target = address + insn->size + parse.immediate;
@@ -343,7 +343,7 @@ void x86_64_classify(const u8 *code, u64 address, struct insn *insn)
 		insn_set_indirect(insn, INSN_EXCEPTION_RETURN);
 }
 
-bool x86_64_data_address(const u8 *code, size_t size, u64 address, u64 *data)
+static bool x86_64_data_address(const u8 *code, size_t size, u64 address, u64 *data)
 {
 	struct parse parse = parse_instruction(code, size);
 
@@ -351,7 +351,7 @@ bool x86_64_data_address(const u8 *code, size_t size, u64 address, u64 *data)
 	return parse.rip_relative;
 }
 
-size_t x86_64_padding_size(const u8 *code, size_t size)
+static size_t x86_64_padding_size(const u8 *code, size_t size)
 {
 	struct parse parse = parse_instruction(code, size);
 
@@ -361,3 +361,8 @@ size_t x86_64_padding_size(const u8 *code, size_t size)
 		       parse.length :
 		       0;
 }
+
+const struct isa_rules x86_64_rules = {
+	EM_X86_64,	    false, 1, 15, x86_64_classify, x86_64_padding_size, x86_64_length,
+	x86_64_data_address
+};

@@ -133,8 +133,8 @@ static void write_text(FILE *out, void *context)
 
 static void write_listing(const struct request *request)
 {
-	struct crash_place crash =
-		request->bare ? (struct crash_place){ 0 } : crash_site(request->reader.input);
+	struct location crash =
+		request->bare ? (struct location){ 0 } : crash_site(request->reader.input);
 	struct listing listing = { .out = stdout,
 				   .crash_image = crash.image,
 				   .crash_offset = crash.offset,

@@ -159,7 +159,7 @@ bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 		await(pool, cursor->job);
 		if (!cursor->job->log.entries.count)
 			return false;
-		cursor->track.held = cursor->job->span.held;
+		cursor->track.held = cursor->job->from.span.held;
 		cursor->entry = cursor->job->log.entries.at;
 		cursor->entries_end = cursor->entry + cursor->job->log.entries.count;
 		/*

@@ -1,11 +1,34 @@
 /* SPDX-License-Identifier: MIT */
-/* The three ways to decode an input: to ordered events, to execution counts, or to packets. */
+/* The two ways to decode an input: to ordered events, or to execution counts. */
 #ifndef DECODE_DECODE_H
 #define DECODE_DECODE_H
 
+#include "decode/decode.h"
 #include "decode/event.h"
 #include "decode/flow/cache.h"
-#include "decode/options.h"
+
+#define DECODE_THREADS_MAX 256
+
+struct piece;
+
+/*
+ * These do not change what is decoded, with one exception: if a corrupt stream is split, the second
+ * decoder does not know about the corruption. Zero selects the default for each.
+ */
+struct decode_options {
+	unsigned int threads;
+	bool plain;	    /* turn off the fast paths */
+	bool runs;	    /* allow EVENT_RUN, which is faster than single ranges */
+	bool sideband;	    /* send samples and context switches too */
+	size_t cache_bytes; /* for each thread's blocks and memos */
+	size_t round_bytes; /* how much input is read between attempts to split a stream */
+	/* Called often on the caller's thread, and with zeros at the end. An unknown @total is
+	 * zero. */
+	void (*progress)(u64 done, u64 total);
+	/* Receives each stream's bytes and ends, on the caller's thread. */
+	void (*tap)(void *context, const struct piece *piece);
+	void *tap_context;
+};
 
 /*
  * Merges the events of all sources, by timestamp if there are any and otherwise in input order.
@@ -24,14 +47,5 @@ void decoder_close(struct decoder *decoder);
  */
 int decode_counts(struct input *input, const struct decode_options *options,
 		  const struct count_sink *sink, event_fn *take, void *context, struct error *err);
-
-struct packet_sink {
-	/* Returns false to stop the listing. */
-	bool (*packet)(void *context, const struct source *source, u64 offset, const char *text);
-	void (*gap)(void *context, const struct gap *gap);
-	void *context;
-};
-
-int decode_packets(struct input *input, const struct packet_sink *sink, struct error *err);
 
 #endif

@@ -56,14 +56,14 @@ void demux_free(struct demux *demux)
 
 static struct piece *add_piece(struct demux *demux, int kind, const struct stream *stream)
 {
-	vec_push(&demux->ready, (struct piece){
-					.kind = kind,
-					.stream = stream,
-					.position = demux->position,
-					.epoch = machine_epoch(demux->input->machine),
-					.tid = demux->chunk.tid,
-					.span = stream ? stream->span : (struct time_span){ 0 },
-				});
+	vec_push(&demux->ready,
+		 (struct piece){
+			 .kind = kind,
+			 .stream = stream,
+			 .position = demux->position,
+			 .from = { machine_epoch(demux->input->machine), demux->chunk.tid,
+				   stream ? stream->span : (struct time_span){ 0 } },
+		 });
 	return vec_last(&demux->ready);
 }
 
@@ -166,7 +166,7 @@ static void split_lead(struct demux *demux)
 	struct piece *first = vec_last(&demux->ready), rest = *first;
 
 	first->size = min(first->size, lead->size);
-	first->epoch = lead->epoch;
+	first->from.epoch = lead->epoch;
 	rest.data += first->size;
 	rest.size -= first->size;
 	if (rest.size)
@@ -187,7 +187,7 @@ static void deliver(struct demux *demux, struct demux_buffer *buffer, struct str
 	stream->span = demux->chunk.span;
 	piece = add_piece(demux, PIECE_BYTES, stream);
 	if (demux->chunk.tids)
-		piece->tid = demux->chunk.tids[stream->source.trace_id % TRACE_ID_UNKNOWN];
+		piece->from.tid = demux->chunk.tids[stream->source.trace_id % TRACE_ID_UNKNOWN];
 	piece->data = lane->bytes.at;
 	piece->size = lane->bytes.count;
 	piece->marks = lane->marks.at;

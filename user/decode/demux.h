@@ -33,9 +33,7 @@ struct piece {
 	const struct input_item *item; /* of a PIECE_SIDEBAND: a sample or a switch */
 
 	u64 position; /* offset in the input's whole trace; the marks are relative to it */
-	u64 epoch;    /* the version of the threads and mappings: see machine_epoch() */
-	s32 tid;
-	struct time_span span;
+	struct provenance from;
 	struct gap gap;
 };
 

@@ -6,6 +6,13 @@
 #include "decode/flow/cache.h"
 #include "decode/log.h"
 
+/* What the input says about some trace, beyond its bytes. */
+struct provenance {
+	u64 epoch; /* the version of the threads and mappings: see machine_epoch() */
+	s32 tid;   /* the thread that ran, for trace without thread IDs; or NO_TID */
+	struct time_span span;
+};
+
 /* The state that a job runs with. A stream's next job may run in another thread's workspace. */
 struct workspace {
 	struct cache *cache;
@@ -14,9 +21,7 @@ struct workspace {
 	bool plain;
 
 	struct machine *machine;
-	u64 epoch;
-	s32 tid;
-	struct time_span span;
+	struct provenance from;
 	u32 offset; /* the decoder's current offset in the piece */
 };
 

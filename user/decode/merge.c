@@ -152,7 +152,7 @@ static int load_after_job(struct decoder *decoder, struct error *err)
 	do {
 		if (pipeline_fill(pipeline, WINDOW_ROUNDS * pipeline->round_bytes, err))
 			return -1;
-		if (sideband_is_full(&pipeline->sideband))
+		if (pipeline_sideband_is_full(pipeline))
 			return 0;
 		assign_jobs(decoder);
 	} while (!pipeline->oldest && !pipeline->ended);

@@ -9,8 +9,13 @@ struct sideband_event {
 	struct sideband_event *next;
 	u64 time;     /* in nanoseconds, or zero if not known */
 	u64 position; /* how much trace came before it in the input */
+	size_t size;
 	struct event event;
-	struct context_switch context_switch;
+	union {
+		struct sample sample;
+		struct context_switch context_switch;
+	};
+	u64 callers[];
 };
 
 /* A zeroed queue is empty. */
@@ -24,11 +29,5 @@ struct sideband_queue {
 void sideband_add(struct sideband_queue *queue, const struct input_item *item, u64 position);
 /* Removes the oldest event, which is valid until the next call. Returns NULL if there is none. */
 const struct event *sideband_take(struct sideband_queue *queue);
-
-/* Reading must pause until an event is taken, even if that one is then early. */
-static inline bool sideband_is_full(const struct sideband_queue *queue)
-{
-	return queue->bytes >= 4 * MIB;
-}
 
 #endif

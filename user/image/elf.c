@@ -258,16 +258,10 @@ void elf_layout_free(struct elf_layout *layout)
 
 bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa)
 {
-	if (layout->machine == EM_AARCH64)
-		*isa = ISA_A64;
-	else if (layout->machine == EM_ARM)
-		*isa = layout->entry & 1 ? ISA_T32 : ISA_A32;
-	else if (layout->machine == EM_PPC64)
-		*isa = layout->big_endian ? ISA_PPC64 : ISA_PPC64LE;
-	else if (layout->machine == EM_X86_64)
-		*isa = ISA_X86_64;
-	else
+	if (!isa_of_machine(layout->machine, layout->big_endian, isa))
 		return false;
+	if (*isa == ISA_A32 && layout->entry & 1)
+		*isa = ISA_T32;
 	return true;
 }
 

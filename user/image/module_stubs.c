@@ -27,7 +27,7 @@ static bool loads_address(const struct stub_code *code, u64 at, u64 *address)
 	if (!is(adrp, ADRP) || !is(add, ADD_IMMEDIATE) || bits(add, 4, 0) != bits(adrp, 4, 0) ||
 	    bits(add, 9, 5) != bits(adrp, 4, 0))
 		return false;
-	a64_data_address(adrp, code->address + at, address);
+	insn_data_address(ISA_A64, code->bytes + at, sizeof(adrp), code->address + at, address);
 	*address += bits(add, 21, 10);
 	return true;
 }
@@ -39,7 +39,7 @@ static u64 jump_from(const struct stub_code *code, u64 at)
 
 	if (at > code->size - WORD_SIZE)
 		return code->size;
-	a64_classify(code->bytes + at, code->address + at, &insn);
+	insn_decode(ISA_A64, code->bytes + at, WORD_SIZE, code->address + at, &insn);
 	return insn.kind == INSN_JUMP && !insn.indirect && !insn.conditional ?
 		       insn.target - code->address :
 		       code->size;

@@ -38,7 +38,7 @@ bool a64_stub_at(const struct stub_code *code, u64 at, struct stub *stub)
 
 	if (!is(adrp, A64_ADRP_X16) || !is(ldr, A64_LDR_X17_X16))
 		return false;
-	a64_data_address(adrp, code->address + at, &stub->slot);
+	insn_data_address(ISA_A64, code->bytes + at, sizeof(adrp), code->address + at, &stub->slot);
 	stub->slot += bits(ldr, 21, 10) * 8;
 	stub->start = is(word_at(code, at - 4), A64_BTI_C) ? at - 4 : at;
 	return true;
@@ -113,5 +113,6 @@ bool x86_64_stub_at(const struct stub_code *code, u64 at, struct stub *stub)
 		at += 4;
 	return insn_decode(ISA_X86_64, code->bytes + at, code->size - at, 0, &insn) &&
 	       insn.kind == INSN_JUMP &&
-	       x86_64_data_address(code->bytes + at, insn.size, code->address + at, &stub->slot);
+	       insn_data_address(ISA_X86_64, code->bytes + at, insn.size, code->address + at,
+				 &stub->slot);
 }

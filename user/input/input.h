@@ -120,6 +120,8 @@ struct input {
 	const char *backend;	    /* of our captures: "module" or "perf" */
 	u64 done, total;	    /* bytes, for showing progress; @total is zero for a pipe */
 	event_names sampled_events; /* each is added before its samples */
+	bool has_trace; /* for samples and switches to be merged with; set before the first of them
+			 */
 	struct trigger trigger;
 	bool probed;	    /* the trace has uprobes; known when the input is opened */
 	probe_sites probes; /* each is added before the trace that hits it */

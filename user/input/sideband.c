@@ -13,7 +13,7 @@ bool event_names_add(event_names *names, const char *name, size_t length)
 
 struct sample *sample_copy(const struct sample *sample)
 {
-	struct sample *copy = xrealloc(NULL, sample_size(sample), 1);
+	struct sample *copy = allocated(malloc(sample_size(sample)));
 
 	*copy = *sample;
 	copy->callers = memcpy(copy + 1, sample->callers, sample_size(sample) - sizeof(*sample));

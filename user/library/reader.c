@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "analysis/location.h"
 #include "base/text.h"
-#include "image/symbols.h"
 
 static const struct trace_view *const views[] = {
 	[TRACETOOL_VIEW_BRANCHES] = &branch_view,
@@ -121,21 +121,20 @@ int tracetool_trace_find_symbol(struct tracetool_trace_reader *reader,
 				struct tracetool_trace_symbol *symbol)
 {
 	struct code code = { .spaces = { space->spaces[0], space->spaces[1] } };
-	const struct mapping *mapping = code_mapping(&code, address, NULL);
-	const struct symbol *function;
+	struct location location;
 
+	listener = &reader->settings;
+	location = code_locate(&code, address, NULL);
 	*symbol = (struct tracetool_trace_symbol){ 0 };
-	if (!mapping)
+	if (!location.image)
 		return fail_code(&trace_error, ENOENT, "%s has no code at %#" PRIx64,
 				 reader->input->path, address);
-	symbol->image = mapping->image->name;
-	symbol->offset = mapping_offset(mapping, address);
-	listener = &reader->settings;
-	function = symbols_find(mapping->image, symbol->offset);
-	if (!function)
+	symbol->image = location.image->name;
+	symbol->offset = location.offset;
+	if (!location.symbol)
 		return 0;
-	symbol->name = symbol_is_anonymous(function) ? NULL : symbol_name(function);
-	symbol->start = address - (symbol->offset - function->start);
-	symbol->end = symbol->start + (function->end - function->start);
+	symbol->name = symbol_has_name(location.symbol) ? symbol_name(location.symbol) : NULL;
+	symbol->start = address - (location.offset - location.symbol->start);
+	symbol->end = symbol->start + (location.symbol->end - location.symbol->start);
 	return 0;
 }

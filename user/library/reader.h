@@ -4,8 +4,8 @@
 #define LIBRARY_READER_H
 
 #include "base/table.h"
+#include "decode/decode.h"
 #include "decode/flow/block.h"
-#include "decode/options.h"
 #include "image/debug_file.h"
 #include "input/input.h"
 #include "tracetool/trace.h"

@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "base/types.h"
+#include "base/vec.h"
 
 #define JSON_FORMAT_VERSION 1
 
@@ -36,12 +36,31 @@ struct json_member {
 #define JSON_OBJECT(...) json_object_of((const struct json_member[]){ __VA_ARGS__, { 0 } })
 json_t *json_object_of(const struct json_member *members);
 
+/* Makes an array with the value of @element for each @item of a VEC. */
+#define JSON_ARRAY(item, vec, ...)                                  \
+	({                                                          \
+		json_t *array_ = allocated(json_array());           \
+                                                                    \
+		vec_for_each(item, vec)                             \
+			json_array_append_new(array_, __VA_ARGS__); \
+		array_;                                             \
+	})
+
 json_t *json_address(u64 address);
 
 /* @text has been through text_clean(). NULL gives null. */
 static inline json_t *json_text(const char *text)
 {
 	return text ? json_string(text) : json_null();
+}
+
+/* The same, and frees @text. */
+static inline json_t *json_take_text(char *text)
+{
+	json_t *value = json_text(text);
+
+	free(text);
+	return value;
 }
 
 static inline json_t *json_count(u64 count)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "output/losses.h"
 
-#include "analysis/labels.h"
+#include "analysis/location.h"
 #include "output/figures.h"
 
 /* The text shows this many locations and time spans per reason. JSON has all that were kept. */
@@ -16,32 +16,29 @@ static int place_order(const void *left, const void *right)
 	return compare(a->lowest, b->lowest) ?: compare(a->highest, b->highest);
 }
 
-/* Returns an array to free(), most frequent first. */
-static struct loss_place *sorted_places(const struct loss *loss)
+typedef VEC(struct loss_place) loss_places;
+
+/* Returns a copy, most frequent first. */
+static loss_places sorted_places(const struct loss *loss)
 {
-	VEC(struct loss_place) places = { 0 };
+	loss_places places = { 0 };
 	const struct loss_place *place;
 
 	table_for_each(place, &loss->places)
 		vec_push(&places, *place);
 	vec_sort(&places, place_order);
-	return places.at;
-}
-
-static const struct symbol *place_symbol(const struct loss_place *place, u64 offset)
-{
-	return place->image ? symbols_find(place->image, offset) : NULL;
+	return places;
 }
 
 static void write_address(FILE *out, const struct loss_place *place, u64 address, u64 offset)
 {
-	const struct symbol *symbol = place_symbol(place, offset);
+	struct location location = image_locate(place->image, offset, address);
 
 	fprintf(out, "0x%" PRIx64, address);
-	if (symbol) {
-		struct place_name name = place_name(place->image, symbol, offset);
+	if (location.symbol) {
+		struct location_name name = location_name(&location);
 
-		fprintf(out, " <%s+0x%" PRIx64 ">", name.name, name.distance);
+		fprintf(out, " <%s+0x%" PRIx64 ">", name.text, name.distance);
 	}
 }
 
@@ -59,17 +56,17 @@ static void write_place(FILE *out, const struct loss_place *place, int width)
 
 static void write_places(FILE *out, const struct loss *loss)
 {
-	struct loss_place *places = sorted_places(loss);
-	size_t count = loss->places.entries.count;
+	loss_places places = sorted_places(loss);
+	size_t count = places.count;
 
-	if (places)
+	if (count)
 		fputs("  Where decoding stopped, and how often:\n", out);
-	for (size_t i = 0; places && i < min(count, SHOWN_MAX); i++)
-		write_place(out, &places[i], digit_count(places->count, 10));
+	for (size_t i = 0; i < min(count, SHOWN_MAX); i++)
+		write_place(out, &places.at[i], digit_count(places.at->count, 10));
 	if (count > SHOWN_MAX)
 		fprintf(out, "    and " COUNT_FORMAT ", which --json lists\n",
 			COUNT_OF(count - SHOWN_MAX, "more place"));
-	free(places);
+	vec_free(&places);
 }
 
 static void write_seconds(FILE *out, const char *before, u64 ns)
@@ -124,44 +121,34 @@ void losses_write_text(FILE *out, const struct losses *losses)
 
 static const char *symbol_at(const struct loss_place *place, u64 offset)
 {
-	const struct symbol *symbol = place_symbol(place, offset);
+	const struct symbol *symbol = image_locate(place->image, offset, 0).symbol;
 
 	return symbol ? symbol_name(symbol) : NULL;
 }
 
 static json_t *places_to_json(const struct loss *loss)
 {
-	struct loss_place *places = sorted_places(loss);
-	json_t *array = json_array();
+	loss_places places = sorted_places(loss);
+	json_t *array = JSON_ARRAY(
+		place, &places,
+		JSON_OBJECT(
+			{ "count", json_count(place->count) },
+			{ "image", json_text(place->image ? place->image->name : NULL) },
+			{ "lowest", json_address(place->lowest) },
+			{ "lowest_symbol", json_text(symbol_at(place, place->lowest_offset)) },
+			{ "highest", json_address(place->highest) },
+			{ "highest_symbol", json_text(symbol_at(place, place->highest_offset)) }));
 
-	for (size_t i = 0; places && i < loss->places.entries.count; i++) {
-		const struct loss_place *place = &places[i];
-
-		json_array_append_new(
-			array, JSON_OBJECT({ "count", json_count(place->count) },
-					   { "image",
-					     json_text(place->image ? place->image->name : NULL) },
-					   { "lowest", json_address(place->lowest) },
-					   { "lowest_symbol",
-					     json_text(symbol_at(place, place->lowest_offset)) },
-					   { "highest", json_address(place->highest) },
-					   { "highest_symbol",
-					     json_text(symbol_at(place, place->highest_offset)) }));
-	}
-	free(places);
+	vec_free(&places);
 	return array;
 }
 
 static json_t *times_to_json(const struct loss *loss)
 {
-	json_t *array = json_array();
-
-	vec_for_each(gap, &loss->timed)
-		json_array_append_new(array,
-				      JSON_OBJECT({ "start_ns", json_count(gap->time_start) },
-						  { "end_ns", json_count(gap->time_end) },
-						  { "cpu", json_id(gap->cpu) }));
-	return array;
+	return JSON_ARRAY(gap, &loss->timed,
+			  JSON_OBJECT({ "start_ns", json_count(gap->time_start) },
+				      { "end_ns", json_count(gap->time_end) },
+				      { "cpu", json_id(gap->cpu) }));
 }
 
 /* A sum of zero means that no gap's size is known. */

@@ -133,7 +133,8 @@ static const char *annotate(const struct function *function)
 				  line.count, line.taken);
 		for (size_t i = 0; i < line.link_count; i++)
 			length += sprintf(text + length, ">%s*%" PRIu64,
-					  link_target(&line.links[i]).name, line.links[i].count);
+					  symbol_name(link_target(&line.links[i]).symbol),
+					  line.links[i].count);
 	}
 	annotation_end(&annotation);
 	return text;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Which event a perf.data's samples belong to, and what their callers are. */
 #include "analysis/profile/profile.h"
-#include "decode/options.h"
+#include "decode/decode.h"
 #include "support/perf_fixture.h"
 
 #define CODE 0x10000

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The gaps that only a recording with build IDs can have. */
 #include "analysis/profile/profile.h"
-#include "decode/options.h"
+#include "decode/decode.h"
 #include "support/encoder.h"
 #include "support/perf_fixture.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A KVM host's trace, in which a guest runs other code at the host's own addresses. */
 #include "analysis/profile/profile.h"
-#include "decode/options.h"
+#include "decode/decode.h"
 #include "support/perf_fixture.h"
 
 #define CODE 0x10000

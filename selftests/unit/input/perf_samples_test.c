@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Samples in a perf.data that no healthy perf writes, or writes only by chance. */
 #include "analysis/profile/functions.h"
-#include "decode/options.h"
+#include "decode/decode.h"
 #include "perf/sample.h"
 #include "support/perf_fixture.h"
 

@@ -329,19 +329,7 @@ u64 binary_address(const struct binary *binary, u64 offset, u64 runtime)
 
 struct location binary_locate(const struct binary *binary, u64 offset, u64 runtime)
 {
-	struct location location = { .address = runtime };
-	const struct symbol *symbol;
-
 	if (!binary || offset == NO_OFFSET)
-		return location;
-	location.address = binary_address(binary, offset, runtime);
-	location.image = binary->image;
-	symbol = symbols_find(binary->image, offset);
-	if (symbol && !symbol_is_anonymous(symbol)) {
-		location.name = symbol_name(symbol);
-		location.within = offset - symbol->start;
-		if (location.within == symbol_local_entry(symbol))
-			location.within = 0;
-	}
-	return location;
+		return (struct location){ .address = runtime };
+	return image_locate(binary->image, offset, binary_address(binary, offset, runtime));
 }

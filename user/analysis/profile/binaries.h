@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_PROFILE_BINARIES_H
 #define ANALYSIS_PROFILE_BINARIES_H
 
+#include "analysis/location.h"
 #include "analysis/profile/profile.h"
 #include "image/elf.h"
 
@@ -47,14 +48,6 @@ struct binary {
 	VEC(struct link) links;	  /* by branch, then most frequent first */
 	VEC(struct hit) hits;	  /* by offset */
 	VEC(u64) entries;	  /* sorted offsets of function entries in code with no symbol */
-};
-
-/* An address in the form that is shown to the user. */
-struct location {
-	u64 address;
-	const struct image *image; /* or NULL */
-	const char *name;	   /* of the symbol there, or NULL */
-	u64 within;		   /* the offset from the start of that symbol */
 };
 
 /* This and binaries_from_image() initialise @binaries, a table of struct binary. */

@@ -16,14 +16,36 @@ struct function function_make(const struct binary *binary, const struct symbol *
 				     .address = binary_address(binary, start, runtime),
 				     .runtime = runtime };
 
-	if (!symbol)
+	if (!symbol && binary->image->data)
 		snprintf(function.label, sizeof(function.label), "0x%" PRIx64, function.address);
+	else if (!symbol)
+		strcpy(function.label, UNKNOWN_NAME);
 	return function;
+}
+
+/* Returns the function of the symbol at @offset, or else one that starts there. */
+static struct function function_at(const struct binary *binary, u64 offset, u64 runtime)
+{
+	const struct symbol *symbol = symbols_find(binary->image, offset);
+	u64 start = symbol ? symbol->start : offset;
+
+	return function_make(binary, symbol, start, runtime - (offset - start));
 }
 
 const char *function_name(const struct function *function)
 {
 	return function->symbol ? symbol_name(function->symbol) : function->label;
+}
+
+char *function_title(const struct function *function, const char *image_path)
+{
+	const char *image = basename(image_path);
+
+	if (symbol_has_name(function->symbol))
+		return xstrdup(function_name(function));
+	if (!function->binary->image->data)
+		return xasprintf(*image == '[' ? "%s" : "[%s]", image);
+	return xasprintf("%s+%s", image, function_name(function));
 }
 
 /* Gathers one binary's spans and links into functions, in the order of their offsets. */
@@ -103,18 +125,15 @@ static void take_function(struct sweep *sweep)
 {
 	const struct binary *binary = sweep->binary;
 	const struct span *first = &binary->spans.at[sweep->span];
-	const struct symbol *symbol = symbols_find(binary->image, first->start);
-	u64 start = symbol ? symbol->start : first->start;
 
-	sweep->function =
-		function_make(binary, symbol, start, first->runtime - (first->start - start));
+	sweep->function = function_at(binary, first->start, first->runtime);
 	sweep->reach = sweep->entered = sweep->looped = 0;
 	do {
 		take_span(sweep);
 	} while (sweep->span < binary->spans.count &&
 		 continues(sweep, &binary->spans.at[sweep->span]));
 	/* The trace may end just after a branch back, so @looped can exceed @entered. */
-	if (symbol || binary_is_entry(binary, start))
+	if (sweep->function.symbol || binary_is_entry(binary, sweep->function.start))
 		sweep->function.calls = sweep->entered - min(sweep->entered, sweep->looped);
 }
 
@@ -135,18 +154,6 @@ static bool is_near(const struct function *function, const struct hit *hit)
 	       (!image->data || hit->offset - function->end < HOLE_MAX);
 }
 
-static struct function function_of_hit(const struct binary *binary, const struct hit *hit)
-{
-	const struct symbol *symbol = symbols_find(binary->image, hit->offset);
-	u64 start = symbol ? symbol->start : hit->offset;
-	struct function function =
-		function_make(binary, symbol, start, hit->runtime - (hit->offset - start));
-
-	if (!symbol && !binary->image->data)
-		strcpy(function.label, "[unknown]");
-	return function;
-}
-
 /* The binary's traced functions are at the end of the list, from index @next on. */
 static void take_hits(struct functions *functions, const struct binary *binary, size_t next)
 {
@@ -161,7 +168,7 @@ static void take_hits(struct functions *functions, const struct binary *binary, 
 		if (next < traced && functions->list.at[next].start <= hit->offset) {
 			function = &functions->list.at[next];
 		} else if (!function || (hit->offset >= function->end && !is_near(function, hit))) {
-			vec_push(&functions->list, function_of_hit(binary, hit));
+			vec_push(&functions->list, function_at(binary, hit->offset, hit->runtime));
 			function = vec_last(&functions->list);
 		}
 		function->end = max(function->end, hit->offset + 1);

@@ -50,15 +50,13 @@ int functions_select(struct functions *functions, const char *name, struct error
 /* Fails with an error that says whether @name did not run or does not exist. */
 int functions_fail_unseen(const struct functions *functions, const char *name, struct error *err);
 
-/* A function with no counts yet. @symbol may be NULL. */
+/* Returns a function with no counts yet. @symbol may be NULL. */
 struct function function_make(const struct binary *binary, const struct symbol *symbol, u64 start,
 			      u64 runtime);
+/* For a view that shows the image beside it. A function with no name is called by its address. */
 const char *function_name(const struct function *function);
-
-static inline bool function_is_named(const struct function *function)
-{
-	return function->symbol && !symbol_is_anonymous(function->symbol);
-}
+/* For any other view: the address then follows the name of @image_path. The caller frees it. */
+char *function_title(const struct function *function, const char *image_path);
 
 /* Samples may fall in an image that was not found, or whose instruction set is unknown. */
 static inline bool function_has_code(const struct function *function)

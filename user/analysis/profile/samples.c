@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "analysis/location.h"
 #include "image/call_frames.h"
 #include "image/symbols.h"
 
@@ -23,7 +24,7 @@ static const struct mapping *unknown_mapping(struct samples *samples, bool kerne
 	if (!mapping->image) {
 		mapping->end = UINT64_MAX;
 		mapping->image = machine_new_image(samples->input->machine,
-						   kernel ? "[kernel]" : "[unknown]");
+						   kernel ? "[kernel]" : UNKNOWN_NAME);
 	}
 	return mapping;
 }

@@ -114,7 +114,8 @@ static void take_ranges(struct tally *tally, struct tally_track *track, const st
 		tally_flush(tally);
 }
 
-static void take_target(struct tally *tally, struct tally_track *track, const struct event *event)
+static __attribute__((noinline)) void take_target(struct tally *tally, struct tally_track *track,
+						  const struct event *event)
 {
 	const struct tallied *last = track->last;
 	struct edge key = { .code = code_get(tally, track, &event->track->runner.code),
@@ -171,6 +172,8 @@ void tally_flush(struct tally *tally)
 	const struct tallied *tallied;
 	const struct edge *edge;
 
+	if (!old.entries.count)
+		return;
 	table_for_each(tallied, &old) {
 		struct block block = tallied_block(tallied);
 

@@ -153,17 +153,6 @@ static void join_parts(struct calls *calls, const struct functions *functions)
 	vec_free(&sorted);
 }
 
-static void add_function(struct functions *functions, const struct stack_function *function)
-{
-	const struct binary *binary = binaries_get(&functions->binaries, function->image);
-	struct function flat =
-		function_make(binary, function->symbol, function->start, function->runtime);
-
-	if (!function->symbol && !function->image->data)
-		strcpy(flat.label, "[unknown]");
-	vec_push(&functions->list, flat);
-}
-
 static int most_expensive_first(const void *left, const void *right)
 {
 	const struct stack_function *a = *(void *const *)left, *b = *(void *const *)right;
@@ -185,7 +174,9 @@ static void list_functions(struct calls *calls, struct functions *functions)
 			vec_push(&callers, function);
 	vec_sort(&callers, most_expensive_first);
 	vec_for_each(caller, &callers)
-		add_function(functions, *caller);
+		vec_push(&functions->list,
+			 function_make(binaries_get(&functions->binaries, (*caller)->image),
+				       (*caller)->symbol, (*caller)->start, (*caller)->runtime));
 	vec_free(&callers);
 	vec_for_each(flat, &functions->list) {
 		function = stack_function_of(calls, flat);
@@ -257,4 +248,11 @@ struct arc_slice calls_to(const struct calls *calls, const struct stack_function
 	size_t end = vec_partition(arcs, arc, (*arc)->callee->flat <= callee->flat);
 
 	return (struct arc_slice){ end ? arcs->at + first : NULL, end - first };
+}
+
+char *stack_function_title(const struct stack_function *function)
+{
+	const struct function *flat = function->whole->flat;
+
+	return flat ? function_title(flat, function->image->name) : xstrdup(UNKNOWN_NAME);
 }

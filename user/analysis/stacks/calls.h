@@ -49,6 +49,9 @@ void calls_finish(struct calls *calls, struct functions *functions);
 struct arc_slice calls_from(const struct calls *calls, const struct stack_function *caller);
 struct arc_slice calls_to(const struct calls *calls, const struct stack_function *callee);
 
+/* As function_title(), after calls_finish(). */
+char *stack_function_title(const struct stack_function *function);
+
 static inline size_t stack_function_index(const struct calls *calls,
 					  const struct stack_function *function)
 {

@@ -48,16 +48,12 @@ bool trigger_has_place(const struct trigger *trigger)
 	       trigger->kind == TRIGGER_DURATION;
 }
 
-static struct crash_place place_at(const struct code *code, u64 address, bool returns)
+static struct location frame_place(const struct code *code, u64 address, bool returns)
 {
-	const struct mapping *mapping = code_mapping(code, address - returns, NULL);
-	struct crash_place place = { .address = address, .returns = returns };
+	struct location place = code_locate(code, address - returns, NULL);
 
-	if (mapping) {
-		place.image = mapping->image;
-		place.offset = mapping_offset(mapping, address);
-		place.symbol = symbols_find(place.image, place.offset - returns);
-	}
+	place.address += returns;
+	place.offset += returns;
 	return place;
 }
 
@@ -108,21 +104,20 @@ static void add_branch(void *context, const struct branch *branch)
 			(struct history_branch){ branch->kind, branch->from, branch->to, 1 };
 }
 
-static void push_frame(crash_frames *frames, struct crash_place place, bool traced,
+/* Adds only the address. Its symbol is looked up if this turns out to be the stack to show. */
+static void push_frame(crash_frames *frames, u64 address, bool returns, bool traced,
 		       enum frame_entry entry)
 {
 	struct crash_frame *last = frames->count ? vec_last(frames) : NULL;
 
-	if (last && last->place.address == place.address && last->place.returns == place.returns &&
+	if (last && last->place.address == address && last->returns == returns &&
 	    last->traced == traced && last->entry == entry)
 		last->repeats++;
 	else
-		vec_push(frames, (struct crash_frame){ place, 1, traced, entry });
+		vec_push(frames,
+			 (struct crash_frame){ { .address = address }, returns, 1, traced, entry });
 }
 
-/*
- * Copies only the addresses. They are named later, if this exception turns out to be the trigger.
- */
 static void copy_frames(struct thread_history *history, const frames_t *frames)
 {
 	bool returns = history->frames.count;
@@ -130,9 +125,7 @@ static void copy_frames(struct thread_history *history, const frames_t *frames)
 	for (size_t i = frames->count; i--;) {
 		const struct frame *frame = &frames->at[i];
 
-		push_frame(&history->frames,
-			   (struct crash_place){ frame->resume, .returns = returns }, true,
-			   frame->entry);
+		push_frame(&history->frames, frame->resume, returns, true, frame->entry);
 		returns = frame->entry == ENTRY_CALL || frame->entry == ENTRY_JUMP;
 	}
 }
@@ -202,7 +195,7 @@ static void copy_corrupted_stack(struct crash *crash, struct thread_history *his
 		return;
 	}
 	note_exception(crash, history, event);
-	push_frame(&history->frames, (struct crash_place){ .address = pc }, true,
+	push_frame(&history->frames, pc, false, true,
 		   thread->step == STEP_RETURN ? ENTRY_UNSEEN : ENTRY_JUMP);
 	copy_frames(history, &thread->frames);
 }
@@ -307,8 +300,8 @@ static void add_chain(struct crash *crash, const struct code *code, size_t first
 	for (size_t i = first; i < trigger->chain.count; i++) {
 		if (i && !code_follows_call(code, trigger->chain.at[i]))
 			break;
-		push_frame(&crash->frames, place_at(code, trigger->chain.at[i], i), false,
-			   ENTRY_UNSEEN);
+		push_frame(&crash->frames, trigger->chain.at[i], i, false, ENTRY_UNSEEN);
+		vec_last(&crash->frames)->place = frame_place(code, trigger->chain.at[i], i);
 	}
 }
 
@@ -321,12 +314,12 @@ static void add_last_branches(struct crash *crash, const struct thread_history *
 
 		vec_push(&crash->branches,
 			 (struct crash_branch){
-				 branch->kind, place_at(&history->code, branch->from, false),
-				 place_at(&history->code, branch->to, false), branch->repeats });
+				 branch->kind, code_locate(&history->code, branch->from, NULL),
+				 code_locate(&history->code, branch->to, NULL), branch->repeats });
 	}
 }
 
-static bool is_program_start(const struct crash_place *place)
+static bool is_program_start(const struct location *place)
 {
 	struct elf_layout layout;
 	struct error ignored;
@@ -350,10 +343,10 @@ static void fill_from_history(struct crash *crash, const struct thread_history *
 	crash->instructions = history->instructions;
 	crash->tid = history->tid;
 	crash->thread = history->thread;
-	crash->timed = place_at(&history->code, crash->trigger->function, false);
+	crash->timed = code_locate(&history->code, crash->trigger->function, NULL);
 	vec_append(&crash->frames, history->frames.at, history->frames.count);
 	vec_for_each(frame, &crash->frames)
-		frame->place = place_at(&history->code, frame->place.address, frame->place.returns);
+		frame->place = frame_place(&history->code, frame->place.address, frame->returns);
 	if (!crash->ran_on && !is_program_start(&vec_last(&crash->frames)->place))
 		add_chain(crash, &history->code, align_chain(crash->trigger, history));
 	add_last_branches(crash, history);
@@ -366,7 +359,7 @@ static void fill_from_chain(struct crash *crash)
 	struct code code = { .spaces = { view.user }, .aarch64 = true };
 
 	crash->thread = view.thread;
-	crash->timed = place_at(&code, crash->trigger->function, false);
+	crash->timed = code_locate(&code, crash->trigger->function, NULL);
 	add_chain(crash, &code, 0);
 }
 
@@ -387,15 +380,15 @@ const struct breakdown *crash_slow_call(const struct crash *crash,
 	return crash->reached ? breakdown_at(breakdowns, crash->stack, crash->instructions) : NULL;
 }
 
-struct crash_place crash_site(const struct input *input)
+struct location crash_site(const struct input *input)
 {
 	const struct trigger *trigger = &input->trigger;
 	struct thread_view view;
 
 	if (trigger->kind != TRIGGER_CRASH || !trigger->chain.count)
-		return (struct crash_place){ 0 };
+		return (struct location){ 0 };
 	view = machine_view(input->machine, trigger->tid, machine_epoch(input->machine));
-	return place_at(&(struct code){ .spaces = { view.user } }, trigger->chain.at[0], false);
+	return code_locate(&(struct code){ .spaces = { view.user } }, trigger->chain.at[0], NULL);
 }
 
 void crash_free(struct crash *crash)

@@ -8,18 +8,11 @@
 
 #define CRASH_BRANCHES 32
 
-struct crash_place {
-	u64 address;
-	const struct image *image;   /* NULL if nothing is mapped there */
-	const struct symbol *symbol; /* or NULL */
-	u64 offset;		     /* of @address in @image */
-	bool returns; /* a return address, so the instruction of interest is the one before */
-};
-
 struct crash_frame {
-	struct crash_place place;
-	u64 repeats; /* above 1 in a recursion */
-	bool traced; /* false if it comes only from the frame pointer walk */
+	struct location place;
+	bool returns; /* @place is a return address, so its symbol is that of the byte before */
+	u64 repeats;  /* above 1 in a recursion */
+	bool traced;  /* false if it comes only from the frame pointer walk */
 	enum frame_entry entry;
 };
 
@@ -27,7 +20,7 @@ typedef VEC(struct crash_frame) crash_frames;
 
 struct crash_branch {
 	enum branch_kind kind;
-	struct crash_place from, to;
+	struct location from, to;
 	u64 repeats;
 };
 
@@ -44,7 +37,7 @@ struct crash {
 	bool switched;	  /* the innermost frame was resumed by a switch of stacks */
 	bool complete;	  /* the outermost frame is the program's first */
 	u64 instructions; /* the thread's instruction count at the trigger */
-	struct crash_place timed;	   /* the function of a duration trigger */
+	struct location timed;		   /* the function of a duration trigger */
 	crash_frames frames;		   /* innermost first */
 	VEC(struct crash_branch) branches; /* oldest first */
 
@@ -62,7 +55,7 @@ struct crash {
 bool trigger_has_place(const struct trigger *trigger);
 
 /* Returns the crash address of an input that has been read. Its image is NULL if it is unknown. */
-struct crash_place crash_site(const struct input *input);
+struct location crash_site(const struct input *input);
 
 /* @pass must feed @stacks too. */
 void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks);

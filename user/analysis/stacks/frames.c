@@ -144,23 +144,27 @@ void frames_time(const struct move *move, const struct frame *frame, const struc
 	time_call(move, frame, caller, end);
 }
 
-static void end_slice(const struct move *move, const struct frame *frame, bool ended)
+static __attribute__((noinline)) void tell_slice(const struct move *move, const struct frame *frame,
+						 bool ended)
 {
 	struct stack_thread *thread = move->thread;
+	struct slice slice = { thread,
+			       frame->function,
+			       frame->resumed ? thread->resumed : frame->start,
+			       next_time(move),
+			       thread->level,
+			       .cut = frame->cut || frame->resumed || !ended,
+			       frame->announced,
+			       frame->counted && !frame->continued };
 
-	if (move->stacks->listeners.count) {
-		struct slice slice = { thread,
-				       frame->function,
-				       frame->resumed ? thread->resumed : frame->start,
-				       next_time(move),
-				       thread->level,
-				       frame->cut || frame->resumed || !ended,
-				       frame->announced,
-				       frame->counted && !frame->continued };
+	stacks_tell(move->stacks, take_slice, &slice);
+}
 
-		stacks_tell(move->stacks, take_slice, &slice);
-	}
-	thread->level--;
+static inline void end_slice(const struct move *move, const struct frame *frame, bool ended)
+{
+	if (move->stacks->listeners.count)
+		tell_slice(move, frame, ended);
+	move->thread->level--;
 }
 
 void frames_unwind(const struct move *move, size_t count)

@@ -51,7 +51,7 @@ void stack_functions_init(struct stack_functions *stack_functions)
 	*stack_functions =
 		(struct stack_functions){ .table = TABLE(struct stack_function, start),
 					  .entry_points = TABLE(struct entry_point, image),
-					  .nowhere = image_new("[unknown]"),
+					  .nowhere = image_new(UNKNOWN_NAME),
 					  .recent = huge_alloc(PLACES_SIZE) };
 }
 
@@ -101,39 +101,28 @@ bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
 	return entry->found && entry->offset == place->address - place->bias;
 }
 
-static void place_in(struct stack_functions *stack_functions, struct place *place,
-		     const struct mapping *mapping)
-{
-	u64 offset = mapping_offset(mapping, place->address);
-	const struct symbol *symbol = symbols_from(mapping->image, offset);
-	u64 left = place->high - place->address;
-
-	place->image = mapping->image;
-	place->bias = place->address - offset;
-	if (symbol && symbol->start <= offset) {
-		place->low -= min(offset - symbol->start, place->address - mapping->start);
-		place->high = place->address + min(left, symbol->end - offset);
-		place_function(stack_functions, place);
-		return;
-	}
-	if (symbol)
-		place->high = place->address + min(left, symbol->start - offset);
-	place->function =
-		table_find(&stack_functions->table,
-			   &(struct stack_function){ .image = place->image, .start = offset });
-}
-
 void place_fill(struct stack_functions *stack_functions, struct place *place,
 		const struct code *code, u64 address)
 {
-	const struct mapping *mapping;
+	struct location location;
 
 	*place = (struct place){ .spaces = { code->spaces[0], code->spaces[1] },
 				 .address = address,
 				 .low = address,
 				 .high = address + 1,
 				 .image = stack_functions->nowhere };
-	mapping = code_mapping(code, address, &place->high);
-	if (mapping)
-		place_in(stack_functions, place, mapping);
+	location = code_locate(code, address, &place->high);
+	if (!location.image)
+		return;
+	place->image = location.image;
+	place->bias = address - location.offset;
+	if (location.symbol) {
+		place->low -= min(location.offset - location.symbol->start,
+				  address - code_mapping(code, address, NULL)->start);
+		place_function(stack_functions, place);
+	} else {
+		place->function = table_find(&stack_functions->table,
+					     &(struct stack_function){ .image = place->image,
+								       .start = location.offset });
+	}
 }

@@ -7,11 +7,10 @@
 #ifndef ANALYSIS_STACKS_STACK_FUNCTIONS_H
 #define ANALYSIS_STACKS_STACK_FUNCTIONS_H
 
+#include "analysis/location.h"
 #include "analysis/profile/mix.h"
 #include "analysis/stacks/durations.h"
 #include "base/table.h"
-#include "decode/flow/block.h"
-#include "image/symbols.h"
 
 #define PLACE_BITS 15
 

@@ -7,7 +7,7 @@
  * the address and the context are both known. If any other packet that depends on earlier state
  * comes before that, the A-sync is not used.
  */
-#include "decode/etm4/cut.h"
+#include "decode/etm4/etm4.h"
 
 #include "protocol/etm4/packet.h"
 

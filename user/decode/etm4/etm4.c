@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The ETMv4 and ETE engine: parses packets, resolves speculation and drives the flow decoder. */
-#include "decode/etm4/cut.h"
-#include "decode/etm4/list.h"
+#include "decode/etm4/etm4.h"
 #include "decode/etm4/memo.h"
 #include "decode/etm4/speculation.h"
 #include "decode/guest.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Formats ETMv4 and ETE packets as text. */
-#include "decode/etm4/list.h"
+#include "decode/etm4/etm4.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -22,11 +22,11 @@ s32 flow_thread(const struct flow *flow)
 	else if (flow->source->tid_field == TID_IN_VMID && context->has_vmid)
 		traced = context->vmid;
 	else
-		return flow->work->tid;
+		return flow->work->from.tid;
 	/* A kernel that does not write the thread's ID leaves the register zero. */
-	if (!traced && flow->work->tid != NO_TID &&
-	    !(context->el && tid_is_several(flow->work->tid)))
-		return flow->work->tid;
+	if (!traced && flow->work->from.tid != NO_TID &&
+	    !(context->el && tid_is_several(flow->work->from.tid)))
+		return flow->work->from.tid;
 	return (s32)traced;
 }
 
@@ -39,9 +39,9 @@ static bool find_runner(struct flow *flow)
 	const struct context *context = &flow->context;
 	struct workspace *work = flow->work;
 	s32 tid = flow_thread(flow);
-	bool several = tid == work->tid && tid_is_several(tid);
+	bool several = tid == work->from.tid && tid_is_several(tid);
 	struct thread_view view =
-		machine_view(work->machine, several ? tid_of_several(tid) : tid, work->epoch);
+		machine_view(work->machine, several ? tid_of_several(tid) : tid, work->from.epoch);
 	struct runner runner = { .thread = view.thread,
 				 .tid = several ? NO_TID : tid,
 				 .el = context->el };
@@ -83,8 +83,8 @@ static void report_gap(struct flow *flow, struct gap gap)
 	 * A trace unit does not report how much it dropped, so use the segment's times as bounds.
 	 */
 	if (gap.reason == GAP_OVERFLOW) {
-		gap.time_start = flow->work->span.start;
-		gap.time_end = flow->work->span.end;
+		gap.time_start = flow->work->from.span.start;
+		gap.time_end = flow->work->from.span.end;
 	}
 	gap.cpu = flow->source->cpu;
 	log_gap(flow->work->log, &gap);

@@ -29,9 +29,7 @@ struct job *job_new(const struct piece *piece, size_t start, size_t end, struct 
 		.turn = chain ? chain->added++ : 0,
 		.size = end - start,
 		.offset = start,
-		.epoch = piece->epoch,
-		.tid = piece->tid,
-		.span = piece->span,
+		.from = piece->from,
 		.position = piece->position,
 		.log.ordered = ordered,
 	};
@@ -48,9 +46,7 @@ void job_run(struct job *job, struct workspace *work)
 	void *decoder = job->chain->decoder;
 
 	work->log = &job->log;
-	work->epoch = job->epoch;
-	work->tid = job->tid;
-	work->span = job->span;
+	work->from = job->from;
 	work->offset = job->offset;
 	if (job->ends_stream) {
 		engine->finish(decoder, work);

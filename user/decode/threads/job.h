@@ -22,9 +22,7 @@ struct job {
 	size_t size;
 	size_t quiet; /* leading bytes that only set up state; the previous job logs their events */
 	size_t offset; /* the offset of @data in its piece */
-	u64 epoch;
-	s32 tid;
-	struct time_span span;
+	struct provenance from;
 
 	u64 position;
 	VEC(struct lane_mark) marks;

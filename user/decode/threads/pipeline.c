@@ -80,7 +80,7 @@ int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
 	struct piece piece;
 
 	while (pipeline->bytes < bytes && !pipeline->ended &&
-	       !sideband_is_full(&pipeline->sideband)) {
+	       !pipeline_sideband_is_full(pipeline)) {
 		int ret = demux_next(pipeline->demux, &piece, err);
 
 		if (ret < 0)

@@ -9,6 +9,8 @@
 #include "decode/sideband.h"
 #include "decode/threads/pool.h"
 
+#define SIDEBAND_BYTES_MAX (4 * MIB)
+
 struct pipeline {
 	struct input *input;
 	const struct decode_options *options;
@@ -29,6 +31,13 @@ void pipeline_open(struct pipeline *pipeline, struct input *input,
 		   const struct decode_options *options, const struct count_sink *sink);
 /* Adds jobs until the pipeline holds @bytes, the sideband queue is full, or the input ends. */
 int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err);
+
+/* If so, reading pauses until a sample or switch is taken, even if that one is then early. */
+static inline bool pipeline_sideband_is_full(const struct pipeline *pipeline)
+{
+	return pipeline->sideband.bytes > (pipeline->input->has_trace ? SIDEBAND_BYTES_MAX : 0);
+}
+
 /* Frees a finished job. Each stream's jobs must be retired in order. */
 void pipeline_retire(struct pipeline *pipeline, struct job *job);
 void pipeline_close(struct pipeline *pipeline);

@@ -3,7 +3,7 @@
 #ifndef DECODE_THREADS_POOL_H
 #define DECODE_THREADS_POOL_H
 
-#include "decode/options.h"
+#include "decode/decode.h"
 #include "decode/threads/job.h"
 
 /* With a @sink, ranges are counted, and the sink is called from one thread at a time. */

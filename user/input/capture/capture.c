@@ -243,6 +243,7 @@ static enum capture_result read_record(struct input *input, const struct record 
 
 	switch (record->type & ~TTR_REQUIRED) {
 	case TTR_SOURCE:
+		input->has_trace = true;
 		return read_source(reader, record, item, err);
 	case TTR_TRACE:
 		return read_trace(reader, record, item, err);

@@ -145,7 +145,7 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	if (perf->kernel.sampled ||
 	    (perf->survey.units.all.count && !(attr && attr->exclude_kernel)))
 		perf->tasks.kernel = &perf->kernel;
-	perf->tasks.traced = perf->survey.units.all.count;
+	input->has_trace = perf->tasks.traced = perf->survey.units.all.count;
 	perf->tasks.awaits_exec = attr && attr->enable_on_exec;
 	perf->data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
 	input->clock = perf->survey.clock;

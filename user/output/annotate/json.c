@@ -7,9 +7,7 @@
 
 static json_t *name_to_json(const struct location *location)
 {
-	if (location->name && location->within)
-		return json_sprintf("%s+0x%" PRIx64, location->name, location->within);
-	return json_text(location->name);
+	return json_take_text(symbol_has_name(location->symbol) ? location_text(location) : NULL);
 }
 
 static json_t *link_to_json(const struct link *link)

@@ -22,10 +22,11 @@ struct function_writer {
 
 static void write_name(FILE *out, const struct location *location)
 {
-	if (location->name && location->within)
-		fprintf(out, " <%s+0x%" PRIx64 ">", location->name, location->within);
-	else if (location->name)
-		fprintf(out, " <%s>", location->name);
+	char *name = symbol_has_name(location->symbol) ? location_text(location) : NULL;
+
+	if (name)
+		fprintf(out, " <%s>", name);
+	free(name);
 }
 
 /* Begins a row below @line, with @count padded to the width of the first target's count. */

@@ -124,10 +124,8 @@ static json_t *event_json(const struct tracetool_pmc_class *class,
 void events_write_json(FILE *out, const struct event_listing *listing)
 {
 	struct json_stream stream = { .out = out };
-	json_t *classes = json_array();
+	json_t *classes = JSON_ARRAY(listed, &listing->classes, class_json(listed->class));
 
-	vec_for_each(listed, &listing->classes)
-		json_array_append_new(classes, class_json(listed->class));
 	json_stream_open(
 		&stream,
 		JSON_OBJECT({ "version", json_integer(JSON_FORMAT_VERSION) }, { "pmus", classes }),

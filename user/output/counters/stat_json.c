@@ -65,12 +65,10 @@ static json_t *with_counts(json_t *object, const struct counts *counts)
 	json_object_set_new(object, "events", events_json(counts, &counts->total));
 	if (counts->view == COUNTS_TOTAL)
 		return object;
-	places = json_array();
-	vec_for_each(place, &counts->places)
-		json_array_append_new(places,
-				      JSON_OBJECT({ cpus ? "cpu" : "tid", json_integer(place->id) },
-						  { "name", cpus ? NULL : json_text(place->name) },
-						  { "events", events_json(counts, place) }));
+	places = JSON_ARRAY(place, &counts->places,
+			    JSON_OBJECT({ cpus ? "cpu" : "tid", json_integer(place->id) },
+					{ "name", cpus ? NULL : json_text(place->name) },
+					{ "events", events_json(counts, place) }));
 	json_object_set_new(object, cpus ? "cpus" : "threads", places);
 	return object;
 }

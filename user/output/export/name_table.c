@@ -3,8 +3,6 @@
 
 #include <xxhash.h>
 
-#include "output/titles.h"
-
 struct build_name {
 	struct build_id id;
 	struct name *name;
@@ -66,7 +64,8 @@ struct name *name_table_build(struct name_table *names, const struct binary *bin
 
 struct name *name_table_function(struct name_table *names, const struct function *function)
 {
-	if (function_is_named(function))
+	if (symbol_has_name(function->symbol))
 		return name_table_get(names, function_name(function));
-	return take(names, function_title(function, name_table_build(names, function->binary)->text));
+	return take(names,
+		    function_title(function, name_table_build(names, function->binary)->text));
 }

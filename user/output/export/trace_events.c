@@ -13,7 +13,6 @@
 #include "input/perf/spool.h"
 #include "output/json.h"
 #include "output/printer.h"
-#include "output/titles.h"
 
 /* Above any that Linux gives out: for what has no ID of its own. */
 #define SPARE_ID 0x40000000

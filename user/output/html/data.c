@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "output/html/data.h"
 #include "output/losses.h"
-#include "output/titles.h"
 
 #define FUNCTIONS_MAX 20000
 #define NODES_MAX 40000
@@ -96,11 +95,8 @@ static json_t *function_to_json(struct page_data *data, const struct stack_funct
 {
 	const struct function *flat = function->flat;
 	const struct calls *calls = data->calls;
-	char *title = stack_function_title(function);
-	json_t *name = json_text(title);
 
-	free(title);
-	return JSON_OBJECT({ "name", name },
+	return JSON_OBJECT({ "name", json_take_text(stack_function_title(function)) },
 			   { "image", json_count(image_number(data, images, function->image)) },
 			   { "address", json_address(flat->address) },
 			   { "self", json_count(stack_function_self(calls, function)) },
@@ -113,10 +109,10 @@ static json_t *function_to_json(struct page_data *data, const struct stack_funct
 
 static void add_functions(struct page_data *data, json_t *all)
 {
-	json_t *functions = json_array(), *images = json_array();
+	json_t *images = json_array();
+	json_t *functions =
+		JSON_ARRAY(function, &data->listed, function_to_json(data, *function, images));
 
-	vec_for_each(function, &data->listed)
-		json_array_append_new(functions, function_to_json(data, *function, images));
 	json_object_update_new(
 		all, JSON_OBJECT({ "functions", functions }, { "images", images },
 				 { "function_count", json_count(data->calls->list.count) },
@@ -174,17 +170,16 @@ static void add_tree(const struct page_data *data, json_t *all)
 static json_t *lane_to_json(const struct page_data *data, const struct overview_lane *lane)
 {
 	const struct stack_thread *thread = lane->thread;
-	json_t *slices = json_array(), *gaps = json_array();
+	json_t *slices = json_array(), *gaps;
 	char name[THREAD_LABEL_MAX];
 
 	vec_for_each(each, &lane->boxes)
 		append_record(slices, page_number(data, each->function->whole),
 			      each->start - data->origin, each->end - each->start, each->level,
 			      each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
-	vec_for_each(gap, &lane->gaps)
-		json_array_append_new(
-			gaps, JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
-					  { "reason", json_text(gap_text(gap->reason)->name) }));
+	gaps = JSON_ARRAY(gap, &lane->gaps,
+			  JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
+				      { "reason", json_text(gap_text(gap->reason)->name) }));
 	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->tid) },
 			   { "name", json_text(stack_thread_label(thread, name)) },
 			   { "instructions", json_count(thread->instructions) },
@@ -230,19 +225,17 @@ static json_t *summary_to_json(const struct results *results)
 {
 	const struct calls *calls = &results->stacks.calls;
 	const struct sampled_event *event = calls->sampled ? calls->functions->sampled : NULL;
-	char *input = text_clean(xstrdup(results->pass.input->path));
-	json_t *summary =
-		JSON_OBJECT({ "version", json_text(VERSION) }, { "input", json_text(input) },
-			    { "total", json_count(calls->tree.root.total) },
-			    { "cycles", json_count(results->profile.cycles) },
-			    { "unit", json_text(time_unit_name(calls->unit)) },
-			    { "event", event ? json_text(event->name) : NULL },
-			    { "samples", event ? json_count(event->total.count) : NULL },
-			    { "chains", json_boolean(results->profile.samples.has_chains) },
-			    { "gaps", losses_to_json(&results->losses) });
 
-	free(input);
-	return summary;
+	return JSON_OBJECT(
+		{ "version", json_text(VERSION) },
+		{ "input", json_take_text(text_clean(xstrdup(results->pass.input->path))) },
+		{ "total", json_count(calls->tree.root.total) },
+		{ "cycles", json_count(results->profile.cycles) },
+		{ "unit", json_text(time_unit_name(calls->unit)) },
+		{ "event", event ? json_text(event->name) : NULL },
+		{ "samples", event ? json_count(event->total.count) : NULL },
+		{ "chains", json_boolean(results->profile.samples.has_chains) },
+		{ "gaps", losses_to_json(&results->losses) });
 }
 
 json_t *page_to_json(const struct results *results, const struct overview *overview,

@@ -8,6 +8,36 @@ struct symbol_match {
 	bool checked, passes;
 };
 
+static void label_fill(struct label *label, const struct code *code, u64 address)
+{
+	struct location location;
+	struct location_name name;
+
+	/* Start at @address, since lower addresses of the function may be in another mapping. */
+	*label =
+		(struct label){ { code->spaces[0], code->spaces[1] }, address, .end = address + 1 };
+	location = code_locate(code, address, &label->end);
+	if (!location.image)
+		return;
+	name = location_name(&location);
+	label->symbol = location.symbol;
+	label->name = name.text;
+	label->length = strlen(name.text);
+	label->base = address - name.distance;
+}
+
+/* The result is valid until the next call. */
+static inline const struct label *label_of(struct trace_output *out, const struct code *code,
+					   u64 address)
+{
+	struct label *label = &out->labels[bits(address, LABEL_BITS + 5, 6)];
+
+	if (unlikely(address - label->start >= label->end - label->start ||
+		     label->spaces[0] != code->spaces[0] || label->spaces[1] != code->spaces[1]))
+		label_fill(label, code, address);
+	return label;
+}
+
 static bool symbol_passes(struct trace_output *out, const struct symbol *symbol)
 {
 	struct symbol_match *match = table_get(&out->matches, &symbol);
@@ -21,7 +51,7 @@ static bool symbol_passes(struct trace_output *out, const struct symbol *symbol)
 
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address)
 {
-	const struct symbol *symbol = labels_find(&out->labels, code, address)->symbol;
+	const struct symbol *symbol = label_of(out, code, address)->symbol;
 	bool passes = !out->functions.count || (symbol && symbol_passes(out, symbol));
 
 	out->passed |= passes;
@@ -118,10 +148,10 @@ char *put_track(const struct trace_output *out, char *at, const struct track *tr
 
 char *put_label(struct trace_output *out, char *at, const struct code *code, u64 address)
 {
-	const struct label *label = labels_find(&out->labels, code, address);
+	const struct label *label = label_of(out, code, address);
 
 	if (!label->name)
-		return stpcpy(at, " [unknown]");
+		return stpcpy(at, " " UNKNOWN_NAME);
 	*at++ = ' ';
 	at = put_text(&out->printer, at, label->name, label->length);
 	return put_hex(stpcpy(at, "+0x"), address - label->base);

@@ -3,9 +3,20 @@
 #ifndef OUTPUT_LISTING_LISTING_H
 #define OUTPUT_LISTING_LISTING_H
 
-#include "analysis/labels.h"
+#include "analysis/location.h"
 #include "analysis/pass.h"
 #include "output/printer.h"
+
+#define LABEL_BITS 14
+
+/* Each address from @start up to @end is shown as @name plus its distance from @base. */
+struct label {
+	const struct space *spaces[2];
+	u64 start, end, base;
+	const struct symbol *symbol; /* or NULL */
+	const char *name;	     /* NULL where nothing is mapped */
+	size_t length;
+};
 
 typedef VEC(const char *) function_names;
 
@@ -19,7 +30,7 @@ struct trace_output {
 	bool passed;		  /* the filter has let something through */
 
 	struct printer printer;
-	struct labels labels;
+	struct label labels[1 << LABEL_BITS]; /* a cache, fast enough to use for every branch */
 };
 
 typedef int listing_fn(struct trace_output *out, struct error *err);

@@ -146,15 +146,11 @@ void topology_write_text(FILE *out, const struct topology *topology)
 #if HAVE_JANSSON
 static json_t *json_outputs(const struct topology *topology, const struct topology_device *device)
 {
-	json_t *outputs = allocated(json_array());
-
-	vec_for_each(link, &device->outputs)
-		json_array_append_new(
-			outputs,
-			JSON_OBJECT({ "port", json_count(link->port) },
-				    { "device", json_text(topology->devices.at[link->peer].name) },
-				    { "input", json_count(link->peer_port) }));
-	return outputs;
+	return JSON_ARRAY(
+		link, &device->outputs,
+		JSON_OBJECT({ "port", json_count(link->port) },
+			    { "device", json_text(topology->devices.at[link->peer].name) },
+			    { "input", json_count(link->peer_port) }));
 }
 
 static json_t *json_device(const struct topology *topology, const struct topology_device *device)

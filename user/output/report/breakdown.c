@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "output/report/breakdown.h"
+#include "output/report/report.h"
 
 #include "output/columns.h"
-#include "output/titles.h"
 
 struct shown {
 	const struct breakdown *breakdown;
@@ -65,14 +64,7 @@ static json_t *row_to_json(const struct breakdown_row *row)
 
 json_t *breakdown_to_json(const struct breakdown *breakdown)
 {
-	json_t *array;
-
-	if (!breakdown)
-		return NULL;
-	array = json_array();
-	vec_for_each(row, &breakdown->rows)
-		json_array_append_new(array, row_to_json(row));
-	return array;
+	return breakdown ? JSON_ARRAY(row, &breakdown->rows, row_to_json(row)) : NULL;
 }
 
 #endif

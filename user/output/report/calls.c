@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "output/report/calls.h"
+#include "output/report/report.h"
 
 #include "output/columns.h"
 #include "output/figures.h"
-#include "output/report/breakdown.h"
-#include "output/titles.h"
 
 /* Deeper nodes are not indented further, and show their depth as a number. */
 #define INDENT_MAX 64

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "output/report/crash.h"
+/* The part of a report that says why a flight recording was saved. */
 
-#include "analysis/labels.h"
 #include "image/lines.h"
 #include "output/figures.h"
-#include "output/report/breakdown.h"
+#include "output/report/report.h"
 
 /* For a longer stack, the text shows only the innermost and outermost frames. */
 #define INNER_FRAMES 48
@@ -25,12 +24,12 @@ static const char *signal_name(s32 signal)
 	return (u32)signal < ARRAY_SIZE(names) ? names[signal] : NULL;
 }
 
-static const struct source_line *line_of(const struct crash_place *place)
+static const struct source_line *line_of(const struct location *place, bool returns)
 {
-	return place->image ? lines_find(place->image, place->offset - place->returns) : NULL;
+	return place->image ? lines_find(place->image, place->offset - returns) : NULL;
 }
 
-static const char *function_of(const struct crash_place *place)
+static const char *function_of(const struct location *place)
 {
 	return place->symbol ? symbol_name(place->symbol) : NULL;
 }
@@ -42,23 +41,15 @@ static const char *watched_function(const struct crash *crash)
 	return crash->frames.count ? function_of(&crash->frames.at->place) : NULL;
 }
 
-static int write_place(FILE *out, const struct crash_place *place)
+/* Pads it to @width. */
+static void write_place(FILE *out, const struct location *place, int width)
 {
-	struct place_name name;
+	char *text = place->image ?
+			     location_text(place) :
+			     xasprintf("0x%" PRIx64 " (no code is mapped here)", place->address);
 
-	if (!place->image)
-		return fprintf(out, "0x%" PRIx64 " (no code is mapped here)", place->address);
-	name = place_name(place->image, place->symbol, place->offset);
-	if (!name.distance)
-		return fprintf(out, "%s", name.name);
-	return fprintf(out, "%s+0x%" PRIx64, name.name, name.distance);
-}
-
-static void write_column(FILE *out, const struct crash_place *place)
-{
-	int width = write_place(out, place);
-
-	fprintf(out, "%*s", max(PLACE_WIDTH - width, 0), "");
+	fprintf(out, "%-*s", width, text);
+	free(text);
 }
 
 static void write_thread(FILE *out, const struct crash *crash)
@@ -126,9 +117,9 @@ static void write_doubts(FILE *out, const struct crash *crash)
 		      out);
 }
 
-static void write_source(FILE *out, const struct crash_place *place)
+static void write_source(FILE *out, const struct location *place, bool returns)
 {
-	const struct source_line *line = line_of(place);
+	const struct source_line *line = line_of(place, returns);
 
 	if (place->image)
 		fprintf(out, "  %s", basename(place->image->name));
@@ -142,8 +133,8 @@ static void write_frame(FILE *out, const struct crash_frame *frame, u64 depth)
 {
 	fprintf(out, "%c #%-3" PRIu64 " %12" PRIx64 "  ", frame->traced ? ' ' : '?', depth,
 		frame->place.address);
-	write_column(out, &frame->place);
-	write_source(out, &frame->place);
+	write_place(out, &frame->place, PLACE_WIDTH);
+	write_source(out, &frame->place, frame->returns);
 	if (frame->repeats > 1)
 		fprintf(out, "  (%" PRIu64 " times)", frame->repeats);
 	if (frame->entry == ENTRY_JUMP)
@@ -178,11 +169,11 @@ static void write_branches(FILE *out, const struct crash *crash)
 	vec_for_each(branch, &crash->branches) {
 		fprintf(out, "  %-8s ", branch_kind_name(branch->kind));
 		if (branch->kind == BRANCH_SYSCALL) {
-			write_place(out, &branch->from);
+			write_place(out, &branch->from, 0);
 		} else {
-			write_column(out, &branch->from);
+			write_place(out, &branch->from, PLACE_WIDTH);
 			fputs(" => ", out);
-			write_place(out, &branch->to);
+			write_place(out, &branch->to, 0);
 		}
 		if (branch->repeats > 1)
 			fprintf(out, "  (%" PRIu64 " times)", branch->repeats);
@@ -247,9 +238,9 @@ void crash_write_text(FILE *out, const struct crash *crash, const struct breakdo
 #if HAVE_JANSSON
 #include "output/json.h"
 
-static json_t *place_to_json(const struct crash_place *place)
+static json_t *place_to_json(const struct location *place, bool returns)
 {
-	const struct source_line *line = line_of(place);
+	const struct source_line *line = line_of(place, returns);
 	u64 start = place->symbol ? place->symbol->start : 0;
 
 	return JSON_OBJECT({ "address", json_address(place->address) },
@@ -273,7 +264,7 @@ static json_t *stack_to_json(const struct crash *crash)
 	json_t *array = allocated(json_array());
 
 	vec_for_each(frame, &crash->frames) {
-		json_t *object = place_to_json(&frame->place);
+		json_t *object = place_to_json(&frame->place, frame->returns);
 
 		json_object_update_new(
 			object,
@@ -288,15 +279,11 @@ static json_t *stack_to_json(const struct crash *crash)
 
 static json_t *branches_to_json(const struct crash *crash)
 {
-	json_t *array = allocated(json_array());
-
-	vec_for_each(branch, &crash->branches)
-		json_array_append_new(
-			array, JSON_OBJECT({ "kind", json_text(branch_kind_name(branch->kind)) },
-					   { "from", place_to_json(&branch->from) },
-					   { "to", place_to_json(&branch->to) },
-					   { "count", json_count(branch->repeats) }));
-	return array;
+	return JSON_ARRAY(branch, &crash->branches,
+			  JSON_OBJECT({ "kind", json_text(branch_kind_name(branch->kind)) },
+				      { "from", place_to_json(&branch->from, false) },
+				      { "to", place_to_json(&branch->to, false) },
+				      { "count", json_count(branch->repeats) }));
 }
 
 static json_t *thread_to_json(const struct crash *crash)

@@ -4,8 +4,6 @@
 #if HAVE_JANSSON
 #include "output/json.h"
 #include "output/losses.h"
-#include "output/report/breakdown.h"
-#include "output/report/crash.h"
 
 static json_t *name_to_json(const struct function *function)
 {
@@ -28,16 +26,9 @@ static json_t *cost_to_json(const struct calls *calls, const struct stack_functi
 
 static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bool callers)
 {
-	json_t *array = json_array();
-
-	for (size_t i = 0; i < arcs.count; i++) {
-		const struct arc *arc = arcs.at[i];
-
-		json_array_append_new(array,
-				      cost_to_json(calls, callers ? arc->caller : arc->callee,
-						   arc->total, arc->calls));
-	}
-	return array;
+	return JSON_ARRAY(arc, &arcs,
+			  cost_to_json(calls, callers ? (*arc)->caller : (*arc)->callee,
+				       (*arc)->total, (*arc)->calls));
 }
 
 static json_t *slowest_to_json(const struct report *report, const struct stack_function *function)
@@ -122,14 +113,10 @@ static void write_tree(struct json_stream *stream, const struct report *report)
 
 static json_t *events_to_json(const struct samples *samples)
 {
-	json_t *array = json_array();
-
-	vec_for_each(event, &samples->events)
-		json_array_append_new(array,
-				      JSON_OBJECT({ "name", json_text(event->name) },
-						  { "samples", json_count(event->total.count) },
-						  { "period", json_count(event->total.period) }));
-	return array;
+	return JSON_ARRAY(event, &samples->events,
+			  JSON_OBJECT({ "name", json_text(event->name) },
+				      { "samples", json_count(event->total.count) },
+				      { "period", json_count(event->total.period) }));
 }
 
 static json_t *summary_to_json(const struct report *report)

@@ -4,8 +4,6 @@
 #include "output/columns.h"
 #include "output/figures.h"
 #include "output/losses.h"
-#include "output/report/calls.h"
-#include "output/report/crash.h"
 
 /* Warn if an image's unnamed functions have more than this percentage of the cost. */
 #define UNNAMED_SHARE_MAX 10
@@ -89,7 +87,7 @@ static void write_unnamed(FILE *out, const struct functions *functions)
 	const struct binary *binary, *worst = NULL;
 
 	vec_for_each(function, &functions->list)
-		if (!function_is_named(function))
+		if (!symbol_has_name(function->symbol))
 			costs[function->binary->index] +=
 				event ? function->samples.period : function->instructions;
 	table_for_each(binary, &functions->binaries)

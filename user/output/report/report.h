@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analysis/stacks/breakdown.h"
+#include "analysis/stacks/crash.h"
 
 enum report_view {
 	VIEW_FUNCTIONS,
@@ -46,6 +46,24 @@ void report_sort_rows(struct report *report);
 void report_write_text(FILE *out, const struct report *report);
 /* Only in builds with HAVE_JANSSON. */
 void report_write_json(FILE *out, const struct report *report);
+
+/* The rest is for the files that write its parts. */
+
+/* The views that need call stacks, as text. */
+void report_write_durations(FILE *out, const struct report *report);
+void report_write_tree(FILE *out, const struct report *report);
+void report_write_chosen(FILE *out, const struct report *report);
+
+/* Writes where one call spent its time, as a tree of its callees. */
+void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum time_unit unit);
+/* Returns an array, or NULL if @breakdown is NULL. Only in builds with HAVE_JANSSON. */
+struct json_t *breakdown_to_json(const struct breakdown *breakdown);
+
+/* Says why a flight recording was saved. @slow is the call that fired a duration trigger, or NULL.
+ */
+void crash_write_text(FILE *out, const struct crash *crash, const struct breakdown *slow);
+/* Only for builds with HAVE_JANSSON. */
+struct json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow);
 
 static inline const struct stack_function *report_stack_function(const struct report *report,
 								 const struct function *flat)
