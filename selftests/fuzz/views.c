@@ -42,9 +42,7 @@ static void annotate(const struct view *view, struct functions *functions,
 /* JSON has call stacks, and text is from the counts alone. */
 static void write_functions(const struct view *view, struct results *results, FILE *out)
 {
-	struct report report = { .functions = &results->functions,
-				 .samples = &results->profile.samples,
-				 .losses = &results->losses };
+	struct report report = { .results = results };
 	struct error err;
 
 	if (results_read(results, is_json(view) ? RESULTS_CALLS : RESULTS_FUNCTIONS, &err))

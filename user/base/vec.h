@@ -100,4 +100,9 @@ static inline void strings_free(string_list *strings)
 #define free_scoped_vec free_scoped_memory
 DEFINE_FREE(strings, string_list, strings_free(it))
 
+static inline int u64_order(const void *left, const void *right)
+{
+	return compare(*(const u64 *)left, *(const u64 *)right);
+}
+
 #endif

@@ -100,7 +100,7 @@ static int choose_rows(struct request *request, struct error *err)
 {
 	struct report *report = &request->report;
 
-	if (!report->functions->list.count)
+	if (!report->results->functions.list.count)
 		return 0;
 	vec_for_each(name, &request->chosen)
 		if (report_add_rows(report, *name, err))
@@ -139,11 +139,11 @@ static int read_input(struct request *request, struct error *err)
 	results->stacks.untimed = request->untimed;
 	breakdowns_init(&request->breakdowns);
 	vec_for_each(name, &request->chosen)
-		breakdowns_watch_name(&request->breakdowns, &results->stacks, *name);
+		breakdowns_watch(&request->breakdowns, &results->stacks, *name, 0);
 	if (triggered)
 		crash_attach(&request->crash, &results->pass, &results->stacks);
 	if (triggered && trigger->kind == TRIGGER_DURATION && trigger->chain.count)
-		breakdowns_watch_address(&request->breakdowns, &results->stacks, trigger->function);
+		breakdowns_watch(&request->breakdowns, &results->stacks, NULL, trigger->function);
 	if (results_read(results, request->flat ? RESULTS_FUNCTIONS : RESULTS_CALLS, err))
 		return -1;
 	if (!triggered)
@@ -166,12 +166,8 @@ static int write_report(struct request *request, struct error *err)
 
 	if (read_input(request, err))
 		return -1;
-	report->functions = &reader->results.functions;
-	report->samples = &reader->results.profile.samples;
-	report->losses = &reader->results.losses;
+	report->results = &reader->results;
 	report->breakdowns = &request->breakdowns;
-	report->backend = reader->input->backend;
-	report->cycles = reader->results.profile.cycles;
 	if (choose_calls(request, err) || choose_rows(request, err))
 		return -1;
 	if (HAVE_JANSSON && request->json)

@@ -3,11 +3,8 @@
 #ifndef INPUT_FORMAT_H
 #define INPUT_FORMAT_H
 
-#include <stdio.h>
-
 #include "input/input.h"
 
-#define INPUT_MAGIC_SIZE 8
 /* A chunk of this size stays in the processor's cache from the read to the decoder. */
 #define INPUT_CHUNK_SIZE (256 * KIB)
 
@@ -16,21 +13,13 @@
 
 #define fail_expansion(err, what) fail_limit(err, INPUT_EXPANSION_MAX, "times its size in " what)
 
-/* What is known about an input before its format is recognised. */
-struct input_probe {
-	const char *path;
-	FILE *file; /* NULL for a directory; may be a pipe; @magic has been read from it */
-	u8 magic[INPUT_MAGIC_SIZE];
-	size_t magic_size;
-};
-
 struct input_format {
-	bool (*recognise)(const struct input_probe *probe, const struct input_options *options);
+	bool (*recognise)(const struct input *input);
 	/*
 	 * Sets input->reader. The file stays open until after close(), which is also called on
 	 * failure.
 	 */
-	int (*open)(struct input *input, const struct input_probe *probe, struct error *err);
+	int (*open)(struct input *input, struct error *err);
 	int (*next)(struct input *input, struct input_item *item, struct error *err);
 	void (*close)(struct input *input);
 };

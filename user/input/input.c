@@ -10,11 +10,6 @@ static const struct input_format *const formats[] = {
 	&raw_format, &capture_format, &snapshot_format, &perf_format, NULL,
 };
 
-struct open_input {
-	struct input input;
-	struct input_probe probe;
-};
-
 struct trace_clock trace_clock_of(u64 hertz, u64 ticks, u64 ns)
 {
 	u32 shift = 32;
@@ -51,13 +46,13 @@ static int probe_path(struct input *input, struct input_probe *probe, struct err
 	return 0;
 }
 
-static int open_format(struct input *input, const struct input_probe *probe, struct error *err)
+static int open_format(struct input *input, struct error *err)
 {
 	for (const struct input_format *const *format = formats; *format; format++) {
-		if (!(*format)->recognise(probe, input->options))
+		if (!(*format)->recognise(input))
 			continue;
 		input->format = *format;
-		return input->format->open(input, probe, err) ? fail_in(err, "%s", input->path) : 0;
+		return input->format->open(input, err) ? fail_in(err, "%s", input->path) : 0;
 	}
 	return fail(
 		err,
@@ -67,14 +62,13 @@ static int open_format(struct input *input, const struct input_probe *probe, str
 
 struct input *input_open(const char *path, const struct input_options *options, struct error *err)
 {
-	struct open_input *open = xnew(struct open_input);
-	struct input *input = &open->input;
+	struct input *input = xnew(struct input);
 
 	input->options = options;
 	input->path = xstrdup(strcmp(path, "-") != 0 ? path : "standard input");
 	input->machine = machine_new();
-	open->probe.path = path;
-	if (probe_path(input, &open->probe, err) || open_format(input, &open->probe, err)) {
+	input->probe.path = path;
+	if (probe_path(input, &input->probe, err) || open_format(input, err)) {
 		input_close(input);
 		return NULL;
 	}
@@ -100,12 +94,10 @@ int input_next(struct input *input, struct input_item *item, struct error *err)
 
 void input_close(struct input *input)
 {
-	struct open_input *open = container_of(input, struct open_input, input);
-
 	if (input->reader)
 		input->format->close(input);
-	if (open->probe.file && open->probe.file != stdin)
-		fclose(open->probe.file);
+	if (input->probe.file && input->probe.file != stdin)
+		fclose(input->probe.file);
 	vec_for_each(name, &input->sampled_events)
 		free(*name);
 	vec_free(&input->sampled_events);
@@ -113,5 +105,5 @@ void input_close(struct input *input)
 	vec_free(&input->probes);
 	machine_free(input->machine);
 	free(input->path);
-	free(open);
+	free(input);
 }

@@ -7,6 +7,8 @@
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
+#include <stdio.h>
+
 #include "image/machine.h"
 #include "input/gap.h"
 #include "input/sideband.h"
@@ -111,20 +113,31 @@ static inline bool input_is_raw(const struct input_options *options)
 	return options->protocol || options->core;
 }
 
+#define INPUT_MAGIC_SIZE 8
+
+/* What is known about an input before its format is recognised. */
+struct input_probe {
+	const char *path;
+	FILE *file; /* NULL for a directory; may be a pipe; @magic has been read from it */
+	u8 magic[INPUT_MAGIC_SIZE];
+	size_t magic_size;
+};
+
 struct input {
 	const struct input_format *format;
 	const struct input_options *options;
 	char *path; /* for messages */
 	struct machine *machine;
-	struct trace_clock clock;   /* set before the first chunk */
-	const char *backend;	    /* of our captures: "module" or "perf" */
-	u64 done, total;	    /* bytes, for showing progress; @total is zero for a pipe */
-	event_names sampled_events; /* each is added before its samples */
+	struct trace_clock clock;     /* set before the first chunk */
+	const char *backend;	      /* of our captures: "module" or "perf" */
+	u64 done, total;	      /* bytes, for showing progress; @total is zero for a pipe */
+	sampled_names sampled_events; /* each is added before its samples */
 	bool has_trace; /* for samples and switches to be merged with; set before the first of them
 			 */
 	struct trigger trigger;
 	bool probed;	    /* the trace has uprobes; known when the input is opened */
 	probe_sites probes; /* each is added before the trace that hits it */
+	struct input_probe probe;
 	void *reader;
 };
 

@@ -16,7 +16,6 @@ struct raw {
 	const struct core *core;  /* or NULL */
 	enum m_profile built_for; /* by its ELF files */
 	enum framing framing;
-	const struct input_probe *probe;
 	bool source_given;
 	u8 data[INPUT_CHUNK_SIZE];
 };
@@ -155,9 +154,9 @@ static int raw_add_image(struct input *input, const char *text, struct error *er
 	return ret;
 }
 
-static bool raw_recognise(const struct input_probe *probe, const struct input_options *options)
+static bool raw_recognise(const struct input *input)
 {
-	return input_is_raw(options) && probe->file;
+	return input_is_raw(input->options) && input->probe.file;
 }
 
 int input_check_options(const struct input_options *options, struct error *err)
@@ -188,14 +187,13 @@ static int raw_choose_core(struct raw *raw, struct registers *registers, struct 
 	return 0;
 }
 
-static int raw_open(struct input *input, const struct input_probe *probe, struct error *err)
+static int raw_open(struct input *input, struct error *err)
 {
 	const struct input_options *options = input->options;
 	struct raw *raw = xnew(struct raw);
 	struct registers registers = { .source = &raw->source };
 
 	input->reader = raw;
-	raw->probe = probe;
 	raw->source.cpu = NO_CPU;
 	raw->source.has_memory = true;
 	if (raw_describe(raw, &registers, options, err))
@@ -214,7 +212,7 @@ static int raw_open(struct input *input, const struct input_probe *probe, struct
 static int raw_next(struct input *input, struct input_item *item, struct error *err)
 {
 	struct raw *raw = input->reader;
-	size_t size = input->done ? 0 : raw->probe->magic_size;
+	size_t size = input->done ? 0 : input->probe.magic_size;
 
 	if (!raw->source_given) {
 		raw->source_given = true;
@@ -222,9 +220,9 @@ static int raw_next(struct input *input, struct input_item *item, struct error *
 		item->source = raw->source;
 		return 1;
 	}
-	memcpy(raw->data, raw->probe->magic, size);
-	size += fread(raw->data + size, 1, sizeof(raw->data) - size, raw->probe->file);
-	if (ferror(raw->probe->file))
+	memcpy(raw->data, input->probe.magic, size);
+	size += fread(raw->data + size, 1, sizeof(raw->data) - size, input->probe.file);
+	if (ferror(input->probe.file))
 		return fail(err, "cannot read it: %m");
 	item->kind = ITEM_CHUNK;
 	item->chunk = (struct chunk){ .framing = raw->framing,

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-bool event_names_add(event_names *names, const char *name, size_t length)
+bool sampled_names_add(sampled_names *names, const char *name, size_t length)
 {
 	if (names->count == SAMPLED_EVENTS_MAX)
 		return false;

@@ -29,10 +29,10 @@ struct context_switch {
 	bool out;
 };
 
-typedef VEC(char *) event_names; /* safe to print */
+typedef VEC(char *) sampled_names; /* safe to print */
 
 /* @name need not be terminated. Returns false if there are too many. */
-bool event_names_add(event_names *names, const char *name, size_t length);
+bool sampled_names_add(sampled_names *names, const char *name, size_t length);
 
 /* Copies @sample and its callers into one allocation of sample_size() bytes. */
 struct sample *sample_copy(const struct sample *sample);

@@ -122,13 +122,11 @@ static const char *analyse(struct world *world)
 /* "count/taken ..." for each instruction, and ">target*count" for each indirect target. */
 static const char *annotate(const struct function *function)
 {
-	struct annotation annotation;
 	struct annotated line;
 	static char text[256];
 	int length = 0;
 
-	annotation_begin(&annotation, function);
-	while (annotation_next(&annotation, &line)) {
+	annotation_for_each(&line, function, WITH_SOURCE | WITH_LOOPS) {
 		length += sprintf(text + length, "%s%" PRIu64 "/%" PRIu64, length ? " " : "",
 				  line.count, line.taken);
 		for (size_t i = 0; i < line.link_count; i++)
@@ -136,7 +134,6 @@ static const char *annotate(const struct function *function)
 					  symbol_name(link_target(&line.links[i]).symbol),
 					  line.links[i].count);
 	}
-	annotation_end(&annotation);
 	return text;
 }
 

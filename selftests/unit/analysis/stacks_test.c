@@ -257,9 +257,9 @@ static const char *spent(const char *name, const char *script)
 
 	world_init(&world);
 	breakdowns_init(&breakdowns);
-	breakdowns_watch_name(&breakdowns, &world.stacks, "b");
-	breakdowns_watch_name(&breakdowns, &world.stacks, "c");
-	breakdowns_watch_address(&breakdowns, &world.stacks, address_of(1, 5));
+	breakdowns_watch(&breakdowns, &world.stacks, "b", 0);
+	breakdowns_watch(&breakdowns, &world.stacks, "c", 0);
+	breakdowns_watch(&breakdowns, &world.stacks, NULL, address_of(1, 5));
 	play(&world, script);
 	world_finish(&world);
 	world.track.runner.tid = 1;

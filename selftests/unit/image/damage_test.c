@@ -75,14 +75,11 @@ static int annotate(const contents *file, struct error *err)
 	image->search = &search;
 	lines = functions_from_image(&functions, image, err);
 	for (size_t i = 0; lines >= 0 && i < functions.list.count; i++) {
-		struct annotation annotation;
 		struct annotated line;
 
-		annotation_begin(&annotation, &functions.list.at[i]);
-		while (annotation_next(&annotation, &line))
+		annotation_for_each(&line, &functions.list.at[i], WITH_SOURCE | WITH_LOOPS)
 			lines += *function_name(&functions.list.at[i]) && line.source &&
 				 lines_text(image, line.source);
-		annotation_end(&annotation);
 	}
 	functions_free(&functions);
 	image->data = NULL;

@@ -8,39 +8,32 @@ static int end_order(const void *left, const void *right)
 	return compare((*a)->end, (*b)->end);
 }
 
-void annotation_begin_plain(struct annotation *annotation, const struct function *function)
+struct annotation annotation_begin(const struct function *function, unsigned int details)
 {
 	const struct image *image = function->binary->image;
 	u64 held = min(image->size, image_next_hole(image, function->start).start);
 	u64 size = function_has_code(function) ? held : 0;
-
-	*annotation = (struct annotation){
+	struct annotation annotation = {
 		.function = function,
+		.with_source = details & WITH_SOURCE,
+		.loops = details & WITH_LOOPS ? loops_find(function) : (loops_t){ 0 },
 		.offset = function->start,
 		.end = min(function->end, size),
-		/*
-		 * If only samples define the function, its last instruction may extend past its
-		 * end.
-		 */
+		/* If only samples define the function, its last instruction may overhang. */
 		.code_end =
 			function->hit_count && !function->symbol ? size : min(function->end, size),
 		.isa = function->span_count ? function->spans->isa : function->binary->isa,
 	};
-	for (size_t i = 0; i < function->span_count; i++)
-		vec_push(&annotation->by_end, &function->spans[i]);
-	vec_sort(&annotation->by_end, end_order);
-}
 
-void annotation_begin(struct annotation *annotation, const struct function *function)
-{
-	annotation_begin_plain(annotation, function);
-	annotation->with_source = true;
-	loops_find(&annotation->loops, function);
+	for (size_t i = 0; i < function->span_count; i++)
+		vec_push(&annotation.by_end, &function->spans[i]);
+	vec_sort(&annotation.by_end, end_order);
+	return annotation;
 }
 
 void annotation_end(struct annotation *annotation)
 {
-	vec_free(&annotation->loops.list);
+	vec_free(&annotation->loops);
 	vec_free(&annotation->by_end);
 }
 
@@ -139,11 +132,10 @@ static void take_hits(struct annotation *annotation, struct annotated *line)
 
 static void take_loop(struct annotation *annotation, struct annotated *line)
 {
-	const struct loops *loops = &annotation->loops;
+	const loops_t *loops = &annotation->loops;
 
-	if (annotation->loop < loops->list.count &&
-	    loops->list.at[annotation->loop].head == line->offset)
-		line->loop = loops->list.at[annotation->loop++];
+	if (annotation->loop < loops->count && loops->at[annotation->loop].head == line->offset)
+		line->loop = loops->at[annotation->loop++];
 }
 
 bool annotation_next(struct annotation *annotation, struct annotated *line)

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_PROFILE_ANNOTATION_H
 #define ANALYSIS_PROFILE_ANNOTATION_H
 
-#include "analysis/profile/loops.h"
+#include "analysis/profile/flow_graph.h"
 #include "image/lines.h"
 
 struct annotated {
@@ -27,22 +27,28 @@ struct annotated {
 /* An iterator. It produces one line at a time, so even a long function needs little memory. */
 struct annotation {
 	const struct function *function;
-	bool with_source; /* may be changed at any time */
+	bool with_source;
 	u64 offset, end;
 	u64 code_end; /* the last instruction may extend up to here */
 	u64 count;    /* the sum over the spans that contain @offset */
 	enum isa isa;
 	unsigned int it_left;
 	VEC(const struct span *) by_end;
-	struct loops loops;
+	loops_t loops;
 	size_t started, ended, link, hit, loop; /* how many of each have been consumed */
 };
 
-/* A function whose code is not available produces no lines. */
-void annotation_begin(struct annotation *annotation, const struct function *function);
-/* A faster annotation_begin() that finds neither loops nor source lines. */
-void annotation_begin_plain(struct annotation *annotation, const struct function *function);
-/* Returns false when there are no more lines. */
+/* What to find for each line beyond its counts, which takes longer. */
+#define WITH_SOURCE BIT(0)
+#define WITH_LOOPS BIT(1)
+
+/* Fills *@line for each instruction. A function whose code is not available has none. */
+#define annotation_for_each(line, function, details)                                         \
+	for (struct annotation annotation_                                                   \
+	     __attribute__((cleanup(annotation_end))) = annotation_begin(function, details); \
+	     annotation_next(&annotation_, line);)
+
+struct annotation annotation_begin(const struct function *function, unsigned int details);
 bool annotation_next(struct annotation *annotation, struct annotated *line);
 void annotation_end(struct annotation *annotation);
 

@@ -147,11 +147,6 @@ static void add_up_hits(struct hit *sum, const struct hit *hit)
 	sample_weight_add(&sum->samples, hit->samples);
 }
 
-static int offset_order(const void *left, const void *right)
-{
-	return compare(*(const u64 *)left, *(const u64 *)right);
-}
-
 static int span_order(const void *left, const void *right)
 {
 	const struct span *a = left, *b = right;
@@ -235,7 +230,7 @@ static void finish_binary(const struct binaries_builder *builder, struct binary 
 				       &(struct branch_note){ .offset = span->runtime }))
 				note_entry(binary, span->start, INSN_CALL, NULL, 0);
 	}
-	vec_sort(&binary->entries, offset_order);
+	vec_sort(&binary->entries, u64_order);
 	split_spans(binary);
 	vec_sort(&binary->spans, span_order);
 	vec_merge(&binary->links, link_target_order, add_up_links);
@@ -280,23 +275,6 @@ void binaries_from_profile(struct table *binaries, const struct profile *profile
 	infer_isas(binaries);
 	table_clear(&builder.indirect);
 	table_clear(&builder.far_calls);
-}
-
-struct binary *binaries_from_image(struct table *binaries, const struct image *image,
-				   struct error *err)
-{
-	struct binary *binary;
-
-	*binaries = TABLE(struct binary, image);
-	binary = table_get(binaries, &image);
-	if (elf_layout_read(&binary->layout, image, err))
-		return NULL;
-	binary->isa_known = elf_layout_isa(&binary->layout, &binary->isa);
-	if (binary->isa_known)
-		return binary;
-	error_format(err, "%s is for another processor: give a file for " ELF_MACHINES,
-		     image->name);
-	return NULL;
 }
 
 void binaries_free(struct table *binaries)

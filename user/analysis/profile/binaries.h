@@ -50,11 +50,8 @@ struct binary {
 	VEC(u64) entries;	  /* sorted offsets of function entries in code with no symbol */
 };
 
-/* This and binaries_from_image() initialise @binaries, a table of struct binary. */
+/* Initialises @binaries, a table of struct binary. */
 void binaries_from_profile(struct table *binaries, const struct profile *profile);
-/* Adds an ELF file that has no profile. Returns NULL on failure. */
-struct binary *binaries_from_image(struct table *binaries, const struct image *image,
-				   struct error *err);
 /* Returns the binary for @image, adding an empty one if there is none. */
 struct binary *binaries_get(struct table *binaries, const struct image *image);
 void binaries_free(struct table *binaries);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/feedback.h"
 
-#include "analysis/profile/runs.h"
+#include "analysis/profile/flow_graph.h"
 #include "base/merge.h"
 
 static u64 address_of(const struct feedback *feedback, const struct binary *binary, u64 offset)
@@ -64,13 +64,11 @@ void feedback_build(struct feedback *feedback, const struct functions *functions
 
 	feedback->binary = binary;
 	vec_for_each(function, &functions->list) {
-		struct runs runs = { 0 };
+		runs_t runs = function->binary == binary ? runs_find(function) : (runs_t){ 0 };
 
-		if (function->binary == binary)
-			runs_find(&runs, function);
-		vec_for_each(run, &runs.list)
+		vec_for_each(run, &runs)
 			add_run(feedback, run);
-		vec_free(&runs.list);
+		vec_free(&runs);
 	}
 	table_for_each(other, &functions->binaries)
 		add_links(feedback, other);

@@ -1,15 +1,41 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The control-flow graph of a function, whose nodes are the runs of runs.h. Addresses do not show
- * which edges close loops, because compilers jump backwards from cold code and enter loops in the
- * middle. So loops are found from the back edges of a depth-first search.
+ * The control-flow graph of a function, whose nodes are the basic blocks that ran, called runs.
+ * Addresses do not show which edges close loops, because compilers jump backwards from cold code
+ * and enter loops in the middle. So loops are found from the back edges of a depth-first search.
  */
 #ifndef ANALYSIS_PROFILE_FLOW_GRAPH_H
 #define ANALYSIS_PROFILE_FLOW_GRAPH_H
 
-#include "analysis/profile/runs.h"
+#include "analysis/profile/functions.h"
 
 #define NO_RUN SIZE_MAX
+
+/* Instructions that all ran equally often, of which only the last may be a branch. They are given
+ * by their file offsets. */
+struct run {
+	u64 start, last, end;
+	u64 count;
+	u64 onward; /* how often the next run followed, by falling through or after a call */
+
+	/* The rest describes the last instruction. */
+	enum insn_kind kind;
+	bool conditional;
+	u64 taken;
+	u64 target; /* if it is direct and stays in the image; else NO_OFFSET */
+	const struct link *links;
+	size_t link_count;
+};
+
+typedef VEC(struct run) runs_t; /* sorted, and they never overlap */
+
+struct loop {
+	u64 head;	/* the file offset at which it is entered */
+	u64 entries;	/* zero if it was entered only before the trace, or in gaps */
+	u64 iterations; /* the total, not counting a final test at the top that only exits */
+};
+
+typedef VEC(struct loop) loops_t; /* by head */
 
 struct flow_node {
 	size_t opened, closed; /* when the depth-first search entered and left it */
@@ -27,13 +53,17 @@ struct flow_arrival {
 
 struct flow_graph {
 	const struct binary *binary;
-	struct runs runs;
+	runs_t runs;
 	struct flow_node *nodes; /* one for each run */
 	size_t *order; /* reverse postorder: every edge but a back edge leads to a later run */
 	VEC(struct flow_arrival) arrivals;
 	VEC(size_t) members; /* the result of the last flow_graph_loop() */
 	size_t loops_asked;
 };
+
+runs_t runs_find(const struct function *function);
+/* Finds the loops that repeated, and counts their iterations. */
+loops_t loops_find(const struct function *function);
 
 void flow_graph_build(struct flow_graph *graph, const struct function *function);
 void flow_graph_free(struct flow_graph *graph);
@@ -50,7 +80,7 @@ void flow_graph_loop(struct flow_graph *graph, size_t head);
 /* Edge 0 falls through, edge 1 is the direct branch, and the rest are the indirect targets. */
 static inline size_t flow_graph_edges(const struct flow_graph *graph, size_t from)
 {
-	return 2 + graph->runs.list.at[from].link_count;
+	return 2 + graph->runs.at[from].link_count;
 }
 
 static inline bool flow_graph_closes_loop(const struct flow_graph *graph, size_t from, size_t to)

@@ -232,13 +232,17 @@ static u64 add_idle(struct functions *functions, const struct binary *binary, u6
 
 int functions_from_image(struct functions *functions, const struct image *image, struct error *err)
 {
-	const struct binary *binary;
+	struct binary *binary;
 	u64 offset = 0;
 
-	*functions = (struct functions){ 0 };
-	binary = binaries_from_image(&functions->binaries, image, err);
-	if (!binary)
+	*functions = (struct functions){ .binaries = TABLE(struct binary, image) };
+	binary = table_get(&functions->binaries, &image);
+	if (elf_layout_read(&binary->layout, image, err))
 		return -1;
+	binary->isa_known = elf_layout_isa(&binary->layout, &binary->isa);
+	if (!binary->isa_known)
+		return fail(err, "%s is for another processor: give a file for " ELF_MACHINES,
+			    image->name);
 	vec_for_each(code, &binary->layout.code) {
 		if (code->offset > image->size || code->size > image->size - code->offset)
 			return fail(err, "%s is truncated or holds no code: give the whole program",

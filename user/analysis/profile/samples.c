@@ -91,7 +91,7 @@ static const struct sample_frame *add_callers(struct samples *samples, const str
 
 static void learn_events(struct samples *samples)
 {
-	const event_names *names = &samples->input->sampled_events;
+	const sampled_names *names = &samples->input->sampled_events;
 
 	for (size_t i = samples->events.count; i < names->count; i++)
 		vec_push(&samples->events, (struct sampled_event){ .name = names->at[i] });

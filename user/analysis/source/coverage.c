@@ -2,7 +2,7 @@
 #include "analysis/source/coverage.h"
 
 #include "analysis/profile/annotation.h"
-#include "analysis/source/source_counts.h"
+#include "analysis/source/source_survey.h"
 #include "base/text.h"
 
 /* The number of conditional branches seen so far on a line, in one copy of a function. */
@@ -67,7 +67,7 @@ static void count_branch(struct survey *survey, const struct annotated *line)
 	branch->taken += min(line->taken, line->count);
 }
 
-static void count_function(struct survey *survey, const struct entry_count *entry)
+static void count_function(struct survey *survey, const struct counted *entry)
 {
 	const struct source_function *copy = entry->copy;
 	struct covered *function;
@@ -82,45 +82,38 @@ static void count_function(struct survey *survey, const struct entry_count *entr
 
 static void survey_function(struct survey *survey, const struct function *function)
 {
-	struct source_counts counts;
-	struct annotation annotation;
+	struct table counts = source_counts_find(function);
+	const struct counted *counted;
 	struct annotated line;
 
-	source_counts_find(&counts, function);
-	vec_for_each(entry, &counts.entries)
-		count_function(survey, entry);
-	vec_for_each(counted, &counts.lines)
-		item_get(survey, counted->file, COVERED_LINE, counted->number, 0)->count +=
-			counted->count;
-	source_counts_free(&counts);
+	table_for_each(counted, &counts)
+		if (!counted->file)
+			count_function(survey, counted);
+	table_for_each(counted, &counts)
+		if (counted->file && counted->known)
+			item_get(survey, counted->file, COVERED_LINE, counted->number, 0)->count +=
+				counted->count;
+	table_clear(&counts);
 
-	annotation_begin_plain(&annotation, function);
-	while (annotation_next(&annotation, &line)) {
+	annotation_for_each(&line, function, 0) {
 		line.source =
 			annotated_forks(&line) ? lines_find(survey->image, line.offset) : NULL;
 		if (line.source)
 			count_branch(survey, &line);
-	}
-	annotation_end(&annotation);
-}
-
-static void survey_functions(struct survey *survey, const struct binary *binary)
-{
-	const struct symbol *symbol = symbols_from(binary->image, 0);
-
-	for (; symbol; symbol = symbols_from(binary->image, symbol->end)) {
-		const struct traced *traced = table_find(&survey->coverage->ran, &symbol);
-		struct function idle = function_make(binary, symbol, symbol->start, 0);
-
-		survey_function(survey, traced ? traced->function : &idle);
 	}
 }
 
 void coverage_add(struct coverage *coverage, const struct binary *binary)
 {
 	struct survey survey = { coverage, binary->image, TABLE(struct line_copy, source) };
+	const struct symbol *symbol = symbols_from(binary->image, 0);
 
-	survey_functions(&survey, binary);
+	for (; symbol; symbol = symbols_from(binary->image, symbol->end)) {
+		const struct traced *traced = table_find(&coverage->ran, &symbol);
+		struct function idle = function_make(binary, symbol, symbol->start, 0);
+
+		survey_function(&survey, traced ? traced->function : &idle);
+	}
 	table_clear(&survey.lines);
 }
 

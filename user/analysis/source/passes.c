@@ -83,7 +83,7 @@ static u64 cross_run(const struct counter *counter, struct key_count *progress, 
 {
 	const struct flow_node *node = &counter->graph->nodes[run];
 	struct run_state *state = state_of(counter, progress, run);
-	u64 count = counter->graph->runs.list.at[run].count;
+	u64 count = counter->graph->runs.at[run].count;
 	u64 going = min(state->arriving, min(count, progress->reached)), begun;
 	const struct run_visit *visit = table_find(
 		&counter->visits, &(struct run_visit){ .key = progress->span->key, .run = run });
@@ -148,7 +148,7 @@ static void add_to_visit(struct counter *counter, const struct pass_mark *mark)
 	struct run_visit *visit = table_get(
 		&counter->visits, &(struct run_visit){ .key = mark->key, .run = mark->run });
 	bool ended = tally_of(counter, mark->ended_by, mark->run) > visit->ends_passed;
-	u64 count = counter->graph->runs.list.at[mark->run].count, going = ended ? 0 : count;
+	u64 count = counter->graph->runs.at[mark->run].count, going = ended ? 0 : count;
 
 	if (visit->seen) {
 		visit->later += passes_begun(mark->rule, count, going,
@@ -179,8 +179,7 @@ static void add_to_span(struct counter *counter, const struct pass_mark *mark)
 
 void passes_count(const struct flow_graph *graph, const pass_marks_t *marks, passes_fn *take)
 {
-	struct counter counter = { graph,
-				   xcalloc(graph->runs.list.count + 1, sizeof(*counter.states)),
+	struct counter counter = { graph, xcalloc(graph->runs.count + 1, sizeof(*counter.states)),
 				   TABLE(struct key_span, key), TABLE(struct group_count, run),
 				   TABLE(struct run_visit, run) };
 	const struct key_span *span;

@@ -4,8 +4,6 @@
  * instructions out of loops and conditions. So where GCC has marked the starts of statements and
  * inlined functions, those marks are counted. Otherwise the instructions are counted.
  */
-#include "analysis/source/source_counts.h"
-
 #include "analysis/profile/annotation.h"
 #include "analysis/source/source_survey.h"
 
@@ -25,11 +23,9 @@ static void note_code(struct source_survey *survey, const struct source_line *so
 
 static void read_code(struct source_survey *survey, const struct function *function)
 {
-	struct annotation annotation;
 	struct annotated line;
 
-	annotation_begin_plain(&annotation, function);
-	while (annotation_next(&annotation, &line)) {
+	annotation_for_each(&line, function, 0) {
 		struct survey_insn insn = { line.offset,
 					    flow_graph_find(&survey->graph, line.offset),
 					    lines_find_own(survey->image, line.offset),
@@ -40,7 +36,6 @@ static void read_code(struct source_survey *survey, const struct function *funct
 		vec_push(&survey->code, insn);
 		note_code(survey, insn.source, insn.run);
 	}
-	annotation_end(&annotation);
 }
 
 static void set_passes(const void *key, u64 passes)
@@ -114,7 +109,7 @@ static const struct source_line *loop_owner(struct source_survey *survey, size_t
 
 	flow_graph_loop(&survey->graph, head);
 	vec_for_each(member, &survey->graph.members) {
-		const struct run *run = &survey->graph.runs.list.at[*member];
+		const struct run *run = &survey->graph.runs.at[*member];
 		const struct source_line *source =
 			is_decisive(run->kind, run->conditional) ?
 				lines_find_own(survey->image, run->last) :
@@ -133,7 +128,7 @@ static void count_by_instructions(struct source_survey *survey)
 		size_t run = insn->run;
 
 		if (run != NO_RUN && survey->graph.nodes[run].repeats &&
-		    survey->graph.runs.list.at[run].start == insn->offset)
+		    survey->graph.runs.at[run].start == insn->offset)
 			mark_callers(survey, loop_owner(survey, run), run, PASS_OWN_LOOP);
 		if (!insn->source)
 			continue;
@@ -172,14 +167,12 @@ static bool is_piece(const struct function *function)
 	return strstr(name, ".cold") || strstr(name, ".part.");
 }
 
-void source_counts_find(struct source_counts *counts, const struct function *function)
+struct table source_counts_find(const struct function *function)
 {
 	struct source_survey survey = { .image = function->binary->image,
 					.counted = TABLE(struct counted, copy) };
 	struct statements statements = { 0 };
-	const struct counted *counted;
 
-	*counts = (struct source_counts){ 0 };
 	flow_graph_build(&survey.graph, function);
 	read_code(&survey, function);
 	if (lines_statements(survey.image, function->start, function->end, &statements))
@@ -190,24 +183,9 @@ void source_counts_find(struct source_counts *counts, const struct function *fun
 	if (survey.own)
 		survey_copy(&survey, survey.own)->count =
 			is_piece(function) ? 0 : max(function->calls, function->span_count > 0);
-	table_for_each(counted, &survey.counted) {
-		if (counted->file && counted->known)
-			vec_push(&counts->lines,
-				 (struct line_count){ counted->file, counted->number,
-						      counted->count });
-		else if (!counted->file)
-			vec_push(&counts->entries,
-				 (struct entry_count){ counted->copy, counted->count });
-	}
 	statements_free(&statements);
-	table_clear(&survey.counted);
 	vec_free(&survey.marks);
 	vec_free(&survey.code);
 	flow_graph_free(&survey.graph);
-}
-
-void source_counts_free(struct source_counts *counts)
-{
-	vec_free(&counts->lines);
-	vec_free(&counts->entries);
+	return survey.counted;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What source_counts.c and statement_counts.c share while they count one function. */
+/* Counts how often each source line of a function ran, and each function inlined into it. */
 #ifndef ANALYSIS_SOURCE_SOURCE_SURVEY_H
 #define ANALYSIS_SOURCE_SOURCE_SURVEY_H
 
@@ -23,6 +23,14 @@ struct counted {
 	size_t last_code;	/* the highest rank among its instructions that ran */
 	size_t code_from;	/* from this rank on, its instructions replace a misplaced mark */
 };
+
+/*
+ * Returns a table of struct counted, which includes code that never ran. A line may be listed more
+ * than once; add the counts that are @known.
+ */
+struct table source_counts_find(const struct function *function);
+
+/* The rest is what source_counts.c and statement_counts.c share while they count one function. */
 
 struct survey_insn {
 	u64 offset;

@@ -84,7 +84,7 @@ static void mark_entry(struct source_survey *survey, const struct statements *st
 {
 	struct counted *copy = survey_copy(survey, entry->copy);
 	size_t run = flow_graph_find(&survey->graph, offset);
-	bool joins = run != NO_RUN && survey->graph.runs.list.at[run].start == offset &&
+	bool joins = run != NO_RUN && survey->graph.runs.at[run].start == offset &&
 		     flow_graph_joins(&survey->graph, run);
 
 	copy->marked = true;
@@ -169,7 +169,7 @@ static void mark_statement(struct source_survey *survey, const struct statements
 
 	line->marked = true;
 	if (run != NO_RUN && (code_follows || line->idle_code) &&
-	    overtakes_branch(survey, statements, statement, &survey->graph.runs.list.at[run])) {
+	    overtakes_branch(survey, statements, statement, &survey->graph.runs.at[run])) {
 		line->code_from = min(line->code_from ?: rank, rank);
 		return;
 	}
@@ -194,7 +194,7 @@ static void count_at_entry(struct source_survey *survey, const struct function_e
 	size_t run = flow_graph_find(&survey->graph, entry->offset);
 
 	if (!copy->marked && !entry->continues && run != NO_RUN)
-		copy->count = survey->graph.runs.list.at[run].count;
+		copy->count = survey->graph.runs.at[run].count;
 	copy->marked = true;
 }
 

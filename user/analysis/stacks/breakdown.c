@@ -229,7 +229,7 @@ static void take_slice(void *context, const struct slice *slice)
 	}
 }
 
-static void add_watch(struct breakdowns *breakdowns, struct stacks *stacks, const char *name,
+void breakdowns_watch(struct breakdowns *breakdowns, struct stacks *stacks, const char *name,
 		      u64 address)
 {
 	vec_push(&breakdowns->watches,
@@ -238,16 +238,6 @@ static void add_watch(struct breakdowns *breakdowns, struct stacks *stacks, cons
 	if (breakdowns->watches.count == 1)
 		vec_push(&stacks->listeners,
 			 (struct stack_listener){ take_entry, take_slice, NULL, breakdowns });
-}
-
-void breakdowns_watch_name(struct breakdowns *breakdowns, struct stacks *stacks, const char *name)
-{
-	add_watch(breakdowns, stacks, name, 0);
-}
-
-void breakdowns_watch_address(struct breakdowns *breakdowns, struct stacks *stacks, u64 address)
-{
-	add_watch(breakdowns, stacks, NULL, address);
 }
 
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,

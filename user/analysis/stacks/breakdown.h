@@ -40,10 +40,12 @@ struct breakdowns {
 };
 
 void breakdowns_init(struct breakdowns *breakdowns);
-/* Both watch functions listen to @stacks. @name is as for function_matches(). */
-void breakdowns_watch_name(struct breakdowns *breakdowns, struct stacks *stacks, const char *name);
-/* Watches the function that contains the run-time @address. */
-void breakdowns_watch_address(struct breakdowns *breakdowns, struct stacks *stacks, u64 address);
+/*
+ * Listens to @stacks for the functions that match @name, as for function_matches(). If that is
+ * NULL, it watches the function that contains the run-time @address.
+ */
+void breakdowns_watch(struct breakdowns *breakdowns, struct stacks *stacks, const char *name,
+		      u64 address);
 void breakdowns_free(struct breakdowns *breakdowns);
 
 /* Returns the slowest call of a function watched by name, or NULL. Call it after stacks_end(). */

@@ -17,7 +17,7 @@ void calls_init(struct calls *calls)
 
 void calls_free(struct calls *calls)
 {
-	holds_free(&calls->holds);
+	vec_free(&calls->holds);
 	vec_free(&calls->list);
 	vec_free(&calls->by_caller);
 	vec_free(&calls->by_callee);
@@ -86,12 +86,6 @@ static struct stack_function *stack_function_of(struct calls *calls, const struc
 				   flat->runtime);
 }
 
-/* The functions of an image that is not available cannot be told apart. */
-static struct stack_function *unknown_in(struct calls *calls, const struct image *image)
-{
-	return stack_functions_get(&calls->stack_functions, image, 0, 0);
-}
-
 static bool is_unnamed_in(const function_list_t *sorted, size_t index, const struct image *image)
 {
 	return index < sorted->count && sorted->at[index]->binary->image == image &&
@@ -109,8 +103,10 @@ static struct stack_function *find_whole(struct calls *calls, const function_lis
 		return stack_function_of(calls, sorted->at[after - 1]);
 	if (image->data)
 		return part;
-	return is_unnamed_in(sorted, after, image) ? stack_function_of(calls, sorted->at[after]) :
-						     unknown_in(calls, image);
+	/* The functions of an image that is not available cannot be told apart. */
+	return is_unnamed_in(sorted, after, image) ?
+		       stack_function_of(calls, sorted->at[after]) :
+		       stack_functions_get(&calls->stack_functions, image, 0, 0);
 }
 
 static void absorb(struct stack_function *whole, struct stack_function *part)
@@ -128,7 +124,6 @@ static void forget_calls(struct stack_function *function)
 	function->uncounted = true;
 	function->outer_calls = 0;
 	durations_free(&function->durations);
-	function->durations = (struct durations){ 0 };
 }
 
 static void join_parts(struct calls *calls, const struct functions *functions)
@@ -232,22 +227,21 @@ void calls_finish(struct calls *calls, struct functions *functions)
 	list_arcs(calls);
 }
 
-struct arc_slice calls_from(const struct calls *calls, const struct stack_function *caller)
+struct arc_slice calls_arcs(const struct calls *calls, const struct stack_function *function,
+			    bool callers)
 {
-	const arcs_t *arcs = &calls->by_caller;
-	size_t first = vec_partition(arcs, arc, (*arc)->caller->flat < caller->flat);
-	size_t end = vec_partition(arcs, arc, (*arc)->caller->flat <= caller->flat);
+	const arcs_t *arcs = callers ? &calls->by_callee : &calls->by_caller;
+	size_t first = vec_partition(arcs, arc, arc_end(*arc, !callers)->flat < function->flat);
+	size_t end = vec_partition(arcs, arc, arc_end(*arc, !callers)->flat <= function->flat);
 
 	return (struct arc_slice){ end ? arcs->at + first : NULL, end - first };
 }
 
-struct arc_slice calls_to(const struct calls *calls, const struct stack_function *callee)
+u64 calls_trace_time(const struct calls *calls, u64 time)
 {
-	const arcs_t *arcs = &calls->by_callee;
-	size_t first = vec_partition(arcs, arc, (*arc)->callee->flat < callee->flat);
-	size_t end = vec_partition(arcs, arc, (*arc)->callee->flat <= callee->flat);
+	size_t before = vec_partition(&calls->holds, hold, hold->time <= time);
 
-	return (struct arc_slice){ end ? arcs->at + first : NULL, end - first };
+	return time + (before ? calls->holds.at[before - 1].total : 0);
 }
 
 char *stack_function_title(const struct stack_function *function)

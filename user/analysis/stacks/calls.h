@@ -5,12 +5,17 @@
 
 #include "analysis/profile/functions.h"
 #include "analysis/stacks/call_tree.h"
-#include "analysis/stacks/holds.h"
 
 enum time_unit {
 	UNIT_INSTRUCTIONS, /* counted for each thread */
 	UNIT_NANOSECONDS,
 	UNIT_TICKS, /* of a timestamp counter whose rate is not known */
+};
+
+/* A period in which a lossless capture held its target stopped. The clock of calls pauses then. */
+struct hold {
+	u64 time;
+	u64 total; /* the length of this hold and all earlier ones */
 };
 
 typedef VEC(const struct arc *) arcs_t;
@@ -29,7 +34,8 @@ struct calls {
 	enum time_unit unit;
 	bool by_site; /* set beforehand to keep each call site separate */
 	bool sampled;
-	struct holds holds; /* periods that are left out of all times */
+	VEC(struct hold) holds; /* in time order */
+	u64 held;		/* their total length */
 
 	/* After calls_finish(). */
 	const struct functions *functions;
@@ -45,17 +51,19 @@ void calls_add_samples(struct calls *calls, const struct samples *samples);
 /* Adds to @functions any that were seen only as callers. */
 void calls_finish(struct calls *calls, struct functions *functions);
 
-/* Both return the most expensive arcs first. */
-struct arc_slice calls_from(const struct calls *calls, const struct stack_function *caller);
-struct arc_slice calls_to(const struct calls *calls, const struct stack_function *callee);
+/* The arcs from @function's @callers, or else to its callees. The most expensive come first. */
+struct arc_slice calls_arcs(const struct calls *calls, const struct stack_function *function,
+			    bool callers);
+/* Converts @time on the pausing clock back to the trace's clock. */
+u64 calls_trace_time(const struct calls *calls, u64 time);
 
 /* As function_title(), after calls_finish(). */
 char *stack_function_title(const struct stack_function *function);
 
-static inline size_t stack_function_index(const struct calls *calls,
-					  const struct stack_function *function)
+/* The caller of @arc, or else its callee. */
+static inline const struct stack_function *arc_end(const struct arc *arc, bool caller)
 {
-	return function->flat - calls->functions->list.at;
+	return caller ? arc->caller : arc->callee;
 }
 
 static inline u64 stack_function_self(const struct calls *calls,

@@ -17,18 +17,12 @@
 /* A signal's frame adds return addresses that the trace has no frame for. */
 #define CHAIN_SLACK 3
 
-struct history_branch {
-	enum branch_kind kind;
-	u64 from, to;
-	u64 repeats;
-};
-
 /* The recent history of one thread. */
 struct thread_history {
 	s32 tid;
 	const struct thread *thread;
 	u64 losses; /* the number of gaps when @branches was last updated */
-	struct history_branch branches[CRASH_BRANCHES];
+	struct crash_branch branches[CRASH_BRANCHES];
 	u64 branch_count;
 
 	/* The rest is a snapshot at its last exception that may be the trigger. */
@@ -38,7 +32,7 @@ struct thread_history {
 	u64 instructions, ranges_since;
 	struct code code;
 	crash_frames frames;
-	struct history_branch last[CRASH_BRANCHES];
+	struct crash_branch last[CRASH_BRANCHES];
 	u64 last_count;
 };
 
@@ -91,17 +85,19 @@ static void add_branch(void *context, const struct branch *branch)
 {
 	struct thread_history *history =
 		is_own_branch(branch->kind) ? history_of(context, branch->track) : NULL;
-	struct history_branch *last;
+	struct crash_branch *last;
 
 	if (!history)
 		return;
 	note_losses(context, history);
 	last = &history->branches[(history->branch_count - 1) % CRASH_BRANCHES];
-	if (history->branch_count && last->from == branch->from && last->to == branch->to)
+	if (history->branch_count && last->from.address == branch->from &&
+	    last->to.address == branch->to)
 		last->repeats++;
 	else
 		history->branches[history->branch_count++ % CRASH_BRANCHES] =
-			(struct history_branch){ branch->kind, branch->from, branch->to, 1 };
+			(struct crash_branch){ branch->kind, .from.address = branch->from,
+					       .to.address = branch->to, .repeats = 1 };
 }
 
 /* Adds only the address. Its symbol is looked up if this turns out to be the stack to show. */
@@ -152,7 +148,7 @@ static bool may_be_trigger(const struct trigger *trigger, const struct event *ev
 static void note_exception(struct crash *crash, struct thread_history *history,
 			   const struct event *event)
 {
-	struct history_branch *last;
+	struct crash_branch *last;
 
 	note_losses(crash, history);
 	history->exception = ++crash->exceptions;
@@ -167,8 +163,8 @@ static void note_exception(struct crash *crash, struct thread_history *history,
 	memcpy(history->last, history->branches, sizeof(history->last));
 	history->last_count = history->branch_count;
 	last = &history->last[(history->last_count - 1) % CRASH_BRANCHES];
-	if (last->to == event->value)
-		last->to = exception_pc(crash->trigger, event);
+	if (last->to.address == event->value)
+		last->to.address = exception_pc(crash->trigger, event);
 }
 
 /* Whether a return or an indirect jump has led to a @pc that holds no instruction. */
@@ -310,27 +306,21 @@ static void add_last_branches(struct crash *crash, const struct thread_history *
 	u64 count = history->last_count;
 
 	for (u64 i = count - min(count, CRASH_BRANCHES); i < count; i++) {
-		const struct history_branch *branch = &history->last[i % CRASH_BRANCHES];
+		struct crash_branch branch = history->last[i % CRASH_BRANCHES];
 
-		vec_push(&crash->branches,
-			 (struct crash_branch){
-				 branch->kind, code_locate(&history->code, branch->from, NULL),
-				 code_locate(&history->code, branch->to, NULL), branch->repeats });
+		branch.from = code_locate(&history->code, branch.from.address, NULL);
+		branch.to = code_locate(&history->code, branch.to.address, NULL);
+		vec_push(&crash->branches, branch);
 	}
 }
 
-static bool is_program_start(const struct location *place)
+static bool ends_at_program_start(const struct crash *crash)
 {
-	struct elf_layout layout;
-	struct error ignored;
-	u64 entry;
-	bool is = place->symbol && !elf_layout_read(&layout, place->image, &ignored);
+	const struct location *place = &vec_last(&crash->frames)->place;
 
-	if (!is)
-		return false;
-	is = elf_layout_offset(&layout, layout.entry, &entry) && entry == place->symbol->start;
-	elf_layout_free(&layout);
-	return is;
+	return place->symbol &&
+	       stack_functions_is_entry_point(&crash->stacks->calls.stack_functions, place->image,
+					      place->symbol->start);
 }
 
 static void fill_from_history(struct crash *crash, const struct thread_history *history)
@@ -347,7 +337,7 @@ static void fill_from_history(struct crash *crash, const struct thread_history *
 	vec_append(&crash->frames, history->frames.at, history->frames.count);
 	vec_for_each(frame, &crash->frames)
 		frame->place = frame_place(&history->code, frame->place.address, frame->returns);
-	if (!crash->ran_on && !is_program_start(&vec_last(&crash->frames)->place))
+	if (!crash->ran_on && !ends_at_program_start(crash))
 		add_chain(crash, &history->code, align_chain(crash->trigger, history));
 	add_last_branches(crash, history);
 }
@@ -371,7 +361,7 @@ void crash_finish(struct crash *crash)
 		fill_from_history(crash, history);
 	else
 		fill_from_chain(crash);
-	crash->complete = crash->frames.count && is_program_start(&vec_last(&crash->frames)->place);
+	crash->complete = crash->frames.count && ends_at_program_start(crash);
 }
 
 const struct breakdown *crash_slow_call(const struct crash *crash,

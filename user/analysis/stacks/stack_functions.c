@@ -86,19 +86,19 @@ struct stack_function *stack_functions_get(struct stack_functions *stack_functio
 }
 
 bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
-				    const struct place *place)
+				    const struct image *image, u64 offset)
 {
-	struct entry_point *entry = table_get(&stack_functions->entry_points, &place->image);
+	struct entry_point *entry = table_get(&stack_functions->entry_points, &image);
 	struct elf_layout layout;
 	struct error not_elf;
 
-	if (!entry->read && !elf_layout_read(&layout, place->image, &not_elf)) {
+	if (!entry->read && !elf_layout_read(&layout, image, &not_elf)) {
 		entry->found = layout.entry &&
 			       elf_layout_offset(&layout, layout.entry & ~THUMB, &entry->offset);
 		elf_layout_free(&layout);
 	}
 	entry->read = true;
-	return entry->found && entry->offset == place->address - place->bias;
+	return entry->found && entry->offset == offset;
 }
 
 void place_fill(struct stack_functions *stack_functions, struct place *place,

@@ -82,9 +82,9 @@ void stack_functions_free(struct stack_functions *stack_functions);
 /* Returns the function of the symbol that contains @offset, or else one that starts at @offset. */
 struct stack_function *stack_functions_get(struct stack_functions *stack_functions,
 					   const struct image *image, u64 offset, u64 runtime);
-/* Whether a program starts at @place. */
+/* Whether a program starts at @offset in @image. */
 bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
-				    const struct place *place);
+				    const struct image *image, u64 offset);
 
 void place_fill(struct stack_functions *stack_functions, struct place *place,
 		const struct code *code, u64 address);

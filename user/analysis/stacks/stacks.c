@@ -27,7 +27,7 @@ static u64 time_of(const struct stacks *stacks, u64 ticks)
 
 	if (stacks->distinct && !stacks->clock->known)
 		time = (ticks - min(ticks, stacks->first_tick)) * FINE_TICKS;
-	return time - min(time, stacks->calls.holds.total);
+	return time - min(time, stacks->calls.held);
 }
 
 /*
@@ -44,7 +44,8 @@ static void pass_hold(struct stacks *stacks, const struct track *track, u64 tick
 	length = latest ? now - min(now, latest) : 0;
 	if (stacks->clock->known)
 		length = min(length, track->held - stacks->held);
-	holds_add(&stacks->calls.holds, now - length, length);
+	stacks->calls.held += length;
+	vec_push(&stacks->calls.holds, (struct hold){ now - length, stacks->calls.held });
 	stacks->held = track->held;
 }
 

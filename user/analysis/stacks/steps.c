@@ -143,7 +143,8 @@ static void start_program(const struct move *move)
 
 static bool is_entry_point(const struct move *move, const struct place *place)
 {
-	return stack_functions_is_entry_point(&move->stacks->calls.stack_functions, place);
+	return stack_functions_is_entry_point(&move->stacks->calls.stack_functions, place->image,
+					      place->address - place->bias);
 }
 
 /*

@@ -115,11 +115,8 @@ void pipeline_retire(struct pipeline *pipeline, struct job *job)
 void pipeline_close(struct pipeline *pipeline)
 {
 	pool_stop(pipeline->pool);
-	for (struct job *job = pipeline->oldest, *newer; job; job = newer) {
-		newer = job->newer;
-		pool_release(pipeline->pool, job);
-		job_free(job);
-	}
+	while (pipeline->oldest)
+		pipeline_retire(pipeline, pipeline->oldest);
 	vec_for_each(chain, &pipeline->chains)
 		if (*chain)
 			chain_free(*chain);

@@ -269,7 +269,7 @@ static enum capture_result read_record(struct input *input, const struct record 
 		read_clock(input, record);
 		break;
 	case TTR_EVENT:
-		if (!event_names_add(&input->sampled_events, record->tail, record->tail_size))
+		if (!sampled_names_add(&input->sampled_events, record->tail, record->tail_size))
 			return CAPTURE_DAMAGED;
 		break;
 	case TTR_SAMPLE:
@@ -363,20 +363,19 @@ static int capture_next(struct input *input, struct input_item *item, struct err
 	return 1;
 }
 
-static bool capture_recognise(const struct input_probe *probe,
-			      const struct input_options *options __maybe_unused)
+static bool capture_recognise(const struct input *input)
 {
-	return probe->file && !memcmp(probe->magic, TTR_MAGIC, probe->magic_size);
+	return input->probe.file && !memcmp(input->probe.magic, TTR_MAGIC, input->probe.magic_size);
 }
 
-static int capture_open(struct input *input, const struct input_probe *probe, struct error *err)
+static int capture_open(struct input *input, struct error *err)
 {
 	struct capture_reader *reader = xnew(struct capture_reader);
 
 	input->reader = reader;
 	reader->images.machine = input->machine;
 	capture_switches_init(&reader->switches);
-	reader->first = capture_stream_open(&reader->stream, probe->file, err);
+	reader->first = capture_stream_open(&reader->stream, input->probe.file, err);
 	if (reader->first == CAPTURE_FAILED)
 		return -1;
 	input->probed = capture_stream_peek_end(&reader->stream).flags & TTR_END_FOUND_PROBES;

@@ -185,16 +185,14 @@ static bool shares_by_turns(const struct perf_fragments *fragments)
 /* Returns NULL if shared sinks are not being checked, or the record's CPU is not known. */
 static struct sink_user *user_of(struct perf_fragments *fragments, const struct perf_record *record)
 {
+	const struct perf_unit *unit = perf_units_of_cpu(&fragments->survey->units, record->cpu);
 	struct sink_user *user;
-	u8 trace_id;
-	u32 sink;
 
-	if (!shares_by_turns(fragments) ||
-	    !perf_units_route(&fragments->survey->units, record->cpu, &trace_id, &sink))
+	if (!shares_by_turns(fragments) || !unit)
 		return NULL;
 	user = shared_sinks_user(&fragments->sinks, record->cpu);
-	user->trace_id = trace_id;
-	user->sink = sink;
+	user->trace_id = unit->source.trace_id;
+	user->sink = unit->sink;
 	return user;
 }
 

@@ -52,16 +52,15 @@ static char *data_in(const char *directory)
 	return NULL;
 }
 
-static bool perf_recognise(const struct input_probe *probe,
-			   const struct input_options *options __maybe_unused)
+static bool perf_recognise(const struct input *input)
 {
 	char *path;
 	bool found;
 
-	if (probe->file)
-		return !memcmp(probe->magic, PERF_MAGIC, INPUT_MAGIC_SIZE) ||
-		       !memcmp(probe->magic, PERF_MAGIC_SWAPPED, INPUT_MAGIC_SIZE);
-	path = data_in(probe->path);
+	if (input->probe.file)
+		return !memcmp(input->probe.magic, PERF_MAGIC, INPUT_MAGIC_SIZE) ||
+		       !memcmp(input->probe.magic, PERF_MAGIC_SWAPPED, INPUT_MAGIC_SIZE);
+	path = data_in(input->probe.path);
 	found = path;
 	free(path);
 	return found;
@@ -124,7 +123,7 @@ static int initial_maps_apply(struct perf *perf, struct error *err)
 	return ret;
 }
 
-static int perf_open(struct input *input, const struct input_probe *probe, struct error *err)
+static int perf_open(struct input *input, struct error *err)
 {
 	struct perf *perf = xnew(struct perf);
 	const struct perf_event_attr *attr;
@@ -136,7 +135,7 @@ static int perf_open(struct input *input, const struct input_probe *probe, struc
 	perf_history_init(&perf->history, input);
 	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
 	perf_fragments_init(&perf->fragments, &perf->survey);
-	if (files_open(perf, probe, err) ||
+	if (files_open(perf, &input->probe, err) ||
 	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err) ||
 	    perf_samples_announce(&perf->survey.samples, input, err))
 		return -1;

@@ -184,7 +184,7 @@ static const char *unread_frames(const struct perf_event_attr *attr,
 
 int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err)
 {
-	event_names *names = &input->sampled_events;
+	sampled_names *names = &input->sampled_events;
 
 	perf_deferred_init(&samples->deferred);
 	vec_for_each(event, &samples->events) {
@@ -195,7 +195,7 @@ int perf_samples_announce(struct perf_samples *samples, struct input *input, str
 		attr = &samples->file->attrs.at[event - samples->events.at];
 		event->name = event->name ?: name_of(attr);
 		event->event = names->count;
-		if (!event_names_add(names, event->name, strlen(event->name)))
+		if (!sampled_names_add(names, event->name, strlen(event->name)))
 			return fail_limit(err, SAMPLED_EVENTS_MAX, "sampled events");
 		if (unread_frames(attr, event))
 			notify(input->options->notice,

@@ -90,14 +90,3 @@ u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted)
 		announce(units, unit ?: units->all.at, known_cpu, buffer->number);
 	return buffer->number;
 }
-
-bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32 *sink)
-{
-	const struct perf_unit *unit = perf_units_of_cpu(units, cpu);
-
-	if (!unit)
-		return false;
-	*trace_id = unit->source.trace_id;
-	*sink = unit->sink;
-	return true;
-}

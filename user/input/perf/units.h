@@ -48,7 +48,5 @@ struct perf_unit *perf_units_of_cpu(const struct perf_units *units, s32 cpu);
  * Returns the buffer that @cpu, or NO_CPU, wrote to. A new buffer adds its sources to @announced.
  */
 u32 perf_units_buffer(struct perf_units *units, s32 cpu, bool formatted);
-/* The trace ID of @cpu, and its sink or zero. False if the recording does not describe it. */
-bool perf_units_route(const struct perf_units *units, s32 cpu, u8 *trace_id, u32 *sink);
 
 #endif

@@ -4,10 +4,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "input/format.h"
-#include "input/snapshot/path.h"
-#include "input/snapshot/layout.h"
 #include "base/file.h"
+#include "input/format.h"
+#include "input/snapshot/layout.h"
+#include "input/snapshot/path.h"
 
 /* How far one buffer has been read. */
 struct buffer_cursor {
@@ -25,22 +25,21 @@ struct snapshot {
 	u8 *data;
 };
 
-static bool snapshot_recognise(const struct input_probe *probe,
-			       const struct input_options *options __maybe_unused)
+static bool snapshot_recognise(const struct input *input)
 {
-	const char *slash = strrchr(probe->path, '/');
+	const char *slash = strrchr(input->probe.path, '/');
 
-	if (probe->file)
-		return !strcasecmp(slash ? slash + 1 : probe->path, SNAPSHOT_INI);
-	return snapshot_has(probe->path, SNAPSHOT_INI);
+	if (input->probe.file)
+		return !strcasecmp(slash ? slash + 1 : input->probe.path, SNAPSHOT_INI);
+	return snapshot_has(input->probe.path, SNAPSHOT_INI);
 }
 
-static int snapshot_open(struct input *input, const struct input_probe *probe, struct error *err)
+static int snapshot_open(struct input *input, struct error *err)
 {
 	struct snapshot *snapshot = xnew(struct snapshot);
-	char *path = xstrdup(probe->path);
-	int ret = snapshot_layout_read(&snapshot->layout, input, probe->file ? dirname(path) : path,
-				       err);
+	char *path = xstrdup(input->probe.path);
+	int ret = snapshot_layout_read(&snapshot->layout, input,
+				       input->probe.file ? dirname(path) : path, err);
 
 	free(path);
 	input->reader = snapshot;

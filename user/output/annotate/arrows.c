@@ -52,17 +52,14 @@ static int bottom_order(const void *left, const void *right)
 
 static void find_jumps(const struct arrows *arrows, struct arrow_column *all)
 {
-	struct annotation annotation;
 	struct annotated line;
 
-	annotation_begin_plain(&annotation, arrows->function);
-	while (annotation_next(&annotation, &line))
+	annotation_for_each(&line, arrows->function, 0)
 		if (has_arrow(arrows, &line))
 			vec_push(&all->list,
 				 (struct arrow){ line.target_offset,
 						 min(line.offset, line.target_offset),
 						 max(line.offset, line.target_offset) });
-	annotation_end(&annotation);
 }
 
 static void join_jumps(struct arrow *arrow, const struct arrow *jump)

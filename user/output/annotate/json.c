@@ -93,15 +93,14 @@ static json_t *function_to_json(const struct functions *functions, const struct 
 static void write_function(struct json_stream *stream, const struct function *function,
 			   const struct listing *listing)
 {
-	struct annotation annotation;
 	struct annotated line;
 
 	json_stream_open(stream, function_to_json(listing->functions, function), "instructions");
-	annotation_begin(&annotation, function);
-	annotation.with_source = !listing->no_source;
-	while (!ferror(stream->out) && annotation_next(&annotation, &line))
+	annotation_for_each(&line, function, WITH_LOOPS | (listing->no_source ? 0 : WITH_SOURCE)) {
+		if (ferror(stream->out))
+			break;
 		json_stream_add(stream, line_to_json(listing, function->binary->image, &line));
-	annotation_end(&annotation);
+	}
 	json_stream_close(stream);
 }
 

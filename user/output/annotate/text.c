@@ -252,17 +252,16 @@ static void write_function(const struct listing *listing, const struct function 
 		.out = listing->out,
 		.margin = { .listing = listing, .function = function, .peaks = peaks },
 	};
-	struct annotation annotation;
-	struct annotated line;
+	struct annotated line = { 0 };
 
 	margin_plan(&writer.margin);
 	write_heading(&writer);
-	annotation_begin(&annotation, function);
-	annotation.with_source = !listing->no_source;
-	while (!ferror(listing->out) && annotation_next(&annotation, &line))
+	annotation_for_each(&line, function, WITH_LOOPS | (listing->no_source ? 0 : WITH_SOURCE)) {
+		if (ferror(listing->out))
+			break;
 		take_line(&writer, &line);
-	flush_idle(&writer, annotation.offset);
-	annotation_end(&annotation);
+	}
+	flush_idle(&writer, line.offset + line.insn.size);
 	margin_free(&writer.margin);
 }
 

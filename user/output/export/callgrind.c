@@ -69,17 +69,14 @@ typedef VEC(u64) offsets_t;
 /* Also adds to @offsets the offset of each instruction that has a cost. */
 static void write_instructions(FILE *out, const struct function *function, offsets_t *offsets)
 {
-	struct annotation annotation;
 	struct annotated line;
 
-	annotation_begin_plain(&annotation, function);
-	while (annotation_next(&annotation, &line)) {
+	annotation_for_each(&line, function, 0) {
 		if (!line.count)
 			continue;
 		write_cost(out, function, line.offset, line.count);
 		vec_push(offsets, line.offset);
 	}
-	annotation_end(&annotation);
 }
 
 /* Readers treat a call with a count of zero as the caller's own cost, so write at least 1. */
@@ -100,7 +97,7 @@ static void write_function(struct callgrind *callgrind, const struct calls *call
 			   const struct stack_function *function)
 {
 	const struct function *flat = function->flat;
-	struct arc_slice arcs = calls_from(calls, function);
+	struct arc_slice arcs = calls_arcs(calls, function, false);
 	offsets_t offsets = { 0 };
 
 	fputc('\n', callgrind->out);
@@ -119,7 +116,7 @@ static void write_function(struct callgrind *callgrind, const struct calls *call
 static void write_unseen_calls(struct callgrind *callgrind, const struct calls *calls,
 			       const struct stack_function *function)
 {
-	struct arc_slice arcs = calls_to(calls, function);
+	struct arc_slice arcs = calls_arcs(calls, function, true);
 	struct name_table *names = &callgrind->names;
 	FILE *out = callgrind->out;
 	u64 unseen = function->total, count = function->flat->calls;

@@ -19,30 +19,20 @@ struct lcov_record {
 	struct items functions, branches, lines;
 };
 
-/* Removes the items of @kind in @file from the front of @rest, and returns them. */
+/* Removes the first @count items from @rest, and returns them. */
+static struct items take(struct items *rest, size_t count)
+{
+	rest->at += count;
+	rest->count -= count;
+	return (struct items){ rest->at - count, count };
+}
+
+/* @rest must begin with the items of @kind in @file, if there are any. */
 static struct items take_items(struct items *rest, const struct covered_file *file,
 			       enum covered_kind kind)
 {
-	struct items items = { rest->at, 0 };
-
-	for (; rest->count && rest->at[0]->file == file && rest->at[0]->kind == kind;
-	     rest->count--) {
-		rest->at++;
-		items.count++;
-	}
-	return items;
-}
-
-/* Removes the items of the first line from the front of @rest, and returns them. */
-static struct items take_line(struct items *rest)
-{
-	struct items items = { rest->at, 0 };
-
-	for (; rest->count && rest->at[0]->number == items.at[0]->number; rest->count--) {
-		rest->at++;
-		items.count++;
-	}
-	return items;
+	return take(rest,
+		    vec_partition(rest, item, (*item)->file == file && (*item)->kind == kind));
 }
 
 static bool any_ran(struct items items)
@@ -180,8 +170,9 @@ static void write_branches(const struct lcov_record *record)
 	u64 found = 0, hit = 0;
 
 	while (rest.count) {
-		struct items branches = take_line(&rest);
-		u64 number = branches.at[0]->number;
+		u64 number = rest.at[0]->number;
+		struct items branches =
+			take(&rest, vec_partition(&rest, item, (*item)->number == number));
 
 		if (any_ran(branches) != lines_ran(record, number, number + 1))
 			continue;

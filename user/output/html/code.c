@@ -116,12 +116,9 @@ static void add_instructions(struct listed_code *code)
 {
 	const struct function *function = code->function;
 	bool whole = function->end - function->start <= WHOLE_SIZE_MAX;
-	struct annotation annotation;
 	struct annotated line;
 
-	annotation_begin_plain(&annotation, function);
-	annotation.with_source = true;
-	while (annotation_next(&annotation, &line)) {
+	annotation_for_each(&line, function, WITH_SOURCE) {
 		u64 count = code->data->calls->sampled ? line.samples.count : line.count;
 
 		if ((whole || count) && json_array_size(code->instructions) < FUNCTION_ROWS_MAX)
@@ -129,12 +126,6 @@ static void add_instructions(struct listed_code *code)
 		else
 			code->skipped++;
 	}
-	annotation_end(&annotation);
-}
-
-static int ascending(const void *left, const void *right)
-{
-	return compare(*(const u64 *)left, *(const u64 *)right);
 }
 
 /* Without the file, only the lines that have code are listed. */
@@ -143,7 +134,7 @@ static json_t *source_to_json(struct listed_code *code)
 	struct source_line line = { .file = code->file, .number = 1 };
 	json_t *array = json_array();
 
-	vec_sort(&code->lines, ascending);
+	vec_sort(&code->lines, u64_order);
 	vec_for_each(number, &code->lines) {
 		u64 next = number < vec_last(&code->lines) ? number[1] : UINT64_MAX;
 

@@ -26,11 +26,6 @@ enum {
 			json_array_append_new(array, json_integer(fields_[f_])); \
 	} while (0)
 
-static int descending(const void *left, const void *right)
-{
-	return compare(*(const u64 *)right, *(const u64 *)left);
-}
-
 typedef VEC(u64) costs_t;
 
 /* Returns the lowest threshold that keeps at most @wanted of @costs. Frees @costs. */
@@ -38,8 +33,8 @@ static u64 least_kept(costs_t *costs, size_t wanted)
 {
 	u64 least;
 
-	vec_sort(costs, descending);
-	least = costs->count > wanted ? costs->at[wanted] + 1 : 0;
+	vec_sort(costs, u64_order);
+	least = costs->count > wanted ? costs->at[costs->count - 1 - wanted] + 1 : 0;
 	vec_free(costs);
 	return least;
 }

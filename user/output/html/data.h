@@ -29,7 +29,7 @@ json_t *page_code(struct page_data *data, const struct function *flat);
 static inline s64 page_number(const struct page_data *data, const struct stack_function *function)
 {
 	return function && function->flat ?
-		       data->numbers[stack_function_index(data->calls, function)] :
+		       data->numbers[function->flat - data->calls->functions->list.at] :
 		       NOT_LISTED;
 }
 

@@ -67,7 +67,7 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", function->durations.greatest, maximum_mark(function));
 	cell(columns, "%s",
-	     time_text(calls, holds_trace_time(&calls->holds, function->slowest.start), start));
+	     time_text(calls, calls_trace_time(calls, function->slowest.start), start));
 	if (function->slowest.thread->tid == NO_TID)
 		cell(columns, "-");
 	else
@@ -159,21 +159,22 @@ static void add_arcs(struct columns *columns, const void *context)
 
 	add_cost_heading(columns, table->calls);
 	cell_last(columns, table->callers ? "Caller" : "Callee");
-	for (size_t i = 0; i < table->arcs.count; i++) {
-		const struct arc *arc = table->arcs.at[i];
-
-		add_cost(columns, table->calls, arc->total, arc->calls);
-		cell_function(columns, 0, table->callers ? arc->caller : arc->callee);
+	vec_for_each(arc, &table->arcs) {
+		add_cost(columns, table->calls, (*arc)->total, (*arc)->calls);
+		cell_function(columns, 0, arc_end(*arc, table->callers));
 	}
 }
 
-static void write_arcs(FILE *out, const struct arc_table *table)
+static void write_arcs(FILE *out, const struct calls *calls, const struct stack_function *function,
+		       bool callers)
 {
+	struct arc_table table = { calls, calls_arcs(calls, function, callers), callers };
+
 	fputc('\n', out);
-	if (table->arcs.count)
-		columns_write(out, add_arcs, table);
+	if (table.arcs.count)
+		columns_write(out, add_arcs, &table);
 	else
-		fprintf(out, "No %s was seen.\n", table->callers ? "caller" : "callee");
+		fprintf(out, "No %s was seen.\n", callers ? "caller" : "callee");
 }
 
 static void write_slowest(FILE *out, const struct calls *calls,
@@ -185,8 +186,8 @@ static void write_slowest(FILE *out, const struct calls *calls,
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
-		time_text(calls, holds_trace_time(&calls->holds, call->start), start),
-		time_text(calls, holds_trace_time(&calls->holds, call->end), end),
+		time_text(calls, calls_trace_time(calls, call->start), start),
+		time_text(calls, calls_trace_time(calls, call->end), end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
 	if (call->thread->tid != NO_TID)
 		fprintf(out, " in thread %d", call->thread->tid);
@@ -253,7 +254,7 @@ void report_write_chosen(FILE *out, const struct report *report)
 		if (!calls->sampled)
 			write_duration(out, calls, function);
 		write_breakdown(out, report, function);
-		write_arcs(out, &(struct arc_table){ calls, calls_to(calls, function), true });
-		write_arcs(out, &(struct arc_table){ calls, calls_from(calls, function), false });
+		write_arcs(out, calls, function, true);
+		write_arcs(out, calls, function, false);
 	}
 }

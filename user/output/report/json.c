@@ -24,11 +24,14 @@ static json_t *cost_to_json(const struct calls *calls, const struct stack_functi
 	return object;
 }
 
-static json_t *arcs_to_json(const struct calls *calls, struct arc_slice arcs, bool callers)
+static json_t *arcs_to_json(const struct calls *calls, const struct stack_function *function,
+			    bool callers)
 {
-	return JSON_ARRAY(arc, &arcs,
-			  cost_to_json(calls, callers ? (*arc)->caller : (*arc)->callee,
-				       (*arc)->total, (*arc)->calls));
+	struct arc_slice arcs = calls_arcs(calls, function, callers);
+
+	return JSON_ARRAY(
+		arc, &arcs,
+		cost_to_json(calls, arc_end(*arc, callers), (*arc)->total, (*arc)->calls));
 }
 
 static json_t *slowest_to_json(const struct report *report, const struct stack_function *function)
@@ -36,11 +39,10 @@ static json_t *slowest_to_json(const struct report *report, const struct stack_f
 	const struct slowest_call *call = &function->slowest;
 	const struct function *caller = call->caller ? call->caller->flat : NULL;
 
-	return JSON_OBJECT(
-		{ "start", json_count(holds_trace_time(&report->calls->holds, call->start)) },
-		{ "tid", json_id(call->thread->tid) },
-		{ "caller", json_text(caller ? function_name(caller) : NULL) },
-		{ "tree", breakdown_to_json(report_slowest(report, function)) });
+	return JSON_OBJECT({ "start", json_count(calls_trace_time(report->calls, call->start)) },
+			   { "tid", json_id(call->thread->tid) },
+			   { "caller", json_text(caller ? function_name(caller) : NULL) },
+			   { "tree", breakdown_to_json(report_slowest(report, function)) });
 }
 
 static json_t *duration_to_json(const struct report *report, const struct stack_function *function)
@@ -68,13 +70,14 @@ static json_t *stacks_to_json(const struct report *report, const struct stack_fu
 		{ "total_samples", json_count_if(calls->sampled, function->outer_calls) },
 		{ "total_period", json_count_if(calls->sampled, function->total) },
 		{ "duration", calls->sampled ? NULL : duration_to_json(report, function) },
-		{ "callers", arcs_to_json(calls, calls_to(calls, function), true) },
-		{ "callees", arcs_to_json(calls, calls_from(calls, function), false) });
+		{ "callers", arcs_to_json(calls, function, true) },
+		{ "callees", arcs_to_json(calls, function, false) });
 }
 
 static json_t *function_to_json(const struct report *report, const struct function *function)
 {
-	bool traced = report->functions->traced, sampled = report->functions->sampled;
+	bool traced = report->results->functions.traced,
+	     sampled = report->results->functions.sampled;
 	json_t *object = name_to_json(function);
 
 	json_object_update_new(
@@ -121,25 +124,26 @@ static json_t *events_to_json(const struct samples *samples)
 
 static json_t *summary_to_json(const struct report *report)
 {
-	const struct functions *functions = report->functions;
+	const struct functions *functions = &report->results->functions;
 	const struct sampled_event *event = functions->sampled;
 	const struct calls *calls = report->calls;
+	const char *backend = report->results->pass.input->backend;
 	bool timed = calls && !calls->sampled;
 
 	return JSON_OBJECT(
 		{ "version", json_integer(JSON_FORMAT_VERSION) },
 		{ "instructions", json_count_if(functions->traced, functions->instructions) },
-		{ "cycles", json_count_if(report->cycles, report->cycles) },
+		{ "cycles", json_count_if(functions->cycles, functions->cycles) },
 		{ "samples", event ? json_count(event->total.count) : NULL },
 		{ "period", event ? json_count(event->total.period) : NULL },
 		{ "event", event ? json_text(event->name) : NULL },
-		{ "events", event ? events_to_json(report->samples) : NULL },
+		{ "events", event ? events_to_json(&report->results->profile.samples) : NULL },
 		{ "duration_unit", timed ? json_text(time_unit_name(calls->unit)) : NULL },
 		{ "abridged", calls ? json_boolean(calls->tree.abridged) : NULL },
-		{ "backend", report->backend ? json_text(report->backend) : NULL },
+		{ "backend", backend ? json_text(backend) : NULL },
 		{ "trigger",
 		  report->crash ? crash_to_json(report->crash, report->slow_call) : NULL },
-		{ "gaps", losses_to_json(report->losses) });
+		{ "gaps", losses_to_json(&report->results->losses) });
 }
 
 void report_write_json(FILE *out, const struct report *report)

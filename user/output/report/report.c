@@ -10,7 +10,7 @@
 
 static void add_heading(struct columns *columns, const struct report *report)
 {
-	const struct functions *functions = report->functions;
+	const struct functions *functions = &report->results->functions;
 
 	if (functions->traced) {
 		cell(columns, "Self");
@@ -33,7 +33,7 @@ static void add_heading(struct columns *columns, const struct report *report)
 static void add_function(struct columns *columns, const struct report *report,
 			 const struct function *flat)
 {
-	const struct functions *functions = report->functions;
+	const struct functions *functions = &report->results->functions;
 
 	if (functions->traced) {
 		cell_share(columns, flat->instructions, functions->instructions);
@@ -103,23 +103,23 @@ static void write_unnamed(FILE *out, const struct functions *functions)
 
 static void write_summary(FILE *out, const struct report *report)
 {
-	const struct functions *functions = report->functions;
+	const struct functions *functions = &report->results->functions;
 
 	if (functions->traced)
 		fprintf(out, COUNT_FORMAT, COUNT_OF(functions->instructions, "instruction"));
-	if (report->cycles)
-		fprintf(out, " and " COUNT_FORMAT, COUNT_OF(report->cycles, "cycle"));
+	if (functions->cycles)
+		fprintf(out, " and " COUNT_FORMAT, COUNT_OF(functions->cycles, "cycle"));
 	if (functions->sampled)
 		fprintf(out, "%s" COUNT_FORMAT " of %s", functions->traced ? " and " : "",
 			COUNT_OF(functions->sampled->total.count, "sample"),
 			functions->sampled->name);
 	fprintf(out, " in " COUNT_FORMAT, COUNT_OF(functions->list.count, "function"));
-	if (report->losses->count)
+	if (report->results->losses.count)
 		fprintf(out, "; " COUNT_FORMAT ", listed at the end\n",
-			COUNT_OF(report->losses->count, "gap"));
+			COUNT_OF(report->results->losses.count, "gap"));
 	else
 		fputs("; no gaps\n", out);
-	write_other_events(out, report->samples);
+	write_other_events(out, &report->results->profile.samples);
 	write_unnamed(out, functions);
 }
 
@@ -137,9 +137,9 @@ void report_write_text(FILE *out, const struct report *report)
 	write_summary(out, report);
 	if (report->rows.count)
 		views[report->view](out, report);
-	if (report->losses->count) {
+	if (report->results->losses.count) {
 		fprintf(out, "\nGaps: what ran in these is not counted above%s.\n",
-			report->functions->sampled ? ", or has no name there" : "");
-		losses_write_text(out, report->losses);
+			report->results->functions.sampled ? ", or has no name there" : "");
+		losses_write_text(out, &report->results->losses);
 	}
 }

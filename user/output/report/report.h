@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "analysis/results.h"
 #include "analysis/stacks/crash.h"
 
 enum report_view {
@@ -22,15 +23,10 @@ enum report_order {
 };
 
 struct report {
-	const struct functions *functions;
-	const struct calls *calls; /* NULL if there are no stacks */
-	const struct samples *samples;
-	const struct losses *losses;
-	const struct crash *crash;	   /* NULL unless the input is a flight recording */
-	const struct breakdown *slow_call; /* the call that fired the trigger, or NULL */
-	const char *backend;		   /* or NULL */
-	u64 cycles;			   /* zero unless they were traced */
-
+	const struct results *results;
+	const struct calls *calls;	     /* NULL if there are no stacks */
+	const struct crash *crash;	     /* NULL unless the input is a flight recording */
+	const struct breakdown *slow_call;   /* the call that fired the trigger, or NULL */
 	const struct breakdowns *breakdowns; /* NULL if no call was watched */
 
 	enum report_view view;
@@ -68,7 +64,7 @@ struct json_t *crash_to_json(const struct crash *crash, const struct breakdown *
 static inline const struct stack_function *report_stack_function(const struct report *report,
 								 const struct function *flat)
 {
-	return report->calls->list.at[flat - report->functions->list.at];
+	return report->calls->list.at[flat - report->results->functions.list.at];
 }
 
 static inline const struct breakdown *report_slowest(const struct report *report,

@@ -6,11 +6,11 @@ int report_add_rows(struct report *report, const char *name, struct error *err)
 {
 	size_t before = report->rows.count;
 
-	vec_for_each(function, &report->functions->list)
+	vec_for_each(function, &report->results->functions.list)
 		if (!name || function_matches(function, name))
 			vec_push(&report->rows, function);
 	if (name && report->rows.count == before)
-		return functions_fail_unseen(report->functions, name, err);
+		return functions_fail_unseen(&report->results->functions, name, err);
 	return 0;
 }
 
