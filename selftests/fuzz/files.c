@@ -2,7 +2,7 @@
 /* A view, lines of "OPTION VALUE", and the files of a snapshot, a raw dump or a bare ELF file. */
 #include "counters/event.h"
 #include "image/elf.h"
-#include "input/module.h"
+#include "input/kernel.h"
 #include "sandbox.h"
 #include "snippet/expand.h"
 #include "views.h"

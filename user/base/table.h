@@ -39,4 +39,10 @@ void table_clear(struct table *table);
 	for (size_t i_ = 0;          \
 	     i_ < (table)->entries.count && ((entry) = (table)->entries.at[i_], true); i_++)
 
+/* Fibonacci hashing to @width bits. It is cheap enough to use for every call or branch. */
+static inline u64 mix(u64 value, unsigned int width)
+{
+	return value * 0x9e3779b97f4a7c15 >> (64 - width);
+}
+
 #endif

@@ -34,20 +34,21 @@ static const struct format {
 	const char *name;
 	export_fn *write;
 	unsigned int flags;
+	const struct feedback_format *feedback;
 } formats[] = {
-	{ "blocks", blocks_export, 0 },
-	{ "html", html_export, 0 },
-	{ "timeline", timeline_export, 0 },
-	{ "perf", perf_export, NEEDS_PLACE },
-	{ "snapshot", snapshot_export, NEEDS_PLACE },
-	{ "folded", folded_export, MERGES },
-	{ "callgrind", callgrind_export, MERGES },
-	{ "lcov", lcov_export, MERGES | BY_BINARY },
-	{ "autofdo", autofdo_export, MERGES | BY_BINARY },
-	{ "autofdo-0.19", autofdo_0_19_export, MERGES | BY_BINARY },
-	{ "autofdo-0.20", autofdo_0_20_export, MERGES | BY_BINARY },
-	{ "llvm-profgen", profgen_export, MERGES | BY_BINARY },
-	{ "bolt", bolt_export, MERGES | BY_BINARY },
+	{ "blocks", blocks_export, 0, NULL },
+	{ "html", html_export, 0, NULL },
+	{ "timeline", timeline_export, 0, NULL },
+	{ "perf", perf_export, NEEDS_PLACE, NULL },
+	{ "snapshot", snapshot_export, NEEDS_PLACE, NULL },
+	{ "folded", folded_export, MERGES, NULL },
+	{ "callgrind", callgrind_export, MERGES, NULL },
+	{ "lcov", lcov_export, MERGES | BY_BINARY, NULL },
+	{ "autofdo", feedback_export, MERGES | BY_BINARY, &autofdo_format },
+	{ "autofdo-0.19", feedback_export, MERGES | BY_BINARY, &autofdo_0_19_format },
+	{ "autofdo-0.20", feedback_export, MERGES | BY_BINARY, &autofdo_0_20_format },
+	{ "llvm-profgen", feedback_export, MERGES | BY_BINARY, &profgen_format },
+	{ "bolt", feedback_export, MERGES | BY_BINARY, &bolt_format },
 };
 
 static void check_usage(const struct format *format, const struct export_request *request)
@@ -161,6 +162,7 @@ int export_main(int argc, char **argv)
 	}
 	request.inputs = argv + optind;
 	check_usage(format, &request);
+	request.job.feedback = format->feedback;
 	ret = check_output(&request, &err) ?: write_output(format, &request, &err);
 	request.reader.earlier_gaps |= request.job.inexact;
 	return reader_finish(&request.reader, min(ret, 0), ret > 0, &err);

@@ -4,17 +4,6 @@
 /* How many jobs to search for the next timestamp. Every sync has one, so it is never far. */
 #define LOOKAHEAD_JOBS 4
 
-void cursor_init(struct cursor *cursor, const struct stream *stream)
-{
-
-	*cursor = (struct cursor){
-		.track = { .source = &stream->source,
-			   .index = stream->index,
-			   .runner.tid = NO_TID },
-		.timed = source_has_timestamps(&stream->source),
-	};
-}
-
 void cursor_add_job(struct cursor *cursor, struct job *job)
 {
 	*(cursor->job ? &cursor->last_job->next_of_stream : &cursor->job) = job;

@@ -28,7 +28,6 @@ struct cursor {
 	struct interval interval;
 };
 
-void cursor_init(struct cursor *cursor, const struct stream *stream);
 void cursor_add_job(struct cursor *cursor, struct job *job);
 struct job *cursor_remove_job(struct cursor *cursor);
 

@@ -36,19 +36,12 @@ struct stream_cursor {
 	struct cursor cursor;
 };
 
-static struct decoder *open_merged(struct input *input, const struct decode_options *options)
-{
-	struct decoder *decoder = xnew(struct decoder);
-
-	pipeline_open(&decoder->pipeline, input, options, NULL);
-	decoder->cursors = TABLE(struct stream_cursor, stream);
-	return decoder;
-}
-
 struct decoder *decoder_open(struct input *input, const struct decode_options *options)
 {
-	struct decoder *merged = open_merged(input, options), *outer;
+	struct decoder *merged = xnew(struct decoder), *outer;
 
+	pipeline_open(&merged->pipeline, input, options, NULL);
+	merged->cursors = TABLE(struct stream_cursor, stream);
 	if (!input->probed)
 		return merged;
 	outer = xnew(struct decoder);
@@ -103,12 +96,15 @@ static struct cursor *cursor_of(struct decoder *decoder, const struct stream *st
 {
 	struct stream_cursor *entry = table_get(&decoder->cursors, &stream);
 
-	if (!entry->cursor.track.source) {
-		cursor_init(&entry->cursor, stream);
-		/* probes.c needs one event for each range. */
-		entry->cursor.runs =
-			decoder->pipeline.options->runs && !decoder->pipeline.input->probed;
-	}
+	if (!entry->cursor.track.source)
+		entry->cursor = (struct cursor){
+			.track = { .source = &stream->source,
+				   .index = stream->index,
+				   .runner.tid = NO_TID },
+			.timed = source_has_timestamps(&stream->source),
+			/* probes.c needs one event for each range. */
+			.runs = decoder->pipeline.options->runs && !decoder->pipeline.input->probed,
+		};
 	return &entry->cursor;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "input/cores.h"
+/* The trace protocol and register values of known Arm cores. */
+#include "input/registers.h"
 
 #include "base/choice.h"
 

@@ -10,7 +10,6 @@
 #include "image/elf.h"
 #include "image/module_stubs.h"
 #include "image/symbols.h"
-#include "input/module.h"
 
 #define KSYM_NAME_LEN 512 /* the kernel's limit on a symbol's name */
 

@@ -28,4 +28,11 @@ int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbo
 void kernel_map_module(struct kernel *kernel, u64 start, u64 end, const char *path,
 		       const struct build_id *id);
 
+/* Returns the run-time address of the global kernel symbol @name, or zero. */
+typedef u64 module_resolve_fn(void *context, const char *name);
+
+/* Maps the code of a .ko file as Linux's loader placed and linked it, from @start up to @end. */
+void module_map(struct machine *machine, struct image *image, u64 start, u64 end,
+		module_resolve_fn *resolve, void *context);
+
 #endif

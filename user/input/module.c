@@ -4,7 +4,7 @@
  * relocate the branches that we can, in a private copy of the image. The others are left out of the
  * mapping, so that they produce a gap and not a wrong path.
  */
-#include "input/module.h"
+#include "input/kernel.h"
 
 #include "image/elf.h"
 

@@ -5,7 +5,6 @@
 #include "base/choice.h"
 #include "base/text.h"
 #include "image/elf.h"
-#include "input/cores.h"
 #include "input/format.h"
 #include "input/registers.h"
 

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "input/cores.h"
-
 /* Users copy these along with the other registers, so accept them although they are not needed. */
 static bool is_unused(const struct source *source, const char *name)
 {

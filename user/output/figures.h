@@ -9,6 +9,10 @@
 #define COUNT_FORMAT "%" PRIu64 " %s%s"
 #define COUNT_OF(count, noun) (u64)(count), noun, (count) == 1 ? "" : "s"
 
+/* `printf(SECONDS_FORMAT, SECONDS_OF(ns))` gives a time as `decode --time` accepts it. */
+#define SECONDS_FORMAT "%" PRIu64 ".%09" PRIu64
+#define SECONDS_OF(ns) (ns) / NS_PER_SECOND, (ns) % NS_PER_SECOND
+
 static inline double percent(u64 part, u64 whole)
 {
 	return whole ? 100.0 * part / whole : 0;

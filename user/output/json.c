@@ -40,10 +40,8 @@ void json_stream_close(struct json_stream *stream)
 	stream->follows = true;
 }
 
-json_t *json_object_of(const struct json_member *members)
+json_t *json_add_members(json_t *object, const struct json_member *members)
 {
-	json_t *object = allocated(json_object());
-
 	for (; members->key; members++)
 		if (members->value)
 			json_object_set_new_nocheck(object, members->key, members->value);

@@ -33,8 +33,11 @@ struct json_member {
 };
 
 /* `JSON_OBJECT({ "name", json_text(name) }, { "count", json_count(count) })` */
-#define JSON_OBJECT(...) json_object_of((const struct json_member[]){ __VA_ARGS__, { 0 } })
-json_t *json_object_of(const struct json_member *members);
+#define JSON_OBJECT(...) JSON_EXTEND(allocated(json_object()), __VA_ARGS__)
+/* Adds members to @object, and gives it back. */
+#define JSON_EXTEND(object, ...) \
+	json_add_members(object, (const struct json_member[]){ __VA_ARGS__, { 0 } })
+json_t *json_add_members(json_t *object, const struct json_member *members);
 
 /* Makes an array with the value of @element for each @item of a VEC. */
 #define JSON_ARRAY(item, vec, ...)                                  \

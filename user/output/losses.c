@@ -69,12 +69,6 @@ static void write_places(FILE *out, const struct loss *loss)
 	vec_free(&places);
 }
 
-static void write_seconds(FILE *out, const char *before, u64 ns)
-{
-	fprintf(out, "%s%" PRIu64 ".%09" PRIu64 " s", before, ns / NS_PER_SECOND,
-		ns % NS_PER_SECOND);
-}
-
 static void write_times(FILE *out, const struct loss *loss)
 {
 	if (loss->timed.count)
@@ -82,8 +76,8 @@ static void write_times(FILE *out, const struct loss *loss)
 	for (size_t i = 0; i < min(loss->timed.count, SHOWN_MAX); i++) {
 		const struct gap *gap = &loss->timed.at[i];
 
-		write_seconds(out, "    from ", gap->time_start);
-		write_seconds(out, " to ", gap->time_end);
+		fprintf(out, "    from " SECONDS_FORMAT " s to " SECONDS_FORMAT " s",
+			SECONDS_OF(gap->time_start), SECONDS_OF(gap->time_end));
 		if (gap->cpu != NO_CPU)
 			fprintf(out, " on CPU %d", gap->cpu);
 		fputc('\n', out);
@@ -103,7 +97,7 @@ static void write_loss(FILE *out, const struct gap_text *text, const struct loss
 	if (loss->samples)
 		fprintf(out, ", " COUNT_FORMAT, COUNT_OF(loss->samples, "sample"));
 	if (loss->nanoseconds)
-		write_seconds(out, ", ", loss->nanoseconds);
+		fprintf(out, ", " SECONDS_FORMAT " s", SECONDS_OF(loss->nanoseconds));
 	fprintf(out, "\n  Cause:  %s\n  Remedy: %s\n", text->cause, text->remedy);
 	write_places(out, loss);
 	write_times(out, loss);

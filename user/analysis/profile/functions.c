@@ -137,13 +137,6 @@ static void take_function(struct sweep *sweep)
 		sweep->function.calls = sweep->entered - min(sweep->entered, sweep->looped);
 }
 
-static void take_hit(struct function *function, const struct hit *hit)
-{
-	if (!function->hit_count++)
-		function->hits = hit;
-	sample_weight_add(&function->samples, hit->samples);
-}
-
 /* Samples do not show where a function without a symbol begins, so nearby ones are grouped. */
 static bool is_near(const struct function *function, const struct hit *hit)
 {
@@ -172,7 +165,9 @@ static void take_hits(struct functions *functions, const struct binary *binary, 
 			function = vec_last(&functions->list);
 		}
 		function->end = max(function->end, hit->offset + 1);
-		take_hit(function, hit);
+		if (!function->hit_count++)
+			function->hits = hit;
+		sample_weight_add(&function->samples, hit->samples);
 	}
 }
 

@@ -222,10 +222,8 @@ bool profile_next_block(const struct profile *profile, size_t *next, struct rang
 	if (*next == profile->ranges.count)
 		return false;
 	*block = ranges[*next];
-	while (++*next < profile->ranges.count && same_block(block, &ranges[*next])) {
-		block->executed += ranges[*next].executed;
-		block->taken += ranges[*next].taken;
-	}
+	while (++*next < profile->ranges.count && same_block(block, &ranges[*next]))
+		add_up_ranges(block, &ranges[*next]);
 	return true;
 }
 

@@ -37,17 +37,12 @@ struct function_match {
 	bool checked, matches;
 };
 
-struct kept_breakdown {
-	uintptr_t key;
-	struct breakdown breakdown;
-};
-
 void breakdowns_init(struct breakdowns *breakdowns)
 {
 	*breakdowns = (struct breakdowns){ .binaries = TABLE(struct binary, image),
 					   .parts = TABLE(struct path_node, function),
-					   .slowest = TABLE(struct kept_breakdown, key),
-					   .latest = TABLE(struct kept_breakdown, key) };
+					   .slowest = TABLE(struct breakdown, key),
+					   .latest = TABLE(struct breakdown, key) };
 }
 
 static bool has_name(struct breakdowns *breakdowns, const struct stack_function *function,
@@ -178,17 +173,12 @@ static bool is_slowest(const struct stack_function *function, const struct stack
 static struct breakdown *slot_for(struct breakdowns *breakdowns, const struct function_watch *watch,
 				  const struct slice *slice)
 {
-	struct kept_breakdown *kept;
-
-	if (!watch->name) {
-		kept = table_get(&breakdowns->latest, &(uintptr_t){ (uintptr_t)slice->thread });
-		return &kept->breakdown;
-	}
+	if (!watch->name)
+		return table_get(&breakdowns->latest, &slice->thread);
 	if (slice->cut ||
 	    !is_slowest(slice->function, slice->thread, slice->start, slice->end - slice->start))
 		return NULL;
-	kept = table_get(&breakdowns->slowest, &(uintptr_t){ (uintptr_t)slice->function });
-	return &kept->breakdown;
+	return table_get(&breakdowns->slowest, &slice->function);
 }
 
 static void leave(struct breakdowns *breakdowns, const struct function_watch *watch,
@@ -206,11 +196,11 @@ static void leave(struct breakdowns *breakdowns, const struct function_watch *wa
 		return;
 	breakdown = slot_for(breakdowns, watch, slice);
 	if (breakdown) {
-		vec_free(&breakdown->rows);
-		*breakdown = (struct breakdown){ .first = open.first,
-						 .start = slice->start,
-						 .thread = slice->thread,
-						 .abridged = stack->abridged };
+		breakdown->rows.count = 0;
+		breakdown->first = open.first;
+		breakdown->start = slice->start;
+		breakdown->thread = slice->thread;
+		breakdown->abridged = stack->abridged;
 		add_rows(breakdown, open.part, &open.part->spent);
 	}
 	vec_push(&breakdowns->spare_roots, open.part);
@@ -243,9 +233,7 @@ void breakdowns_watch(struct breakdowns *breakdowns, struct stacks *stacks, cons
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,
 					     const struct stack_function *function)
 {
-	const struct kept_breakdown *kept =
-		table_find(&breakdowns->slowest, &(uintptr_t){ (uintptr_t)function });
-	const struct breakdown *call = kept ? &kept->breakdown : NULL;
+	const struct breakdown *call = table_find(&breakdowns->slowest, &function);
 
 	return call && is_slowest(function, call->thread, call->start, call->rows.at->duration) ?
 		       call :
@@ -255,19 +243,17 @@ const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns
 const struct breakdown *breakdown_at(const struct breakdowns *breakdowns,
 				     const struct stack_thread *thread, u64 instructions)
 {
-	const struct kept_breakdown *kept =
-		table_find(&breakdowns->latest, &(uintptr_t){ (uintptr_t)thread });
-	const struct breakdown *call = kept ? &kept->breakdown : NULL;
+	const struct breakdown *call = table_find(&breakdowns->latest, &thread);
 
 	return call && instructions - call->first <= call->rows.at->instructions ? call : NULL;
 }
 
 static void free_kept(struct table *table)
 {
-	struct kept_breakdown *kept;
+	struct breakdown *kept;
 
 	table_for_each(kept, table)
-		vec_free(&kept->breakdown.rows);
+		vec_free(&kept->rows);
 	table_clear(table);
 }
 

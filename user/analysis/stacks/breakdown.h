@@ -24,6 +24,7 @@ struct breakdown_row {
 
 /* One call. */
 struct breakdown {
+	const void *key;		/* in one of the tables of struct breakdowns */
 	VEC(struct breakdown_row) rows; /* the call itself and then its callees, in preorder */
 	u64 first;			/* the thread's instruction count when the call began */
 	u64 start;

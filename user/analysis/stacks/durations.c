@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/stacks/durations.h"
 
-#include "analysis/profile/mix.h"
+#include "base/table.h"
 #include "base/vec.h"
 
 #define SLOTS_FIRST 4

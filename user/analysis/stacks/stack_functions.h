@@ -8,7 +8,6 @@
 #define ANALYSIS_STACKS_STACK_FUNCTIONS_H
 
 #include "analysis/location.h"
-#include "analysis/profile/mix.h"
 #include "analysis/stacks/durations.h"
 #include "base/table.h"
 

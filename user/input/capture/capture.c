@@ -4,7 +4,6 @@
 #include "format/changes.h"
 #include "input/capture/images.h"
 #include "input/capture/switches.h"
-#include "input/capture/trigger.h"
 #include "input/format.h"
 
 #define BUFFERS_MAX 4096
@@ -236,6 +235,64 @@ static enum capture_result read_map(struct input *input, const struct record *re
 	return CAPTURE_OK;
 }
 
+static enum trigger_kind trigger_kind_of(u32 kind)
+{
+	static const enum trigger_kind kinds[] = {
+		[TTR_TRIGGER_CRASH] = TRIGGER_CRASH,	   [TTR_TRIGGER_EXIT] = TRIGGER_EXIT,
+		[TTR_TRIGGER_SIGNAL] = TRIGGER_SIGNAL,	   [TTR_TRIGGER_ENTRY] = TRIGGER_ENTRY,
+		[TTR_TRIGGER_DURATION] = TRIGGER_DURATION,
+	};
+
+	return kind && kind < ARRAY_SIZE(kinds) ? kinds[kind] : TRIGGER_OTHER;
+}
+
+static enum capture_result read_trigger(struct input *input, const struct record *record)
+{
+	struct ttr_trigger fixed = record_fixed(record, struct ttr_trigger);
+	struct trigger *trigger = &input->trigger;
+
+	if (trigger->kind || record->tail_size % sizeof(u64))
+		return CAPTURE_DAMAGED;
+	*trigger = (struct trigger){
+		.kind = trigger_kind_of(fixed.kind),
+		.time = record->time,
+		.pid = fixed.pid,
+		.tid = fixed.tid,
+		.signal = fixed.signal,
+		.has_fault_address = fixed.flags & TTR_TRIGGER_FAULT_ADDRESS,
+		.fault_address = fixed.address,
+		.duration = fixed.duration,
+		.limit = fixed.limit,
+		.kept = fixed.kept,
+		.overwritten = fixed.overwritten,
+	};
+	for (size_t at = 0; at < record->tail_size; at += sizeof(u64))
+		vec_push(&trigger->chain, load_le64((const u8 *)record->tail + at));
+	if (trigger->kind == TRIGGER_DURATION && fixed.address)
+		trigger->function = fixed.address;
+	else if (trigger->chain.count)
+		trigger->function = trigger->chain.at[0];
+	if (trigger->overwritten)
+		notify(input->options->notice,
+		       "%s is a flight recording: it holds the last %" PRIu64 " of %" PRIu64
+		       " bytes of trace",
+		       input->path, trigger->kept, trigger->kept + trigger->overwritten);
+	return CAPTURE_OK;
+}
+
+static enum capture_result read_probe(struct input *input, const struct record *record)
+{
+	struct ttr_probe fixed = record_fixed(record, struct ttr_probe);
+	const struct capture_reader *reader = input->reader;
+	const struct image *image = capture_images_find(&reader->images, fixed.image);
+
+	if (!image || input->probes.count == TTR_PROBES_MAX)
+		return CAPTURE_DAMAGED;
+	vec_push(&input->probes, (struct probe_site){ image, fixed.offset });
+	input->probed = true;
+	return CAPTURE_OK;
+}
+
 static enum capture_result read_record(struct input *input, const struct record *record,
 				       struct input_item *item, struct error *err)
 {
@@ -275,15 +332,14 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_SAMPLE:
 		return read_sample(input, record, item);
 	case TTR_TRIGGER:
-		return reader->is_open ? CAPTURE_DAMAGED : capture_trigger_read(input, record);
+		return reader->is_open ? CAPTURE_DAMAGED : read_trigger(input, record);
 	case TTR_PROBE:
-		return reader->is_open ? CAPTURE_DAMAGED :
-					 capture_probe_read(input, &reader->images, record);
+		return reader->is_open ? CAPTURE_DAMAGED : read_probe(input, record);
 	case TTR_FOUND_PROBE:
 		/* If a probe is ignored here, each of its hits becomes a gap. */
 		if ((reader->is_open && !input->probed) || input->probes.count == TTR_PROBES_MAX)
 			break;
-		return capture_probe_read(input, &reader->images, record);
+		return read_probe(input, record);
 	case TTR_END:
 		reader->has_end = true;
 		break;

@@ -83,7 +83,7 @@ static int ids_read(struct perf_file *file, struct perf_section section, struct 
 
 	if (!holds(file, section))
 		return fail(err, DAMAGED_HEADER);
-	if (events_count(file, section.size / sizeof(u64), err))
+	if (events_count(file, count, err))
 		return -1;
 	ids = xcalloc(count + 1, sizeof(*ids));
 	ret = read_at(file->fd, ids, count * sizeof(*ids), section.offset, err);

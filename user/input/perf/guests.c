@@ -6,7 +6,7 @@
  * Most recordings have no guest, and parsing them twice would halve the speed. So search evenly
  * spaced windows first, and search the whole trace only if they contain a guest.
  */
-#include "input/perf/guests.h"
+#include "input/perf/survey.h"
 
 #include "protocol/etm4/walk.h"
 

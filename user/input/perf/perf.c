@@ -9,9 +9,9 @@
 
 #include "base/file.h"
 #include "input/perf/fragments.h"
-#include "input/perf/guests.h"
 #include "input/perf/order.h"
 #include "input/perf/spool.h"
+#include "input/perf/survey.h"
 #include "input/perf/tasks.h"
 
 #define QUEUE_MAX 4096
@@ -131,12 +131,11 @@ static int perf_open(struct input *input, struct error *err)
 	input->reader = perf;
 	search_init(&perf->search, input);
 	kernel_init(&perf->kernel, &perf->search);
-	perf_survey_init(&perf->survey, &perf->file);
+	perf_survey_init(&perf->survey, &perf->file, &perf->search);
 	perf_history_init(&perf->history, input);
 	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
 	perf_fragments_init(&perf->fragments, &perf->survey);
-	if (files_open(perf, &input->probe, err) ||
-	    perf_survey_run(&perf->survey, &perf->file, &perf->search, err) ||
+	if (files_open(perf, &input->probe, err) || perf_survey_run(&perf->survey, err) ||
 	    perf_samples_announce(&perf->survey.samples, input, err))
 		return -1;
 	attr = perf->survey.attr;

@@ -32,6 +32,13 @@ int spool_create(struct error *err)
 	return fd;
 }
 
+FILE *spool_open(struct error *err)
+{
+	int fd = spool_create(err);
+
+	return fd < 0 ? NULL : allocated(fdopen(fd, "w+"));
+}
+
 int spool_write(int fd, const void *data, size_t size, struct error *err)
 {
 	for (size_t done = 0; done < size;) {

@@ -7,6 +7,8 @@
 
 /* An empty file with no name, under $TMPDIR or /var/tmp. */
 int spool_create(struct error *err);
+/* The same, as a stream. Returns NULL on failure. */
+FILE *spool_open(struct error *err);
 /* Explains errno, after a write to one has failed. */
 int spool_fail(struct error *err);
 int spool_write(int fd, const void *data, size_t size, struct error *err);

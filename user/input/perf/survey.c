@@ -9,16 +9,9 @@
 #define BUILD_IDS_MAX MIB
 #define FEATURE_SIZE_MAX (16 * MIB)
 
-struct surveyor {
-	struct perf_survey *survey;
-	struct perf_file *file;
-	struct search *search;
-	u32 auxtrace_type;
-};
-
-void perf_survey_init(struct perf_survey *survey, const struct perf_file *file)
+void perf_survey_init(struct perf_survey *survey, struct perf_file *file, struct search *search)
 {
-	*survey = (struct perf_survey){ 0 };
+	*survey = (struct perf_survey){ .file = file, .search = search };
 	perf_units_init(&survey->units);
 	perf_store_init(&survey->store, file);
 	perf_samples_init(&survey->samples, file);
@@ -55,16 +48,16 @@ static int build_id_read(struct search *search, const struct perf_record *record
 		       0;
 }
 
-static int build_ids_read(struct surveyor *surveyor, struct error *err)
+static int build_ids_read(struct perf_survey *survey, struct error *err)
 {
 	struct perf_records records;
 	struct perf_record record;
-	struct perf_file bare = { .fd = surveyor->file->fd }; /* these have no sample IDs */
+	struct perf_file bare = { .fd = survey->file->fd }; /* these have no sample IDs */
 	int ret;
 
-	perf_records_open(&records, &bare, surveyor->file->features[FEATURE_BUILD_ID]);
+	perf_records_open(&records, &bare, survey->file->features[FEATURE_BUILD_ID]);
 	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
-	       !(ret = build_id_read(surveyor->search, &record, err)))
+	       !(ret = build_id_read(survey->search, &record, err)))
 		;
 	perf_records_close(&records);
 	return ret;
@@ -78,29 +71,29 @@ static void string_set(char *text, size_t room, const u8 *feature, size_t size)
 			 (const char *)feature + sizeof(u32));
 }
 
-static void feature_take(struct surveyor *surveyor, u64 number, const u8 *feature, size_t size)
+static void feature_take(struct perf_survey *survey, u64 number, const u8 *feature, size_t size)
 {
-	struct search *search = surveyor->search;
+	struct search *search = survey->search;
 
 	if (number == FEATURE_OSRELEASE)
 		string_set(search->release, sizeof(search->release), feature, size);
 	else if (number == FEATURE_ARCH)
 		string_set(search->arch, sizeof(search->arch), feature, size);
 	else if (number == FEATURE_EVENT_DESC)
-		perf_samples_describe(&surveyor->survey->samples, feature, size);
+		perf_samples_describe(&survey->samples, feature, size);
 	else if (number == FEATURE_SIMPLEPERF_META_INFO)
-		perf_samples_describe_simpleperf(&surveyor->survey->samples, feature, size);
+		perf_samples_describe_simpleperf(&survey->samples, feature, size);
 }
 
-static int feature_read(struct surveyor *surveyor, int number, struct error *err)
+static int feature_read(struct perf_survey *survey, int number, struct error *err)
 {
-	struct perf_section section = surveyor->file->features[number];
+	struct perf_section section = survey->file->features[number];
 	size_t size = min(section.size, FEATURE_SIZE_MAX);
 	u8 *feature = xrealloc(NULL, size, 1);
-	int ret = read_at(surveyor->file->fd, feature, size, section.offset, err);
+	int ret = read_at(survey->file->fd, feature, size, section.offset, err);
 
 	if (!ret)
-		feature_take(surveyor, number, feature, size);
+		feature_take(survey, number, feature, size);
 	free(feature);
 	return ret;
 }
@@ -116,15 +109,15 @@ static void clock_read(struct trace_clock *clock, const struct perf_record *reco
 }
 
 /* Only the first type of AUX data that is known is read. */
-static int aux_describe(struct surveyor *surveyor, const struct perf_record *record,
+static int aux_describe(struct perf_survey *survey, const struct perf_record *record,
 			struct error *err)
 {
 	static const struct aux_type *const types[] = { &cs_etm_type };
-	struct perf_units *units = &surveyor->survey->units;
+	struct perf_units *units = &survey->units;
 
-	surveyor->auxtrace_type = perf_record_as(record, u32);
+	survey->auxtrace_type = perf_record_as(record, u32);
 	for (size_t i = 0; !units->type && i < ARRAY_SIZE(types); i++) {
-		if (types[i]->number == surveyor->auxtrace_type) {
+		if (types[i]->number == survey->auxtrace_type) {
 			units->type = types[i];
 			return units->type->describe(units, record, err);
 		}
@@ -132,19 +125,18 @@ static int aux_describe(struct surveyor *surveyor, const struct perf_record *rec
 	return 0;
 }
 
-static int survey_record(struct surveyor *surveyor, const struct perf_record *record,
+static int survey_record(struct perf_survey *survey, const struct perf_record *record,
 			 struct error *err)
 {
-	struct perf_survey *survey = surveyor->survey;
 	const struct aux_type *type = survey->units.type;
 
 	switch (record->type) {
 	case RECORD_HEADER_ATTR:
-		return surveyor->file->is_pipe_mode ?
-			       perf_file_add_attr(surveyor->file, record->body, record->size, err) :
+		return survey->file->is_pipe_mode ?
+			       perf_file_add_attr(survey->file, record->body, record->size, err) :
 			       0;
 	case RECORD_AUXTRACE_INFO:
-		return aux_describe(surveyor, record, err);
+		return aux_describe(survey, record, err);
 	case PERF_RECORD_AUX_OUTPUT_HW_ID:
 		return type && type->identify ? type->identify(&survey->units, record, err) : 0;
 	case RECORD_AUXTRACE:
@@ -163,10 +155,10 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 		survey->has_switch_records = true;
 		break;
 	case RECORD_HEADER_BUILD_ID:
-		return build_id_read(surveyor->search, record, err);
+		return build_id_read(survey->search, record, err);
 	case RECORD_HEADER_FEATURE:
 		if (record->size >= sizeof(u64))
-			feature_take(surveyor, perf_record_as(record, u64),
+			feature_take(survey, perf_record_as(record, u64),
 				     record->body + sizeof(u64), record->size - sizeof(u64));
 		break;
 	case RECORD_TIME_CONV:
@@ -176,10 +168,9 @@ static int survey_record(struct surveyor *surveyor, const struct perf_record *re
 	return 0;
 }
 
-static int survey_records(struct surveyor *surveyor, struct error *err)
+static int survey_records(struct perf_survey *survey, struct error *err)
 {
-	const struct perf_file *file = surveyor->file;
-	struct perf_survey *survey = surveyor->survey;
+	const struct perf_file *file = survey->file;
 	struct perf_records records;
 	struct perf_record record;
 	bool trace_compressed;
@@ -188,7 +179,7 @@ static int survey_records(struct surveyor *surveyor, struct error *err)
 	perf_records_open(&records, file, file->data);
 	while ((ret = perf_records_next(&records, &record, err)) > 0 &&
 	       !(ret = perf_samples_survey(&survey->samples, &records, &record, err) ?:
-			       survey_record(surveyor, &record, err)))
+			       survey_record(survey, &record, err)))
 		;
 	/* In a file that is whole, a record that runs past the end is a damaged one. */
 	survey->cut_short = file->cut_short || (records.cut_short && file->is_pipe_mode);
@@ -199,47 +190,45 @@ static int survey_records(struct surveyor *surveyor, struct error *err)
 	return ret ?: perf_store_finish(&survey->store, trace_compressed, err);
 }
 
-static int fail_no_trace(const struct surveyor *surveyor, struct error *err)
+static int fail_no_trace(const struct perf_survey *survey, struct error *err)
 {
-	if (surveyor->auxtrace_type)
+	if (survey->auxtrace_type)
 		return fail(err, "its hardware trace is not CoreSight's: record with -e cs_etm//");
-	if (surveyor->survey->cut_short || surveyor->survey->damaged)
+	if (survey->cut_short || survey->damaged)
 		return fail(err, "it is %s before any CoreSight trace: copy the file again",
-			    surveyor->survey->damaged ? "damaged" : "cut short");
+			    survey->damaged ? "damaged" : "cut short");
 	return fail(
 		err,
 		"it has no CoreSight trace and no samples: record with `perf record -e cs_etm//`, or for longer");
 }
 
 /* A recorder that was killed does not write the architecture, so assume this machine's. */
-static int accept_samples_only(struct surveyor *surveyor)
+static int accept_samples_only(struct perf_survey *survey)
 {
-	struct search *search = surveyor->search;
+	struct search *search = survey->search;
 	struct utsname host;
 
 	if (!search->arch[0] && !uname(&host))
 		memcpy(search->arch, host.machine, sizeof(search->arch));
-	if (surveyor->auxtrace_type)
+	if (survey->auxtrace_type)
 		notify(search->options->notice,
 		       "its hardware trace is not CoreSight's, so only its samples are read");
 	return 0;
 }
 
-int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
-		    struct error *err)
+int perf_survey_run(struct perf_survey *survey, struct error *err)
 {
-	struct surveyor surveyor = { survey, file, search, 0 };
+	const struct perf_file *file = survey->file;
 
-	if (build_ids_read(&surveyor, err) || feature_read(&surveyor, FEATURE_OSRELEASE, err) ||
-	    feature_read(&surveyor, FEATURE_ARCH, err) ||
-	    feature_read(&surveyor, FEATURE_EVENT_DESC, err) ||
-	    feature_read(&surveyor, FEATURE_SIMPLEPERF_META_INFO, err) ||
-	    survey_records(&surveyor, err))
+	if (build_ids_read(survey, err) || feature_read(survey, FEATURE_OSRELEASE, err) ||
+	    feature_read(survey, FEATURE_ARCH, err) ||
+	    feature_read(survey, FEATURE_EVENT_DESC, err) ||
+	    feature_read(survey, FEATURE_SIMPLEPERF_META_INFO, err) || survey_records(survey, err))
 		return -1;
 	if (!survey->units.all.count)
-		return survey->samples.any ? accept_samples_only(&surveyor) :
-					     fail_no_trace(&surveyor, err);
-	search->arch[0] = '\0';
+		return survey->samples.any ? accept_samples_only(survey) :
+					     fail_no_trace(survey, err);
+	survey->search->arch[0] = '\0';
 	if (file->features[FEATURE_SIMPLEPERF_BRANCH_LIST].size && !survey->store.size)
 		return fail(
 			err,

@@ -9,6 +9,9 @@
 #include "input/search.h"
 
 struct perf_survey {
+	struct perf_file *file;
+	struct search *search;
+	u32 auxtrace_type;
 	struct perf_units units;
 	struct perf_store store;
 	struct perf_samples samples;
@@ -21,11 +24,14 @@ struct perf_survey {
 	u64 unread;
 };
 
-void perf_survey_init(struct perf_survey *survey, const struct perf_file *file);
+void perf_survey_init(struct perf_survey *survey, struct perf_file *file, struct search *search);
 void perf_survey_free(struct perf_survey *survey);
 
-/* Tells @search the build IDs and the machine. Fails without CoreSight trace or samples. */
-int perf_survey_run(struct perf_survey *survey, struct perf_file *file, struct search *search,
-		    struct error *err);
+/* Tells the search the build IDs and the machine. Fails without CoreSight trace or samples. */
+int perf_survey_run(struct perf_survey *survey, struct error *err);
+
+/* Looks for virtual machines in the trace, and fills in survey->units.guests. @from_linux means
+ * that the file names the kernel that wrote it. */
+int perf_guests_find(struct perf_survey *survey, bool from_linux, struct error *err);
 
 #endif

@@ -59,18 +59,17 @@ static json_t *events_json(const struct counts *counts, const struct counts_plac
 static json_t *with_counts(json_t *object, const struct counts *counts)
 {
 	bool cpus = counts->view == COUNTS_PER_CPU;
-	json_t *places;
+	json_t *places =
+		counts->view == COUNTS_TOTAL ?
+			NULL :
+			JSON_ARRAY(place, &counts->places,
+				   JSON_OBJECT({ cpus ? "cpu" : "tid", json_integer(place->id) },
+					       { "name", cpus ? NULL : json_text(place->name) },
+					       { "events", events_json(counts, place) }));
 
-	json_object_set_new(object, "elapsed", json_real(seconds_of(counts->elapsed.mean)));
-	json_object_set_new(object, "events", events_json(counts, &counts->total));
-	if (counts->view == COUNTS_TOTAL)
-		return object;
-	places = JSON_ARRAY(place, &counts->places,
-			    JSON_OBJECT({ cpus ? "cpu" : "tid", json_integer(place->id) },
-					{ "name", cpus ? NULL : json_text(place->name) },
-					{ "events", events_json(counts, place) }));
-	json_object_set_new(object, cpus ? "cpus" : "threads", places);
-	return object;
+	return JSON_EXTEND(object, { "elapsed", json_real(seconds_of(counts->elapsed.mean)) },
+			   { "events", events_json(counts, &counts->total) },
+			   { cpus ? "cpus" : "threads", places });
 }
 
 static void write_interval(struct stat_writer *writer, const struct counts *counts, u64 time)
@@ -92,8 +91,7 @@ static void write_totals(struct stat_writer *writer, const struct counts *counts
 					  spread_json(&counts->elapsed, 1.0 / NS_PER_SECOND) }),
 			    counts);
 
-	if (writer->intervals)
-		json_object_set_new(object, "intervals", writer->intervals);
+	JSON_EXTEND(object, { "intervals", writer->intervals });
 	json_dumpf(object, writer->out, JSON_REAL_PRECISION(12));
 	fputc('\n', writer->out);
 	json_decref(object);

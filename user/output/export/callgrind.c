@@ -107,8 +107,8 @@ static void write_function(struct callgrind *callgrind, const struct calls *call
 	for (size_t i = 0; calls->sampled && i < flat->hit_count; i++)
 		write_cost(callgrind->out, flat, flat->hits[i].offset,
 			   flat->hits[i].samples.period);
-	for (size_t i = 0; i < arcs.count; i++)
-		write_call(callgrind, arcs.at[i], &offsets);
+	vec_for_each(arc, &arcs)
+		write_call(callgrind, *arc, &offsets);
 	vec_free(&offsets);
 }
 

@@ -69,8 +69,8 @@ static int add_profile(void *context, struct error *err)
 
 int export_sum(struct export_job *job,
 	       int (*write)(struct export_job *job, const struct functions *functions,
-			    const void *context, struct error *err),
-	       const void *context, struct error *err)
+			    struct error *err),
+	       struct error *err)
 {
 	struct profile_sum sum = { .results = job->results };
 	struct functions functions;
@@ -83,7 +83,7 @@ int export_sum(struct export_job *job,
 			   "this format needs the ELF files that ran, and not dumps of memory");
 	} else if (ret > 0) {
 		functions_from_profile(&functions, &sum.fleet.profile);
-		ret = write(job, &functions, context, err) ?: 1;
+		ret = write(job, &functions, err) ?: 1;
 		functions_free(&functions);
 	}
 	fleet_free(&sum.fleet);

@@ -13,6 +13,7 @@ struct export_job {
 	const char *path;
 	FILE *out; /* open for @path, unless the format writes several files */
 	struct binary_choice choice;
+	const struct feedback_format *feedback; /* from the format's row, for feedback_export() */
 	notice_fn *notice;
 	struct results *results; /* of the input that is open, which the format reads */
 
@@ -30,8 +31,10 @@ struct export_job {
 typedef int export_fn(struct export_job *job, struct error *err);
 
 export_fn blocks_export, html_export, timeline_export, perf_export, snapshot_export;
-export_fn folded_export, callgrind_export, lcov_export, profgen_export, bolt_export;
-export_fn autofdo_export, autofdo_0_19_export, autofdo_0_20_export;
+export_fn folded_export, callgrind_export, lcov_export, feedback_export;
+
+extern const struct feedback_format autofdo_format, autofdo_0_19_format, autofdo_0_20_format,
+	profgen_format, bolt_format;
 
 /* These read the inputs in the ways that formats share, and return as an export_fn does. */
 
@@ -42,8 +45,8 @@ int export_calls(struct export_job *job, bool by_site,
 /* Adds up the inputs' profiles by build, and passes their functions to @write. */
 int export_sum(struct export_job *job,
 	       int (*write)(struct export_job *job, const struct functions *functions,
-			    const void *context, struct error *err),
-	       const void *context, struct error *err);
+			    struct error *err),
+	       struct error *err);
 
 /* A format that holds the raw trace and its code, for other decoders. */
 struct trace_writer {

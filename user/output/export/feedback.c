@@ -144,6 +144,12 @@ struct feedback_format {
 	bool any_autofdo; /* the profile must suit every version */
 };
 
+const struct feedback_format autofdo_format = { autofdo_0_19_write, true };
+const struct feedback_format autofdo_0_19_format = { autofdo_0_19_write, false };
+const struct feedback_format autofdo_0_20_format = { autofdo_0_20_write, false };
+const struct feedback_format profgen_format = { profgen_write, false };
+const struct feedback_format bolt_format = { bolt_write, false };
+
 /* That of its hottest function that has lines. Zero, after a warning, if none has. */
 static unsigned int check_lines(const struct export_job *job, const struct functions *functions,
 				const struct binary *binary)
@@ -179,10 +185,10 @@ static void check_consumer(const struct export_job *job, const struct functions 
 }
 
 static int write_feedback(struct export_job *job, const struct functions *functions,
-			  const void *context, struct error *err)
+			  struct error *err)
 {
 	const struct binary *binary = binary_choice_best(&job->choice, functions, job->notice, err);
-	const struct feedback_format *format = context;
+	const struct feedback_format *format = job->feedback;
 	struct feedback feedback = { 0 };
 	int ret = 0;
 
@@ -204,31 +210,7 @@ static int write_feedback(struct export_job *job, const struct functions *functi
 	return ret;
 }
 
-int autofdo_export(struct export_job *job, struct error *err)
+int feedback_export(struct export_job *job, struct error *err)
 {
-	return export_sum(job, write_feedback,
-			  &(struct feedback_format){ autofdo_0_19_write, true }, err);
-}
-
-int autofdo_0_19_export(struct export_job *job, struct error *err)
-{
-	return export_sum(job, write_feedback,
-			  &(struct feedback_format){ autofdo_0_19_write, false }, err);
-}
-
-int autofdo_0_20_export(struct export_job *job, struct error *err)
-{
-	return export_sum(job, write_feedback,
-			  &(struct feedback_format){ autofdo_0_20_write, false }, err);
-}
-
-int profgen_export(struct export_job *job, struct error *err)
-{
-	return export_sum(job, write_feedback, &(struct feedback_format){ profgen_write, false },
-			  err);
-}
-
-int bolt_export(struct export_job *job, struct error *err)
-{
-	return export_sum(job, write_feedback, &(struct feedback_format){ bolt_write, false }, err);
+	return export_sum(job, write_feedback, err);
 }

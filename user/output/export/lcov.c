@@ -271,7 +271,7 @@ static void warn_of_missing(const struct export_job *job, const struct coverage 
 
 /* If no source is here, the file is taken to be for another machine. */
 static int write_coverage(struct export_job *job, const struct functions *functions,
-			  const void *context __maybe_unused, struct error *err)
+			  struct error *err)
 {
 	struct coverage coverage;
 	int ret = -1;
@@ -290,5 +290,5 @@ static int write_coverage(struct export_job *job, const struct functions *functi
 
 int lcov_export(struct export_job *job, struct error *err)
 {
-	return export_sum(job, write_coverage, NULL, err);
+	return export_sum(job, write_coverage, err);
 }

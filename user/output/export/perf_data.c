@@ -4,7 +4,6 @@
  * perf mixes up sources that share a queue, and restarts its decoder at each AUXTRACE record. So
  * each source gets its own queue, and one record for each unbroken run of its trace.
  */
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -41,23 +40,14 @@ struct queue {
 
 struct perf_data {
 	struct output_file file;
-	char *path; /* a copy, for use after @file is closed */
-	FILE *out;
-	bool finished;
-	int spool_error;
+	char *path;		  /* a copy, for use after @file is closed */
+	FILE *out;		  /* NULL once @file is closed */
+	struct error spool_error; /* empty unless a temporary file failed */
 	struct trace_units units;
 	struct queue queues[TRACE_UNITS_MAX];
 	VEC(struct perf_section) index; /* the AUXTRACE records, without their trace data */
 	struct symfs symfs;
 };
-
-static FILE *spool_open(void)
-{
-	struct error ignored;
-	int fd = spool_create(&ignored);
-
-	return fd < 0 ? NULL : allocated(fdopen(fd, "w+"));
-}
 
 static void perf_take(void *writer, const struct piece *piece)
 {
@@ -65,20 +55,22 @@ static void perf_take(void *writer, const struct piece *piece)
 	int unit = trace_units_find(&perf->units, piece->stream);
 	struct queue *queue;
 
-	if (unit < 0 || perf->spool_error)
+	if (unit < 0 || *perf->spool_error.text)
 		return;
 	queue = &perf->queues[unit];
-	queue->formatter.out = queue->formatter.out ?: spool_open();
-	if (queue->formatter.out && piece->kind == PIECE_END) {
+	queue->formatter.out = queue->formatter.out ?: spool_open(&perf->spool_error);
+	if (!queue->formatter.out)
+		return;
+	if (piece->kind == PIECE_END) {
 		formatter_flush(&queue->formatter);
 		vec_push(&queue->ends, queue->formatter.size);
 		fflush(queue->formatter.out);
-	} else if (queue->formatter.out) {
+	} else {
 		formatter_add(&queue->formatter, perf->units.at[unit].trace_id, piece->data,
 			      piece->size);
 	}
-	if (!queue->formatter.out || ferror(queue->formatter.out))
-		perf->spool_error = errno;
+	if (ferror(queue->formatter.out))
+		spool_fail(&perf->spool_error);
 }
 
 /* @name and @id may be NULL. */
@@ -354,13 +346,11 @@ static int perf_finish(void *writer, const struct export_job *job, struct footpr
 {
 	struct perf_data *perf = writer;
 
-	if (perf->spool_error) {
-		errno = perf->spool_error;
-		return spool_fail(err);
-	}
+	if (*perf->spool_error.text)
+		return fail(err, "%s", perf->spool_error.text);
 	if (trace_units_check(&perf->units, err) || write_file(perf, footprint, err))
 		return -1;
-	perf->finished = true;
+	perf->out = NULL;
 	if (output_file_close(&perf->file, err))
 		return -1;
 	notify(job->notice,
@@ -381,7 +371,7 @@ int perf_export(struct export_job *job, struct error *err)
 		symfs_init(&perf->symfs, perf->file.draft);
 		ret = export_trace(job, &(struct trace_writer){ false, perf_take, perf_finish },
 				   perf, err);
-		if (!perf->finished)
+		if (perf->out)
 			output_file_abandon(&perf->file);
 	}
 	for (size_t i = 0; i < perf->units.count; i++) {

@@ -264,13 +264,14 @@ int timeline_export(struct export_job *job, struct error *err)
 {
 	struct stacks *stacks = &job->results->stacks;
 	struct trace_events *events;
-	int ret, fd = spool_create(err);
+	FILE *records = spool_open(err);
+	int ret;
 
-	if (fd < 0)
+	if (!records)
 		return -1;
 	events = xnew(struct trace_events);
 	events->stacks = stacks;
-	events->records = allocated(fdopen(fd, "w+"));
+	events->records = records;
 	events->headings = TABLE(struct heading, function);
 	printer_init(&events->printer, job->out);
 	/* Readers nest calls by their times alone, which they add up as doubles. */

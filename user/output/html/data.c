@@ -108,10 +108,9 @@ static void add_functions(struct page_data *data, json_t *all)
 	json_t *functions =
 		JSON_ARRAY(function, &data->listed, function_to_json(data, *function, images));
 
-	json_object_update_new(
-		all, JSON_OBJECT({ "functions", functions }, { "images", images },
-				 { "function_count", json_count(data->calls->list.count) },
-				 { "code_cut", json_boolean(!data->rows_left) }));
+	JSON_EXTEND(all, { "functions", functions }, { "images", images },
+		    { "function_count", json_count(data->calls->list.count) },
+		    { "code_cut", json_boolean(!data->rows_left) });
 }
 
 static json_t *arcs_to_json(const struct page_data *data)
@@ -157,9 +156,8 @@ static void add_tree(const struct page_data *data, json_t *all)
 			append_record(array, walk.depth, number, node->total, node->self,
 				      node->calls);
 	}
-	json_object_update_new(all,
-			       JSON_OBJECT({ "tree", array }, { "tree_least", json_count(least) },
-					   { "tree_cut", json_boolean(cut) }));
+	JSON_EXTEND(all, { "tree", array }, { "tree_least", json_count(least) },
+		    { "tree_cut", json_boolean(cut) });
 }
 
 static json_t *lane_to_json(const struct page_data *data, const struct overview_lane *lane)
@@ -208,11 +206,10 @@ static void add_threads(struct page_data *data, const struct overview *overview,
 	vec_sort(&lanes, busiest_first);
 	for (size_t i = 0; i < min(lanes.count, THREADS_MAX); i++)
 		json_array_append_new(array, lane_to_json(data, lanes.at[i]));
-	json_object_update_new(
-		all, JSON_OBJECT({ "threads", array }, { "thread_count", json_count(lanes.count) },
-				 { "span", json_count(end - data->origin) },
-				 { "gaps_max", json_count(OVERVIEW_GAPS_MAX) },
-				 { "resolution", json_count(overview->resolution) }));
+	JSON_EXTEND(all, { "threads", array }, { "thread_count", json_count(lanes.count) },
+		    { "span", json_count(end - data->origin) },
+		    { "gaps_max", json_count(OVERVIEW_GAPS_MAX) },
+		    { "resolution", json_count(overview->resolution) });
 	vec_free(&lanes);
 }
 

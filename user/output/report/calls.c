@@ -26,9 +26,9 @@ static const char *unit_words(enum time_unit unit)
 /* Formats a time as `decode --time` accepts it. */
 static const char *time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX])
 {
+	time = calls_trace_time(calls, time);
 	if (calls->unit == UNIT_NANOSECONDS)
-		snprintf(text, TIME_TEXT_MAX, "%" PRIu64 ".%09" PRIu64, time / NS_PER_SECOND,
-			 time % NS_PER_SECOND);
+		snprintf(text, TIME_TEXT_MAX, SECONDS_FORMAT, SECONDS_OF(time));
 	else
 		snprintf(text, TIME_TEXT_MAX, "%" PRIu64, time);
 	return text;
@@ -66,8 +66,7 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	cell_count(columns, function->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", function->durations.greatest, maximum_mark(function));
-	cell(columns, "%s",
-	     time_text(calls, calls_trace_time(calls, function->slowest.start), start));
+	cell(columns, "%s", time_text(calls, function->slowest.start, start));
 	if (function->slowest.thread->tid == NO_TID)
 		cell(columns, "-");
 	else
@@ -186,8 +185,7 @@ static void write_slowest(FILE *out, const struct calls *calls,
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
-		time_text(calls, calls_trace_time(calls, call->start), start),
-		time_text(calls, calls_trace_time(calls, call->end), end),
+		time_text(calls, call->start, start), time_text(calls, call->end, end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
 	if (call->thread->tid != NO_TID)
 		fprintf(out, " in thread %d", call->thread->tid);

@@ -261,20 +261,13 @@ static json_t *stack_to_json(const struct crash *crash)
 		[ENTRY_SIGNAL_RETURN] = "signal-return",
 		[ENTRY_EXCEPTION] = "exception",
 	};
-	json_t *array = allocated(json_array());
 
-	vec_for_each(frame, &crash->frames) {
-		json_t *object = place_to_json(&frame->place, frame->returns);
-
-		json_object_update_new(
-			object,
-			JSON_OBJECT(
-				{ "source", json_text(frame->traced ? "trace" : "frame-pointer") },
-				{ "entered", json_text(entries[frame->entry]) },
-				{ "count", json_count(frame->repeats) }));
-		json_array_append_new(array, object);
-	}
-	return array;
+	return JSON_ARRAY(
+		frame, &crash->frames,
+		JSON_EXTEND(place_to_json(&frame->place, frame->returns),
+			    { "source", json_text(frame->traced ? "trace" : "frame-pointer") },
+			    { "entered", json_text(entries[frame->entry]) },
+			    { "count", json_count(frame->repeats) }));
 }
 
 static json_t *branches_to_json(const struct crash *crash)
@@ -286,17 +279,18 @@ static json_t *branches_to_json(const struct crash *crash)
 				      { "count", json_count(branch->repeats) }));
 }
 
-static json_t *thread_to_json(const struct crash *crash)
+static json_t *with_thread(json_t *object, const struct crash *crash)
 {
-	return JSON_OBJECT(
-		{ "pid", json_integer(crash->trigger->pid) }, { "tid", json_id(crash->tid) },
-		{ "thread", json_text(crash->thread ? crash->thread->name : NULL) },
-		{ "thread_guessed", json_boolean(crash->guessed) },
-		{ "function", json_text(watched_function(crash)) },
-		{ "reached", json_boolean(crash->reached) },
-		{ "ran_on", json_boolean(crash->ran_on) },
-		{ "stack_complete", json_boolean(crash->complete) },
-		{ "stack", stack_to_json(crash) }, { "branches", branches_to_json(crash) });
+	return JSON_EXTEND(object, { "pid", json_integer(crash->trigger->pid) },
+			   { "tid", json_id(crash->tid) },
+			   { "thread", json_text(crash->thread ? crash->thread->name : NULL) },
+			   { "thread_guessed", json_boolean(crash->guessed) },
+			   { "function", json_text(watched_function(crash)) },
+			   { "reached", json_boolean(crash->reached) },
+			   { "ran_on", json_boolean(crash->ran_on) },
+			   { "stack_complete", json_boolean(crash->complete) },
+			   { "stack", stack_to_json(crash) },
+			   { "branches", branches_to_json(crash) });
 }
 
 json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)
@@ -319,8 +313,6 @@ json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)
 		{ "limit_ns", timed ? json_count(trigger->limit) : NULL },
 		{ "tree", breakdown_to_json(slow) });
 
-	if (trigger_has_place(trigger))
-		json_object_update_new(object, thread_to_json(crash));
-	return object;
+	return trigger_has_place(trigger) ? with_thread(object, crash) : object;
 }
 #endif

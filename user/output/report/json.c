@@ -16,12 +16,10 @@ static json_t *name_to_json(const struct function *function)
 static json_t *cost_to_json(const struct calls *calls, const struct stack_function *function,
 			    u64 total, u64 count)
 {
-	json_t *object = name_to_json(function->flat);
-
-	json_object_set_new(object, calls->sampled ? "total_period" : "total_instructions",
-			    json_count(total));
-	json_object_set_new(object, calls->sampled ? "total_samples" : "calls", json_count(count));
-	return object;
+	return JSON_EXTEND(
+		name_to_json(function->flat),
+		{ calls->sampled ? "total_period" : "total_instructions", json_count(total) },
+		{ calls->sampled ? "total_samples" : "calls", json_count(count) });
 }
 
 static json_t *arcs_to_json(const struct calls *calls, const struct stack_function *function,
@@ -61,12 +59,13 @@ static json_t *duration_to_json(const struct report *report, const struct stack_
 			   { "slowest", slowest_to_json(report, function) });
 }
 
-static json_t *stacks_to_json(const struct report *report, const struct stack_function *function)
+static json_t *with_stacks(json_t *object, const struct report *report,
+			   const struct stack_function *function)
 {
 	const struct calls *calls = report->calls;
 
-	return JSON_OBJECT(
-		{ "total_instructions", json_count_if(!calls->sampled, function->total) },
+	return JSON_EXTEND(
+		object, { "total_instructions", json_count_if(!calls->sampled, function->total) },
 		{ "total_samples", json_count_if(calls->sampled, function->outer_calls) },
 		{ "total_period", json_count_if(calls->sampled, function->total) },
 		{ "duration", calls->sampled ? NULL : duration_to_json(report, function) },
@@ -76,21 +75,18 @@ static json_t *stacks_to_json(const struct report *report, const struct stack_fu
 
 static json_t *function_to_json(const struct report *report, const struct function *function)
 {
-	bool traced = report->results->functions.traced,
-	     sampled = report->results->functions.sampled;
-	json_t *object = name_to_json(function);
-
-	json_object_update_new(
-		object,
-		JSON_OBJECT({ "inferred", json_boolean(!function->symbol) },
+	const struct functions *functions = &report->results->functions;
+	bool traced = functions->traced, sampled = functions->sampled;
+	json_t *object =
+		JSON_EXTEND(name_to_json(function), { "inferred", json_boolean(!function->symbol) },
 			    { "instructions", json_count_if(traced, function->instructions) },
 			    { "calls", json_count_if(traced, function->calls) },
 			    { "samples", json_count_if(sampled, function->samples.count) },
-			    { "period", json_count_if(sampled, function->samples.period) }));
-	if (report->calls)
-		json_object_update_new(
-			object, stacks_to_json(report, report_stack_function(report, function)));
-	return object;
+			    { "period", json_count_if(sampled, function->samples.period) });
+
+	return report->calls ?
+		       with_stacks(object, report, report_stack_function(report, function)) :
+		       object;
 }
 
 static void write_tree(struct json_stream *stream, const struct report *report)
@@ -107,9 +103,9 @@ static void write_tree(struct json_stream *stream, const struct report *report)
 		if (!shown || walk.leaving)
 			continue;
 		object = cost_to_json(calls, node->function, node->total, node->calls);
-		json_object_set_new(object, calls->sampled ? "period" : "instructions",
-				    json_count(node->self));
-		json_object_set_new(object, "depth", json_count(walk.depth));
+		JSON_EXTEND(object,
+			    { calls->sampled ? "period" : "instructions", json_count(node->self) },
+			    { "depth", json_count(walk.depth) });
 		json_stream_add(stream, object);
 	}
 }
