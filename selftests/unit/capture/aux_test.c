@@ -49,13 +49,15 @@ static void run(struct aux *aux, u64 time, u32 cpu)
 
 static void identify(struct aux *aux, u32 cpu, u64 id)
 {
-	aux_take(aux, &(struct aux_event){ 0, PERF_RECORD_AUX_OUTPUT_HW_ID, cpu, .flags = id });
+	aux_take(aux, &(struct aux_event){ 0, PERF_RECORD_AUX_OUTPUT_HW_ID, cpu, .hw_id = id });
 }
 
 static void stop(struct aux *aux, u64 time, u32 cpu, u64 offset, u64 size, u64 flags)
 {
-	aux_take(aux, &(struct aux_event){ time, PERF_RECORD_AUX, cpu, .offset = offset,
-					   .size = size, .flags = flags });
+	struct perf_aux record = { offset, size, flags };
+
+	aux_take(aux, &(struct aux_event){ time, PERF_RECORD_AUX, cpu,
+					   .fragment = aux_fragment_of(&record, true) });
 }
 
 FIXTURE(events)

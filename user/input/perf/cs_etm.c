@@ -135,18 +135,17 @@ static struct perf_unit *unit_of_id(struct perf_units *units, u8 trace_id)
 
 static int identify(struct perf_units *units, const struct perf_record *record, struct error *err)
 {
-	u64 id = word(record, 0), major = bits(id, 63, 60), minor = bits(id, 59, 56);
-	u8 trace_id = bits(id, 6, 0);
+	struct cs_etm_id id = cs_etm_id_of(word(record, 0));
 	struct perf_unit *unit;
 
-	if (major)
-		return fail(err,
-			    "its trace-ID records have version %" PRIu64
-			    ", which is not known: update tracetool",
-			    major);
-	unit = perf_units_of_cpu(units, record->cpu) ?: unit_of_id(units, trace_id);
-	unit->source.trace_id = trace_id;
-	unit->sink = minor ? bits(id, 39, 8) : 0;
+	if (id.version)
+		return fail(
+			err,
+			"its trace-ID records have version %u, which is not known: update tracetool",
+			id.version);
+	unit = perf_units_of_cpu(units, record->cpu) ?: unit_of_id(units, id.trace_id);
+	unit->source.trace_id = id.trace_id;
+	unit->sink = id.sink;
 	unit->identified = units->has_hardware_ids = true;
 	return 0;
 }

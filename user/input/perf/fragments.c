@@ -155,14 +155,12 @@ static void queue_unannounced(struct perf_fragments *fragments, struct aux_ring 
  * report no bytes, and their trace is in that later fragment.
  */
 static struct perf_span span_close(struct perf_fragments *fragments, struct aux_ring *ring,
-				   const struct perf_aux *aux, u64 now)
+				   const struct aux_fragment *aux, u64 now)
 {
 	struct perf_span span = ring->span;
-	bool shared =
-		!(aux->flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW) && !fragments->survey->is_raw;
 
 	ring->span = (struct perf_span){ .since = now };
-	if (!shared)
+	if (!aux->formatted || fragments->survey->is_raw)
 		return span;
 	span_merge(fragments->undrained, span);
 	span = *fragments->undrained;
@@ -231,48 +229,43 @@ static enum sink_verdict check_shared_sink(struct perf_fragments *fragments,
 
 static void aux_apply(struct perf_fragments *fragments, const struct perf_record *record, u64 now)
 {
-	struct perf_aux aux = perf_record_as(record, struct perf_aux);
+	struct perf_aux body = perf_record_as(record, struct perf_aux);
+	struct aux_fragment aux = aux_fragment_of(&body, fragments->survey->units.type->has_frames);
 	struct aux_ring *ring = ring_of(fragments, record);
-	struct perf_piece piece = { .formatted = fragments->survey->units.type->has_frames &&
-						 !(aux.flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW),
+	struct perf_piece piece = { .formatted = aux.formatted,
 				    .cpu = record->cpu,
 				    .time = record->time == NO_TIME ? 0 : record->time };
-	/* With frames the flag says that the sink wrapped; otherwise, that the ring was full. */
-	bool truncated = aux.flags & PERF_AUX_FLAG_TRUNCATED, wrapped = piece.formatted && aux.size;
+	u64 start = aux.start, end = start + aux.size;
 	enum sink_verdict verdict;
 	struct perf_span span;
-	u64 start, end;
 
-	/* In snapshot mode the offset is that of the end. */
-	ring->overwrites = aux.flags & PERF_AUX_FLAG_OVERWRITE;
-	fragments->has_snapshots |= ring->overwrites;
-	start = ring->overwrites ? aux.offset - min(aux.size, aux.offset) : aux.offset;
-	end = ring->overwrites ? aux.offset : start + min(aux.size, UINT64_MAX - start);
+	ring->overwrites = aux.snapshot;
+	fragments->has_snapshots |= aux.snapshot;
 	if (aux.size)
 		queue_unannounced(fragments, ring, start);
 	span_note(&ring->span, record->pid, record->tid);
 	span = span_close(fragments, ring, &aux, now);
 	verdict = piece.formatted ? check_shared_sink(fragments, record, ring, start, end) :
 				    SINK_WHOLE;
-	if (truncated && wrapped)
+	if (aux.wrapped)
 		queue_gap(fragments, &piece, GAP_WRAP, 0);
 	else if (verdict != SINK_WHOLE)
 		queue_gap(fragments, &piece, GAP_SHARED_SINK, 0);
 	if (verdict == SINK_REPEATED) {
 		ring->position = end;
 	} else if (aux.size) {
-		piece.wrapped = truncated && wrapped;
+		piece.wrapped = aux.wrapped;
 		piece.since = span.since;
 		piece.tid = span_thread(fragments->survey, &span, ring->id);
 		if (start < ring->position && !ring->overwrites)
 			queue_gap(fragments, &piece, GAP_DAMAGED, min(end, ring->position) - start);
 		queue_trace(fragments, ring, piece, start, end);
 	}
-	if (truncated && !wrapped)
+	if (aux.ring_full)
 		queue_gap(fragments, &piece, GAP_RING_FULL, 0);
-	if (aux.flags & PERF_AUX_FLAG_COLLISION)
+	if (aux.sink_full)
 		queue_gap(fragments, &piece, GAP_SINK_FULL, 0);
-	if (aux.flags & PERF_AUX_FLAG_PARTIAL)
+	if (aux.sink_error)
 		queue_gap(fragments, &piece, GAP_SINK_ERROR, 0);
 }
 

@@ -129,6 +129,7 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 			 struct error *err)
 {
 	const struct aux_type *type = survey->units.type;
+	struct perf_aux aux = perf_record_as(record, struct perf_aux);
 
 	switch (record->type) {
 	case RECORD_HEADER_ATTR:
@@ -143,9 +144,8 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 		return perf_store_add(&survey->store, record, err);
 	case PERF_RECORD_AUX:
 		survey->has_aux_records = true;
-		if (perf_record_as(record, struct perf_aux).size)
-			survey->is_raw = perf_record_as(record, struct perf_aux).flags &
-					 PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW;
+		if (aux.size)
+			survey->is_raw = !aux_fragment_of(&aux, true).formatted;
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

@@ -4,6 +4,7 @@
 #define INPUT_PERF_UNITS_H
 
 #include "input/perf/records.h"
+#include "perf/aux_record.h"
 
 struct perf_units;
 

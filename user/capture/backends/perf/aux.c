@@ -36,12 +36,6 @@ static void emit_switch(struct aux *aux, const struct aux_cpu *cpu, u64 time, s3
 	aux->emit(aux->context, RECORD(TTR_SWITCH, time, &change));
 }
 
-static bool is_formatted(const struct aux_event *event)
-{
-	return (event->flags & PERF_AUX_FLAG_PMU_FORMAT_TYPE_MASK) !=
-	       PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW;
-}
-
 u64 aux_oldest(const struct aux *aux, u64 time)
 {
 	vec_for_each(cpu, &aux->cpus)
@@ -67,12 +61,10 @@ static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *
 	emit_switch(aux, cpu, event->time, event->pid, event->tid);
 }
 
-static void identify(struct aux *aux, struct aux_cpu *cpu, u64 id)
+static void identify(struct aux *aux, struct aux_cpu *cpu, struct cs_etm_id id)
 {
-	bool names_sink = bits(id, 59, 56);
-
-	cpu->unit.source.fixed.trace_id = bits(id, 6, 0);
-	cpu->sink = names_sink ? bits(id, 39, 8) : 0;
+	cpu->unit.source.fixed.trace_id = id.trace_id;
+	cpu->sink = id.sink;
 	cpu->identified = aux->any_identified = true;
 	cpu->announced = false;
 }
@@ -108,12 +100,13 @@ static u32 announce_sink(struct aux *aux, u32 sink)
 /* It begins with the oldest trace of any CPU, so that later segments never begin earlier. */
 static void emit_trace(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
-	size_t at = event->offset % aux->size, first = min(event->size, aux->size - at);
+	size_t at = event->fragment.start % aux->size,
+	       first = min(event->fragment.size, aux->size - at);
 	struct ttr_trace trace = {
 		.time_start = aux_oldest(aux, event->time),
-		.buffer = is_formatted(event) ? announce_sink(aux, cpu->sink) : event->cpu,
+		.buffer = event->fragment.formatted ? announce_sink(aux, cpu->sink) : event->cpu,
 		.tid = TTR_NONE,
-		.framing = is_formatted(event) ? TTR_FRAMING_FORMATTER : TTR_FRAMING_NONE,
+		.framing = event->fragment.formatted ? TTR_FRAMING_FORMATTER : TTR_FRAMING_NONE,
 		.flags = TTR_TRACE_RESTART,
 	};
 
@@ -121,21 +114,20 @@ static void emit_trace(struct aux *aux, struct aux_cpu *cpu, const struct aux_ev
 	aux->emit(aux->context, RECORD(TTR_TRACE, event->time, &trace, .tail = cpu->data + at,
 				       .tail_size = first));
 	trace.flags = 0;
-	if (first < event->size)
+	if (first < event->fragment.size)
 		aux->emit(aux->context, RECORD(TTR_TRACE, event->time, &trace, .tail = cpu->data,
-					       .tail_size = event->size - first));
+					       .tail_size = event->fragment.size - first));
 }
 
 static void stop_own_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
 	u64 since = cpu->undrained_since ?: event->time_before;
 
-	if (event->size)
+	if (event->fragment.size)
 		emit_trace(aux, cpu, event);
-	if (event->flags & PERF_AUX_FLAG_COLLISION)
+	if (event->fragment.sink_full)
 		emit_gap(aux, TTR_GAP_SINK_FULL, number_of(cpu), since, event->time);
-	/* The sink's interrupt starts it again. */
-	if (event->flags & PERF_AUX_FLAG_COLLISION && !(event->flags & PERF_AUX_FLAG_TRUNCATED))
+	if (event->fragment.restarted)
 		cpu->running_since = event->time;
 	cpu->undrained_since = cpu->running_since;
 }
@@ -154,11 +146,11 @@ static enum sink_verdict judge(struct aux *aux, const struct aux_cpu *cpu,
 			       const struct aux_event *event)
 {
 	struct buffered_trace buffered = {
-		{ event->size, read_buffered }, cpu->data, aux->size, event->offset
+		{ event->fragment.size, read_buffered }, cpu->data, aux->size, event->fragment.start
 	};
 	enum sink_verdict verdict;
 
-	if (!event->size || !shares_by_turns(aux))
+	if (!event->fragment.size || !shares_by_turns(aux))
 		return SINK_WHOLE;
 	verdict =
 		shared_sinks_collect(&aux->shared, user_of(aux, cpu), event->tid, &buffered.trace);
@@ -184,13 +176,13 @@ static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct 
 
 	vec_for_each(other, &aux->cpus)
 		running |= (other->sink == cpu->sink || !other->identified) && other->running_since;
-	if (event->flags & PERF_AUX_FLAG_TRUNCATED && event->size)
+	if (event->fragment.wrapped)
 		emit_gap(aux, TTR_GAP_WRAP, TTR_NONE, since, event->time);
 	else if (verdict != SINK_WHOLE)
 		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, since, event->time);
-	if (!event->size && running)
+	if (!event->fragment.size && running)
 		return;
-	if (event->size && verdict != SINK_REPEATED)
+	if (event->fragment.size && verdict != SINK_REPEATED)
 		emit_trace(aux, cpu, event);
 	vec_for_each(other, &aux->cpus)
 		if (other->sink == cpu->sink)
@@ -200,13 +192,14 @@ static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct 
 static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
 	/* With nothing to show, what the sink held is lost too. */
-	if (event->flags & PERF_AUX_FLAG_TRUNCATED && !cpu->disabled_since)
-		cpu->disabled_since = event->size ? event->time : aux_oldest(aux, event->time);
-	if (event->flags & PERF_AUX_FLAG_PARTIAL)
+	if (event->fragment.disabled && !cpu->disabled_since)
+		cpu->disabled_since =
+			event->fragment.size ? event->time : aux_oldest(aux, event->time);
+	if (event->fragment.sink_error)
 		emit_gap(aux, TTR_GAP_SINK_ERROR, number_of(cpu), event->time_before, event->time);
 	cpu->running_since = 0;
-	aux->has_own_sinks |= !is_formatted(event);
-	if (is_formatted(event))
+	aux->has_own_sinks |= !event->fragment.formatted;
+	if (event->fragment.formatted)
 		stop_shared_sink(aux, cpu, event);
 	else
 		stop_own_sink(aux, cpu, event);
@@ -256,7 +249,7 @@ void aux_take(struct aux *aux, const struct aux_event *event)
 	else if (event->type == PERF_RECORD_ITRACE_START)
 		start(aux, cpu, event);
 	else if (event->type == PERF_RECORD_AUX_OUTPUT_HW_ID)
-		identify(aux, cpu, event->flags);
+		identify(aux, cpu, cs_etm_id_of(event->hw_id));
 	else if (event->type == PERF_RECORD_AUX)
 		stop(aux, cpu, event);
 	else if (event->type == PERF_RECORD_LOST)

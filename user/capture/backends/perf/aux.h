@@ -10,6 +10,7 @@
 #define CAPTURE_BACKENDS_PERF_AUX_H
 
 #include "capture/backends/perf/cs_etm.h"
+#include "perf/aux_record.h"
 #include "perf/shared_sink.h"
 
 /* The type of an event that says that any task, and not only a target, has come to a CPU. */
@@ -21,10 +22,11 @@ struct aux_event {
 	u32 type; /* PERF_RECORD_* */
 	u32 cpu;  /* an index of the CPUs */
 	u64 order;
-	s32 pid, tid;		 /* the thread that starts */
-	bool arrives;		 /* in a switch; otherwise that thread leaves */
-	u64 offset, size, flags; /* of AUX; the hardware's ID is in @flags too */
-	u64 time_before;	 /* of the CPU's previous record */
+	s32 pid, tid;		      /* the thread that starts */
+	bool arrives;		      /* in a switch; otherwise that thread leaves */
+	struct aux_fragment fragment; /* of AUX */
+	u64 hw_id;		      /* of AUX_OUTPUT_HW_ID */
+	u64 time_before;	      /* of the CPU's previous record */
 };
 
 struct aux_cpu {

@@ -6,14 +6,6 @@
 #include "capture/backends/perf/events.h"
 #include "capture/backends/perf/sink_lock.h"
 
-/* The words after a record's header. Each ends with its thread and its time. */
-enum {
-	WORD_AUX_OFFSET = 1,
-	WORD_AUX_SIZE,
-	WORD_AUX_FLAGS,
-	WORD_HW_ID = 1,
-};
-
 struct perf_backend {
 	struct feed feed;
 	struct perf_rings rings;
@@ -78,6 +70,7 @@ static struct aux_event *add_event(struct perf_backend *perf, const struct perf_
 	return vec_last(&perf->events);
 }
 
+/* Each record ends with its process and thread, and then its time. */
 static u64 thread_of(const struct perf_event_header *header)
 {
 	return ((const u64 *)header)[header->size / sizeof(u64) - 2];
@@ -86,7 +79,8 @@ static u64 thread_of(const struct perf_event_header *header)
 static void read_record(struct perf_backend *perf, const struct perf_ring *ring, const void *record)
 {
 	const struct perf_event_header *header = record;
-	const u64 *words = record, thread = thread_of(header);
+	const void *body = header + 1;
+	u64 thread = thread_of(header);
 	struct aux_event *event;
 
 	if (!matters(ring, header))
@@ -95,13 +89,10 @@ static void read_record(struct perf_backend *perf, const struct perf_ring *ring,
 	event->pid = (s32)thread;
 	event->tid = (s32)(thread >> 32);
 	event->arrives = !(header->misc & PERF_RECORD_MISC_SWITCH_OUT);
-	if (header->type == PERF_RECORD_AUX) {
-		event->offset = words[WORD_AUX_OFFSET];
-		event->size = words[WORD_AUX_SIZE];
-		event->flags = words[WORD_AUX_FLAGS];
-	} else if (header->type == PERF_RECORD_AUX_OUTPUT_HW_ID) {
-		event->flags = words[WORD_HW_ID];
-	}
+	if (header->type == PERF_RECORD_AUX)
+		event->fragment = aux_fragment_of(body, true);
+	else if (header->type == PERF_RECORD_AUX_OUTPUT_HW_ID)
+		event->hw_id = load_le64(body);
 }
 
 static void read_rings(struct perf_backend *perf)
@@ -157,7 +148,8 @@ static void take_events(struct perf_backend *perf, u64 horizon)
 		}
 		aux_take(&perf->aux, event);
 		if (event->type == PERF_RECORD_AUX)
-			perf->consumed.at[event->cpu] = event->offset + event->size;
+			perf->consumed.at[event->cpu] =
+				event->fragment.start + event->fragment.size;
 	}
 	perf->events.count = kept;
 }
