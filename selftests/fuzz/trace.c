@@ -18,7 +18,7 @@ static void require_same(const char *what, u64 plain, u64 fast)
 {
 	if (plain == fast)
 		return;
-	fprintf(stderr, "%s is %#" PRIx64 " by the plain machine, and %#" PRIx64 " by the fast\n",
+	fprintf(stderr, "%s is %#" PRIx64 " by the flow decoder, and %#" PRIx64 " by the fast\n",
 		what, plain, fast);
 	abort();
 }

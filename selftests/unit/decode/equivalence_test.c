@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The plain machine on one thread is the definition. No option of the decoder may change it. */
+/* The flow decoder on one thread is the definition. No option of the decoder may change it. */
 #include "analysis/profile/profile.h"
 #include "decode/decode.h"
 #include "support/recording.h"
