@@ -47,6 +47,7 @@ void dwarf_file_close(struct dwarf_file *opened)
 	dw.end(opened->dwarf);
 	elf_end(opened->elf);
 	image_free(opened->owned);
+	free(opened->unit_file);
 }
 
 bool path_is_special(const char *path)

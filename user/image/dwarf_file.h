@@ -10,7 +10,8 @@
 struct dwarf_file {
 	struct image *owned; /* the file, or a copy if reading its DWARF changes it; or NULL */
 	Elf *elf;
-	Dwarf *dwarf; /* NULL if libdw found none */
+	Dwarf *dwarf;		     /* NULL if libdw found none */
+	struct unit_file *unit_file; /* of a .dwp file, once a unit has been opened */
 };
 
 /* @file is @image or its debug file, and must outlive @opened. @layout is @image's. */

@@ -113,33 +113,95 @@ void dwarf_package_find(struct dwarf_file *package, const struct image *image,
 	dwarf_file_adopt(package, found);
 }
 
+enum unit_section {
+	UNIT_NAMES,
+	UNIT_INFO,
+	UNIT_ABBREV,
+	UNIT_STR_OFFSETS,
+	UNIT_STR,
+	UNIT_ADDR,
+	UNIT_RNGLISTS,
+	UNIT_SECTIONS
+};
+
 static const char section_names[] = "\0.shstrtab\0.debug_info.dwo\0.debug_abbrev.dwo\0"
 				    ".debug_str_offsets.dwo\0.debug_str.dwo\0.debug_addr.dwo\0"
 				    ".debug_rnglists.dwo";
 
-/* Builds an ELF file in memory. @sections are in the order of section_names. */
-static Elf *make_elf(Elf *like, const Elf_Data *sections, size_t count)
+/*
+ * libdw is given each unit as an ELF file of its own. All those files share one copy of the whole
+ * sections, and only their headers differ. libdw reads the headers once, as it opens the file, so
+ * the next unit can overwrite them.
+ */
+struct unit_file {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[1 + UNIT_SECTIONS];
+	Elf_Data originals[UNIT_SECTIONS];
+	u64 offsets[UNIT_SECTIONS + 1]; /* of each one's copy, and then of the end */
+};
+
+static struct unit_file *unit_file_new(Elf *package, Elf *main)
 {
-	Elf *elf = allocated(elf_clone(like, ELF_C_EMPTY));
-	GElf_Ehdr header;
+	struct unit_file layout = { .offsets = { sizeof(layout) } }, *file;
+	const char *name = section_names + 1;
+
+	for (size_t i = 0; i < UNIT_SECTIONS; i++, name += strlen(name) + 1) {
+		Elf_Data *original = &layout.originals[i];
+
+		if (i == UNIT_NAMES)
+			*original = (Elf_Data){ .d_buf = (void *)section_names,
+						.d_size = sizeof(section_names) };
+		else
+			*original = i == UNIT_ADDR ? elf_section_data(main, ".debug_addr") :
+						     elf_section_data(package, name);
+		layout.offsets[i + 1] = layout.offsets[i] + original->d_size;
+	}
+	file = xcalloc(1, layout.offsets[UNIT_SECTIONS]);
+	*file = layout;
+	for (size_t i = 0; i < UNIT_SECTIONS; i++)
+		if (file->originals[i].d_size)
+			memcpy((u8 *)file + file->offsets[i], file->originals[i].d_buf,
+			       file->originals[i].d_size);
+	return file;
+}
+
+static void to_byte_order(void *headers, Elf_Type type, size_t size, unsigned int encoding)
+{
+	Elf_Data data = {
+		.d_buf = headers, .d_type = type, .d_size = size, .d_version = EV_CURRENT
+	};
+
+	elf64_xlatetof(&data, &data, encoding);
+}
+
+/* Each of the first @count of @parts lies within its original section, or is empty. */
+static Elf *unit_file_open(struct unit_file *file, const Elf_Data *parts, size_t count,
+			   bool big_endian)
+{
+	unsigned int encoding = big_endian ? ELFDATA2MSB : ELFDATA2LSB;
 	size_t name = 1;
 
-	gelf_getehdr(like, &header);
-	if (!gelf_newehdr(elf, gelf_getclass(like)))
-		out_of_memory();
-	header.e_shstrndx = 1;
-	gelf_update_ehdr(elf, &header);
+	file->header = (Elf64_Ehdr){
+		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, encoding, EV_CURRENT },
+		.e_version = EV_CURRENT,
+		.e_shoff = offsetof(struct unit_file, sections),
+		.e_shentsize = sizeof(Elf64_Shdr),
+		.e_shnum = 1 + count,
+		.e_shstrndx = 1 + UNIT_NAMES,
+	};
 	for (size_t i = 0; i < count; i++, name += strlen(section_names + name) + 1) {
-		Elf_Scn *section = allocated(elf_newscn(elf));
-		Elf_Data *data = allocated(elf_newdata(section));
+		u64 skipped =
+			parts[i].d_size ? (u8 *)parts[i].d_buf - (u8 *)file->originals[i].d_buf : 0;
 
-		data->d_buf = sections[i].d_buf;
-		data->d_size = sections[i].d_size;
-		gelf_update_shdr(section, &(GElf_Shdr){ .sh_name = name,
-							.sh_type = i ? SHT_PROGBITS : SHT_STRTAB,
-							.sh_size = data->d_size });
+		file->sections[1 + i] =
+			(Elf64_Shdr){ .sh_name = name,
+				      .sh_type = i == UNIT_NAMES ? SHT_STRTAB : SHT_PROGBITS,
+				      .sh_offset = file->offsets[i] + skipped,
+				      .sh_size = parts[i].d_size };
 	}
-	return elf;
+	to_byte_order(&file->header, ELF_T_EHDR, sizeof(file->header), encoding);
+	to_byte_order(file->sections, ELF_T_SHDR, sizeof(file->sections), encoding);
+	return elf_memory((char *)file, file->offsets[UNIT_SECTIONS]);
 }
 
 /* Returns the program's section @name, from the offset that @skeleton's @attribute gives. */
@@ -150,7 +212,7 @@ static Elf_Data tail_of(const struct dwarf_file *main, const char *name, Dwarf_D
 		     UINT64_MAX);
 }
 
-bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwarf_file *main,
+bool dwarf_package_open_unit(struct dwarf_file *package, const struct dwarf_file *main,
 			     Dwarf_Die *skeleton, struct packaged_unit *unit)
 {
 	struct index_row row;
@@ -169,7 +231,7 @@ bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwar
 	if (dw.lowpc(skeleton, &unit->base))
 		unit->base = 0;
 
-	const Elf_Data sections[] = {
+	const Elf_Data parts[UNIT_SECTIONS] = {
 		{ .d_buf = (void *)section_names, .d_size = sizeof(section_names) },
 		part_of(&row, ".debug_info.dwo", COLUMN_INFO),
 		part_of(&row, ".debug_abbrev.dwo", COLUMN_ABBREV),
@@ -179,7 +241,9 @@ bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwar
 		unit->ranges,
 	};
 
-	unit->file.elf = make_elf(package->elf, sections, ARRAY_SIZE(sections) - old);
+	package->unit_file = package->unit_file ?: unit_file_new(package->elf, main->elf);
+	unit->file.elf =
+		unit_file_open(package->unit_file, parts, UNIT_SECTIONS - old, row.big_endian);
 	unit->file.dwarf = dw.begin_elf(unit->file.elf, DWARF_C_READ, NULL);
 	return !dw.get_units(unit->file.dwarf, cu, &cu, NULL, NULL, &unit->die, NULL);
 }

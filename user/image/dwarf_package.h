@@ -23,7 +23,7 @@ struct packaged_unit {
 void dwarf_package_find(struct dwarf_file *package, const struct image *image,
 			const struct image *file, u64 id);
 /* Opens the split unit of @skeleton, a unit of @main. Returns false if @package lacks it. */
-bool dwarf_package_open_unit(const struct dwarf_file *package, const struct dwarf_file *main,
+bool dwarf_package_open_unit(struct dwarf_file *package, const struct dwarf_file *main,
 			     Dwarf_Die *skeleton, struct packaged_unit *unit);
 /* Like dwarf_ranges(), for a DIE of @unit. */
 ptrdiff_t packaged_unit_ranges(const struct packaged_unit *unit, Dwarf_Die *die, ptrdiff_t at,
