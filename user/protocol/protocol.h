@@ -43,13 +43,13 @@ struct protocol_info {
 	bool etm4_packets;    /* protocol/etm4/ parses its packets */
 	bool may_be_cortex_m; /* assume that an ITM can share its port, whatever the profile */
 	u8 async_size;	      /* an A-sync is zeros and then ASYNC_END */
+	u8 id_shift;	      /* the lowest bit of the trace ID in @id_register */
 
 	const char *unit_name;		/* with a CPU's number, it names that CPU's trace unit */
 	const char *device_type;	/* in a snapshot that we write */
 	const char *device_prefixes[2]; /* of the type in a snapshot that we read */
 
-	const char *id_register; /* holds the trace ID, at bit @id_shift */
-	u8 id_shift;
+	const char *id_register;				  /* holds the trace ID */
 	struct protocol_register registers[TRACE_REGISTER_COUNT]; /* ends at a NULL name */
 	const char *register_help;				  /* lists them for the user */
 };

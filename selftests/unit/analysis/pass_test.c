@@ -113,7 +113,7 @@ static void tell(void *text, const struct event *event)
 		sprintf(end, "%s@%" PRIu64 " ", event->context_switch->out ? "out" : "in",
 			event->context_switch->time);
 	else if (event->kind == EVENT_STOP)
-		strcpy(end, "stop ");
+		sprintf(end, "stop ");
 	else
 		sprintf(end, "%" PRIu64 " ", event->track->time);
 }

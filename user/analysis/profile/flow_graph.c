@@ -171,6 +171,7 @@ void flow_graph_loop(struct flow_graph *graph, size_t head)
 		size_t number = graph->nodes[graph->members.at[i]].arrivals;
 
 		for (; number; number = graph->arrivals.at[number - 1].earlier)
+			/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has an arrival */
 			add_member(graph, graph->arrivals.at[number - 1].from, &graph->nodes[head]);
 	}
 }

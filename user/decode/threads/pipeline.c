@@ -85,7 +85,8 @@ int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
 
 		if (ret < 0)
 			return ret;
-		if (ret && piece.stream && pipeline->options->tap)
+		if (ret && pipeline->options->tap &&
+		    (piece.kind == PIECE_BYTES || piece.kind == PIECE_END))
 			pipeline->options->tap(pipeline->options->tap_context, &piece);
 		if (!ret)
 			pipeline->ended = true;
