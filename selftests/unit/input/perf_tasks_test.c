@@ -288,6 +288,20 @@ static void switch_to(u64 tid)
 	data.pid = data.tid = (s32)tid;
 }
 
+/* Linux hands a running event from one thread to the next, with no new start record. */
+TEST_F(perf, trace_that_spans_a_switch_between_targets_is_credited_to_neither)
+{
+	begin(NO_OPTIONS);
+	perf_data_fork(&data, 5, 6);
+	run(5, 5, 0);
+	data.tid = 6;
+	perf_data_record(&data, PERF_RECORD_SWITCH, 0, "", 0, NULL);
+	data.tid = 5;
+	perf_data_record(&data, PERF_RECORD_SWITCH, 0, "", 0, NULL);
+	perf_data_trace(&data, "both", AUX_RAW);
+	EXPECT_STORY("0: both unformatted threads of 5 /a+0 -\n");
+}
+
 TEST_F(perf, switch_records_name_the_thread_of_a_whole_cpu)
 {
 	data.whole_cpus = true;

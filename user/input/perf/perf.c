@@ -193,14 +193,10 @@ static int queue_fill(struct perf *perf, struct input_item *item, struct error *
 	perf->filling = !perf->ended && !(queued && perf_tasks_invalidates(&perf->tasks, record));
 	if (!perf->filling)
 		return min(ret, 0);
-	/* Of the switches, only those of whole CPUs are used to tell whose trace a fragment is. */
-	if (record->type != PERF_RECORD_SWITCH) {
-		if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) ||
-		    check_limits(perf, err) ||
-		    perf_samples_give(&perf->survey.samples, record, err))
-			return -1;
-		perf_fragments_apply(&perf->fragments, record, perf->now);
-	}
+	if (perf_tasks_apply(&perf->tasks, record, ++perf->now, err) || check_limits(perf, err) ||
+	    perf_samples_give(&perf->survey.samples, record, err))
+		return -1;
+	perf_fragments_apply(&perf->fragments, record, perf->now);
 	ret = switch_give(record, item);
 	perf_order_drop(&perf->order);
 	perf->filling = !queue_is_due(perf, queued);
