@@ -15,7 +15,7 @@ enum {
 	OPTION_NO_SOURCE,
 };
 
-struct request {
+struct annotate_request {
 	struct reader reader;
 	const char *path, *function;
 	bool json, no_pager, no_source;
@@ -65,13 +65,13 @@ static int read_profile(struct reader *reader, const char *path, bool in_order, 
 }
 
 /* As in `perf annotate main`. */
-static bool lacks_input(const struct request *request)
+static bool lacks_input(const struct annotate_request *request)
 {
 	return request->path && !request->function && !strpbrk(request->path, "./-") &&
 	       access(request->path, F_OK) && !access(DEFAULT_CAPTURE, F_OK);
 }
 
-static int find_functions(struct request *request, struct error *err)
+static int find_functions(struct annotate_request *request, struct error *err)
 {
 	if (lacks_input(request))
 		return fail(err,
@@ -92,7 +92,7 @@ static int find_functions(struct request *request, struct error *err)
 	return 0;
 }
 
-static int select_function(struct request *request, struct error *err)
+static int select_function(struct annotate_request *request, struct error *err)
 {
 	struct functions *functions = &request->functions;
 
@@ -111,7 +111,7 @@ static int select_function(struct request *request, struct error *err)
 }
 
 /* Only where the user is watching, or has asked for lines: a script may not care for them. */
-static void explain_no_lines(const struct request *request)
+static void explain_no_lines(const struct annotate_request *request)
 {
 	const struct debug_search *search = &request->reader.search;
 	const struct function *first = request->functions.list.at;
@@ -131,7 +131,7 @@ static void write_text(FILE *out, void *context)
 	annotate_write_text(listing);
 }
 
-static void write_listing(const struct request *request)
+static void write_listing(const struct annotate_request *request)
 {
 	struct location crash =
 		request->bare ? (struct location){ 0 } : crash_site(request->reader.input);
@@ -154,7 +154,7 @@ static void write_listing(const struct request *request)
 	explain_no_lines(request);
 }
 
-static int annotate(struct request *request, struct error *err)
+static int annotate(struct annotate_request *request, struct error *err)
 {
 	if (find_functions(request, err))
 		return -1;
@@ -172,7 +172,7 @@ int annotate_main(int argc, char **argv)
 		{ "no-source", no_argument, NULL, OPTION_NO_SOURCE },
 		READER_OPTIONS,
 	};
-	struct request request = { 0 };
+	struct annotate_request request = { 0 };
 	struct error err;
 	bool found;
 	int option, ret;

@@ -17,7 +17,7 @@ static const struct option options[] = {
 	READER_OPTIONS,
 };
 
-static const struct format {
+static const struct listing_format {
 	const char *name;
 	listing_fn *write;
 } formats[] = {
@@ -30,7 +30,7 @@ static const struct format {
 int decode_main(int argc, char **argv)
 {
 	struct reader reader = { .prints_while_reading = isatty(STDOUT_FILENO) };
-	const struct format *format = formats;
+	const struct listing_format *format = formats;
 	function_names functions = { 0 };
 	struct error err;
 	int option, ret;

@@ -30,7 +30,7 @@ struct export_request {
 #define BY_BINARY BIT(1)   /* --binary */
 #define NEEDS_PLACE BIT(2) /* it writes several files, so not to standard output */
 
-static const struct format {
+static const struct export_choice {
 	const char *name;
 	export_fn *write;
 	unsigned int flags;
@@ -51,7 +51,7 @@ static const struct format {
 	{ "bolt", feedback_export, MERGES | BY_BINARY, &bolt_format },
 };
 
-static void check_usage(const struct format *format, const struct export_request *request)
+static void check_usage(const struct export_choice *format, const struct export_request *request)
 {
 	if (!format)
 		cli_usage("export needs --format and one of %s",
@@ -113,7 +113,7 @@ static int each_input(struct export_job *job, int (*add)(void *context, struct e
 	return decoded ? 1 : fail(err, "nothing was decoded from any INPUT");
 }
 
-static int run_format(const struct format *format, struct export_request *request,
+static int run_format(const struct export_choice *format, struct export_request *request,
 		      struct error *err)
 {
 	if (!(format->flags & MERGES) && reader_open(&request->reader, request->inputs[0], err))
@@ -122,7 +122,7 @@ static int run_format(const struct format *format, struct export_request *reques
 }
 
 /* A file is kept only if it has something in it. */
-static int write_output(const struct format *format, struct export_request *request,
+static int write_output(const struct export_choice *format, struct export_request *request,
 			struct error *err)
 {
 	struct output_file file;
@@ -148,7 +148,7 @@ int export_main(int argc, char **argv)
 	struct export_request request = { .job = { .notice = cli_notice,
 						   .results = &request.reader.results,
 						   .each_input = each_input } };
-	const struct format *format = NULL;
+	const struct export_choice *format = NULL;
 	struct error err;
 	int option, ret;
 

@@ -33,7 +33,7 @@ static const struct option options[] = {
 	READER_OPTIONS,
 };
 
-struct request {
+struct report_request {
 	struct reader reader;
 	struct report report;
 	struct crash crash;
@@ -69,7 +69,7 @@ static void choose_view(struct report *report, enum report_view view)
 	report->view = view;
 }
 
-static void take_option(struct request *request, int option)
+static void take_option(struct report_request *request, int option)
 {
 	request->json |= option == OPTION_JSON && option_json();
 	request->flat |= option == OPTION_FLAT;
@@ -96,7 +96,7 @@ static void take_option(struct request *request, int option)
 	}
 }
 
-static int choose_rows(struct request *request, struct error *err)
+static int choose_rows(struct report_request *request, struct error *err)
 {
 	struct report *report = &request->report;
 
@@ -113,7 +113,7 @@ static int choose_rows(struct request *request, struct error *err)
 	return 0;
 }
 
-static int choose_calls(struct request *request, struct error *err)
+static int choose_calls(struct report_request *request, struct error *err)
 {
 	const struct calls *calls = &request->reader.results.stacks.calls;
 	bool unchained = calls->sampled && !request->reader.results.profile.samples.has_chains;
@@ -129,7 +129,7 @@ static int choose_calls(struct request *request, struct error *err)
 	return 0;
 }
 
-static int read_input(struct request *request, struct error *err)
+static int read_input(struct report_request *request, struct error *err)
 {
 	struct results *results = &request->reader.results;
 	const struct trigger *trigger = &request->reader.input->trigger;
@@ -159,7 +159,7 @@ static void write_text(FILE *out, void *report)
 	report_write_text(out, report);
 }
 
-static int write_report(struct request *request, struct error *err)
+static int write_report(struct report_request *request, struct error *err)
 {
 	struct reader *reader = &request->reader;
 	struct report *report = &request->report;
@@ -180,7 +180,7 @@ static int write_report(struct request *request, struct error *err)
 
 int report_main(int argc, char **argv)
 {
-	struct request request = { .report.least_share = LEAST_SHARE };
+	struct report_request request = { .report.least_share = LEAST_SHARE };
 	struct error err;
 	int option, ret;
 

@@ -24,7 +24,7 @@
 _Static_assert(FINE_TICKS == NS_PER_US, "a tick is shown as a microsecond");
 
 /* A slice, or if it has no function, a gap. */
-struct record {
+struct timeline_record {
 	const struct stack_function *function;
 	u64 start, end;
 	u32 thread; /* its index */
@@ -57,8 +57,9 @@ struct trace_events {
 static void take_slice(void *context, const struct slice *slice)
 {
 	struct trace_events *events = context;
-	struct record record = { slice->function, slice->start, slice->end, slice->thread->index,
-				 .cut = slice->cut || !slice->counted };
+	struct timeline_record record = { slice->function, slice->start, slice->end,
+					  slice->thread->index,
+					  .cut = slice->cut || !slice->counted };
 
 	fwrite_unlocked(&record, sizeof(record), 1, events->records);
 }
@@ -66,7 +67,9 @@ static void take_slice(void *context, const struct slice *slice)
 static void take_gap(void *context, const struct stack_thread *thread, enum gap_reason reason)
 {
 	struct trace_events *events = context;
-	struct record record = { .start = thread->now, .thread = thread->index, .reason = reason };
+	struct timeline_record record = { .start = thread->now,
+					  .thread = thread->index,
+					  .reason = reason };
 
 	fwrite_unlocked(&record, sizeof(record), 1, events->records);
 }
@@ -125,7 +128,7 @@ static void list_threads(struct trace_events *events)
 
 /* Takes the thread's slices in reverse, and gives the index of each one's track. */
 static size_t track_of(struct trace_events *events, struct timeline_thread *thread,
-		       const struct record *slice)
+		       const struct timeline_record *slice)
 {
 	size_t track;
 
@@ -157,7 +160,7 @@ static void end_event(struct trace_events *events, char *at, const struct timeli
 }
 
 /* A call has no arguments: speedscope would make them part of the function's name. */
-static void write_slice(struct trace_events *events, const struct record *slice)
+static void write_slice(struct trace_events *events, const struct timeline_record *slice)
 {
 	struct heading *heading = table_get(&events->headings, &slice->function);
 	struct timeline_thread *thread = &events->threads.at[slice->thread];
@@ -172,7 +175,7 @@ static void write_slice(struct trace_events *events, const struct record *slice)
 		  track_of(events, thread, slice), slice->start);
 }
 
-static void write_gap(struct trace_events *events, const struct record *gap)
+static void write_gap(struct trace_events *events, const struct timeline_record *gap)
 {
 	char *text = xasprintf("{\"ph\":\"i\",\"s\":\"t\",\"name\":\"gap: %s\"",
 			       gap_text(gap->reason)->name);
@@ -184,7 +187,7 @@ static void write_gap(struct trace_events *events, const struct record *gap)
 
 static int write_records(struct trace_events *events, struct error *err)
 {
-	struct record records[RECORDS_PER_READ];
+	struct timeline_record records[RECORDS_PER_READ];
 
 	if (fflush(events->records) || ferror(events->records))
 		return spool_fail(err);

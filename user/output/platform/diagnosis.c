@@ -20,7 +20,7 @@ void diagnosis_write_text(FILE *out, const struct diagnosis *diagnosis)
 			fprintf(out, "%-18s -> %s\n", "", check->remedy);
 	}
 	if (diagnosis->backend)
-		fprintf(out, "\nCapture works here, with the %s back end.\n", diagnosis->backend);
+		fprintf(out, "\nCapture works here, with the %s backend.\n", diagnosis->backend);
 	else
 		fputs("\nCapture does not work here.\n", out);
 }
