@@ -33,7 +33,7 @@ check "bad process IDs" each_is_refused -p 0 -1 init 1,2 4294967297 ''
 check "bad lists of CPUs" each_is_refused -C '' 1- -1 3-1 0,,1 0, 0:1 99999999999999999999
 check "bad durations" each_is_refused --duration 0 -1 '' s 1x 1e3 0x10 inf 1.2.3 9999999999h
 check "good durations, and a process that does not exist" durations_are_taken
-check "a bad back end" each_is_refused --backend etm
+check "a bad backend" each_is_refused --backend etm
 check "bad sizes of the sink" each_is_refused --sink-size 512K 2G
 check "a CPU that is not online" capture 1 'CPU 8191 is not online' -C ' 8191' -- true
 check "--lossless with --lossy" capture 2 'not both' --lossless --lossy -- true

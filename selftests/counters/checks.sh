@@ -68,7 +68,7 @@ the_timer_finds_the_work() {
 # check_common LABEL
 check_common() {
 	check "$1: the example counts" grep -Eq '^[1-9][0-9]* page-faults:u$' "$results/example.out"
-	check "$1: stat names its back end" names_its_backend
+	check "$1: stat names its backend" names_its_backend
 	check "$1: repeats have a mean and a spread" repeats_have_a_mean
 	check "$1: a command's threads are counted apart" threads_are_apart threads
 	check "$1: so are a running process's" threads_are_apart attached

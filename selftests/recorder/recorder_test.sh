@@ -297,9 +297,9 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: probes change no decoded instruction" probes_change_no_instruction
 	check "$kernel: probes change no count" probes_change_no_count
 	if [ -n "$perf" ]; then
-		check "$kernel: the perf back end" perf_serves_too
+		check "$kernel: the perf backend" perf_serves_too
 	else
-		skip "$kernel: the perf back end" "this kernel has no CoreSight drivers"
+		skip "$kernel: the perf backend" "this kernel has no CoreSight drivers"
 	fi
 	check "$kernel: the board runs the cases that measure time" boot "$kernel" durations --exact
 	check "$kernel: a slow call, after exceptions, longjmp and recursion" slow_call_alone_fires

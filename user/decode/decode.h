@@ -3,7 +3,6 @@
 #ifndef DECODE_DECODE_H
 #define DECODE_DECODE_H
 
-#include "decode/decode.h"
 #include "decode/event.h"
 #include "decode/flow/cache.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What the perf back end makes of orders of events that a board gives only by chance. */
+/* What the perf backend makes of orders of events that a board gives only by chance. */
 #include "capture/backends/perf/aux.h"
 
 #include "kselftest_harness.h"

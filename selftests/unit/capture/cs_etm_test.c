@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The perf back end's event, on kernels that are only a sysfs. Each test is a new process. */
+/* The perf backend's event, on kernels that are only a sysfs. Each test is a new process. */
 #include "capture/backends/perf/cs_etm.h"
 #include "support/story.h"
 
