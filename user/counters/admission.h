@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Settles, before a target runs, which back end counts and what this user can count with it. */
+/* Chooses the counter backend before the target runs, and checks what this user may count. */
 #ifndef COUNTERS_ADMISSION_H
 #define COUNTERS_ADMISSION_H
 

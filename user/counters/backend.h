@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The interface of a counter back end. It handles threads; attach.c handles processes. */
+/* The interface of a counter backend. It handles threads; attach.c handles processes. */
 #ifndef COUNTERS_BACKEND_H
 #define COUNTERS_BACKEND_H
 
@@ -26,7 +26,7 @@ struct tracetool_pmc {
 	})
 	targets;
 	bool several_events; /* a thread has several perf events, which cannot be read atomically */
-	void *state;	     /* private to the back end */
+	void *state;	     /* private to the backend */
 };
 
 /* Failures are negative errnos. allocate() and attach() return the kernel's errno unchanged. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The counter back end that uses tracetool.ko. */
+/* The counter backend that uses tracetool.ko. */
 #include <errno.h>
 
 #include "counters/backend.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The counter back end that uses perf_event_open(). */
+/* The counter backend that uses perf_event_open(). */
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/sysinfo.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where the perf back end's samples wait: a ring for each CPU, which all its events share. */
+/* The perf backend's sample buffers: one ring for each CPU, which all its events share. */
 #ifndef COUNTERS_PERF_BUFFERS_H
 #define COUNTERS_PERF_BUFFERS_H
 

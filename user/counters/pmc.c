@@ -50,7 +50,7 @@ static int check_sampling(const struct tracetool_pmc *pmc, struct error *err)
 				 period, limit);
 	if (pmc_has(pmc, TRACETOOL_PMC_CALLERS) &&
 	    pmc->session->backend->kind != TRACETOOL_PMC_PERF)
-		return fail_code(err, EOPNOTSUPP, "call chains need the perf back end");
+		return fail_code(err, EOPNOTSUPP, "call chains need the perf backend");
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds out what the kernel can count. This uses perf_event_open() with either back end. */
+/* Finds out what the kernel can count. This uses perf_event_open() with either backend. */
 #ifndef COUNTERS_PROBE_H
 #define COUNTERS_PROBE_H
 

@@ -31,7 +31,7 @@ int tracetool_pmc_open(struct tracetool_pmc_session **session, enum tracetool_pm
 			"a buffer of %zu bytes is not possible: use a power of two from 64 KiB to 1 GiB",
 			size);
 	if (backend > TRACETOOL_PMC_PERF)
-		return fail_code(&pmc_error, EINVAL, "there is no back end %u", backend);
+		return fail_code(&pmc_error, EINVAL, "there is no backend %u", backend);
 	if (backend == TRACETOOL_PMC_PERF)
 		return pmc_perf_open(session, size, &pmc_error);
 	ret = pmc_module_open(session, size, &pmc_error);

@@ -17,7 +17,7 @@ cp twin_b setuid
 chown nobody setuid
 chmod u+s setuid
 
-both_back_ends() {
+both_backends() {
 	for way in writable flipped untouched moved moved-into-hole written; do
 		capture "$1-$way" -- ./changer $way
 	done
@@ -40,7 +40,7 @@ stalled() {
 }
 
 insmod /tracetool.ko || exit
-both_back_ends module
+both_backends module
 
 capture probed-late -- sh -c 'echo 1 >$0; exec ./twin_static' $tracing/events/uprobes/enable
 echo 0 >$tracing/events/uprobes/enable
@@ -61,6 +61,6 @@ for driver in configfs coresight coresight-funnel coresight-replicator coresight
 done
 # On one CPU, where Linux loses nothing.
 taskset -p 1 $$ >/dev/null
-both_back_ends perf
+both_backends perf
 capture container -- unshare -pf ./workload threads 1
 capture window --trigger exit --buffer-size 64K -- env ./workload threads 10

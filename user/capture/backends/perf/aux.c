@@ -44,8 +44,8 @@ u64 aux_oldest(const struct aux *aux, u64 time)
 	return time;
 }
 
-/* Events of whole CPUs start and stop one at a time, and so lose nothing. */
-static bool shares_by_turns(const struct aux *aux)
+/* Only per-thread events can race for a shared sink. Per-CPU events start and stop one by one. */
+static bool can_race(const struct aux *aux)
 {
 	return !aux->whole_cpus && !aux->has_own_sinks;
 }
@@ -53,7 +53,7 @@ static bool shares_by_turns(const struct aux *aux)
 static void start(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
 	aux->starts++;
-	if (shares_by_turns(aux))
+	if (can_race(aux))
 		shared_sinks_start(&aux->shared, user_of(aux, cpu), event->tid);
 	cpu->running_since = event->time;
 	cpu->stopped_since = 0;
@@ -81,7 +81,7 @@ static void announce(struct aux *aux, struct aux_cpu *cpu, u32 buffer)
 				       .tail_size = sizeof(source->registers)));
 }
 
-/* Shared sinks are numbered after the CPUs' own. */
+/* Returns the sink's buffer number. The numbers of shared sinks follow those of per-CPU sinks. */
 static u32 announce_sink(struct aux *aux, u32 sink)
 {
 	size_t index = 0;
@@ -90,14 +90,14 @@ static u32 announce_sink(struct aux *aux, u32 sink)
 		index++;
 	if (index == aux->sinks.count)
 		vec_push(&aux->sinks, sink);
-	/* Once the kernel gives out IDs, that of a CPU which never ran may be another's. */
+	/* If the kernel allocates trace IDs, the default ID of an unused CPU may be taken. */
 	vec_for_each(cpu, &aux->cpus)
 		if (cpu->data && cpu->sink == sink && cpu->identified == aux->any_identified)
 			announce(aux, cpu, aux->cpus.count + index);
 	return aux->cpus.count + index;
 }
 
-/* It begins with the oldest trace of any CPU, so that later segments never begin earlier. */
+/* The segment starts at the oldest undrained trace of any CPU, so start times never decrease. */
 static void emit_trace(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
 	size_t at = event->fragment.start % aux->size,
@@ -142,15 +142,15 @@ static bool read_buffered(const struct sink_trace *trace, u64 offset, u8 *to, si
 	return true;
 }
 
-static enum sink_verdict judge(struct aux *aux, const struct aux_cpu *cpu,
-			       const struct aux_event *event)
+static enum sink_verdict check_fragment(struct aux *aux, const struct aux_cpu *cpu,
+					const struct aux_event *event)
 {
 	struct buffered_trace buffered = {
 		{ event->fragment.size, read_buffered }, cpu->data, aux->size, event->fragment.start
 	};
 	enum sink_verdict verdict;
 
-	if (!event->fragment.size || !shares_by_turns(aux))
+	if (!event->fragment.size || !can_race(aux))
 		return SINK_WHOLE;
 	verdict =
 		shared_sinks_collect(&aux->shared, user_of(aux, cpu), event->tid, &buffered.trace);
@@ -170,7 +170,7 @@ void aux_lose_lock(struct aux *aux, u64 time)
 
 static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
-	enum sink_verdict verdict = judge(aux, cpu, event);
+	enum sink_verdict verdict = check_fragment(aux, cpu, event);
 	u64 since = aux_oldest(aux, event->time);
 	bool running = false;
 
@@ -191,7 +191,7 @@ static void stop_shared_sink(struct aux *aux, struct aux_cpu *cpu, const struct 
 
 static void stop(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
-	/* With nothing to show, what the sink held is lost too. */
+	/* If the record is empty, the trace that was in the sink is lost too. */
 	if (event->fragment.disabled && !cpu->disabled_since)
 		cpu->disabled_since =
 			event->fragment.size ? event->time : aux_oldest(aux, event->time);
@@ -221,7 +221,7 @@ static void switch_target(struct aux *aux, struct aux_cpu *cpu, const struct aux
 	}
 }
 
-/* A CPU that leaves the trace to another gives no AUX record. */
+/* A CPU that stops while another still uses the sink writes no AUX record. */
 static void switch_any(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *event)
 {
 	struct sink_user *user = user_of(aux, cpu);
@@ -236,7 +236,7 @@ static void lose(struct aux *aux, struct aux_cpu *cpu, const struct aux_event *e
 {
 	emit_gap(aux, TTR_GAP_RING_FULL, number_of(cpu), event->time_before, event->time);
 	emit_gap(aux, TTR_GAP_SWITCHES, number_of(cpu), event->time_before, event->time);
-	/* One of the lost records may have said so. */
+	/* One of the lost records may have reported that the event was disabled. */
 	cpu->disabled_since = cpu->disabled_since ?: event->time;
 }
 
@@ -269,7 +269,7 @@ void aux_resume(struct aux *aux, struct aux_cpu *cpu, u64 time)
 
 void aux_finish(struct aux *aux, u64 time)
 {
-	if (shares_by_turns(aux) && !aux->locked && shared_sinks_finish(&aux->shared) != SINK_WHOLE)
+	if (can_race(aux) && !aux->locked && shared_sinks_finish(&aux->shared) != SINK_WHOLE)
 		emit_gap(aux, TTR_GAP_SHARED_SINK, TTR_NONE, aux_oldest(aux, time), time);
 	vec_for_each(cpu, &aux->cpus) {
 		aux_resume(aux, cpu, max(time, cpu->disabled_since));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The back end that records through Linux's own drivers, with cs_etm events. */
+/* The backend that records through Linux's own drivers, with cs_etm events. */
 #include <sys/ioctl.h>
 
 #include "base/clock.h"
@@ -9,27 +9,22 @@
 struct perf_backend {
 	struct feed feed;
 	struct perf_rings rings;
-	struct perf_rings switches; /* of every task; or closed */
+	struct perf_rings switches; /* every task's context switches; may be empty */
 	struct aux aux;		    /* its CPUs are those of @rings */
 	struct sink_lock *lock;	    /* or NULL */
 	VEC(struct aux_event) events;
 	u64 arrivals;
 	VEC(struct record *) batch;
 	size_t handed;
-	VEC(u64) consumed; /* of each CPU's buffer, once the batch has been handed over */
-	u64 horizon;	   /* of the batch; UINT64_MAX for the last */
-	u64 stopped;	   /* when; or zero */
+	VEC(u64) consumed; /* each CPU's aux_tail, to be set when the batch ends */
+	u64 horizon;	   /* the batch's end time; UINT64_MAX for the last one */
+	u64 stopped;	   /* the time of perf_stop(), or zero */
 	bool in_batch;
 };
 
 static struct perf_backend *backend_of(struct feed *feed)
 {
 	return container_of(feed, struct perf_backend, feed);
-}
-
-static u64 now(void)
-{
-	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
 static void queue(void *context, const struct record *record)
@@ -43,7 +38,7 @@ static void queue(void *context, const struct record *record)
 	vec_push(&perf->batch, copy);
 }
 
-/* A CPU with no trace unit matters as a thread leaves it. */
+/* On a CPU with no trace unit, only a switch out is needed: it shows that a target ran there. */
 static bool matters(const struct perf_ring *ring, const struct perf_event_header *header)
 {
 	switch (header->type) {
@@ -106,7 +101,7 @@ static void read_rings(struct perf_backend *perf)
 	}
 }
 
-/* Each that is lost makes a false gap more likely, and no more. */
+/* Losing one of these records can cause a false gap, but cannot hide a real one. */
 static void read_switches(struct perf_backend *perf)
 {
 	if (!perf->switches.all.count)
@@ -135,7 +130,7 @@ static int event_order(const void *left, const void *right)
 	return a->time != b->time ? compare(a->time, b->time) : compare(a->order, b->order);
 }
 
-/* The rings are read one after another, so an event after @horizon may lack what led to it. */
+/* Events after @horizon must wait, because earlier ones may be unread in another CPU's ring. */
 static void take_events(struct perf_backend *perf, u64 horizon)
 {
 	size_t kept = 0;
@@ -154,14 +149,14 @@ static void take_events(struct perf_backend *perf, u64 horizon)
 	perf->events.count = kept;
 }
 
-/* They get the room that the previous batch gave back. */
+/* Enables events that Linux disabled, now that the previous batch has freed buffer space. */
 static void resume_events(struct perf_backend *perf)
 {
 	vec_for_each(cpu, &perf->aux.cpus) {
 		if (cpu->disabled_since && !perf->stopped)
 			perf_ring_ioctl(&perf->rings.all.at[cpu - perf->aux.cpus.at],
 					PERF_EVENT_IOC_ENABLE, NULL);
-		aux_resume(&perf->aux, cpu, now());
+		aux_resume(&perf->aux, cpu, clock_now());
 	}
 }
 
@@ -174,7 +169,7 @@ static void check_lock(struct perf_backend *perf, u64 starts)
 
 static void begin_batch(struct perf_backend *perf)
 {
-	perf->horizon = perf->stopped ? UINT64_MAX : now();
+	perf->horizon = perf->stopped ? UINT64_MAX : clock_now();
 	resume_events(perf);
 	read_rings(perf);
 	read_switches(perf);
@@ -220,12 +215,12 @@ static bool perf_next(struct feed *feed, struct record *record)
 	return true;
 }
 
-/* Each event has written its last AUX record by the time that it is disabled. */
+/* An event has written its last AUX record when the ioctl returns. */
 static int perf_stop(struct feed *feed, struct error *err)
 {
 	struct perf_backend *perf = backend_of(feed);
 
-	perf->stopped = now();
+	perf->stopped = clock_now();
 	vec_for_each(ring, &perf->rings.all)
 		if (perf_ring_ioctl(ring, PERF_EVENT_IOC_DISABLE, NULL))
 			return fail(err, "cannot stop perf's cs_etm: %m; look in the kernel log");
@@ -248,7 +243,7 @@ static void perf_close(struct feed *feed)
 	free(perf);
 }
 
-/* An ETE has a TRBE of its own, and events of whole CPUs do not start or stop together. */
+/* An ETE has its own TRBE, and per-CPU events never start or stop at the same time. */
 static bool may_race_for_sink(const struct aux *aux)
 {
 	size_t sharing = 0;

@@ -51,8 +51,8 @@ bool cs_etm_is_present(void)
 }
 
 /*
- * Thread IDs in the trace are the initial namespace's, so Linux keeps them from any other. A kernel
- * at EL2 has them in CONTEXTIDR_EL2, and then gives "contextid" the bit of "contextid2".
+ * Thread IDs in the trace belong to the initial PID namespace, so Linux refuses them elsewhere. A
+ * kernel at EL2 keeps them in CONTEXTIDR_EL2, and then "contextid" is an alias of "contextid2".
  */
 static enum ttr_tid_field requested_tid_field(const struct pmu *pmu)
 {
@@ -67,7 +67,7 @@ static enum ttr_tid_field requested_tid_field(const struct pmu *pmu)
 	return field;
 }
 
-/* The options' bits differ between kernels, so they are asked for by name. */
+/* The options' bit positions differ between kernels, so they are looked up by name in sysfs. */
 static int encode_options(const struct pmu *pmu, const struct trace_options *options,
 			  struct pmc_event *event, struct error *err)
 {
@@ -105,7 +105,7 @@ int cs_etm_configure(const struct trace_options *options, struct perf_event_attr
 	return 0;
 }
 
-/* Zero if this kernel does not show it. */
+/* Returns zero if this kernel does not export the register. */
 static u32 read_register(s32 cpu, const char *name)
 {
 	u64 value;
@@ -158,7 +158,7 @@ int cs_etm_describe(s32 cpu, const struct trace_options *options, size_t filters
 	if (filters > pairs)
 		return fail(
 			err,
-			"the filters need %zu ranges of addresses, and CPU %d's trace unit has %u: give fewer",
+			"the filters need %zu address ranges, and CPU %d's trace unit has %u: give fewer",
 			filters, cpu, pairs);
 	unit->source = (struct source_record){
 		.fixed = { .cpu = cpu,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What sysfs says of Linux's cs_etm PMU and its trace units, and how its events are configured. */
+/* Reads the cs_etm PMU and its trace units from sysfs, and configures its events. */
 #ifndef CAPTURE_BACKENDS_PERF_CS_ETM_H
 #define CAPTURE_BACKENDS_PERF_CS_ETM_H
 
@@ -7,7 +7,7 @@
 #include "perf/abi.h"
 
 struct cs_etm_unit {
-	struct source_record source; /* but for its buffer; the trace ID is that of older kernels */
+	struct source_record source; /* with no buffer yet, and older kernels' fixed trace ID */
 	bool virtual_timestamps;
 };
 
@@ -17,10 +17,10 @@ bool cs_etm_has_unit(s32 cpu);
 /* Sets the event's type, and its options. */
 int cs_etm_configure(const struct trace_options *options, struct perf_event_attr *attr,
 		     struct error *err);
-/* The unit of @cpu as an event with @options sets it up. Fails if it lacks one of them. */
+/* Describes @cpu's trace unit as Linux will program it. Fails if it lacks one of @options. */
 int cs_etm_describe(s32 cpu, const struct trace_options *options, size_t filters,
 		    struct cs_etm_unit *unit, struct error *err);
-/* For PERF_EVENT_IOC_SET_FILTER, and then free(). */
+/* Returns the argument for PERF_EVENT_IOC_SET_FILTER, which the caller frees. */
 char *cs_etm_filter_text(const struct trace_request *request);
 
 #endif

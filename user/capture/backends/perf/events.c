@@ -64,7 +64,7 @@ static int open_traced(struct opener *opener, s32 number, struct error *err)
 	return set_filters(opener, err);
 }
 
-/* An event that only tells when the target has run there, which is a gap. */
+/* On a CPU with no trace unit, a dummy event shows when the target ran, which becomes a gap. */
 static int open_untraced(struct opener *opener, s32 number, struct error *err)
 {
 	struct perf_event_attr attr = {
@@ -111,7 +111,7 @@ static void emit_clock(const struct aux *aux)
 	asm volatile("isb; mrs %0, cntvct_el0; mrs %1, cntfrq_el0"
 		     : "=r"(clock.counter), "=r"(clock.frequency));
 #endif
-	aux->emit(aux->context, RECORD(TTR_CLOCK, clock_ns(CLOCK_MONOTONIC_RAW), &clock));
+	aux->emit(aux->context, RECORD(TTR_CLOCK, clock_now(), &clock));
 }
 
 int perf_events_open(const struct trace_request *request, struct perf_rings *rings, struct aux *aux,
@@ -119,8 +119,7 @@ int perf_events_open(const struct trace_request *request, struct perf_rings *rin
 {
 	struct opener opener = {
 		.request = request,
-		/* Switches too, since events go on running between two threads that inherited them.
-		 */
+		/* An inherited event keeps running across a switch between two targets. */
 		.attr = { .sample_type = PERF_SAMPLE_TID, .context_switch = 1 },
 		.rings = rings,
 		.aux = aux,

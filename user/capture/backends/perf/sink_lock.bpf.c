@@ -12,7 +12,7 @@
 /* The most that bpf_loop() allows. */
 #define SPINS_MAX (1 << 23)
 
-__u32 holder; /* one more than its CPU; or zero */
+__u32 holder; /* the holder's CPU number plus one, or zero */
 volatile __u32 abandoned;
 __u64 starts;
 

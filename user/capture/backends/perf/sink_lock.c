@@ -56,7 +56,7 @@ bool sink_lock_is_intact(const struct sink_lock *lock, u64 starts)
 
 void sink_lock_close(struct sink_lock *lock)
 {
-	/* No CPU is to wait for a holder whose probe has gone. */
+	/* Release any waiters first, because the holder's unlock probe is about to be removed. */
 	if (lock->skeleton)
 		lock->skeleton->bss->abandoned = true;
 	vec_for_each(link, &lock->links)
