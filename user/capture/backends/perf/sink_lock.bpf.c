@@ -22,7 +22,7 @@ struct waiter {
 	__u32 locked;
 };
 
-static long try_lock(__u32 spin, struct waiter *waiter)
+static long try_lock(__u32 spin __attribute__((unused)), struct waiter *waiter)
 {
 	if (!*(volatile __u32 *)&holder)
 		waiter->locked = !__sync_val_compare_and_swap(&holder, 0, waiter->self);
@@ -40,7 +40,7 @@ static __always_inline void lock(void)
 }
 
 SEC("kprobe")
-int before_start(void *registers)
+int before_start(void *registers __attribute__((unused)))
 {
 	__sync_fetch_and_add(&starts, 1);
 	lock();
@@ -48,14 +48,14 @@ int before_start(void *registers)
 }
 
 SEC("kprobe")
-int before_stop(void *registers)
+int before_stop(void *registers __attribute__((unused)))
 {
 	lock();
 	return 0;
 }
 
 SEC("kretprobe")
-int unlock(void *registers)
+int unlock(void *registers __attribute__((unused)))
 {
 	__u32 self = bpf_get_smp_processor_id() + 1;
 
