@@ -143,6 +143,8 @@ durations() {
 	record loop --trigger 'starts_with_loop>300ms' -- ./workload loop
 	record tail --trigger 'jumps_to_loop>300ms' -- ./workload tail
 	record library_tail --trigger 'jumps_to_library>300ms' -- ./workload library-tail
+	record quick --trigger 'jumps_to_either>300ms' -- ./workload quick
+	record unfinished --trigger 'slow_before_jump>300ms' -- ./workload unfinished
 }
 
 # The same run with no probes, and with probes that never fire.

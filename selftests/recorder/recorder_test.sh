@@ -228,6 +228,11 @@ tail_call_is_timed() {
 	equal "$(query "$1" '.trigger | [.function, .tree[0].name, .tree[1].name] | join(" ")')" "$2 $2 $3"
 }
 
+duration_is_a_minimum() {
+	ended unfinished "$DONE" 'slow_before_jump took at least'
+	equal "$(query unfinished .trigger.unfinished) $(query tail .trigger.unfinished)" 'true false'
+}
+
 loop_is_one_call() {
 	saved loop "$DONE" duration
 	equal "$(query loop .trigger.function)" starts_with_loop
@@ -308,6 +313,9 @@ for kernel in ${KERNELS:-7.3}; do
 	check "$kernel: and so with --kernel" sleep_is_blamed kernel_sleep
 	check "$kernel: a call that is slow in its tail call" tail_call_is_timed tail jumps_to_loop starts_with_loop
 	check "$kernel: or in a library's" tail_call_is_timed library_tail jumps_to_library usleep
+	check "$kernel: a tail callee's own call does not end an earlier one" \
+		ended quick "$DONE" 'no trigger fired'
+	check "$kernel: a call that has not returned gives a minimum" duration_is_a_minimum
 	rm -rf "$results" "$results.log"
 done
 in_full_matrix 'the recorder on a TRBE' || finish

@@ -48,6 +48,20 @@ FUNCTION(jumps_to_library)
 	b	usleep
 END(jumps_to_library)
 
+/* Jumps to one function or the other, and only the exits of the second can be probed. */
+FUNCTION(jumps_to_either)
+	cbnz	x2, 1f
+	b	usleep
+1:	b	starts_with_loop
+END(jumps_to_either)
+
+FUNCTION(slow_before_jump)
+	stp	x29, x30, [sp, #-16]!
+	bl	starts_with_loop
+	ldp	x29, x30, [sp], #16
+	b	getpid
+END(slow_before_jump)
+
 /* Linux can neither step nor simulate an exclusive load. */
 FUNCTION(starts_with_ldxr)
 	ldxr	x0, [x0]

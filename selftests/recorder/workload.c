@@ -31,7 +31,7 @@ enum {
 
 unsigned long starts_with_tbz(unsigned long value);
 void starts_with_loop(long unused0, long unused1, long count, const struct timespec *each);
-typeof(starts_with_loop) jumps_to_loop;
+typeof(starts_with_loop) jumps_to_loop, jumps_to_either, slow_before_jump;
 void jumps_to_library(useconds_t time);
 void smash(unsigned long garbage);
 void throw_up(void);
@@ -221,6 +221,22 @@ static void slow_library_call(void)
 	jumps_to_library(LIMIT_MS * 1100);
 }
 
+/* No call is slow. The first ends in the C library, and the second is at the same call site. */
+static void quick_calls(void)
+{
+	typeof(jumps_to_loop) *volatile functions[] = { jumps_to_either, starts_with_loop };
+
+	for (volatile long i = 0; i < 2; i++) {
+		functions[i](0, 0, i, &(struct timespec){ 0 });
+		usleep(LIMIT_MS * 1100);
+	}
+}
+
+static void slow_before_library_call(void)
+{
+	slow_before_jump(0, 0, 4, &(struct timespec){ .tv_nsec = LIMIT_MS * 1000000 / 3 });
+}
+
 /* The same instructions on every run, on one CPU after another. */
 static void shapes(void)
 {
@@ -257,6 +273,8 @@ static const struct {
 	{ "loop", slow_loop, 0 },
 	{ "tail", slow_tail_call, 0 },
 	{ "library-tail", slow_library_call, 0 },
+	{ "quick", quick_calls, 0 },
+	{ "unfinished", slow_before_library_call, 0 },
 	{ "shapes", shapes, 0 },
 };
 

@@ -120,7 +120,7 @@ int reader_open(struct reader *reader, const char *path, struct error *err)
 	if (!reader->input)
 		return -1;
 	reader->search.notice = reader->input_options.notice;
-	reader->search.recorded = file_modified(reader->input->path);
+	reader->search.recorded = reader->input->modified;
 	machine_set_search(reader->input->machine, &reader->search);
 	results_init(&reader->results, reader->input, &reader->decode_options);
 	reader->results.pass.selection = reader->selection;

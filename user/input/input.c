@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/clock.h"
 #include "input/format.h"
 
 static const struct input_format *const formats[] = {
@@ -36,8 +37,10 @@ static int probe_path(struct input *input, struct input_probe *probe, struct err
 				    input->options->protocol ? "--protocol" : "--core");
 		return 0;
 	}
-	if (S_ISREG(status.st_mode))
+	if (S_ISREG(status.st_mode)) {
 		input->total = status.st_size;
+		input->modified = timespec_ns(status.st_mtim);
+	}
 	probe->magic_size = fread(probe->magic, 1, sizeof(probe->magic), probe->file);
 	if (ferror(probe->file))
 		return fail(err, "cannot read %s: %m", input->path);

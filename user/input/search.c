@@ -23,6 +23,7 @@
 struct expected_build {
 	XXH128_hash_t path;
 	struct build_id id;
+	u64 inode; /* of the last file that was mapped from the path; or zero */
 };
 
 struct found_image {
@@ -33,10 +34,9 @@ struct found_image {
 
 void search_init(struct search *search, struct input *input)
 {
-
 	*search = (struct search){ .machine = input->machine,
 				   .options = input->options,
-				   .recorded = file_modified(input->path),
+				   .input = input,
 				   .cache = perf_cache_directory(),
 				   .build_ids = TABLE(struct expected_build, path),
 				   .images = TABLE(struct found_image, path_and_id) };
@@ -56,10 +56,24 @@ void search_expect(struct search *search, const char *path, const struct build_i
 	((struct expected_build *)table_get(&search->build_ids, &key))->id = *id;
 }
 
-struct build_id search_expected(const struct search *search, const char *path)
+static struct expected_build *find_expected(const struct search *search, const char *path)
 {
 	XXH128_hash_t key = XXH3_128bits(path, strlen(path));
-	const struct expected_build *expected = table_find(&search->build_ids, &key);
+
+	return table_find(&search->build_ids, &key);
+}
+
+void search_note_inode(struct search *search, const char *path, u64 inode)
+{
+	struct expected_build *expected = find_expected(search, path);
+
+	if (expected)
+		expected->inode = inode;
+}
+
+struct build_id search_expected(const struct search *search, const char *path)
+{
+	const struct expected_build *expected = find_expected(search, path);
 
 	return expected ? expected->id : (struct build_id){ 0 };
 }
@@ -271,14 +285,24 @@ static bool is_another_file(const struct search *search, const char *path, u64 i
 	struct stat status;
 
 	return !stat(path, &status) &&
-	       (status.st_ino != inode || file_is_newer(path, search->recorded));
+	       (status.st_ino != inode || file_is_newer(path, search->input->modified));
+}
+
+/* perf reads a path's build ID when the recording ends, so it does not apply to an earlier file. */
+static bool was_replaced(const struct search *search, const char *path, u64 inode)
+{
+	const struct expected_build *expected = find_expected(search, path);
+
+	return inode && expected && expected->inode && expected->inode != inode;
 }
 
 static const struct found_image *find_shared(struct search *search, const char *path,
 					     const struct build_id *id, u64 inode)
 {
 	struct build_id wanted = id->size ? *id : search_expected(search, path);
-	bool by_inode = inode && !wanted.size && !search->options->symfs && names_a_file(path);
+	bool replaced = was_replaced(search, path, inode);
+	bool by_inode = replaced ||
+			(inode && !wanted.size && !search->options->symfs && names_a_file(path));
 	XXH128_hash_t key = XXH3_128bits_withSeed(
 		path, strlen(path), by_inode ? inode : XXH3_64bits(wanted.bytes, wanted.size));
 	struct found_image *found = table_get(&search->images, &key);
@@ -287,7 +311,7 @@ static const struct found_image *find_shared(struct search *search, const char *
 
 	if (found->image)
 		return found;
-	if (by_inode && is_another_file(search, path, inode)) {
+	if (replaced || (by_inode && is_another_file(search, path, inode))) {
 		found->image = machine_new_image(search->machine, path);
 		found->image->mismatched = true;
 		return found;

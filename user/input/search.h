@@ -11,7 +11,7 @@
 struct search {
 	struct machine *machine;
 	const struct input_options *options;
-	u64 recorded;	  /* from file_modified() of the recording */
+	const struct input *input;
 	char *cache;	  /* perf's build-ID cache, or NULL */
 	char release[65]; /* of the traced kernel; empty if not known */
 	char arch[65];	  /* as uname has it; empty for either kind of Arm */
@@ -23,6 +23,8 @@ void search_free(struct search *search);
 
 /* Says which build of @path ran. */
 void search_expect(struct search *search, const char *path, const struct build_id *id);
+/* Notes that @path was mapped with @inode. The expected build is that of the last such file. */
+void search_note_inode(struct search *search, const char *path, u64 inode);
 /* Its size is zero if the recording does not say. */
 struct build_id search_expected(const struct search *search, const char *path);
 

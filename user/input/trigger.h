@@ -24,7 +24,8 @@ struct trigger {
 	bool has_fault_address;
 	u64 fault_address;
 	u64 duration, limit;
-	u64 function; /* an address in the watched function; after a tail call the PC is not */
+	bool unfinished; /* the slow call had not returned, so @duration is a minimum */
+	u64 function;	 /* an address in the watched function; after a tail call the PC is not */
 	u64 kept, overwritten; /* bytes of trace */
 	/* The thread's PC, and then the return addresses that its frame pointers led to. */
 	VEC(u64) chain;

@@ -78,6 +78,21 @@ TEST_F(perf, with_no_build_id_the_file_must_have_the_inode_and_be_older)
 	EXPECT_STREQ("0: t tid 5 /proc/self/cwd/p!\n", told_without_build_id(path, status.st_ino));
 }
 
+TEST_F(perf, a_build_id_applies_to_the_last_file_at_its_path)
+{
+	build("root/bin/p", ID_11);
+	story.probes[0] = 0x10004;
+	perf_data_info(&data, CONTEXT_IDS);
+	for (data.inode = 5; data.inode <= 6; data.inode++) {
+		perf_data_comm(&data, data.inode, data.inode, true);
+		perf_data_mmap(&data, 0x10000, "/bin/p");
+		perf_data_start(&data);
+		perf_data_trace(&data, "t", 0);
+	}
+	perf_data_build_id(&data, "/bin/p", 0x11);
+	EXPECT_STREQ("0: t tid 5 /bin/p!\n0: t tid 6 /bin/p+4\n", told());
+}
+
 TEST_F(perf, the_cache_makes_up_for_a_wrong_file)
 {
 	build("root/bin/p", ID_22);

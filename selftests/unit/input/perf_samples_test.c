@@ -63,6 +63,19 @@ TEST_F(perf, a_sample_sees_the_code_of_its_time_wherever_it_is_filed)
 	EXPECT_STREQ("/a=3 [unknown]=2 /b=1 ", reported());
 }
 
+TEST_F(perf, a_sample_does_not_see_the_mappings_of_earlier_trace)
+{
+	perf_data_info(&data, 0);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/a");
+	perf_data_start(&data);
+	perf_data_mmap(&data, CODE, "/b");
+	perf_data_trace(&data, "t", 0);
+	perf_data_comm(&data, TID, TID, false);
+	add_sample(data.time, CODE);
+	EXPECT_EQ(0, strncmp("/b=1 ", reported(), strlen("/b=1 "))) TH_LOG("%s", reported());
+}
+
 TEST_F(perf, a_loss_that_is_told_twice_counts_once)
 {
 	add_sample(1, CODE);

@@ -87,6 +87,7 @@ static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
 		fired->flags = TTR_TRIGGER_FAULT_ADDRESS;
 		fired->address = hit->fault_address;
 	} else if (hit->duration) {
+		fired->flags = hit->unfinished ? TTR_TRIGGER_UNFINISHED : 0;
 		fired->address = hit->entry;
 	}
 	window_trigger(&recorder->window, recorder->time, trace_runs_on(recorder, hit));
@@ -184,7 +185,8 @@ static void announce(const struct recorder *recorder)
 		notify(notice, "triggered: process %d crashed with SIG%s", fired->pid,
 		       sigabbrev_np(fired->signal));
 	else if (fired->kind == TTR_TRIGGER_DURATION)
-		notify(notice, "triggered: a call of %s took %.3f ms in thread %d", function,
+		notify(notice, "triggered: a call of %s took %s%.3f ms in thread %d", function,
+		       fired->flags & TTR_TRIGGER_UNFINISHED ? "at least " : "",
 		       fired->duration / 1e6, fired->tid);
 	else if (fired->kind == TTR_TRIGGER_ENTRY)
 		notify(notice, "triggered: thread %d entered %s", fired->tid, function);

@@ -55,13 +55,15 @@ static u32 roles_at(struct exit_search *search, u64 offset, u64 end)
 		return 0;
 	if (insn.kind != INSN_JUMP)
 		return insn.kind == INSN_RETURN ? SITE_LEAVES : 0;
-	if (!insn.indirect && insn.target == search->functions.at->start)
-		return SITE_LOOPS;
-	return insn.indirect || !follow_tail_call(search, insn.target) ? SITE_MAY_LEAVE : 0;
+	if (insn.indirect || !follow_tail_call(search, insn.target))
+		return SITE_MAY_LEAVE;
+	vec_for_each(function, &search->functions)
+		if (function->start == insn.target)
+			return SITE_CONTINUES;
+	return 0;
 }
 
-/* A tail call keeps the stack pointer and the return address, so its callee's return ends the call.
- */
+/* A tail call keeps the stack pointer and the return address, so the callee ends the call. */
 static void add_exits(struct exit_search *search)
 {
 	size_t entry = search->sites->count - 1;
@@ -72,6 +74,8 @@ static void add_exits(struct exit_search *search)
 		for (u64 offset = function.start; offset < function.end; offset += INSN_SIZE) {
 			struct site site = { offset, roles_at(search, offset, function.end) };
 
+			if (i && offset == function.start)
+				site.roles |= SITE_CALLEE_ENTRY;
 			if (offset == search->sites->at[entry].offset)
 				search->sites->at[entry].roles |= site.roles;
 			else if (site.roles)

@@ -37,9 +37,9 @@ struct call_key {
 
 struct timed_call {
 	__u64 start;
-	__u64 entry; /* the address of the function */
-	__u32 lr;    /* the low half, which pointer authentication does not change */
-	__u32 looping;
+	__u64 entry;	 /* the address of the function */
+	__u32 lr;	 /* the low half, which pointer authentication does not change */
+	__u32 continues; /* its last probe was a SITE_CONTINUES */
 };
 
 struct {
@@ -141,6 +141,7 @@ static __always_inline void fire(struct user_registers *registers, __u64 site, _
 	hit->function = site & SITE_FUNCTION;
 	hit->entry = entry;
 	hit->duration = duration;
+	hit->unfinished = !!(site & SITE_MAY_LEAVE);
 	/* At an entry or exit there is no frame record, so the caller is in the link register. */
 	if (!(site & SITE_RETURNED)) {
 		hit->chain[0] = registers->pc;
@@ -174,16 +175,22 @@ static __always_inline void time_call(struct user_registers *registers, __u64 si
 {
 	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
 	struct timed_call new = { time_excluding_holds(), registers->pc, registers->lr,
-				  !!(site & SITE_LOOPS) };
+				  !!(site & SITE_CONTINUES) };
 	struct timed_call *call = find_call(&key, new.lr);
 	__u64 duration;
 
-	if (!call || (site & SITE_ENTRY && !call->looping)) {
+	if (!call || (site & SITE_ENTRY && !call->continues)) {
 		if (site & SITE_ENTRY)
 			bpf_map_update_elem(&calls, &key, &new, BPF_ANY);
 		return;
 	}
-	call->looping = new.looping;
+	/* The call ended unseen, and its caller has now called a tail callee from the same place.
+	 */
+	if (site & SITE_CALLEE_ENTRY && !call->continues) {
+		bpf_map_delete_elem(&calls, &key);
+		return;
+	}
+	call->continues = new.continues;
 	/* The time can step back, if the call began after the start of another thread's hold. */
 	duration = new.start > call->start ? new.start - call->start : 0;
 	if (site & (SITE_LEAVES | SITE_MAY_LEAVE | SITE_RETURNED) && duration > limit)

@@ -13,9 +13,10 @@
 #define SITE_FUNCTION 0xff
 #define SITE_ENTRY 0x100
 #define SITE_LEAVES 0x200
-#define SITE_MAY_LEAVE 0x400 /* a jump to code whose exits are not probed */
-#define SITE_LOOPS 0x800     /* a branch to the first instruction, which is not a new call */
-#define SITE_RETURNED 0x1000 /* the instruction after a call of the function */
+#define SITE_MAY_LEAVE 0x400	 /* a jump to code whose exits are not probed */
+#define SITE_CONTINUES 0x800	 /* a jump to a probed entry, which is then not a new call */
+#define SITE_RETURNED 0x1000	 /* the instruction after a call of the function */
+#define SITE_CALLEE_ENTRY 0x2000 /* the first instruction of a tail callee */
 
 enum watch_crashes {
 	WATCH_NO_CRASH,
@@ -48,6 +49,7 @@ struct watch_hit {
 	__s32 code;   /* si_code */
 	__u32 function;
 	__u32 depth;
+	__u32 unfinished; /* the call was at a jump, and may have gone on for longer */
 	__u64 chain[WATCH_CHAIN_MAX];
 };
 

@@ -186,7 +186,15 @@ static void *run(void *context)
 	return NULL;
 }
 
-/* Pins the thread only if it became real-time. Otherwise it runs sooner on any idle CPU. */
+static bool set_policy(pthread_t thread, int policy, int priority)
+{
+	return !pthread_setschedparam(thread, policy, &(struct sched_param){ priority });
+}
+
+/*
+ * The thread must preempt even a real-time target, if RLIMIT_RTPRIO allows that. It is pinned only
+ * if it became real-time, because otherwise it runs sooner on any idle CPU.
+ */
 static void make_realtime(struct sideband_reader *reader)
 {
 	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
@@ -194,9 +202,22 @@ static void make_realtime(struct sideband_reader *reader)
 
 	CPU_SET_S(reader->cpu, size, cpus);
 	reader->realtime =
-		!pthread_setschedparam(reader->thread, SCHED_FIFO, &(struct sched_param){ 1 });
+		set_policy(reader->thread, SCHED_FIFO, sched_get_priority_max(SCHED_FIFO)) ||
+		set_policy(reader->thread, SCHED_FIFO, 1);
 	if (reader->realtime)
 		pthread_setaffinity_np(reader->thread, size, cpus);
+}
+
+/* Another real-time task on the thread's CPU could keep it from ever running again. */
+static void stop_thread(struct sideband_reader *reader)
+{
+	size_t size = CPU_ALLOC_SIZE(CPUS_MAX);
+	cpu_set_t *cpus __free(memory) = xcalloc(1, size);
+
+	if (!sched_getaffinity(0, size, cpus))
+		pthread_setaffinity_np(reader->thread, size, cpus);
+	eventfd_write(reader->quit, 1);
+	pthread_join(reader->thread, NULL);
 }
 
 struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify)
@@ -247,10 +268,8 @@ u64 sideband_reader_free(struct sideband_reader *reader)
 {
 	u64 time;
 
-	if (reader->has_thread) {
-		eventfd_write(reader->quit, 1);
-		pthread_join(reader->thread, NULL);
-	}
+	if (reader->has_thread)
+		stop_thread(reader);
 	fd_close(reader->quit);
 	time = reader->rings.all.at->time;
 	vec_for_each(item, &reader->items)

@@ -9,7 +9,6 @@
 
 #include "capture/sideband/rewrites_shared.h"
 
-#define MREMAP_MAYMOVE 1
 #define MREMAP_FIXED 2
 #define MOVES_MAX 1024
 
@@ -24,10 +23,10 @@ struct {
 } rewrites SEC(".maps");
 
 struct mremap_call {
-	__u64 from, size;
+	__u64 from, old_size, size;
 };
 
-/* By thread, the calls of mremap() that let the kernel choose the new address. */
+/* By thread, the calls of mremap() whose new address is not known yet. */
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, MOVES_MAX);
@@ -57,13 +56,14 @@ int on_mremap(struct argument_registers *kernel)
 		return 0;
 	if (user.x[3] & MREMAP_FIXED)
 		report(thread >> 32, user.x[4], user.x[2]);
-	else if (user.x[3] & MREMAP_MAYMOVE)
-		bpf_map_update_elem(&moves, &thread, &(struct mremap_call){ user.x[0], user.x[2] },
+	else
+		bpf_map_update_elem(&moves, &thread,
+				    &(struct mremap_call){ user.x[0], user.x[1], user.x[2] },
 				    BPF_ANY);
 	return 0;
 }
 
-/* perf does not report munmap(), so the new address may be where we still expect a library. */
+/* perf does not report munmap(), so the new pages may be where we still expect a library. */
 SEC("kretprobe/__arm64_sys_mremap")
 int after_mremap(struct argument_registers *kernel)
 {
@@ -74,6 +74,8 @@ int after_mremap(struct argument_registers *kernel)
 		return 0;
 	if ((__s64)to > 0 && to != move->from)
 		report(thread >> 32, to, move->size);
+	else if ((__s64)to > 0 && move->size > move->old_size)
+		report(thread >> 32, to + move->old_size, move->size - move->old_size);
 	bpf_map_delete_elem(&moves, &thread);
 	return 0;
 }

@@ -263,6 +263,7 @@ static enum capture_result read_trigger(struct input *input, const struct record
 		.fault_address = fixed.address,
 		.duration = fixed.duration,
 		.limit = fixed.limit,
+		.unfinished = fixed.flags & TTR_TRIGGER_UNFINISHED,
 		.kept = fixed.kept,
 		.overwritten = fixed.overwritten,
 	};

@@ -222,7 +222,7 @@ static void blend_all(struct perf_history *history, u64 offset)
 		blend_change(history, &history->changes.at[i], offset);
 }
 
-static void fragment_end(struct perf_history *history)
+void perf_history_end(struct perf_history *history)
 {
 	vec_for_each(process, &history->blended) {
 		(*process)->is_blended = (*process)->exec_found = false;
@@ -328,7 +328,7 @@ static void show_all(struct perf_history *history)
 void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
 			bool lost_start, s32 cpu)
 {
-	fragment_end(history);
+	perf_history_end(history);
 	history->first = vec_partition(&history->changes, change, change->moment <= since);
 	for (size_t i = history->first; i < history->changes.count; i++) {
 		struct perf_change *change = &history->changes.at[i];

@@ -49,6 +49,8 @@ bool perf_history_changed(const struct perf_history *history, u64 since);
  */
 void perf_history_begin(struct perf_history *history, u64 since, struct exec_search *search,
 			bool lost_start, s32 cpu);
+/* Ends the fragment, so that the machine shows the current mappings again. */
+void perf_history_end(struct perf_history *history);
 /* Sets the machine up for @chunk, @offset bytes into the fragment, and may shorten it. */
 int perf_history_prepare_chunk(struct perf_history *history, u64 offset, struct chunk *chunk,
 			       struct error *err);

@@ -78,8 +78,9 @@ static char *part_beside(const char *data, const char *part)
 	return NULL;
 }
 
-static int files_open(struct perf *perf, const struct input_probe *probe, struct error *err)
+static int files_open(struct perf *perf, struct input *input, struct error *err)
 {
+	const struct input_probe *probe = &input->probe;
 	char *found = probe->file ? NULL : data_in(probe->path);
 	const char *path = found ?: probe->path;
 	char *thread_part = part_beside(path, "data.0");
@@ -87,6 +88,8 @@ static int files_open(struct perf *perf, const struct input_probe *probe, struct
 	u64 size;
 
 	perf->file.fd = probe->file ? spool_probe(probe, err) : file_open_regular(path, &size, err);
+	if (found)
+		input->modified = file_modified(found);
 	perf->kernel.kcore_directory = part_beside(path, "kcore_dir");
 	free(thread_part);
 	free(found);
@@ -135,7 +138,7 @@ static int perf_open(struct input *input, struct error *err)
 	perf_history_init(&perf->history, input);
 	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
 	perf_fragments_init(&perf->fragments, &perf->survey);
-	if (files_open(perf, &input->probe, err) || perf_survey_run(&perf->survey, err) ||
+	if (files_open(perf, input, err) || perf_survey_run(&perf->survey, err) ||
 	    perf_samples_announce(&perf->survey.samples, input, err))
 		return -1;
 	attr = perf->survey.attr;
@@ -332,6 +335,7 @@ static int perf_next(struct input *input, struct input_item *item, struct error 
 		} else if (perf->ended) {
 			break;
 		} else {
+			perf_history_end(&perf->history);
 			perf->fragments.queue.count = perf->pieces_given = 0;
 			perf->filling = true;
 		}

@@ -125,6 +125,15 @@ static int aux_describe(struct perf_survey *survey, const struct perf_record *re
 	return 0;
 }
 
+static void note_inode(struct search *search, const struct perf_record *record)
+{
+	struct perf_mmap2 mmap = perf_record_as(record, struct perf_mmap2);
+	const char *path = perf_record_string(record, sizeof(mmap));
+
+	if (path && mmap.inode && !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
+		search_note_inode(search, path, mmap.inode);
+}
+
 static int survey_record(struct perf_survey *survey, const struct perf_record *record,
 			 struct error *err)
 {
@@ -147,8 +156,10 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 		if (aux.size)
 			survey->is_raw = !aux_fragment_of(&aux, true).formatted;
 		break;
-	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
+		note_inode(survey->search, record);
+		/* fallthrough */
+	case PERF_RECORD_MMAP:
 		survey->has_kernel_map |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
 		break;
 	case PERF_RECORD_SWITCH_CPU_WIDE:

@@ -80,8 +80,9 @@ static void write_cause(FILE *out, const struct crash *crash)
 	else if (trigger->kind == TRIGGER_ENTRY)
 		fprintf(out, "Trigger: entry to %s", function);
 	else if (trigger->kind == TRIGGER_DURATION)
-		fprintf(out, "Trigger: a call of %s took %.3f ms, over the limit of %g ms,",
-			function, trigger->duration / 1e6, trigger->limit / 1e6);
+		fprintf(out, "Trigger: a call of %s took %s%.3f ms, over the limit of %g ms,",
+			function, trigger->unfinished ? "at least " : "", trigger->duration / 1e6,
+			trigger->limit / 1e6);
 	else if (trigger->kind == TRIGGER_SIGNAL)
 		fprintf(out, "Trigger: %s to the recorder",
 			signal_name(trigger->signal) ?: "a signal");
@@ -310,6 +311,7 @@ json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)
 		{ "fault_address",
 		  trigger->has_fault_address ? json_address(trigger->fault_address) : NULL },
 		{ "duration_ns", timed ? json_count(trigger->duration) : NULL },
+		{ "unfinished", timed ? json_boolean(trigger->unfinished) : NULL },
 		{ "limit_ns", timed ? json_count(trigger->limit) : NULL },
 		{ "tree", breakdown_to_json(slow) });
 

@@ -243,13 +243,13 @@ static void perf_close(struct feed *feed)
 	free(perf);
 }
 
-/* An ETE has its own TRBE, and per-CPU events never start or stop at the same time. */
+/* Per-CPU events never start or stop at the same time. */
 static bool may_race_for_sink(const struct aux *aux)
 {
 	size_t sharing = 0;
 
 	vec_for_each(cpu, &aux->cpus)
-		sharing += cpu->data && cpu->unit.source.fixed.protocol != TTR_PROTOCOL_ETE;
+		sharing += cpu->data && !cpu->unit.has_trbe;
 	return !aux->whole_cpus && sharing > 1;
 }
 

@@ -29,14 +29,17 @@ static const struct pmu *cs_etm_pmu(void)
 	return NULL;
 }
 
-bool cs_etm_has_unit(s32 cpu)
+static bool has_file(const char *prefix, s32 cpu)
 {
 	const struct pmu *pmu = cs_etm_pmu();
-	char *path = pmu ? xasprintf("%s/cpu%d", pmu->path, cpu) : NULL;
-	bool found = path && !access(path, F_OK);
+	char *path __free(memory) = pmu ? xasprintf("%s/%s%d", pmu->path, prefix, cpu) : NULL;
 
-	free(path);
-	return found;
+	return path && !access(path, F_OK);
+}
+
+bool cs_etm_has_unit(s32 cpu)
+{
+	return has_file("cpu", cpu);
 }
 
 bool cs_etm_is_present(void)
@@ -174,6 +177,7 @@ int cs_etm_describe(s32 cpu, const struct trace_options *options, size_t filters
 			       { TTR_TRCAUTHSTATUS, read_register(cpu, "mgmt/trcauthstatus") } },
 	};
 	unit->virtual_timestamps = read_register(cpu, "ts_source") == TS_SOURCE_VIRTUAL;
+	unit->has_trbe = has_file("sinks/trbe", cpu);
 	return 0;
 }
 

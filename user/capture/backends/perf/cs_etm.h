@@ -9,6 +9,7 @@
 struct cs_etm_unit {
 	struct source_record source; /* with no buffer yet, and older kernels' fixed trace ID */
 	bool virtual_timestamps;
+	bool has_trbe; /* otherwise it may share a sink */
 };
 
 /* Whether Linux's drivers have a trace unit on an online CPU. */

@@ -150,7 +150,7 @@ void perf_events_open_switches(struct perf_rings *rings, const struct aux *aux)
 
 	perf_rings_init(rings, SWITCHES_RING_SIZE, 0);
 	vec_for_each(cpu, &aux->cpus)
-		if (cpu->data && cpu->unit.source.fixed.protocol != TTR_PROTOCOL_ETE)
+		if (cpu->data && !cpu->unit.has_trbe)
 			perf_rings_add(rings, &attr, &everything, cpu->unit.source.fixed.cpu);
 	perf_rings_start(rings, &everything);
 }
