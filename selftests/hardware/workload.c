@@ -98,25 +98,40 @@ static void start_threads(long rounds)
 			errx(1, "no thread");
 }
 
-/* A flag in memory, since looking for a file can put a process to sleep. */
-static volatile char *map_stop_flag(void)
+/* Processes share it through memory, since looking for a file can put a process to sleep. */
+struct shared {
+	bool stop;
+	unsigned long rounds[CPUS];
+};
+
+static volatile struct shared *map_shared(void)
 {
 	int fd = open(STOP_FILE, O_RDWR | O_CREAT, 0600);
-	char *flag = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	struct shared *shared =
+		mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	if (flag == MAP_FAILED || ftruncate(fd, 1))
+	if (shared == MAP_FAILED || ftruncate(fd, sizeof(*shared)))
 		err(1, STOP_FILE);
-	return flag;
+	return shared;
 }
 
-/* Long system calls keep it busy with little trace. It closes @ready after its page faults. */
-static void run_until_stopped(bool hog, int ready)
+/* A long system call, which takes time but makes little trace. */
+static bool read_zeros(void)
 {
-	const volatile char *stop = map_stop_flag();
 	static char buffer[1 << 18];
-	int zero = open("/dev/zero", O_RDONLY);
+	static int zero;
 
-	while (!*stop && read(zero, buffer, sizeof(buffer)) > 0) {
+	zero = zero ?: open("/dev/zero", O_RDONLY);
+	return read(zero, buffer, sizeof(buffer)) > 0;
+}
+
+/* It closes @ready after its page faults. */
+static void run_until_stopped(long cpu, bool hog, int ready)
+{
+	volatile struct shared *shared = map_shared();
+
+	while (!shared->stop && read_zeros()) {
+		shared->rounds[cpu]++;
 		if (ready >= 0)
 			close(ready);
 		ready = -1;
@@ -136,7 +151,7 @@ static void start_process(long cpu, bool hog)
 		pin(cpu);
 		if (hog && sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 			err(1, "no real-time priority");
-		run_until_stopped(hog, ready[1]);
+		run_until_stopped(cpu, hog, ready[1]);
 		_exit(0);
 	}
 	close(ready[1]);
@@ -155,9 +170,19 @@ static void start_hog(long cpu)
 	start_process(cpu, true);
 }
 
+/* Waits for a whole round of the process on @cpu, which has then taken any pending interrupt. */
+static void await_process(long cpu)
+{
+	const volatile struct shared *shared = map_shared();
+	unsigned long first = shared->rounds[cpu];
+
+	while (shared->rounds[cpu] - first < 2 && read_zeros())
+		continue;
+}
+
 static void stop_processes(long count)
 {
-	*map_stop_flag() = true;
+	map_shared()->stop = true;
 	unlink(STOP_FILE);
 	while (count--)
 		wait(NULL);
@@ -222,6 +247,7 @@ static void take_step(const char *name, const char *value)
 		{ "threads", start_threads },
 		{ "yielder", start_yielder },
 		{ "hog", start_hog },
+		{ "await", await_process },
 		{ "stop", stop_processes },
 		{ "stall", stall_reader },
 		{ "offline", offline },

@@ -21,7 +21,7 @@ options='--lossy --sink-size 1M' capture late nap 8 board 'arm late-timer' spin 
 # A starved host can outlast the model's limit on a late interrupt. Only then is it done again.
 for _ in 1 2 3 4 5; do
 	./workload yielder 2
-	capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 \
+	capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 await 1 await 2 \
 		board 'arm late-ipi:cpu1' board 'arm late-ipi:cpu2' exec ./twin board clear nap 4 stop 2
 	! { lasted late-ipi && lasted late-timer; } || break
 done
