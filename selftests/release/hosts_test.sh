@@ -67,7 +67,7 @@ write_old_headers() {
 # Each file that includes the header, and may use it, still compiles.
 old_headers_will_do() {
 	write_old_headers
-	grep -rl --include='*.d' base/perf_abi.h "$build/user" | sed "s|^$build/||; s/d$/c/" |
+	grep -rl --include='*.d' perf/abi.h "$build/user" | sed "s|^$build/||; s/d$/c/" |
 		xargs grep -lE 'PERF_|attr' >"$scratch/users"
 	grep -x user/capture/sideband/sideband.c "$scratch/users"
 	xargs cc -isystem "$scratch/old" "${flags[@]}" -Werror -fsyntax-only <"$scratch/users"
