@@ -79,6 +79,9 @@ $(O)/core.a: $(CORE_OBJECTS) $(O)/link-flags
 # sqrt() is then one instruction, and libm need not be loaded at start-up.
 $(O)/user/analysis/counts.o: private SOURCE_FLAGS += -fno-math-errno
 
+# With its loops unrolled, the checksum takes half as many instructions on arm64.
+$(O)/user/format/record.o: private override CFLAGS += -O3
+
 $(O)/%.o: %.c $(O)/flags
 	@echo "  CC      $<"
 	@mkdir -p $(@D)

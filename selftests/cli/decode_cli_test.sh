@@ -39,6 +39,30 @@ strict_still_lists() {
 	equal "$("$TRACETOOL" decode --strict --format ranges "${raw[@]}" gappy | wc -l)" 2
 }
 
+# 20 times: ten rounds of `b; bl; ret` at 0x1004, the bytes $2, and a timestamp from $1 up.
+timed_calls() {
+	for ((time = $1; time < $1 + 2000; time += 100)); do
+		printf '\xf7\xf7\xf7\x9d\x01\x08\0\0\0\0\0\0%.0s' {1..10}
+		printf '%b' "$2"
+		bytes 2 $((time % 128 + 128)) $((time / 128))
+	done
+}
+
+# An Ignore packet before each timestamp keeps it from the fast path.
+time_may_go_back_at_a_sync() {
+	printf '\x02\0\0\x94\xff\xff\xff\x17\xc0\x03\x5f\xd6' >caller
+	for ignore in '' '\x70'; do
+		{
+			begin 1 && timed_calls 1000 "$ignore"
+			begin 1 | sed 's/\x04//' && timed_calls 2000 "$ignore"
+		} >timed
+		"$TRACETOOL" report --durations --protocol etmv4 --unformatted \
+			--reg TRCCONFIGR=0x801 --image caller@0x1000 timed >"durations$ignore"
+	done
+	grep -q '^ *400 ' durations
+	diff durations 'durations\x70'
+}
+
 no_trace_is_one_line() {
 	echo 'A shopping list' >text
 	: >empty
@@ -163,6 +187,7 @@ check "--strict still lists what it can" strict_still_lists
 check "what is no trace gets one line and status 1" no_trace_is_one_line
 check "nothing decoded is status 1" nothing_decoded_is_1
 check "a Q element is followed no further than a block" a_huge_count_is_a_gap
+check "a timestamp may go back at a sync" time_may_go_back_at_a_sync
 check "wrong usage is status 2" wrong_usage_is_2
 check "output that cannot be written is status 1" a_full_disk_is_1
 check "a closed pipe ends an endless decode" closed_pipe_stops default 141

@@ -2,17 +2,12 @@
 /* Frames, packets, speculation, flow and branch rules. The fast paths must change no result. */
 #include <stdio.h>
 
-#include "analysis/profile/profile.h"
+#include "analysis/results.h"
 #include "sandbox.h"
 #include "trace_case.h"
 #include "views.h"
 
 #define PLAIN_CACHE_BYTES (64 * MIB)
-
-struct result {
-	struct profile profile;
-	struct losses losses;
-};
 
 static void require_same(const char *what, u64 plain, u64 fast)
 {
@@ -49,7 +44,15 @@ static void compare_losses(const struct loss *plain, const struct loss *fast)
 	REQUIRE_SAME(instructions);
 }
 
-static void compare_results(const struct result *plain, const struct result *fast)
+static void compare_functions(const struct stack_function *plain, const struct stack_function *fast)
+{
+	REQUIRE_SAME(total);
+	REQUIRE_SAME(durations.count);
+	REQUIRE_SAME(durations.least);
+	REQUIRE_SAME(durations.greatest);
+}
+
+static void compare_results(const struct results *plain, const struct results *fast)
 {
 	REQUIRE_SAME(profile.instructions);
 	REQUIRE_SAME(profile.cycles);
@@ -61,26 +64,28 @@ static void compare_results(const struct result *plain, const struct result *fas
 		compare_edges(&plain->profile.edges.at[i], &fast->profile.edges.at[i]);
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++)
 		compare_losses(&plain->losses.by_reason[reason], &fast->losses.by_reason[reason]);
+	REQUIRE_SAME(stacks.calls.list.count);
+	for (size_t i = 0; i < plain->stacks.calls.list.count; i++)
+		compare_functions(plain->stacks.calls.list.at[i], fast->stacks.calls.list.at[i]);
 }
 
 static void check_fast_paths(struct trace_input *trace, struct machine *machine,
-			     struct decode_options fast)
+			     struct decode_options fast, enum results_level level)
 {
 	struct decode_options options[] = {
 		{ .threads = 1, .plain = true, .cache_bytes = PLAIN_CACHE_BYTES }, fast
 	};
-	struct result results[ARRAY_SIZE(options)] = { 0 };
+	struct results results[ARRAY_SIZE(options)];
 	struct error err;
 
 	options[0].round_bytes = fast.round_bytes;
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
-		profile_build(&results[i].profile, &results[i].losses,
-			      trace_input_rewind(trace, machine), &options[i], &err);
-	compare_results(&results[0], &results[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-		profile_free(&results[i].profile);
-		losses_free(&results[i].losses);
+		results_init(&results[i], trace_input_rewind(trace, machine), &options[i]);
+		results_read(&results[i], level, &err);
 	}
+	compare_results(&results[0], &results[1]);
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		results_free(&results[i]);
 }
 
 static const struct space *map_code(struct machine *machine, struct part parts)
@@ -130,6 +135,7 @@ void fuzz(struct part input)
 		view_input(&(struct view){ .kind = head.view }, trace_input_rewind(&trace, machine),
 			   &options);
 	else
-		check_fast_paths(&trace, machine, options);
+		check_fast_paths(&trace, machine, options,
+				 head.view & 1 ? RESULTS_CALLS : RESULTS_PROFILE);
 	machine_free(machine);
 }

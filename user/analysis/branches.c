@@ -117,21 +117,20 @@ static void begin(const struct step *step, u64 pc)
 	step->state->last = pc & ~THUMB;
 }
 
+/* @block ends with a branch. */
 static enum branch_kind kind_of(const struct block *block)
 {
-	switch (block->kind) {
-	case INSN_CALL:
-		return BRANCH_CALL;
-	case INSN_RETURN:
-		return BRANCH_RETURN;
-	case INSN_EXCEPTION_RETURN:
-		return BRANCH_EXCEPTION_RETURN;
-	default:
-		return block->conditional && !block->indirect ? BRANCH_CONDITIONAL : BRANCH_JUMP;
-	}
+	static const u8 kinds[][2] = {
+		[INSN_JUMP] = { BRANCH_JUMP, BRANCH_CONDITIONAL },
+		[INSN_CALL] = { BRANCH_CALL, BRANCH_CALL },
+		[INSN_RETURN] = { BRANCH_RETURN, BRANCH_RETURN },
+		[INSN_EXCEPTION_RETURN] = { BRANCH_EXCEPTION_RETURN, BRANCH_EXCEPTION_RETURN },
+	};
+
+	return kinds[block->kind][block->conditional & !block->indirect];
 }
 
-static void add_range(const struct step *step, const struct block *block, bool taken)
+static inline void add_range(const struct step *step, const struct block *block, bool taken)
 {
 	struct branch_state *state = step->state;
 
@@ -147,6 +146,26 @@ static void add_range(const struct step *step, const struct block *block, bool t
 		await_target(step, kind_of(block));
 	else
 		emit(step, step->track, kind_of(block), state->last, block_successor(block, true));
+}
+
+/* Between the first and the last, only taken branches matter. They are found without branching. */
+static void add_run(const struct step *step, struct block_run run)
+{
+	const struct block *taken[RUN_MAX];
+	size_t count = 0;
+
+	if (unlikely(step->state->pending))
+		resolve(step);
+	if (unlikely(!step->state->begun))
+		begin(step, run.block->pc);
+	for (; run.count > 1; block_run_advance(&run)) {
+		taken[count] = run.block;
+		count += run.atoms & run.block->branch;
+	}
+	for (size_t i = 0; i < count; i++)
+		emit(step, step->track, kind_of(taken[i]), block_last(taken[i]),
+		     block_successor(taken[i], true));
+	add_range(step, run.block, run.atoms & 1);
 }
 
 static void add_exception(const struct step *step, const struct event *event)
@@ -212,6 +231,9 @@ void branches_add(void *context, const struct event *event)
 	case EVENT_RANGE:
 		if (!event->suspect)
 			add_range(&step, event->block, event->taken);
+		break;
+	case EVENT_RUN:
+		add_run(&step, (struct block_run){ event->block, event->value, event->number });
 		break;
 	case EVENT_TARGET:
 		add_target(&step, event->value);

@@ -37,7 +37,10 @@ struct branches {
 	VEC(struct branch_state) states; /* by track */
 };
 
-/* Takes every event of the trace, in order. @context is a struct branches. */
+/*
+ * Takes every event of the trace, in order. The branches of an EVENT_RUN all get the time of its
+ * end. @context is a struct branches.
+ */
 void branches_add(void *context, const struct event *event);
 void branches_free(struct branches *branches);
 

@@ -5,6 +5,13 @@
 /* decode_counts() gives these. */
 #define UNORDERED_EVENTS (BIT(EVENT_GAP) | BIT(EVENT_CYCLES) | SIDEBAND_EVENTS)
 
+/* The fastest way of decoding that serves all the analyses. */
+struct plan {
+	bool in_order, selects, sideband;
+	bool counts; /* the decoder counts the ranges, and logs repeats as paths if @in_order */
+	bool runs, runs_untimed_only;
+};
+
 struct dispatch {
 	struct pass *pass;
 	VEC(struct analysis) by_kind[EVENT_KIND_COUNT]; /* each ends with one that has no take() */
@@ -56,7 +63,8 @@ static void send_block(void *dispatch, const struct block *block, u64 cycles)
 static void send_edge(void *dispatch, const struct edge *edge)
 {
 	vec_for_each(sink, &((struct dispatch *)dispatch)->sinks)
-		(*sink)->edge((*sink)->context, edge);
+		if ((*sink)->edge)
+			(*sink)->edge((*sink)->context, edge);
 }
 
 static void send_piece(void *pass, const struct piece *piece)
@@ -91,52 +99,77 @@ static int run_in_order(struct dispatch *dispatch, const struct decode_options *
 	return min(ret, 0);
 }
 
-static int run(struct dispatch *dispatch, struct error *err)
+static struct plan make_plan(const struct pass *pass)
 {
-	struct pass *pass = dispatch->pass;
-	struct decode_options options = *pass->options;
 	/* Instructions that probes replaced are restored only when decoding in order. */
-	bool in_order = pass->input->probed, selects = false, needs_ranges = false;
+	struct plan plan = { .in_order = pass->input->probed,
+			     .counts = !pass->input->probed,
+			     .runs = true,
+			     .runs_untimed_only = pass->selection.time };
 
 	vec_for_each(each, &pass->analyses) {
-		in_order |= each->events & ~UNORDERED_EVENTS && !each->counts;
-		selects |= selection_narrows(&pass->selection) && !each->sees_all;
-		needs_ranges |= each->events & BIT(EVENT_RANGE) && !(each->events & BIT(EVENT_RUN));
-		options.sideband |= !!(each->events & SIDEBAND_EVENTS);
-		if (each->counts)
-			vec_push(&dispatch->sinks, each->counts);
+		bool takes_ranges = each->events & BIT(EVENT_RANGE);
+
+		plan.in_order |= each->events & ~UNORDERED_EVENTS && !each->counts;
+		plan.selects |= selection_narrows(&pass->selection) && !each->sees_all;
+		plan.counts &= !takes_ranges || each->counts || each->events & BIT(EVENT_PATHS);
+		plan.runs &= !takes_ranges || each->events & BIT(EVENT_RUN);
+		plan.runs_untimed_only |= each->times_each_range;
+		plan.sideband |= !!(each->events & SIDEBAND_EVENTS);
 	}
-	/* A run may lie partly outside the selected time. */
-	options.runs = !needs_ranges && !pass->selection.time;
+	plan.in_order |= plan.selects;
+	plan.counts &= !plan.selects;
+	return plan;
+}
+
+static int run(struct dispatch *dispatch, const struct plan *plan, struct error *err)
+{
+	struct count_sink sink = { send_block, NULL, dispatch };
+	struct pass *pass = dispatch->pass;
+	struct decode_options options = *pass->options;
+
+	vec_for_each(each, &dispatch->sinks)
+		if ((*each)->edge)
+			sink.edge = send_edge;
+	options.sink = plan->counts ? &sink : NULL;
+	options.runs = plan->runs;
+	options.runs_untimed_only = plan->runs_untimed_only;
+	options.sideband |= plan->sideband;
 	options.tap = send_piece;
 	options.tap_context = pass;
-	if (in_order || selects)
-		return run_in_order(dispatch, &options, selects, err);
-	return decode_counts(pass->input, &options,
-			     &(struct count_sink){ send_block, send_edge, dispatch }, send_event,
-			     dispatch, err);
+	if (plan->in_order)
+		return run_in_order(dispatch, &options, plan->selects, err);
+	return decode_counts(pass->input, &options, send_event, dispatch, err);
 }
 
 int pass_run(struct pass *pass, struct error *err)
 {
 	struct dispatch dispatch = { .pass = pass };
+	struct plan plan;
 	int ret;
 
 	pass_add(pass,
 		 (struct analysis){ BIT(EVENT_GAP), take_gap, pass->losses, .sees_all = true });
+	plan = make_plan(pass);
+	vec_for_each(each, &pass->analyses) {
+		if (plan.counts && each->counts) {
+			vec_push(&dispatch.sinks, each->counts);
+			each->events = 0;
+		}
+	}
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
 		vec_for_each(each, &pass->analyses)
 			if (each->events & BIT(kind))
 				vec_push(&dispatch.by_kind[kind], *each);
 		vec_push(&dispatch.by_kind[kind], (struct analysis){ 0 });
 	}
-	ret = run(&dispatch, err);
+	ret = run(&dispatch, &plan, err);
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		vec_free(&dispatch.by_kind[kind]);
 	vec_free(&dispatch.sinks);
 	vec_free(&dispatch.selected);
 	vec_free(&pass->analyses);
-	if (!ret && pass->selection.time && pass->seen[EVENT_RANGE] && !pass->seen[EVENT_TIMESTAMP])
+	if (!ret && pass->selection.time && pass_saw_ranges(pass) && !pass->seen[EVENT_TIMESTAMP])
 		return fail(
 			err,
 			"--time needs timestamps, and this trace has none: record it with timestamps enabled");

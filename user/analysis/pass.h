@@ -14,7 +14,9 @@
 #define TRACE_EVENTS (BIT(EVENT_RUN) - 1)
 
 struct analysis {
-	/* BIT() of each kind. Ranges come as EVENT_RUN if all analyses that want ranges want runs.
+	/*
+	 * BIT() of each kind. Ranges come as EVENT_RUN or EVENT_PATHS only if every analysis that
+	 * wants ranges accepts those.
 	 */
 	u32 events;
 	event_fn *take;
@@ -27,6 +29,7 @@ struct analysis {
 	 * selection ends with an EVENT_STOP.
 	 */
 	bool sees_all;
+	bool times_each_range; /* it takes EVENT_RUN only from sources without timestamps */
 	/* Set if it can take counts, as from decode_counts(), instead of the trace's events. */
 	const struct count_sink *counts;
 	/* Receives the trace's bytes, whatever the selection. */
@@ -47,5 +50,10 @@ struct pass {
 void pass_add(struct pass *pass, struct analysis analysis);
 /* Reads the whole input, and then forgets the analyses. */
 int pass_run(struct pass *pass, struct error *err);
+
+static inline bool pass_saw_ranges(const struct pass *pass)
+{
+	return pass->seen[EVENT_RANGE] || pass->seen[EVENT_RUN] || pass->seen[EVENT_PATHS];
+}
 
 #endif

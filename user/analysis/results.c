@@ -5,7 +5,7 @@ void results_init(struct results *results, struct input *input,
 		  const struct decode_options *options)
 {
 	*results = (struct results){ .pass = { input, options, .losses = &results->losses } };
-	stacks_init(&results->stacks, &input->clock);
+	stacks_init(&results->stacks, &input->clock, &input->executor);
 }
 
 int results_read(struct results *results, enum results_level level, struct error *err)
@@ -16,8 +16,8 @@ int results_read(struct results *results, enum results_level level, struct error
 	profile_attach(profile, &results->pass);
 	if (level >= RESULTS_CALLS) {
 		profile->samples.keep_chains = true;
-		pass_add(&results->pass, (struct analysis){ TRACE_EVENTS | BIT(EVENT_RUN),
-							    stacks_add, .context = stacks });
+		pass_add(&results->pass,
+			 (struct analysis){ STACKS_EVENTS, stacks_add, .context = stacks });
 	}
 	if (pass_run(&results->pass, err) || profile_finish(profile, &results->losses, err))
 		return -1;

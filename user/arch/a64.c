@@ -109,6 +109,20 @@ static void a64_classify(const u8 *code, u64 address, struct insn *insn)
 		classify_register_or_system(word, insn);
 }
 
+size_t a64_count_plain(const u8 *code, size_t count)
+{
+	size_t plain = 0;
+
+	for (; plain < count; plain++) {
+		u32 word = load_le32(code + 4 * plain);
+
+		if (is(word, BRANCH_OR_SYSTEM) ||
+		    (unlikely(bits(word, 4, 0) == A64_SP) && sp_effect_of(word)))
+			break;
+	}
+	return plain;
+}
+
 static bool a64_data_address(const u8 *code, size_t size __maybe_unused, u64 address, u64 *data)
 {
 	u32 word = load_le32(code);

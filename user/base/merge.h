@@ -5,12 +5,11 @@
 
 #include "base/vec.h"
 
-/* Sorts @vec and merges each run of equal items into its first, by `add(first, other)`. */
-#define vec_merge(vec, order, add)                                           \
+/* Merges each run of equal items into its first, by `add(first, other)`. */
+#define vec_merge_sorted(vec, order, add)                                    \
 	do {                                                                 \
 		size_t kept_ = 0;                                            \
                                                                              \
-		vec_sort(vec, order);                                        \
 		vec_for_each(item_, vec) {                                   \
 			if (kept_ && !(order)(&(vec)->at[kept_ - 1], item_)) \
 				(add)(&(vec)->at[kept_ - 1], item_);         \
@@ -18,6 +17,12 @@
 				(vec)->at[kept_++] = *item_;                 \
 		}                                                            \
 		(vec)->count = kept_;                                        \
+	} while (0)
+
+#define vec_merge(vec, order, add)                 \
+	do {                                       \
+		vec_sort(vec, order);              \
+		vec_merge_sorted(vec, order, add); \
 	} while (0)
 
 #endif

@@ -129,13 +129,23 @@ static int choose_calls(struct report_request *request, struct error *err)
 	return 0;
 }
 
+static void omit_unwanted(struct stacks *stacks, const struct report *report)
+{
+	stacks->no_durations = report->order != ORDER_MAX && report->view != VIEW_DURATIONS &&
+			       report->view != VIEW_CHOSEN;
+	stacks->calls.tree.no_arcs = report->view == VIEW_TREE;
+	if (report->view == VIEW_FUNCTIONS || report->view == VIEW_DURATIONS)
+		call_tree_make_flat(&stacks->calls.tree);
+}
+
 static int read_input(struct report_request *request, struct error *err)
 {
 	struct results *results = &request->reader.results;
 	const struct trigger *trigger = &request->reader.input->trigger;
 	bool triggered = trigger->kind && !request->flat;
 
-	results->profile.no_returns = true;
+	if (!triggered && !request->json)
+		omit_unwanted(&results->stacks, &request->report);
 	results->stacks.untimed = request->untimed;
 	breakdowns_init(&request->breakdowns);
 	vec_for_each(name, &request->chosen)

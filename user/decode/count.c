@@ -13,14 +13,14 @@ static void take_log(const struct log *log, event_fn *take, void *context)
 	take(context, &(struct event){ EVENT_CYCLES, .value = log->cycles });
 }
 
-int decode_counts(struct input *input, const struct decode_options *options,
-		  const struct count_sink *sink, event_fn *take, void *context, struct error *err)
+int decode_counts(struct input *input, const struct decode_options *options, event_fn *take,
+		  void *context, struct error *err)
 {
 	struct pipeline pipeline;
 	size_t window;
 	int ret;
 
-	pipeline_open(&pipeline, input, options, sink);
+	pipeline_open(&pipeline, input, options, false);
 	window = (pool_threads(pipeline.pool) - 1) * ROUNDS_PER_HELPER * pipeline.round_bytes + 1;
 	do {
 		ret = pipeline_fill(&pipeline, window, err);

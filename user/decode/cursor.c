@@ -3,6 +3,10 @@
 
 /* How many jobs to search for the next timestamp. Every sync has one, so it is never far. */
 #define LOOKAHEAD_JOBS 4
+/* These entries cannot move a thread to or from another source. */
+#define WITHIN_A_THREAD                                                                   \
+	(BIT(EVENT_RANGE) | BIT(EVENT_PATHS) | BIT(EVENT_TARGET) | BIT(EVENT_TIMESTAMP) | \
+	 BIT(EVENT_CYCLES))
 
 void cursor_add_job(struct cursor *cursor, struct job *job)
 {
@@ -26,9 +30,15 @@ static void await(struct pool *pool, struct job *job)
 }
 
 /* Adds @entry to the interval. Returns true if the entry ends the interval. */
-static bool measure(struct interval *interval, const struct log_entry *entry)
+static bool measure(struct interval *interval, const struct log *log, const struct log_entry *entry)
 {
-	if (entry->kind == EVENT_RANGE)
+	if (entry->kind == EVENT_PATHS && entry->times.count) {
+		interval->steps += log->times.at[entry->times.first].instructions;
+		interval->end = log->times.at[entry->times.first].time;
+		interval->closed = true;
+		return true;
+	}
+	if (entry->kind == EVENT_RANGE || entry->kind == EVENT_PATHS)
 		interval->steps += entry->instructions;
 	if (entry->kind == EVENT_TIMESTAMP) {
 		interval->closed = true;
@@ -44,16 +54,21 @@ static void measure_interval(struct cursor *cursor, struct pool *pool)
 
 	for (int jobs = 0; job && jobs < LOOKAHEAD_JOBS; jobs++, job = job->next_of_stream, i = 0)
 		for (await(pool, job); i < job->log.entries.count; i++)
-			if (measure(&cursor->interval, &job->log.entries.at[i]))
+			if (measure(&cursor->interval, &job->log, &job->log.entries.at[i]))
 				return;
 }
 
-static void open_interval(struct cursor *cursor, struct pool *pool)
+/* The interval begins @steps instructions before the next entry. */
+static void open_interval(struct cursor *cursor, struct pool *pool, u64 steps)
 {
 	struct interval *interval = &cursor->interval;
 	struct track *track = &cursor->track;
 
-	*interval = (struct interval){ .open = true, .start = track->time, .end = track->time };
+	*interval = (struct interval){ .open = true,
+				       .start = track->time,
+				       .end = track->time,
+				       .earliest = cursor->continuous ? track->time : 0,
+				       .steps = steps };
 	measure_interval(cursor, pool);
 	/* Time that passed while tracing was off must not be spread over what came after. */
 	if (!cursor->continuous || interval->end < interval->start)
@@ -68,33 +83,65 @@ void cursor_pass_time(struct cursor *cursor, u64 instructions)
 {
 	struct interval *interval = &cursor->interval;
 	struct track *track = &cursor->track;
-	u64 span = interval->end - interval->start;
 
 	if (!interval->closed) {
 		track->time_quality = min(track->time_quality, TIME_INTERPOLATED);
 		return;
 	}
 	interval->done += instructions;
-	track->time = interval->end;
-	track->time_quality = TIME_EXACT;
-	if (interval->done < interval->steps) {
-		track->time =
-			interval->start + (u64)((double)span * interval->done / interval->steps);
-		track->time_quality = TIME_INTERPOLATED;
-	}
+	track->time = time_between(&(struct time_point){ 0, interval->start },
+				   &(struct time_point){ interval->steps, interval->end },
+				   interval->done);
+	track->time_quality = interval->done < interval->steps ? TIME_INTERPOLATED : TIME_EXACT;
 }
 
-static void load_run(struct cursor *cursor, const struct log_entry *run)
+static void pass_timestamp(struct cursor *cursor, u64 time)
 {
-	cursor->event.kind = EVENT_RUN;
-	cursor->event.block = run->block;
-	cursor->track.run_start = cursor->track.time;
-	cursor->track.run_instructions = run->instructions;
-	if (cursor->timed)
-		cursor_pass_time(cursor, run->instructions);
+	cursor->track.time = time;
+	cursor->track.time_quality = TIME_EXACT;
+	cursor->continuous = true;
+	cursor->interval = (struct interval){ 0 };
 }
 
-static void load_entry(struct cursor *cursor, const struct log_entry *entry)
+/* Adds the interval's two points. It begins @first instructions after the event does. */
+static void add_points(struct cursor *cursor, s64 first)
+{
+	const struct interval *interval = &cursor->interval;
+	s64 last = interval->closed ? first + (s64)interval->steps : INT64_MAX / 2;
+
+	vec_push(&cursor->points,
+		 (struct time_point){ first, max(interval->start, interval->earliest) });
+	vec_push(&cursor->points,
+		 (struct time_point){ last, max(interval->end, interval->earliest) });
+}
+
+/* Gives the track the times of a run or of some paths, and advances it to their end. */
+static void pass_entry(struct cursor *cursor, struct pool *pool, const struct log_entry *entry)
+{
+	u64 left = entry->instructions;
+
+	cursor->track.time_before = cursor->track.time;
+	cursor->points.count = 0;
+	add_points(cursor, -(s64)cursor->interval.done);
+	if (entry->kind == EVENT_PATHS && entry->times.count) {
+		const struct time_point *times = &cursor->job->log.times.at[entry->times.first];
+		struct time_point last = times[entry->times.count - 1];
+
+		/* The first one ended the interval. */
+		vec_append(&cursor->points, times + 1, entry->times.count - 1);
+		pass_timestamp(cursor, last.time);
+		left -= last.instructions;
+		if (left) {
+			open_interval(cursor, pool, left);
+			add_points(cursor, last.instructions);
+		}
+	}
+	if (left)
+		cursor_pass_time(cursor, left);
+	cursor->track.points = cursor->points.at;
+}
+
+static void load_entry(struct cursor *cursor, struct pool *pool, const struct log_entry *entry)
 {
 	const struct log *log = &cursor->job->log;
 	struct track *track = &cursor->track;
@@ -103,10 +150,22 @@ static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 	*event = (struct event){
 		.kind = entry->kind, .track = track, .number = entry->number, .value = entry->value
 	};
+	cursor->keeps_turn = cursor->runs && BIT(entry->kind) & WITHIN_A_THREAD;
 	switch (event->kind) {
+	case EVENT_PATHS:
+		event->paths = cursor->job->cache->paths;
+		event->path_refs = cursor->paths;
+		cursor->paths += entry->number;
+		if (cursor->timed)
+			pass_entry(cursor, pool, entry);
+		break;
 	case EVENT_RANGE:
 		if (cursor->runs && !entry->flag) {
-			load_run(cursor, entry);
+			event->kind = EVENT_RUN;
+			event->block = entry->block;
+			cursor->keeps_turn = !block_loads_sp(entry->block);
+			if (cursor->timed)
+				pass_entry(cursor, pool, entry);
 			break;
 		}
 		cursor->run = *entry;
@@ -124,11 +183,10 @@ static void load_entry(struct cursor *cursor, const struct log_entry *entry)
 		cursor->position = job_position(cursor->job, entry->offset);
 		break;
 	case EVENT_TIMESTAMP:
-		track->time = entry->value;
-		track->time_quality = TIME_EXACT;
-		/* fallthrough */
+		pass_timestamp(cursor, entry->value);
+		break;
 	case EVENT_STOP:
-		cursor->continuous = event->kind == EVENT_TIMESTAMP;
+		cursor->continuous = false;
 		cursor->interval = (struct interval){ 0 };
 		break;
 	case EVENT_CYCLES:
@@ -150,6 +208,7 @@ bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 			return false;
 		cursor->track.held = cursor->job->from.span.held;
 		cursor->entry = cursor->job->log.entries.at;
+		cursor->paths = cursor->job->log.paths.at;
 		cursor->entries_end = cursor->entry + cursor->job->log.entries.count;
 		/*
 		 * If the last search found no timestamp, search again, now that it reaches further.
@@ -159,7 +218,7 @@ bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 	if (cursor->entry == cursor->entries_end)
 		return false;
 	if (cursor->timed && !cursor->interval.open)
-		open_interval(cursor, pool);
-	load_entry(cursor, cursor->entry++);
+		open_interval(cursor, pool, 0);
+	load_entry(cursor, pool, cursor->entry++);
 	return true;
 }

@@ -10,6 +10,7 @@ struct interval {
 	bool open;
 	bool closed; /* a timestamp was found, and @end is its value */
 	u64 start, end;
+	u64 earliest;	 /* the timestamp before it, which may be later than @end; or zero */
 	u64 done, steps; /* instructions passed so far, and in total */
 };
 
@@ -17,15 +18,18 @@ struct cursor {
 	struct track track; /* the source's state at @event */
 	struct event event; /* the next to be consumed */
 	u64 position;
+	bool keeps_turn; /* no other source's event has to come before @event */
 
 	struct job *job, *last_job;		     /* the stream's jobs, oldest first */
 	const struct log_entry *entry, *entries_end; /* NULL until reading of @job starts */
+	const path_ref *paths;			     /* those of the next entry that has any */
 	struct log_entry run; /* the ranges of the current run that are still to be loaded */
 
 	bool runs; /* deliver a run as one EVENT_RUN */
 	bool timed;
 	bool continuous; /* trace has not stopped since the last timestamp */
 	struct interval interval;
+	VEC(struct time_point) points; /* for @track */
 };
 
 void cursor_add_job(struct cursor *cursor, struct job *job);

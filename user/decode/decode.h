@@ -16,9 +16,16 @@ struct piece;
  */
 struct decode_options {
 	unsigned int threads;
-	bool plain;	    /* turn off the fast paths */
-	bool runs;	    /* allow EVENT_RUN, which is faster than single ranges */
-	bool sideband;	    /* send samples and context switches too */
+	bool plain; /* turn off the fast paths */
+	/*
+	 * Allows EVENT_RUN, which is faster than single ranges. Sources then take turns only where
+	 * a thread or a coroutine can move between them.
+	 */
+	bool runs;
+	bool runs_untimed_only; /* sources with timestamps still give single ranges */
+	bool sideband;		/* send samples and context switches too */
+	/* Receives execution counts, in no particular order, and from one thread at a time. */
+	const struct count_sink *sink;
 	size_t cache_bytes; /* for each thread's blocks and memos */
 	size_t round_bytes; /* how much input is read between attempts to split a stream */
 	/* Called often on the caller's thread, and with zeros at the end. An unknown @total is
@@ -31,7 +38,8 @@ struct decode_options {
 
 /*
  * Merges the events of all sources, by timestamp if there are any and otherwise in input order.
- * Samples and switches are merged by time too, if the timestamps are on the recording's clock.
+ * Samples and switches are merged by time too, if the timestamps are on the recording's clock. A
+ * sink requires runs and an input without uprobes, and has all its counts after decoder_close().
  */
 struct decoder *decoder_open(struct input *input, const struct decode_options *options);
 /* Returns 1 with an event, 0 at the end, or -1. */
@@ -39,12 +47,12 @@ int decoder_next(struct decoder *decoder, const struct event **event, struct err
 void decoder_close(struct decoder *decoder);
 
 /*
- * Sends execution counts to @sink, in no particular order. The same block or edge may be sent more
- * than once. Gaps, samples, switches and sums of cycles go to @take, with no track and on the
- * caller's thread. For an input with uprobes use decoder_open(), because only it restores the
- * displaced instructions.
+ * Sends only execution counts, to the sink. The same block or edge may be sent more than once.
+ * Gaps, samples, switches and sums of cycles go to @take, with no track and on the caller's thread.
+ * For an input with uprobes use decoder_open(), because only it restores the displaced
+ * instructions.
  */
-int decode_counts(struct input *input, const struct decode_options *options,
-		  const struct count_sink *sink, event_fn *take, void *context, struct error *err);
+int decode_counts(struct input *input, const struct decode_options *options, event_fn *take,
+		  void *context, struct error *err);
 
 #endif

@@ -16,8 +16,9 @@ struct provenance {
 /* The state that a job runs with. A stream's next job may run in another thread's workspace. */
 struct workspace {
 	struct cache *cache;
-	struct memos *memos; /* NULL unless ranges are only counted */
+	struct memos *memos; /* NULL unless @counts is set and @plain is not */
 	struct log *log;
+	bool counts; /* ranges are counted in @cache */
 	bool plain;
 
 	struct machine *machine;

@@ -3,7 +3,7 @@
 #ifndef DECODE_EVENT_H
 #define DECODE_EVENT_H
 
-#include "decode/flow/block.h"
+#include "decode/flow/paths.h"
 #include "input/input.h"
 
 enum event_kind {
@@ -26,6 +26,11 @@ enum event_kind {
 	 * block->next.
 	 */
 	EVENT_RUN,
+	/*
+	 * Sent only if decode_options.sink is set. It stands for the ranges and targets of @number
+	 * paths in a row from the address @value, and for the timestamps among them.
+	 */
+	EVENT_PATHS,
 	/* Sent only if decode_options.sideband is set. */
 	EVENT_SAMPLE,
 	EVENT_SWITCH,
@@ -61,6 +66,23 @@ enum time_quality {
 	TIME_EXACT,
 };
 
+/* A timestamp, and how many of an event's instructions came before it. That may be negative. */
+struct time_point {
+	s64 instructions;
+	u64 time;
+};
+
+/* Returns the time after @instructions, which are more than @from has and no more than @to has. */
+static inline u64 time_between(const struct time_point *from, const struct time_point *to,
+			       s64 instructions)
+{
+	if (instructions >= to->instructions)
+		return to->time;
+	return from->time +
+	       (u64)((double)(to->time - from->time) * (double)(instructions - from->instructions) /
+		     (double)(to->instructions - from->instructions));
+}
+
 /* The state of one source at the time of an event. */
 struct track {
 	const struct source *source;
@@ -70,8 +92,12 @@ struct track {
 	enum time_quality time_quality;
 	u64 cycles; /* counted so far */
 	u64 held;   /* total nanoseconds for which the recorder has stopped the target */
-	/* For an EVENT_RUN: its start time and length, to interpolate times within it. */
-	u64 run_start, run_instructions;
+	/*
+	 * For an EVENT_RUN or EVENT_PATHS: the time before it, and points to interpolate between.
+	 * They never go back in time, and span the whole event. NULL if there are no timestamps.
+	 */
+	u64 time_before;
+	const struct time_point *points;
 };
 
 /* An event, and what it points to, is valid until the next event is requested. */
@@ -79,7 +105,10 @@ struct event {
 	enum event_kind kind;
 	const struct track *track; /* NULL for a sample, a switch, or a gap of no one source */
 
-	const struct block *block;
+	union {
+		const struct block *block;
+		const struct paths *paths; /* the table for @path_refs */
+	};
 	bool taken;   /* the range's atom was E */
 	bool suspect; /* the code has contradicted the trace, so the range is a guess */
 
@@ -90,6 +119,7 @@ struct event {
 		const struct gap *gap;
 		const struct sample *sample;
 		const struct context_switch *context_switch;
+		const path_ref *path_refs; /* PATHS_READ_AHEAD more can be read */
 	};
 };
 

@@ -1,28 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "decode/log.h"
 
-static bool continues(const struct log *log, const struct log_entry *run)
+struct log_entry *log_paths(struct log *log, u64 address, size_t count)
 {
-	const struct log_entry *last = log->run_next == run->block ? vec_last(&log->entries) : NULL;
+	struct log_entry *last = log->entries.count ? vec_last(&log->entries) : NULL;
 
-	return last && last->kind == EVENT_RANGE && last->flag == run->flag &&
-	       last->number + run->number <= RUN_MAX;
-}
-
-void log_run(struct log *log, struct log_entry run, const struct block *next)
-{
-	run.kind = EVENT_RANGE;
-	run.value = bits(run.value, run.number - 1, 0);
-	if (continues(log, &run)) {
-		struct log_entry *last = vec_last(&log->entries);
-
-		last->value |= run.value << last->number;
-		last->number += run.number;
-		last->instructions += run.instructions;
-	} else {
-		vec_push(&log->entries, run);
+	if (!last || last->kind != EVENT_PATHS || last->number + count > UINT16_MAX) {
+		vec_push(&log->entries, (struct log_entry){ .kind = EVENT_PATHS,
+							    .times.first = log->times.count,
+							    .value = address });
+		last = vec_last(&log->entries);
 	}
-	log->run_next = next;
+	last->number += count;
+	log->paths.count += count;
+	return last;
 }
 
 void log_gap(struct log *log, const struct gap *gap)
@@ -41,10 +32,26 @@ void log_runner(struct log *log, const struct runner *runner, u32 offset)
 	vec_push(&log->runners, *runner);
 }
 
-void log_cycles(struct log *log, u32 cycles)
+void log_cycles(struct log *log, u64 cycles)
 {
 	log->cycles += cycles;
 	log_value(log, EVENT_CYCLES, 0, cycles);
+}
+
+void log_finish(struct log *log)
+{
+	if (log->paths.count)
+		memset(vec_reserve(&log->paths, PATHS_READ_AHEAD), 0,
+		       PATHS_READ_AHEAD * sizeof(*log->paths.at));
+}
+
+size_t log_size(const struct log *log)
+{
+	return log->entries.count * sizeof(*log->entries.at) +
+	       log->paths.count * sizeof(*log->paths.at) +
+	       log->times.count * sizeof(*log->times.at) +
+	       log->runners.count * sizeof(*log->runners.at) +
+	       log->gaps.count * sizeof(*log->gaps.at);
 }
 
 void log_clear(struct log *log)
@@ -52,5 +59,7 @@ void log_clear(struct log *log)
 	vec_free(&log->gaps);
 	vec_free(&log->entries);
 	vec_free(&log->runners);
+	vec_free(&log->paths);
+	vec_free(&log->times);
 	*log = (struct log){ .ordered = log->ordered };
 }

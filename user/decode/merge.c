@@ -11,6 +11,8 @@
 
 /* Events are ordered correctly if they are no more than this many rounds apart in the input. */
 #define WINDOW_ROUNDS 96
+/* Without timestamps the input's order is the right one, so this only has to keep threads busy. */
+#define UNTIMED_WINDOW_ROUNDS 16
 
 struct decoder {
 	struct pipeline pipeline;
@@ -40,7 +42,7 @@ struct decoder *decoder_open(struct input *input, const struct decode_options *o
 {
 	struct decoder *merged = xnew(struct decoder), *outer;
 
-	pipeline_open(&merged->pipeline, input, options, NULL);
+	pipeline_open(&merged->pipeline, input, options, true);
 	merged->cursors = TABLE(struct stream_cursor, stream);
 	if (!input->probed)
 		return merged;
@@ -51,6 +53,10 @@ struct decoder *decoder_open(struct input *input, const struct decode_options *o
 
 void decoder_close(struct decoder *decoder)
 {
+	struct stream_cursor *entry;
+
+	table_for_each(entry, &decoder->cursors)
+		vec_free(&entry->cursor.points);
 	if (decoder->probes)
 		probes_close(decoder->probes);
 	else
@@ -95,15 +101,18 @@ static void requeue(struct decoder *decoder, struct cursor *cursor)
 static struct cursor *cursor_of(struct decoder *decoder, const struct stream *stream)
 {
 	struct stream_cursor *entry = table_get(&decoder->cursors, &stream);
+	const struct decode_options *options = decoder->pipeline.options;
+	bool timed = source_has_timestamps(&stream->source);
 
 	if (!entry->cursor.track.source)
 		entry->cursor = (struct cursor){
 			.track = { .source = &stream->source,
 				   .index = stream->index,
 				   .runner.tid = NO_TID },
-			.timed = source_has_timestamps(&stream->source),
+			.timed = timed,
 			/* probes.c needs one event for each range. */
-			.runs = decoder->pipeline.options->runs && !decoder->pipeline.input->probed,
+			.runs = options->runs && !(timed && options->runs_untimed_only) &&
+				!decoder->pipeline.input->probed,
 		};
 	return &entry->cursor;
 }
@@ -136,6 +145,7 @@ static void assign_jobs(struct decoder *decoder)
 static int load_after_job(struct decoder *decoder, struct error *err)
 {
 	struct pipeline *pipeline = &decoder->pipeline;
+	bool had_timestamps;
 
 	if (decoder->gap_job)
 		retire(decoder, decoder->gap_job);
@@ -146,12 +156,16 @@ static int load_after_job(struct decoder *decoder, struct error *err)
 	decoder->gap_job = NULL;
 	decoder->current = NULL;
 	do {
-		if (pipeline_fill(pipeline, WINDOW_ROUNDS * pipeline->round_bytes, err))
+		size_t rounds = pipeline->has_timestamps ? WINDOW_ROUNDS : UNTIMED_WINDOW_ROUNDS;
+
+		had_timestamps = pipeline->has_timestamps;
+		if (pipeline_fill(pipeline, rounds * pipeline->round_bytes, err))
 			return -1;
 		if (pipeline_sideband_is_full(pipeline))
 			return 0;
-		assign_jobs(decoder);
-	} while (!pipeline->oldest && !pipeline->ended);
+	} while ((!pipeline->oldest && !pipeline->ended) ||
+		 had_timestamps != pipeline->has_timestamps);
+	assign_jobs(decoder);
 
 	if (pipeline->oldest && pipeline->oldest->stream) {
 		decoder->current = take_earliest(decoder);
@@ -168,7 +182,8 @@ static int load_after_job(struct decoder *decoder, struct error *err)
 /* Returns the earliest cursor, after the current one has advanced. */
 static inline struct cursor *choose_cursor(struct decoder *decoder, struct cursor *cursor)
 {
-	if (!decoder->heap.count || likely(!is_before(decoder->heap.at[0], cursor)))
+	if (!decoder->heap.count || cursor->keeps_turn ||
+	    likely(!is_before(decoder->heap.at[0], cursor)))
 		return cursor;
 	queue(decoder, cursor);
 	return decoder->current = take_earliest(decoder);

@@ -121,15 +121,29 @@ const struct space *space_move(struct arena *arena, const struct space *space)
 	return node ? node->below : NULL;
 }
 
-const struct mapping *space_find(const struct space *space, u64 address, u64 *end)
+static const struct space *node_at(const struct space *space, u64 address)
 {
 	while (space && (address < space->start || address >= space->end))
 		space = address < space->start ? space->below : space->above;
+	return space;
+}
+
+const struct mapping *space_find(const struct space *space, u64 address, u64 *end)
+{
+	space = node_at(space, address);
 	if (!space)
 		return NULL;
 	if (end)
 		*end = space->end;
 	return space->mapping;
+}
+
+bool space_find_start(const struct space *space, u64 address, u64 *start)
+{
+	space = node_at(space, address);
+	if (space)
+		*start = space->start;
+	return space;
 }
 
 bool space_next(const struct space *space, u64 start, u64 end, struct mapping *part)

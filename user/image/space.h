@@ -39,6 +39,8 @@ const struct space *space_move(struct arena *arena, const struct space *space);
 
 /* The mapping at @address or NULL, and in *@end, if given, where it stops being visible. */
 const struct mapping *space_find(const struct space *space, u64 address, u64 *end);
+/* Finds where the mapping at @address starts being visible. False if there is none. */
+bool space_find_start(const struct space *space, u64 address, u64 *start);
 /* The first visible part of a mapping from @start up to @end, cut to fit. False if none. */
 bool space_next(const struct space *space, u64 start, u64 end, struct mapping *part);
 

@@ -144,6 +144,14 @@ const struct symbol *symbols_from(const struct image *image, u64 offset)
 	return index < symbols->sorted.count ? &symbols->sorted.at[index] : NULL;
 }
 
+u64 symbols_end_before(const struct image *image, u64 offset)
+{
+	const struct symbols *symbols = symbols_ready(image);
+	size_t index = vec_partition(&symbols->sorted, symbol, symbol->end <= offset);
+
+	return index ? symbols->sorted.at[index - 1].end : 0;
+}
+
 const struct symbol *symbols_find(const struct image *image, u64 offset)
 {
 	const struct symbol *symbol = symbols_from(image, offset);

@@ -31,6 +31,8 @@ enum content {
 const struct symbol *symbols_find(const struct image *image, u64 offset);
 /* The function that holds @offset, or else the next after it. NULL if there is neither. */
 const struct symbol *symbols_from(const struct image *image, u64 offset);
+/* The end of the last symbol that ends by @offset, or zero. */
+u64 symbols_end_before(const struct image *image, u64 offset);
 
 /* Returns the address that objdump shows for @offset, or @offset itself in a memory dump. */
 u64 symbols_link_address(const struct image *image, u64 offset);

@@ -136,8 +136,9 @@ struct input {
 	bool has_trace; /* for samples and switches to be merged with; set before the first of them
 			 */
 	struct trigger trigger;
-	bool probed;	    /* the trace has uprobes; known when the input is opened */
-	probe_sites probes; /* each is added before the trace that hits it */
+	bool probed;		   /* the trace has uprobes; known when the input is opened */
+	probe_sites probes;	   /* each is added before the trace that hits it */
+	struct executor *executor; /* the decoder's other threads, while it has any */
 	struct input_probe probe;
 	void *reader;
 };

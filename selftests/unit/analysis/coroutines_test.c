@@ -91,19 +91,22 @@ static u64 extend(u64 path, int caller)
 	return path * (FUNCTIONS + 1) + caller + 1;
 }
 
-/* Of several durations that are added at once, this sees the last. */
-static void check_durations(struct program *program)
+static void check_durations(void *context, void *new_durations, size_t count)
 {
-	for (int i = 0; i <= SWITCH; i++) {
-		const struct durations *durations =
-			&stack_function_of(&program->world, i)->durations;
+	const struct new_duration *new = new_durations;
+	struct program *program = context;
 
-		if (durations->count != program->counts[i] &&
-		    !table_find(&program->durations,
-				&(struct true_duration){ i, durations->latest }))
+	for (size_t i = 0; i < count; i++) {
+		int function =
+			container_of(new[i].durations, struct stack_function, durations)->start /
+			(4 * LENGTH);
+
+		if (!table_find(&program->durations,
+				&(struct true_duration){ function, new[i].value }))
 			program->wrong_duration = true;
-		program->counts[i] = durations->count;
+		program->counts[function]++;
 	}
+	durations_add(NULL, new_durations, count);
 }
 
 static void execute(struct program *program, int instruction, enum insn_kind kind)
@@ -117,7 +120,6 @@ static void execute(struct program *program, int instruction, enum insn_kind kin
 	}
 	run(&program->world, stack->frames[stack->depth - 1].function, instruction, kind);
 	program->now++;
-	check_durations(program);
 }
 
 static void enter(struct program *program, int function)
@@ -181,7 +183,7 @@ static void wander(struct program *program, int roots, int rarity)
 
 static bool paths_are_true(struct program *program)
 {
-	struct call_walk walk = CALL_WALK(&program->world.stacks.calls.tree.root);
+	struct call_walk walk = CALL_WALK(&program->world.stacks.calls.tree);
 
 	while (call_walk_next(&walk, true)) {
 		const struct path_cost *cost;
@@ -196,22 +198,54 @@ static bool paths_are_true(struct program *program)
 	return true;
 }
 
+static void run_program(struct program *program, int seed, bool flat)
+{
+	*program = (struct program){ .dice = dice_of(seed),
+				     .paths = TABLE(struct path_cost, path),
+				     .durations = TABLE(struct true_duration, duration) };
+	world_init(&program->world);
+	program->world.stacks.durations.take = check_durations;
+	program->world.stacks.durations.context = program;
+	program->world.stacks.durations.batch = 1;
+	if (flat)
+		call_tree_make_flat(&program->world.stacks.calls.tree);
+	program->running = program->stacks;
+	enter(program, ORDINARY);
+	world_know_start(&program->world);
+	wander(program, 1 + seed % COROUTINES, 2 + seed % 7 * 3);
+	world_finish(&program->world);
+}
+
+static void free_program(struct program *program)
+{
+	table_clear(&program->paths);
+	table_clear(&program->durations);
+	world_free(&program->world);
+}
+
+TEST(a_flat_tree_gives_the_same_totals)
+{
+	for (int seed = 0; seed < 20; seed++) {
+		struct program whole, flat;
+
+		run_program(&whole, seed, false);
+		run_program(&flat, seed, true);
+		for (int i = 0; i <= SWITCH; i++)
+			EXPECT_EQ(stack_function_of(&whole.world, i)->total,
+				  stack_function_of(&flat.world, i)->total);
+		free_program(&whole);
+		free_program(&flat);
+	}
+}
+
 TEST(no_caller_or_duration_is_a_guess)
 {
 	u64 timed = 0, returns = 0;
 
 	for (int seed = 0; seed < 60; seed++) {
-		struct program program = { .dice = dice_of(seed),
-					   .paths = TABLE(struct path_cost, path),
-					   .durations = TABLE(struct true_duration, duration) };
+		struct program program;
 
-		world_init(&program.world);
-		program.running = program.stacks;
-		enter(&program, ORDINARY);
-		world_know_start(&program.world);
-		wander(&program, 1 + seed % COROUTINES, 2 + seed % 7 * 3);
-		world_finish(&program.world);
-		check_durations(&program);
+		run_program(&program, seed, false);
 		EXPECT_FALSE(program.wrong_duration)
 		TH_LOG("seed %d", seed);
 		EXPECT_TRUE(paths_are_true(&program))
@@ -220,9 +254,7 @@ TEST(no_caller_or_duration_is_a_guess)
 		for (int i = 0; i <= SWITCH; i++)
 			timed += program.counts[i];
 		returns += program.returns;
-		table_clear(&program.paths);
-		table_clear(&program.durations);
-		world_free(&program.world);
+		free_program(&program);
 	}
 	TH_LOG("%" PRIu64 " of %" PRIu64 " calls were timed", timed, returns);
 	EXPECT_GT(timed, returns / 2);

@@ -84,12 +84,12 @@ TEST(a_branch_gets_its_target_and_cycles_after_a_restart)
 			       .instructions = 2,
 			       .last_size = 4,
 			       .indirect = true };
-	const struct event events[] = { { EVENT_RANGE, &track, &block, .taken = true },
+	const struct event events[] = { { EVENT_RANGE, &track, .block = &block, .taken = true },
 					{ EVENT_CYCLES, &track, .value = 7 },
 					{ EVENT_TARGET, &track, .value = 0x2000 } };
 	struct flushed flushed = { 0 };
 	const struct count_sink sink = { take_block, take_edge, &flushed };
-	struct tally *tally = tally_new(&sink, false);
+	struct tally *tally = tally_new(&sink);
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 		tally_event(tally, &events[i]);

@@ -145,6 +145,26 @@ static void wander(struct world *world, struct truth *truth, struct dice *dice, 
 	truth->depth--;
 }
 
+TEST(a_flat_tree_has_exact_totals_however_often_it_is_pruned)
+{
+	for (size_t limit = 7; limit <= 700; limit *= 100) {
+		struct dice dice = dice_of(limit);
+		struct truth truth = { 0 };
+		struct world world;
+
+		world_init(&world);
+		call_tree_make_flat(&world.stacks.calls.tree);
+		world.stacks.calls.tree.limit = limit;
+		wander(&world, &truth, &dice, 0, 300);
+		world_finish(&world);
+		EXPECT_EQ(limit == 7, world.stacks.calls.tree.abridged);
+		EXPECT_EQ(truth.total[0], world.stacks.calls.tree.root.total);
+		for (int i = 0; i < FUNCTIONS; i++)
+			EXPECT_EQ(truth.total[i], stack_function_of(&world, i)->total);
+		world_free(&world);
+	}
+}
+
 TEST(totals_are_exact_even_if_the_tree_is_pruned)
 {
 	for (size_t limit = 100; limit <= 1000000; limit *= 100) {
@@ -231,7 +251,7 @@ TEST(a_median_is_exact_or_says_where_it_lies)
 
 		for (size_t i = 0; i < count; i++) {
 			values[i] = 1000 + dice_roll(&dice, 1 << (10 + dice_roll(&dice, 10)));
-			durations_add(&durations, values[i]);
+			durations_add(NULL, &(struct new_duration){ &durations, values[i] }, 1);
 		}
 		median = durations_median(&durations);
 		qsort(values, count, sizeof(*values), ascending);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The flow decoder on one thread is the definition. No option of the decoder may change it. */
-#include "analysis/profile/profile.h"
-#include "decode/decode.h"
+#include "analysis/results.h"
+#include "analysis/stacks/overview.h"
 #include "support/recording.h"
 #include "support/story.h"
 
@@ -12,6 +12,7 @@
 #define TIMEOUT 900
 #define TINY_CACHE (4 * KIB)
 #define TINY_ROUND 512
+#define TINY_TREE 300
 #define UNCUT (64 * MIB)
 
 /* All that a consumer can see, as rows that are equal or not. */
@@ -20,9 +21,22 @@ struct row {
 	u64 values[10];
 };
 
+/* The decoder or the call stacks have a fast path of their own for each of these. */
+enum view {
+	VIEW_EVENTS,
+	VIEW_PROFILE,
+	VIEW_TOTALS,
+	VIEW_TREE,
+	VIEW_DURATIONS,
+	VIEW_TIMELINE,
+	VIEW_COUNT
+};
+
 struct outcome {
 	VEC(struct row) rows;
 	bool merged; /* the order between sources counts, and so do interpolated times */
+	bool has_paths;
+	u64 totals[VIEW_COUNT]; /* a hash of every function's total */
 };
 
 #define add_row(outcome, what, ...) \
@@ -82,27 +96,84 @@ static int add_events(struct outcome *outcome, struct input *input,
 	return ret;
 }
 
-static int add_profile(struct outcome *outcome, struct input *input,
-		       const struct decode_options *options, struct error *err)
+static void add_counts(struct outcome *outcome, const struct results *results)
 {
-	struct profile profile = { 0 };
-	struct losses losses = { 0 };
-	int ret = profile_build(&profile, &losses, input, options, err);
+	const struct profile *profile = &results->profile;
 
-	vec_for_each(range, &profile.ranges)
+	vec_for_each(range, &profile->ranges)
 		add_row(outcome, "count", range->start, range->end, range->isa, range->cut,
 			range->instructions, range->executed, range->taken);
-	vec_for_each(edge, &profile.edges)
+	vec_for_each(edge, &profile->edges)
 		add_row(outcome, "edge", edge->from, edge->to, edge->count);
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++) {
-		const struct loss *loss = &losses.by_reason[reason];
+		const struct loss *loss = &results->losses.by_reason[reason];
 
 		add_row(outcome, "loss", reason, loss->count, loss->bytes, loss->instructions,
 			loss->places.entries.count);
 	}
-	add_row(outcome, "total", profile.instructions, profile.cycles);
-	profile_free(&profile);
-	losses_free(&losses);
+	add_row(outcome, "total", profile->instructions, profile->cycles);
+}
+
+static void add_function(struct outcome *outcome, const struct stack_function *function)
+{
+	const struct durations *durations = &function->durations;
+	const struct slowest_call *slowest = &function->slowest;
+	struct median median = durations_median(durations);
+
+	add_row(outcome, "function", function->start, function->total, function->outer_calls,
+		function->entered_unseen);
+	if (durations->count)
+		add_row(outcome, "durations", durations->count, durations->least, median.low,
+			median.high, durations->greatest, slowest->thread->index, slowest->start,
+			slowest->end, slowest->caller ? slowest->caller->start : 0);
+}
+
+static void add_calls(struct outcome *outcome, const struct calls *calls,
+		      const struct overview *overview)
+{
+	struct call_walk walk = CALL_WALK(&calls->tree);
+
+	vec_for_each(function, &calls->list)
+		add_function(outcome, *function);
+	vec_for_each(arc, &calls->by_caller)
+		add_row(outcome, "arc", (*arc)->caller->start, (*arc)->callee->start, (*arc)->site,
+			(*arc)->calls, (*arc)->total, (*arc)->outer);
+	while (call_walk_next(&walk, true))
+		if (!walk.leaving)
+			add_row(outcome, "node", walk.depth, walk.node->function->start,
+				walk.node->site, walk.node->self, walk.node->calls,
+				walk.node->dropped);
+	vec_for_each(lane, &overview->lanes)
+		vec_for_each(box, &lane->boxes)
+			add_row(outcome, "box", lane->thread->index, box->function->start,
+				box->start, box->end, box->level, box->calls, box->cut, box->mixed);
+}
+
+static int add_results(struct outcome *outcome, enum view view, struct input *input,
+		       const struct decode_options *options, struct error *err)
+{
+	struct overview overview = { 0 };
+	struct results results;
+	int ret;
+
+	results_init(&results, input, options);
+	results.stacks.no_durations = view == VIEW_TOTALS || view == VIEW_TREE;
+	results.stacks.calls.by_site = view == VIEW_TREE;
+	if (view == VIEW_TOTALS || view == VIEW_DURATIONS)
+		call_tree_make_flat(&results.stacks.calls.tree);
+	if (view == VIEW_TIMELINE) {
+		overview_begin(&overview, &results.stacks);
+		overview.limit = results.stacks.calls.tree.limit = TINY_TREE;
+	}
+	ret = results_read(&results, view == VIEW_PROFILE ? RESULTS_PROFILE : RESULTS_CALLS, err);
+	add_counts(outcome, &results);
+	if (outcome->merged)
+		add_calls(outcome, &results.stacks.calls, &overview);
+	vec_for_each(function, &results.stacks.calls.list)
+		outcome->totals[view] = mix(outcome->totals[view] + (*function)->total, 64);
+	outcome->has_paths |= results.pass.seen[EVENT_PATHS];
+	overview_free(&overview);
+	results_free(&results);
 	return ret;
 }
 
@@ -113,13 +184,18 @@ static struct outcome decode(struct __test_metadata *_metadata,
 	struct outcome outcome = { .merged = merged };
 	struct error err;
 
-	for (int counts = 0; counts < 2; counts++) {
+	for (enum view view = 0; view < VIEW_COUNT; view++) {
 		struct input *input = input_open(".", &input_options, &err);
 
 		ASSERT_NE(NULL, input);
-		ASSERT_EQ(0, (counts ? add_profile : add_events)(&outcome, input, options, &err));
+		ASSERT_EQ(0, view == VIEW_EVENTS ?
+				     add_events(&outcome, input, options, &err) :
+				     add_results(&outcome, view, input, options, &err));
 		input_close(input);
 	}
+	/* A flat tree gives the same totals as a whole one. */
+	EXPECT_EQ(outcome.totals[VIEW_TREE], outcome.totals[VIEW_TOTALS]);
+	EXPECT_EQ(outcome.totals[VIEW_TREE], outcome.totals[VIEW_DURATIONS]);
 	return outcome;
 }
 
@@ -181,7 +257,8 @@ FIXTURE_TEARDOWN(decoder)
 	scratch_leave();
 }
 
-static void compare_options(struct __test_metadata *_metadata, const struct decode_options *one,
+/* Returns whether @other gave any paths. */
+static bool compare_options(struct __test_metadata *_metadata, const struct decode_options *one,
 			    const struct decode_options *other, u32 seed)
 {
 	/* How far apart sources may lie, and still be merged, is a number of rounds. */
@@ -193,16 +270,19 @@ static void compare_options(struct __test_metadata *_metadata, const struct deco
 	EXPECT_TRUE(same(&wanted, &got)) TH_LOG("seed %u", seed);
 	vec_free(&wanted.rows);
 	vec_free(&got.rows);
+	return got.has_paths;
 }
 
 TEST_F_TIMEOUT(decoder, change_nothing, TIMEOUT)
 {
+	unsigned int with_paths = 0;
+
 	for (u32 seed = variant->first_seed; seed < variant->first_seed + SEEDS; seed++) {
 		struct recording recording;
 
 		recording_plan(&recording, seed, RANGES);
 		recording_make(&recording);
-		compare_options(_metadata, &variant->one, &variant->other, seed);
+		with_paths += compare_options(_metadata, &variant->one, &variant->other, seed);
 		/* A decoder that starts at a cut cannot know of the damage before it. */
 		if (variant->one.round_bytes == variant->other.round_bytes) {
 			recording_damage(&recording);
@@ -210,6 +290,7 @@ TEST_F_TIMEOUT(decoder, change_nothing, TIMEOUT)
 		}
 		recording_free(&recording);
 	}
+	EXPECT_LE(SEEDS / 4, with_paths);
 }
 
 TEST_HARNESS_MAIN

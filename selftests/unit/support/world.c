@@ -30,7 +30,7 @@ void world_init(struct world *world)
 	world->track.runner.code.spaces[1] =
 		machine_map_fixed(world->machine, NULL, &world->kernel);
 	world->track.runner.code.aarch64 = true;
-	stacks_init(&world->stacks, &world->clock);
+	stacks_init(&world->stacks, &world->clock, NULL);
 }
 
 static void send(struct world *world, struct event event)

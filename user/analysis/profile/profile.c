@@ -3,6 +3,7 @@
 
 #include "analysis/profile/tally.h"
 #include "base/merge.h"
+#include "base/sort.h"
 
 /* Merging waits until the lists have doubled, so it costs about as much as one sort. */
 #define UNMERGED_MIN 262144
@@ -59,8 +60,10 @@ static void add_up_edges(struct edge_count *sum, const struct edge_count *edge)
 
 void profile_merge(struct profile *profile)
 {
-	vec_merge(&profile->ranges, order_ranges, add_up_ranges);
-	vec_merge(&profile->edges, order_edges, add_up_edges);
+	vec_sort_by_key(&profile->ranges, start, order_ranges);
+	vec_merge_sorted(&profile->ranges, order_ranges, add_up_ranges);
+	vec_sort_by_key(&profile->edges, from, order_edges);
+	vec_merge_sorted(&profile->edges, order_edges, add_up_edges);
 	profile->merged = profile->ranges.count + profile->edges.count;
 }
 
@@ -164,7 +167,7 @@ static void add_edge(void *context, const struct edge *edge)
 				    edge->count };
 
 	/* After an exception return, the source may not be mapped in the new space. */
-	if (!count.from_mapping || profile->as_traced)
+	if (!count.from_mapping)
 		return;
 	move_edge(profile, &count, false);
 	vec_push(&profile->edges, count);
@@ -178,8 +181,9 @@ static void add_cycles(void *profile, const struct event *event)
 void profile_attach(struct profile *profile, struct pass *pass)
 {
 	profile->groups = TABLE(struct mapping_group, image);
-	profile->sink = (struct count_sink){ add_block, add_edge, profile };
-	profile->tally = tally_new(&profile->sink, profile->no_returns);
+	profile->sink =
+		(struct count_sink){ add_block, profile->as_traced ? NULL : add_edge, profile };
+	profile->tally = tally_new(&profile->sink);
 	pass_add(pass, (struct analysis){ TALLY_EVENTS, tally_event, profile->tally,
 					  .counts = profile->in_order ? NULL : &profile->sink });
 	pass_add(pass, (struct analysis){ BIT(EVENT_CYCLES), add_cycles, .context = profile });

@@ -31,12 +31,12 @@ struct profile {
 	/*
 	 * Set beforehand to keep ranges as the trace gives them. A range may then extend into the
 	 * next mapping, and @taken also counts the executions of a cut range that are marked E.
+	 * There are no edges.
 	 */
 	bool as_traced;
 	/* Set beforehand. It forces decoding in order, which is slower, but gives ranges their
 	 * cycles. */
 	bool in_order;
-	bool no_returns; /* when decoding in order, record no edges for returns */
 
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */

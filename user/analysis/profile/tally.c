@@ -19,7 +19,6 @@ struct tallied {
 
 struct tally {
 	const struct count_sink *sink;
-	bool no_returns;
 	struct table codes;
 	struct table blocks; /* of struct tallied */
 	struct table edges;  /* of struct edge */
@@ -34,12 +33,11 @@ struct tally_track {
 	bool taken, awaits_target;
 };
 
-struct tally *tally_new(const struct count_sink *sink, bool no_returns)
+struct tally *tally_new(const struct count_sink *sink)
 {
 	struct tally *tally = xnew(struct tally);
 
 	tally->sink = sink;
-	tally->no_returns = no_returns;
 	tally->codes = TABLE(struct code, wfx_waypoints);
 	tally->blocks = TABLE(struct tallied, instructions);
 	tally->edges = TABLE(struct edge, to);
@@ -108,8 +106,7 @@ static void take_ranges(struct tally *tally, struct tally_track *track, const st
 	}
 	track->last = copy;
 	track->taken = atoms & 1;
-	track->awaits_target = track->taken && block->indirect &&
-			       !(tally->no_returns && block->kind == INSN_RETURN);
+	track->awaits_target = track->taken && block->indirect && tally->sink->edge;
 	if (unlikely(tally->blocks.entries.count > TALLIED_MAX))
 		tally_flush(tally);
 }

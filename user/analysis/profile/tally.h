@@ -10,8 +10,7 @@
 	(BIT(EVENT_RANGE) | BIT(EVENT_RUN) | BIT(EVENT_TARGET) | BIT(EVENT_EXCEPTION) | \
 	 BIT(EVENT_STOP) | BIT(EVENT_CYCLES) | BIT(EVENT_GAP))
 
-/* With @no_returns it records no edges for returns. */
-struct tally *tally_new(const struct count_sink *sink, bool no_returns);
+struct tally *tally_new(const struct count_sink *sink);
 /* Takes the TALLY_EVENTS. @context is a struct tally. */
 void tally_event(void *context, const struct event *event);
 /* Sends the counts so far to the sink, and clears them. It keeps the position in the trace. */

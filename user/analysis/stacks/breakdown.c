@@ -166,7 +166,7 @@ static bool is_slowest(const struct stack_function *function, const struct stack
 		       u64 start, u64 duration)
 {
 	return function->slowest.thread == thread && function->slowest.start == start &&
-	       function->durations.greatest == duration;
+	       function->slowest.bound == duration + 1;
 }
 
 /* Returns where to store this call, or NULL. Of equally slow calls, the first one is kept. */
@@ -206,7 +206,7 @@ static void leave(struct breakdowns *breakdowns, const struct function_watch *wa
 	vec_push(&breakdowns->spare_roots, open.part);
 }
 
-static void take_slice(void *context, const struct slice *slice)
+static void take_slice(void *context, const struct slice *slice, size_t count __maybe_unused)
 {
 	struct breakdowns *breakdowns = context;
 
@@ -226,8 +226,8 @@ void breakdowns_watch(struct breakdowns *breakdowns, struct stacks *stacks, cons
 		 (struct function_watch){ name, address,
 					  .match_cache = TABLE(struct function_match, function) });
 	if (breakdowns->watches.count == 1)
-		vec_push(&stacks->listeners,
-			 (struct stack_listener){ take_entry, take_slice, NULL, breakdowns });
+		stacks_listen(stacks, (struct stack_listener){ take_entry, take_slice,
+							       .context = breakdowns });
 }
 
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,

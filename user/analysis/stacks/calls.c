@@ -57,6 +57,7 @@ void calls_add_samples(struct calls *calls, const struct samples *samples)
 	struct table links = TABLE(struct chain_link, frame);
 
 	calls->sampled = true;
+	calls->tree.flat = false;
 	vec_for_each(frame, &samples->frames) {
 		struct call_node *node = node_of(calls, &links, *frame);
 

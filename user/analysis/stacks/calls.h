@@ -4,7 +4,7 @@
 #define ANALYSIS_STACKS_CALLS_H
 
 #include "analysis/profile/functions.h"
-#include "analysis/stacks/call_tree.h"
+#include "analysis/stacks/call_totals.h"
 
 enum time_unit {
 	UNIT_INSTRUCTIONS, /* counted for each thread */

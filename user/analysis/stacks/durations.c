@@ -13,9 +13,8 @@ struct duration_slot {
 
 static u64 dropped_bits(const struct durations *durations, u64 value)
 {
-	return durations->precision ?
-		       UINT64_MAX >> __builtin_clzll(value | 1) >> durations->precision :
-		       0;
+	return UINT64_MAX >> __builtin_clzll(value | 1) >> durations->precision &
+	       -(u64)(durations->precision != 0);
 }
 
 static size_t first_slot(const struct durations *durations, u64 value)
@@ -52,46 +51,43 @@ static void rehash(struct durations *durations, size_t slot_count)
 	free(old);
 }
 
-static void add_times(struct durations *durations, u64 value, u64 count)
+static __attribute__((noinline)) void add_rare_value(struct durations *durations, u64 value)
 {
-	if (unlikely(!durations->slots))
-		rehash(durations, SLOTS_FIRST);
-	count_value(durations, value, count);
+	count_value(durations, value, 1);
 	while (unlikely(durations->used > DURATIONS_DISTINCT_MAX)) {
 		durations->precision =
 			durations->precision ? durations->precision - 1 : PRECISION_FIRST;
 		rehash(durations, durations->slot_count);
 	}
-	if (unlikely(4 * durations->used > 3 * durations->slot_count))
+	if (unlikely(2 * durations->used > durations->slot_count))
 		rehash(durations, 2 * (size_t)durations->slot_count);
 }
 
-static void widen(struct durations *durations, u64 least, u64 greatest, u64 count)
+void durations_add(void *unused __maybe_unused, void *new_durations, size_t count)
 {
-	durations->least = durations->count ? min(durations->least, least) : least;
-	durations->greatest = max(durations->greatest, greatest);
-	durations->count += count;
-}
+	struct new_duration *first = new_durations;
 
-static void catch_up(struct durations *durations)
-{
-	if (durations->repeats)
-		add_times(durations, durations->latest, durations->repeats);
-	durations->repeats = 0;
-}
+	for (struct new_duration *new = first; new < first + count; new ++) {
+		struct durations *durations = new->durations;
 
-/* A value is stored only when a different one arrives, which gives the prefetch time to finish. */
-void durations_add(struct durations *durations, u64 value)
-{
-	widen(durations, value, value, 1);
-	if (value != durations->latest) {
-		catch_up(durations);
-		durations->latest = value;
-		value &= ~dropped_bits(durations, value);
-		if (durations->slots)
-			__builtin_prefetch(&durations->slots[first_slot(durations, value)]);
+		if (unlikely(!durations->count++)) {
+			rehash(durations, SLOTS_FIRST);
+			durations->least = new->value;
+		}
+		durations->least = min(durations->least, new->value);
+		durations->greatest = max(durations->greatest, new->value);
+		new->value &= ~dropped_bits(durations, new->value);
+		__builtin_prefetch(&durations->slots[first_slot(durations, new->value)], true);
 	}
-	durations->repeats++;
+	for (const struct new_duration *new = first; new < first + count; new ++) {
+		struct duration_slot *slot =
+			&new->durations->slots[first_slot(new->durations, new->value)];
+
+		if (likely(slot->value == new->value && slot->count))
+			slot->count++;
+		else
+			add_rare_value(new->durations, new->value);
+	}
 }
 
 static int slot_order(const void *left, const void *right)
@@ -104,14 +100,13 @@ static int slot_order(const void *left, const void *right)
 struct median durations_median(const struct durations *durations)
 {
 	VEC(struct duration_slot) sorted = { 0 };
-	u64 seen = 0, value;
+	u64 seen = 0, value = 0;
 
 	if (!durations->count)
 		return (struct median){ 0 };
-	if (durations->slots)
-		vec_append(&sorted, durations->slots, durations->slot_count);
-	value = durations->latest & ~dropped_bits(durations, durations->latest);
-	vec_push(&sorted, (struct duration_slot){ value, durations->repeats });
+	for (size_t i = 0; i < durations->slot_count; i++)
+		if (durations->slots[i].count)
+			vec_push(&sorted, durations->slots[i]);
 	vec_sort(&sorted, slot_order);
 	for (size_t i = 0; i < sorted.count && 2 * seen < durations->count; i++) {
 		value = sorted.at[i].value;

@@ -11,7 +11,6 @@
 /* Must start zeroed. */
 struct durations {
 	u64 count, least, greatest;
-	u64 latest, repeats; /* not yet in a slot */
 	struct duration_slot *slots;
 	u16 slot_count, used;
 	u8 precision; /* the significant bits that are kept; zero for all */
@@ -22,7 +21,14 @@ struct median {
 	u64 low, high;
 };
 
-void durations_add(struct durations *durations, u64 value);
+/* A value that is to be added to @durations. */
+struct new_duration {
+	struct durations *durations;
+	u64 value;
+};
+
+/* Adds many at once, which overlaps their cache misses. This is a relay_fn. */
+void durations_add(void *unused, void *new_durations, size_t count);
 struct median durations_median(const struct durations *durations);
 void durations_free(struct durations *durations);
 

@@ -3,66 +3,36 @@
 
 #include "analysis/stacks/coroutines.h"
 
-/* Returns the time at which a call begins or ends. */
-static u64 next_time(const struct move *move)
-{
-	return move->thread->now += move->stacks->distinct;
-}
-
-static u64 site_of(const struct move *move, const struct frame *caller)
-{
-	return move->stacks->calls.by_site ? caller->resume - caller->bias : 0;
-}
-
 static inline void add_frame(const struct move *move, const struct place *place,
 			     struct call_node *node, enum frame_entry entry, u64 start,
 			     bool counted)
 {
-	enum function_role role = node->function->role;
+	frames_t *frames = &move->thread->frames;
+	struct frame *frame = vec_reserve(frames, 1);
+	struct entrance entrance = { move->address, place->low, place->high, place->bias,
+				     node->function };
 
-	node->held = true;
-	node->calls += counted;
-	vec_push(&move->thread->frames,
-		 (struct frame){ .low = place->low,
-				 .high = place->high,
-				 .node = node,
-				 .guess = &node->first,
-				 .resume = move->address,
-				 .function = node->function,
-				 .bias = place->bias,
-				 .start = start,
-				 .setjmp_return = NO_ADDRESS,
-				 .entry = entry,
-				 .cut = entry == ENTRY_UNSEEN,
-				 .counted = counted,
-				 .announced = entry != ENTRY_UNSEEN,
-				 .transient = role == ROLE_STUB || role == ROLE_PLT_HEAD });
-}
-
-/* Pruning drops nodes, so the caller must hold every node that it is using. */
-static struct call_tree *tree_with_room(const struct move *move)
-{
-	struct call_tree *tree = &move->stacks->calls.tree;
-
-	if (unlikely(tree->count >= tree->limit))
-		call_tree_prune(tree);
-	return tree;
+	frame->node = node;
+	frame_init(frame, &entrance, node, entry, start, counted,
+		   role_is_transient(node->function->role), flat_top_of(move->stacks, frames));
+	frames->count++;
 }
 
 static void begin(const struct move *move, struct place *place, u64 start, bool counted)
 {
+	struct call_tree *tree = &move->stacks->calls.tree;
 	struct stack_function *function =
 		place_function(&move->stacks->calls.stack_functions, place);
 
 	if (!counted && (!move->thread->coroutines->complete || address_is_kernel(move->address)))
 		function->entered_unseen = true;
-	add_frame(move, place, call_tree_open(tree_with_room(move), function), ENTRY_UNSEEN, start,
-		  counted);
+	call_tree_make_room(tree);
+	add_frame(move, place, call_tree_open(tree, function), ENTRY_UNSEEN, start, counted);
 }
 
 void frames_begin(const struct move *move, struct place *place)
 {
-	begin(move, place, next_time(move), place_is_start(place));
+	begin(move, place, move_next_time(move), place_is_start(place));
 }
 
 void frames_begin_inside(const struct move *move, u64 start)
@@ -74,27 +44,11 @@ void frames_begin_coroutine(const struct move *move, struct place *place)
 {
 	struct frame *frame;
 
-	begin(move, place, next_time(move), !place_is_inside(place));
+	begin(move, place, move_next_time(move), !place_is_inside(place));
 	frame = move_top(move);
 	frame->cut = false;
 	frame->first = frame->announced = true;
 	stacks_tell(move->stacks, take_entry, move->thread);
-}
-
-/* Nodes are reused and never freed, so a stale guess does no harm. */
-static struct call_node *callee_of(const struct move *move, struct frame *caller,
-				   struct stack_function *function)
-{
-	struct call_node *node = *caller->guess;
-	u64 site = site_of(move, caller);
-
-	if (!call_node_is(node, caller->node, function, site))
-		*caller->guess = node =
-			call_tree_child(tree_with_room(move), caller->node, function, site);
-	caller->guess = &node->next;
-	__builtin_prefetch(node->first);
-	__builtin_prefetch(node->next);
-	return node;
 }
 
 void frames_push(const struct move *move, struct place *place, enum frame_entry entry)
@@ -107,64 +61,12 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 		frames_begin(move, place);
 		return;
 	}
-	node = callee_of(move, vec_last(&thread->frames),
-			 place_function(&move->stacks->calls.stack_functions, place));
+	node = frame_callee(&move->stacks->calls, vec_last(&thread->frames),
+			    place_function(&move->stacks->calls.stack_functions, place),
+			    flat_top_of(move->stacks, &thread->frames));
 	thread->level++;
-	add_frame(move, place, node, entry, next_time(move), !place_is_inside(place));
+	add_frame(move, place, node, entry, move_next_time(move), !place_is_inside(place));
 	stacks_tell(move->stacks, take_entry, thread);
-}
-
-static void note_slowest(const struct move *move, const struct frame *frame,
-			 const struct frame *caller, u64 end)
-{
-	const struct stack_thread *thread = move->thread;
-	/* A goroutine's instruction count is not one interval of the thread's count. */
-	bool apart = frame->resumed && !move->stacks->timed && thread->goroutine;
-
-	frame->function->slowest =
-		(struct slowest_call){ thread, apart ? thread->resumed : frame->start, end,
-				       caller ? caller->function : NULL };
-}
-
-static inline void time_call(const struct move *move, const struct frame *frame,
-			     const struct frame *caller, u64 end)
-{
-	struct durations *durations = &frame->function->durations;
-
-	if (frame->cut || !frame->counted)
-		return;
-	if (end - frame->start > durations->greatest || !durations->count)
-		note_slowest(move, frame, caller, end);
-	durations_add(durations, end - frame->start);
-}
-
-void frames_time(const struct move *move, const struct frame *frame, const struct frame *caller,
-		 u64 end)
-{
-	time_call(move, frame, caller, end);
-}
-
-static __attribute__((noinline)) void tell_slice(const struct move *move, const struct frame *frame,
-						 bool ended)
-{
-	struct stack_thread *thread = move->thread;
-	struct slice slice = { thread,
-			       frame->function,
-			       frame->resumed ? thread->resumed : frame->start,
-			       next_time(move),
-			       thread->level,
-			       .cut = frame->cut || frame->resumed || !ended,
-			       frame->announced,
-			       frame->counted && !frame->continued };
-
-	stacks_tell(move->stacks, take_slice, &slice);
-}
-
-static inline void end_slice(const struct move *move, const struct frame *frame, bool ended)
-{
-	if (move->stacks->listeners.count)
-		tell_slice(move, frame, ended);
-	move->thread->level--;
 }
 
 void frames_unwind(const struct move *move, size_t count)
@@ -174,16 +76,15 @@ void frames_unwind(const struct move *move, size_t count)
 	while (frames->count > count) {
 		const struct frame *frame = &frames->at[--frames->count];
 
-		time_call(move, frame, frames->count ? frame - 1 : NULL, move->thread->now);
-		end_slice(move, frame, true);
-		frame->node->held = false;
+		frame_end(move, frame, frames->count ? frame - 1 : NULL,
+			  flat_top_of(move->stacks, frames));
 	}
 }
 
-static void release(frames_t *frames, size_t count)
+void frames_release(const struct move *move, frames_t *frames, size_t count)
 {
 	while (frames->count > count)
-		frames->at[--frames->count].node->held = false;
+		node_release(frames->at[--frames->count].node, flat_top_of(move->stacks, frames));
 }
 
 void frames_graft(const struct move *move, const struct frame *caller, struct call_node *tree)
@@ -191,8 +92,20 @@ void frames_graft(const struct move *move, const struct frame *caller, struct ca
 	struct call_tree *all = &move->stacks->calls.tree;
 
 	tree->held = false;
-	call_tree_graft(all, caller ? caller->node : &all->root, tree,
-			caller ? site_of(move, caller) : 0);
+	call_tree_graft(all, caller ? frame_parent_node(all, caller, all->flat) : &all->root, tree,
+			caller ? frame_site(&move->stacks->calls, caller) : 0);
+}
+
+void frames_graft_within(const struct move *move, const frames_t *frames, size_t count,
+			 const struct frame *caller, struct call_node *tree)
+{
+	const struct call_node *flat_top = flat_top_of(move->stacks, frames);
+
+	for (size_t i = count; i < frames->count; i++)
+		node_release(frames->at[i].node, flat_top);
+	frames_graft(move, caller, tree);
+	for (size_t i = count; i < frames->count; i++)
+		node_hold(frames->at[i].node, flat_top);
 }
 
 void frames_attach(const struct move *move, frames_t *frames, size_t index)
@@ -202,11 +115,17 @@ void frames_attach(const struct move *move, frames_t *frames, size_t index)
 
 	for (; index < frames->count; index++) {
 		struct frame *frame = &frames->at[index];
+		bool under_top = tree->flat && frame->function->symbol;
 
-		frame->node = index ? call_tree_child(tree, frame[-1].node, frame->function,
-						      site_of(move, frame - 1)) :
-				      call_tree_open(tree, frame->function);
-		frame->node->held = true;
+		if (!index)
+			frame->node = call_tree_open(tree, frame->function);
+		else
+			frame->node = call_tree_child(
+				tree,
+				frame_parent_node(tree, under_top ? frames->at : frame - 1,
+						  tree->flat),
+				frame->function, frame_site(&move->stacks->calls, frame - 1));
+		node_hold(frame->node, flat_top_of(move->stacks, frames));
 		frame->guess = &frame->node->first;
 	}
 }
@@ -215,7 +134,7 @@ void frames_attach(const struct move *move, frames_t *frames, size_t index)
 static void interrupt(const struct move *move, frames_t *frames, size_t count)
 {
 	for (size_t i = frames->count; i-- > count;) {
-		end_slice(move, &frames->at[i], false);
+		frame_end_slice(move, &frames->at[i], false);
 		frames->at[i].announced = false;
 		frames->at[i].continued = true;
 	}
@@ -226,7 +145,7 @@ frames_t frames_detach(const struct move *move)
 	frames_t frames = move->thread->frames;
 
 	interrupt(move, &frames, 0);
-	release(&move->thread->frames, 0);
+	frames_release(move, &move->thread->frames, 0);
 	frames_graft(move, NULL, frames.at->node);
 	move->thread->frames = (frames_t){ 0 };
 	return frames;
@@ -266,7 +185,7 @@ static void close_stack(const struct move *move, frames_t *frames)
 	struct call_node *root = frames->at->node;
 
 	cut_intact(move, frames);
-	release(frames, 0);
+	frames_release(move, frames, 0);
 	frames_graft(move, NULL, root);
 	vec_free(frames);
 }
@@ -356,7 +275,7 @@ static void rejoin(const struct move *move, frames_t *found, size_t count, u64 s
 	whole = count_intact(found);
 	vec_free(&thread->frames);
 	thread->frames = take_aside(thread, found);
-	release(&thread->frames, count);
+	frames_release(move, &thread->frames, count);
 	for (size_t i = 0; i < count; i++) {
 		thread->frames.at[i].intact = false;
 		if (i >= whole)
@@ -381,7 +300,7 @@ static void resume_since(const struct move *move, u64 start)
 
 void frames_resume(const struct move *move)
 {
-	resume_since(move, next_time(move));
+	resume_since(move, move_next_time(move));
 }
 
 struct call_node *frames_leave_outermost(const struct move *move)

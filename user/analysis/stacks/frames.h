@@ -3,19 +3,11 @@
 #ifndef ANALYSIS_STACKS_FRAMES_H
 #define ANALYSIS_STACKS_FRAMES_H
 
-#include "analysis/stacks/stacks.h"
+#include "analysis/stacks/frame.h"
 
 /* A deeper stack is set aside, and is found again as the thread returns to it. */
 #define FRAMES_MAX 16384
 #define STACKS_ASIDE_MAX 16
-
-/* A thread and the address that it has reached. */
-struct move {
-	struct stacks *stacks;
-	struct stack_thread *thread;
-	const struct code *code;
-	u64 address;
-};
 
 static inline struct place *move_place(const struct move *move)
 {
@@ -54,14 +46,15 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 /* Ends all but the outermost @count. */
 void frames_unwind(const struct move *move, size_t count);
 
-/* Records the duration of a call that ended at @end, unless it is cut. @caller may be NULL. */
-void frames_time(const struct move *move, const struct frame *frame, const struct frame *caller,
-		 u64 end);
-
 /* Gives call tree nodes to the frames from @index on. If @index is zero, it starts an open tree. */
 void frames_attach(const struct move *move, frames_t *frames, size_t index);
 /* Adds an open tree to the callees of @caller, or if that is NULL, to the top of the call tree. */
 void frames_graft(const struct move *move, const struct frame *caller, struct call_node *tree);
+/* The same, where @caller stands for the last of the outermost @count of @frames. */
+void frames_graft_within(const struct move *move, const frames_t *frames, size_t count,
+			 const struct frame *caller, struct call_node *tree);
+/* Removes all but the outermost @count of @frames, without ending their calls. */
+void frames_release(const struct move *move, frames_t *frames, size_t count);
 /* Takes the thread's stack away and returns its frames, which no longer have nodes. */
 frames_t frames_detach(const struct move *move);
 

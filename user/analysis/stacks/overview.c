@@ -9,34 +9,35 @@ static struct overview_lane *lane_of(struct overview *overview, const struct sta
 	return lane;
 }
 
-static void join(struct box *box, const struct box *next)
+static inline void join(struct box *box, const struct box *next)
 {
-	box->mixed |= next->mixed || next->function != box->function;
+	box->mixed |= next->mixed | (next->function != box->function);
 	box->cut |= next->cut;
-	if (next->longest > box->longest) {
-		box->longest = next->longest;
-		box->function = next->function;
-	}
+	box->function = next->longest > box->longest ? next->function : box->function;
+	box->longest = max(box->longest, next->longest);
 	box->end = next->end;
 	box->calls += next->calls;
 }
 
-/* Returns the new number of @boxes, which must have room for one more. */
-static size_t add(struct box *boxes, size_t count, struct box next, u64 resolution)
+/* Adds @next to @boxes, which have room for it. Returns their new number. */
+static __always_inline size_t add(struct box *boxes, size_t count, const struct box *next,
+				  u64 resolution)
 {
-	bool brief = next.end - next.start < resolution;
-	struct box *last;
+	if (next->end - next->start < resolution) {
+		struct box *last;
 
-	while (brief && count && boxes[count - 1].level > next.level &&
-	       boxes[count - 1].start >= next.start)
-		count--;
-	last = count ? &boxes[count - 1] : NULL;
-	if (brief && last && last->level == next.level && last->end - last->start < resolution &&
-	    next.start - last->end < resolution)
-		join(last, &next);
-	else
-		boxes[count++] = next;
-	return count;
+		while (count && boxes[count - 1].level > next->level &&
+		       boxes[count - 1].start >= next->start)
+			count--;
+		last = count ? &boxes[count - 1] : NULL;
+		if (last && last->level == next->level && last->end - last->start < resolution &&
+		    next->start - last->end < resolution) {
+			join(last, next);
+			return count;
+		}
+	}
+	boxes[count] = *next;
+	return count + 1;
 }
 
 static void coarsen(struct overview *overview)
@@ -47,7 +48,7 @@ static void coarsen(struct overview *overview)
 		size_t kept = 0;
 
 		vec_for_each(box, &lane->boxes)
-			kept = add(lane->boxes.at, kept, *box, overview->resolution);
+			kept = add(lane->boxes.at, kept, box, overview->resolution);
 		overview->count += lane->boxes.count = kept;
 	}
 }
@@ -62,9 +63,8 @@ static void make_room(struct overview *overview)
 	overview->limit = max(overview->limit, overview->count + overview->count / 3);
 }
 
-static void take_slice(void *context, const struct slice *slice)
+static void add_slice(struct overview *overview, const struct slice *slice)
 {
-	struct overview *overview = context;
 	struct overview_lane *lane = lane_of(overview, slice->thread);
 	struct box box = { .function = slice->function,
 			   .start = slice->start,
@@ -76,10 +76,36 @@ static void take_slice(void *context, const struct slice *slice)
 	size_t before = lane->boxes.count;
 
 	(void)vec_reserve(&lane->boxes, 1);
-	lane->boxes.count = add(lane->boxes.at, before, box, overview->resolution);
+	lane->boxes.count = add(lane->boxes.at, before, &box, overview->resolution);
 	overview->count += lane->boxes.count - before;
 	if (unlikely(overview->count > overview->limit))
 		make_room(overview);
+}
+
+/*
+ * Most slices are callees of a brief one, which would remove their boxes at once. They come just
+ * before it, so a backward pass finds them without branching.
+ */
+static void take_slices(void *context, const struct slice *slices, size_t count)
+{
+	struct overview *overview = context;
+	const struct slice *kept[SLICE_BATCH];
+	const struct stack_thread *thread = NULL;
+	s64 level = 0; /* of the last that was kept, if it is brief */
+	size_t kept_count = 0;
+
+	for (const struct slice *slice = slices + count; slice-- > slices;) {
+		bool brief = slice->end - slice->start < overview->resolution;
+		bool keep = (slice->thread != thread) | (slice->level <= level) | slice->cut;
+		s64 new_level = brief & !slice->cut ? slice->level : INT64_MAX;
+
+		kept[kept_count] = slice;
+		kept_count += keep;
+		thread = slice->thread;
+		level ^= (level ^ new_level) & -(s64)keep;
+	}
+	while (kept_count)
+		add_slice(overview, kept[--kept_count]);
 }
 
 static void take_gap(void *context, const struct stack_thread *thread, enum gap_reason reason)
@@ -94,8 +120,8 @@ static void take_gap(void *context, const struct stack_thread *thread, enum gap_
 void overview_begin(struct overview *overview, struct stacks *stacks)
 {
 	*overview = (struct overview){ .limit = OVERVIEW_BOXES_MAX };
-	vec_push(&stacks->listeners,
-		 (struct stack_listener){ NULL, take_slice, take_gap, overview });
+	stacks_listen(stacks, (struct stack_listener){ NULL, take_slices, take_gap, overview,
+						       .patient = true });
 }
 
 void overview_free(struct overview *overview)

@@ -84,9 +84,9 @@ static void end_calls(const struct move *move, frames_t *frames, size_t count, u
 	while (frames->count > count) {
 		const struct frame *frame = &frames->at[--frames->count];
 
-		frames_time(move, frame, frame - 1, time);
+		frame_time(move, frame, frame - 1, time);
 		if (attached)
-			frame->node->held = false;
+			node_release(frame->node, flat_top_of(move->stacks, frames));
 	}
 }
 
@@ -95,17 +95,17 @@ static void join_frames(const struct move *move, frames_t frames)
 {
 	frames_t *running = &move->thread->frames;
 	struct frame *joint = vec_last(&frames), *outermost = running->at;
-	size_t count = frames.count;
+	size_t count = frames.count, inner = running->count - 1;
 
 	joint->resume = outermost->resume;
 	joint->sp = outermost->sp;
 	joint->over = outermost->over;
 	if (outermost->setjmp_return != NO_ADDRESS)
 		joint->setjmp_return = outermost->setjmp_return;
-	vec_for_each(frame, running)
-		frame->node->held = false;
-	frames_graft(move, count > 1 ? joint - 1 : NULL, outermost->node);
-	vec_append(&frames, running->at + 1, running->count - 1);
+	frames_release(move, running, 0);
+	frames_graft_within(move, &frames, count - 1, count > 1 ? joint - 1 : NULL,
+			    outermost->node);
+	vec_append(&frames, outermost + 1, inner);
 	frames_attach(move, &frames, count);
 	vec_free(running);
 	*running = frames;
@@ -127,7 +127,8 @@ static void adopt(const struct move *move, const struct candidate *chosen)
 		end_calls(move, frames, chosen->first, resumption->time, false);
 	frames_attach(move, frames, 0);
 	vec_for_each(late, &resumption->returns) {
-		frames_graft(move, vec_last(frames) - 1, late->tree);
+		frames_graft_within(move, frames, frames->count - 1, vec_last(frames) - 1,
+				    late->tree);
 		end_calls(move, frames, frames_chain_base(frames, frames->count), late->time, true);
 	}
 	join_frames(move, *frames);
@@ -147,7 +148,7 @@ static void keep_returns(const struct move *move)
 			caller.node = late[1].tree;
 		/* The call site is not recorded. */
 		caller.resume = caller.bias;
-		frames_graft(move, &caller, late->tree);
+		frames_graft_within(move, &move->thread->frames, 1, &caller, late->tree);
 	}
 }
 

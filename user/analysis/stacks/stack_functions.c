@@ -116,13 +116,19 @@ void place_fill(struct stack_functions *stack_functions, struct place *place,
 		return;
 	place->image = location.image;
 	place->bias = address - location.offset;
-	if (location.symbol) {
-		place->low -= min(location.offset - location.symbol->start,
-				  address - code_mapping(code, address, NULL)->start);
+	place->low -= min(location.offset - (location.symbol ? location.symbol->start :
+							       symbols_end_before(place->image,
+										  location.offset)),
+			  address - code_visible_start(code, address));
+	if (location.symbol)
 		place_function(stack_functions, place);
-	} else {
-		place->function = table_find(&stack_functions->table,
-					     &(struct stack_function){ .image = place->image,
-								       .start = location.offset });
-	}
+}
+
+void place_find_function(struct stack_functions *stack_functions, struct place *place)
+{
+	struct stack_function key;
+
+	key.image = place->image;
+	key.start = place->address - place->bias;
+	place->function = table_find(&stack_functions->table, &key);
 }

@@ -28,8 +28,15 @@ enum function_role {
 	ROLE_UNWINDS_ON,  /* its caller has finished cleaning up after a C++ exception */
 };
 
+/* Whether such a function's frame is replaced by that of the function that it jumps to. */
+static inline bool role_is_transient(enum function_role role)
+{
+	return role == ROLE_STUB || role == ROLE_PLT_HEAD;
+}
+
 struct slowest_call {
 	const struct stack_thread *thread;
+	u64 bound;		       /* one more than its duration; zero if there is none */
 	u64 start, end;		       /* in the unit of durations, by the thread's clock */
 	struct stack_function *caller; /* NULL if it is not known */
 };
@@ -40,11 +47,11 @@ struct stack_function {
 	const struct symbol *symbol;
 	u64 runtime; /* an address at which @start was mapped */
 	enum function_role role;
-	bool called; /* it was called, so it starts a function even without a symbol */
-
-	struct durations durations; /* of the calls that were traced from start to end */
-	struct slowest_call slowest;
+	u32 node;	     /* a hint for its node in a flat call tree */
+	bool called;	     /* it was called, so it starts a function even without a symbol */
 	bool entered_unseen; /* a call of it began before the trace, or in a gap */
+	bool uncounted;	     /* @start turned out not to be a known function entry */
+	struct slowest_call slowest;
 
 	/* These are complete after calls_finish(). */
 	const struct function *flat; /* flat profile entry; NULL if unused or part of another */
@@ -53,15 +60,21 @@ struct stack_function {
 
 	/* For calls.c and call_tree.c. */
 	struct stack_function *whole;
-	bool uncounted; /* @start turned out not to be a known function entry */
 	u64 open;
+
+	/*
+	 * Of the calls that were traced from start to end. Until stacks_end(), another thread may
+	 * be adding to them, so they have their own cache line.
+	 */
+	struct durations durations __attribute__((aligned(CACHE_LINE)));
 };
 
 /* What is known about one address. */
 struct place {
 	const struct space *spaces[2];
 	u64 address;
-	u64 low, high; /* a range around it that is in the same function */
+	u64 low,
+		high; /* its symbol's addresses, or those between two symbols, within its mapping */
 	const struct image *image;
 	u64 bias; /* the address minus the file offset */
 	/* NULL in code with no symbol, unless it was entered here. */
@@ -73,6 +86,7 @@ struct stack_functions {
 	struct table entry_points;
 	struct image *nowhere; /* the image for unmapped addresses */
 	struct place *recent;
+	u32 unnamed_called; /* how many functions that have no symbol have been called */
 };
 
 void stack_functions_init(struct stack_functions *stack_functions);
@@ -88,6 +102,8 @@ bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
 void place_fill(struct stack_functions *stack_functions, struct place *place,
 		const struct code *code, u64 address);
 
+void place_find_function(struct stack_functions *stack_functions, struct place *place);
+
 /* The result is valid until the next call. */
 static inline struct place *stack_functions_place(struct stack_functions *stack_functions,
 						  const struct code *code, u64 address)
@@ -97,6 +113,8 @@ static inline struct place *stack_functions_place(struct stack_functions *stack_
 	if (unlikely(place->address != address || place->spaces[0] != code->spaces[0] ||
 		     place->spaces[1] != code->spaces[1] || !place->image))
 		place_fill(stack_functions, place, code, address);
+	if (unlikely(!place->function))
+		place_find_function(stack_functions, place);
 	return place;
 }
 
@@ -107,6 +125,13 @@ static inline struct stack_function *place_function(struct stack_functions *stac
 		place->function = stack_functions_get(stack_functions, place->image,
 						      place->address - place->bias, place->address);
 	return place->function;
+}
+
+static inline void stack_function_set_called(struct stack_functions *stack_functions,
+					     struct stack_function *function)
+{
+	stack_functions->unnamed_called += !function->called && !function->symbol;
+	function->called = true;
 }
 
 static inline bool place_has_symbol(const struct place *place)

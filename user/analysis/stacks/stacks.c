@@ -4,30 +4,52 @@
 #include <stdio.h>
 
 #include "analysis/stacks/coroutines.h"
+#include "analysis/stacks/effects.h"
+#include "analysis/stacks/replay.h"
 #include "analysis/stacks/resumption.h"
 #include "analysis/stacks/steps.h"
 #include "analysis/stacks/switches.h"
+
+#define DURATION_BATCH 256
 
 struct stack_track {
 	struct stack_thread *running; /* @last, until a break or a change of thread; then NULL */
 	struct stack_thread *last;
 };
 
-void stacks_init(struct stacks *stacks, const struct trace_clock *clock)
+static void tell_slices(void *context, void *slices, size_t count)
 {
-	*stacks = (struct stacks){ .threads = TABLE(struct stack_thread, birth),
-				   .processes = TABLE(struct coroutines, pid),
-				   .clock = clock };
+	stacks_tell((struct stacks *)context, take_slices, slices, count);
+}
+
+void stacks_init(struct stacks *stacks, const struct trace_clock *clock,
+		 struct executor *const *executor)
+{
+	*stacks = (struct stacks){
+		.threads = TABLE(struct stack_thread, birth),
+		.processes = TABLE(struct coroutines, pid),
+		.clock = clock,
+		.durations = { .item_size = sizeof(struct new_duration),
+			       DURATION_BATCH,
+			       durations_add,
+			       NULL,
+			       executor },
+		.slices = { .item_size = sizeof(struct slice),
+			    SLICE_BATCH,
+			    tell_slices,
+			    stacks,
+			    executor },
+	};
 	calls_init(&stacks->calls);
 }
 
-static u64 time_of(const struct stacks *stacks, u64 ticks)
+void stacks_listen(struct stacks *stacks, struct stack_listener listener)
 {
-	u64 time = trace_time(stacks->clock, ticks);
-
-	if (stacks->distinct && !stacks->clock->known)
-		time = (ticks - min(ticks, stacks->first_tick)) * FINE_TICKS;
-	return time - min(time, stacks->calls.held);
+	vec_push(&stacks->listeners, listener);
+	if (listener.patient)
+		return;
+	stacks->slices.batch = 1;
+	stacks->slices.executor = NULL;
 }
 
 /*
@@ -36,7 +58,7 @@ static u64 time_of(const struct stacks *stacks, u64 ticks)
  */
 static void pass_hold(struct stacks *stacks, const struct track *track, u64 ticks)
 {
-	u64 now = time_of(stacks, ticks), latest = 0, length;
+	u64 now = stacks_time(stacks, ticks), latest = 0, length;
 
 	vec_for_each(state, &stacks->tracks)
 		if (state->last)
@@ -49,11 +71,14 @@ static void pass_hold(struct stacks *stacks, const struct track *track, u64 tick
 	stacks->held = track->held;
 }
 
-static void choose_unit(struct stacks *stacks, const struct track *track, u64 ticks)
+/* Called when the first thread begins to run. */
+static void begin(struct stacks *stacks, const struct track *track, u64 ticks)
 {
+	relay_pass(&stacks->durations);
+	relay_pass(&stacks->slices);
 	stacks->first_tick = ticks;
 	stacks->ordered = track->time_quality != TIME_UNKNOWN;
-	stacks->timed = !stacks->untimed && stacks->ordered;
+	stacks->timed = !stacks->untimed && !stacks->no_durations && stacks->ordered;
 	stacks->distinct &= stacks->timed;
 	if (stacks->timed)
 		stacks->calls.unit = stacks->clock->known ? UNIT_NANOSECONDS : UNIT_TICKS;
@@ -92,11 +117,11 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	if (thread)
 		return thread;
 	if (!stacks->threads.entries.count)
-		choose_unit(stacks, track, ticks);
+		begin(stacks, track, ticks);
 	thread = table_get(&stacks->threads, &key);
 	thread->index = stacks->threads.entries.count - 1;
 	thread->cpu = track->source->cpu;
-	thread->first = stacks->timed ? time_of(stacks, ticks) : 0;
+	thread->first = stacks->timed ? stacks_time(stacks, ticks) : 0;
 	thread->broken = true;
 	thread->gaps_seen = stacks->gaps;
 	join_process(stacks, thread, track->runner.thread);
@@ -116,6 +141,7 @@ static void cross_gap(const struct move *move)
 		step_lose(move, false);
 	}
 	thread->broken = true;
+	relay_wait(&stacks->slices);
 	if (thread->instructions)
 		stacks_tell(stacks, take_gap, thread,
 			    thread->lost ? thread->reason : stacks->reason);
@@ -134,7 +160,7 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	if (thread->lost || thread->gaps_seen != stacks->gaps)
 		cross_gap(&move);
 	if (stacks->timed && thread->broken)
-		thread->now = max(thread->now, time_of(stacks, ticks));
+		thread->now = max(thread->now, stacks_time(stacks, ticks));
 	if (thread->broken || !thread->frames.count)
 		step_follow_break(&move);
 	else
@@ -145,125 +171,35 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	return state->running = state->last = thread;
 }
 
-static inline void spend(const struct stacks *stacks, struct stack_thread *thread,
-			 struct frame *top, u64 instructions, u64 end)
+/* Begins an event whose first instruction is at @address. */
+static inline void begin_blocks(struct progress *progress, struct stacks *stacks,
+				const struct event *event, u64 address)
 {
-	top->node->self += instructions;
-	top->resume = end;
-	thread->instructions += instructions;
-	if (!stacks->timed)
-		thread->now += instructions;
-}
-
-/*
- * Accounts for a block that crosses function boundaries. Returns the instructions in its last part.
- */
-static u64 spend_parts(struct move *move, const struct block *block)
-{
-	struct stack_thread *thread = move->thread;
-	u64 left = block->instructions;
-
-	for (struct frame *top; (top = vec_last(&thread->frames))->high < block_end(block);) {
-		const struct mapping *mapping = code_mapping(block->code, move->address, NULL);
-		size_t size;
-		const u8 *code = mapping ? mapping_code(mapping, move->address, &size) : NULL;
-		u64 part;
-
-		if (!code || top->high <= move->address)
-			break;
-		part = insn_count(code_isa(block->code, block->pc), code,
-				  min(size, top->high - move->address));
-		spend(move->stacks, thread, top, min(part, left), top->high);
-		left -= min(part, left);
-		move->address = top->high;
-		thread->step = STEP_ON;
-		step_follow(move);
-	}
-	return left;
-}
-
-static inline enum step step_of(const struct block *block, bool taken)
-{
-	static const u8 steps[][2] = {
-		[INSN_JUMP] = { STEP_JUMP, STEP_INDIRECT_JUMP },
-		[INSN_CALL] = { STEP_CALL, STEP_CALL },
-		[INSN_RETURN] = { STEP_RETURN, STEP_RETURN },
-		[INSN_EXCEPTION_RETURN] = { STEP_EXCEPTION_RETURN, STEP_EXCEPTION_RETURN },
-	};
-	/* A conditional jump matters only if it leaves the function, which its target shows. */
-	bool plain = block->conditional & !block->indirect & (block->kind == INSN_JUMP);
-
-	return steps[block->kind][block->indirect] & -(taken & block->branch & !plain);
-}
-
-/* Accounts for @block, and returns the step that leaves it. */
-static __always_inline enum step take_block(struct stacks *stacks, struct stack_thread *thread,
-					    const struct block *block, bool taken)
-{
-	struct move move = { stacks, thread, block->code, block_start(block) };
-	struct frame *top = vec_last(&thread->frames);
-	u64 end = block_end(block), left = block->instructions;
-
-	if (thread->step != STEP_ON || move.address < top->low || end > top->high) {
-		step_follow(&move);
-		if (unlikely(end > vec_last(&thread->frames)->high))
-			left = spend_parts(&move, block);
-		top = vec_last(&thread->frames);
-	}
-	spend(stacks, thread, top, left, end);
-	if (unlikely(block->sp_effect))
-		switch_note_block(top, block);
-	return step_of(block, taken);
-}
-
-/* Interpolates the time, assuming that instructions are spread evenly over the run. */
-static u64 time_within(const struct track *track, u64 done)
-{
-	if (done >= track->run_instructions || track->time <= track->run_start)
-		return track->time;
-	return track->run_start +
-	       (u64)((double)(track->time - track->run_start) * done / track->run_instructions);
-}
-
-/* Most blocks stay in their function and need no time, so the inner loop only sums them. */
-static void add_run(struct stacks *stacks, const struct track *track, const struct block *block,
-		    u64 atoms, u32 count)
-{
+	const struct track *track = event->track;
+	const struct time_point *points = event->kind == EVENT_RANGE ? NULL : track->points;
 	struct stack_thread *thread = stacks->tracks.at[track->index].running;
-	u64 before;
 
 	if (unlikely(!thread))
-		thread = arrive(stacks, track, block_start(block), time_within(track, 0));
-	for (before = thread->instructions;; block = block->next[atoms & 1], atoms >>= 1) {
-		enum step step = take_block(stacks, thread, block, atoms & 1);
-		struct frame *top = vec_last(&thread->frames);
-		u64 sum = 0;
+		thread = arrive(stacks, track, address, points ? track->time_before : track->time);
+	*progress = (struct progress){ stacks, thread, thread->instructions, .ticks = track->time };
+	if (points && stacks->timed)
+		progress_set_point(progress, points);
+}
 
-		while (--count &&
-		       (step == STEP_ON || (step == STEP_JUMP && top->function->symbol))) {
-			const struct block *next = block->next[atoms & 1];
+static void add_run(struct stacks *stacks, const struct event *event, u64 atoms, u32 count)
+{
+	struct progress progress;
 
-			if (block_start(next) < top->low || block_end(next) > top->high ||
-			    next->sp_effect)
-				break;
-			block = next;
-			atoms >>= 1;
-			sum += block->instructions;
-			step = step_of(block, atoms & 1);
-		}
-		spend(stacks, thread, top, sum, block_end(block));
-		thread->step = step;
-		if (stacks->timed) {
-			u64 time =
-				time_of(stacks, time_within(track, thread->instructions - before));
+	begin_blocks(&progress, stacks, event, block_start(event->block));
+	run_follow(&progress, (struct block_run){ event->block, atoms, count });
+}
 
-			thread->now = max(thread->now, time);
-		}
-		if (!count)
-			break;
-	}
-	thread->next =
-		(atoms & block->indirect) ? NO_ADDRESS : block_successor(block, atoms & 1) & ~THUMB;
+static void add_paths(struct stacks *stacks, const struct event *event)
+{
+	struct progress progress;
+
+	begin_blocks(&progress, stacks, event, event->value);
+	replay_paths(&progress, event);
 }
 
 static void add_exception(struct stacks *stacks, const struct event *event)
@@ -370,11 +306,13 @@ void stacks_add(void *context, const struct event *event)
 	}
 	(void)vec_grow_to(&stacks->tracks, event->track->index);
 	if (event->kind == EVENT_RUN)
-		add_run(stacks, event->track, event->block, event->value, event->number);
+		add_run(stacks, event, event->value, event->number);
+	else if (event->kind == EVENT_PATHS)
+		add_paths(stacks, event);
 	else if (event->kind != EVENT_RANGE)
 		add_other(stacks, event);
 	else if (!event->suspect)
-		add_run(stacks, event->track, event->block, event->taken, 1);
+		add_run(stacks, event, event->taken, 1);
 }
 
 const struct stack_thread *stacks_thread(const struct stacks *stacks, const struct runner *runner)
@@ -406,6 +344,8 @@ void stacks_end(struct stacks *stacks)
 		step_end(&move);
 		vec_free(&thread->frames);
 	}
+	relay_flush(&stacks->slices);
+	relay_flush(&stacks->durations);
 	vec_free(&stacks->tracks);
 }
 
@@ -427,5 +367,8 @@ void stacks_free(struct stacks *stacks)
 	table_clear(&stacks->threads);
 	vec_free(&stacks->tracks);
 	vec_free(&stacks->listeners);
+	relay_free(&stacks->durations);
+	relay_free(&stacks->slices);
+	effects_free(stacks->effects);
 	calls_free(&stacks->calls);
 }

@@ -4,8 +4,10 @@
 #define ANALYSIS_STACKS_STACKS_H
 
 #include "analysis/stacks/calls.h"
+#include "base/relay.h"
 
 #define FINE_TICKS 1000
+#define SLICE_BATCH 256
 
 /* How a function came to be on the stack. */
 enum frame_entry {
@@ -27,19 +29,19 @@ enum frame_sp {
 struct frame {
 	u64 low, high; /* addresses that are known to be the function's */
 	struct call_node *node;
-	struct call_node **guess; /* the hint for the node of its next callee */
+	u32 *guess; /* the hint for the node of its next callee */
 	u64 resume; /* where it continues: after its call, or where an exception was taken */
 	struct stack_function *function;
-	u64 bias;	   /* an address minus its offset in the function's image */
-	u64 start;	   /* the time at which it was entered */
-	u64 setjmp_return; /* where its call of setjmp() returned */
-	enum frame_entry entry;
+	u64 bias;	    /* an address minus its offset in the function's image */
+	u64 start;	    /* the time at which it was entered */
+	u64 setjmp_return;  /* where its call of setjmp() returned */
+	u8 entry;	    /* enum frame_entry */
 	u8 sp;		    /* enum frame_sp */
 	bool cut;	    /* not all of this call was seen, or its start is not known */
-	bool transient : 1; /* a stub, whose frame is replaced by that of its target */
-	bool over : 1;	    /* a C++ exception has unwound past it */
-	bool counted : 1;   /* it was entered at its first instruction, which makes it a call */
-	bool announced : 1; /* take_entry() has seen it, and it has had no slice since */
+	bool counted;	    /* it was entered at its first instruction, which makes it a call */
+	bool transient;	    /* a stub, whose frame is replaced by that of its target */
+	bool announced;	    /* take_entry() has seen it, and it has had no slice since */
+	bool over;	    /* a C++ exception has unwound past it */
 	bool continued : 1; /* it has had a slice */
 	bool resumed : 1;   /* after a switch, so its slice begins at the thread's @resumed */
 	bool first : 1;	    /* a coroutine began with it, so it has no caller */
@@ -101,10 +103,15 @@ struct slice {
 struct stack_listener {
 	/* The thread has entered a new innermost frame. Its slice comes after its callees'. */
 	void (*take_entry)(void *context, const struct stack_thread *thread);
-	void (*take_slice)(void *context, const struct slice *slice);
+	/*
+	 * It gets one at a time, as each ends. If every listener is @patient, it gets them later,
+	 * up to SLICE_BATCH at a time, and perhaps on another thread. No two callbacks overlap.
+	 */
+	void (*take_slices)(void *context, const struct slice *slices, size_t count);
 	/* Called when a thread runs again after a gap, which began at the thread's @now. */
 	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);
 	void *context;
+	bool patient;
 };
 
 #define stacks_tell(stacks, callback, ...)            \
@@ -116,14 +123,15 @@ struct stacks {
 	struct calls calls;
 
 	/* These are set before the first event. */
-	VEC(struct stack_listener) listeners;
-	bool untimed; /* count time in instructions even where there are timestamps */
+	bool no_durations; /* they are not wanted, and there are no listeners */
+	bool untimed;	   /* count time in instructions even where there are timestamps */
 	/*
 	 * Gives every call start and end in a thread a distinct time, by delaying the later one.
 	 * Raw ticks are then multiplied by FINE_TICKS, and counted from the first timestamp.
 	 */
 	bool distinct;
 
+	VEC(struct stack_listener) listeners;
 	struct table threads;	/* of struct stack_thread */
 	struct table processes; /* of struct coroutines */
 	const struct trace_clock *clock;
@@ -135,11 +143,28 @@ struct stacks {
 	enum gap_reason reason; /* of the last of them */
 	bool ordered;		/* timestamps put the threads' events in order */
 	bool timed;
+	struct effects *effects; /* NULL until there is an EVENT_PATHS */
+	struct relay durations, slices;
 };
 
-/* @clock is the input's, which need not be set yet. */
-void stacks_init(struct stacks *stacks, const struct trace_clock *clock);
-/* Takes every event of the trace, in order. @stacks is a struct stacks. */
+#define STACKS_EVENTS (TRACE_EVENTS | BIT(EVENT_RUN) | BIT(EVENT_PATHS))
+
+/* Converts a timestamp to the unit given by struct calls. */
+static inline u64 stacks_time(const struct stacks *stacks, u64 ticks)
+{
+	u64 time = trace_time(stacks->clock, ticks);
+
+	if (unlikely(stacks->distinct) && !stacks->clock->known)
+		time = (ticks - min(ticks, stacks->first_tick)) * FINE_TICKS;
+	return time - min(time, stacks->calls.held);
+}
+
+/* @clock and *@executor belong to the input, which may set them later. @executor may be NULL. */
+void stacks_init(struct stacks *stacks, const struct trace_clock *clock,
+		 struct executor *const *executor);
+/* Call it before the first event. */
+void stacks_listen(struct stacks *stacks, struct stack_listener listener);
+/* Takes the STACKS_EVENTS, in order. @stacks is a struct stacks. */
 void stacks_add(void *stacks, const struct event *event);
 /* Ends every stack. */
 void stacks_end(struct stacks *stacks);

@@ -4,9 +4,6 @@
 #include "analysis/stacks/resumption.h"
 #include "analysis/stacks/switches.h"
 
-/* In a longer chain of tail calls, each new one replaces the last. */
-#define TAIL_CALLS_MAX 16
-
 static size_t chain_base(const frames_t *frames)
 {
 	return frames_chain_base(frames, frames->count);
@@ -41,7 +38,7 @@ static void settle(const struct move *move)
 	if (likely(move->address - top->low < top->high - top->low))
 		return;
 	place = move_place(move);
-	top->low = top->high == place->high ? min(top->low, place->low) : place->low;
+	top->low = place->low;
 	top->high = place->high;
 	if (place->image == top->function->image)
 		top->bias = place->bias;
@@ -80,12 +77,17 @@ static void replace(const struct move *move, struct place *place, size_t index)
 	enter(move, place, entry);
 }
 
+static void set_called(const struct move *move, const struct place *place)
+{
+	stack_function_set_called(&move->stacks->calls.stack_functions, place->function);
+}
+
 static void pass_stub(const struct move *move, struct place *place)
 {
 	const struct stack_function *stub = move_top(move)->function;
 
 	replace(move, place, move->thread->frames.count - 1);
-	place->function->called = true;
+	set_called(move, place);
 	/* The resolver ends by jumping to the function, and may have no symbol to identify it. */
 	if (stub->role == ROLE_PLT_HEAD && place->image != stub->image)
 		move_top(move)->transient = true;
@@ -244,7 +246,7 @@ static void follow_call(const struct move *move)
 	if (unlikely(move->address == top->resume) && is_in(top, place))
 		return;
 	enter(move, place, ENTRY_CALL);
-	place->function->called = true;
+	set_called(move, place);
 }
 
 static void return_elsewhere(const struct move *move, size_t base)

@@ -8,6 +8,9 @@
 
 #include "analysis/stacks/frames.h"
 
+/* In a longer chain of tail calls, each new one replaces the last. */
+#define TAIL_CALLS_MAX 16
+
 /* Follows the thread's step to the address, which is then in the innermost frame. */
 void step_follow(const struct move *move);
 /* The same for a thread that has no stack yet, or whose trace was broken. */

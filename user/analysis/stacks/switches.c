@@ -131,8 +131,10 @@ static bool jumps_within(const struct move *move, const struct landing *landing)
 {
 	const struct frame *top = move_top(move);
 
+	/* Without a symbol, the function is taken to extend from its entry to the next symbol. */
 	return move->thread->step == STEP_INDIRECT_JUMP && move->address != landing->from &&
-	       move->address - top->low < top->high - top->low && !landing->starts;
+	       move->address - top->low < top->high - top->low &&
+	       move->address - top->bias >= top->function->start && !landing->starts;
 }
 
 /* Whether the step stays on the thread's stack, as longjmp() and the unwinder of C++ do. */

@@ -196,16 +196,16 @@ static void etm4_decode(void *decoder, struct workspace *work, u8 *piece, size_t
 	struct scanner *scanner = &etm4->scanner;
 	bool fast = !work->plain && !etm4->flow.source->regs[TRCIDR8];
 	u32 offset = work->offset;
-	struct tokeniser tokeniser;
+	struct batch batch;
 	struct packet packet;
 
 	flow_enter(&etm4->flow, work);
-	memos_begin(&etm4->flow, &tokeniser);
+	memos_begin(&etm4->flow, &batch);
 	scanner_feed(scanner, piece, size);
 	for (;;) {
 		if (fast && *scanner->at >= HEADER_ATOMS && etm4->synced && etm4->flow.running &&
 		    !scanner->parser.aarch32 && !etm4->guest.watching)
-			memos_decode(&etm4->flow, scanner, &tokeniser);
+			memos_decode(&etm4->flow, scanner, &batch);
 		if (!scanner_next(scanner, &packet))
 			break;
 		work->offset = offset + max(scanner->at - piece, 1) - 1;

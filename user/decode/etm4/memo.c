@@ -3,57 +3,104 @@
 
 #include "decode/etm4/memo_table.h"
 
-#define BATCH_MIN 96
-#define BATCH_MAX (BATCH_MIN + TOKEN_BATCH)
+/* The loops are compiled for each combination of these. */
+enum {
+	STACKED = 1, /* the trace unit has a return stack */
+	LOGGED = 2,  /* repeats are logged as paths */
+};
 
-static inline u32 key_for(u32 code_id, const struct token *token, bool stacked)
+/* A position in a batch. */
+struct batch_cursor {
+	const struct batch *batch;
+	const struct token *token;
+	const struct batch_time *time; /* the next that has not been logged */
+};
+
+/* Whether the next timestamp comes before the atom of @token that has the index @atom. */
+static inline bool time_is_due(const struct batch_cursor *cursor, const struct token *token,
+			       u32 atom)
 {
-	return code_id << MEMO_CODE_SHIFT | (stacked ? MEMO_STACKED : 0) |
+	const struct batch *batch = cursor->batch;
+
+	return cursor->time < batch->times + batch->time_count &&
+	       batch->tokens + cursor->time->token == token && cursor->time->atoms <= atom;
+}
+
+static inline void log_times(struct log *log, struct batch_cursor *cursor, u32 atom)
+{
+	while (unlikely(time_is_due(cursor, cursor->token, atom)))
+		log_value(log, EVENT_TIMESTAMP, 0, cursor->time++->time);
+}
+
+/* Passes the next token to the flow decoder. */
+static inline void run_plain(struct flow *flow, struct batch_cursor *cursor)
+{
+	const struct token *token = cursor->token;
+	u32 done = 0;
+
+	for (u64 packed = token->atoms, atoms; packed;) {
+		u32 end = done + token_take_atoms(&packed, &atoms);
+
+		while (unlikely(time_is_due(cursor, token, end - 1))) {
+			flow_atoms(flow, atoms, cursor->time->atoms - done);
+			atoms >>= cursor->time->atoms - done;
+			done = cursor->time->atoms;
+			log_times(flow->work->log, cursor, done);
+		}
+		flow_atoms(flow, atoms, end - done);
+		done = end;
+	}
+	log_times(flow->work->log, cursor, ALL_ATOMS);
+	if (token->target != NO_TARGET)
+		flow_address(flow, token->target);
+	cursor->token++;
+}
+
+static inline u32 key_for(u32 code_id, const struct token *token, int mode)
+{
+	return code_id << MEMO_CODE_SHIFT | (mode & STACKED ? MEMO_STACKED : 0) |
 	       (token->target == NO_TARGET ? MEMO_OPEN : 0);
 }
 
-static inline bool matches(const struct memo *memo, u64 pc, u32 key, const struct token *token)
+static __always_inline void learn(struct memos *memos, struct flow *flow,
+				  struct batch_cursor *cursor, int mode)
 {
-	u64 target_differs = (memo->next ^ token->target) & ((u64)(key & MEMO_OPEN) - 1);
-
-	return !((memo->pc ^ pc) | (memo->atom_bytes ^ token->atom_bytes) | (memo->key ^ key) |
-		 target_differs);
-}
-
-static inline void run_plain(struct flow *flow, const struct token *token)
-{
-	u64 atom_bytes = token->atom_bytes, atoms;
-
-	while (atom_bytes) {
-		unsigned int count = token_take_atoms(&atom_bytes, &atoms);
-
-		flow_atoms(flow, atoms, count);
-	}
-	if (token->target != NO_TARGET)
-		flow_address(flow, token->target);
-}
-
-static __always_inline void learn(struct memos *memos, struct flow *flow, const struct token *token,
-				  bool stacked)
-{
+	const struct token *token = cursor->token;
 	struct memo *way = token->line;
 	u64 pc = flow->pc, gaps = flow->gaps, top = 0;
 	bool sure = flow_is_reliable(flow);
 	struct stack_effect effect;
 
-	if (stacked)
+	if (mode & STACKED)
 		top = return_stack_watch(&flow->stack, &effect);
-	run_plain(flow, token);
-	effect.undecided = stacked && flow->position == AWAITING_TARGET;
-	if (!sure || flow->gaps != gaps || !(flow_is_reliable(flow) || effect.undecided) ||
-	    (stacked && !return_stack_effect(&flow->stack, top, &effect)))
+	run_plain(flow, cursor);
+	/* Atoms come next instead of an address, so the branch target is on the return stack. */
+	if (mode & STACKED && flow->position == AWAITING_TARGET)
+		flow_pop_target(flow);
+	if (!sure || flow->gaps != gaps || !flow_is_reliable(flow) ||
+	    (mode & STACKED && !return_stack_effect(&flow->stack, top, &effect)))
 		return;
 	if (way->key)
 		memos_evict(memos, ++way, flow->work->cache);
-	*way = (struct memo){ pc, token->atom_bytes, flow->pc,
-			      key_for(flow->code->id, token, stacked), 0 };
-	if (stacked)
+	*way = (struct memo){ pc, token->atoms, flow->pc,
+			      .key = key_for(flow->code->id, token, mode) };
+	if (mode & STACKED)
 		*memo_effect(memos, way) = effect;
+}
+
+/* If @memo is the one for @token, this applies its effect on the return stack too. */
+static __always_inline bool repeats(const struct memos *memos, struct memo *memo, struct flow *flow,
+				    u64 pc, u32 key, const struct token *token, int mode)
+{
+	u64 target_differs = (memo->next ^ token->target) & ((u64)(key & MEMO_OPEN) - 1);
+
+	if (unlikely((memo->pc ^ pc) | (memo->atoms ^ token->atoms) | (memo->key ^ key) |
+		     target_differs))
+		return false;
+	if (mode & LOGGED && unlikely(!memo->path) &&
+	    !memo_add_path(memos, memo, flow->work->cache))
+		return false;
+	return !(mode & STACKED) || return_stack_redo(&flow->stack, memo_effect(memos, memo));
 }
 
 static void promote(const struct memos *memos, struct memo *ways)
@@ -63,10 +110,13 @@ static void promote(const struct memos *memos, struct memo *ways)
 		swap(*memo_effect(memos, &ways[0]), *memo_effect(memos, &ways[1]));
 }
 
-/* Counts cached memos, starting at @token. Returns the first token that it did not count. */
+/*
+ * Counts cached memos, starting at @token, and if LOGGED stores their paths in @refs. Returns the
+ * first token that it did not count.
+ */
 static __always_inline const struct token *repeat(const struct memos *memos, struct flow *flow,
 						  const struct token *token,
-						  const struct token *end, bool stacked)
+						  const struct token *end, path_ref *refs, int mode)
 {
 	const struct token *first = token;
 	u32 code_id = flow->code->id;
@@ -74,23 +124,18 @@ static __always_inline const struct token *repeat(const struct memos *memos, str
 
 	for (; token < end; token++) {
 		struct memo *ways = token->line;
-		u32 key = key_for(code_id, token, stacked);
+		u32 key = key_for(code_id, token, mode);
 
-		if (unlikely(!matches(&ways[0], pc, key, token)) ||
-		    (stacked && !return_stack_redo(&flow->stack, memo_effect(memos, ways)))) {
-			if (!matches(&ways[1], pc, key, token) ||
-			    (stacked &&
-			     !return_stack_redo(&flow->stack, memo_effect(memos, ways + 1))))
+		if (unlikely(!repeats(memos, ways, flow, pc, key, token, mode))) {
+			if (!repeats(memos, ways + 1, flow, pc, key, token, mode))
 				break;
 			promote(memos, ways);
 		}
-		ways[0].repeats++;
-		pc = ways[0].next;
-		if (stacked && unlikely(memo_effect(memos, ways)->undecided)) {
-			flow->pc = pc;
-			flow->position = AWAITING_TARGET;
-			return token + 1;
-		}
+		if (mode & LOGGED)
+			*refs++ = ways->path;
+		else
+			ways->repeats++;
+		pc = ways->next;
 	}
 	if (token != first) {
 		flow->pc = pc;
@@ -99,98 +144,117 @@ static __always_inline const struct token *repeat(const struct memos *memos, str
 	return token;
 }
 
-static __always_inline void count_batch(struct memos *memos, struct flow *flow,
-					const struct token *token, size_t count, bool stacked)
+/* Counts and logs the paths that repeat() has stored for the tokens from @address to @end. */
+static void log_repeats(struct workspace *work, struct batch_cursor *cursor, const path_ref *refs,
+			u64 address, const struct token *end)
 {
-	const struct token *end = token + count;
+	const struct batch *batch = cursor->batch;
+	const struct batch_time *times_end = batch->times + batch->time_count;
+	const struct paths *paths = work->cache->paths;
+	size_t count = end - cursor->token, first = cursor->token - batch->tokens;
+	struct log_entry *entry = log_paths(work->log, address & ~THUMB, count);
+	u32 starts[BATCH_MAX + 1], length = entry->instructions;
+	u64 *repeats = paths->repeats;
 
-	memos->lookups += count;
+	for (size_t i = 0; i < count; i++) {
+		repeats[path_number(refs[i])]++;
+		starts[i] = length;
+		length += path_length(refs[i]);
+	}
+	entry->instructions = starts[count] = length;
+	for (; cursor->time < times_end && cursor->time->token - first < count; cursor->time++) {
+		const struct batch_time *time = cursor->time;
+		size_t i = time->token - first;
+		u32 position = starts[i + (time->atoms == ALL_ATOMS)];
+
+		if (batch->joins && time->atoms)
+			position +=
+				path_prefix_length(paths->all[path_number(refs[i])], time->atoms);
+		log_path_time(work->log, entry, (struct time_point){ position, time->time });
+	}
+}
+
+static __always_inline void count_batch(struct memos *memos, struct flow *flow,
+					struct batch_cursor *cursor, int mode)
+{
+	const struct token *end = cursor->token + cursor->batch->count;
+	struct log *log = flow->work->log;
+
+	memos->lookups += cursor->batch->count;
 	if (memos->lookups > UINT32_MAX - BATCH_MAX)
 		memos_flush(memos, flow->work->cache);
-	while (token < end) {
-		const struct token *first = token;
+	if (mode & STACKED && flow->position == AWAITING_TARGET)
+		flow_pop_target(flow);
+	while (cursor->token < end) {
+		path_ref *refs = mode & LOGGED ? vec_reserve(&log->paths, BATCH_MAX) : NULL;
+		const struct token *token = cursor->token;
+		u64 pc = flow->pc;
 
-		/* Atoms came instead of an address, so the branch target is on the return stack. */
-		if (stacked && flow->position == AWAITING_TARGET)
-			flow_pop_target(flow);
+		if (mode & LOGGED)
+			log_times(log, cursor, 0);
 		if (flow_is_reliable(flow))
-			token = repeat(memos, flow, token, end, stacked);
-		if (token < end && (token == first || flow->position != AWAITING_TARGET))
-			learn(memos, flow, token++, stacked);
+			token = repeat(memos, flow, token, end, refs, mode);
+		if (mode & LOGGED && token != cursor->token)
+			log_repeats(flow->work, cursor, refs, pc, token);
+		cursor->token = token;
+		if (token < end)
+			learn(memos, flow, cursor, mode);
 	}
 }
 
-void memos_begin(const struct flow *flow, struct tokeniser *tokeniser)
+static void run_batch(struct flow *flow, const struct batch *batch, struct memos *memos)
 {
-	struct memos *memos = flow->work->memos;
+	struct batch_cursor cursor = { batch, batch->tokens, batch->times };
 
-	if (!memos) {
-		tokeniser_init(tokeniser, NULL, NULL, 0);
-		return;
-	}
-	memos_adapt(memos, flow->work->cache, flow->has_return_stack);
-	tokeniser_init(tokeniser, memos->all, memos->effects, memos->line_bits);
-}
-
-static bool is_timing_packet(u8 header)
-{
-	return (header & ~1) == HEADER_TIMESTAMP ||
-	       (header >= HEADER_CYCLE_COUNT_F2 && header < HEADER_DATA_SYNC);
+	if (!memos)
+		while (cursor.token < batch->tokens + batch->count)
+			run_plain(flow, &cursor);
+	else if (!memos->logged && !flow->has_return_stack)
+		count_batch(memos, flow, &cursor, 0);
+	else if (!memos->logged)
+		count_batch(memos, flow, &cursor, STACKED);
+	else if (!flow->has_return_stack)
+		count_batch(memos, flow, &cursor, LOGGED);
+	else
+		count_batch(memos, flow, &cursor, LOGGED | STACKED);
 }
 
 /*
- * Consumes a timestamp or cycle count, or the address that follows one, without ending the batch.
- * Such packets do not affect the path, and a short batch would stall on its prefetches. A timestamp
- * between atoms and their address packet does not split the token. Only used when counting.
+ * Joining takes time, but saves misses. Timestamps alone make it worth while only for a program
+ * with many paths, and only when a miss also has to be logged.
  */
-static bool absorb(struct log *log, struct scanner *scanner, struct token *last)
+static bool should_join(const struct source *source, const struct memos *memos)
 {
-	u8 header = *scanner->at;
-	bool completes = last->target == NO_TARGET && header >= HEADER_ADDRESS && header < HEADER_Q;
-	struct packet packet;
-
-	if (scanner->end - scanner->at < PACKET_SIZE_MAX ||
-	    !(completes || is_timing_packet(header)))
-		return false;
-	packet_parse(&scanner->parser, scanner->at, &packet);
-	if (packet.kind == PACKET_INVALID)
-		return false;
-	if (packet.kind == PACKET_CYCLE_COUNT && packet.has_count)
-		log_cycles(log, packet.count);
-	if (completes)
-		last->target = packet.address;
-	scanner->at += packet.size;
-	return true;
+	return source->regs[TRCCONFIGR] & (TRCCONFIGR_RS | TRCCONFIGR_CCI) ||
+	       (source_has_timestamps(source) && memos->logged && memos->has_grown);
 }
 
-static size_t read_batch(struct log *log, struct scanner *scanner, struct tokeniser *tokeniser,
-			 struct token tokens[BATCH_MAX])
-{
-	size_t count = 0, more;
-
-	do {
-		more = tokens_read(tokeniser, &scanner->parser, &scanner->at, scanner->end,
-				   tokens + count);
-		count += more;
-		while (more && !log->ordered && absorb(log, scanner, &tokens[count - 1]))
-			continue;
-	} while (more && count < BATCH_MIN);
-	return count;
-}
-
-void memos_decode(struct flow *flow, struct scanner *scanner, struct tokeniser *tokeniser)
+void memos_begin(const struct flow *flow, struct batch *batch)
 {
 	struct memos *memos = flow->work->memos;
-	struct token tokens[BATCH_MAX];
-	size_t count;
 
-	while ((count = read_batch(flow->work->log, scanner, tokeniser, tokens))) {
-		if (memos && flow->has_return_stack)
-			count_batch(memos, flow, tokens, count, true);
-		else if (memos)
-			count_batch(memos, flow, tokens, count, false);
-		else
-			for (size_t i = 0; i < count; i++)
-				run_plain(flow, &tokens[i]);
-	}
+	if (memos)
+		memos_adapt(memos, flow->work->cache, flow->has_return_stack);
+	batch->table = memos ? &memos->table : NULL;
+	batch->companion = memos && flow->has_return_stack ? (u8 *)memos->effects : NULL;
+	batch->absorbs = memos;
+	batch->keeps_times = flow->work->log->ordered;
+	batch->joins = memos && should_join(flow->source, memos);
+	batch_init(batch);
+}
+
+void memos_decode(struct flow *flow, struct scanner *scanner, struct batch *batch)
+{
+	struct log *log = flow->work->log;
+
+	while (batch_read(batch, scanner))
+		run_batch(flow, batch, flow->work->memos);
+	batch_finish(batch);
+	run_batch(flow, batch, NULL);
+	for (size_t i = 0; i < batch->time_count; i++)
+		if (batch->times[i].token == batch->count)
+			log_value(log, EVENT_TIMESTAMP, 0, batch->times[i].time);
+	if (batch->cycles)
+		log_cycles(log, batch->cycles);
+	batch->cycles = batch->count = batch->time_count = 0;
 }

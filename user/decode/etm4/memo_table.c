@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/etm4/memo_table.h"
 
-#include "decode/etm4/token.h"
-
 /* The initial size suits most programs. A larger one would slow down short traces. */
 #define FIRST_BYTES (4 * MIB)
 /*
@@ -34,6 +32,7 @@ static void allocate(struct memos *memos, unsigned int line_bits, bool effects)
 
 	memos->line_bits = line_bits;
 	memos->all = huge_alloc(count * sizeof(*memos->all));
+	memos->table = (struct token_table){ (u8 *)memos->all, 64 - line_bits };
 	memos->effects = effects ? huge_alloc(count * sizeof(*memos->effects)) : NULL;
 }
 
@@ -44,11 +43,12 @@ static void release(struct memos *memos)
 		huge_free(memos->effects, memo_count(memos) * sizeof(*memos->effects));
 }
 
-struct memos *memos_new(size_t bytes_max)
+struct memos *memos_new(size_t bytes_max, bool logged)
 {
 	struct memos *memos = xnew(struct memos);
 
 	memos->bytes_max = bytes_max;
+	memos->logged = logged;
 	allocate(memos, line_bits_within(min(bytes_max, FIRST_BYTES), false), false);
 	return memos;
 }
@@ -72,58 +72,113 @@ void memos_adapt(struct memos *memos, struct cache *cache, bool effects)
 		return;
 	if (memos->lookups)
 		memos_flush(memos, cache);
+	memos->has_grown |= line_bits > memos->line_bits;
 	release(memos);
 	allocate(memos, line_bits, effects);
 }
 
-/*
- * Adds a memo's repeats to its blocks and edges. The flow decoder has already linked the blocks,
- * except across taken indirect branches.
- */
-static __always_inline void spread(const struct memo *memo, struct cache *cache,
-				   struct return_stack *stack, bool undecided)
+/* Receives one block of a memo. After a taken indirect branch it gets the @target too. */
+typedef void visit_fn(void *context, struct block *block, bool taken, const u64 *target);
+
+/* The flow decoder has already linked the blocks, except across taken indirect branches. */
+static __always_inline void walk(const struct memo *memo, struct cache *cache,
+				 struct return_stack *stack, visit_fn *visit, void *context)
 {
 	const struct code *code = cache_code_by_id(cache, memo->key >> MEMO_CODE_SHIFT);
 	struct block *block = cache_block(cache, code, memo->pc);
-	u64 atom_bytes = memo->atom_bytes, atoms, target = memo->next;
+	u64 packed = memo->atoms, atoms, target;
 
-	while (atom_bytes) {
-		for (unsigned int left = token_take_atoms(&atom_bytes, &atoms); left--;
-		     atoms >>= 1) {
-			bool taken = atoms & 1, last = !left && !atom_bytes;
+	while (packed) {
+		for (unsigned int left = token_take_atoms(&packed, &atoms); left--; atoms >>= 1) {
+			bool taken = atoms & 1, last = !left && !packed;
 
-			block->count[taken] += memo->repeats;
 			if (stack)
 				return_stack_push_if(stack, block->is_call & taken,
 						     block->pc + block->size);
 			if (block->next[taken]) {
+				visit(context, block, taken, NULL);
 				block = block->next[taken];
 				continue;
 			}
-			if (last && undecided)
-				return;
 			if (last || !stack || !return_stack_pop(stack, &target))
 				target = memo->next;
-			cache_edge(cache, code, block_last(block), target & ~THUMB)->count +=
-				memo->repeats;
+			visit(context, block, taken, &target);
 			if (!last)
 				block = cache_block(cache, code, target);
 		}
 	}
 }
 
-void memos_evict(struct memos *memos, struct memo *memo, struct cache *cache)
+static __always_inline void visit_blocks(const struct memos *memos, const struct memo *memo,
+					 struct cache *cache, visit_fn *visit, void *context)
 {
 	struct return_stack stack;
 
-	memos->evictions += !!memo->repeats;
-	if (memo->repeats && memo->key & MEMO_STACKED) {
+	if (memo->key & MEMO_STACKED) {
 		return_stack_prime(&stack, memo_effect(memos, memo));
-		spread(memo, cache, &stack, memo_effect(memos, memo)->undecided);
-	} else if (memo->repeats) {
-		spread(memo, cache, NULL, false);
+		walk(memo, cache, &stack, visit, context);
+	} else {
+		walk(memo, cache, NULL, visit, context);
 	}
+}
+
+struct repeats {
+	struct cache *cache;
+	u64 count;
+};
+
+static inline void add_repeats(void *context, struct block *block, bool taken, const u64 *target)
+{
+	const struct repeats *repeats = context;
+
+	block->count[taken] += repeats->count;
+	if (target)
+		cache_count_edge(repeats->cache, block->code, block_last(block), *target & ~THUMB,
+				 repeats->count);
+}
+
+void memos_evict(struct memos *memos, struct memo *memo, struct cache *cache)
+{
+	memos->evictions += !!memo->repeats;
+	if (memo->repeats && !memos->logged)
+		visit_blocks(memos, memo, cache, add_repeats,
+			     &(struct repeats){ cache, memo->repeats });
 	*memo = (struct memo){ 0 };
+}
+
+struct new_path {
+	u32 run_count;
+	bool linked; /* the next block continues the last run */
+	bool loads_sp;
+	u64 length;
+	struct block_run runs[PATH_BLOCKS_MAX];
+};
+
+static inline void add_to_path(void *context, struct block *block, bool taken, const u64 *target)
+{
+	struct new_path *path = context;
+	struct block_run *run;
+
+	if (!path->linked)
+		path->runs[path->run_count++] = (struct block_run){ .block = block };
+	run = &path->runs[path->run_count - 1];
+	run->atoms |= (u64)taken << run->count++;
+	path->linked = !target && run->count < RUN_MAX;
+	path->loads_sp |= block_loads_sp(block);
+	path->length += block->instructions;
+}
+
+bool memo_add_path(const struct memos *memos, struct memo *memo, struct cache *cache)
+{
+	struct new_path path;
+
+	path.length = path.run_count = 0;
+	path.linked = path.loads_sp = false;
+	visit_blocks(memos, memo, cache, add_to_path, &path);
+	if (!path.loads_sp)
+		memo->path =
+			paths_add(cache->paths, path.runs, path.run_count, path.length, memo->next);
+	return memo->path;
 }
 
 void memos_flush(struct memos *memos, struct cache *cache)

@@ -12,6 +12,13 @@ const struct mapping *code_mapping(const struct code *code, u64 address, u64 *en
 	return mapping ? mapping : space_find(code->spaces[1], address, end);
 }
 
+u64 code_visible_start(const struct code *code, u64 address)
+{
+	if (!space_find_start(code->spaces[0], address, &address))
+		space_find_start(code->spaces[1], address, &address);
+	return address;
+}
+
 static const u8 *code_bytes(const struct code *code, u64 address, size_t *size)
 {
 	u64 end;
@@ -119,13 +126,39 @@ static bool only_makes_frame(const struct block *block)
 	return false;
 }
 
+/*
+ * Most A64 instructions only make a block longer, and can be passed without being decoded. This
+ * stops before any that the caller has to check.
+ */
+static void skip_plain(struct block *block, struct code_window *window, u64 size, struct insn *last)
+{
+	size_t count = min(window->size / INSN_SIZE_MAX,
+			   EMPTY_CHECK_PERIOD - 1 - block->instructions % EMPTY_CHECK_PERIOD);
+
+	if (size)
+		count = min(count, (size - block->size - 1) / INSN_SIZE_MAX);
+	count = a64_count_plain(window->bytes, count);
+	if (!count)
+		return;
+	window->bytes += count * INSN_SIZE_MAX;
+	window->size -= count * INSN_SIZE_MAX;
+	block->size += count * INSN_SIZE_MAX;
+	block->instructions += count;
+	*last = (struct insn){ .size = INSN_SIZE_MAX, .target_isa = ISA_A64 };
+}
+
 void block_read(struct block *block, u64 size)
 {
 	struct insn insn, last = { 0 };
 	struct code_window window = { 0 };
 	unsigned int it_left = 0;
 
+	window.bytes = code_bytes(block->code, block_start(block), &window.size);
+	if (!window.bytes)
+		window.size = 0;
 	while (size ? block->size < size : !is_waypoint(block->code, &last)) {
+		if (window.bytes && code_isa(block->code, block->pc) == ISA_A64 && !last.waypoint)
+			skip_plain(block, &window, size, &last);
 		if (is_runaway(block, &window) || !read_insn(block, &window, &insn)) {
 			block->incomplete = true;
 			break;

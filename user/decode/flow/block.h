@@ -19,6 +19,8 @@ struct code {
 };
 
 const struct mapping *code_mapping(const struct code *code, u64 address, u64 *end);
+/* Returns where the mapping at @address starts being visible, or @address if there is none. */
+u64 code_visible_start(const struct code *code, u64 address);
 /* Copies up to @wanted bytes, crossing into adjacent mappings. Returns the number copied. */
 size_t code_read(const struct code *code, u64 address, u8 *to, size_t wanted);
 /* Bit 0 of @pc is THUMB. Returns false if the instruction is not available. */
@@ -38,7 +40,14 @@ struct block {
 
 	/* The successors for N and E atoms. Each is set once, when first followed without error. */
 	struct block *next[2];
-	u64 count[2];
+	union {
+		u64 count[2];
+		/*
+		 * While another thread reads the blocks, the counts are kept apart from them.
+		 * Otherwise the two threads would compete for each block's cache line.
+		 */
+		u64 *count_apart;
+	};
 
 	u32 size;
 	u32 instructions; /* zero if there is no code at @pc */
@@ -73,6 +82,12 @@ static inline u64 block_end(const struct block *block)
 static inline u64 block_last(const struct block *block)
 {
 	return block_end(block) - block->last_size;
+}
+
+/* Such a block may switch coroutines, so its order among other CPUs' blocks matters. */
+static inline bool block_loads_sp(const struct block *block)
+{
+	return block->sp_effect == SP_LOAD;
 }
 
 /* Returns the next PC, with its THUMB bit. Not valid for a taken indirect branch. */

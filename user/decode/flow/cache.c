@@ -52,6 +52,8 @@ void cache_free(struct cache *cache)
 	table_clear(&cache->edges);
 	free(cache->recent_blocks.slots);
 	free(cache->recent_edges.slots);
+	arena_free(&cache->counts);
+	paths_free(cache->paths);
 	free(cache);
 }
 
@@ -59,13 +61,18 @@ size_t cache_size(const struct cache *cache)
 {
 	return table_size(&cache->codes) + table_size(&cache->blocks) + table_size(&cache->spans) +
 	       table_size(&cache->edges) + recent_size(&cache->recent_blocks) +
-	       recent_size(&cache->recent_edges);
+	       recent_size(&cache->recent_edges) + cache->counts.size;
 }
 
-static void report_block(const struct block *block, const struct count_sink *sink)
+static void report_block(const struct cache *cache, const struct block *block,
+			 const struct count_sink *sink)
 {
-	if (block->count[false] || block->count[true])
-		sink->block(sink->context, block, 0);
+	struct block counted = *block;
+
+	if (cache->counts_apart)
+		memcpy(counted.count, block->count_apart, sizeof(counted.count));
+	if (counted.count[false] || counted.count[true])
+		sink->block(sink->context, &counted, 0);
 }
 
 void cache_report(const struct cache *cache, const struct count_sink *sink)
@@ -75,9 +82,9 @@ void cache_report(const struct cache *cache, const struct count_sink *sink)
 	const struct edge *edge;
 
 	table_for_each(block, &cache->blocks)
-		report_block(block, sink);
+		report_block(cache, block, sink);
 	table_for_each(span, &cache->spans)
-		report_block(&span->block, sink);
+		report_block(cache, &span->block, sink);
 	table_for_each(edge, &cache->edges)
 		sink->edge(sink->context, edge);
 }
@@ -96,12 +103,19 @@ const struct code *cache_code_by_id(const struct cache *cache, u32 id)
 	return cache->codes.entries.at[id - 1];
 }
 
+static void fill_block(struct cache *cache, struct block *block, u64 size)
+{
+	block_read(block, size);
+	if (cache->counts_apart)
+		block->count_apart = arena_alloc(&cache->counts, sizeof(block->count));
+}
+
 struct block *cache_lookup_block(struct cache *cache, const struct code *code, u64 pc)
 {
 	struct block *block = table_get(&cache->blocks, &(struct block){ .code = code, .pc = pc });
 
 	if (!block->instructions && !block->incomplete)
-		block_read(block, 0);
+		fill_block(cache, block, 0);
 	return remember(&cache->recent_blocks, &cache->blocks, code, pc, block);
 }
 
@@ -114,7 +128,7 @@ struct block *cache_span(struct cache *cache, const struct code *code, u64 pc, u
 	if (!block->code) {
 		block->code = code;
 		block->pc = pc;
-		block_read(block, end - block_start(block));
+		fill_block(cache, block, end - block_start(block));
 		if (cut && block_end(block) == end + sizeof(u16) && pc & THUMB) {
 			block->size -= sizeof(u16);
 			block->last_size -= sizeof(u16);

@@ -4,7 +4,7 @@
 #define DECODE_FLOW_CACHE_H
 
 #include "base/table.h"
-#include "decode/flow/block.h"
+#include "decode/flow/paths.h"
 
 struct edge {
 	const struct code *code;
@@ -16,7 +16,7 @@ struct edge {
 struct count_sink {
 	/* @cycles were reported at its end. Only decoding in order can place them. */
 	void (*block)(void *context, const struct block *block, u64 cycles);
-	void (*edge)(void *context, const struct edge *edge);
+	void (*edge)(void *context, const struct edge *edge); /* NULL if they are not wanted */
 	void *context;
 };
 
@@ -41,6 +41,10 @@ static inline void **recent_slot(const struct recent *recent, const struct code 
 struct cache {
 	struct recent recent_blocks, recent_edges;
 	struct table codes, blocks, spans, edges;
+	struct paths *paths; /* NULL unless paths are logged */
+	bool no_edges;
+	bool counts_apart; /* see struct block */
+	struct arena counts;
 	unsigned int users;
 };
 
@@ -55,6 +59,11 @@ const struct code *cache_code_by_id(const struct cache *cache, u32 id);
 
 struct block *cache_lookup_block(struct cache *cache, const struct code *code, u64 pc);
 struct edge *cache_lookup_edge(struct cache *cache, const struct code *code, u64 from, u64 to);
+
+static inline u64 *cache_counts(const struct cache *cache, struct block *block)
+{
+	return cache->counts_apart ? block->count_apart : block->count;
+}
 
 /* Returns the block from @pc through the next waypoint. */
 static inline struct block *cache_block(struct cache *cache, const struct code *code, u64 pc)
@@ -78,14 +87,17 @@ static inline u64 edge_mix(u64 from, u64 to)
 	return 5 * from + to;
 }
 
-static inline struct edge *cache_edge(struct cache *cache, const struct code *code, u64 from,
-				      u64 to)
+static inline void cache_count_edge(struct cache *cache, const struct code *code, u64 from, u64 to,
+				    u64 count)
 {
-	struct edge *edge = *recent_slot(&cache->recent_edges, code, edge_mix(from, to));
+	struct edge *edge;
 
-	if (likely(edge && edge->from == from && edge->to == to && edge->code == code))
-		return edge;
-	return cache_lookup_edge(cache, code, from, to);
+	if (cache->no_edges)
+		return;
+	edge = *recent_slot(&cache->recent_edges, code, edge_mix(from, to));
+	if (unlikely(!edge || edge->from != from || edge->to != to || edge->code != code))
+		edge = cache_lookup_edge(cache, code, from, to);
+	edge->count += count;
 }
 
 #endif

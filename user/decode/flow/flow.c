@@ -163,8 +163,8 @@ static void go_to(struct flow *flow, u64 pc)
 
 	if (work->log->ordered)
 		log_value(work->log, EVENT_TARGET, 0, pc);
-	else if (flow->position == AWAITING_TARGET && !flow->suspect)
-		cache_edge(work->cache, flow->code, flow->pc & ~THUMB, pc & ~THUMB)->count++;
+	if (work->counts && flow->position == AWAITING_TARGET && !flow->suspect)
+		cache_count_edge(work->cache, flow->code, flow->pc & ~THUMB, pc & ~THUMB, 1);
 	flow->pc = pc;
 	flow->position = AT_TRACED_PC;
 	flow->suspect = false;
@@ -226,9 +226,9 @@ static void record(struct flow *flow, struct block *block, bool taken)
 					    .instructions = block->instructions,
 					    .block = block,
 					    .value = taken },
-			block->next[taken]);
-	else if (!flow->suspect)
-		block->count[taken]++;
+			block_loads_sp(block) ? NULL : block->next[taken]);
+	if (flow->work->counts && !flow->suspect)
+		cache_counts(flow->work->cache, block)[taken]++;
 }
 
 /* Handles a block whose code is incomplete. The part that exists is logged as suspect. */
@@ -278,15 +278,18 @@ static void step(struct flow *flow, struct block *block, bool taken)
 static __always_inline unsigned int follow(struct flow *flow, struct block **at, u64 atoms,
 					   unsigned int count, bool ordered, bool stack)
 {
+	const bool counts = !ordered || flow->work->counts;
 	struct log_entry run = { .block = *at, .value = atoms };
 	struct block *block = *at, *next;
 	unsigned int done = 0;
 
 	for (; done < count && (next = block->next[atoms & 1]); done++, atoms >>= 1) {
+		if (ordered && unlikely(block_loads_sp(block)))
+			break;
 		if (ordered)
 			run.instructions += block->instructions;
-		else
-			block->count[atoms & 1]++;
+		if (counts)
+			(ordered ? block->count_apart : block->count)[atoms & 1]++;
 		if (stack)
 			return_stack_push_if(&flow->stack, block->is_call & atoms,
 					     block->pc + block->size);

@@ -56,7 +56,7 @@ void flow_context(struct flow *flow, const struct context *context);
 void flow_address(struct flow *flow, u64 pc);
 /* Takes an indirect branch's target from the return stack, because the trace gave no address. */
 void flow_pop_target(struct flow *flow);
-/* Follows 1 to 64 atoms. The oldest is in bit 0. */
+/* Follows up to 64 atoms. The oldest is in bit 0. */
 void flow_atoms(struct flow *flow, u64 atoms, unsigned int count);
 /* Handles a Source Address element: the branch at @address was taken, and none before it was. */
 void flow_source_address(struct flow *flow, u64 address);

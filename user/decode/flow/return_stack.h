@@ -57,8 +57,7 @@ struct stack_effect {
 	u64 popped[EFFECT_POPS];   /* the top first */
 	u64 pushed[EFFECT_PUSHES]; /* the top last */
 	u8 pops, pushes;
-	u8 rise;	/* the greatest height above the starting position */
-	bool undecided; /* the last atom was an indirect branch whose target is still unknown */
+	u8 rise; /* the greatest height above the starting position */
 };
 
 /* Starts to record @effect. Call it before following the atoms. Returns the stack's position. */

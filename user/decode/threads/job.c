@@ -57,7 +57,11 @@ void job_run(struct job *job, struct workspace *work)
 		log_clear(&job->log);
 		work->offset = job->offset + job->quiet;
 	}
+	/* This is enough for most trace, and saves copying the paths as their list grows. */
+	if (work->cache->paths)
+		(void)vec_reserve(&job->log.paths, job->size / 3);
 	engine->decode(decoder, work, job->data + job->quiet, job->size - job->quiet);
+	log_finish(&job->log);
 	piece_free(job->data);
 	job->data = NULL;
 }

@@ -28,6 +28,7 @@ struct job {
 	VEC(struct lane_mark) marks;
 
 	struct log log;
+	size_t log_bytes;    /* for the pool */
 	struct cache *cache; /* the cache that holds the log's blocks */
 
 	enum {

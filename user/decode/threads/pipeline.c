@@ -7,7 +7,7 @@
 #define SMALLEST_CUT_SHARE 16
 
 void pipeline_open(struct pipeline *pipeline, struct input *input,
-		   const struct decode_options *options, const struct count_sink *sink)
+		   const struct decode_options *options, bool ordered)
 {
 	size_t round_bytes = options->round_bytes ?: INPUT_CHUNK_SIZE;
 
@@ -15,10 +15,11 @@ void pipeline_open(struct pipeline *pipeline, struct input *input,
 		.input = input,
 		.options = options,
 		.demux = demux_new(input, round_bytes),
-		.pool = pool_new(input->machine, options, sink),
-		.ordered = !sink,
+		.pool = pool_new(input->machine, options, ordered),
+		.ordered = ordered,
 		.round_bytes = round_bytes,
 	};
+	input->executor = pool_executor(pipeline->pool);
 }
 
 static size_t weight(const struct job *job)
@@ -64,6 +65,7 @@ static void add_bytes(struct pipeline *pipeline, const struct piece *piece)
 	struct cut cut = { 0 };
 	struct job *job;
 
+	pipeline->has_timestamps |= source_has_timestamps(&stream->source);
 	if (*chain && piece->size >= pipeline->round_bytes / SMALLEST_CUT_SHARE &&
 	    stream->engine->find_cut &&
 	    stream->engine->find_cut(&stream->source, piece->data, piece->size, &cut))
@@ -73,6 +75,12 @@ static void add_bytes(struct pipeline *pipeline, const struct piece *piece)
 	job = job_new(piece, cut.sync, piece->size, *chain, pipeline->ordered);
 	job->quiet = cut.handover - cut.sync;
 	add(pipeline, job);
+}
+
+static void end_input(struct pipeline *pipeline)
+{
+	pipeline->ended = true;
+	pool_complete(pipeline->pool);
 }
 
 int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
@@ -89,7 +97,7 @@ int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err)
 		    (piece.kind == PIECE_BYTES || piece.kind == PIECE_END))
 			pipeline->options->tap(pipeline->options->tap_context, &piece);
 		if (!ret)
-			pipeline->ended = true;
+			end_input(pipeline);
 		else if (piece.kind == PIECE_GAP)
 			add_gap(pipeline, &piece);
 		else if (piece.kind == PIECE_END)
@@ -116,6 +124,7 @@ void pipeline_retire(struct pipeline *pipeline, struct job *job)
 void pipeline_close(struct pipeline *pipeline)
 {
 	pool_stop(pipeline->pool);
+	pipeline->input->executor = NULL;
 	while (pipeline->oldest)
 		pipeline_retire(pipeline, pipeline->oldest);
 	vec_for_each(chain, &pipeline->chains)

@@ -23,12 +23,13 @@ struct pipeline {
 	struct job *oldest, *newest;
 	size_t bytes; /* the total weight() of those jobs */
 	struct sideband_queue sideband;
+	bool has_timestamps; /* some stream so far has them */
 	bool ended;
 };
 
-/* With a @sink, ranges are counted. Without one, they are logged in order. */
+/* If @ordered, the jobs log all their events. */
 void pipeline_open(struct pipeline *pipeline, struct input *input,
-		   const struct decode_options *options, const struct count_sink *sink);
+		   const struct decode_options *options, bool ordered);
 /* Adds jobs until the pipeline holds @bytes, the sideband queue is full, or the input ends. */
 int pipeline_fill(struct pipeline *pipeline, size_t bytes, struct error *err);
 

@@ -10,8 +10,10 @@
 /* A single thread reads and deformats the input, and it cannot keep more threads than this busy. */
 #define DEFAULT_THREADS_MAX 8
 #define CACHE_BYTES_IN_ALL (96 * MIB)
-/* A log is about ten times the size of its trace, so limit how far threads run ahead. */
-#define AHEAD_BYTES_PER_THREAD (384 * KIB)
+/* The memory in logs that have not been consumed limits how far threads run ahead. */
+#define AHEAD_BYTES_PER_THREAD (4 * MIB)
+/* That is assumed of a job until it is done. A log of paths is much smaller. */
+#define LOG_BYTES_PER_BYTE 10
 /* With less trace than this, a new thread would finish before its cache was warm. */
 #define BYTES_WORTH_A_THREAD (128 * KIB)
 
@@ -25,10 +27,14 @@ struct pool {
 	pthread_mutex_t lock, sink_lock;
 	pthread_cond_t work_ready, job_done;
 	struct job *waiting, **waiting_end;
+	struct executor executor;
+	struct task *tasks; /* oldest first */
 	size_t submitted_bytes, ahead_bytes;
+	bool complete; /* no more jobs will be submitted */
 	bool stopping;
 
 	const struct count_sink *sink;
+	bool ordered;
 	size_t cache_bytes;
 	unsigned int threads, started;
 	struct worker workers[]; /* the first is the calling thread */
@@ -43,8 +49,62 @@ static unsigned int default_threads(void)
 	return min(CPU_COUNT(&cpus), DEFAULT_THREADS_MAX);
 }
 
-struct pool *pool_new(struct machine *machine, const struct decode_options *options,
-		      const struct count_sink *sink)
+/* Returns the link to @task, or to the end of the queue. */
+static struct task **find_task(struct pool *pool, const struct task *task)
+{
+	struct task **link = &pool->tasks;
+
+	while (*link != task)
+		link = &(*link)->next;
+	return link;
+}
+
+static void submit_task(struct executor *executor, struct task *task)
+{
+	struct pool *pool = container_of(executor, struct pool, executor);
+
+	pthread_mutex_lock(&pool->lock);
+	task->state = TASK_QUEUED;
+	task->next = NULL;
+	*find_task(pool, NULL) = task;
+	pthread_cond_signal(&pool->work_ready);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+static void withdraw_task(struct executor *executor, struct task *task)
+{
+	struct pool *pool = container_of(executor, struct pool, executor);
+
+	pthread_mutex_lock(&pool->lock);
+	if (task->state == TASK_QUEUED) {
+		*find_task(pool, task) = task->next;
+		task->state = TASK_IDLE;
+	}
+	while (task->state == TASK_RUNNING)
+		pthread_cond_wait(&pool->job_done, &pool->lock);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+/* Called with the lock held. It drops the lock while the oldest task runs. */
+static void run_task(struct pool *pool)
+{
+	struct task *task = pool->tasks;
+
+	pool->tasks = task->next;
+	task->state = TASK_RUNNING;
+	pthread_mutex_unlock(&pool->lock);
+	task->run(task);
+	pthread_mutex_lock(&pool->lock);
+	task->state = TASK_DONE;
+	pthread_cond_signal(&pool->job_done);
+}
+
+struct executor *pool_executor(struct pool *pool)
+{
+	return pool->threads > 1 ? &pool->executor : NULL;
+}
+
+struct pool *pool_new(struct machine *machine, const struct decode_options *options, bool ordered)
 {
 	unsigned int threads = options->threads ?: default_threads();
 	struct pool *pool = xcalloc(1, sizeof(*pool) + threads * sizeof(*pool->workers));
@@ -54,14 +114,17 @@ struct pool *pool_new(struct machine *machine, const struct decode_options *opti
 	pthread_cond_init(&pool->work_ready, NULL);
 	pthread_cond_init(&pool->job_done, NULL);
 	pool->waiting_end = &pool->waiting;
-	pool->sink = sink;
+	pool->executor = (struct executor){ submit_task, withdraw_task };
+	pool->sink = options->sink;
+	pool->ordered = ordered;
 	pool->cache_bytes = options->cache_bytes ?: CACHE_BYTES_IN_ALL / max(threads, 2);
 	pool->threads = threads;
 	pool->started = 1;
 	for (unsigned int i = 0; i < threads; i++)
-		pool->workers[i] =
-			(struct worker){ .pool = pool,
-					 .work = { .machine = machine, .plain = options->plain } };
+		pool->workers[i] = (struct worker){ .pool = pool,
+						    .work = { .machine = machine,
+							      .counts = pool->sink,
+							      .plain = options->plain } };
 	return pool;
 }
 
@@ -89,6 +152,8 @@ static void retire_cache(struct worker *worker)
 
 	if (work->cache && work->memos)
 		memos_flush(work->memos, work->cache);
+	if (work->cache && work->cache->paths)
+		paths_flush(work->cache->paths, work->cache);
 	if (work->cache && pool->sink) {
 		pthread_mutex_lock(&pool->sink_lock);
 		cache_report(work->cache, pool->sink);
@@ -104,12 +169,18 @@ static void prepare(struct worker *worker)
 	struct pool *pool = worker->pool;
 	size_t memo_bytes = pool->cache_bytes / 2;
 
-	if (work->cache && cache_size(work->cache) > pool->cache_bytes - memo_bytes)
+	if (work->cache && (cache_size(work->cache) > pool->cache_bytes - memo_bytes ||
+			    (work->cache->paths && paths_are_full(work->cache->paths))))
 		retire_cache(worker);
-	if (!work->cache)
+	if (!work->cache) {
 		work->cache = get_cache(cache_new());
+		work->cache->no_edges = !pool->sink || !pool->sink->edge;
+		work->cache->counts_apart = pool->sink && pool->ordered;
+	}
 	if (!work->memos && pool->sink && !work->plain)
-		work->memos = memos_new(memo_bytes);
+		work->memos = memos_new(memo_bytes, pool->ordered);
+	if (work->memos && pool->ordered && !work->cache->paths)
+		work->cache->paths = paths_new(memo_bytes);
 }
 
 static bool is_runnable(const struct job *job)
@@ -127,7 +198,7 @@ static struct job *take(struct pool *pool, const struct chain *chain)
 		if (!*link)
 			pool->waiting_end = link;
 		job->state = JOB_RUNNING;
-		pool->ahead_bytes += job->size;
+		pool->ahead_bytes += job->log_bytes = LOG_BYTES_PER_BYTE * job->size;
 		return job;
 	}
 	return NULL;
@@ -135,7 +206,7 @@ static struct job *take(struct pool *pool, const struct chain *chain)
 
 static struct job *take_ahead(struct pool *pool)
 {
-	if (!pool->sink && pool->ahead_bytes >= pool->threads * AHEAD_BYTES_PER_THREAD)
+	if (pool->ordered && pool->ahead_bytes >= pool->threads * AHEAD_BYTES_PER_THREAD)
 		return NULL;
 	return take(pool, NULL);
 }
@@ -148,9 +219,11 @@ static void run(struct worker *worker, struct job *job)
 	pthread_mutex_unlock(&pool->lock);
 	prepare(worker);
 	job_run(job, &worker->work);
-	if (!pool->sink)
+	if (pool->ordered)
 		job->cache = get_cache(worker->work.cache);
 	pthread_mutex_lock(&pool->lock);
+	pool->ahead_bytes -= job->log_bytes;
+	pool->ahead_bytes += job->log_bytes = log_size(&job->log);
 	job->state = JOB_DONE;
 	job->chain->done++;
 	pthread_cond_signal(&pool->job_done);
@@ -163,6 +236,15 @@ static void finish_work(struct worker *worker)
 	retire_cache(worker);
 	if (worker->work.memos)
 		memos_free(worker->work.memos);
+	worker->work.memos = NULL;
+}
+
+/* Sends the counts while the consumer is still busy with the logs. Called with the lock held. */
+static void finish_early(struct worker *worker)
+{
+	pthread_mutex_unlock(&worker->pool->lock);
+	finish_work(worker);
+	pthread_mutex_lock(&worker->pool->lock);
 }
 
 static void *work(void *argument)
@@ -172,10 +254,14 @@ static void *work(void *argument)
 
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->stopping) {
-		struct job *job = take_ahead(pool);
+		struct job *job = pool->tasks ? NULL : take_ahead(pool);
 
 		if (job)
 			run(worker, job);
+		else if (pool->tasks)
+			run_task(pool);
+		else if (pool->complete && !pool->waiting && worker->work.cache)
+			finish_early(worker);
 		else
 			pthread_cond_wait(&pool->work_ready, &pool->lock);
 	}
@@ -216,6 +302,14 @@ void pool_submit(struct pool *pool, struct job *job)
 		pool->started++;
 }
 
+void pool_complete(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+	pool->complete = true;
+	pthread_cond_broadcast(&pool->work_ready);
+	pthread_mutex_unlock(&pool->lock);
+}
+
 bool pool_advance(struct pool *pool, struct job *job)
 {
 	bool done;
@@ -239,10 +333,10 @@ void pool_release(struct pool *pool, struct job *job)
 {
 	put_cache(job->cache);
 	job->cache = NULL;
-	if (pool->sink)
+	if (!pool->ordered)
 		return;
 	pthread_mutex_lock(&pool->lock);
-	pool->ahead_bytes -= job->size;
+	pool->ahead_bytes -= job->log_bytes;
 	pthread_cond_broadcast(&pool->work_ready);
 	pthread_mutex_unlock(&pool->lock);
 }
@@ -251,6 +345,8 @@ void pool_stop(struct pool *pool)
 {
 	pthread_mutex_lock(&pool->lock);
 	pool->stopping = true;
+	for (; pool->tasks; pool->tasks = pool->tasks->next)
+		pool->tasks->state = TASK_IDLE;
 	pthread_cond_broadcast(&pool->work_ready);
 	pthread_mutex_unlock(&pool->lock);
 	finish_work(&pool->workers[0]);

@@ -3,14 +3,18 @@
 #ifndef DECODE_THREADS_POOL_H
 #define DECODE_THREADS_POOL_H
 
+#include "base/task.h"
 #include "decode/decode.h"
 #include "decode/threads/job.h"
 
-/* With a @sink, ranges are counted, and the sink is called from one thread at a time. */
-struct pool *pool_new(struct machine *machine, const struct decode_options *options,
-		      const struct count_sink *sink);
+/* If @ordered, the jobs' logs refer to blocks, and are kept until pool_release(). */
+struct pool *pool_new(struct machine *machine, const struct decode_options *options, bool ordered);
 unsigned int pool_threads(const struct pool *pool);
+/* Its tasks are run before any job. It is NULL if there is only one thread. */
+struct executor *pool_executor(struct pool *pool);
 void pool_submit(struct pool *pool, struct job *job);
+/* Says that there will be no more jobs. */
+void pool_complete(struct pool *pool);
 /* Runs @job or another job, or sleeps until one finishes. Returns true if @job is done. */
 bool pool_advance(struct pool *pool, struct job *job);
 /* Tells the pool that the caller has finished with a job's log. */

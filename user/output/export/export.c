@@ -18,7 +18,9 @@ static int add_calls(void *context, struct error *err)
 	struct calls *calls = &results->stacks.calls;
 	const char *path = results->pass.input->path, *measure;
 
-	calls->by_site = sum->by_site;
+	calls->by_site = calls->tree.unsorted = sum->by_site;
+	calls->tree.no_arcs = !sum->by_site;
+	results->stacks.no_durations = true;
 	if (results_read(results, RESULTS_CALLS, err))
 		return -1;
 	if (!calls->tree.root.total)

@@ -38,7 +38,8 @@ extern const struct feedback_format autofdo_format, autofdo_0_19_format, autofdo
 
 /* These read the inputs in the ways that formats share, and return as an export_fn does. */
 
-/* Passes each input's calls to @take. With @by_site, each call site has its own arc. */
+/* Passes each input's calls to @take. They have a sorted tree, or with @by_site an arc for each
+ * call site. */
 int export_calls(struct export_job *job, bool by_site,
 		 void (*take)(void *context, const struct calls *calls), void *context,
 		 struct error *err);

@@ -54,7 +54,7 @@ struct trace_events {
 	struct printer printer;
 };
 
-static void take_slice(void *context, const struct slice *slice)
+static void take_slice(void *context, const struct slice *slice, size_t count __maybe_unused)
 {
 	struct trace_events *events = context;
 	struct timeline_record record = { slice->function, slice->start, slice->end,
@@ -279,7 +279,8 @@ int timeline_export(struct export_job *job, struct error *err)
 	printer_init(&events->printer, job->out);
 	/* Readers nest calls by their times alone, which they add up as doubles. */
 	stacks->distinct = true;
-	vec_push(&stacks->listeners, (struct stack_listener){ NULL, take_slice, take_gap, events });
+	stacks_listen(stacks,
+		      (struct stack_listener){ NULL, take_slice, take_gap, .context = events });
 	ret = results_read(job->results, RESULTS_CALLS, err) ?: write_events(events, err);
 	free_events(events);
 	if (!ret && stacks->calls.sampled)

@@ -4,6 +4,7 @@
 #if HAVE_JANSSON
 #include "output/annotate/annotate.h"
 #include "output/html/data.h"
+#include "output/html/records.h"
 
 /* For a longer function, only the instructions that ran are listed. */
 #define WHOLE_SIZE_MAX (4 * KIB)
@@ -15,17 +16,13 @@
 struct listed_code {
 	struct page_data *data;
 	const struct function *function;
-	json_t *instructions;
-	const char *file; /* the function's source file */
-	VEC(u64) lines;	  /* the lines of @file that have code */
+	records_t rows, texts, targets; /* see instructionsOf() in page/code.js */
+	size_t count;			/* of the rows */
+	const char *file;		/* the function's source file */
+	VEC(u64) lines;			/* the lines of @file that have code */
 	const struct source_line *previous;
 	u64 skipped;
 };
-
-static json_t *address_label(u64 address)
-{
-	return json_sprintf("%" PRIx64, address);
-}
 
 static s64 number_at(const struct page_data *data, const struct image *image, u64 offset)
 {
@@ -38,50 +35,38 @@ static s64 number_at(const struct page_data *data, const struct image *image, u6
 }
 
 /* A target is linked only if it is in this function, or is another function on the page. */
-static void add_target(const struct listed_code *code, json_t *targets, const struct binary *binary,
-		       u64 offset, u64 count)
+static void add_target(struct listed_code *code, const struct binary *binary, u64 offset, u64 count)
 {
 	const struct function *function = code->function;
 	bool within =
 		binary == function->binary && offset >= function->start && offset < function->end;
 	s64 number = binary && !within ? number_at(code->data, binary->image, offset) : NOT_LISTED;
 
-	if (!within && number == NOT_LISTED)
-		return;
-	json_array_append_new(
-		targets, JSON_OBJECT({ "address", within ? address_label(function->address +
-									 offset - function->start) :
-							   NULL },
-				     { "index", within ? NULL : json_integer(number) },
-				     { "count", count ? json_count(count) : NULL }));
+	if (within || number != NOT_LISTED)
+		records_add(&code->targets, code->count, number,
+			    within ? offset - function->start : 0, count);
 }
 
-static json_t *targets_to_json(const struct listed_code *code, const struct annotated *line)
+static void add_targets(struct listed_code *code, const struct annotated *line)
 {
-	json_t *targets = json_array();
-
 	if (annotated_is_direct(line) && line->target_offset != NO_OFFSET)
-		add_target(code, targets, code->function->binary, line->target_offset, 0);
+		add_target(code, code->function->binary, line->target_offset, 0);
 	for (size_t i = 0; i < min(line->link_count, TARGETS_MAX); i++)
-		add_target(code, targets, line->links[i].to_binary, line->links[i].to,
-			   line->links[i].count);
-	if (json_array_size(targets))
-		return targets;
-	json_decref(targets);
-	return NULL;
+		add_target(code, line->links[i].to_binary, line->links[i].to, line->links[i].count);
 }
 
-/* Returns the instruction's line in the function's own file. Inlined code gets its call site. */
-static json_t *line_to_json(struct listed_code *code, const struct source_line *source)
+/* Returns the line in the function's own file, or -1. Inlined code gets its call site. */
+static s64 add_line(struct listed_code *code, const struct source_line *source)
 {
 	source = outermost_line(source);
 	if (!source || source->file != (code->file = code->file ?: source->file))
-		return NULL;
+		return -1;
 	vec_push(&code->lines, source->number);
-	return json_count(source->number);
+	return source->number;
 }
 
-static json_t *inlined_to_json(struct listed_code *code, const struct source_line *source)
+/* Returns a remark for the first instruction of an inlined line, and otherwise NULL. */
+static char *inlined_remark(struct listed_code *code, const struct source_line *source)
 {
 	bool changed = source != code->previous;
 	const char *text;
@@ -90,25 +75,23 @@ static json_t *inlined_to_json(struct listed_code *code, const struct source_lin
 	if (!changed || !source || !source->caller)
 		return NULL;
 	text = lines_text(code->function->binary->image, source) ?: "";
-	return json_sprintf("%s(), %s:%" PRIu64 "  %s", source->function ?: "",
-			    basename(source->file), source->number, text + strspn(text, " "));
+	return xasprintf("%s(), %s:%" PRIu64 "  %s", source->function ?: "", basename(source->file),
+			 source->number, text + strspn(text, " "));
 }
 
 static void add_instruction(struct listed_code *code, const struct annotated *line, u64 count)
 {
+	char *remark __free(memory) = inlined_remark(code, line->source);
 	bool branches = annotated_forks(line) && line->count;
 	char text[INSN_TEXT_MAX];
 
 	annotated_text(line, code->data->llvm, text);
-	json_array_append_new(
-		code->instructions,
-		JSON_OBJECT({ "address", address_label(line->address) },
-			    { "text", json_text(text) }, { "count", json_count(count) },
-			    { "taken", branches ? json_count(line->taken) : NULL },
-			    { "targets", targets_to_json(code, line) },
-			    { "line", line_to_json(code, line->source) },
-			    { "inlined", inlined_to_json(code, line->source) },
-			    { "skipped", code->skipped ? json_count(code->skipped) : NULL }));
+	records_add(&code->rows, line->address - code->function->address, count,
+		    branches ? (s64)line->taken : -1, add_line(code, line->source), code->skipped);
+	records_add_line(&code->texts, text);
+	records_add_line(&code->texts, remark ?: "");
+	add_targets(code, line);
+	code->count++;
 	code->skipped = 0;
 }
 
@@ -121,7 +104,7 @@ static void add_instructions(struct listed_code *code)
 	annotation_for_each(&line, function, WITH_SOURCE) {
 		u64 count = code->data->calls->sampled ? line.samples.count : line.count;
 
-		if ((whole || count) && json_array_size(code->instructions) < FUNCTION_ROWS_MAX)
+		if ((whole || count) && code->count < FUNCTION_ROWS_MAX)
 			add_instruction(code, &line, count);
 		else
 			code->skipped++;
@@ -159,12 +142,13 @@ json_t *page_code(struct page_data *data, const struct function *function)
 
 	if (!data->rows_left || !function_has_code(function))
 		return NULL;
-	code.instructions = json_array();
 	add_instructions(&code);
 	source = source_to_json(&code);
 	vec_free(&code.lines);
-	data->rows_left -= min(data->rows_left, json_array_size(code.instructions));
-	return JSON_OBJECT({ "instructions", code.instructions }, { "lines", source },
+	data->rows_left -= min(data->rows_left, code.count);
+	return JSON_OBJECT({ "rows", records_to_json(&code.rows) },
+			   { "texts", records_to_json(&code.texts) },
+			   { "targets", records_to_json(&code.targets) }, { "lines", source },
 			   { "file", code.file ? json_text(code.file) : NULL },
 			   { "skipped", code.skipped ? json_count(code.skipped) : NULL });
 }

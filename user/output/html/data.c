@@ -4,6 +4,7 @@
 #if HAVE_JANSSON
 #include "base/text.h"
 #include "output/html/data.h"
+#include "output/html/records.h"
 #include "output/losses.h"
 
 #define FUNCTIONS_MAX 20000
@@ -16,15 +17,6 @@ enum {
 	SLICE_CUT = 1,
 	SLICE_MIXED = 2
 };
-
-/* Numeric records go into one flat array, which is several times smaller than objects. */
-#define append_record(array, ...)                                                \
-	do {                                                                     \
-		const s64 fields_[] = { __VA_ARGS__ };                           \
-                                                                                 \
-		for (size_t f_ = 0; f_ < ARRAY_SIZE(fields_); f_++)              \
-			json_array_append_new(array, json_integer(fields_[f_])); \
-	} while (0)
 
 typedef VEC(u64) costs_t;
 
@@ -115,21 +107,21 @@ static void add_functions(struct page_data *data, json_t *all)
 
 static json_t *arcs_to_json(const struct page_data *data)
 {
-	json_t *array = json_array();
+	records_t records = { 0 };
 
 	vec_for_each(arc, &data->calls->by_caller) {
 		s64 caller = page_number(data, (*arc)->caller);
 		s64 callee = page_number(data, (*arc)->callee);
 
 		if (caller != NOT_LISTED && callee != NOT_LISTED)
-			append_record(array, caller, callee, (*arc)->total, (*arc)->calls);
+			records_add(&records, caller, callee, (*arc)->total, (*arc)->calls);
 	}
-	return array;
+	return records_to_json(&records);
 }
 
 static u64 least_node(const struct call_tree *tree)
 {
-	struct call_walk walk = CALL_WALK(&tree->root);
+	struct call_walk walk = CALL_WALK(tree);
 	costs_t totals = { 0 };
 
 	while (call_walk_next(&walk, walk.depth < DEPTH_MAX))
@@ -141,8 +133,8 @@ static u64 least_node(const struct call_tree *tree)
 static void add_tree(const struct page_data *data, json_t *all)
 {
 	const struct call_tree *tree = &data->calls->tree;
-	struct call_walk walk = CALL_WALK(&tree->root);
-	json_t *array = json_array();
+	struct call_walk walk = CALL_WALK(tree);
+	records_t records = { 0 };
 	bool cut = tree->abridged;
 	u64 least = least_node(tree);
 
@@ -153,30 +145,31 @@ static void add_tree(const struct page_data *data, json_t *all)
 		shown = node->total >= least && number != NOT_LISTED && walk.depth <= DEPTH_MAX;
 		cut |= node->total >= least && !shown;
 		if (shown && !walk.leaving)
-			append_record(array, walk.depth, number, node->total, node->self,
-				      node->calls);
+			records_add(&records, walk.depth, number, node->total, node->self,
+				    node->calls);
 	}
-	JSON_EXTEND(all, { "tree", array }, { "tree_least", json_count(least) },
+	JSON_EXTEND(all, { "tree", records_to_json(&records) }, { "tree_least", json_count(least) },
 		    { "tree_cut", json_boolean(cut) });
 }
 
 static json_t *lane_to_json(const struct page_data *data, const struct overview_lane *lane)
 {
 	const struct stack_thread *thread = lane->thread;
-	json_t *slices = json_array(), *gaps;
+	records_t slices = { 0 };
+	json_t *gaps;
 	char name[THREAD_LABEL_MAX];
 
 	vec_for_each(each, &lane->boxes)
-		append_record(slices, page_number(data, each->function->whole),
-			      each->start - data->origin, each->end - each->start, each->level,
-			      each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
+		records_add(&slices, page_number(data, each->function->whole),
+			    each->start - data->origin, each->end - each->start, each->level,
+			    each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
 	gaps = JSON_ARRAY(gap, &lane->gaps,
 			  JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
 				      { "reason", json_text(gap_text(gap->reason)->name) }));
 	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->tid) },
 			   { "name", json_text(stack_thread_label(thread, name)) },
 			   { "instructions", json_count(thread->instructions) },
-			   { "slices", slices }, { "gaps", gaps });
+			   { "slices", records_to_json(&slices) }, { "gaps", gaps });
 }
 
 static int busiest_first(const void *left, const void *right)

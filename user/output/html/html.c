@@ -17,15 +17,15 @@ EMBED(page_script, FILE_OF("common.js") FILE_OF("summary.js") FILE_OF("flame.js"
 /* clang-format on */
 
 /* Escapes "<", which JSON has only in strings, so that the data cannot end its <script>. */
-static int write_data(const char *text, size_t size, void *out)
+static void write_data(FILE *out, const json_t *data)
 {
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '<')
-			fputs_unlocked("\\u003c", out);
-		else
-			fputc_unlocked(text[i], out);
+	char *text __free(memory) = allocated(json_dumps(data, JSON_COMPACT));
+
+	for (char *rest = text; rest;) {
+		fputs(strsep(&rest, "<"), out);
+		if (rest)
+			fputs("\\u003c", out);
 	}
-	return 0;
 }
 
 static void write_page(FILE *out, json_t *data)
@@ -38,7 +38,7 @@ static void write_page(FILE *out, json_t *data)
 		"<title>tracetool</title>\n<style>\n%s</style>\n</head>\n<body>\n%s"
 		"<script id=\"data\" type=\"application/json\">",
 		page_style, page_body);
-	json_dump_callback(data, write_data, out, JSON_COMPACT);
+	write_data(out, data);
 	fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", page_script);
 	json_decref(data);
 }

@@ -13,7 +13,7 @@ struct line {
 	u8 kind;
 	u8 ends_length, names_length;
 	char text[ENDS_SIZE + NAMES_SIZE];
-};
+} __attribute__((aligned(CACHE_LINE)));
 
 struct lines {
 	struct trace_output *out;
@@ -104,10 +104,11 @@ int branches_write(struct trace_output *out, struct error *err)
 
 	lines->out = out;
 	lines->branches = (struct branches){ .emit = write_branch, .context = lines };
-	ret = trace_output_run(
-		out,
-		(struct analysis){ TRACE_EVENTS, branches_add, &lines->branches, .sees_all = true },
-		err);
+	ret = trace_output_run(out,
+			       (struct analysis){ TRACE_EVENTS | BIT(EVENT_RUN), branches_add,
+						  &lines->branches, .sees_all = true,
+						  .times_each_range = true },
+			       err);
 	branches_free(&lines->branches);
 	huge_free(lines, sizeof(*lines));
 	return ret;

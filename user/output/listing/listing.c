@@ -106,7 +106,7 @@ int trace_output_run(struct trace_output *out, struct analysis analysis, struct 
 	out->pass->cancelled = &out->printer.failed;
 	pass_add(out->pass, analysis);
 	ret = pass_run(out->pass, err);
-	out->decoded = out->pass->seen[EVENT_RANGE];
+	out->decoded = pass_saw_ranges(out->pass);
 	return ret;
 }
 
@@ -133,8 +133,10 @@ static inline char *put_column(char *at, bool known, u64 value)
 	return at;
 }
 
-char *put_track(const struct trace_output *out, char *at, const struct track *track)
+char *put_new_track(struct trace_output *out, char *at, const struct track *track)
 {
+	char *start = at;
+
 	if (track->time_quality == TIME_UNKNOWN) {
 		at = put_column(at, false, 0);
 	} else {
@@ -143,7 +145,13 @@ char *put_track(const struct trace_output *out, char *at, const struct track *tr
 	}
 	at = put_column(at, track->cycles, track->cycles);
 	at = put_column(at, track->source->cpu != NO_CPU, track->source->cpu);
-	return put_column(at, track->runner.tid != NO_TID, (u32)track->runner.tid);
+	at = put_column(at, track->runner.tid != NO_TID, (u32)track->runner.tid);
+	if (track->time_quality == TIME_UNKNOWN) {
+		out->columns = (struct track_text){ track->source, track->cycles, track->runner.tid,
+						    at - start, "" };
+		memcpy(out->columns.text, start, at - start);
+	}
+	return at;
 }
 
 char *put_label(struct trace_output *out, char *at, const struct code *code, u64 address)

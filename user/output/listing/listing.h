@@ -18,6 +18,15 @@ struct label {
 	size_t length;
 };
 
+/* The last text of put_track(), which is the same for many lines if there are no timestamps. */
+struct track_text {
+	const struct source *source;
+	u64 cycles;
+	s32 tid;
+	u32 length;
+	char text[48];
+};
+
 typedef VEC(const char *) function_names;
 
 struct trace_output {
@@ -29,6 +38,7 @@ struct trace_output {
 	bool decoded;		  /* there was something to list, before any filter */
 	bool passed;		  /* the filter has let something through */
 
+	struct track_text columns;
 	struct printer printer;
 	struct label labels[1 << LABEL_BITS]; /* a cache, fast enough to use for every branch */
 };
@@ -48,7 +58,18 @@ int trace_output_run(struct trace_output *out, struct analysis analysis, struct 
 /* Whether @address is in a function that is to be listed. */
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address);
 /* " TIME CYCLES CPU TID" */
-char *put_track(const struct trace_output *out, char *at, const struct track *track);
+char *put_new_track(struct trace_output *out, char *at, const struct track *track);
+
+static inline char *put_track(struct trace_output *out, char *at, const struct track *track)
+{
+	const struct track_text *last = &out->columns;
+
+	if (last->source != track->source || last->cycles != track->cycles ||
+	    last->tid != track->runner.tid || track->time_quality != TIME_UNKNOWN)
+		return put_new_track(out, at, track);
+	return (char *)memcpy(at, last->text, sizeof(last->text)) + last->length;
+}
+
 /* " NAME+0xDISTANCE" */
 char *put_label(struct trace_output *out, char *at, const struct code *code, u64 address);
 

@@ -128,7 +128,7 @@ static void add_node(struct columns *columns, const struct calls *calls,
 static void add_nodes(struct columns *columns, const void *context)
 {
 	const struct report *report = context;
-	struct call_walk walk = CALL_WALK(&report->calls->tree.root);
+	struct call_walk walk = CALL_WALK(&report->calls->tree);
 
 	add_cost_heading(columns, report->calls);
 	cell(columns, "Self");

@@ -92,7 +92,7 @@ static json_t *function_to_json(const struct report *report, const struct functi
 static void write_tree(struct json_stream *stream, const struct report *report)
 {
 	const struct calls *calls = report->calls;
-	struct call_walk walk = CALL_WALK(&calls->tree.root);
+	struct call_walk walk = CALL_WALK(&calls->tree);
 
 	json_stream_next(stream, "tree");
 	for (bool shown = true; call_walk_next(&walk, shown);) {

@@ -66,10 +66,10 @@ static void mixed_frame(struct deformat_pass *run, const u8 *frame)
 }
 
 /* Moves four flags to bit 0 of four even bytes. */
-static u64 spread_flags(u64 flags)
-{
-	return flags * (BIT(0) | BIT(15) | BIT(30) | BIT(45)) & EVEN_BYTES_BIT_0;
-}
+#define SPREAD(flags) ((flags) * (BIT(0) | BIT(15) | BIT(30) | BIT(45)) & EVEN_BYTES_BIT_0)
+#define SPREAD_4(first) SPREAD(first), SPREAD((first) + 1), SPREAD((first) + 2), SPREAD((first) + 3)
+
+static const u64 spread_flags[] = { SPREAD_4(0), SPREAD_4(4), SPREAD_4(8), SPREAD_4(12) };
 
 static bool has_sync(u64 half)
 {
@@ -86,11 +86,34 @@ static void plain_frames(struct deformat_pass *run, const u8 *end)
 
 		if ((low | high) & EVEN_BYTES_BIT_0)
 			break;
-		store_le64(out, low | spread_flags(bits(high, 59, 56)));
-		store_le64(out + 8, high | spread_flags(bits(high, 63, 60)));
+		store_le64(out, low | spread_flags[bits(high, 59, 56)]);
+		store_le64(out + 8, high | spread_flags[bits(high, 63, 60)]);
 	}
 	run->at = at;
 	run->out = out;
+}
+
+/*
+ * A formatter repeats the current ID now and then. This handles a frame whose only ID is such a
+ * repeat, and returns false for any other.
+ */
+static bool repeat_frame(struct deformat_pass *run)
+{
+	u64 low = load_le64(run->at), high = load_le64(run->at + 8);
+	u64 ids = (low & EVEN_BYTES_BIT_0) | (high & EVEN_BYTES_BIT_0) << 1;
+	unsigned int bit = __builtin_ctzll(ids), index = bit / 8 + 8 * (bit & 1);
+	u64 before = BIT(8 * (index % 8)) - 1;
+
+	if (ids & (ids - 1) || run->at[index] != (run->state->id << 1 | ID_CHANGE))
+		return false;
+	low |= spread_flags[bits(high, 59, 56)];
+	high |= spread_flags[bits(high, 63, 60)];
+	/* The bytes after the ID move down by one. */
+	store_le64(run->out,
+		   index >= 8 ? low : (low & before) | ((low >> 8 | high << 56) & ~before));
+	store_le64(run->out + 8, index < 8 ? high >> 8 : (high & before) | (high >> 8 & ~before));
+	run->out += FLAGS_BYTE - 1;
+	return true;
 }
 
 static void whole_frames(struct deformat_pass *run, const u8 *end)
@@ -102,7 +125,8 @@ static void whole_frames(struct deformat_pass *run, const u8 *end)
 		if (end - run->at < FRAME_SIZE || has_sync(load_le64(run->at)) ||
 		    has_sync(load_le64(run->at + 8)))
 			break;
-		mixed_frame(run, run->at);
+		if (!repeat_frame(run))
+			mixed_frame(run, run->at);
 		run->at += FRAME_SIZE;
 	}
 	if (run->at != first)

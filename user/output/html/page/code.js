@@ -66,7 +66,7 @@ function followJump(event, address) {
 function targetLink(target) {
 	const times = target.count ? `${number(target.count)}× ` : "";
 
-	if (target.index === undefined)
+	if (target.index < 0)
 		return element("a", { onclick: event => followJump(event, target.address) },
 			`→ ${times}${target.address}`);
 	return functionLink(functions[target.index], `→ ${times}${functions[target.index].name}`);
@@ -79,6 +79,24 @@ function takenText({ taken, count }) {
 	return `taken ${taken && taken < count ? Math.min(Math.max(share, 0.1), 99.9).toFixed(1) : share}%`;
 }
 
+// Each row has five numbers, and two lines of text: the instruction, and a remark if it is inlined.
+function instructionsOf({ code, address }) {
+	const label = offset => (BigInt(address) + BigInt(offset)).toString(16);
+	const texts = code.texts.split("\n");
+	const rows = records(code.rows, ["offset", "count", "taken", "line", "skipped"]).map((row, i) => ({
+		...row,
+		address: label(row.offset),
+		line: row.line < 0 ? undefined : row.line,
+		text: texts[2 * i],
+		inlined: texts[2 * i + 1],
+		targets: [],
+	}));
+
+	for (const target of records(code.targets, ["row", "index", "offset", "count"]))
+		rows[target.row].targets.push({ ...target, address: label(target.offset) });
+	return rows;
+}
+
 function* instructionRows(instructions, hottest) {
 	for (const each of instructions) {
 		if (each.skipped)
@@ -86,8 +104,8 @@ function* instructionRows(instructions, hottest) {
 		if (each.inlined)
 			yield remark(each.inlined);
 		const row = listingRow(each.count, hottest, each.address, element("span", {}, each.text),
-			"taken" in each && each.count > 0 && element("span", { className: "faint" }, takenText(each)),
-			...(each.targets ?? []).map(targetLink));
+			each.taken >= 0 && each.count > 0 && element("span", { className: "faint" }, takenText(each)),
+			...each.targets.map(targetLink));
 
 		yield Object.assign(row, {
 			address: each.address,
@@ -116,7 +134,8 @@ function* sourceRows(code) {
 	}
 }
 
-function showListings(code) {
+function showListings(chosen) {
+	const code = chosen.code && { ...chosen.code, instructions: instructionsOf(chosen) };
 	const box = byId("disassembly");
 
 	byId("source-pane").hidden = !code?.file;
@@ -157,6 +176,6 @@ function showCode(timeline) {
 		showFacts(chosen, timeline);
 		showRelatives(byId("callers"), chosen.callers);
 		showRelatives(byId("callees"), chosen.callees);
-		showListings(chosen.code);
+		showListings(chosen);
 	});
 }

@@ -24,8 +24,10 @@ function fill(parent, children) {
 	parent.replaceChildren(fragment);
 }
 
-// Turns a flat array into objects with these keys.
-function records(flat, keys) {
+// Turns a string of numbers into objects with these keys.
+function records(numbers, keys) {
+	const flat = JSON.parse(`[${numbers}]`);
+
 	return Array.from({ length: flat.length / keys.length }, (_, i) => {
 		const record = {};
 

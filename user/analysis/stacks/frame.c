@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks/frame.h"
+
+struct call_node *frame_find_callee(struct call_tree *tree, struct call_node *parent,
+				    struct stack_function *function, u32 site)
+{
+	struct call_node *node = call_tree_find(tree, parent, function, site);
+
+	if (node)
+		return node;
+	call_tree_make_room(tree);
+	return call_tree_add(tree, parent, function, site);
+}
+
+void frame_note_slowest(const struct move *move, const struct frame *frame,
+			const struct frame *caller, u64 end)
+{
+	const struct stack_thread *thread = move->thread;
+	/* A goroutine's instruction count is not one interval of the thread's count. */
+	bool apart = frame->resumed && !move->stacks->timed && thread->goroutine;
+
+	frame->function->slowest = (struct slowest_call){ thread, end - frame->start + 1,
+							  apart ? thread->resumed : frame->start,
+							  end, caller ? caller->function : NULL };
+}
