@@ -13,6 +13,15 @@ threads_counted() {
 	rounds_counted "$1" $((THREADS * $2))
 }
 
+# It has a fifth of the trace of the case "threads", which is at least four times the ring.
+compressed_is_exact_and_smaller() {
+	local extra
+
+	threads_counted compressed 10
+	extra=$(($(stat -c %s "$results/compressed.ttr") - $(stat -c %s "$results/options.ttr")))
+	[ "$extra" -lt $((RING_KIB * 1024 / 4)) ]
+}
+
 ring_lapped_by_four_cpus() {
 	local mib
 
@@ -83,6 +92,7 @@ for kernel in ${KERNELS:-6.1}; do
 	check "$kernel: their trace is from four CPUs and laps the ring" ring_lapped_by_four_cpus
 	check "$kernel: no traced thread ran untraced" no_thread_ran_untraced
 	check "$kernel: timestamps, cycle counts and the return stack" options_reach_the_hardware
+	check "$kernel: a compressed capture" compressed_is_exact_and_smaller
 	check "$kernel: fork, vfork and exec at the same addresses" twins_told_apart twins
 	check "$kernel: libraries that dlopen puts at one address in turn" plugins_told_apart
 	check "$kernel: the vDSO" called clock __kernel_clock_gettime $CLOCK_CALLS

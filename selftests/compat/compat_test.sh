@@ -23,9 +23,9 @@ record_types() {
 	EOF
 }
 
-# FOUND_PROBE and HOLD are newer than these captures, and user/capture_format_test.c pins them.
+# These are newer than the captures, and unit/input/capture_format_test.c pins them.
 every_record_is_kept() {
-	diff <(sed -En '/TTR_(FOUND_PROBE|HOLD) /d; /^enum ttr_type/,/^}/s/.* = ([0-9]+),$/\1/p' "$layout") \
+	diff <(sed -En '/TTR_(FOUND_PROBE|HOLD|COMPRESSED) /d; /^enum ttr_type/,/^}/s/.* = ([0-9]+),$/\1/p' "$layout") \
 		<(record_types "selftests/compat/v$version"/*.ttr)
 }
 

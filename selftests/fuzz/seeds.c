@@ -220,6 +220,20 @@ static void put_image(const char *path, u64 offset, enum ttr_codec codec)
 /* Where `ld -N` puts the code: after the ELF header and one program header. */
 #define TEXT_OFFSET 120
 
+/* The zstd frame has one raw block, so that mutations of its record leave it valid. */
+static void put_compressed(void)
+{
+	struct __attribute__((packed)) {
+		u8 frame_and_raw_block[9];
+		struct ttr_header header;
+		struct ttr_thread thread;
+	} tail = { { 0x28, 0xb5, 0x2f, 0xfd, 0x20, 32, 1, 1, 0 },
+		   { .size = 32, .type = TTR_EXIT, .fixed_size = sizeof(tail.thread) },
+		   { TID + 1, TID + 1 } };
+
+	PUT_RECORD(TTR_COMPRESSED, ttr_compressed, &tail, sizeof(tail), 32, TTR_CODEC_ZSTD);
+}
+
 static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_framing framing)
 {
 	static const struct ttr_register regs[] = { { TTR_TRCCONFIGR, CONFIG },
@@ -243,6 +257,7 @@ static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_frami
 	PUT_RECORD(TTR_TRACE, ttr_trace, trace->at + trace->count / 2, trace->count / 2, 0, 0, TID,
 		   framing);
 	PUT_RECORD(TTR_GAP, ttr_gap, NULL, 0, 1, 16, TTR_GAP_WRAP);
+	put_compressed();
 	PUT_RECORD(TTR_END, ttr_end, NULL, 0, 0);
 	save("capture");
 }

@@ -151,6 +151,8 @@ static int prepare(struct capture *capture, struct error *err)
 	if (options->traces)
 		capture->timeline.images.inotify = capture->sideband.inotify;
 	describe(capture);
+	if (options->compress)
+		writer_compress(&capture->timeline.spool.writer);
 	if (proc_scan_initial(&capture->target, &capture->timeline, err) ||
 	    open_feeds(capture, err) || store_kernel(capture, err))
 		return -1;
@@ -324,7 +326,11 @@ int capture_run(struct capture *capture, struct capture_summary *summary, struct
 {
 	const struct timeline *timeline = &capture->timeline;
 
-	if (record_feeds(capture, err) || complete_file(capture, err))
+	if (record_feeds(capture, err)) {
+		writer_flush_all(&capture->timeline.spool.writer);
+		return -1;
+	}
+	if (complete_file(capture, err))
 		return -1;
 	if (timeline->survivors)
 		notify(capture->options->notice,

@@ -13,6 +13,7 @@ struct capture_options {
 	bool traces;   /* trace is recorded, so modified code must be detected */
 	bool kernel;   /* store the kernel's code and symbols too */
 	bool lossless; /* pause the target rather than lose trace */
+	bool compress;
 	/* The feeds are opened in order. An entry with no @open is skipped. */
 	struct capture_feed {
 		feed_open_fn *open;

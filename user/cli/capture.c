@@ -20,6 +20,7 @@ enum {
 	OPTION_CYCLES,
 	OPTION_RETURN_STACK,
 	OPTION_TRIGGER,
+	OPTION_COMPRESS,
 };
 
 struct capture_request {
@@ -71,6 +72,9 @@ static void take_option(struct capture_request *request, int option)
 		break;
 	case OPTION_RETURN_STACK:
 		trace->return_stack = true;
+		break;
+	case OPTION_COMPRESS:
+		request->capture.compress = true;
 		break;
 	case OPTION_TRIGGER:
 		if (triggers_add(&request->recorder.triggers, optarg, &err))
@@ -136,6 +140,7 @@ static void parse(int argc, char **argv, struct capture_request *request)
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
 		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
+		{ "compress", no_argument, NULL, OPTION_COMPRESS },
 		SAMPLING_OPTIONS,
 		TARGET_OPTIONS,
 	};

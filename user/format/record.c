@@ -19,18 +19,35 @@ struct record *record_copy(const struct record *record)
 	return copy;
 }
 
+struct record record_of(const struct ttr_header *header, const u8 *body)
+{
+	return (struct record){
+		.type = header->type,
+		.time = header->time,
+		.fixed = body,
+		.fixed_size = header->fixed_size,
+		.tail = body + header->fixed_size,
+		.tail_size = header->size - sizeof(*header) - header->fixed_size,
+	};
+}
+
+struct ttr_header record_bare_header(const struct record *record)
+{
+	return (struct ttr_header){
+		.size = sizeof(struct ttr_header) + record->fixed_size + record->tail_size,
+		.type = record->type,
+		.fixed_size = record->fixed_size,
+		.time = record->time,
+	};
+}
+
 /*
  * Each part's hash seeds the next, so the parts need not be adjacent in memory. The first seed is
  * the offset, which catches a whole record that was dropped, repeated or moved.
  */
 struct ttr_header record_header(const struct record *record, u64 offset)
 {
-	struct ttr_header header = {
-		.size = sizeof(header) + record->fixed_size + record->tail_size,
-		.type = record->type,
-		.fixed_size = record->fixed_size,
-		.time = record->time,
-	};
+	struct ttr_header header = record_bare_header(record);
 	size_t skip = sizeof(header.checksum);
 	u64 hash = XXH3_64bits_withSeed((u8 *)&header + skip, sizeof(header) - skip, offset);
 

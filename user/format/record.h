@@ -24,8 +24,18 @@ struct record {
 /* Copies the record and both its parts into one allocation, which the caller frees. */
 struct record *record_copy(const struct record *record);
 
+/* Returns the header for @record, with a checksum of zero. */
+struct ttr_header record_bare_header(const struct record *record);
 /* Returns the header, with its checksum, for @record at @offset in the file. */
 struct ttr_header record_header(const struct record *record, u64 offset);
+/* Whether @header is possible for a record of at most @room bytes. */
+static inline bool record_fits(const struct ttr_header *header, size_t room)
+{
+	return header->size <= room && header->size >= sizeof(*header) + header->fixed_size;
+}
+
+/* Returns the record of @header, whose other parts are at @body. */
+struct record record_of(const struct ttr_header *header, const u8 *body);
 /* The start of a file of @version. */
 struct ttr_file_header record_file_header(u32 version);
 

@@ -14,7 +14,7 @@ _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "these structures are the file's
 #define TTR_VERSION 1
 
 #define TTR_RECORD_MAX MIB
-#define TTR_PIECE_MAX MIB /* the most uncompressed image data in one record */
+#define TTR_PIECE_MAX MIB /* the most that one record may unpack to */
 #define TTR_BUILD_ID_MAX 64
 #define TTR_PROBES_MAX 65536
 
@@ -55,6 +55,7 @@ enum ttr_type {
 	TTR_PROBE = 21,
 	TTR_FOUND_PROBE = 22,
 	TTR_HOLD = 23,
+	TTR_COMPRESSED = 24,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
 };
@@ -186,6 +187,19 @@ struct ttr_image_data {
 	u32 codec;
 	u32 reserved;
 };
+
+/* The tail is @size bytes of other records, encoded with @codec. Their checksums are zero. */
+struct ttr_compressed {
+	u32 size;
+	u32 codec;
+};
+
+/* Images are compressed already, and END must be readable from the end of the file. */
+static inline bool ttr_may_be_compressed(u16 type)
+{
+	type &= ~TTR_REQUIRED;
+	return type != TTR_IMAGE_DATA && type != TTR_END && type != TTR_COMPRESSED;
+}
 
 enum ttr_image_state {
 	TTR_IMAGE_WHOLE = 1,

@@ -3,6 +3,8 @@
 #ifndef FORMAT_WRITER_H
 #define FORMAT_WRITER_H
 
+#include <zstd.h>
+
 #include "base/vec.h"
 #include "format/record.h"
 
@@ -11,13 +13,22 @@ struct writer {
 	int error;  /* the errno of the first write that failed; nothing is written after it */
 	u64 offset; /* of the next record */
 	VEC(u8) buffer;
+
+	ZSTD_CCtx *zstd;	 /* NULL unless records are compressed */
+	VEC(u8) pending, packed; /* records that are waiting for that; and room for the result */
+	u64 pending_since;
 };
 
 /* Starts the file with its header. The caller keeps ownership of @fd. */
 void writer_init(struct writer *writer, int fd);
+/* From now on, records are gathered into TTR_COMPRESSED records. */
+void writer_compress(struct writer *writer);
 /* Small records are buffered until a flush. A large tail is written at once, without a copy. */
 void writer_put(struct writer *writer, const struct record *record);
+/* Records that are waiting to be compressed stay for up to a second, or until END is written. */
 void writer_flush(struct writer *writer);
+/* Writes those records too. */
+void writer_flush_all(struct writer *writer);
 void writer_free(struct writer *writer);
 
 #endif

@@ -8,6 +8,9 @@
 /* A reader's machine remembers every change, for decoder threads that lag behind. */
 #define CHANGES_MAX (1U << 24)
 #define IMAGES_MAX 262144
+/* Compressed records can ask for far more memory than they take up. */
+#define SIZE_FREE (256 * MIB)
+#define EXPANSION_MAX 256
 /* A thread's last trace follows its exit, so trimming keeps this many of the latest. */
 #define EXITS_KEPT 1024
 
@@ -280,8 +283,10 @@ bool machine_trim(struct machine *machine)
 	return true;
 }
 
-int machine_check(const struct machine *machine, struct error *err)
+int machine_check(const struct machine *machine, u64 input_size, struct error *err)
 {
+	if (machine_size(machine) > SIZE_FREE + input_size * EXPANSION_MAX)
+		return fail_limit(err, EXPANSION_MAX, "times its size in threads and mappings");
 	if (machine->epoch > CHANGES_MAX)
 		return fail_limit(err, CHANGES_MAX, "changes to threads and mappings");
 	return machine->images.count > IMAGES_MAX ? fail_limit(err, IMAGES_MAX, "images") : 0;

@@ -92,8 +92,8 @@ void machine_end_threads(struct machine *machine, s32 pid);
  * That invalidates every pointer to a thread, a process or a space.
  */
 bool machine_trim(struct machine *machine);
-/* Fails once it has been told more than its limits allow. */
-int machine_check(const struct machine *machine, struct error *err);
+/* Fails once it has been told more than its limits allow for an input of @input_size bytes. */
+int machine_check(const struct machine *machine, u64 input_size, struct error *err);
 /* The memory that its threads and address spaces take. */
 size_t machine_size(const struct machine *machine);
 

@@ -7,6 +7,7 @@
 insmod /tracetool.ko || exit
 capture threads --buffer-size 256K -- ./workload threads 50
 capture options --timestamps --cycles --return-stack -- ./workload threads 2
+capture compressed --compress -- ./workload threads 10
 capture replaced -- ./workload plugins ./plugin_a.so ./plugin_b.so ./plugin_a.so
 capture clock -- ./workload clock
 

@@ -3,6 +3,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "analysis/pass.h"
+#include "decode/demux.h"
 #include "format/writer.h"
 #include "support/capture_file.h"
 
@@ -137,6 +139,87 @@ TEST_F(file, gives_back_what_was_written)
 	EXPECT_TRUE(item.gap.cpu == 2 && item.gap.bytes == 4096);
 	EXPECT_TRUE(item.gap.time_start == 400 && item.gap.time_end == 500);
 	input_close(input);
+}
+
+TEST_F(file, compressed_records_read_the_same)
+{
+	u64 ends[ARRAY_SIZE(sample_lines)];
+
+	writer_compress(&self->writer);
+	put_sample(&self->writer, ends);
+	EXPECT_STREQ(sample_story(ends, UINT64_MAX, ""), capture_file_story(self->writer.fd));
+}
+
+/* A compressed record that holds one of @type, with @size in its header. */
+static const char *story_of_compressed(u16 type, u32 size, struct ttr_compressed fixed)
+{
+	struct {
+		struct ttr_header header;
+		struct ttr_gap gap;
+	} inner = { { 0, size, type, sizeof(inner.gap), 0 }, { .reason = TTR_GAP_WRAP } };
+	struct writer writer;
+	const char *story;
+	char packed[128];
+
+	writer_init(&writer, capture_file_new());
+	PUT(&writer, TTR_REQUIRED | 24, &fixed, .tail = packed,
+	    .tail_size = ZSTD_compress(packed, sizeof(packed), &inner, sizeof(inner), 1));
+	story = finish(&writer);
+	close(writer.fd);
+	writer_free(&writer);
+	return story;
+}
+
+TEST(a_compressed_record_is_checked)
+{
+	const struct ttr_compressed right = { 56, 1 };
+
+	EXPECT_STREQ("gap wrap\n", story_of_compressed(TTR_GAP, 56, right));
+	EXPECT_STREQ("gap damaged\n", story_of_compressed(TTR_GAP, 57, right));
+	EXPECT_STREQ("gap damaged\n", story_of_compressed(TTR_GAP, 0, right));
+	EXPECT_STREQ("gap damaged\n", story_of_compressed(TTR_END, 56, right));
+	EXPECT_STREQ("gap damaged\n", story_of_compressed(TTR_COMPRESSED, 56, right));
+	for (u32 size = 0; size < 2 * TTR_PIECE_MAX; size = 2 * size + 1)
+		EXPECT_STREQ("gap damaged\n",
+			     story_of_compressed(TTR_GAP, 56, (struct ttr_compressed){ size, 1 }));
+	EXPECT_STREQ(
+		"error: it has compression method 2, which this tracetool does not know: use a newer one\n",
+		story_of_compressed(TTR_GAP, 56, (struct ttr_compressed){ 56, 2 }));
+}
+
+static void check_piece(void *next, const struct piece *piece)
+{
+	for (size_t at = 0; at < piece->size; at += sizeof(u64))
+		*(u64 *)next += load_le64(piece->data + at) == *(u64 *)next;
+}
+
+TEST_F(file, threads_unpack_records_in_order)
+{
+	static const struct decode_options options = { .threads = 4 };
+	struct losses losses = { 0 };
+	u64 written = 0, read = 0;
+	struct pass pass = { .options = &options, .losses = &losses };
+	struct error err;
+
+	writer_compress(&self->writer);
+	PUT(&self->writer, TTR_SOURCE, FIXED(source, .protocol = TTR_PROTOCOL_ETE));
+	while (written < 2 * MIB) {
+		u64 numbers[1000];
+
+		for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+			numbers[i] = written++;
+		PUT(&self->writer, TTR_TRACE, FIXED(trace, .tid = PID), .tail = numbers,
+		    .tail_size = sizeof(numbers));
+	}
+	PUT(&self->writer, TTR_END, FIXED(end, 0));
+	writer_flush(&self->writer);
+	EXPECT_LT(self->writer.offset, written * sizeof(u64) / 2);
+	pass.input = capture_file_open(self->writer.fd, &err);
+	pass_add(&pass, (struct analysis){ .context = &read, .take_piece = check_piece });
+	EXPECT_EQ(0, pass_run(&pass, &err));
+	EXPECT_EQ(written, read);
+	losses_free(&losses);
+	input_close(pass.input);
 }
 
 TEST_F(file, reads_from_a_pipe)
@@ -318,6 +401,7 @@ TEST(has_the_specified_sizes)
 	EXPECT_EQ(32, sizeof(struct ttr_map));
 	EXPECT_EQ(16, sizeof(struct ttr_fork));
 	EXPECT_EQ(16, sizeof(struct ttr_switch));
+	EXPECT_EQ(8, sizeof(struct ttr_compressed));
 }
 
 TEST_F(file, gap_reasons_have_the_numbers_of_the_specification)

@@ -210,6 +210,17 @@ CASE(images_are_counted)
 	EXPECT_RUN(1, "limit of 262144 images", "report");
 }
 
+CASE(compressed_mappings_take_only_so_much_memory)
+{
+	writer_put(&capture, &(struct record){ TTR_IMAGE });
+	PUT(TTR_IMAGE_END, FIXED(image_end, 0, TTR_IMAGE_NO_FILE));
+	writer_compress(&capture);
+	for (u64 i = 0; i < 1000000; i++)
+		PUT(TTR_MAP, FIXED(map, i % 1000 * MIB, i % 1000 * MIB + KIB, 0, PID, 0));
+	writer_flush_all(&capture);
+	EXPECT_RUN(1, "limit of 256 times its size in threads and mappings", "report");
+}
+
 CASE(a_function_ends_where_its_capture_does)
 {
 	const u64 size = 512 * MIB;

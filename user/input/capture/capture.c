@@ -365,12 +365,13 @@ static enum capture_result advance(struct input *input, struct input_item *item,
 {
 	struct capture_reader *reader = input->reader;
 	struct record record;
-	enum capture_result result = capture_stream_next(&reader->stream, &record, err);
+	enum capture_result result =
+		capture_stream_next(&reader->stream, input->executor, &record, err);
 
-	input->done = reader->stream.offset;
+	input->done = capture_stream_position(&reader->stream);
 	if (reader->has_end && result != CAPTURE_EOF && result != CAPTURE_FAILED)
 		return CAPTURE_DAMAGED;
-	if (machine_check(input->machine, err))
+	if (machine_check(input->machine, input->done, err))
 		return CAPTURE_FAILED;
 	return result ? result : read_record(input, &record, item, err);
 }

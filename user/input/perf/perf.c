@@ -15,8 +15,6 @@
 #include "input/perf/tasks.h"
 
 #define QUEUE_MAX 4096
-#define MACHINE_SIZE_FREE (256 * MIB)
-#define MACHINE_EXPANSION_MAX 256
 /* What Linux puts over the first frame of a sink that wrapped. */
 #define BARRIER "\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
 #define BARRIER_SIZE (sizeof(BARRIER) - 1)
@@ -100,15 +98,9 @@ static int files_open(struct perf *perf, struct input *input, struct error *err)
 	return perf->file.fd < 0 ? -1 : perf_file_open(&perf->file, perf->file.fd, err);
 }
 
-/* Compressed records can ask for far more memory than they take up. */
 static int check_limits(const struct perf *perf, struct error *err)
 {
-	const struct machine *machine = perf->search.machine;
-
-	if (machine_size(machine) > MACHINE_SIZE_FREE + perf->file.size * MACHINE_EXPANSION_MAX)
-		return fail_limit(err, MACHINE_EXPANSION_MAX,
-				  "times its size in threads and mappings");
-	return machine_check(machine, err);
+	return machine_check(perf->search.machine, perf->file.size, err);
 }
 
 /* simpleperf keeps the mappings from before a system-wide recording in a section of their own. */
