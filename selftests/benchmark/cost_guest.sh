@@ -20,6 +20,7 @@ under() {
 	case $tool in
 	none) "$@" ;;
 	tracetool) tracetool capture -o $FILE -- "$@" ;;
+	compressed) tracetool capture --compress -o $FILE -- "$@" ;;
 	perf) perf record -e cs_etm//u -o $FILE -- "$@" ;;
 	esac
 }
@@ -65,6 +66,8 @@ mkfifo /tmp/ping /tmp/pong
 measure_all none
 insmod /tracetool.ko
 measure_all tracetool
+tool=compressed
+measure calls 1000000 9000000
 rmmod tracetool
 for module in configfs coresight coresight-funnel coresight-replicator coresight-tmc coresight-etm4x; do
 	insmod "/modules/$module.ko"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * usage: lengthen CAPTURE OUTPUT BYTES
+ * usage: lengthen CAPTURE OUTPUT BYTES [compress]
  *
  * Writes a capture with at least BYTES of trace, and prints its bytes of trace and of images.
  * Each run of TRACE and SWITCH records is repeated where it stands, so that it meets the same
@@ -32,16 +32,9 @@ static records_t records_split(const struct image *file)
 		if (file->size - at < sizeof(header))
 			errx(1, "%s is cut short", file->name);
 		memcpy(&header, file->data + at, sizeof(header));
-		if (header.size < sizeof(header) + header.fixed_size ||
-		    header.size > file->size - at)
+		if (!record_fits(&header, file->size - at))
 			errx(1, "%s is not a whole capture", file->name);
-		vec_push(&records, (struct record){ .type = header.type,
-						    .time = header.time,
-						    .fixed = fixed,
-						    .fixed_size = header.fixed_size,
-						    .tail = fixed + header.fixed_size,
-						    .tail_size = header.size - sizeof(header) -
-								 header.fixed_size });
+		vec_push(&records, record_of(&header, fixed));
 	}
 	return records;
 }
@@ -90,8 +83,8 @@ int main(int argc, char **argv)
 	u64 times;
 	int fd;
 
-	if (argc != 4)
-		errx(2, "usage: lengthen CAPTURE OUTPUT BYTES");
+	if (argc != 4 && argc != 5)
+		errx(2, "usage: lengthen CAPTURE OUTPUT BYTES [compress]");
 	file = image_new(argv[1]);
 	if (image_load(file, argv[1], &error))
 		errx(1, "%s", error.text);
@@ -105,6 +98,8 @@ int main(int argc, char **argv)
 	if (fd < 0)
 		err(1, "cannot create %s", argv[2]);
 	writer_init(&writer, fd);
+	if (argv[4])
+		writer_compress(&writer);
 	records_write(&records, &writer, times);
 	if (writer.error)
 		errx(1, "cannot write %s: %s", argv[2], strerror(writer.error));

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from peers import Peer
 from perf_prefix import write_prefix
 from process import Command, Failure, lines, numbers, output
 
@@ -32,6 +33,7 @@ class Recording:
         self.name = name
         self.tool = build / "tracetool"
         self.helpers = build / "selftests/benchmark"
+        self.counter = self.helpers / "opencsd_count"
         self.scratch = scratch
         made = subprocess.run([HERE / "record", name], stdout=subprocess.PIPE, text=True)
         if made.returncode:
@@ -39,7 +41,7 @@ class Recording:
         self.directory = Path(made.stdout.rstrip("\n"))
         self.trace = self.directory / "trace"
         self.symfs = self.directory / "symfs"
-        self.perf_prefixes: dict[int, tuple[Path, int]] = {}
+        self.perf_prefixes: dict[tuple[Peer, int], int] = {}
 
     def ours(self, *arguments: str, threads: int = 1) -> Command:
         return [self.tool, *arguments, "--threads", str(threads), "--symfs", self.symfs, self.trace]
@@ -47,11 +49,8 @@ class Recording:
     def profile(self, threads: int = 1) -> Command:
         return self.ours("export", "--format", "blocks", "-o", "-", threads=threads)
 
-    def opencsd(self) -> Command:
-        return [self.helpers / "opencsd_count", self.trace, self.symfs]
-
-    def perf(self, arguments: list[str], file: Path) -> Command:
-        return ["perf", *arguments, "--force", "--symfs", self.symfs, "--input", file]
+    def perf(self, peer: Peer, arguments: list[str], file: Path) -> Command:
+        return peer.command(*arguments, "--force", "--symfs", self.symfs, "--input", file)
 
     @cached_property
     def totals(self) -> list[int]:
@@ -61,7 +60,7 @@ class Recording:
         kept = self.directory / f"totals-{hashlib.sha256(peer.encode()).hexdigest()[:16]}"
         if not kept.exists():
             fresh = kept.with_suffix(".new")
-            fresh.write_text(output(self.opencsd()))
+            fresh.write_text(output([self.counter, self.trace, self.symfs]))
             fresh.replace(kept)
         return [int(word) for word in kept.read_text().split()]
 
@@ -73,21 +72,21 @@ class Recording:
     def instructions(self) -> int:
         return self.totals[1]
 
-    def opencsd_prefix(self, size: int) -> Prefix:
-        command = [*self.opencsd(), str(size)]
+    def opencsd_prefix(self, peer: Peer, size: int) -> Prefix:
+        command = peer.command(self.trace, self.symfs, str(size))
         return Prefix(command, numbers(command)[1])
 
-    def perf_prefix(self, arguments: list[str], size: int) -> Prefix:
-        if size not in self.perf_prefixes:
-            file = self.scratch / f"{self.name}-{size}.data"
+    def perf_prefix(self, arguments: list[str], peer: Peer, size: int) -> Prefix:
+        file = self.scratch / f"{self.name}-{size}.data"
+        if not file.exists():
             write_prefix(self.trace, file, size)
-            text = output(self.perf(["report", "--stdio", "--itrace=i1i"], file))
+        if (peer, size) not in self.perf_prefixes:
+            text = output(self.perf(peer, ["report", "--stdio", "--itrace=i1i"], file))
             count = re.search(r"'instructions.*\n# Event count \(approx\.\): (\d+)", text)
             if not count:
-                raise Failure("perf decoded no instruction")
-            self.perf_prefixes[size] = file, int(count[1])
-        file, instructions = self.perf_prefixes[size]
-        return Prefix(self.perf(arguments, file), instructions)
+                raise Failure("it decoded no instruction")
+            self.perf_prefixes[peer, size] = int(count[1])
+        return Prefix(self.perf(peer, arguments, file), self.perf_prefixes[peer, size])
 
     def check_totals(self, reported: int) -> None:
         blocks = (line.split() for line in lines(self.profile()))
