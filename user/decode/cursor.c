@@ -150,7 +150,7 @@ static void load_entry(struct cursor *cursor, struct pool *pool, const struct lo
 	*event = (struct event){
 		.kind = entry->kind, .track = track, .number = entry->number, .value = entry->value
 	};
-	cursor->keeps_turn = cursor->runs && BIT(entry->kind) & WITHIN_A_THREAD;
+	cursor->keeps_turn = cursor->coarse && BIT(entry->kind) & WITHIN_A_THREAD;
 	switch (event->kind) {
 	case EVENT_PATHS:
 		event->paths = cursor->job->cache->paths;
@@ -163,7 +163,7 @@ static void load_entry(struct cursor *cursor, struct pool *pool, const struct lo
 		if (cursor->runs && !entry->flag) {
 			event->kind = EVENT_RUN;
 			event->block = entry->block;
-			cursor->keeps_turn = !block_loads_sp(entry->block);
+			cursor->keeps_turn &= !block_loads_sp(entry->block);
 			if (cursor->timed)
 				pass_entry(cursor, pool, entry);
 			break;

@@ -25,7 +25,8 @@ struct cursor {
 	const path_ref *paths;			     /* those of the next entry that has any */
 	struct log_entry run; /* the ranges of the current run that are still to be loaded */
 
-	bool runs; /* deliver a run as one EVENT_RUN */
+	bool runs;   /* deliver a run as one EVENT_RUN */
+	bool coarse; /* it may keep its turn, since the order among sources is not shown */
 	bool timed;
 	bool continuous; /* trace has not stopped since the last timestamp */
 	struct interval interval;

@@ -22,7 +22,8 @@ struct decode_options {
 	 * a thread or a coroutine can move between them.
 	 */
 	bool runs;
-	bool runs_untimed_only; /* sources with timestamps still give single ranges */
+	bool runs_untimed_only; /* but only without timestamps, and with the turns of single ranges
+				 */
 	bool sideband;		/* send samples and context switches too */
 	/* Receives execution counts, in no particular order, and from one thread at a time. */
 	const struct count_sink *sink;

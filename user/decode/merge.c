@@ -114,6 +114,7 @@ static struct cursor *cursor_of(struct decoder *decoder, const struct stream *st
 			.runs = options->runs && !(timed && options->runs_untimed_only) &&
 				!decoder->pipeline.input->probed,
 		};
+	entry->cursor.coarse = entry->cursor.runs && !options->runs_untimed_only;
 	return &entry->cursor;
 }
 
