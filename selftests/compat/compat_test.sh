@@ -41,12 +41,23 @@ has_the_calls_of_the_source() {
 		.functions[] | select(.name == $name).calls] | join(" ")')" '2 9 6'
 }
 
-# Keys may be added. None may go, or change its value.
+# Keys may be added. None may go, or change its value. But the first release rounded the times of
+# calls twice, so they may be a tick of 16 ns from the right ones, which the next test checks.
 reports_as_released() {
 	"$TRACETOOL" report --json "$kept/$1.ttr" >"$scratch/now.json"
 	# shellcheck disable=SC2016 # jq's variables
 	omits . jq -c --slurpfile now "$scratch/now.json" 'tostream | select(length == 2) |
-		. as [$path, $value] | select($now[0] | getpath($path) != $value)' "$kept/$1.json"
+		. as [$path, $value] | ($now[0] | getpath($path)) as $new | select($new != $value) |
+		select($path[2] != "duration" or $value < 1000 or ($new - $value | fabs) > 16)' "$kept/$1.json"
+}
+
+slowest_call_is_as_listed() {
+	"$TRACETOOL" decode "$kept/ete.ttr" | awk '{ time = $4; gsub(/[~.]/, "", time) }
+		$NF == "two_in_three+0x0" { start = time }
+		$3 == "return" && $8 ~ /^two_in_three/ { print time - start, start }' |
+		sort -k 1,1n -k 2,2nr >"$scratch/calls"
+	equal "$(report ete '.functions[0].duration | "\(.max) \(.slowest.start)"')" \
+		"$(tail -n 1 "$scratch/calls")"
 }
 
 crash_is_placed() {
@@ -73,6 +84,7 @@ for ((number = 1; number <= version; number++)); do
 	for name in etm ete crash samples gap; do
 		check "v$number: $name reports as it was released" reports_as_released $name
 	done
+	check "v$number: a duration agrees with the listing's times" slowest_call_is_as_listed
 	check "v$number: a flight recording has its crash" crash_is_placed
 	check "v$number: a sample for each page touched" samples_are_placed
 	check "v$number: a sink's error is a gap" gap_is_reported

@@ -98,7 +98,7 @@ static u32 transition_number(struct stacks *stacks, const struct block *block, e
 	transition = &effects->transitions[entry->number];
 	*transition = (struct transition){
 		.resume = block_end(block),
-		.to = { to->address, to->low, to->high, to->bias },
+		.to = { to->address, to->low, to->high, to->bias, NULL },
 		.step = step,
 		.named = place_has_symbol(to),
 		.within = neighbour && from->low == to->low,

@@ -97,7 +97,7 @@ static void take_slices(void *context, const struct slice *slices, size_t count)
 	for (const struct slice *slice = slices + count; slice-- > slices;) {
 		bool brief = slice->end - slice->start < overview->resolution;
 		bool keep = (slice->thread != thread) | (slice->level <= level) | slice->cut;
-		s64 new_level = brief & !slice->cut ? slice->level : INT64_MAX;
+		s64 new_level = (brief & !slice->cut) ? slice->level : INT64_MAX;
 
 		kept[kept_count] = slice;
 		kept_count += keep;
