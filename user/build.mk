@@ -19,8 +19,8 @@ have = $(and $(TRIPLE),$(shell echo '$(hash)if __has_include(<$1>)@y@$(hash)endi
 	$(CC) $(SYSROOT_FLAGS) $(LLVM_FLAGS) $(CPPFLAGS) -E -P -x c -))
 
 # Capturing needs these libraries alone. xxHash is used as a header.
-LIBS := -lmnl -lzstd -lelf -lm
-MISSING := $(foreach h,libmnl/libmnl.h zstd.h libelf.h xxhash.h,$(if $(call have,$h),,$h))
+LIBS := -lmnl -lzstd -lelf -lz -lm
+MISSING := $(foreach h,libmnl/libmnl.h zstd.h libelf.h zlib.h xxhash.h,$(if $(call have,$h),,$h))
 
 # $(call optional,NAME,HEADER,LIBRARIES) defines HAVE_NAME as 1 or 0, unless the command line has.
 # One without LIBRARIES is loaded when it is needed, which a static program cannot do.
@@ -33,6 +33,8 @@ $(eval $(call optional,JANSSON,jansson.h,-ljansson))
 $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty))
 # These are large, so they are loaded by the commands that need them and not at start-up.
 $(eval $(call optional,LIBDW,elfutils/libdw.h,))
+$(eval $(call optional,DEBUGINFOD,elfutils/debuginfod.h,))
+$(eval $(call optional,LZMA,lzma.h,))
 $(eval $(call optional,LLVM,$(if $(LLVM_LIBRARY),llvm-c/Disassembler.h,no-llvm),))
 $(eval $(call optional,OPENCSD,opencsd/c_api/opencsd_c_api.h,))
 $(eval $(call optional,PFM,perfmon/pfmlib.h,))

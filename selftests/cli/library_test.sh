@@ -53,7 +53,7 @@ counters_need_one_library() {
 the_archive_hides_its_names() {
 	echo 'int input_open, table_get, error_format;' >"$scratch/clash.c"
 	cc -std=c99 -pedantic "${strict[@]}" -o "$scratch/trace" docs/examples/trace.c \
-		"$scratch/clash.c" "$build/libtracetool.a" -lzstd -lelf -liberty
+		"$scratch/clash.c" "$build/libtracetool.a" -lzstd -lelf -lz -liberty
 	refuses 1 'Makefile is not a trace' "$scratch/trace" Makefile
 	"$scratch/trace" selftests/compat/v1/etm.ttr >"$scratch/calls"
 	equal "$(grep -c 'calls leaf$' "$scratch/calls")" 6

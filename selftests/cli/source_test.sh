@@ -132,8 +132,8 @@ debug_files() {
 another_build() {
 	"$a64-gcc" -O1 -g -nostdlib -e entry -o other src/sum.c
 	omits . frames split/stripped --debug other
-	refuses 0 'no source lines: .* of build [0-9a-f]{40}$' \
-		"$TRACETOOL" annotate split/stripped --debug other
+	refuses 0 '--debug other is not used' "$TRACETOOL" annotate split/stripped --debug other
+	grep -E 'no source lines: .* of build [0-9a-f]{40}$' stderr
 	refuses 2 '--debug absent: No such file' "$TRACETOOL" annotate program --debug absent
 }
 

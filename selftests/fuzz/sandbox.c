@@ -101,6 +101,7 @@ int LLVMFuzzerInitialize(int *argc __maybe_unused, char ***argv __maybe_unused)
 	atexit(scratch_leave);
 	scratch_fd = open(".", O_PATH | O_CLOEXEC);
 	setenv("HOME", ".", true);
+	unsetenv("DEBUGINFOD_URLS");
 	return fchdir(outside_fd);
 }
 

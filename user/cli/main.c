@@ -53,6 +53,8 @@ static int show_version(void)
 		{ HAVE_JANSSON, "JSON output", "libjansson-dev" },
 		{ HAVE_LIBIBERTY, "demangled names", "libiberty-dev" },
 		{ HAVE_LIBDW, "source lines", "libdw-dev" },
+		{ HAVE_DEBUGINFOD, "debuginfod", "libdebuginfod-dev" },
+		{ HAVE_LZMA, "MiniDebugInfo", "liblzma-dev" },
 		{ HAVE_LLVM, "instruction text", "llvm-dev" },
 		{ HAVE_OPENCSD, "ETMv3 and PTM", "libopencsd-dev" },
 		{ HAVE_PFM, "processors' events", "libpfm4-dev" },

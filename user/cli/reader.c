@@ -98,6 +98,9 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 			"--reg, --image and the framing describe a raw dump, which needs --protocol or --core");
 	if (option == -1 && input_check_options(input, &err))
 		cli_usage("%s", err.text);
+	if (option == -1 && reader->search.debug.count)
+		reader->search.usage =
+			xcalloc(reader->search.debug.count, sizeof(*reader->search.usage));
 	return option;
 }
 
@@ -160,6 +163,21 @@ static void warn_of_gaps(const char *subject, const struct losses *losses)
 	}
 }
 
+/* A command that @failed may have stopped before it needed them. */
+static void warn_of_unused(const struct debug_search *search, bool failed)
+{
+	for (size_t i = 0; i < search->debug.count; i++) {
+		const struct debug_usage *usage = &search->usage[i];
+		bool needed = usage->outcome != OUTCOME_NOT_NEEDED;
+
+		if (usage->outcome != OUTCOME_USED && (needed || !failed))
+			notify(cli_notice, "warning: --debug %s is not used: %s",
+			       search->debug.at[i],
+			       needed ? usage->why.text :
+					"no file needed it for this command's output");
+	}
+}
+
 static int conclude(const struct reader *reader, int ret, bool decoded, const struct error *err)
 {
 	const struct losses *losses = &reader->results.losses;
@@ -169,6 +187,7 @@ static int conclude(const struct reader *reader, int ret, bool decoded, const st
 	fflush(stdout);
 	if (!reader->losses_shown || !isatty(STDOUT_FILENO))
 		warn_of_gaps("warning", losses);
+	warn_of_unused(&reader->search, ret);
 	if (ret)
 		return cli_fail(err);
 	if (!decoded) {
@@ -208,6 +227,7 @@ int reader_finish(struct reader *reader, int ret, bool decoded, const struct err
 	reader_close(reader);
 	selection_free(&reader->selection);
 	vec_free(&reader->search.debug);
+	free(reader->search.usage);
 	vec_free(&reader->search.sources);
 	vec_free(&reader->input_options.regs);
 	vec_free(&reader->input_options.images);

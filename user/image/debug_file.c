@@ -2,6 +2,8 @@
 #include "image/debug_file.h"
 
 #include "base/file.h"
+#include "image/debug_match.h"
+#include "image/debuginfod.h"
 #include "image/elf.h"
 
 #define SYSTEM_DEBUG "/usr/lib/debug"
@@ -13,8 +15,14 @@ struct debug_lookup {
 	struct image *best;
 	enum debug_level level;
 	notice_fn *notice;
-	debug_part_fn *fits; /* if set, replaces the test of @id and @level */
+	struct debug_identity identity;
+	debug_part_fn *fits; /* if set, replaces the test of @identity and @level */
 	const void *wanted;
+	const char *given;	   /* the user's path that is being tried, or NULL */
+	struct debug_usage *usage; /* of @given, or NULL */
+	struct debug_usage *best_usage;
+	bool best_is_unsure;
+	struct error stale; /* why the file that .gnu_debuglink names was refused; or empty */
 };
 
 static bool has_section(const struct image *image, Elf *elf, const char *name)
@@ -62,20 +70,53 @@ enum debug_level debug_level(const struct image *image)
 	return level;
 }
 
-static bool is_better(const struct debug_lookup *lookup, const struct image *image)
+static bool has_linked_name(const struct debug_lookup *lookup, const struct image *file)
 {
-	struct build_id id = image_build_id(image);
+	return !strcmp(basename(file->name), lookup->identity.link);
+}
+
+/* A file that the user names is tried for every image, but is meant for one of a similar name. */
+static void note_mismatch(struct debug_lookup *lookup, const struct image *file, const char *why)
+{
+	bool itself = lookup->given && !strcmp(file->name, lookup->given);
+	const char *name = basename(lookup->name);
+
+	if (itself && !has_linked_name(lookup, file) &&
+	    strncmp(basename(file->name), name, strlen(name)) != 0)
+		debug_usage_note(lookup->usage, OUTCOME_UNRELATED,
+				 "it fits no file that needed one: it %s", why);
+	else
+		debug_usage_note(lookup->usage, OUTCOME_REFUSED, "%s %s",
+				 itself ? "it" : file->name, why);
+	if (!lookup->given && has_linked_name(lookup, file) && debug_level(file) > lookup->level)
+		error_format(&lookup->stale, "%s is not used: it %s", file->name, why);
+}
+
+static bool is_better(struct debug_lookup *lookup, const struct image *file)
+{
 	Elf *elf __free(elf) = NULL;
-	struct error err;
+	enum debug_match match;
+	struct error err, why;
 
 	if (lookup->fits)
-		return lookup->fits(image, lookup->wanted);
-	if (!build_id_equal(&id, lookup->id))
-		return false;
-	elf = elf_open(image, &err);
-	if (!elf)
-		notify(lookup->notice, "leaving out a debug file: %s", err.text);
-	return debug_level(image) > lookup->level;
+		return lookup->fits(file, lookup->wanted);
+	elf = elf_open(file, &err);
+	match = debug_match(&lookup->identity, file, lookup->given, &why);
+	if (!elf) {
+		debug_usage_note(lookup->usage, OUTCOME_REFUSED, "%s", err.text);
+		if (match && !lookup->usage)
+			notify(lookup->notice, "leaving out a debug file: %s", err.text);
+	} else if (!match) {
+		note_mismatch(lookup, file, why.text);
+	} else if (debug_level(file) <= lookup->level) {
+		debug_usage_note(lookup->usage, OUTCOME_REFUSED,
+				 "%s adds no symbols or source lines to %s", file->name,
+				 lookup->name);
+	} else {
+		lookup->best_is_unsure = match == MATCH_LAYOUT;
+		return true;
+	}
+	return false;
 }
 
 static void try_file(struct debug_lookup *lookup, const char *path)
@@ -84,7 +125,10 @@ static void try_file(struct debug_lookup *lookup, const char *path)
 		lookup->level == DEBUG_DWARF ? NULL : image_open(path, ERROR_IGNORED);
 
 	if (image && is_better(lookup, image)) {
+		debug_usage_note(lookup->best_usage, OUTCOME_SUPERSEDED, "%s has more for %s",
+				 image->name, lookup->name);
 		lookup->level = lookup->fits ? DEBUG_DWARF : debug_level(image);
+		lookup->best_usage = lookup->usage;
 		swap(lookup->best, image);
 	}
 }
@@ -92,39 +136,56 @@ static void try_file(struct debug_lookup *lookup, const char *path)
 static void try_by_id(struct debug_lookup *lookup, const char *root, const char *under,
 		      const char *suffix)
 {
-	if (lookup->id)
+	if (lookup->id && lookup->id->size)
 		try_file(lookup, path_of("%s%s/.build-id/%.2s/%s%s", root, under,
 					 lookup->text.digits, lookup->text.digits + 2, suffix));
 }
 
-static void try_by_name(struct debug_lookup *lookup, const char *directory, const char *name)
+/* Tries @leaf in place of the last part of @name, and in a .debug directory there. */
+static void try_beside(struct debug_lookup *lookup, const char *directory, const char *name,
+		       const char *leaf)
 {
-	const char *slash = *directory ? "/" : "", *base = basename(name);
+	const char *slash = *directory && *name != '/' ? "/" : "";
+	int length = basename(name) - name;
 
-	try_file(lookup, path_of("%s%s%s", directory, slash, name));
-	try_file(lookup, path_of("%s%s%s.debug", directory, slash, name));
-	try_file(lookup, path_of("%s%s%.*s.debug/%s.debug", directory, slash, (int)(base - name),
-				 name, base));
+	try_file(lookup, path_of("%s%s%.*s%s", directory, slash, length, name, leaf));
+	try_file(lookup, path_of("%s%s%.*s.debug/%s", directory, slash, length, name, leaf));
 }
 
-static void try_debug_path(struct debug_lookup *lookup, const char *path)
+static void try_by_name(struct debug_lookup *lookup, const char *directory, const char *name)
 {
-	try_file(lookup, path);
-	try_by_id(lookup, path, "", ".debug");
-	try_by_name(lookup, path, basename(lookup->name));
-	try_by_name(lookup, path, lookup->name);
-	if (lookup->fits) {
-		try_file(lookup, path_of("%s.dwp", path));
-		try_file(lookup, path_of("%.*s%s", (int)(basename(path) - path), path,
-					 basename(lookup->name)));
-	}
+	try_beside(lookup, directory, name, basename(name));
+	try_beside(lookup, directory, name, path_of("%s.debug", basename(name)));
+	if (*lookup->identity.link)
+		try_beside(lookup, directory, name, lookup->identity.link);
 }
 
 static void try_root(struct debug_lookup *lookup, const char *root)
 {
 	try_by_id(lookup, root, SYSTEM_DEBUG, ".debug");
 	try_by_name(lookup, root, lookup->name);
-	try_file(lookup, path_of("%s" SYSTEM_DEBUG "/%s.debug", root, lookup->name));
+	try_by_name(lookup, path_of("%s" SYSTEM_DEBUG, root), lookup->name);
+}
+
+static void try_debug_path(struct debug_lookup *lookup, const char *path)
+{
+	bool known = lookup->id && lookup->id->size;
+
+	if (lookup->best && lookup->level == DEBUG_DWARF)
+		debug_usage_note(lookup->usage, OUTCOME_SUPERSEDED, "%s was found first, for %s",
+				 lookup->best->name, lookup->name);
+	debug_usage_note(lookup->usage, OUTCOME_NOTHING_THERE,
+			 "it has nothing for the files that needed it, such as %s%s%s",
+			 lookup->name, known ? ", which is build " : "", lookup->text.digits);
+	try_file(lookup, path);
+	try_by_id(lookup, path, "", ".debug");
+	try_by_name(lookup, path, basename(lookup->name));
+	try_root(lookup, path);
+	if (lookup->fits) {
+		try_file(lookup, path_of("%s.dwp", path));
+		try_file(lookup, path_of("%.*s%s", (int)(basename(path) - path), path,
+					 basename(lookup->name)));
+	}
 }
 
 char *perf_cache_directory(void)
@@ -146,20 +207,45 @@ static void try_perf_cache(struct debug_lookup *lookup)
 	}
 }
 
+static void try_servers(struct debug_lookup *lookup)
+{
+	char *path __free(memory) = NULL;
+
+	if (lookup->id && lookup->level != DEBUG_DWARF)
+		path = debuginfod_fetch(SERVED_DEBUG_FILE, lookup->id, lookup->notice);
+	if (path)
+		try_file(lookup, path);
+}
+
+static void try_standard_places(struct debug_lookup *lookup, const char *symfs)
+{
+	if (symfs) {
+		try_root(lookup, symfs);
+		try_by_name(lookup, symfs, basename(lookup->name));
+	}
+	try_root(lookup, "");
+	try_by_name(lookup, ".", basename(lookup->name));
+	try_perf_cache(lookup);
+	try_servers(lookup);
+}
+
 static struct image *look_up(struct debug_lookup *lookup, const struct debug_search *search)
 {
-	if (!search)
+	if (!search || lookup->level == DEBUG_DWARF)
 		return NULL;
 	if (lookup->id)
 		lookup->text = build_id_text(lookup->id);
 	lookup->notice = search->notice;
-	vec_for_each(path, &search->debug)
-		try_debug_path(lookup, *path);
-	if (search->symfs)
-		try_root(lookup, search->symfs);
-	try_root(lookup, "");
-	try_by_name(lookup, ".", basename(lookup->name));
-	try_perf_cache(lookup);
+	for (size_t i = 0; i < search->debug.count; i++) {
+		lookup->given = search->debug.at[i];
+		lookup->usage = search->usage ? &search->usage[i] : NULL;
+		try_debug_path(lookup, lookup->given);
+	}
+	lookup->given = NULL;
+	lookup->usage = NULL;
+	if (lookup->fits || lookup->identity.id.size || *lookup->identity.link)
+		try_standard_places(lookup, search->symfs);
+	debug_usage_raise(lookup->best_usage, OUTCOME_USED);
 	return lookup->best;
 }
 
@@ -172,18 +258,55 @@ struct image *debug_file_find_part(const struct debug_search *search, const char
 		search);
 }
 
+static struct image *find_debug_file(const struct image *image)
+{
+	struct debug_lookup lookup = { .name = image->name,
+				       .id = &lookup.identity.id,
+				       .identity = debug_identity_of(image),
+				       .level = debug_level(image) };
+	struct image *found = NULL;
+
+	if (lookup.id->size || image_is_elf(image))
+		found = look_up(&lookup, image->search);
+	if (found && lookup.best_is_unsure)
+		image_notify(
+			image,
+			"warning: %s has no build ID or .gnu_debuglink, so %s is matched only by its sections' addresses and sizes",
+			image->name, found->name);
+	else if (!found && *lookup.stale.text)
+		image_notify(image, "warning: %s", lookup.stale.text);
+	return found;
+}
+
 const struct image *debug_file_of(const struct image *image)
 {
 	struct image *cache = (struct image *)image;
 
 	if (!image->debug_sought) {
-		struct build_id id = image_build_id(image);
-		struct debug_lookup lookup = { .name = image->name,
-					       .id = &id,
-					       .level = debug_level(image) };
+		/* The search for an absent file may have met a debug file in its place. */
+		struct image *found = find_debug_file(image);
 
-		cache->debug = id.size ? look_up(&lookup, image->search) : NULL;
+		if (found)
+			swap(cache->debug, found);
+		image_free(found);
 		cache->debug_sought = true;
 	}
 	return image->debug ?: image;
+}
+
+struct error debug_file_advice(const struct image *image)
+{
+	struct debug_identity identity = debug_identity_of(image);
+	struct error advice;
+
+	if (identity.id.size)
+		error_format(
+			&advice,
+			"install its debug package, %sor give --debug the debug file of build %s",
+			debuginfod_has_servers() ? "" : "set DEBUGINFOD_URLS, ",
+			build_id_text(&identity.id).digits);
+	else
+		error_format(&advice, "it has no build ID, so give --debug its %s%s",
+			     *identity.link ? "debug file, " : "unstripped build", identity.link);
+	return advice;
 }

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the separate debug file that has an image's symbols and DWARF, by build ID. */
+/* Finds the separate debug file that has an image's symbols and DWARF. */
 #ifndef IMAGE_DEBUG_FILE_H
 #define IMAGE_DEBUG_FILE_H
 
 #include "base/vec.h"
+#include "image/debug_usage.h"
 #include "image/image.h"
 
 /* Paths to search before the standard ones. A zeroed struct searches only the standard ones. */
 struct debug_search {
 	const char *symfs;
 	VEC(const char *) debug;   /* files and directories */
+	struct debug_usage *usage; /* one for each of @debug; or NULL */
 	VEC(const char *) sources; /* directories */
 	u64 recorded;		   /* from file_modified() of the input; or zero */
 	notice_fn *notice;	   /* told about anything that is skipped */
@@ -31,6 +33,9 @@ enum debug_level debug_level(const struct image *image);
 
 /* Returns the file with the most debug information for @image, which owns it or is that file. */
 const struct image *debug_file_of(const struct image *image);
+
+/* Says what the user can do about functions of @image that have no names. */
+struct error debug_file_advice(const struct image *image);
 
 typedef bool debug_part_fn(const struct image *candidate, const void *wanted);
 

@@ -16,9 +16,9 @@ int dwarf_file_open(struct dwarf_file *opened, const struct image *file, const s
 		    const struct elf_layout *layout, struct error *err)
 {
 	if (layout->relocatable || elf_has_compressed_section(file)) {
-		opened->owned = image_duplicate(file);
+		opened->owned = elf_working_copy(file, err);
 		if (!opened->owned)
-			return fail(err, "cannot read the DWARF of %s: %m", file->name);
+			return -1;
 	}
 	opened->elf = image_open_elf(opened->owned ?: file);
 	if (layout->relocatable)
@@ -30,7 +30,7 @@ int dwarf_file_open(struct dwarf_file *opened, const struct image *file, const s
 bool dwarf_file_adopt(struct dwarf_file *opened, struct image *file)
 {
 	if (file && elf_has_compressed_section(file)) {
-		opened->owned = image_duplicate(file);
+		opened->owned = elf_working_copy(file, ERROR_IGNORED);
 		image_free(file);
 	} else {
 		opened->owned = file;
@@ -91,7 +91,8 @@ static const char *read_link(const struct dwarf_file *main, struct build_id *id)
 static bool is_supplement(const struct image *candidate, const void *wanted)
 {
 	struct build_id id = image_build_id(candidate);
-	struct image *copy __free(image) = id.size ? NULL : image_duplicate(candidate);
+	struct image *copy __free(image) =
+		id.size ? NULL : elf_working_copy(candidate, ERROR_IGNORED);
 
 	if (copy) {
 		Elf *elf __free(elf) = image_open_elf(copy);

@@ -93,8 +93,9 @@ static Elf_Data part_of(const struct index_row *row, const char *name, enum colu
 
 static bool has_unit(const struct image *candidate, const void *id)
 {
-	struct image *copy __free(image) =
-		elf_has_compressed_section(candidate) ? image_duplicate(candidate) : NULL;
+	struct image *copy __free(image) = elf_has_compressed_section(candidate) ?
+						   elf_working_copy(candidate, ERROR_IGNORED) :
+						   NULL;
 	Elf *elf __free(elf) = image_open_elf(copy ?: candidate);
 	struct index_row row;
 

@@ -248,6 +248,34 @@ const struct elf_layout *image_layout(const struct image *image, struct error *e
 	return image->layout;
 }
 
+/*
+ * A debug file has lost its segments' file offsets. But a segment's offset equals its address
+ * modulo its alignment, and is less than that alignment past the offset of the mapping that it
+ * begins in.
+ */
+const struct elf_layout *image_infer_layout(const struct image *image, const struct image *debug)
+{
+	Elf *elf __free(elf) = elf_open_headers(debug, ERROR_IGNORED);
+	u64 mapped = image->absent.offset;
+	struct elf_layout *layout;
+	GElf_Phdr code;
+	GElf_Ehdr header;
+
+	for (int i = 0; !image->layout && gelf_getphdr(elf, i, &code); i++) {
+		if (code.p_type != PT_LOAD || !(code.p_flags & PF_X) || !code.p_align)
+			continue;
+		layout = ((struct image *)image)->layout = xnew(struct elf_layout);
+		gelf_getehdr(elf, &header);
+		layout->machine = header.e_machine;
+		layout->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+		add_segment(layout,
+			    (struct elf_segment){ mapped + (code.p_vaddr - mapped) % code.p_align,
+						  code.p_vaddr, code.p_memsz, true });
+		index_segments(layout);
+	}
+	return image->layout;
+}
+
 void elf_layout_free(struct elf_layout *layout)
 {
 	vec_free(&layout->segments);

@@ -42,6 +42,12 @@ void elf_layout_free(struct elf_layout *layout);
 /* The layout of an image whose contents are final, which the image keeps. NULL on failure. */
 const struct elf_layout *image_layout(const struct image *image, struct error *err);
 
+/*
+ * Gives @image, whose file is absent, the layout of the code that its @debug file describes.
+ * Returns that layout, or NULL.
+ */
+const struct elf_layout *image_infer_layout(const struct image *image, const struct image *debug);
+
 #define ELF_MACHINES "AArch64, AArch32, 64-bit PowerPC or x86-64"
 /* Gets the default instruction set. Returns false if the machine is not in ELF_MACHINES. */
 bool elf_layout_isa(const struct elf_layout *layout, enum isa *isa);

@@ -3,10 +3,8 @@
 
 #define SECTIONS_MAX (1U << 20)
 #define SEGMENTS_MAX 65535U
-/* Limits for hostile files. Real sections never overlap, and DWARF compresses 3 to 10 times. */
+/* A limit for hostile files. Real sections never overlap. */
 #define OVERLAP_MAX 2
-#define EXPANSION_MAX 100
-#define EXPANSION_FREE (16 * MIB)
 /* A .zdebug section begins with "ZLIB" and its size, which is big-endian. */
 #define ZDEBUG_SIZE_AT 4
 
@@ -118,7 +116,7 @@ static bool may_be_read(const struct image *image, const GElf_Shdr *header)
 static int check_sections(const struct image *image, Elf *elf, struct error *err)
 {
 	u64 room = (u64)image_held_size(image) * OVERLAP_MAX;
-	u64 unpacked_room = (u64)image_held_size(image) * EXPANSION_MAX + EXPANSION_FREE;
+	u64 unpacked_room = (u64)image_held_size(image) * ELF_EXPANSION_MAX + ELF_EXPANSION_FREE;
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
@@ -133,7 +131,7 @@ static int check_sections(const struct image *image, Elf *elf, struct error *err
 			return fail(
 				err,
 				"the compressed sections of %s exceed the limit of %d times its size",
-				image->name, EXPANSION_MAX);
+				image->name, ELF_EXPANSION_MAX);
 	}
 	return 0;
 }
@@ -173,6 +171,22 @@ bool elf_has_compressed_section(const struct image *image)
 		    unpacked_size(image, elf, &header))
 			return true;
 	return false;
+}
+
+bool elf_is_debug_only(const struct image *image)
+{
+	Elf *elf __free(elf) = elf_open_headers(image, ERROR_IGNORED);
+	bool emptied = false;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+			continue;
+		if (header.sh_type != SHT_NOBITS)
+			return false;
+		emptied = true;
+	}
+	return emptied;
 }
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)

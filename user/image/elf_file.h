@@ -7,6 +7,10 @@
 
 #include "image/image.h"
 
+/* The limit on unpacked sizes, for hostile files. DWARF compresses 3 to 10 times. */
+#define ELF_EXPANSION_MAX 100
+#define ELF_EXPANSION_FREE (16 * MIB)
+
 DEFINE_FREE(elf, Elf *, elf_end(*it))
 
 bool image_is_elf(const struct image *image);
@@ -19,6 +23,11 @@ Elf *elf_open_headers(const struct image *image, struct error *err);
 
 /* Decompressing a section rewrites its header in the image, so callers then work on a copy. */
 bool elf_has_compressed_section(const struct image *image);
+/* Returns such a copy, in which libelf can unpack every section that is still packed; or NULL. */
+struct image *elf_working_copy(const struct image *image, struct error *err);
+
+/* Whether @image is a separate debug file, which has the headers of the code and none of it. */
+bool elf_is_debug_only(const struct image *image);
 
 /* Returns "" if the section has no name. */
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);

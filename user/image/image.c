@@ -105,10 +105,10 @@ void image_unload(struct image *image)
 	vec_free(&image->holes);
 }
 
-struct image *image_duplicate(const struct image *image)
+struct image *image_duplicate(const struct image *image, u64 more)
 {
 	struct image *copy = image_new(image->name);
-	u8 *data = image_reserve(copy, image->size);
+	u8 *data = image_reserve(copy, image->size + more);
 	u64 at = 0;
 
 	if (!data) {

@@ -46,6 +46,13 @@ struct image {
 	const struct debug_search *search;
 	struct image *debug; /* for debug_file.c */
 	bool debug_sought;
+	/* What a recording says of a file that was not found, whose debug file may still name it.
+	 */
+	struct {
+		bool mapped;
+		u64 offset; /* of its first mapping */
+		struct build_id id;
+	} absent;
 };
 
 /* An image with no contents yet. */
@@ -71,8 +78,8 @@ static inline size_t image_held_size(const struct image *image)
 }
 
 void image_unload(struct image *image);
-/* A new image with a copy of the contents. NULL, with errno, if there is no room. */
-struct image *image_duplicate(const struct image *image);
+/* A new image with the contents and @more zeros. NULL, with errno, if there is no room. */
+struct image *image_duplicate(const struct image *image, u64 more);
 /* Moves everything from @image to a new image. @image keeps only its name. */
 struct image *image_take(struct image *image);
 /* @image may be NULL. */

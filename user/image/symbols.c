@@ -4,12 +4,14 @@
 #include "base/text.h"
 #include "image/debug_file.h"
 #include "image/demangle.h"
+#include "image/mini_debug.h"
 #include "image/symbol_list.h"
 
 struct symbols {
 	struct symbol_list list;
 	VEC(struct symbol) sorted;
 	Elf *elf, *debug_elf; /* open, for their string tables */
+	struct image *mini_debug;
 	bool elf_read, in_order;
 };
 
@@ -96,12 +98,25 @@ static bool read_full_table(struct symbols *symbols, const struct image *image,
 	return elf_read_symbols(&symbols->list, symbols->debug_elf, SHT_SYMTAB, image, layout);
 }
 
+static void read_mini_debug(struct symbols *symbols, const struct image *image,
+			    const struct elf_layout *layout)
+{
+	symbols->mini_debug = layout->relocatable ? NULL : mini_debug_unpack(image, symbols->elf);
+	if (!symbols->mini_debug)
+		return;
+	elf_end(symbols->debug_elf);
+	symbols->debug_elf = image_open_elf(symbols->mini_debug);
+	elf_read_symbols(&symbols->list, symbols->debug_elf, SHT_SYMTAB, image, layout);
+}
+
 static void read_elf(struct symbols *symbols, const struct image *image)
 {
 	const struct elf_layout *layout;
 	struct error err;
 
 	symbols->elf_read = true;
+	if (image->absent.mapped && image_infer_layout(image, debug_file_of(image)))
+		read_full_table(symbols, image, image->layout);
 	if (!image_is_elf(image))
 		return;
 	symbols->elf = elf_open(image, &err);
@@ -112,6 +127,7 @@ static void read_elf(struct symbols *symbols, const struct image *image)
 		return;
 	if (!read_full_table(symbols, image, layout)) {
 		elf_read_symbols(&symbols->list, symbols->elf, SHT_DYNSYM, image, layout);
+		read_mini_debug(symbols, image, layout);
 		elf_read_go(&symbols->list, symbols->elf, image, layout);
 		elf_read_unwind(&symbols->list, symbols->elf, image, layout);
 	}
@@ -253,6 +269,14 @@ void symbols_add(struct image *image, const char *name, u64 start, u64 limit, bo
 	symbols->in_order = false;
 }
 
+void symbols_add_sized(struct image *image, const char *name, u64 start, u64 size)
+{
+	if (start + size <= start)
+		return;
+	symbols_add(image, name, start, start + size, true);
+	vec_last(&image->symbols->list.entries)->sized = true;
+}
+
 void symbols_free(struct symbols *symbols)
 {
 	if (!symbols)
@@ -263,5 +287,6 @@ void symbols_free(struct symbols *symbols)
 	vec_free(&symbols->list.marks);
 	elf_end(symbols->elf);
 	elf_end(symbols->debug_elf);
+	image_free(symbols->mini_debug);
 	free(symbols);
 }

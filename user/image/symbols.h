@@ -56,6 +56,8 @@ bool symbol_is_named(const struct symbol *symbol, const char *name);
  * function, or at @limit if that is sooner. @name is copied. Invalidates earlier look-ups.
  */
 void symbols_add(struct image *image, const char *name, u64 start, u64 limit, bool global);
+/* The same for a function whose size is known, which outranks what the unwind tables give. */
+void symbols_add_sized(struct image *image, const char *name, u64 start, u64 size);
 
 void symbols_free(struct symbols *symbols);
 

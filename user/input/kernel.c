@@ -301,12 +301,31 @@ static void name_functions(const struct search *search, const struct mapping *te
 	free(cached);
 }
 
+/* simpleperf may not know where the kernel is, and its symbols then show that. */
+static bool name_from_recording(struct search *search, struct mapping text)
+{
+	const struct recorded_file *file = recorded_names_find(&search->names, KERNEL_NAME);
+
+	if (!file)
+		return false;
+	if (!text.start) {
+		text.start = UINT64_MAX;
+		vec_for_each(function, &file->functions)
+			text.start = min(text.start, function->address);
+		if (text.start < text.end)
+			machine_map(search->machine, KERNEL_PID, &text);
+	}
+	recorded_names_give(&search->names, KERNEL_NAME, text.image, -text.start);
+	return true;
+}
+
 int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbol, u64 address,
 		    struct error *err)
 {
 	struct machine *machine = kernel->search->machine;
 	struct build_id id = search_expected(kernel->search, KERNEL_NAME);
 	struct image *absent;
+	struct mapping text;
 
 	if (kernel->vmlinux || kernel->kcore)
 		return 0;
@@ -323,9 +342,11 @@ int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbo
 		return -1;
 	absent->mismatched = kernel->vmlinux->mismatched;
 	vmlinux_map(kernel, symbol, address);
-	if (kernel->sampled && start && !kernel->vmlinux->data)
-		name_functions(kernel->search, &(struct mapping){ start, end, 0, absent }, &id,
-			       symbol, address);
+	if (!kernel->sampled || kernel->vmlinux->data)
+		return 0;
+	text = (struct mapping){ start, end, 0, absent };
+	if (!name_from_recording(kernel->search, text) && start)
+		name_functions(kernel->search, &text, &id, symbol, address);
 	return 0;
 }
 
@@ -339,5 +360,7 @@ void kernel_map_module(struct kernel *kernel, u64 start, u64 end, const char *pa
 		return;
 	/* Linking changes the image, so each load has its own. */
 	image = search_new_image(search, path, id);
+	if (!image->data)
+		recorded_names_give(&search->names, path, image, 0);
 	module_map(search->machine, image, start, end, kernel_resolve, kernel);
 }

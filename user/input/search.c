@@ -14,8 +14,10 @@
 #include "base/file.h"
 #include "image/elf.h"
 #include "image/debug_file.h"
+#include "image/debuginfod.h"
 #include "image/kallsyms.h"
 #include "base/procfs.h"
+#include "input/apk.h"
 
 /* perf stores at most this much of a build ID. Older versions pad a shorter one with zeros. */
 #define RECORDED_ID_SIZE 20
@@ -40,12 +42,14 @@ void search_init(struct search *search, struct input *input)
 				   .cache = perf_cache_directory(),
 				   .build_ids = TABLE(struct expected_build, path),
 				   .images = TABLE(struct found_image, path_and_id) };
+	recorded_names_init(&search->names, input->options->notice);
 }
 
 void search_free(struct search *search)
 {
 	table_clear(&search->build_ids);
 	table_clear(&search->images);
+	recorded_names_free(&search->names);
 	free(search->cache);
 }
 
@@ -76,6 +80,21 @@ struct build_id search_expected(const struct search *search, const char *path)
 	const struct expected_build *expected = find_expected(search, path);
 
 	return expected ? expected->id : (struct build_id){ 0 };
+}
+
+bool search_is_bytecode(const struct search *search, const char *path)
+{
+	const struct recorded_file *file = recorded_names_find(&search->names, path);
+
+	return file && file->bytecode;
+}
+
+/* Linkers also make IDs of 16 and 8 bytes, and a look-up by ID needs the true size. */
+static struct build_id without_padding(struct build_id id)
+{
+	if (id.size == RECORDED_ID_SIZE && !load_le32(id.bytes + 16))
+		id.size = load_le64(id.bytes + 8) ? 16 : 8;
+	return id;
 }
 
 static bool build_id_matches(const struct build_id *wanted, const struct build_id *found)
@@ -116,6 +135,17 @@ static bool runs_on(const char *arch, u16 machine)
 	return !listed;
 }
 
+/* A debug file has none of the code, but it can name samples if no other file is found. */
+static void set_aside_as_debug(struct image *image)
+{
+	if (!image->debug) {
+		image->debug = image_new(image->name);
+		swap(image->debug->data, image->data);
+		swap(image->debug->size, image->size);
+	}
+	image_unload(image);
+}
+
 /* Also checks the architecture, so that a host file at the same path is not taken by mistake. */
 static bool keep_if_right(const struct search *search, struct image *image,
 			  const struct build_id *id)
@@ -127,11 +157,15 @@ static bool keep_if_right(const struct search *search, struct image *image,
 		     (!is_elf || runs_on(search->arch, layout.machine));
 
 	image->mismatched = !right || image->mismatched;
-	/* A separate debug file has the build ID, and none of the code. */
-	if (right && (!is_elf || !layout.segments.count || code_end(&layout)))
+	if (right && elf_is_debug_only(image)) {
+		set_aside_as_debug(image);
+	} else if (right && (!is_elf || !layout.segments.count || code_end(&layout))) {
 		image->mismatched = false;
-	else
+		image_free(image->debug);
+		image->debug = NULL;
+	} else {
 		image_unload(image);
+	}
 	elf_layout_free(&layout);
 	return image->data;
 }
@@ -247,12 +281,44 @@ static bool names_a_file(const char *path)
 	return path[0] == '/' && path[1] != '/' && strncmp(path, "/dev/", strlen("/dev/")) != 0;
 }
 
+/* Tries @path under @root, as a file and then as a member of an archive. */
+static bool try_path(struct search *search, struct image *image, const struct build_id *id,
+		     const char *root, const char *path)
+{
+	const char *separator = strstr(path, APK_SEPARATOR);
+	struct image *apk __free(image) = NULL;
+	struct error err;
+
+	if (search_try(search, image, id, "%s%s", root, path))
+		return true;
+	if (separator)
+		apk = image_open(path_of("%s%.*s", root, (int)(separator - path), path), &err);
+	if (!apk)
+		return false;
+	if (!apk_extract(image, apk, separator + strlen(APK_SEPARATOR), &search->apk_work, &err))
+		return keep_if_right(search, image, id);
+	notify(search->options->notice, "cannot read %s from %s: %s", basename(image->name),
+	       apk->name, err.text);
+	return false;
+}
+
+static void try_servers(const struct search *search, struct image *image, const struct build_id *id)
+{
+	struct build_id exact = without_padding(*id);
+	char *path __free(memory) =
+		debuginfod_fetch(SERVED_EXECUTABLE, &exact, search->options->notice);
+
+	if (path)
+		search_try(search, image, id, "%s", path);
+}
+
 static void find(struct search *search, struct image *image, const char *path,
 		 const struct build_id *id)
 {
 	const char *symfs = search->options->symfs, *slash = strrchr(path, '/');
+	const char *separator = strstr(path, APK_SEPARATOR);
 
-	if (symfs && search_try(search, image, id, "%s/%s", symfs, path))
+	if (symfs && try_path(search, image, id, path_of("%s/", symfs), path))
 		return;
 	if (search_try_cache(search, image, id))
 		return;
@@ -263,8 +329,11 @@ static void find(struct search *search, struct image *image, const char *path,
 	/* With --symfs, accept a file from any other path only if its build ID matches. */
 	if (symfs && id->size && search_try(search, image, id, "%s%s", symfs, slash))
 		return;
-	if (!symfs || id->size)
-		search_try(search, image, id, "%s", path);
+	if (symfs && id->size && separator &&
+	    try_path(search, image, id, symfs, memrchr(path, '/', separator - path)))
+		return;
+	if ((!symfs || id->size) && !try_path(search, image, id, "", path))
+		try_servers(search, image, id);
 }
 
 struct image *search_new_image(struct search *search, const char *path, const struct build_id *id)
@@ -297,7 +366,7 @@ static bool was_replaced(const struct search *search, const char *path, u64 inod
 }
 
 static const struct found_image *find_shared(struct search *search, const char *path,
-					     const struct build_id *id, u64 inode)
+					     const struct build_id *id, u64 inode, u64 offset)
 {
 	struct build_id wanted = id->size ? *id : search_expected(search, path);
 	bool replaced = was_replaced(search, path, inode);
@@ -311,12 +380,19 @@ static const struct found_image *find_shared(struct search *search, const char *
 
 	if (found->image)
 		return found;
-	if (replaced || (by_inode && is_another_file(search, path, inode))) {
+	if (search_is_bytecode(search, path)) {
+		found->image = machine_new_image(search->machine, path);
+	} else if (replaced || (by_inode && is_another_file(search, path, inode))) {
 		found->image = machine_new_image(search->machine, path);
 		found->image->mismatched = true;
-		return found;
+	} else {
+		found->image = search_new_image(search, path, id);
+		found->image->absent.mapped = !found->image->data;
+		found->image->absent.offset = offset;
+		found->image->absent.id = without_padding(wanted);
 	}
-	found->image = search_new_image(search, path, id);
+	if (!replaced)
+		recorded_names_give(&search->names, path, found->image, offset);
 	if (!elf_layout_read(&layout, found->image, &err))
 		found->code_end = code_end(&layout);
 	elf_layout_free(&layout);
@@ -326,7 +402,7 @@ static const struct found_image *find_shared(struct search *search, const char *
 void search_mapping(struct search *search, struct mapping *mapping, const char *path,
 		    const struct build_id *id, u64 inode)
 {
-	const struct found_image *found = find_shared(search, path, id, inode);
+	const struct found_image *found = find_shared(search, path, id, inode, mapping->offset);
 	u64 size = found->code_end - mapping->offset;
 
 	mapping->image = found->image;

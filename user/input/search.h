@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "input/input.h"
+#include "input/recorded_names.h"
 
 #define VDSO_NAME "[vdso]"
 
@@ -16,6 +17,8 @@ struct search {
 	char release[65]; /* of the traced kernel; empty if not known */
 	char arch[65];	  /* as uname has it; empty for either kind of Arm */
 	struct table build_ids, images;
+	struct recorded_names names;
+	u64 apk_work; /* for apk_extract() */
 };
 
 void search_init(struct search *search, struct input *input);
@@ -27,6 +30,8 @@ void search_expect(struct search *search, const char *path, const struct build_i
 void search_note_inode(struct search *search, const char *path, u64 inode);
 /* Its size is zero if the recording does not say. */
 struct build_id search_expected(const struct search *search, const char *path);
+/* Whether samples have callers in @path although it is mapped as data, as Java's bytecode is. */
+bool search_is_bytecode(const struct search *search, const char *path);
 
 /*
  * Sets the image of @mapping to that of @path, which has no data if it is not found. @id may be

@@ -5,7 +5,7 @@
 LIBRARY_ABI := 1
 LIBRARY_MAP := user/library/libtracetool.map
 # What a program that links the archive needs too. For counters alone, -lmnl is enough.
-LIBRARY_LIBS := $(filter -lmnl -lzstd -lelf -lm -liberty,$(LIBS)) -pthread
+LIBRARY_LIBS := $(filter -lmnl -lzstd -lelf -lz -lm -liberty,$(LIBS)) -pthread
 
 # Nothing inner can be interposed, so the code is as fast as a program's.
 SOURCE_FLAGS += -fPIC -fno-semantic-interposition

@@ -133,7 +133,8 @@ static void keep_tables(struct code_file *file, Elf *elf)
 	keep(file, header.e_shoff, sections * header.e_shentsize);
 	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, &about) && about.sh_type != SHT_NOBITS &&
-		    (about.sh_type != SHT_PROGBITS || about.sh_size <= SMALL_SECTION))
+		    (about.sh_type != SHT_PROGBITS || about.sh_size <= SMALL_SECTION ||
+		     !strcmp(elf_section_name(elf, &about), ".gnu_debugdata")))
 			keep(file, about.sh_offset, about.sh_size);
 }
 

@@ -34,13 +34,17 @@ enum {
 	FEATURE_NRCPUS = 7,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_AUXTRACE = 18,
+	FEATURE_SIMPLEPERF_FILE = 128,
 	FEATURE_SIMPLEPERF_META_INFO = 129,
+	FEATURE_SIMPLEPERF_FILE2 = 132,
 	FEATURE_SIMPLEPERF_BRANCH_LIST = 133,
 	FEATURE_SIMPLEPERF_INIT_MAP = 134,
 	FEATURE_COUNT = 256,
 };
 
 #define MISC_BUILD_ID_SIZE BIT(15)
+/* In the protection of a mapping that simpleperf makes up for a method that Android compiled. */
+#define PROT_SIMPLEPERF_JIT 0x4000
 #define AUXTRACE_TYPE_CS_ETM 3
 
 /* What each trace unit's words begin with, in AUXTRACE_INFO. */

@@ -5,6 +5,7 @@
 
 #include "input/kernel.h"
 #include "input/perf/cs_etm.h"
+#include "input/perf/simpleperf_names.h"
 
 #define BUILD_IDS_MAX MIB
 #define FEATURE_SIZE_MAX (16 * MIB)
@@ -234,7 +235,8 @@ int perf_survey_run(struct perf_survey *survey, struct error *err)
 	if (build_ids_read(survey, err) || feature_read(survey, FEATURE_OSRELEASE, err) ||
 	    feature_read(survey, FEATURE_ARCH, err) ||
 	    feature_read(survey, FEATURE_EVENT_DESC, err) ||
-	    feature_read(survey, FEATURE_SIMPLEPERF_META_INFO, err) || survey_records(survey, err))
+	    feature_read(survey, FEATURE_SIMPLEPERF_META_INFO, err) ||
+	    simpleperf_names_read(&survey->search->names, file, err) || survey_records(survey, err))
 		return -1;
 	if (!survey->units.all.count)
 		return survey->samples.any ? accept_samples_only(survey) :

@@ -34,7 +34,8 @@ struct mmap {
 };
 
 /* Returns false unless the record maps host code. */
-static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
+static bool mmap_read(const struct search *search, const struct perf_record *record,
+		      struct mmap *mmap)
 {
 	struct perf_mmap2 fixed = perf_record_as(record, struct perf_mmap2);
 	bool is_mmap2 = record->type == PERF_RECORD_MMAP2;
@@ -55,7 +56,12 @@ static bool mmap_read(const struct perf_record *record, struct mmap *mmap)
 	if (!mmap->path || perf_record_is_guest(record) ||
 	    record->misc & PERF_RECORD_MISC_MMAP_DATA)
 		return false;
-	return mmap->is_kernel || !is_mmap2 || !fixed.prot || fixed.prot & PROT_EXEC;
+	/* The symbols of such a method have its run-time address. */
+	if (is_mmap2 && fixed.prot & PROT_SIMPLEPERF_JIT)
+		mmap->range.offset = mmap->range.start;
+	return mmap->is_kernel || !is_mmap2 || !fixed.prot ||
+	       fixed.prot & (PROT_EXEC | PROT_SIMPLEPERF_JIT) ||
+	       search_is_bytecode(search, mmap->path);
 }
 
 static bool covers_a_segment(const struct mapping *mapping)
@@ -129,7 +135,7 @@ static int mmap_apply(struct perf_tasks *tasks, const struct perf_record *record
 	struct mapping mapping;
 	struct mmap mmap;
 
-	if (!mmap_read(record, &mmap))
+	if (!mmap_read(tasks->search, record, &mmap))
 		return 0;
 	if (mmap.is_kernel)
 		return kernel_mmap_apply(tasks, &mmap, err);
@@ -179,7 +185,7 @@ bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *
 	if (record->type == PERF_RECORD_FORK)
 		return thread_find(tasks, fork.tid);
 	if ((record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2) ||
-	    !mmap_read(record, &mmap) || mmap.is_kernel)
+	    !mmap_read(tasks->search, record, &mmap) || mmap.is_kernel)
 		return false;
 	mapping = mmap_mapping(tasks, &mmap);
 	return perf_history_replaces(tasks->history, mmap.range.pid, &mapping);

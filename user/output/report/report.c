@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "output/report/report.h"
 
+#include "image/debug_file.h"
 #include "output/columns.h"
 #include "output/figures.h"
 #include "output/losses.h"
@@ -95,9 +96,9 @@ static void write_unnamed(FILE *out, const struct functions *functions)
 		    (!worst || costs[binary->index] > costs[worst->index]))
 			worst = binary;
 	if (worst && percent(costs[worst->index], whole) > UNNAMED_SHARE_MAX)
-		fprintf(out,
-			"Functions of %s with no names cost %.0f%%: see --debug, or install its debug package.\n",
-			basename(worst->image->name), percent(costs[worst->index], whole));
+		fprintf(out, "Functions of %s with no names cost %.0f%%: %s.\n",
+			basename(worst->image->name), percent(costs[worst->index], whole),
+			debug_file_advice(worst->image).text);
 	free(costs);
 }
 
