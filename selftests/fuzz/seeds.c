@@ -268,6 +268,8 @@ enum {
 	RECORD_TIME_CONV = 79,
 	RECORD_FEATURE = 80,
 	FEATURE_OSRELEASE = 4,
+	FEATURE_FILE = 128,
+	FEATURE_FILE2 = 132,
 	FEATURE_INIT_MAP = 134,
 };
 
@@ -276,6 +278,7 @@ enum {
 	WITH_ZSTD = BIT(1),
 	WITH_VMLINUX = BIT(2),
 	WITH_KCORE = BIT(3),
+	WITH_NAMES = BIT(4),
 };
 
 static void perf_put_units(struct perf_data *data, unsigned int with)
@@ -339,6 +342,19 @@ static void perf_put_trace(struct perf_data *data, unsigned int with)
 	perf_data_words(data, PERF_RECORD_EXIT, PAIR(TID, TID), PAIR(TID, TID), 0);
 }
 
+/* A function of /a in each of simpleperf's sections, and a library in an archive. */
+static void perf_put_names(struct perf_data *data)
+{
+	static const char fixed[] = "\x29\0\0\0/a\0\2\0\0\0\0\0\0\0\0\0\0\0\1\0\0\0"
+				    "\0\0\0\0\0\0\0\0\x10\0\0\0f\0\0\0\0\0\0\0\0\0";
+	static const char message[] = "\x15\0\0\0\x0a\2/a\x10\2\x22\7\x08\x10\x10\x08\x1a\1g"
+				      "\x32\2\x08\0\x18\0";
+
+	vec_append(&data->features[FEATURE_FILE], fixed, sizeof(fixed) - 1);
+	vec_append(&data->features[FEATURE_FILE2], message, sizeof(message) - 1);
+	perf_data_mmap(data, 3 * PROGRAM, "/b!/x.so");
+}
+
 static void put_file_part(bool present, const char *path)
 {
 	put_separator();
@@ -353,6 +369,8 @@ static void seed_perf(struct perf_data data, unsigned int with)
 
 	perf_put_units(&data, with);
 	perf_put_tasks(&data, with);
+	if (with & WITH_NAMES)
+		perf_put_names(&data);
 	perf_put_trace(&data, with);
 	file = perf_data_finish(&data);
 	put(&(u8){ view++ % VIEW_INSTRUCTIONS }, 1);
@@ -363,7 +381,7 @@ static void seed_perf(struct perf_data data, unsigned int with)
 	put_file_part(with & WITH_VMLINUX, "module.ko");
 	put_file_part(with & WITH_KCORE, "vmlinux");
 	put_file_part(with & WITH_KCORE, "kallsyms");
-	put_file_part(true, "program");
+	put_file_part(true, with & WITH_NAMES ? "b.apk" : "program");
 	save("perf");
 }
 
@@ -389,6 +407,7 @@ int main(int argc, char **argv)
 	}
 	for (unsigned int with = 0; with <= WITH_KCORE; with = 2 * with ?: 1)
 		seed_perfs(with);
+	seed_perf((struct perf_data){ .simpleperf = true }, WITH_NAMES);
 	for (int i = 1; i < argc; i++)
 		seed_snapshot(argv[i]);
 	return 0;

@@ -1,10 +1,7 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""usage: samples.py MACHINE PROGRAM ADDRESS:PERIOD...
-
-Writes a perf.data with those samples of a program that is linked at a fixed address.
-MACHINE is as uname has it.
-"""
+"""Writes a perf.data with the given samples of a program."""
+import argparse
 import struct
 import subprocess
 import sys
@@ -13,41 +10,68 @@ RECORD_MMAP, RECORD_COMM, RECORD_SAMPLE = 1, 3, 9
 SAMPLE_IP, SAMPLE_TID, SAMPLE_PERIOD = 1, 2, 256
 TYPE_SOFTWARE = 1
 MISC_USER = 2
-FEATURE_ARCH = 6
+FEATURE_BUILD_ID, FEATURE_ARCH = 2, 6
+PAGE_SIZE = 4096
 HEADER_SIZE, ATTR_SIZE = 104, 128
 TASK = struct.pack("<II", 7, 7)
 
 
-def record(kind: int, body: bytes) -> bytes:
+def record(kind: int, body: bytes, misc: int = MISC_USER) -> bytes:
     body += bytes(-len(body) % 8)
-    return struct.pack("<IHH", kind, MISC_USER, 8 + len(body)) + body
+    return struct.pack("<IHH", kind, misc, 8 + len(body)) + body
 
 
-def mapping(program: str) -> bytes:
+def mapping(program: str, path: str, base: int) -> bytes:
     headers = subprocess.check_output(["readelf", "-lW", program], text=True)
     code = next(line for line in headers.splitlines() if "LOAD" in line and "E 0x" in line)
     fields = code.split()
     offset, address, size = (int(fields[i], 16) for i in (1, 2, 4))
-    return record(RECORD_MMAP, TASK + struct.pack("<3Q", address, size, offset)
-                  + program.encode() + b"\0")
+    before = offset % PAGE_SIZE
+    place = struct.pack("<3Q", base + address - before, size + before, offset - before)
+    return record(RECORD_MMAP, TASK + place + path.encode() + b"\0")
 
 
-def sample(text: str) -> bytes:
-    address, period = (int(part, 0) for part in text.split(":"))
-    return record(RECORD_SAMPLE, struct.pack("<Q", address) + TASK + struct.pack("<Q", period))
+def sample(address: int, period: int, misc: int = MISC_USER) -> bytes:
+    body = struct.pack("<Q", address) + TASK + struct.pack("<Q", period)
+    return record(RECORD_SAMPLE, body, misc)
 
 
-def main() -> None:
-    data = record(RECORD_COMM, TASK + b"sampled\0") + mapping(sys.argv[2])
-    data += b"".join(map(sample, sys.argv[3:]))
+def write(machine: str, records: bytes, features: dict[int, bytes]) -> None:
+    features = {**features, FEATURE_ARCH: struct.pack("<I64s", 64, machine.encode())}
+    data = record(RECORD_COMM, TASK + b"sampled\0") + records
     attr = struct.pack("<II3Q", TYPE_SOFTWARE, ATTR_SIZE, 0, 1,
                        SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD).ljust(ATTR_SIZE + 16, b"\0")
     header = b"PERFILE2" + struct.pack("<6Q", HEADER_SIZE, len(attr), HEADER_SIZE, len(attr),
                                        HEADER_SIZE + len(attr), len(data))
-    header += bytes(16) + (1 << FEATURE_ARCH).to_bytes(32, "little")
-    machine = struct.pack("<I64s", 64, sys.argv[1].encode())
-    features = struct.pack("<2Q", len(header + attr + data) + 16, len(machine))
-    sys.stdout.buffer.write(header + attr + data + features + machine)
+    header += bytes(16) + sum(1 << number for number in features).to_bytes(32, "little")
+    start = len(header + attr + data) + 16 * len(features)
+    table = contents = b""
+    for _, feature in sorted(features.items()):
+        table += struct.pack("<2Q", start + len(contents), len(feature))
+        contents += feature
+    sys.stdout.buffer.write(header + attr + data + table + contents)
 
 
-main()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--path", help="where the program was, if not where it is")
+    parser.add_argument("--base", type=int, default=0, help="what loading added to its addresses")
+    parser.add_argument("--build-id")
+    parser.add_argument("machine", help="as uname has it")
+    parser.add_argument("program")
+    parser.add_argument("samples", nargs="*", metavar="LINK_ADDRESS:PERIOD")
+    args = parser.parse_args()
+    path = args.path or args.program
+    records = mapping(args.program, path, args.base)
+    for text in args.samples:
+        address, period = (int(part, 0) for part in text.split(":"))
+        records += sample(args.base + address, period)
+    features = {}
+    if args.build_id:
+        entry = struct.pack("<i24s", -1, bytes.fromhex(args.build_id)) + path.encode() + b"\0"
+        features[FEATURE_BUILD_ID] = record(0, entry)
+    write(args.machine, records, features)
+
+
+if __name__ == "__main__":
+    main()

@@ -18,6 +18,9 @@
 
 static int notices;
 
+/* Larger than the sections that are kept whatever they are. */
+asm(".pushsection .gnu_debugdata, \"\", %progbits\n.fill 100000, 1, 7\n.popsection");
+
 static void count_notice(__maybe_unused const char *text)
 {
 	notices++;
@@ -200,6 +203,8 @@ static size_t count_equal_sections(const struct image *a, const struct image *b,
 TEST_F(store, a_large_file_keeps_its_code_and_symbols)
 {
 	const struct image *whole = self->original, *sparse;
+	Elf *elf __free(elf) = image_open_elf(whole);
+	GElf_Shdr mini;
 
 	ASSERT_EQ(1, pwrite(self->fd, "x", 1, CODE_FILE_WHOLE_MAX));
 	map(self, BASE, CODE_FILE_WHOLE_MAX);
@@ -212,6 +217,8 @@ TEST_F(store, a_large_file_keeps_its_code_and_symbols)
 	EXPECT_EQ(3, count_equal_sections(whole, sparse, SHT_STRTAB, 0));
 	EXPECT_EQ(count_equal_sections(whole, whole, SHT_PROGBITS, SHF_EXECINSTR),
 		  count_equal_sections(whole, sparse, SHT_PROGBITS, SHF_EXECINSTR));
+	ASSERT_NE(NULL, elf_find_section(elf, ".gnu_debugdata", &mini));
+	EXPECT_TRUE(image_holds(sparse, mini.sh_offset, mini.sh_size));
 	EXPECT_EQ(NULL, stored_at(self, 2 * BASE)->data);
 }
 
