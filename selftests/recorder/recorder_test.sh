@@ -229,7 +229,8 @@ tail_call_is_timed() {
 }
 
 duration_is_a_minimum() {
-	ended unfinished "$DONE" 'slow_before_jump took at least'
+	ended unfinished "$DONE" wrote
+	grep 'slow_before_jump took at least' "$results/unfinished.err"
 	equal "$(query unfinished .trigger.unfinished) $(query tail .trigger.unfinished)" 'true false'
 }
 
