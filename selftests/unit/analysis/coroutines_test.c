@@ -13,6 +13,13 @@ TEST(a_call_lasts_while_another_coroutine_runs)
 		     outcome("a0> $ r0> =s0< c0 c1> =s0< r1< a1"));
 }
 
+TEST(a_switch_may_be_finished_by_a_tail_call)
+{
+	/* s jumps to t, which lands at a label in s. */
+	EXPECT_STREQ("a 2,a;r 2,a;r;s 2,a;r;s;t 1,c 2,c;s 1,c;s;t 1,/ r=9 s=7+ t=5+",
+		     outcome("a0> $ r0> s0^ =t0^ c0 c1> s0^ =t0^ s5< r1< a1"));
+}
+
 TEST(later_returns_tell_which_was_resumed)
 {
 	/* The return from s is the same for all three. That from y is to b. */

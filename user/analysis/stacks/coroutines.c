@@ -39,8 +39,10 @@ size_t frames_fit_switch(const frames_t *frames, const struct landing *landing)
 {
 	size_t count = frames->count;
 
-	if (resumes_in(&frames->at[count - 1], landing))
-		return count;
+	/* Since glibc 2.41, swapcontext() leaves the switch to setcontext(), by a tail call. */
+	for (size_t base = frames_chain_base(frames, count), each = count; each > base; each--)
+		if (resumes_in(&frames->at[each - 1], landing))
+			return each;
 	do {
 		count = frames_chain_base(frames, count);
 		if (count && resumes_in(&frames->at[count - 1], landing))
