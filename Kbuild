@@ -39,6 +39,7 @@ tracetool-y += $(addprefix kmod/counters/,counters.o pmc.o samples.o)
 
 ifeq ($(TRACETOOL_CORESIGHT),y)
 tracetool-y += $(addprefix kmod/,trace.o follow.o probes.o filters.o lossless.o gate.o resume.o \
+	tickets.o code/watch.o code/scan.o code/copies.o code/log.o code/kernel.o \
 	power.o swap.o lane.o unit.o pace.o store.o blocks.o gaps.o switches.o drain.o)
 tracetool-y += $(addprefix kmod/coresight/,bus.o firmware.o sysfs.o device.o path.o route.o \
 	conflicts.o counter.o etm4.o etm4-config.o funnel.o replicator.o tmc.o etf.o etr.o catu.o \

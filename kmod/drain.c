@@ -45,14 +45,16 @@ static bool drain_clock(struct tt_drain *drain)
 	return true;
 }
 
-/* Writes the SOURCE, CLOCK and SWITCH records that must precede the queued trace. */
+/* Writes the SOURCE, CLOCK, SWITCH and CODE records that must precede the queued trace. */
 static bool drain_context(struct tt_drain *drain)
 {
 	if (!drain_sources(drain))
 		return false;
 	if (tt_now() >= drain->clock_due && !drain_clock(drain))
 		return false;
-	return tt_switches_drain(drain->switches, drain->ring);
+	return tt_switches_drain(drain->switches, drain->ring) &&
+	       tt_code_log_drain(&drain->code, drain->ring) &&
+	       tt_kernel_code_drain(drain->kernel_code, drain->ring);
 }
 
 static u32 drain_piece_size(struct tt_drain *drain, u32 left)
@@ -148,6 +150,7 @@ int tt_drain_init(struct tt_drain *drain, struct tt_ring *ring, struct tt_store 
 	drain->ring = ring;
 	drain->store = store;
 	drain->switches = switches;
+	tt_code_log_init(&drain->code);
 	INIT_DELAYED_WORK(&drain->work, drain_work);
 
 	drain->sources = kcalloc(nr_cpu_ids, sizeof(*drain->sources), GFP_KERNEL);
@@ -166,6 +169,8 @@ void tt_drain_destroy(struct tt_drain *drain)
 {
 	cancel_delayed_work_sync(&drain->work);
 	destroy_workqueue(drain->queue);
+	tt_code_log_destroy(&drain->code);
+	tt_kernel_code_destroy(drain->kernel_code);
 	kfree(drain->sources);
 }
 

@@ -5,6 +5,8 @@
 
 #include <linux/workqueue.h>
 
+#include "code/kernel.h"
+#include "code/log.h"
 #include "ring.h"
 #include "store.h"
 #include "switches.h"
@@ -13,12 +15,14 @@ struct tt_drain {
 	struct tt_ring *ring;
 	struct tt_store *store;
 	struct tt_switches *switches;
+	struct tt_code_log code;
 	struct workqueue_struct *queue;
 	struct delayed_work work;
-	/* Set these two before tt_drain_open(). */
+	/* Set these three before tt_drain_open(). */
 	/* Called after each pass. It may write to the ring, and returns false for a retry. */
 	bool (*on_drained)(struct tt_drain *drain);
 	u16 piece_flags;
+	struct tt_kernel_code *kernel_code; /* or NULL */
 
 	struct tt_announcement *sources; /* by CPU */
 	u32 copied;			 /* bytes of the oldest segment */

@@ -25,12 +25,16 @@ static bool follow_is_system_wide(const struct tt_follow *follow)
 	return tt_request_has(follow->request, TRACETOOL_TRACE_ALL);
 }
 
+static bool follow_is_target(const struct tt_follow *follow, const struct task_struct *task)
+{
+	return READ_ONCE(follow->active) && test_bit(task->tgid, follow->traced);
+}
+
 static bool follow_wants_here(const struct tt_follow *follow, const struct task_struct *task)
 {
 	unsigned int cpu = smp_processor_id();
 
-	if (!READ_ONCE(follow->active) || !test_bit(task->tgid, follow->traced) ||
-	    !cpumask_test_cpu(cpu, &follow->request->cpus))
+	if (!follow_is_target(follow, task) || !cpumask_test_cpu(cpu, &follow->request->cpus))
 		return false;
 	/* Hotplug threads run while the CPU has no source. */
 	return !(task->flags & PF_KTHREAD) || (follow->request->options.kernel && cpu_active(cpu));
@@ -50,6 +54,8 @@ static void follow_log(struct tt_follow *follow, const struct task_struct *targe
  */
 static void follow_run(struct tt_follow *follow, struct task_struct *task)
 {
+	/* Code that is changed on a CPU that is not traced may run on one that is. */
+	tt_code_watch_switch(READ_ONCE(follow->code), follow_is_target(follow, task) ? task : NULL);
 	if (follow_wants_here(follow, task) && !tt_lossless_holds(follow->lossless, task)) {
 		follow_log(follow, task);
 		tt_swap_switch(follow->swap, task, tt_filters_ranges(&follow->filters, task->tgid));
@@ -95,6 +101,7 @@ static void probe_fork(void *data, struct task_struct *parent, struct task_struc
 	waiting = test_bit(parent->tgid, follow->waiting);
 	assign_bit(child->tgid, follow->traced, traced);
 	assign_bit(child->tgid, follow->waiting, waiting);
+	tt_code_watch_fork(follow->code, parent->tgid, child->tgid);
 	if ((traced || waiting) && tt_filters_fork(&follow->filters, parent->tgid, child->tgid))
 		follow_lose(follow, child->tgid, TRACETOOL_GAP_NO_MEMORY);
 }
@@ -110,6 +117,7 @@ static void probe_rename(void *data, struct task_struct *task, const char *name)
 	if (task != current || !task->in_execve)
 		return;
 	tt_filters_exec(&follow->filters, task->tgid);
+	tt_code_watch_exec(follow->code);
 	if (test_bit(task->tgid, follow->traced))
 		tt_swap_fence(follow->swap);
 }
@@ -123,12 +131,15 @@ static int probe_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct tt_follow *follow = container_of(probe, struct tt_follow, mapping_probe);
 	const struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+	bool traced = test_bit(current->tgid, follow->traced);
 
 	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
 		return 0;
 	tt_filters_map(&follow->filters, current->tgid, vma);
+	if (!traced && !(current->in_execve && test_bit(current->tgid, follow->waiting)))
+		return 0;
 	/* An exec has already fenced. Otherwise the fence also loads the new filter ranges. */
-	if (test_bit(current->tgid, follow->traced) && !current->in_execve)
+	if (!tt_code_watch_map(follow->code, vma) && !current->in_execve)
 		tt_swap_fence(follow->swap);
 	return 0;
 }
@@ -217,6 +228,9 @@ static int follow_attach_mappings(struct tt_follow *follow, struct tt_error *err
 		return tt_fail(
 			err, -EOPNOTSUPP,
 			"filters by file need a kernel with CONFIG_KPROBES: give addresses instead");
+	if (follow->code)
+		return tt_fail(err, -EOPNOTSUPP,
+			       "reporting generated code needs a kernel with CONFIG_KPROBES");
 	return 0;
 }
 
@@ -293,8 +307,27 @@ static int follow_alloc(struct tt_follow *follow)
 	return 0;
 }
 
+static int follow_watch_code(struct tt_follow *follow, struct tt_error *err)
+{
+	struct tt_code_watch *code;
+
+	if (!tt_request_has(follow->request, TRACETOOL_TRACE_CODE))
+		return 0;
+	code = tt_code_watch_start(follow->swap, &follow->swap->drain->code, follow->traced, err);
+	if (!IS_ERR(code))
+		follow->code = code;
+	return PTR_ERR_OR_ZERO(code);
+}
+
 static void follow_free(struct tt_follow *follow)
 {
+	struct tt_code_watch *code = follow->code;
+
+	/* A thread that leaves the gate may still call tt_follow_recheck(), with interrupts off. */
+	WRITE_ONCE(follow->code, NULL);
+	if (code)
+		synchronize_rcu();
+	tt_code_watch_stop(code);
 	kvfree(follow->traced);
 	kvfree(follow->waiting);
 	tt_filters_destroy(&follow->filters);
@@ -306,7 +339,7 @@ int tt_follow_start(struct tt_follow *follow, struct tt_error *err)
 
 	if (ret)
 		return ret;
-	ret = follow_alloc(follow) ?: follow_attach(follow, err);
+	ret = follow_alloc(follow) ?: follow_watch_code(follow, err) ?: follow_attach(follow, err);
 	if (ret) {
 		follow_free(follow);
 		return ret;

@@ -5,6 +5,7 @@
 
 #include <linux/kprobes.h>
 
+#include "code/watch.h"
 #include "filters.h"
 #include "lossless.h"
 #include "swap.h"
@@ -23,6 +24,7 @@ struct tt_follow {
 	bool sees_mappings;
 	struct kprobe mapping_probe;
 	struct tt_filters filters;
+	struct tt_code_watch *code; /* NULL without TRACETOOL_TRACE_CODE */
 };
 
 int tt_follow_start(struct tt_follow *follow, struct tt_error *err);

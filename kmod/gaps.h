@@ -6,7 +6,7 @@
 #include <linux/spinlock.h>
 #include <linux/tracetool.h>
 
-#define TT_GAP_REASONS (TRACETOOL_GAP_GUEST + 1)
+#define TT_GAP_REASONS (TRACETOOL_GAP_CODE + 1)
 
 struct tt_gaps {
 	raw_spinlock_t lock;

@@ -4,7 +4,6 @@
  * a stopped job. It also fails some system calls with EINTR, anyone's SIGCONT undoes it, and ours
  * would undo a debugger's or a user's stop.
  */
-#include <linux/hashtable.h>
 #include <linux/irq_work.h>
 #include <linux/kref.h>
 #include <linux/sched/signal.h>
@@ -13,22 +12,13 @@
 
 #include "clock.h"
 #include "gate.h"
-#include "resume.h"
+#include "tickets.h"
 
 #define CREATE_TRACE_POINTS
 #include "hold_event.h"
 
 /* Preallocated, as the sched_switch probe cannot allocate. Further threads are not held. */
 #define TICKETS 8192
-#define TICKET_HASH_BITS 10
-
-/* The task work that sends one thread to the gate. The thread owns it until it has passed. */
-struct ticket {
-	struct callback_head work;
-	struct hlist_node node;
-	struct tt_gate *gate;
-	struct task_struct *task; /* NULL while it is spare */
-};
 
 struct tt_gate {
 	/* Each issued ticket holds a reference: its work may run after tt_gate_destroy(). */
@@ -44,9 +34,8 @@ struct tt_gate {
 	bool disabled;
 	u64 held_since;		    /* when the first thread began to wait, or zero */
 	struct tracetool_hold last; /* kept for tt_gate_take_hold() */
-	DECLARE_HASHTABLE(issued, TICKET_HASH_BITS);
-	struct hlist_head spare;
-	struct ticket tickets[TICKETS];
+	struct tt_tickets pool;
+	struct tt_ticket tickets[TICKETS]; /* each sends one thread to the gate */
 };
 
 static atomic_t gate_count;
@@ -59,14 +48,12 @@ static void gate_free(struct kref *users)
 }
 
 /* Frees the ticket before it calls @passed, which may need to catch the thread again. */
-static void ticket_return(struct tt_gate *gate, struct ticket *ticket)
+static void gate_pass(struct tt_gate *gate, struct tt_ticket *ticket)
 {
 	void (*passed)(void *context);
 
 	raw_spin_lock_irq(&gate->lock);
-	WRITE_ONCE(ticket->task, NULL);
-	hash_del(&ticket->node);
-	hlist_add_head(&ticket->node, &gate->spare);
+	tt_ticket_return(ticket);
 	passed = gate->passed;
 	raw_spin_unlock(&gate->lock);
 	if (passed)
@@ -85,40 +72,15 @@ static void gate_note_arrival(struct tt_gate *gate)
 /* The name is what ps shows as a held thread's wait channel. */
 static void tracetool_hold(struct callback_head *work)
 {
-	struct ticket *ticket = container_of(work, struct ticket, work);
-	struct tt_gate *gate = ticket->gate;
+	struct tt_ticket *ticket = container_of(work, struct tt_ticket, work);
+	struct tt_gate *gate = container_of(ticket->pool, struct tt_gate, pool);
 
 	if (!(current->flags & PF_EXITING)) {
 		gate_note_arrival(gate);
 		wait_event_killable(gate->sleepers, !READ_ONCE(gate->closed));
 	}
-	ticket_return(gate, ticket);
+	gate_pass(gate, ticket);
 	kref_put(&gate->users, gate_free);
-}
-
-static bool gate_has_caught(struct tt_gate *gate, const struct task_struct *task)
-{
-	struct ticket *ticket;
-
-	hash_for_each_possible(gate->issued, ticket, node, (unsigned long)task) {
-		if (ticket->task == task)
-			return true;
-	}
-	return false;
-}
-
-static bool ticket_issue(struct tt_gate *gate, struct task_struct *task)
-{
-	struct ticket *ticket = hlist_entry_safe(gate->spare.first, struct ticket, node);
-
-	if (!ticket)
-		return false;
-	hlist_del(&ticket->node);
-	hash_add(gate->issued, &ticket->node, (unsigned long)task);
-	WRITE_ONCE(ticket->task, task);
-	kref_get(&gate->users);
-	tt_resume_add(task, &ticket->work);
-	return true;
 }
 
 bool tt_gate_catch(struct tt_gate *gate, struct task_struct *task)
@@ -129,7 +91,11 @@ bool tt_gate_catch(struct tt_gate *gate, struct task_struct *task)
 	if (!READ_ONCE(gate->closed) || (task->flags & PF_EXITING) || fatal_signal_pending(task))
 		return false;
 	raw_spin_lock(&gate->lock);
-	caught = gate_has_caught(gate, task) || ticket_issue(gate, task);
+	caught = tt_tickets_find(&gate->pool, task);
+	if (!caught && tt_tickets_issue(&gate->pool, task)) {
+		kref_get(&gate->users);
+		caught = true;
+	}
 	raw_spin_unlock(&gate->lock);
 	return caught;
 }
@@ -206,28 +172,10 @@ struct tt_gate *tt_gate_create(void (*passed)(void *context), void *context)
 	raw_spin_lock_init(&gate->lock);
 	gate->passed = passed;
 	gate->context = context;
-	for (struct ticket *ticket = gate->tickets; ticket < gate->tickets + TICKETS; ticket++) {
-		ticket->work.func = tracetool_hold;
-		ticket->gate = gate;
-		hlist_add_head(&ticket->node, &gate->spare);
-	}
+	for (size_t i = 0; i < TICKETS; i++)
+		tt_tickets_add(&gate->pool, &gate->tickets[i], tracetool_hold);
 	atomic_inc(&gate_count);
 	return gate;
-}
-
-/* Cancels unrun work, since a thread that was caught in a system call may stay there for days. */
-static void ticket_revoke(struct tt_gate *gate, struct ticket *ticket)
-{
-	struct task_struct *task;
-	bool revoked;
-
-	/* A task gives its ticket back before it is released, and is freed through RCU. */
-	rcu_read_lock();
-	task = READ_ONCE(ticket->task);
-	revoked = task && tt_resume_cancel(task, &ticket->work);
-	rcu_read_unlock();
-	if (revoked)
-		kref_put(&gate->users, gate_free);
 }
 
 void tt_gate_destroy(struct tt_gate *gate)
@@ -239,8 +187,10 @@ void tt_gate_destroy(struct tt_gate *gate)
 	synchronize_rcu();
 	tt_gate_disable(gate);
 	irq_work_sync(&gate->wake);
-	for (size_t i = 0; i < TICKETS; i++)
-		ticket_revoke(gate, &gate->tickets[i]);
+	for (size_t i = 0; i < TICKETS; i++) {
+		if (tt_ticket_revoke(&gate->tickets[i]))
+			kref_put(&gate->users, gate_free);
+	}
 	kref_put(&gate->users, gate_free);
 }
 

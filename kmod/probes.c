@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kprobes.h>
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 
@@ -61,4 +62,16 @@ int tt_probes_attach(const struct tt_probe *probes, void *data, struct tt_error 
 void tt_probes_detach(const struct tt_probe *probes, void *data)
 {
 	probes_detach(probes, NULL, data);
+}
+
+int tt_kprobe_attach(struct kprobe *probe, struct tt_error *err)
+{
+	int ret = register_kprobe(probe);
+
+	if (!ret || ret == -ENOMEM)
+		return ret;
+	return tt_fail(
+		err, -EOPNOTSUPP,
+		"reporting generated code needs a kprobe on %s: build the kernel with CONFIG_KPROBES",
+		probe->symbol_name);
 }

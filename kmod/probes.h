@@ -25,4 +25,9 @@ int tt_probes_attach(const struct tt_probe *probes, void *data, struct tt_error 
 /* Returns once none of them is running. */
 void tt_probes_detach(const struct tt_probe *probes, void *data);
 
+struct kprobe;
+
+/* Registers a kprobe that TRACETOOL_TRACE_CODE needs. */
+int tt_kprobe_attach(struct kprobe *probe, struct tt_error *err);
+
 #endif

@@ -43,6 +43,7 @@ static void trace_halt(struct tt_trace *trace, enum tracetool_end_reason reason)
 	struct tracetool_end end = { .reason = reason };
 
 	tt_swap_finish(&trace->swap, tt_follow_stop(&trace->follow));
+	tt_kernel_code_stop(trace->drain.kernel_code);
 	tt_lossless_sync(&trace->lossless);
 	tt_power_stop(&trace->power);
 	tt_hardware_release();
@@ -139,6 +140,19 @@ static void trace_connect(struct tt_trace *trace)
 	trace->follow.lossless = &trace->lossless;
 }
 
+static int trace_watch_kernel(struct tt_trace *trace, struct tt_error *err)
+{
+	struct tt_kernel_code *code;
+
+	if (!trace->request.options.kernel ||
+	    !tt_request_has(&trace->request, TRACETOOL_TRACE_CODE))
+		return 0;
+	code = tt_kernel_code_start(err);
+	if (!IS_ERR(code))
+		trace->drain.kernel_code = code;
+	return PTR_ERR_OR_ZERO(code);
+}
+
 static int trace_run(struct tt_trace *trace, struct tt_error *err)
 {
 	int ret;
@@ -147,7 +161,7 @@ static int trace_run(struct tt_trace *trace, struct tt_error *err)
 	if (ret)
 		return ret;
 	tt_swap_start(&trace->swap);
-	ret = tt_follow_start(&trace->follow, err);
+	ret = trace_watch_kernel(trace, err) ?: tt_follow_start(&trace->follow, err);
 	if (ret)
 		goto stop_sink;
 	trace->drain.piece_flags = trace->follow.sees_mappings ? TRACETOOL_PIECE_ORDERED : 0;
@@ -155,6 +169,7 @@ static int trace_run(struct tt_trace *trace, struct tt_error *err)
 	return 0;
 
 stop_sink:
+	tt_kernel_code_stop(trace->drain.kernel_code);
 	tt_swap_finish(&trace->swap, tt_now());
 	tt_power_stop(&trace->power);
 	return ret;

@@ -24,7 +24,7 @@ run() {
 		exit \${status:-0}" || status=1
 }
 
-programs='follow fence scope ring filters lossless lifetime'
+programs='follow fence scope ring filters lossless generated lifetime'
 for kernel in $kernels; do
 	# Faults in the swap protocol show only with more than two CPUs. Those cost the debug kernel
 	# many minutes, as does failing each allocation, which no other kernel can do.

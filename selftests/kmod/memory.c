@@ -61,11 +61,12 @@ static int request_setup(struct client *client)
 
 static int request_trace(struct client *client)
 {
-	return client_request(
-		client, TRACETOOL_CMD_TRACE, { TRACETOOL_A_PID, target.pid },
-		{ TRACETOOL_A_TRACE_FLAGS, TRACETOOL_TRACE_SWITCHES | TRACETOOL_TRACE_LOSSLESS },
-		{ TRACETOOL_A_SINK_SIZE, TRACETOOL_SINK_SIZE_MIN },
-		{ TRACETOOL_A_FILTERS, sizeof(filter), &filter });
+	return client_request(client, TRACETOOL_CMD_TRACE, { TRACETOOL_A_PID, target.pid },
+			      { TRACETOOL_A_TRACE_FLAGS, TRACETOOL_TRACE_SWITCHES |
+								 TRACETOOL_TRACE_LOSSLESS |
+								 TRACETOOL_TRACE_CODE },
+			      { TRACETOOL_A_SINK_SIZE, TRACETOOL_SINK_SIZE_MIN },
+			      { TRACETOOL_A_FILTERS, sizeof(filter), &filter });
 }
 
 static int request_counter(struct client *client)

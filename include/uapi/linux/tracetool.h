@@ -149,6 +149,8 @@ enum tracetool_attribute {
  * session stops or the sender exits. Not with TRACETOOL_TRACE_ALL or _KERNEL.
  */
 #define TRACETOOL_TRACE_LOSSLESS (1U << 7)
+/* Write TRACETOOL_RECORD_CODE for the targets' generated and patched code. Needs CONFIG_KPROBES. */
+#define TRACETOOL_TRACE_CODE (1U << 8)
 
 /* Each takes a pair of address comparators, and most trace units have four pairs. */
 #define TRACETOOL_FILTERS_MAX 8
@@ -205,6 +207,7 @@ enum tracetool_record_type {
 	/* See linux/tracetool_pmc.h. */
 	TRACETOOL_RECORD_SAMPLE,
 	TRACETOOL_RECORD_HOLD,
+	TRACETOOL_RECORD_CODE,
 };
 
 #define TRACETOOL_RECORD_ALIGN 8
@@ -277,7 +280,8 @@ struct tracetool_source {
  * needs CONFIG_KPROBES, it holds too for the code before and after each MMAP2 record of an
  * executable mapping, by mmap() or mprotect(). Where it cannot be made to hold, the segment is
  * withheld and TRACETOOL_GAP_UNORDERED takes its place. An exit ends no segment, so a thread's last
- * trace may follow its EXIT record.
+ * trace may follow its EXIT record. With TRACETOOL_TRACE_CODE, neither does an MMAP2 record for
+ * anonymous memory whose code has been reported; struct tracetool_code gives the order there.
  */
 struct tracetool_trace {
 	struct tracetool_record header;
@@ -312,6 +316,8 @@ enum tracetool_gap_reason {
 	TRACETOOL_GAP_SINK_FULL,
 	/* With TRACETOOL_TRACE_KERNEL: a target ran a virtual machine, which is not traced. */
 	TRACETOOL_GAP_GUEST,
+	/* CODE records were lost, but no trace. What earlier ones said may no longer be true. */
+	TRACETOOL_GAP_CODE,
 };
 
 #define TRACETOOL_NO_CPU (-1)
@@ -357,6 +363,49 @@ struct tracetool_hold {
 	struct tracetool_record header;
 	__u64 time_start;
 	__u64 time_end;
+};
+
+enum tracetool_code_kind {
+	TRACETOOL_CODE_BYTES = 1, /* the last @size bytes of the record */
+	TRACETOOL_CODE_FILE,	  /* what the mapped file has, even if the mapping is writable */
+	TRACETOOL_CODE_UNKNOWN,
+};
+
+/* The code is in shared memory, so the record applies to every mapping of it in every process. */
+#define TRACETOOL_CODE_SHARED (1U << 0)
+/*
+ * With TRACETOOL_TRACE_KERNEL: the code is the kernel's, and @pid is zero. No segment ends at such
+ * a change, so one that began before @time may have run the old code too.
+ */
+#define TRACETOOL_CODE_KERNEL (1U << 1)
+/* That code is part of a new module or program, and not a patch. */
+#define TRACETOOL_CODE_LOADED (1U << 2)
+/* With TRACETOOL_CODE_UNKNOWN: the code changed a little before @time, while a thread could run it.
+ */
+#define TRACETOOL_CODE_RACED (1U << 3)
+
+/*
+ * With TRACETOOL_TRACE_CODE: what the @size bytes at address @start hold in process @pid, for the
+ * segments whose @time_end is at least @time. It precedes those segments. With
+ * TRACETOOL_CODE_SHARED, @start is an offset in the file that the other fields name as perf's MMAP2
+ * record does, and @pid is zero.
+ *
+ * A child starts with its parent's code. Code stays until an exec, another CODE record, or an MMAP2
+ * record that is of a private file or changes what backs the memory.
+ *
+ * A page is reported when it is made executable or moved, when the program flushes the instruction
+ * cache for it or writes to it through /proc, and when a process first runs in the session.
+ */
+struct tracetool_code {
+	struct tracetool_record header;
+	__u64 time;
+	__u64 start;
+	__u64 size;
+	__u32 pid;
+	__u32 kind; /* enum tracetool_code_kind */
+	__u64 inode;
+	__u32 major;
+	__u32 minor;
 };
 
 /* Trace timestamps are known to be values of this counter (FEAT_TRF). */

@@ -72,6 +72,20 @@ static void stream_add_hold(struct stream *stream, const struct tracetool_hold *
 	stream->held += hold->time_end - hold->time_start;
 }
 
+static void stream_add_code(struct stream *stream, const struct tracetool_code *code)
+{
+	bool has_bytes = code->kind == TRACETOOL_CODE_BYTES;
+
+	NEED(code->header.size == sizeof(*code) + (has_bytes ? code->size : 0));
+	NEED(!stream->in_segment);
+	if (code->start != stream->code_address)
+		return;
+	stream->code_is_unknown |= code->kind == TRACETOOL_CODE_UNKNOWN;
+	stream->code_count += has_bytes;
+	if (has_bytes)
+		memcpy(&stream->code_word, code + 1, sizeof(stream->code_word));
+}
+
 static void stream_add_end(struct stream *stream, const struct tracetool_end *end)
 {
 	uint64_t bytes = stream->trace_bytes;
@@ -108,6 +122,9 @@ static void stream_add(struct stream *stream, const void *record)
 		break;
 	case TRACETOOL_RECORD_HOLD:
 		stream_add_hold(stream, record);
+		break;
+	case TRACETOOL_RECORD_CODE:
+		stream_add_code(stream, record);
 		break;
 	case TRACETOOL_RECORD_END:
 		stream_add_end(stream, record);

@@ -8,7 +8,7 @@
 #include "client.h"
 
 #define STREAM_CPUS_MAX 256
-#define STREAM_REASONS (TRACETOOL_GAP_GUEST + 1)
+#define STREAM_REASONS (TRACETOOL_GAP_CODE + 1)
 
 struct segment {
 	struct segment *next;
@@ -34,6 +34,11 @@ struct stream {
 	struct tracetool_clock first_clock, last_clock;
 	struct tracetool_hold last_hold;
 	uint64_t held;
+	/* Set the address to count the reports of the code there, and to keep its last word. */
+	uint64_t code_address;
+	unsigned int code_count;
+	uint32_t code_word;
+	bool code_is_unknown;
 	struct tracetool_end end;
 };
 

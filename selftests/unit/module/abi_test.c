@@ -49,6 +49,8 @@ LAYOUT(switch, 32, AT(header, 0), AT(time, 8), AT(cpu, 16), AT(pid, 20), AT(tid,
        AT(reserved, 28));
 LAYOUT(clock, 32, AT(header, 0), AT(time, 8), AT(counter, 16), AT(frequency, 24));
 LAYOUT(hold, 24, AT(header, 0), AT(time_start, 8), AT(time_end, 16));
+LAYOUT(code, 56, AT(header, 0), AT(time, 8), AT(start, 16), AT(size, 24), AT(pid, 32), AT(kind, 36),
+       AT(inode, 40), AT(major, 48), AT(minor, 52));
 LAYOUT(end, 48, AT(header, 0), AT(reason, 8), AT(reserved, 12), AT(time, 16),
        AT(bytes_captured, 24), AT(swaps, 32), AT(swaps_abandoned, 40));
 LAYOUT(pmc_event, 32, AT(type, 0), AT(exclude, 4), AT(config, 8), AT(config1, 16), AT(config2, 24));
@@ -97,6 +99,10 @@ TEST(enum_record_type)
 	IS(RECORD_END, 6);
 	IS(RECORD_SAMPLE, 7);
 	IS(RECORD_HOLD, 8);
+	IS(RECORD_CODE, 9);
+	IS(CODE_BYTES, 1);
+	IS(CODE_FILE, 2);
+	IS(CODE_UNKNOWN, 3);
 }
 
 TEST(enum_protocol)
@@ -126,6 +132,7 @@ TEST(enum_gap_reason)
 	IS(GAP_NO_MEMORY, 10);
 	IS(GAP_SINK_FULL, 11);
 	IS(GAP_GUEST, 12);
+	IS(GAP_CODE, 13);
 }
 
 TEST(enum_end_reason)
@@ -162,6 +169,11 @@ TEST(flags)
 	IS(TRACE_ALL, 0x20);
 	IS(TRACE_KERNEL, 0x40);
 	IS(TRACE_LOSSLESS, 0x80);
+	IS(TRACE_CODE, 0x100);
+	IS(CODE_SHARED, 1);
+	IS(CODE_KERNEL, 2);
+	IS(CODE_LOADED, 4);
+	IS(CODE_RACED, 8);
 	IS(SOURCE_FORMATTED, 0x1);
 	IS(SOURCE_ON_CHIP, 0x2);
 	IS(PIECE_FIRST, 0x1);
