@@ -25,6 +25,13 @@ changed() {
 	logged "$1" --gaps any
 }
 
+# patched CASE: annotate shows the branch that ran.
+patched() {
+	called "$1" new "$CHANGER_CALLS"
+	equal "$("$TRACETOOL" annotate --json "$results/$1.ttr" entry |
+		jq -r '.functions[0].instructions[0].target_name')" new
+}
+
 file_changed() {
 	ended "$1" 0 wrote
 	gap_reasons "$1" | grep -w code-modified
@@ -125,10 +132,14 @@ check "so do the others" build_more
 for kernel in ${KERNELS:-6.1}; do
 	has_linux_drivers "$kernel" "$kernel" || continue
 	check "$kernel: the board runs the cases" boot_logged silence.sh --kernel "$kernel"
+	for way in writable flipped moved written; do
+		check "$kernel, module: code that is $way decodes" patched "module-$way"
+	done
+	check "$kernel, module: so does code that is moved into a hole" exact module-moved-into-hole
+	for way in writable flipped moved moved-into-hole written; do
+		check "$kernel, perf: code that is $way is a gap" changed "perf-$way"
+	done
 	for backend in module perf; do
-		for way in writable flipped moved moved-into-hole written; do
-			check "$kernel, $backend: code that is $way is a gap" changed "$backend-$way"
-		done
 		check "$kernel, $backend: code that is only made writable for a while decodes" \
 			called "$backend-untouched" old "$CHANGER_CALLS"
 		check "$kernel, $backend: code whose file is written to is a gap" file_changed "$backend-file"

@@ -23,9 +23,11 @@ record_types() {
 	EOF
 }
 
-# These are newer than the captures, and unit/input/capture_format_test.c pins them.
+# These are newer than the captures, and unit tests pin their layouts.
 every_record_is_kept() {
-	diff <(sed -En '/TTR_(FOUND_PROBE|HOLD|COMPRESSED) /d; /^enum ttr_type/,/^}/s/.* = ([0-9]+),$/\1/p' "$layout") \
+	local newer='FOUND_PROBE|HOLD|COMPRESSED|CODE|UNCERTAIN|FUNCTION'
+
+	diff <(sed -En -e "/TTR_($newer) /d" -e '/^enum ttr_type/,/^}/s/.* = ([0-9]+),$/\1/p' "$layout") \
 		<(record_types "selftests/compat/v$version"/*.ttr)
 }
 

@@ -7,9 +7,15 @@
 
 void fuzz(struct part input)
 {
-	static const char *const paths[] = { "data",	  "root/a",	     "root/vmlinux",
-					     "root/m.ko", "kcore_dir/kcore", "kcore_dir/kallsyms",
-					     "root/b" };
+	static const char *const paths[] = { "data",
+					     "root/a",
+					     "root/vmlinux",
+					     "root/m.ko",
+					     "kcore_dir/kcore",
+					     "kcore_dir/kallsyms",
+					     "root/b",
+					     "root/tmp/perf-5.map",
+					     "root/jit-5.dump" };
 	struct view view = { .kind = part_take_as(&input, u8) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)

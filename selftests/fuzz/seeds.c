@@ -191,9 +191,11 @@ static void seed_snapshot(const char *path)
 	input_close(input);
 }
 
+static u8 record_time;
+
 static void put_record(u16 type, const void *fixed, u8 size, const void *tail, size_t tail_size)
 {
-	put(&(struct record_case){ type, size, seed.count }, sizeof(struct record_case));
+	put(&(struct record_case){ type, size, ++record_time }, sizeof(struct record_case));
 	put(fixed, size);
 	put(tail, tail_size);
 	put_separator();
@@ -234,6 +236,24 @@ static void put_compressed(void)
 	PUT_RECORD(TTR_COMPRESSED, ttr_compressed, &tail, sizeof(tail), 32, TTR_CODEC_ZSTD);
 }
 
+/* The program becomes generated code with a name and a line, and is then patched. */
+static void put_generated(const bytes_t *trace, enum ttr_framing framing)
+{
+	static const char names[] = "\0\0\0\0\1\0\0\0a.js\0[jit]\0f";
+	struct image *code = load("program.bin");
+
+	PUT_RECORD(TTR_IMAGE, ttr_image, "//anon", 6, 0);
+	PUT_RECORD(TTR_IMAGE_END, ttr_image_end, NULL, 0, 1, TTR_IMAGE_GENERATED);
+	PUT_RECORD(TTR_FUNCTION, ttr_function, names, sizeof(names), PROGRAM, 8, TID, 0, 13);
+	PUT_RECORD(TTR_CODE, ttr_map, code->data, code->size, PROGRAM, PROGRAM + code->size, 0, TID,
+		   1);
+	PUT_RECORD(TTR_CODE, ttr_map, code->data, 4, KERNEL, KERNEL + 4, 0, TTR_NONE, 0);
+	PUT_RECORD(TTR_UNCERTAIN, ttr_uncertain, NULL, 0, KERNEL, KERNEL + 4, 1, TTR_NONE);
+	PUT_RECORD(TTR_TRACE, ttr_trace, trace->at, trace->count, 0, 0, TID, framing,
+		   TTR_TRACE_RESTART);
+	image_free(code);
+}
+
 static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_framing framing)
 {
 	static const struct ttr_register regs[] = { { TTR_TRCCONFIGR, CONFIG },
@@ -243,6 +263,7 @@ static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_frami
 						    { TTR_TRCIDR8, 0 } };
 	const bytes_t *trace = framing ? &framed : &plain;
 
+	record_time = 0;
 	put((u8[]){ view, TTR_VERSION }, 2);
 	put_record(TTR_INFO, NULL, 0, "backend\0module", 14);
 	PUT_RECORD(TTR_SOURCE, ttr_source, regs, sizeof(regs), 0, 0, TRACE_ID,
@@ -256,6 +277,7 @@ static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_frami
 	PUT_RECORD(TTR_FORK, ttr_fork, NULL, 0, TID + 1, TID + 1, TID, TID);
 	PUT_RECORD(TTR_TRACE, ttr_trace, trace->at + trace->count / 2, trace->count / 2, 0, 0, TID,
 		   framing);
+	put_generated(trace, framing);
 	PUT_RECORD(TTR_GAP, ttr_gap, NULL, 0, 1, 16, TTR_GAP_WRAP);
 	put_compressed();
 	PUT_RECORD(TTR_END, ttr_end, NULL, 0, 0);
@@ -263,6 +285,7 @@ static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_frami
 }
 
 enum {
+	RECORD_KSYMBOL = 17,
 	RECORD_HW_ID = 21,
 	RECORD_AUXTRACE_INFO = 70,
 	RECORD_TIME_CONV = 79,
@@ -353,6 +376,9 @@ static void perf_put_names(struct perf_data *data)
 	vec_append(&data->features[FEATURE_FILE], fixed, sizeof(fixed) - 1);
 	vec_append(&data->features[FEATURE_FILE2], message, sizeof(message) - 1);
 	perf_data_mmap(data, 3 * PROGRAM, "/b!/x.so");
+	perf_data_mmap(data, 4 * PROGRAM, "//anon");
+	perf_data_mmap(data, 5 * PROGRAM, "/jit-5.dump");
+	perf_data_record(data, RECORD_KSYMBOL, 0, (u64[]){ 2 * KERNEL, PAIR(8, 1) }, 16, "f");
 }
 
 static void put_file_part(bool present, const char *path)
@@ -360,6 +386,47 @@ static void put_file_part(bool present, const char *path)
 	put_separator();
 	if (present)
 		put_contents(path);
+}
+
+/* A perf map, and a jitdump file with a function's line, its code and its move. */
+static void put_jit_files(void)
+{
+	const u64 at = 4 * PROGRAM;
+	const u64 dump[] = { PAIR(0x4a695444, 1),
+			     40,
+			     0,
+			     0,
+			     0,
+			     PAIR(2, 56),
+			     1,
+			     at,
+			     1,
+			     at,
+			     1,
+			     'a',
+			     PAIR(0, 72),
+			     1,
+			     0,
+			     at,
+			     at,
+			     8,
+			     1,
+			     'f',
+			     0,
+			     PAIR(1, 64),
+			     2,
+			     0,
+			     at,
+			     at,
+			     at + 8,
+			     8,
+			     1 };
+	char *map __free(memory) = xasprintf("%" PRIx64 " 8 g\n", at);
+
+	put_separator();
+	put(map, strlen(map));
+	put_separator();
+	put(dump, sizeof(dump));
 }
 
 static void seed_perf(struct perf_data data, unsigned int with)
@@ -382,6 +449,8 @@ static void seed_perf(struct perf_data data, unsigned int with)
 	put_file_part(with & WITH_KCORE, "vmlinux");
 	put_file_part(with & WITH_KCORE, "kallsyms");
 	put_file_part(true, with & WITH_NAMES ? "b.apk" : "program");
+	if (with & WITH_NAMES)
+		put_jit_files();
 	save("perf");
 }
 

@@ -101,7 +101,7 @@ static const struct space *map_code(struct machine *machine, struct part parts)
 		space = machine_map_fixed(
 			machine, space,
 			&(struct mapping){ start, start + min(code.size, UINT64_MAX - start), 0,
-					   image });
+					   .image = image });
 	}
 	return space;
 }

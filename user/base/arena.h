@@ -16,6 +16,11 @@ struct arena {
 __allocator void *arena_alloc(struct arena *arena, size_t size);
 void arena_free(struct arena *arena);
 
+static inline void *arena_copy(struct arena *arena, const void *from, size_t size)
+{
+	return memcpy(arena_alloc(arena, size), from, size);
+}
+
 #define arena_new(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 
 #endif

@@ -26,12 +26,23 @@ static inline u64 clock_now(void)
 	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
-/* Converts a recent @time on CLOCK_MONOTONIC, which BPF programs use, to that clock. */
+/*
+ * Converts a recent @time on CLOCK_MONOTONIC, which BPF programs use, to that clock. An interrupt
+ * between two readings would be an error, so this takes the best of a few.
+ */
 static inline u64 clock_from_monotonic(u64 time)
 {
-	u64 age = clock_ns(CLOCK_MONOTONIC) - time;
+	u64 shortest = UINT64_MAX, offset = 0;
 
-	return clock_now() - age;
+	for (int i = 0; i < 3; i++) {
+		u64 before = clock_now(), monotonic = clock_ns(CLOCK_MONOTONIC);
+		u64 taken = clock_now() - before;
+
+		if (taken < shortest)
+			offset = before + taken / 2 - monotonic;
+		shortest = min(shortest, taken);
+	}
+	return time + offset;
 }
 
 #endif

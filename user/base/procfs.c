@@ -5,11 +5,13 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #define PROC_PID_INIT_INO 0xeffffffc
-/* A task's flags are this many fields after its name in /proc/PID/stat. */
-#define STAT_FLAGS_AFTER_NAME 7
+/* These are this many fields after a task's name in /proc/PID/stat. */
+#define STAT_FLAGS 7
+#define STAT_START 20
 #define PF_EXITING 4
 #define LISTINGS_MAX 4
 
@@ -98,35 +100,68 @@ id_list procfs_online_cpus(void)
 	return cpus;
 }
 
-static s32 status_id(s32 tid, const char *key)
+/* Returns the first number on the line of @key, or the @last. */
+static s32 status_id(s32 tid, const char *key, bool last)
 {
 	string_list lines __free(strings) =
 		file_lines(fopen(path_of("/proc/%d/status", tid), "re"));
 
 	vec_for_each(line, &lines)
 		if (!strncmp(*line, key, strlen(key)))
-			return strtol(*line + strlen(key), NULL, 10);
+			return strtol((last ? strrchr(*line, '\t') : NULL) ?: *line + strlen(key),
+				      NULL, 10);
 	return -1;
 }
 
 s32 procfs_process_of(s32 tid)
 {
-	return status_id(tid, "Tgid:");
+	return status_id(tid, "Tgid:", false);
 }
 
 s32 procfs_parent_of(s32 pid)
 {
-	return status_id(pid, "PPid:");
+	return status_id(pid, "PPid:", false);
 }
 
-bool procfs_is_alive(s32 pid)
+s32 procfs_own_id_of(s32 pid)
+{
+	s32 id = status_id(pid, "NSpid:", true);
+
+	/* A kernel without PID namespaces has no such line. */
+	return id < 0 ? procfs_process_of(pid) : id;
+}
+
+uid_t procfs_owner_of(s32 pid)
+{
+	return status_id(pid, "Uid:", false);
+}
+
+static bool stat_field(s32 pid, int number, u64 *value)
 {
 	char *stat __free(memory) = procfs_line("/proc/%d/stat", pid);
 	const char *field = stat ? strrchr(stat, ')') : NULL;
 
-	for (int i = 0; field && i < STAT_FLAGS_AFTER_NAME; i++)
+	for (int i = 0; field && i < number; i++)
 		field = strchr(field + 1, ' ');
-	return field && !(strtoul(field, NULL, 10) & PF_EXITING);
+	*value = field ? strtoull(field, NULL, 10) : 0;
+	return field;
+}
+
+u64 procfs_start_of(s32 pid)
+{
+	u64 ticks;
+
+	if (!stat_field(pid, STAT_START, &ticks))
+		return 0;
+	return clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME) +
+	       ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+}
+
+bool procfs_is_alive(s32 pid)
+{
+	u64 flags;
+
+	return stat_field(pid, STAT_FLAGS, &flags) && !(flags & PF_EXITING);
 }
 
 bool procfs_in_pid_namespace(void)

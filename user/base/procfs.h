@@ -28,6 +28,12 @@ id_list procfs_online_cpus(void);
 s32 procfs_process_of(s32 tid);
 /* Returns the parent's ID: zero for init, and -1 if @pid does not exist. */
 s32 procfs_parent_of(s32 pid);
+/* Returns the ID that @pid has in its own PID namespace, or -1. */
+s32 procfs_own_id_of(s32 pid);
+/* Returns its real user ID, or -1. */
+uid_t procfs_owner_of(s32 pid);
+/* Returns when it started, in nanoseconds of CLOCK_REALTIME; or zero. */
+u64 procfs_start_of(s32 pid);
 /* Whether @pid exists and has not begun to exit. */
 bool procfs_is_alive(s32 pid);
 /* Whether this process is in a PID namespace other than the initial one. */

@@ -43,6 +43,17 @@
 		&(vec)->at[index];                                          \
 	})
 
+/* Removes the first @number items, and keeps the order of the rest. */
+#define vec_drop_first(vec, number)                                 \
+	do {                                                        \
+		size_t dropped_ = (number);                         \
+                                                                    \
+		(vec)->count -= dropped_;                           \
+		if (dropped_)                                       \
+			memmove((vec)->at, (vec)->at + dropped_,    \
+				(vec)->count * sizeof(*(vec)->at)); \
+	} while (0)
+
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
 /* Declares @item, a pointer to each item in turn. */

@@ -90,6 +90,8 @@ static int open_feeds(struct capture *capture, struct error *err)
 	vec_for_each(feed, &capture->feeds)
 		if ((*feed)->ops->begin && (*feed)->ops->begin(*feed, &capture->timeline, err))
 			return -1;
+	if (capture->timeline.backend_reports_code)
+		sideband_leave_code(&capture->sideband);
 	return 0;
 }
 
@@ -124,7 +126,8 @@ static int open_sideband(struct capture *capture, struct error *err)
 				err,
 				"cannot watch for CPUs that come online: %m; run outside any sandbox");
 	}
-	return sideband_open(&capture->sideband, &capture->target, capture->options->lossless, err);
+	return sideband_open(&capture->sideband, &capture->target, capture->options->lossless,
+			     capture->options->kernel, err);
 }
 
 /* The command is forked first, so that it does not inherit a session or the output file. */
@@ -175,6 +178,9 @@ struct capture *capture_start(const struct capture_options *options, struct erro
 	if (options->traces && !sideband_sees_all_changes(&capture->sideband))
 		notify(options->notice,
 		       "code that a program patches or moves may be decoded as its file has it: run as root, with BPF and kprobes in the kernel");
+	if (options->traces && options->kernel && !capture->timeline.backend_reports_code)
+		notify(options->notice,
+		       "the kernel is decoded as it is now: only the module can follow changes to its code");
 	if (!is_tentative(capture))
 		destination_commit(&capture->destination, options->notice);
 	return capture;

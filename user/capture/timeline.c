@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "capture/timeline.h"
 
+#include "capture/images/code_copies.h"
+#include "capture/mappings.h"
+#include "capture/versions.h"
+
 /* A whole number of formatter frames, small enough to stay in the CPU's cache when decoding. */
 #define TRACE_PIECE_SIZE (256 * KIB)
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
 {
-	*timeline =
-		(struct timeline){ .cuts = CUTS_EXECS, .probes = TABLE(struct ttr_probe, image) };
+	*timeline = (struct timeline){ .names = { .spool = &timeline->spool, .notice = notice },
+				       .shared_regions = TABLE_OF_KEYS(struct shared_region),
+				       .probes = TABLE(struct ttr_probe, image),
+				       .cuts = CUTS_EXECS };
 	spool_init(&timeline->spool, fd);
 	image_store_init(&timeline->images, &timeline->spool, notice);
 	overlaps_init(&timeline->overlaps);
@@ -50,13 +56,14 @@ static u64 code_end(const struct code_mapping *mapping, const struct extent *cod
 	return mapping->start + min(size, code->end - mapping->offset);
 }
 
-void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct extent addresses)
+void timeline_rewrite(struct timeline *timeline, u64 time, s32 pid, struct extent addresses,
+		      enum suspect_code suspect)
 {
 	struct ttr_map map = { addresses.start, addresses.end, .pid = pid };
 
 	if (map.start < map.end)
-		timeline_change(timeline, &(struct change){ time, TTR_MAP, .map = map,
-							    .suspect = SUSPECT_ALL });
+		timeline_change(timeline,
+				&(struct change){ time, TTR_MAP, .map = map, .suspect = suspect });
 }
 
 static void write_probe(struct timeline *timeline, struct ttr_probe probe)
@@ -71,9 +78,9 @@ static void note_modifications(struct timeline *timeline, const struct code_mapp
 {
 	if (mapping->writable)
 		timeline_rewrite(timeline, change->time, mapping->pid,
-				 (struct extent){ mapping->start, change->code_end });
+				 (struct extent){ mapping->start, change->code_end }, SUSPECT_ALL);
 	vec_for_each(patch, &mapping->patches)
-		timeline_rewrite(timeline, change->time, mapping->pid, *patch);
+		timeline_rewrite(timeline, change->time, mapping->pid, *patch, SUSPECT_ALL);
 	vec_for_each(address, &mapping->probes)
 		write_probe(timeline, (struct ttr_probe){ .offset = mapping->offset + *address -
 								    mapping->start,
@@ -91,7 +98,42 @@ static enum suspect_code suspect_code_of(const struct code_mapping *mapping,
 									      SUSPECT_MODIFIED;
 }
 
-void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
+static struct change code_change(u64 time, s32 pid, struct extent addresses,
+				 struct code_report code, const void *bytes)
+{
+	size_t size = addresses.end - addresses.start;
+
+	if (code.kind == CODE_BYTES || code.kind == CODE_NEW_BYTES)
+		code.bytes = memcpy(xrealloc(NULL, size, 1), bytes, size);
+	return (struct change){ time, TTR_CODE,
+				.map = { addresses.start, addresses.end, .pid = pid },
+				.code = code };
+}
+
+void timeline_code(struct timeline *timeline, u64 time, s32 pid, struct extent addresses,
+		   struct code_report code, const void *bytes)
+{
+	struct change change = code_change(time, pid, addresses, code, bytes);
+
+	timeline_change(timeline, &change);
+}
+
+static void add_copies(struct timeline *timeline, const struct code_mapping *mapping)
+{
+	vec_for_each(copy, &mapping->copies) {
+		struct change change =
+			code_change(mapping->time, mapping->pid,
+				    (struct extent){ copy->start, copy->start + copy->size },
+				    (struct code_report){ .kind = CODE_BYTES }, copy->bytes);
+
+		change.copied_at = mapping->copied_at;
+		timeline->pending_copies += copy->size;
+		timeline_change(timeline, &change);
+	}
+}
+
+void timeline_map(struct timeline *timeline, const struct code_mapping *mapping,
+		  struct name_source *names)
 {
 	struct stored_image image = image_store_get(&timeline->images, mapping);
 	bool decodes = !timeline->names_only && stored_image_has_contents(&image);
@@ -102,99 +144,44 @@ void timeline_map(struct timeline *timeline, const struct code_mapping *mapping)
 			 image.number },
 		.code_end = code_end(mapping, &image.code),
 		.suspect = decodes ? suspect_code_of(mapping, &image) : SUSPECT_NONE,
+		.generated = image.state == TTR_IMAGE_GENERATED,
+		.writable = mapping->writable,
+		.names = names,
+		.copied_at =
+			timeline->pending_copies < CODE_COPIES_SIZE_MAX ? mapping->copied_at : 0,
 	};
 
 	/* Without a file the offset is meaningless, and would make equal mappings differ. */
-	if (image.state == TTR_IMAGE_NO_FILE)
+	if (change.generated && mapping->shared)
+		change.code.shared = (struct shared_file){ mapping->device, mapping->inode };
+	else if (change.generated || image.state == TTR_IMAGE_NO_FILE)
 		change.map.offset = mapping->start;
 	timeline_change(timeline, &change);
 	if (decodes)
 		note_modifications(timeline, mapping, &change);
+	if (change.copied_at)
+		add_copies(timeline, mapping);
 }
 
-static void write_gap(struct timeline *timeline, u64 time, struct ttr_gap gap)
+void timeline_write_gap(struct timeline *timeline, u64 time, struct ttr_gap gap)
 {
 	timeline->gaps += gap.reason != TTR_GAP_SWITCHES;
 	timeline->lost_bytes += gap.bytes;
 	spool_put(&timeline->spool, RECORD(TTR_GAP, time, &gap));
 }
 
-static void hide(struct timeline *timeline, struct ttr_map *map, u64 time_start, u64 time)
-{
-	map->image = image_store_blank(&timeline->images, "[replaced code]", time).number;
-	spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
-	write_gap(timeline, time, ttr_gap_of(TTR_GAP_CODE_REPLACED, time_start, map->pid));
-}
-
-static void write_map(struct timeline *timeline, const struct change *change, u64 time_start)
-{
-	const struct rescan *rescan = &timeline->rescan;
-	bool within = change->time > time_start;
-	struct ttr_map code = change->map;
-	map_list hidden __free(vec) = { 0 };
-
-	code.end = change->code_end;
-	if (change->time < rescan->start)
-		return;
-	if (timeline->latest_start < rescan->end) {
-		overlaps_withhold(&timeline->overlaps, &code, max(change->time, rescan->end));
-		return;
-	}
-	/* The part that is not code must not hide code that ran earlier in the segment. */
-	spool_put(&timeline->spool, RECORD(TTR_MAP, change->time, within ? &code : &change->map));
-	if (overlaps_map(&timeline->overlaps, &code, within ? change->time : 0, &hidden))
-		timeline->last_replaced = max(timeline->last_replaced, change->time);
-	vec_for_each(map, &hidden)
-		hide(timeline, map, time_start, change->time);
-}
-
-static bool is_suspect(const struct timeline *timeline, const struct change *change,
-		       const struct ttr_map *part)
-{
-	bool modified = timeline->modified.state && part->image == timeline->modified.number;
-
-	if (change->suspect == SUSPECT_ALL)
-		return !modified;
-	if (change->suspect == SUSPECT_WRITTEN_FILE)
-		return image_store_watches(&timeline->images, part->image, change->watch);
-	return modified ||
-	       (change->suspect == SUSPECT_SAME_FILE && part->image == change->map.image);
-}
-
-/* The placeholder has no code, so it is safe to apply to the whole segment that spans the write. */
-static void write_modified(struct timeline *timeline, struct ttr_map part, u64 time)
-{
-	timeline->modified = image_store_modified(&timeline->images, time);
-	part.image = timeline->modified.number;
-	part.offset = part.start;
-	write_map(timeline, &(struct change){ time, TTR_MAP, .map = part, .code_end = part.end },
-		  time);
-}
-
-static void write_map_and_modified(struct timeline *timeline, const struct change *change,
-				   u64 time_start)
-{
-	map_list parts __free(vec) = { 0 };
-
-	if (change->suspect)
-		overlaps_find(&timeline->overlaps, &change->map, &parts);
-	if (change->suspect != SUSPECT_ALL && change->suspect != SUSPECT_WRITTEN_FILE)
-		write_map(timeline, change, time_start);
-	vec_for_each(part, &parts)
-		if (is_suspect(timeline, change, part))
-			write_modified(timeline, *part, change->time);
-}
-
 void timeline_detached(struct timeline *timeline, u64 time, s32 pid)
 {
 	if (timeline->reports_detached)
-		write_gap(timeline, 0, ttr_gap_of(TTR_GAP_PRIVILEGED, time, pid));
+		timeline_write_gap(timeline, 0, ttr_gap_of(TTR_GAP_PRIVILEGED, time, pid));
 }
 
 static void write_thread(struct timeline *timeline, const struct change *change, u64 time_start)
 {
 	bool within = timeline->cuts == CUTS_NOTHING && change->time > time_start;
 
+	if (change->type == TTR_EXEC)
+		names_end(&timeline->names, change->thread.pid);
 	if (change->type == TTR_EXEC && within &&
 	    overlaps_defer_exec(&timeline->overlaps, change->thread.pid, change->time))
 		return;
@@ -202,32 +189,14 @@ static void write_thread(struct timeline *timeline, const struct change *change,
 		overlaps_exec(&timeline->overlaps, change->thread.pid);
 	/* A process also outlives its main thread when another thread calls exec. */
 	if (change->type == TTR_EXIT &&
-	    overlaps_exit(&timeline->overlaps, change->thread, change->time) && change->detached)
-		timeline_detached(timeline, change->time, change->thread.pid);
+	    overlaps_exit(&timeline->overlaps, change->thread, change->time)) {
+		names_end(&timeline->names, change->thread.pid);
+		if (change->detached)
+			timeline_detached(timeline, change->time, change->thread.pid);
+	}
 	spool_put(&timeline->spool,
 		  RECORD(change->type, change->time, &change->thread, .tail = change->name,
 			 .tail_size = strnlen(change->name, sizeof(change->name))));
-}
-
-static void write_emptied(struct timeline *timeline, id_list *emptied, u64 time)
-{
-	vec_for_each(pid, emptied) {
-		struct ttr_thread thread = { *pid, *pid };
-
-		spool_put(&timeline->spool, RECORD(TTR_EXEC, time, &thread));
-	}
-	vec_free(emptied);
-}
-
-static void forget_mappings(struct timeline *timeline, const struct change *change)
-{
-	id_list emptied = { 0 };
-
-	if (change->rescan.end > timeline->rescan.end)
-		timeline->rescan = change->rescan;
-	timeline->last_replaced = max(timeline->last_replaced, change->rescan.end);
-	overlaps_forget(&timeline->overlaps, &emptied);
-	write_emptied(timeline, &emptied, change->time);
 }
 
 static void write_survivors(struct timeline *timeline, u64 time)
@@ -235,7 +204,7 @@ static void write_survivors(struct timeline *timeline, u64 time)
 	id_list live __free(vec) = overlaps_live(&timeline->overlaps);
 
 	vec_for_each(pid, &live)
-		write_gap(timeline, 0, ttr_gap_of(TTR_GAP_OUTLIVED, time, *pid));
+		timeline_write_gap(timeline, 0, ttr_gap_of(TTR_GAP_OUTLIVED, time, *pid));
 	timeline->survivors = live.count;
 }
 
@@ -247,37 +216,35 @@ static void write_change(struct timeline *timeline, const struct change *change,
 		return;
 	}
 	if (change->rescan.end) {
-		forget_mappings(timeline, change);
+		mappings_forget(timeline, change);
 		return;
 	}
 	switch (change->type) {
 	case TTR_MAP:
-		write_map_and_modified(timeline, change, time_start);
+		mappings_write(timeline, change, time_start);
+		break;
+	case TTR_CODE:
+		versions_write(timeline, change);
+		free(change->code.bytes);
+		timeline->pending_copies -=
+			change->copied_at ? change->map.end - change->map.start : 0;
 		break;
 	case TTR_FORK:
 		overlaps_fork(&timeline->overlaps, &change->fork);
+		if (change->fork.pid != change->fork.parent_pid)
+			names_fork(&timeline->names, change->time, change->fork.parent_pid,
+				   change->fork.pid);
 		spool_put(&timeline->spool, RECORD(TTR_FORK, change->time, &change->fork));
 		break;
 	case TTR_GAP:
 		if (change->gap.reason == TTR_GAP_OUTLIVED)
 			write_survivors(timeline, change->time);
 		else
-			write_gap(timeline, change->time, change->gap);
+			timeline_write_gap(timeline, change->time, change->gap);
 		break;
 	default:
 		write_thread(timeline, change, time_start);
 	}
-}
-
-static void reveal(struct timeline *timeline, u64 time)
-{
-	id_list emptied = { 0 };
-	map_list shown __free(vec) = { 0 };
-
-	overlaps_reveal(&timeline->overlaps, time, &emptied, &shown);
-	write_emptied(timeline, &emptied, time);
-	vec_for_each(map, &shown)
-		spool_put(&timeline->spool, RECORD(TTR_MAP, time, map));
 }
 
 static int change_order(const void *left, const void *right)
@@ -294,15 +261,15 @@ static void catch_up(struct timeline *timeline, u64 time_start, u64 time_end, bo
 	size_t done = 0;
 
 	timeline->latest_start = max(timeline->latest_start, time_start);
-	reveal(timeline, time_start);
+	mappings_reveal(timeline, time_start);
 	if (timeline->arrivals_sorted != timeline->arrivals)
 		vec_sort(&timeline->pending, change_order);
 	timeline->arrivals_sorted = timeline->arrivals;
 	while (done < timeline->pending.count && changes[done].time <= time_end)
 		write_change(timeline, &changes[done++], ordered ? time_end : time_start);
-	timeline->pending.count -= done;
-	if (done)
-		memmove(changes, changes + done, timeline->pending.count * sizeof(*changes));
+	vec_drop_first(&timeline->pending, done);
+	names_update(&timeline->names, time_end);
+	kernel_names_update(&timeline->kernel_names, &timeline->names, time_end == UINT64_MAX);
 }
 
 void timeline_settle(struct timeline *timeline, u64 time)
@@ -331,7 +298,7 @@ static void withhold_trace(struct timeline *timeline, const struct record *recor
 	struct ttr_gap gap = ttr_gap_of(TTR_GAP_CODE_REPLACED, time_start, TTR_NONE);
 
 	gap.bytes = record->tail_size;
-	write_gap(timeline, record->time, gap);
+	timeline_write_gap(timeline, record->time, gap);
 }
 
 static void write_trace(struct timeline *timeline, const struct record *record)
@@ -363,7 +330,7 @@ void timeline_put(struct timeline *timeline, const struct record *record)
 	if (record->type == TTR_TRACE)
 		write_trace(timeline, record);
 	else if (record->type == TTR_GAP)
-		write_gap(timeline, record->time, record_fixed(record, struct ttr_gap));
+		timeline_write_gap(timeline, record->time, record_fixed(record, struct ttr_gap));
 	else
 		spool_put(&timeline->spool, record);
 }
@@ -375,6 +342,8 @@ void timeline_finish(struct timeline *timeline, u64 time, s32 status)
 	if (timeline->probes.entries.count)
 		end.flags = TTR_END_FOUND_PROBES;
 	catch_up(timeline, time, UINT64_MAX, false);
+	if (timeline->names.written || timeline->looks_back)
+		end.flags |= TTR_END_LATE_RECORDS;
 	spool_put(&timeline->spool, RECORD(TTR_END, time, &end));
 	while (spool_work(&timeline->spool))
 		;
@@ -382,9 +351,15 @@ void timeline_finish(struct timeline *timeline, u64 time, s32 status)
 
 void timeline_free(struct timeline *timeline)
 {
-	vec_for_each(change, &timeline->pending)
+	vec_for_each(change, &timeline->pending) {
 		free(change->record);
+		free(change->code.bytes);
+		name_source_close(change->names);
+	}
 	vec_free(&timeline->pending);
+	kernel_names_free(&timeline->kernel_names);
+	names_free(&timeline->names);
+	table_clear(&timeline->shared_regions);
 	table_clear(&timeline->probes);
 	overlaps_free(&timeline->overlaps);
 	image_store_free(&timeline->images);

@@ -56,6 +56,9 @@ enum ttr_type {
 	TTR_FOUND_PROBE = 22,
 	TTR_HOLD = 23,
 	TTR_COMPRESSED = 24,
+	TTR_CODE = 25,
+	TTR_UNCERTAIN = 26,
+	TTR_FUNCTION = 27,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
 };
@@ -64,6 +67,7 @@ enum ttr_type {
 #define TTR_NONE (-1)
 
 #define TTR_END_FOUND_PROBES 1U /* the file has a TTR_FOUND_PROBE */
+#define TTR_END_LATE_RECORDS 2U /* a TTR_FUNCTION or TTR_UNCERTAIN may apply to earlier records */
 
 struct ttr_end {
 	s32 status; /* the exit status as a shell reports it, or TTR_NONE */
@@ -208,6 +212,7 @@ enum ttr_image_state {
 	TTR_IMAGE_UNREADABLE = 4,
 	TTR_IMAGE_MISMATCHED = 5,
 	TTR_IMAGE_MODIFIED = 6,
+	TTR_IMAGE_GENERATED = 7,
 };
 
 struct ttr_image_end {
@@ -215,15 +220,41 @@ struct ttr_image_end {
 	u32 state;
 };
 
+/* The fixed part of TTR_MAP, and of TTR_CODE, whose tail is the code at these addresses. */
 struct ttr_map {
 	u64 start, end, offset;
 	s32 pid; /* TTR_NONE for the kernel */
 	u32 image;
 };
 
-/* The fixed part of TTR_EXEC, TTR_EXIT and TTR_NAME. The tail of TTR_NAME is the name. */
+/* Other code ran at these addresses until the record's time, and no segment ended then. */
+struct ttr_uncertain {
+	u64 start, end;
+	u64 time_start; /* the new code may have run from then on; or zero, for the record's time */
+	s32 pid;
+	u32 reserved;
+};
+
+/* The tail is its code and its lines, and then two strings: its image's name and its own. */
+struct ttr_function {
+	u64 start;
+	u32 size;
+	s32 pid;
+	u32 code_size; /* zero, or @size */
+	u32 lines_size;
+};
+
+/* The fixed part of TTR_EXIT and TTR_NAME. The tail of TTR_NAME is the name. */
 struct ttr_thread {
 	s32 pid, tid;
+};
+
+#define TTR_EXEC_SAME_PROGRAM 1U /* only its mappings are written afresh, so it keeps its names */
+
+struct ttr_exec {
+	struct ttr_thread thread;
+	u32 flags;
+	u32 reserved;
 };
 
 struct ttr_fork {

@@ -74,6 +74,19 @@ u8 *image_allocate(struct image *image, size_t size)
 	return allocated(image_reserve(image, size));
 }
 
+void image_fill_unknown(struct image *image, u64 offset, const u8 *bytes, size_t size)
+{
+	u8 *data = (u8 *)image->data ?: xcalloc(1, image->span);
+
+	for (size_t at = 0, length; at < size; at += length) {
+		length = min(size - at, sizeof(u32));
+		if (!memcmp(data + offset + at, &(u32){ 0 }, length))
+			memcpy(data + offset + at, bytes + at, length);
+	}
+	image->data = data;
+	image->size = image->span;
+}
+
 void image_omit(struct image *image, u64 start, u64 end)
 {
 	if (start < end)
@@ -98,7 +111,9 @@ bool image_holds(const struct image *image, u64 offset, u64 size)
 
 void image_unload(struct image *image)
 {
-	if (image->data)
+	if (image->generated)
+		free((void *)image->data);
+	else if (image->data)
 		munmap((void *)image->data, max(image->size, 1));
 	image->data = NULL;
 	image->size = image->omitted = 0;

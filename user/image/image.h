@@ -29,6 +29,8 @@ struct hole {
 	u64 start, end;
 };
 
+#define MODIFIED_IMAGE_NAME "[modified code]"
+
 struct image {
 	char *name;	/* its path where it ran, safe to print */
 	u32 number;	/* its index among the images of its machine */
@@ -39,6 +41,13 @@ struct image {
 	size_t omitted;		/* the total size of the holes */
 	bool mismatched;	/* no data, because the file that was found has another build ID */
 	bool modified;		/* no data, because the code was changed in memory */
+	/*
+	 * It has no file, and only its mappings have the code that runs. @data is then just for
+	 * listings, and has the first code that was seen at each offset.
+	 */
+	bool generated;
+	u64 address, span;	   /* of a generated image. Its @size is zero until it has data */
+	bool has_versions;	   /* some mapping of it has bytes of its own */
 	struct elf_layout *layout; /* made on first use, by image_layout() */
 	struct symbols *symbols;   /* made on first use, by symbols.c */
 	struct image_lines *lines; /* made on first use, by lines.c */
@@ -65,6 +74,8 @@ struct image *image_open(const char *path, struct error *err);
 u8 *image_allocate(struct image *image, size_t size);
 /* Like image_allocate(), for an untrusted size. Returns NULL, with errno, on failure. */
 u8 *image_reserve(struct image *image, u64 size);
+/* Copies @bytes to where a generated image has none yet. They must fit in its span. */
+void image_fill_unknown(struct image *image, u64 offset, const u8 *bytes, size_t size);
 /* Adds a hole, which must come after all existing holes. */
 void image_omit(struct image *image, u64 start, u64 end);
 /* The first hole that ends after @offset, clipped to @offset. With none, it is at UINT64_MAX. */

@@ -38,6 +38,7 @@ bool kallsyms_next(FILE *file, struct kallsyms_line *line)
 		line->name = type && !type[1] ? strtok_r(NULL, blanks, &rest) : NULL;
 		if (line->name) {
 			line->type = *type;
+			line->module = strtok_r(NULL, blanks, &rest);
 			return true;
 		}
 	}

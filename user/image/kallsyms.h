@@ -14,6 +14,7 @@ struct kallsyms_line {
 	u64 address;
 	char type;
 	const char *name;
+	const char *module; /* in its brackets; or NULL */
 	char text[1024];
 };
 

@@ -2,13 +2,23 @@
 #include "image/lines.h"
 
 #include "base/table.h"
+#include "base/text.h"
 #include "image/debug_info.h"
 #include "image/source_file.h"
+
+struct added_line {
+	u64 offset;
+	const struct source_line *line;
+};
 
 struct image_lines {
 	struct debug_info *info;
 	struct error failure; /* why there is no @info */
 	struct table files;   /* of struct source_file */
+
+	VEC(struct added_line) added;
+	struct table distinct; /* of struct source_line */
+	string_list added_files;
 };
 
 /* A macro, so that a build without libdw drops the calls that it guards. */
@@ -17,8 +27,11 @@ struct image_lines {
 static void open_info(struct image_lines *lines, const struct image *image)
 {
 	struct error *err = &lines->failure;
-	const struct elf_layout *layout = image_layout(image, err);
+	const struct elf_layout *layout = image->generated ? NULL : image_layout(image, err);
 
+	if (image->generated)
+		error_format(err, "%s has no source lines: have its runtime write a jitdump file",
+			     image->name);
 	if (!layout)
 		return;
 	if (debug_level(debug_file_of(image)) != DEBUG_DWARF) {
@@ -40,6 +53,7 @@ static struct image_lines *lines_of(const struct image *image)
 	if (!lines) {
 		lines = ((struct image *)image)->lines = xnew(struct image_lines);
 		lines->files = TABLE(struct source_file, name);
+		lines->distinct = TABLE_OF_KEYS(struct source_line);
 		open_info(lines, image);
 	}
 	return lines;
@@ -49,10 +63,43 @@ static struct image_lines *lines_of(const struct image *image)
 #define can_look_up(image, offset, address) \
 	(has_info(lines_of(image)) && elf_layout_address((image)->layout, offset, address))
 
+/* A function has few files. One with more than this does not share their names. */
+#define FILES_SEARCHED 32
+
+static const char *added_file(struct image_lines *lines, const char *name)
+{
+	char *clean = text_clean(xstrdup(name));
+
+	for (size_t i = 0; i < min(lines->added_files.count, FILES_SEARCHED); i++) {
+		if (!strcmp(lines->added_files.at[i], clean)) {
+			free(clean);
+			return lines->added_files.at[i];
+		}
+	}
+	vec_push(&lines->added_files, clean);
+	return clean;
+}
+
+void lines_add(struct image *image, u64 offset, const char *file, u64 number)
+{
+	struct image_lines *lines = lines_of(image);
+	struct source_line line = { .number = number };
+
+	if (lines->added.count && offset < vec_last(&lines->added)->offset)
+		return;
+	line.file = added_file(lines, file);
+	vec_push(&lines->added,
+		 (struct added_line){ offset, number ? table_get(&lines->distinct, &line) : NULL });
+}
+
 static const struct source_line *find_line(const struct image *image, u64 offset, bool own)
 {
+	const struct image_lines *lines = lines_of(image);
+	size_t next = vec_partition(&lines->added, added, added->offset <= offset);
 	u64 address;
 
+	if (next)
+		return lines->added.at[next - 1].line;
 	return can_look_up(image, offset, &address) ?
 		       debug_info_line(image->lines->info, address, own) :
 		       NULL;
@@ -114,7 +161,7 @@ int lines_check(const struct image *image, struct error *err)
 {
 	const struct image_lines *lines = lines_of(image);
 
-	return lines->info ? 0 : fail(err, "%s", lines->failure.text);
+	return lines->info || lines->added.count ? 0 : fail(err, "%s", lines->failure.text);
 }
 
 unsigned int lines_dwarf_version(const struct image *image, u64 offset)
@@ -135,6 +182,9 @@ void lines_free(struct image_lines *lines)
 	table_for_each(file, &lines->files)
 		source_file_free(file);
 	table_clear(&lines->files);
+	vec_free(&lines->added);
+	table_clear(&lines->distinct);
+	strings_free(&lines->added_files);
 	if (has_info(lines))
 		debug_info_close(lines->info);
 	free(lines);

@@ -65,6 +65,9 @@ const char *lines_text(const struct image *image, const struct source_line *line
 /* Returns the absolute path of a line's @file on this machine, or NULL. */
 const char *lines_path(const struct image *image, const char *file);
 
+/* Gives generated code a line, from @offset up to the next one. Add them in order. */
+void lines_add(struct image *image, u64 offset, const char *file, u64 number);
+
 /* Fails, saying why and what to do, if the image has no lines at all. */
 int lines_check(const struct image *image, struct error *err);
 /* Returns the DWARF version of the compilation unit that holds @offset, or zero. */

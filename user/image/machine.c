@@ -143,15 +143,49 @@ void machine_show(struct machine *machine, s32 pid, const struct space *space)
 		((struct process *)change(machine, &machine->processes, pid, space))->shown = space;
 }
 
+const u8 *machine_keep(struct machine *machine, const void *bytes, size_t size)
+{
+	return arena_copy(&machine->arena, bytes, size);
+}
+
+void machine_identify(struct machine *machine, s32 pid, const struct mapping *mapping)
+{
+	struct process *process = process_get(machine, pid);
+
+	process->identity = machine_map_fixed(machine, process->identity, mapping);
+}
+
+static void begin_program(struct machine *machine, s32 pid, const struct process *from)
+{
+	struct process *process;
+
+	set_mappings(machine, pid, from ? from->mapped : NULL);
+	process = process_get(machine, pid);
+	process->identity = from ? from->identity : NULL;
+	process->program = machine->epoch;
+}
+
 void machine_map(struct machine *machine, s32 pid, const struct mapping *mapping)
 {
+	if (mapping->bytes)
+		mapping->image->has_versions = true;
 	set_mappings(machine, pid,
 		     machine_map_fixed(machine, machine_process(machine, pid)->mapped, mapping));
 }
 
 void machine_exec(struct machine *machine, s32 pid)
 {
+	begin_program(machine, pid, NULL);
+}
+
+void machine_unmap_all(struct machine *machine, s32 pid)
+{
 	set_mappings(machine, pid, NULL);
+}
+
+void machine_date_program(struct machine *machine, s32 pid, u64 time)
+{
+	process_get(machine, pid)->started = time;
 }
 
 /* If thread @tid runs, stops counting it in its process, and returns its history. */
@@ -207,10 +241,9 @@ void machine_fork(struct machine *machine, s32 pid, s32 tid, s32 parent_pid, s32
 		machine_end_threads(machine, pid);
 	describe(machine, pid, tid, parent ? parent->name : "", 0);
 	if (is_process)
-		set_mappings(machine, pid,
-			     parent_pid == KERNEL_PID ?
-				     NULL :
-				     machine_process(machine, parent_pid)->mapped);
+		begin_program(machine, pid,
+			      parent_pid == KERNEL_PID ? NULL :
+							 machine_process(machine, parent_pid));
 }
 
 static void note_exit(const struct machine *machine, struct id_history *history, u64 time)
@@ -265,6 +298,7 @@ bool machine_trim(struct machine *machine)
 			continue;
 		process->mapped = space_move(&machine->arena, process->mapped);
 		process->shown = space_move(&machine->arena, process->shown);
+		process->identity = space_move(&machine->arena, process->identity);
 		keep(&machine->processes, &process->history, process->shown);
 	}
 	table_for_each(history, &old.threads) {
@@ -292,9 +326,15 @@ int machine_check(const struct machine *machine, u64 input_size, struct error *e
 	return machine->images.count > IMAGES_MAX ? fail_limit(err, IMAGES_MAX, "images") : 0;
 }
 
+void machine_fill_image(struct machine *machine, const struct mapping *part)
+{
+	image_fill_unknown(part->image, part->offset, part->bytes, part->end - part->start);
+	machine->filled += part->end - part->start;
+}
+
 size_t machine_size(const struct machine *machine)
 {
-	return machine->arena.size + table_size(&machine->threads) +
+	return machine->arena.size + machine->filled + table_size(&machine->threads) +
 	       table_size(&machine->processes);
 }
 

@@ -43,6 +43,13 @@ struct process {
 	const struct space *mapped; /* what the records say that it has now */
 	/* What its trace is decoded against. It differs while a stretch of trace spans a change. */
 	const struct space *shown;
+	/*
+	 * The image and offset that code has if it is written at an address. A reader keeps the
+	 * generated functions here, and a recording keeps what perf says is mapped.
+	 */
+	const struct space *identity;
+	u64 started; /* when its program did; or zero if that is not known */
+	u32 program; /* differs after each fork and exec */
 	u32 threads; /* those that have not exited */
 };
 
@@ -55,6 +62,7 @@ struct machine {
 	struct arena arena;
 	VEC(struct image *) images;
 	const struct debug_search *search;
+	u64 filled; /* bytes that generated images have been given */
 	u64 exits_at_trim, size_at_trim;
 };
 
@@ -70,12 +78,21 @@ struct image *machine_new_image(struct machine *machine, const char *name);
 const struct space *machine_map_fixed(struct machine *machine, const struct space *space,
 				      const struct mapping *mapping);
 
-/* These three change a process's mappings, and show the result. @pid may be KERNEL_PID. */
+/* Returns a copy of @bytes for a mapping, which lasts as long as that does. */
+const u8 *machine_keep(struct machine *machine, const void *bytes, size_t size);
+/* Copies the bytes of @part to its generated image, where that has none yet. */
+void machine_fill_image(struct machine *machine, const struct mapping *part);
+/* Lays @mapping over a process's identity. A child inherits that, and an exec removes it. */
+void machine_identify(struct machine *machine, s32 pid, const struct mapping *mapping);
+
+/* These four change a process's mappings, and show the result. @pid may be KERNEL_PID. */
 void machine_map(struct machine *machine, s32 pid, const struct mapping *mapping);
 /* Adds a thread with its parent's name. A new process starts with its parent's mappings. */
 void machine_fork(struct machine *machine, s32 pid, s32 tid, s32 parent_pid, s32 parent_tid);
-/* Removes all of a process's mappings. */
+/* Removes all of a process's mappings, and begins a new program. */
 void machine_exec(struct machine *machine, s32 pid);
+void machine_unmap_all(struct machine *machine, s32 pid);
+void machine_date_program(struct machine *machine, s32 pid, u64 time);
 /* Shows @space in place of a process's mappings, until they next change. */
 void machine_show(struct machine *machine, s32 pid, const struct space *space);
 

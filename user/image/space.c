@@ -18,10 +18,16 @@ struct space {
 const u8 *mapping_code(const struct mapping *mapping, u64 address, size_t *size)
 {
 	const struct image *image = mapping->image;
-	u64 offset = mapping_offset(mapping, address), hole = image_next_hole(image, offset).start;
-	u64 end = min(hole, image->size);
+	u64 offset = mapping_offset(mapping, address), end;
 
-	if (!image->data || offset >= end || address >= mapping->end)
+	if (address >= mapping->end)
+		return NULL;
+	if (unlikely(mapping->bytes)) {
+		*size = mapping->end - address;
+		return mapping->bytes + (address - mapping->start);
+	}
+	end = min(image_next_hole(image, offset).start, image->size);
+	if (image->generated || !image->data || offset >= end)
 		return NULL;
 	*size = min(end - offset, mapping->end - address);
 	return image->data + offset;
@@ -112,8 +118,12 @@ const struct space *space_move(struct arena *arena, const struct space *space)
 	struct space *node = (struct space *)space;
 
 	if (node && node->mapping) {
-		node->mapping = memcpy(arena_new(arena, struct mapping), node->mapping,
-				       sizeof(struct mapping));
+		struct mapping *part = arena_new(arena, struct mapping);
+
+		*part = mapping_part(node->mapping, node->start, node->end);
+		if (part->bytes)
+			part->bytes = arena_copy(arena, part->bytes, part->end - part->start);
+		node->mapping = part;
 		node->below = with_children(arena, node, space_move(arena, node->below),
 					    space_move(arena, node->above));
 		node->mapping = NULL;
@@ -155,10 +165,7 @@ bool space_next(const struct space *space, u64 start, u64 end, struct mapping *p
 			first = space;
 	if (!first || max(start, first->start) >= end)
 		return false;
-	*part = *first->mapping;
-	part->start = max(start, first->start);
-	part->end = min(end, first->end);
-	part->offset = mapping_offset(first->mapping, part->start);
+	*part = mapping_part(first->mapping, max(start, first->start), min(end, first->end));
 	return true;
 }
 

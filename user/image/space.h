@@ -9,11 +9,20 @@
 struct mapping {
 	u64 start, end, offset;
 	struct image *image;
+	const u8 *bytes; /* the code from @start on, if it was generated or patched; or NULL */
 };
 
 static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
 {
 	return address - mapping->start + mapping->offset;
+}
+
+/* The part of @mapping from @start up to @end, which must be within it. */
+static inline struct mapping mapping_part(const struct mapping *mapping, u64 start, u64 end)
+{
+	return (struct mapping){ start, end, mapping_offset(mapping, start), mapping->image,
+				 mapping->bytes ? mapping->bytes + (start - mapping->start) :
+						  NULL };
 }
 
 /* The code at @address, and in *@size how much of it there is. NULL if the image lacks it. */
@@ -32,8 +41,8 @@ const struct space *space_map(struct arena *arena, const struct space *space,
 			      const struct mapping *mapping);
 
 /*
- * Copies @space to @arena, so that its own arena can be freed. Spaces that shared memory still do.
- * The old space is then good for nothing but another space_move().
+ * Copies @space and its bytes to @arena, so that its own arena can be freed. Spaces that shared
+ * memory still do. The old space is then good for nothing but another space_move().
  */
 const struct space *space_move(struct arena *arena, const struct space *space);
 

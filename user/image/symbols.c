@@ -180,8 +180,9 @@ u64 symbols_link_address(const struct image *image, u64 offset)
 	u64 address;
 
 	symbols_ready(image);
-	return image->layout && elf_layout_address(image->layout, offset, &address) ? address :
-										      offset;
+	return image->layout && elf_layout_address(image->layout, offset, &address) ?
+		       address :
+		       image->address + offset;
 }
 
 enum content symbols_content(const struct image *image, u64 offset, u64 *end)

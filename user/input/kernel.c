@@ -36,7 +36,7 @@ static void map_segments(struct kernel *kernel, struct image *image,
 		machine_map(kernel->search->machine, KERNEL_PID,
 			    &(struct mapping){ segment->address + relocation,
 					       segment->address + relocation + segment->size,
-					       segment->offset, image });
+					       segment->offset, .image = image });
 }
 
 /* Opens the kallsyms in @directory. A failure is reported through @notice, if that is set. */
@@ -332,7 +332,8 @@ int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbo
 	/* An image without code, which gives a name to kernel addresses that nothing else maps. */
 	absent = machine_new_image(machine, KERNEL_NAME);
 	if (start)
-		machine_map(machine, KERNEL_PID, &(struct mapping){ start, end, 0, absent });
+		machine_map(machine, KERNEL_PID,
+			    &(struct mapping){ start, end, 0, .image = absent });
 	if (kernel->kcore_directory && kcore_map(kernel, kernel->kcore_directory))
 		return 0;
 	if (!kernel->search->options->vmlinux && kcore_map_cached(kernel, &id, symbol, address))
@@ -344,7 +345,7 @@ int kernel_map_text(struct kernel *kernel, u64 start, u64 end, const char *symbo
 	vmlinux_map(kernel, symbol, address);
 	if (!kernel->sampled || kernel->vmlinux->data)
 		return 0;
-	text = (struct mapping){ start, end, 0, absent };
+	text = (struct mapping){ start, end, 0, .image = absent };
 	if (!name_from_recording(kernel->search, text) && start)
 		name_functions(kernel->search, &text, &id, symbol, address);
 	return 0;

@@ -39,7 +39,7 @@ static void linker_place(struct linker *linker)
 		machine_map(linker->machine, KERNEL_PID,
 			    &(struct mapping){ linker->start + segment->address,
 					       linker->start + linker->placed, segment->offset,
-					       linker->image });
+					       .image = linker->image });
 	}
 }
 
@@ -126,7 +126,7 @@ static void linker_relocate(struct linker *linker, Elf_Scn *section, const GElf_
 					    (s64)(target + rela.r_addend - site)))
 			machine_map(linker->machine, KERNEL_PID,
 				    &(struct mapping){ site, site + A64_SIZE, offset,
-						       linker->unlinked });
+						       .image = linker->unlinked });
 	}
 }
 
@@ -141,7 +141,8 @@ void module_map(struct machine *machine, struct image *image, u64 start, u64 end
 	GElf_Shdr header;
 
 	linker.unlinked = image->data ? machine_new_image(machine, image->name) : image;
-	machine_map(machine, KERNEL_PID, &(struct mapping){ start, end, 0, linker.unlinked });
+	machine_map(machine, KERNEL_PID,
+		    &(struct mapping){ start, end, 0, .image = linker.unlinked });
 	linker.elf = elf_open(image, &err);
 	if (!linker.elf)
 		return;

@@ -82,7 +82,8 @@ static int raw_describe(struct raw *raw, struct registers *registers,
 
 static void raw_map(struct input *input, struct image *image, u64 start, u64 size, u64 offset)
 {
-	struct mapping mapping = { start, start + min(size, UINT64_MAX - start), offset, image };
+	struct mapping mapping = { start, start + min(size, UINT64_MAX - start), offset,
+				   .image = image };
 	struct source *source = &((struct raw *)input->reader)->source;
 	const struct space *space =
 		machine_map_fixed(input->machine, source->memory[0][0], &mapping);

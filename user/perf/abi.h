@@ -18,6 +18,7 @@
 
 /* Newer headers have these as enumerators, for which the preprocessor cannot test. */
 #define PERF_FORMAT_LOST (1U << 4)
+#define PERF_RECORD_KSYMBOL 17
 #define PERF_RECORD_AUX_OUTPUT_HW_ID 21
 #define PERF_RECORD_CALLCHAIN_DEFERRED 22
 #define PERF_SAMPLE_BRANCH_HW_INDEX (1U << 17)
@@ -45,6 +46,7 @@
 
 /* The attribute's newer one-bit fields, by bit position in the word after read_format. */
 enum perf_attr_flag {
+	PERF_ATTR_KSYMBOL = 29,
 	PERF_ATTR_BUILD_ID = 34,
 	PERF_ATTR_INHERIT_THREAD = 35,
 };

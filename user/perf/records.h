@@ -6,6 +6,7 @@
 #ifndef PERF_RECORDS_H
 #define PERF_RECORDS_H
 
+#include "image/jit_function.h"
 #include "perf/abi.h"
 
 #define PERF_BUILD_ID_SIZE 20
@@ -46,6 +47,31 @@ struct perf_lost {
 struct perf_deferred_chain {
 	u64 cookie, length;
 };
+
+#define PERF_KSYMBOL_BPF 1
+#define PERF_KSYMBOL_UNREGISTER 1
+
+/* The body of KSYMBOL, for code that the kernel has generated. Its name follows. */
+struct perf_ksymbol {
+	u64 address;
+	u32 size;
+	u16 type, flags;
+};
+
+/* Returns false unless the record adds a function. @name may be NULL. */
+static inline bool perf_ksymbol_function(const struct perf_ksymbol *symbol, const char *name,
+					 struct jit_function *function)
+{
+	*function = (struct jit_function){
+		.start = symbol->address,
+		.size = symbol->size,
+		.pid = -1,
+		.name = name,
+		.image = symbol->type == PERF_KSYMBOL_BPF ? BPF_IMAGE_NAME : "[kernel]",
+	};
+	return name && !(symbol->flags & PERF_KSYMBOL_UNREGISTER) &&
+	       jit_extent_is_valid(symbol->address, symbol->size);
+}
 
 struct perf_aux {
 	u64 offset, size, flags;

@@ -296,7 +296,8 @@ static const char *try_capture(struct error *err)
 	struct feed *feed = NULL;
 	struct target target;
 
-	if (!target_hold(&target, &command, err) && !sideband_open(&sideband, &target, false, err))
+	if (!target_hold(&target, &command, err) &&
+	    !sideband_open(&sideband, &target, false, false, err))
 		feed = trace_open(&options, &target, err);
 	if (feed) {
 		backend = feed->backend;

@@ -5,12 +5,17 @@
 
 #include "image/kallsyms.h"
 
+static const char *keep(struct kernel_symbols *symbols, const char *text)
+{
+	return arena_copy(&symbols->names, text, strlen(text) + 1);
+}
+
 static void add(struct kernel_symbols *symbols, const struct kallsyms_line *line)
 {
-	size_t size = strlen(line->name) + 1;
 	struct kernel_symbol symbol = {
 		.address = line->address,
-		.name = memcpy(arena_alloc(&symbols->names, size), line->name, size),
+		.name = keep(symbols, line->name),
+		.module = line->module ? keep(symbols, line->module) : NULL,
 		.function = kallsyms_is_function(line),
 		.global = isupper((u8)line->type),
 	};

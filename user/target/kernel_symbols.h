@@ -10,6 +10,7 @@ struct kernel_symbol {
 	u64 address;
 	const char *name;
 	bool function, global;
+	const char *module; /* such as "[ext4]" or "[bpf]"; NULL in the kernel itself */
 };
 
 struct kernel_symbols {

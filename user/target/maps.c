@@ -17,6 +17,7 @@ enum {
 static bool parse_code(char *line, struct code_mapping *mapping)
 {
 	const char *fields[FIELD_COUNT];
+	char *minor;
 
 	for (int i = 0; i < FIELD_COUNT; i++)
 		fields[i] = strsep(&line, i == FIELD_START ? "-" : " ");
@@ -28,8 +29,10 @@ static bool parse_code(char *line, struct code_mapping *mapping)
 	mapping->shared = strchr(fields[FIELD_PERMISSIONS], 's');
 	mapping->writable = strchr(fields[FIELD_PERMISSIONS], 'w');
 	mapping->offset = strtoull(fields[FIELD_OFFSET], NULL, 16);
+	mapping->device = strtoull(fields[FIELD_DEVICE], &minor, 16);
+	mapping->device |= strtoull(minor + !!*minor, NULL, 16) << 32;
 	mapping->inode = strtoull(fields[FIELD_INODE], NULL, 10);
-	mapping->name = *line ? procfs_plain_path(line) : "//anon";
+	mapping->name = *line ? procfs_plain_path(line) : ANONYMOUS_NAME;
 	return true;
 }
 

@@ -49,8 +49,9 @@ FIXTURE_SETUP(world)
 	code = (u32 *)image_allocate(world->image, sizeof(program));
 	for (size_t i = 0; i < ARRAY_SIZE(program); i++)
 		code[i] = htole32(program[i]);
-	world->here = (struct mapping){ BASE, BASE + END, 0, world->image };
-	world->there = (struct mapping){ OTHER_BASE + LOOP, OTHER_BASE + END, LOOP, world->image };
+	world->here = (struct mapping){ BASE, BASE + END, 0, .image = world->image };
+	world->there = (struct mapping){ OTHER_BASE + LOOP, OTHER_BASE + END, LOOP,
+					 .image = world->image };
 }
 
 FIXTURE_TEARDOWN(world)

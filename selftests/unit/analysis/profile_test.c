@@ -23,7 +23,8 @@ static const struct mapping *count_in(struct profile *profile, struct arena *are
 TEST(the_lowest_twin_stands_for_all)
 {
 	struct image *one = image_new("one"), *other = image_new("other");
-	const struct mapping high = { 0x9000, 0xa000, 0, one }, low = { 0x1000, 0x2000, 0, one };
+	const struct mapping high = { 0x9000, 0xa000, 0, .image = one },
+			     low = { 0x1000, 0x2000, 0, one };
 	const struct mapping strangers[] = { { 0, 0x1000, 0, other },
 					     { 0, 0x1000, 0x1000, one },
 					     { 0, 0x2000, 0, one } };

@@ -70,7 +70,7 @@ static void map(FIXTURE_DATA(store) * self, u64 start, u64 size)
 	self->mapping.time = clock_ns(CLOCK_MONOTONIC_RAW) - NS_PER_SECOND;
 	self->mapping.start = start;
 	self->mapping.end = start + size;
-	timeline_map(&self->timeline, &self->mapping);
+	timeline_map(&self->timeline, &self->mapping, NULL);
 }
 
 static void set_age(int fd, time_t seconds)

@@ -13,9 +13,9 @@
 TEST(it_has_the_code_and_its_functions_at_their_addresses)
 {
 	static const u8 code[] = "thirteen byte";
-	struct kernel_symbol all[] = { { START, "global", true, true },
-				       { START + 8, "local", true, false },
-				       { START + 64, "outside", true, true } };
+	struct kernel_symbol all[] = { { START, "global", true, true, NULL },
+				       { START + 8, "local", true, false, NULL },
+				       { START + 64, "outside", true, true, NULL } };
 	const struct kernel_symbols symbols = { .all = { all, ARRAY_SIZE(all) } };
 	const struct kernel_text text = { EM_AARCH64, START, START + 13, code };
 	int fd __free(fd) = kernel_elf_make(&text, &symbols);

@@ -28,7 +28,7 @@ static void fork_child(struct timeline *timeline, u64 time)
 
 static void map(struct timeline *timeline, u64 time, s32 pid, u64 start, u64 end, const char *name)
 {
-	timeline_map(timeline, &(struct code_mapping){ time, pid, start, end, .name = name });
+	timeline_map(timeline, &(struct code_mapping){ time, pid, start, end, .name = name }, NULL);
 }
 
 static void segment(struct timeline *timeline, u64 start, u64 end, s32 tid, const char *text)
@@ -131,10 +131,12 @@ TEST_F(order, code_that_is_written_over_is_hidden_from_that_segment_on)
 {
 	fork_child(&self->timeline, 3);
 	segment(&self->timeline, 0, 10, PARENT, "before");
-	timeline_rewrite(&self->timeline, 15, PARENT, (struct extent){ 0x2000, 0x4000 });
+	timeline_rewrite(&self->timeline, 15, PARENT, (struct extent){ 0x2000, 0x4000 },
+			 SUSPECT_ALL);
 	segment(&self->timeline, 10, 20, PARENT, "moved");
 	segment(&self->timeline, 20, 30, CHILD, "child");
-	timeline_rewrite(&self->timeline, 35, TTR_NONE, (struct extent){ 0x1000, 0x1004 });
+	timeline_rewrite(&self->timeline, 35, TTR_NONE, (struct extent){ 0x1000, 0x1004 },
+			 SUSPECT_ALL);
 	segment(&self->timeline, 30, 40, CHILD, "written");
 	EXPECT_STREQ("trace before in sh: [a] [a] -\n"
 		     "trace moved in sh: [a] [modified code] -\n"

@@ -376,10 +376,10 @@ CASE(mappings_take_only_so_much_memory)
 	data.timeless = true;
 	perf_data_info(&data, 1);
 	for (u64 i = 1; i <= 1000; i++)
-		perf_data_mmap(&data, i * MIB, "//anon");
+		perf_data_mmap(&data, i * MIB, "/a");
 	from = data.records.count;
 	for (u64 i = 0; i < 10000; i++)
-		perf_data_mmap(&data, (i % 10 * 100 + 1) * MIB, "//anon");
+		perf_data_mmap(&data, (i % 10 * 100 + 1) * MIB, "/a");
 	repeat_compressed(from, 100);
 	perf_data_save(&data, "perf.data");
 	EXPECT_RUN(1, "limit of 256 times its size in threads and mappings", "report perf.data");

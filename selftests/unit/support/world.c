@@ -22,11 +22,12 @@ void world_init(struct world *world)
 	image_allocate(image, 4 * LENGTH * FUNCTIONS);
 	for (int i = 0; i < FUNCTIONS; i++)
 		symbols_add(image, (char[]){ 'a' + i, 0 }, 4 * LENGTH * i, image->size, true);
-	world->mapping = (struct mapping){ BASE, BASE + image->size, 0, image };
+	world->mapping = (struct mapping){ BASE, BASE + image->size, 0, .image = image };
 	world->track = (struct track){ .source = &world->source, .runner.tid = 1 };
 	world->track.runner.code.spaces[0] =
 		machine_map_fixed(world->machine, NULL, &world->mapping);
-	world->kernel = (struct mapping){ KERNEL_BASE, KERNEL_BASE + image->size, 0, image };
+	world->kernel =
+		(struct mapping){ KERNEL_BASE, KERNEL_BASE + image->size, 0, .image = image };
 	world->track.runner.code.spaces[1] =
 		machine_map_fixed(world->machine, NULL, &world->kernel);
 	world->track.runner.code.aarch64 = true;

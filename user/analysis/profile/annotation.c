@@ -142,6 +142,8 @@ bool annotation_next(struct annotation *annotation, struct annotated *line)
 {
 	const struct function *function = annotation->function;
 	u64 offset = annotation->offset, limit;
+	const struct instruction_version *ran =
+		code_versions_find(&function->binary->versions, offset);
 	bool code;
 
 	if (offset >= annotation->end)
@@ -151,7 +153,9 @@ bool annotation_next(struct annotation *annotation, struct annotated *line)
 	*line = (struct annotated){ .offset = offset,
 				    .target_offset = NO_OFFSET,
 				    .address = function->address + offset - function->start,
-				    .code = function->binary->image->data + offset,
+				    .code = ran ? ran->code :
+						  function->binary->image->data + offset,
+				    .changed = ran && ran->changed,
 				    .isa = annotation->isa,
 				    .count = annotation->count };
 	if (code &&

@@ -11,7 +11,8 @@ struct annotated {
 	u64 address; /* as binary_address() gives it */
 	const u8 *code;
 	enum isa isa;
-	bool data; /* not an instruction: only the size in @insn is set */
+	bool data;    /* not an instruction: only the size in @insn is set */
+	bool changed; /* the counts include other instructions that were at this address */
 	struct insn insn;
 	u64 count, taken;
 	u64 cycles; /* reported here, for the instructions since the last report */
@@ -23,6 +24,8 @@ struct annotated {
 	const struct link *links;	  /* targets of an indirect branch, most frequent first */
 	size_t link_count;
 };
+
+#define ANNOTATED_CHANGED "changed while traced: the count is of all versions"
 
 /* An iterator. It produces one line at a time, so even a long function needs little memory. */
 struct annotation {

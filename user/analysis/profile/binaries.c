@@ -30,7 +30,8 @@ struct binary *binaries_get(struct table *binaries, const struct image *image)
 
 	if (!binary->index) {
 		binary->index = binaries->entries.count;
-		elf_layout_read(&binary->layout, image, &not_elf);
+		if (!image->generated)
+			elf_layout_read(&binary->layout, image, &not_elf);
 		binary->isa_known = elf_layout_isa(&binary->layout, &binary->isa);
 	}
 	return binary;
@@ -88,13 +89,18 @@ static void add_range(struct binaries_builder *builder, const struct range_count
 	if (last.indirect) {
 		note_get(&builder->indirect, binary->image, from)->kind = last.kind;
 	} else if (last.waypoint == WAYPOINT_BRANCH) {
-		if (last.target >= mapping->start && last.target < mapping->end)
+		/* Each version of some code is a mapping of its own. */
+		if ((last.target >= mapping->start && last.target < mapping->end) ||
+		    (binary->image->has_versions &&
+		     mapping_offset(mapping, last.target) < binary->image->size))
 			to = mapping_offset(mapping, last.target);
 		if (taken && to != NO_OFFSET)
 			note_entry(binary, to, last.kind, binary->image, from);
 		else if (taken)
 			note_get(&builder->far_calls, NULL, last.target);
 	}
+	if (binary->image->has_versions)
+		code_versions_add(&binary->versions, range);
 	binary->isa = range->isa;
 	binary->isa_known = true;
 	vec_push(&binary->spans, (struct span){ .start = mapping_offset(mapping, range->start),
@@ -287,6 +293,7 @@ void binaries_free(struct table *binaries)
 		vec_free(&binary->links);
 		vec_free(&binary->hits);
 		vec_free(&binary->entries);
+		code_versions_free(&binary->versions);
 	}
 	table_clear(binaries);
 }

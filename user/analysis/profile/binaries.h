@@ -7,7 +7,7 @@
 #define ANALYSIS_PROFILE_BINARIES_H
 
 #include "analysis/location.h"
-#include "analysis/profile/profile.h"
+#include "analysis/profile/versions.h"
 #include "image/elf.h"
 
 #define NO_OFFSET UINT64_MAX
@@ -48,6 +48,7 @@ struct binary {
 	VEC(struct link) links;	  /* by branch, then most frequent first */
 	VEC(struct hit) hits;	  /* by offset */
 	VEC(u64) entries;	  /* sorted offsets of function entries in code with no symbol */
+	struct code_versions versions;
 };
 
 /* Initialises @binaries, a table of struct binary. */

@@ -71,9 +71,20 @@ static const struct mapping *whole_of(struct fleet *fleet, struct table *images,
 	return known->whole;
 }
 
+/* Counts of instructions that the file does not have would mislead whatever reads them. */
+static bool is_as_in_file(const struct mapping *mapping, u64 start, u64 end,
+			  const struct mapping *whole)
+{
+	u64 offset = mapping_offset(mapping, start), size = min(end, mapping->end) - start;
+
+	return !mapping->bytes || (image_holds(whole->image, offset, size) &&
+				   !memcmp(mapping_part(mapping, start, start + size).bytes,
+					   whole->image->data + offset, size));
+}
+
 static void add_range(struct profile *sum, struct range_count range, const struct mapping *whole)
 {
-	if (!whole)
+	if (!whole || !is_as_in_file(range.mapping, range.start, range.end, whole))
 		return;
 	range.start = mapping_offset(range.mapping, range.start);
 	range.end = mapping_offset(range.mapping, range.end);
@@ -85,7 +96,7 @@ static void add_range(struct profile *sum, struct range_count range, const struc
 static void add_edge(struct profile *sum, const struct edge_count *edge, const struct mapping *from,
 		     const struct mapping *to)
 {
-	if (from)
+	if (from && is_as_in_file(edge->from_mapping, edge->from, edge->from + sizeof(u32), from))
 		vec_push(&sum->edges,
 			 (struct edge_count){ from, to,
 					      mapping_offset(edge->from_mapping, edge->from),

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/footprint.h"
 
+#include "image/jit_function.h"
+
 struct footprint_use {
 	const struct mapping *mapping;
 	s64 pid;
@@ -23,6 +25,9 @@ void footprint_free(struct footprint *footprint)
 	table_clear(&footprint->threads);
 	table_clear(&footprint->uses);
 	vec_free(&footprint->tracks);
+	vec_for_each(image, &footprint->gathered)
+		image_free(*image);
+	vec_free(&footprint->gathered);
 }
 
 static const struct thread *note_thread(struct footprint *footprint, const struct runner *runner)
@@ -112,15 +117,27 @@ const struct thread *footprint_first_thread(const struct footprint *footprint, u
 		       &unnamed;
 }
 
-static bool agree(const struct mapping *a, const struct mapping *b)
+static bool continues(const struct mapping *a, const struct mapping *b)
 {
 	return a->image == b->image && a->start - a->offset == b->start - b->offset;
 }
 
+/* @part lies within @next. */
+static bool agree(const struct mapping *part, const struct mapping *next)
+{
+	size_t size = 0, next_size = 0;
+	const u8 *code, *next_code;
+
+	if (!part->bytes && !next->bytes)
+		return continues(part, next);
+	code = mapping_code(part, part->start, &size);
+	next_code = mapping_code(next, part->start, &next_size);
+	return code && next_code && !memcmp(code, next_code, min(size, next_size));
+}
+
 static struct mapping part_that_ran(const struct footprint_use *use)
 {
-	return (struct mapping){ use->low, use->high, mapping_offset(use->mapping, use->low),
-				 use->mapping->image };
+	return mapping_part(use->mapping, use->low, use->high);
 }
 
 static void find_clash(struct footprint *footprint, const struct space *ran,
@@ -149,7 +166,24 @@ static u64 cut_to_held(struct mapping *part)
 	return part->start + min(size, max(hole.end - part->offset, 1));
 }
 
-static void list_parts(const struct space *space, mappings_t *mappings)
+/* Makes one image of @part, which has bytes of its own, and of those that adjoin it. */
+static struct mapping gather(struct footprint *footprint, const struct space *space,
+			     struct mapping part)
+{
+	struct mapping whole = { part.start, part.end, 0, image_new(JIT_IMAGE_NAME), NULL };
+	VEC(u8) code __free(vec) = { 0 };
+
+	do {
+		vec_append(&code, part.bytes, part.end - part.start);
+		whole.end = part.end;
+	} while (space_next(space, whole.end, UINT64_MAX, &part) && part.start == whole.end &&
+		 part.bytes);
+	memcpy(image_allocate(whole.image, code.count), code.at, code.count);
+	vec_push(&footprint->gathered, whole.image);
+	return whole;
+}
+
+static void list_parts(struct footprint *footprint, const struct space *space, mappings_t *mappings)
 {
 	const size_t first = mappings->count;
 	struct mapping part;
@@ -157,10 +191,12 @@ static void list_parts(const struct space *space, mappings_t *mappings)
 	for (u64 at = 0; space_next(space, at, UINT64_MAX, &part);) {
 		struct mapping *last = mappings->count > first ? vec_last(mappings) : NULL;
 
+		if (part.bytes)
+			part = gather(footprint, space, part);
 		at = cut_to_held(&part);
-		if (part.end == part.start)
+		if (part.end == part.start || part.image->generated)
 			continue;
-		if (last && last->end == part.start && agree(last, &part))
+		if (last && last->end == part.start && continues(last, &part))
 			last->end = part.end;
 		else
 			vec_push(mappings, part);
@@ -183,6 +219,6 @@ void footprint_lay_out(struct footprint *footprint, const struct footprint_proce
 		ran = space_map(&arena, ran, &part);
 		all = space_map(&arena, all, &part);
 	}
-	list_parts(all, mappings);
+	list_parts(footprint, all, mappings);
 	arena_free(&arena);
 }

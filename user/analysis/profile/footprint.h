@@ -22,6 +22,7 @@ struct footprint {
 	struct table processes; /* of struct footprint_process */
 	struct table uses;
 	VEC(struct footprint_track) tracks;
+	VEC(struct image *) gathered; /* of generated and patched code, for footprint_lay_out() */
 	u64 instructions;
 	bool ran_at_el1;
 	/* Two images that were found to have run at the same addresses; or NULL. */

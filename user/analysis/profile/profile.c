@@ -11,6 +11,7 @@
 /* Mappings of the same part of an image, such as a program's mapping in each process. */
 struct mapping_group {
 	u64 offset, size;
+	const u8 *bytes;
 	const struct image *image;
 	const struct mapping *first, *lowest;
 };
@@ -77,7 +78,7 @@ static const struct mapping *group_member(struct profile *profile, const struct 
 		return NULL;
 	group = table_get(&profile->groups,
 			  &(struct mapping_group){ mapping->offset, mapping->end - mapping->start,
-						   .image = mapping->image });
+						   mapping->bytes, .image = mapping->image });
 	group->first = group->first ?: mapping;
 	if (!group->lowest || mapping->start < group->lowest->start)
 		group->lowest = mapping;

@@ -288,12 +288,15 @@ static void follow_return(const struct move *move)
 		return_elsewhere(move, base);
 }
 
-/* A restarted system call resumes at its own instruction, which is 2 or 4 bytes long. */
+/*
+ * A restarted system call resumes at its own instruction, which is 2 or 4 bytes long. The thread
+ * resumes after an instruction that the kernel has emulated.
+ */
 static bool is_resumed(const struct move *move)
 {
 	u64 back = move_top(move)->resume - move->address;
 
-	return back == 0 || back == 2 || back == 4;
+	return back == 0 || back == 2 || back == 4 || back == (u64)-4;
 }
 
 /* The kernel has returned from an exception that was taken in the innermost frame. */

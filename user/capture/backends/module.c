@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The module backend: converts the records in tracetool.ko's ring to the capture file's. */
+#include <errno.h>
+
 #include "base/clock.h"
 #include "capture/backends/backend.h"
+#include "capture/timeline.h"
 #include "module/session.h"
 
 #define SINKS_MAX 4096
@@ -11,6 +14,8 @@
 struct module_feed {
 	struct feed feed;
 	struct module_session session;
+	struct timeline *timeline;
+	bool reports_code;
 	bool formatted[SINKS_MAX];
 	u64 quiet_since; /* when the current silence began, or zero */
 	u64 batch_bytes;
@@ -95,6 +100,11 @@ static struct record convert_gap(struct module_feed *module, const struct tracet
 		[TRACETOOL_GAP_GUEST] = TTR_GAP_GUEST,
 	};
 
+	if (from->reason == TRACETOOL_GAP_CODE) {
+		module->timeline->code_lost_since =
+			module->timeline->code_lost_since ?: from->time_start;
+		return (struct record){ 0 };
+	}
 	module->fixed.gap = (struct ttr_gap){
 		.time_start = from->time_start,
 		.bytes = from->bytes,
@@ -132,6 +142,30 @@ static struct record convert_hold(struct module_feed *module, const struct trace
 	return *RECORD(TTR_HOLD, from->time_end, &module->fixed.hold);
 }
 
+static void pass_code(struct module_feed *module, const struct tracetool_code *from)
+{
+	const struct extent addresses = { from->start, from->start + from->size };
+	struct code_report code = { CODE_UNKNOWN,
+				    .fenced = !(from->header.flags & TRACETOOL_CODE_KERNEL) };
+	const u8 *bytes = NULL;
+
+	if (from->kind == TRACETOOL_CODE_BYTES) {
+		code.kind =
+			from->header.flags & TRACETOOL_CODE_LOADED ? CODE_NEW_BYTES : CODE_BYTES;
+		bytes = (const u8 *)from + from->header.size - from->size;
+	} else if (from->kind == TRACETOOL_CODE_FILE) {
+		code.kind = CODE_OF_FILE;
+	} else if (from->header.flags & TRACETOOL_CODE_RACED) {
+		code.kind = CODE_RACED;
+	}
+	if (from->header.flags & TRACETOOL_CODE_SHARED)
+		code.shared =
+			(struct shared_file){ (u64)from->minor << 32 | from->major, from->inode };
+	timeline_code(module->timeline, from->time, task_id(from->pid), addresses, code, bytes);
+	if (code.kind == CODE_NEW_BYTES)
+		kernel_names_seek(&module->timeline->kernel_names, from->time, addresses);
+}
+
 /* If the module stopped tracing unasked, the rest of the run is a gap. */
 static struct record convert_end(struct module_feed *module, const struct tracetool_end *from)
 {
@@ -162,6 +196,9 @@ static struct record convert(struct module_feed *module, const void *from)
 		return convert_hold(module, from);
 	case TRACETOOL_RECORD_END:
 		return convert_end(module, from);
+	case TRACETOOL_RECORD_CODE:
+		pass_code(module, from);
+		return (struct record){ 0 };
 	default:
 		return (struct record){ 0 };
 	}
@@ -198,6 +235,14 @@ static bool feed_next(struct feed *feed, struct record *record)
 	}
 	end_batch(module);
 	return false;
+}
+
+static int feed_begin(struct feed *feed, struct timeline *timeline,
+		      struct error *err __maybe_unused)
+{
+	module_of(feed)->timeline = timeline;
+	timeline->backend_reports_code = module_of(feed)->reports_code;
+	return 0;
 }
 
 static int feed_stop(struct feed *feed, struct error *err)
@@ -238,12 +283,13 @@ static void put_cpus(struct nlmsghdr *message, const id_list *cpus)
 }
 
 static int start_trace(struct module_session *session, const struct trace_request *request,
-		       struct error *err)
+		       u32 more_flags, struct error *err)
 {
 	struct nlmsghdr *message = module_begin(session, TRACETOOL_CMD_TRACE);
 	const struct target *target = request->target;
 
-	mnl_attr_put_u32(message, TRACETOOL_A_TRACE_FLAGS, trace_flags(request->options, target));
+	mnl_attr_put_u32(message, TRACETOOL_A_TRACE_FLAGS,
+			 trace_flags(request->options, target) | more_flags);
 	if (target->scope != TARGET_CPUS)
 		mnl_attr_put_u32(message, TRACETOOL_A_PID, target->pid);
 	if (target->options->cpus)
@@ -257,13 +303,22 @@ static int start_trace(struct module_session *session, const struct trace_reques
 	return module_send(session, NULL, NULL, err);
 }
 
+/* Without kprobes the module cannot report code, which then has to be copied through /proc. */
+static int start(struct module_feed *module, const struct trace_request *request, struct error *err)
+{
+	module->reports_code = !start_trace(&module->session, request, TRACETOOL_TRACE_CODE, err);
+	if (module->reports_code)
+		return 0;
+	return err->code == EOPNOTSUPP ? start_trace(&module->session, request, 0, err) : -1;
+}
+
 struct feed *module_backend_open(const struct trace_request *request, struct error *err)
 {
-	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, NULL };
+	static const struct feed_ops ops = { feed_next, feed_stop, feed_close, feed_begin };
 	struct module_feed *module = xnew(struct module_feed);
 
 	if (module_open(&module->session, request->options->buffer_size, err) ||
-	    start_trace(&module->session, request, err)) {
+	    start(module, request, err)) {
 		feed_close(&module->feed);
 		return NULL;
 	}

@@ -15,6 +15,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "image/elf.h"
+#include "image/jit_function.h"
 
 /* A sparse image keeps any section up to this size: debug links and the like. */
 #define SMALL_SECTION (64 * KIB)
@@ -232,7 +233,10 @@ static enum ttr_image_state search(struct code_file *file, const struct code_map
 	static int (*const ways[])(const struct code_mapping *) = {
 		open_held, open_in_its_root, open_in_our_root, open_mapped, open_executable,
 	};
-	enum ttr_image_state failure = TTR_IMAGE_UNREADABLE;
+	/* Shared memory often has no path, and perf gives a build ID for an ELF file. */
+	enum ttr_image_state failure = mapping->shared && !mapping->build_id.size ?
+					       TTR_IMAGE_GENERATED :
+					       TTR_IMAGE_UNREADABLE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
 		enum ttr_image_state state = code_file_adopt(file, ways[i](mapping));
@@ -241,7 +245,7 @@ static enum ttr_image_state search(struct code_file *file, const struct code_map
 			continue;
 		/* A JIT can write code through a second mapping of the file at any time. */
 		if (mapping->shared && !file->is_elf)
-			failure = TTR_IMAGE_NO_FILE;
+			failure = TTR_IMAGE_GENERATED;
 		else if (is_mapped_file(file, mapping))
 			return state;
 		else if (ways[i] != open_executable && failure == TTR_IMAGE_UNREADABLE)
@@ -251,24 +255,19 @@ static enum ttr_image_state search(struct code_file *file, const struct code_map
 	return failure;
 }
 
-/* The kernel's names for memory with no file are like "[heap]" and "//anon". */
-static bool names_a_file(const char *name)
-{
-	return name[0] == '/' && name[1] != '/';
-}
-
 int code_file_hold(const struct code_mapping *mapping)
 {
 	int fd;
 
-	if (!names_a_file(mapping->name))
+	if (!code_mapping_has_file(mapping))
 		return -1;
 	/* /proc/PID/map_files is the most reliable, but needs more privilege than the path. */
 	fd = open_mapped(mapping);
 	if (fd < 0)
 		fd = open_in_its_root(mapping);
 	/* Breaking a lease signals its holder, so choose a signal that is ignored by default. */
-	if (fd >= 0 && !mapping->shared && !fcntl(fd, F_SETSIG, SIGURG))
+	if (fd >= 0 && !mapping->shared && !jitdump_is_named(mapping->name) &&
+	    !fcntl(fd, F_SETSIG, SIGURG))
 		fcntl(fd, F_SETLEASE, F_RDLCK);
 	return fd;
 }
@@ -278,7 +277,12 @@ enum ttr_image_state code_file_open(struct code_file *file, const struct code_ma
 	*file = (struct code_file){ .fd = -1 };
 	if (!strcmp(mapping->name, "[vdso]"))
 		return code_file_adopt(file, open_vdso(mapping));
-	return names_a_file(mapping->name) ? search(file, mapping) : TTR_IMAGE_NO_FILE;
+	if (jitdump_is_named(mapping->name))
+		return TTR_IMAGE_NO_FILE;
+	if (code_mapping_has_file(mapping))
+		return search(file, mapping);
+	return mapping->shared || code_mapping_is_anonymous(mapping) ? TTR_IMAGE_GENERATED :
+								       TTR_IMAGE_NO_FILE;
 }
 
 bool code_file_changed(const struct code_file *file)

@@ -8,7 +8,6 @@
 #define PAGEMAP_SWAPPED BIT(62)
 #define PAGEMAP_FILE BIT(61)
 #define PAGEMAP_BATCH 512
-#define UPROBE_BREAKPOINT 0xd42000a0 /* BRK #5 */
 
 struct page_comparison {
 	struct code_mapping *mapping;
@@ -20,11 +19,9 @@ struct page_comparison {
 	u32 *running, *stored;
 };
 
-static int open_proc(const struct page_comparison *comparison, const char *entry)
+int code_mapping_open_proc(const struct code_mapping *mapping, s32 tid, const char *entry)
 {
-	return open(
-		path_of("/proc/%d/task/%d/%s", comparison->mapping->pid, comparison->tid, entry),
-		O_RDONLY | O_CLOEXEC);
+	return open(path_of("/proc/%d/task/%d/%s", mapping->pid, tid, entry), O_RDONLY | O_CLOEXEC);
 }
 
 static void note_current(void *context, const struct code_mapping *now)
@@ -41,7 +38,7 @@ static void prepare(struct page_comparison *comparison)
 {
 	comparison->running = xcalloc(1, comparison->page_size);
 	comparison->stored = xcalloc(1, comparison->page_size);
-	comparison->memory = open_proc(comparison, "mem");
+	comparison->memory = code_mapping_open_proc(comparison->mapping, comparison->tid, "mem");
 	maps_read(comparison->mapping->pid, comparison->tid, note_current, comparison);
 }
 
@@ -73,8 +70,9 @@ static void note_differences(const struct page_comparison *comparison, u64 page,
 		vec_push(&mapping->patches, patch);
 }
 
-static bool compare_page(struct page_comparison *comparison, u64 page)
+static bool compare_page(void *context, u64 page)
 {
+	struct page_comparison *comparison = context;
 	const struct code_mapping *mapping = comparison->mapping;
 	ssize_t size;
 
@@ -90,24 +88,24 @@ static bool compare_page(struct page_comparison *comparison, u64 page)
 	return true;
 }
 
-/* Returns false if a page could not be checked. */
-static bool compare_pages(struct page_comparison *comparison, int pagemap)
+bool code_mapping_visit_private(const struct code_mapping *mapping, s32 tid,
+				bool (*visit)(void *context, u64 page), void *context)
 {
-	u64 page = comparison->mapping->start, entries[PAGEMAP_BATCH];
-	size_t left = (comparison->mapping->end - page) / comparison->page_size;
+	int pagemap __free(fd) = code_mapping_open_proc(mapping, tid, "pagemap");
+	u64 page = mapping->start, entries[PAGEMAP_BATCH];
+	size_t page_size = getpagesize(), left = (mapping->end - page) / page_size;
 	bool complete = true;
 
 	while (left) {
 		size_t count = min(left, PAGEMAP_BATCH);
 		ssize_t size = count * sizeof(*entries);
 
-		if (pread(pagemap, entries, size,
-			  page / comparison->page_size * sizeof(*entries)) != size)
+		if (pread(pagemap, entries, size, page / page_size * sizeof(*entries)) != size)
 			return false;
-		for (size_t i = 0; i < count; i++, page += comparison->page_size)
+		for (size_t i = 0; i < count; i++, page += page_size)
 			if (entries[i] & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED) &&
 			    !(entries[i] & PAGEMAP_FILE))
-				complete &= compare_page(comparison, page);
+				complete &= visit(context, page);
 		left -= count;
 	}
 	return complete;
@@ -116,16 +114,12 @@ static bool compare_pages(struct page_comparison *comparison, int pagemap)
 void code_mapping_examine(struct code_mapping *mapping, s32 tid)
 {
 	struct page_comparison comparison = { mapping, tid, getpagesize(), .memory = -1 };
-	int pagemap __free(fd) = -1;
 
 	mapping->fd = code_file_hold(mapping);
 	mapping->held = mapping->fd >= 0;
 	if (!mapping->held || mapping->writable)
 		return;
-	pagemap = open_proc(&comparison, "pagemap");
-	if (pagemap < 0)
-		return;
-	mapping->compared = compare_pages(&comparison, pagemap);
+	mapping->compared = code_mapping_visit_private(mapping, tid, compare_page, &comparison);
 	fd_close(comparison.memory);
 	vec_free(&comparison.current);
 	free(comparison.running);

@@ -8,6 +8,8 @@
 
 #include "capture/images/code_file.h"
 
+#define UPROBE_BREAKPOINT 0xd42000a0 /* BRK #5 */
+
 /*
  * Opens @mapping's file and compares it with the memory that thread @tid sees now. Free the results
  * with code_mapping_release().
@@ -16,5 +18,11 @@ void code_mapping_examine(struct code_mapping *mapping, s32 tid);
 /* Closes the file, but keeps the patches and probes that were found. */
 void code_mapping_close(struct code_mapping *mapping);
 void code_mapping_release(struct code_mapping *mapping);
+
+/* Opens a file in the /proc directory of thread @tid, or returns -1. */
+int code_mapping_open_proc(const struct code_mapping *mapping, s32 tid, const char *entry);
+/* Visits each page that has been written to. Returns false if any visit, or the search, fails. */
+bool code_mapping_visit_private(const struct code_mapping *mapping, s32 tid,
+				bool (*visit)(void *context, u64 page), void *context);
 
 #endif

@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <linux/bpf.h>
 #include <unistd.h>
 
 #include "capture/images/kernel_elf.h"
 #include "image/kallsyms.h"
 #include "perf/abi.h"
+
+#define BPF_FUNCTIONS_MAX 256 /* the verifier's limit for one program */
 
 struct kcore_region {
 	u64 start, end;
@@ -158,6 +161,82 @@ static int store_regions(const struct live_kernel *kcore, struct timeline *timel
 	return 0;
 }
 
+static void store_generated(const struct live_kernel *kcore, struct timeline *timeline, u64 start,
+			    u64 size)
+{
+	const struct kernel_symbol *symbol = kernel_symbols_from(&kcore->symbols, start);
+	bool named = symbol != kernel_symbols_from(&kcore->symbols, start + 1);
+	struct jit_function function = { .start = start,
+					 .size = size,
+					 .pid = TTR_NONE,
+					 .name = named ? symbol->name : "bpf_prog",
+					 .image = BPF_IMAGE_NAME };
+	u8 *code __free(memory) = NULL;
+
+	if (!jit_extent_is_valid(start, size))
+		return;
+	code = xcalloc(1, size);
+	if (!read_memory(kcore, start, code, size))
+		return;
+	if (!timeline->names_only)
+		timeline_code(timeline, 0, TTR_NONE, (struct extent){ start, start + size },
+			      (struct code_report){ .kind = CODE_NEW_BYTES, .fenced = true }, code);
+	else if (size <= JIT_CODE_MAX)
+		function.code = code;
+	names_write(&timeline->names, &function);
+}
+
+/* A program's symbol does not give its size, and what follows it may be any of the kernel's data.
+ */
+static void store_bpf_program(const struct live_kernel *kcore, struct timeline *timeline, int fd)
+{
+	u64 starts[BPF_FUNCTIONS_MAX];
+	u32 sizes[BPF_FUNCTIONS_MAX];
+	struct bpf_prog_info info = { .nr_jited_ksyms = BPF_FUNCTIONS_MAX,
+				      .nr_jited_func_lens = BPF_FUNCTIONS_MAX,
+				      .jited_ksyms = (uintptr_t)starts,
+				      .jited_func_lens = (uintptr_t)sizes };
+	union bpf_attr request;
+
+	memset(&request, 0, sizeof(request));
+	request.info.bpf_fd = fd;
+	request.info.info_len = sizeof(info);
+	request.info.info = (uintptr_t)&info;
+	if (syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, &request, sizeof(request)) ||
+	    !info.jited_ksyms || !info.jited_func_lens)
+		return;
+	for (u32 i = 0; i < min(info.nr_jited_ksyms, BPF_FUNCTIONS_MAX); i++)
+		store_generated(kcore, timeline, starts[i], sizes[i]);
+}
+
+static void store_bpf(const struct live_kernel *kcore, struct timeline *timeline)
+{
+	const u64 page = getpagesize();
+	union bpf_attr request;
+
+	memset(&request, 0, sizeof(request));
+	while (!syscall(SYS_bpf, BPF_PROG_GET_NEXT_ID, &request, sizeof(request))) {
+		int fd __free(fd) = -1;
+
+		request.start_id = request.next_id;
+		request.next_id = 0;
+		fd = syscall(SYS_bpf, BPF_PROG_GET_FD_BY_ID, &request, sizeof(request));
+		if (fd >= 0)
+			store_bpf_program(kcore, timeline, fd);
+	}
+	/* A trampoline ends at the next symbol, and is no longer than a page. */
+	vec_for_each(symbol, &kcore->symbols.all) {
+		u64 size = symbol == vec_last(&kcore->symbols.all) ?
+				   page :
+				   symbol[1].address - symbol->address;
+
+		if (symbol->module &&
+		    !strncmp(symbol->name, "bpf_trampoline_", strlen("bpf_trampoline_")) &&
+		    !strcmp(symbol->module, BPF_IMAGE_NAME))
+			store_generated(kcore, timeline, symbol->address, min(size, page));
+	}
+}
+
 int kernel_code_hold(void)
 {
 	return perf_event_open((struct perf_event_attr){ PERF_ATTR_DUMMY, .disabled = 1 }, 0, -1,
@@ -175,6 +254,7 @@ int kernel_code_store(struct timeline *timeline, struct error *err)
 	if (!ret) {
 		find_regions(&kcore);
 		ret = store_regions(&kcore, timeline, err);
+		store_bpf(&kcore, timeline);
 	}
 	vec_free(&kcore.regions);
 	kernel_symbols_free(&kcore.symbols);

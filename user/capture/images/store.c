@@ -10,7 +10,13 @@ enum key_kind {
 	 */
 	KEY_VERSION,
 	KEY_BUILD_ID, /* for a file that was stored earlier and has since been removed */
+	KEY_SHARED,   /* for shared memory, whose names need not differ */
 	KEY_NAME,     /* for code with no file; the image's state is added to this */
+};
+
+struct known_image {
+	int watch; /* or -1 */
+	bool is_file;
 };
 
 struct image_index_entry {
@@ -63,10 +69,11 @@ void image_store_init(struct image_store *store, struct spool *spool, notice_fn 
 static struct stored_image add(struct image_store *store, const char *name, u64 time,
 			       enum ttr_image_state state, const struct code_file *file)
 {
-	struct stored_image image = { store->watches.count, state, file->code };
+	struct stored_image image = { store->known.count, state, file->code };
 	struct image_copy *copy = xnew(struct image_copy);
 
-	vec_push(&store->watches, code_file_watch(file, store->inotify));
+	vec_push(&store->known, (struct known_image){ code_file_watch(file, store->inotify),
+						      stored_image_has_contents(&image) });
 	*copy = (struct image_copy){ image.number, time, xstrdup(name), state, .file = *file };
 	spool_put_image(store->spool, copy);
 	return image;
@@ -87,7 +94,7 @@ static struct stored_image get_empty(struct image_store *store, const char *name
 
 	if (entry->image.state)
 		return entry->image;
-	if (state != TTR_IMAGE_NO_FILE && state != TTR_IMAGE_MODIFIED)
+	if (state == TTR_IMAGE_UNREADABLE || state == TTR_IMAGE_MISMATCHED)
 		notify(store->notice,
 		       "cannot store %s, so its trace will not decode: keep it in place and readable while the command runs",
 		       name);
@@ -100,9 +107,36 @@ struct stored_image image_store_blank(struct image_store *store, const char *nam
 	return get_empty(store, name, time, TTR_IMAGE_NO_FILE);
 }
 
+struct stored_image image_store_anonymous(struct image_store *store, u64 time)
+{
+	return get_empty(store, ANONYMOUS_NAME, time, TTR_IMAGE_GENERATED);
+}
+
+static struct stored_image add_generated(struct image_store *store, const char *name, u64 time)
+{
+	return add(store, name, time, TTR_IMAGE_GENERATED, &(struct code_file){ .fd = -1 });
+}
+
+struct stored_image image_store_unused(struct image_store *store, u64 time)
+{
+	if (!store->unused.state)
+		store->unused = add_generated(store, ANONYMOUS_NAME, time);
+	return store->unused;
+}
+
+static struct stored_image get_shared(struct image_store *store, const struct code_mapping *mapping)
+{
+	const u64 key[] = { mapping->device, mapping->inode };
+	struct image_index_entry *entry = look_up(store, KEY_SHARED, key, sizeof(key));
+
+	if (!entry->image.state)
+		entry->image = add_generated(store, mapping->name, mapping->time);
+	return entry->image;
+}
+
 struct stored_image image_store_modified(struct image_store *store, u64 time)
 {
-	return get_empty(store, "[modified code]", time, TTR_IMAGE_MODIFIED);
+	return get_empty(store, MODIFIED_IMAGE_NAME, time, TTR_IMAGE_MODIFIED);
 }
 
 static struct stored_image get_opened(struct image_store *store, const struct code_mapping *mapping,
@@ -131,6 +165,8 @@ static struct stored_image get(struct image_store *store, const struct code_mapp
 
 	if (file.fd >= 0)
 		return get_opened(store, mapping, state, &file);
+	if (state == TTR_IMAGE_GENERATED && mapping->shared)
+		return get_shared(store, mapping);
 	earlier = by_build_id(store, &mapping->build_id);
 	return earlier->image.state ? earlier->image :
 				      get_empty(store, mapping->name, mapping->time, state);
@@ -150,11 +186,17 @@ struct stored_image image_store_get(struct image_store *store, const struct code
 
 bool image_store_watches(const struct image_store *store, u32 number, int watch)
 {
-	return watch < 0 ? store->watches.at[number] >= 0 : store->watches.at[number] == watch;
+	return watch < 0 ? store->known.at[number].watch >= 0 :
+			   store->known.at[number].watch == watch;
+}
+
+bool image_store_is_file(const struct image_store *store, u32 number)
+{
+	return store->known.at[number].is_file;
 }
 
 void image_store_free(struct image_store *store)
 {
-	vec_free(&store->watches);
+	vec_free(&store->known);
 	table_clear(&store->index);
 }

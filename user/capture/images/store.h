@@ -20,8 +20,9 @@ static inline bool stored_image_has_contents(const struct stored_image *image)
 struct image_store {
 	struct spool *spool;
 	notice_fn *notice;
-	int inotify;	  /* watches the stored files; or -1 */
-	VEC(int) watches; /* by image number; -1 for none */
+	int inotify;		       /* watches the stored files; or -1 */
+	VEC(struct known_image) known; /* by image number */
+	struct stored_image unused;    /* its state is zero until it is needed */
 	struct table index;
 };
 
@@ -32,10 +33,20 @@ struct stored_image image_store_get(struct image_store *store, const struct code
 struct stored_image image_store_adopt(struct image_store *store, const char *name, int fd);
 /* Returns an image that has a name but no contents. */
 struct stored_image image_store_blank(struct image_store *store, const char *name, u64 time);
+/* These two return images for anonymous memory. The second is for where no code has been yet. */
+struct stored_image image_store_anonymous(struct image_store *store, u64 time);
+struct stored_image image_store_unused(struct image_store *store, u64 time);
 /* Returns the placeholder image for code that no longer matches its file. */
 struct stored_image image_store_modified(struct image_store *store, u64 time);
 /* Whether image @number's file has inotify's @watch, or any watch if that is -1. */
 bool image_store_watches(const struct image_store *store, u32 number, int watch);
+bool image_store_is_file(const struct image_store *store, u32 number);
+
+static inline bool image_store_is_unused(const struct image_store *store, u32 number)
+{
+	return store->unused.state && number == store->unused.number;
+}
+
 void image_store_free(struct image_store *store);
 
 #endif

@@ -5,6 +5,7 @@
 
 /* Unmapping is not recorded, so a JIT could add mappings without limit. */
 #define MACHINE_SIZE_MAX (16 * MIB)
+#define UNCERTAIN_MAX 131072
 
 struct latest_record {
 	u64 type, subject;
@@ -25,15 +26,15 @@ static void replace_latest(struct past *past, const struct record *record, u64 s
 	latest->record = record_copy(record);
 }
 
-static void add_map(struct machine *machine, struct ttr_map map)
+static void add_map(struct machine *machine, struct ttr_map map, const u8 *bytes)
 {
-	struct mapping new = mapping_from_record(machine, &map), old;
+	struct mapping new = mapping_from_record(machine, &map, bytes), old;
 
 	/*
-	 * At the limit, drop code that has no file (its offset equals its address) unless it
-	 * replaces other code. Such a mapping only supplies a name for a gap.
+	 * At the limit, drop memory that has neither a file (its offset equals its address) nor
+	 * bytes, unless it replaces other code. Such a mapping only supplies a name for a gap.
 	 */
-	if (machine->size_at_trim < MACHINE_SIZE_MAX || map.offset != map.start ||
+	if (machine->size_at_trim < MACHINE_SIZE_MAX || bytes || map.offset != map.start ||
 	    space_next(machine_process(machine, map.pid)->mapped, map.start, map.end, &old))
 		machine_map(machine, map.pid, &new);
 }
@@ -75,11 +76,27 @@ static void add_source(struct past *past, const struct record *record)
 	replace_latest(past, record, (u64)source.buffer << 8 | source.trace_id);
 }
 
+static void add_uncertain(struct past *past, const struct record *record)
+{
+	if (past->uncertain.count == UNCERTAIN_MAX) {
+		for (size_t i = 0; i < UNCERTAIN_MAX / 2; i++)
+			free(past->uncertain.at[i]);
+		vec_drop_first(&past->uncertain, UNCERTAIN_MAX / 2);
+	}
+	vec_push(&past->uncertain, record_copy(record));
+}
+
 void past_add(struct past *past, const struct record *record)
 {
 	switch (record->type) {
 	case TTR_MAP:
-		add_map(past->machine, record_fixed(record, struct ttr_map));
+		add_map(past->machine, record_fixed(record, struct ttr_map), NULL);
+		break;
+	case TTR_CODE | TTR_REQUIRED:
+		add_map(past->machine, record_fixed(record, struct ttr_map), record->tail);
+		break;
+	case TTR_UNCERTAIN | TTR_REQUIRED:
+		add_uncertain(past, record);
 		break;
 	case TTR_NAME:
 	case TTR_FORK:
@@ -118,11 +135,16 @@ static void write_thread(const struct thread *thread, struct spool *spool)
 
 static void write_mappings(const struct process *process, struct spool *spool)
 {
+	struct ttr_thread main_thread = { process->history.id, process->history.id };
+
+	/* Names are never evicted, and this keeps those of a former program from being used. */
+	if (process->started)
+		spool_put(spool, RECORD(TTR_EXEC, process->started, &main_thread));
 	for (struct mapping part = { 0 };
 	     space_next(process->mapped, part.end, UINT64_MAX, &part);) {
 		struct ttr_map map = mapping_to_record(&part, process->history.id);
 
-		spool_put(spool, RECORD(TTR_MAP, 0, &map));
+		spool_put(spool, MAP_RECORD(0, &map, part.bytes));
 	}
 }
 
@@ -143,6 +165,9 @@ unsigned int past_write(const struct past *past, struct spool *spool, u64 time)
 	table_for_each(process, &past->machine->processes)
 		if (ran_since(&process->history, time))
 			write_mappings(process, spool);
+	vec_for_each(record, &past->uncertain)
+		if ((*record)->time > time)
+			spool_put(spool, *record);
 	return gaps;
 }
 
@@ -153,5 +178,8 @@ void past_free(struct past *past)
 	table_for_each(latest, &past->latest)
 		free(latest->record);
 	table_clear(&past->latest);
+	vec_for_each(record, &past->uncertain)
+		free(*record);
+	vec_free(&past->uncertain);
 	machine_free(past->machine);
 }

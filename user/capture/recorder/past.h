@@ -13,6 +13,7 @@ struct past {
 	/* The last SOURCE, SWITCH, CLOCK or GAP of each kind. */
 	struct table latest;
 	struct machine *machine;
+	VEC(struct record *) uncertain; /* the latest, since a segment that remains may span them */
 	/* The last EXEC record. */
 	s32 exec_pid;
 	u64 exec_time;

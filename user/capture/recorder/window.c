@@ -73,6 +73,8 @@ static bool is_evictable(u16 type)
 	case TTR_TRACE:
 	case TTR_GAP:
 	case TTR_MAP:
+	case TTR_CODE | TTR_REQUIRED:
+	case TTR_UNCERTAIN | TTR_REQUIRED:
 	case TTR_NAME:
 	case TTR_FORK:
 	case TTR_EXEC:

@@ -27,14 +27,15 @@ static struct hiding_process *show_until(struct overlaps *overlaps, s32 pid,
 static void hide(struct overlaps *overlaps, s32 pid, u64 start, u64 end, u64 time)
 {
 	const struct space *shown = machine_process(overlaps->machine, pid)->shown;
-	const struct mapping nothing = { start, end, start, NULL };
+	const struct mapping nothing = { start, end, start, NULL, NULL };
 
 	show_until(overlaps, pid, machine_map_fixed(overlaps->machine, shown, &nothing), time);
 }
 
 static bool same_code(const struct mapping *a, const struct mapping *b)
 {
-	return a->image == b->image && a->offset - a->start == b->offset - b->start;
+	return a->image == b->image && a->offset - a->start == b->offset - b->start && !a->bytes &&
+	       !b->bytes;
 }
 
 /* Like space_next(), but joins the parts of a region that mprotect() has reported one by one. */
@@ -50,12 +51,16 @@ static bool next_range(const struct space *space, u64 start, u64 end, struct map
 	return true;
 }
 
+static void find_in_space(const struct space *space, s32 pid, u64 start, u64 end, map_list *parts)
+{
+	for (struct mapping part = { .end = start }; next_range(space, part.end, end, &part);)
+		vec_push(parts, mapping_to_record(&part, pid));
+}
+
 /* Adds to @parts the code that @process really has from @start up to @end. */
 static void find_in(const struct process *process, u64 start, u64 end, map_list *parts)
 {
-	for (struct mapping part = { .end = start };
-	     next_range(process->mapped, part.end, end, &part);)
-		vec_push(parts, mapping_to_record(&part, process->history.id));
+	find_in_space(process->mapped, process->history.id, start, end, parts);
 }
 
 /* Maps @new, and keeps whatever else the process is shown. Returns what it was shown before. */
@@ -98,7 +103,7 @@ static void trim(struct overlaps *overlaps)
 
 bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden)
 {
-	struct mapping new = mapping_from_record(overlaps->machine, map),
+	struct mapping new = mapping_from_record(overlaps->machine, map, NULL),
 		       old = { .end = map->start };
 	const struct space *before = add_mapping(overlaps, map->pid, &new);
 	bool replaced = false;
@@ -117,12 +122,48 @@ bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time
 	return replaced;
 }
 
-void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time)
+void overlaps_put(struct overlaps *overlaps, const struct ttr_map *map, const u8 *bytes)
 {
-	struct mapping new = mapping_from_record(overlaps->machine, map);
+	struct mapping new = mapping_from_record(overlaps->machine, map, bytes);
 
 	add_mapping(overlaps, map->pid, &new);
+	trim(overlaps);
+}
+
+void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, const u8 *bytes,
+		       u64 time)
+{
+	overlaps_put(overlaps, map, bytes);
 	hide(overlaps, map->pid, map->start, map->end, time);
+}
+
+const u8 *overlaps_bytes(const struct overlaps *overlaps, const struct ttr_map *part)
+{
+	const struct process *process = machine_process(overlaps->machine, part->pid);
+	struct mapping found;
+
+	return space_next(process->mapped, part->start, part->end, &found) ? found.bytes : NULL;
+}
+
+void overlaps_identify(struct overlaps *overlaps, const struct ttr_map *map)
+{
+	struct mapping new = mapping_from_record(overlaps->machine, map, NULL);
+
+	machine_identify(overlaps->machine, map->pid, &new);
+	trim(overlaps);
+}
+
+void overlaps_find_identities(const struct overlaps *overlaps, const struct ttr_map *map,
+			      bool everywhere, map_list *parts)
+{
+	const struct process *process = machine_process(overlaps->machine, map->pid);
+
+	if (!everywhere) {
+		find_in_space(process->identity, map->pid, map->start, map->end, parts);
+		return;
+	}
+	table_for_each(process, &overlaps->machine->processes)
+		find_in_space(process->identity, process->history.id, map->start, map->end, parts);
 }
 
 void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts)

@@ -23,8 +23,18 @@ void overlaps_init(struct overlaps *overlaps);
  * was mapped during a segment, and then the parts that replace code are added to @hidden.
  */
 bool overlaps_map(struct overlaps *overlaps, const struct ttr_map *map, u64 time, map_list *hidden);
+/* Records that @map holds code, and hides nothing. Here and below, @bytes may be NULL. */
+void overlaps_put(struct overlaps *overlaps, const struct ttr_map *map, const u8 *bytes);
 /* Records that @map holds code, and hides all of it until @time. */
-void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, u64 time);
+void overlaps_withhold(struct overlaps *overlaps, const struct ttr_map *map, const u8 *bytes,
+		       u64 time);
+/* Returns the bytes of a part that was found here, until the next change; or NULL. */
+const u8 *overlaps_bytes(const struct overlaps *overlaps, const struct ttr_map *part);
+/* Records that any code which is written at @map's addresses is a version of its image. */
+void overlaps_identify(struct overlaps *overlaps, const struct ttr_map *map);
+/* Adds to @parts what was recorded so at @map's addresses, in its process or @everywhere. */
+void overlaps_find_identities(const struct overlaps *overlaps, const struct ttr_map *map,
+			      bool everywhere, map_list *parts);
 /* Adds to @parts the code at @map's addresses in its process, or in every one for TTR_NONE. */
 void overlaps_find(const struct overlaps *overlaps, const struct ttr_map *map, map_list *parts);
 void overlaps_fork(struct overlaps *overlaps, const struct ttr_fork *fork);

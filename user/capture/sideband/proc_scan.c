@@ -5,22 +5,32 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "capture/images/code_copies.h"
 #include "capture/images/code_patches.h"
 
 struct scan_context {
 	struct timeline *timeline;
 	u64 time;
 	s32 tid;
+	bool has_names;
 };
 
 static void add_mapping(void *context, const struct code_mapping *mapping)
 {
-	const struct scan_context *scan = context;
+	struct scan_context *scan = context;
 	struct code_mapping dated = *mapping;
+	struct name_source *names = NULL;
 
 	dated.time = scan->time;
 	code_mapping_examine(&dated, scan->tid);
-	timeline_map(scan->timeline, &dated);
+	if (name_source_is_likely(&dated) && (!scan->has_names || jitdump_is_named(dated.name))) {
+		names = name_source_open(&dated);
+		scan->has_names = true;
+	}
+	if (!scan->timeline->names_only)
+		code_mapping_copy(&dated, scan->tid);
+	timeline_map(scan->timeline, &dated, names);
+	code_mapping_drop_copies(&dated);
 	code_mapping_release(&dated);
 }
 
@@ -58,7 +68,7 @@ static int add_process(struct timeline *timeline, s32 pid)
 		add_thread(timeline, time, pid, *tid);
 		if (mappings <= 0)
 			mappings = maps_read(pid, *tid, add_mapping,
-					     &(struct scan_context){ timeline, time, *tid });
+					     &(struct scan_context){ timeline, time, *tid, false });
 		denied = mappings < 0 && errno == EACCES;
 	}
 	return denied ? -1 : 0;

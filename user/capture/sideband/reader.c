@@ -11,7 +11,9 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "capture/images/code_copies.h"
 #include "capture/images/code_patches.h"
+#include "format/functions.h"
 
 /* Once this many items are queued, the thread leaves further records in the ring. */
 #define ITEMS_MAX 1024
@@ -21,30 +23,59 @@
 struct sideband_item {
 	struct change change;
 	struct code_mapping mapping; /* used instead of @change if it has a name */
+	struct name_source *names;   /* of the mapping's process; or NULL */
+	struct record *function;     /* used instead of @change if it is not NULL */
 };
 
 static int held_files;
+/* Counts forks and execs. After one of those, a process ID may stand for another program. */
+static unsigned int task_changes;
 
 static void add_change(struct sideband_reader *reader, struct change change)
 {
+	if (change.type == TTR_EXEC || change.type == TTR_FORK)
+		__atomic_add_fetch(&task_changes, 1, __ATOMIC_RELAXED);
 	vec_push(&reader->items, (struct sideband_item){ .change = change });
+}
+
+/* A JIT may map code thousands of times a second, and its map only has to be found once. */
+static struct name_source *find_names(struct sideband_reader *reader,
+				      const struct code_mapping *mapping)
+{
+	unsigned int changes = __atomic_load_n(&task_changes, __ATOMIC_RELAXED);
+
+	if (!name_source_is_likely(mapping) ||
+	    (reader->named_pid == mapping->pid && reader->named_changes == changes &&
+	     !jitdump_is_named(mapping->name)))
+		return NULL;
+	reader->named_pid = mapping->pid;
+	reader->named_changes = changes;
+	return name_source_open(mapping);
 }
 
 static void add_mapping(struct sideband_reader *reader, struct code_mapping mapping, s32 tid)
 {
+	struct name_source *names;
+
 	code_mapping_examine(&mapping, tid);
+	if (__atomic_load_n(reader->copies_code, __ATOMIC_RELAXED))
+		code_mapping_copy(&mapping, tid);
+	names = find_names(reader, &mapping);
 	if (__atomic_load_n(&held_files, __ATOMIC_RELAXED) >= HELD_FILES_MAX)
 		code_mapping_close(&mapping);
 	__atomic_add_fetch(&held_files, mapping.held, __ATOMIC_RELAXED);
 	mapping.name = xstrdup(mapping.name);
-	vec_push(&reader->items, (struct sideband_item){ .mapping = mapping });
+	vec_push(&reader->items, (struct sideband_item){ .mapping = mapping, .names = names });
 }
 
 static void release_item(struct sideband_item *item)
 {
 	__atomic_sub_fetch(&held_files, item->mapping.held, __ATOMIC_RELAXED);
+	code_mapping_drop_copies(&item->mapping);
 	code_mapping_release(&item->mapping);
 	free((char *)item->mapping.name);
+	name_source_close(item->names);
+	free(item->function);
 }
 
 static void read_mmap2(struct sideband_reader *reader, struct perf_event_header *header, u64 time)
@@ -65,6 +96,7 @@ static void read_mmap2(struct sideband_reader *reader, struct perf_event_header 
 		mapping.build_id.size = min(event->build_id_size, sizeof(event->build_id));
 		memcpy(mapping.build_id.bytes, event->build_id, mapping.build_id.size);
 	} else {
+		mapping.device = event->device;
 		mapping.inode = event->inode;
 		mapping.generation = event->generation;
 	}
@@ -101,6 +133,19 @@ static void read_task(struct sideband_reader *reader, const struct perf_event_he
 	add_change(reader, change);
 }
 
+static void read_ksymbol(struct sideband_reader *reader, const struct perf_event_header *header,
+			 u64 time)
+{
+	const struct perf_ksymbol *event = (const void *)(header + 1);
+	struct jit_function function;
+
+	if (!perf_ksymbol_function(event, (const char *)(event + 1), &function))
+		return;
+	function.time = time;
+	vec_push(&reader->items,
+		 (struct sideband_item){ .function = function_to_record(&function) });
+}
+
 struct change sideband_loss(s32 cpu, u64 since, u64 time)
 {
 	struct ttr_gap gap = {
@@ -129,6 +174,9 @@ static void read_batch(struct sideband_reader *reader, struct perf_ring *ring)
 		case PERF_RECORD_FORK:
 		case PERF_RECORD_EXIT:
 			read_task(reader, record, ring->time);
+			break;
+		case PERF_RECORD_KSYMBOL:
+			read_ksymbol(reader, record, ring->time);
 			break;
 		case PERF_RECORD_LOST:
 			if (ring->lost > ring->lost_polled)
@@ -220,7 +268,8 @@ static void stop_thread(struct sideband_reader *reader)
 	pthread_join(reader->thread, NULL);
 }
 
-struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify)
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify,
+					    const bool *copies_code)
 {
 	struct sideband_reader *reader = xnew(struct sideband_reader);
 
@@ -228,6 +277,7 @@ struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int 
 					    ready,
 					    eventfd(0, EFD_CLOEXEC),
 					    inotify,
+					    copies_code,
 					    .lock = PTHREAD_MUTEX_INITIALIZER,
 					    .rings = *rings,
 					    .lost_since = SIDEBAND_NO_LOSS };
@@ -237,7 +287,20 @@ struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int 
 	return reader;
 }
 
-u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline)
+static void pass_on(struct sideband_item *item, struct timeline *timeline)
+{
+	struct jit_function function;
+
+	if (item->mapping.name)
+		timeline_map(timeline, &item->mapping, item->names);
+	else if (!item->function)
+		timeline_change(timeline, &item->change);
+	else if (function_from_record(item->function, &function))
+		names_write(&timeline->names, &function);
+	item->names = NULL;
+}
+
+u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline, bool *copied)
 {
 	typeof(reader->items) items __free(vec) = { 0 };
 	u64 lost_since = SIDEBAND_NO_LOSS;
@@ -255,10 +318,8 @@ u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeli
 	pthread_mutex_unlock(&reader->lock);
 
 	vec_for_each(item, &items) {
-		if (item->mapping.name)
-			timeline_map(timeline, &item->mapping);
-		else
-			timeline_change(timeline, &item->change);
+		*copied |= item->mapping.copied_at;
+		pass_on(item, timeline);
 		release_item(item);
 	}
 	return lost_since;

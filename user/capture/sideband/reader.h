@@ -19,8 +19,9 @@
 
 struct sideband_reader {
 	s32 cpu;
-	int ready, quit; /* eventfds: items are queued; the thread must exit */
-	int inotify;	 /* reports writes to mapped files; shared by all readers */
+	int ready, quit;	 /* eventfds: items are queued; the thread must exit */
+	int inotify;		 /* reports writes to mapped files; shared by all readers */
+	const bool *copies_code; /* atomic: the backend does not report generated code */
 	pthread_t thread;
 	bool has_thread, realtime;
 
@@ -28,12 +29,19 @@ struct sideband_reader {
 	struct perf_rings rings;
 	VEC(struct sideband_item) items;
 	u64 lost_since;
+	/* The process whose names were last looked for, and how many tasks had changed by then. */
+	s32 named_pid;
+	unsigned int named_changes;
 };
 
 /* Takes ownership of @rings, which must hold exactly one CPU's ring. */
-struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify);
-/* Passes all records to @timeline. Returns when a loss began, or SIDEBAND_NO_LOSS. */
-u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline);
+struct sideband_reader *sideband_reader_new(const struct perf_rings *rings, int ready, int inotify,
+					    const bool *copies_code);
+/*
+ * Passes all records to @timeline, and sets *@copied if any had a copy of code. Returns when a loss
+ * began, or SIDEBAND_NO_LOSS.
+ */
+u64 sideband_reader_take(struct sideband_reader *reader, struct timeline *timeline, bool *copied);
 /* Returns the time of its last record. */
 u64 sideband_reader_free(struct sideband_reader *reader);
 

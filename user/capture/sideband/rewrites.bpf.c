@@ -23,7 +23,7 @@ struct {
 } rewrites SEC(".maps");
 
 struct mremap_call {
-	__u64 from, old_size, size;
+	__u64 from, old_size, size, fixed;
 };
 
 /* By thread, the calls of mremap() whose new address is not known yet. */
@@ -35,11 +35,13 @@ struct {
 } moves SEC(".maps");
 
 volatile __u32 lost;
+/* The module ends the segment during the call, so a report from before that would spoil it. */
+volatile __u32 reports_late;
 
 /* The tool reads the ring before it writes each segment, so it needs no wake-up. */
-static __always_inline void report(__s64 pid, __u64 start, __u64 size)
+static __always_inline void report(__s32 pid, __u64 start, __u64 size, int was_unmapped)
 {
-	struct rewrite rewrite = { bpf_ktime_get_ns(), start, start + size, pid };
+	struct rewrite rewrite = { bpf_ktime_get_ns(), start, start + size, pid, was_unmapped };
 
 	if (bpf_ringbuf_output(&rewrites, &rewrite, sizeof(rewrite), BPF_RB_NO_WAKEUP))
 		lost = 1;
@@ -54,11 +56,12 @@ int on_mremap(struct argument_registers *kernel)
 
 	if (bpf_probe_read_kernel(&user, sizeof(user), (void *)kernel->x[0]))
 		return 0;
-	if (user.x[3] & MREMAP_FIXED)
-		report(thread >> 32, user.x[4], user.x[2]);
+	if (user.x[3] & MREMAP_FIXED && !reports_late)
+		report(thread >> 32, user.x[4], user.x[2], 0);
 	else
 		bpf_map_update_elem(&moves, &thread,
-				    &(struct mremap_call){ user.x[0], user.x[1], user.x[2] },
+				    &(struct mremap_call){ user.x[0], user.x[1], user.x[2],
+							   user.x[3] & MREMAP_FIXED },
 				    BPF_ANY);
 	return 0;
 }
@@ -73,9 +76,9 @@ int after_mremap(struct argument_registers *kernel)
 	if (!move)
 		return 0;
 	if ((__s64)to > 0 && to != move->from)
-		report(thread >> 32, to, move->size);
+		report(thread >> 32, to, move->size, !move->fixed);
 	else if ((__s64)to > 0 && move->size > move->old_size)
-		report(thread >> 32, to + move->old_size, move->size - move->old_size);
+		report(thread >> 32, to + move->old_size, move->size - move->old_size, 1);
 	bpf_map_delete_elem(&moves, &thread);
 	return 0;
 }
@@ -84,7 +87,7 @@ int after_mremap(struct argument_registers *kernel)
 SEC("kprobe/copy_to_user_page")
 int on_remote_write(struct argument_registers *kernel)
 {
-	report(-1, kernel->x[2], kernel->x[5]);
+	report(-1, kernel->x[2], kernel->x[5], 0);
 	return 0;
 }
 

@@ -31,7 +31,9 @@ static int take(void *context, void *data, size_t size __maybe_unused)
 
 	timeline_rewrite(rewrites->timeline, clock_from_monotonic(rewrite->time),
 			 rewrites->other_ids ? TTR_NONE : rewrite->pid,
-			 (struct extent){ rewrite->start & -grain, roundup(rewrite->end, grain) });
+			 (struct extent){ rewrite->start & -grain, roundup(rewrite->end, grain) },
+			 rewrite->was_unmapped && !rewrites->other_ids ? SUSPECT_GONE :
+									 SUSPECT_ALL);
 	return 0;
 }
 
@@ -50,6 +52,11 @@ struct rewrites *rewrites_open(void)
 		return rewrites;
 	rewrites_close(rewrites);
 	return NULL;
+}
+
+void rewrites_report_late(struct rewrites *rewrites)
+{
+	rewrites->skeleton->bss->reports_late = true;
 }
 
 u64 rewrites_read(struct rewrites *rewrites, struct timeline *timeline)

@@ -8,7 +8,8 @@
 struct rewrite {
 	__u64 time; /* CLOCK_MONOTONIC, since BPF cannot read the raw clock */
 	__u64 start, end;
-	__s64 pid; /* -1 if it is not known */
+	__s32 pid;	    /* -1 if it is not known */
+	__u32 was_unmapped; /* mremap() chose the addresses, so whatever was there is gone */
 };
 
 #endif

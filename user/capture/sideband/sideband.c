@@ -58,11 +58,14 @@ static int open_cpu(struct sideband *sideband, s32 cpu, bool *unmapped, struct e
 	int ret = 0;
 
 	perf_attr_set(&attr, PERF_ATTR_BUILD_ID);
+	if (sideband->kernel)
+		perf_attr_set(&attr, PERF_ATTR_KSYMBOL);
 	perf_rings_init(&rings, sideband->size, 0);
 	if (!perf_rings_add(&rings, &attr, sideband->target, cpu)) {
 		perf_rings_start(&rings, sideband->target);
 		vec_push(&sideband->readers,
-			 sideband_reader_new(&rings, sideband->fd, sideband->inotify));
+			 sideband_reader_new(&rings, sideband->fd, sideband->inotify,
+					     &sideband->copies_code));
 		return 0;
 	}
 	*unmapped = rings.unmapped;
@@ -105,12 +108,13 @@ static int open_cpus(struct sideband *sideband, bool *unmapped, struct error *er
 }
 
 int sideband_open(struct sideband *sideband, const struct target *target, bool large_rings,
-		  struct error *err)
+		  bool kernel, struct error *err)
 {
 	bool unmapped = false;
 
 	*sideband = (struct sideband){ target, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-				       inotify_init1(IN_CLOEXEC | IN_NONBLOCK), .size = RING_SIZE };
+				       inotify_init1(IN_CLOEXEC | IN_NONBLOCK), .size = RING_SIZE,
+				       .kernel = kernel };
 	if (sideband->fd < 0)
 		return fail_no_descriptor(err);
 	while (large_rings && 2 * sideband->size * get_nprocs_conf() <= LARGE_RINGS_SIZE)
@@ -127,8 +131,16 @@ int sideband_open(struct sideband *sideband, const struct target *target, bool l
 
 void sideband_watch_rewrites(struct sideband *sideband)
 {
+	__atomic_store_n(&sideband->copies_code, true, __ATOMIC_RELAXED);
 	if (HAVE_BPF)
 		sideband->rewrites = rewrites_open();
+}
+
+void sideband_leave_code(struct sideband *sideband)
+{
+	__atomic_store_n(&sideband->copies_code, false, __ATOMIC_RELAXED);
+	if (sees_rewrites(sideband))
+		rewrites_report_late(sideband->rewrites);
 }
 
 bool sideband_sees_all_changes(const struct sideband *sideband)
@@ -148,18 +160,31 @@ static u64 report_lost(struct timeline *timeline, s32 cpu, u64 since)
 	return since;
 }
 
-/* Returns the time from which records were lost, or SIDEBAND_NO_LOSS. */
-static u64 read_all(struct sideband *sideband, struct timeline *timeline)
+static u64 read_once(struct sideband *sideband, struct timeline *timeline, bool *copied)
 {
 	u64 since = sees_rewrites(sideband) ? rewrites_read(sideband->rewrites, timeline) : 0;
 	u64 lost_since = since ? report_lost(timeline, TTR_NONE, since) : SIDEBAND_NO_LOSS;
 
 	eventfd_read(sideband->fd, &(eventfd_t){ 0 });
 	vec_for_each(reader, &sideband->readers) {
-		since = sideband_reader_take(*reader, timeline);
+		since = sideband_reader_take(*reader, timeline, copied);
 		lost_since = min(lost_since, since);
 	}
 	return lost_since;
+}
+
+/* Returns the time from which records were lost, or SIDEBAND_NO_LOSS. */
+static u64 read_all(struct sideband *sideband, struct timeline *timeline)
+{
+	bool copied = false;
+	u64 lost_since = read_once(sideband, timeline, &copied), since;
+
+	/* A copy is checked against the records of every CPU, up to when it was taken. */
+	since = copied ? read_once(sideband, timeline, &copied) : SIDEBAND_NO_LOSS;
+	if (timeline->code_lost_since)
+		since = min(since, report_lost(timeline, TTR_NONE, timeline->code_lost_since));
+	timeline->code_lost_since = 0;
+	return min(lost_since, since);
 }
 
 /* While records were lost, any process may have replaced any of its code. */

@@ -12,14 +12,18 @@ struct sideband {
 	int inotify; /* for watches on mapped files; or -1 */
 	size_t size; /* of each CPU's ring */
 	VEC(struct sideband_reader *) readers;
+	bool kernel;		   /* its generated code matters too */
+	bool copies_code;	   /* the readers copy generated and patched code */
 	struct rewrites *rewrites; /* or NULL */
 };
 
 /* Large rings survive a longer stall of the tool. Call sideband_close() even if this fails. */
 int sideband_open(struct sideband *sideband, const struct target *target, bool large_rings,
-		  struct error *err);
-/* Also reports the changes to code that perf does not, if BPF is available. */
+		  bool kernel, struct error *err);
+/* Also copies generated code, and with BPF reports the changes to code that perf does not. */
 void sideband_watch_rewrites(struct sideband *sideband);
+/* Leaves the targets' generated and patched code to the backend. */
+void sideband_leave_code(struct sideband *sideband);
 /* Whether every way of changing code in memory would be noticed. */
 bool sideband_sees_all_changes(const struct sideband *sideband);
 /* Reopens the events of @cpus, which have come online, and rescans /proc for what was missed. */

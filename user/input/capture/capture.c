@@ -5,6 +5,7 @@
 #include "input/capture/images.h"
 #include "input/capture/switches.h"
 #include "input/format.h"
+#include "input/generated.h"
 
 #define BUFFERS_MAX 4096
 
@@ -12,10 +13,13 @@ struct capture_reader {
 	struct capture_stream stream;
 	struct capture_images images;
 	struct capture_switches switches;
+	struct generated generated;
+	bool has_functions; /* they were all read in advance */
 	/* The result of reading up to the first item, which capture_open() does. */
 	enum capture_result first;
 	struct input_item first_item;
 	struct error first_error;
+	bool has_bad_function;
 	bool is_open, has_trace, has_end, finished;
 	u64 held;
 	u64 trace_time; /* the end of the last trace */
@@ -113,6 +117,8 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 		return fail_unknown(err, "framing", fixed.framing);
 	if (fixed.buffer >= BUFFERS_MAX)
 		return CAPTURE_DAMAGED;
+	generated_advance(&reader->generated, record->time);
+	generated_hide_doubts(&reader->generated, fixed.time_start);
 	reader->has_trace = true;
 	reader->trace_time = record->time;
 	item->kind = ITEM_CHUNK;
@@ -191,6 +197,7 @@ static enum capture_result read_sample(struct input *input, const struct record 
 	size_t count = min(record->tail_size / sizeof(u64), SAMPLE_CALLERS_MAX);
 	struct capture_reader *reader = input->reader;
 
+	generated_advance(&reader->generated, record->time);
 	item->kind = ITEM_SAMPLE;
 	item->sample = (struct sample){
 		.event = fixed.event,
@@ -224,15 +231,39 @@ static enum capture_result read_switch(struct capture_reader *reader, const stru
 
 static enum capture_result read_map(struct input *input, const struct record *record)
 {
-	const struct capture_reader *reader = input->reader;
+	struct capture_reader *reader = input->reader;
 	struct ttr_map map = record_fixed(record, struct ttr_map);
-	struct image *image = capture_images_find(&reader->images, map.image);
+	struct mapping mapping = { map.start, map.end, map.offset,
+				   capture_images_find(&reader->images, map.image), NULL };
 
-	if (!image || map.start >= map.end || map.offset > UINT64_MAX - (map.end - map.start))
+	if (!mapping.image || map.start >= map.end ||
+	    map.offset > UINT64_MAX - (map.end - map.start))
 		return CAPTURE_DAMAGED;
-	machine_map(input->machine, map.pid == TTR_NONE ? KERNEL_PID : map.pid,
-		    &(struct mapping){ map.start, map.end, map.offset, image });
+	if ((record->type & ~TTR_REQUIRED) == TTR_CODE) {
+		if (record->tail_size != map.end - map.start)
+			return CAPTURE_DAMAGED;
+		mapping.bytes = machine_keep(input->machine, record->tail, record->tail_size);
+	}
+	/* Only an image that has contents there can be patched. */
+	if (mapping.image->generated ||
+	    (mapping.bytes && !image_holds(mapping.image, map.offset, record->tail_size)))
+		generated_map(&reader->generated, map.pid, &mapping);
+	else
+		machine_map(input->machine, map.pid, &mapping);
 	return CAPTURE_OK;
+}
+
+static void read_function(struct input *input, const struct record *record)
+{
+	bool valid = function_from_record(record, &(struct jit_function){ 0 });
+	struct capture_reader *reader = input->reader;
+
+	if (valid)
+		generated_add(&reader->generated, record_copy(record));
+	else if (!reader->has_bad_function)
+		notify(input->options->notice, "%s has a malformed name for generated code",
+		       input->path);
+	reader->has_bad_function |= !valid;
 }
 
 static enum trigger_kind trigger_kind_of(u32 kind)
@@ -314,9 +345,20 @@ static enum capture_result read_record(struct input *input, const struct record 
 	case TTR_IMAGE_END:
 		return capture_images_end(&reader->images, record);
 	case TTR_MAP:
+	case TTR_CODE:
 		return read_map(input, record);
-	case TTR_NAME:
+	case TTR_UNCERTAIN:
+		generated_doubt(&reader->generated, record);
+		break;
+	case TTR_FUNCTION:
+		if (!reader->has_functions)
+			read_function(input, record);
+		break;
 	case TTR_FORK:
+		/* The child inherits the names so far. */
+		generated_advance(&reader->generated, record->time);
+		/* fallthrough */
+	case TTR_NAME:
 	case TTR_EXEC:
 		record_apply(record, input->machine);
 		break;
@@ -421,6 +463,26 @@ static int capture_next(struct input *input, struct input_item *item, struct err
 	return 1;
 }
 
+/* A runtime may name its code long after that ran, so a file is searched for such records first. */
+static void read_late_records(struct input *input)
+{
+	struct capture_reader *reader = input->reader;
+	FILE *file = input->probe.file;
+	off_t resume = ftello(file);
+	struct capture_stream stream = { .file = file, .offset = reader->stream.offset };
+	struct record record;
+
+	while (!capture_stream_next(&stream, NULL, &record, ERROR_IGNORED)) {
+		if ((record.type & ~TTR_REQUIRED) == TTR_FUNCTION)
+			read_function(input, &record);
+		else if ((record.type & ~TTR_REQUIRED) == TTR_UNCERTAIN)
+			generated_foresee(&reader->generated, &record);
+	}
+	capture_stream_close(&stream);
+	fseeko(file, resume, SEEK_SET);
+	reader->has_functions = true;
+}
+
 static bool capture_recognise(const struct input *input)
 {
 	return input->probe.file && !memcmp(input->probe.magic, TTR_MAGIC, input->probe.magic_size);
@@ -429,14 +491,19 @@ static bool capture_recognise(const struct input *input)
 static int capture_open(struct input *input, struct error *err)
 {
 	struct capture_reader *reader = xnew(struct capture_reader);
+	u32 flags;
 
 	input->reader = reader;
 	reader->images.machine = input->machine;
 	capture_switches_init(&reader->switches);
+	generated_init(&reader->generated, input->machine, input->options->notice);
 	reader->first = capture_stream_open(&reader->stream, input->probe.file, err);
 	if (reader->first == CAPTURE_FAILED)
 		return -1;
-	input->probed = capture_stream_peek_end(&reader->stream).flags & TTR_END_FOUND_PROBES;
+	flags = capture_stream_peek_end(&reader->stream).flags;
+	input->probed = flags & TTR_END_FOUND_PROBES;
+	if (flags & TTR_END_LATE_RECORDS)
+		read_late_records(input);
 	/* The records that describe the whole run come first, so read them now. */
 	if (reader->first == CAPTURE_OK)
 		reader->first = read_item(input, &reader->first_item, &reader->first_error);
@@ -451,6 +518,7 @@ static void capture_close(struct input *input)
 	capture_stream_close(&reader->stream);
 	capture_images_free(&reader->images);
 	capture_switches_free(&reader->switches);
+	generated_free(&reader->generated);
 	free(reader);
 }
 

@@ -115,6 +115,7 @@ enum capture_result capture_images_end(struct capture_images *images, const stru
 		image_unload(open->image);
 	open->image->mismatched = end.state == TTR_IMAGE_MISMATCHED;
 	open->image->modified = end.state == TTR_IMAGE_MODIFIED;
+	open->image->generated = end.state == TTR_IMAGE_GENERATED;
 	open->ended = true;
 	return CAPTURE_OK;
 }

@@ -83,10 +83,13 @@ static struct perf_change *change_add(struct perf_history *history, struct perf_
 	return vec_last(&history->changes);
 }
 
-static bool same_code(const struct mapping *a, const struct mapping *b)
+/* A runtime announces a function before it runs, so nameless memory has held no code so far. */
+static bool same_code(const struct mapping *old, const struct mapping *new)
 {
-	return a->image == b->image &&
-	       (!a->image->data || a->start - a->offset == b->start - b->offset);
+	if (old->image->generated && !old->image->span && new->image->generated)
+		return true;
+	return old->image == new->image &&
+	       (!old->image->data || old->start - old->offset == new->start - new->offset);
 }
 
 bool perf_history_replaces(struct perf_history *history, s32 pid, const struct mapping *mapping)
@@ -170,9 +173,7 @@ static struct image *union_of(struct perf_history *history, const struct image *
 static void blend_add(struct perf_history *history, struct perf_process *process,
 		      struct mapping part, u64 start, u64 end)
 {
-	part.offset += start - part.start;
-	part.start = start;
-	part.end = end;
+	part = mapping_part(&part, start, end);
 	process->blend = machine_map_fixed(history->input->machine, process->blend, &part);
 	history->work++;
 }
@@ -189,6 +190,7 @@ static void blend_mapping(struct perf_history *history, struct perf_process *pro
 		if (same_code(old, &new))
 			continue;
 		new.image = union_of(history, old->image, new.image);
+		new.bytes = NULL;
 		blend_add(history, process, new, new.start, new.end);
 	}
 	blend_add(history, process, *old, at, old->end);

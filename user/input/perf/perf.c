@@ -5,6 +5,7 @@
  * After a first pass over the file, records are processed in time order. Trace stays queued for as
  * long as the records only add code, so that a mapping that was recorded late still applies.
  */
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -139,6 +140,8 @@ static int perf_open(struct input *input, struct error *err)
 	    (perf->survey.units.all.count && !(attr && attr->exclude_kernel)))
 		perf->tasks.kernel = &perf->kernel;
 	input->has_trace = perf->tasks.traced = perf->survey.units.all.count;
+	perf->tasks.jit.monotonic = perf->file.attrs.count && perf->file.attrs.at->use_clockid &&
+				    perf->file.attrs.at->clockid == CLOCK_MONOTONIC;
 	perf->tasks.awaits_exec = attr && attr->enable_on_exec;
 	perf->data = xrealloc(NULL, INPUT_CHUNK_SIZE, 1);
 	input->clock = perf->survey.clock;
@@ -340,6 +343,7 @@ static void perf_close(struct input *input)
 	struct perf *perf = input->reader;
 
 	perf_fragments_free(&perf->fragments);
+	perf_tasks_free(&perf->tasks);
 	perf_history_free(&perf->history);
 	perf_order_close(&perf->order);
 	perf_survey_free(&perf->survey);

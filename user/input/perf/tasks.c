@@ -8,6 +8,12 @@
 void perf_tasks_init(struct perf_tasks *tasks, struct search *search, struct perf_history *history)
 {
 	*tasks = (struct perf_tasks){ .search = search, .history = history };
+	perf_jit_init(&tasks->jit, history);
+}
+
+void perf_tasks_free(struct perf_tasks *tasks)
+{
+	perf_jit_free(&tasks->jit);
 }
 
 /* The thread that last had the ID @tid, or NULL. */
@@ -94,15 +100,34 @@ static bool may_be_modified(struct perf_tasks *tasks, const struct mmap *mmap,
 	       (old->start < new->start || new->end < old->end) && !covers_a_segment(new);
 }
 
+/* These are the kinds of memory in which JITs put their code. */
+static bool is_generated(const char *path)
+{
+	static const char *const prefixes[] = { "//anon",  "/dev/zero",	  "/anon_hugepage",
+						"/memfd:", "/SYSV",	  "[heap]",
+						"[anon:",  "[anon_shmem:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(path, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return false;
+}
+
 static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *mmap)
 {
-	struct mapping mapping = { mmap->range.start, mmap->end, mmap->range.offset, NULL };
+	struct mapping mapping = { mmap->range.start, mmap->end, mmap->range.offset,
+				   .image = NULL };
 
 	search_mapping(tasks->search, &mapping, mmap->path, &mmap->id, mmap->inode);
+	/* simpleperf has symbols of its own for some such memory. */
+	if (!mapping.image->data && !mapping.image->symbols && is_generated(mmap->path))
+		mapping.image->generated = true;
+	if (mapping.image->generated)
+		mapping.offset = mapping.start;
 	if (tasks->traced && mapping.image->data && may_be_modified(tasks, mmap, &mapping)) {
 		if (!tasks->modified)
 			tasks->modified =
-				machine_new_image(tasks->search->machine, "[modified code]");
+				machine_new_image(tasks->search->machine, MODIFIED_IMAGE_NAME);
 		tasks->modified->modified = true;
 		mapping.image = tasks->modified;
 	}
@@ -140,8 +165,16 @@ static int mmap_apply(struct perf_tasks *tasks, const struct perf_record *record
 	if (mmap.is_kernel)
 		return kernel_mmap_apply(tasks, &mmap, err);
 	thread_introduce(tasks, mmap.range.pid, mmap.range.tid);
+	if (mmap.range.pid == KERNEL_PID)
+		return 0;
+	if (jitdump_is_named(mmap.path)) {
+		perf_jit_read_dump(&tasks->jit, mmap.range.pid, mmap.path);
+		return 0;
+	}
 	mapping = mmap_mapping(tasks, &mmap);
-	if (mmap.range.pid != KERNEL_PID)
+	if (mapping.image->generated)
+		perf_jit_map(&tasks->jit, mmap.range.pid, &mapping);
+	else
 		perf_history_map(tasks->history, mmap.range.pid, &mapping, now);
 	return 0;
 }
@@ -180,6 +213,8 @@ bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *
 	struct mapping mapping;
 	struct mmap mmap;
 
+	if (perf_jit_is_due(&tasks->jit, record->time))
+		return true;
 	if (record->type == PERF_RECORD_COMM)
 		return thread_find(tasks, task.tid);
 	if (record->type == PERF_RECORD_FORK)
@@ -196,6 +231,7 @@ int perf_tasks_apply(struct perf_tasks *tasks, const struct perf_record *record,
 {
 	struct perf_task task = perf_record_as(record, struct perf_task);
 
+	perf_jit_advance(&tasks->jit, record, now);
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

@@ -4,19 +4,20 @@
 #define INPUT_PERF_TASKS_H
 
 #include "input/kernel.h"
-#include "input/perf/history.h"
-#include "input/perf/records.h"
+#include "input/perf/jit.h"
 
 struct perf_tasks {
 	struct search *search;
 	struct kernel *kernel; /* NULL if its code is not traced */
 	bool awaits_exec;      /* tracing starts at the first exec */
 	struct perf_history *history;
+	struct perf_jit jit;
 	bool traced;		/* so the bytes of the code matter */
 	struct image *modified; /* made when it is first needed */
 };
 
 void perf_tasks_init(struct perf_tasks *tasks, struct search *search, struct perf_history *history);
+void perf_tasks_free(struct perf_tasks *tasks);
 
 /* Returns true if applying @record would change the threads or code that earlier trace needs. */
 bool perf_tasks_invalidates(struct perf_tasks *tasks, const struct perf_record *record);

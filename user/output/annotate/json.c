@@ -68,6 +68,7 @@ static json_t *line_to_json(const struct listing *listing, const struct image *i
 		{ "target_name", direct ? name_to_json(&line->target) : NULL },
 		{ "targets", insn->indirect ? links_to_json(line) : NULL },
 		{ "data", line->data ? json_true() : NULL },
+		{ "changed", line->changed ? json_true() : NULL },
 		{ "crashed", crashed_at(listing, image, line) ? json_true() : NULL },
 		{ "cycles", json_count_if(functions->cycles, line->cycles) },
 		{ "samples", json_count_if(functions->sampled, line->samples.count) },

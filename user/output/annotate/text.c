@@ -139,6 +139,8 @@ static void write_line(struct function_writer *writer, const struct annotated *l
 	write_name(writer->out, &line->target);
 	if (local_entry && line->offset == function->start + local_entry)
 		fputs("  // local entry", writer->out);
+	if (line->changed)
+		fputs("  // " ANNOTATED_CHANGED, writer->out);
 	if (crashed_at(writer->listing, function->binary->image, line))
 		paint(writer->listing, COLOUR_ALARM, "  // crashed here");
 	fputc('\n', writer->out);

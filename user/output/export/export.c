@@ -106,7 +106,11 @@ int export_trace(struct export_job *job, const struct trace_writer *format, void
 	if (!ret && footprint.instructions)
 		ret = format->finish(writer, job, &footprint, err) ?: 1;
 	job->inexact = ret > 0 && footprint.hidden;
-	if (job->inexact)
+	if (job->inexact && !strcmp(footprint.hidden->name, footprint.shown->name))
+		notify(job->notice,
+		       "warning: code in %s changed during the trace, and this format can describe only one version: other tools will decode the rest wrongly",
+		       footprint.shown->name);
+	else if (job->inexact)
 		notify(job->notice,
 		       "warning: %s ran at the same addresses as %s, and this format can describe only one: other tools will decode the first wrongly",
 		       footprint.hidden->name, footprint.shown->name);

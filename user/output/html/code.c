@@ -89,7 +89,7 @@ static void add_instruction(struct listed_code *code, const struct annotated *li
 	records_add(&code->rows, line->address - code->function->address, count,
 		    branches ? (s64)line->taken : -1, add_line(code, line->source), code->skipped);
 	records_add_line(&code->texts, text);
-	records_add_line(&code->texts, remark ?: "");
+	records_add_line(&code->texts, line->changed ? ANNOTATED_CHANGED : remark ?: "");
 	add_targets(code, line);
 	code->count++;
 	code->skipped = 0;
