@@ -40,6 +40,14 @@ calls() {
 	under ./workload call "$1"
 }
 
+written() {
+	under ./workload write "$1"
+}
+
+flipped() {
+	under ./workload flip "$1"
+}
+
 # measure WORKLOAD SIZE...
 measure() {
 	workload=$1
@@ -60,6 +68,8 @@ measure_all() {
 	measure neighbour 1000 11000
 	measure targets 1000 11000
 	measure calls 1000000 9000000
+	measure written 128 1152
+	measure flipped 128 1152
 }
 
 mkfifo /tmp/ping /tmp/pong
