@@ -40,7 +40,8 @@ calls() {
 
 # Each of the four is resumed ten times, and the last call of each is still open at the end.
 switches() {
-	local way="<\\(way\\)$1>"
+	# Since 2.41, glibc starts a coroutine by calling it from a trampoline.
+	local way="<\\(way\\)$1>" start='^(switch_by_jump;|libc[^;]*;|__startcontext;)?'
 
 	equal "$(calls coroutines " resume$way")" '40 40'
 	equal "$(calls coroutines " wait_and_throw$way")" '10 9+'
@@ -50,8 +51,8 @@ switches() {
 	equal "$(calls coroutines " wait_and_spin$way")" '20 0'
 	jq -e --arg name " resume$way" '.functions[] | select(.name | test($name)).duration |
 		.max > 20001 and .min < 1000' "$scratch/coroutines.json"
-	grep -E "^(switch_by_jump;)?twin$1;wait_and_spin$1;spin $((18 * 20001))$" "$scratch/coroutines.folded"
-	grep -E "^(switch_by_jump;)?thrower$1;.*;on_signal" "$scratch/coroutines.folded"
+	grep -E "${start}twin$1;wait_and_spin$1;spin $((18 * 20001))$" "$scratch/coroutines.folded"
+	grep -E "${start}thrower$1;.*;on_signal" "$scratch/coroutines.folded"
 	omits "(thrower|jumper|twin)$1;.*(thrower|jumper|twin|schedule|resume)$1" cat "$scratch/coroutines.folded"
 }
 
