@@ -29,6 +29,12 @@ bool tt_scan_finds_writable_code(void)
 	return found;
 }
 
+/* Whether the reader knows nothing of these pages, even if they are a file's. */
+static bool scan_replaces(const struct tt_scan *scan)
+{
+	return scan->cause == TT_SCAN_REWRITTEN || scan->cause == TT_SCAN_MOVED;
+}
+
 static bool scan_wants(const struct tt_scan *scan, struct vm_area_struct *vma)
 {
 	/* Leave out devices, and the kernel's own mappings such as the vDSO. */
@@ -99,8 +105,7 @@ static struct page *get_cached_page(struct address_space *mapping, pgoff_t index
 static struct page *region_get_page(const struct tt_scan *scan, const struct region *region,
 				    struct tt_code_copies *copies, unsigned long address)
 {
-	bool needed =
-		region->file && (region->flags & VM_WRITE || scan->cause == TT_SCAN_REWRITTEN);
+	bool needed = region->file && (region->flags & VM_WRITE || scan_replaces(scan));
 	struct page *page = NULL;
 
 	if (region->flags & VM_MAYSHARE)
@@ -158,14 +163,15 @@ static void scan_batch(const struct tt_scan *scan, const struct region *region,
 	struct tt_code_batch batch = {
 		.place = region_place(region, start),
 		/* The reader starts afresh with each mapping of a file. */
-		.forced = scan->cause == TT_SCAN_REWRITTEN ||
-			  (scan->cause == TT_SCAN_MAPPED && region->file),
+		.forced = scan_replaces(scan) || (scan->cause == TT_SCAN_MAPPED && region->file),
 		.contended = scan->contended,
 	};
 
+	if (scan->cause == TT_SCAN_MOVED)
+		batch.place.header.flags |= TRACETOOL_CODE_MOVED;
 	for (unsigned int i = 0; i < count; i++)
 		batch.pages[i] = region_get_page(scan, region, copies, start + i * PAGE_SIZE);
-	if (region_is_private_file(region) && scan->cause != TT_SCAN_REWRITTEN)
+	if (region_is_private_file(region) && !scan_replaces(scan))
 		leave_out_file_pages(scan, copies, &batch);
 	tt_code_copies_update(copies, &batch);
 	for (unsigned int i = 0; i < count; i++) {

@@ -10,7 +10,8 @@
 enum tt_scan_cause {
 	TT_SCAN_FLUSHED,   /* the program has flushed the instruction cache for these addresses */
 	TT_SCAN_MAPPED,	   /* they have been made executable, or the process is new to us */
-	TT_SCAN_REWRITTEN, /* the kernel has moved other pages there, or written to them */
+	TT_SCAN_REWRITTEN, /* the kernel has written to them */
+	TT_SCAN_MOVED,	   /* it has moved other pages there */
 };
 
 struct tt_scan {

@@ -336,10 +336,11 @@ static int probe_cache_type(struct kprobe *kprobe, struct pt_regs *regs)
 }
 
 /* The reader marks these addresses as modified, which must not affect the trace before now. */
-static void watch_rewrite(struct tt_code_watch *watch, unsigned long start, unsigned long size)
+static void watch_rewrite(struct tt_code_watch *watch, enum tt_scan_cause cause,
+			  unsigned long start, unsigned long size)
 {
 	tt_swap_fence(watch->copies.swap);
-	watch_add_scan(watch, TT_SCAN_REWRITTEN, start, size);
+	watch_add_scan(watch, cause, start, size);
 }
 
 /* copy_vma(pointer to the old VMA, new address, size, ...), which only mremap() calls. */
@@ -349,7 +350,7 @@ static int probe_move(struct kprobe *kprobe, struct pt_regs *regs)
 	struct tt_code_watch *watch = probe_watch(kprobe);
 
 	if (watch && (*vma)->vm_flags & VM_EXEC)
-		watch_rewrite(watch, regs_get_kernel_argument(regs, 1),
+		watch_rewrite(watch, TT_SCAN_MOVED, regs_get_kernel_argument(regs, 1),
 			      regs_get_kernel_argument(regs, 2));
 	return 0;
 }
@@ -362,7 +363,8 @@ static int probe_write(struct kprobe *kprobe, struct pt_regs *regs)
 
 	if (watch && (void *)regs_get_kernel_argument(regs, 0) == current->mm &&
 	    regs_get_kernel_argument(regs, 4) & FOLL_WRITE && address < TASK_SIZE_64)
-		watch_rewrite(watch, address, (u32)regs_get_kernel_argument(regs, 3));
+		watch_rewrite(watch, TT_SCAN_REWRITTEN, address,
+			      (u32)regs_get_kernel_argument(regs, 3));
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 /* Changes its own code in the way that it is told to, so that what called old() calls new(). */
 #include <err.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -41,11 +42,13 @@ static void patch(uint32_t *page)
 }
 
 /* Without MREMAP_FIXED the address is a hint, which is taken if nothing is there. */
-static void move_copy_over(int flag)
+static void move_copy_over(int flag, bool patched)
 {
 	void *copy = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	patch(memcpy(copy, entry, PAGE));
+	memcpy(copy, entry, PAGE);
+	if (patched)
+		patch(copy);
 	protect(copy, PROT_READ | PROT_EXEC);
 	if (flag != MREMAP_FIXED)
 		munmap(entry, PAGE);
@@ -69,10 +72,10 @@ static void change(const char *program, const char *way)
 		if (!strcmp(way, "flipped"))
 			patch(entry);
 		protect(entry, PROT_READ | PROT_EXEC);
-	} else if (!strcmp(way, "moved")) {
-		move_copy_over(MREMAP_FIXED);
+	} else if (!strcmp(way, "moved") || !strcmp(way, "copied")) {
+		move_copy_over(MREMAP_FIXED, !strcmp(way, "moved"));
 	} else if (!strcmp(way, "moved-into-hole")) {
-		move_copy_over(MREMAP_DONTUNMAP);
+		move_copy_over(MREMAP_DONTUNMAP, true);
 	} else if (!strcmp(way, "written")) {
 		write_to("/proc/self/mem", (off_t)entry);
 	} else if (!strcmp(way, "file-written")) {

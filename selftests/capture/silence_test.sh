@@ -32,6 +32,21 @@ patched() {
 		jq -r '.functions[0].instructions[0].target_name')" new
 }
 
+# Without the module, it depends on whether the tool copies the page before the program exits.
+patched_or_changed() {
+	if [ "$(query "$1" '.gaps | length')" = 0 ]; then
+		patched "$1"
+	else
+		changed "$1"
+	fi
+}
+
+not_the_files() {
+	exact "$1"
+	equal "$(query "$1" '[.functions[] | select(.image == "[jit]").instructions] | add')" \
+		$((2 * CHANGER_CALLS))
+}
+
 file_changed() {
 	ended "$1" 0 wrote
 	gap_reasons "$1" | grep -w code-modified
@@ -132,13 +147,18 @@ check "so do the others" build_more
 for kernel in ${KERNELS:-6.1}; do
 	has_linux_drivers "$kernel" "$kernel" || continue
 	check "$kernel: the board runs the cases" boot_logged silence.sh --kernel "$kernel"
-	for way in writable flipped moved written; do
+	for way in writable flipped written; do
 		check "$kernel, module: code that is $way decodes" patched "module-$way"
 	done
-	check "$kernel, module: so does code that is moved into a hole" exact module-moved-into-hole
-	for way in writable flipped moved moved-into-hole written; do
+	for way in moved moved-into-hole; do
+		check "$kernel, module: code that is $way decodes, without the file's names" \
+			not_the_files "module-$way"
+	done
+	check "$kernel, module: an exact copy keeps them" called module-copied old "$CHANGER_CALLS"
+	for way in writable moved moved-into-hole written; do
 		check "$kernel, perf: code that is $way is a gap" changed "perf-$way"
 	done
+	check "$kernel, perf: code that is flipped decodes or is a gap" patched_or_changed perf-flipped
 	for backend in module perf; do
 		check "$kernel, $backend: code that is only made writable for a while decodes" \
 			called "$backend-untouched" old "$CHANGER_CALLS"

@@ -32,7 +32,8 @@ struct shared_file {
 
 enum code_kind {
 	CODE_BYTES,
-	CODE_NEW_BYTES, /* likewise, and they are not a patch to the file that was mapped there */
+	CODE_NEW_BYTES,	  /* likewise, and they are not a patch to the file that was mapped there */
+	CODE_MOVED_BYTES, /* likewise, unless they are a copy of it */
 	CODE_OF_FILE,
 	CODE_UNKNOWN,
 	CODE_RACED, /* unknown, and for a little while before too */

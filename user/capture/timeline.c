@@ -103,7 +103,7 @@ static struct change code_change(u64 time, s32 pid, struct extent addresses,
 {
 	size_t size = addresses.end - addresses.start;
 
-	if (code.kind == CODE_BYTES || code.kind == CODE_NEW_BYTES)
+	if (bytes)
 		code.bytes = memcpy(xrealloc(NULL, size, 1), bytes, size);
 	return (struct change){ time, TTR_CODE,
 				.map = { addresses.start, addresses.end, .pid = pid },

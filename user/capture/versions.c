@@ -223,6 +223,11 @@ void versions_write(struct timeline *timeline, const struct change *change)
 	if (change->code.kind != CODE_NEW_BYTES)
 		overlaps_find_identities(&timeline->overlaps, &change->map, false, &parts);
 	vec_for_each(part, &parts) {
+		/* Text that is copied to huge pages keeps its names. Other code must not take them.
+		 */
+		if (change->code.kind == CODE_MOVED_BYTES &&
+		    !image_store_has(&timeline->images, part, bytes_at(change, part->start)))
+			continue;
 		write_anonymous(timeline, change, at, part->start);
 		write_part(timeline, change, part, bytes_at(change, part->start));
 		at = part->end;

@@ -380,9 +380,10 @@ enum tracetool_code_kind {
 #define TRACETOOL_CODE_KERNEL (1U << 1)
 /* That code is part of a new module or program, and not a patch. */
 #define TRACETOOL_CODE_LOADED (1U << 2)
-/* With TRACETOOL_CODE_UNKNOWN: the code changed a little before @time, while a thread could run it.
- */
+/* With TRACETOOL_CODE_UNKNOWN: it changed a little before @time, while a thread could run it. */
 #define TRACETOOL_CODE_RACED (1U << 3)
+/* mremap() has put the page there, so it may have nothing to do with the file that it replaces. */
+#define TRACETOOL_CODE_MOVED (1U << 4)
 
 /*
  * With TRACETOOL_TRACE_CODE: what the @size bytes at address @start hold in process @pid, for the

@@ -18,7 +18,7 @@ chown nobody setuid
 chmod u+s setuid
 
 both_backends() {
-	for way in writable flipped untouched moved moved-into-hole written; do
+	for way in writable flipped untouched copied moved moved-into-hole written; do
 		capture "$1-$way" -- ./changer $way
 	done
 	# Linux refuses writes to a running program's file, unless the loader was run by name.

@@ -142,6 +142,13 @@ static struct record convert_hold(struct module_feed *module, const struct trace
 	return *RECORD(TTR_HOLD, from->time_end, &module->fixed.hold);
 }
 
+static enum code_kind kind_of_bytes(u32 flags)
+{
+	if (flags & TRACETOOL_CODE_LOADED)
+		return CODE_NEW_BYTES;
+	return flags & TRACETOOL_CODE_MOVED ? CODE_MOVED_BYTES : CODE_BYTES;
+}
+
 static void pass_code(struct module_feed *module, const struct tracetool_code *from)
 {
 	const struct extent addresses = { from->start, from->start + from->size };
@@ -150,8 +157,7 @@ static void pass_code(struct module_feed *module, const struct tracetool_code *f
 	const u8 *bytes = NULL;
 
 	if (from->kind == TRACETOOL_CODE_BYTES) {
-		code.kind =
-			from->header.flags & TRACETOOL_CODE_LOADED ? CODE_NEW_BYTES : CODE_BYTES;
+		code.kind = kind_of_bytes(from->header.flags);
 		bytes = (const u8 *)from + from->header.size - from->size;
 	} else if (from->kind == TRACETOOL_CODE_FILE) {
 		code.kind = CODE_OF_FILE;

@@ -110,6 +110,25 @@ static struct file_version read_version(int fd, u64 *status_changed)
 				      timespec_ns(status.st_mtim) };
 }
 
+static bool has_bytes(int opened, const struct code_mapping *mapping,
+		      const struct file_version *version, const u8 *bytes)
+{
+	int fd __free(fd) = opened;
+	struct file_version found = read_version(fd, &(u64){ 0 });
+	size_t size = mapping->end - mapping->start;
+	u8 *contents __free(memory) = xcalloc(1, size);
+
+	return !memcmp(&found, version, sizeof(found)) &&
+	       pread(fd, contents, size, mapping->offset) >= 0 && !memcmp(contents, bytes, size);
+}
+
+bool code_file_has(const struct code_mapping *mapping, const struct file_version *version,
+		   const u8 *bytes)
+{
+	return has_bytes(open_in_its_root(mapping), mapping, version, bytes) ||
+	       has_bytes(open_in_our_root(mapping), mapping, version, bytes);
+}
+
 static void keep(struct code_file *file, u64 offset, u64 size)
 {
 	u64 limit = file->version.size;

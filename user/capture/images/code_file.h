@@ -36,6 +36,10 @@ enum ttr_image_state code_file_open(struct code_file *file, const struct code_ma
 enum ttr_image_state code_file_adopt(struct code_file *file, int fd);
 /* Whether it has been written to since it was opened. */
 bool code_file_changed(const struct code_file *file);
+/* Whether the file that @mapping names is still @version, and has @bytes in the part that it maps.
+ */
+bool code_file_has(const struct code_mapping *mapping, const struct file_version *version,
+		   const u8 *bytes);
 /* Has @inotify report writes to it. Returns the watch, or -1. */
 int code_file_watch(const struct code_file *file, int inotify);
 void code_file_close(struct code_file *file);

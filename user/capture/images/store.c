@@ -17,6 +17,8 @@ enum key_kind {
 struct known_image {
 	int watch; /* or -1 */
 	bool is_file;
+	char *name;
+	struct file_version version;
 };
 
 struct image_index_entry {
@@ -73,7 +75,8 @@ static struct stored_image add(struct image_store *store, const char *name, u64 
 	struct image_copy *copy = xnew(struct image_copy);
 
 	vec_push(&store->known, (struct known_image){ code_file_watch(file, store->inotify),
-						      stored_image_has_contents(&image) });
+						      stored_image_has_contents(&image),
+						      xstrdup(name), file->version });
 	*copy = (struct image_copy){ image.number, time, xstrdup(name), state, .file = *file };
 	spool_put_image(store->spool, copy);
 	return image;
@@ -195,8 +198,22 @@ bool image_store_is_file(const struct image_store *store, u32 number)
 	return store->known.at[number].is_file;
 }
 
+bool image_store_has(const struct image_store *store, const struct ttr_map *part, const u8 *bytes)
+{
+	const struct known_image *known = &store->known.at[part->image];
+	struct code_mapping mapping = { .pid = part->pid,
+					.start = part->start,
+					.end = part->end,
+					.offset = part->offset,
+					.name = known->name };
+
+	return known->is_file && code_file_has(&mapping, &known->version, bytes);
+}
+
 void image_store_free(struct image_store *store)
 {
+	vec_for_each(known, &store->known)
+		free(known->name);
 	vec_free(&store->known);
 	table_clear(&store->index);
 }

@@ -41,6 +41,8 @@ struct stored_image image_store_modified(struct image_store *store, u64 time);
 /* Whether image @number's file has inotify's @watch, or any watch if that is -1. */
 bool image_store_watches(const struct image_store *store, u32 number, int watch);
 bool image_store_is_file(const struct image_store *store, u32 number);
+/* Whether @part is of a file, and that has @bytes there. */
+bool image_store_has(const struct image_store *store, const struct ttr_map *part, const u8 *bytes);
 
 static inline bool image_store_is_unused(const struct image_store *store, u32 number)
 {
