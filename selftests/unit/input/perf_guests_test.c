@@ -189,4 +189,13 @@ TEST_F(perf, nor_is_a_context_in_which_nothing_is_traced)
 	EXPECT_STREQ("11", reported());
 }
 
+TEST_F(perf, running_on_into_code_that_is_missing_contradicts_nothing)
+{
+	begin(NO_OPTIONS);
+	perf_data_mmap(&data, CODE + AFTER_CALL, "/absent");
+	resume(VCPU, 0, CODE + LOOP, 10);
+	resume(VCPU, 0, CODE + CALL, 1);
+	EXPECT_STREQ("10 no-image=1", reported());
+}
+
 TEST_HARNESS_MAIN

@@ -236,11 +236,12 @@ static void log_incomplete_block(struct flow *flow, struct block *block)
 {
 	const struct mapping *next = code_mapping(flow->code, block_end(block), NULL);
 
-	if (!block->instructions) {
-		flow_missing_code(flow, block->pc);
+	/* Running on into code that is known to be missing contradicts nothing. */
+	if (!block->instructions || (next && (!next->image->data || next->image->generated))) {
+		flow_missing_code(flow, block->instructions ? block_end(block) : block->pc);
 		return;
 	}
-	contradict(flow, next && next->image->modified ? block_end(block) : block_last(block));
+	contradict(flow, block_last(block));
 	record(flow, block, true);
 	flow->position = LOST;
 }
