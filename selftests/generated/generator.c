@@ -113,10 +113,16 @@ static void flush(uint32_t *code)
 	__builtin___clear_cache((char *)code, (char *)(code + WORDS));
 }
 
-static __attribute__((noipa)) void call(const uint32_t *code)
+static __attribute__((noipa)) void call_half(const uint32_t *code)
 {
-	for (int i = 0; i < CALLS; i++)
+	for (int i = 0; i < CALLS / 2; i++)
 		((void (*)(void))code)();
+}
+
+static void call(const uint32_t *code)
+{
+	call_half(code);
+	call_half(code);
 }
 
 static void publish(uint32_t *code, int version)
@@ -242,7 +248,7 @@ static void remapped(void)
 	}
 }
 
-/* The parent runs the first version, after its child has replaced that with all the others. */
+/* Both run the first version: the parent after its child has replaced that with all the others. */
 static void forked(void)
 {
 	uint32_t *code = map_private(NULL, RWX);
@@ -252,9 +258,10 @@ static void forked(void)
 	announce(code, 0);
 	if (fork()) {
 		wait(NULL);
-		call(code);
+		call_half(code);
 		return;
 	}
+	call_half(code);
 	open_names();
 	rewrite(code, code, 1, 0);
 }

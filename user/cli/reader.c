@@ -34,6 +34,7 @@ static bool take_option(struct reader *reader, int option)
 		break;
 	case OPTION_DEBUG:
 		vec_push(&reader->search.debug, existing("--debug", optarg));
+		vec_push(&reader->search.usage, (struct debug_usage){ 0 });
 		break;
 	case OPTION_SOURCE:
 		vec_push(&reader->search.sources, existing("--source", optarg));
@@ -98,9 +99,6 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 			"--reg, --image and the framing describe a raw dump, which needs --protocol or --core");
 	if (option == -1 && input_check_options(input, &err))
 		cli_usage("%s", err.text);
-	if (option == -1 && reader->search.debug.count)
-		reader->search.usage =
-			xcalloc(reader->search.debug.count, sizeof(*reader->search.usage));
 	return option;
 }
 
@@ -166,8 +164,8 @@ static void warn_of_gaps(const char *subject, const struct losses *losses)
 /* A command that @failed may have stopped before it needed them. */
 static void warn_of_unused(const struct debug_search *search, bool failed)
 {
-	for (size_t i = 0; i < search->debug.count; i++) {
-		const struct debug_usage *usage = &search->usage[i];
+	for (size_t i = 0; i < search->usage.count; i++) {
+		const struct debug_usage *usage = &search->usage.at[i];
 		bool needed = usage->outcome != OUTCOME_NOT_NEEDED;
 
 		if (usage->outcome != OUTCOME_USED && (needed || !failed))
@@ -227,7 +225,7 @@ int reader_finish(struct reader *reader, int ret, bool decoded, const struct err
 	reader_close(reader);
 	selection_free(&reader->selection);
 	vec_free(&reader->search.debug);
-	free(reader->search.usage);
+	vec_free(&reader->search.usage);
 	vec_free(&reader->search.sources);
 	vec_free(&reader->input_options.regs);
 	vec_free(&reader->input_options.images);

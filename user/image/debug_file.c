@@ -238,7 +238,7 @@ static struct image *look_up(struct debug_lookup *lookup, const struct debug_sea
 	lookup->notice = search->notice;
 	for (size_t i = 0; i < search->debug.count; i++) {
 		lookup->given = search->debug.at[i];
-		lookup->usage = search->usage ? &search->usage[i] : NULL;
+		lookup->usage = i < search->usage.count ? &search->usage.at[i] : NULL;
 		try_debug_path(lookup, lookup->given);
 	}
 	lookup->given = NULL;

@@ -10,11 +10,11 @@
 /* Paths to search before the standard ones. A zeroed struct searches only the standard ones. */
 struct debug_search {
 	const char *symfs;
-	VEC(const char *) debug;   /* files and directories */
-	struct debug_usage *usage; /* one for each of @debug; or NULL */
-	VEC(const char *) sources; /* directories */
-	u64 recorded;		   /* from file_modified() of the input; or zero */
-	notice_fn *notice;	   /* told about anything that is skipped */
+	VEC(const char *) debug;       /* files and directories */
+	VEC(struct debug_usage) usage; /* of the first of @debug, which the user is told about */
+	VEC(const char *) sources;     /* directories */
+	u64 recorded;		       /* from file_modified() of the input; or zero */
+	notice_fn *notice;	       /* told about anything that is skipped */
 };
 
 #define image_notify(image, ...) \

@@ -31,7 +31,7 @@ struct named_program {
 	struct name_source *source;
 	u64 since; /* when it first had generated code */
 	u64 read_before_last, read_last;
-	bool needs_code, exited, ended;
+	bool inherits_code, needs_code, exited, ended;
 	struct jit_list list;
 	VEC(struct clock_offset) offsets;
 	VEC(struct code_write) writes; /* the latest ones */
@@ -83,8 +83,10 @@ void names_fork(struct names *names, u64 time, s32 parent, s32 child)
 	struct name_source *source = program ? name_source_of_child(program->source, child) : NULL;
 
 	names_end(names, child);
-	if (source)
-		names_follow(names, time, source);
+	if (!source)
+		return;
+	names_follow(names, time, source);
+	program_of(names, child)->inherits_code = true;
 }
 
 void names_need_code(struct names *names, s32 pid)
@@ -173,9 +175,13 @@ static u64 infer_time(const struct named_program *program, const struct unwritte
 	bool is_recent;
 	u64 time;
 
-	if (!earlier)
+	if (!earlier && !program->inherits_code)
 		return find_write(program, line, function, 0, function->size / 2 + 1, &is_recent) ?:
 			       program->since;
+	/* Until a child writes there, what runs at this address is its parent's function. */
+	if (!earlier)
+		return find_write(program, line, function, 0, 1, &is_recent) ?:
+			       (now < line->before ? 0 : program->since);
 	/* That name came before its code, whose write must not be taken for this function's. */
 	if (earlier == program->since)
 		earlier = first_write(program, function);

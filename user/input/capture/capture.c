@@ -355,8 +355,8 @@ static enum capture_result read_record(struct input *input, const struct record 
 			read_function(input, record);
 		break;
 	case TTR_FORK:
-		/* The child inherits the names so far. */
-		generated_advance(&reader->generated, record->time);
+		/* The child inherits the names so far. Its own may be dated to the fork itself. */
+		generated_advance(&reader->generated, record->time ? record->time - 1 : 0);
 		/* fallthrough */
 	case TTR_NAME:
 	case TTR_EXEC:
