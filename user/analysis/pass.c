@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/pass.h"
 
+#include "analysis/selection/gate.h"
+#include "analysis/stacks/stacks.h"
+#include "decode/demux.h"
+
 #define SIDEBAND_EVENTS (BIT(EVENT_SAMPLE) | BIT(EVENT_SWITCH))
 /* decode_counts() gives these. */
 #define UNORDERED_EVENTS (BIT(EVENT_GAP) | BIT(EVENT_CYCLES) | SIDEBAND_EVENTS)
 
 /* The fastest way of decoding that serves all the analyses. */
 struct plan {
-	bool in_order, selects, sideband;
+	bool in_order, sideband;
 	bool counts; /* the decoder counts the ranges, and logs repeats as paths if @in_order */
 	bool runs, runs_untimed_only;
 };
@@ -16,7 +20,7 @@ struct dispatch {
 	struct pass *pass;
 	VEC(struct analysis) by_kind[EVENT_KIND_COUNT]; /* each ends with one that has no take() */
 	VEC(const struct count_sink *) sinks;
-	VEC(bool) selected; /* by track: whether its last event was in the selection */
+	struct gate *gate; /* NULL if the whole input is selected */
 };
 
 void pass_add(struct pass *pass, struct analysis analysis)
@@ -35,22 +39,22 @@ static inline void send_event(void *context, const struct event *event)
 		each->take(each->context, event);
 }
 
-static void send_selected(struct dispatch *dispatch, const struct event *event)
+/* The gate has marked the track of an event that is not @selected. */
+static void send_selected(void *context, const struct event *event, bool selected)
 {
-	const struct pass *pass = dispatch->pass;
-	bool selected = selection_has_event(&pass->selection, event, &pass->input->clock);
-	bool *was_selected =
-		event->track ? vec_grow_to(&dispatch->selected, event->track->index) : &selected;
+	const struct dispatch *dispatch = context;
 
-	if (*was_selected && !selected)
-		for (const struct analysis *each = dispatch->by_kind[EVENT_STOP].at; each->take;
-		     each++)
-			if (!each->sees_all)
-				each->take(each->context,
-					   &(struct event){ EVENT_STOP, .track = event->track });
-	*was_selected = selected;
 	for (const struct analysis *each = dispatch->by_kind[event->kind].at; each->take; each++)
 		if (selected || each->sees_all)
+			each->take(each->context, event);
+}
+
+static void send_stop(void *context, const struct event *event)
+{
+	const struct dispatch *dispatch = context;
+
+	for (const struct analysis *each = dispatch->by_kind[EVENT_STOP].at; each->take; each++)
+		if (!each->sees_all)
 			each->take(each->context, event);
 }
 
@@ -67,9 +71,13 @@ static void send_edge(void *dispatch, const struct edge *edge)
 			(*sink)->edge((*sink)->context, edge);
 }
 
-static void send_piece(void *pass, const struct piece *piece)
+static void send_piece(void *context, const struct piece *piece)
 {
-	vec_for_each(each, &((struct pass *)pass)->analyses)
+	const struct pass *pass = context;
+
+	if (piece->stream && !span_list_has(&pass->selection.cpus, piece->stream->source.cpu))
+		return;
+	vec_for_each(each, &pass->analyses)
 		if (each->take_piece)
 			each->take_piece(each->context, piece);
 }
@@ -80,7 +88,7 @@ static void take_gap(void *losses, const struct event *event)
 }
 
 static int run_in_order(struct dispatch *dispatch, const struct decode_options *options,
-			bool selects, struct error *err)
+			struct error *err)
 {
 	struct pass *pass = dispatch->pass;
 	const bool *cancelled = pass->cancelled ?: &(const bool){ false };
@@ -88,13 +96,15 @@ static int run_in_order(struct dispatch *dispatch, const struct decode_options *
 	const struct event *event;
 	int ret;
 
+	pass->decoder = decoder;
 	while ((ret = decoder_next(decoder, &event, err)) > 0 && !*cancelled) {
 		pass->seen[event->kind] = true;
-		if (unlikely(selects))
-			send_selected(dispatch, event);
-		else
+		if (likely(!dispatch->gate))
 			send_event(dispatch, event);
+		else if (!gate_take(dispatch->gate, event))
+			break;
 	}
+	pass->decoder = NULL;
 	decoder_close(decoder);
 	return min(ret, 0);
 }
@@ -102,23 +112,19 @@ static int run_in_order(struct dispatch *dispatch, const struct decode_options *
 static struct plan make_plan(const struct pass *pass)
 {
 	/* Instructions that probes replaced are restored only when decoding in order. */
-	struct plan plan = { .in_order = pass->input->probed,
+	struct plan plan = { .in_order = pass->input->probed || selection_narrows(&pass->selection),
 			     .counts = !pass->input->probed,
-			     .runs = true,
-			     .runs_untimed_only = pass->selection.time };
+			     .runs = true };
 
 	vec_for_each(each, &pass->analyses) {
 		bool takes_ranges = each->events & BIT(EVENT_RANGE);
 
 		plan.in_order |= each->events & ~UNORDERED_EVENTS && !each->counts;
-		plan.selects |= selection_narrows(&pass->selection) && !each->sees_all;
 		plan.counts &= !takes_ranges || each->counts || each->events & BIT(EVENT_PATHS);
 		plan.runs &= !takes_ranges || each->events & BIT(EVENT_RUN);
 		plan.runs_untimed_only |= each->times_each_range;
 		plan.sideband |= !!(each->events & SIDEBAND_EVENTS);
 	}
-	plan.in_order |= plan.selects;
-	plan.counts &= !plan.selects;
 	return plan;
 }
 
@@ -138,8 +144,42 @@ static int run(struct dispatch *dispatch, const struct plan *plan, struct error 
 	options.tap = send_piece;
 	options.tap_context = pass;
 	if (plan->in_order)
-		return run_in_order(dispatch, &options, plan->selects, err);
+		return run_in_order(dispatch, &options, err);
 	return decode_counts(pass->input, &options, send_event, dispatch, err);
+}
+
+/* Without a selection the stacks are an analysis like any other. With one, the gate feeds them. */
+static void prepare_stacks(struct pass *pass)
+{
+	if (pass->selection.within.function && !pass->follows_stacks) {
+		pass->stacks->no_durations = true;
+		call_tree_make_flat(&pass->stacks->calls.tree);
+	}
+	if (pass->follows_stacks && !selection_narrows(&pass->selection))
+		pass_add(pass,
+			 (struct analysis){ STACKS_EVENTS, stacks_add, .context = pass->stacks });
+}
+
+static void prepare(struct dispatch *dispatch, const struct plan *plan)
+{
+	struct pass *pass = dispatch->pass;
+	struct gate_output output = { send_selected, send_stop, .context = dispatch };
+
+	vec_for_each(each, &pass->analyses) {
+		output.wants_outside |= each->sees_all && each->events & RANGE_EVENTS;
+		if (plan->counts && each->counts && !selection_narrows(&pass->selection)) {
+			vec_push(&dispatch->sinks, each->counts);
+			each->events = 0;
+		}
+	}
+	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+		vec_for_each(each, &pass->analyses)
+			if (each->events & BIT(kind))
+				vec_push(&dispatch->by_kind[kind], *each);
+		vec_push(&dispatch->by_kind[kind], (struct analysis){ 0 });
+	}
+	if (selection_narrows(&pass->selection))
+		dispatch->gate = gate_open(pass, output);
 }
 
 int pass_run(struct pass *pass, struct error *err)
@@ -150,28 +190,16 @@ int pass_run(struct pass *pass, struct error *err)
 
 	pass_add(pass,
 		 (struct analysis){ BIT(EVENT_GAP), take_gap, pass->losses, .sees_all = true });
+	prepare_stacks(pass);
 	plan = make_plan(pass);
-	vec_for_each(each, &pass->analyses) {
-		if (plan.counts && each->counts) {
-			vec_push(&dispatch.sinks, each->counts);
-			each->events = 0;
-		}
-	}
-	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-		vec_for_each(each, &pass->analyses)
-			if (each->events & BIT(kind))
-				vec_push(&dispatch.by_kind[kind], *each);
-		vec_push(&dispatch.by_kind[kind], (struct analysis){ 0 });
-	}
+	prepare(&dispatch, &plan);
 	ret = run(&dispatch, &plan, err);
+	if (!ret && dispatch.gate && !(pass->cancelled && *pass->cancelled))
+		ret = gate_check(dispatch.gate, err);
+	gate_close(dispatch.gate);
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		vec_free(&dispatch.by_kind[kind]);
 	vec_free(&dispatch.sinks);
-	vec_free(&dispatch.selected);
 	vec_free(&pass->analyses);
-	if (!ret && pass->selection.time && pass_saw_ranges(pass) && !pass->seen[EVENT_TIMESTAMP])
-		return fail(
-			err,
-			"--time needs timestamps, and this trace has none: record it with timestamps enabled");
 	return ret;
 }

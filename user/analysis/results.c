@@ -4,7 +4,8 @@
 void results_init(struct results *results, struct input *input,
 		  const struct decode_options *options)
 {
-	*results = (struct results){ .pass = { input, options, .losses = &results->losses } };
+	*results = (struct results){ .pass = { input, options, .losses = &results->losses,
+					       .stacks = &results->stacks } };
 	stacks_init(&results->stacks, &input->clock, &input->executor);
 }
 
@@ -13,12 +14,11 @@ int results_read(struct results *results, enum results_level level, struct error
 	struct profile *profile = &results->profile;
 	struct stacks *stacks = &results->stacks;
 
+	/* Otherwise the cycles of many ranges come as one sum, which a selection cannot split. */
+	if (selection_needs_decoding(&results->pass.selection))
+		profile->in_order |= input_counts_cycles(results->pass.input);
 	profile_attach(profile, &results->pass);
-	if (level >= RESULTS_CALLS) {
-		profile->samples.keep_chains = true;
-		pass_add(&results->pass,
-			 (struct analysis){ STACKS_EVENTS, stacks_add, .context = stacks });
-	}
+	profile->samples.keep_chains = results->pass.follows_stacks = level >= RESULTS_CALLS;
 	if (pass_run(&results->pass, err) || profile_finish(profile, &results->losses, err))
 		return -1;
 	if (level >= RESULTS_FUNCTIONS)

@@ -13,7 +13,6 @@ enum {
 static const struct option options[] = {
 	{ "format", required_argument, NULL, OPTION_FORMAT },
 	{ "function", required_argument, NULL, OPTION_FUNCTION },
-	SELECTION_OPTIONS,
 	READER_OPTIONS,
 };
 
@@ -35,7 +34,7 @@ int decode_main(int argc, char **argv)
 	struct error err;
 	int option, ret;
 
-	while ((option = reader_option(&reader, argc, argv, "C:", options)) != -1) {
+	while ((option = reader_option(&reader, argc, argv, "", options)) != -1) {
 		if (option == OPTION_FORMAT)
 			format = &formats[option_choice("--format", CHOICES(formats))];
 		else

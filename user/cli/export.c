@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "output/export/export.h"
 
+#include <errno.h>
+
 #include "cli/commands.h"
 #include "cli/overwrite.h"
 #include "cli/reader.h"
@@ -29,6 +31,7 @@ struct export_request {
 #define MERGES BIT(0)	   /* any number of inputs */
 #define BY_BINARY BIT(1)   /* --binary */
 #define NEEDS_PLACE BIT(2) /* it writes several files, so not to standard output */
+#define RAW BIT(3)	   /* it holds the trace undecoded */
 
 static const struct export_choice {
 	const char *name;
@@ -39,8 +42,8 @@ static const struct export_choice {
 	{ "blocks", blocks_export, 0, NULL },
 	{ "html", html_export, 0, NULL },
 	{ "timeline", timeline_export, 0, NULL },
-	{ "perf", perf_export, NEEDS_PLACE, NULL },
-	{ "snapshot", snapshot_export, NEEDS_PLACE, NULL },
+	{ "perf", perf_export, NEEDS_PLACE | RAW, NULL },
+	{ "snapshot", snapshot_export, NEEDS_PLACE | RAW, NULL },
 	{ "folded", folded_export, MERGES, NULL },
 	{ "callgrind", callgrind_export, MERGES, NULL },
 	{ "lcov", lcov_export, MERGES | BY_BINARY, NULL },
@@ -64,6 +67,10 @@ static void check_usage(const struct export_choice *format, const struct export_
 		cli_usage("--format %s takes only one INPUT", format->name);
 	if (!(format->flags & BY_BINARY) && request->binary)
 		cli_usage("--format %s takes no --binary", format->name);
+	if (format->flags & RAW && selection_needs_decoding(&request->reader.selection))
+		cli_usage(
+			"--format %s holds the trace's own bytes, which only --cpu can choose from",
+			format->name);
 }
 
 /* FILE@ADDRESS is known by its FILE, though that may have an @ of its own. */
@@ -103,9 +110,11 @@ static int each_input(struct export_job *job, int (*add)(void *context, struct e
 	do {
 		int ret = reader_open(&request->reader, *path, err) ?: add(context, err);
 
-		if (ret < 0 || !several)
+		if (!several || (ret < 0 && !(request->reader.input && err->code == ENOENT)))
 			return ret;
-		decoded |= ret;
+		decoded |= ret > 0;
+		if (ret < 0)
+			notify(cli_notice, "warning: %s: %s", *path, err->text);
 		if (!ret)
 			notify(cli_notice, "warning: nothing was decoded from %s", *path);
 		reader_leave(&request->reader);

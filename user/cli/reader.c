@@ -1,18 +1,47 @@
 // SPDX-License-Identifier: MIT
 #include "cli/reader.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/selection/find_call.h"
+#include "base/figures.h"
 #include "base/file.h"
 #include "cli/progress.h"
-#include "output/figures.h"
+#include "input/perf/spool.h"
+
+#define TICK_RATE_MAX 1e11
 
 static const char *existing(const char *option, const char *path)
 {
 	if (access(path, R_OK))
 		cli_usage("%s %s: %m", option, path);
 	return path;
+}
+
+static void take_list(const char *option, span_list *list)
+{
+	if (!span_list_add(list, optarg))
+		cli_usage("%s takes a list such as 0,2-3, not %s", option, optarg);
+}
+
+static u64 parse_rate(const char *text)
+{
+	static const struct {
+		const char *name;
+		double hertz;
+	} units[] = { { "", 1 }, { "Hz", 1 }, { "kHz", 1e3 }, { "MHz", 1e6 }, { "GHz", 1e9 } };
+	char *end;
+	double rate = strtod(text, &end);
+	int unit = choice_find(CHOICES(units), end);
+
+	rate *= unit < 0 ? 0 : units[unit].hertz;
+	if (!(rate >= 1 && rate <= TICK_RATE_MAX))
+		cli_usage("--tick-rate takes a frequency, such as 19200000 or 19.2MHz, not %s",
+			  text);
+	return llround(rate);
 }
 
 static bool take_option(struct reader *reader, int option)
@@ -71,11 +100,24 @@ static bool take_option(struct reader *reader, int option)
 			cli_usage("--time takes START,STOP, such as 12.5,12.6, not %s", optarg);
 		break;
 	case 'C':
+		take_list("--cpu", &reader->selection.cpus);
+		break;
+	case OPTION_PID:
+		take_list("--pid", &reader->selection.pids);
+		break;
 	case OPTION_TID:
-		if (!span_list_add(option == 'C' ? &reader->selection.cpus :
-						   &reader->selection.tids,
-				   optarg))
-			cli_usage("--cpu and --tid take a list such as 0,2-3, not %s", optarg);
+		take_list("--tid", &reader->selection.tids);
+		break;
+	case OPTION_WITHIN:
+		if (reader->selection.within.function)
+			cli_usage("--within can be given only once");
+		if (!selection_set_within(&reader->selection, optarg))
+			cli_usage(
+				"--within takes FUNCTION, and then #N from 1, #last or #slowest for one call, not %s",
+				optarg);
+		break;
+	case OPTION_TICK_RATE:
+		input->tick_rate = parse_rate(optarg);
 		break;
 	default:
 		return false;
@@ -87,11 +129,12 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 		  const struct option *options)
 {
 	const struct input_options *input = &reader->input_options;
+	char *all __free(memory) = xasprintf("C:%s", letters);
 	struct error err;
 	int option;
 
 	do
-		option = option_next(argc, argv, letters, options);
+		option = option_next(argc, argv, all, options);
 	while (take_option(reader, option));
 	if (option == -1 && !input_is_raw(input) &&
 	    (input->regs.count || input->images.count || input->framing))
@@ -100,6 +143,46 @@ int reader_option(struct reader *reader, int argc, char **argv, const char *lett
 	if (option == -1 && input_check_options(input, &err))
 		cli_usage("%s", err.text);
 	return option;
+}
+
+const char *reader_keep(struct reader *reader, const char *path, struct error *err)
+{
+	bool is_stdin = !strcmp(path, "-");
+	struct input_probe probe = { .path = path };
+	struct stat status;
+	int copy;
+
+	if (!is_stdin &&
+	    (stat(path, &status) || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+		return path;
+	probe.file = is_stdin ? stdin : fopen(path, "rbe");
+	if (!probe.file)
+		return path;
+	copy = spool_probe(&probe, err);
+	if (!is_stdin)
+		fclose(probe.file);
+	if (copy < 0)
+		return NULL;
+	free(reader->copy);
+	reader->copy = xstrdup(path_of_fd(copy));
+	reader->input_options.name = is_stdin ? STANDARD_INPUT_NAME : path;
+	return reader->copy;
+}
+
+static int open_input(struct reader *reader, const char *path, bool quiet, struct error *err)
+{
+	reader->input_options.notice = quiet ? NULL : cli_notice;
+	reader->input = input_open(path, &reader->input_options, err);
+	if (!reader->input)
+		return -1;
+	reader->search.notice = reader->input_options.notice;
+	reader->search.recorded = reader->input->modified;
+	machine_set_search(reader->input->machine, &reader->search);
+	results_init(&reader->results, reader->input, &reader->decode_options);
+	reader->results.pass.selection = reader->selection;
+	reader->results.profile.samples.wanted = reader->event;
+	reader->results.stacks.untimed = reader->untimed;
+	return 0;
 }
 
 int reader_open(struct reader *reader, const char *path, struct error *err)
@@ -111,22 +194,22 @@ int reader_open(struct reader *reader, const char *path, struct error *err)
 			err,
 			"there is no " DEFAULT_CAPTURE
 			" here: name an INPUT, or record one with `tracetool capture -- COMMAND`");
+	path = path ?: DEFAULT_CAPTURE;
 	if (!heap_prepared)
 		heap_prepare();
 	heap_prepared = true;
-	reader->input_options.notice = reader->again ? NULL : cli_notice;
 	if (!reader->prints_while_reading && isatty(STDERR_FILENO))
 		reader->decode_options.progress = progress_show;
-	reader->input = input_open(path ?: DEFAULT_CAPTURE, &reader->input_options, err);
-	if (!reader->input)
-		return -1;
-	reader->search.notice = reader->input_options.notice;
-	reader->search.recorded = reader->input->modified;
-	machine_set_search(reader->input->machine, &reader->search);
-	results_init(&reader->results, reader->input, &reader->decode_options);
-	reader->results.pass.selection = reader->selection;
-	reader->results.profile.samples.wanted = reader->event;
-	return 0;
+	if (path != reader->copy)
+		reader->input_options.name = NULL;
+	if (reader->selection.within.which && !reader->again) {
+		path = reader_keep(reader, path, err);
+		if (!path || open_input(reader, path, true, err) ||
+		    find_call(&reader->results, &reader->selection.within, err))
+			return -1;
+		reader_close(reader);
+	}
+	return open_input(reader, path, reader->again, err);
 }
 
 /* The place with the most gaps, if any has one. */
@@ -224,6 +307,7 @@ int reader_finish(struct reader *reader, int ret, bool decoded, const struct err
 
 	reader_close(reader);
 	selection_free(&reader->selection);
+	free(reader->copy);
 	vec_free(&reader->search.debug);
 	vec_free(&reader->search.usage);
 	vec_free(&reader->search.sources);

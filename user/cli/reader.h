@@ -23,17 +23,14 @@ enum {
 	OPTION_UNFORMATTED,
 	OPTION_FRAMING,
 	OPTION_TIME,
+	OPTION_PID,
 	OPTION_TID,
+	OPTION_WITHIN,
+	OPTION_TICK_RATE,
 	OPTION_OWN, /* a command numbers its own from here */
 };
 
 /* clang-format off */
-/* A command that lists these, and the letter C, reads only the part of its input that they choose. */
-#define SELECTION_OPTIONS						\
-	{ "time", required_argument, NULL, OPTION_TIME },		\
-	{ "cpu", required_argument, NULL, 'C' },			\
-	{ "tid", required_argument, NULL, OPTION_TID }
-
 /* Ends a command's table of options. */
 #define READER_OPTIONS							\
 	{ "buffer", required_argument, NULL, OPTION_BUFFER },		\
@@ -50,6 +47,12 @@ enum {
 	{ "image", required_argument, NULL, OPTION_IMAGE },		\
 	{ "unformatted", no_argument, NULL, OPTION_UNFORMATTED },	\
 	{ "framing", required_argument, NULL, OPTION_FRAMING },		\
+	{ "tick-rate", required_argument, NULL, OPTION_TICK_RATE },	\
+	{ "time", required_argument, NULL, OPTION_TIME },		\
+	{ "cpu", required_argument, NULL, 'C' },			\
+	{ "pid", required_argument, NULL, OPTION_PID },			\
+	{ "tid", required_argument, NULL, OPTION_TID },			\
+	{ "within", required_argument, NULL, OPTION_WITHIN },		\
 	{ 0 }
 /* clang-format on */
 
@@ -61,10 +64,12 @@ struct reader {
 	struct selection selection;
 	const char *event; /* the sampled event to show, or NULL */
 	bool strict;
+	bool untimed;		   /* durations are in instructions, even with timestamps */
 	bool earlier_gaps;	   /* in an input before this one */
 	bool again;		   /* this input has been read before, and has given its notices */
 	bool losses_shown;	   /* the command's own output has listed them */
 	bool prints_while_reading; /* to a terminal, where a progress bar would garble it */
+	char *copy;		   /* the path of a temporary copy of a pipe; or NULL */
 	struct input *input;
 	struct results results;
 };
@@ -73,8 +78,13 @@ struct reader {
 int reader_option(struct reader *reader, int argc, char **argv, const char *letters,
 		  const struct option *options);
 
-/* Opens @path, or the default capture for NULL, and prepares reader->results for reading. */
+/*
+ * Opens @path, or the default capture for NULL, and prepares reader->results for reading. If the
+ * selection is of one call, this may read the input once to find that.
+ */
 int reader_open(struct reader *reader, const char *path, struct error *err);
+/* Returns a path that gives the same input any number of times, or NULL. A pipe is copied. */
+const char *reader_keep(struct reader *reader, const char *path, struct error *err);
 /* Drops the input and what was read of it, and keeps the options. */
 void reader_close(struct reader *reader);
 /* The same, after warning of its gaps under its name, as one of several. */

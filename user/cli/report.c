@@ -39,7 +39,7 @@ struct report_request {
 	struct crash crash;
 	struct breakdowns breakdowns;
 	VEC(const char *) chosen;
-	bool json, flat, untimed, sorted, no_pager;
+	bool json, flat, sorted, no_pager;
 };
 
 static enum report_order take_order(void)
@@ -73,7 +73,7 @@ static void take_option(struct report_request *request, int option)
 {
 	request->json |= option == OPTION_JSON && option_json();
 	request->flat |= option == OPTION_FLAT;
-	request->untimed |= option == OPTION_UNTIMED;
+	request->reader.untimed |= option == OPTION_UNTIMED;
 	request->no_pager |= option == OPTION_NO_PAGER;
 	switch (option) {
 	case OPTION_TREE:
@@ -142,11 +142,11 @@ static int read_input(struct report_request *request, struct error *err)
 {
 	struct results *results = &request->reader.results;
 	const struct trigger *trigger = &request->reader.input->trigger;
-	bool triggered = trigger->kind && !request->flat;
+	bool triggered =
+		trigger->kind && !request->flat && !selection_narrows(&results->pass.selection);
 
 	if (!triggered && !request->json)
 		omit_unwanted(&results->stacks, &request->report);
-	results->stacks.untimed = request->untimed;
 	breakdowns_init(&request->breakdowns);
 	vec_for_each(name, &request->chosen)
 		breakdowns_watch(&request->breakdowns, &results->stacks, *name, 0);

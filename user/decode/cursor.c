@@ -147,9 +147,11 @@ static void load_entry(struct cursor *cursor, struct pool *pool, const struct lo
 	struct track *track = &cursor->track;
 	struct event *event = &cursor->event;
 
-	*event = (struct event){
-		.kind = entry->kind, .track = track, .number = entry->number, .value = entry->value
-	};
+	*event = (struct event){ .kind = entry->kind,
+				 .track = track,
+				 .number = entry->number,
+				 .instructions = entry->instructions,
+				 .value = entry->value };
 	cursor->keeps_turn = cursor->coarse && BIT(entry->kind) & WITHIN_A_THREAD;
 	switch (event->kind) {
 	case EVENT_PATHS:

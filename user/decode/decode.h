@@ -45,6 +45,8 @@ struct decode_options {
 struct decoder *decoder_open(struct input *input, const struct decode_options *options);
 /* Returns 1 with an event, 0 at the end, or -1. */
 int decoder_next(struct decoder *decoder, const struct event **event, struct error *err);
+/* Returns the earliest timestamp at which the sources other than the last event's will continue. */
+u64 decoder_waiting_time(const struct decoder *decoder);
 void decoder_close(struct decoder *decoder);
 
 /*

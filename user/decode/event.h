@@ -98,6 +98,7 @@ struct track {
 	 */
 	u64 time_before;
 	const struct time_point *points;
+	bool outside; /* of the pass's selection; the decoder never sets it */
 };
 
 /* An event, and what it points to, is valid until the next event is requested. */
@@ -114,6 +115,7 @@ struct event {
 
 	enum exception_class exception_class;
 	u32 number;
+	u32 instructions; /* of an EVENT_RUN or EVENT_PATHS */
 	u64 value;
 	union {
 		const struct gap *gap;
@@ -122,6 +124,25 @@ struct event {
 		const path_ref *path_refs; /* PATHS_READ_AHEAD more can be read */
 	};
 };
+
+#define RANGE_EVENTS (BIT(EVENT_RANGE) | BIT(EVENT_RUN) | BIT(EVENT_PATHS))
+
+/* The number of instructions that it shows to have run. A suspect range shows none. */
+static inline u32 event_instructions(const struct event *event)
+{
+	if (event->kind == EVENT_RANGE)
+		return event->suspect ? 0 : event->block->instructions;
+	return BIT(event->kind) & RANGE_EVENTS ? event->instructions : 0;
+}
+
+/* The time before its first instruction, if it has several ranges. */
+static inline u64 event_start_time(const struct event *event)
+{
+	const struct track *track = event->track;
+	bool several = event->kind == EVENT_RUN || event->kind == EVENT_PATHS;
+
+	return several && track->points ? track->time_before : track->time;
+}
 
 typedef void event_fn(void *context, const struct event *event);
 

@@ -82,6 +82,15 @@ static struct cursor *take_earliest(struct decoder *decoder)
 	return heap_pop(&decoder->heap, is_before);
 }
 
+u64 decoder_waiting_time(const struct decoder *decoder)
+{
+	u64 time = UINT64_MAX;
+
+	vec_for_each(cursor, &decoder->heap)
+		time = min(time, event_start_time(&(*cursor)->event));
+	return time;
+}
+
 static void retire(struct decoder *decoder, struct job *job)
 {
 	if (decoder->last_assigned == job)
@@ -195,7 +204,8 @@ static bool precedes_loaded(const struct decoder *decoder, const struct sideband
 	const struct trace_clock *clock = &decoder->pipeline.input->clock;
 	const struct track *track = decoder->loaded->track;
 
-	if (track && track->time_quality != TIME_UNKNOWN && clock->known && waiting->time)
+	if (track && track->time_quality != TIME_UNKNOWN && clock->known && !clock->adrift &&
+	    waiting->time)
 		return waiting->time < trace_time(clock, track->time);
 	return waiting->position <= (decoder->gap_job ?: decoder->current->job)->position;
 }

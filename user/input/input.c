@@ -4,8 +4,17 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "base/clock.h"
 #include "input/format.h"
+
+/* A flight recording may begin with a gap and a switch for each CPU. */
+#define PREVIEW_ITEMS_MAX 8192
+
+struct input_preview {
+	VEC(struct input_item) items;
+	size_t taken;
+	int ret; /* of the last read */
+	struct error err;
+};
 
 static const struct input_format *const formats[] = {
 	&raw_format, &capture_format, &snapshot_format, &perf_format, NULL,
@@ -18,7 +27,7 @@ struct trace_clock trace_clock_of(u64 hertz, u64 ticks, u64 ns)
 	while (((u64)NS_PER_SECOND << shift) / hertz > UINT32_MAX)
 		shift--;
 	return (struct trace_clock){ true, ticks, ns, ((u64)NS_PER_SECOND << shift) / hertz,
-				     shift };
+				     .shift = shift };
 }
 
 static int probe_path(struct input *input, struct input_probe *probe, struct error *err)
@@ -68,7 +77,7 @@ struct input *input_open(const char *path, const struct input_options *options, 
 	struct input *input = xnew(struct input);
 
 	input->options = options;
-	input->path = xstrdup(strcmp(path, "-") != 0 ? path : "standard input");
+	input->path = xstrdup(options->name ?: strcmp(path, "-") != 0 ? path : STANDARD_INPUT_NAME);
 	input->machine = machine_new();
 	input->probe.path = path;
 	if (probe_path(input, &input->probe, err) || open_format(input, err)) {
@@ -86,13 +95,69 @@ static struct thread_view view_of(struct machine *machine, const struct sample *
 	return view.thread ? view : machine_view(machine, sample->pid, machine_epoch(machine));
 }
 
-int input_next(struct input *input, struct input_item *item, struct error *err)
+static void apply_tick_rate(struct input *input)
+{
+	if (!input->options->tick_rate || input->clock.known)
+		return;
+	input->clock = trace_clock_of(input->options->tick_rate, 0, 0);
+	input->clock.adrift = true;
+}
+
+static int read_item(struct input *input, struct input_item *item, struct error *err)
 {
 	int ret = input->format->next(input, item, err);
 
 	if (ret > 0 && item->kind == ITEM_SAMPLE)
 		item->sample.view = view_of(input->machine, &item->sample);
+	if (ret > 0 && item->kind == ITEM_CHUNK)
+		apply_tick_rate(input);
 	return ret < 0 ? fail_in(err, "%s", input->path) : ret;
+}
+
+/* Returns NULL if trace or a sample comes first. Reading stops there, since those borrow memory. */
+static const struct source *first_source(struct input *input)
+{
+	struct input_preview *preview = input->preview;
+	struct input_item item;
+
+	if (!preview) {
+		preview = input->preview = xnew(struct input_preview);
+		while ((preview->ret = read_item(input, &item, &preview->err)) > 0) {
+			vec_push(&preview->items, item);
+			if ((item.kind != ITEM_GAP && item.kind != ITEM_SWITCH) ||
+			    preview->items.count == PREVIEW_ITEMS_MAX)
+				break;
+		}
+	}
+	vec_for_each(each, &preview->items)
+		if (each->kind == ITEM_SOURCE)
+			return &each->source;
+	return NULL;
+}
+
+bool input_counts_cycles(struct input *input)
+{
+	return first_source(input) && source_counts_cycles(first_source(input));
+}
+
+bool input_has_timestamps(struct input *input)
+{
+	return first_source(input) && source_has_timestamps(first_source(input));
+}
+
+int input_next(struct input *input, struct input_item *item, struct error *err)
+{
+	struct input_preview *preview = input->preview;
+
+	if (preview && preview->taken < preview->items.count) {
+		*item = preview->items.at[preview->taken++];
+		return 1;
+	}
+	if (preview && preview->ret <= 0) {
+		*err = preview->err;
+		return preview->ret;
+	}
+	return read_item(input, item, err);
 }
 
 void input_close(struct input *input)
@@ -101,6 +166,9 @@ void input_close(struct input *input)
 		input->format->close(input);
 	if (input->probe.file && input->probe.file != stdin)
 		fclose(input->probe.file);
+	if (input->preview)
+		vec_free(&input->preview->items);
+	free(input->preview);
 	vec_for_each(name, &input->sampled_events)
 		free(*name);
 	vec_free(&input->sampled_events);

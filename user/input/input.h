@@ -79,6 +79,10 @@ struct trace_clock {
 	bool known; /* otherwise timestamps give only the order */
 	u64 ticks, ns;
 	u32 mult, shift;
+	bool adrift; /* only its rate is known, so it cannot be compared with the recording's clock
+		      */
+	u64 error;   /* the most that a time may be off, in nanoseconds, if it was calibrated */
+	double rate_error; /* likewise, as a share of a duration */
 };
 
 /* Describes a counter that runs at @hertz, which is not zero, and read @ticks at time @ns. */
@@ -93,7 +97,10 @@ static inline u64 trace_time(const struct trace_clock *clock, u64 ticks)
 	       (u64)((__int128)(s64)(ticks - clock->ticks) * clock->mult >> clock->shift);
 }
 
+#define STANDARD_INPUT_NAME "standard input"
+
 struct input_options {
+	const char *name;   /* for messages, if that is not its path */
 	const char *buffer; /* of a snapshot; NULL for all */
 	const char *symfs;
 	const char *vmlinux;
@@ -105,6 +112,7 @@ struct input_options {
 	VEC(const char *) regs;	  /* NAME=VALUE */
 	VEC(const char *) images; /* FILE[@ADDRESS] */
 
+	u64 tick_rate; /* of the timestamps, in hertz, if the input does not say; or zero */
 	notice_fn *notice;
 };
 
@@ -140,6 +148,7 @@ struct input {
 	probe_sites probes;	   /* each is added before the trace that hits it */
 	struct executor *executor; /* the decoder's other threads, while it has any */
 	struct input_probe probe;
+	struct input_preview *preview; /* the items that were read ahead; or NULL */
 	void *reader;
 };
 
@@ -149,6 +158,9 @@ int input_check_options(const struct input_options *options, struct error *err);
 struct input *input_open(const char *path, const struct input_options *options, struct error *err);
 /* Returns 1 with an item, 0 at the end, or -1. input->machine then matches the item's trace. */
 int input_next(struct input *input, struct input_item *item, struct error *err);
+/* These read ahead to the input's first source. Call them before input_next(). */
+bool input_counts_cycles(struct input *input);
+bool input_has_timestamps(struct input *input);
 void input_close(struct input *input);
 
 #endif

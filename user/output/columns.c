@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "output/figures.h"
+#include "base/figures.h"
 
 /* A longer cell widens only its own row. */
 #define WIDTH_MAX 32

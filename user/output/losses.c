@@ -2,7 +2,7 @@
 #include "output/losses.h"
 
 #include "analysis/location.h"
-#include "output/figures.h"
+#include "base/figures.h"
 
 /* The text shows this many locations and time spans per reason. JSON has all that were kept. */
 #define SHOWN_MAX 10

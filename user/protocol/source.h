@@ -49,6 +49,7 @@ enum security {
 #define TRCIDR2_CIDSIZE(value) bits(value, 9, 5)
 #define TRCIDR2_VMIDSIZE(value) bits(value, 14, 10)
 #define TRCIDR2_WFXMODE BIT(31)
+#define ETMCR_CYCLE_ACCURATE BIT(12)
 #define ETMCR_CONTEXT_ID_SIZE (BIT(14) | BIT(15))
 #define ETMCR_TIMESTAMP BIT(28)
 
@@ -93,6 +94,12 @@ static inline const struct protocol_info *source_protocol(const struct source *s
 static inline bool source_has_timestamps(const struct source *source)
 {
 	return source->regs[TRCCONFIGR] & TRCCONFIGR_TS || source->regs[ETMCR] & ETMCR_TIMESTAMP;
+}
+
+static inline bool source_counts_cycles(const struct source *source)
+{
+	return source->regs[TRCCONFIGR] & TRCCONFIGR_CCI ||
+	       source->regs[ETMCR] & ETMCR_CYCLE_ACCURATE;
 }
 
 #endif

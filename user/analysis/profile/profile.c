@@ -185,7 +185,8 @@ void profile_attach(struct profile *profile, struct pass *pass)
 	profile->sink =
 		(struct count_sink){ add_block, profile->as_traced ? NULL : add_edge, profile };
 	profile->tally = tally_new(&profile->sink);
-	pass_add(pass, (struct analysis){ TALLY_EVENTS, tally_event, profile->tally,
+	pass_add(pass, (struct analysis){ TALLY_EVENTS | (profile->in_order ? 0 : BIT(EVENT_PATHS)),
+					  tally_event, profile->tally,
 					  .counts = profile->in_order ? NULL : &profile->sink });
 	pass_add(pass, (struct analysis){ BIT(EVENT_CYCLES), add_cycles, .context = profile });
 	samples_attach(&profile->samples, pass);

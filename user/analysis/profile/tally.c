@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/tally.h"
 
+#include "analysis/path_notes.h"
+
 #define TALLY_RECENT 65536
 /* Each block is repeated for every address space, so the counts are flushed at this many. */
 #define TALLIED_MAX 500000
@@ -20,8 +22,9 @@ struct tallied {
 struct tally {
 	const struct count_sink *sink;
 	struct table codes;
-	struct table blocks; /* of struct tallied */
-	struct table edges;  /* of struct edge */
+	struct table blocks;	   /* of struct tallied */
+	struct table edges;	   /* of struct edge */
+	struct path_notes repeats; /* a u64 for each path */
 	VEC(struct tally_track) tracks;
 	struct tallied *recent[TALLY_RECENT];
 	struct edge *recent_edges[TALLY_RECENT];
@@ -33,11 +36,15 @@ struct tally_track {
 	bool taken, awaits_target;
 };
 
+static void flush_blocks(struct tally *tally);
+static void take_repeats(void *context, const struct paths *paths, void *notes);
+
 struct tally *tally_new(const struct count_sink *sink)
 {
 	struct tally *tally = xnew(struct tally);
 
 	tally->sink = sink;
+	tally->repeats = (struct path_notes){ sizeof(u64), take_repeats, .context = tally };
 	tally->codes = TABLE(struct code, wfx_waypoints);
 	tally->blocks = TABLE(struct tallied, instructions);
 	tally->edges = TABLE(struct edge, to);
@@ -108,7 +115,7 @@ static void take_ranges(struct tally *tally, struct tally_track *track, const st
 	track->taken = atoms & 1;
 	track->awaits_target = track->taken && block->indirect && tally->sink->edge;
 	if (unlikely(tally->blocks.entries.count > TALLIED_MAX))
-		tally_flush(tally);
+		flush_blocks(tally);
 }
 
 static __attribute__((noinline)) void take_target(struct tally *tally, struct tally_track *track,
@@ -127,6 +134,46 @@ static __attribute__((noinline)) void take_target(struct tally *tally, struct ta
 	track->awaits_target = false;
 }
 
+static void take_repeated_run(struct tally *tally, const struct code *code, struct block_run run,
+			      u64 target, u64 repeats)
+{
+	struct edge *edge;
+
+	do
+		block_get(tally, code, run.block)->count[run.atoms & 1] += repeats;
+	while (block_run_advance(&run));
+	if (!(run.atoms & run.block->indirect) || !tally->sink->edge)
+		return;
+	edge = table_get(&tally->edges,
+			 &(struct edge){ code, block_last(run.block), target & ~THUMB, 0 });
+	edge->count += repeats;
+}
+
+static void take_repeats(void *context, const struct paths *paths, void *notes)
+{
+	struct tally_track track = { 0 };
+	struct tally *tally = context;
+	const u64 *repeats = notes;
+
+	for (u32 number = 1; number < paths->capacity; number++) {
+		const struct path *path = repeats[number] ? paths->all[number] : NULL;
+
+		for (u32 i = 0; path && i < path->run_count; i++)
+			take_repeated_run(tally, code_get(tally, &track, path->runs->block->code),
+					  path->runs[i], path_run_target(path, i), repeats[number]);
+	}
+	if (tally->blocks.entries.count > TALLIED_MAX)
+		flush_blocks(tally);
+}
+
+static void take_paths(struct tally *tally, const struct event *event)
+{
+	u64 *repeats = path_notes_of(&tally->repeats, event->paths);
+
+	for (u32 i = 0; i < event->number; i++)
+		repeats[path_number(event->path_refs[i])]++;
+}
+
 void tally_event(void *context, const struct event *event)
 {
 	struct tally *tally = context;
@@ -136,7 +183,11 @@ void tally_event(void *context, const struct event *event)
 
 	if (!track)
 		return;
-	if (kind == EVENT_RUN) {
+	if (kind == EVENT_PATHS) {
+		take_paths(tally, event);
+		track->last = NULL;
+		track->awaits_target = false;
+	} else if (kind == EVENT_RUN) {
 		take_ranges(tally, track, event->block, event->value, event->number);
 	} else if (kind == EVENT_RANGE && !event->suspect) {
 		take_ranges(tally, track, event->block, event->taken, 1);
@@ -163,7 +214,7 @@ static struct block tallied_block(const struct tallied *tallied)
 			       .waypoint = tallied->waypoint };
 }
 
-void tally_flush(struct tally *tally)
+static void flush_blocks(struct tally *tally)
 {
 	struct table old = tally->blocks;
 	const struct tallied *tallied;
@@ -189,8 +240,15 @@ void tally_flush(struct tally *tally)
 	memset(tally->recent_edges, 0, sizeof(tally->recent_edges));
 }
 
+void tally_flush(struct tally *tally)
+{
+	path_notes_release(&tally->repeats);
+	flush_blocks(tally);
+}
+
 void tally_free(struct tally *tally)
 {
+	path_notes_free(&tally->repeats);
 	table_clear(&tally->codes);
 	table_clear(&tally->blocks);
 	table_clear(&tally->edges);

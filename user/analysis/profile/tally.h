@@ -11,7 +11,7 @@
 	 BIT(EVENT_STOP) | BIT(EVENT_CYCLES) | BIT(EVENT_GAP))
 
 struct tally *tally_new(const struct count_sink *sink);
-/* Takes the TALLY_EVENTS. @context is a struct tally. */
+/* Takes the TALLY_EVENTS, and EVENT_PATHS if cycles need no place. @context is a struct tally. */
 void tally_event(void *context, const struct event *event);
 /* Sends the counts so far to the sink, and clears them. It keeps the position in the trace. */
 void tally_flush(struct tally *tally);

@@ -39,20 +39,9 @@ struct function_match {
 
 void breakdowns_init(struct breakdowns *breakdowns)
 {
-	*breakdowns = (struct breakdowns){ .binaries = TABLE(struct binary, image),
-					   .parts = TABLE(struct path_node, function),
+	*breakdowns = (struct breakdowns){ .parts = TABLE(struct path_node, function),
 					   .slowest = TABLE(struct breakdown, key),
 					   .latest = TABLE(struct breakdown, key) };
-}
-
-static bool has_name(struct breakdowns *breakdowns, const struct stack_function *function,
-		     const char *name)
-{
-	struct function flat = function_make(binaries_get(&breakdowns->binaries, function->image),
-					     function->symbol, function->start, function->runtime);
-
-	flat.end = max(flat.end, flat.start + 1);
-	return function_matches(&flat, name);
 }
 
 static bool is_watched(struct breakdowns *breakdowns, struct function_watch *watch,
@@ -66,7 +55,8 @@ static bool is_watched(struct breakdowns *breakdowns, struct function_watch *wat
 		       watch->address - frame->bias - symbol->start < symbol->end - symbol->start;
 	match = table_get(&watch->match_cache, &frame->function);
 	if (!match->checked)
-		match->matches = has_name(breakdowns, frame->function, watch->name);
+		match->matches =
+			stack_function_matches(breakdowns->functions, frame->function, watch->name);
 	match->checked = true;
 	return match->matches;
 }
@@ -222,6 +212,7 @@ static void take_slice(void *context, const struct slice *slice, size_t count __
 void breakdowns_watch(struct breakdowns *breakdowns, struct stacks *stacks, const char *name,
 		      u64 address)
 {
+	breakdowns->functions = &stacks->calls.stack_functions;
 	vec_push(&breakdowns->watches,
 		 (struct function_watch){ name, address,
 					  .match_cache = TABLE(struct function_match, function) });
@@ -267,7 +258,6 @@ void breakdowns_free(struct breakdowns *breakdowns)
 	}
 	vec_free(&breakdowns->watches);
 	vec_free(&breakdowns->spare_roots);
-	binaries_free(&breakdowns->binaries);
 	table_clear(&breakdowns->parts);
 	free_kept(&breakdowns->slowest);
 	free_kept(&breakdowns->latest);

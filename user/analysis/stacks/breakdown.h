@@ -34,7 +34,8 @@ struct breakdown {
 
 struct breakdowns {
 	VEC(struct function_watch) watches;
-	struct table binaries, parts;
+	struct stack_functions *functions;
+	struct table parts;
 	struct table slowest, latest; /* by function; by thread */
 	VEC(struct path_node *) spare_roots;
 	u64 calls;

@@ -82,7 +82,8 @@ static bool are_alike(const struct coroutines *coroutines, const struct coroutin
 	    (a->thread != b->thread && !coroutines->migrate))
 		return false;
 	for (size_t i = 0; i < a->frames.count; i++)
-		if (a->frames.at[i].resume != b->frames.at[i].resume)
+		if (a->frames.at[i].resume != b->frames.at[i].resume ||
+		    a->frames.at[i].outside != b->frames.at[i].outside)
 			return false;
 	return true;
 }

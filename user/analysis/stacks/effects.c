@@ -72,7 +72,7 @@ void transition_check(struct stacks *stacks, const struct code *code, struct tra
 	transition->to.function = function;
 	transition->counted = !place_is_inside(place);
 	transition->transient = role_is_transient(function->role);
-	transition->enters = function->role < ROLE_GO_PREEMPTS;
+	transition->enters = function->role < ROLE_GO_PREEMPTS && !function->watched;
 }
 
 /* Whether a frame at @from, which has no symbol, would be taken to include @to. */
@@ -187,7 +187,7 @@ static bool take_path(struct finder *finder, const struct path *path)
 	finder->place = *place_at(finder->stacks, first->code, block_start(first));
 	for (u32 i = 0; i < path->run_count; i++) {
 		struct block_run run = path->runs[i];
-		u64 next = i + 1 < path->run_count ? path->runs[i + 1].block->pc : path->next;
+		u64 next = path_run_target(path, i);
 
 		do {
 			bool taken = run.atoms & 1;

@@ -102,13 +102,14 @@ static inline struct call_node *flat_top_of(const struct stacks *stacks, const f
 	return stacks->calls.tree.flat ? frames->at->node : NULL;
 }
 
+/* A call that begins outside the selection is @muted: it is not counted, and has no duration. */
 static __always_inline void frame_init(struct frame *frame, const struct entrance *entrance,
 				       struct call_node *node, enum frame_entry entry, u64 start,
-				       bool counted, bool transient,
+				       bool counted, bool transient, bool muted,
 				       const struct call_node *flat_top)
 {
 	node_hold(node, flat_top);
-	if (!flat_top)
+	if (!flat_top && !muted)
 		node->calls += counted;
 	*frame = (struct frame){ .low = entrance->low,
 				 .high = entrance->high,
@@ -120,35 +121,51 @@ static __always_inline void frame_init(struct frame *frame, const struct entranc
 				 .start = start,
 				 .setjmp_return = NO_ADDRESS,
 				 .entry = entry,
-				 .cut = entry == ENTRY_UNSEEN,
+				 .cut = entry == ENTRY_UNSEEN || muted,
 				 .counted = counted,
-				 .announced = entry != ENTRY_UNSEEN,
-				 .transient = transient };
+				 .announced = entry != ENTRY_UNSEEN && !muted,
+				 .transient = transient,
+				 .continued = muted };
 }
 
-/* Records the duration of a call that ended at @end, unless it is cut. @caller may be NULL. */
-static __always_inline void frame_time(const struct move *move, const struct frame *frame,
+static inline bool frame_is_muted(const struct stack_thread *thread, const struct frame *frame)
+{
+	return frame->outside | thread->excluded;
+}
+
+/* Notes that the thread's last @instructions ran in a muted frame. */
+void frame_note_unselected(struct stacks *stacks, struct stack_thread *thread, u64 instructions);
+
+/*
+ * Records the duration of a call that ended at @end, unless it is cut. Returns whether it is the
+ * slowest so far. @caller may be NULL.
+ */
+static __always_inline bool frame_time(const struct move *move, const struct frame *frame,
 				       const struct frame *caller, u64 end)
 {
+	bool slowest;
+
 	if (frame->cut || !frame->counted || move->stacks->no_durations)
-		return;
-	if (unlikely(end - frame->start >= frame->function->slowest.bound))
+		return false;
+	slowest = end - frame->start >= frame->function->slowest.bound;
+	if (unlikely(slowest))
 		frame_note_slowest(move, frame, caller, end);
 	relay_add(&move->stacks->durations, struct new_duration, &frame->function->durations,
 		  end - frame->start);
+	return slowest;
 }
 
 static __always_inline void frame_end_slice(const struct move *move, const struct frame *frame,
-					    bool ended)
+					    bool ended, bool slowest)
 {
 	struct stack_thread *thread = move->thread;
 	struct stacks *stacks = move->stacks;
 
-	if (stacks->listeners.count)
+	if (stacks->listeners.count && !frame_is_muted(thread, frame))
 		relay_add(&stacks->slices, struct slice, thread, frame->function,
 			  frame->resumed ? thread->resumed : frame->start, move_next_time(move),
 			  thread->level, .cut = frame->cut | frame->resumed | !ended,
-			  frame->announced, frame->counted & !frame->continued);
+			  frame->announced, frame->counted & !frame->continued, slowest);
 	thread->level--;
 }
 
@@ -156,8 +173,7 @@ static __always_inline void frame_end_slice(const struct move *move, const struc
 static __always_inline void frame_end(const struct move *move, const struct frame *frame,
 				      const struct frame *caller, const struct call_node *flat_top)
 {
-	frame_time(move, frame, caller, move->thread->now);
-	frame_end_slice(move, frame, true);
+	frame_end_slice(move, frame, true, frame_time(move, frame, caller, move->thread->now));
 	node_release(frame->node, flat_top);
 }
 

@@ -3,6 +3,21 @@
 
 #include "analysis/stacks/coroutines.h"
 
+static frames_t *find_intact(const struct stack_thread *thread);
+
+static bool is_caller_outside(const struct move *move)
+{
+	const struct stack_thread *thread = move->thread;
+	const frames_t *callers = thread->frames.count ? &thread->frames : NULL;
+
+	if (likely(!move->stacks->within.choice))
+		return false;
+	/* After a gap in the kernel, its code still runs on behalf of the same calls. */
+	if (!callers && address_is_kernel(move->address))
+		callers = find_intact(thread);
+	return !callers || vec_last(callers)->outside;
+}
+
 static inline void add_frame(const struct move *move, const struct place *place,
 			     struct call_node *node, enum frame_entry entry, u64 start,
 			     bool counted)
@@ -11,10 +26,19 @@ static inline void add_frame(const struct move *move, const struct place *place,
 	struct frame *frame = vec_reserve(frames, 1);
 	struct entrance entrance = { move->address, place->low, place->high, place->bias,
 				     node->function };
+	bool outside = is_caller_outside(move);
+	u32 number = 0;
 
+	if (unlikely(node->function->watched)) {
+		number = counted ? ++move->thread->watched_calls : 0;
+		outside &= !within_enter(&move->stacks->within, move->thread, number, start);
+	}
 	frame->node = node;
 	frame_init(frame, &entrance, node, entry, start, counted,
-		   role_is_transient(node->function->role), flat_top_of(move->stacks, frames));
+		   role_is_transient(node->function->role), outside || move->thread->excluded,
+		   flat_top_of(move->stacks, frames));
+	frame->outside = outside;
+	frame->number = number;
 	frames->count++;
 }
 
@@ -24,10 +48,11 @@ static void begin(const struct move *move, struct place *place, u64 start, bool 
 	struct stack_function *function =
 		place_function(&move->stacks->calls.stack_functions, place);
 
-	if (!counted && (!move->thread->coroutines->complete || address_is_kernel(move->address)))
-		function->entered_unseen = true;
 	call_tree_make_room(tree);
 	add_frame(move, place, call_tree_open(tree, function), ENTRY_UNSEEN, start, counted);
+	if (!counted && !frame_is_muted(move->thread, move_top(move)) &&
+	    (!move->thread->coroutines->complete || address_is_kernel(move->address)))
+		function->entered_unseen = true;
 }
 
 void frames_begin(const struct move *move, struct place *place)
@@ -46,8 +71,11 @@ void frames_begin_coroutine(const struct move *move, struct place *place)
 
 	begin(move, place, move_next_time(move), !place_is_inside(place));
 	frame = move_top(move);
+	frame->first = true;
+	if (frame_is_muted(move->thread, frame))
+		return;
 	frame->cut = false;
-	frame->first = frame->announced = true;
+	frame->announced = true;
 	stacks_tell(move->stacks, take_entry, move->thread);
 }
 
@@ -66,7 +94,8 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 			    flat_top_of(move->stacks, &thread->frames));
 	thread->level++;
 	add_frame(move, place, node, entry, move_next_time(move), !place_is_inside(place));
-	stacks_tell(move->stacks, take_entry, thread);
+	if (move_top(move)->announced)
+		stacks_tell(move->stacks, take_entry, thread);
 }
 
 void frames_unwind(const struct move *move, size_t count)
@@ -76,6 +105,9 @@ void frames_unwind(const struct move *move, size_t count)
 	while (frames->count > count) {
 		const struct frame *frame = &frames->at[--frames->count];
 
+		if (unlikely(frame->number) && !frame->outside && frames->count &&
+		    frame[-1].outside)
+			move->stacks->within.left = move->thread;
 		frame_end(move, frame, frames->count ? frame - 1 : NULL,
 			  flat_top_of(move->stacks, frames));
 	}
@@ -134,7 +166,7 @@ void frames_attach(const struct move *move, frames_t *frames, size_t index)
 static void interrupt(const struct move *move, frames_t *frames, size_t count)
 {
 	for (size_t i = frames->count; i-- > count;) {
-		frame_end_slice(move, &frames->at[i], false);
+		frame_end_slice(move, &frames->at[i], false, false);
 		frames->at[i].announced = false;
 		frames->at[i].continued = true;
 	}
@@ -157,6 +189,29 @@ static void cut(const struct move *move, frames_t *frames, size_t count)
 	for (size_t i = count; i < frames->count; i++) {
 		frames->at[i].cut = true;
 		frames->at[i].resumed = frames->at[i].intact = false;
+	}
+}
+
+void frames_exclude(const struct move *move)
+{
+	struct stack_thread *thread = move->thread;
+	s64 level = thread->level;
+
+	if (thread->excluded)
+		return;
+	cut(move, &thread->frames, 0);
+	thread->level = level;
+	thread->excluded = true;
+}
+
+void frames_include(const struct move *move)
+{
+	move->thread->excluded = false;
+	vec_for_each(frame, &move->thread->frames) {
+		frame->start = move_next_time(move);
+		frame->cut = true;
+		frame->resumed = false;
+		frame->function->entered_unseen |= !frame->outside;
 	}
 }
 

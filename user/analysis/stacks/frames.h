@@ -79,6 +79,9 @@ void frames_set_aside(const struct move *move);
 void frames_set_kernel_aside(const struct move *move);
 /* Resumes a stack that was set aside, or else begins a new one. */
 void frames_resume(const struct move *move);
+/* The thread leaves the selection, if it has not already, or enters it. That cuts its calls. */
+void frames_exclude(const struct move *move);
+void frames_include(const struct move *move);
 /* Ends the stack, and those set aside. */
 void frames_end(const struct move *move);
 

@@ -18,6 +18,7 @@ struct replay {
 	struct progress *progress;
 	const struct paths *paths;
 	const struct code *code;
+	bool only_muted; /* the paths that are in the selection must be followed block by block */
 
 	const path_ref *refs;
 	u32 path_count, op_count;
@@ -118,11 +119,14 @@ static inline struct frame *chain_base(struct frame *frame)
 	return frame;
 }
 
-static inline bool is_ordinary_return(const struct frame *base, const struct transition *transition)
+/* The ops never enter or leave the selection. @outside is that of the innermost frame. */
+static inline bool is_ordinary_return(const struct frame *base, const struct transition *transition,
+				      bool outside)
 {
 	const struct entrance *to = &transition->to;
 
 	return base->entry == ENTRY_CALL && base[-1].resume == to->address &&
+	       base[-1].outside == outside &&
 	       is_expected(base - 1, to->low, to->high, to->bias,
 			   transition->named ? to->function : NULL);
 }
@@ -150,11 +154,12 @@ static inline bool enters(const struct replay *replay, struct transition *transi
 	return transition->enters;
 }
 
-/* The state of apply_ops(), which is compiled for each value of the first two members. */
+/* The state of apply_ops(), which is compiled for each value of the first three members. */
 struct replayer {
-	bool durations;
+	bool durations, muted;
 	struct call_node *flat_top; /* as in frame.h */
 
+	bool outside; /* as in the frames */
 	struct replay *replay;
 	const struct move *move;
 	struct transition *transitions;
@@ -174,7 +179,8 @@ static __always_inline struct transition *transition_of(const struct replayer *s
 /* Runs @frame up to @position in the chunk. */
 static __always_inline void spend(struct replayer *state, const struct frame *frame, u32 position)
 {
-	(state->flat_top ?: frame->node)->self += position - state->spent;
+	if (!state->muted)
+		(state->flat_top ?: frame->node)->self += position - state->spent;
 	state->spent = position;
 	if (state->durations && !state->move->stacks->timed)
 		state->move->thread->now = state->now + position;
@@ -197,7 +203,8 @@ static __always_inline void begin(struct replayer *state, struct frame *frame,
 			transition->node = node;
 	}
 	frame_init(frame, &transition->to, node, entry, state->durations ? thread->now : 0,
-		   transition->counted, transition->transient, state->flat_top);
+		   transition->counted, transition->transient, state->muted, state->flat_top);
+	frame->outside = state->muted && state->outside;
 	if (state->durations)
 		thread->level++;
 }
@@ -229,7 +236,8 @@ static __always_inline bool apply_return(struct replayer *state)
 {
 	const struct frame *base = chain_base(state->top);
 
-	if (unlikely(!is_ordinary_return(base, transition_of(state, 0))))
+	if (unlikely(!is_ordinary_return(base, transition_of(state, 0),
+					 state->muted && state->outside)))
 		return false;
 	do
 		pop(state);
@@ -276,6 +284,8 @@ static __always_inline bool apply_jump(struct replayer *state)
 		return transition->within;
 	if (unlikely(!is_ordinary_tail_call(state->top, transition) || state->top == state->last))
 		return false;
+	if (state->top->transient && unlikely(state->top->function->watched))
+		return false;
 	state->top->resume = transition->resume;
 	if (state->top->transient) {
 		entry = state->top->entry;
@@ -300,7 +310,7 @@ static __always_inline bool apply_op(struct replayer *state)
 }
 
 /* Applies the ops from number @op on. Returns that of the first one that is not ordinary. */
-static __always_inline u32 apply_ops(struct replay *replay, u32 op, bool durations,
+static __always_inline u32 apply_ops(struct replay *replay, u32 op, bool durations, bool muted,
 				     struct call_node *flat_top)
 {
 	struct progress *progress = replay->progress;
@@ -308,7 +318,9 @@ static __always_inline u32 apply_ops(struct replay *replay, u32 op, bool duratio
 	frames_t *frames = &thread->frames;
 	struct replayer state = {
 		.durations = durations,
+		.muted = muted,
 		.flat_top = flat_top,
+		.outside = vec_last(frames)->outside,
 		.replay = replay,
 		.move = &(struct move){ .stacks = progress->stacks, .thread = thread },
 		.transitions = progress->stacks->effects->transitions,
@@ -329,18 +341,46 @@ static __always_inline u32 apply_ops(struct replay *replay, u32 op, bool duratio
 	return state.op;
 }
 
+/* Outside the selection, the thread's level and time need to be right only at the end. */
+static __attribute__((noinline)) u32 apply_muted_ops(struct replay *replay, u32 op,
+						     struct call_node *flat_top)
+{
+	struct progress *progress = replay->progress;
+	struct stack_thread *thread = progress->thread;
+	u64 depth = thread->frames.count, before = thread->instructions;
+
+	op = flat_top ? apply_ops(replay, op, false, true, flat_top) :
+			apply_ops(replay, op, false, true, NULL);
+	thread->level += (s64)(thread->frames.count - depth);
+	if (!progress->stacks->timed)
+		thread->now += thread->instructions - before;
+	else if (thread->instructions > progress->first)
+		progress_pass_time(progress, thread->instructions - progress->first);
+	frame_note_unselected(progress->stacks, thread, thread->instructions - before);
+	return op;
+}
+
+static bool is_muted(const struct replay *replay)
+{
+	const struct stack_thread *thread = replay->progress->thread;
+
+	return frame_is_muted(thread, vec_last(&thread->frames));
+}
+
 static __attribute__((noinline)) u32 apply_ops_in_mode(struct replay *replay, u32 op)
 {
 	const struct stacks *stacks = replay->progress->stacks;
 	struct call_node *flat_top = flat_top_of(stacks, &replay->progress->thread->frames);
 
+	if (is_muted(replay))
+		return apply_muted_ops(replay, op, flat_top);
 	if (flat_top && stacks->no_durations)
-		return apply_ops(replay, op, false, flat_top);
+		return apply_ops(replay, op, false, false, flat_top);
 	if (flat_top)
-		return apply_ops(replay, op, true, flat_top);
+		return apply_ops(replay, op, true, false, flat_top);
 	if (stacks->no_durations)
-		return apply_ops(replay, op, false, NULL);
-	return apply_ops(replay, op, true, NULL);
+		return apply_ops(replay, op, false, false, NULL);
+	return apply_ops(replay, op, true, false, NULL);
 }
 
 /* Follows a path block by block, apart from its first @skipped instructions. */
@@ -407,7 +447,8 @@ static bool replay_chunk(struct replay *replay, bool entered)
 	for (u32 path = 0, op = 0; path < replay->path_count; path++, entered = false) {
 		while (op_path(replay, op) < path)
 			op++;
-		if (!entered && !enter_path(replay, replay->progress->thread->next)) {
+		if (!entered && (!enter_path(replay, replay->progress->thread->next) ||
+				 (replay->only_muted && !is_muted(replay)))) {
 			follow_path(replay, replay->refs[path], 0);
 			continue;
 		}
@@ -441,7 +482,8 @@ void replay_paths(struct progress *progress, const struct event *event)
 	replay.paths = event->paths;
 	replay.code = &event->track->runner.code;
 	replay.spent = 0;
-	if (!can_replay(stacks)) {
+	replay.only_muted = !can_replay(stacks);
+	if (replay.only_muted && !stacks->within.choice && !progress->thread->excluded) {
 		for (size_t i = 0; i < event->number; i++)
 			follow_path(&replay, refs[i], 0);
 		return;

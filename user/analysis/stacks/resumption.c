@@ -54,7 +54,7 @@ static void carry_starts(const struct move *move, struct coroutine *coroutine)
 	}
 	vec_for_each(frame, &coroutine->frames) {
 		frame->start += shift;
-		frame->cut |= !known;
+		frame->cut |= !known || thread->excluded;
 		frame->resumed = true;
 	}
 }
@@ -84,7 +84,8 @@ static void end_calls(const struct move *move, frames_t *frames, size_t count, u
 	while (frames->count > count) {
 		const struct frame *frame = &frames->at[--frames->count];
 
-		frame_time(move, frame, frame - 1, time);
+		if (!move->thread->excluded)
+			frame_time(move, frame, frame - 1, time);
 		if (attached)
 			node_release(frame->node, flat_top_of(move->stacks, frames));
 	}
@@ -106,6 +107,8 @@ static void join_frames(const struct move *move, frames_t frames)
 	frames_graft_within(move, &frames, count - 1, count > 1 ? joint - 1 : NULL,
 			    outermost->node);
 	vec_append(&frames, outermost + 1, inner);
+	for (size_t i = count; i < frames.count; i++)
+		frames.at[i].outside &= frames.at[i - 1].outside;
 	frames_attach(move, &frames, count);
 	vec_free(running);
 	*running = frames;
@@ -231,10 +234,21 @@ static void claim(const struct move *move, candidates_t candidates)
 		candidate->coroutine->claimant = thread;
 }
 
+/* The running frame is inside the selection if that of every candidate is. */
+static void begin_running(const struct move *move, u64 start)
+{
+	bool outside = false;
+
+	frames_begin_inside(move, start);
+	vec_for_each(candidate, &move->thread->resumption->candidates)
+		outside |= candidate->coroutine->frames.at[candidate->count - 1].outside;
+	move_top(move)->outside &= outside;
+}
+
 void resumption_begin(const struct move *move, candidates_t candidates)
 {
 	claim(move, candidates);
-	frames_begin_inside(move, move->thread->now);
+	begin_running(move, move->thread->now);
 	settle_if_sure(move);
 }
 
@@ -275,7 +289,7 @@ static void follow_return(const struct move *move)
 	late.tree = frames_leave_outermost(move);
 	vec_push(&thread->resumption->returns, late);
 	rule_out(&thread->resumption->candidates, move->address);
-	frames_begin_inside(move, start);
+	begin_running(move, start);
 	settle_if_sure(move);
 }
 

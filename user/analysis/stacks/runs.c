@@ -29,12 +29,15 @@ u64 progress_pass_points(struct progress *progress, s64 instructions)
 	return time_between(point, point + 1, instructions);
 }
 
-static inline void spend(const struct stacks *stacks, struct stack_thread *thread,
-			 struct frame *top, u64 instructions, u64 end)
+static inline void spend(struct stacks *stacks, struct stack_thread *thread, struct frame *top,
+			 u64 instructions, u64 end)
 {
-	(flat_top_of(stacks, &thread->frames) ?: top->node)->self += instructions;
 	top->resume = end;
 	thread->instructions += instructions;
+	if (unlikely(frame_is_muted(thread, top)))
+		frame_note_unselected(stacks, thread, instructions);
+	else
+		(flat_top_of(stacks, &thread->frames) ?: top->node)->self += instructions;
 	if (!stacks->timed)
 		thread->now += instructions;
 }

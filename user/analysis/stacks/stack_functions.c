@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "image/elf.h"
+#include "analysis/profile/functions.h"
 
 #define PLACES_SIZE (BIT(PLACE_BITS) * sizeof(struct place))
 
@@ -51,6 +51,7 @@ void stack_functions_init(struct stack_functions *stack_functions)
 	*stack_functions =
 		(struct stack_functions){ .table = TABLE(struct stack_function, start),
 					  .entry_points = TABLE(struct entry_point, image),
+					  .binaries = TABLE(struct binary, image),
 					  .nowhere = image_new(UNKNOWN_NAME),
 					  .recent = huge_alloc(PLACES_SIZE) };
 }
@@ -63,6 +64,7 @@ void stack_functions_free(struct stack_functions *stack_functions)
 		durations_free(&function->durations);
 	table_clear(&stack_functions->table);
 	table_clear(&stack_functions->entry_points);
+	binaries_free(&stack_functions->binaries);
 	image_free(stack_functions->nowhere);
 	huge_free(stack_functions->recent, PLACES_SIZE);
 }
@@ -81,8 +83,22 @@ struct stack_function *stack_functions_get(struct stack_functions *stack_functio
 		function->symbol = symbol;
 		function->runtime = runtime - (offset - start);
 		function->role = symbol ? role_of(symbol_name(symbol)) : ROLE_PLAIN;
+		function->watched =
+			stack_functions->watched &&
+			stack_function_matches(stack_functions, function, stack_functions->watched);
 	}
 	return function;
+}
+
+bool stack_function_matches(struct stack_functions *stack_functions,
+			    const struct stack_function *function, const char *name)
+{
+	struct function flat =
+		function_make(binaries_get(&stack_functions->binaries, function->image),
+			      function->symbol, function->start, function->runtime);
+
+	flat.end = max(flat.end, flat.start + 1);
+	return function_matches(&flat, name);
 }
 
 bool stack_functions_is_entry_point(struct stack_functions *stack_functions,

@@ -37,6 +37,7 @@ static inline bool role_is_transient(enum function_role role)
 struct slowest_call {
 	const struct stack_thread *thread;
 	u64 bound;		       /* one more than its duration; zero if there is none */
+	u32 number;		       /* as in its frame */
 	u64 start, end;		       /* in the unit of durations, by the thread's clock */
 	struct stack_function *caller; /* NULL if it is not known */
 };
@@ -49,6 +50,7 @@ struct stack_function {
 	enum function_role role;
 	u32 node;	     /* a hint for its node in a flat call tree */
 	bool called;	     /* it was called, so it starts a function even without a symbol */
+	bool watched;	     /* it has the name in stack_functions.watched */
 	bool entered_unseen; /* a call of it began before the trace, or in a gap */
 	bool uncounted;	     /* @start turned out not to be a known function entry */
 	struct slowest_call slowest;
@@ -86,7 +88,9 @@ struct stack_functions {
 	struct table entry_points;
 	struct image *nowhere; /* the image for unmapped addresses */
 	struct place *recent;
-	u32 unnamed_called; /* how many functions that have no symbol have been called */
+	const char *watched;   /* set beforehand: a name, as for function_matches(); or NULL */
+	struct table binaries; /* for comparing names */
+	u32 unnamed_called;    /* how many functions that have no symbol have been called */
 };
 
 void stack_functions_init(struct stack_functions *stack_functions);
@@ -95,6 +99,9 @@ void stack_functions_free(struct stack_functions *stack_functions);
 /* Returns the function of the symbol that contains @offset, or else one that starts at @offset. */
 struct stack_function *stack_functions_get(struct stack_functions *stack_functions,
 					   const struct image *image, u64 offset, u64 runtime);
+/* Whether @name is one of its names, or an address inside it. */
+bool stack_function_matches(struct stack_functions *stack_functions,
+			    const struct stack_function *function, const char *name);
 /* Whether a program starts at @offset in @image. */
 bool stack_functions_is_entry_point(struct stack_functions *stack_functions,
 				    const struct image *image, u64 offset);

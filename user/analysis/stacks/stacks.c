@@ -26,7 +26,7 @@ void stacks_init(struct stacks *stacks, const struct trace_clock *clock,
 		 struct executor *const *executor)
 {
 	*stacks = (struct stacks){
-		.threads = TABLE(struct stack_thread, birth),
+		.threads = TABLE(struct stack_thread, key),
 		.processes = TABLE(struct coroutines, pid),
 		.clock = clock,
 		.durations = { .item_size = sizeof(struct new_duration),
@@ -84,14 +84,6 @@ static void begin(struct stacks *stacks, const struct track *track, u64 ticks)
 		stacks->calls.unit = stacks->clock->known ? UNIT_NANOSECONDS : UNIT_TICKS;
 }
 
-static struct stack_thread key_of(const struct runner *runner, u32 source)
-{
-	if (runner->tid <= 0)
-		return (struct stack_thread){ .tid = runner->tid, .source = source };
-	return (struct stack_thread){ .tid = runner->tid,
-				      .birth = runner->thread ? runner->thread->birth : 0 };
-}
-
 static void join_process(struct stacks *stacks, struct stack_thread *thread,
 			 const struct thread *known)
 {
@@ -108,7 +100,7 @@ static void join_process(struct stacks *stacks, struct stack_thread *thread,
 
 static struct stack_thread *thread_of(struct stacks *stacks, const struct track *track, u64 ticks)
 {
-	struct stack_thread key = key_of(&track->runner, track->index);
+	struct thread_key key = track_thread_key(track);
 	struct stack_thread *thread = table_find(&stacks->threads, &key);
 
 	if (unlikely(track->held > stacks->held) &&
@@ -132,6 +124,7 @@ static void cross_gap(const struct move *move)
 {
 	struct stacks *stacks = move->stacks;
 	struct stack_thread *thread = move->thread;
+	bool selected = stack_thread_is_selected(stacks, thread);
 
 	if (thread->lost_user || stacks->user_gap > thread->gaps_seen) {
 		step_lose(move, true);
@@ -142,7 +135,7 @@ static void cross_gap(const struct move *move)
 	}
 	thread->broken = true;
 	relay_wait(&stacks->slices);
-	if (thread->instructions)
+	if (thread->instructions && selected)
 		stacks_tell(stacks, take_gap, thread,
 			    thread->lost ? thread->reason : stacks->reason);
 }
@@ -159,12 +152,19 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	thread->broken |= thread != state->last;
 	if (thread->lost || thread->gaps_seen != stacks->gaps)
 		cross_gap(&move);
+	/* A call that returns with the selection's last instruction is still whole. */
+	if (unlikely(track->outside) && (thread->step != STEP_RETURN || thread->broken))
+		frames_exclude(&move);
 	if (stacks->timed && thread->broken)
 		thread->now = max(thread->now, stacks_time(stacks, ticks));
+	if (unlikely(thread->excluded) && !track->outside)
+		frames_include(&move);
 	if (thread->broken || !thread->frames.count)
 		step_follow_break(&move);
 	else
 		step_follow(&move);
+	if (unlikely(track->outside))
+		frames_exclude(&move);
 	thread->step = STEP_ON;
 	thread->broken = thread->lost = thread->lost_user = false;
 	thread->gaps_seen = stacks->gaps;
@@ -179,8 +179,8 @@ static inline void begin_blocks(struct progress *progress, struct stacks *stacks
 	const struct time_point *points = event->kind == EVENT_RANGE ? NULL : track->points;
 	struct stack_thread *thread = stacks->tracks.at[track->index].running;
 
-	if (unlikely(!thread))
-		thread = arrive(stacks, track, address, points ? track->time_before : track->time);
+	if (unlikely(!thread || thread->excluded != track->outside))
+		thread = arrive(stacks, track, address, event_start_time(event));
 	*progress = (struct progress){ stacks, thread, thread->instructions, .ticks = track->time };
 	if (points && stacks->timed)
 		progress_set_point(progress, points);
@@ -248,7 +248,7 @@ static void lose_all(struct stacks *stacks, const struct gap *gap)
 
 static bool is_same_thread(const struct stack_thread *thread, const struct runner *runner)
 {
-	return thread->tid == runner->tid && thread->thread == runner->thread;
+	return thread->key.tid == runner->tid && thread->thread == runner->thread;
 }
 
 static void add_break(struct stack_track *state, const struct event *event)
@@ -258,7 +258,7 @@ static void add_break(struct stack_track *state, const struct event *event)
 	state->running = NULL;
 	if (thread && event->kind == EVENT_STOP) {
 		thread->broken = true;
-	} else if (thread && (!thread->broken || thread->tid == event->track->runner.tid)) {
+	} else if (thread && (!thread->broken || thread->key.tid == event->track->runner.tid)) {
 		/* Otherwise the thread had left this CPU, and the gap belongs to the next one. */
 		thread->lost = true;
 		thread->lost_user |= !hides_only_kernel(event->gap);
@@ -317,14 +317,19 @@ void stacks_add(void *context, const struct event *event)
 
 const struct stack_thread *stacks_thread(const struct stacks *stacks, const struct runner *runner)
 {
-	struct stack_thread key = key_of(runner, 0);
+	struct thread_key key = thread_key_of(runner, 0);
 
 	return table_find(&stacks->threads, &key);
 }
 
+const struct stack_thread *stacks_running(const struct stacks *stacks, const struct track *track)
+{
+	return track->index < stacks->tracks.count ? stacks->tracks.at[track->index].last : NULL;
+}
+
 const char *stack_thread_label(const struct stack_thread *thread, char text[THREAD_LABEL_MAX])
 {
-	if (thread->tid <= 0 && thread->cpu != NO_CPU)
+	if (thread->key.tid <= 0 && thread->cpu != NO_CPU)
 		snprintf(text, THREAD_LABEL_MAX, "CPU %d", thread->cpu);
 	else if (thread->thread && *thread->thread->name)
 		snprintf(text, THREAD_LABEL_MAX, "%s", thread->thread->name);
@@ -367,6 +372,7 @@ void stacks_free(struct stacks *stacks)
 	table_clear(&stacks->threads);
 	vec_free(&stacks->tracks);
 	vec_free(&stacks->listeners);
+	vec_free(&stacks->within.skipped);
 	relay_free(&stacks->durations);
 	relay_free(&stacks->slices);
 	effects_free(stacks->effects);

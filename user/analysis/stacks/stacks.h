@@ -4,6 +4,7 @@
 #define ANALYSIS_STACKS_STACKS_H
 
 #include "analysis/stacks/calls.h"
+#include "analysis/stacks/within.h"
 #include "base/relay.h"
 
 #define FINE_TICKS 1000
@@ -46,6 +47,8 @@ struct frame {
 	bool resumed : 1;   /* after a switch, so its slice begins at the thread's @resumed */
 	bool first : 1;	    /* a coroutine began with it, so it has no caller */
 	bool intact : 1;    /* it is set aside, but the gap hid only kernel code */
+	bool outside;	    /* of the calls that the selection is within */
+	u32 number;	    /* for a call of a watched function, as in struct call_id; or zero */
 };
 
 typedef VEC(struct frame) frames_t; /* outermost first */
@@ -62,13 +65,14 @@ enum step {
 };
 
 struct stack_thread {
-	s32 tid;    /* or NO_TID */
-	u32 source; /* tells apart each CPU's idle thread, and threads with no ID */
-	u32 birth;  /* as in struct thread, or zero */
+	struct thread_key key;
 	const struct thread *thread; /* NULL if the input does not describe it */
 	s32 cpu;		     /* where it first ran, or NO_CPU */
 	u32 index;		     /* from 0, in order of appearance */
 	u64 instructions;
+	u64 unselected; /* those of them that are outside the selection */
+	bool excluded;	/* its time, CPU, process or ID is outside the selection */
+	u32 watched_calls;
 	u64 first, now; /* in the unit given by struct calls */
 
 	frames_t frames;
@@ -97,9 +101,10 @@ struct slice {
 	bool cut;	/* it is only part of a call */
 	bool announced; /* take_entry() has seen its start */
 	bool counted;	/* it counts as a call, which only the first part does */
+	bool slowest;	/* it ends its function's slowest call so far */
 };
 
-/* An analysis of the calls as they happen. Each callback is optional. */
+/* An analysis of the selected calls as they happen. Each callback is optional. */
 struct stack_listener {
 	/* The thread has entered a new innermost frame. Its slice comes after its callees'. */
 	void (*take_entry)(void *context, const struct stack_thread *thread);
@@ -121,6 +126,7 @@ struct stack_listener {
 
 struct stacks {
 	struct calls calls;
+	struct within within;
 
 	/* These are set before the first event. */
 	bool no_durations; /* they are not wanted, and there are no listeners */
@@ -164,7 +170,10 @@ void stacks_init(struct stacks *stacks, const struct trace_clock *clock,
 		 struct executor *const *executor);
 /* Call it before the first event. */
 void stacks_listen(struct stacks *stacks, struct stack_listener listener);
-/* Takes the STACKS_EVENTS, in order. @stacks is a struct stacks. */
+/*
+ * Takes the STACKS_EVENTS, in order. @stacks is a struct stacks. What is outside the selection
+ * changes the stacks, but adds to no result.
+ */
 void stacks_add(void *stacks, const struct event *event);
 /* Ends every stack. */
 void stacks_end(struct stacks *stacks);
@@ -177,6 +186,18 @@ void stacks_free(struct stacks *stacks);
  * even if nothing is mapped there.
  */
 const struct stack_thread *stacks_thread(const struct stacks *stacks, const struct runner *runner);
+
+/* Returns the thread that last ran on @track, or NULL. Only until stacks_end(). */
+const struct stack_thread *stacks_running(const struct stacks *stacks, const struct track *track);
+
+/* Whether it is running inside the selection. */
+static inline bool stack_thread_is_selected(const struct stacks *stacks,
+					    const struct stack_thread *thread)
+{
+	if (!thread->frames.count)
+		return !thread->excluded && !stacks->within.choice;
+	return !thread->excluded && !vec_last(&thread->frames)->outside;
+}
 
 #define THREAD_LABEL_MAX 32
 

@@ -50,6 +50,20 @@ struct cache {
 
 struct cache *cache_new(void);
 void cache_free(struct cache *cache);
+
+static inline struct cache *cache_get(struct cache *cache)
+{
+	__atomic_add_fetch(&cache->users, 1, __ATOMIC_RELAXED);
+	return cache;
+}
+
+/* Its last user frees it. @cache may be NULL. */
+static inline void cache_put(struct cache *cache)
+{
+	if (cache && !__atomic_sub_fetch(&cache->users, 1, __ATOMIC_ACQ_REL))
+		cache_free(cache);
+}
+
 size_t cache_size(const struct cache *cache);
 void cache_report(const struct cache *cache, const struct count_sink *sink);
 

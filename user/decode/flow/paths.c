@@ -8,10 +8,11 @@
 #define BYTES_PER_PATH \
 	(sizeof(struct path) + sizeof(struct block_run) + 2 * sizeof(u64) + PATH_NOTE_SIZE)
 
-struct paths *paths_new(size_t bytes)
+struct paths *paths_new(struct cache *cache, size_t bytes)
 {
 	struct paths *paths = xnew(struct paths);
 
+	paths->cache = cache;
 	paths->count = 1;
 	paths->capacity = min(bytes / BYTES_PER_PATH + 2, PATHS_MAX);
 	paths->all = huge_alloc(paths->capacity * sizeof(*paths->all));
@@ -62,10 +63,8 @@ void paths_flush(struct paths *paths, struct cache *cache)
 		const struct path *path = paths->all[number];
 
 		for (u32 i = 0; paths->repeats[number] && i < path->run_count; i++)
-			count_run(path->runs[i],
-				  i + 1 < path->run_count ? path->runs[i + 1].block->pc :
-							    path->next,
-				  paths->repeats[number], cache);
+			count_run(path->runs[i], path_run_target(path, i), paths->repeats[number],
+				  cache);
 		paths->repeats[number] = 0;
 	}
 }

@@ -35,6 +35,7 @@ typedef u32 path_ref;
 
 /* The paths through the blocks of one cache. The arrays are indexed by number, and never move. */
 struct paths {
+	struct cache *cache; /* their owner */
 	const struct path **all;
 	u64 *repeats;
 	/* PATH_NOTE_SIZE zeroed bytes for each path, and for number zero. Only the consumer uses
@@ -59,10 +60,8 @@ static inline bool paths_are_full(const struct paths *paths)
 	return paths->count == paths->capacity;
 }
 
-struct cache;
-
 /* The result holds as many paths as fit in about @bytes. */
-struct paths *paths_new(size_t bytes);
+struct paths *paths_new(struct cache *cache, size_t bytes);
 void paths_free(struct paths *paths);
 /* Returns zero if the path is too long, or there is no room. */
 path_ref paths_add(struct paths *paths, const struct block_run *runs, u32 run_count, u64 length,
@@ -71,6 +70,12 @@ path_ref paths_add(struct paths *paths, const struct block_run *runs, u32 run_co
 void paths_flush(struct paths *paths, struct cache *cache);
 /* Returns the number of instructions in the first @blocks blocks of @path. */
 u32 path_prefix_length(const struct path *path, u32 blocks);
+
+/* Returns the address that run number @index of @path leads to. */
+static inline u64 path_run_target(const struct path *path, u32 index)
+{
+	return index + 1 < path->run_count ? path->runs[index + 1].block->pc : path->next;
+}
 
 /* Moves to the run's next block. Returns false if there is none. */
 static inline bool block_run_advance(struct block_run *run)

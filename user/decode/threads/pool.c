@@ -133,18 +133,6 @@ unsigned int pool_threads(const struct pool *pool)
 	return pool->threads;
 }
 
-static void put_cache(struct cache *cache)
-{
-	if (cache && !__atomic_sub_fetch(&cache->users, 1, __ATOMIC_ACQ_REL))
-		cache_free(cache);
-}
-
-static struct cache *get_cache(struct cache *cache)
-{
-	__atomic_add_fetch(&cache->users, 1, __ATOMIC_RELAXED);
-	return cache;
-}
-
 static void retire_cache(struct worker *worker)
 {
 	struct workspace *work = &worker->work;
@@ -159,7 +147,7 @@ static void retire_cache(struct worker *worker)
 		cache_report(work->cache, pool->sink);
 		pthread_mutex_unlock(&pool->sink_lock);
 	}
-	put_cache(work->cache);
+	cache_put(work->cache);
 	work->cache = NULL;
 }
 
@@ -173,14 +161,14 @@ static void prepare(struct worker *worker)
 			    (work->cache->paths && paths_are_full(work->cache->paths))))
 		retire_cache(worker);
 	if (!work->cache) {
-		work->cache = get_cache(cache_new());
+		work->cache = cache_get(cache_new());
 		work->cache->no_edges = !pool->sink || !pool->sink->edge;
 		work->cache->counts_apart = pool->sink && pool->ordered;
 	}
 	if (!work->memos && pool->sink && !work->plain)
 		work->memos = memos_new(memo_bytes, pool->ordered);
 	if (work->memos && pool->ordered && !work->cache->paths)
-		work->cache->paths = paths_new(memo_bytes);
+		work->cache->paths = paths_new(work->cache, memo_bytes);
 }
 
 static bool is_runnable(const struct job *job)
@@ -220,7 +208,7 @@ static void run(struct worker *worker, struct job *job)
 	prepare(worker);
 	job_run(job, &worker->work);
 	if (pool->ordered)
-		job->cache = get_cache(worker->work.cache);
+		job->cache = cache_get(worker->work.cache);
 	pthread_mutex_lock(&pool->lock);
 	pool->ahead_bytes -= job->log_bytes;
 	pool->ahead_bytes += job->log_bytes = log_size(&job->log);
@@ -331,7 +319,7 @@ bool pool_advance(struct pool *pool, struct job *job)
 
 void pool_release(struct pool *pool, struct job *job)
 {
-	put_cache(job->cache);
+	cache_put(job->cache);
 	job->cache = NULL;
 	if (!pool->ordered)
 		return;

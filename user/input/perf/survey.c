@@ -106,7 +106,7 @@ static void clock_read(struct trace_clock *clock, const struct perf_record *reco
 	bool has_zero = record->size <= offsetof(struct perf_time_conv, has_zero) || conv.has_zero;
 
 	if (has_zero && conv.mult && conv.mult <= UINT32_MAX && conv.shift < 64)
-		*clock = (struct trace_clock){ true, 0, conv.zero, conv.mult, conv.shift };
+		*clock = (struct trace_clock){ true, 0, conv.zero, conv.mult, .shift = conv.shift };
 }
 
 /* Only the first type of AUX data that is known is read. */

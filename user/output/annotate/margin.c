@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "output/figures.h"
+#include "base/figures.h"
 
 #define PERCENT_WIDTH ((int)strlen("100.00%"))
 

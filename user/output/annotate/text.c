@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "output/annotate/margin.h"
-#include "output/figures.h"
+#include "base/figures.h"
 
 /* An abridged listing shows at most this many unexecuted lines in a row, and branch targets. */
 #define IDLE_SHOWN_MAX 8

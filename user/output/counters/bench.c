@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "output/figures.h"
+#include "base/figures.h"
 #if HAVE_JANSSON
 #include "output/json.h"
 #endif

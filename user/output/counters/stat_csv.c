@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "output/counters/stat.h"
-#include "output/figures.h"
+#include "base/figures.h"
 
 #define HEADER                                                                                \
 	"time,cpu,tid,thread,event,count,state,counted_percent,value,unit,runs,stddev,ratio," \

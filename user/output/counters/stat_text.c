@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "output/counters/stat.h"
-#include "output/figures.h"
+#include "base/figures.h"
 
 #define FIGURE_SIZE 48
 #define COUNT_WIDTH 18

@@ -5,7 +5,7 @@
 #include "image/lines.h"
 #include "output/export/export.h"
 #include "output/export/name_table.h"
-#include "output/figures.h"
+#include "base/figures.h"
 
 /* The items of one kind in one file, in the order of their lines. */
 struct items {

@@ -116,11 +116,11 @@ static void list_threads(struct trace_events *events)
 		struct timeline_thread each = { thread,
 						.pid = has_pid ? thread->thread->pid : SPARE_ID };
 		/* A later thread with the same ID must not share the first one's track. */
-		bool has_tid = thread->tid > 0 && !table_find(&taken, &thread->tid);
+		bool has_tid = thread->key.tid > 0 && !table_find(&taken, &thread->key.tid);
 
-		vec_push(&each.tids, has_tid ? (u32)thread->tid : SPARE_ID + thread->index);
+		vec_push(&each.tids, has_tid ? (u32)thread->key.tid : SPARE_ID + thread->index);
 		vec_push(&events->threads, each);
-		table_get(&taken, &thread->tid);
+		table_get(&taken, &thread->key.tid);
 	}
 	events->spare_id = SPARE_ID + events->threads.count;
 	table_clear(&taken);

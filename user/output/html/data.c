@@ -166,7 +166,7 @@ static json_t *lane_to_json(const struct page_data *data, const struct overview_
 	gaps = JSON_ARRAY(gap, &lane->gaps,
 			  JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
 				      { "reason", json_text(gap_text(gap->reason)->name) }));
-	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->tid) },
+	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->key.tid) },
 			   { "name", json_text(stack_thread_label(thread, name)) },
 			   { "instructions", json_count(thread->instructions) },
 			   { "slices", records_to_json(&slices) }, { "gaps", gaps });

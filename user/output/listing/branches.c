@@ -74,7 +74,7 @@ static void repeat(struct trace_output *out, const struct branch *branch, const 
 /* A branch is selected as a whole, by its source's track, and either end may be in the function. */
 static bool is_wanted(struct trace_output *out, const struct branch *branch)
 {
-	return selection_has_track(&out->pass->selection, branch->track, out->clock) &&
+	return !branch->track->outside &&
 	       (trace_output_wants(out, &branch->track->runner.code, branch->from) ||
 		trace_output_wants(out, branch->to_code, branch->to));
 }

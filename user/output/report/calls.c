@@ -2,7 +2,7 @@
 #include "output/report/report.h"
 
 #include "output/columns.h"
-#include "output/figures.h"
+#include "base/figures.h"
 
 /* Deeper nodes are not indented further, and show their depth as a number. */
 #define INDENT_MAX 64
@@ -67,10 +67,10 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", function->durations.greatest, maximum_mark(function));
 	cell(columns, "%s", time_text(calls, function->slowest.start, start));
-	if (function->slowest.thread->tid == NO_TID)
+	if (function->slowest.thread->key.tid == NO_TID)
 		cell(columns, "-");
 	else
-		cell_count(columns, function->slowest.thread->tid);
+		cell_count(columns, function->slowest.thread->key.tid);
 	cell_function(columns, 0, function);
 }
 
@@ -187,8 +187,8 @@ static void write_slowest(FILE *out, const struct calls *calls,
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
 		time_text(calls, call->start, start), time_text(calls, call->end, end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
-	if (call->thread->tid != NO_TID)
-		fprintf(out, " in thread %d", call->thread->tid);
+	if (call->thread->key.tid != NO_TID)
+		fprintf(out, " in thread %d", call->thread->key.tid);
 	if (call->thread->thread)
 		fprintf(out, " (%s)", call->thread->thread->name);
 	if (caller)

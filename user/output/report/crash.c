@@ -2,7 +2,7 @@
 /* The part of a report that says why a flight recording was saved. */
 
 #include "image/lines.h"
-#include "output/figures.h"
+#include "base/figures.h"
 #include "output/report/report.h"
 
 /* For a longer stack, the text shows only the innermost and outermost frames. */

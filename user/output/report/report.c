@@ -3,7 +3,7 @@
 
 #include "image/debug_file.h"
 #include "output/columns.h"
-#include "output/figures.h"
+#include "base/figures.h"
 #include "output/losses.h"
 
 /* Warn if an image's unnamed functions have more than this percentage of the cost. */

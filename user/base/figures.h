@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Helpers that format counts and percentages for people. */
-#ifndef OUTPUT_FIGURES_H
-#define OUTPUT_FIGURES_H
+#ifndef BASE_FIGURES_H
+#define BASE_FIGURES_H
 
 #include "base/types.h"
 
@@ -9,7 +9,7 @@
 #define COUNT_FORMAT "%" PRIu64 " %s%s"
 #define COUNT_OF(count, noun) (u64)(count), noun, (count) == 1 ? "" : "s"
 
-/* `printf(SECONDS_FORMAT, SECONDS_OF(ns))` gives a time as `decode --time` accepts it. */
+/* `printf(SECONDS_FORMAT, SECONDS_OF(ns))` gives a time as --time accepts it. */
 #define SECONDS_FORMAT "%" PRIu64 ".%09" PRIu64
 #define SECONDS_OF(ns) (ns) / NS_PER_SECOND, (ns) % NS_PER_SECOND
 
