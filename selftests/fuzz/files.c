@@ -55,7 +55,7 @@ static void take_option(struct input_options *options, struct view *view, const 
 	else if (!strcmp(name, "annotate"))
 		view->function = value;
 	else if (!strcmp(name, "function"))
-		vec_push(&view->listed, value);
+		vec_push(&view->listed.functions, value);
 	else if (!strcmp(name, "time"))
 		selection_set_time(&view->selection, value);
 	else if (!strcmp(name, "cpu"))
@@ -113,7 +113,7 @@ void fuzz(struct part input)
 		read_elf(&view, code);
 	}
 	selection_free(&view.selection);
-	vec_free(&view.listed);
+	vec_free(&view.listed.functions);
 	vec_free(&options.regs);
 	vec_free(&options.images);
 	free(text);

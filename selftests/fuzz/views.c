@@ -74,7 +74,7 @@ void view_input(struct view *view, struct input *input, const struct decode_opti
 	results_init(&results, input, options);
 	results.pass.selection = view->selection;
 	if (listings[kind])
-		listing_write(out, listings[kind], &results.pass, view->listed, &err);
+		listing_write(out, listings[kind], &results, &view->listed, &err);
 	else if (kind == VIEW_BLOCKS)
 		blocks_export(&(struct export_job){ .out = out, .results = &results }, &err);
 	else

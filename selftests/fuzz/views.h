@@ -20,7 +20,7 @@ struct view {
 	u8 kind;	      /* modulo VIEW_COUNT */
 	const char *function; /* to annotate, or NULL for all */
 	struct selection selection;
-	function_names listed;
+	struct listing_options listed;
 };
 
 /* One thread, so that a run can be repeated, and a cache that is quick to clear. */

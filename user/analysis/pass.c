@@ -151,10 +151,8 @@ static int run(struct dispatch *dispatch, const struct plan *plan, struct error 
 /* Without a selection the stacks are an analysis like any other. With one, the gate feeds them. */
 static void prepare_stacks(struct pass *pass)
 {
-	if (pass->selection.within.function && !pass->follows_stacks) {
-		pass->stacks->no_durations = true;
-		call_tree_make_flat(&pass->stacks->calls.tree);
-	}
+	if (pass->selection.within.function && !pass->follows_stacks)
+		stacks_keep_only_frames(pass->stacks);
 	if (pass->follows_stacks && !selection_narrows(&pass->selection))
 		pass_add(pass,
 			 (struct analysis){ STACKS_EVENTS, stacks_add, .context = pass->stacks });

@@ -11,11 +11,13 @@
 enum {
 	OPTION_FORMAT = OPTION_OWN,
 	OPTION_BINARY,
+	OPTION_MIN_DURATION,
 };
 
 static const struct option options[] = {
 	{ "format", required_argument, NULL, OPTION_FORMAT },
 	{ "binary", required_argument, NULL, OPTION_BINARY },
+	{ "min-duration", required_argument, NULL, OPTION_MIN_DURATION },
 	{ "output", required_argument, NULL, 'o' },
 	READER_OPTIONS,
 };
@@ -67,6 +69,8 @@ static void check_usage(const struct export_choice *format, const struct export_
 		cli_usage("--format %s takes only one INPUT", format->name);
 	if (!(format->flags & BY_BINARY) && request->binary)
 		cli_usage("--format %s takes no --binary", format->name);
+	if (request->job.min_duration.given && format->write != timeline_export)
+		cli_usage("--min-duration goes with --format timeline");
 	if (format->flags & RAW && selection_needs_decoding(&request->reader.selection))
 		cli_usage(
 			"--format %s holds the trace's own bytes, which only --cpu can choose from",
@@ -166,8 +170,12 @@ int export_main(int argc, char **argv)
 			format = &formats[option_choice("--format", CHOICES(formats))];
 		else if (option == OPTION_BINARY)
 			request.binary = optarg;
-		else
+		else if (option == 'o')
 			request.job.path = option_output();
+		else if (!*optarg || !typed_time_parse(&request.job.min_duration, optarg))
+			cli_usage(
+				"--min-duration takes a number in the trace's unit, or a time such as 50us, not %s",
+				optarg);
 	}
 	request.inputs = argv + optind;
 	check_usage(format, &request);

@@ -120,6 +120,16 @@ u64 option_size(const char *name, u64 least, u64 most)
 	return size;
 }
 
+double option_percent(const char *name, double most)
+{
+	char *end;
+	double value = strtod(optarg, &end);
+
+	if (end == optarg || end[*end == '%'] || !(value >= 0 && value <= most))
+		cli_usage("%s takes a percentage, such as 0.1, not %s", name, optarg);
+	return value;
+}
+
 u64 option_ring_size(void)
 {
 	return option_size("--buffer-size", TRACETOOL_RING_SIZE_MIN, TRACETOOL_RING_SIZE_MAX);

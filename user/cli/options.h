@@ -19,6 +19,8 @@ int option_choice(const char *name, struct choices choices);
 u64 option_number(const char *name, u64 least, u64 most);
 /* Rounds the size up to a power of two. */
 u64 option_size(const char *name, u64 least, u64 most);
+/* The number may be followed by %. */
+double option_percent(const char *name, double most);
 u64 option_ring_size(void);
 const char *option_output(void);
 /* Returns 0 for auto, 1 for module or 2 for perf, as both the trace and counter enums do. */

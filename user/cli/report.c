@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/reader.h"
 #include "cli/terminal.h"
+#include "output/columns.h"
 
 #define LEAST_SHARE 0.5
 
@@ -12,6 +13,8 @@ enum {
 	OPTION_JSON = OPTION_OWN,
 	OPTION_FLAT,
 	OPTION_TREE,
+	OPTION_UNFOLDED,
+	OPTION_BY,
 	OPTION_DURATIONS,
 	OPTION_FUNCTION,
 	OPTION_SORT,
@@ -24,6 +27,8 @@ static const struct option options[] = {
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "flat", no_argument, NULL, OPTION_FLAT },
 	{ "tree", no_argument, NULL, OPTION_TREE },
+	{ "unfolded", no_argument, NULL, OPTION_UNFOLDED },
+	{ "by", required_argument, NULL, OPTION_BY },
 	{ "durations", no_argument, NULL, OPTION_DURATIONS },
 	{ "function", required_argument, NULL, OPTION_FUNCTION },
 	{ "sort", required_argument, NULL, OPTION_SORT },
@@ -38,6 +43,8 @@ struct report_request {
 	struct report report;
 	struct crash crash;
 	struct breakdowns breakdowns;
+	struct groups groups;
+	enum grouping by;
 	VEC(const char *) chosen;
 	bool json, flat, sorted, no_pager;
 };
@@ -47,25 +54,24 @@ static enum report_order take_order(void)
 	static const char *const orders[] = { [ORDER_SELF] = "self",
 					      [ORDER_TOTAL] = "total",
 					      [ORDER_CALLS] = "calls",
-					      [ORDER_MAX] = "max" };
+					      [ORDER_MAX] = "max",
+					      [ORDER_CYCLES] = "cycles" };
 
 	return option_choice("--sort", CHOICES(orders));
 }
 
-static double parse_share(const char *text)
+static enum grouping take_grouping(void)
 {
-	char *end;
-	double share = strtod(text, &end);
+	static const char *const groupings[] = { "thread", "process", "cpu", "image" };
 
-	if (end == text || end[*end == '%'] || !(share >= 0 && share <= 100))
-		cli_usage("--min-share takes a percentage, such as 0.1, not %s", text);
-	return share;
+	return BY_THREAD + option_choice("--by", CHOICES(groupings));
 }
 
 static void choose_view(struct report *report, enum report_view view)
 {
 	if (report->view && report->view != view)
-		cli_usage("choose one of --tree, --durations and --function");
+		cli_usage(
+			"choose one of --tree, --durations, --function and --by; only --tree goes with --function");
 	report->view = view;
 }
 
@@ -74,6 +80,7 @@ static void take_option(struct report_request *request, int option)
 	request->json |= option == OPTION_JSON && option_json();
 	request->flat |= option == OPTION_FLAT;
 	request->reader.untimed |= option == OPTION_UNTIMED;
+	request->report.tree.unfolded |= option == OPTION_UNFOLDED;
 	request->no_pager |= option == OPTION_NO_PAGER;
 	switch (option) {
 	case OPTION_TREE:
@@ -83,15 +90,18 @@ static void take_option(struct report_request *request, int option)
 		choose_view(&request->report, VIEW_DURATIONS);
 		break;
 	case OPTION_FUNCTION:
-		choose_view(&request->report, VIEW_CHOSEN);
 		vec_push(&request->chosen, optarg);
+		break;
+	case OPTION_BY:
+		choose_view(&request->report, VIEW_GROUPS);
+		request->by = take_grouping();
 		break;
 	case OPTION_SORT:
 		request->report.order = take_order();
 		request->sorted = true;
 		break;
 	case OPTION_MIN_SHARE:
-		request->report.least_share = parse_share(optarg);
+		request->report.tree.least_share = option_percent("--min-share", 100);
 		break;
 	}
 }
@@ -109,8 +119,20 @@ static int choose_rows(struct report_request *request, struct error *err)
 		report_add_rows(report, NULL, err);
 	if (report->view == VIEW_DURATIONS && !request->sorted)
 		report->order = ORDER_MAX;
+	else if (report_has_cycles(report) && !request->sorted)
+		report->order = ORDER_CYCLES;
+	if (report->order == ORDER_CYCLES && !report_has_cycles(report))
+		return fail(
+			err,
+			"--sort cycles needs cycle counts: record them with `capture --cycles`");
 	report_sort_rows(report);
 	return 0;
+}
+
+static bool needs_stacks(const struct report *report)
+{
+	return (report->view && report->view != VIEW_GROUPS) ||
+	       (report->order && report->order != ORDER_CYCLES);
 }
 
 static int choose_calls(struct report_request *request, struct error *err)
@@ -121,7 +143,7 @@ static int choose_calls(struct report_request *request, struct error *err)
 	if (calls->sampled && request->report.view == VIEW_DURATIONS)
 		return fail(err,
 			    "samples have no durations: record a trace, with `tracetool capture`");
-	if (unchained && (request->report.view || request->report.order))
+	if (unchained && needs_stacks(&request->report))
 		return fail(
 			err,
 			"these samples have no call chains by frame pointers: record them with -g");
@@ -134,7 +156,7 @@ static void omit_unwanted(struct stacks *stacks, const struct report *report)
 	stacks->no_durations = report->order != ORDER_MAX && report->view != VIEW_DURATIONS &&
 			       report->view != VIEW_CHOSEN;
 	stacks->calls.tree.no_arcs = report->view == VIEW_TREE;
-	if (report->view == VIEW_FUNCTIONS || report->view == VIEW_DURATIONS)
+	if (report->view != VIEW_TREE && report->view != VIEW_CHOSEN)
 		call_tree_make_flat(&stacks->calls.tree);
 }
 
@@ -148,14 +170,19 @@ static int read_input(struct report_request *request, struct error *err)
 	if (!triggered && !request->json)
 		omit_unwanted(&results->stacks, &request->report);
 	breakdowns_init(&request->breakdowns);
+	results->profile.in_order = input_counts_cycles(request->reader.input);
+	groups_attach(&request->groups, request->by, &results->pass);
 	vec_for_each(name, &request->chosen)
-		breakdowns_watch(&request->breakdowns, &results->stacks, *name, 0);
+		if (request->report.view == VIEW_CHOSEN)
+			breakdowns_watch(&request->breakdowns, &results->stacks, *name, 0);
 	if (triggered)
 		crash_attach(&request->crash, &results->pass, &results->stacks);
 	if (triggered && trigger->kind == TRIGGER_DURATION && trigger->chain.count)
 		breakdowns_watch(&request->breakdowns, &results->stacks, NULL, trigger->function);
 	if (results_read(results, request->flat ? RESULTS_FUNCTIONS : RESULTS_CALLS, err))
 		return -1;
+	groups_finish(&request->groups, &results->functions, &results->profile.samples);
+	request->report.groups = request->by ? &request->groups : NULL;
 	if (!triggered)
 		return 0;
 	crash_finish(&request->crash);
@@ -180,6 +207,7 @@ static int write_report(struct report_request *request, struct error *err)
 	report->breakdowns = &request->breakdowns;
 	if (choose_calls(request, err) || choose_rows(request, err))
 		return -1;
+	columns_set_width(terminal_width());
 	if (HAVE_JANSSON && request->json)
 		report_write_json(stdout, report);
 	else if (request->no_pager || !terminal_page(write_text, report))
@@ -190,7 +218,7 @@ static int write_report(struct report_request *request, struct error *err)
 
 int report_main(int argc, char **argv)
 {
-	struct report_request request = { .report.least_share = LEAST_SHARE };
+	struct report_request request = { .report.tree.least_share = LEAST_SHARE };
 	struct error err;
 	int option, ret;
 
@@ -198,11 +226,15 @@ int report_main(int argc, char **argv)
 		take_option(&request, option);
 	if (argc - optind > 1)
 		cli_usage("report takes one INPUT");
-	if (request.flat && (request.report.view || request.report.order))
+	request.report.tree_from_rows = request.chosen.count;
+	if (request.chosen.count && request.report.view != VIEW_TREE)
+		choose_view(&request.report, VIEW_CHOSEN);
+	if (request.flat && needs_stacks(&request.report))
 		cli_usage(
 			"--flat has no call stacks, so it cannot be combined with a view or sort order that needs them");
 	ret = reader_open(&request.reader, argv[optind], &err) ?: write_report(&request, &err);
 	breakdowns_free(&request.breakdowns);
+	groups_free(&request.groups);
 	crash_free(&request.crash);
 	vec_free(&request.report.rows);
 	vec_free(&request.chosen);

@@ -2,8 +2,10 @@
 #include "cli/terminal.h"
 
 #include <langinfo.h>
+#include <limits.h>
 #include <locale.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +15,7 @@
 /* The shell's exit statuses for a command that cannot be executed or is not found. */
 #define NOT_RUN 126
 #define NOT_FOUND 127
+#define SERIAL_WIDTH 80
 
 static bool is_capable(void)
 {
@@ -32,6 +35,16 @@ bool terminal_has_unicode(void)
 	if (locale)
 		freelocale(locale);
 	return unicode;
+}
+
+int terminal_width(void)
+{
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size))
+		return INT_MAX;
+	/* A board's serial console does not know its size. */
+	return size.ws_col ?: SERIAL_WIDTH;
 }
 
 /* -R passes colours through. Unless $LESS is set, short output stays on the screen. */

@@ -15,6 +15,18 @@ struct columns;
 void columns_write(FILE *out, void (*rows)(struct columns *columns, const void *context),
 		   const void *context);
 
+/* Sets the terminal's width, for all tables. Without it, no column is left out. */
+void columns_set_width(int width);
+/*
+ * Lets the next cell's column be left out, to keep room for the last one. Those with the lowest
+ * @rank, from 1, go first.
+ */
+void columns_spare(struct columns *columns, int rank);
+/* Whether the table has left out a column. */
+bool columns_are_cut(const struct columns *columns);
+/* Returns how many characters the last cell can have and stay on the screen. */
+int columns_room(const struct columns *columns);
+
 /* Aligned to the right. */
 __printf(2, 3) void cell(struct columns *columns, const char *format, ...);
 void cell_count(struct columns *columns, u64 count);

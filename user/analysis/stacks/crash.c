@@ -6,6 +6,7 @@
  */
 #include "analysis/stacks/crash.h"
 
+#include "analysis/stacks/frames.h"
 #include "image/elf.h"
 
 #define INSN_SIZE 4
@@ -16,6 +17,15 @@
 #define TRACED_ADDRESS_BITS (BIT(48) - INSN_SIZE)
 /* A signal's frame adds return addresses that the trace has no frame for. */
 #define CHAIN_SLACK 3
+/* Otherwise a loop in the innermost function would hide what its callers did. */
+#define CALLS_PER_FRAME 8
+
+struct recent_call {
+	size_t depth; /* the index of the callee's frame */
+	struct crash_branch branch;
+};
+
+typedef VEC(struct recent_call) recent_calls;
 
 /* The recent history of one thread. */
 struct thread_history {
@@ -24,6 +34,7 @@ struct thread_history {
 	u64 losses; /* the number of gaps when @branches was last updated */
 	struct crash_branch branches[CRASH_BRANCHES];
 	u64 branch_count;
+	recent_calls calls; /* oldest first */
 
 	/* The rest is a snapshot at its last exception that may be the trigger. */
 	u64 exception; /* a sequence number across all threads, from 1 */
@@ -34,6 +45,7 @@ struct thread_history {
 	crash_frames frames;
 	struct crash_branch last[CRASH_BRANCHES];
 	u64 last_count;
+	recent_calls last_calls;
 };
 
 bool trigger_has_place(const struct trigger *trigger)
@@ -51,11 +63,10 @@ static struct location frame_place(const struct code *code, u64 address, bool re
 	return place;
 }
 
-/* NULL unless what runs on @track may be the trigger's thread, in user space. */
-static struct thread_history *history_of(struct crash *crash, const struct track *track)
+/* NULL unless @runner may be the trigger's thread, in user space. */
+static struct thread_history *history_of(struct crash *crash, const struct runner *runner)
 {
 	const struct trigger *trigger = crash->trigger;
-	const struct runner *runner = &track->runner;
 	struct thread_history *history;
 
 	if (runner->el || !runner->thread || runner->thread->pid != trigger->pid ||
@@ -73,18 +84,18 @@ static bool is_own_branch(enum branch_kind kind)
 	       kind == BRANCH_JUMP || kind == BRANCH_SYSCALL;
 }
 
-/* The list of branches must be contiguous, so it restarts after a gap. */
+/* The lists of branches and calls must be contiguous, so they restart after a gap. */
 static void note_losses(const struct crash *crash, struct thread_history *history)
 {
 	if (history->losses != crash->losses)
-		history->branch_count = 0;
+		history->branch_count = history->calls.count = 0;
 	history->losses = crash->losses;
 }
 
 static void add_branch(void *context, const struct branch *branch)
 {
 	struct thread_history *history =
-		is_own_branch(branch->kind) ? history_of(context, branch->track) : NULL;
+		is_own_branch(branch->kind) ? history_of(context, &branch->track->runner) : NULL;
 	struct crash_branch *last;
 
 	if (!history)
@@ -98,6 +109,59 @@ static void add_branch(void *context, const struct branch *branch)
 		history->branches[history->branch_count++ % CRASH_BRANCHES] =
 			(struct crash_branch){ branch->kind, .from.address = branch->from,
 					       .to.address = branch->to, .repeats = 1 };
+}
+
+/* A call that has returned stands for its callees, which are dropped. */
+static void add_recent_call(recent_calls *calls, struct recent_call call)
+{
+	size_t siblings = 0;
+
+	while (calls->count && vec_last(calls)->depth > call.depth)
+		calls->count--;
+	while (siblings < calls->count &&
+	       calls->at[calls->count - 1 - siblings].depth == call.depth)
+		siblings++;
+	if (siblings && vec_last(calls)->branch.from.address == call.branch.from.address &&
+	    vec_last(calls)->branch.to.address == call.branch.to.address) {
+		vec_last(calls)->branch.repeats++;
+		return;
+	}
+	if (siblings == CALLS_PER_FRAME) {
+		struct recent_call *oldest = calls->at + calls->count-- - siblings;
+
+		memmove(oldest, oldest + 1, (siblings - 1) * sizeof(*oldest));
+	}
+	vec_push(calls, call);
+}
+
+static void add_call(void *context, const struct stack_thread *thread)
+{
+	const struct frame *frame = vec_last(&thread->frames);
+	struct runner runner = { .thread = thread->thread,
+				 .tid = thread->key.tid,
+				 .el = address_is_kernel(frame->resume) };
+	struct thread_history *history = history_of(context, &runner);
+
+	if (!history || frame->transient ||
+	    (frame->entry != ENTRY_CALL && frame->entry != ENTRY_JUMP))
+		return;
+	note_losses(context, history);
+	add_recent_call(
+		&history->calls,
+		(struct recent_call){ thread->frames.count - 1,
+				      { frame->entry == ENTRY_CALL ? BRANCH_CALL : BRANCH_JUMP,
+					.from.address = frame[-1].resume,
+					.to.address = frame->resume, .repeats = 1 } });
+}
+
+static void copy_calls(struct thread_history *history)
+{
+	const recent_calls *calls = &history->calls;
+	size_t end = vec_partition(calls, call, call->depth <= history->stack->frames.count);
+
+	history->last_calls.count = 0;
+	for (size_t i = end - min(end, CRASH_CALLS); i < end; i++)
+		vec_push(&history->last_calls, calls->at[i]);
 }
 
 /* Adds only the address. Its symbol is looked up if this turns out to be the stack to show. */
@@ -162,6 +226,7 @@ static void note_exception(struct crash *crash, struct thread_history *history,
 	history->frames.count = 0;
 	memcpy(history->last, history->branches, sizeof(history->last));
 	history->last_count = history->branch_count;
+	copy_calls(history);
 	last = &history->last[(history->last_count - 1) % CRASH_BRANCHES];
 	if (last->to.address == event->value)
 		last->to.address = exception_pc(crash->trigger, event);
@@ -199,7 +264,8 @@ static void copy_corrupted_stack(struct crash *crash, struct thread_history *his
 static void before_stacks(void *context, const struct event *event)
 {
 	struct crash *crash = context;
-	struct thread_history *history = event->track ? history_of(crash, event->track) : NULL;
+	struct thread_history *history =
+		event->track ? history_of(crash, &event->track->runner) : NULL;
 
 	branches_add(&crash->finder, event);
 	crash->has_kernel |= event->kind == EVENT_RANGE && event->track->runner.el;
@@ -238,6 +304,7 @@ void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks)
 	};
 	if (!trigger_has_place(crash->trigger))
 		return;
+	stacks_listen(stacks, (struct stack_listener){ add_call, .context = crash });
 	pass_add(pass, (struct analysis){ TRACE_EVENTS, before_stacks, crash, .order = -1 });
 	pass_add(pass, (struct analysis){ BIT(EVENT_EXCEPTION), after_stacks, crash, .order = 1 });
 }
@@ -314,6 +381,17 @@ static void add_last_branches(struct crash *crash, const struct thread_history *
 	}
 }
 
+static void add_last_calls(struct crash *crash, const struct thread_history *history)
+{
+	vec_for_each(call, &history->last_calls) {
+		struct crash_branch branch = call->branch;
+
+		branch.from = frame_place(&history->code, branch.from.address, true);
+		branch.to = code_locate(&history->code, branch.to.address, NULL);
+		vec_push(&crash->calls, branch);
+	}
+}
+
 static bool ends_at_program_start(const struct crash *crash)
 {
 	const struct location *place = &vec_last(&crash->frames)->place;
@@ -339,6 +417,7 @@ static void fill_from_history(struct crash *crash, const struct thread_history *
 		frame->place = frame_place(&history->code, frame->place.address, frame->returns);
 	if (!crash->ran_on && !ends_at_program_start(crash))
 		add_chain(crash, &history->code, align_chain(crash->trigger, history));
+	add_last_calls(crash, history);
 	add_last_branches(crash, history);
 }
 
@@ -385,10 +464,14 @@ void crash_free(struct crash *crash)
 {
 	struct thread_history *history;
 
-	table_for_each(history, &crash->histories)
+	table_for_each(history, &crash->histories) {
 		vec_free(&history->frames);
+		vec_free(&history->calls);
+		vec_free(&history->last_calls);
+	}
 	table_clear(&crash->histories);
 	branches_free(&crash->finder);
 	vec_free(&crash->frames);
 	vec_free(&crash->branches);
+	vec_free(&crash->calls);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the call stack and the last branches of the thread that triggered a flight recording. */
+/* Finds the call stack and the last calls and branches of the thread that triggered a flight
+ * recording. */
 #ifndef ANALYSIS_STACKS_CRASH_H
 #define ANALYSIS_STACKS_CRASH_H
 
@@ -7,6 +8,7 @@
 #include "analysis/stacks/breakdown.h"
 
 #define CRASH_BRANCHES 32
+#define CRASH_CALLS 32
 
 struct crash_frame {
 	struct location place;
@@ -40,6 +42,9 @@ struct crash {
 	struct location timed;		   /* the function of a duration trigger */
 	crash_frames frames;		   /* innermost first */
 	VEC(struct crash_branch) branches; /* oldest first */
+	/* Likewise, those that the functions on the stack have made. Each is from a return address.
+	 */
+	VEC(struct crash_branch) calls;
 
 	/* The rest is for crash.c. */
 	struct machine *machine;

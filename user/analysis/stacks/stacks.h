@@ -53,6 +53,12 @@ struct frame {
 
 typedef VEC(struct frame) frames_t; /* outermost first */
 
+/* Returns an address in the instruction from which @callee was entered. It must have a caller. */
+static inline u64 frame_call_site(const struct frame *callee)
+{
+	return callee[-1].resume - (callee->entry == ENTRY_CALL || callee->entry == ENTRY_JUMP);
+}
+
 /* How the last instruction transferred control. The next instruction shows the target. */
 enum step {
 	STEP_ON,
@@ -168,6 +174,14 @@ static inline u64 stacks_time(const struct stacks *stacks, u64 ticks)
 /* @clock and *@executor belong to the input, which may set them later. @executor may be NULL. */
 void stacks_init(struct stacks *stacks, const struct trace_clock *clock,
 		 struct executor *const *executor);
+
+/* For a user of the threads' frames alone: leaves out the work of the call tree and durations. */
+static inline void stacks_keep_only_frames(struct stacks *stacks)
+{
+	stacks->no_durations = true;
+	call_tree_make_flat(&stacks->calls.tree);
+}
+
 /* Call it before the first event. */
 void stacks_listen(struct stacks *stacks, struct stack_listener listener);
 /*

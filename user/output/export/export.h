@@ -13,6 +13,7 @@ struct export_job {
 	const char *path;
 	FILE *out; /* open for @path, unless the format writes several files */
 	struct binary_choice choice;
+	struct typed_time min_duration;		/* of a timeline's calls */
 	const struct feedback_format *feedback; /* from the format's row, for feedback_export() */
 	notice_fn *notice;
 	struct results *results; /* of the input that is open, which the format reads */

@@ -10,6 +10,7 @@
 
 #if HAVE_JANSSON
 
+#include "base/figures.h"
 #include "input/perf/spool.h"
 #include "output/json.h"
 #include "output/printer.h"
@@ -20,6 +21,12 @@
 /* Perfetto drops a slice that is nested 512 deep in its track, and older versions one at 255. */
 #define TRACK_DEPTH 250
 #define RECORDS_PER_READ 1024
+/* Viewers run in a browser, which holds a file as one string of at most 512 MB, and then parses it.
+ */
+#define VIEWABLE_EVENTS_MAX 2000000
+#define EVENT_SIZE 100
+/* Durations are counted by their number of decimal digits. */
+#define DIGITS_MAX 20
 
 _Static_assert(FINE_TICKS == NS_PER_US, "a tick is shown as a microsecond");
 
@@ -46,6 +53,8 @@ struct timeline_thread {
 
 struct trace_events {
 	const struct stacks *stacks;
+	const struct export_job *job;
+	u64 by_digits[DIGITS_MAX + 1], omitted, longest_omitted;
 	FILE *records;
 	struct table headings;
 	VEC(struct timeline_thread) threads;
@@ -54,13 +63,29 @@ struct trace_events {
 	struct printer printer;
 };
 
+static u64 least_duration(const struct trace_events *events)
+{
+	const struct typed_time *least = &events->job->min_duration;
+
+	return least->is_count ? least->count : least->nanoseconds;
+}
+
 static void take_slice(void *context, const struct slice *slice, size_t count __maybe_unused)
 {
 	struct trace_events *events = context;
 	struct timeline_record record = { slice->function, slice->start, slice->end,
 					  slice->thread->index,
 					  .cut = slice->cut || !slice->counted };
+	u64 duration = slice->end - slice->start;
 
+	if (events->stacks->calls.unit == UNIT_TICKS)
+		duration /= FINE_TICKS;
+	if (duration < least_duration(events)) {
+		events->omitted++;
+		events->longest_omitted = max(events->longest_omitted, duration);
+		return;
+	}
+	events->by_digits[digit_count(duration, 10)]++;
 	fwrite_unlocked(&record, sizeof(record), 1, events->records);
 }
 
@@ -226,9 +251,55 @@ static void write_name(struct trace_events *events, const struct timeline_thread
 	free(name);
 }
 
+static u64 count_from_digits(const struct trace_events *events, int digits)
+{
+	return digits > DIGITS_MAX ?
+		       0 :
+		       events->by_digits[digits] + count_from_digits(events, digits + 1);
+}
+
+static void warn_of_size(const struct trace_events *events)
+{
+	u64 count = count_from_digits(events, 1), least = 1;
+	int digits = 1;
+
+	if (count <= VIEWABLE_EVENTS_MAX)
+		return;
+	for (; count_from_digits(events, digits) > VIEWABLE_EVENTS_MAX / 10; digits++)
+		least *= 10;
+	notify(events->job->notice,
+	       "warning: writing %" PRIu64 " calls in about %" PRIu64
+	       " MB, which is more than a viewer may open: --min-duration %" PRIu64
+	       " keeps " COUNT_FORMAT ", or choose a part with --within or --time",
+	       count, count * EVENT_SIZE / 1000000, least,
+	       COUNT_OF(count_from_digits(events, digits), "call"));
+}
+
+static int check_min_duration(const struct trace_events *events, struct error *err)
+{
+	const struct typed_time *least = &events->job->min_duration;
+	enum time_unit unit = events->stacks->calls.unit;
+
+	if (!events->omitted && !count_from_digits(events, 1))
+		return 0;
+	if (least->given && !least->is_count && unit != UNIT_NANOSECONDS)
+		return fail(
+			err,
+			"this trace's durations are in %s, so --min-duration must be a whole number",
+			time_unit_name(unit));
+	if (!count_from_digits(events, 1))
+		return fail(err,
+			    "--min-duration matches nothing: the longest call took %" PRIu64 " %s",
+			    events->longest_omitted, time_unit_name(unit));
+	return 0;
+}
+
 /* Writes nothing if there was no call. */
 static int write_events(struct trace_events *events, struct error *err)
 {
+	if (check_min_duration(events, err))
+		return -1;
+	warn_of_size(events);
 	list_threads(events);
 	if (write_records(events, err))
 		return -1;
@@ -274,11 +345,13 @@ int timeline_export(struct export_job *job, struct error *err)
 		return -1;
 	events = xnew(struct trace_events);
 	events->stacks = stacks;
+	events->job = job;
 	events->records = records;
 	events->headings = TABLE(struct heading, function);
 	printer_init(&events->printer, job->out);
 	/* Readers nest calls by their times alone, which they add up as doubles. */
 	stacks->distinct = true;
+	call_tree_make_flat(&stacks->calls.tree);
 	stacks_listen(stacks,
 		      (struct stack_listener){ NULL, take_slice, take_gap, .context = events });
 	ret = results_read(job->results, RESULTS_CALLS, err) ?: write_events(events, err);

@@ -36,7 +36,7 @@ static void compose(struct trace_output *out, const struct branch *branch, struc
 	names = put_track(out, track, branch->track);
 	at = stpcpy(put_label(out, names, code, branch->from), " =>");
 	at = put_label(out, at, branch->to_code, branch->to);
-	printer_end_line(&out->printer, at);
+	trace_output_end_line(out, at, branch->track);
 
 	if (!line || out->printer.flushes != flushes || at - names > NAMES_SIZE)
 		return;
@@ -88,7 +88,7 @@ static void write_branch(void *context, const struct branch *branch)
 
 	if (out->narrows && !is_wanted(out, branch))
 		return;
-	if (from_code->spaces[0] != branch->to_code->spaces[0] ||
+	if (out->options->stacks || from_code->spaces[0] != branch->to_code->spaces[0] ||
 	    from_code->spaces[1] != branch->to_code->spaces[1])
 		compose(out, branch, NULL);
 	else if (!is_line_of(line, branch))

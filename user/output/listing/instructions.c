@@ -54,7 +54,7 @@ static void write_range(struct instructions *listing, const struct event *event)
 			continue;
 		at = put_track(out, put_hex(printer_room(&out->printer), address), track);
 		at = stpcpy(put_label(out, at, block->code, address), ": ");
-		printer_end_line(&out->printer, stpcpy(at, insn->text));
+		trace_output_end_line(out, stpcpy(at, insn->text), track);
 	}
 }
 
@@ -91,8 +91,8 @@ static void write_remark(struct trace_output *out, const struct event *event)
 
 	if (!put_remark(text, event))
 		return;
-	/* Gaps pass a function filter, since they may hide any function. */
-	if (event->kind != EVENT_GAP && out->functions.count)
+	/* Gaps pass these filters, since they may hide any function or line. */
+	if (event->kind != EVENT_GAP && (out->options->functions.count || out->options->line.file))
 		return;
 	at = stpcpy(printer_room(&out->printer), "#");
 	at = event->track ? put_track(out, at, event->track) : stpcpy(at, " - - - -");

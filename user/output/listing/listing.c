@@ -2,6 +2,7 @@
 #include "output/listing/listing.h"
 
 #include "base/suggest.h"
+#include "output/listing/tail.h"
 
 struct symbol_match {
 	const struct symbol *symbol;
@@ -20,6 +21,8 @@ static void label_fill(struct label *label, const struct code *code, u64 address
 	if (!location.image)
 		return;
 	name = location_name(&location);
+	label->image = location.image;
+	label->bias = address - location.offset;
 	label->symbol = location.symbol;
 	label->name = name.text;
 	label->length = strlen(name.text);
@@ -43,16 +46,23 @@ static bool symbol_passes(struct trace_output *out, const struct symbol *symbol)
 	struct symbol_match *match = table_get(&out->matches, &symbol);
 
 	if (!match->checked)
-		vec_for_each(name, &out->functions)
+		vec_for_each(name, &out->options->functions)
 			match->passes |= symbol_is_named(symbol, *name);
 	match->checked = true;
 	return match->passes;
 }
 
+bool trace_output_wants_symbol(struct trace_output *out, const struct symbol *symbol)
+{
+	return !out->options->functions.count || (symbol && symbol_passes(out, symbol));
+}
+
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address)
 {
-	const struct symbol *symbol = label_of(out, code, address)->symbol;
-	bool passes = !out->functions.count || (symbol && symbol_passes(out, symbol));
+	const struct label *label = label_of(out, code, address);
+	bool passes = trace_output_wants_symbol(out, label->symbol) &&
+		      (!out->options->line.file ||
+		       line_filter_find(&out->lines, label->image, address - label->bias)->passes);
 
 	out->passed |= passes;
 	return passes;
@@ -76,24 +86,41 @@ static void suggest_function(const struct trace_output *out, const char *name)
 	free(nearest);
 }
 
-int listing_write(FILE *file, listing_fn *format, struct pass *pass, function_names functions,
-		  struct error *err)
+static int check_filters(const struct trace_output *out, struct error *err)
+{
+	if (!out->narrows || out->passed)
+		return 0;
+	if (line_filter_check(&out->lines, err))
+		return -1;
+	notify(out->pass->input->options->notice, "nothing in the trace passes the filter");
+	return 0;
+}
+
+int listing_write(FILE *file, listing_fn *format, struct results *results,
+		  const struct listing_options *options, struct error *err)
 {
 	struct trace_output *out = xnew(struct trace_output);
+	FILE *tail = options->last ? tail_open(file, options->last) : NULL;
 	int ret;
 
-	out->pass = pass;
-	out->clock = &pass->input->clock;
-	out->functions = functions;
+	out->options = options;
+	out->results = results;
+	out->pass = &results->pass;
+	out->clock = &out->pass->input->clock;
 	out->matches = TABLE(struct symbol_match, symbol);
-	out->narrows = functions.count || selection_narrows(&pass->selection);
-	printer_init(&out->printer, file);
+	out->narrows = options->functions.count || options->line.file ||
+		       selection_narrows(&out->pass->selection);
+	line_filter_init(&out->lines, options->line);
+	printer_init(&out->printer, tail ?: file);
 	ret = format(out, err) ?: out->decoded;
 	printer_flush(&out->printer);
-	if (ret > 0 && out->narrows && !out->passed)
-		notify(pass->input->options->notice, "nothing in the trace passes the filter");
-	vec_for_each(name, &functions)
+	if (tail)
+		fclose(tail);
+	if (ret > 0 && !out->printer.failed)
+		ret = check_filters(out, err) ?: 1;
+	vec_for_each(name, &options->functions)
 		suggest_function(out, *name);
+	line_filter_free(&out->lines);
 	table_clear(&out->matches);
 	free(out);
 	return ret;
@@ -101,27 +128,40 @@ int listing_write(FILE *file, listing_fn *format, struct pass *pass, function_na
 
 int trace_output_run(struct trace_output *out, struct analysis analysis, struct error *err)
 {
+	struct pass *pass = out->pass;
 	int ret;
 
-	out->pass->cancelled = &out->printer.failed;
-	pass_add(out->pass, analysis);
-	ret = pass_run(out->pass, err);
-	out->decoded = pass_saw_ranges(out->pass);
+	/* Each line needs the stack as it is at that range. */
+	if (out->options->stacks) {
+		analysis.events &= ~BIT(EVENT_RUN);
+		analysis.order = 1;
+		stacks_keep_only_frames(pass->stacks);
+		pass->follows_stacks = true;
+	}
+	pass->cancelled = &out->printer.failed;
+	pass_add(pass, analysis);
+	ret = pass_run(pass, err);
+	out->decoded = pass_saw_ranges(pass);
 	return ret;
 }
 
-static char *put_time(char *at, const struct trace_clock *clock, const struct track *track)
+char *put_time(char *at, u64 time, bool in_seconds)
 {
-	u64 time = trace_time(clock, track->time);
-
-	if (track->time_quality == TIME_INTERPOLATED)
-		*at++ = '~';
-	if (!clock->known)
+	if (!in_seconds)
 		return put_decimal(at, time);
 	at = put_decimal(at, time / NS_PER_SECOND);
 	*at++ = '.';
 	at = put_decimal(at, time % NS_PER_SECOND / DECIMAL_GROUP);
 	return put_eight_digits(at, time % DECIMAL_GROUP);
+}
+
+char *put_source_line(struct trace_output *out, char *at, const struct source_line *line)
+{
+	if (!line)
+		return at;
+	at = put_text(&out->printer, stpcpy(at, " ("), basename(line->file),
+		      strlen(basename(line->file)));
+	return stpcpy(put_decimal(stpcpy(at, ":"), line->number), ")");
 }
 
 static inline char *put_column(char *at, bool known, u64 value)
@@ -141,7 +181,9 @@ char *put_new_track(struct trace_output *out, char *at, const struct track *trac
 		at = put_column(at, false, 0);
 	} else {
 		*at++ = ' ';
-		at = put_time(at, out->clock, track);
+		if (track->time_quality == TIME_INTERPOLATED)
+			*at++ = '~';
+		at = put_time(at, trace_time(out->clock, track->time), out->clock->known);
 	}
 	at = put_column(at, track->cycles, track->cycles);
 	at = put_column(at, track->source->cpu != NO_CPU, track->source->cpu);
@@ -154,13 +196,35 @@ char *put_new_track(struct trace_output *out, char *at, const struct track *trac
 	return at;
 }
 
-char *put_label(struct trace_output *out, char *at, const struct code *code, u64 address)
+static inline char *put_distance(struct trace_output *out, char *at, const struct label *label,
+				 u64 address)
 {
-	const struct label *label = label_of(out, code, address);
-
 	if (!label->name)
 		return stpcpy(at, " " UNKNOWN_NAME);
 	*at++ = ' ';
 	at = put_text(&out->printer, at, label->name, label->length);
 	return put_hex(stpcpy(at, "+0x"), address - label->base);
+}
+
+char *put_label(struct trace_output *out, char *at, const struct code *code, u64 address)
+{
+	return put_distance(out, at, label_of(out, code, address), address);
+}
+
+char *put_stack(struct trace_output *out, char *at, const struct track *track)
+{
+	const struct stack_thread *thread = stacks_running(out->pass->stacks, track);
+
+	for (size_t i = thread ? thread->frames.count : 0; i > 1; i--) {
+		const struct frame *callee = &thread->frames.at[i - 1];
+		u64 site = frame_call_site(callee);
+		const struct label *label = label_of(out, &track->runner.code, site);
+
+		at = put_distance(out, put_text(&out->printer, at, " <-", strlen(" <-")), label,
+				  callee[-1].resume);
+		at = put_source_line(
+			out, at,
+			line_filter_find(&out->lines, label->image, site - label->bias)->line);
+	}
+	return at;
 }

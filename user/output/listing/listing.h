@@ -3,8 +3,8 @@
 #ifndef OUTPUT_LISTING_LISTING_H
 #define OUTPUT_LISTING_LISTING_H
 
-#include "analysis/location.h"
-#include "analysis/pass.h"
+#include "analysis/results.h"
+#include "output/listing/line_filter.h"
 #include "output/printer.h"
 
 #define LABEL_BITS 14
@@ -13,6 +13,8 @@
 struct label {
 	const struct space *spaces[2];
 	u64 start, end, base;
+	const struct image *image;   /* or NULL */
+	u64 bias;		     /* an address minus its offset in @image */
 	const struct symbol *symbol; /* or NULL */
 	const char *name;	     /* NULL where nothing is mapped */
 	size_t length;
@@ -27,36 +29,61 @@ struct track_text {
 	char text[48];
 };
 
-typedef VEC(const char *) function_names;
+struct listing_options {
+	VEC(const char *) functions; /* to list; or none, for all */
+	struct line_choice line;
+	u64 depth_max; /* of calls */
+	u64 last;      /* how many lines to keep from the end; or zero, for all */
+	bool stacks;   /* each line ends with its callers */
+};
 
 struct trace_output {
+	const struct listing_options *options;
+	struct results *results;
 	struct pass *pass;
 	const struct trace_clock *clock;
-	function_names functions; /* to list; or none, for all */
-	struct table matches;	  /* the symbols that have been compared with those */
-	bool narrows;		  /* by function, or by the pass's selection */
-	bool decoded;		  /* there was something to list, before any filter */
-	bool passed;		  /* the filter has let something through */
+	struct table matches; /* the symbols that have been compared with the functions */
+	bool narrows;	      /* by function or line, or by the pass's selection */
+	bool decoded;	      /* there was something to list, before any filter */
+	bool passed;	      /* the filter has let something through */
 
 	struct track_text columns;
+	struct line_filter lines;
 	struct printer printer;
 	struct label labels[1 << LABEL_BITS]; /* a cache, fast enough to use for every branch */
 };
 
 typedef int listing_fn(struct trace_output *out, struct error *err);
 
-listing_fn packets_write, ranges_write, branches_write, instructions_write;
+listing_fn packets_write, ranges_write, branches_write, instructions_write, calls_write;
 
-/* Lists the input of @pass in @format. Returns 1 if it had anything to list, 0 if not, or -1. */
-int listing_write(FILE *file, listing_fn *format, struct pass *pass, function_names functions,
-		  struct error *err);
+/* Lists the input of @results in @format. Returns 1 if it had anything to list, 0 if not, or -1. */
+int listing_write(FILE *file, listing_fn *format, struct results *results,
+		  const struct listing_options *options, struct error *err);
 
 /* The rest are helpers for the formats. */
 
 /* Runs the pass with @analysis, and stops if writing fails. */
 int trace_output_run(struct trace_output *out, struct analysis analysis, struct error *err);
-/* Whether @address is in a function that is to be listed. */
+/* Whether the functions to be listed include that of @symbol, which may be NULL. */
+bool trace_output_wants_symbol(struct trace_output *out, const struct symbol *symbol);
+/* Whether @address is in a function, and on a line, that is to be listed. */
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address);
+/* A time as --time accepts it: @time is in nanoseconds if it is to be @in_seconds. */
+char *put_time(char *at, u64 time, bool in_seconds);
+/* " (FILE:LINE)", or nothing if @line is NULL. */
+char *put_source_line(struct trace_output *out, char *at, const struct source_line *line);
+/* " <- CALLER+0xDISTANCE (FILE:LINE)" for each caller of what runs on @track. */
+char *put_stack(struct trace_output *out, char *at, const struct track *track);
+
+/* Ends a line about @track. */
+static inline void trace_output_end_line(struct trace_output *out, char *at,
+					 const struct track *track)
+{
+	printer_end_line(&out->printer,
+			 unlikely(out->options->stacks) ? put_stack(out, at, track) : at);
+}
+
 /* " TIME CYCLES CPU TID" */
 char *put_new_track(struct trace_output *out, char *at, const struct track *track);
 

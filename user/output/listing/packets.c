@@ -24,7 +24,7 @@ static void write_packet(void *context, u64 offset, const char *text)
 	at = put_decimal(at, offset);
 	*at++ = ' ';
 	printer_end_line(&out->printer, put_text(&out->printer, at, text, strlen(text)));
-	out->decoded = true;
+	out->decoded = out->passed = true;
 }
 
 static void list_piece(struct trace_output *out, struct stream_lister *lister,
@@ -54,7 +54,8 @@ int packets_write(struct trace_output *out, struct error *err)
 	while (!out->printer.failed && (ret = demux_next(demux, &piece, err)) > 0) {
 		if (piece.kind == PIECE_GAP)
 			losses_add(out->pass->losses, &piece.gap);
-		else if (piece.stream)
+		else if (piece.stream &&
+			 span_list_has(&out->pass->selection.cpus, piece.stream->source.cpu))
 			list_piece(out, table_get(&listers, &piece.stream), &piece);
 	}
 	table_for_each(lister, &listers)

@@ -21,8 +21,6 @@ static void add_rows(struct columns *columns, const void *context)
 	cell(columns, "Calls");
 	cell_last(columns, "Function");
 	vec_for_each(row, &shown->breakdown->rows) {
-		char *title = stack_function_title(row->function);
-
 		/* A board's timestamp counter may not be running. */
 		if (whole->duration)
 			cell_share(columns, row->duration, whole->duration);
@@ -32,8 +30,7 @@ static void add_rows(struct columns *columns, const void *context)
 			cell_count(columns, row->duration);
 		cell_count(columns, row->instructions);
 		cell_count(columns, row->calls);
-		cell_last(columns, "%*s%s", 2 * (int)row->depth, "", title);
-		free(title);
+		cell_function(columns, row->depth, row->function);
 	}
 }
 

@@ -7,6 +7,13 @@
 /* Deeper nodes are not indented further, and show their depth as a number. */
 #define INDENT_MAX 64
 #define TIME_TEXT_MAX 32
+/* On a narrow screen, indentation leaves this much for a name. */
+#define NAME_ROOM 24
+
+struct tree_table {
+	const struct calls *calls;
+	struct outline outline;
+};
 
 struct arc_table {
 	const struct calls *calls;
@@ -23,7 +30,7 @@ static const char *unit_words(enum time_unit unit)
 	return words[unit];
 }
 
-/* Formats a time as `decode --time` accepts it. */
+/* Formats a time as --time accepts it. */
 static const char *time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX])
 {
 	time = calls_trace_time(calls, time);
@@ -44,16 +51,15 @@ static const char *maximum_mark(const struct stack_function *function)
 	return stack_function_has_untimed_calls(function) ? "+" : "";
 }
 
-static void cell_function(struct columns *columns, size_t depth,
-			  const struct stack_function *function)
+void cell_function(struct columns *columns, size_t depth, const struct stack_function *function)
 {
-	char *title = stack_function_title(function);
+	size_t deepest = min(max(columns_room(columns) - NAME_ROOM, 0) / 2, INDENT_MAX);
+	char *title __free(memory) = stack_function_title(function);
 
-	if (depth <= INDENT_MAX)
+	if (depth <= deepest)
 		cell_last(columns, "%*s%s", 2 * (int)depth, "", title);
 	else
-		cell_last(columns, "%*s[%zu] %s", 2 * INDENT_MAX, "", depth, title);
-	free(title);
+		cell_last(columns, "%*s[%zu] %s", 2 * (int)deepest, "", depth, title);
 }
 
 static void add_duration(struct columns *columns, const struct calls *calls,
@@ -76,12 +82,17 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 
 static void add_durations(struct columns *columns, const void *context)
 {
-	static const char *const heading[] = { "Calls",	  "Minimum",	"Median",
-					       "Maximum", "Slowest at", "TID" };
+	static const struct {
+		const char *text;
+		int rank;
+	} heading[] = { { "Calls", 0 },	  { "Minimum", 1 },    { "Median", 0 },
+			{ "Maximum", 0 }, { "Slowest at", 3 }, { "TID", 2 } };
 	const struct report *report = context;
 
-	for (size_t i = 0; i < ARRAY_SIZE(heading); i++)
-		cell(columns, "%s", heading[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(heading); i++) {
+		columns_spare(columns, heading[i].rank);
+		cell(columns, "%s", heading[i].text);
+	}
 	cell_last(columns, "Function");
 	vec_for_each(function, &report->rows)
 		if (report_stack_function(report, *function)->durations.count)
@@ -106,50 +117,60 @@ static void add_cost_heading(struct columns *columns, const struct calls *calls)
 	cell(columns, calls->sampled ? "Samples" : "Calls");
 }
 
-static void add_cost(struct columns *columns, const struct calls *calls, u64 total, u64 count)
+static void cell_count_or_dash(struct columns *columns, u64 count)
 {
-	cell_share(columns, total, calls->tree.root.total);
-	if (!calls->sampled)
-		cell_count(columns, total);
 	if (count)
 		cell_count(columns, count);
 	else
 		cell(columns, "-");
 }
 
-static void add_node(struct columns *columns, const struct calls *calls,
-		     const struct call_node *node, size_t depth)
+static void add_cost(struct columns *columns, const struct calls *calls, u64 total, u64 count)
 {
-	add_cost(columns, calls, node->total, node->calls);
-	cell_share(columns, node->self, calls->tree.root.total);
-	cell_function(columns, depth, node->function);
+	cell_share(columns, total, calls->tree.root.total);
+	if (!calls->sampled)
+		cell_count(columns, total);
+	cell_count_or_dash(columns, count);
 }
 
 static void add_nodes(struct columns *columns, const void *context)
 {
-	const struct report *report = context;
-	struct call_walk walk = CALL_WALK(&report->calls->tree);
+	const struct tree_table *table = context;
+	const struct calls *calls = table->calls;
+	bool has_recursive = table->outline.folded && !calls->sampled;
 
-	add_cost_heading(columns, report->calls);
+	add_cost_heading(columns, calls);
+	if (has_recursive) {
+		columns_spare(columns, 1);
+		cell(columns, "Recursive");
+	}
 	cell(columns, "Self");
 	cell_last(columns, "Function");
-	for (bool shown = true; call_walk_next(&walk, shown);) {
-		shown = report_shows(report, walk.node);
-		if (shown && !walk.leaving)
-			add_node(columns, report->calls, walk.node, walk.depth);
+	vec_for_each(row, &table->outline.rows) {
+		add_cost(columns, calls, row->total, row->calls);
+		if (has_recursive)
+			cell_count_or_dash(columns, row->recursive);
+		cell_share(columns, row->self, calls->tree.root.total);
+		cell_function(columns, row->depth, row->function);
 	}
 }
 
 void report_write_tree(FILE *out, const struct report *report)
 {
-	if (report->least_share > 0)
+	struct tree_table table = { report->calls, report_outline(report) };
+
+	if (report->tree.least_share > 0)
 		fprintf(out, "Calls that cost less than %g%% are not shown: see --min-share.\n",
-			report->least_share);
+			report->tree.least_share);
+	if (table.outline.folded)
+		fputs("A recursive call, with its callees, counts in its function's outermost call: see --unfolded.\n",
+		      out);
 	if (report->calls->tree.abridged)
 		fputs("There were too many call paths to keep, so the cheapest count only in their callers.\n",
 		      out);
 	fputc('\n', out);
-	columns_write(out, add_nodes, report);
+	columns_write(out, add_nodes, &table);
+	vec_free(&table.outline.rows);
 }
 
 static void add_arcs(struct columns *columns, const void *context)

@@ -164,6 +164,24 @@ static void write_stack(FILE *out, const struct crash *crash)
 		fputs("Any callers beyond the last are not known.\n", out);
 }
 
+static void write_calls(FILE *out, const struct crash *crash)
+{
+	fputs("\nLast calls of the functions on that stack, oldest first:\n", out);
+	vec_for_each(call, &crash->calls) {
+		const struct source_line *line = line_of(&call->from, true);
+
+		fputs("  ", out);
+		write_place(out, &call->from, PLACE_WIDTH);
+		fputs(" => ", out);
+		write_place(out, &call->to, 0);
+		if (line)
+			fprintf(out, "  at %s:%" PRIu64, basename(line->file), line->number);
+		if (call->repeats > 1)
+			fprintf(out, "  (%" PRIu64 " times)", call->repeats);
+		fputc('\n', out);
+	}
+}
+
 static void write_branches(FILE *out, const struct crash *crash)
 {
 	fputs("\nLast branches, oldest first:\n", out);
@@ -229,6 +247,8 @@ void crash_write_text(FILE *out, const struct crash *crash, const struct breakdo
 		write_doubts(out, crash);
 	if (crash->frames.count)
 		write_stack(out, crash);
+	if (crash->trigger->kind != TRIGGER_DURATION && crash->calls.count)
+		write_calls(out, crash);
 	if (crash->trigger->kind == TRIGGER_DURATION && crash->reached)
 		write_slow_call(out, crash, slow);
 	else if (crash->branches.count)
@@ -271,13 +291,12 @@ static json_t *stack_to_json(const struct crash *crash)
 			    { "count", json_count(frame->repeats) }));
 }
 
-static json_t *branches_to_json(const struct crash *crash)
+static json_t *branch_to_json(const struct crash_branch *branch, bool returns)
 {
-	return JSON_ARRAY(branch, &crash->branches,
-			  JSON_OBJECT({ "kind", json_text(branch_kind_name(branch->kind)) },
-				      { "from", place_to_json(&branch->from, false) },
-				      { "to", place_to_json(&branch->to, false) },
-				      { "count", json_count(branch->repeats) }));
+	return JSON_OBJECT({ "kind", json_text(branch_kind_name(branch->kind)) },
+			   { "from", place_to_json(&branch->from, returns) },
+			   { "to", place_to_json(&branch->to, false) },
+			   { "count", json_count(branch->repeats) });
 }
 
 static json_t *with_thread(json_t *object, const struct crash *crash)
@@ -291,7 +310,9 @@ static json_t *with_thread(json_t *object, const struct crash *crash)
 			   { "ran_on", json_boolean(crash->ran_on) },
 			   { "stack_complete", json_boolean(crash->complete) },
 			   { "stack", stack_to_json(crash) },
-			   { "branches", branches_to_json(crash) });
+			   { "calls", JSON_ARRAY(call, &crash->calls, branch_to_json(call, true)) },
+			   { "branches",
+			     JSON_ARRAY(branch, &crash->branches, branch_to_json(branch, false)) });
 }
 
 json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)

@@ -77,12 +77,13 @@ static json_t *function_to_json(const struct report *report, const struct functi
 {
 	const struct functions *functions = &report->results->functions;
 	bool traced = functions->traced, sampled = functions->sampled;
-	json_t *object =
-		JSON_EXTEND(name_to_json(function), { "inferred", json_boolean(!function->symbol) },
-			    { "instructions", json_count_if(traced, function->instructions) },
-			    { "calls", json_count_if(traced, function->calls) },
-			    { "samples", json_count_if(sampled, function->samples.count) },
-			    { "period", json_count_if(sampled, function->samples.period) });
+	json_t *object = JSON_EXTEND(
+		name_to_json(function), { "inferred", json_boolean(!function->symbol) },
+		{ "instructions", json_count_if(traced, function->instructions) },
+		{ "cycles", json_count_if(report_has_cycles(report), function->cycles) },
+		{ "calls", json_count_if(traced, function->calls) },
+		{ "samples", json_count_if(sampled, function->samples.count) },
+		{ "period", json_count_if(sampled, function->samples.period) });
 
 	return report->calls ?
 		       with_stacks(object, report, report_stack_function(report, function)) :
@@ -92,22 +93,19 @@ static json_t *function_to_json(const struct report *report, const struct functi
 static void write_tree(struct json_stream *stream, const struct report *report)
 {
 	const struct calls *calls = report->calls;
-	struct call_walk walk = CALL_WALK(&calls->tree);
+	struct outline outline = report_outline(report);
 
 	json_stream_next(stream, "tree");
-	for (bool shown = true; call_walk_next(&walk, shown);) {
-		const struct call_node *node = walk.node;
-		json_t *object;
-
-		shown = report_shows(report, node);
-		if (!shown || walk.leaving)
-			continue;
-		object = cost_to_json(calls, node->function, node->total, node->calls);
-		JSON_EXTEND(object,
-			    { calls->sampled ? "period" : "instructions", json_count(node->self) },
-			    { "depth", json_count(walk.depth) });
-		json_stream_add(stream, object);
-	}
+	vec_for_each(row, &outline.rows)
+		json_stream_add(
+			stream,
+			JSON_EXTEND(cost_to_json(calls, row->function, row->total, row->calls),
+				    { calls->sampled ? "period" : "instructions",
+				      json_count(row->self) },
+				    { "recursive_calls",
+				      json_count_if(!calls->sampled, row->recursive) },
+				    { "depth", json_count(row->depth) }));
+	vec_free(&outline.rows);
 }
 
 static json_t *events_to_json(const struct samples *samples)
@@ -139,6 +137,7 @@ static json_t *summary_to_json(const struct report *report)
 		{ "backend", backend ? json_text(backend) : NULL },
 		{ "trigger",
 		  report->crash ? crash_to_json(report->crash, report->slow_call) : NULL },
+		{ "groups", report_groups_to_json(report) },
 		{ "gaps", losses_to_json(&report->results->losses) });
 }
 

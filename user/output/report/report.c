@@ -13,8 +13,14 @@ static void add_heading(struct columns *columns, const struct report *report)
 {
 	const struct functions *functions = &report->results->functions;
 
+	if (report_has_cycles(report)) {
+		cell(columns, "Share");
+		columns_spare(columns, 4);
+		cell(columns, "Cycles");
+	}
 	if (functions->traced) {
 		cell(columns, "Self");
+		columns_spare(columns, 3);
 		cell(columns, "Instructions");
 	}
 	if (functions->sampled) {
@@ -23,10 +29,12 @@ static void add_heading(struct columns *columns, const struct report *report)
 	}
 	if (report->calls) {
 		cell(columns, "Total");
+		columns_spare(columns, 1);
 		cell(columns, report->calls->sampled ? "Samples" : "Instructions");
 	}
 	if (functions->traced)
 		cell(columns, "Calls");
+	columns_spare(columns, 2);
 	cell_left(columns, "Image");
 	cell_last(columns, "Function");
 }
@@ -35,7 +43,12 @@ static void add_function(struct columns *columns, const struct report *report,
 			 const struct function *flat)
 {
 	const struct functions *functions = &report->results->functions;
+	char *title __free(memory) = NULL;
 
+	if (report_has_cycles(report)) {
+		cell_share(columns, flat->cycles, functions->cycles);
+		cell_count(columns, flat->cycles);
+	}
 	if (functions->traced) {
 		cell_share(columns, flat->instructions, functions->instructions);
 		cell_count(columns, flat->instructions);
@@ -54,7 +67,10 @@ static void add_function(struct columns *columns, const struct report *report,
 	if (functions->traced)
 		cell_count(columns, flat->calls);
 	cell_left(columns, basename(flat->binary->image->name));
-	cell_last(columns, "%s", function_name(flat));
+	/* Without its image, an address would not say which function this is. */
+	if (columns_are_cut(columns))
+		title = function_title(flat, flat->binary->image->name);
+	cell_last(columns, "%s", title ?: function_name(flat));
 }
 
 static void add_functions(struct columns *columns, const void *context)
@@ -127,10 +143,9 @@ static void write_summary(FILE *out, const struct report *report)
 void report_write_text(FILE *out, const struct report *report)
 {
 	static void (*const views[])(FILE * out, const struct report *report) = {
-		[VIEW_FUNCTIONS] = write_functions,
-		[VIEW_DURATIONS] = report_write_durations,
-		[VIEW_TREE] = report_write_tree,
-		[VIEW_CHOSEN] = report_write_chosen,
+		[VIEW_FUNCTIONS] = write_functions,  [VIEW_DURATIONS] = report_write_durations,
+		[VIEW_TREE] = report_write_tree,     [VIEW_CHOSEN] = report_write_chosen,
+		[VIEW_GROUPS] = report_write_groups,
 	};
 
 	if (report->crash && report->view == VIEW_FUNCTIONS)
@@ -139,7 +154,10 @@ void report_write_text(FILE *out, const struct report *report)
 	if (report->rows.count)
 		views[report->view](out, report);
 	if (report->results->losses.count) {
-		fprintf(out, "\nGaps: what ran in these is not counted above%s.\n",
+		fprintf(out, "\nGaps%s: what ran in these is not counted above%s.\n",
+			selection_narrows(&report->results->pass.selection) ?
+				", some of which may be outside the chosen part" :
+				"",
 			report->results->functions.sampled ? ", or has no name there" : "");
 		losses_write_text(out, &report->results->losses);
 	}

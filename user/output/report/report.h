@@ -5,14 +5,17 @@
 
 #include <stdio.h>
 
+#include "analysis/groups.h"
 #include "analysis/results.h"
 #include "analysis/stacks/crash.h"
+#include "analysis/stacks/outline.h"
 
 enum report_view {
 	VIEW_FUNCTIONS,
 	VIEW_DURATIONS,
 	VIEW_TREE,
 	VIEW_CHOSEN, /* each with its callers and callees */
+	VIEW_GROUPS,
 };
 
 enum report_order {
@@ -20,6 +23,7 @@ enum report_order {
 	ORDER_TOTAL,
 	ORDER_CALLS,
 	ORDER_MAX,
+	ORDER_CYCLES,
 };
 
 struct report {
@@ -28,16 +32,20 @@ struct report {
 	const struct crash *crash;	     /* NULL unless the input is a flight recording */
 	const struct breakdown *slow_call;   /* the call that fired the trigger, or NULL */
 	const struct breakdowns *breakdowns; /* NULL if no call was watched */
+	const struct groups *groups;	     /* NULL unless the view is VIEW_GROUPS */
 
 	enum report_view view;
-	enum report_order order;	   /* all but ORDER_SELF need @calls */
+	enum report_order order;	   /* all but ORDER_SELF and ORDER_CYCLES need @calls */
 	VEC(const struct function *) rows; /* the functions to list, in order */
-	double least_share;		   /* the tree hides nodes below this percentage */
+	struct outline_options tree;
+	bool tree_from_rows; /* it has only those functions and their callees */
 };
 
 /* Adds the functions that match @name, or all for NULL. It fails if none does. */
 int report_add_rows(struct report *report, const char *name, struct error *err);
 void report_sort_rows(struct report *report);
+
+struct outline report_outline(const struct report *report);
 
 void report_write_text(FILE *out, const struct report *report);
 /* Only in builds with HAVE_JANSSON. */
@@ -45,10 +53,19 @@ void report_write_json(FILE *out, const struct report *report);
 
 /* The rest is for the files that write its parts. */
 
+struct columns;
+
+/* Ends a row with the name of @function, indented by @depth. */
+void cell_function(struct columns *columns, size_t depth, const struct stack_function *function);
+
 /* The views that need call stacks, as text. */
 void report_write_durations(FILE *out, const struct report *report);
 void report_write_tree(FILE *out, const struct report *report);
 void report_write_chosen(FILE *out, const struct report *report);
+
+void report_write_groups(FILE *out, const struct report *report);
+/* Returns an array, or NULL if there are no groups. Only in builds with HAVE_JANSSON. */
+struct json_t *report_groups_to_json(const struct report *report);
 
 /* Writes where one call spent its time, as a tree of its callees. */
 void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum time_unit unit);
@@ -73,10 +90,10 @@ static inline const struct breakdown *report_slowest(const struct report *report
 	return report->breakdowns ? breakdown_of_slowest(report->breakdowns, function) : NULL;
 }
 
-static inline bool report_shows(const struct report *report, const struct call_node *node)
+/* Only decoding in order tells which functions the cycles belong to. */
+static inline bool report_has_cycles(const struct report *report)
 {
-	return node->total &&
-	       100.0 * node->total >= report->least_share * report->calls->tree.root.total;
+	return report->results->profile.cycles && report->results->profile.in_order;
 }
 
 #endif

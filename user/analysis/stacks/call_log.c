@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "analysis/stacks/call_log.h"
+
+#include "base/file.h"
+#include "input/perf/spool.h"
+
+/* Most calls end while they are among these, and so are written only once. */
+#define RECENT_MAX 8192
+#define NOT_LOGGED UINT64_MAX
+
+struct open_call {
+	u64 number; /* in the log */
+	s64 level;
+};
+
+/* Those of a thread's frames that the log has seen, outermost first. */
+struct open_calls {
+	VEC(struct open_call) calls;
+};
+
+static void write_at(struct call_log *log, const void *data, size_t size, u64 offset)
+{
+	for (size_t done = 0; done < size && !*log->error.text;) {
+		ssize_t written =
+			pwrite(log->fd, (const u8 *)data + done, size - done, offset + done);
+
+		if (written < 0)
+			spool_fail(&log->error);
+		done += written;
+	}
+}
+
+static void write_recent(struct call_log *log, size_t count)
+{
+	write_at(log, log->recent.at, count * sizeof(*log->recent.at),
+		 log->written * sizeof(*log->recent.at));
+	log->written += count;
+	vec_drop_first(&log->recent, count);
+}
+
+static u64 append(struct call_log *log, struct logged_call call)
+{
+	if (call.depth > log->depth_max)
+		return NOT_LOGGED;
+	if (log->recent.count == RECENT_MAX)
+		write_recent(log, RECENT_MAX - RECENT_MAX / 8);
+	vec_push(&log->recent, call);
+	return log->written + log->recent.count - 1;
+}
+
+static struct logged_call describe(const struct stack_thread *thread, size_t index, size_t outside,
+				   enum logged_kind kind)
+{
+	const struct frame *frame = &thread->frames.at[index], *caller = index ? frame - 1 : NULL;
+	struct logged_call call = { thread,	 frame->function, .start = thread->now,
+				    NO_DURATION, .index = index,  index - min(index, outside),
+				    .kind = kind };
+
+	if (caller) {
+		call.caller = caller->function;
+		call.site = frame_call_site(frame) - caller->bias - caller->function->start;
+	}
+	return call;
+}
+
+/* Returns how many of the thread's frames are outside the selection. */
+static size_t count_outside(const frames_t *frames)
+{
+	return vec_partition(frames, frame, frame->outside);
+}
+
+static void take_entry(void *context, const struct stack_thread *thread)
+{
+	struct call_log *log = context;
+	struct open_calls *open = vec_grow_to(&log->threads, thread->index);
+	size_t last = thread->frames.count - 1, outside = count_outside(&thread->frames);
+	size_t unseen = last - min(last, outside);
+
+	while (open->calls.count && vec_last(&open->calls)->level >= thread->level)
+		open->calls.count--;
+	if (open->calls.count)
+		unseen = min(unseen, (size_t)(thread->level - 1 - vec_last(&open->calls)->level));
+	for (size_t i = 0; log->keeps_outside && !open->calls.count && i < outside; i++)
+		append(log, describe(thread, i, outside, LOGGED_OUTSIDE));
+	for (size_t i = last - unseen; i <= last; i++) {
+		const struct frame *frame = &thread->frames.at[i];
+		bool begins = i == last || (frame->counted && !frame->continued && !frame->resumed);
+		struct logged_call call =
+			describe(thread, i, outside, begins ? LOGGED_CALL : LOGGED_CONTINUED);
+
+		if (begins)
+			call.start = frame->start;
+		vec_push(&open->calls,
+			 (struct open_call){ append(log, call), thread->level - (s64)(last - i) });
+	}
+}
+
+static void take_slice(void *context, const struct slice *slice, size_t count __maybe_unused)
+{
+	struct call_log *log = context;
+	struct open_calls *open = vec_grow_to(&log->threads, slice->thread->index);
+	u64 duration = slice->end - slice->start, number;
+
+	if (!open->calls.count || vec_last(&open->calls)->level != slice->level) {
+		/* A thread's first function may return without calling another. */
+		if (slice->counted && !open->calls.count)
+			append(log, (struct logged_call){ slice->thread, slice->function,
+							  .start = slice->start,
+							  .duration = NO_DURATION });
+		return;
+	}
+	number = open->calls.at[--open->calls.count].number;
+	if (number == NOT_LOGGED || slice->cut || !slice->counted)
+		return;
+	if (number >= log->written)
+		log->recent.at[number - log->written].duration = duration;
+	else
+		write_at(log, &duration, sizeof(duration),
+			 number * sizeof(struct logged_call) +
+				 offsetof(struct logged_call, duration));
+}
+
+static void take_gap(void *log, const struct stack_thread *thread, enum gap_reason reason)
+{
+	append(log, (struct logged_call){ thread, .start = thread->now, .duration = NO_DURATION,
+					  .kind = LOGGED_GAP, .gap_reason = reason });
+}
+
+int call_log_begin(struct call_log *log, struct stacks *stacks, struct error *err)
+{
+	log->fd = spool_create(err);
+	if (log->fd < 0)
+		return -1;
+	stacks_listen(stacks,
+		      (struct stack_listener){ take_entry, take_slice, take_gap, .context = log });
+	return 0;
+}
+
+int call_log_read(struct call_log *log, bool (*take)(void *context, const struct logged_call *call),
+		  void *context, struct error *err)
+{
+	write_recent(log, log->recent.count);
+	if (*log->error.text)
+		return fail(err, "%s", log->error.text);
+	for (u64 first = 0; first < log->written; first += RECENT_MAX) {
+		struct logged_call *calls = vec_reserve(&log->recent, RECENT_MAX);
+		size_t count = min(log->written - first, RECENT_MAX), size = count * sizeof(*calls);
+
+		if (pread(log->fd, calls, size, first * sizeof(*calls)) != (ssize_t)size)
+			return spool_fail(err);
+		for (size_t i = 0; i < count; i++)
+			if (!take(context, &calls[i]))
+				return 0;
+	}
+	return 0;
+}
+
+void call_log_free(struct call_log *log)
+{
+	fd_close(log->fd);
+	vec_for_each(open, &log->threads)
+		vec_free(&open->calls);
+	vec_free(&log->threads);
+	vec_free(&log->recent);
+}
