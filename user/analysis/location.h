@@ -4,6 +4,7 @@
 #define ANALYSIS_LOCATION_H
 
 #include "decode/flow/block.h"
+#include "image/lines.h"
 #include "image/symbols.h"
 
 #define UNKNOWN_NAME "[unknown]"
@@ -24,6 +25,12 @@ struct location code_locate(const struct code *code, u64 address, u64 *end);
 static inline bool symbol_has_name(const struct symbol *symbol)
 {
 	return symbol && !symbol_is_anonymous(symbol);
+}
+
+/* NULL if it has none. An address that a call @returns to is on the line of that call. */
+static inline const struct source_line *location_line(const struct location *location, bool returns)
+{
+	return location->image ? lines_find(location->image, location->offset - returns) : NULL;
 }
 
 struct location_name {

@@ -13,6 +13,11 @@
 #define SECONDS_FORMAT "%" PRIu64 ".%09" PRIu64
 #define SECONDS_OF(ns) (ns) / NS_PER_SECOND, (ns) % NS_PER_SECOND
 
+/* The same for the error of a struct trace_clock that was calibrated. */
+#define CALIBRATION_FORMAT \
+	"Timestamps are calibrated to the clock: times are within %.3g ms, and durations within %.2g%%."
+#define CALIBRATION_OF(clock) (double)(clock)->error / NS_PER_MS, 100 * (clock)->rate_error
+
 static inline double percent(u64 part, u64 whole)
 {
 	return whole ? 100.0 * part / whole : 0;

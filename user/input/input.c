@@ -97,8 +97,16 @@ static struct thread_view view_of(struct machine *machine, const struct sample *
 
 static void apply_tick_rate(struct input *input)
 {
-	if (!input->options->tick_rate || input->clock.known)
+	if (!input->options->tick_rate || input->has_chunks)
 		return;
+	input->has_chunks = true;
+	if (input->clock.known) {
+		if (!input->clock.error)
+			notify(input->options->notice,
+			       "--tick-rate is not used: %s gives its timestamps' rate",
+			       input->path);
+		return;
+	}
 	input->clock = trace_clock_of(input->options->tick_rate, 0, 0);
 	input->clock.adrift = true;
 }

@@ -147,6 +147,7 @@ struct input {
 	bool probed;		   /* the trace has uprobes; known when the input is opened */
 	probe_sites probes;	   /* each is added before the trace that hits it */
 	struct executor *executor; /* the decoder's other threads, while it has any */
+	bool has_chunks;	   /* for input.c */
 	struct input_probe probe;
 	struct input_preview *preview; /* the items that were read ahead; or NULL */
 	void *reader;

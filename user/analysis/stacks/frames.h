@@ -21,6 +21,12 @@ static inline bool address_is_kernel(u64 address)
 	return address & BIT(55);
 }
 
+/* Where code is missing or wrong, the trace still shows the way back to user space. */
+static inline bool gap_hides_only_kernel(const struct gap *gap)
+{
+	return gap->reason == GAP_SWAP || (gap->has_address && address_is_kernel(gap->address));
+}
+
 static inline struct frame *move_top(const struct move *move)
 {
 	return vec_last(&move->thread->frames);

@@ -229,18 +229,12 @@ static void add_exception(struct stacks *stacks, const struct event *event)
 	thread->next = NO_ADDRESS;
 }
 
-/* Where code is missing or wrong, the trace still shows the way back to user space. */
-static bool hides_only_kernel(const struct gap *gap)
-{
-	return gap->reason == GAP_SWAP || (gap->has_address && address_is_kernel(gap->address));
-}
-
 /* A gap that belongs to no particular source may hide any thread. */
 static void lose_all(struct stacks *stacks, const struct gap *gap)
 {
 	stacks->reason = gap->reason;
 	stacks->gaps++;
-	if (!hides_only_kernel(gap))
+	if (!gap_hides_only_kernel(gap))
 		stacks->user_gap = stacks->gaps;
 	vec_for_each(state, &stacks->tracks)
 		state->running = NULL;
@@ -261,7 +255,7 @@ static void add_break(struct stack_track *state, const struct event *event)
 	} else if (thread && (!thread->broken || thread->key.tid == event->track->runner.tid)) {
 		/* Otherwise the thread had left this CPU, and the gap belongs to the next one. */
 		thread->lost = true;
-		thread->lost_user |= !hides_only_kernel(event->gap);
+		thread->lost_user |= !gap_hides_only_kernel(event->gap);
 		thread->reason = event->gap->reason;
 	}
 }

@@ -2,6 +2,7 @@
 /* Reads capture files. Each record, in file order, becomes an item or updates input->machine. */
 #include "base/text.h"
 #include "format/changes.h"
+#include "input/capture/calibration.h"
 #include "input/capture/images.h"
 #include "input/capture/switches.h"
 #include "input/format.h"
@@ -21,6 +22,9 @@ struct capture_reader {
 	struct error first_error;
 	bool has_bad_function;
 	bool is_open, has_trace, has_end, finished;
+	bool has_timestamps;
+	struct trace_clock counter; /* the CPU's, which the timestamps may well be */
+	off_t start;		    /* of the first record */
 	u64 held;
 	u64 trace_time; /* the end of the last trace */
 	char backend[16];
@@ -61,8 +65,8 @@ static void read_registers(const struct record *record, struct source *source)
 	}
 }
 
-static enum capture_result read_source(struct capture_reader *reader, const struct record *record,
-				       struct input_item *item, struct error *err)
+static enum capture_result parse_source(const struct record *record, struct input_item *item,
+					struct error *err)
 {
 	static const enum protocol file_protocols[] = {
 		[TTR_PROTOCOL_ETMV4] = PROTOCOL_ETMV4, [TTR_PROTOCOL_ETE] = PROTOCOL_ETE
@@ -93,19 +97,73 @@ static enum capture_result read_source(struct capture_reader *reader, const stru
 	snprintf(item->source.name, sizeof(item->source.name), "%s%d",
 		 source_protocol(&item->source)->unit_name, fixed.cpu);
 	read_registers(record, &item->source);
-	capture_switches_source(&reader->switches, &item->source);
 	return CAPTURE_ITEM;
+}
+
+static enum capture_result read_source(struct capture_reader *reader, const struct record *record,
+				       struct input_item *item, struct error *err)
+{
+	enum capture_result result = parse_source(record, item, err);
+
+	if (result == CAPTURE_ITEM) {
+		reader->has_timestamps |= source_has_timestamps(&item->source);
+		capture_switches_source(&reader->switches, &item->source);
+	}
+	return result;
+}
+
+/* Gives @take every record of a file, and then returns to where reading was. */
+static void read_ahead(struct input *input,
+		       void (*take)(void *context, const struct record *record), void *context)
+{
+	struct capture_reader *reader = input->reader;
+	FILE *file = input->probe.file;
+	struct capture_stream stream = { .file = file, .offset = sizeof(struct ttr_file_header) };
+	off_t resume = ftello(file);
+	struct record record;
+
+	if (reader->start < 0 || fseeko(file, reader->start, SEEK_SET))
+		return;
+	while (!capture_stream_next(&stream, NULL, &record, ERROR_IGNORED))
+		take(context, &record);
+	capture_stream_close(&stream);
+	fseeko(file, resume, SEEK_SET);
+}
+
+static void take_for_calibration(void *calibration, const struct record *record)
+{
+	struct input_item item;
+
+	if ((record->type & ~TTR_REQUIRED) == TTR_TRACE)
+		calibration_add_trace(calibration, record);
+	else if ((record->type & ~TTR_REQUIRED) == TTR_SOURCE &&
+		 parse_source(record, &item, ERROR_IGNORED) == CAPTURE_ITEM)
+		calibration_add_source(calibration, &item.source);
+}
+
+static void calibrate(struct input *input)
+{
+	struct calibration *calibration __free(memory) = xnew(struct calibration);
+	const struct capture_reader *reader = input->reader;
+	time_bounds bounds;
+
+	read_ahead(input, take_for_calibration, calibration);
+	bounds = calibration_finish(calibration);
+	input->clock = clock_fit(&bounds, reader->counter, input->options->tick_rate);
+	vec_free(&bounds);
 }
 
 /* Decoder threads read the clock once there is trace, so only the first CLOCK record is used. */
 static void read_clock(struct input *input, const struct record *record)
 {
 	struct ttr_clock fixed = record_fixed(record, struct ttr_clock);
-	const struct capture_reader *reader = input->reader;
+	struct capture_reader *reader = input->reader;
 
-	if (!input->clock.known && !reader->has_trace && fixed.flags & TTR_CLOCK_IN_TRACE &&
-	    fixed.frequency)
-		input->clock = trace_clock_of(fixed.frequency, fixed.counter, record->time);
+	if (input->clock.known || reader->has_trace || !fixed.frequency)
+		return;
+	reader->counter = trace_clock_of(fixed.frequency, fixed.counter, record->time);
+	if (fixed.flags & TTR_CLOCK_IN_TRACE)
+		input->clock = reader->counter;
 }
 
 static enum capture_result read_trace(struct capture_reader *reader, const struct record *record,
@@ -335,6 +393,8 @@ static enum capture_result read_record(struct input *input, const struct record 
 		input->has_trace = true;
 		return read_source(reader, record, item, err);
 	case TTR_TRACE:
+		if (!reader->has_trace && reader->has_timestamps && !input->clock.known)
+			calibrate(input);
 		return read_trace(reader, record, item, err);
 	case TTR_GAP:
 		return read_gap(reader, record, item);
@@ -464,23 +524,15 @@ static int capture_next(struct input *input, struct input_item *item, struct err
 }
 
 /* A runtime may name its code long after that ran, so a file is searched for such records first. */
-static void read_late_records(struct input *input)
+static void take_late_record(void *context, const struct record *record)
 {
+	struct input *input = context;
 	struct capture_reader *reader = input->reader;
-	FILE *file = input->probe.file;
-	off_t resume = ftello(file);
-	struct capture_stream stream = { .file = file, .offset = reader->stream.offset };
-	struct record record;
 
-	while (!capture_stream_next(&stream, NULL, &record, ERROR_IGNORED)) {
-		if ((record.type & ~TTR_REQUIRED) == TTR_FUNCTION)
-			read_function(input, &record);
-		else if ((record.type & ~TTR_REQUIRED) == TTR_UNCERTAIN)
-			generated_foresee(&reader->generated, &record);
-	}
-	capture_stream_close(&stream);
-	fseeko(file, resume, SEEK_SET);
-	reader->has_functions = true;
+	if ((record->type & ~TTR_REQUIRED) == TTR_FUNCTION)
+		read_function(input, record);
+	else if ((record->type & ~TTR_REQUIRED) == TTR_UNCERTAIN)
+		generated_foresee(&reader->generated, record);
 }
 
 static bool capture_recognise(const struct input *input)
@@ -502,8 +554,10 @@ static int capture_open(struct input *input, struct error *err)
 		return -1;
 	flags = capture_stream_peek_end(&reader->stream).flags;
 	input->probed = flags & TTR_END_FOUND_PROBES;
-	if (flags & TTR_END_LATE_RECORDS)
-		read_late_records(input);
+	reader->start = input->total ? ftello(input->probe.file) : -1;
+	reader->has_functions = flags & TTR_END_LATE_RECORDS;
+	if (reader->has_functions)
+		read_ahead(input, take_late_record, input);
 	/* The records that describe the whole run come first, so read them now. */
 	if (reader->first == CAPTURE_OK)
 		reader->first = read_item(input, &reader->first_item, &reader->first_error);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The part of a report that says why a flight recording was saved. */
 
-#include "image/lines.h"
 #include "base/figures.h"
 #include "output/report/report.h"
 
@@ -22,11 +21,6 @@ static const char *signal_name(s32 signal)
 	};
 
 	return (u32)signal < ARRAY_SIZE(names) ? names[signal] : NULL;
-}
-
-static const struct source_line *line_of(const struct location *place, bool returns)
-{
-	return place->image ? lines_find(place->image, place->offset - returns) : NULL;
 }
 
 static const char *function_of(const struct location *place)
@@ -120,7 +114,7 @@ static void write_doubts(FILE *out, const struct crash *crash)
 
 static void write_source(FILE *out, const struct location *place, bool returns)
 {
-	const struct source_line *line = line_of(place, returns);
+	const struct source_line *line = location_line(place, returns);
 
 	if (place->image)
 		fprintf(out, "  %s", basename(place->image->name));
@@ -168,7 +162,7 @@ static void write_calls(FILE *out, const struct crash *crash)
 {
 	fputs("\nLast calls of the functions on that stack, oldest first:\n", out);
 	vec_for_each(call, &crash->calls) {
-		const struct source_line *line = line_of(&call->from, true);
+		const struct source_line *line = location_line(&call->from, true);
 
 		fputs("  ", out);
 		write_place(out, &call->from, PLACE_WIDTH);
@@ -257,20 +251,7 @@ void crash_write_text(FILE *out, const struct crash *crash, const struct breakdo
 }
 
 #if HAVE_JANSSON
-#include "output/json.h"
-
-static json_t *place_to_json(const struct location *place, bool returns)
-{
-	const struct source_line *line = line_of(place, returns);
-	u64 start = place->symbol ? place->symbol->start : 0;
-
-	return JSON_OBJECT({ "address", json_address(place->address) },
-			   { "function", json_text(function_of(place)) },
-			   { "offset", place->image ? json_address(place->offset - start) : NULL },
-			   { "image", json_text(place->image ? place->image->name : NULL) },
-			   { "file", line ? json_text(line->file) : NULL },
-			   { "line", line ? json_count(line->number) : NULL });
-}
+#include "output/place.h"
 
 static json_t *stack_to_json(const struct crash *crash)
 {

@@ -122,6 +122,7 @@ static json_t *summary_to_json(const struct report *report)
 	const struct sampled_event *event = functions->sampled;
 	const struct calls *calls = report->calls;
 	const char *backend = report->results->pass.input->backend;
+	const struct trace_clock *clock = &report->results->pass.input->clock;
 	bool timed = calls && !calls->sampled;
 
 	return JSON_OBJECT(
@@ -133,6 +134,8 @@ static json_t *summary_to_json(const struct report *report)
 		{ "event", event ? json_text(event->name) : NULL },
 		{ "events", event ? events_to_json(&report->results->profile.samples) : NULL },
 		{ "duration_unit", timed ? json_text(time_unit_name(calls->unit)) : NULL },
+		{ "time_error_ns", json_count_if(clock->error, clock->error) },
+		{ "rate_error", clock->error ? json_real(clock->rate_error) : NULL },
 		{ "abridged", calls ? json_boolean(calls->tree.abridged) : NULL },
 		{ "backend", backend ? json_text(backend) : NULL },
 		{ "trigger",

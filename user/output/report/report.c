@@ -118,6 +118,14 @@ static void write_unnamed(FILE *out, const struct functions *functions)
 	free(costs);
 }
 
+static void write_clock(FILE *out, const struct report *report)
+{
+	const struct trace_clock *clock = &report->results->pass.input->clock;
+
+	if (clock->error && report->calls && report->calls->unit == UNIT_NANOSECONDS)
+		fprintf(out, CALIBRATION_FORMAT "\n", CALIBRATION_OF(clock));
+}
+
 static void write_summary(FILE *out, const struct report *report)
 {
 	const struct functions *functions = &report->results->functions;
@@ -136,6 +144,7 @@ static void write_summary(FILE *out, const struct report *report)
 			COUNT_OF(report->results->losses.count, "gap"));
 	else
 		fputs("; no gaps\n", out);
+	write_clock(out, report);
 	write_other_events(out, &report->results->profile.samples);
 	write_unnamed(out, functions);
 }
