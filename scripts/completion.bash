@@ -93,7 +93,7 @@ _tracetool() {
 	((COMP_CWORD == 1)) || command=${COMP_WORDS[1]}
 	[[ $current != = ]] || current=
 	terms=$(_tracetool_terms "$command")
-	[[ $terms != *--pid* ]] || runs_command=yes
+	[[ $terms != *--all-cpus* ]] || runs_command=yes
 	_tracetool_scan
 
 	if [[ $option ]]; then

@@ -23,6 +23,7 @@ machine_arm64() {
 	[ "$kernel" != debug ] || machine+=,coresight-infer-threads=on
 	! $acpi || firmware=(-bios "$(provide firmware)/QEMU_EFI.fd")
 	! $idle || machine+=,coresight-idle=on
+	[ -z "$tick_rate" ] || machine+=,coresight-tick-rate=$tick_rate
 	! $exact || machine+=,dtb-randomness=off
 }
 

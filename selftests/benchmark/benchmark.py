@@ -19,6 +19,8 @@ Recordings
 Measurements
   stacks    each view that needs call stacks: its time against that of report --flat, and its
             speed on two threads against one. Both must give the same output
+  parts     report of a part of "capture-timed" against the whole report, and diff of it with
+            itself against two reports
   profile   export --format blocks, against libopencsd counting instructions (opencsd_count.c)
   report    report, against perf report --itrace=i1i
   branches  decode --format branches, against perf script --itrace=b (sqlite3 and options);
@@ -41,6 +43,7 @@ The status is 1 if a target is missed or a figure cannot be had.
 """
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -144,6 +147,23 @@ def stacks_rows(recording: Recording, rounds: int) -> Iterator[Row]:
                   f"<= {most}, >= {STACK_SPEED_UP}", ratio <= most and speed_up >= STACK_SPEED_UP)
 
 
+def parts_rows(recording: Recording, rounds: int) -> Iterator[Row]:
+    whole = json.loads(output(recording.ours("report", "--json", "--by", "thread")))
+    function = max((each for each in whole["functions"] if 100 <= each["calls"] <= 100_000),
+                   key=lambda each: int(each["total_instructions"]))
+    name, moment = function["name"], function["duration"]["slowest"]["start"]
+    parts = {"--tid": ["--tid", str(whole["groups"][0]["tid"])], "--time": ["--time", f",{moment}"],
+             "--within F": ["--within", name],
+             "--within F#N": ["--within", f"{name}#{function['calls'] // 2}"],
+             "--within F#slowest": ["--within", f"{name}#slowest"]}
+    commands = {what: recording.ours("report", *options) for what, options in parts.items()}
+    commands["diff"] = [*recording.ours("diff"), recording.trace]
+    report, *times = best_times([recording.ours("report"), *commands.values()], rounds)
+    for what, time in zip(commands, times):
+        most, ratio = 2 if what == "diff" else 1, time.processor / report.processor
+        yield Row(what, [f"{time.processor:.2f}", f"{ratio:.2f}"], f"<= {most}", ratio <= most)
+
+
 def profile_rows(recording: Recording, rounds: int) -> Iterator[Row]:
     yield race(recording, recording.profile(), opencsd_peers(recording.counter),
                recording.opencsd_prefix, OPENCSD_PREFIXES, rounds,
@@ -199,6 +219,8 @@ RACE_COLUMNS = ["MB/s", "faster peer", "its MB/s", "times"]
 MEASUREMENTS = {
     "stacks": Measurement("Views with call stacks", ["view", "MB/s", "times --flat", "two threads"],
                           RECORDINGS, stacks_rows),
+    "parts": Measurement("Parts and diff", ["seconds", "times report"], ["capture-timed"],
+                         parts_rows),
     "profile": Measurement("Exact profile, against libopencsd (scaled from a prefix)",
                            RACE_COLUMNS, RECORDINGS, profile_rows),
     "report": Measurement("report, against perf report --itrace=i1i (scaled from a prefix)",

@@ -85,7 +85,7 @@ wrong_usage_is_named() {
 	refuses 2 '--sort needs a value' tool report --sort
 	refuses 2 ' -o needs a value' tool export -o
 	refuses 2 ' -o needs a file' tool export --format blocks -o ''
-	refuses 2 'unknown option -xy;' tool report --json -xy
+	refuses 2 'unknown option -xz;' tool report --json -xz
 	refuses 2 'unknown command xyzzy; see' tool xyzzy
 	refuses 2 'takes branches, instructions, ranges or packets, not xyzzy; see' \
 		tool decode --format xyzzy

@@ -21,7 +21,7 @@ commands_and_subjects() {
 	offers 'sample|stat' s
 	offers help he
 	offers --version --v
-	offers 'decode|doctor' help d
+	offers 'decode|diff|doctor' help d
 	offers 'events|topology' list ''
 	offers topology list --json t
 	offers '' list events ''
@@ -35,7 +35,7 @@ options() {
 }
 
 values() {
-	offers 'branches|instructions|packets|ranges' decode --format ''
+	offers 'branches|calls|instructions|packets|ranges' decode --format ''
 	offers 'blocks|bolt' export --format b
 	offers 'blocks|bolt' export --format = b
 	offers 'auto|module|perf' sample --backend =

@@ -48,6 +48,11 @@ static void board_set_faults(Object *machine, const char *specs, Error **errp)
 	faults = g_strsplit(specs, " ", 0);
 }
 
+static void board_set_timestamp_rate(Object *machine, const char *hertz, Error **errp)
+{
+	etm_timestamp_rate = g_ascii_strtoull(hertz, NULL, 10);
+}
+
 static void board_set_idle(Object *machine, bool value, Error **errp)
 {
 	has_idle_state = value;
@@ -63,6 +68,8 @@ void coresight_class_init(ObjectClass *machine_class)
 	object_class_property_add_str(machine_class, "coresight", NULL, board_set_topology);
 	object_class_property_add_str(machine_class, "coresight-log", NULL, board_set_log);
 	object_class_property_add_str(machine_class, "coresight-faults", NULL, board_set_faults);
+	object_class_property_add_str(machine_class, "coresight-tick-rate", NULL,
+				      board_set_timestamp_rate);
 	object_class_property_add_bool(machine_class, "coresight-idle", NULL, board_set_idle);
 	object_class_property_add_bool(machine_class, "coresight-infer-threads", NULL,
 				       board_set_infer_threads);

@@ -17,6 +17,10 @@
 /* The registers from here up stay powered with the debug bus. */
 #define ETM_MANAGEMENT CS_ITCTRL
 
+/* A generator may have been counting since long before the CPUs were released. */
+#define GENERATOR_HEAD_START_NS (1234 * NANOSECONDS_PER_SECOND)
+
+uint64_t etm_timestamp_rate;
 int etm_running_count;
 bool etm_kernel_is_followed;
 
@@ -50,16 +54,20 @@ static bool etm_overflows(struct encoder *encoder, size_t size)
 	return fault_strikes(FAULT_OVERFLOW, etm->name, size) && !etm_config_stalls(etm);
 }
 
-/* The generic timer's count. In exact mode QEMU tells the time only to I/O instructions. */
+/* In exact mode QEMU tells the time only to I/O instructions. */
 static uint64_t etm_clock(struct encoder *encoder)
 {
-	ARMCPU *cpu = container_of(encoder, struct etm, encoder)->cpu;
+	const struct etm *etm = container_of(encoder, struct etm, encoder);
+	ARMCPU *cpu = etm->cpu;
 	uint32_t can_do_io = CPU(cpu)->can_do_io;
 	int64_t ns;
 
 	CPU(cpu)->can_do_io = true;
 	ns = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 	CPU(cpu)->can_do_io = can_do_io;
+	if (etm_timestamp_rate && !etm_has_system_registers(etm->component.type))
+		return muldiv64(ns + GENERATOR_HEAD_START_NS, etm_timestamp_rate,
+				NANOSECONDS_PER_SECOND);
 	return ns / gt_cntfrq_period_ns(cpu);
 }
 

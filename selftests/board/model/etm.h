@@ -39,6 +39,8 @@ extern const struct component_type etm_type, a53_etm_type, sysreg_etm_type, ete_
 extern int etm_running_count;
 /* Whether any unit has been set to trace the kernel, whose code has no such calls until then. */
 extern bool etm_kernel_is_followed;
+/* In hertz. If it is not zero, the memory-mapped units have a timestamp generator of their own. */
+extern uint64_t etm_timestamp_rate;
 
 static inline bool etm_has_system_registers(const struct component_type *type)
 {

@@ -29,6 +29,9 @@ enum view {
 	VIEW_TREE,
 	VIEW_DURATIONS,
 	VIEW_TIMELINE,
+	VIEW_WITHIN,
+	VIEW_ONE_CALL,
+	VIEW_PERIOD,
 	VIEW_COUNT
 };
 
@@ -36,7 +39,8 @@ struct outcome {
 	VEC(struct row) rows;
 	bool merged; /* the order between sources counts, and so do interpolated times */
 	bool has_paths;
-	u64 totals[VIEW_COUNT]; /* a hash of every function's total */
+	u64 totals[VIEW_COUNT];		/* a hash of every function's total */
+	char function[128], period[64]; /* to select; or empty */
 };
 
 #define add_row(outcome, what, ...) \
@@ -149,6 +153,36 @@ static void add_calls(struct outcome *outcome, const struct calls *calls,
 				box->start, box->end, box->level, box->calls, box->cut, box->mixed);
 }
 
+/* Takes the function that has the most calls of others, and the time from its slowest call on. */
+static void choose_part(struct outcome *outcome, const struct calls *calls)
+{
+	const struct stack_function *best = NULL;
+
+	vec_for_each(each, &calls->list)
+		if ((*each)->symbol && (*each)->durations.count &&
+		    (*each)->total > (*each)->flat->instructions &&
+		    (!best || (*each)->flat->calls > best->flat->calls))
+			best = *each;
+	if (!best || !outcome->merged)
+		return;
+	snprintf(outcome->function, sizeof(outcome->function), "%s", symbol_name(best->symbol));
+	if (calls->unit == UNIT_TICKS)
+		snprintf(outcome->period, sizeof(outcome->period), "%" PRIu64 ",%" PRIu64,
+			 best->slowest.start, best->slowest.end + 1000);
+}
+
+static void select_part(struct selection *selection, struct outcome *outcome, enum view view)
+{
+	if (view == VIEW_PERIOD && *outcome->period)
+		selection_set_time(selection, outcome->period);
+	if ((view == VIEW_WITHIN || view == VIEW_ONE_CALL) && *outcome->function)
+		selection->within.function = outcome->function;
+	if (view == VIEW_ONE_CALL && *outcome->function) {
+		selection->within.which = CALL_NUMBERED;
+		selection->within.number = 1;
+	}
+}
+
 static int add_results(struct outcome *outcome, enum view view, struct input *input,
 		       const struct decode_options *options, struct error *err)
 {
@@ -159,14 +193,25 @@ static int add_results(struct outcome *outcome, enum view view, struct input *in
 	results_init(&results, input, options);
 	results.stacks.no_durations = view == VIEW_TOTALS || view == VIEW_TREE;
 	results.stacks.calls.by_site = view == VIEW_TREE;
-	if (view == VIEW_TOTALS || view == VIEW_DURATIONS)
+	select_part(&results.pass.selection, outcome, view);
+	if (view == VIEW_TOTALS || view == VIEW_DURATIONS || view == VIEW_WITHIN)
 		call_tree_make_flat(&results.stacks.calls.tree);
 	if (view == VIEW_TIMELINE) {
 		overview_begin(&overview, &results.stacks);
 		overview.limit = results.stacks.calls.tree.limit = TINY_TREE;
 	}
 	ret = results_read(&results, view == VIEW_PROFILE ? RESULTS_PROFILE : RESULTS_CALLS, err);
-	add_counts(outcome, &results);
+	if (view == VIEW_DURATIONS)
+		choose_part(outcome, &results.stacks.calls);
+	/* The stacks and the profile learn what is selected in different ways. */
+	if (!ret && view >= VIEW_WITHIN &&
+	    results.profile.instructions != results.stacks.calls.tree.root.total)
+		ret = -1;
+	/* Reading stops soon after the call, at a place that depends on the decoder. */
+	if (view == VIEW_ONE_CALL)
+		add_row(outcome, "total", results.profile.instructions);
+	else
+		add_counts(outcome, &results);
 	if (outcome->merged)
 		add_calls(outcome, &results.stacks.calls, &overview);
 	vec_for_each(function, &results.stacks.calls.list)

@@ -35,6 +35,9 @@ struct thread_history {
 	struct crash_branch branches[CRASH_BRANCHES];
 	u64 branch_count;
 	recent_calls calls; /* oldest first */
+	size_t stub_depth;  /* of the stack, while a stub leads to its target; or zero */
+	u64 stub_site;
+	bool resolves; /* the resolver is next */
 
 	/* The rest is a snapshot at its last exception that may be the trigger. */
 	u64 exception; /* a sequence number across all threads, from 1 */
@@ -134,6 +137,23 @@ static void add_recent_call(recent_calls *calls, struct recent_call call)
 	vec_push(calls, call);
 }
 
+/* A stub stands for its target, which in a stripped library often has no name. */
+static bool continues_stub(struct thread_history *history, const struct stack_thread *thread)
+{
+	const struct frame *frame = vec_last(&thread->frames);
+	size_t depth = history->stub_depth;
+	bool continues = depth == thread->frames.count && frame[-1].resume == history->stub_site;
+
+	/* The dynamic linker's resolver comes between the two, and makes calls of its own. */
+	if (depth && depth < thread->frames.count && thread->frames.at[depth - 1].transient)
+		return true;
+	history->stub_depth =
+		frame->transient || (continues && history->resolves) ? thread->frames.count : 0;
+	history->stub_site = frame[-1].resume;
+	history->resolves = frame->function->role == ROLE_PLT_HEAD;
+	return continues;
+}
+
 static void add_call(void *context, const struct stack_thread *thread)
 {
 	const struct frame *frame = vec_last(&thread->frames);
@@ -142,8 +162,8 @@ static void add_call(void *context, const struct stack_thread *thread)
 				 .el = address_is_kernel(frame->resume) };
 	struct thread_history *history = history_of(context, &runner);
 
-	if (!history || frame->transient ||
-	    (frame->entry != ENTRY_CALL && frame->entry != ENTRY_JUMP))
+	if (!history || (frame->entry != ENTRY_CALL && frame->entry != ENTRY_JUMP) ||
+	    continues_stub(history, thread))
 		return;
 	note_losses(context, history);
 	add_recent_call(

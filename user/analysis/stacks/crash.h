@@ -8,7 +8,7 @@
 #include "analysis/stacks/breakdown.h"
 
 #define CRASH_BRANCHES 32
-#define CRASH_CALLS 32
+#define CRASH_CALLS 40
 
 struct crash_frame {
 	struct location place;
