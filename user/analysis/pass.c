@@ -5,7 +5,7 @@
 #include "analysis/stacks/stacks.h"
 #include "decode/demux.h"
 
-#define SIDEBAND_EVENTS (BIT(EVENT_SAMPLE) | BIT(EVENT_SWITCH))
+#define SIDEBAND_EVENTS (BIT(EVENT_SAMPLE) | BIT(EVENT_SWITCH) | BIT(EVENT_WAIT))
 /* decode_counts() gives these. */
 #define UNORDERED_EVENTS (BIT(EVENT_GAP) | BIT(EVENT_CYCLES) | SIDEBAND_EVENTS)
 

@@ -24,6 +24,7 @@ int results_read(struct results *results, enum results_level level, struct error
 	if (level >= RESULTS_FUNCTIONS)
 		functions_from_profile(&results->functions, profile);
 	if (level >= RESULTS_CALLS) {
+		stacks->waits.recorded = results->pass.input->has_waits && !stacks->clock->adrift;
 		stacks_end(stacks);
 		if (!results->functions.traced)
 			calls_add_samples(&stacks->calls, &profile->samples);

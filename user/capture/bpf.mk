@@ -17,13 +17,14 @@ $(eval $(call optional,BPF,$(BPF_HEADER),$(BPF_LIBS)))
 ifeq ($(HAVE_BPF),1)
 FEATURES += -isystem $(O)/bpf
 BPF_PROGRAMS := user/capture/sideband/rewrites user/capture/recorder/watch \
-	user/capture/backends/perf/sink_lock
+	user/capture/backends/perf/sink_lock user/capture/sideband/waits
 BPF_SKELETONS := $(patsubst %,$(O)/bpf/%.skel.h,$(notdir $(BPF_PROGRAMS)))
 # Debian keeps <asm/types.h> in a multiarch directory, which clang does not search for BPF.
 BPF_MULTIARCH = $(or $(MULTIARCH),$(shell $(CC) -print-multiarch 2>/dev/null),$(CPU)-linux-gnu)
 
 # Version 3 of the instruction set has the atomic exchange.
-$(BPF_PROGRAMS:%=$(O)/%.bpf.o): $(O)/%.bpf.o: %.bpf.c $(wildcard $(BPF_PROGRAMS:=_shared.h))
+$(BPF_PROGRAMS:%=$(O)/%.bpf.o): $(O)/%.bpf.o: %.bpf.c $(wildcard $(BPF_PROGRAMS:=_shared.h)) \
+		user/capture/descendants.bpf.h
 	@echo "  CLANG   $<"
 	@mkdir -p $(@D)
 	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall $(FATAL_WARNINGS) -Iuser \

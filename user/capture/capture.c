@@ -358,8 +358,8 @@ int capture_close(struct capture *capture)
 {
 	int status;
 
-	vec_for_each(feed, &capture->feeds)
-		(*feed)->ops->close(*feed);
+	for (size_t i = capture->feeds.count; i--;)
+		capture->feeds.at[i]->ops->close(capture->feeds.at[i]);
 	vec_free(&capture->feeds);
 	sideband_close(&capture->sideband);
 	fd_close(capture->hotplug);

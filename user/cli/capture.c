@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "capture/recorder/recorder.h"
+#include "capture/sideband/waits.h"
 #include "cli/commands.h"
 #include "cli/events.h"
 #include "cli/record.h"
@@ -163,6 +164,9 @@ static int record(struct capture_request *request)
 	request->recorder.trace = &request->trace;
 	/* A call can be slow because it waits, and only timestamps show where. */
 	request->trace.prefer_timestamps = triggers_any_duration(&request->recorder.triggers);
+	/* This patches the kernel, so it comes before any trace. */
+	if (HAVE_BPF && (request->trace.timestamps || request->trace.prefer_timestamps))
+		*feeds++ = (struct capture_feed){ waits_open, NULL };
 	if (triggers_any(&request->recorder.triggers))
 		feeds[0] = (struct capture_feed){ recorder_open, &request->recorder };
 	else

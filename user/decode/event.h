@@ -34,6 +34,7 @@ enum event_kind {
 	/* Sent only if decode_options.sideband is set. */
 	EVENT_SAMPLE,
 	EVENT_SWITCH,
+	EVENT_WAIT, /* it comes as soon as it is read, and so before its place in the trace */
 	EVENT_KIND_COUNT
 };
 
@@ -104,7 +105,7 @@ struct track {
 /* An event, and what it points to, is valid until the next event is requested. */
 struct event {
 	enum event_kind kind;
-	const struct track *track; /* NULL for a sample, a switch, or a gap of no one source */
+	const struct track *track; /* NULL for sideband, and for a gap of no one source */
 
 	union {
 		const struct block *block;
@@ -121,6 +122,7 @@ struct event {
 		const struct gap *gap;
 		const struct sample *sample;
 		const struct context_switch *context_switch;
+		const struct wait *wait;
 		const path_ref *path_refs; /* PATHS_READ_AHEAD more can be read */
 	};
 };

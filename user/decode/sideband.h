@@ -14,6 +14,7 @@ struct sideband_event {
 	union {
 		struct sample sample;
 		struct context_switch context_switch;
+		struct wait wait;
 	};
 	u64 callers[];
 };
@@ -21,11 +22,12 @@ struct sideband_event {
 /* A zeroed queue is empty. */
 struct sideband_queue {
 	struct sideband_event *oldest, *newest;
+	struct sideband_event *last_wait; /* waits come before all the others; or NULL */
 	struct sideband_event *taken;
 	size_t bytes;
 };
 
-/* Copies an ITEM_SAMPLE or an ITEM_SWITCH. */
+/* Copies an ITEM_SAMPLE, an ITEM_SWITCH or an ITEM_WAIT. */
 void sideband_add(struct sideband_queue *queue, const struct input_item *item, u64 position);
 /* Removes the oldest event, which is valid until the next call. Returns NULL if there is none. */
 const struct event *sideband_take(struct sideband_queue *queue);

@@ -59,6 +59,7 @@ enum ttr_type {
 	TTR_CODE = 25,
 	TTR_UNCERTAIN = 26,
 	TTR_FUNCTION = 27,
+	TTR_WAIT = 40,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
 };
@@ -265,6 +266,19 @@ struct ttr_fork {
 struct ttr_switch {
 	s32 cpu;
 	s32 pid, tid; /* TTR_NONE if what runs now is not traced */
+	u32 reserved;
+};
+
+#define TTR_INFO_WAITS "waits" /* the key of an INFO record that says that waits are recorded */
+#define TTR_WAIT_BY_INTERRUPT 1U
+#define TTR_WAIT_LOST 2U /* it stands for any number of waits that were not recorded */
+
+/* A thread was off its CPU until the record's time. The tail is the name of @waker. */
+struct ttr_wait {
+	u64 time_start;
+	u64 time_woken; /* equal to @time_start if it was preempted */
+	struct ttr_thread thread, waker;
+	u32 flags;
 	u32 reserved;
 };
 

@@ -132,7 +132,8 @@ static const struct source *first_source(struct input *input)
 		preview = input->preview = xnew(struct input_preview);
 		while ((preview->ret = read_item(input, &item, &preview->err)) > 0) {
 			vec_push(&preview->items, item);
-			if ((item.kind != ITEM_GAP && item.kind != ITEM_SWITCH) ||
+			if ((item.kind != ITEM_GAP && item.kind != ITEM_SWITCH &&
+			     item.kind != ITEM_WAIT) ||
 			    preview->items.count == PREVIEW_ITEMS_MAX)
 				break;
 		}

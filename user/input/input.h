@@ -62,6 +62,7 @@ struct input_item {
 		ITEM_GAP,
 		ITEM_SAMPLE,
 		ITEM_SWITCH,
+		ITEM_WAIT,
 	} kind;
 	union {
 		/* Comes before its trace. It replaces any with the same buffer and trace ID. */
@@ -71,6 +72,7 @@ struct input_item {
 		struct gap gap;
 		struct sample sample; /* its callers are valid until the next item is read */
 		struct context_switch context_switch;
+		struct wait wait; /* comes before the trace that follows it */
 	};
 };
 
@@ -143,6 +145,7 @@ struct input {
 	sampled_names sampled_events; /* each is added before its samples */
 	bool has_trace; /* for samples and switches to be merged with; set before the first of them
 			 */
+	bool has_waits; /* they were recorded; set before the first chunk */
 	struct trigger trigger;
 	bool probed;		   /* the trace has uprobes; known when the input is opened */
 	probe_sites probes;	   /* each is added before the trace that hits it */

@@ -29,6 +29,16 @@ struct context_switch {
 	bool out;
 };
 
+/* A thread slept from @start until @woken, and then waited for a CPU until @end. */
+struct wait {
+	u64 start, woken, end; /* in nanoseconds */
+	s32 tid;
+	s32 waker_pid, waker_tid; /* or NO_TID */
+	char waker_name[16];	  /* safe to print */
+	bool by_interrupt;
+	bool lost; /* it only says that some waits were not recorded */
+};
+
 typedef VEC(char *) sampled_names; /* safe to print */
 
 /* @name need not be terminated. Returns false if there are too many. */

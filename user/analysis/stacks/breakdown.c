@@ -17,11 +17,13 @@ struct path_node {
 struct open_path_node {
 	struct path_node *part; /* NULL if it is not kept */
 	u64 first;
+	enum time_use use;
 };
 
 /* One thread's frames, from the watched function inwards. */
 struct watched_stack {
 	VEC(struct open_path_node) path;
+	struct time_split time;
 	bool abridged;
 };
 
@@ -55,8 +57,8 @@ static bool is_watched(struct breakdowns *breakdowns, struct function_watch *wat
 		       watch->address - frame->bias - symbol->start < symbol->end - symbol->start;
 	match = table_get(&watch->match_cache, &frame->function);
 	if (!match->checked)
-		match->matches =
-			stack_function_matches(breakdowns->functions, frame->function, watch->name);
+		match->matches = stack_function_matches(&breakdowns->stacks->calls.stack_functions,
+							frame->function, watch->name);
 	match->checked = true;
 	return match->matches;
 }
@@ -99,7 +101,12 @@ static void enter(struct breakdowns *breakdowns, struct watched_stack *stack,
 	const struct stack_function *function = vec_last(&thread->frames)->function;
 	struct path_node *parent = stack->path.count ? vec_last(&stack->path)->part : NULL,
 			 *part = NULL;
+	enum time_use outer = stack->path.count ? vec_last(&stack->path)->use : TIME_USER;
 
+	if (stack->path.count)
+		time_split_advance(&stack->time, outer, thread->now);
+	else
+		time_split_begin(&stack->time, thread->now);
 	if (!stack->path.count) {
 		part = begin_root(breakdowns, function);
 		stack->abridged = false;
@@ -107,7 +114,8 @@ static void enter(struct breakdowns *breakdowns, struct watched_stack *stack,
 		part = part_below(breakdowns, parent, function);
 		stack->abridged |= !part;
 	}
-	vec_push(&stack->path, (struct open_path_node){ part, thread->instructions });
+	vec_push(&stack->path, (struct open_path_node){ part, thread->instructions,
+							time_use_of_entry(thread, outer) });
 }
 
 static void take_entry(void *context, const struct stack_thread *thread)
@@ -177,6 +185,7 @@ static void leave(struct breakdowns *breakdowns, const struct function_watch *wa
 	struct open_path_node open = stack->path.at[--stack->path.count];
 	struct breakdown *breakdown;
 
+	time_split_advance(&stack->time, open.use, slice->end);
 	if (!open.part)
 		return;
 	open.part->spent.calls += slice->counted;
@@ -190,6 +199,8 @@ static void leave(struct breakdowns *breakdowns, const struct function_watch *wa
 		breakdown->first = open.first;
 		breakdown->start = slice->start;
 		breakdown->thread = slice->thread;
+		breakdown->stacks = breakdowns->stacks;
+		breakdown->time = stack->time;
 		breakdown->abridged = stack->abridged;
 		add_rows(breakdown, open.part, &open.part->spent);
 	}
@@ -209,16 +220,37 @@ static void take_slice(void *context, const struct slice *slice, size_t count __
 	}
 }
 
+static void take_break(void *context, const struct stack_thread *thread, u64 since)
+{
+	vec_for_each(watch, &((struct breakdowns *)context)->watches) {
+		struct watched_stack *stack = vec_grow_to(&watch->thread_stacks, thread->index);
+
+		if (stack->path.count)
+			time_split_break(&stack->time, vec_last(&stack->path)->use, thread, since);
+	}
+}
+
+static void take_wait(void *context, const struct stack_thread *thread, const struct wait *wait)
+{
+	vec_for_each(watch, &((struct breakdowns *)context)->watches) {
+		struct watched_stack *stack = vec_grow_to(&watch->thread_stacks, thread->index);
+
+		if (stack->path.count)
+			time_split_wait(&stack->time, thread, wait);
+	}
+}
+
 void breakdowns_watch(struct breakdowns *breakdowns, struct stacks *stacks, const char *name,
 		      u64 address)
 {
-	breakdowns->functions = &stacks->calls.stack_functions;
+	breakdowns->stacks = stacks;
 	vec_push(&breakdowns->watches,
 		 (struct function_watch){ name, address,
 					  .match_cache = TABLE(struct function_match, function) });
 	if (breakdowns->watches.count == 1)
-		stacks_listen(stacks, (struct stack_listener){ take_entry, take_slice,
-							       .context = breakdowns });
+		stacks_listen(stacks, (struct stack_listener){
+					      take_entry, take_slice, .context = breakdowns,
+					      .take_break = take_break, .take_wait = take_wait });
 }
 
 const struct breakdown *breakdown_of_slowest(const struct breakdowns *breakdowns,

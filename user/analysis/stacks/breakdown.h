@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_STACKS_BREAKDOWN_H
 #define ANALYSIS_STACKS_BREAKDOWN_H
 
-#include "analysis/stacks/stacks.h"
+#include "analysis/stacks/time_split.h"
 
 /*
  * A callee counts in its caller if it is deeper than this, or below this share of both the
@@ -29,12 +29,14 @@ struct breakdown {
 	u64 first;			/* the thread's instruction count when the call began */
 	u64 start;
 	const struct stack_thread *thread;
+	const struct stacks *stacks;
+	struct time_split time;
 	bool abridged; /* there were too many call paths to keep */
 };
 
 struct breakdowns {
 	VEC(struct function_watch) watches;
-	struct stack_functions *functions;
+	struct stacks *stacks;
 	struct table parts;
 	struct table slowest, latest; /* by function; by thread */
 	VEC(struct path_node *) spare_roots;

@@ -140,6 +140,15 @@ static void cross_gap(const struct move *move)
 			    thread->lost ? thread->reason : stacks->reason);
 }
 
+static void pass_break(struct stacks *stacks, struct stack_thread *thread, u64 ticks)
+{
+	u64 since = thread->now;
+
+	thread->now = max(since, stacks_time(stacks, ticks));
+	if (stacks->listeners.count && thread->instructions && thread->now > since)
+		waits_pass(stacks, thread, since);
+}
+
 /* Finds the track's thread, and brings its stack to @address. */
 static struct stack_thread *arrive(struct stacks *stacks, const struct track *track, u64 address,
 				   u64 ticks)
@@ -156,7 +165,7 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	if (unlikely(track->outside) && (thread->step != STEP_RETURN || thread->broken))
 		frames_exclude(&move);
 	if (stacks->timed && thread->broken)
-		thread->now = max(thread->now, stacks_time(stacks, ticks));
+		pass_break(stacks, thread, ticks);
 	if (unlikely(thread->excluded) && !track->outside)
 		frames_include(&move);
 	if (thread->broken || !thread->frames.count)
@@ -226,6 +235,7 @@ static void add_exception(struct stacks *stacks, const struct event *event)
 		vec_last(&thread->frames)->resume = address;
 	}
 	thread->step = STEP_EXCEPTION;
+	thread->interrupted = event->exception_class == EXCEPTION_IS_INTERRUPT;
 	thread->next = NO_ADDRESS;
 }
 
@@ -293,6 +303,11 @@ void stacks_add(void *context, const struct event *event)
 {
 	struct stacks *stacks = context;
 
+	if (unlikely(event->kind == EVENT_WAIT)) {
+		if (stacks->listeners.count && !stacks->untimed)
+			waits_add(&stacks->waits, event->wait);
+		return;
+	}
 	if (unlikely(!event->track)) {
 		if (event->gap->reason != GAP_SAMPLES_LOST)
 			lose_all(stacks, event->gap);
@@ -367,6 +382,7 @@ void stacks_free(struct stacks *stacks)
 	vec_free(&stacks->tracks);
 	vec_free(&stacks->listeners);
 	vec_free(&stacks->within.skipped);
+	waits_free(&stacks->waits);
 	relay_free(&stacks->durations);
 	relay_free(&stacks->slices);
 	effects_free(stacks->effects);

@@ -4,6 +4,7 @@
 #define ANALYSIS_STACKS_STACKS_H
 
 #include "analysis/stacks/calls.h"
+#include "analysis/stacks/waits.h"
 #include "analysis/stacks/within.h"
 #include "base/relay.h"
 
@@ -90,10 +91,11 @@ struct stack_thread {
 	s64 level;		       /* of the innermost frame */
 	s64 level_aside; /* the level of the innermost intact frame that is set aside */
 	enum step step;
-	u64 next;	/* where the step leads, or NO_ADDRESS */
-	bool broken;	/* the next instruction may not directly follow the last */
-	bool lost;	/* a gap may have hidden code that it ran */
-	bool lost_user; /* that may include user-space code */
+	bool interrupted; /* its last exception was an interrupt */
+	u64 next;	  /* where the step leads, or NO_ADDRESS */
+	bool broken;	  /* the next instruction may not directly follow the last */
+	bool lost;	  /* a gap may have hidden code that it ran */
+	bool lost_user;	  /* that may include user-space code */
 	enum gap_reason reason;
 	u64 gaps_seen;
 };
@@ -123,6 +125,15 @@ struct stack_listener {
 	void (*take_gap)(void *context, const struct stack_thread *thread, enum gap_reason reason);
 	void *context;
 	bool patient;
+	/*
+	 * With timestamps, the thread runs again after untraced time, from @since to its @now. Its
+	 * stack and its step are still as they were.
+	 */
+	void (*take_break)(void *context, const struct stack_thread *thread, u64 since);
+	/* Follows that for each wait in that time. Its times are in the unit given by struct calls.
+	 */
+	void (*take_wait)(void *context, const struct stack_thread *thread,
+			  const struct wait *wait);
 };
 
 #define stacks_tell(stacks, callback, ...)            \
@@ -133,6 +144,7 @@ struct stack_listener {
 struct stacks {
 	struct calls calls;
 	struct within within;
+	struct waits waits;
 
 	/* These are set before the first event. */
 	bool no_durations; /* they are not wanted, and there are no listeners */
@@ -159,7 +171,7 @@ struct stacks {
 	struct relay durations, slices;
 };
 
-#define STACKS_EVENTS (TRACE_EVENTS | BIT(EVENT_RUN) | BIT(EVENT_PATHS))
+#define STACKS_EVENTS (TRACE_EVENTS | BIT(EVENT_RUN) | BIT(EVENT_PATHS) | BIT(EVENT_WAIT))
 
 /* Converts a timestamp to the unit given by struct calls. */
 static inline u64 stacks_time(const struct stacks *stacks, u64 ticks)

@@ -81,6 +81,7 @@ static bool is_evictable(u16 type)
 	case TTR_EXIT:
 	case TTR_SWITCH:
 	case TTR_HOLD:
+	case TTR_WAIT:
 		return true;
 	default:
 		return false;

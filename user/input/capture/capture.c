@@ -41,6 +41,8 @@ static void read_info(struct input *input, const struct record *record)
 	static const char key[] = "backend";
 	struct capture_reader *reader = input->reader;
 
+	input->has_waits |= record->tail_size == sizeof(TTR_INFO_WAITS) &&
+			    !memcmp(record->tail, TTR_INFO_WAITS, record->tail_size);
 	if (record->tail_size < sizeof(key) || memcmp(record->tail, key, sizeof(key)) != 0)
 		return;
 	read_text((const u8 *)record->tail + sizeof(key), record->tail_size - sizeof(key),
@@ -287,6 +289,28 @@ static enum capture_result read_switch(struct capture_reader *reader, const stru
 	return CAPTURE_ITEM;
 }
 
+static enum capture_result read_wait(const struct record *record, struct input_item *item)
+{
+	struct ttr_wait fixed = record_fixed(record, struct ttr_wait);
+	struct wait *wait = &item->wait;
+
+	item->kind = ITEM_WAIT;
+	*wait = (struct wait){ fixed.time_start,
+			       fixed.time_woken,
+			       record->time,
+			       fixed.thread.tid,
+			       fixed.waker.pid,
+			       fixed.waker.tid,
+			       .by_interrupt = fixed.flags & TTR_WAIT_BY_INTERRUPT,
+			       .lost = fixed.flags & TTR_WAIT_LOST };
+	read_text(record->tail, record->tail_size, wait->waker_name, sizeof(wait->waker_name));
+	text_clean(wait->waker_name);
+	/* Two CPUs' readings of the clock may differ a little. */
+	wait->start = min(wait->start, wait->end);
+	wait->woken = min(max(wait->woken, wait->start), wait->end);
+	return CAPTURE_ITEM;
+}
+
 static enum capture_result read_map(struct input *input, const struct record *record)
 {
 	struct capture_reader *reader = input->reader;
@@ -455,6 +479,8 @@ static enum capture_result read_record(struct input *input, const struct record 
 		break;
 	case TTR_SWITCH:
 		return read_switch(reader, record, item);
+	case TTR_WAIT:
+		return read_wait(record, item);
 	default:
 		if (record->type & TTR_REQUIRED)
 			return fail_unknown(err, "a required record of type",

@@ -30,12 +30,18 @@
 
 _Static_assert(FINE_TICKS == NS_PER_US, "a tick is shown as a microsecond");
 
-/* A slice, or if it has no function, a gap. */
+enum record_kind {
+	RECORD_CALL,
+	RECORD_GAP,
+	RECORD_SLEEP,
+	RECORD_RUNNABLE
+};
+
 struct timeline_record {
 	const struct stack_function *function;
 	u64 start, end;
 	u32 thread; /* its index */
-	u16 cut, reason;
+	u8 kind, cut, reason;
 };
 
 struct heading {
@@ -92,11 +98,27 @@ static void take_slice(void *context, const struct slice *slice, size_t count __
 static void take_gap(void *context, const struct stack_thread *thread, enum gap_reason reason)
 {
 	struct trace_events *events = context;
-	struct timeline_record record = { .start = thread->now,
-					  .thread = thread->index,
-					  .reason = reason };
+	struct timeline_record record = {
+		.start = thread->now, .thread = thread->index, .kind = RECORD_GAP, .reason = reason
+	};
 
 	fwrite_unlocked(&record, sizeof(record), 1, events->records);
+}
+
+/* It must lie strictly inside the call that it interrupts. */
+static void put_wait(struct trace_events *events, const struct stack_thread *thread, u64 start,
+		     u64 end, enum record_kind kind)
+{
+	struct timeline_record record = { NULL, start + 1, end - 1, thread->index, .kind = kind };
+
+	if (end - start > max(least_duration(events), 2))
+		fwrite_unlocked(&record, sizeof(record), 1, events->records);
+}
+
+static void take_wait(void *events, const struct stack_thread *thread, const struct wait *wait)
+{
+	put_wait(events, thread, wait->start, wait->woken, RECORD_SLEEP);
+	put_wait(events, thread, wait->woken, wait->end, RECORD_RUNNABLE);
 }
 
 static char *quoted(const char *text)
@@ -210,6 +232,30 @@ static void write_gap(struct trace_events *events, const struct timeline_record 
 	free(text);
 }
 
+static void write_wait(struct trace_events *events, const struct timeline_record *wait)
+{
+	const char *text =
+		wait->kind == RECORD_SLEEP ?
+			"{\"ph\":\"X\",\"name\":\"[sleep]\",\"cat\":\"off-cpu\",\"dur\":" :
+			"{\"ph\":\"X\",\"name\":\"[waiting for a CPU]\",\"cat\":\"off-cpu\",\"dur\":";
+	struct timeline_thread *thread = &events->threads.at[wait->thread];
+
+	end_event(
+		events,
+		put_time(events, begin_event(events, text, strlen(text)), wait->end - wait->start),
+		thread, track_of(events, thread, wait), wait->start);
+}
+
+static void write_record(struct trace_events *events, const struct timeline_record *record)
+{
+	if (record->kind == RECORD_CALL)
+		write_slice(events, record);
+	else if (record->kind == RECORD_GAP)
+		write_gap(events, record);
+	else
+		write_wait(events, record);
+}
+
 static int write_records(struct trace_events *events, struct error *err)
 {
 	struct timeline_record records[RECORDS_PER_READ];
@@ -224,8 +270,7 @@ static int write_records(struct trace_events *events, struct error *err)
 		    fread(records, sizeof(*records), count, events->records) != count)
 			return spool_fail(err);
 		while (count--)
-			(records[count].function ? write_slice : write_gap)(events,
-									    &records[count]);
+			write_record(events, &records[count]);
 	}
 	return 0;
 }
@@ -352,8 +397,8 @@ int timeline_export(struct export_job *job, struct error *err)
 	/* Readers nest calls by their times alone, which they add up as doubles. */
 	stacks->distinct = true;
 	call_tree_make_flat(&stacks->calls.tree);
-	stacks_listen(stacks,
-		      (struct stack_listener){ NULL, take_slice, take_gap, .context = events });
+	stacks_listen(stacks, (struct stack_listener){ NULL, take_slice, take_gap, events,
+						       .take_wait = take_wait });
 	ret = results_read(job->results, RESULTS_CALLS, err) ?: write_events(events, err);
 	free_events(events);
 	if (!ret && stacks->calls.sampled)

@@ -40,6 +40,7 @@ void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum tim
 	if (breakdown->abridged)
 		fputs("There were too many call paths to keep, so some count only in their callers.\n",
 		      out);
+	time_split_write_text(out, breakdown);
 }
 
 #if HAVE_JANSSON

@@ -222,7 +222,8 @@ static void write_slow_call(FILE *out, const struct crash *crash, const struct b
 	fprintf(out, "\nWhat %s spent:\n",
 		is_recursing(crash) ? "the outermost call of the recursion had" : "that call");
 	breakdown_write_text(out, slow, unit);
-	if (instructions < crash->trigger->duration / IDLE_NS_PER_INSTRUCTION)
+	if (unit != UNIT_NANOSECONDS &&
+	    instructions < crash->trigger->duration / IDLE_NS_PER_INSTRUCTION)
 		fprintf(out, COUNT_FORMAT " would take far less time: the thread was probably %s\n",
 			COUNT_OF(instructions, "instruction"),
 			crash->has_kernel ?
@@ -315,7 +316,7 @@ json_t *crash_to_json(const struct crash *crash, const struct breakdown *slow)
 		{ "duration_ns", timed ? json_count(trigger->duration) : NULL },
 		{ "unfinished", timed ? json_boolean(trigger->unfinished) : NULL },
 		{ "limit_ns", timed ? json_count(trigger->limit) : NULL },
-		{ "tree", breakdown_to_json(slow) });
+		{ "tree", breakdown_to_json(slow) }, { "time", time_split_to_json(slow) });
 
 	return trigger_has_place(trigger) ? with_thread(object, crash) : object;
 }

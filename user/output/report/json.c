@@ -40,7 +40,8 @@ static json_t *slowest_to_json(const struct report *report, const struct stack_f
 	return JSON_OBJECT({ "start", json_count(calls_trace_time(report->calls, call->start)) },
 			   { "tid", json_id(call->thread->key.tid) },
 			   { "caller", json_text(caller ? function_name(caller) : NULL) },
-			   { "tree", breakdown_to_json(report_slowest(report, function)) });
+			   { "tree", breakdown_to_json(report_slowest(report, function)) },
+			   { "time", time_split_to_json(report_slowest(report, function)) });
 }
 
 static json_t *duration_to_json(const struct report *report, const struct stack_function *function)

@@ -72,6 +72,10 @@ void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum tim
 /* Returns an array, or NULL if @breakdown is NULL. Only in builds with HAVE_JANSSON. */
 struct json_t *breakdown_to_json(const struct breakdown *breakdown);
 
+/* Writes nothing, or returns NULL, if @call has no times. The latter needs HAVE_JANSSON. */
+void time_split_write_text(FILE *out, const struct breakdown *call);
+struct json_t *time_split_to_json(const struct breakdown *call);
+
 /* Says why a flight recording was saved. @slow is the call that fired a duration trigger, or NULL.
  */
 void crash_write_text(FILE *out, const struct crash *crash, const struct breakdown *slow);
