@@ -16,18 +16,22 @@ build() {
 	aarch64-linux-gnu-objcopy --redefine-sym "oddly_named=$odd" "$scratch/workload.o"
 	"${cxx[@]}" -rdynamic -o "$scratch/workload" "$scratch/workload.o"
 	"${cxx[@]}" -static -o "$scratch/static" "$scratch/workload.o"
+	aarch64-linux-gnu-gcc "${cxx[@]:1}" -o "$scratch/crowd" "$here/crowd.c"
 }
 
 record() {
 	build
 	scripts/board --kernel "$1" --timeout 900 --put "$scratch/workload" --put "$scratch/static" \
-		--out "$scratch" -- 'set -e
+		--put "$scratch/crowd" --out "$scratch" -- 'set -e
 		insmod /tracetool.ko
 		./workload print >/out/real
 		tracetool capture -o /out/plain.ttr -- ./workload
 		mkdir moved && cp workload moved/copy
 		tracetool capture -o /out/moved.ttr --return-stack -- moved/copy
 		tracetool capture -o /out/timed.ttr --timestamps -- sh -c "./static; ./workload"
+		tracetool capture -o /out/crowd.ttr -- ./crowd
+		tracetool capture -o /out/crash.ttr --trigger crash -- ./crowd crash || [ $? = 139 ]
+		tracetool capture -o /out/slow.ttr --trigger "query>20ms" -- ./crowd slow
 		tracetool sample -o /out/samples.ttr -g -e cpu-clock -- ./static'
 	cd "$scratch"
 	for name in plain moved timed samples; do
@@ -230,9 +234,12 @@ make_long_trace() {
 
 pages() {
 	make_long_trace
-	for input in plain.ttr samples.ttr long; do
+	for input in plain.ttr samples.ttr long crowd.ttr crash.ttr slow.ttr; do
 		"$TRACETOOL" export --format html -o "${input%.ttr}.html" "$input"
 	done
+	"$TRACETOOL" export --format html -o part.html --within 'query#1' crash.ttr
+	"$TRACETOOL" report --json --function query crash.ttr >crash.json
+	"$TRACETOOL" report --json slow.ttr >slow.json
 	[ "$(stat -c %s long.html)" -lt 15000000 ]
 	node "$here/page.js" "$scratch" "$odd"
 }

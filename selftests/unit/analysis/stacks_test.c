@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Call stacks from events that no capture gives at will: gaps, windows, and sheer size. */
 #include "analysis/stacks/breakdown.h"
+#include "analysis/stacks/closeups.h"
 #include "analysis/stacks/frames.h"
 #include "analysis/stacks/overview.h"
 #include "support/dice.h"
@@ -232,6 +233,91 @@ TEST(an_overview_stays_small_and_loses_no_time)
 		calls += box->level == 1 ? box->calls : 0;
 	EXPECT_EQ(3000, calls);
 	overview_free(&overview);
+	world_free(&world);
+}
+
+TEST(an_overview_keeps_the_longest_waits_and_a_last_gap)
+{
+	const u64 waits = 5 * OVERVIEW_WAITS_MAX + 1;
+	struct overview overview;
+	struct world world;
+
+	world_init(&world);
+	overview_begin(&overview, &world.stacks);
+	play(&world, "a0> b0 b1 ?");
+	for (u64 i = 0; i < waits; i++)
+		overview_add_wait(&overview, stacks_thread(&world.stacks, &world.track.runner), i,
+				  i + i * 7 % waits, false);
+	EXPECT_LE(overview.lanes.at->waits.count, 2 * OVERVIEW_WAITS_MAX);
+	world_finish(&world);
+	overview_finish(&overview);
+	EXPECT_EQ(OVERVIEW_WAITS_MAX, overview.lanes.at->waits.count);
+	vec_for_each(wait, &overview.lanes.at->waits)
+		EXPECT_GE(wait->end - wait->start, waits - OVERVIEW_WAITS_MAX);
+	ASSERT_EQ(1, overview.lanes.at->gaps.count);
+	EXPECT_EQ(3, overview.lanes.at->gaps.at->time);
+	overview_free(&overview);
+	world_free(&world);
+}
+
+static void keep_slices(void *all, const struct slice *slices, size_t count)
+{
+	vec_append((slices_t *)all, slices, count);
+}
+
+static bool contains(const struct slice *outer, const struct slice *inner)
+{
+	return outer->start < inner->start && inner->end < outer->end;
+}
+
+static void check_closeup(struct __test_metadata *_metadata, const struct closeup *closeup,
+			  const slices_t *all)
+{
+	const struct kept_call *call = closeup->call;
+	size_t callees = 0, longer = 0;
+	u64 shortest = UINT64_MAX;
+
+	EXPECT_EQ(closeup->function->durations.greatest, call->slice.end - call->slice.start);
+	vec_for_each(callee, &closeup->callees)
+		shortest = min(shortest, callee->end - callee->start);
+	vec_for_each(slice, all) {
+		if (contains(&closeup->slice, slice)) {
+			callees++;
+			longer += slice->end - slice->start > shortest;
+		} else if (contains(slice, &closeup->slice)) {
+			ASSERT_NE(NULL, call->caller);
+			EXPECT_EQ(call->depth - 1, call->caller->depth);
+			call = call->caller;
+			EXPECT_EQ(slice->start, call->slice.start);
+		}
+	}
+	EXPECT_EQ(0, call->depth);
+	EXPECT_EQ(min(callees, CLOSEUP_CALLEES_MAX), closeup->callees.count);
+	EXPECT_EQ(callees > CLOSEUP_CALLEES_MAX, closeup->abridged);
+	EXPECT_LT(longer, CLOSEUP_CALLEES_MAX);
+}
+
+TEST(a_closeup_has_all_its_callers_and_its_longest_callees)
+{
+	struct dice dice = dice_of(1);
+	struct truth truth = { 0 };
+	struct closeups closeups;
+	slices_t all = { 0 };
+	struct world world;
+
+	world_init(&world);
+	closeups_begin(&closeups, &world.stacks);
+	stacks_listen(&world.stacks,
+		      (struct stack_listener){ .take_slices = keep_slices, .context = &all });
+	closeups.limit = 10;
+	wander(&world, &truth, &dice, 0, 3000);
+	world_finish(&world);
+	closeups_finish(&closeups);
+	EXPECT_LE(closeups.count, 7 * ARRAY_SIZE(truth.stack));
+	for (int i = 0; i < 7; i++)
+		check_closeup(_metadata, closeup_of(&closeups, stack_function_of(&world, i)), &all);
+	vec_free(&all);
+	closeups_free(&closeups);
 	world_free(&world);
 }
 

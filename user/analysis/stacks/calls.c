@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/stacks/calls.h"
 
+#include <stdio.h>
+
+#include "base/figures.h"
+
 typedef VEC(const struct function *) function_list_t;
 
 struct chain_link {
@@ -243,6 +247,16 @@ u64 calls_trace_time(const struct calls *calls, u64 time)
 	size_t before = vec_partition(&calls->holds, hold, hold->time <= time);
 
 	return time + (before ? calls->holds.at[before - 1].total : 0);
+}
+
+const char *calls_time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX])
+{
+	time = calls_trace_time(calls, time);
+	if (calls->unit == UNIT_NANOSECONDS)
+		snprintf(text, TIME_TEXT_MAX, SECONDS_FORMAT, SECONDS_OF(time));
+	else
+		snprintf(text, TIME_TEXT_MAX, "%" PRIu64, time);
+	return text;
 }
 
 char *stack_function_title(const struct stack_function *function)

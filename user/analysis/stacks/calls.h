@@ -57,6 +57,11 @@ struct arc_slice calls_arcs(const struct calls *calls, const struct stack_functi
 /* Converts @time on the pausing clock back to the trace's clock. */
 u64 calls_trace_time(const struct calls *calls, u64 time);
 
+#define TIME_TEXT_MAX 32
+
+/* Formats that as --time accepts it. */
+const char *calls_time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX]);
+
 /* As function_title(), after calls_finish(). */
 char *stack_function_title(const struct stack_function *function);
 

@@ -66,13 +66,7 @@ static void make_room(struct overview *overview)
 static void add_slice(struct overview *overview, const struct slice *slice)
 {
 	struct overview_lane *lane = lane_of(overview, slice->thread);
-	struct box box = { .function = slice->function,
-			   .start = slice->start,
-			   .end = slice->end,
-			   .longest = slice->end - slice->start,
-			   .level = slice->level,
-			   .calls = slice->counted,
-			   .cut = slice->cut };
+	struct box box = box_of(slice);
 	size_t before = lane->boxes.count;
 
 	(void)vec_reserve(&lane->boxes, 1);
@@ -119,9 +113,47 @@ static void take_gap(void *context, const struct stack_thread *thread, enum gap_
 
 void overview_begin(struct overview *overview, struct stacks *stacks)
 {
-	*overview = (struct overview){ .limit = OVERVIEW_BOXES_MAX };
+	*overview = (struct overview){ .stacks = stacks, .limit = OVERVIEW_BOXES_MAX };
 	stacks_listen(stacks, (struct stack_listener){ NULL, take_slices, take_gap, overview,
 						       .patient = true });
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct overview_wait *a = left, *b = right;
+
+	return compare(b->end - b->start, a->end - a->start) ?: compare(a->start, b->start);
+}
+
+static void drop_short_waits(struct overview_lane *lane)
+{
+	vec_sort(&lane->waits, longest_first);
+	lane->waits.count = min(lane->waits.count, OVERVIEW_WAITS_MAX);
+}
+
+void overview_add_wait(struct overview *overview, const struct stack_thread *thread, u64 start,
+		       u64 end, bool runnable)
+{
+	struct overview_lane *lane;
+
+	/* Another thread may be adding slices, which can move the lanes. */
+	relay_wait(&overview->stacks->slices);
+	lane = lane_of(overview, thread);
+	vec_push(&lane->waits, (struct overview_wait){ start, end, runnable });
+	if (lane->waits.count / 2 == OVERVIEW_WAITS_MAX)
+		drop_short_waits(lane);
+}
+
+void overview_finish(struct overview *overview)
+{
+	vec_for_each(lane, &overview->lanes) {
+		const struct stack_thread *thread = lane->thread;
+
+		drop_short_waits(lane);
+		/* The stacks tell of a gap only if the thread runs again. */
+		if (lane->boxes.count && thread->lost && vec_last(&lane->boxes)->end == thread->now)
+			take_gap(overview, thread, thread->reason);
+	}
 }
 
 void overview_free(struct overview *overview)
@@ -129,6 +161,7 @@ void overview_free(struct overview *overview)
 	vec_for_each(lane, &overview->lanes) {
 		vec_free(&lane->boxes);
 		vec_free(&lane->gaps);
+		vec_free(&lane->waits);
 	}
 	vec_free(&overview->lanes);
 }

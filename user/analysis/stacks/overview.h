@@ -9,7 +9,8 @@
 #include "analysis/stacks/stacks.h"
 
 #define OVERVIEW_BOXES_MAX 120000
-#define OVERVIEW_GAPS_MAX 1000 /* for each thread */
+#define OVERVIEW_GAPS_MAX 1000	/* for each thread */
+#define OVERVIEW_WAITS_MAX 1000 /* likewise; the longest are kept */
 
 /* One call, or several in a row from one caller. */
 struct box {
@@ -25,20 +26,44 @@ struct overview_gap {
 	enum gap_reason reason;
 };
 
+/* A period for which a thread was off its CPU. */
+struct overview_wait {
+	u64 start, end;
+	bool runnable; /* otherwise it slept */
+};
+
 struct overview_lane {
 	const struct stack_thread *thread;
 	VEC(struct box) boxes; /* callees before their callers */
 	VEC(struct overview_gap) gaps;
+	VEC(struct overview_wait) waits; /* in no particular order */
 };
 
 struct overview {
+	struct stacks *stacks;
 	VEC(struct overview_lane) lanes; /* by thread */
 	u64 resolution;			 /* shorter calls are merged; zero if none are */
 	size_t count, limit;
 };
 
+static inline struct box box_of(const struct slice *slice)
+{
+	return (struct box){ .function = slice->function,
+			     .start = slice->start,
+			     .end = slice->end,
+			     .longest = slice->end - slice->start,
+			     .level = slice->level,
+			     .calls = slice->counted,
+			     .cut = slice->cut };
+}
+
 /* Listens to @stacks. */
 void overview_begin(struct overview *overview, struct stacks *stacks);
+/* The times are as in a slice. Call it from the thread that gives the stacks their events. */
+void overview_add_wait(struct overview *overview, const struct stack_thread *thread, u64 start,
+		       u64 end, bool runnable);
+/* Call it after stacks_end(). */
+void overview_finish(struct overview *overview);
 void overview_free(struct overview *overview);
 
 #endif

@@ -24,7 +24,7 @@ struct listed_code {
 	u64 skipped;
 };
 
-static s64 number_at(const struct page_data *data, const struct image *image, u64 offset)
+s64 page_number_at(const struct page_data *data, const struct image *image, u64 offset)
 {
 	const struct symbol *symbol = symbols_find(image, offset);
 	struct stack_function key = { .image = image, .start = symbol ? symbol->start : offset };
@@ -40,7 +40,8 @@ static void add_target(struct listed_code *code, const struct binary *binary, u6
 	const struct function *function = code->function;
 	bool within =
 		binary == function->binary && offset >= function->start && offset < function->end;
-	s64 number = binary && !within ? number_at(code->data, binary->image, offset) : NOT_LISTED;
+	s64 number =
+		binary && !within ? page_number_at(code->data, binary->image, offset) : NOT_LISTED;
 
 	if (within || number != NOT_LISTED)
 		records_add(&code->targets, code->count, number,
@@ -103,8 +104,11 @@ static void add_instructions(struct listed_code *code)
 
 	annotation_for_each(&line, function, WITH_SOURCE) {
 		u64 count = code->data->calls->sampled ? line.samples.count : line.count;
+		bool wanted = whole || count ||
+			      page_stack_is_in(code->data, function->binary->image, line.offset,
+					       line.offset + 1);
 
-		if ((whole || count) && code->count < FUNCTION_ROWS_MAX)
+		if (wanted && code->count < FUNCTION_ROWS_MAX)
 			add_instruction(code, &line, count);
 		else
 			code->skipped++;
@@ -140,7 +144,10 @@ json_t *page_code(struct page_data *data, const struct function *function)
 	struct listed_code code = { .data = data, .function = function };
 	json_t *source;
 
-	if (!data->rows_left || !function_has_code(function))
+	if (!function_has_code(function))
+		return NULL;
+	if (!data->rows_left &&
+	    !page_stack_is_in(data, function->binary->image, function->start, function->end))
 		return NULL;
 	add_instructions(&code);
 	source = source_to_json(&code);

@@ -10,13 +10,7 @@
 #define FUNCTIONS_MAX 20000
 #define NODES_MAX 40000
 #define DEPTH_MAX 300
-#define THREADS_MAX 50
 #define ROWS_MAX 60000
-
-enum {
-	SLICE_CUT = 1,
-	SLICE_MIXED = 2
-};
 
 typedef VEC(u64) costs_t;
 
@@ -42,15 +36,18 @@ static void choose_functions(struct page_data *data)
 	least = least_kept(&totals, FUNCTIONS_MAX);
 	data->numbers = xcalloc(calls->list.count, sizeof(*data->numbers));
 	for (size_t i = 0; i < calls->list.count; i++) {
-		bool listed = !i || calls->list.at[i]->total >= least;
+		const struct stack_function *function = calls->list.at[i];
+		bool listed = !i || function->total >= least ||
+			      page_stack_is_in(data, function->image, function->flat->start,
+					       function->flat->end);
 
 		data->numbers[i] = listed ? (s64)data->listed.count : NOT_LISTED;
 		if (listed)
-			vec_push(&data->listed, calls->list.at[i]);
+			vec_push(&data->listed, function);
 	}
 }
 
-static json_t *duration_to_json(const struct page_data *data, const struct stack_function *function)
+static json_t *duration_to_json(struct page_data *data, const struct stack_function *function)
 {
 	const struct durations *durations = &function->durations;
 	struct median median = durations_median(durations);
@@ -63,8 +60,7 @@ static json_t *duration_to_json(const struct page_data *data, const struct stack
 		{ "approximate", median.low != median.high ? json_true() : NULL },
 		{ "max", json_count(durations->greatest) },
 		{ "partial", stack_function_has_untimed_calls(function) ? json_true() : NULL },
-		{ "start", json_count(function->slowest.start - data->origin) },
-		{ "thread", json_count(function->slowest.thread->index) });
+		{ "slowest", page_slowest(data, function) });
 }
 
 /* Images are numbered in the order of their hottest functions. */
@@ -152,60 +148,6 @@ static void add_tree(const struct page_data *data, json_t *all)
 		    { "tree_cut", json_boolean(cut) });
 }
 
-static json_t *lane_to_json(const struct page_data *data, const struct overview_lane *lane)
-{
-	const struct stack_thread *thread = lane->thread;
-	records_t slices = { 0 };
-	json_t *gaps;
-	char name[THREAD_LABEL_MAX];
-
-	vec_for_each(each, &lane->boxes)
-		records_add(&slices, page_number(data, each->function->whole),
-			    each->start - data->origin, each->end - each->start, each->level,
-			    each->calls, each->cut * SLICE_CUT | each->mixed * SLICE_MIXED);
-	gaps = JSON_ARRAY(gap, &lane->gaps,
-			  JSON_OBJECT({ "at", json_count(gap->time - data->origin) },
-				      { "reason", json_text(gap_text(gap->reason)->name) }));
-	return JSON_OBJECT({ "id", json_count(thread->index) }, { "tid", json_id(thread->key.tid) },
-			   { "name", json_text(stack_thread_label(thread, name)) },
-			   { "instructions", json_count(thread->instructions) },
-			   { "slices", records_to_json(&slices) }, { "gaps", gaps });
-}
-
-static int busiest_first(const void *left, const void *right)
-{
-	const struct overview_lane *a = *(void *const *)left, *b = *(void *const *)right;
-
-	return compare(b->thread->instructions, a->thread->instructions) ?: compare(a, b);
-}
-
-/* Also sets the origin of time. */
-static void add_threads(struct page_data *data, const struct overview *overview, json_t *all)
-{
-	VEC(const struct overview_lane *) lanes = { 0 };
-	json_t *array = json_array();
-	u64 end = 0;
-
-	vec_for_each(lane, &overview->lanes) {
-		u64 first;
-
-		if (!lane->thread)
-			continue;
-		first = lane->thread->first;
-		data->origin = lanes.count ? min(data->origin, first) : first;
-		end = max(end, lane->thread->now);
-		vec_push(&lanes, lane);
-	}
-	vec_sort(&lanes, busiest_first);
-	for (size_t i = 0; i < min(lanes.count, THREADS_MAX); i++)
-		json_array_append_new(array, lane_to_json(data, lanes.at[i]));
-	JSON_EXTEND(all, { "threads", array }, { "thread_count", json_count(lanes.count) },
-		    { "span", json_count(end - data->origin) },
-		    { "gaps_max", json_count(OVERVIEW_GAPS_MAX) },
-		    { "resolution", json_count(overview->resolution) });
-	vec_free(&lanes);
-}
-
 static json_t *summary_to_json(const struct results *results)
 {
 	const struct calls *calls = &results->stacks.calls;
@@ -217,26 +159,30 @@ static json_t *summary_to_json(const struct results *results)
 		{ "total", json_count(calls->tree.root.total) },
 		{ "cycles", json_count(results->profile.cycles) },
 		{ "unit", json_text(time_unit_name(calls->unit)) },
+		{ "clock_error", json_count(results->pass.input->clock.error) },
+		{ "partial", json_boolean(selection_narrows(&results->pass.selection)) },
 		{ "event", event ? json_text(event->name) : NULL },
 		{ "samples", event ? json_count(event->total.count) : NULL },
 		{ "chains", json_boolean(results->profile.samples.has_chains) },
 		{ "gaps", losses_to_json(&results->losses) });
 }
 
-json_t *page_to_json(const struct results *results, const struct overview *overview,
+json_t *page_to_json(const struct results *results, const struct page_sources *sources,
 		     struct llvm *llvm)
 {
-	struct page_data data = { &results->stacks.calls, llvm, .rows_left = ROWS_MAX };
+	struct page_data data = { sources, &results->stacks.calls, llvm, .rows_left = ROWS_MAX };
 	json_t *all = summary_to_json(results);
 
 	name_table_init(&data.images);
 	choose_functions(&data);
-	add_threads(&data, overview, all);
+	page_choose_threads(&data);
 	add_functions(&data, all);
+	page_add_threads(&data, all);
 	add_tree(&data, all);
-	json_object_set_new(all, "arcs", arcs_to_json(&data));
+	JSON_EXTEND(all, { "arcs", arcs_to_json(&data) }, { "trigger", page_trigger(&data) });
 	name_table_free(&data.images);
 	vec_free(&data.listed);
+	vec_free(&data.lanes);
 	free(data.numbers);
 	return all;
 }

@@ -12,7 +12,8 @@
 /* clang-format off */
 EMBED(page_style, FILE_OF("page.css"));
 EMBED(page_body, FILE_OF("body.html"));
-EMBED(page_script, FILE_OF("common.js") FILE_OF("summary.js") FILE_OF("flame.js")
+EMBED(page_script, FILE_OF("common.js") FILE_OF("address.js") FILE_OF("summary.js")
+		   FILE_OF("trigger.js") FILE_OF("flame.js") FILE_OF("lane.js")
 		   FILE_OF("timeline.js") FILE_OF("table.js") FILE_OF("code.js") FILE_OF("main.js"));
 /* clang-format on */
 
@@ -43,20 +44,51 @@ static void write_page(FILE *out, json_t *data)
 	json_decref(data);
 }
 
+static void begin_sources(struct page_sources *sources, struct results *results)
+{
+	const struct trigger *trigger = &results->pass.input->trigger;
+
+	overview_begin(&sources->overview, &results->stacks);
+	closeups_begin(&sources->closeups, &results->stacks);
+	breakdowns_init(&sources->breakdowns);
+	if (!trigger->kind || selection_narrows(&results->pass.selection))
+		return;
+	crash_attach(&sources->crash, &results->pass, &results->stacks);
+	if (trigger->kind == TRIGGER_DURATION && trigger->chain.count)
+		breakdowns_watch(&sources->breakdowns, &results->stacks, NULL, trigger->function);
+}
+
+static void finish_sources(struct page_sources *sources)
+{
+	overview_finish(&sources->overview);
+	closeups_finish(&sources->closeups);
+	if (sources->crash.trigger)
+		crash_finish(&sources->crash);
+}
+
+static void free_sources(struct page_sources *sources)
+{
+	overview_free(&sources->overview);
+	closeups_free(&sources->closeups);
+	crash_free(&sources->crash);
+	breakdowns_free(&sources->breakdowns);
+}
+
 int html_export(struct export_job *job, struct error *err)
 {
-	struct overview overview;
+	struct page_sources sources = { 0 };
 	int ret;
 
-	overview_begin(&overview, &job->results->stacks);
+	begin_sources(&sources, job->results);
 	ret = results_read(job->results, RESULTS_CALLS, err) ?: results_have_profile(job->results);
 	if (ret > 0) {
 		struct llvm *llvm = insn_text_open(job->notice);
 
-		write_page(job->out, page_to_json(job->results, &overview, llvm));
+		finish_sources(&sources);
+		write_page(job->out, page_to_json(job->results, &sources, llvm));
 		llvm_close(llvm);
 	}
-	overview_free(&overview);
+	free_sources(&sources);
 	return ret;
 }
 

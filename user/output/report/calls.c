@@ -6,7 +6,6 @@
 
 /* Deeper nodes are not indented further, and show their depth as a number. */
 #define INDENT_MAX 64
-#define TIME_TEXT_MAX 32
 /* On a narrow screen, indentation leaves this much for a name. */
 #define NAME_ROOM 24
 
@@ -28,17 +27,6 @@ static const char *unit_words(enum time_unit unit)
 					     [UNIT_TICKS] = "timestamp ticks" };
 
 	return words[unit];
-}
-
-/* Formats a time as --time accepts it. */
-static const char *time_text(const struct calls *calls, u64 time, char text[TIME_TEXT_MAX])
-{
-	time = calls_trace_time(calls, time);
-	if (calls->unit == UNIT_NANOSECONDS)
-		snprintf(text, TIME_TEXT_MAX, SECONDS_FORMAT, SECONDS_OF(time));
-	else
-		snprintf(text, TIME_TEXT_MAX, "%" PRIu64, time);
-	return text;
 }
 
 static const char *median_mark(struct median median)
@@ -72,7 +60,7 @@ static void add_duration(struct columns *columns, const struct calls *calls,
 	cell_count(columns, function->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", function->durations.greatest, maximum_mark(function));
-	cell(columns, "%s", time_text(calls, function->slowest.start, start));
+	cell(columns, "%s", calls_time_text(calls, function->slowest.start, start));
 	if (function->slowest.thread->key.tid == NO_TID)
 		cell(columns, "-");
 	else
@@ -206,7 +194,7 @@ static void write_slowest(FILE *out, const struct calls *calls,
 
 	fprintf(out, "Slowest   %s%s to %s%s",
 		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
-		time_text(calls, call->start, start), time_text(calls, call->end, end),
+		calls_time_text(calls, call->start, start), calls_time_text(calls, call->end, end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
 	if (call->thread->key.tid != NO_TID)
 		fprintf(out, " in thread %d", call->thread->key.tid);

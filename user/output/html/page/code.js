@@ -11,6 +11,19 @@ function relative(arc) {
 function showRelatives(box, arcs) {
 	fill(box, arcs.length ? arcs.sort((a, b) => b.total - a.total).map(relative) :
 		[element("p", { className: "faint" }, "None was seen.")]);
+	box.scrollTop = 0;
+}
+
+// The heading counts runs of the first instruction, and the callers count what the stacks show.
+function callersNote({ calls, callers }) {
+	const listed = callers.reduce((sum, arc) => sum + arc.calls, 0);
+
+	if (data.event || listed === calls)
+		return "";
+	if (listed < calls)
+		return `The caller of ${counted(calls - listed, "call")} is not in the trace, or not on this page.`;
+	return `The callers made ${counted(listed, "call")}. The heading has ${number(calls)}: it counts only those ` +
+		"in which the function's first instruction is known and was traced, and that were not a loop back to it.";
 }
 
 function showFacts(chosen, timeline) {
@@ -21,10 +34,10 @@ function showFacts(chosen, timeline) {
 	if (!data.event)
 		facts.push(`${counted(chosen.calls, "call")}. `);
 	if (times) {
-		const call = { thread: times.thread, start: times.start, length: times.max };
+		const href = `${addressOf(chosen)}&call=${encodeURIComponent(chosen.key)}&at=timeline-section`;
 
-		facts.push(element("a", { id: "slowest", href: "#timeline-section", onclick: () => timeline.visit(call) },
-			`Show the slowest, ${duration(times.max)}, in the timeline.`));
+		facts.push(Object.assign(link(`Show the slowest, ${duration(times.max)}, in the timeline.`, href,
+			() => timeline.go(slowestCall(chosen))), { id: "slowest" }));
 		if (times.partial)
 			facts.push(" That leaves out calls that were not traced whole, which may have taken longer.");
 	}
@@ -55,21 +68,25 @@ function chooseLine(line, instruction) {
 	}
 }
 
-function followJump(event, address) {
+// Tab continues from the target.
+function followJump(address) {
 	const row = [...byId("disassembly").children].find(each => each.address === address);
 
-	event.stopPropagation();
-	if (row)
-		chooseLine(row.line, row);
+	chooseLine(row.line, row);
+	row.tabIndex = -1;
+	row.focus({ preventScroll: true });
 }
 
-function targetLink(target) {
-	const times = target.count ? `${number(target.count)}× ` : "";
+// `listed` has the addresses of the instructions that are on the page.
+function targetLink(target, listed) {
+	const arrow = `→ ${target.count ? `${number(target.count)}× ` : ""}`;
 
-	if (target.index < 0)
-		return element("a", { onclick: event => followJump(event, target.address) },
-			`→ ${times}${target.address}`);
-	return functionLink(functions[target.index], `→ ${times}${functions[target.index].name}`);
+	if (target.index >= 0)
+		return functionLink(functions[target.index], arrow + functions[target.index].name);
+	if (!listed.has(target.address))
+		return element("span", { className: "faint" }, `${arrow}${target.address} (left out)`);
+	return link(arrow + target.address, `${addressOf(selection.current)}&at=code-section`,
+		() => followJump(target.address));
 }
 
 // The share is 0% only for never, and 100% only for always.
@@ -98,6 +115,8 @@ function instructionsOf({ code, address }) {
 }
 
 function* instructionRows(instructions, hottest) {
+	const listed = new Set(instructions.map(each => each.address));
+
 	for (const each of instructions) {
 		if (each.skipped)
 			yield remark(`… ${counted(each.skipped, "instruction")} left out`);
@@ -105,10 +124,11 @@ function* instructionRows(instructions, hottest) {
 			yield remark(each.inlined);
 		const row = listingRow(each.count, hottest, each.address, element("span", {}, each.text),
 			each.taken >= 0 && each.count > 0 && element("span", { className: "faint" }, takenText(each)),
-			...each.targets.map(targetLink));
+			...each.targets.map(target => targetLink(target, listed)));
 
 		yield Object.assign(row, {
 			address: each.address,
+			offset: each.offset,
 			line: each.line,
 			count: each.count,
 			onclick: ({ target }) => target.href || chooseLine(each.line, row),
@@ -134,7 +154,8 @@ function* sourceRows(code) {
 	}
 }
 
-function showListings(chosen) {
+// Marks the instruction at `offset`, or else the hottest.
+function showListings(chosen, offset) {
 	const code = chosen.code && { ...chosen.code, instructions: instructionsOf(chosen) };
 	const box = byId("disassembly");
 
@@ -152,7 +173,9 @@ function showListings(chosen) {
 	fill(box, instructionRows(code.instructions, hottest));
 	if (code.skipped)
 		box.append(remark(`… ${counted(code.skipped, "instruction")} left out`));
-	const first = [...box.children].find(row => row.count === hottest);
+	const rows = [...box.children], INSTRUCTION_BYTES = 4;
+	const first = rows.findLast(row => row.offset <= offset && offset < row.offset + INSTRUCTION_BYTES) ??
+		rows.find(row => row.count === hottest);
 
 	chooseLine(first?.line, first);
 }
@@ -160,22 +183,28 @@ function showListings(chosen) {
 function codeNote(code) {
 	if (!code)
 		return "";
-	return [
+	return sentences(
 		data.event ? "Counts are samples." : "Counts are executions, and – marks code that never ran.",
 		!code.file && "There are no source lines: build with -g, or export with --debug.",
 		code.file && code.lines.every(([, text]) => text === null) &&
-			"The source file was not found: export with --source.",
-	].filter(Boolean).join(" ");
+			"The source file was not found: export with --source.");
 }
 
 function showCode(timeline) {
-	selection.listeners.push(chosen => {
+	const heading = byId("code-heading"), section = byId("code-section");
+
+	// The heading is outside its section, so that it can stay at the window's edge.
+	new IntersectionObserver(entries => heading.classList.toggle("docked", !entries.at(-1).isIntersecting))
+		.observe(section);
+	selection.listeners.push((chosen, offset) => {
 		byId("code-title").textContent = chosen.name;
 		byId("code-image").textContent = `at ${chosen.address} in ${data.images[chosen.image]}`;
 		byId("code-note").textContent = codeNote(chosen.code);
 		showFacts(chosen, timeline);
 		showRelatives(byId("callers"), chosen.callers);
 		showRelatives(byId("callees"), chosen.callees);
-		showListings(chosen);
+		byId("callers-note").textContent = callersNote(chosen);
+		showListings(chosen, offset);
+		section.style.scrollMarginTop = `${heading.offsetHeight}px`;
 	});
 }

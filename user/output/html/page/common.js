@@ -39,7 +39,8 @@ function records(numbers, keys) {
 const numberFormat = new Intl.NumberFormat("en");
 const number = value => numberFormat.format(value);
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const percent = cost => `${(100 * cost / data.total).toFixed(2)}%`;
+const percent = (cost, whole = data.total) => `${(100 * cost / whole).toFixed(2)}%`;
+const sentences = (...parts) => parts.filter(Boolean).join(" ");
 const cost = value => data.event ? `${number(value)} ${data.event}` : counted(value, "instruction");
 const callNoun = data.event ? "sample" : "call";
 const baseName = path => path.slice(path.lastIndexOf("/") + 1);
@@ -55,29 +56,69 @@ function duration(value, step = value / 100) {
 	return `${(value / scale).toFixed(Math.max(digits, 0))} ${name}`;
 }
 
+// Fits a name into a bar. Long names mostly differ in their last part, so their middle goes first.
+function shorten(name, pixels) {
+	const CHARACTER_PIXELS = 7, room = Math.floor((pixels - 8) / CHARACTER_PIXELS);
+
+	if (name.length <= room || room < 6)
+		return name;
+	const brief = withoutArguments(name), head = Math.floor(room / 4);
+
+	return brief.length <= room ? brief : `${brief.slice(0, head)}…${brief.slice(head + 1 - room)}`;
+}
+
+// Empties the brackets of a C++ or Rust name.
+function withoutArguments(name) {
+	let depth = 0, brief = "";
+
+	for (const character of name) {
+		depth -= depth > 0 && ">)".includes(character);
+		brief += depth ? "" : character;
+		depth += "<(".includes(character);
+	}
+	return depth || name.startsWith("<") ? name : brief;
+}
+
 // An image has a hue, and its functions differ a little around it.
 const HUES = [28, 200, 145, 275, 335, 75, 175, 235];
 const imageColour = (image, shade = 0.5) =>
 	`hsl(${HUES[image % HUES.length] + 22 * shade - 11} ${image % HUES.length ? 58 : 90}% ${68 + 12 * shade}%)`;
 
-function shareCell(tag, value) {
-	const cell = element(tag, { className: "share" }, percent(value));
+function shareCell(tag, value, whole) {
+	const cell = element(tag, { className: "share" }, percent(value, whole));
 
-	cell.style.setProperty("--share", percent(value));
+	cell.style.setProperty("--share", percent(value, whole));
 	return cell;
 }
 
 const selection = {
 	current: null,
 	listeners: [],
-	set(chosen) {
+	// `offset` chooses one of its instructions.
+	set(chosen, offset) {
 		this.current = chosen;
-		this.listeners.forEach(listener => listener(chosen));
+		this.listeners.forEach(listener => listener(chosen, offset));
 	},
 };
 
-const functionLink = (target, text = target.name) =>
-	element("a", { href: "#code-section", onclick: () => selection.set(target) }, text);
+const hasModifier = event => event.altKey || event.ctrlKey || event.metaKey;
+
+// Any other key keeps its usual meaning, as do Alt and the arrows.
+function onKeys(box, actions) {
+	box.addEventListener("keydown", event => {
+		if (hasModifier(event) || !Object.hasOwn(actions, event.key))
+			return;
+		event.preventDefault();
+		actions[event.key](event.target);
+	});
+}
+
+// Makes `item` the only place in `box` at which Tab stops.
+function setTabStop(box, item) {
+	box.querySelectorAll('[tabindex="0"]').forEach(other => other.tabIndex = -1);
+	if (item)
+		item.tabIndex = 0;
+}
 
 function showTip(event, title, ...lines) {
 	const tip = byId("tip");
@@ -99,7 +140,16 @@ function reveal(box, row) {
 		box.scrollTop += offset - box.clientHeight / 3;
 }
 
+// A function's key is its name, with a number if an earlier function has that name too.
+const functionsByKey = new Map(), namesakes = new Map();
+
 functions.forEach((each, index) => {
+	const nth = (namesakes.get(each.name) ?? 0) + 1;
+
+	namesakes.set(each.name, nth);
+	each.key = nth > 1 ? `${each.name}~${nth}` : each.name;
+	functionsByKey.set(each.key, each);
+	each.index = index;
 	each.imageName = baseName(data.images[each.image]);
 	each.colour = imageColour(each.image, index * 0.618 % 1);
 	each.callers = [];

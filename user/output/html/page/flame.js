@@ -8,20 +8,57 @@ class FlameGraph {
 
 	constructor(box) {
 		this.box = box;
-		this.root = this.focus = FlameGraph.readTree();
+		this.nodes = FlameGraph.readTree();
+		this.root = this.focus = this.nodes[0];
 		box.onclick = ({ target }) => target.node && this.choose(target.node);
-		box.onmousemove = event => event.target.node ? this.describe(event) : hideTip();
+		box.onmousemove = event => event.target.node ? this.describe(event, event.target.node) : hideTip();
 		box.onmouseleave = hideTip;
+		this.listenToKeys(box);
 		byId("flame-reset").onclick = () => this.zoom(this.root);
 		selection.listeners.push(() => this.mark());
 		addEventListener("resize", () => this.draw());
-		this.draw();
+		address.keep("flame", () => this.nodes.indexOf(this.focus),
+			text => this.zoom(this.nodes[Number(text)] ?? this.root));
 	}
 
+	listenToKeys(box) {
+		const bars = test => [...box.children].filter(bar => test(bar.node));
+		const beside = (bar, step) => {
+			const row = bars(node => node.depth === bar.node.depth);
+
+			return row[row.indexOf(bar) + step];
+		};
+
+		onKeys(box, {
+			"ArrowUp": bar => bars(node => node === bar.node.parent)[0]?.focus(),
+			"ArrowDown": bar => bars(node => node.parent === bar.node)[0]?.focus(),
+			"ArrowLeft": bar => beside(bar, -1)?.focus(),
+			"ArrowRight": bar => beside(bar, 1)?.focus(),
+			"Enter": bar => this.choose(bar.node),
+			" ": bar => this.choose(bar.node),
+			"Escape": () => this.zoom(this.root),
+		});
+		box.addEventListener("focusin", ({ target }) => this.enter(target));
+		box.addEventListener("focusout", hideTip);
+	}
+
+	enter(bar) {
+		setTabStop(this.box, bar);
+		this.current = bar.node;
+		if (!bar.matches(":focus-visible"))
+			return;
+		bar.scrollIntoView({ block: "nearest" });
+		const { left, bottom } = bar.getBoundingClientRect();
+
+		this.describe({ clientX: left, clientY: bottom - 12 }, bar.node);
+	}
+
+	// Returns the nodes, of which the first is the root.
 	static readTree() {
 		const path = [{ depth: -1, start: 0, next: 0, total: data.total, children: [] }];
+		const nodes = records(data.tree, ["depth", "index", "total", "self", "calls"]);
 
-		for (const node of records(data.tree, ["depth", "index", "total", "self", "calls"])) {
+		for (const node of nodes) {
 			const parent = path[node.depth];
 
 			node.parent = parent;
@@ -32,13 +69,11 @@ class FlameGraph {
 			parent.children.push(node);
 			path[node.depth + 1] = node;
 		}
-		return path[0];
+		return [path[0], ...nodes];
 	}
 
-	describe(event) {
-		const node = event.target.node;
-
-		showTip(event, node.function.name, node.function.imageName,
+	describe(point, node) {
+		showTip(point, node.function.name, node.function.imageName,
 			`${cost(node.total)} (${percent(node.total)}), ${percent(node.self)} in itself`,
 			node.calls && counted(node.calls, callNoun));
 	}
@@ -54,8 +89,9 @@ class FlameGraph {
 	}
 
 	bar(node, left, width, className) {
-		const wide = width * this.pixels > 24;
-		const bar = element("div", { node, className, role: "button", ariaLabel: node.function.name }, wide && node.function.name);
+		const { name } = node.function, pixels = width * this.pixels;
+		const bar = element("div", { node, className, role: "button", ariaLabel: name, tabIndex: -1 },
+			pixels > 24 && shorten(name, pixels));
 
 		Object.assign(bar.style, {
 			top: `${node.depth * FlameGraph.ROW}px`,
@@ -84,8 +120,24 @@ class FlameGraph {
 		const deepest = bars.reduce((depth, bar) => Math.max(depth, bar.node.depth), 0);
 
 		this.box.style.height = `${(deepest + 1) * FlameGraph.ROW}px`;
-		fill(this.box, bars);
+		this.replaceBars(bars);
 		this.mark();
+	}
+
+	// The keyboard stays on its bar, or else on the nearest caller that is drawn.
+	replaceBars(bars) {
+		const focused = this.box.contains(document.activeElement);
+		const drawn = new Map(bars.map(bar => [bar.node, bar]));
+		let node = this.current ?? this.focus;
+
+		while (node && !drawn.has(node))
+			node = node.parent;
+		const stop = drawn.get(node) ?? bars[0];
+
+		fill(this.box, bars);
+		setTabStop(this.box, stop);
+		if (focused)
+			stop?.focus({ preventScroll: true });
 	}
 
 	mark() {
@@ -103,11 +155,10 @@ function showFlameGraph() {
 		swatch.style.background = imageColour(index);
 		return element("span", {}, swatch, baseName(name));
 	}));
-	byId("flame-note").textContent = [
+	byId("flame-note").textContent = sentences(
 		data.tree_least > 1 && `Summarised: call paths that cost less than ` +
 			`${cost(data.tree_least)} count only in their callers.`,
 		data.tree_cut && "The deepest and the cheapest calls count only in their callers.",
-		data.event && !data.chains && "These samples have no call chains by frame pointers: record them with -g.",
-	].filter(Boolean).join(" ");
+		data.event && !data.chains && "These samples have no call chains by frame pointers: record them with -g.");
 	return new FlameGraph(byId("flame"));
 }

@@ -4,5 +4,10 @@
 showSummary();
 showFlameGraph();
 showTable();
-showCode(showTimeline());
-selection.set(functions[0]);
+const timeline = showTimeline();
+
+showCode(timeline);
+showTrigger(timeline);
+for (const anchor of document.querySelectorAll("a.section"))
+	onFollow(anchor, () => goTo(anchor.hash.slice(1)));
+address.start(() => openOnTrigger(timeline));

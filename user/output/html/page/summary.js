@@ -37,8 +37,8 @@ function showSummary() {
 	const calls = functions.reduce((sum, each) => sum + each.calls, 0);
 
 	document.title = `${baseName(data.input)} · tracetool`;
-	byId("title").textContent = baseName(data.input);
-	byId("footer").textContent = `Made by tracetool ${data.version} from ${data.input}.`;
+	byId("title").textContent = baseName(data.input) + (data.partial ? " (a part)" : "");
+	byId("footer").textContent = `Made by tracetool ${data.version} from ${data.partial ? "a part of " : ""}${data.input}.`;
 	fill(byId("figures"), [
 		data.event ? figure(`Samples of ${data.event}`, number(data.samples)) :
 			figure("Instructions", number(data.total)),

@@ -25,13 +25,13 @@ const COLUMNS = [
 		title: "Function",
 		text: true,
 		value: each => each.name,
-		cell: each => element("td", { className: "text name", title: each.name }, each.name),
+		cell: each => element("td", { className: "text name" }, each.name),
 	},
 	{
 		title: "Image",
 		text: true,
 		value: each => each.imageName,
-		cell: each => plainCell(each.imageName, "text faint"),
+		cell: each => element("td", { className: "text faint image", title: each.imageName }, each.imageName),
 	},
 	shareColumn("Self", "self"),
 	data.event ? countColumn("Samples", "samples") : countColumn("Instructions", "self"),
@@ -48,18 +48,61 @@ class FunctionTable {
 	static BATCH = 100;
 
 	constructor(table, scroller) {
+		this.table = table;
 		this.body = table.tBodies[0];
 		this.scroller = scroller;
 		this.headings = COLUMNS.map(column => element("th", { className: column.text ? "text" : "" },
-			element("button", { onclick: () => this.sort(column) }, column.title)));
+			element("button", { tabIndex: -1, onclick: () => this.sort(column) }, column.title)));
 		table.tHead.append(element("tr", {}, ...this.headings));
 		byId("search").oninput = () => this.refresh();
 		scroller.onscroll = () => {
 			if (scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight)
 				this.extend();
 		};
+		this.listenToKeys(table);
 		selection.listeners.push(() => this.mark());
 		this.sort(COLUMNS.find(column => column.title === "Self"));
+	}
+
+	// The headings and the rows share one tab stop.
+	listenToKeys(table) {
+		const PAGE = 12;
+		const move = step => row => this.focusRow(row.sectionRowIndex + step);
+		const button = heading => heading?.firstChild.focus();
+
+		onKeys(this.body, {
+			"ArrowDown": move(1),
+			"ArrowUp": row => row.previousSibling ? move(-1)(row) : button(table.querySelector("[aria-sort]")),
+			"PageDown": move(PAGE),
+			"PageUp": move(-PAGE),
+			"Home": () => this.focusRow(0),
+			"End": () => this.focusRow(Infinity),
+			"Enter": row => this.choose(row.function),
+			" ": row => this.choose(row.function),
+		});
+		onKeys(table.tHead, {
+			ArrowLeft: ({ parentNode }) => button(parentNode.previousSibling),
+			ArrowRight: ({ parentNode }) => button(parentNode.nextSibling),
+			ArrowDown: () => this.focusRow(0),
+		});
+		onKeys(byId("search"), { ArrowDown: () => this.focusRow(0) });
+		table.addEventListener("focusin", ({ target }) => setTabStop(table, target));
+	}
+
+	focusRow(wanted) {
+		const index = Math.max(0, Math.min(wanted, this.shown.length - 1));
+
+		while (this.body.rows.length <= index && this.shown.length)
+			this.extend();
+		this.body.rows[index]?.focus({ preventScroll: true });
+		this.body.rows[index]?.scrollIntoView({ block: "nearest" });
+	}
+
+	// Scrolls the page no further than it takes to show the callers and callees.
+	choose(each) {
+		selection.set(each);
+		address.save("function-section");
+		byId("relatives").scrollIntoView({ block: "nearest" });
 	}
 
 	sort(column) {
@@ -81,6 +124,10 @@ class FunctionTable {
 		this.body.replaceChildren();
 		this.scroller.scrollTop = 0;
 		this.extend();
+		byId("no-match").textContent = this.shown.length ? "" :
+			`No function or image on this page matches “${byId("search").value.trim()}”.`;
+		if (!this.table.tHead.contains(document.activeElement))
+			setTabStop(this.table, this.body.rows[0] ?? this.headings[0].firstChild);
 	}
 
 	extend() {
@@ -90,9 +137,8 @@ class FunctionTable {
 			this.body.append(element("tr", {
 				function: each,
 				className: each === selection.current ? "chosen" : "",
-				tabIndex: 0,
-				onclick: () => selection.set(each),
-				onkeydown: ({ key }) => key === "Enter" && selection.set(each),
+				tabIndex: -1,
+				onclick: () => this.choose(each),
 			}, ...COLUMNS.map(column => column.cell(each))));
 	}
 
@@ -104,20 +150,23 @@ class FunctionTable {
 			this.extend();
 		for (const row of this.body.rows)
 			row.classList.toggle("chosen", row.function === selection.current);
-		if (this.body.rows[index])
-			reveal(this.scroller, this.body.rows[index]);
+		const row = this.body.rows[index];
+
+		if (row && row !== document.activeElement) {
+			setTabStop(this.table, row);
+			reveal(this.scroller, row);
+		}
 	}
 }
 
 function showTable() {
 	const unit = { ns: "time", ticks: "timestamp ticks", instructions: "instructions" }[data.unit];
 
-	byId("table-hint").textContent = [
+	byId("table-hint").textContent = sentences(
 		"Total includes callees.",
 		!data.event && `Durations are in ${unit}, of calls that were traced whole; ~ is approximate.`,
 		!data.event && "A maximum with + leaves out calls that were not, which may have taken longer.",
 		data.function_count > functions.length &&
-			`Summarised: the ${number(functions.length)} with the greatest totals are listed.`,
-	].filter(Boolean).join(" ");
+			`Summarised: the ${number(functions.length)} with the greatest totals are listed.`);
 	return new FunctionTable(byId("functions"), byId("table-scroller"));
 }

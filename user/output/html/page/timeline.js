@@ -2,136 +2,8 @@
 // Each thread's calls against time, or against the instructions that it has run.
 "use strict";
 
-const SLICE_CUT = 1, SLICE_MIXED = 2;
-const themeColour = name => getComputedStyle(document.body).getPropertyValue(name);
-
-// Sizes a canvas for the screen's density, which clears it.
-function prepare(canvas, height) {
-	canvas.style.height = `${height}px`;
-	canvas.width = canvas.clientWidth * devicePixelRatio;
-	canvas.height = height * devicePixelRatio;
-	const context = canvas.getContext("2d");
-
-	context.scale(devicePixelRatio, devicePixelRatio);
-	context.font = "11px system-ui, sans-serif";
-	context.textBaseline = "middle";
-	return context;
-}
-
-// The index of the first slice that ends at `time` or later.
-function firstFrom(row, time) {
-	let low = 0, high = row.length;
-
-	while (low < high) {
-		const middle = (low + high) >> 1;
-
-		if (row[middle].start + row[middle].length < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-class Lane {
-	static ROW = 15;
-	static ROWS_MAX = 100;
-
-	constructor(thread) {
-		this.thread = thread;
-		this.rows = Lane.arrange(records(thread.slices,
-			["index", "start", "length", "level", "calls", "flags"]));
-		this.tooDeep = this.rows.splice(Lane.ROWS_MAX).length > 0;
-		this.canvas = element("canvas", { lane: this });
-		this.box = element("div", {},
-			element("h3", {}, element("b", {}, thread.name), [
-				thread.tid !== null && `thread ${thread.tid}`,
-				counted(thread.instructions, "instruction"),
-			].filter(Boolean).join(", ")),
-			this.canvas);
-	}
-
-	// Callees come before their callers. A level only orders the two; it is not a depth.
-	static arrange(slices) {
-		const rows = [], open = [];
-
-		for (const slice of slices.reverse()) {
-			while (open.length && (open.at(-1).level >= slice.level || open.at(-1).start > slice.start))
-				open.pop();
-			(rows[open.length] ??= []).push(slice);
-			open.push(slice);
-		}
-		return rows.map(row => row.reverse());
-	}
-
-	draw(view) {
-		const height = this.rows.length * Lane.ROW + 6;
-		const context = prepare(this.canvas, height);
-		const width = this.canvas.clientWidth;
-		const toX = time => Math.max(-1, Math.min((time - view.start) * width / view.length, width + 1));
-
-		this.rows.forEach((row, depth) => {
-			let drawn = -2;
-
-			for (let i = firstFrom(row, view.start); i < row.length && drawn < width; i++) {
-				const left = toX(row[i].start), right = toX(row[i].start + row[i].length);
-
-				if (right >= drawn + 0.5) {
-					drawn = Math.max(right, left + 0.7);
-					Lane.drawSlice(context, row[i], left, drawn - left, depth * Lane.ROW);
-				}
-			}
-		});
-		context.fillStyle = "#e0143c";
-		for (const gap of this.thread.gaps)
-			context.fillRect(toX(gap.at) - 0.5, 0, 1, height);
-		if (view.marked?.thread === this.thread.id) {
-			const left = toX(view.marked.start);
-
-			context.strokeStyle = themeColour("--accent");
-			context.strokeRect(left, 0.5, toX(view.marked.start + view.marked.length) - left, height - 1);
-		}
-	}
-
-	static drawSlice(context, slice, left, width, top) {
-		const each = functions[slice.index], mixed = slice.flags & SLICE_MIXED;
-		const chosen = each === selection.current && !mixed;
-
-		context.fillStyle = chosen ? "#2457d6" : each?.colour ?? "#b9c0cc";
-		context.globalAlpha = slice.calls > 1 ? 0.6 : 1;
-		context.fillRect(left, top, width > 3 ? width - 1 : width, Lane.ROW - 1);
-		context.globalAlpha = 1;
-		if (width < 28)
-			return;
-		context.save();
-		context.beginPath();
-		context.rect(left, top, width - 4, Lane.ROW);
-		context.clip();
-		context.fillStyle = chosen ? "#fff" : "#1b2230";
-		context.fillText(Lane.label(slice), Math.max(left, 0) + 4, top + Lane.ROW / 2);
-		context.restore();
-	}
-
-	static label(slice) {
-		const name = functions[slice.index]?.name ?? "[other]";
-
-		if (slice.flags & SLICE_MIXED)
-			return `${name} and others`;
-		return slice.calls > 1 ? `${name} ×${number(slice.calls)}` : name;
-	}
-
-	// What is under the pointer, or within two pixels of it.
-	find(event, view) {
-		const pixel = view.length / this.canvas.clientWidth, time = view.start + event.offsetX * pixel;
-		const row = this.rows[Math.floor(event.offsetY / Lane.ROW)] ?? [];
-		const near = slack => [row[firstFrom(row, time - slack)]].find(slice => slice?.start <= time + slack);
-
-		return {
-			slice: near(0) ?? near(2 * pixel),
-			gap: this.thread.gaps.find(gap => Math.abs(gap.at - time) <= 2 * pixel),
-		};
-	}
-}
+const slowestCall = each => each?.duration &&
+	{ ...each.duration.slowest, key: each.key, index: each.index, title: "The slowest call" };
 
 class Timeline {
 	static SHORTEST = 10;
@@ -144,9 +16,29 @@ class Timeline {
 		this.listen(box);
 		byId("zoom-in").onclick = () => this.zoom(0.5);
 		byId("zoom-out").onclick = () => this.zoom(2);
-		byId("zoom-reset").onclick = () => this.show(0, Infinity);
+		byId("zoom-reset").onclick = () => this.reset();
 		selection.listeners.push(() => this.draw());
 		addEventListener("resize", () => this.draw());
+		address.keep("call", () => this.marked?.key,
+			key => this.mark(key === "#trigger" ? triggerCall() : slowestCall(functionsByKey.get(key))));
+		address.keep("time", () => this.writeView(), text => this.readView(text));
+	}
+
+	writeView() {
+		const { start, length } = this.view;
+
+		return (length < data.span || this.marked) && [start, start + length].map(time => +time.toFixed(2)).join(",");
+	}
+
+	readView(text) {
+		const [start, end] = text?.split(",").map(Number) ?? [];
+
+		if (Number.isFinite(end - start) && end > start)
+			this.show(start, end - start);
+		else if (this.marked)
+			this.fit(this.marked);
+		else
+			this.show(0, Infinity);
 	}
 
 	listen(box) {
@@ -161,12 +53,14 @@ class Timeline {
 				selection.set(chosen);
 		};
 		box.ondblclick = event => this.fit(this.find(event).slice);
-		box.onkeydown = ({ key }) => ({
+		onKeys(box, {
 			"+": () => this.zoom(0.5),
+			"=": () => this.zoom(0.5),
 			"-": () => this.zoom(2),
 			ArrowLeft: () => this.slide(-0.2),
 			ArrowRight: () => this.slide(0.2),
-		})[key]?.();
+			Escape: () => this.reset(),
+		});
 	}
 
 	find(event) {
@@ -174,10 +68,12 @@ class Timeline {
 	}
 
 	describe(event) {
-		const { slice, gap } = this.find(event);
+		const { slice, gap, wait } = this.find(event);
 
 		if (gap)
 			showTip(event, `gap: ${gap.reason}`, "What ran here is not known.");
+		else if (wait)
+			showTip(event, `${WAITS[wait.kind].title} for ${duration(wait.length)}`, WAITS[wait.kind].text);
 		else if (slice)
 			showTip(event, Lane.label(slice),
 				`${duration(slice.length)}, from ${duration(slice.start, slice.length / 10)}`,
@@ -223,14 +119,52 @@ class Timeline {
 			this.show(call.start - call.length / 10, call.length * 1.2);
 	}
 
-	// `call` has a thread, a start and a length.
-	visit(call) {
-		const lane = this.lanes.find(each => each.thread.id === call.thread);
+	reset() {
+		this.mark(null);
+		this.show(0, Infinity);
+	}
 
-		this.view.marked = call;
-		this.fit(call);
+	laneOf(id) {
+		const lane = this.lanes.find(each => each.thread.id === id);
+
 		if (lane)
-			this.box.scrollTop += lane.box.getBoundingClientRect().top - this.box.getBoundingClientRect().top;
+			return lane;
+		const thread = data.other_threads.find(each => each.id === id);
+
+		if (!thread)
+			return null;
+		this.lanes.push(new Lane(thread));
+		this.box.append(this.lanes.at(-1).box);
+		return this.lanes.at(-1);
+	}
+
+	// Draws `call` in detail, and scrolls to its row. It has a thread, a start and a length.
+	mark(call) {
+		this.lanes.splice(data.threads.length).forEach(lane => lane.box.remove());
+		this.lanes.forEach(lane => lane.unmark());
+		this.marked = call;
+		byId("marked").textContent = "";
+		if (!call)
+			return;
+		const lane = this.laneOf(call.thread);
+
+		lane?.mark(call);
+		byId("marked").textContent = describeMark(call, lane ?? {});
+		if (!lane)
+			return;
+		const above = lane.box.getBoundingClientRect().top - this.box.getBoundingClientRect().top;
+
+		this.box.scrollTop += above + Math.max(0, lane.top(lane.marked?.depth ?? 0) - this.box.clientHeight / 2);
+	}
+
+	visit(call) {
+		this.mark(call);
+		this.fit(call.view ?? call);
+	}
+
+	go(call) {
+		this.visit(call);
+		goTo("timeline-section", this.box);
 	}
 
 	show(start, length) {
@@ -266,6 +200,37 @@ class Timeline {
 	}
 }
 
+function describeMark(call, { marked, thread }) {
+	const name = functions[call.index]?.name ?? "[other]";
+
+	if (!marked)
+		return `${call.title} of ${name} ran at this time, but has no box of its own.`;
+	return sentences(
+		`${call.title} of ${name} is outlined, at level ${number(marked.depth + 1)}.`,
+		marked.slice.start > call.start && "It switched stacks, and this is its last part.",
+		!thread.slices && "Its thread is not among the busiest, so the thread's other calls are left out.",
+		call.abridged && "Its shorter or earlier callees may be left out: export --within 'FUNCTION#slowest' has more.");
+}
+
+// Such a gap came before a thread's first instruction, or belongs to no thread that is shown.
+function unplacedGaps() {
+	const placed = new Set(data.threads.flatMap(thread => thread.gaps.map(gap => gap.reason)));
+
+	return data.gaps.filter(gap => !placed.has(gap.reason)).map(gap => element("p", { title: gap.cause },
+		element("span", {}, `${gap.reason}: ${counted(gap.count, "gap")} with no known place in these threads`)));
+}
+
+function axisNote() {
+	if (data.unit === "instructions")
+		return "The axis counts each thread's own instructions, not time. " +
+			`Its zero is ${data.origin} for --time, with --tid.`;
+	return sentences(
+		`The axis's zero is ${data.origin} for --time.`,
+		data.held && "It leaves out the time for which the capture held the program, which --time counts.",
+		"Times between timestamps are interpolated.",
+		data.clock_error > 0 && `The timestamps were calibrated, to within ${number(data.clock_error)} ns.`);
+}
+
 function showTimeline() {
 	if (!data.threads.length) {
 		byId("timeline-section").hidden = byId("timeline-link").hidden = true;
@@ -273,17 +238,18 @@ function showTimeline() {
 	}
 	const timeline = new Timeline(byId("lanes"));
 
-	byId("timeline-note").textContent = [
-		data.unit === "instructions" ?
-			"The axis counts each thread's own instructions, not time." :
-			"Times between timestamps are interpolated.",
+	fill(byId("unplaced"), unplacedGaps());
+	byId("timeline-note").textContent = sentences(
+		axisNote(),
 		data.resolution > 0 && `Summarised: calls shorter than ${duration(data.resolution)} are ` +
 			"drawn together, paler, and without their callees.",
-		data.threads.some(thread => thread.gaps.length) &&
+		timeline.lanes.some(lane => lane.gaps.length) &&
 			`Red lines are gaps, up to ${number(data.gaps_max)} for each thread.`,
+		timeline.lanes.some(lane => lane.waits.length) && "The strip above a thread is grey where it slept, and " +
+			`orange where it waited for a CPU, for its ${number(data.waits_max)} longest waits.`,
 		data.thread_count > data.threads.length &&
 			`The busiest ${data.threads.length} threads of ${number(data.thread_count)} are shown.`,
-		timeline.lanes.some(lane => lane.tooDeep) && `Only ${Lane.ROWS_MAX} levels are drawn.`,
-	].filter(Boolean).join(" ");
+		timeline.lanes.some(lane => lane.rows.length > Lane.ROWS_MAX) &&
+			`Only ${Lane.ROWS_MAX} levels are drawn at a time.`);
 	return timeline;
 }
