@@ -24,5 +24,8 @@ tracetool capture -o slow.ttr --timestamps -- ./workload slow
 tracetool capture -o kernel.ttr --kernel -- ./workload slow
 tracetool capture -o rebuilt.ttr -- ./rebuilt slow
 tracetool capture -o timed.ttr --timestamps -- ./workload timed >/out/times
+tracetool capture -o waits.ttr --timestamps -- ./waiter >/out/waits.holder
+tracetool capture -o kernel-waits.ttr --timestamps --kernel -- ./waiter >/out/kernel-waits.holder
+tracetool capture -o trigger.ttr --trigger 'wait_for_mutex>50ms' -- ./waiter >/out/trigger.holder
 tracetool sample -o samples.ttr -g -e cpu-clock -c 100000 -- ./workload slow
 cp ./*.ttr /out

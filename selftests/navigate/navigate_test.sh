@@ -32,9 +32,10 @@ record() {
 	build_program workload -O2 -g -pthread "$source"
 	build_program rebuilt -O2 -g -pthread -DSTEPS=60 "$source"
 	build_program greeter -O2 -g -fstack-protector-strong selftests/navigate/greeter.c
+	build_program waiter -O2 -g -pthread selftests/navigate/waiter.c
 	cp selftests/navigate/guest.sh "$data"
 	commands '^## (Find|Take) ' | grep '^tracetool capture' >"$data/record"
-	boot guest.sh --kernel "$1" --tick-rate $RATE --package sqlite3 --package redis-server
+	boot guest.sh --kernel "$1" --trace "$2" --tick-rate $RATE --package sqlite3 --package redis-server
 }
 
 in_results() {
@@ -176,6 +177,34 @@ clock_is_calibrated() {
 	[ "${length#-}" -le 2 ]
 }
 
+# spent FUNCTION FILTER INPUT: of the time of its slowest call.
+spent() { of "$1" ".duration.slowest.time | $2" --function "$1" "$3"; }
+
+# As in waiter.c, a sleep lasts for at least 100 ms and the other thread has the CPU for 20.
+time_is_split() {
+	local name input=$1.ttr
+
+	for name in wait_for_mutex wait_for_timer wait_for_cpu; do
+		equal "$(spent $name '.user + .kernel + .interrupts + .runnable + .sleep' "$input")" \
+			"$(of $name .duration.max "$input")"
+	done
+	equal "$(spent wait_for_mutex '.sleeps[0] | [.duration > 9e7, .waker.tid, .waker.thread]' "$input")" \
+		"[true,$(cat "$1.holder"),\"holder\"]"
+	spent wait_for_mutex '.sleeps[0].stack | join(" ")' "$input" | grep -E "^$2.*pthread_mutex_lock wait_for_mutex main"
+	equal "$(spent wait_for_timer '.sleeps[0] | [.duration > 9e7, .waker]' "$input")" '[true,null]'
+	equal "$(spent wait_for_cpu '[.runnable > 1.5e7, .sleep, .partial]' "$input")" '[true,0,false]'
+}
+
+waits_are_shown() {
+	tracetool report trigger.ttr | grep -F "until thread $(cat trigger.holder) (holder) woke it, in:"
+	equal "$(json '.trigger.time.sleep > 9e7' trigger.ttr)" true
+	tracetool export --format timeline --within wait_for_timer -o - waits.ttr |
+		jq -e 'any(.traceEvents[]; .name == "[sleep]" and .dur > 9e4)'
+	tracetool export --format timeline --within wait_for_cpu -o - waits.ttr |
+		jq -e 'any(.traceEvents[]; .name == "[waiting for a CPU]" and .dur > 1.5e4)'
+	tracetool export --format html -o - waits.ttr | grep -c '"kind":"sleep"'
+}
+
 cycles() {
 	equal "$(json '[.functions[].cycles] | [add, . == (sort | reverse)]' again.ttr)" \
 		"[$(json .cycles again.ttr),true]"
@@ -302,11 +331,18 @@ names_fit_a_terminal() {
 }
 
 for kernel in ${KERNELS:-6.1}; do
-	check "$kernel: the board records the programs" record "$kernel"
-	check "$kernel: the manual finds the memcpy that smashed a stack" in_results finds_the_memcpy
-	check "$kernel: and takes one redis request into a timeline" in_results takes_one_request
-	check "$kernel: and finds where two queries diverge" in_results finds_where_queries_diverge
-	check "$kernel: timestamps are calibrated to the program's clock" in_results clock_is_calibrated
+	for board in ete etm; do
+		on="$kernel, $board"
+		[ $board = etm ] || in_full_matrix "$on" || continue
+		check "$on: the board records the programs" record "$kernel" $board
+		check "$on: the manual finds the memcpy that smashed a stack" in_results finds_the_memcpy
+		check "$on: and takes one redis request into a timeline" in_results takes_one_request
+		check "$on: and finds where two queries diverge" in_results finds_where_queries_diverge
+		check "$on: a call's time is split, and its waker named" in_results time_is_split waits
+		check "$on: and so with the kernel" in_results time_is_split kernel-waits '__schedule .*futex'
+		check "$on: a trigger, a timeline and the page show waits" in_results waits_are_shown
+	done
+	check "$on: timestamps are calibrated to the program's clock" in_results clock_is_calibrated
 done
 check 'all calls of a function' in_results within_is_the_total
 check 'one call' in_results one_call

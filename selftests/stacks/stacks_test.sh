@@ -182,14 +182,17 @@ timeline() {
 	equal "$(jq --arg name "$odd" '.functions[$name].calls' imported.json)" 1
 }
 
-# The board's timestamps are tied to no clock, but a snapshot can give their rate.
+# A snapshot keeps the rate of the timestamps.
 nanoseconds() {
 	"$TRACETOOL" export --format snapshot -o rated timed.ttr
-	printf '[timestamp]\nfrequency=62500000\n' >>rated/trace.ini
+	grep -x frequency=62500000 rated/trace.ini
 	"$TRACETOOL" export --format snapshot -o clocked rated
 	grep -x frequency=62500000 clocked/trace.ini
+	sed -i '/^frequency=/d' rated/trace.ini
+	"$TRACETOOL" report --json rated >unrated.json
 	"$TRACETOOL" report --json clocked >clocked.json
-	equal "$(jq -r .duration_unit timed.json clocked.json)" $'ticks\nns'
+	equal "$(jq -r .duration_unit timed.json unrated.json clocked.json | xargs)" 'ns ticks ns'
+	"$TRACETOOL" report --json --tick-rate 62.5MHz rated | cmp - clocked.json
 	"$TRACETOOL" export --format timeline -o timeline.json clocked
 	jq -s -e '([.[0].traceEvents[] | select(.dur and (.cat | endswith(",partial") | not)).dur] | max) *
 		1000 / ([.[1].functions[].duration.max] | max) | . > 0.99 and . < 1.01' timeline.json clocked.json

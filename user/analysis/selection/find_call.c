@@ -66,14 +66,13 @@ static void take_ranges(void *context, const struct event *event)
 /* Several functions may have the name. */
 static struct call_id slowest_of(const struct stack_functions *functions)
 {
-	const struct slowest_call *slowest = NULL;
-	const struct stack_function *function;
+	const struct stack_function *function, *best = NULL;
 
 	table_for_each(function, &functions->table)
-		if (function->watched && function->slowest.bound > (slowest ? slowest->bound : 0))
-			slowest = &function->slowest;
-	return slowest ? (struct call_id){ slowest->thread->key, slowest->number } :
-			 (struct call_id){ 0 };
+		if (function->watched && function->slowest.bound > (best ? best->slowest.bound : 0))
+			best = function;
+	return best ? (struct call_id){ best->slowest.thread->key, best->slowest_number } :
+		      (struct call_id){ 0 };
 }
 
 int find_call(struct results *results, struct call_choice *choice, struct error *err)

@@ -19,10 +19,10 @@ void frame_note_slowest(const struct move *move, const struct frame *frame,
 	/* A goroutine's instruction count is not one interval of the thread's count. */
 	bool apart = frame->resumed && !move->stacks->timed && thread->goroutine;
 
-	frame->function->slowest =
-		(struct slowest_call){ thread,	      end - frame->start + 1,
-				       frame->number, apart ? thread->resumed : frame->start,
-				       end,	      caller ? caller->function : NULL };
+	frame->function->slowest_number = frame->number;
+	frame->function->slowest = (struct slowest_call){ thread, end - frame->start + 1,
+							  apart ? thread->resumed : frame->start,
+							  end, caller ? caller->function : NULL };
 }
 
 void frame_note_unselected(struct stacks *stacks, struct stack_thread *thread, u64 instructions)

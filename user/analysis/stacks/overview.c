@@ -111,13 +111,6 @@ static void take_gap(void *context, const struct stack_thread *thread, enum gap_
 		vec_push(&lane->gaps, (struct overview_gap){ thread->now, reason });
 }
 
-void overview_begin(struct overview *overview, struct stacks *stacks)
-{
-	*overview = (struct overview){ .stacks = stacks, .limit = OVERVIEW_BOXES_MAX };
-	stacks_listen(stacks, (struct stack_listener){ NULL, take_slices, take_gap, overview,
-						       .patient = true });
-}
-
 static int longest_first(const void *left, const void *right)
 {
 	const struct overview_wait *a = left, *b = right;
@@ -131,17 +124,26 @@ static void drop_short_waits(struct overview_lane *lane)
 	lane->waits.count = min(lane->waits.count, OVERVIEW_WAITS_MAX);
 }
 
-void overview_add_wait(struct overview *overview, const struct stack_thread *thread, u64 start,
-		       u64 end, bool runnable)
+static void add_wait(struct overview_lane *lane, struct overview_wait wait)
 {
-	struct overview_lane *lane;
-
-	/* Another thread may be adding slices, which can move the lanes. */
-	relay_wait(&overview->stacks->slices);
-	lane = lane_of(overview, thread);
-	vec_push(&lane->waits, (struct overview_wait){ start, end, runnable });
+	if (wait.end > wait.start)
+		vec_push(&lane->waits, wait);
 	if (lane->waits.count / 2 == OVERVIEW_WAITS_MAX)
 		drop_short_waits(lane);
+}
+
+static void take_wait(void *overview, const struct stack_thread *thread, const struct wait *wait)
+{
+	add_wait(lane_of(overview, thread),
+		 (struct overview_wait){ wait->start, wait->woken, false });
+	add_wait(lane_of(overview, thread), (struct overview_wait){ wait->woken, wait->end, true });
+}
+
+void overview_begin(struct overview *overview, struct stacks *stacks)
+{
+	*overview = (struct overview){ .limit = OVERVIEW_BOXES_MAX };
+	stacks_listen(stacks, (struct stack_listener){ NULL, take_slices, take_gap, overview,
+						       .patient = true, .take_wait = take_wait });
 }
 
 void overview_finish(struct overview *overview)

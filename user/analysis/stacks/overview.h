@@ -40,7 +40,6 @@ struct overview_lane {
 };
 
 struct overview {
-	struct stacks *stacks;
 	VEC(struct overview_lane) lanes; /* by thread */
 	u64 resolution;			 /* shorter calls are merged; zero if none are */
 	size_t count, limit;
@@ -59,9 +58,6 @@ static inline struct box box_of(const struct slice *slice)
 
 /* Listens to @stacks. */
 void overview_begin(struct overview *overview, struct stacks *stacks);
-/* The times are as in a slice. Call it from the thread that gives the stacks their events. */
-void overview_add_wait(struct overview *overview, const struct stack_thread *thread, u64 start,
-		       u64 end, bool runnable);
 /* Call it after stacks_end(). */
 void overview_finish(struct overview *overview);
 void overview_free(struct overview *overview);

@@ -37,7 +37,6 @@ static inline bool role_is_transient(enum function_role role)
 struct slowest_call {
 	const struct stack_thread *thread;
 	u64 bound;		       /* one more than its duration; zero if there is none */
-	u32 number;		       /* as in its frame */
 	u64 start, end;		       /* in the unit of durations, by the thread's clock */
 	struct stack_function *caller; /* NULL if it is not known */
 };
@@ -53,6 +52,7 @@ struct stack_function {
 	bool watched;	     /* it has the name in stack_functions.watched */
 	bool entered_unseen; /* a call of it began before the trace, or in a gap */
 	bool uncounted;	     /* @start turned out not to be a known function entry */
+	u32 slowest_number;  /* as in the frame of the next member's call */
 	struct slowest_call slowest;
 
 	/* These are complete after calls_finish(). */

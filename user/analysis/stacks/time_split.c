@@ -29,6 +29,19 @@ static u64 length_of(const struct wait *wait)
 	return wait->woken - wait->start;
 }
 
+/* A kernel trace goes on into the switch itself, which is the same for every sleep. */
+static size_t count_blocking(const frames_t *frames)
+{
+	for (size_t count = frames->count; count && address_is_kernel(frames->at[count - 1].low);
+	     count--) {
+		const struct symbol *symbol = frames->at[count - 1].function->symbol;
+
+		if (symbol && !strcmp(symbol_name(symbol), "__schedule"))
+			return count;
+	}
+	return frames->count;
+}
+
 static void keep_sleep(struct time_split *split, const frames_t *frames, const struct wait *wait)
 {
 	size_t index = min(split->sleep_count++, SLEEPS_KEPT);
@@ -41,9 +54,9 @@ static void keep_sleep(struct time_split *split, const frames_t *frames, const s
 		return;
 	sleep = &split->sleeps[index];
 	sleep->wait = *wait;
-	sleep->depth = frames->count;
-	for (size_t i = 0; i < min(frames->count, SLEEP_FRAMES_MAX); i++)
-		sleep->stack[i] = frames->at[frames->count - 1 - i].function;
+	sleep->depth = count_blocking(frames);
+	for (size_t i = 0; i < min(sleep->depth, SLEEP_FRAMES_MAX); i++)
+		sleep->stack[i] = frames->at[sleep->depth - 1 - i].function;
 }
 
 void time_split_wait(struct time_split *split, const struct stack_thread *thread,

@@ -84,6 +84,29 @@ function spentRow(row, _, [whole]) {
 			counted(row.total_instructions, "instruction"), counted(row.calls, "call")));
 }
 
+const TIME_USES = {
+	user: "user code",
+	kernel: "kernel code",
+	interrupts: "interrupts",
+	runnable: "waiting for a CPU",
+	sleep: "sleep",
+	filtered: "code outside the filter",
+};
+
+function timeRows({ time, tree }) {
+	return time && Object.entries(TIME_USES).filter(([key]) => key in time).map(([key, text]) =>
+		element("li", {}, shareCell("span", time[key], tree[0].duration), ` ${text} `, aside(duration(time[key]))));
+}
+
+function sleepNote({ sleeps: [sleep], partial }) {
+	const waker = sleep?.waker ? `thread ${sleep.waker.tid} (${sleep.waker.thread})` : sleep?.by_interrupt && "an interrupt";
+
+	return sentences(
+		sleep && `Its longest sleep, of ${duration(sleep.duration)}, was in ${sleep.stack[0]}.`,
+		waker && `It was woken by ${waker}.`,
+		partial && "Waits that were not recorded count as kernel code or interrupts.");
+}
+
 function triggerLists(trigger) {
 	const lists = [
 		["stack", "Call stack, innermost first", trigger.stack?.map(frameRow),
@@ -91,6 +114,7 @@ function triggerLists(trigger) {
 		["spent", "What that call spent", trigger.tree?.map(spentRow), sentences(
 			data.unit === "instructions" && "The trace has no times, so this leaves out any waiting.",
 			trigger.abridged && "Some call paths count only in their callers.")],
+		["time-uses", "Where its time went", timeRows(trigger), trigger.time && sleepNote(trigger.time)],
 		["last-calls", "Last calls of those functions, latest first", !trigger.tree && trigger.calls?.map(callRow).reverse()],
 		["last-branches", "Last branches, latest first", !trigger.tree && trigger.branches?.map(branchRow).reverse()],
 	];
