@@ -58,6 +58,12 @@ static void take_option(struct input_options *options, struct view *view, const 
 		vec_push(&view->listed.functions, value);
 	else if (!strcmp(name, "time"))
 		selection_set_time(&view->selection, value);
+	else if (!strcmp(name, "within"))
+		selection_set_within(&view->selection, value);
+	else if (!strcmp(name, "line"))
+		line_choice_parse(&view->listed.line, value);
+	else if (!strcmp(name, "stack"))
+		view->listed.stacks = true;
 	else if (!strcmp(name, "cpu"))
 		span_list_add(&view->selection.cpus, value);
 	else if (!strcmp(name, "snippet"))
@@ -114,6 +120,7 @@ void fuzz(struct part input)
 	}
 	selection_free(&view.selection);
 	vec_free(&view.listed.functions);
+	free(view.listed.line.file);
 	vec_free(&options.regs);
 	vec_free(&options.images);
 	free(text);

@@ -130,7 +130,7 @@ static struct plan make_plan(const struct pass *pass)
 
 static int run(struct dispatch *dispatch, const struct plan *plan, struct error *err)
 {
-	struct count_sink sink = { send_block, NULL, dispatch };
+	struct count_sink sink = { dispatch->sinks.count ? send_block : NULL, NULL, dispatch };
 	struct pass *pass = dispatch->pass;
 	struct decode_options options = *pass->options;
 

@@ -14,7 +14,10 @@ struct edge {
 
 /* The callbacks that receive execution counts. */
 struct count_sink {
-	/* @cycles were reported at its end. Only decoding in order can place them. */
+	/*
+	 * @cycles were reported at its end. Only decoding in order can place them. NULL if the sink
+	 * is only there so that paths are logged.
+	 */
 	void (*block)(void *context, const struct block *block, u64 cycles);
 	void (*edge)(void *context, const struct edge *edge); /* NULL if they are not wanted */
 	void *context;

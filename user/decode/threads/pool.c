@@ -140,9 +140,9 @@ static void retire_cache(struct worker *worker)
 
 	if (work->cache && work->memos)
 		memos_flush(work->memos, work->cache);
-	if (work->cache && work->cache->paths)
+	if (work->cache && work->cache->paths && pool->sink->block)
 		paths_flush(work->cache->paths, work->cache);
-	if (work->cache && pool->sink) {
+	if (work->cache && pool->sink && pool->sink->block) {
 		pthread_mutex_lock(&pool->sink_lock);
 		cache_report(work->cache, pool->sink);
 		pthread_mutex_unlock(&pool->sink_lock);
