@@ -29,8 +29,8 @@ job() {
 }
 
 record() {
-	build_program workload -O2 -g -pthread "$source"
-	build_program rebuilt -O2 -g -pthread -DSTEPS=60 "$source"
+	build_program workload -O2 -g -pthread "$source" -lm
+	build_program rebuilt -O2 -g -pthread -DSTEPS=60 "$source" -lm
 	build_program greeter -O2 -g -fstack-protector-strong selftests/navigate/greeter.c
 	build_program waiter -O2 -g -pthread selftests/navigate/waiter.c
 	cp selftests/navigate/guest.sh "$data"
@@ -191,6 +191,8 @@ time_is_split() {
 	equal "$(spent wait_for_mutex '.sleeps[0] | [.duration > 9e7, .waker.tid, .waker.thread]' "$input")" \
 		"[true,$(cat "$1.holder"),\"holder\"]"
 	spent wait_for_mutex '.sleeps[0].stack | join(" ")' "$input" | grep -E "^$2.*pthread_mutex_lock wait_for_mutex main"
+	equal "$(of wait_for_mutex .duration.slowest.time.sleep --function wait_for_mutex --within wait_for_mutex "$input")" \
+		"$(spent wait_for_mutex .sleep "$input")"
 	equal "$(spent wait_for_timer '.sleeps[0] | [.duration > 9e7, .waker]' "$input")" '[true,null]'
 	equal "$(spent wait_for_cpu '[.runnable > 1.5e7, .sleep, .partial]' "$input")" '[true,0,false]'
 }
@@ -225,7 +227,7 @@ tree_of_a_recursion() {
 }
 
 listings() {
-	local format line
+	local format line name
 
 	for format in branches instructions ranges calls packets; do
 		tracetool decode --format $format timed.ttr | tail -n 7 >wanted
@@ -235,6 +237,11 @@ listings() {
 		awk '!/^#/ { print index($0, $4) - 40, $4 }' | xargs)" '0 timed 2 print_time 2 nap 2 print_time'
 	tracetool decode --format calls fast.ttr | awk '$4 == "work" { sum += $2 } END { print sum }' >sum
 	equal "$(cat sum)" "$(of work .instructions fast.ttr)"
+	equal "$(tracetool decode --format calls --tid "$(of even .duration.slowest.tid fast.ttr)" \
+		--time "$(of even '.duration.slowest.start | "\(. + 20),\(. + 40)"' fast.ttr)" fast.ttr |
+		tail -n 2 | awk '{ print $4, $5 }' | xargs)" 'even continues work continues'
+	name=$(tracetool decode --format calls --within 'greet#1' crash.ttr | awk '$NF == "(greeter.c:25)" { name = $4 } END { print name }')
+	tracetool decode --format calls --function "$name" --within "$name#last" crash.ttr | grep -F " $name"
 	line=$(line_of 'once for each request')
 	tracetool decode --line "workload.c:$line" --stack fast.ttr >listed
 	equal "$(cut -d ' ' -f 1 listed | sort | uniq -c | awk '{ print $1 }' | uniq)" 2000
@@ -270,6 +277,8 @@ nothing_matches() {
 	refuses 1 'threads that ran are [0-9]+ \(workload\), ' tracetool report --tid 1 fast.ttr
 	refuses 1 'processes that ran are [0-9]+ \(workload\)$' tracetool decode --pid 1 fast.ttr
 	refuses 1 'CPUs that ran anything are [01]' tracetool export --format folded -o none -C 7 fast.ttr
+	refuses 1 'matches no packets' tracetool decode --format packets -C 7 fast.ttr
+	refuses 0 'contradicts' tracetool report --tick-rate 1000 timed.ttr
 	refuses 1 'input runs from [0-9.]+ to [0-9.]+ s' tracetool report --time ,0.001 slow.ttr
 	refuses 1 'needs timestamps' tracetool report --time 1,2 fast.ttr
 	refuses 1 'did you mean workload.c' tracetool decode --line worklod.c:1 fast.ttr
@@ -283,6 +292,8 @@ nothing_matches() {
 like_runs_agree() {
 	equal "$(tracetool diff --json --within serve fast.ttr again.ttr |
 		jq -c '[.divergence, .functions, .limits]')" '[null,[],[]]'
+	equal "$(tracetool diff --json --within serve slow.ttr kernel.ttr |
+		jq -c '[.divergence, (.limits[] | select(startswith("The paths")))]')" '[null]'
 	equal "$(tracetool diff --json slow.ttr kernel.ttr |
 		jq -c '[.divergences[].stack[].function | values | select(test("^(request|even)$"))]')" '[]'
 }
@@ -295,6 +306,8 @@ divergence() {
 		"$(jq '.instructions | .[1] - .[0]' diff.json)"
 	equal "$(jq -c '.functions[] | select(.name == "detour").calls' diff.json)" '[0,300]'
 	tracetool diff --json --within serve - <(cat slow.ttr) < <(cat fast.ttr) | cmp - diff.json
+	equal "$(tracetool diff --json --within 'pick#1' fast.ttr slow.ttr |
+		jq -c '[.same_build, .divergence.function, .divergence.instructions[1] > 0]')" '[true,"pick",true]'
 	tracetool diff --within 'work#1' fast.ttr slow.ttr | grep -x 'The runs took the same path.'
 }
 

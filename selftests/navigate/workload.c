@@ -3,6 +3,7 @@
  * Two threads serve requests at once. Given "slow", the second takes another way from its 700th
  * request on. With "timed", the program prints when one long call begins and ends.
  */
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,6 +67,12 @@ static APART int odd(int n)
 	return 1 + even(n - 1);
 }
 
+/* Each way reaches a library that the other does not. */
+static APART void pick(const char *word)
+{
+	sum += is_slow ? (long)strlen(word) : lround(sin((double)sum));
+}
+
 static APART void print_time(void)
 {
 	struct timespec now;
@@ -97,6 +104,7 @@ int main(int argc, char **argv)
 	}
 	is_slow = argc > 1 && argv[1][0] == 's';
 	even(20);
+	pick(argv[0]);
 	pthread_create(&threads[0], NULL, serve, NULL);
 	pthread_create(&threads[1], NULL, serve, &is_slow);
 	pthread_join(threads[0], NULL);

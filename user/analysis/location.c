@@ -48,3 +48,13 @@ char *location_text(const struct location *location)
 	return name.distance ? xasprintf("%s+0x%" PRIx64, name.text, name.distance) :
 			       xstrdup(name.text);
 }
+
+const char *name_without_image(const char *name, const struct image *image)
+{
+	const char *file = basename(image->name);
+	size_t length = strlen(file);
+
+	return !strncmp(name, file, length) && !strncmp(name + length, "+0x", 3) ?
+		       name + length + 1 :
+		       name;
+}

@@ -33,6 +33,9 @@ static inline const struct source_line *location_line(const struct location *loc
 	return location->image ? lines_find(location->image, location->offset - returns) : NULL;
 }
 
+/* Takes "libc.so.6+0x9cb40" to "0x9cb40" if @image is that file, and leaves any other name. */
+const char *name_without_image(const char *name, const struct image *image);
+
 struct location_name {
 	const char *text;
 	u64 distance;

@@ -74,19 +74,35 @@ static void compare_functions(struct diff *diff)
 	vec_sort(&diff->functions, greatest_change_first);
 }
 
-/* One run alone may well use a library that the other does not reach. */
+static bool is_library(const struct image *image)
+{
+	return strstr(basename(image->name), ".so");
+}
+
+/* Each run may well reach a library that the other does not. A program may have been renamed. */
+static bool are_builds_of_one(const struct image *a, const struct image *b)
+{
+	return !strcmp(basename(a->name), basename(b->name)) || (!is_library(a) && !is_library(b));
+}
+
 static bool are_different_builds(struct diff *diff)
 {
-	const struct image *only[RUNS] = { NULL, NULL };
+	VEC(const struct image *) only[RUNS] = { 0 };
 	const struct build *build;
 
 	table_for_each(build, &diff->steps->builds)
 		for (int run = 0; run < RUNS; run++)
-			if (!only[run] && !build->images[!run] && !build->images[run]->generated)
-				only[run] = build->images[run];
-	if (only[0] && only[1])
-		memcpy(diff->unshared, only, sizeof(only));
-	return only[0] && only[1];
+			if (!build->images[!run] && !build->images[run]->generated &&
+			    *build->images[run]->name != '[')
+				vec_push(&only[run], build->images[run]);
+	vec_for_each(a, &only[0])
+		vec_for_each(b, &only[1])
+			if (!diff->unshared[0] && are_builds_of_one(*a, *b))
+				memcpy(diff->unshared, (const struct image *[]){ *a, *b },
+				       sizeof(diff->unshared));
+	vec_free(&only[0]);
+	vec_free(&only[1]);
+	return diff->unshared[0];
 }
 
 static int creation_order(const void *left, const void *right)

@@ -162,6 +162,16 @@ static void finish_loop(struct history_reader *reader, const struct site *latch)
 		step_over(reader, step);
 }
 
+/* The runs may come to the waypoint where they rejoin from different starts. */
+static void add_straight_code(struct comparer *comparer, struct divergence *place)
+{
+	u32 a = peek(&comparer->readers[0])->instructions,
+	    b = peek(&comparer->readers[1])->instructions;
+
+	place->instructions[0] += a - min(a, b);
+	place->instructions[1] += b - min(a, b);
+}
+
 /* The runs have just passed the last common step. @looping is the one that took it, if only one
  * did. */
 static bool diverge(struct comparer *comparer, int looping)
@@ -178,6 +188,8 @@ static bool diverge(struct comparer *comparer, int looping)
 	rejoined = rejoin(comparer);
 	place->rejoined = rejoined && (place->rejoined || !place->count);
 	place->count++;
+	if (rejoined)
+		add_straight_code(comparer, place);
 	for (int run = 0; run < RUNS; run++) {
 		struct history_reader *reader = &comparer->readers[run];
 		const struct path_step *step;

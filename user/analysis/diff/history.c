@@ -104,10 +104,10 @@ static void take_paths(struct history *history, struct thread_history *thread,
 }
 
 /* Under an operating system, what the kernel does for a thread is never the same twice. */
-static bool is_compared(const struct history *history, const struct track *track)
+static bool is_compared(const struct thread_history *thread, const struct track *track)
 {
 	return !track->outside &&
-	       (history->has_kernel || !track->runner.el || track->source->has_memory);
+	       (thread->has_kernel || !track->runner.el || track->source->has_memory);
 }
 
 static void take_instructions(struct history *history, struct thread_history *thread,
@@ -119,7 +119,10 @@ static void take_instructions(struct history *history, struct thread_history *th
 	if (!thread->ran || (!track->runner.el && track->source->profile != PROFILE_M))
 		thread->resume = NO_ADDRESS;
 	thread->ran = true;
-	if (!is_compared(history, track)) {
+	if (history->is_within && !thread->is_inside)
+		thread->has_kernel = track->runner.el;
+	thread->is_inside = !track->outside;
+	if (!is_compared(thread, track)) {
 		skip(history, thread, event_instructions(event));
 		return;
 	}
@@ -130,16 +133,21 @@ static void take_instructions(struct history *history, struct thread_history *th
 		event_split(event, take_range, history);
 }
 
+/* A swap is inside an interrupt, which is left out in any case. */
 static void take_gap(struct history *history, const struct event *event)
 {
-	if (event->gap->reason == GAP_SAMPLES_LOST ||
-	    (!history->has_kernel && gap_hides_only_kernel(event->gap)))
+	struct thread_history *thread = event->track ? thread_of(history, event->track) : NULL;
+	enum gap_reason reason = event->gap->reason;
+
+	if (reason == GAP_SAMPLES_LOST || reason == GAP_SWAP)
 		return;
-	if (!event->track) {
-		history->reason = event->gap->reason;
+	if (!thread) {
+		history->reason = reason;
 		history->gaps++;
-	} else if (!event->track->outside) {
-		put(history, thread_of(history, event->track), ITEM_LACKS | event->gap->reason);
+	} else if (!event->track->outside &&
+		   (!gap_hides_only_kernel(event->gap) ||
+		    (is_compared(thread, event->track) && thread->resume == NO_ADDRESS))) {
+		put(history, thread, ITEM_LACKS | reason);
 	}
 }
 
@@ -157,7 +165,7 @@ static void take_event(void *context, const struct event *event)
 		take_instructions(history, thread, event);
 	else if (event->kind == EVENT_EXCEPTION && event->exception_class != EXCEPTION_IS_CALL &&
 		 event->value != NO_ADDRESS && thread->resume == NO_ADDRESS &&
-		 is_compared(history, event->track))
+		 is_compared(thread, event->track))
 		thread->resume = event->value & ~THUMB;
 }
 
@@ -168,7 +176,7 @@ int history_attach(struct history *history, struct step_table *steps, int run, s
 				     run,
 				     spool_create(err),
 				     TABLE(struct thread_history, key),
-				     .has_kernel = pass->selection.within.function,
+				     .is_within = pass->selection.within.function,
 				     .numbers.size = sizeof(u32) };
 	pass_add(pass, (struct analysis){ RANGE_EVENTS | BIT(EVENT_EXCEPTION) | BIT(EVENT_GAP),
 					  take_event, history, .sees_all = true });

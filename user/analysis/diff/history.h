@@ -26,6 +26,8 @@ struct thread_history {
 
 	/* The rest is for history.c. */
 	u32 skipped;
+	bool is_inside;	 /* a selected call */
+	bool has_kernel; /* that is a call in the kernel, whose code is then compared */
 	u64 gaps_seen;
 	u64 resume; /* where it was interrupted; or NO_ADDRESS */
 };
@@ -38,7 +40,7 @@ struct history {
 	struct error error; /* of the first read or write that failed */
 
 	/* The rest is for history.c. */
-	bool has_kernel;
+	bool is_within;
 	u64 size, gaps;
 	enum gap_reason reason;
 	struct path_notes numbers;

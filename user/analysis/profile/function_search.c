@@ -8,6 +8,7 @@ bool function_matches(const struct function *function, const char *name)
 {
 	u64 address;
 
+	name = name_without_image(name, function->binary->image);
 	if (!strncmp(name, "0x", 2) && text_to_number(name, &address))
 		return address - function->address < function->end - function->start ||
 		       address - function->runtime < function->end - function->start;

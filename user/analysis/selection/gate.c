@@ -208,7 +208,7 @@ static void take_trace(void *context, const struct event *event)
 	marked.track = &track;
 	if (gate->stacks)
 		stacks_add(gate->stacks, &marked);
-	if (gate->selection->within.function && !track.outside)
+	if (gate->stacks && gate->selection->within.function && !track.outside)
 		send_within(gate, &marked, &track);
 	else
 		send(gate, &marked);

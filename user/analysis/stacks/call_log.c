@@ -69,46 +69,56 @@ static size_t count_outside(const frames_t *frames)
 	return vec_partition(frames, frame, frame->outside);
 }
 
-static void take_entry(void *context, const struct stack_thread *thread)
+/* Logs the thread's frames up to index @last, apart from those that are open already. */
+static void log_frames(struct call_log *log, const struct stack_thread *thread, size_t last,
+		       u64 time)
 {
-	struct call_log *log = context;
-	struct open_calls *open = vec_grow_to(&log->threads, thread->index);
-	size_t last = thread->frames.count - 1, outside = count_outside(&thread->frames);
-	size_t unseen = last - min(last, outside);
+	struct open_calls *open = &log->threads.at[thread->index];
+	size_t outside = count_outside(&thread->frames), unseen = last - min(last, outside);
 
-	while (open->calls.count && vec_last(&open->calls)->level >= thread->level)
-		open->calls.count--;
 	if (open->calls.count)
 		unseen = min(unseen, (size_t)(thread->level - 1 - vec_last(&open->calls)->level));
 	for (size_t i = 0; log->keeps_outside && !open->calls.count && i < outside; i++)
 		append(log, describe(thread, i, outside, LOGGED_OUTSIDE));
 	for (size_t i = last - unseen; i <= last; i++) {
 		const struct frame *frame = &thread->frames.at[i];
-		bool begins = i == last || (frame->counted && !frame->continued && !frame->resumed);
+		bool begins = frame->announced ||
+			      (frame->counted && !frame->continued && !frame->resumed);
 		struct logged_call call =
 			describe(thread, i, outside, begins ? LOGGED_CALL : LOGGED_CONTINUED);
 
-		if (begins)
-			call.start = frame->start;
+		call.start = begins ? frame->start : time;
 		vec_push(&open->calls,
 			 (struct open_call){ append(log, call), thread->level - (s64)(last - i) });
 	}
 }
 
+static void take_entry(void *context, const struct stack_thread *thread)
+{
+	struct call_log *log = context;
+	struct open_calls *open = vec_grow_to(&log->threads, thread->index);
+
+	while (open->calls.count && vec_last(&open->calls)->level >= thread->level)
+		open->calls.count--;
+	log_frames(log, thread, thread->frames.count - 1, thread->now);
+}
+
 static void take_slice(void *context, const struct slice *slice, size_t count __maybe_unused)
 {
 	struct call_log *log = context;
-	struct open_calls *open = vec_grow_to(&log->threads, slice->thread->index);
+	const struct stack_thread *thread = slice->thread;
+	struct open_calls *open = vec_grow_to(&log->threads, thread->index);
 	u64 duration = slice->end - slice->start, number;
 
-	if (!open->calls.count || vec_last(&open->calls)->level != slice->level) {
-		/* A thread's first function may return without calling another. */
-		if (slice->counted && !open->calls.count)
-			append(log, (struct logged_call){ slice->thread, slice->function,
-							  .start = slice->start,
-							  .duration = NO_DURATION });
+	/* A function whose entry was not seen has run without calling another. */
+	if (!open->calls.count && thread->frames.count &&
+	    vec_last(&thread->frames)->function == slice->function)
+		log_frames(log, thread, thread->frames.count - 1, slice->start);
+	else if (!open->calls.count && slice->counted)
+		append(log, (struct logged_call){ thread, slice->function, .start = slice->start,
+						  .duration = NO_DURATION });
+	if (!open->calls.count || vec_last(&open->calls)->level != slice->level)
 		return;
-	}
 	number = open->calls.at[--open->calls.count].number;
 	if (number == NOT_LOGGED || slice->cut || !slice->counted)
 		return;

@@ -48,7 +48,9 @@ static void add_own_costs(struct builder *builder)
 
 	while (call_walk_next(&walk, walk.node && walk.node->total)) {
 		const struct call_node *call = walk.node;
-		struct outline_node *caller = walk.depth ? path.at[walk.depth - 1] : NULL, *node;
+		struct outline_node *caller =
+					    walk.depth ? *vec_grow_to(&path, walk.depth - 1) : NULL,
+				    *node;
 
 		if (walk.leaving || !call->total)
 			continue;

@@ -152,6 +152,11 @@ static void calibrate(struct input *input)
 	read_ahead(input, take_for_calibration, calibration);
 	bounds = calibration_finish(calibration);
 	input->clock = clock_fit(&bounds, reader->counter, input->options->tick_rate);
+	if (!input->clock.known && input->options->tick_rate &&
+	    clock_fit(&bounds, reader->counter, 0).known)
+		notify(input->options->notice,
+		       "warning: --tick-rate contradicts the times in %s: leave it out to use those",
+		       input->path);
 	vec_free(&bounds);
 }
 

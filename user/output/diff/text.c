@@ -100,14 +100,17 @@ static void add_functions(struct columns *columns, const void *context)
 void diff_write_text(FILE *out, const struct diff *diff)
 {
 	string_list limits __free(strings) = diff_limits(diff);
+	bool compared = false;
 
 	write_summary(out, diff);
 	vec_for_each(limit, &limits)
 		fprintf(out, "%s\n", *limit);
-	vec_for_each(thread, &diff->threads)
+	vec_for_each(thread, &diff->threads) {
+		compared |= thread->position[0];
 		if (thread->count)
 			write_thread(out, thread);
-	if (diff->threads.count && !diff_diverges(diff))
+	}
+	if (compared && !diff_diverges(diff))
 		fprintf(out, "\nThe runs took the same path%s.\n",
 			limits.count ? ", as far as they could be compared" : "");
 	fputc('\n', out);

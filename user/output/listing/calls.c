@@ -37,7 +37,8 @@ static const struct titled_function *title_of(struct call_lister *lister,
 	if (!titled->title) {
 		titled->title = stack_function_title(function);
 		titled->length = strlen(titled->title);
-		titled->wanted = trace_output_wants_symbol(lister->out, function->symbol);
+		titled->wanted =
+			trace_output_wants_symbol(lister->out, function->image, function->symbol);
 	}
 	return titled;
 }

@@ -6,7 +6,8 @@
 
 struct symbol_match {
 	const struct symbol *symbol;
-	bool checked, passes;
+	const struct image *image; /* NULL until it has been checked */
+	bool passes;
 };
 
 static void label_fill(struct label *label, const struct code *code, u64 address)
@@ -41,26 +42,33 @@ static inline const struct label *label_of(struct trace_output *out, const struc
 	return label;
 }
 
-static bool symbol_passes(struct trace_output *out, const struct symbol *symbol)
+/* A function with no name has its address for one. */
+static bool has_name(const struct symbol_match *match, const char *name)
 {
-	struct symbol_match *match = table_get(&out->matches, &symbol);
-
-	if (!match->checked)
-		vec_for_each(name, &out->options->functions)
-			match->passes |= symbol_is_named(symbol, *name);
-	match->checked = true;
-	return match->passes;
+	return symbol_is_named(match->symbol, name) ||
+	       !strcmp(symbol_name(match->symbol), name_without_image(name, match->image));
 }
 
-bool trace_output_wants_symbol(struct trace_output *out, const struct symbol *symbol)
+bool trace_output_wants_symbol(struct trace_output *out, const struct image *image,
+			       const struct symbol *symbol)
 {
-	return !out->options->functions.count || (symbol && symbol_passes(out, symbol));
+	struct symbol_match *match;
+
+	if (!out->options->functions.count || !symbol)
+		return !out->options->functions.count;
+	match = table_get(&out->matches, &symbol);
+	if (!match->image) {
+		match->image = image;
+		vec_for_each(name, &out->options->functions)
+			match->passes |= has_name(match, *name);
+	}
+	return match->passes;
 }
 
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address)
 {
 	const struct label *label = label_of(out, code, address);
-	bool passes = trace_output_wants_symbol(out, label->symbol) &&
+	bool passes = trace_output_wants_symbol(out, label->image, label->symbol) &&
 		      (!out->options->line.file ||
 		       line_filter_find(&out->lines, label->image, address - label->bias)->passes);
 
@@ -75,7 +83,7 @@ static void suggest_function(const struct trace_output *out, const char *name)
 	char *nearest;
 
 	table_for_each(match, &out->matches)
-		if (match->passes && symbol_is_named(match->symbol, name))
+		if (match->passes && has_name(match, name))
 			return;
 	table_for_each(match, &out->matches)
 		suggestions_consider(&near, symbol_name(match->symbol));

@@ -66,7 +66,8 @@ int listing_write(FILE *file, listing_fn *format, struct results *results,
 /* Runs the pass with @analysis, and stops if writing fails. */
 int trace_output_run(struct trace_output *out, struct analysis analysis, struct error *err);
 /* Whether the functions to be listed include that of @symbol, which may be NULL. */
-bool trace_output_wants_symbol(struct trace_output *out, const struct symbol *symbol);
+bool trace_output_wants_symbol(struct trace_output *out, const struct image *image,
+			       const struct symbol *symbol);
 /* Whether @address is in a function, and on a line, that is to be listed. */
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address);
 /* A time as --time accepts it: @time is in nanoseconds if it is to be @in_seconds. */

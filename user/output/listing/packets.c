@@ -63,5 +63,9 @@ int packets_write(struct trace_output *out, struct error *err)
 			list_piece(NULL, lister, &(struct piece){ .kind = PIECE_END });
 	table_clear(&listers);
 	demux_free(demux);
+	if (!ret && !out->decoded && out->pass->selection.cpus.count)
+		return fail(
+			err,
+			"--cpu matches no packets: `tracetool report --by cpu` lists the CPUs that ran");
 	return min(ret, 0);
 }
