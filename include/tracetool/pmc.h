@@ -57,6 +57,8 @@ enum tracetool_pmc_mode {
 #define TRACETOOL_PMC_MULTIPLEX (1U << 3)
 /* Record each sample's call stack, using frame pointers. Only with TRACETOOL_PMC_PERF. */
 #define TRACETOOL_PMC_CALLERS (1U << 4)
+/* Record the last taken branches, with BRBE, LBR or BHRB. Only with TRACETOOL_PMC_PERF. */
+#define TRACETOOL_PMC_BRANCHES (1U << 5)
 
 /* A zeroed structure asks for a counting, process-scope counter. */
 struct tracetool_pmc_options {
@@ -110,6 +112,16 @@ int tracetool_pmc_swap(struct tracetool_pmc *pmc, uint64_t value, struct traceto
 /* The sample rate was too high, so the kernel paused the counter until its next tick. */
 #define TRACETOOL_PMC_THROTTLED (1U << 1)
 
+/* With neither of these two, the hardware does not say. */
+#define TRACETOOL_PMC_PREDICTED (1U << 0)
+#define TRACETOOL_PMC_MISPREDICTED (1U << 1)
+
+struct tracetool_pmc_branch {
+	uint64_t from, to; /* zero if it is hidden, as the kernel's addresses may be */
+	uint32_t cycles;   /* since the branch before, or zero if not known */
+	uint32_t flags;	   /* other bits are reserved, and may be set */
+};
+
 /* Fields may be added at its end. */
 struct tracetool_pmc_sample {
 	uint64_t time; /* nanoseconds of CLOCK_MONOTONIC_RAW, as for trace */
@@ -124,6 +136,8 @@ struct tracetool_pmc_sample {
 	const uint64_t *callers; /* return addresses, innermost first */
 	/* X30 in user space, with callers on AArch64. It gives a frameless function's caller. */
 	uint64_t link_register;
+	const struct tracetool_pmc_branch *branches; /* newest first */
+	uint64_t branch_count;
 };
 
 /*

@@ -139,10 +139,14 @@ a_groups_member_has_perfs_counts() {
 			END { print samples[0], period[0]; print samples[1], period[1] }')"
 }
 
-unread_stacks_give_no_totals() {
-	perf record -q -N --call-graph dwarf,64 -e page-faults -c 7 -o "$scratch/dwarf" -- \
-		"$workload" fault 700
-	omits Total "$TRACETOOL" report "$scratch/dwarf"
+# The mock has Linux write six registers, and the word before them, where two branches would be.
+branch_stacks_reach_the_capture() {
+	gcc -shared -fPIC -o "$scratch/mock.so" selftests/counters/mock/branch_stacks.c
+	LD_PRELOAD=$scratch/mock.so "$TRACETOOL" sample -b -g -e page-faults:u -c 7 \
+		-o "$scratch/branches.ttr" -- "$workload" fault 700
+	has_chains "$scratch/branches.ttr"
+	"$TRACETOOL" decode --format branch-stacks "$scratch/branches.ttr" >"$scratch/listed"
+	[ "$(grep -c ' => fault_major+' "$scratch/listed")" -ge 298 ]
 }
 
 events_are_shown_one_at_a_time() {
@@ -190,6 +194,12 @@ check 'so do compressed ones with stacks and addresses' reads_perf -z --call-gra
 	--user-callchains
 check 'call chains reach main' chains_reach_main
 check "a group's member has perf's counts" a_groups_member_has_perfs_counts
-check 'copies of the stack give no totals' unread_stacks_give_no_totals
+check 'an event with no branch records is refused' refuses 1 'no branch records.*it has|use -e cycles' \
+	"$TRACETOOL" sample -b -e cpu-clock:u -o "$scratch/none.ttr" -- true
+if [ "$(uname -m)" = x86_64 ]; then
+	check 'branch stacks reach the capture' branch_stacks_reach_the_capture
+else
+	skip 'branch stacks reach the capture' "the mock has only x86-64's registers"
+fi
 check 'events are shown one at a time' events_are_shown_one_at_a_time
 finish

@@ -26,9 +26,10 @@ survives() {
 check "the fuzzers build, and so do their seeds" prepare
 check "trace" survives trace deformat tokens_read etm4_find_cut etm4_list
 check "capture files" survives capture capture_images_fill flow_atoms annotation_next \
-	generated_map lines_add generated_hide_doubts
+	generated_map lines_add generated_hide_doubts branch_check_range
 check "perf.data" survives perf exec_search_run symbols_add module_map flow_atoms \
-	recorded_names_give symbols_add_sized apk_extract perf_map_parse jitdump_parse
+	recorded_names_give symbols_add_sized apk_extract perf_map_parse jitdump_parse \
+	branch_check_range perf_branch_callers frame_evaluate
 check "snapshots, raw dumps and ELF files" survives files dumps_lay raw_next module_map \
 	symbol_is_named flow_atoms directive_apply expansion_write_copy event_parse \
 	mini_debug_unpack elf_working_copy

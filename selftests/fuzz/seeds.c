@@ -284,6 +284,21 @@ static void seed_capture(u8 view, bool elf, enum ttr_codec codec, enum ttr_frami
 	save("capture");
 }
 
+static void seed_capture_samples(void)
+{
+	static const u64 tail[] = { PROGRAM + 4, PROGRAM + 20, PROGRAM + 4, PAIR(3, 1),
+				    PROGRAM,	 PROGRAM + 16, PAIR(1, 2) };
+
+	put((u8[]){ VIEW_JSON, TTR_VERSION }, 2);
+	PUT_RECORD(TTR_NAME, ttr_thread, "name", 4, TID, TID);
+	put_image("program", TEXT_OFFSET, TTR_CODEC_NONE);
+	PUT_RECORD(TTR_EVENT, ttr_event, "cycles", 6, 1);
+	PUT_RECORD(TTR_BRANCH_SAMPLE, ttr_branch_sample, tail, sizeof(tail), 1,
+		   { PROGRAM, 1, 0, TID, TID });
+	PUT_RECORD(TTR_END, ttr_end, NULL, 0, 0);
+	save("capture");
+}
+
 enum {
 	RECORD_KSYMBOL = 17,
 	RECORD_HW_ID = 21,
@@ -463,6 +478,36 @@ static void seed_perfs(unsigned int with)
 	seed_perf((struct perf_data){ .simpleperf = true }, with);
 }
 
+/* Samples with branch stacks, call stacks, and registers with a copy of the stack. */
+static void seed_perf_samples(u8 view, u64 branch_type)
+{
+	const u64 near = PROGRAM + 16, sp = 0x7000;
+	struct perf_data data = { .event_count = 1 };
+	bytes_t file;
+
+	data.events[0] = (struct perf_event_attr){
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK |
+			       PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+		.exclude_callchain_user = true,
+		.branch_sample_type = branch_type,
+		.sample_regs_user = 0xfULL << 29,
+	};
+	perf_data_arm64(&data);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_record(&data, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER,
+			 (u64[]){ PAIR(TID, TID), PROGRAM, 64, TEXT_OFFSET }, 32, "/a");
+	perf_data_sample_words(&data, FIRST_ID, near, 0, 3, near + 4, PROGRAM + 4, 0x21, PROGRAM,
+			       near, 0x42, PROGRAM + 4, PROGRAM, 2, 2, sp, PROGRAM + 4, sp, near,
+			       16, 0, PROGRAM + 4, 16);
+	file = perf_data_finish(&data);
+	put(&view, 1);
+	put(file.at, file.count);
+	vec_free(&file);
+	put_file_part(true, "unwound");
+	save("perf");
+}
+
 int main(int argc, char **argv)
 {
 	vec_append(&plain, run, sizeof(run) - 1);
@@ -477,6 +522,11 @@ int main(int argc, char **argv)
 	for (unsigned int with = 0; with <= WITH_KCORE; with = 2 * with ?: 1)
 		seed_perfs(with);
 	seed_perf((struct perf_data){ .simpleperf = true }, WITH_NAMES);
+	seed_perf_samples(VIEW_TEXT, PERF_SAMPLE_BRANCH_ANY);
+	seed_perf_samples(VIEW_JSON, PERF_SAMPLE_BRANCH_ANY);
+	seed_perf_samples(VIEW_JSON, PERF_SAMPLE_BRANCH_CALL_STACK);
+	seed_perf_samples(VIEW_BRANCHES, PERF_SAMPLE_BRANCH_COND);
+	seed_capture_samples();
 	for (int i = 1; i < argc; i++)
 		seed_snapshot(argv[i]);
 	return 0;

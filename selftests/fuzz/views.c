@@ -45,6 +45,7 @@ static void write_functions(const struct view *view, struct results *results, FI
 	struct report report = { .results = results };
 	struct error err;
 
+	results->profile.branches.wanted = true;
 	if (results_read(results, is_json(view) ? RESULTS_CALLS : RESULTS_FUNCTIONS, &err))
 		return;
 	if (is_json(view)) {
@@ -73,7 +74,9 @@ void view_input(struct view *view, struct input *input, const struct decode_opti
 
 	results_init(&results, input, options);
 	results.pass.selection = view->selection;
-	if (listings[kind])
+	if (kind == VIEW_BRANCHES && input->sampled_events.count)
+		listing_write(out, branch_stacks_write, &results, &view->listed, &err);
+	else if (listings[kind])
 		listing_write(out, listings[kind], &results, &view->listed, &err);
 	else if (kind == VIEW_BLOCKS)
 		blocks_export(&(struct export_job){ .out = out, .results = &results }, &err);

@@ -73,6 +73,18 @@ u64 insn_count(enum isa isa, const u8 *code, size_t size)
 	return count;
 }
 
+size_t insn_last(enum isa isa, const u8 *code, size_t size)
+{
+	unsigned int shortest = isas[isa]->shortest;
+	size_t last = 0;
+
+	if (shortest == isas[isa]->longest)
+		return size - min(size, shortest);
+	for (size_t at = 0; at + shortest <= size; at += length_of(isa, code + at, size - at))
+		last = at;
+	return last;
+}
+
 bool insn_data_address(enum isa isa, const u8 *code, size_t size, u64 address, u64 *data)
 {
 	return isas[isa]->data_address && isas[isa]->data_address(code, size, address, data);

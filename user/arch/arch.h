@@ -79,6 +79,8 @@ static inline unsigned int insn_size(enum isa isa, const u8 *code)
 
 /* How many instructions begin in the @size bytes at @code. */
 u64 insn_count(enum isa isa, const u8 *code, size_t size);
+/* The offset at which the last of them begins. */
+size_t insn_last(enum isa isa, const u8 *code, size_t size);
 /* Of @count A64 instructions, how many at the start neither branch nor set the stack pointer. */
 size_t a64_count_plain(const u8 *code, size_t count);
 

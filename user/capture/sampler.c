@@ -17,13 +17,29 @@ struct sampler {
 	u64 lost_given, lost; /* @lost is the total, known only after stopping */
 	union {
 		struct ttr_sample sample;
+		struct ttr_branch_sample branch_sample;
 		struct ttr_gap gap;
 	} fixed;
+	VEC(u8) tail;
 };
 
 static struct sampler *sampler_of(struct feed *feed)
 {
 	return container_of(feed, struct sampler, feed);
+}
+
+/* Turns the sample in @sampler->fixed into one with branches. */
+static struct record branch_record(struct sampler *sampler, const struct tracetool_pmc_sample *from)
+{
+	struct ttr_branch_sample fixed = { from->caller_count, sampler->fixed.sample };
+
+	_Static_assert(sizeof(*from->branches) == sizeof(struct ttr_branch), "they are copied");
+	sampler->fixed.branch_sample = fixed;
+	sampler->tail.count = 0;
+	vec_append(&sampler->tail, from->callers, from->caller_count * sizeof(u64));
+	vec_append(&sampler->tail, from->branches, from->branch_count * sizeof(struct ttr_branch));
+	return *RECORD(TTR_BRANCH_SAMPLE | TTR_REQUIRED, from->time, &sampler->fixed.branch_sample,
+		       .tail = sampler->tail.at, .tail_size = sampler->tail.count);
 }
 
 static struct record sample_record(struct sampler *sampler, const struct tracetool_pmc_sample *from)
@@ -41,6 +57,8 @@ static struct record sample_record(struct sampler *sampler, const struct traceto
 		.flags = from->flags & TRACETOOL_PMC_IN_KERNEL ? TTR_SAMPLE_KERNEL : 0,
 		.link = from->link_register,
 	};
+	if (from->branch_count)
+		return branch_record(sampler, from);
 	return *RECORD(TTR_SAMPLE, from->time, &sampler->fixed.sample, .tail = from->callers,
 		       .tail_size = from->caller_count * sizeof(u64));
 }
@@ -116,6 +134,7 @@ static void sampler_close(struct feed *feed)
 	if (feed->ended)
 		sampler_report(sampler);
 	counting_close(sampler->counting);
+	vec_free(&sampler->tail);
 	free(sampler);
 }
 
@@ -148,7 +167,8 @@ struct feed *sampler_open(const void *sampler_options, const struct target *targ
 		.backend = options->backend,
 		.sampling = { .mode = TRACETOOL_PMC_SAMPLING,
 			      .flags = (options->period ? 0 : TRACETOOL_PMC_FREQUENCY) |
-				       (options->callers ? TRACETOOL_PMC_CALLERS : 0),
+				       (options->callers ? TRACETOOL_PMC_CALLERS : 0) |
+				       (options->branches ? TRACETOOL_PMC_BRANCHES : 0),
 			      .period = options->period ?: options->frequency },
 		.buffer_size = options->buffer_size,
 	};

@@ -11,7 +11,7 @@ struct sampler_options {
 	enum tracetool_pmc_backend backend;
 	u64 period; /* events between samples; zero to use @frequency */
 	u64 frequency;
-	bool callers;
+	bool callers, branches;
 	u64 buffer_size;
 	notice_fn *notice;
 };

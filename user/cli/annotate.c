@@ -55,6 +55,7 @@ static int read_profile(struct reader *reader, const char *path, bool in_order, 
 	if (reader_open(reader, path, err))
 		return -1;
 	profile->in_order = in_order;
+	profile->branches.wanted = true;
 	if (results_read(&reader->results, RESULTS_PROFILE, err))
 		return -1;
 	if (in_order || !profile->cycles)
@@ -103,7 +104,8 @@ static int select_function(struct annotate_request *request, struct error *err)
 		       "%s never ran%s; `tracetool report` lists the functions that did",
 		       request->function,
 		       request->reader.results.losses.count ? ", unless a gap hid it" : "");
-	else if (!functions->traced && functions->sampled && !functions->list.at->samples.count)
+	else if (!functions->traced && functions->sampled && !functions->list.at->samples.count &&
+		 !functions->list.at->span_count)
 		notify(cli_notice,
 		       "%s has no samples; `tracetool report` lists the functions that do",
 		       request->function);

@@ -30,7 +30,7 @@ static const struct listing_format {
 } formats[] = {
 	{ "branches", branches_write }, { "instructions", instructions_write },
 	{ "calls", calls_write },	{ "ranges", ranges_write },
-	{ "packets", packets_write },
+	{ "packets", packets_write },	{ "branch-stacks", branch_stacks_write },
 };
 
 static void take_option(struct listing_options *listing, int option)
@@ -51,6 +51,8 @@ static void check_usage(listing_fn *format, const struct listing_options *listin
 {
 	if (listing->depth_max != UINT64_MAX && format != calls_write)
 		cli_usage("--depth goes with --format calls");
+	if (listing->stacks && format == branch_stacks_write)
+		cli_usage("--stack needs a trace, so it does not go with --format branch-stacks");
 	if (format == packets_write &&
 	    (listing->functions.count || listing->line.file || listing->stacks ||
 	     selection_needs_decoding(&reader->selection)))

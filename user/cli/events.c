@@ -53,6 +53,8 @@ static int choose_events(struct sampler_options *sampling, struct error *err)
 	struct pmc_events *events = &sampling->events;
 	bool defaults = !events->list.count;
 
+	if (sampling->branches && sampling->backend == TRACETOOL_PMC_AUTO)
+		sampling->backend = TRACETOOL_PMC_PERF;
 	if (sampling->callers && sampling->backend == TRACETOOL_PMC_AUTO) {
 		sampling->backend = TRACETOOL_PMC_PERF;
 		cli_notice("counting with perf_event_open (the module records no call chains)");

@@ -14,6 +14,8 @@ static void take_option(struct capture_options *capture, struct sampler_options 
 {
 	if (option == 'o')
 		capture->path = option_output();
+	else if (option == 'b')
+		sampling->branches = true;
 	else if (option == OPTION_BACKEND)
 		sampling->backend = option_backend();
 	else if (option == OPTION_BUFFER_SIZE)
@@ -26,6 +28,7 @@ int sample_main(int argc, char **argv)
 {
 	static const struct option table[] = {
 		{ "output", required_argument, NULL, 'o' },
+		{ "branches", no_argument, NULL, 'b' },
 		{ "backend", required_argument, NULL, OPTION_BACKEND },
 		{ "buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE },
 		SAMPLING_OPTIONS,
@@ -36,7 +39,7 @@ int sample_main(int argc, char **argv)
 	struct error err;
 	int option, status;
 
-	while ((option = option_next(argc, argv, "+o:" SAMPLING_LETTERS TARGET_LETTERS, table)) !=
+	while ((option = option_next(argc, argv, "+bo:" SAMPLING_LETTERS TARGET_LETTERS, table)) !=
 	       -1)
 		take_option(&capture, &sampling, option);
 	target_operands(&capture.target, argc, argv);

@@ -52,6 +52,10 @@ static void set_sampling(const struct tracetool_pmc *pmc, struct perf_event_attr
 			    PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
 			    (attr->freq ? PERF_SAMPLE_PERIOD : 0) |
 			    (pmc_has(pmc, TRACETOOL_PMC_CALLERS) ? PERF_SAMPLE_CALLCHAIN : 0);
+	if (pmc_has(pmc, TRACETOOL_PMC_BRANCHES)) {
+		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+	}
 #ifdef __aarch64__
 	if (pmc_has(pmc, TRACETOOL_PMC_CALLERS)) {
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;

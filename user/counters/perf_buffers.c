@@ -70,6 +70,20 @@ int perf_buffers_add(struct perf_buffers *buffers, int fd, int cpu,
 	return 0;
 }
 
+static size_t read_branches(const struct perf_sample *sample, struct tracetool_pmc_branch *to)
+{
+	struct branch_record from[PERF_BRANCHES_MAX];
+	size_t count = perf_sample_branches(sample, from);
+
+	_Static_assert(BRANCH_PREDICTED == TRACETOOL_PMC_PREDICTED &&
+			       BRANCH_MISPREDICTED == TRACETOOL_PMC_MISPREDICTED,
+		       "the flags are copied");
+	for (size_t i = 0; i < count; i++)
+		to[i] = (struct tracetool_pmc_branch){ from[i].from, from[i].to, from[i].cycles,
+						       from[i].flags };
+	return count;
+}
+
 static bool read_sample(struct perf_buffers *buffers, struct perf_ring *ring,
 			const struct perf_event_header *header, struct tracetool_pmc_sample *sample)
 {
@@ -94,6 +108,8 @@ static bool read_sample(struct perf_buffers *buffers, struct perf_ring *ring,
 		.caller_count = perf_sample_callers(&from, buffers->callers),
 		.callers = buffers->callers,
 		.link_register = from.link,
+		.branches = buffers->branches,
+		.branch_count = read_branches(&from, buffers->branches),
 	};
 	ring->lost = 0;
 	ring->throttled = false;

@@ -4,8 +4,8 @@
 #define COUNTERS_PERF_BUFFERS_H
 
 #include "base/table.h"
+#include "perf/branch_stack.h"
 #include "perf/rings.h"
-#include "perf/sample.h"
 #include "tracetool/pmc.h"
 
 struct perf_buffers {
@@ -15,6 +15,7 @@ struct perf_buffers {
 	size_t current;
 	bool in_batch;
 	u64 callers[PERF_CALLERS_MAX];
+	struct tracetool_pmc_branch branches[PERF_BRANCHES_MAX];
 };
 
 /* These return 0 or a negative errno. */

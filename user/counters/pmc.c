@@ -8,7 +8,7 @@
 #include "counters/probe.h"
 
 #define TARGET_FLAGS (TRACETOOL_PMC_DESCENDANTS | TRACETOOL_PMC_ON_EXEC)
-#define SAMPLE_FLAGS (TRACETOOL_PMC_FREQUENCY | TRACETOOL_PMC_CALLERS)
+#define SAMPLE_FLAGS (TRACETOOL_PMC_FREQUENCY | TRACETOOL_PMC_CALLERS | TRACETOOL_PMC_BRANCHES)
 #define ALL_FLAGS (TARGET_FLAGS | SAMPLE_FLAGS | TRACETOOL_PMC_MULTIPLEX)
 /* A thread's events are not read atomically, so allow their times to differ by 1 part in this. */
 #define SKEW_PARTS 10000
@@ -26,7 +26,8 @@ static int check_options(const struct tracetool_pmc_options *options, struct err
 			"a counter at system scope cannot take flags that apply to a process");
 	if (options->mode == TRACETOOL_PMC_COUNTING &&
 	    (options->period || options->flags & SAMPLE_FLAGS))
-		return fail_code(err, EINVAL, "a period and call chains need the sampling mode");
+		return fail_code(err, EINVAL,
+				 "a period, call chains and branch stacks need the sampling mode");
 	return 0;
 }
 
@@ -51,6 +52,9 @@ static int check_sampling(const struct tracetool_pmc *pmc, struct error *err)
 	if (pmc_has(pmc, TRACETOOL_PMC_CALLERS) &&
 	    pmc->session->backend->kind != TRACETOOL_PMC_PERF)
 		return fail_code(err, EOPNOTSUPP, "call chains need the perf backend");
+	if (pmc_has(pmc, TRACETOOL_PMC_BRANCHES) &&
+	    pmc->session->backend->kind != TRACETOOL_PMC_PERF)
+		return fail_code(err, EOPNOTSUPP, "branch stacks need the perf backend");
 	return 0;
 }
 
@@ -113,6 +117,9 @@ static int pmc_prepare(struct tracetool_pmc *pmc, const struct pmc_event *event,
 	if (ret)
 		return ret;
 	ret = pmc->session->backend->allocate(pmc, err);
+	if (pmc_has(pmc, TRACETOOL_PMC_BRANCHES) && (ret == -EOPNOTSUPP || ret == -EINVAL) &&
+	    probe_exists(&pmc->event))
+		return branches_refused(&pmc->event, err);
 	return ret ? event_refused(&pmc->event, -ret, err) : 0;
 }
 

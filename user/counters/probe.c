@@ -152,3 +152,43 @@ int event_refused(const struct pmc_event *event, int error, struct error *err)
 			name);
 	return fail_code(err, error, "cannot count %s: %s", name, strerror(error));
 }
+
+/* Whether the processor's cycles can be sampled with their branches. */
+static bool has_branch_records(void)
+{
+	int fd = perf_event_open(
+		(struct perf_event_attr){ .type = PERF_TYPE_HARDWARE,
+					  .config = PERF_COUNT_HW_CPU_CYCLES,
+					  .sample_period = INT32_MAX,
+					  .sample_type = PERF_SAMPLE_BRANCH_STACK,
+					  .branch_sample_type = PERF_SAMPLE_BRANCH_ANY,
+					  .disabled = 1,
+					  .exclude_kernel = 1,
+					  .exclude_hv = 1 },
+		0, -1, -1);
+
+	return fd >= 0 && !close(fd);
+}
+
+static bool has_pmu(const char *prefix)
+{
+	vec_for_each(pmu, &pmus_get()->list)
+		if (!strncmp(pmu->name, prefix, strlen(prefix)))
+			return true;
+	return false;
+}
+
+int branches_refused(const struct pmc_event *event, struct error *err)
+{
+	if (has_branch_records())
+		return fail_code(err, EOPNOTSUPP,
+				 "%s cannot be sampled with branch stacks: use -e cycles",
+				 event->name);
+	return fail_code(
+		err, EOPNOTSUPP,
+		"this machine has no branch records (BRBE, LBR or BHRB); it has %s%s%s: leave out -b",
+		has_pmu("cs_etm") ? "CoreSight, for `tracetool capture`; " : "",
+		has_pmu("arm_spe") ? "SPE, for -e arm_spe; " : "",
+		pmus_get()->cores ? "hardware counters" :
+				    "only software events, such as cpu-clock");
+}

@@ -15,5 +15,7 @@ int probe_fit(const event_set *events, struct error *err);
 unsigned int probe_counters(const struct pmu *pmu);
 /* Explains the errno with which the kernel refused @event, and returns a negative errno. */
 int event_refused(const struct pmc_event *event, int error, struct error *err);
+/* The same for an event that can be counted, but not sampled with its branches. */
+int branches_refused(const struct pmc_event *event, struct error *err);
 
 #endif

@@ -17,15 +17,14 @@ static void add_wait(struct sideband_queue *queue, const struct wait *wait)
 
 static void add_in_order(struct sideband_queue *queue, const struct input_item *item, u64 position)
 {
-	size_t callers_size =
-		item->kind == ITEM_SAMPLE ? item->sample.caller_count * sizeof(u64) : 0;
-	struct sideband_event *entry = allocated(malloc(sizeof(*entry) + callers_size));
+	size_t size =
+		sizeof(struct sideband_event) +
+		(item->kind == ITEM_SAMPLE ? sample_size(&item->sample) - sizeof(item->sample) : 0);
+	struct sideband_event *entry = allocated(malloc(size));
 
-	*entry = (struct sideband_event){ .position = position,
-					  .size = sizeof(*entry) + callers_size };
+	*entry = (struct sideband_event){ .position = position, .size = size };
 	if (item->kind == ITEM_SAMPLE) {
-		entry->sample = item->sample;
-		entry->sample.callers = memcpy(entry->callers, item->sample.callers, callers_size);
+		sample_copy_to(&entry->sample, &item->sample);
 		entry->event = (struct event){ EVENT_SAMPLE, .sample = &entry->sample };
 		entry->time = item->sample.time;
 	} else {

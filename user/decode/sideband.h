@@ -16,7 +16,7 @@ struct sideband_event {
 		struct context_switch context_switch;
 		struct wait wait;
 	};
-	u64 callers[];
+	u64 arrays[]; /* the sample's callers and branches */
 };
 
 /* A zeroed queue is empty. */

@@ -59,6 +59,7 @@ enum ttr_type {
 	TTR_CODE = 25,
 	TTR_UNCERTAIN = 26,
 	TTR_FUNCTION = 27,
+	TTR_BRANCH_SAMPLE = 28,
 	TTR_WAIT = 40,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
@@ -303,6 +304,21 @@ struct ttr_sample {
 	u16 event;
 	u16 flags;
 	u64 link;
+};
+
+#define TTR_BRANCH_PREDICTED 1U
+#define TTR_BRANCH_MISPREDICTED 2U
+#define TTR_BRANCH_EXCEPTION 8U
+
+struct ttr_branch {
+	u64 from, to;
+	u32 cycles, flags;
+};
+
+/* The tail has @callers return addresses, and then an array of struct ttr_branch, newest first. */
+struct ttr_branch_sample {
+	u64 callers;
+	struct ttr_sample sample;
 };
 
 enum ttr_trigger_kind {

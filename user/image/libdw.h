@@ -18,7 +18,8 @@
 	X(getsrcfiles) X(getsrclines) X(lineaddr) X(linebeginstatement) X(linecol)	\
 	X(linediscriminator) X(lineendsequence) X(lineno) X(linesrc) X(lowpc)		\
 	X(onesrcline) X(ranges) X(setalt) X(siblingof) X(tag)				\
-	X(cfi_addrframe) X(cfi_end) X(frame_register) X(getcfi_elf)
+	X(cfi_addrframe) X(cfi_end) X(frame_cfa) X(frame_info) X(frame_register)	\
+	X(getcfi) X(getcfi_elf)
 /* clang-format on */
 
 /* `dw.tag(die)` is dwarf_tag(die), once libdw_load() has succeeded. */

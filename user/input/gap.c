@@ -76,6 +76,9 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 	[GAP_DISCARDED] = { "unresolved",
 			    "the trace stops before saying whether instructions completed",
 			    "this is usual where a speculating trace unit is stopped" },
+	[GAP_IMPOSSIBLE_BRANCH] = { "impossible-branch",
+				    "the code contradicts a sampled branch, or the range before it",
+				    "a few are usual, where a signal or an interrupt came between two records. If there are many, supply the code as it ran" },
 };
 
 const struct gap_text *gap_text(enum gap_reason reason)

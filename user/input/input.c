@@ -88,8 +88,9 @@ struct input *input_open(const char *path, const struct input_options *options, 
 }
 
 /* A thread that began before the recording may have no record of its own. */
-static struct thread_view view_of(struct machine *machine, const struct sample *sample)
+struct thread_view input_view_of(const struct input *input, const struct sample *sample)
 {
+	struct machine *machine = input->machine;
 	struct thread_view view = machine_view(machine, sample->tid, machine_epoch(machine));
 
 	return view.thread ? view : machine_view(machine, sample->pid, machine_epoch(machine));
@@ -116,7 +117,7 @@ static int read_item(struct input *input, struct input_item *item, struct error 
 	int ret = input->format->next(input, item, err);
 
 	if (ret > 0 && item->kind == ITEM_SAMPLE)
-		item->sample.view = view_of(input->machine, &item->sample);
+		item->sample.view = input_view_of(input, &item->sample);
 	if (ret > 0 && item->kind == ITEM_CHUNK)
 		apply_tick_rate(input);
 	return ret < 0 ? fail_in(err, "%s", input->path) : ret;

@@ -70,7 +70,7 @@ struct input_item {
 		struct chunk chunk;
 		/* If trace is missing, the next chunk of its buffer is a restart. */
 		struct gap gap;
-		struct sample sample; /* its callers are valid until the next item is read */
+		struct sample sample; /* its arrays are valid until the next item is read */
 		struct context_switch context_switch;
 		struct wait wait; /* comes before the trace that follows it */
 	};
@@ -162,6 +162,8 @@ int input_check_options(const struct input_options *options, struct error *err);
 struct input *input_open(const char *path, const struct input_options *options, struct error *err);
 /* Returns 1 with an item, 0 at the end, or -1. input->machine then matches the item's trace. */
 int input_next(struct input *input, struct input_item *item, struct error *err);
+/* What the sample's thread can see now. */
+struct thread_view input_view_of(const struct input *input, const struct sample *sample);
 /* These read ahead to the input's first source. Call them before input_next(). */
 bool input_counts_cycles(struct input *input);
 bool input_has_timestamps(struct input *input);

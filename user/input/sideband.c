@@ -11,11 +11,22 @@ bool sampled_names_add(sampled_names *names, const char *name, size_t length)
 	return true;
 }
 
-struct sample *sample_copy(const struct sample *sample)
+struct sample *sample_copy_to(struct sample *copy, const struct sample *sample)
 {
-	struct sample *copy = allocated(malloc(sample_size(sample)));
+	u64 *callers = (u64 *)(copy + 1);
+	struct branch_record *branches = (struct branch_record *)(callers + sample->caller_count);
 
 	*copy = *sample;
-	copy->callers = memcpy(copy + 1, sample->callers, sample_size(sample) - sizeof(*sample));
+	copy->callers = callers;
+	copy->branches = branches;
+	if (sample->caller_count)
+		memcpy(callers, sample->callers, sample->caller_count * sizeof(*callers));
+	if (sample->branch_count)
+		memcpy(branches, sample->branches, sample->branch_count * sizeof(*branches));
 	return copy;
+}
+
+struct sample *sample_copy(const struct sample *sample)
+{
+	return sample_copy_to(allocated(malloc(sample_size(sample))), sample);
 }

@@ -5,10 +5,19 @@
 
 #include "base/vec.h"
 #include "image/machine.h"
+#include "perf/branch_record.h"
 
 #define SAMPLED_EVENTS_MAX 4096
 #define SAMPLED_NAME_MAX 256
 #define SAMPLE_CALLERS_MAX 1024
+#define SAMPLE_BRANCHES_MAX PERF_BRANCHES_MAX
+
+/* Which of a thread's branches a sample has. */
+enum branch_coverage {
+	BRANCHES_ONE,	   /* the sampled instruction, as from SPE */
+	BRANCHES_TAKEN,	   /* the last that were taken */
+	BRANCHES_FILTERED, /* the last of some kinds, such as calls */
+};
 
 struct sample {
 	u32 event;	   /* an index into the input's events */
@@ -18,6 +27,9 @@ struct sample {
 	u64 period;	    /* the events that it stands for */
 	const u64 *callers; /* return addresses, innermost first */
 	size_t caller_count;
+	const struct branch_record *branches; /* newest first */
+	size_t branch_count;
+	enum branch_coverage branch_coverage;
 	u64 link;		 /* AArch64's link register in user space, with a chain; or zero */
 	struct thread_view view; /* its thread and code at the time; input_next() fills this in */
 };
@@ -44,12 +56,15 @@ typedef VEC(char *) sampled_names; /* safe to print */
 /* @name need not be terminated. Returns false if there are too many. */
 bool sampled_names_add(sampled_names *names, const char *name, size_t length);
 
-/* Copies @sample and its callers into one allocation of sample_size() bytes. */
+/* Copies @sample, its callers and its branches into one allocation of sample_size() bytes. */
 struct sample *sample_copy(const struct sample *sample);
+/* The same, into that many bytes at @copy. */
+struct sample *sample_copy_to(struct sample *copy, const struct sample *sample);
 
 static inline size_t sample_size(const struct sample *sample)
 {
-	return sizeof(*sample) + sample->caller_count * sizeof(*sample->callers);
+	return sizeof(*sample) + sample->caller_count * sizeof(*sample->callers) +
+	       sample->branch_count * sizeof(*sample->branches);
 }
 
 #endif

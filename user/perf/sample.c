@@ -76,30 +76,76 @@ static void take_chain(struct fields *fields, struct perf_sample *sample)
 		sample->cookie = chain_entry(sample, length - 1);
 }
 
-static void skip_branches(struct fields *fields, u64 type)
+static void take_branches(struct fields *fields, u64 type, struct perf_sample *sample)
 {
 	const unsigned int each = sizeof(struct perf_branch_entry) / sizeof(u64) +
 				  !!(type & PERF_SAMPLE_BRANCH_COUNTERS);
-	u64 branches = take(fields, true, 0);
+	u64 count = take(fields, true, 0);
 
-	take(fields, type & PERF_SAMPLE_BRANCH_HW_INDEX, 0);
-	skip(fields, min(branches, UINT32_MAX) * each);
+	/* For an event that got no stack at all, the kernel writes no index. */
+	take(fields, type & PERF_SAMPLE_BRANCH_HW_INDEX && (count || fields->left), 0);
+	sample->branches = skip(fields, min(count, UINT32_MAX) * each);
+	sample->branch_count = sample->branches ? count : 0;
 }
 
-static u64 take_link(struct fields *fields, const struct perf_event_attr *attr)
+/* Vector registers, and then predicates, each have a number and a width. */
+static void skip_vectors(struct fields *fields)
+{
+	u64 words = 0;
+
+	for (int i = 0; i < 2; i++) {
+		u64 number = (u16)take(fields, true, 0);
+
+		words += number * (u16)take(fields, true, 0);
+	}
+	skip(fields, words);
+}
+
+static void take_registers(struct fields *fields, u64 mask, struct perf_sample *sample)
+{
+	u64 abi = take(fields, true, 0);
+	const u8 *registers = skip(fields, abi ? __builtin_popcountll(mask) : 0);
+
+	if (abi & PERF_SAMPLE_REGS_ABI_64)
+		sample->registers = registers;
+	if (abi & PERF_SAMPLE_REGS_ABI_SIMD)
+		skip_vectors(fields);
+}
+
+/* The room for the copy is followed by how much of it was filled. */
+static void take_stack(struct fields *fields, struct perf_sample *sample)
+{
+	u64 room = take(fields, true, 0), filled;
+
+	sample->stack = skip(fields, room / sizeof(u64));
+	filled = take(fields, room, 0);
+	sample->stack_size = min(filled, room - room % sizeof(u64));
+}
+
+/* The fields after the call chain. Those that nothing needs are left unread. */
+static void take_rest(struct fields *fields, const struct perf_event_attr *attr,
+		      struct perf_sample *sample)
 {
 	u64 type = attr->sample_type;
+	bool unwinds = type & PERF_SAMPLE_STACK_USER && !perf_sample_has_user_frames(sample);
+	bool has_link = sample->chain_length && attr->sample_regs_user & PERF_REGS_LINK;
+	bool registers = type & PERF_SAMPLE_REGS_USER && (unwinds || has_link);
 
-	if (!(type & PERF_SAMPLE_REGS_USER) || !(attr->sample_regs_user & PERF_REGS_LINK))
-		return 0;
+	if (!registers && !(type & PERF_SAMPLE_BRANCH_STACK))
+		return;
 	/* Raw data has its size, and its first bytes, in one word. */
 	skip(fields, ((u64)(u32)take(fields, type & PERF_SAMPLE_RAW, 0) + 3) / sizeof(u64));
 	if (type & PERF_SAMPLE_BRANCH_STACK)
-		skip_branches(fields, attr->branch_sample_type);
-	if (take(fields, true, 0) != PERF_SAMPLE_REGS_ABI_64)
-		return 0;
-	skip(fields, __builtin_popcountll(attr->sample_regs_user & (PERF_REGS_LINK - 1)));
-	return take(fields, true, 0);
+		take_branches(fields, attr->branch_sample_type, sample);
+	sample->cut_short = fields->overrun;
+	if (registers)
+		take_registers(fields, attr->sample_regs_user, sample);
+	if (has_link)
+		perf_sample_register(attr, sample, PERF_REG_LINK, &sample->link);
+	if (registers && unwinds) {
+		take_stack(fields, sample);
+		sample->cut_short = fields->overrun;
+	}
 }
 
 bool perf_sample_parse(const struct perf_event_attr *attr, const u8 *body, size_t size,
@@ -127,19 +173,29 @@ bool perf_sample_parse(const struct perf_event_attr *attr, const u8 *body, size_
 		take_chain(&fields, sample);
 	if (fields.overrun)
 		return false;
+	take_rest(&fields, attr, sample);
 	sample->size = fields.at - body;
-	sample->link = sample->chain_length ? take_link(&fields, attr) : 0;
-	if (sample->link)
-		sample->size = fields.at - body;
 	return true;
 }
 
-bool perf_sample_has_user_frames(const struct perf_sample *sample)
+bool perf_sample_register(const struct perf_event_attr *attr, const struct perf_sample *sample,
+			  unsigned int number, u64 *value)
 {
-	for (size_t i = 0; i < sample->chain_length; i++)
-		if (chain_entry(sample, i) == PERF_CONTEXT_USER)
-			return true;
-	return false;
+	size_t index = __builtin_popcountll(attr->sample_regs_user & (BIT(number) - 1));
+
+	if (!sample->registers || !(attr->sample_regs_user & BIT(number)))
+		return false;
+	*value = load_le64(sample->registers + index * sizeof(u64));
+	return true;
+}
+
+size_t perf_sample_user_marker(const struct perf_sample *sample)
+{
+	size_t index = 0;
+
+	while (index < sample->chain_length && chain_entry(sample, index) != PERF_CONTEXT_USER)
+		index++;
+	return index;
 }
 
 /*

@@ -34,6 +34,9 @@ VALUE(TRACETOOL_PMC_ON_EXEC, 0x2);
 VALUE(TRACETOOL_PMC_FREQUENCY, 0x4);
 VALUE(TRACETOOL_PMC_MULTIPLEX, 0x8);
 VALUE(TRACETOOL_PMC_CALLERS, 0x10);
+VALUE(TRACETOOL_PMC_BRANCHES, 0x20);
+VALUE(TRACETOOL_PMC_PREDICTED, 1);
+VALUE(TRACETOOL_PMC_MISPREDICTED, 2);
 
 FIELD(pmc_options, scope, 0, 4);
 FIELD(pmc_options, mode, 4, 4);
@@ -70,6 +73,12 @@ FIELD(pmc_sample, tid, 48, 4);
 FIELD(pmc_sample, caller_count, 52, 4);
 FIELD(pmc_sample, callers, 56, 8);
 FIELD(pmc_sample, link_register, 64, 8);
+FIELD(pmc_sample, branches, 72, 8);
+FIELD(pmc_sample, branch_count, 80, 8);
+FIELD(pmc_branch, from, 0, 8);
+FIELD(pmc_branch, to, 8, 8);
+FIELD(pmc_branch, cycles, 16, 4);
+FIELD(pmc_branch, flags, 20, 4);
 
 VALUE(TRACETOOL_PMC_CAP_SYSTEM, 0x1);
 VALUE(TRACETOOL_PMC_CAP_PROCESS, 0x2);

@@ -31,16 +31,23 @@ def mapping(program: str, path: str, base: int) -> bytes:
     return record(RECORD_MMAP, TASK + place + path.encode() + b"\0")
 
 
-def sample(address: int, period: int, misc: int = MISC_USER) -> bytes:
-    body = struct.pack("<Q", address) + TASK + struct.pack("<Q", period)
+def sample(address: int, period: int, misc: int = MISC_USER, more_fields: bytes = b"") -> bytes:
+    body = struct.pack("<Q", address) + TASK + struct.pack("<Q", period) + more_fields
     return record(RECORD_SAMPLE, body, misc)
 
 
-def write(machine: str, records: bytes, features: dict[int, bytes]) -> None:
+def build_id_feature(build_id: str, path: str) -> dict[int, bytes]:
+    entry = struct.pack("<i24s", -1, bytes.fromhex(build_id)) + path.encode() + b"\0"
+    return {FEATURE_BUILD_ID: record(0, entry)}
+
+
+def write(machine: str, records: bytes, features: dict[int, bytes], more_fields: int = 0,
+          branch_type: int = 0) -> None:
     features = {**features, FEATURE_ARCH: struct.pack("<I64s", 64, machine.encode())}
     data = record(RECORD_COMM, TASK + b"sampled\0") + records
-    attr = struct.pack("<II3Q", TYPE_SOFTWARE, ATTR_SIZE, 0, 1,
-                       SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD).ljust(ATTR_SIZE + 16, b"\0")
+    attr = struct.pack("<II3Q40xQ", TYPE_SOFTWARE, ATTR_SIZE, 0, 1,
+                       SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | more_fields,
+                       branch_type).ljust(ATTR_SIZE + 16, b"\0")
     header = b"PERFILE2" + struct.pack("<6Q", HEADER_SIZE, len(attr), HEADER_SIZE, len(attr),
                                        HEADER_SIZE + len(attr), len(data))
     header += bytes(16) + sum(1 << number for number in features).to_bytes(32, "little")
@@ -66,11 +73,7 @@ def main() -> None:
     for text in args.samples:
         address, period = (int(part, 0) for part in text.split(":"))
         records += sample(args.base + address, period)
-    features = {}
-    if args.build_id:
-        entry = struct.pack("<i24s", -1, bytes.fromhex(args.build_id)) + path.encode() + b"\0"
-        features[FEATURE_BUILD_ID] = record(0, entry)
-    write(args.machine, records, features)
+    write(args.machine, records, build_id_feature(args.build_id, path) if args.build_id else {})
 
 
 if __name__ == "__main__":

@@ -9,11 +9,13 @@
 #define TID 5
 #define USER_DEFERRED ((u64)-640)
 #define ABI_64 2
+#define ABI_SIMD 4
 
 enum {
 	CALLCHAIN_DEFERRED = 22,
 	TRACING_DATA = 66,
 	SIMPLEPERF_EVENT_ID = 32774,
+	FEATURE_ARCH = 6,
 	FEATURE_META_INFO = 129,
 };
 
@@ -29,22 +31,7 @@ static void add_event(struct perf_event_attr attr, u64 sample_type)
 	data.events[data.event_count++] = attr;
 }
 
-/* Unlike other records, it has no sample ID at its end. */
-static void add_sample(u64 id, u64 address, const u64 *rest, size_t size)
-{
-	const u64 fixed[] = { id, address, data.pid | (u64)data.tid << 32, data.time++, 0 };
-	const struct perf_event_header header = { PERF_RECORD_SAMPLE,
-						  address >= KERNEL ? PERF_RECORD_MISC_KERNEL :
-								      PERF_RECORD_MISC_USER,
-						  sizeof(header) + sizeof(fixed) + size };
-
-	vec_append(&data.records, (const u8 *)&header, sizeof(header));
-	vec_append(&data.records, (const u8 *)fixed, sizeof(fixed));
-	vec_append(&data.records, (const u8 *)rest, size);
-}
-
-#define SAMPLE(id, address, ...) \
-	add_sample(id, address, (const u64[]){ __VA_ARGS__ }, sizeof((const u64[]){ __VA_ARGS__ }))
+#define SAMPLE(...) perf_data_sample_words(&data, __VA_ARGS__)
 
 static void hear(const char *text)
 {
@@ -172,28 +159,79 @@ TEST_F(perf, deferred_frames_join_the_samples_of_their_thread_and_cookie)
 	EXPECT_STREQ("cycles=5/5 k0<k8<10<20 k2<10<20 k3 4<30 k1 ", reported(NULL));
 }
 
-TEST_F(perf, chains_that_lack_the_users_frames_give_no_totals)
+TEST_F(perf, stacks_that_cannot_be_unwound_give_no_totals)
 {
-	struct perf_event_attr dwarf = cycles, lbr = cycles;
+	static const char arch[] = "\x08\0\0\0ppc64le";
+	struct perf_event_attr dwarf = cycles;
 
 	dwarf.exclude_callchain_user = true;
 	add_event(dwarf, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	vec_append(&data.features[FEATURE_ARCH], arch, sizeof(arch));
 	SAMPLE(FIRST_ID, KERNEL, 3, PERF_CONTEXT_KERNEL, KERNEL, KERNEL + 9, 0);
 	EXPECT_STREQ("cycles=1/1 ", reported(NULL));
-	EXPECT_NE(NULL, strstr(said, "copies of the stack (dwarf)"));
+	EXPECT_NE(NULL, strstr(said, "copies of the stack (dwarf), and only those of arm64"));
 
 	/* As simpleperf leaves them once it has unwound the stacks. */
 	add_event(dwarf, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
 	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9, 0);
 	EXPECT_STREQ("cycles=1/1 0<8 ", reported(NULL));
+}
+
+TEST_F(perf, recorded_calls_replace_the_users_frame_pointers)
+{
+	struct perf_event_attr lbr = cycles;
 
 	lbr.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK;
 	add_event(lbr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
-	add_event(faults, PERF_SAMPLE_CALLCHAIN);
-	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9, 0);
-	SAMPLE(FIRST_ID + 1, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9);
-	EXPECT_STREQ("cycles=1/1 page-faults=1/1 ", reported("cycles"));
-	EXPECT_NE(NULL, strstr(said, "branch records (lbr)"));
+	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 9, 2, CODE + 0x20, CODE, 0,
+	       CODE + 0x30, CODE, 0);
+	SAMPLE(FIRST_ID, KERNEL, 6, PERF_CONTEXT_KERNEL, KERNEL, KERNEL + 9, PERF_CONTEXT_USER,
+	       CODE + 4, CODE + 9, 1, CODE + 0x20, CODE, 0);
+	/* A thread of the kernel's, with the records of the last process. */
+	SAMPLE(FIRST_ID, KERNEL + 1, 2, PERF_CONTEXT_KERNEL, KERNEL + 1, 1, CODE + 0x20, CODE, 0);
+	SAMPLE(FIRST_ID, CODE + 1, 2, PERF_CONTEXT_USER, CODE + 1, 2, CODE + 0x20, CODE, 0);
+	EXPECT_STREQ("cycles=4/4 0<20<30 k0<k8<4<20 k1 1 damaged", reported(NULL));
+}
+
+TEST_F(perf, an_unwound_stack_ends_where_its_copy_or_its_rules_do)
+{
+	static const char program[] = ".globl _start\n"
+				      "_start: .cfi_startproc\n" /* 400 */
+				      ".cfi_undefined 30\n"
+				      "bl framed\n"
+				      ".cfi_endproc\n"
+				      "framed: .cfi_startproc\n" /* 404 */
+				      "str x30, [sp, -16]!\n"
+				      ".cfi_def_cfa_offset 16\n"
+				      ".cfi_offset 30, -16\n"
+				      "bl leaf\n"
+				      ".cfi_endproc\n"
+				      "leaf: .cfi_startproc\n" /* 40c */
+				      "nop\n"
+				      "ret\n"
+				      ".cfi_endproc\n"
+				      "nop\n"; /* 414, with no rule */
+	const u64 start = CODE + 0x400, leaf = start + 12, sp = 0x7000;
+	struct perf_event_attr attr = cycles;
+
+	scratch_build("root/p", "-static -Wl,-Ttext=0x10400,-Ttext-segment=0x10000", program);
+	attr.exclude_callchain_user = true;
+	attr.sample_regs_user = BIT(29) | BIT(30) | BIT(31) | BIT(32);
+	add_event(attr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+	perf_data_arm64(&data);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	SAMPLE(FIRST_ID, leaf, 0, ABI_64, 0, leaf, sp, leaf, 16, start + 4, 0, 16);
+	/* With a vector register, and in the kernel. */
+	SAMPLE(FIRST_ID, KERNEL, 2, PERF_CONTEXT_KERNEL, KERNEL, ABI_64 | ABI_SIMD, 0, leaf, sp,
+	       leaf, 1, 2, 0, 0, 7, 7, 8, start + 4, 8);
+	SAMPLE(FIRST_ID, leaf + 8, 0, ABI_64, sp, 0, sp, leaf + 8, 16, 0, start + 4, 16);
+	SAMPLE(FIRST_ID, leaf + 4, 0, ABI_64, 0, leaf, sp, leaf + 4, 8, start + 4, 4);
+	/* It returns to itself. */
+	SAMPLE(FIRST_ID, leaf, 0, ABI_64, 0, leaf + 4, sp, leaf, 8, 0, 8);
+	EXPECT_STREQ("cycles=5/5 40c<40b<403 k0<40c<40b<403 414<403 410<40b 40c<40f ",
+		     reported(NULL));
+	EXPECT_NE(NULL, strstr(said, "1 of 5 call chains stop in code"));
 }
 
 TEST_F(perf, the_link_register_is_the_caller_where_the_unwind_table_says_so)

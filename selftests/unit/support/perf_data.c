@@ -88,6 +88,20 @@ void perf_data_record(struct perf_data *data, u32 type, u16 misc, const void *bo
 		   name);
 }
 
+/* Unlike other records, it has no sample ID at its end. */
+void perf_data_sample(struct perf_data *data, u64 id, u64 address, const u64 *rest, size_t size)
+{
+	const u64 fixed[] = { id, address, data->pid | (u64)data->tid << 32, data->time++, 0 };
+	const struct perf_event_header header = { PERF_RECORD_SAMPLE,
+						  address & BIT(63) ? PERF_RECORD_MISC_KERNEL :
+								      PERF_RECORD_MISC_USER,
+						  sizeof(header) + sizeof(fixed) + size };
+
+	vec_append(&data->records, (const u8 *)&header, sizeof(header));
+	vec_append(&data->records, (const u8 *)fixed, sizeof(fixed));
+	vec_append(&data->records, (const u8 *)rest, size);
+}
+
 void perf_data_info(struct perf_data *data, u64 trcconfigr)
 {
 	perf_data_words(data, AUXTRACE_INFO, 3, 1, pair(2, PMU_TYPE), 0, ETMV4_MAGIC, 0, 7,

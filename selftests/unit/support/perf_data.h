@@ -43,6 +43,12 @@ void perf_data_record(struct perf_data *data, u32 type, u16 misc, const void *bo
 	perf_data_record(data, type, 0, (const u64[]){ __VA_ARGS__ }, \
 			 sizeof((const u64[]){ __VA_ARGS__ }), NULL)
 
+/* @rest is the fields that follow the CPU. */
+void perf_data_sample(struct perf_data *data, u64 id, u64 address, const u64 *rest, size_t size);
+#define perf_data_sample_words(data, id, address, ...)                    \
+	perf_data_sample(data, id, address, (const u64[]){ __VA_ARGS__ }, \
+			 sizeof((const u64[]){ __VA_ARGS__ }))
+
 /* Metadata of version 1 for two ETMv4 units, with IDs 0x10 and 0x12. */
 void perf_data_info(struct perf_data *data, u64 trcconfigr);
 /* Says that the machine was an arm64 one. */

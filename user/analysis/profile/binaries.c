@@ -43,16 +43,13 @@ struct binary *binaries_get(struct table *binaries, const struct image *image)
  */
 static struct insn last_instruction(const struct range_count *range, u64 *offset)
 {
-	size_t size, length = range->end - range->start, at = 0;
+	size_t size, length = range->end - range->start, at;
 	const u8 *code = mapping_code(range->mapping, range->start, &size);
 	struct insn insn = { 0 };
 
-	if (!code || size < length || length < 2)
+	if (!code || size < length)
 		return insn;
-	if (range->isa != ISA_T32)
-		at = length - min(length, insn_size(range->isa, code));
-	while (at + insn_size(range->isa, code + at) + 2 <= length)
-		at += insn_size(range->isa, code + at);
+	at = insn_last(range->isa, code, length);
 	insn_decode(range->isa, code + at, length - at, range->start + at, &insn);
 	*offset = mapping_offset(range->mapping, range->start + at);
 	return insn;
@@ -120,9 +117,10 @@ static void add_edge(struct binaries_builder *builder, const struct edge_count *
 	struct link link = { .from = mapping_offset(edge->from_mapping, edge->from),
 			     .to = edge->to,
 			     .to_runtime = edge->to,
-			     .count = edge->count };
+			     .count = edge->count,
+			     .outcomes = edge->outcomes };
 
-	link.kind = note_get(&builder->indirect, from->image, link.from)->kind;
+	link.kind = edge->kind ?: note_get(&builder->indirect, from->image, link.from)->kind;
 	if (edge->to_mapping) {
 		to = binaries_get(builder->binaries, edge->to_mapping->image);
 		link.to_binary = to;
@@ -183,6 +181,7 @@ static int link_count_order(const void *left, const void *right)
 static void add_up_links(struct link *sum, const struct link *link)
 {
 	sum->count += link->count;
+	branch_outcomes_add(&sum->outcomes, link->outcomes);
 }
 
 /* Returns the first offset after @offset where a function begins or ends. */

@@ -23,13 +23,14 @@ struct span {
 	enum isa isa;
 };
 
-/* An indirect branch and one of its targets. */
+/* A branch and one of its targets, as in a struct edge_count. */
 struct link {
 	u64 from;
 	const struct binary *to_binary; /* NULL if nothing was mapped there */
 	u64 to, to_runtime;
 	u64 count;
 	enum insn_kind kind;
+	struct branch_outcomes outcomes;
 };
 
 /* The samples at one offset, which may be inside a variable-length instruction. */

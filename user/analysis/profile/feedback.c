@@ -13,16 +13,20 @@ static void add_run(struct feedback *feedback, const struct run *run)
 {
 	const struct binary *binary = feedback->binary;
 	u64 first = address_of(feedback, binary, run->start), last = first + run->last - run->start;
+	u64 onward = run->onward;
 
 	if (first == OUTSIDE)
 		return;
+	/* SPE sees a branch fall through without seeing what comes next. */
+	if (feedback->sampled && run->conditional && run->kind == INSN_JUMP)
+		onward = run->count - min(run->taken, run->count);
 	vec_push(&feedback->ranges,
 		 (struct feedback_range){ first, last, first + run->end - run->start, run->count,
-					  run->onward });
-	if (run->target != NO_OFFSET && run->taken)
+					  onward });
+	if (!feedback->sampled && run->target != NO_OFFSET && run->taken)
 		vec_push(&feedback->branches,
 			 (struct feedback_branch){ last, address_of(feedback, binary, run->target),
-						   run->taken, run->kind });
+						   run->taken, run->kind, 0 });
 }
 
 /* Called for other binaries too, since library functions and callbacks are entered from outside. */
@@ -34,7 +38,7 @@ static void add_links(struct feedback *feedback, const struct binary *binary)
 				 (struct feedback_branch){
 					 address_of(feedback, binary, link->from),
 					 address_of(feedback, link->to_binary, link->to),
-					 link->count, link->kind });
+					 link->count, link->kind, link->outcomes.mispredicted });
 }
 
 static int range_order(const void *left, const void *right)
@@ -54,6 +58,7 @@ static int branch_order(const void *left, const void *right)
 static void add_up_branches(struct feedback_branch *sum, const struct feedback_branch *branch)
 {
 	sum->count += branch->count;
+	sum->mispredicted += branch->mispredicted;
 	sum->kind = min(sum->kind, branch->kind);
 }
 
@@ -63,6 +68,7 @@ void feedback_build(struct feedback *feedback, const struct functions *functions
 	const struct binary *other;
 
 	feedback->binary = binary;
+	feedback->sampled = !functions->traced;
 	vec_for_each(function, &functions->list) {
 		runs_t runs = function->binary == binary ? runs_find(function) : (runs_t){ 0 };
 

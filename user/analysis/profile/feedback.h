@@ -21,11 +21,13 @@ struct feedback_branch {
 	u64 from, to;
 	u64 count;
 	enum insn_kind kind;
+	u64 mispredicted; /* zero from a trace, which does not say */
 };
 
 /* Must start zeroed. Both lists are sorted by address. */
 struct feedback {
 	const struct binary *binary;
+	bool sampled;
 	VEC(struct feedback_range) ranges;
 	VEC(struct feedback_branch) branches;
 };

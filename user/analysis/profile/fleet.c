@@ -3,6 +3,7 @@
 
 #include <xxhash.h>
 
+#include "analysis/location.h"
 #include "image/debug_file.h"
 #include "image/elf.h"
 
@@ -20,7 +21,9 @@ struct input_image {
 
 void fleet_init(struct fleet *fleet)
 {
-	*fleet = (struct fleet){ .builds = TABLE(struct build, identity) };
+	*fleet = (struct fleet){ .builds = TABLE(struct build, identity),
+				 .outside = { .end = UINT64_MAX,
+					      .image = image_new(UNKNOWN_NAME) } };
 }
 
 /* Without a build ID, a build is identified by a hash of its contents. */
@@ -89,29 +92,35 @@ static void add_range(struct profile *sum, struct range_count range, const struc
 	range.start = mapping_offset(range.mapping, range.start);
 	range.end = mapping_offset(range.mapping, range.end);
 	range.mapping = whole;
-	sum->instructions += range.instructions * range.executed;
+	if (!sum->branches.summary.records)
+		sum->instructions += range.instructions * range.executed;
 	vec_push(&sum->ranges, range);
 }
 
-static void add_edge(struct profile *sum, const struct edge_count *edge, const struct mapping *from,
+static void add_edge(struct fleet *fleet, struct edge_count edge, const struct mapping *from,
 		     const struct mapping *to)
 {
-	if (from && is_as_in_file(edge->from_mapping, edge->from, edge->from + sizeof(u32), from))
-		vec_push(&sum->edges,
-			 (struct edge_count){ from, to,
-					      mapping_offset(edge->from_mapping, edge->from),
-					      to ? mapping_offset(edge->to_mapping, edge->to) : 0,
-					      edge->count });
+	if (from && !is_as_in_file(edge.from_mapping, edge.from, edge.from + sizeof(u32), from))
+		return;
+	/* A sampled branch may come from code that is not available. */
+	if (!from && !(to && edge.kind))
+		return;
+	edge.from = from ? mapping_offset(edge.from_mapping, edge.from) : 0;
+	edge.to = to ? mapping_offset(edge.to_mapping, edge.to) : 0;
+	edge.from_mapping = from ?: &fleet->outside;
+	edge.to_mapping = to;
+	vec_push(&fleet->profile.edges, edge);
 }
 
 void fleet_add(struct fleet *fleet, const struct profile *profile)
 {
 	struct table images = TABLE(struct input_image, image);
 
+	branch_summary_add(&fleet->profile.branches.summary, &profile->branches.summary);
 	vec_for_each(range, &profile->ranges)
 		add_range(&fleet->profile, *range, whole_of(fleet, &images, range->mapping));
 	vec_for_each(edge, &profile->edges)
-		add_edge(&fleet->profile, edge, whole_of(fleet, &images, edge->from_mapping),
+		add_edge(fleet, *edge, whole_of(fleet, &images, edge->from_mapping),
 			 whole_of(fleet, &images, edge->to_mapping));
 	table_clear(&images);
 	profile_merge(&fleet->profile);
@@ -125,4 +134,5 @@ void fleet_free(struct fleet *fleet)
 	table_for_each(build, &fleet->builds)
 		image_free(build->whole.image);
 	table_clear(&fleet->builds);
+	image_free(fleet->outside.image);
 }

@@ -10,6 +10,7 @@
 
 struct fleet {
 	struct profile profile; /* its addresses are file offsets */
+	struct mapping outside; /* stands for code that is not in any build */
 	struct table builds;
 };
 

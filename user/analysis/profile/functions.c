@@ -137,6 +137,12 @@ static void take_function(struct sweep *sweep)
 		sweep->function.calls = sweep->entered - min(sweep->entered, sweep->looped);
 }
 
+static void mark_sampled(struct function *function)
+{
+	function->sampled_instructions = function->instructions;
+	function->instructions = function->calls = 0;
+}
+
 /* Samples do not show where a function without a symbol begins, so nearby ones are grouped. */
 static bool is_near(const struct function *function, const struct hit *hit)
 {
@@ -179,6 +185,8 @@ static int hottest_first(const void *left, const void *right)
 		return compare(b->instructions, a->instructions);
 	if (a->samples.period != b->samples.period)
 		return compare(b->samples.period, a->samples.period);
+	if (a->sampled_instructions != b->sampled_instructions)
+		return compare(b->sampled_instructions, a->sampled_instructions);
 	return compare(a->binary->index, b->binary->index) ?: compare(a->start, b->start);
 }
 
@@ -188,8 +196,11 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 
 	*functions = (struct functions){ .instructions = profile->instructions,
 					 .cycles = profile->cycles,
-					 .traced = profile->instructions || !profile->samples.event,
-					 .sampled = profile->samples.event };
+					 .traced = profile->instructions ||
+						   !(profile->samples.event ||
+						     profile->branches.summary.records),
+					 .sampled = profile->samples.event,
+					 .branches = profile->branches.summary };
 	binaries_from_profile(&functions->binaries, profile);
 	table_for_each(binary, &functions->binaries) {
 		struct sweep sweep = { .binary = binary };
@@ -197,6 +208,8 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 
 		while (sweep.span < binary->spans.count) {
 			take_function(&sweep);
+			if (!functions->traced)
+				mark_sampled(&sweep.function);
 			vec_push(&functions->list, sweep.function);
 		}
 		take_hits(functions, binary, first);

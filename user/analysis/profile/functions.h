@@ -14,7 +14,8 @@ struct function {
 	u64 address;		     /* of @start, as binary_address() gives it */
 	u64 runtime;		     /* an address at which @start was mapped */
 	u64 instructions, calls;
-	u64 cycles; /* only from a profile made in order */
+	u64 sampled_instructions; /* in the ranges between branch records */
+	u64 cycles;		  /* only from a profile made in order */
 	struct sample_weight samples;
 	/* Slices of the binary's arrays. */
 	const struct span *spans;
@@ -32,6 +33,7 @@ struct functions {
 	u64 cycles;	  /* also of the whole profile */
 	bool traced;	  /* otherwise there are no counts of instructions, calls or branches */
 	const struct sampled_event *sampled; /* in the profile; NULL if there are no samples */
+	struct branch_summary branches; /* if it has records, the spans and links are from those */
 };
 
 /* Every function that ran or was sampled, hottest first. They point into the images. */

@@ -57,6 +57,7 @@ static void add_up_ranges(struct range_count *sum, const struct range_count *ran
 static void add_up_edges(struct edge_count *sum, const struct edge_count *edge)
 {
 	sum->count += edge->count;
+	branch_outcomes_add(&sum->outcomes, edge->outcomes);
 }
 
 void profile_merge(struct profile *profile)
@@ -114,6 +115,25 @@ static void push_range(struct profile *profile, struct range_count range)
 	vec_push(&profile->ranges, range);
 }
 
+static void merge_if_due(struct profile *profile)
+{
+	if (profile->ranges.count + profile->edges.count >= 2 * profile->merged + UNMERGED_MIN)
+		profile_merge(profile);
+}
+
+void profile_add_range(struct profile *profile, struct range_count range)
+{
+	push_range(profile, range);
+	merge_if_due(profile);
+}
+
+void profile_add_edge(struct profile *profile, struct edge_count edge)
+{
+	move_edge(profile, &edge, false);
+	vec_push(&profile->edges, edge);
+	merge_if_due(profile);
+}
+
 static void add_range(struct profile *profile, struct range_count range, const struct code *code)
 {
 	const u64 end = range.end;
@@ -156,8 +176,7 @@ static void add_block(void *context, const struct block *block, u64 cycles)
 
 	profile->instructions += range.instructions * range.executed;
 	add_range(profile, range, block->code);
-	if (profile->ranges.count + profile->edges.count >= 2 * profile->merged + UNMERGED_MIN)
-		profile_merge(profile);
+	merge_if_due(profile);
 }
 
 static void add_edge(void *context, const struct edge *edge)
@@ -165,13 +184,11 @@ static void add_edge(void *context, const struct edge *edge)
 	struct profile *profile = context;
 	struct edge_count count = { code_mapping(edge->code, edge->from, NULL),
 				    code_mapping(edge->code, edge->to, NULL), edge->from, edge->to,
-				    edge->count };
+				    .count = edge->count };
 
 	/* After an exception return, the source may not be mapped in the new space. */
-	if (!count.from_mapping)
-		return;
-	move_edge(profile, &count, false);
-	vec_push(&profile->edges, count);
+	if (count.from_mapping)
+		profile_add_edge(profile, count);
 }
 
 static void add_cycles(void *profile, const struct event *event)
@@ -190,11 +207,13 @@ void profile_attach(struct profile *profile, struct pass *pass)
 					  .counts = profile->in_order ? NULL : &profile->sink });
 	pass_add(pass, (struct analysis){ BIT(EVENT_CYCLES), add_cycles, .context = profile });
 	samples_attach(&profile->samples, pass);
+	sampled_branches_attach(profile, pass);
 }
 
 int profile_finish(struct profile *profile, struct losses *losses, struct error *err)
 {
 	tally_flush(profile->tally);
+	sampled_branches_finish(profile);
 	/* Which mapping of a group is seen first depends on thread timing, so use the lowest. */
 	if (profile->any_grouped) {
 		vec_for_each(range, &profile->ranges)
@@ -238,6 +257,7 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->ranges);
 	vec_free(&profile->edges);
 	table_clear(&profile->groups);
+	table_clear(&profile->branches.pending);
 	if (profile->tally)
 		tally_free(profile->tally);
 	samples_free(&profile->samples);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Exact execution counts for ranges of instructions and for indirect branches. */
+/* Execution counts for ranges of instructions and for branches: exact, or from branch records. */
 #ifndef ANALYSIS_PROFILE_PROFILE_H
 #define ANALYSIS_PROFILE_PROFILE_H
 
+#include "analysis/profile/sampled_branches.h"
 #include "analysis/profile/samples.h"
 
 /*
@@ -20,11 +21,14 @@ struct range_count {
 	u64 cycles; /* reported at its end; only in a profile made in order */
 };
 
-/* An indirect branch and one of its targets. */
+/* An indirect branch and one of its targets. From samples, direct branches have edges too. */
 struct edge_count {
 	const struct mapping *from_mapping, *to_mapping; /* @to_mapping is NULL if none is known */
 	u64 from, to;
 	u64 count;
+	/* Only from samples. */
+	enum insn_kind kind;
+	struct branch_outcomes outcomes;
 };
 
 struct profile {
@@ -40,9 +44,10 @@ struct profile {
 
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */
-	u64 instructions;
-	u64 cycles; /* zero unless they were traced */
+	u64 instructions;		/* that were traced */
+	u64 cycles;			/* zero unless they were traced */
 	struct samples samples;
+	struct sampled_branches branches;
 
 	/* The rest is for profile.c. */
 	struct count_sink sink;
@@ -58,6 +63,9 @@ int profile_finish(struct profile *profile, struct losses *losses, struct error 
 /* Does both, around a pass that has no other analysis. */
 int profile_build(struct profile *profile, struct losses *losses, struct input *input,
 		  const struct decode_options *options, struct error *err);
+/* For counts that do not come from the trace. A range must be within its mapping. */
+void profile_add_range(struct profile *profile, struct range_count range);
+void profile_add_edge(struct profile *profile, struct edge_count edge);
 /* Sorts the lists, and adds equal entries up. */
 void profile_merge(struct profile *profile);
 /* Sums the ranges from *@next on that have the same addresses and image. False at the end. */

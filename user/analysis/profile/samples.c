@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/samples.h"
 
+#include <elf.h>
 #include <strings.h>
 
 #include "analysis/location.h"
 #include "image/call_frames.h"
 #include "image/symbols.h"
-
-/* Pointer authentication signs a return address in the bits above these. */
-#define USER_ADDRESS_MASK (BIT(48) - 1)
 
 struct sampled_image {
 	const struct image *image;
@@ -63,7 +61,8 @@ static u64 skipped_caller(struct samples *samples, const struct sample *sample, 
 		return 0;
 	known = table_get(&samples->images, &mapping->image);
 	if (!known->frames_sought)
-		known->frames = call_frames_open(mapping->image, samples->input->options->notice);
+		known->frames = call_frames_open(mapping->image, EM_AARCH64,
+						 samples->input->options->notice);
 	known->frames_sought = true;
 	return call_frames_return_by_link(known->frames, mapping_offset(mapping, pc)) ? link : 0;
 }
@@ -106,6 +105,8 @@ static void add_sample(void *context, const struct event *event)
 
 	learn_events(samples);
 	samples->events.at[sample->event].has_chains |= sample->caller_count || caller;
+	for (size_t i = 0; i < sample->branch_count; i++)
+		samples->events.at[sample->event].branch_records += !!sample->branches[i].from;
 	sample_weight_add(&frame_get(samples, sample, caller, sample->address)->self,
 			  (struct sample_weight){ 1, max(sample->period, 1) });
 }
@@ -131,6 +132,13 @@ static const struct sampled_event *find_event(const struct samples *samples, con
 			found = event;
 	}
 	return found;
+}
+
+bool samples_allow_event(struct samples *samples, u32 index)
+{
+	learn_events(samples);
+	return !samples->wanted ||
+	       find_event(samples, samples->wanted) == &samples->events.at[index];
 }
 
 static int fail_not_sampled(const struct samples *samples, struct error *err)

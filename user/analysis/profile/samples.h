@@ -31,6 +31,7 @@ struct sample_frame {
 struct sampled_event {
 	const char *name;
 	struct sample_weight total;
+	u64 branch_records;
 	bool has_chains;
 };
 
@@ -53,6 +54,8 @@ struct samples {
 void samples_attach(struct samples *samples, struct pass *pass);
 /* Call this after the pass. Fails if the wanted event is not in the input. */
 int samples_finish(struct samples *samples, struct losses *losses, struct error *err);
+/* Whether event number @index is the one that was asked for, or none was. */
+bool samples_allow_event(struct samples *samples, u32 index);
 void samples_free(struct samples *samples);
 
 #endif

@@ -29,6 +29,7 @@ struct capture_reader {
 	u64 trace_time; /* the end of the last trace */
 	char backend[16];
 	u64 callers[SAMPLE_CALLERS_MAX]; /* of the last sample */
+	struct branch_record branches[SAMPLE_BRANCHES_MAX];
 };
 
 static void read_text(const void *from, size_t length, char *text, size_t size)
@@ -281,6 +282,35 @@ static enum capture_result read_sample(struct input *input, const struct record 
 	return fixed.event < input->sampled_events.count ? CAPTURE_ITEM : CAPTURE_DAMAGED;
 }
 
+static enum capture_result read_branch_sample(struct input *input, const struct record *record,
+					      struct input_item *item)
+{
+	const u32 known = TTR_BRANCH_PREDICTED | TTR_BRANCH_MISPREDICTED | TTR_BRANCH_EXCEPTION;
+	struct ttr_branch_sample fixed = record_fixed(record, struct ttr_branch_sample);
+	struct capture_reader *reader = input->reader;
+	size_t at = fixed.callers * sizeof(u64), count = 0;
+	enum capture_result result;
+	struct ttr_branch branch;
+
+	if (fixed.callers > record->tail_size / sizeof(u64) ||
+	    (record->tail_size - at) % sizeof(branch))
+		return CAPTURE_DAMAGED;
+	result = read_sample(input,
+			     RECORD(TTR_SAMPLE, record->time, &fixed.sample, .tail = record->tail,
+				    .tail_size = at),
+			     item);
+	for (; at < record->tail_size && count < SAMPLE_BRANCHES_MAX; at += sizeof(branch)) {
+		memcpy(&branch, (const u8 *)record->tail + at, sizeof(branch));
+		reader->branches[count++] =
+			(struct branch_record){ branch.from, branch.to, branch.cycles,
+						branch.flags & known };
+	}
+	item->sample.branches = reader->branches;
+	item->sample.branch_count = count;
+	item->sample.branch_coverage = BRANCHES_TAKEN;
+	return result;
+}
+
 /* The file says only which thread a CPU runs from now on, so a switch out names no thread. */
 static enum capture_result read_switch(struct capture_reader *reader, const struct record *record,
 				       struct input_item *item)
@@ -463,6 +493,8 @@ static enum capture_result read_record(struct input *input, const struct record 
 		break;
 	case TTR_SAMPLE:
 		return read_sample(input, record, item);
+	case TTR_BRANCH_SAMPLE:
+		return read_branch_sample(input, record, item);
 	case TTR_TRIGGER:
 		return reader->is_open ? CAPTURE_DAMAGED : read_trigger(input, record);
 	case TTR_PROBE:

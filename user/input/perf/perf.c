@@ -132,7 +132,7 @@ static int perf_open(struct input *input, struct error *err)
 	perf_tasks_init(&perf->tasks, &perf->search, &perf->history);
 	perf_fragments_init(&perf->fragments, &perf->survey);
 	if (files_open(perf, input, err) || perf_survey_run(&perf->survey, err) ||
-	    perf_samples_announce(&perf->survey.samples, input, err))
+	    perf_samples_announce(&perf->survey.samples, input, perf->search.arch, err))
 		return -1;
 	attr = perf->survey.attr;
 	perf->kernel.sampled = perf->survey.samples.in_kernel;
@@ -185,7 +185,7 @@ static int queue_fill(struct perf *perf, struct input_item *item, struct error *
 
 	perf->ended = ret <= 0;
 	if (perf->ended) {
-		perf_deferred_finish(&perf->survey.samples.deferred);
+		perf_samples_finish(&perf->survey.samples);
 		perf_fragments_finish(&perf->fragments);
 	}
 	perf->filling = !perf->ended && !(queued && perf_tasks_invalidates(&perf->tasks, record));

@@ -2,6 +2,7 @@
 #include "input/perf/samples.h"
 
 #include "base/text.h"
+#include "perf/branch_stack.h"
 #include "perf/generic_events.h"
 
 /* Dropped on purpose, by a filter. */
@@ -28,6 +29,7 @@ void perf_samples_free(struct perf_samples *samples)
 	vec_free(&samples->events);
 	table_clear(&samples->members);
 	table_clear(&samples->totals);
+	perf_unwinder_free(&samples->unwinder);
 	perf_deferred_free(&samples->deferred);
 }
 
@@ -50,6 +52,7 @@ static void survey_sample(struct perf_samples *samples, const struct perf_record
 {
 	bool has_user_frames = perf_sample_has_user_frames(sample);
 
+	samples->damaged |= sample->cut_short;
 	survey_event(samples, leader, has_user_frames);
 	for (size_t i = 0; i < sample->count_number; i++) {
 		struct perf_count count = perf_sample_count(leader, sample, i);
@@ -166,26 +169,20 @@ static char *name_of(const struct perf_event_attr *attr)
 			 mode + !!*mode);
 }
 
-/*
- * Names where the user frames are if they are not in the call chain, or returns NULL. simpleperf
- * unwinds the stacks that it copies, and may leave the attribute unchanged.
- */
-static const char *unread_frames(const struct perf_event_attr *attr,
-				 const struct perf_sampled *event)
+/* simpleperf unwinds the stacks that it copies, and may leave the attribute unchanged. */
+static bool needs_unwinding(const struct perf_event_attr *attr, const struct perf_sampled *event)
 {
-	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
-	    attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
-		return "branch records (lbr)";
-	if (attr->sample_type & PERF_SAMPLE_STACK_USER && attr->exclude_callchain_user &&
-	    !event->has_user_frames)
-		return "copies of the stack (dwarf)";
-	return NULL;
+	return attr->sample_type & PERF_SAMPLE_STACK_USER && attr->exclude_callchain_user &&
+	       !event->has_user_frames;
 }
 
-int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err)
+int perf_samples_announce(struct perf_samples *samples, struct input *input, const char *arch,
+			  struct error *err)
 {
 	sampled_names *names = &input->sampled_events;
+	struct error why;
 
+	samples->input = input;
 	perf_deferred_init(&samples->deferred);
 	vec_for_each(event, &samples->events) {
 		const struct perf_event_attr *attr;
@@ -197,10 +194,11 @@ int perf_samples_announce(struct perf_samples *samples, struct input *input, str
 		event->event = names->count;
 		if (!sampled_names_add(names, event->name, strlen(event->name)))
 			return fail_limit(err, SAMPLED_EVENTS_MAX, "sampled events");
-		if (unread_frames(attr, event))
+		if (needs_unwinding(attr, event) &&
+		    perf_unwinder_init(&samples->unwinder, arch, &why))
 			notify(input->options->notice,
-			       "the callers of %s are in %s, which are not read, so there are no totals: record with --call-graph fp",
-			       *vec_last(names), unread_frames(attr, event));
+			       "the callers of %s are in copies of the stack (dwarf), and %s, so there are no totals: record with --call-graph fp",
+			       *vec_last(names), why.text);
 	}
 	return 0;
 }
@@ -239,8 +237,27 @@ static void put_counts(struct perf_samples *samples, const struct perf_event_att
 			continue;
 		sample.event = samples->events.at[member->attr].event;
 		sample.period = count_since_last(samples, leader, from->tid, count);
-		if (sample.period)
-			perf_deferred_add(&samples->deferred, &sample, from->cookie);
+		if (!sample.period)
+			continue;
+		perf_deferred_add(&samples->deferred, &sample, from->cookie);
+		/* The branches would otherwise count once for each member. */
+		sample.branch_count = 0;
+	}
+}
+
+static void find_callers(struct perf_samples *samples, const struct perf_event_attr *attr,
+			 const struct perf_sample *from, struct sample *sample,
+			 u64 callers[PERF_CALLERS_MAX])
+{
+	if (perf_branches_are_calls(attr)) {
+		sample->caller_count = perf_branch_callers(from, sample->kernel, callers);
+	} else if (!needs_unwinding(attr, sampled(samples, attr - samples->file->attrs.at))) {
+		sample->caller_count = perf_sample_callers(from, callers);
+		sample->link = from->link;
+	} else if (samples->unwinder.abi) {
+		sample->caller_count = perf_unwind(&samples->unwinder, attr, from, sample->kernel,
+						   input_view_of(samples->input, sample).user,
+						   callers, perf_sample_callers(from, callers));
 	}
 }
 
@@ -250,6 +267,7 @@ static void give_sample(struct perf_samples *samples, const struct perf_record *
 	/* A guest's addresses mean nothing in the host's thread that runs it. */
 	bool guest = perf_record_is_guest(record);
 	const struct perf_sampled *event = sampled(samples, record->attr - samples->file->attrs.at);
+	struct branch_record branches[PERF_BRANCHES_MAX];
 	u64 callers[PERF_CALLERS_MAX];
 	struct sample sample = {
 		.cpu = from->cpu,
@@ -260,15 +278,17 @@ static void give_sample(struct perf_samples *samples, const struct perf_record *
 		.address = from->address,
 		.period = from->period,
 		.callers = callers,
+		.branches = branches,
+		.branch_coverage = perf_branches_are_filtered(record->attr) ? BRANCHES_FILTERED :
+									      BRANCHES_TAKEN,
 	};
 
 	if (!event)
 		return;
 	sample.event = event->event;
-	if (!unread_frames(record->attr, event)) {
-		sample.caller_count = perf_sample_callers(from, callers);
-		sample.link = from->link;
-	}
+	find_callers(samples, record->attr, from, &sample, callers);
+	if (!guest && !perf_branches_are_calls(record->attr))
+		sample.branch_count = perf_sample_branches(from, branches);
 	if (from->count_number)
 		put_counts(samples, record->attr, from, sample);
 	else
@@ -290,6 +310,12 @@ int perf_samples_give(struct perf_samples *samples, const struct perf_record *re
 	return held > HELD_MAX ? fail_limit(err, HELD_MAX / MIB,
 					    "MiB of groups' counts and deferred call chains") :
 				 0;
+}
+
+void perf_samples_finish(struct perf_samples *samples)
+{
+	perf_deferred_finish(&samples->deferred);
+	perf_unwinder_report(&samples->unwinder, samples->input->options->notice);
 }
 
 bool perf_samples_next(struct perf_samples *samples, struct sample *sample)

@@ -4,6 +4,7 @@
 #define INPUT_PERF_SAMPLES_H
 
 #include "input/perf/deferred.h"
+#include "input/perf/unwind.h"
 
 struct perf_sampled {
 	char *name; /* or NULL */
@@ -23,6 +24,8 @@ struct perf_samples {
 
 	struct table members; /* of struct perf_event: those whose counts are read with samples */
 	struct table totals;  /* their last counts */
+	struct input *input;
+	struct perf_unwinder unwinder;
 	struct perf_deferred deferred;
 	size_t given; /* of the samples that it has ready */
 };
@@ -37,11 +40,14 @@ int perf_samples_survey(struct perf_samples *samples, const struct perf_records 
 void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size_t size);
 void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *feature, size_t size);
 /* After that pass, tells the input the events that have samples. */
-int perf_samples_announce(struct perf_samples *samples, struct input *input, struct error *err);
+int perf_samples_announce(struct perf_samples *samples, struct input *input, const char *arch,
+			  struct error *err);
 
 /* For the second pass, with each record. */
 int perf_samples_give(struct perf_samples *samples, const struct perf_record *record,
 		      struct error *err);
+/* After its last record. */
+void perf_samples_finish(struct perf_samples *samples);
 /* Takes the next sample that is ready, which is valid until the next call. False if none is. */
 bool perf_samples_next(struct perf_samples *samples, struct sample *sample);
 

@@ -24,6 +24,13 @@ void annotate_write_text(const struct listing *listing);
 /* Only in builds with HAVE_JANSSON. */
 void annotate_write_json(const struct listing *listing);
 
+/* Samples do not show how often a loop was entered. */
+static inline unsigned int listing_details(const struct listing *listing)
+{
+	return (listing->functions->traced ? WITH_LOOPS : 0) |
+	       (listing->no_source ? 0 : WITH_SOURCE);
+}
+
 static inline bool crashed_at(const struct listing *listing, const struct image *image,
 			      const struct annotated *line)
 {

@@ -2,6 +2,7 @@
 #include "output/annotate/annotate.h"
 
 #if HAVE_JANSSON
+#include "output/annotate/sampled_branches.h"
 #include "output/json.h"
 #include "output/losses.h"
 
@@ -49,6 +50,15 @@ static json_t *loop_to_json(const struct loop *loop)
 			   { "iterations", json_count(loop->iterations) });
 }
 
+static json_t *sampled_to_json(const struct functions *functions, const struct annotated *line)
+{
+	json_t *object = sampled_line_to_json(&functions->branches, line);
+
+	if (!object)
+		return NULL;
+	return JSON_EXTEND(object, { "targets", line->link_count ? links_to_json(line) : NULL });
+}
+
 static json_t *line_to_json(const struct listing *listing, const struct image *image,
 			    const struct annotated *line)
 {
@@ -64,9 +74,12 @@ static json_t *line_to_json(const struct listing *listing, const struct image *i
 		{ "conditional", json_boolean(annotated_forks(line)) },
 		{ "target", direct ? json_address(insn->target) : json_null() },
 		{ "count", json_count(functions->traced ? line->count : line->samples.count) },
-		{ "taken", json_count(line->taken) },
+		{ "taken", json_count(functions->traced ? line->taken : 0) },
 		{ "target_name", direct ? name_to_json(&line->target) : NULL },
-		{ "targets", insn->indirect ? links_to_json(line) : NULL },
+		{ "targets", !insn->indirect   ? NULL :
+			     functions->traced ? links_to_json(line) :
+						 json_array() },
+		{ "sampled", sampled_to_json(functions, line) },
 		{ "data", line->data ? json_true() : NULL },
 		{ "changed", line->changed ? json_true() : NULL },
 		{ "crashed", crashed_at(listing, image, line) ? json_true() : NULL },
@@ -97,7 +110,7 @@ static void write_function(struct json_stream *stream, const struct function *fu
 	struct annotated line;
 
 	json_stream_open(stream, function_to_json(listing->functions, function), "instructions");
-	annotation_for_each(&line, function, WITH_LOOPS | (listing->no_source ? 0 : WITH_SOURCE)) {
+	annotation_for_each(&line, function, listing_details(listing)) {
 		if (ferror(stream->out))
 			break;
 		json_stream_add(stream, line_to_json(listing, function->binary->image, &line));
@@ -113,6 +126,8 @@ void annotate_write_json(const struct listing *listing)
 	json_stream_open(&stream,
 			 JSON_OBJECT({ "version", json_integer(JSON_FORMAT_VERSION) },
 				     { "event", event ? json_text(event->name) : NULL },
+				     { "sampled_branches",
+				       branch_summary_to_json(&listing->functions->branches) },
 				     { "gaps", losses_to_json(listing->losses) }),
 			 "functions");
 	vec_for_each(function, &listing->functions->list)

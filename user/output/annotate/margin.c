@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #include "base/figures.h"
+#include "output/annotate/sampled_branches.h"
 
 #define PERCENT_WIDTH ((int)strlen("100.00%"))
 
@@ -118,6 +119,7 @@ void margin_write_titles(const struct margin *margin)
 	write_cell(margin, margin->count, COLOUR_NONE, "Count");
 	write_cell(margin, margin->taken, COLOUR_NONE, "Taken");
 	write_cell(margin, margin->cycles, COLOUR_NONE, "Cycles");
+	sampled_branches_write_titles(margin->listing, margin->function);
 	write_cell(margin, margin->samples, COLOUR_NONE, "Samples");
 	write_cell(margin, margin->share, COLOUR_NONE, "Share");
 	fprintf(margin->listing->out, "%*s  Instruction\n",
@@ -136,6 +138,7 @@ static void write_figures(const struct margin *margin, const struct annotated *l
 		      COLOUR_NONE);
 	write_number(margin, margin->cycles, line->cycles,
 		     heat(line->cycles, margin->peaks.cycles));
+	sampled_branches_write_cells(margin->listing, margin->function, line);
 	write_number(margin, margin->samples, line->samples.count, sampled);
 	write_percent(margin, margin->share, line->samples.period,
 		      line->samples.count ? margin->function->samples.period : 0, sampled);

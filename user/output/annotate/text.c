@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "output/annotate/margin.h"
 #include "base/figures.h"
+#include "output/annotate/sampled_branches.h"
 
 /* An abridged listing shows at most this many unexecuted lines in a row, and branch targets. */
 #define IDLE_SHOWN_MAX 8
@@ -36,7 +37,9 @@ static void write_target_count(struct function_writer *writer, const struct anno
 	int width = digit_count(line->link_count ? line->links->count : count, 10);
 
 	margin_write_blank(&writer->margin, line->offset + line->insn.size);
-	fprintf(writer->out, "%*s    %*" PRIu64, writer->margin.address, "", width, count);
+	fprintf(writer->out, "%*s    %s%" PRIu64,
+		writer->margin.address + width - digit_count(count, 10), "",
+		writer->listing->functions->traced ? "" : "~", count);
 }
 
 static void write_link(struct function_writer *writer, const struct annotated *line,
@@ -72,7 +75,8 @@ static void write_links(struct function_writer *writer, const struct annotated *
 	}
 	if (known < line->taken) {
 		write_target_count(writer, line, line->taken - known);
-		fputs(" not traced\n", writer->out);
+		fputs(writer->listing->functions->traced ? " not traced\n" : " not recorded\n",
+		      writer->out);
 	}
 }
 
@@ -144,7 +148,7 @@ static void write_line(struct function_writer *writer, const struct annotated *l
 	if (crashed_at(writer->listing, function->binary->image, line))
 		paint(writer->listing, COLOUR_ALARM, "  // crashed here");
 	fputc('\n', writer->out);
-	if (line->insn.indirect || line->link_count)
+	if (line->insn.indirect || (line->link_count && writer->listing->functions->traced))
 		write_links(writer, line);
 }
 
@@ -258,7 +262,7 @@ static void write_function(const struct listing *listing, const struct function 
 
 	margin_plan(&writer.margin);
 	write_heading(&writer);
-	annotation_for_each(&line, function, WITH_LOOPS | (listing->no_source ? 0 : WITH_SOURCE)) {
+	annotation_for_each(&line, function, listing_details(listing)) {
 		if (ferror(listing->out))
 			break;
 		take_line(&writer, &line);
@@ -271,6 +275,7 @@ void annotate_write_text(const struct listing *listing)
 {
 	struct peaks peaks = peaks_of(listing->functions);
 
+	sampled_branches_write_summary(listing);
 	vec_for_each(function, &listing->functions->list) {
 		if (ferror(listing->out))
 			break;

@@ -51,22 +51,35 @@ int export_calls(struct export_job *job, bool by_site,
 
 struct profile_sum {
 	struct results *results;
+	bool takes_samples;
 	struct fleet fleet;
 };
 
 static int add_profile(void *context, struct error *err)
 {
 	struct profile_sum *sum = context;
-	const struct profile *profile = &sum->results->profile;
+	struct profile *profile = &sum->results->profile;
+	const struct profile *before = &sum->fleet.profile;
+	const char *path = sum->results->pass.input->path;
+	bool sampled;
 
+	profile->branches.wanted = sum->takes_samples;
 	if (results_read(sum->results, RESULTS_PROFILE, err))
 		return -1;
-	if (!profile->instructions && profile->samples.event)
-		return fail(err,
-			    "%s has only samples, and this format needs a trace: use `capture`",
-			    sum->results->pass.input->path);
+	sampled = profile->branches.summary.records;
+	if (!profile->instructions && profile->samples.event && !sampled)
+		return fail(err, "%s has only samples, and this format needs a trace%s", path,
+			    sum->takes_samples ?
+				    " or branch records: use `capture` or `sample -b`" :
+				    ": use `capture`");
+	if (sampled ? before->instructions :
+		      profile->instructions && before->branches.summary.records)
+		return fail(
+			err,
+			"a trace's counts and sampled branches cannot be added: export %s by itself",
+			path);
 	fleet_add(&sum->fleet, profile);
-	return profile->instructions > 0;
+	return profile->instructions || sampled;
 }
 
 int export_sum(struct export_job *job,
@@ -74,13 +87,18 @@ int export_sum(struct export_job *job,
 			    struct error *err),
 	       struct error *err)
 {
-	struct profile_sum sum = { .results = job->results };
+	struct profile_sum sum = { .results = job->results, .takes_samples = job->feedback };
 	struct functions functions;
 	int ret;
 
 	fleet_init(&sum.fleet);
 	ret = job->each_input(job, add_profile, &sum, err);
-	if (ret > 0 && !sum.fleet.profile.instructions) {
+	if (ret > 0 && !sum.fleet.profile.ranges.count &&
+	    sum.fleet.profile.branches.summary.records) {
+		ret = fail(err,
+			   "no sampled range is in an ELF file that is available (%s): see --symfs",
+			   branch_summary_text(&sum.fleet.profile.branches.summary).text);
+	} else if (ret > 0 && !sum.fleet.profile.ranges.count) {
 		ret = fail(err,
 			   "this format needs the ELF files that ran, and not dumps of memory");
 	} else if (ret > 0) {

@@ -130,8 +130,7 @@ static void bolt_write(FILE *out, const struct feedback *feedback)
 		fputc('B', out);
 		write_bolt_address(out, branch->from);
 		write_bolt_address(out, branch->to);
-		/* A trace does not say which were mispredicted. */
-		fprintf(out, " %" PRIu64 " 0\n", branch->count);
+		fprintf(out, " %" PRIu64 " %" PRIu64 "\n", branch->count, branch->mispredicted);
 	}
 	vec_for_each(range, &feedback->ranges) {
 		write_fall_through(out, range->first, range->last, range->count);
@@ -184,6 +183,24 @@ static void check_consumer(const struct export_job *job, const struct functions 
 		       binary->image->name);
 }
 
+static int check_samples(const struct export_job *job, const struct branch_summary *summary,
+			 struct error *err)
+{
+	if (!summary->records)
+		return 0;
+	if (summary->filtered)
+		return fail(
+			err,
+			"the branch stacks have only some kinds of branch, so what ran between them is not known: record with -b");
+	if (!summary->stacks && !summary->ranges && job->feedback->write != bolt_write)
+		return fail(
+			err,
+			"these SPE records lack the previous branch's target, so they give no ranges: use --format bolt");
+	notify(job->notice, "this profile is sampled, so its counts are only relative: %s",
+	       branch_summary_text(summary).text);
+	return 0;
+}
+
 static int write_feedback(struct export_job *job, const struct functions *functions,
 			  struct error *err)
 {
@@ -192,7 +209,7 @@ static int write_feedback(struct export_job *job, const struct functions *functi
 	struct feedback feedback = { 0 };
 	int ret = 0;
 
-	if (!binary)
+	if (!binary || check_samples(job, &functions->branches, err))
 		return -1;
 	feedback_build(&feedback, functions, binary);
 	if (!feedback.ranges.count || binary->layout.relocatable) {

@@ -172,15 +172,6 @@ char *put_source_line(struct trace_output *out, char *at, const struct source_li
 	return stpcpy(put_decimal(stpcpy(at, ":"), line->number), ")");
 }
 
-static inline char *put_column(char *at, bool known, u64 value)
-{
-	*at++ = ' ';
-	if (known)
-		return put_decimal(at, value);
-	*at++ = '-';
-	return at;
-}
-
 char *put_new_track(struct trace_output *out, char *at, const struct track *track)
 {
 	char *start = at;

@@ -56,6 +56,7 @@ struct trace_output {
 typedef int listing_fn(struct trace_output *out, struct error *err);
 
 listing_fn packets_write, ranges_write, branches_write, instructions_write, calls_write;
+listing_fn branch_stacks_write;
 
 /* Lists the input of @results in @format. Returns 1 if it had anything to list, 0 if not, or -1. */
 int listing_write(FILE *file, listing_fn *format, struct results *results,
@@ -83,6 +84,16 @@ static inline void trace_output_end_line(struct trace_output *out, char *at,
 {
 	printer_end_line(&out->printer,
 			 unlikely(out->options->stacks) ? put_stack(out, at, track) : at);
+}
+
+/* " VALUE", or " -" */
+static inline char *put_column(char *at, bool known, u64 value)
+{
+	*at++ = ' ';
+	if (known)
+		return put_decimal(at, value);
+	*at++ = '-';
+	return at;
 }
 
 /* " TIME CYCLES CPU TID" */

@@ -114,7 +114,9 @@ static json_t *events_to_json(const struct samples *samples)
 	return JSON_ARRAY(event, &samples->events,
 			  JSON_OBJECT({ "name", json_text(event->name) },
 				      { "samples", json_count(event->total.count) },
-				      { "period", json_count(event->total.period) }));
+				      { "period", json_count(event->total.period) },
+				      { "branch_records", json_count_if(event->branch_records,
+									event->branch_records) }));
 }
 
 static json_t *summary_to_json(const struct report *report)

@@ -145,6 +145,9 @@ static void write_summary(FILE *out, const struct report *report)
 	else
 		fputs("; no gaps\n", out);
 	write_clock(out, report);
+	if (!functions->traced && functions->sampled && functions->sampled->branch_records)
+		fprintf(out, "They have " COUNT_FORMAT ", which `annotate` shows\n",
+			COUNT_OF(functions->sampled->branch_records, "branch record"));
 	write_other_events(out, &report->results->profile.samples);
 	write_unnamed(out, functions);
 }
