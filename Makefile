@@ -58,7 +58,7 @@ lint:
 benchmark:
 	@scripts/setup build board test
 	@$(MAKE) all
-	@$(MAKE) -k -j1 run-benchmark benchmark-snippets benchmark-growth benchmark-capture
+	@$(MAKE) -k -j1 run-benchmark benchmark-spe benchmark-snippets benchmark-growth benchmark-capture
 
 help:
 	@sed -n '3,/^$$/s/^# \?//p' Makefile

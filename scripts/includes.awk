@@ -3,8 +3,8 @@
 # Includes run one way: a directory of user/ may include only itself and those before it.
 
 BEGIN {
-	count = split("base arch image perf format module target counters capture platform snippet " \
-		      "protocol input decode analysis output library cli", names)
+	count = split("base arch image perf format protocol module target counters capture platform " \
+		      "snippet input decode analysis output library cli", names)
 	for (i = 1; i <= count; i++)
 		rank[names[i]] = i
 	FS = "[\"/]"

@@ -14,10 +14,13 @@ run-benchmark: all $(BENCHMARK_TOOLS)
 benchmark-snippets: all
 	@python3 -B selftests/benchmark/snippets.py $(O)/tracetool
 
+benchmark-spe: all
+	@python3 -B selftests/benchmark/spe.py $(O)/tracetool
+
 benchmark-capture:
 	@selftests/benchmark/cost
 
 include selftests/benchmark/growth.mk
 
 -include $(BENCHMARK_TOOLS:=.d)
-.PHONY: run-benchmark benchmark-snippets benchmark-capture
+.PHONY: run-benchmark benchmark-spe benchmark-snippets benchmark-capture

@@ -25,7 +25,7 @@ record_types() {
 
 # These are newer than the captures, and unit tests pin their layouts.
 every_record_is_kept() {
-	local newer='FOUND_PROBE|HOLD|COMPRESSED|CODE|UNCERTAIN|FUNCTION'
+	local newer='FOUND_PROBE|HOLD|COMPRESSED|CODE|UNCERTAIN|FUNCTION|BRANCH_SAMPLE|SPE|WAIT'
 
 	diff <(sed -En -e "/TTR_($newer) /d" -e '/^enum ttr_type/,/^}/s/.* = ([0-9]+),$/\1/p' "$layout") \
 		<(record_types "selftests/compat/v$version"/*.ttr)

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 
 FUZZ_SECONDS ?= 600
-FUZZ_TARGETS ?= trace capture perf files
+FUZZ_TARGETS ?= trace capture perf spe files
 FUZZ_CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link \
 	-fno-sanitize-recover=all -fno-sanitize-coverage=stack-depth
 
 FUZZ_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/fuzz/*.c))
 FUZZERS := $(FUZZ_TARGETS:%=$(O)/fuzz-%)
-FUZZ_SHARED := $(addprefix $(O)/selftests/,fuzz/parts.o fuzz/trace_case.o unit/support/story.o)
+FUZZ_SHARED := $(addprefix $(O)/selftests/,fuzz/parts.o fuzz/trace_case.o unit/support/story.o \
+	unit/support/perf_data.o)
 # sandbox.c stands in for these.
 FUZZ_WRAPPED := open64 fopen64 stat64 access opendir mmap64 munmap huge_alloc huge_free \
 	arena_alloc
@@ -17,8 +18,7 @@ $(FUZZERS): $(O)/fuzz-%: $(addprefix $(O)/selftests/fuzz/,%.o sandbox.o views.o)
 	@echo "  LD      $@"
 	@$(call link-program,-fsanitize=fuzzer $(LIBS),$(FUZZ_WRAPPED:%=-Xlinker --wrap=%),LLVMFuzzer*)
 
-$(O)/seeds: $(addprefix $(O)/selftests/,fuzz/seeds.o unit/support/perf_data.o) $(FUZZ_SHARED) \
-		$(O)/core.a
+$(O)/seeds: $(O)/selftests/fuzz/seeds.o $(FUZZ_SHARED) $(O)/core.a
 	@echo "  LD      $@"
 	@$(call link-program,$(LIBS))
 

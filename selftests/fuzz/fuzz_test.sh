@@ -30,6 +30,7 @@ check "capture files" survives capture capture_images_fill flow_atoms annotation
 check "perf.data" survives perf exec_search_run symbols_add module_map flow_atoms \
 	recorded_names_give symbols_add_sized apk_extract perf_map_parse jitdump_parse \
 	branch_check_range perf_branch_callers frame_evaluate
+check "SPE" survives spe spe_next spe_info_read spe_splitter_put capture_spe_next cache_lines_add
 check "snapshots, raw dumps and ELF files" survives files dumps_lay raw_next module_map \
 	symbol_is_named flow_atoms directive_apply expansion_write_copy event_parse \
 	mini_debug_unpack elf_working_copy

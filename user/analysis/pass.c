@@ -8,6 +8,7 @@
 #define SIDEBAND_EVENTS (BIT(EVENT_SAMPLE) | BIT(EVENT_SWITCH) | BIT(EVENT_WAIT))
 /* decode_counts() gives these. */
 #define UNORDERED_EVENTS (BIT(EVENT_GAP) | BIT(EVENT_CYCLES) | SIDEBAND_EVENTS)
+#define PROGRESS_ITEMS 256
 
 /* The fastest way of decoding that serves all the analyses. */
 struct plan {
@@ -109,6 +110,45 @@ static int run_in_order(struct dispatch *dispatch, const struct decode_options *
 	return min(ret, 0);
 }
 
+static struct event event_of(const struct input_item *item)
+{
+	if (item->kind == ITEM_SAMPLE)
+		return (struct event){ EVENT_SAMPLE, .sample = &item->sample };
+	if (item->kind == ITEM_SWITCH)
+		return (struct event){ EVENT_SWITCH, .context_switch = &item->context_switch };
+	if (item->kind == ITEM_WAIT)
+		return (struct event){ EVENT_WAIT, .wait = &item->wait };
+	return (struct event){ EVENT_GAP, .gap = &item->gap };
+}
+
+/* With nothing to decode or to merge, the input's items are the events, and need no copying. */
+static int run_traceless(struct dispatch *dispatch, const struct decode_options *options,
+			 struct error *err)
+{
+	struct pass *pass = dispatch->pass;
+	const bool *cancelled = pass->cancelled ?: &(const bool){ false };
+	struct input_item item;
+	int ret;
+
+	for (u64 count = 0; (ret = input_next(pass->input, &item, err)) > 0 && !*cancelled;
+	     count++) {
+		const struct event event = event_of(&item);
+
+		if (options->progress && !(count % PROGRESS_ITEMS))
+			options->progress(pass->input->done, pass->input->total);
+		if (event.kind != EVENT_GAP && !options->sideband)
+			continue;
+		pass->seen[event.kind] = true;
+		if (likely(!dispatch->gate))
+			send_event(dispatch, &event);
+		else if (!gate_take(dispatch->gate, &event))
+			break;
+	}
+	if (options->progress)
+		options->progress(0, 0);
+	return min(ret, 0);
+}
+
 static struct plan make_plan(const struct pass *pass)
 {
 	/* Instructions that probes replaced are restored only when decoding in order. */
@@ -143,6 +183,8 @@ static int run(struct dispatch *dispatch, const struct plan *plan, struct error 
 	options.sideband |= plan->sideband;
 	options.tap = send_piece;
 	options.tap_context = pass;
+	if (pass->input->traceless)
+		return run_traceless(dispatch, &options, err);
 	if (plan->in_order)
 		return run_in_order(dispatch, &options, err);
 	return decode_counts(pass->input, &options, send_event, dispatch, err);

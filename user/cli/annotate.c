@@ -56,6 +56,7 @@ static int read_profile(struct reader *reader, const char *path, bool in_order, 
 		return -1;
 	profile->in_order = in_order;
 	profile->branches.wanted = true;
+	profile->samples.operations.lines.by_site = true;
 	if (results_read(&reader->results, RESULTS_PROFILE, err))
 		return -1;
 	if (in_order || !profile->cycles)

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "capture/spe/feed.h"
 #include "counters/admission.h"
 
 #define EVENTS_MAX 1024
@@ -77,4 +78,23 @@ int sampling_prepare(struct sampler_options *sampling, struct capture_feed *feed
 	sampling->notice = cli_notice;
 	*feed = (struct capture_feed){ sampler_open, sampling };
 	return 0;
+}
+
+static bool wants_spe(const struct sampler_options *sampling)
+{
+	vec_for_each(event, &sampling->events.list)
+		if (event->spe)
+			return true;
+	return false;
+}
+
+int sampling_prepare_alone(struct sampler_options *sampling, struct capture_feed *feed,
+			   struct error *err)
+{
+	if (!wants_spe(sampling))
+		return sampling_prepare(sampling, feed, err);
+	sampling->buffer_size = sampling->buffer_size ?: DEFAULT_BUFFER_SIZE;
+	sampling->notice = cli_notice;
+	*feed = (struct capture_feed){ spe_open, sampling };
+	return spe_prepare(sampling, err);
 }

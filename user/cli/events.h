@@ -21,6 +21,9 @@
 void events_option(struct pmc_events *events, const char *text);
 /* False if @option is not one of SAMPLING_LETTERS. */
 bool sampling_option(struct sampler_options *sampling, int option);
+/* Like sampling_prepare(), which refuses SPE, but for a recording that has no trace. */
+int sampling_prepare_alone(struct sampler_options *sampling, struct capture_feed *feed,
+			   struct error *err);
 /* Call after parsing the options. Fills in the defaults, and sets up @feed to take samples. */
 int sampling_prepare(struct sampler_options *sampling, struct capture_feed *feed,
 		     struct error *err);

@@ -43,8 +43,8 @@ int sample_main(int argc, char **argv)
 	       -1)
 		take_option(&capture, &sampling, option);
 	target_operands(&capture.target, argc, argv);
-	status =
-		sampling_prepare(&sampling, &capture.feeds[0], &err) ? cli_fail(&err) : STATUS_DONE;
+	status = sampling_prepare_alone(&sampling, &capture.feeds[0], &err) ? cli_fail(&err) :
+									      STATUS_DONE;
 	vec_for_each(event, &sampling.events.list)
 		capture.kernel |= !event->parts.at->attr.exclude_kernel;
 	status = status ?: cli_record(&capture);

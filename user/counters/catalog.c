@@ -53,6 +53,8 @@ static struct tracetool_pmc_class class_of_pmu(const struct pmu *pmu)
 		[PMU_CORE] = { "a core's PMU", CORE_CAPABILITIES },
 		[PMU_UNCORE] = { "an uncore PMU", TRACETOOL_PMC_CAP_SYSTEM },
 		[PMU_OTHER] = { "free-running counters", THREAD_CAPABILITIES },
+		[PMU_SPE] = { "statistical profiling, for `tracetool sample -e " SPE_PMU_NAME "`",
+			      0 },
 	};
 	struct tracetool_pmc_class class =
 		class_make(pmu->name, kinds[pmu->kind].description,

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "counters/catalog.h"
 #include "counters/encode.h"
+#include "counters/facilities.h"
 #include "counters/pmu.h"
 
 #define NAME_LENGTH_MAX 1024
@@ -100,22 +101,49 @@ char *event_plain_name(const char *text)
 	return spelling_of(text).name.at;
 }
 
-/* PMU/TERMS/ */
-static int encode_terms(char *text, struct pmc_event *event, struct error *err)
+static bool names_spe(const char *name)
 {
-	const char *name = strsep(&text, "/"), *terms = strsep(&text, "/");
+	return !strncasecmp(name, SPE_PMU_NAME, strlen(SPE_PMU_NAME));
+}
+
+static int encode_on(const char *name, const char *terms, struct pmc_event *event,
+		     struct error *err)
+{
 	int ret = 0;
 
-	if (!text || !*terms)
-		return fail_code(err, EINVAL, "write PMU/EVENT/ or PMU/FIELD=VALUE,.../");
-	if (*text)
-		return fail_code(err, EINVAL, "only u, k and h may follow the last /");
 	vec_for_each(pmu, &pmus_get()->list)
 		if (!ret && pmu_is_named(pmu, name))
 			ret = pmu_encode(pmu, terms, event, err);
 	if (!ret && !event->parts.count)
 		return fail_code(err, ENOENT, "this machine has no PMU %s", name);
 	return ret;
+}
+
+/* Jitter keeps the samples out of step with loops. Timestamps give them their threads. */
+static int encode_spe(const char *name, const char *terms, struct pmc_event *event,
+		      struct error *err)
+{
+	char *all __free(memory) = xasprintf("jitter=1,%s,ts_enable=1", terms);
+
+	event->spe = true;
+	if (!has_spe())
+		return fail_code(
+			err, EOPNOTSUPP,
+			"this machine has no SPE, or Linux's arm_spe_pmu is not loaded; it has %s",
+			facilities_text().text);
+	return encode_on(name, all, event, err);
+}
+
+/* PMU/TERMS/ */
+static int encode_terms(char *text, struct pmc_event *event, struct error *err)
+{
+	const char *name = strsep(&text, "/"), *terms = strsep(&text, "/");
+
+	if (!text || (!*terms && !names_spe(name)))
+		return fail_code(err, EINVAL, "write PMU/EVENT/ or PMU/FIELD=VALUE,.../");
+	if (*text)
+		return fail_code(err, EINVAL, "only u, k and h may follow the last /");
+	return (names_spe(name) ? encode_spe : encode_on)(name, terms, event, err);
 }
 
 static bool encode_raw(const char *text, struct pmc_event *event)
@@ -169,6 +197,8 @@ static int encode(char *name, struct pmc_event *event, struct error *err)
 
 	if (strchr(name, '/'))
 		return encode_terms(name, event, err);
+	if (names_spe(name))
+		return encode_spe(name, "", event, err);
 	if (generic_encode(name, event) || encode_raw(name, event))
 		return 0;
 	if (qualifier) {
@@ -205,7 +235,8 @@ static int parse(struct pmc_event *event, const char *text, struct error *err)
 	char *name __free(memory) = xstrdup(spelling.name.at);
 	int ret = encode(spelling.name.at, event, err);
 
-	if (ret == -ENOENT || ret == -EOPNOTSUPP || (ret == -EINVAL && !strchr(name, '/')))
+	if (!event->spe &&
+	    (ret == -ENOENT || ret == -EOPNOTSUPP || (ret == -EINVAL && !strchr(name, '/'))))
 		catalog_suggest(name, ret == -ENOENT, err);
 	set_mode(event, &spelling);
 	if (!ret && event->uncore && event->has_mode)
@@ -224,7 +255,10 @@ int event_parse(struct pmc_event *event, const char *text, struct error *err)
 	if (!*text || strlen(text) > NAME_LENGTH_MAX)
 		ret = fail_code(err, EINVAL, "an event's name is %s", *text ? "too long" : "empty");
 	else if ((ret = parse(event, name, err)))
-		error_prepend(err, "%s %s", ret == -ENOENT ? "unknown event" : "cannot count",
+		error_prepend(err, "%s %s",
+			      ret == -ENOENT ? "unknown event" :
+			      event->spe     ? "cannot sample" :
+					       "cannot count",
 			      name);
 	if (ret)
 		event_free(event);
@@ -238,7 +272,9 @@ void event_free(struct pmc_event *event)
 	vec_free(&event->parts);
 }
 
-static int events_add(struct pmc_events *events, const char *text, size_t length, struct error *err)
+/* @mode is the letters that follow its group, or is empty. */
+static int events_add(struct pmc_events *events, const char *text, size_t length, const char *mode,
+		      struct error *err)
 {
 	struct pmc_event event;
 	char *name __free(memory) = NULL;
@@ -246,22 +282,67 @@ static int events_add(struct pmc_events *events, const char *text, size_t length
 
 	while (length && strchr(BLANKS, text[length - 1]))
 		length--;
-	name = allocated(strndup(text, length));
+	name = xasprintf("%.*s%s%s", (int)length, text,
+			 *mode && length && text[length - 1] != '/' ? ":" : "", length ? mode : "");
 	ret = event_parse(&event, name + strspn(name, BLANKS), err);
 	if (!ret)
 		vec_push(&events->list, event);
 	return ret;
 }
 
+/* Returns the length of the first event of a list, with any of FreeBSD's qualifiers. */
+static size_t event_length(const char *text)
+{
+	size_t length = item_length(text);
+
+	while (text[length] && qualifier_at(text + length + 1))
+		length += 1 + strcspn(text + length + 1, ",");
+	return length;
+}
+
+static int members_add(struct pmc_events *events, const char *text, const char *mode,
+		       struct error *err)
+{
+	for (;; text++) {
+		size_t length = event_length(text);
+		int ret = events_add(events, text, length, mode, err);
+
+		text += length;
+		if (ret || !*text)
+			return ret;
+	}
+}
+
+/* Takes perf's {A,B}:MODE, as separate events. Unless they are multiplexed, all count at once. */
+static int group_add(struct pmc_events *events, const char *text, size_t length, struct error *err)
+{
+	char *group __free(memory) = allocated(strndup(text, length));
+	char *members = strchr(group, '{') + 1, *mode = strpbrk(members, "{}");
+
+	if (!mode || *mode != '}')
+		return fail_code(err, EINVAL,
+				 "write a group of events as {A,B}, with no group in it");
+	*mode++ = '\0';
+	mode += *mode == ':';
+	length = strspn(mode, "ukhUK");
+	if (mode[length + strspn(mode + length, BLANKS)])
+		return fail_code(
+			err, EINVAL,
+			"only :u, :k and :h may follow a group: each of its events is sampled by itself");
+	mode[length] = '\0';
+	return members_add(events, members, mode, err);
+}
+
 int events_parse(struct pmc_events *events, const char *text, struct error *err)
 {
 	for (;; text++) {
-		size_t length = item_length(text);
+		bool is_group = text[strspn(text, BLANKS)] == '{';
+		size_t length = is_group ? strcspn(text, "}") : event_length(text);
 		int ret;
 
-		while (text[length] && qualifier_at(text + length + 1))
-			length += 1 + strcspn(text + length + 1, ",");
-		ret = events_add(events, text, length, err);
+		length += strcspn(text + length, ",");
+		ret = is_group ? group_add(events, text, length, err) :
+				 events_add(events, text, length, "", err);
 		text += length;
 		if (ret || !*text)
 			return ret;

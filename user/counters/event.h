@@ -24,6 +24,7 @@ struct pmc_event {
 	char *name; /* as it was given, safe to print */
 	VEC(struct event_part) parts;
 	bool uncore;	  /* counted per CPU, never per process */
+	bool spe;	  /* it is Arm's statistical profiling, which no counter can take */
 	bool has_mode;	  /* the name says whether to count the kernel */
 	double scale;	  /* a count times this is in @unit */
 	char generic[32]; /* its portable name, such as "cycles", or empty */
@@ -43,7 +44,7 @@ void event_free(struct pmc_event *event);
 DEFINE_FREE(event, struct pmc_event, event_free(it))
 /* Returns @text with its qualifiers in libpfm4's form and without :u, :k and :h, to free(). */
 char *event_plain_name(const char *text);
-/* Adds the events of a comma-separated list, as -e takes it. @events must start zeroed. */
+/* Adds the events of a list with commas and {groups}, as -e takes it. @events must start zeroed. */
 int events_parse(struct pmc_events *events, const char *text, struct error *err);
 void events_free(struct pmc_events *events);
 

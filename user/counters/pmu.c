@@ -23,7 +23,7 @@ static void add_pmu(const char *path)
 	if (procfs_read_cpus(&pmu.cpus, path_of("%s/cpus", pmu.path)) || !strcmp(pmu.name, "cpu"))
 		pmu.kind = PMU_CORE;
 	else if (procfs_read_cpus(&pmu.cpus, path_of("%s/cpumask", pmu.path)))
-		pmu.kind = PMU_UNCORE;
+		pmu.kind = pmu_is_named(&pmu, SPE_PMU_NAME) ? PMU_SPE : PMU_UNCORE;
 	pmus.cores += pmu.kind == PMU_CORE;
 	vec_push(&pmus.list, pmu);
 }

@@ -6,10 +6,13 @@
 #include "base/procfs.h"
 #include "counters/event.h"
 
+#define SPE_PMU_NAME "arm_spe"
+
 enum pmu_kind {
 	PMU_CORE,
 	PMU_UNCORE,
 	PMU_OTHER, /* it can follow a thread, but has no counters to run out of */
+	PMU_SPE,   /* it writes records to an AUX ring, and counts nothing */
 };
 
 struct pmu {

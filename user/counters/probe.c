@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "counters/encode.h"
+#include "counters/facilities.h"
 #include "counters/pmu.h"
 
 #define COUNTERS_MAX 64
@@ -90,7 +91,8 @@ static int fit_on(const struct pmu *pmu, const event_set *events, struct error *
 int probe_fit(const event_set *events, struct error *err)
 {
 	vec_for_each(pmu, &pmus_get()->list)
-		if (events->count > 1 && pmu->kind != PMU_OTHER && fit_on(pmu, events, err))
+		if (events->count > 1 && (pmu->kind == PMU_CORE || pmu->kind == PMU_UNCORE) &&
+		    fit_on(pmu, events, err))
 			return -ENOSPC;
 	return 0;
 }
@@ -153,31 +155,6 @@ int event_refused(const struct pmc_event *event, int error, struct error *err)
 	return fail_code(err, error, "cannot count %s: %s", name, strerror(error));
 }
 
-/* Whether the processor's cycles can be sampled with their branches. */
-static bool has_branch_records(void)
-{
-	int fd = perf_event_open(
-		(struct perf_event_attr){ .type = PERF_TYPE_HARDWARE,
-					  .config = PERF_COUNT_HW_CPU_CYCLES,
-					  .sample_period = INT32_MAX,
-					  .sample_type = PERF_SAMPLE_BRANCH_STACK,
-					  .branch_sample_type = PERF_SAMPLE_BRANCH_ANY,
-					  .disabled = 1,
-					  .exclude_kernel = 1,
-					  .exclude_hv = 1 },
-		0, -1, -1);
-
-	return fd >= 0 && !close(fd);
-}
-
-static bool has_pmu(const char *prefix)
-{
-	vec_for_each(pmu, &pmus_get()->list)
-		if (!strncmp(pmu->name, prefix, strlen(prefix)))
-			return true;
-	return false;
-}
-
 int branches_refused(const struct pmc_event *event, struct error *err)
 {
 	if (has_branch_records())
@@ -186,9 +163,6 @@ int branches_refused(const struct pmc_event *event, struct error *err)
 				 event->name);
 	return fail_code(
 		err, EOPNOTSUPP,
-		"this machine has no branch records (BRBE, LBR or BHRB); it has %s%s%s: leave out -b",
-		has_pmu("cs_etm") ? "CoreSight, for `tracetool capture`; " : "",
-		has_pmu("arm_spe") ? "SPE, for -e arm_spe; " : "",
-		pmus_get()->cores ? "hardware counters" :
-				    "only software events, such as cpu-clock");
+		"this machine has no branch records (BRBE, LBR or BHRB); it has %s: leave out -b",
+		facilities_text().text);
 }

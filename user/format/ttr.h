@@ -60,6 +60,7 @@ enum ttr_type {
 	TTR_UNCERTAIN = 26,
 	TTR_FUNCTION = 27,
 	TTR_BRANCH_SAMPLE = 28,
+	TTR_SPE = 32,
 	TTR_WAIT = 40,
 	/* Set in the type of a record that a reader may not skip. */
 	TTR_REQUIRED = 0x8000,
@@ -161,6 +162,7 @@ enum ttr_gap_reason {
 	TTR_GAP_NO_MEMORY = 20,
 	TTR_GAP_GUEST = 21,
 	TTR_GAP_OUTLIVED = 22,
+	TTR_GAP_COLLISION = 32,
 };
 
 struct ttr_gap {
@@ -320,6 +322,27 @@ struct ttr_branch_sample {
 	u64 callers;
 	struct ttr_sample sample;
 };
+
+/* The tail is SPE's own records, of one thread on one CPU. The first of these has no tail. */
+struct ttr_spe {
+	u64 offset; /* of the tail, in all that the CPU wrote */
+	u64 period;
+	u64 midr;
+	u64 counter, counter_time, frequency; /* the timestamps' counter, as read at that time */
+	s32 cpu;
+	s32 pid, tid; /* TTR_NONE if they are not known */
+	u32 event;
+};
+
+/* Returns zero if the time is not known. */
+static inline u64 ttr_spe_time(const struct ttr_spe *spe, u64 timestamp)
+{
+	__int128 ticks = (s64)(timestamp - spe->counter);
+
+	if (!timestamp || !spe->frequency)
+		return 0;
+	return spe->counter_time + (u64)(ticks * 1000000000 / spe->frequency);
+}
 
 enum ttr_trigger_kind {
 	TTR_TRIGGER_CRASH = 1,

@@ -229,6 +229,11 @@ bool generated_is_due(struct generated *generated, u64 time)
 	return left && generated->queue.at[generated->taken].time <= time;
 }
 
+u64 generated_next_time(const struct generated *generated)
+{
+	return generated->queue.at[generated->taken].time;
+}
+
 void generated_advance(struct generated *generated, u64 time)
 {
 	struct jit_function function;

@@ -36,6 +36,8 @@ void generated_map(struct generated *generated, s32 pid, const struct mapping *m
 void generated_add(struct generated *generated, struct record *function);
 /* Whether a function that has not been applied was loaded by @time. */
 bool generated_is_due(struct generated *generated, u64 time);
+/* Returns when the next one was loaded. generated_is_due() must have been true. */
+u64 generated_next_time(const struct generated *generated);
 /* Applies the functions that were loaded by @time. */
 void generated_advance(struct generated *generated, u64 time);
 

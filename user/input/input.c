@@ -91,9 +91,21 @@ struct input *input_open(const char *path, const struct input_options *options, 
 struct thread_view input_view_of(const struct input *input, const struct sample *sample)
 {
 	struct machine *machine = input->machine;
-	struct thread_view view = machine_view(machine, sample->tid, machine_epoch(machine));
+	u64 epoch = sample->epoch ?: machine_epoch(machine);
+	struct thread_view view = machine_view(machine, sample->tid, epoch);
 
-	return view.thread ? view : machine_view(machine, sample->pid, machine_epoch(machine));
+	return view.thread ? view : machine_view(machine, sample->pid, epoch);
+}
+
+static void find_view(struct input *input, struct sample *sample)
+{
+	typeof(input->last_sampled) *last = &input->last_sampled;
+	u64 epoch = sample->epoch ?: machine_epoch(input->machine);
+
+	if (epoch != last->epoch || sample->tid != last->tid || sample->pid != last->pid)
+		*last = (typeof(*last)){ epoch, sample->pid, sample->tid,
+					 input_view_of(input, sample) };
+	sample->view = last->view;
 }
 
 static void apply_tick_rate(struct input *input)
@@ -117,7 +129,7 @@ static int read_item(struct input *input, struct input_item *item, struct error 
 	int ret = input->format->next(input, item, err);
 
 	if (ret > 0 && item->kind == ITEM_SAMPLE)
-		item->sample.view = input_view_of(input, &item->sample);
+		find_view(input, &item->sample);
 	if (ret > 0 && item->kind == ITEM_CHUNK)
 		apply_tick_rate(input);
 	return ret < 0 ? fail_in(err, "%s", input->path) : ret;

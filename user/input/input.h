@@ -146,6 +146,7 @@ struct input {
 	bool has_trace; /* for samples and switches to be merged with; set before the first of them
 			 */
 	bool has_waits; /* they were recorded; set before the first chunk */
+	bool traceless; /* it is known to give no sources and no chunks */
 	struct trigger trigger;
 	bool probed;		   /* the trace has uprobes; known when the input is opened */
 	probe_sites probes;	   /* each is added before the trace that hits it */
@@ -153,6 +154,11 @@ struct input {
 	bool has_chunks;	   /* for input.c */
 	struct input_probe probe;
 	struct input_preview *preview; /* the items that were read ahead; or NULL */
+	struct {
+		u64 epoch;
+		s32 pid, tid;
+		struct thread_view view;
+	} last_sampled; /* samples come in runs of one thread */
 	void *reader;
 };
 

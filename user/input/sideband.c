@@ -23,6 +23,10 @@ struct sample *sample_copy_to(struct sample *copy, const struct sample *sample)
 		memcpy(callers, sample->callers, sample->caller_count * sizeof(*callers));
 	if (sample->branch_count)
 		memcpy(branches, sample->branches, sample->branch_count * sizeof(*branches));
+	if (sample->operation)
+		copy->operation =
+			memcpy((u8 *)copy + sample_size(sample) - sizeof(*sample->operation),
+			       sample->operation, sizeof(*sample->operation));
 	return copy;
 }
 

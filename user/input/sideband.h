@@ -6,6 +6,7 @@
 #include "base/vec.h"
 #include "image/machine.h"
 #include "perf/branch_record.h"
+#include "protocol/operation.h"
 
 #define SAMPLED_EVENTS_MAX 4096
 #define SAMPLED_NAME_MAX 256
@@ -31,6 +32,8 @@ struct sample {
 	size_t branch_count;
 	enum branch_coverage branch_coverage;
 	u64 link;		 /* AArch64's link register in user space, with a chain; or zero */
+	const struct operation *operation; /* NULL unless the hardware describes it, as SPE does */
+	u64 epoch; /* the machine's at its time, if the reader has gone past that; or zero */
 	struct thread_view view; /* its thread and code at the time; input_next() fills this in */
 };
 
@@ -63,7 +66,8 @@ struct sample *sample_copy_to(struct sample *copy, const struct sample *sample);
 
 static inline size_t sample_size(const struct sample *sample)
 {
-	return sizeof(*sample) + sample->caller_count * sizeof(*sample->callers) +
+	return sizeof(*sample) + (sample->operation ? sizeof(*sample->operation) : 0) +
+	       sample->caller_count * sizeof(*sample->callers) +
 	       sample->branch_count * sizeof(*sample->branches);
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/types.h"
 
-#define COLUMNS_MAX 12
+#define COLUMNS_MAX 16
 
 struct columns;
 

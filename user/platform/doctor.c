@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "capture/backends/perf/cs_etm.h"
 #include "capture/sideband/sideband.h"
+#include "counters/facilities.h"
 #include "module/session.h"
 #include "perf/abi.h"
 #include "platform/topology.h"
@@ -286,6 +287,16 @@ static struct check check_capture(struct machine_state *state)
 			      problem_from(false, &state->capture_error);
 }
 
+/* Only for a machine with no CoreSight, where there is nothing to mend. */
+static struct check check_sampling(void)
+{
+	struct error finding;
+
+	error_format(&finding, "for profiles without trace, this machine has %s",
+		     facilities_text().text);
+	return check_ok(finding.text);
+}
+
 /* Sets up a capture without running its command. Returns the backend's name, or NULL on failure. */
 static const char *try_capture(struct error *err)
 {
@@ -327,6 +338,10 @@ void doctor_examine(struct diagnosis *diagnosis)
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		vec_push(&diagnosis->checks, checks[i].run(&state));
 		vec_last(&diagnosis->checks)->name = checks[i].name;
+	}
+	if (!state.works && !state.topology.devices.count) {
+		vec_push(&diagnosis->checks, check_sampling());
+		vec_last(&diagnosis->checks)->name = "sampling";
 	}
 	topology_free(&state.topology);
 }

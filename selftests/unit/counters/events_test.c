@@ -102,6 +102,41 @@ TEST_F(events, portable_names_need_no_sysfs)
 	EXPECT_ENCODING("instructions,usr,cycles,OS", "0:1u; 0:0k");
 }
 
+TEST_F(events, groups_give_their_members)
+{
+	big_little();
+	EXPECT_ENCODING("cs,{faults, r13:k},{ cs }", "1:3; 1:2; 8:13k 9:13k; 1:3");
+	EXPECT_ENCODING("{cs,armv8_cortex_a53/event=3,long/}:u,cs", "1:3u; 8:3,1,0u; 1:3");
+	EXPECT_ENCODING("{cs,usr,faults}", "1:3u; 1:2");
+	EXPECT_ERROR("{cs,faults", "{A,B}");
+	EXPECT_ERROR("{cs,{faults}}", "no group in it");
+	EXPECT_ERROR("{cs,faults}:S", "sampled by itself");
+	EXPECT_ERROR("{}:u", "empty");
+}
+
+TEST_F(events, spe_has_a_part_for_each_kind_of_core)
+{
+	for (int i = 0; i < 2; i++) {
+		const char *name = i ? "arm_spe_1" : "arm_spe_0";
+
+		file(name, "type", i ? "21" : "20");
+		file(name, "cpumask", i ? "4-5" : "0-3");
+		file(name, "format/ts_enable", "config:0");
+		file(name, "format/jitter", "config:16");
+		file(name, "format/min_latency", "config2:0-11");
+	}
+	EXPECT_ENCODING("arm_spe:u", "20:10001u 21:10001u");
+	EXPECT_ENCODING("arm_spe//k", "20:10001k 21:10001k");
+	EXPECT_ENCODING("arm_spe_1/jitter=0,min_latency=32/", "21:1,0,20");
+}
+
+TEST_F(events, without_spe_the_error_names_what_there_is)
+{
+	big_little();
+	EXPECT_ERROR("arm_spe", "has no SPE");
+	EXPECT_ERROR("arm_spe_0//", "hardware counters");
+}
+
 TEST_F(events, each_kind_of_core_gets_a_part)
 {
 	big_little();

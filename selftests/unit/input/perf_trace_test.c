@@ -290,9 +290,9 @@ TEST_F(perf, files_without_coresight_trace_say_so)
 	perf_data_comm(&data, 5, 5, true);
 	EXPECT_STORY(
 		"error: perf.data: it has no CoreSight trace and no samples: record with `perf record -e cs_etm//`, or for longer\n");
-	perf_data_words(&data, INFO, 4, 0, 0);
+	perf_data_words(&data, INFO, 1, 0, 0);
 	EXPECT_STORY(
-		"error: perf.data: its hardware trace is not CoreSight's: record with -e cs_etm//\n");
+		"error: perf.data: its hardware trace is not CoreSight's or SPE's: record with -e cs_etm// or -e arm_spe//\n");
 	perf_data_words(&data, INFO, 3, 3, ONE_CPU, 0);
 	EXPECT_NE(NULL, strstr(told(), "metadata has version 3"));
 }

@@ -2,6 +2,7 @@
 #include "analysis/profile/binaries.h"
 
 #include "base/merge.h"
+#include "base/sort.h"
 #include "image/symbols.h"
 
 /* A table entry keyed by an image and offset, or by a run-time address if @image is NULL. */
@@ -240,7 +241,8 @@ static void finish_binary(const struct binaries_builder *builder, struct binary 
 	vec_sort(&binary->spans, span_order);
 	vec_merge(&binary->links, link_target_order, add_up_links);
 	vec_sort(&binary->links, link_count_order);
-	vec_merge(&binary->hits, hit_order, add_up_hits);
+	vec_sort_by_key(&binary->hits, offset, hit_order);
+	vec_merge_sorted(&binary->hits, hit_order, add_up_hits);
 }
 
 /* A kernel memory dump does not name its architecture, so take it from the other binaries. */

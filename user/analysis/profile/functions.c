@@ -201,6 +201,8 @@ void functions_from_profile(struct functions *functions, const struct profile *p
 						     profile->branches.summary.records),
 					 .sampled = profile->samples.event,
 					 .branches = profile->branches.summary };
+	if (profile->samples.operations.total.samples)
+		functions->operations = &profile->samples.operations;
 	binaries_from_profile(&functions->binaries, profile);
 	table_for_each(binary, &functions->binaries) {
 		struct sweep sweep = { .binary = binary };

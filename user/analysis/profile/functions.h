@@ -33,6 +33,7 @@ struct functions {
 	u64 cycles;	  /* also of the whole profile */
 	bool traced;	  /* otherwise there are no counts of instructions, calls or branches */
 	const struct sampled_event *sampled; /* in the profile; NULL if there are no samples */
+	const struct operations *operations; /* likewise; NULL unless the samples have them */
 	struct branch_summary branches; /* if it has records, the spans and links are from those */
 };
 

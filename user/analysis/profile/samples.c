@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "analysis/location.h"
+#include "analysis/profile/operation_tally.h"
 #include "image/call_frames.h"
 #include "image/symbols.h"
 
@@ -27,22 +28,27 @@ static const struct mapping *unknown_mapping(struct samples *samples, bool kerne
 	return mapping;
 }
 
+/* A chain that starts in the kernel continues in user space, the lower half. */
+static const struct mapping *mapping_of(struct samples *samples, const struct sample *sample,
+					u64 address)
+{
+	return space_find(sample->view.user, address, NULL)	      ?:
+		       space_find(sample->view.kernel, address, NULL) ?:
+									unknown_mapping(samples,
+											sample->kernel && !((address ^ sample->address) & BIT(63)));
+}
+
 static struct sample_frame *frame_get(struct samples *samples, const struct sample *sample,
 				      const struct sample_frame *caller, u64 address)
 {
 	struct sample_frame key = {
 		.caller = caller,
 		.thread = samples->keep_chains ? sample->view.thread : NULL,
-		.mapping = space_find(sample->view.user, address, NULL) ?:
-				   space_find(sample->view.kernel, address, NULL),
+		.mapping = mapping_of(samples, sample, address),
 		.address = address,
 		.event = sample->event,
 	};
 
-	/* A chain that starts in the kernel continues in user space, the lower half. */
-	if (!key.mapping)
-		key.mapping = unknown_mapping(
-			samples, sample->kernel && !((address ^ sample->address) & BIT(63)));
 	return table_get(&samples->tree, &key);
 }
 
@@ -96,6 +102,43 @@ static void learn_events(struct samples *samples)
 		vec_push(&samples->events, (struct sampled_event){ .name = names->at[i] });
 }
 
+static void add_operation_sum(void *context, const struct operation_place *place,
+			      const struct operation_counts *counts)
+{
+	struct samples *samples = context;
+	const struct mapping *mapping = place->mapping;
+	struct sample_frame *frame =
+		table_get(&samples->tree,
+			  &(struct sample_frame){ NULL, place->thread, mapping, place->address,
+						  .event = samples->tally_event });
+
+	sample_weight_add(&frame->self, (struct sample_weight){
+						counts->samples,
+						counts->samples * max(samples->tally_period, 1) });
+	operations_add(&samples->operations, code_site_of(mapping, place->address), counts);
+}
+
+/* An input has one event with operations, whose period is fixed. Returns false for any other. */
+static bool add_operation(struct samples *samples, const struct sample *sample)
+{
+	struct operation_place place = { samples->keep_chains ? sample->view.thread : NULL,
+					 mapping_of(samples, sample, sample->address),
+					 sample->address };
+
+	if (!samples->tally) {
+		samples->tally = operation_tally_new(add_operation_sum, samples);
+		samples->tally_event = sample->event;
+		samples->tally_period = sample->period;
+	}
+	if (sample->event != samples->tally_event || sample->period != samples->tally_period)
+		return false;
+	operation_tally_add(samples->tally, &place, sample->operation);
+	if (operation_has(sample->operation, FIELD_DATA_ADDRESS))
+		cache_lines_add(&samples->operations.lines, sample,
+				code_site_of(place.mapping, place.address));
+	return true;
+}
+
 static void add_sample(void *context, const struct event *event)
 {
 	struct samples *samples = context;
@@ -107,8 +150,9 @@ static void add_sample(void *context, const struct event *event)
 	samples->events.at[sample->event].has_chains |= sample->caller_count || caller;
 	for (size_t i = 0; i < sample->branch_count; i++)
 		samples->events.at[sample->event].branch_records += !!sample->branches[i].from;
-	sample_weight_add(&frame_get(samples, sample, caller, sample->address)->self,
-			  (struct sample_weight){ 1, max(sample->period, 1) });
+	if (!sample->operation || !add_operation(samples, sample))
+		sample_weight_add(&frame_get(samples, sample, caller, sample->address)->self,
+				  (struct sample_weight){ 1, max(sample->period, 1) });
 }
 
 void samples_attach(struct samples *samples, struct pass *pass)
@@ -194,6 +238,8 @@ int samples_finish(struct samples *samples, struct losses *losses, struct error 
 	const struct sample_frame *frame;
 
 	learn_events(samples);
+	if (samples->tally)
+		operation_tally_flush(samples->tally);
 	table_for_each(frame, &samples->tree)
 		sample_weight_add(&samples->events.at[frame->event].total, frame->self);
 	samples->event = find_event(samples, samples->wanted);
@@ -203,6 +249,8 @@ int samples_finish(struct samples *samples, struct losses *losses, struct error 
 		if (&samples->events.at[frame->event] == samples->event)
 			vec_push(&samples->frames, frame);
 	samples->has_chains = samples->event->has_chains;
+	if (samples->event == &samples->events.at[samples->tally_event])
+		operations_finish(&samples->operations);
 	add_gaps(samples, losses);
 	return 0;
 }
@@ -217,4 +265,6 @@ void samples_free(struct samples *samples)
 	vec_free(&samples->events);
 	vec_free(&samples->frames);
 	table_clear(&samples->tree);
+	operation_tally_free(samples->tally);
+	operations_free(&samples->operations);
 }

@@ -4,6 +4,7 @@
 #define ANALYSIS_PROFILE_SAMPLES_H
 
 #include "analysis/pass.h"
+#include "analysis/profile/operations.h"
 
 /* Sampling by frequency varies the period, so percentages use @period and not @count. */
 struct sample_weight {
@@ -45,8 +46,12 @@ struct samples {
 	const struct sampled_event *event;	 /* the one shown; NULL if there are no samples */
 	VEC(const struct sample_frame *) frames; /* of that event; each after its caller */
 	bool has_chains;			 /* whether that event has call chains */
+	struct operations operations;		 /* empty unless that event's samples have them */
 
 	struct input *input;
+	struct operation_tally *tally; /* NULL until a sample has an operation */
+	u32 tally_event;	       /* the one event whose operations are counted */
+	u64 tally_period;
 	struct table tree, images;
 	struct mapping unknown, unknown_kernel;
 };

@@ -43,7 +43,6 @@ static struct call_node *node_of(struct calls *calls, struct table *links,
 {
 	const struct sample_frame *caller = frame->caller;
 	struct call_node *parent = &calls->tree.root;
-	struct chain_link *link = table_get(links, &frame);
 	struct stack_function *function =
 		stack_functions_get(&calls->stack_functions, frame->mapping->image,
 				    mapping_offset(frame->mapping, frame->address), frame->address);
@@ -53,7 +52,7 @@ static struct call_node *node_of(struct calls *calls, struct table *links,
 		parent = ((struct chain_link *)table_get(links, &caller))->node;
 	if (caller && calls->by_site)
 		site = mapping_offset(caller->mapping, caller->address) + 1;
-	return link->node = call_tree_child(&calls->tree, parent, function, site);
+	return call_tree_child(&calls->tree, parent, function, site);
 }
 
 void calls_add_samples(struct calls *calls, const struct samples *samples)
@@ -65,6 +64,8 @@ void calls_add_samples(struct calls *calls, const struct samples *samples)
 	vec_for_each(frame, &samples->frames) {
 		struct call_node *node = node_of(calls, &links, *frame);
 
+		if (samples->has_chains)
+			((struct chain_link *)table_get(&links, frame))->node = node;
 		node->self += (*frame)->self.period;
 		for (; node && (*frame)->self.count; node = node->parent)
 			node->calls += (*frame)->self.count;

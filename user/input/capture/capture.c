@@ -4,6 +4,7 @@
 #include "format/changes.h"
 #include "input/capture/calibration.h"
 #include "input/capture/images.h"
+#include "input/capture/spe.h"
 #include "input/capture/switches.h"
 #include "input/format.h"
 #include "input/generated.h"
@@ -14,6 +15,7 @@ struct capture_reader {
 	struct capture_stream stream;
 	struct capture_images images;
 	struct capture_switches switches;
+	struct capture_spe spe;
 	struct generated generated;
 	bool has_functions; /* they were all read in advance */
 	/* The result of reading up to the first item, which capture_open() does. */
@@ -226,6 +228,7 @@ static enum gap_reason reason_of(u32 number)
 		{ TTR_GAP_SWAP, GAP_SWAP },
 		{ TTR_GAP_NO_MEMORY, GAP_NO_MEMORY },
 		{ TTR_GAP_GUEST, GAP_GUEST },
+		{ TTR_GAP_COLLISION, GAP_COLLISION },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
@@ -449,9 +452,13 @@ static enum capture_result read_record(struct input *input, const struct record 
 
 	switch (record->type & ~TTR_REQUIRED) {
 	case TTR_SOURCE:
+		if (input->traceless)
+			return CAPTURE_DAMAGED;
 		input->has_trace = true;
 		return read_source(reader, record, item, err);
 	case TTR_TRACE:
+		if (input->traceless)
+			return CAPTURE_DAMAGED;
 		if (!reader->has_trace && reader->has_timestamps && !input->clock.known)
 			calibrate(input);
 		return read_trace(reader, record, item, err);
@@ -495,6 +502,10 @@ static enum capture_result read_record(struct input *input, const struct record 
 		return read_sample(input, record, item);
 	case TTR_BRANCH_SAMPLE:
 		return read_branch_sample(input, record, item);
+	case TTR_SPE:
+		input->traceless |= !reader->is_open;
+		return capture_spe_begin(&reader->spe, input, record) ? CAPTURE_OK :
+									CAPTURE_DAMAGED;
 	case TTR_TRIGGER:
 		return reader->is_open ? CAPTURE_DAMAGED : read_trigger(input, record);
 	case TTR_PROBE:
@@ -538,7 +549,10 @@ static enum capture_result advance(struct input *input, struct input_item *item,
 		return CAPTURE_DAMAGED;
 	if (machine_check(input->machine, input->done, err))
 		return CAPTURE_FAILED;
-	return result ? result : read_record(input, &record, item, err);
+	if (result)
+		return result;
+	capture_spe_advance(&reader->spe, &reader->generated, record.time);
+	return read_record(input, &record, item, err);
 }
 
 static enum capture_result read_item(struct input *input, struct input_item *item,
@@ -553,7 +567,8 @@ static enum capture_result read_item(struct input *input, struct input_item *ite
 		*err = reader->first_error;
 	reader->first = CAPTURE_OK;
 	while (result == CAPTURE_OK)
-		result = advance(input, item, err);
+		result = capture_spe_next(&reader->spe, item) ? CAPTURE_ITEM :
+								advance(input, item, err);
 	return result;
 }
 
@@ -635,6 +650,7 @@ static void capture_close(struct input *input)
 	capture_stream_close(&reader->stream);
 	capture_images_free(&reader->images);
 	capture_switches_free(&reader->switches);
+	capture_spe_free(&reader->spe);
 	generated_free(&reader->generated);
 	free(reader);
 }

@@ -51,12 +51,6 @@ void cs_etm_put_unit(words_t *words, const struct source *source)
 						    0);
 }
 
-static u64 word(const struct perf_record *record, size_t index)
-{
-	return index < record->size / sizeof(u64) ? load_le64(record->body + index * sizeof(u64)) :
-						    0;
-}
-
 static enum tid_field tid_field_of(const u32 *regs)
 {
 	/* A kernel at EL2 keeps the thread in CONTEXTIDR_EL2, which is traced as the VMID. */
@@ -70,30 +64,31 @@ static enum tid_field tid_field_of(const u32 *regs)
 /* Version 0 has no count of parameters. Later ones may have more than are known here. */
 static bool unit_read(struct perf_units *units, const struct perf_record *record, size_t *at)
 {
-	u64 magic = word(record, (*at)++), count;
-	struct source source = { .cpu = (s32)word(record, (*at)++) };
+	u64 magic = perf_record_word(record, (*at)++), count;
+	struct source source = { .cpu = (s32)perf_record_word(record, (*at)++) };
 	const struct unit_layout *layout = layouts;
 
 	while (!layout->count || layout->magic != magic)
 		if (++layout == layouts + ARRAY_SIZE(layouts))
 			return false;
-	count = word(record, INFO_VERSION) ? word(record, (*at)++) : layout->required;
+	count = perf_record_word(record, INFO_VERSION) ? perf_record_word(record, (*at)++) :
+							 layout->required;
 	if (count < layout->required || count > record->size ||
 	    *at + count > record->size / sizeof(u64))
 		return false;
 	for (size_t i = 0; i < min(count, layout->count); i++) {
 		if (layout->parameters[i] < TRACE_ID)
-			source.regs[layout->parameters[i]] = word(record, *at + i);
+			source.regs[layout->parameters[i]] = perf_record_word(record, *at + i);
 		else if (layout->parameters[i] == TRACE_ID)
-			source.trace_id = bits(word(record, *at + i), 6, 0);
+			source.trace_id = bits(perf_record_word(record, *at + i), 6, 0);
 	}
 	/* A PTM has the same magic number as an ETMv3. */
 	source.protocol = bits(source.regs[ETMIDR], 11, 8) == ETMIDR_MAJOR_PTM ? PROTOCOL_PTM :
 										 layout - layouts;
 	source.tid_field = tid_field_of(source.regs);
-	units->timestamps_are_virtual &= source_protocol(&source)->etm4_packets &&
-					 count > layout->count &&
-					 word(record, *at + layout->count) == TS_SOURCE_VIRTUAL;
+	units->timestamps_are_virtual &=
+		source_protocol(&source)->etm4_packets && count > layout->count &&
+		perf_record_word(record, *at + layout->count) == TS_SOURCE_VIRTUAL;
 	*at += count;
 	perf_units_add(units, &source);
 	return true;
@@ -101,15 +96,15 @@ static bool unit_read(struct perf_units *units, const struct perf_record *record
 
 static int describe(struct perf_units *units, const struct perf_record *record, struct error *err)
 {
-	u32 count = bits(word(record, INFO_PMU_AND_COUNT), 31, 0);
+	u32 count = bits(perf_record_word(record, INFO_PMU_AND_COUNT), 31, 0);
 	size_t at = INFO_UNITS;
 
-	if (word(record, INFO_VERSION) > METADATA_VERSION_MAX)
+	if (perf_record_word(record, INFO_VERSION) > METADATA_VERSION_MAX)
 		return fail(err,
 			    "its CoreSight metadata has version %" PRIu64
 			    ", and versions 0 to %d are known: update tracetool",
-			    word(record, INFO_VERSION), METADATA_VERSION_MAX);
-	units->pmu_type = bits(word(record, INFO_PMU_AND_COUNT), 63, 32);
+			    perf_record_word(record, INFO_VERSION), METADATA_VERSION_MAX);
+	units->pmu_type = bits(perf_record_word(record, INFO_PMU_AND_COUNT), 63, 32);
 	units->timestamps_are_virtual = true;
 	for (u32 i = 0; i < max(count, 1); i++)
 		if (!unit_read(units, record, &at))
@@ -135,7 +130,7 @@ static struct perf_unit *unit_of_id(struct perf_units *units, u8 trace_id)
 
 static int identify(struct perf_units *units, const struct perf_record *record, struct error *err)
 {
-	struct cs_etm_id id = cs_etm_id_of(word(record, 0));
+	struct cs_etm_id id = cs_etm_id_of(perf_record_word(record, 0));
 	struct perf_unit *unit;
 
 	if (id.version)

@@ -32,6 +32,7 @@ enum {
 	FEATURE_OSRELEASE = 4,
 	FEATURE_ARCH = 6,
 	FEATURE_NRCPUS = 7,
+	FEATURE_CPUID = 9,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_AUXTRACE = 18,
 	FEATURE_SIMPLEPERF_FILE = 128,
@@ -46,6 +47,7 @@ enum {
 /* In the protection of a mapping that simpleperf makes up for a method that Android compiled. */
 #define PROT_SIMPLEPERF_JIT 0x4000
 #define AUXTRACE_TYPE_CS_ETM 3
+#define AUXTRACE_TYPE_ARM_SPE 4
 
 /* What each trace unit's words begin with, in AUXTRACE_INFO. */
 #define MAGIC_ETMV3 0x3030303030303030

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "input/perf/fragments.h"
 #include "input/perf/order.h"
+#include "input/perf/spe.h"
 #include "input/perf/spool.h"
 #include "input/perf/survey.h"
 #include "input/perf/tasks.h"
@@ -29,6 +30,7 @@ struct perf {
 	struct perf_history history;
 	struct perf_tasks tasks;
 	struct perf_fragments fragments;
+	struct perf_spe spe;
 	u64 now;
 	bool filling, ended; /* @filling: records are being read, and their trace queued */
 	size_t pieces_given, sources_given;
@@ -140,6 +142,7 @@ static int perf_open(struct input *input, struct error *err)
 	    (perf->survey.units.all.count && !(attr && attr->exclude_kernel)))
 		perf->tasks.kernel = &perf->kernel;
 	input->has_trace = perf->tasks.traced = perf->survey.units.all.count;
+	input->traceless = !input->has_trace;
 	perf->tasks.jit.monotonic = perf->file.attrs.count && perf->file.attrs.at->use_clockid &&
 				    perf->file.attrs.at->clockid == CLOCK_MONOTONIC;
 	perf->tasks.awaits_exec = attr && attr->enable_on_exec;
@@ -148,6 +151,7 @@ static int perf_open(struct input *input, struct error *err)
 	input->total = perf->survey.store.size;
 	perf_order_open(&perf->order, &perf->file, perf->file.data);
 	if (initial_maps_apply(perf, err) ||
+	    (perf->survey.spe.present && perf_spe_open(&perf->spe, &perf->survey, input, err)) ||
 	    (perf->tasks.traced && perf_guests_find(&perf->survey, perf->search.release[0], err)))
 		return -1;
 	if (perf->tasks.kernel && !perf->survey.has_kernel_map)
@@ -176,13 +180,37 @@ static bool switch_give(const struct perf_record *record, struct input_item *ite
 	return true;
 }
 
+/* Gives what SPE has before @next, which is NULL at the end. Returns 1 with an item, 0 or -1. */
+static int spe_give(struct perf *perf, const struct perf_record *next, struct input_item *item,
+		    struct error *err)
+{
+	struct perf_jit *jit = &perf->tasks.jit;
+	u64 time = !next ? NO_TIME : next->time == NO_TIME ? 0 : next->time;
+
+	if (!perf->survey.spe.present)
+		return 0;
+	/* Generated code changes at times of its own, between the records. */
+	while (time && perf_jit_is_due(jit, time - 1)) {
+		struct perf_record load = { .time = generated_next_time(&jit->generated) };
+		int ret = perf_spe_next(&perf->spe, load.time, item, err);
+
+		if (ret)
+			return ret;
+		perf_jit_advance(jit, &load, ++perf->now);
+	}
+	return perf_spe_next(&perf->spe, time, item, err);
+}
+
 /* Applies one record, unless the queue must be emptied first. Returns 1 with an item, 0 or -1. */
 static int queue_fill(struct perf *perf, struct input_item *item, struct error *err)
 {
 	size_t queued = perf->fragments.queue.count;
 	const struct perf_record *record;
 	int ret = perf_order_peek(&perf->order, &record, err);
+	int given = ret < 0 ? 0 : spe_give(perf, ret ? record : NULL, item, err);
 
+	if (given)
+		return given;
 	perf->ended = ret <= 0;
 	if (perf->ended) {
 		perf_samples_finish(&perf->survey.samples);
@@ -195,6 +223,7 @@ static int queue_fill(struct perf *perf, struct input_item *item, struct error *
 	    perf_samples_give(&perf->survey.samples, record, err))
 		return -1;
 	perf_fragments_apply(&perf->fragments, record, perf->now);
+	perf_spe_apply(&perf->spe, record);
 	ret = switch_give(record, item);
 	perf_order_drop(&perf->order);
 	perf->filling = !queue_is_due(perf, queued);
@@ -342,6 +371,7 @@ static void perf_close(struct input *input)
 {
 	struct perf *perf = input->reader;
 
+	perf_spe_free(&perf->spe);
 	perf_fragments_free(&perf->fragments);
 	perf_tasks_free(&perf->tasks);
 	perf_history_free(&perf->history);

@@ -32,6 +32,13 @@ struct perf_record {
 		fixed_;                                                               \
 	})
 
+/* Returns zero for a word beyond its end. */
+static inline u64 perf_record_word(const struct perf_record *record, size_t index)
+{
+	return index < record->size / sizeof(u64) ? load_le64(record->body + index * sizeof(u64)) :
+						    0;
+}
+
 static inline u16 perf_record_mode(const struct perf_record *record)
 {
 	return record->misc & PERF_RECORD_MISC_CPUMODE_MASK;

@@ -89,6 +89,16 @@ int perf_samples_survey(struct perf_samples *samples, const struct perf_records 
 		       0;
 }
 
+void perf_samples_add_event(struct perf_samples *samples, const struct perf_event_attr *attr,
+			    const char *name)
+{
+	struct perf_sampled *event = event_at(samples, attr - samples->file->attrs.at);
+
+	event->has_samples = true;
+	event->name = event->name ?: xstrdup(name);
+	samples->in_kernel |= !attr->exclude_kernel;
+}
+
 /* Two counts, and then for each event its attribute, two counts, its name and its IDs. */
 void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size_t size)
 {

@@ -36,6 +36,9 @@ void perf_samples_free(struct perf_samples *samples);
 /* For the first pass. */
 int perf_samples_survey(struct perf_samples *samples, const struct perf_records *records,
 			const struct perf_record *record, struct error *err);
+/* Adds an event whose samples are in AUX data. It is called @name if the file has none for it. */
+void perf_samples_add_event(struct perf_samples *samples, const struct perf_event_attr *attr,
+			    const char *name);
 /* Read event names from FEATURE_EVENT_DESC or simpleperf's META_INFO, up to any damage. */
 void perf_samples_describe(struct perf_samples *samples, const u8 *feature, size_t size);
 void perf_samples_describe_simpleperf(struct perf_samples *samples, const u8 *feature, size_t size);

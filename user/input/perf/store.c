@@ -27,16 +27,22 @@ void perf_store_free(struct perf_store *store)
 		close(store->spool);
 }
 
-s32 perf_store_ring_of(const struct perf_store *store, const struct perf_record *record)
+s32 perf_store_ring_at(const struct perf_store *store, s32 tid, s32 cpu)
 {
-	struct perf_auxtrace auxtrace = perf_record_as(record, struct perf_auxtrace);
-	s32 id = store->per_thread ? record->tid : record->cpu;
+	s32 id = store->per_thread ? tid : cpu;
 
-	if (record->type == RECORD_AUXTRACE)
-		return store->per_thread ? auxtrace.tid : auxtrace.cpu;
 	if (id < 0 && store->rings.entries.count == 1)
 		return ((const struct stored_ring *)store->rings.entries.at[0])->id;
 	return id;
+}
+
+s32 perf_store_ring_of(const struct perf_store *store, const struct perf_record *record)
+{
+	struct perf_auxtrace auxtrace = perf_record_as(record, struct perf_auxtrace);
+
+	if (record->type == RECORD_AUXTRACE)
+		return store->per_thread ? auxtrace.tid : auxtrace.cpu;
+	return perf_store_ring_at(store, record->tid, record->cpu);
 }
 
 int perf_store_add(struct perf_store *store, const struct perf_record *record, struct error *err)
@@ -55,6 +61,7 @@ int perf_store_add(struct perf_store *store, const struct perf_record *record, s
 	if (!store->extent_count) {
 		store->per_thread = auxtrace.cpu == NO_CPU;
 		store->whole_cpus = auxtrace.tid == NO_TID;
+		store->first_tid = auxtrace.tid;
 	}
 	if (++store->extent_count > EXTENTS_MAX)
 		return fail_limit(err, EXTENTS_MAX, "AUXTRACE records");
@@ -150,7 +157,8 @@ int perf_store_finish(struct perf_store *store, bool compressed, struct error *e
 	if (compressed && store_unpack(store, err))
 		return -1;
 	table_for_each(ring, &store->rings)
-		ring_sort(store, ring);
+		if (!store->unsorted)
+			ring_sort(store, ring);
 	return 0;
 }
 

@@ -23,13 +23,15 @@ static inline void perf_extent_skip(struct perf_extent *extent, u64 size)
 
 struct stored_ring {
 	s32 id;				 /* the CPU or the thread */
-	VEC(struct perf_extent) extents; /* sorted, and not overlapping */
+	VEC(struct perf_extent) extents; /* sorted and not overlapping, unless it is @unsorted */
 };
 
 struct perf_store {
 	const struct perf_file *file;
 	bool per_thread;
 	bool whole_cpus; /* any thread may have run, and not only those that were followed */
+	s32 first_tid;	 /* the thread that the first AUXTRACE record names */
+	bool unsorted;	 /* set to keep each ring's extents as the file has them */
 	struct table rings;
 	size_t extent_count;
 	u64 size;
@@ -44,6 +46,8 @@ int perf_store_add(struct perf_store *store, const struct perf_record *record, s
 /* Call after the last record. Set @compressed for simpleperf -z, which also compresses trace. */
 int perf_store_finish(struct perf_store *store, bool compressed, struct error *err);
 
+/* The ring of a sample ID that has @tid and @cpu. */
+s32 perf_store_ring_at(const struct perf_store *store, s32 tid, s32 cpu);
 /* The ring of an AUXTRACE record, or of a record with a sample ID. */
 s32 perf_store_ring_of(const struct perf_store *store, const struct perf_record *record);
 /* Returns the first stored extent of @ring between @position and @end. Its size is 0 if none. */

@@ -21,6 +21,7 @@ void perf_survey_init(struct perf_survey *survey, struct perf_file *file, struct
 void perf_survey_free(struct perf_survey *survey)
 {
 	perf_units_free(&survey->units);
+	spe_info_free(&survey->spe);
 	perf_store_free(&survey->store);
 	perf_samples_free(&survey->samples);
 }
@@ -72,6 +73,15 @@ static void string_set(char *text, size_t room, const u8 *feature, size_t size)
 			 (const char *)feature + sizeof(u32));
 }
 
+/* On AArch64 this is the first CPU's MIDR_EL1. */
+static u64 cpu_id_of(const u8 *feature, size_t size)
+{
+	char text[32] = "";
+
+	string_set(text, sizeof(text), feature, size);
+	return strtoull(text, NULL, 16);
+}
+
 static void feature_take(struct perf_survey *survey, u64 number, const u8 *feature, size_t size)
 {
 	struct search *search = survey->search;
@@ -80,6 +90,8 @@ static void feature_take(struct perf_survey *survey, u64 number, const u8 *featu
 		string_set(search->release, sizeof(search->release), feature, size);
 	else if (number == FEATURE_ARCH)
 		string_set(search->arch, sizeof(search->arch), feature, size);
+	else if (number == FEATURE_CPUID)
+		survey->spe.midr = cpu_id_of(feature, size);
 	else if (number == FEATURE_EVENT_DESC)
 		perf_samples_describe(&survey->samples, feature, size);
 	else if (number == FEATURE_SIMPLEPERF_META_INFO)
@@ -116,7 +128,13 @@ static int aux_describe(struct perf_survey *survey, const struct perf_record *re
 	static const struct aux_type *const types[] = { &cs_etm_type };
 	struct perf_units *units = &survey->units;
 
+	if (survey->spe.present)
+		return 0;
 	survey->auxtrace_type = perf_record_as(record, u32);
+	if (!units->type && survey->auxtrace_type == AUXTRACE_TYPE_ARM_SPE) {
+		survey->store.unsorted = true;
+		return spe_info_read(&survey->spe, record, err);
+	}
 	for (size_t i = 0; !units->type && i < ARRAY_SIZE(types); i++) {
 		if (types[i]->number == survey->auxtrace_type) {
 			units->type = types[i];
@@ -156,7 +174,7 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 		survey->has_aux_records = true;
 		if (aux.size)
 			survey->is_raw = !aux_fragment_of(&aux, true).formatted;
-		break;
+		return survey->spe.present ? spe_info_note(&survey->spe, record, err) : 0;
 	case PERF_RECORD_MMAP2:
 		note_inode(survey->search, record);
 		/* fallthrough */
@@ -165,6 +183,9 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 		break;
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		survey->has_switch_records = true;
+		/* fallthrough */
+	case PERF_RECORD_SWITCH:
+		survey->has_any_switches = true;
 		break;
 	case RECORD_HEADER_BUILD_ID:
 		return build_id_read(survey->search, record, err);
@@ -205,7 +226,9 @@ static int survey_records(struct perf_survey *survey, struct error *err)
 static int fail_no_trace(const struct perf_survey *survey, struct error *err)
 {
 	if (survey->auxtrace_type)
-		return fail(err, "its hardware trace is not CoreSight's: record with -e cs_etm//");
+		return fail(
+			err,
+			"its hardware trace is not CoreSight's or SPE's: record with -e cs_etm// or -e arm_spe//");
 	if (survey->cut_short || survey->damaged)
 		return fail(err, "it is %s before any CoreSight trace: copy the file again",
 			    survey->damaged ? "damaged" : "cut short");
@@ -228,16 +251,40 @@ static int accept_samples_only(struct perf_survey *survey)
 	return 0;
 }
 
+static const struct perf_event_attr *attr_of_type(const struct perf_file *file, u32 type)
+{
+	vec_for_each(attr, &file->attrs)
+		if (attr->type == type)
+			return attr;
+	return NULL;
+}
+
+static int accept_spe(struct perf_survey *survey, struct error *err)
+{
+	bool lossy = survey->has_aux_records || survey->cut_short || survey->damaged;
+
+	survey->attr = attr_of_type(survey->file, survey->spe.pmu_type);
+	if (!survey->attr)
+		return fail(err, "none of its events is SPE's: copy the file again");
+	if (!survey->store.extent_count && !survey->samples.any && !lossy)
+		return fail(err, "it has no SPE records: record for longer, or with fewer filters");
+	strcpy(survey->search->arch, "aarch64");
+	perf_samples_add_event(&survey->samples, survey->attr, "arm_spe");
+	return 0;
+}
+
 int perf_survey_run(struct perf_survey *survey, struct error *err)
 {
 	const struct perf_file *file = survey->file;
 
 	if (build_ids_read(survey, err) || feature_read(survey, FEATURE_OSRELEASE, err) ||
-	    feature_read(survey, FEATURE_ARCH, err) ||
+	    feature_read(survey, FEATURE_ARCH, err) || feature_read(survey, FEATURE_CPUID, err) ||
 	    feature_read(survey, FEATURE_EVENT_DESC, err) ||
 	    feature_read(survey, FEATURE_SIMPLEPERF_META_INFO, err) ||
 	    simpleperf_names_read(&survey->search->names, file, err) || survey_records(survey, err))
 		return -1;
+	if (survey->spe.present)
+		return accept_spe(survey, err);
 	if (!survey->units.all.count)
 		return survey->samples.any ? accept_samples_only(survey) :
 					     fail_no_trace(survey, err);
@@ -248,8 +295,6 @@ int perf_survey_run(struct perf_survey *survey, struct error *err)
 			"simpleperf kept branch lists in place of the trace: record without --decode-etm");
 	survey->is_raw |= !survey->units.type->has_frames;
 	survey->clock.known &= survey->units.timestamps_are_virtual;
-	vec_for_each(attr, &file->attrs)
-		if (attr->type == survey->units.pmu_type && !survey->attr)
-			survey->attr = attr;
+	survey->attr = attr_of_type(file, survey->units.pmu_type);
 	return 0;
 }

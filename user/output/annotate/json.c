@@ -5,6 +5,9 @@
 #include "output/annotate/sampled_branches.h"
 #include "output/json.h"
 #include "output/losses.h"
+#include "output/operations.h"
+
+#define CACHE_LINES_LISTED 10
 
 static json_t *name_to_json(const struct location *location)
 {
@@ -59,6 +62,23 @@ static json_t *sampled_to_json(const struct functions *functions, const struct a
 	return JSON_EXTEND(object, { "targets", line->link_count ? links_to_json(line) : NULL });
 }
 
+/* Adds what the samples met in the code from @start up to offset @end, if they say. */
+static json_t *with_operations(json_t *object, const struct operations *operations,
+			       struct code_site start, u64 end)
+{
+	struct operation_counts counts;
+
+	if (!operations)
+		return object;
+	counts = operations_of_code(operations, start, end);
+	if (!counts.samples)
+		return object;
+	return JSON_EXTEND(object, { "operations", operations_to_json(counts) },
+			   { "cache_lines",
+			     cache_lines_to_json(cache_lines_of_code(&operations->lines, start, end,
+								     CACHE_LINES_LISTED)) });
+}
+
 static json_t *line_to_json(const struct listing *listing, const struct image *image,
 			    const struct annotated *line)
 {
@@ -107,13 +127,21 @@ static json_t *function_to_json(const struct functions *functions, const struct 
 static void write_function(struct json_stream *stream, const struct function *function,
 			   const struct listing *listing)
 {
+	const struct operations *operations = listing->functions->operations;
+	const struct image *image = function->binary->image;
 	struct annotated line;
 
-	json_stream_open(stream, function_to_json(listing->functions, function), "instructions");
+	json_stream_open(stream,
+			 with_operations(function_to_json(listing->functions, function), operations,
+					 function_site(function), function->end),
+			 "instructions");
 	annotation_for_each(&line, function, listing_details(listing)) {
 		if (ferror(stream->out))
 			break;
-		json_stream_add(stream, line_to_json(listing, function->binary->image, &line));
+		json_stream_add(stream,
+				with_operations(line_to_json(listing, image, &line), operations,
+						(struct code_site){ image, line.offset },
+						line.offset + line.insn.size));
 	}
 	json_stream_close(stream);
 }

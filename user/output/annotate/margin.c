@@ -77,6 +77,9 @@ void margin_plan(struct margin *margin)
 		margin->samples = width_for("Samples", function->samples.count, 10);
 		margin->share = PERCENT_WIDTH;
 	}
+	for (int i = 0; listing->functions->operations && i < OPERATION_FIGURE_COUNT; i++)
+		margin->operations[i] =
+			width_for(operation_figure_title(i), function->samples.count, 10);
 	margin->address =
 		width_for("Address", function->address + function->end - function->start, 16);
 	margin->arrows = (struct arrows){ .function = function,
@@ -122,8 +125,39 @@ void margin_write_titles(const struct margin *margin)
 	sampled_branches_write_titles(margin->listing, margin->function);
 	write_cell(margin, margin->samples, COLOUR_NONE, "Samples");
 	write_cell(margin, margin->share, COLOUR_NONE, "Share");
+	for (int i = 0; i < OPERATION_FIGURE_COUNT; i++)
+		write_cell(margin, margin->operations[i], COLOUR_NONE, operation_figure_title(i));
 	fprintf(margin->listing->out, "%*s  Instruction\n",
 		arrows_width(&margin->arrows) + margin->address, "Address");
+}
+
+static struct operation_counts operations_of(const struct margin *margin,
+					     const struct annotated *line)
+{
+	const struct operations *operations = margin->listing->functions->operations;
+	const struct code_site start = { margin->function->binary->image, line->offset };
+
+	if (!operations || !line->samples.count)
+		return (struct operation_counts){ 0 };
+	return operations_of_code(operations, start, line->offset + line->insn.size);
+}
+
+static void write_operations(const struct margin *margin, const struct annotated *line)
+{
+	struct operation_counts counts = operations_of(margin, line);
+
+	for (int i = 0; i < OPERATION_FIGURE_COUNT; i++)
+		write_cell(margin, margin->operations[i], COLOUR_NONE,
+			   operation_figure(&counts, i).text);
+}
+
+void margin_write_sources(const struct margin *margin, const struct annotated *line)
+{
+	struct operation_counts counts = operations_of(margin, line);
+	struct operation_text sources = operation_sources(&counts);
+
+	if (*sources.text)
+		fprintf(margin->listing->out, "  // from %s", sources.text);
 }
 
 static void write_figures(const struct margin *margin, const struct annotated *line)
@@ -142,6 +176,8 @@ static void write_figures(const struct margin *margin, const struct annotated *l
 	write_number(margin, margin->samples, line->samples.count, sampled);
 	write_percent(margin, margin->share, line->samples.period,
 		      line->samples.count ? margin->function->samples.period : 0, sampled);
+	if (margin->listing->functions->operations)
+		write_operations(margin, line);
 }
 
 void margin_write_line(struct margin *margin, const struct annotated *line)

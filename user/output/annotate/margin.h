@@ -5,6 +5,7 @@
 
 #include "output/annotate/annotate.h"
 #include "output/annotate/arrows.h"
+#include "output/operations.h"
 
 /* ECMA-48's codes. */
 #define COLOUR_NONE NULL
@@ -24,6 +25,7 @@ struct margin {
 	const struct function *function;
 	struct peaks peaks;
 	int count, taken, cycles, samples, share; /* widths; zero if it is not shown */
+	int operations[OPERATION_FIGURE_COUNT];	  /* likewise */
 	int address;
 	struct arrows arrows;
 };
@@ -38,6 +40,9 @@ void margin_write_titles(const struct margin *margin);
 void margin_write_line(struct margin *margin, const struct annotated *line);
 void margin_write_fold(struct margin *margin, u64 start, u64 end);
 void margin_write_blank(struct margin *margin, u64 offset);
+
+/* Writes a comment that says where an instruction's sampled loads found their data, if any. */
+void margin_write_sources(const struct margin *margin, const struct annotated *line);
 
 const char *line_colour(const struct margin *margin, const struct annotated *line);
 /* printf(), in @colour if the listing has colours. */

@@ -8,6 +8,7 @@
 #define TARGETS_SHOWN_MAX 8
 /* Code within this many bytes of a sample is always shown, since samples skid. */
 #define SAMPLE_CONTEXT 32
+#define CACHE_LINES_SHOWN 5
 
 struct function_writer {
 	const struct listing *listing;
@@ -143,6 +144,7 @@ static void write_line(struct function_writer *writer, const struct annotated *l
 	write_name(writer->out, &line->target);
 	if (local_entry && line->offset == function->start + local_entry)
 		fputs("  // local entry", writer->out);
+	margin_write_sources(&writer->margin, line);
 	if (line->changed)
 		fputs("  // " ANNOTATED_CHANGED, writer->out);
 	if (crashed_at(writer->listing, function->binary->image, line))
@@ -210,6 +212,8 @@ static void write_totals(const struct function_writer *writer)
 			functions->sampled->name,
 			percent(function->samples.period, functions->sampled->total.period));
 	fputc('\n', writer->out);
+	if (functions->operations)
+		operations_write_summary(writer->out, function_operations(functions, function));
 }
 
 static void write_source_file(const struct function_writer *writer)
@@ -268,6 +272,11 @@ static void write_function(const struct listing *listing, const struct function 
 		take_line(&writer, &line);
 	}
 	flush_idle(&writer, line.offset + line.insn.size);
+	if (listing->functions->operations)
+		cache_lines_write_text(listing->out,
+				       cache_lines_of_code(&listing->functions->operations->lines,
+							   function_site(function), function->end,
+							   CACHE_LINES_SHOWN));
 	margin_free(&writer.margin);
 }
 

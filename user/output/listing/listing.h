@@ -96,6 +96,8 @@ static inline char *put_column(char *at, bool known, u64 value)
 	return at;
 }
 
+/* Writes a line for a sample that has an operation. */
+void operation_write(struct trace_output *out, const struct sample *sample);
 /* " TIME CYCLES CPU TID" */
 char *put_new_track(struct trace_output *out, char *at, const struct track *track);
 

@@ -57,6 +57,9 @@ int packets_write(struct trace_output *out, struct error *err)
 		else if (piece.stream &&
 			 span_list_has(&out->pass->selection.cpus, piece.stream->source.cpu))
 			list_piece(out, table_get(&listers, &piece.stream), &piece);
+		else if (piece.kind == PIECE_SIDEBAND && piece.item->kind == ITEM_SAMPLE &&
+			 piece.item->sample.operation)
+			operation_write(out, &piece.item->sample);
 	}
 	table_for_each(lister, &listers)
 		if (lister->state)

@@ -4,6 +4,9 @@
 #if HAVE_JANSSON
 #include "output/json.h"
 #include "output/losses.h"
+#include "output/operations.h"
+
+#define CACHE_LINES_LISTED 1000
 
 static json_t *name_to_json(const struct function *function)
 {
@@ -86,6 +89,10 @@ static json_t *function_to_json(const struct report *report, const struct functi
 		{ "samples", json_count_if(sampled, function->samples.count) },
 		{ "period", json_count_if(sampled, function->samples.period) });
 
+	if (functions->operations)
+		JSON_EXTEND(object,
+			    { "operations",
+			      operations_to_json(function_operations(functions, function)) });
 	return report->calls ?
 		       with_stacks(object, report, report_stack_function(report, function)) :
 		       object;
@@ -124,6 +131,7 @@ static json_t *summary_to_json(const struct report *report)
 	const struct functions *functions = &report->results->functions;
 	const struct sampled_event *event = functions->sampled;
 	const struct calls *calls = report->calls;
+	const struct operations *operations = functions->operations;
 	const char *backend = report->results->pass.input->backend;
 	const struct trace_clock *clock = &report->results->pass.input->clock;
 	bool timed = calls && !calls->sampled;
@@ -136,6 +144,10 @@ static json_t *summary_to_json(const struct report *report)
 		{ "period", event ? json_count(event->total.period) : NULL },
 		{ "event", event ? json_text(event->name) : NULL },
 		{ "events", event ? events_to_json(&report->results->profile.samples) : NULL },
+		{ "operations", operations ? operations_to_json(operations->total) : NULL },
+		{ "cache_lines", operations ? cache_lines_to_json(cache_lines_hottest(
+						      &operations->lines, CACHE_LINES_LISTED)) :
+					      NULL },
 		{ "duration_unit", timed ? json_text(time_unit_name(calls->unit)) : NULL },
 		{ "time_error_ns", json_count_if(clock->error, clock->error) },
 		{ "rate_error", clock->error ? json_real(clock->rate_error) : NULL },

@@ -5,9 +5,11 @@
 #include "output/columns.h"
 #include "base/figures.h"
 #include "output/losses.h"
+#include "output/operations.h"
 
 /* Warn if an image's unnamed functions have more than this percentage of the cost. */
 #define UNNAMED_SHARE_MAX 10
+#define CACHE_LINES_SHOWN 20
 
 static void add_heading(struct columns *columns, const struct report *report)
 {
@@ -34,6 +36,8 @@ static void add_heading(struct columns *columns, const struct report *report)
 	}
 	if (functions->traced)
 		cell(columns, "Calls");
+	if (functions->operations)
+		operations_add_titles(columns);
 	columns_spare(columns, 2);
 	cell_left(columns, "Image");
 	cell_last(columns, "Function");
@@ -66,6 +70,8 @@ static void add_function(struct columns *columns, const struct report *report,
 	}
 	if (functions->traced)
 		cell_count(columns, flat->calls);
+	if (functions->operations)
+		operations_add_cells(columns, function_operations(functions, flat));
 	cell_left(columns, basename(flat->binary->image->name));
 	/* Without its image, an address would not say which function this is. */
 	if (columns_are_cut(columns))
@@ -84,8 +90,15 @@ static void add_functions(struct columns *columns, const void *context)
 
 static void write_functions(FILE *out, const struct report *report)
 {
+	const struct operations *operations = report->results->functions.operations;
+
+	if (operations)
+		operations_write_summary(out, operations->total);
 	fputc('\n', out);
 	columns_write(out, add_functions, report);
+	if (operations)
+		cache_lines_write_text(out,
+				       cache_lines_hottest(&operations->lines, CACHE_LINES_SHOWN));
 }
 
 static void write_other_events(FILE *out, const struct samples *samples)
