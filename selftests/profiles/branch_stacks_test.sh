@@ -116,6 +116,33 @@ call_stacks_are_perfs() {
 	refuses 1 'needs a trace or branch records' tracetool export --format bolt -o none calls.data
 }
 
+# Every branch is sampled, so the counts follow from the program's source.
+spe() {
+	PYTHONPATH=$root/selftests/cli/code "$root/selftests/spe/every_branch.py" "$@" ./aarch64 1000 >spe.data
+	tracetool annotate --json spe.data churn | jq -e '.sampled_branches.impossible == 0 and
+		([.functions[].instructions[] | select(.conditional) | [.sampled.count, .sampled.taken]] |
+			index([[1000, 999]]))'
+	tracetool export --format bolt -o branches spe.data
+	llvm-bolt-19 --aggregate-only --pa -p branches -o fdata aarch64
+	grep -E '^1 churn\S* \S+ 1 usual\S* 0 0 900$' fdata
+	llvm-bolt-19 --data=fdata --print-cfg --print-only='churn.*' -o unused aarch64 |
+		grep -E 'Successors: .*count: 999\), .*count: 1\)'
+}
+
+spe_without_ranges() {
+	spe
+	refuses 1 'use --format bolt' tracetool export --format llvm-profgen -o none spe.data
+}
+
+spe_with_ranges() {
+	spe --previous
+	tracetool export --format llvm-profgen -o ranges spe.data
+	llvm-profgen-19 --binary=aarch64 --format=text --unsymbolized-profile=ranges --output=ours
+	grep -E ': 1000 usual:900 rare:100$' ours
+	tracetool annotate --json spe.data usual | jq -e '.functions[].instructions |
+		all(.sampled.count == 900)'
+}
+
 cd "$scratch" || exit
 for machine in x86_64 aarch64; do
 	check "$machine: a program's branches are sampled" build $machine
@@ -130,4 +157,6 @@ check 'nothing sampled looks exact' never_looks_exact
 check 'sampled inputs add up, though not with a trace' inputs_add_up
 check 'records in missing code are counted' missing_code_is_counted
 check "--call-graph lbr gives perf's stacks" call_stacks_are_perfs
+check "SPE's branches give BOLT's profile" spe_without_ranges
+check "with the previous target, they give llvm-profgen's too" spe_with_ranges
 finish

@@ -47,6 +47,9 @@ static int try_event(const struct sampler_options *options)
 
 static int check_options(const struct sampler_options *options, struct error *err)
 {
+	if (options->branches)
+		return fail(err,
+			    "SPE samples single branches, and has no branch stacks: leave out -b");
 	if (options->events.list.count > 1)
 		return fail(err, "SPE cannot be sampled with other events: give it alone");
 	if (options->frequency)
