@@ -87,7 +87,7 @@ wrong_usage_is_named() {
 	refuses 2 ' -o needs a file' tool export --format blocks -o ''
 	refuses 2 'unknown option -xz;' tool report --json -xz
 	refuses 2 'unknown command xyzzy; see' tool xyzzy
-	refuses 2 'takes branches, instructions, ranges or packets, not xyzzy; see' \
+	refuses 2 'takes branches, instructions, calls, ranges, packets or branch-stacks, not xyzzy; see' \
 		tool decode --format xyzzy
 	refuses 2 'takes no --binary' tool export --format folded --binary code -o - trace
 	refuses 2 'events or topology' tool list

@@ -35,7 +35,7 @@ options() {
 }
 
 values() {
-	offers 'branches|calls|instructions|packets|ranges' decode --format ''
+	offers 'branch-stacks|branches|calls|instructions|packets|ranges' decode --format ''
 	offers 'blocks|bolt' export --format b
 	offers 'blocks|bolt' export --format = b
 	offers 'auto|module|perf' sample --backend =

@@ -31,7 +31,7 @@ struct sample {
 	const struct branch_record *branches; /* newest first */
 	size_t branch_count;
 	enum branch_coverage branch_coverage;
-	u64 link;		 /* AArch64's link register in user space, with a chain; or zero */
+	u64 link; /* AArch64's link register in user space, with a chain; or zero */
 	const struct operation *operation; /* NULL unless the hardware describes it, as SPE does */
 	u64 epoch; /* the machine's at its time, if the reader has gone past that; or zero */
 	struct thread_view view; /* its thread and code at the time; input_next() fills this in */

@@ -446,6 +446,36 @@ TEST_F(file, holds_add_up_and_the_end_announces_late_probes)
 	input_close(input);
 }
 
+TEST_F(file, a_sample_has_its_callers_and_then_its_branches)
+{
+	const u64 event[] = { 1, 0 }, tail[] = { 0x2008, 0x2010, 0x2020, 9 | 2ULL << 32 };
+	u64 fixed[] = { 1, 0x2004, 50, 0, 0, 0 };
+	struct input_item item;
+	struct input *input;
+	struct error err;
+
+	PUT(&self->writer, 16, &event, TEXT("cycles"));
+	PUT(&self->writer, 0x8000 | 28, &fixed, .tail = tail, .tail_size = sizeof(tail));
+	fixed[0] = 5;
+	PUT(&self->writer, 0x8000 | 28, &fixed, .tail = tail, .tail_size = sizeof(tail));
+	writer_flush(&self->writer);
+	input = capture_file_open(self->writer.fd, &err);
+	ASSERT_NE(NULL, input);
+	ASSERT_EQ(1, input_next(input, &item, &err));
+	EXPECT_EQ(0x2004, item.sample.address);
+	EXPECT_EQ(50, item.sample.period);
+	ASSERT_EQ(1, item.sample.caller_count);
+	EXPECT_EQ(0x2008, item.sample.callers[0]);
+	ASSERT_EQ(1, item.sample.branch_count);
+	EXPECT_EQ(0, memcmp(item.sample.branches,
+			    &(struct branch_record){ 0x2010, 0x2020, 9, BRANCH_MISPREDICTED },
+			    sizeof(struct branch_record)));
+	ASSERT_EQ(1, input_next(input, &item, &err));
+	EXPECT_EQ(ITEM_GAP, item.kind);
+	EXPECT_EQ(GAP_DAMAGED, item.gap.reason);
+	input_close(input);
+}
+
 TEST_F(file, an_unassigned_gap_reason_is_not_known)
 {
 	static const u32 reasons[] = { 14, 15, 16, 1000, UINT32_MAX };
