@@ -58,9 +58,6 @@ static const struct export_choice {
 
 static void check_usage(const struct export_choice *format, const struct export_request *request)
 {
-	if (!format)
-		cli_usage("export needs --format and one of %s",
-			  choice_list(CHOICES(formats), "").text);
 	if (!request->job.path)
 		cli_usage("export needs -o PATH, or -o - for standard output");
 	if (format->flags & NEEDS_PLACE && !strcmp(request->job.path, "-"))
@@ -178,6 +175,9 @@ int export_main(int argc, char **argv)
 				optarg);
 	}
 	request.inputs = argv + optind;
+	if (!format)
+		cli_usage("export needs --format and one of %s",
+			  choice_list(CHOICES(formats), "").text);
 	check_usage(format, &request);
 	request.job.feedback = format->feedback;
 	ret = check_output(&request, &err) ?: write_output(format, &request, &err);

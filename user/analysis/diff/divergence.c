@@ -211,6 +211,11 @@ static bool is_at_gap(struct comparer *comparer, int run)
 	return item;
 }
 
+static bool is_either_at_gap(struct comparer *comparer)
+{
+	return is_at_gap(comparer, 0) || is_at_gap(comparer, 1);
+}
+
 /* Code that cannot be decoded is a gap in both runs, after which they may well agree. */
 static bool cross_gaps(struct comparer *comparer)
 {
@@ -242,7 +247,7 @@ static enum comparison_end compare_steps(struct comparer *comparer)
 			if (left->taken == right->taken)
 				continue;
 			looping = right->taken;
-		} else if (is_at_gap(comparer, 0) | is_at_gap(comparer, 1)) {
+		} else if (is_either_at_gap(comparer)) {
 			if (!left && !right && cross_gaps(comparer))
 				continue;
 			return COMPARED_UNTIL_GAP;
@@ -252,9 +257,8 @@ static enum comparison_end compare_steps(struct comparer *comparer)
 			return COMPARED_NOTHING;
 		}
 		if (!diverge(comparer, looping))
-			return is_at_gap(comparer, 0) | is_at_gap(comparer, 1) ?
-				       COMPARED_UNTIL_GAP :
-				       COMPARED_UNTIL_APART;
+			return is_either_at_gap(comparer) ? COMPARED_UNTIL_GAP :
+							    COMPARED_UNTIL_APART;
 	}
 	return COMPARED_UNTIL_LIMIT;
 }

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/profile/samples.h"
 
-#include <elf.h>
 #include <strings.h>
 
 #include "analysis/location.h"
 #include "analysis/profile/operation_tally.h"
-#include "image/call_frames.h"
 #include "image/symbols.h"
 
 struct sampled_image {
 	const struct image *image;
-	bool frames_sought;
-	struct call_frames *frames;
 	struct gap gap; /* counts the samples that have no name because the image is missing */
 };
 
@@ -32,10 +28,11 @@ static const struct mapping *unknown_mapping(struct samples *samples, bool kerne
 static const struct mapping *mapping_of(struct samples *samples, const struct sample *sample,
 					u64 address)
 {
-	return space_find(sample->view.user, address, NULL)	      ?:
-		       space_find(sample->view.kernel, address, NULL) ?:
-									unknown_mapping(samples,
-											sample->kernel && !((address ^ sample->address) & BIT(63)));
+	bool kernel = sample->kernel && !((address ^ sample->address) & BIT(63));
+	const struct mapping *mapping = space_find(sample->view.user, address, NULL) ?:
+						space_find(sample->view.kernel, address, NULL);
+
+	return mapping ?: unknown_mapping(samples, kernel);
 }
 
 static struct sample_frame *frame_get(struct samples *samples, const struct sample *sample,
@@ -52,45 +49,19 @@ static struct sample_frame *frame_get(struct samples *samples, const struct samp
 	return table_get(&samples->tree, &key);
 }
 
-/*
- * An AArch64 function without a stack frame returns through the link register, so a frame pointer
- * walk skips its caller. Returns that return address if the thread was in such a function, or else
- * zero. @pc is the user-space PC, and @next is the return address that the walk found.
- */
-static u64 skipped_caller(struct samples *samples, const struct sample *sample, u64 pc, u64 next)
-{
-	const struct mapping *mapping = space_find(sample->view.user, pc, NULL);
-	u64 link = sample->link & USER_ADDRESS_MASK;
-	struct sampled_image *known;
-
-	if (!mapping || link == next)
-		return 0;
-	known = table_get(&samples->images, &mapping->image);
-	if (!known->frames_sought)
-		known->frames = call_frames_open(mapping->image, EM_AARCH64,
-						 samples->input->options->notice);
-	known->frames_sought = true;
-	return call_frames_return_by_link(known->frames, mapping_offset(mapping, pc)) ? link : 0;
-}
-
 /* Gives the frame of the sample's innermost caller, or NULL. */
 static const struct sample_frame *add_callers(struct samples *samples, const struct sample *sample)
 {
+	struct skipped_caller skipped =
+		leaf_callers_find(&samples->leaf_callers, samples->input, sample);
 	const struct sample_frame *caller = NULL;
-	u64 inner = sample->address, skipped = 0;
-	size_t user = 0; /* the number of callers up to and including the user-space PC */
 
-	while (sample->link && inner & BIT(63) && user < sample->caller_count)
-		inner = sample->callers[user++] - 1;
-	if (sample->link)
-		skipped = skipped_caller(samples, sample, inner,
-					 user < sample->caller_count ? sample->callers[user] : 0);
-	for (size_t i = sample->caller_count; i > user; i--)
+	for (size_t i = sample->caller_count; i > skipped.index; i--)
 		caller = frame_get(samples, sample, caller, sample->callers[i - 1] - 1);
-	if (skipped)
-		caller = frame_get(samples, sample, caller, skipped - 1);
-	while (user--)
-		caller = frame_get(samples, sample, caller, sample->callers[user] - 1);
+	if (skipped.address)
+		caller = frame_get(samples, sample, caller, skipped.address - 1);
+	for (size_t i = skipped.index; i; i--)
+		caller = frame_get(samples, sample, caller, sample->callers[i - 1] - 1);
 	return caller;
 }
 
@@ -257,10 +228,7 @@ int samples_finish(struct samples *samples, struct losses *losses, struct error 
 
 void samples_free(struct samples *samples)
 {
-	struct sampled_image *known;
-
-	table_for_each(known, &samples->images)
-		call_frames_close(known->frames);
+	leaf_callers_free(&samples->leaf_callers);
 	table_clear(&samples->images);
 	vec_free(&samples->events);
 	vec_free(&samples->frames);

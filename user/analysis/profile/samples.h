@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_PROFILE_SAMPLES_H
 #define ANALYSIS_PROFILE_SAMPLES_H
 
+#include "analysis/leaf_callers.h"
 #include "analysis/pass.h"
 #include "analysis/profile/operations.h"
 
@@ -53,6 +54,7 @@ struct samples {
 	u32 tally_event;	       /* the one event whose operations are counted */
 	u64 tally_period;
 	struct table tree, images;
+	struct leaf_callers leaf_callers;
 	struct mapping unknown, unknown_kernel;
 };
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "analysis/leaf_callers.h"
 #include "analysis/selection/inventory.h"
 #include "analysis/splitter.h"
 #include "analysis/stacks/stacks.h"
@@ -19,6 +20,7 @@ struct gate {
 	struct stacks *stacks; /* NULL if nothing needs them */
 	struct gate_output output;
 	struct inventory inventory;
+	struct leaf_callers leaf_callers;
 	VEC(struct gate_track) tracks;
 	struct number_span counts, nanoseconds;
 	bool passed;
@@ -44,6 +46,7 @@ void gate_close(struct gate *gate)
 	if (!gate)
 		return;
 	inventory_free(&gate->inventory);
+	leaf_callers_free(&gate->leaf_callers);
 	vec_free(&gate->tracks);
 	free(gate);
 }
@@ -228,6 +231,7 @@ static bool is_sample_within(struct gate *gate, const struct sample *sample)
 {
 	struct runner runner = { .thread = sample->view.thread, .tid = sample->tid };
 	const struct stack_thread *thread = stacks_thread(gate->stacks, &runner);
+	u64 skipped;
 
 	if (gate->pass->input->has_trace)
 		return thread && stack_thread_is_selected(gate->stacks, thread);
@@ -236,7 +240,9 @@ static bool is_sample_within(struct gate *gate, const struct sample *sample)
 	for (size_t i = 0; i < sample->caller_count; i++)
 		if (is_watched(gate, sample, sample->callers[i] - 1))
 			return true;
-	return is_watched(gate, sample, sample->address);
+	skipped = leaf_callers_find(&gate->leaf_callers, gate->pass->input, sample).address;
+	return is_watched(gate, sample, sample->address) ||
+	       (skipped && is_watched(gate, sample, skipped - 1));
 }
 
 /* @time is in nanoseconds, or zero if it is not known. */

@@ -26,6 +26,12 @@ struct fit {
 
 typedef double measure_fn(const struct fit *fit, double period);
 
+/* Programs that link the library's archive need no libm. */
+static s64 rounded(double value)
+{
+	return (s64)(value < 0 ? value - 0.5 : value + 0.5);
+}
+
 static double since(u64 value, u64 base)
 {
 	return (double)(s64)(value - base);
@@ -143,14 +149,14 @@ struct trace_clock clock_fit(const time_bounds *bounds, struct trace_clock likel
 	period = (fit.low + fit.high) / 2;
 	origin = (origin_limit(&fit, period, true) + origin_limit(&fit, period, false)) / 2;
 	if (likely.known && !hertz && fits(&likely, bounds))
-		period = ldexp(likely.mult, -(int)likely.shift);
+		period = (double)likely.mult / (double)BIT(likely.shift);
 	else if (fit.high - period <= RATE_ERROR_MAX * period && period <= NS_PER_SECOND &&
 		 period * HERTZ_MAX >= NS_PER_SECOND)
-		clock = trace_clock_of(llround(NS_PER_SECOND / period), bounds->at->first,
-				       bounds->at->start + llround(origin));
+		clock = trace_clock_of(rounded(NS_PER_SECOND / period), bounds->at->first,
+				       bounds->at->start + rounded(origin));
 	else
 		return (struct trace_clock){ 0 };
-	clock.error = 1 + llround(max(error_at(&fit, &clock, fit.first),
+	clock.error = 1 + rounded(max(error_at(&fit, &clock, fit.first),
 				      error_at(&fit, &clock, fit.last)) +
 				  fit.slack);
 	clock.rate_error = max(fit.high - period, period - fit.low) / period;
