@@ -117,10 +117,8 @@ static void put_fragment(void)
 {
 	static const u64 flags[FRAGMENTS] = { 0, PERF_AUX_FLAG_TRUNCATED, PERF_AUX_FLAG_COLLISION };
 	struct perf_event_mmap_page *control = fake.control;
-	struct load load = { 0xb0,	  strtoull(getenv("FAKE_SPE_PC") ?: "0", NULL, 16) | BIT(63),
-			     { 0x49, 0 }, { 0x42, 0x0e },
-			     { 0x98, 7 }, 0x71,
-			     counter() };
+	u64 pc = strtoull(getenv("FAKE_SPE_PC") ?: "0", NULL, 16) | BIT(63);
+	struct load load = { 0xb0, pc, { 0x49, 0 }, { 0x42, 0x0e }, { 0x98, 7 }, 0x71, counter() };
 	struct perf_aux aux = { control->aux_head, RECORDS * sizeof(load), flags[fake.fragments] };
 	u64 room = control->aux_size - aux.offset % control->aux_size;
 
