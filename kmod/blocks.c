@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/dma-mapping.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 #include <linux/vmalloc.h>
 
 #include "blocks.h"
 
 /* The user chooses the size, so fail quietly instead of invoking the OOM killer. */
 #define BLOCK_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+/* A mark is this many zeros. Trace never has as many in a row, with or without frames. */
+#define MARK_SIZE 64
 
 /* A block that a stuck sink may still write to. It is kept after its capture ends. */
 struct orphan {
@@ -21,14 +24,14 @@ static DEFINE_MUTEX(orphans_lock);
 
 static int block_alloc_dma(struct tt_block *block, struct device *dev, u32 size)
 {
-	block->pages = dma_alloc_noncontiguous(dev, size, DMA_FROM_DEVICE, BLOCK_GFP, 0);
+	block->pages = dma_alloc_noncontiguous(dev, size, DMA_BIDIRECTIONAL, BLOCK_GFP, 0);
 	if (!block->pages)
 		return -ENOMEM;
 	block->data = dma_vmap_noncontiguous(dev, size, block->pages);
 	if (!block->data)
 		return -ENOMEM;
 	/* Zeroing left dirty cache lines, which must not be written back over trace. */
-	dma_sync_sgtable_for_device(dev, block->pages, DMA_FROM_DEVICE);
+	dma_sync_sgtable_for_device(dev, block->pages, DMA_BIDIRECTIONAL);
 	return 0;
 }
 
@@ -48,7 +51,7 @@ static void block_free(struct tt_block *block, struct device *dev, u32 size)
 	}
 	if (block->data)
 		dma_vunmap_noncontiguous(dev, block->data);
-	dma_free_noncontiguous(dev, size, block->pages, DMA_FROM_DEVICE);
+	dma_free_noncontiguous(dev, size, block->pages, DMA_BIDIRECTIONAL);
 }
 
 static void block_orphan(struct tt_block *block, struct device *dev, u32 size)
@@ -146,13 +149,28 @@ struct tt_sink_buffer tt_blocks_buffer(const struct tt_blocks *blocks, const str
 
 /*
  * Syncs page by page, because behind an IOMMU a block is not physically contiguous. There is no
- * sync for the device afterwards: the CPU never writes here, so no cache line is dirty.
+ * sync for the device afterwards: reading leaves no cache line dirty.
  */
 const void *tt_blocks_read(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset,
 			   u32 size)
 {
 	for (u32 at = offset & PAGE_MASK; block->pages && at < offset + size; at += PAGE_SIZE)
 		dma_sync_single_for_cpu(blocks->dev, sg_dma_address(block->pages->sgl) + at,
-					PAGE_SIZE, DMA_FROM_DEVICE);
+					PAGE_SIZE, DMA_BIDIRECTIONAL);
 	return block->data + offset;
+}
+
+void tt_blocks_mark(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset)
+{
+	memset(block->data + offset, 0, MARK_SIZE);
+	if (block->pages)
+		dma_sync_single_for_device(blocks->dev, sg_dma_address(block->pages->sgl) + offset,
+					   MARK_SIZE, DMA_BIDIRECTIONAL);
+	/* The zeros must not land on top of trace. */
+	wmb();
+}
+
+bool tt_blocks_is_marked(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset)
+{
+	return !memchr_inv(tt_blocks_read(blocks, block, offset, MARK_SIZE), 0, MARK_SIZE);
 }

@@ -39,5 +39,8 @@ struct tt_sink_buffer tt_blocks_buffer(const struct tt_blocks *blocks, const str
 /* Syncs the range for the CPU, and returns its address. */
 const void *tt_blocks_read(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset,
 			   u32 size);
+/* Leaves a mark at @offset, which is aligned to 1 KiB. It lasts until a sink writes over it. */
+void tt_blocks_mark(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset);
+bool tt_blocks_is_marked(const struct tt_blocks *blocks, const struct tt_block *block, u32 offset);
 
 #endif

@@ -12,6 +12,7 @@
 #define CLOCK_PERIOD_NS NSEC_PER_SEC
 /* The reader frees space without a system call, so a full ring has to be polled. */
 #define RETRY_MS 4
+#define NUDGE_BELOW_PERCENT 95
 
 struct tt_announcement {
 	struct tracetool_source record;
@@ -188,6 +189,13 @@ void tt_drain_announce(struct tt_drain *drain, const struct tracetool_source *re
 void tt_drain_kick(struct tt_drain *drain)
 {
 	queue_delayed_work(drain->queue, &drain->work, 0);
+}
+
+void tt_drain_nudge(struct tt_drain *drain)
+{
+	if (!kfifo_is_empty(&drain->store->queue) || READ_ONCE(drain->code.count) ||
+	    tt_switches_room(drain->switches) < NUDGE_BELOW_PERCENT)
+		tt_drain_kick(drain);
 }
 
 void tt_drain_open(struct tt_drain *drain)

@@ -42,6 +42,8 @@ void tt_drain_announce(struct tt_drain *drain, const struct tracetool_source *so
 void tt_drain_open(struct tt_drain *drain);
 /* Schedules a pass. Safe in any context, except under the run-queue lock. */
 void tt_drain_kick(struct tt_drain *drain);
+/* Schedules a pass only if a segment is waiting, or other records have piled up. */
+void tt_drain_nudge(struct tt_drain *drain);
 /* Retries a blocked pass at once, because the reader may have made room. */
 void tt_drain_retry(struct tt_drain *drain);
 /* Writes @end after all that is queued. Nothing more may be queued. */

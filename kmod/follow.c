@@ -300,8 +300,8 @@ static int follow_alloc(struct tt_follow *follow)
 	if (!follow->traced || !follow->waiting)
 		return -ENOMEM;
 	if (follow_is_system_wide(follow)) {
-		/* The idle tasks have ID 0. */
-		bitmap_set(follow->traced, 1, PID_MAX_LIMIT - 1);
+		/* That includes the idle tasks, which are kernel threads with ID 0. */
+		bitmap_fill(follow->traced, PID_MAX_LIMIT);
 		clear_bit(follow->request->sender, follow->traced);
 	}
 	return 0;

@@ -32,17 +32,33 @@ void tt_pace_init(struct tt_pace *pace, size_t block_size, unsigned int halvings
 	pace->period = PERIOD_MIN_NS;
 }
 
+static u64 pace_longest_next(const struct tt_pace *pace)
+{
+	/* Smaller blocks need a shorter period, but slow swaps must leave the targets time. */
+	u64 period = max_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS >> pace->halvings);
+
+	return min3(min_t(u64, period, PERIOD_MAX_NS), 2 * READ_ONCE(pace->period), pace->limit);
+}
+
 void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost)
 {
 	u64 period;
 
 	pace->cost = (3 * pace->cost + cost) / 4;
-	/* Smaller blocks need a shorter period, but slow swaps must leave the targets time. */
-	period = max_t(u64, PERIOD_COSTS * pace->cost, PERIOD_QUIET_NS >> pace->halvings);
-	period = min3(min_t(u64, period, PERIOD_MAX_NS), 2 * pace->period, pace->limit);
+	period = pace_longest_next(pace);
 	if (bytes)
 		period = min(period, div64_u64(pace->goal * min_t(u64, ns, NSEC_PER_SEC), bytes));
 	WRITE_ONCE(pace->period, max_t(u64, period, PERIOD_MIN_NS));
+}
+
+/* Less than half a block has come in @ns, which bounds the rate. */
+void tt_pace_put_off(struct tt_pace *pace, u64 ns)
+{
+	u64 period = min(pace_longest_next(pace), ns / (SEGMENTS_PER_BLOCK / 2));
+
+	if (period > READ_ONCE(pace->period))
+		WRITE_ONCE(pace->period, period);
+	tt_pace_restart(pace);
 }
 
 void tt_pace_restart(struct tt_pace *pace)

@@ -18,6 +18,8 @@ struct tt_pace {
 void tt_pace_init(struct tt_pace *pace, size_t block_size, unsigned int halvings, size_t capacity);
 /* Updates the period after a segment of @bytes that lasted @ns and took @cost ns to end. */
 void tt_pace_adapt(struct tt_pace *pace, u64 bytes, u64 ns, u64 cost);
+/* Begins another period of a segment that still has room after @ns. */
+void tt_pace_put_off(struct tt_pace *pace, u64 ns);
 /* Begins a period now. */
 void tt_pace_restart(struct tt_pace *pace);
 bool tt_pace_is_due(const struct tt_pace *pace);

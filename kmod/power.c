@@ -89,6 +89,8 @@ static int power_idle(struct notifier_block *block, unsigned long action, void *
 	if (action == CPU_PM_ENTER) {
 		tt_swap_suspend(swap, false);
 		tt_unit_suspend(tt_swap_unit(swap));
+	} else if (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED) {
+		tt_swap_resume(swap);
 	}
 	return NOTIFY_OK;
 }

@@ -22,6 +22,13 @@
 #define BLOCK_SIZE_MIN SZ_64K
 #define BLOCK_COUNT_MIN 8
 #define QUEUE_LENGTH_MIN 4096
+/* A segment of kernel trace should fill this share of the sinks' memory, or half a block. */
+#define GOALS_PER_STORE 32
+/* The reader waits for it: this long with the default memory, and in proportion with more. */
+#define SEGMENT_AGE_NS (100 * NSEC_PER_MSEC)
+#define SEGMENT_AGE_FACTOR_MAX 16
+/* Other sinks may queue this much meanwhile. The reader holds that to merge them by time. */
+#define SEGMENT_LAG_MAX SZ_8M
 
 /* Room for a segment and one gap of each reason, for this swap and for each sink's last segment. */
 static unsigned int store_queue_reserve(const struct tt_store *store)
@@ -54,6 +61,17 @@ static int store_alloc_blocks(struct tt_store *store, size_t size)
 	}
 }
 
+/* Only kernel trace has a hole at a swap. On-chip memory cannot be looked at while it fills. */
+static void store_set_goal(struct tt_store *store, const struct tt_trace_options *options)
+{
+	u64 factor = options->sink_size / TRACETOOL_SINK_SIZE_DEFAULT;
+
+	if (!options->kernel || store->sink->capacity)
+		return;
+	store->segment_goal = options->sink_size / GOALS_PER_STORE;
+	store->segment_age = SEGMENT_AGE_NS * clamp_t(u64, factor, 1, SEGMENT_AGE_FACTOR_MAX);
+}
+
 int tt_store_init(struct tt_store *store, struct tt_sink *sink,
 		  const struct tt_trace_options *options)
 {
@@ -65,6 +83,7 @@ int tt_store_init(struct tt_store *store, struct tt_sink *sink,
 	/* After the targets are held, each sink may need one more block to end its segment. */
 	store->spare_blocks = options->stall ? store->sink_count - 1 : 0;
 	store->time_limit = U64_MAX;
+	store_set_goal(store, options);
 	raw_spin_lock_init(&store->lock);
 	tt_gaps_init(&store->gaps);
 	/* tt_hardware_acquire() has checked that the sink is stopped. */
@@ -111,6 +130,23 @@ static struct tt_sink_buffer cursor_buffer(struct tt_store *store, const struct 
 	return tt_blocks_buffer(&store->blocks, cursor->block, cursor->offset);
 }
 
+/*
+ * A running sink does not tell how much it has written, so it gets a mark to overwrite. Nearly half
+ * a block follows that. The mark is never at the very start, which a sink may skip.
+ */
+static u32 cursor_mark(const struct tt_store *store, const struct tt_cursor *cursor)
+{
+	return min(cursor->offset + store->segment_goal, store->blocks.size / 2) + SZ_1K;
+}
+
+bool tt_store_can_wait(struct tt_store *store, const struct tt_cursor *cursor)
+{
+	return store->segment_goal && cursor->running &&
+	       tt_now() - cursor->opened < store->segment_age &&
+	       READ_ONCE(store->bytes_captured) - cursor->captured < SEGMENT_LAG_MAX &&
+	       tt_blocks_is_marked(&store->blocks, cursor->block, cursor_mark(store, cursor));
+}
+
 void tt_store_open(struct tt_store *store, struct tt_cursor *cursor)
 {
 	struct tt_sink_buffer buffer = cursor_buffer(store, cursor);
@@ -118,6 +154,9 @@ void tt_store_open(struct tt_store *store, struct tt_cursor *cursor)
 	WRITE_ONCE(cursor->opened, tt_now());
 	if (tt_cursor_has_failed(cursor))
 		return;
+	cursor->captured = READ_ONCE(store->bytes_captured);
+	if (store->segment_goal)
+		tt_blocks_mark(&store->blocks, cursor->block, cursor_mark(store, cursor));
 	store->sink->ops->start(store->sink, &buffer);
 	cursor->running = true;
 }
@@ -172,7 +211,7 @@ static bool store_account(struct tt_store *store, struct tt_cursor *cursor,
 
 	now = min_t(u64, now, READ_ONCE(store->time_limit));
 	store->time = max3(now, store->time, segment->time_start);
-	store->bytes_captured += segment->size;
+	WRITE_ONCE(store->bytes_captured, store->bytes_captured + segment->size);
 	segment->time_end = store->time;
 	if (loss)
 		store_lose(store, segment, loss, 0);

@@ -33,6 +33,7 @@ struct tt_cursor {
 	u32 offset;
 	bool running;
 	u64 opened;
+	u64 captured;	    /* the store's bytes_captured then */
 	atomic_t unordered; /* any CPU may set it: code was replaced in the open segment */
 };
 
@@ -42,6 +43,8 @@ struct tt_store {
 	struct tt_blocks blocks;
 	unsigned int halvings;	   /* times the block size was halved to get contiguous memory */
 	unsigned int spare_blocks; /* blocks that tt_store_room() does not count */
+	u32 segment_goal; /* bytes at which a segment should end; zero if its timer ends it */
+	u64 segment_age;  /* with a goal, the nanoseconds after which it ends anyway */
 	struct tt_gaps gaps;
 	u64 time_limit; /* set at the stop: no segment's end time may be later */
 
@@ -67,6 +70,9 @@ u32 tt_store_close(struct tt_store *store, struct tt_cursor *cursor);
 void tt_store_close_last(struct tt_store *store, struct tt_cursor *cursor, u64 time_end);
 /* Queues the remaining gaps, after tt_store_close_last() for every sink. */
 void tt_store_finish(struct tt_store *store);
+
+/* Whether the open segment need not end yet. Call it on a CPU whose source feeds that segment. */
+bool tt_store_can_wait(struct tt_store *store, const struct tt_cursor *cursor);
 
 /* Its sink did not stop, so it cannot be opened again. */
 static inline bool tt_cursor_has_failed(const struct tt_cursor *cursor)

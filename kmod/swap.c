@@ -68,7 +68,8 @@ static __always_inline bool cpu_try_start(struct tt_swap_cpu *cpu)
 	return allowed;
 }
 
-static void cpu_wait(struct tt_swap_cpu *cpu)
+/* Returns whether this CPU performed the swap, and so has to see that the drain runs. */
+static bool cpu_wait(struct tt_swap_cpu *cpu)
 {
 	enum tt_lane_outcome outcome = tt_lane_wait(cpu->lane);
 	struct tt_swap *swap = cpu->swap;
@@ -76,28 +77,34 @@ static void cpu_wait(struct tt_swap_cpu *cpu)
 	if (outcome == TT_LANE_ABANDONED)
 		atomic64_inc(&swap->abandoned);
 	if (outcome != TT_LANE_SWAPPED)
-		return;
+		return false;
 	atomic64_inc(&swap->count);
 	if (tt_cursor_has_failed(&cpu->lane->cursor))
 		schedule_work(swap->on_failure);
 	if (swap->on_swap)
 		swap->on_swap(swap);
-	tt_drain_kick(swap->drain);
+	return true;
 }
 
-/* Takes part in any swap, and returns with the source running if there is a target. */
-static void cpu_join_swap(struct tt_swap_cpu *cpu)
+/*
+ * Takes part in any swap, and returns with the source running if there is a target.
+ *
+ * The name is ABI. Kernel trace that stops inside a call of this function starts again inside the
+ * same call, so a decoder can keep the stack of its callers across the hole.
+ */
+static noinline void tracetool_swap(struct tt_swap_cpu *cpu)
 {
 	u64 since;
 
 	if (cpu->unit.running && tt_lane_is_running(cpu->lane))
 		return;
-	tt_unit_flush_gap(&cpu->unit);
+	tt_unit_catch_up(&cpu->unit);
 	since = tt_now();
 	cpu_stop(cpu);
-	do
-		cpu_wait(cpu);
-	while (cpu->has_target && !cpu_try_start(cpu));
+	do {
+		if (cpu_wait(cpu))
+			tt_drain_kick(cpu->swap->drain);
+	} while (cpu->has_target && !cpu_try_start(cpu));
 	/* When the kernel is traced, this code is itself missing from the trace. */
 	if (cpu->has_target && cpu->unit.options->kernel)
 		tt_gaps_add_here(cpu->unit.gaps, TRACETOOL_GAP_SWAP, current->tgid, since);
@@ -126,7 +133,7 @@ static void cpu_begin(struct tt_swap_cpu *cpu)
 static void cpu_swap(struct tt_swap_cpu *cpu)
 {
 	cpu_begin(cpu);
-	cpu_join_swap(cpu);
+	tracetool_swap(cpu);
 }
 
 static void cpu_handle_ipi(void *data)
@@ -138,12 +145,12 @@ static void cpu_handle_ipi(void *data)
 	/* With a per-CPU sink, the IPI is a fence's request for this CPU to swap. */
 	if (swap_is_per_cpu(cpu->swap) && cpu->lane->dirty)
 		cpu_begin(cpu);
-	cpu_join_swap(cpu);
+	tracetool_swap(cpu);
 }
 
 static void cpu_join(struct irq_work *work)
 {
-	cpu_join_swap(container_of(work, struct tt_swap_cpu, join));
+	tracetool_swap(container_of(work, struct tt_swap_cpu, join));
 }
 
 static void cpu_sink_full(void *data)
@@ -153,13 +160,33 @@ static void cpu_sink_full(void *data)
 	cpu_swap(this_cpu_ptr(swap->cpus));
 }
 
+/*
+ * Each swap is a hole in kernel trace, so put it off while the segment has room. If the kernel has
+ * patched itself, end the segment: the reader cannot tell which version ran in it.
+ */
+static bool cpu_put_off_swap(struct tt_swap_cpu *cpu)
+{
+	struct tt_lane *lane = cpu->lane;
+
+	/* Leave it to the other CPUs' timers. With no source running, a swap makes no hole. */
+	if (!cpu->unit.running)
+		return lane->store->segment_goal && !cpumask_empty(lane->tracing);
+	if (!tt_store_can_wait(lane->store, &lane->cursor) ||
+	    tt_kernel_code_has_changed(cpu->swap->drain->kernel_code))
+		return false;
+	tt_pace_put_off(&lane->pace, tt_now() - lane->cursor.opened);
+	return true;
+}
+
 static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 {
 	struct tt_swap_cpu *cpu = container_of(timer, struct tt_swap_cpu, timer);
 	struct tt_lane *lane = cpu->lane;
 
-	if (READ_ONCE(lane->dirty) && tt_pace_is_due(&lane->pace))
+	if (READ_ONCE(lane->dirty) && tt_pace_is_due(&lane->pace) && !cpu_put_off_swap(cpu))
 		cpu_swap(cpu);
+	else if (cpu->unit.options->kernel)
+		tt_drain_nudge(cpu->swap->drain);
 
 	/* Without a target, keep the timer only if no other CPU's will end the segment. */
 	if (!cpu->has_target && (!READ_ONCE(lane->dirty) || !cpumask_empty(lane->tracing))) {
@@ -222,8 +249,18 @@ void tt_swap_suspend(struct tt_swap *swap, bool offline)
 	cpu_stop(cpu);
 	if (READ_ONCE(cpu->lane->dirty) && (offline || swap_is_per_cpu(swap))) {
 		cpu_begin(cpu);
-		cpu_wait(cpu);
+		/* A traced idle task leaves it to its timer, or the drain would end every sleep. */
+		if (cpu_wait(cpu) && (offline || !cpu->has_target))
+			tt_drain_kick(swap->drain);
 	}
+}
+
+void tt_swap_resume(struct tt_swap *swap)
+{
+	struct tt_swap_cpu *cpu = this_cpu_ptr(swap->cpus);
+
+	if (cpu->has_target)
+		tt_swap_switch(swap, current, cpu->unit.ranges);
 }
 
 static void swap_here(struct tt_swap *swap)

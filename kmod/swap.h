@@ -44,6 +44,8 @@ void tt_swap_enter_guest(struct tt_swap *swap);
  * if the CPU is going @offline and so its timer will not fire.
  */
 void tt_swap_suspend(struct tt_swap *swap, bool offline);
+/* Starts it again after an idle state, if the idle task is a target. */
+void tt_swap_resume(struct tt_swap *swap);
 
 /*
  * A fence: ends all open segments before it returns, which restarts every running source. After a

@@ -5,7 +5,7 @@
 #include "clock.h"
 #include "switches.h"
 
-/* Enough for a switch every microsecond during the usual longest swap period, of 4 ms. */
+/* Enough for a switch every microsecond during the usual longest period of the timer, 4 ms. */
 #define LOG_LENGTH 4096U
 
 struct tt_switch_log {
@@ -37,6 +37,7 @@ void tt_switches_log(struct tt_switches *switches, const struct task_struct *tar
 		return;
 	}
 	log->records[log->head % LOG_LENGTH] = (struct tracetool_switch){
+		.header.flags = target && !target->pid ? TRACETOOL_SWITCH_IDLE : 0,
 		.time = tt_now(),
 		.cpu = cpu,
 		.pid = target ? target->tgid : 0,

@@ -79,7 +79,7 @@ bool tt_unit_reprogram(struct tt_unit *unit)
 
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task)
 {
-	tt_unit_begin_gap(unit, unit->options->kernel ? TRACETOOL_GAP_SWAP : TRACETOOL_GAP_PAUSED);
+	tt_unit_begin_gap(unit, TRACETOOL_GAP_PAUSED);
 	unit->gap_pc = instruction_pointer(task_pt_regs(task));
 	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 }
@@ -97,7 +97,16 @@ static bool unit_reached_user(const struct tt_unit *unit)
 
 void tt_unit_end_gap(struct tt_unit *unit)
 {
-	if (unit->gap_reason != TRACETOOL_GAP_PAUSED || unit_reached_user(unit))
+	if (unit->gap_reason != TRACETOOL_GAP_PAUSED || unit->options->kernel ||
+	    unit_reached_user(unit))
 		tt_gaps_add_here(unit->gaps, unit->gap_reason, current->tgid, unit->gap_start);
 	unit->gap_reason = 0;
+}
+
+void tt_unit_catch_up(struct tt_unit *unit)
+{
+	if (unit->gap_reason == TRACETOOL_GAP_PAUSED && unit->options->kernel &&
+	    !unit_reached_user(unit))
+		unit->gap_reason = TRACETOOL_GAP_SWAP;
+	tt_unit_flush_gap(unit);
 }

@@ -33,6 +33,11 @@ bool tt_unit_ranges_differ(const struct tt_unit *unit);
 void tt_unit_begin_gap(struct tt_unit *unit, u32 reason);
 /* Notes that @task is switched in with the source stopped, until a self-IPI starts it. */
 void tt_unit_defer(struct tt_unit *unit, struct task_struct *task);
+/*
+ * Ends any gap as the CPU joins a swap. A deferred task that is still on its way out of the
+ * scheduler has only a SWAP gap, which promises that the trace goes on in that task.
+ */
+void tt_unit_catch_up(struct tt_unit *unit);
 
 /* The slow paths of the inline functions below. */
 bool tt_unit_reprogram(struct tt_unit *unit);

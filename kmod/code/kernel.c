@@ -102,6 +102,11 @@ static bool code_drain_loss(struct tt_kernel_code *code, struct tt_ring *ring)
 	return done;
 }
 
+bool tt_kernel_code_has_changed(struct tt_kernel_code *code)
+{
+	return code && !kfifo_is_empty(&code->fifo);
+}
+
 bool tt_kernel_code_drain(struct tt_kernel_code *code, struct tt_ring *ring)
 {
 	while (code && !code_drain_loss(code, ring)) {

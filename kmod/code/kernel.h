@@ -16,6 +16,8 @@ struct tt_kernel_code *tt_kernel_code_start(struct tt_error *err);
 void tt_kernel_code_stop(struct tt_kernel_code *code);
 /* Call it after tt_kernel_code_stop(). */
 void tt_kernel_code_destroy(struct tt_kernel_code *code);
+/* Whether any change is waiting to be drained. */
+bool tt_kernel_code_has_changed(struct tt_kernel_code *code);
 /* Moves the changes so far to the ring. Returns false if that is full. */
 bool tt_kernel_code_drain(struct tt_kernel_code *code, struct tt_ring *ring);
 

@@ -9,6 +9,9 @@
 #include "etm4-regs.h"
 #include "trf.h"
 
+#define TIMESTAMP_CYCLES 256
+#define TIMESTAMP_RESOURCE 2 /* the first that can be programmed */
+
 static const struct etm4_option {
 	u32 flag;
 	u32 trcidr0;
@@ -173,10 +176,31 @@ static bool etm4_has_events(struct cs_device *etm)
 	       (cs_unit_read(etm, TRCIDR4) & TRCIDR4_NUMRSPAIR);
 }
 
+/*
+ * Returns the event that asks for timestamps, or zero for none. They come at exceptions and syncs
+ * anyway, but filtered code may have neither, so there a counter asks for them too.
+ */
+static u32 etm4_timestamp_event(struct cs_device *etm, const struct tt_trace_options *options)
+{
+	u32 trcidr5 = cs_unit_read(etm, TRCIDR5);
+
+	if (!options->range_count || !(options->flags & TRACETOOL_TRACE_TIMESTAMPS) ||
+	    !(trcidr5 & TRCIDR5_NUMCNTR) || !(cs_unit_read(etm, TRCIDR4) & TRCIDR4_NUMRSPAIR))
+		return 0;
+	cs_unit_write(etm, TRCCNTRLDVR0, TIMESTAMP_CYCLES - 1);
+	if (!(trcidr5 & TRCIDR5_REDFUNCNTR)) {
+		cs_unit_write(etm, TRCCNTVR0, TIMESTAMP_CYCLES - 1);
+		cs_unit_write(etm, TRCCNTCTLR0, TRCCNTCTLR_RLDSELF | TRCCNTCTLR_COUNT_ALWAYS);
+	}
+	cs_unit_write(etm, TRCRSCTLR(TIMESTAMP_RESOURCE), TRCRSCTLR_COUNTER0_AT_ZERO);
+	return TIMESTAMP_RESOURCE;
+}
+
 /* Most registers reset to unknown values. Resources that nothing selects need no programming. */
 static void etm4_program(struct cs_device *etm, const struct tracetool_source *record,
 			 const struct tt_trace_options *options)
 {
+	u32 timestamp_event = etm4_timestamp_event(etm, options);
 	u32 trcidr3 = cs_unit_read(etm, TRCIDR3);
 
 	if (trcidr3 & TRCIDR3_NUMPROC)
@@ -192,7 +216,7 @@ static void etm4_program(struct cs_device *etm, const struct tracetool_source *r
 	if (!(trcidr3 & TRCIDR3_SYNCPR))
 		cs_unit_write(etm, TRCSYNCPR, TRCSYNCPR_4096_BYTES);
 	if (record->trcidr0 & TRCIDR0_TSSIZE)
-		cs_unit_write(etm, TRCTSCTLR, 0);
+		cs_unit_write(etm, TRCTSCTLR, timestamp_event);
 	if (record->trcidr0 & TRCIDR0_TRCBB)
 		cs_unit_write(etm, TRCBBCTLR, 0);
 	if (record->trcidr0 & TRCIDR0_TRCCCI)

@@ -23,12 +23,17 @@
 #define TRCVIIECTLR 0x084
 #define TRCVISSCTLR 0x088
 #define TRCVIPCSSCTLR 0x08c
+#define TRCCNTRLDVR0 0x140
+#define TRCCNTCTLR0 0x150
+#define TRCCNTVR0 0x160
 #define TRCIDR8 0x180
 #define TRCIDR0 0x1e0
 #define TRCIDR1 0x1e4
 #define TRCIDR2 0x1e8
 #define TRCIDR3 0x1ec
 #define TRCIDR4 0x1f0
+#define TRCIDR5 0x1f4
+#define TRCRSCTLR(n) (0x200 + 4 * (n))
 #define TRCOSLAR 0x300
 #define TRCOSLSR 0x304
 #define TRCPDCR 0x310
@@ -66,6 +71,11 @@
 #define EXLEVEL_NS_EL1 BIT(5)
 #define EXLEVEL_NS_EL2 BIT(6)
 
+#define TRCCNTCTLR_COUNT_ALWAYS 1 /* on resource 1 */
+#define TRCCNTCTLR_RLDSELF BIT(16)
+
+#define TRCRSCTLR_COUNTER0_AT_ZERO (2 << 16 | BIT(0)) /* group 2, and its first member */
+
 #define TRCIDR0_TRCBB BIT(5)
 #define TRCIDR0_TRCCCI BIT(7)
 #define TRCIDR0_RETSTACK BIT(9)
@@ -89,6 +99,9 @@
 #define TRCIDR4_NUMACPAIRS GENMASK(3, 0)
 #define TRCIDR4_NUMPC GENMASK(15, 12)
 #define TRCIDR4_NUMRSPAIR GENMASK(19, 16)
+
+#define TRCIDR5_NUMCNTR GENMASK(30, 28)
+#define TRCIDR5_REDFUNCNTR BIT(31) /* counter 0 always counts cycles, and reloads itself */
 
 #define TRCOSLSR_OSLM_OWN BIT(3) /* the unit has an OS lock */
 #define TRCOSLSR_OSLM_PE BIT(4)	 /* it uses its CPU's OS lock */

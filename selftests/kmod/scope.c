@@ -2,12 +2,18 @@
 /* Running processes, the whole system, some CPUs, and the kernel. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 
 #include "lib/test.h"
 
 #define RING (4 * MIB)
+/* With this sink a segment of kernel trace lasts 400 ms, or until it has filled half a block. */
+#define LARGE_SINK (128 * MIB)
+#define SEGMENT_AGE_NS 400000000
+#define SEGMENT_BYTES (2 * MIB)
+#define SPIN_US 400000
 
 static struct stream stream;
 static struct calls calls;
@@ -166,6 +172,41 @@ TEST(kernel_has_a_gap_at_a_swap_and_user_code_has_none)
 	EXPECT_EQ(2 * TARGET_CALLS, calls.totals[BEFORE_EXEC]);
 	for (int reason = 0; reason < STREAM_REASONS; reason++)
 		EXPECT_EQ(reason == TRACETOOL_GAP_SWAP, !!stream.gaps[reason].reason);
+}
+
+static void leave(int signal)
+{
+	_exit(0);
+}
+
+static void spin_for_a_while(void)
+{
+	signal(SIGALRM, leave);
+	ualarm(SPIN_US, 0);
+	for (;;)
+		work_briefly();
+}
+
+TEST(kernel_trace_is_swapped_only_when_it_needs_room)
+{
+	struct target target = target_hold(spin_for_a_while);
+	struct client client;
+	uint64_t needed;
+
+	client_create(&client, RING);
+	ASSERT_EQ(0, client_request(&client, TRACETOOL_CMD_TRACE, { TRACETOOL_A_PID, target.pid },
+				    { TRACETOOL_A_TRACE_FLAGS, TRACETOOL_TRACE_KERNEL },
+				    { TRACETOOL_A_SINK_SIZE, LARGE_SINK }));
+	target_release(target);
+	stream_follow(&stream, &client, target.pid);
+	stream_finish(&stream, &client);
+	needed = (stream.end.time - stream.first_clock.time) / SEGMENT_AGE_NS +
+		 stream.trace_bytes / SEGMENT_BYTES;
+	printf("# %u holes in %llu bytes\n", stream.gap_count, stream.end.bytes_captured);
+	/* A segment that follows another in its block has less room, and may end in a wake-up. */
+	EXPECT_GE(2 * needed + 4, stream.gap_count);
+	EXPECT_EQ(0, stream.gaps[TRACETOOL_GAP_WRAP].reason);
+	EXPECT_EQ(0, stream.gaps[TRACETOOL_GAP_SINK_FULL].reason);
 }
 
 static bool ran_on(unsigned int cpu, uint32_t tid)

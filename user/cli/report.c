@@ -44,6 +44,7 @@ struct report_request {
 	struct crash crash;
 	struct breakdowns breakdowns;
 	struct groups groups;
+	struct interrupts interrupts;
 	enum grouping by;
 	VEC(const char *) chosen;
 	bool json, flat, sorted, no_pager;
@@ -158,6 +159,15 @@ static void omit_unwanted(struct stacks *stacks, const struct report *report)
 		call_tree_make_flat(&stacks->calls.tree);
 }
 
+static void watch_interrupts(struct report_request *request)
+{
+	if (request->by != BY_CPU || request->flat || !request->reader.input->has_trace)
+		return;
+	request->reader.results.stacks.no_durations = false;
+	interrupts_watch(&request->interrupts, &request->reader.results.stacks);
+	request->report.interrupts = &request->interrupts;
+}
+
 static int read_input(struct report_request *request, struct error *err)
 {
 	struct results *results = &request->reader.results;
@@ -170,6 +180,7 @@ static int read_input(struct report_request *request, struct error *err)
 	breakdowns_init(&request->breakdowns);
 	results->profile.in_order = input_counts_cycles(request->reader.input);
 	groups_attach(&request->groups, request->by, &results->pass);
+	watch_interrupts(request);
 	vec_for_each(name, &request->chosen)
 		if (request->report.view == VIEW_CHOSEN)
 			breakdowns_watch(&request->breakdowns, &results->stacks, *name, 0);
@@ -180,6 +191,7 @@ static int read_input(struct report_request *request, struct error *err)
 	if (results_read(results, request->flat ? RESULTS_FUNCTIONS : RESULTS_CALLS, err))
 		return -1;
 	groups_finish(&request->groups, &results->functions, &results->profile.samples);
+	interrupts_finish(&request->interrupts);
 	request->report.groups = request->by ? &request->groups : NULL;
 	if (!triggered)
 		return 0;
@@ -233,6 +245,7 @@ int report_main(int argc, char **argv)
 	ret = reader_open(&request.reader, argv[optind], &err) ?: write_report(&request, &err);
 	breakdowns_free(&request.breakdowns);
 	groups_free(&request.groups);
+	interrupts_free(&request.interrupts);
 	crash_free(&request.crash);
 	vec_free(&request.report.rows);
 	vec_free(&request.chosen);

@@ -209,6 +209,7 @@ bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 		if (!cursor->job->log.entries.count)
 			return false;
 		cursor->track.held = cursor->job->from.span.held;
+		cursor->track.losses = cursor->job->from.span.losses;
 		cursor->entry = cursor->job->log.entries.at;
 		cursor->paths = cursor->job->log.paths.at;
 		cursor->entries_end = cursor->entry + cursor->job->log.entries.count;

@@ -93,6 +93,7 @@ struct track {
 	enum time_quality time_quality;
 	u64 cycles; /* counted so far */
 	u64 held;   /* total nanoseconds for which the recorder has stopped the target */
+	u64 losses; /* as in struct time_span. A gap's own event may come earlier or later */
 	/*
 	 * For an EVENT_RUN or EVENT_PATHS: the time before it, and points to interpolate between.
 	 * They never go back in time, and span the whole event. NULL if there are no timestamps.

@@ -88,6 +88,9 @@ enum ttr_tid_field {
 	TTR_TID_IN_VMID = 2,
 };
 
+#define TTR_SOURCE_FILTERED 1U /* only some ranges of code are traced */
+#define TTR_SOURCE_FOLLOWS 2U  /* a thread is traced on every CPU, and that trace is in order */
+
 /* The tail is an array of struct ttr_register. */
 struct ttr_source {
 	u32 buffer;
@@ -95,7 +98,8 @@ struct ttr_source {
 	u8 trace_id;
 	u8 protocol;
 	u8 tid_field;
-	u8 reserved[5];
+	u8 flags;
+	u8 reserved[4];
 };
 
 /* A register is named by its offset in the trace unit's memory-mapped view. */

@@ -24,7 +24,8 @@ struct chunk_lead {
 /* In nanoseconds, on the recording's clock. All zeros means unknown. */
 struct time_span {
 	u64 start, end;
-	u64 held; /* the total time for which the recorder had stopped the target before this */
+	u64 held;   /* the total time for which the recorder had stopped the target before this */
+	u64 losses; /* grows with each gap in the recording, by the first segment after the loss */
 };
 
 /*

@@ -76,6 +76,8 @@ struct source {
 	enum core_profile profile;
 	u32 regs[TRACE_REGISTER_COUNT];
 	enum tid_field tid_field;
+	bool filtered; /* it is known to trace only some ranges of code */
+	bool follows;  /* a thread that leaves it is known to be traced, in order, on other CPUs */
 	const struct guests *guests; /* if NULL, guests are inferred from @tid_field */
 
 	/*

@@ -138,8 +138,10 @@ enum tracetool_attribute {
 /* Trace the whole system, and not the process of a PID. */
 #define TRACETOOL_TRACE_ALL (1U << 5)
 /*
- * Trace the kernel too while a target is on the CPU; with TRACETOOL_TRACE_ALL, kernel threads are
- * targets, but the idle task is not. The end of each segment is a TRACETOOL_GAP_SWAP.
+ * Trace the kernel too while a target is on the CPU; with TRACETOOL_TRACE_ALL, kernel threads and
+ * the idle tasks are targets. The end of each segment is a TRACETOOL_GAP_SWAP, so a segment lasts
+ * as long as it has room, up to 0.1 to 1.6 s by SINK_SIZE. Trace that stops inside a call of the
+ * module's function tracetool_swap() starts again inside the same call.
  */
 #define TRACETOOL_TRACE_KERNEL (1U << 6)
 /*
@@ -337,6 +339,9 @@ struct tracetool_gap {
 	__u64 time_start;
 	__u64 time_end;
 };
+
+/* The IDs are 0 because the target is the CPU's idle task. */
+#define TRACETOOL_SWITCH_IDLE (1U << 0)
 
 /*
  * From @time on, @cpu runs the target thread @tid of process @pid, or no target if both are 0. Each

@@ -101,6 +101,73 @@ TEST(a_hole_in_the_kernel_leaves_the_stack_of_user_space)
 	EXPECT_STREQ("a 2,a;b 2,a;b;k 1,a;b;m 1,/", outcome("a0> b0 ! K0 | % M5~ b1< a1"));
 }
 
+/* Only the durations. */
+static const char *timed(const char *script)
+{
+	return strchr(outcome(script), '/') + 1;
+}
+
+TEST(calls_are_whole_across_a_swap)
+{
+	/* The trace stops in S, and starts in T, which U has called. */
+	EXPECT_STREQ(
+		"a 2,a;b 2,a;b;k 2,a;b;k;y 2,a;b;k;y;s 1,a;b;k;y;t 1,a;b;k;y;u 1,/ b=9 k=7 y=5",
+		outcome("+ a0> b0 ! K0> Y0> S0 | % T3< U3< Y5< K1~ b1< a1"));
+	/* Another thread's swap is nothing to this one. */
+	EXPECT_STREQ(" k=3 l=1", timed("+ a0 ! K0> % L0< K1~ a1"));
+}
+
+TEST(calls_are_whole_across_a_sleep)
+{
+	EXPECT_STREQ(" k=6 z=4", timed("+ a0 ! K0> Z0> S0 | % T3< Z1< K1~ a1"));
+	EXPECT_STREQ(" k=6 z=4", timed("+ a0 ! K0> Z0> S0 @2 M3 @1 S3< Z1< K1~ a1"));
+}
+
+TEST(no_call_is_whole_if_the_hole_may_hide_more)
+{
+	EXPECT_STREQ("", timed("+ a0 ! K0> Y0> S0 | # T3< Y5< K1~ a1"));
+	EXPECT_STREQ("", timed("+ a0 ! K0> Y0> S0 | - T3< Y5< K1~ a1"));
+	/* Another thread's gap may have hidden this one. */
+	EXPECT_STREQ("", timed("+ a0 ! K0> Z0> S0 @2 M3 ? M5 @1 S3< Z1< K1~ a1"));
+	/* The trace starts again in an interrupt, I, some time after the switch. */
+	EXPECT_STREQ("", timed("+ a0 ! K0> Z0> S0 | % T3< I5~ Z3< K1~ a1"));
+	/* It stops in an exception that the scheduler took. */
+	EXPECT_STREQ("", timed("+ a0 ! K0> Z0 ! I0 | T3< Z1< K1~ a1"));
+}
+
+TEST(a_filtered_function_is_timed_from_its_first_instruction_to_its_return)
+{
+	EXPECT_STREQ("b 5,/ b=3", outcome("* b0 b1> | b2< | b0 b1< |"));
+	/* Untraced code calls c, and b again. */
+	EXPECT_STREQ("b 2,b;b 1,b;c 1,/ b=4 c=1", outcome("* b0> | c0< | b0< | b1< |"));
+	/* A tail call leaves the filter, and returns to a. */
+	EXPECT_STREQ("a 2,a;b 1,/ a=3", outcome("* a0> b0^ | a1< |"));
+	EXPECT_STREQ(" b=1+", timed("* b0< | b0> | - b1< |"));
+	EXPECT_STREQ(" b=1+", timed("* b0< | b0> | # b1< |"));
+}
+
+static u32 untimed(const char *script)
+{
+	struct world world;
+	u32 reasons;
+
+	world_init(&world);
+	play(&world, script);
+	world_finish(&world);
+	reasons = stack_function_untimed(stack_function_of(&world, 1));
+	world_free(&world);
+	return reasons;
+}
+
+TEST(a_call_with_no_duration_has_a_reason)
+{
+	EXPECT_EQ(0, untimed("a0> b0< a1"));
+	EXPECT_EQ(BIT(UNTIMED_START), untimed("b3< a1"));
+	EXPECT_EQ(BIT(UNTIMED_GAP), untimed("a0> b0 ? b5< a1"));
+	EXPECT_EQ(BIT(UNTIMED_END), untimed("a0> b0 b1"));
+	EXPECT_EQ(BIT(UNTIMED_JUMP), untimed("* b0^ |"));
+}
+
 struct truth {
 	u64 total[FUNCTIONS], arc_total[FUNCTIONS][FUNCTIONS], arc_calls[FUNCTIONS][FUNCTIONS];
 	int stack[12];

@@ -131,6 +131,17 @@ static void switch_thread(struct world *world, const char *at)
 	send(world, (struct event){ .kind = EVENT_CONTEXT });
 }
 
+static void know_kernel(struct world *world)
+{
+	struct stack_functions *functions = &world->stacks.calls.stack_functions;
+	const struct image *image = world->mapping.image;
+
+	world->source.follows = true;
+	stack_functions_get(functions, image, address_of('y' - 'a', 0) - BASE, 0)->role = ROLE_SWAP;
+	stack_functions_get(functions, image, address_of('z' - 'a', 0) - BASE, 0)->role =
+		ROLE_SCHEDULE;
+}
+
 void play(struct world *world, const char *script)
 {
 	u64 next = 0;
@@ -150,6 +161,12 @@ void play(struct world *world, const char *script)
 			switch_thread(world, at);
 		else if (*at == '$')
 			world_know_start(world);
+		else if (*at == '*')
+			world->source.filtered = true;
+		else if (*at == '+')
+			know_kernel(world);
+		else if (*at == '-')
+			world->track.losses++;
 		else
 			next = play_instruction(world, at);
 	}

@@ -41,7 +41,8 @@ const struct stack_function *stack_function_of(struct world *world, int function
  * an exception return. Before it, "=" has it load the stack pointer, and "_" restore that from the
  * frame pointer. Alone, "!" is an exception, "|" a stop, "?" a gap, "#" a gap of no one source,
  * "%" a swap, "$" is world_know_start(), "@2" is a switch to thread 2, and "&" to a new thread with
- * the same ID.
+ * the same ID. "*" says that the trace is filtered. "+" says that it follows threads, and makes Y
+ * the module's swap and Z the scheduler. "-" is a lost segment whose gap is yet to be seen.
  */
 void play(struct world *world, const char *script);
 /*

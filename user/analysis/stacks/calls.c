@@ -29,6 +29,30 @@ void calls_free(struct calls *calls)
 	stack_functions_free(&calls->stack_functions);
 }
 
+u32 stack_function_untimed(const struct stack_function *function)
+{
+	if (!stack_function_has_untimed_calls(function))
+		return 0;
+	return (function->untimed | function->entered_unseen << UNTIMED_START) ?:
+										 BIT(UNTIMED_OTHER);
+}
+
+const struct untimed_text *untimed_text(enum untimed reason)
+{
+	static const struct untimed_text texts[UNTIMED_COUNT] = {
+		[UNTIMED_START] = { "start-unseen", "began before the trace, or in a gap" },
+		[UNTIMED_GAP] = { "gap", "spans a gap, or code that was not traced" },
+		[UNTIMED_END] = { "unfinished", "had not returned when its trace ended" },
+		[UNTIMED_JUMP] = { "left-filter",
+				   "ends in a tail call out of the filter: give --filter that callee too" },
+		[UNTIMED_SELECTION] = { "selection", "is partly outside the selection" },
+		[UNTIMED_OTHER] = { "uncertain",
+				    "cannot be matched with its end, as with some coroutines and exceptions" },
+	};
+
+	return &texts[reason];
+}
+
 const char *time_unit_name(enum time_unit unit)
 {
 	static const char *const names[] = { [UNIT_INSTRUCTIONS] = "instructions",
@@ -118,6 +142,7 @@ static struct stack_function *find_whole(struct calls *calls, const function_lis
 static void absorb(struct stack_function *whole, struct stack_function *part)
 {
 	whole->entered_unseen |= part->entered_unseen;
+	whole->untimed |= part->untimed;
 	whole->total += part->total;
 	whole->outer_calls += part->outer_calls;
 	part->total = 0;

@@ -31,6 +31,7 @@ struct arc_slice {
 struct calls {
 	struct stack_functions stack_functions;
 	struct call_tree tree;
+	bool filtered; /* the trace has only some ranges of code */
 	enum time_unit unit;
 	bool by_site; /* set beforehand to keep each call site separate */
 	bool sampled;
@@ -82,6 +83,16 @@ static inline bool stack_function_has_untimed_calls(const struct stack_function 
 {
 	return function->entered_unseen || function->flat->calls > function->durations.count;
 }
+
+/* Returns a bit for each enum untimed that explains those calls. */
+u32 stack_function_untimed(const struct stack_function *function);
+
+struct untimed_text {
+	const char *name;  /* the stable name that scripts see */
+	const char *cause; /* it follows "a call" */
+};
+
+const struct untimed_text *untimed_text(enum untimed reason);
 
 /* Returns the name that is used in machine-readable output. */
 const char *time_unit_name(enum time_unit unit);

@@ -55,9 +55,16 @@ static void begin(const struct move *move, struct place *place, u64 start, bool 
 		function->entered_unseen = true;
 }
 
+static void begin_unseen(const struct move *move, struct place *place, u64 start)
+{
+	begin(move, place, start, place_is_start(place));
+	if (move_top(move)->counted && !frame_is_muted(move->thread, move_top(move)))
+		move_top(move)->function->untimed |= BIT(UNTIMED_START);
+}
+
 void frames_begin(const struct move *move, struct place *place)
 {
-	begin(move, place, move_next_time(move), place_is_start(place));
+	begin_unseen(move, place, move_next_time(move));
 }
 
 void frames_begin_inside(const struct move *move, u64 start)
@@ -65,18 +72,23 @@ void frames_begin_inside(const struct move *move, u64 start)
 	begin(move, move_place(move), start, false);
 }
 
-void frames_begin_coroutine(const struct move *move, struct place *place)
+void frames_begin_call(const struct move *move, struct place *place)
 {
 	struct frame *frame;
 
 	begin(move, place, move_next_time(move), !place_is_inside(place));
 	frame = move_top(move);
-	frame->first = true;
 	if (frame_is_muted(move->thread, frame))
 		return;
 	frame->cut = false;
 	frame->announced = true;
 	stacks_tell(move->stacks, take_entry, move->thread);
+}
+
+void frames_begin_coroutine(const struct move *move, struct place *place)
+{
+	frames_begin_call(move, place);
+	move_top(move)->first = true;
 }
 
 void frames_push(const struct move *move, struct place *place, enum frame_entry entry)
@@ -93,7 +105,8 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 			    place_function(&move->stacks->calls.stack_functions, place),
 			    flat_top_of(move->stacks, &thread->frames));
 	thread->level++;
-	add_frame(move, place, node, entry, move_next_time(move), !place_is_inside(place));
+	add_frame(move, place, node, entry, move_next_time(move),
+		  entry == ENTRY_UNSEEN ? place_is_start(place) : !place_is_inside(place));
 	if (move_top(move)->announced)
 		stacks_tell(move->stacks, take_entry, thread);
 }
@@ -183,13 +196,29 @@ frames_t frames_detach(const struct move *move)
 	return frames;
 }
 
+void frames_untime(frames_t *frames, size_t count, enum untimed reason)
+{
+	for (; count < frames->count; count++) {
+		struct frame *frame = &frames->at[count];
+
+		if (frame->counted && !frame->cut)
+			frame->function->untimed |= BIT(reason);
+		frame->cut = true;
+	}
+}
+
+void frames_abandon(const struct move *move, size_t count)
+{
+	frames_untime(&move->thread->frames, count, UNTIMED_GAP);
+	frames_unwind(move, count);
+}
+
 static void cut(const struct move *move, frames_t *frames, size_t count)
 {
 	interrupt(move, frames, count);
-	for (size_t i = count; i < frames->count; i++) {
-		frames->at[i].cut = true;
+	frames_untime(frames, count, UNTIMED_GAP);
+	for (size_t i = count; i < frames->count; i++)
 		frames->at[i].resumed = frames->at[i].intact = false;
-	}
 }
 
 void frames_exclude(const struct move *move)
@@ -199,6 +228,7 @@ void frames_exclude(const struct move *move)
 
 	if (thread->excluded)
 		return;
+	frames_untime(&thread->frames, 0, UNTIMED_SELECTION);
 	cut(move, &thread->frames, 0);
 	thread->level = level;
 	thread->excluded = true;
@@ -346,7 +376,7 @@ static void resume_since(const struct move *move, u64 start)
 	frames_t *found = find_aside(move, false, &count) ?: find_aside(move, true, &count);
 
 	if (!found) {
-		begin(move, move_place(move), start, place_is_start(move_place(move)));
+		begin_unseen(move, move_place(move), start);
 		return;
 	}
 	rejoin(move, found, count, start);
@@ -452,11 +482,11 @@ void frames_set_kernel_aside(const struct move *move)
 		frames_set_aside(move);
 		return;
 	}
-	for (size_t i = 0; i < whole; i++) {
+	for (size_t i = 0; i < whole; i++)
 		frames->at[i].intact = true;
-		/* Time advanced during the gap, but the instruction count did not. */
-		frames->at[i].cut |= !move->stacks->timed;
-	}
+	/* Time advanced during the gap, but the instruction count did not. */
+	if (!move->stacks->timed)
+		frames_untime(frames, 0, UNTIMED_GAP);
 	set_aside(move, whole);
 	if (!whole)
 		return;
@@ -467,6 +497,7 @@ void frames_set_kernel_aside(const struct move *move)
 
 void frames_end(const struct move *move)
 {
+	frames_untime(&move->thread->frames, 0, UNTIMED_END);
 	frames_set_aside(move);
 	vec_for_each(frames, &move->thread->aside)
 		close_stack(move, frames);

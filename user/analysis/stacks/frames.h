@@ -46,11 +46,18 @@ static inline size_t frames_chain_base(const frames_t *frames, size_t count)
 void frames_begin(const struct move *move, struct place *place);
 /* The same for a call that is resumed. Its slice begins at @start. */
 void frames_begin_inside(const struct move *move, u64 start);
+/* The same for a call whose start is seen, although its caller is not. */
+void frames_begin_call(const struct move *move, struct place *place);
 /* The same for a new coroutine, which has no callers. */
 void frames_begin_coroutine(const struct move *move, struct place *place);
 void frames_push(const struct move *move, struct place *place, enum frame_entry entry);
 /* Ends all but the outermost @count. */
 void frames_unwind(const struct move *move, size_t count);
+
+/* Leaves the calls from index @count on with no duration, and notes why. */
+void frames_untime(frames_t *frames, size_t count, enum untimed reason);
+/* Removes all but the outermost @count, whose ends were not seen. */
+void frames_abandon(const struct move *move, size_t count);
 
 /* Gives call tree nodes to the frames from @index on. If @index is zero, it starts an open tree. */
 void frames_attach(const struct move *move, frames_t *frames, size_t index);

@@ -22,6 +22,12 @@ enum function_role {
 	ROLE_GO_MCALL,	   /* parks its goroutine, and calls a function on the scheduler's stack */
 	ROLE_GO_MORESTACK, /* calls a function on that stack too, but the goroutine is not parked */
 	ROLE_GO_RECOVERY,  /* returns from that stack to the goroutine that panicked */
+	ROLE_SWAP,	   /* the module stops the trace inside it, and starts it again there */
+	ROLE_SCHEDULE,	   /* Linux switches threads inside it */
+	ROLE_NEW_THREAD,   /* where that switch returns to in a new thread */
+	ROLE_IRQS,	   /* each function that it calls through a pointer handles an interrupt */
+	ROLE_ONE_IRQ,	   /* only the first does */
+	ROLE_SOFTIRQS,
 	/* The roles from here on are handled on entry to the function. */
 	ROLE_GO_PREEMPTS, /* parks the goroutine that called morestack() */
 	ROLE_SETJMP,	  /* a later jump may come back to its return address */
@@ -33,6 +39,17 @@ static inline bool role_is_transient(enum function_role role)
 {
 	return role == ROLE_STUB || role == ROLE_PLT_HEAD;
 }
+
+/* Why a call has no duration. */
+enum untimed {
+	UNTIMED_START,
+	UNTIMED_GAP,
+	UNTIMED_END,
+	UNTIMED_JUMP,
+	UNTIMED_SELECTION,
+	UNTIMED_OTHER,
+	UNTIMED_COUNT
+};
 
 struct slowest_call {
 	const struct stack_thread *thread;
@@ -46,7 +63,8 @@ struct stack_function {
 	u64 start; /* a file offset */
 	const struct symbol *symbol;
 	u64 runtime; /* an address at which @start was mapped */
-	enum function_role role;
+	u8 role; /* enum function_role */
+	u8 untimed;	     /* a bit for each enum untimed that applies to a call of it */
 	u32 node;	     /* a hint for its node in a flat call tree */
 	bool called;	     /* it was called, so it starts a function even without a symbol */
 	bool watched;	     /* it has the name in stack_functions.watched */

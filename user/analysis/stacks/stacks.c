@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "analysis/stacks/breaks.h"
 #include "analysis/stacks/coroutines.h"
 #include "analysis/stacks/effects.h"
 #include "analysis/stacks/replay.h"
@@ -77,6 +78,7 @@ static void begin(struct stacks *stacks, const struct track *track, u64 ticks)
 	relay_pass(&stacks->durations);
 	relay_pass(&stacks->slices);
 	stacks->first_tick = ticks;
+	stacks->calls.filtered = track->source->filtered;
 	stacks->ordered = track->time_quality != TIME_UNKNOWN;
 	stacks->timed = !stacks->untimed && !stacks->no_durations && stacks->ordered;
 	stacks->distinct &= stacks->timed;
@@ -116,8 +118,15 @@ static struct stack_thread *thread_of(struct stacks *stacks, const struct track 
 	thread->first = stacks->timed ? stacks_time(stacks, ticks) : 0;
 	thread->broken = true;
 	thread->gaps_seen = stacks->gaps;
+	thread->losses_seen = track->losses;
 	join_process(stacks, thread, track->runner.thread);
 	return thread;
+}
+
+static void tell_gap(const struct move *move, enum gap_reason reason)
+{
+	relay_wait(&move->stacks->slices);
+	stacks_tell(move->stacks, take_gap, move->thread, reason);
 }
 
 static void cross_gap(const struct move *move)
@@ -134,10 +143,58 @@ static void cross_gap(const struct move *move)
 		step_lose(move, false);
 	}
 	thread->broken = true;
-	relay_wait(&stacks->slices);
 	if (thread->instructions && selected)
-		stacks_tell(stacks, take_gap, thread,
-			    thread->lost ? thread->reason : stacks->reason);
+		tell_gap(move, thread->lost ? thread->reason : stacks->reason);
+}
+
+/* How a thread's stack gets from its last instruction to its next. */
+enum arrival {
+	ARRIVAL_BY_STEP,
+	ARRIVAL_AFTER_BREAK,  /* it survives if the address fits */
+	ARRIVAL_INSIDE_CALL,  /* see break_enter() */
+	ARRIVAL_FROM_OUTSIDE, /* untraced code has called a function in the filter */
+};
+
+/* Takes from the stack what does not survive since the thread's last instruction. */
+static enum arrival cross(const struct move *move, const struct track *track)
+{
+	struct stacks *stacks = move->stacks;
+	struct stack_thread *thread = move->thread;
+
+	if (thread->lost || thread->gaps_seen != stacks->gaps) {
+		cross_gap(move);
+		return ARRIVAL_AFTER_BREAK;
+	}
+	if (!thread->broken)
+		return thread->frames.count ? ARRIVAL_BY_STEP : ARRIVAL_AFTER_BREAK;
+	if (track->losses > thread->losses_seen) {
+		if (track->source->filtered)
+			step_lose(move, true);
+		return ARRIVAL_AFTER_BREAK;
+	}
+	if (break_enter(move, ROLE_SWAP)) {
+		if (stack_thread_is_selected(stacks, thread))
+			tell_gap(move, GAP_SWAP);
+		return ARRIVAL_INSIDE_CALL;
+	}
+	if (track->source->follows && thread->drops_seen == stacks->drops &&
+	    break_enter(move, ROLE_SCHEDULE))
+		return ARRIVAL_INSIDE_CALL;
+	if (track->source->filtered && !thread->frames.count && place_is_start(move_place(move)))
+		return ARRIVAL_FROM_OUTSIDE;
+	return ARRIVAL_AFTER_BREAK;
+}
+
+static void follow_arrival(const struct move *move, enum arrival arrival)
+{
+	if (arrival == ARRIVAL_BY_STEP)
+		step_follow(move);
+	else if (arrival == ARRIVAL_AFTER_BREAK)
+		step_follow_break(move);
+	else if (arrival == ARRIVAL_INSIDE_CALL)
+		break_leave(move);
+	else
+		frames_begin_call(move, move_place(move));
 }
 
 static void pass_break(struct stacks *stacks, struct stack_thread *thread, u64 ticks)
@@ -156,11 +213,12 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	struct stack_track *state = &stacks->tracks.at[track->index];
 	struct stack_thread *thread = thread_of(stacks, track, ticks);
 	struct move move = { stacks, thread, &track->runner.code, address };
+	enum arrival arrival;
 
 	thread->thread = track->runner.thread ?: thread->thread;
+	thread->latest_cpu = track->source->cpu;
 	thread->broken |= thread != state->last;
-	if (thread->lost || thread->gaps_seen != stacks->gaps)
-		cross_gap(&move);
+	arrival = cross(&move, track);
 	/* A call that returns with the selection's last instruction is still whole. */
 	if (unlikely(track->outside) && (thread->step != STEP_RETURN || thread->broken))
 		frames_exclude(&move);
@@ -168,15 +226,14 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 		pass_break(stacks, thread, ticks);
 	if (unlikely(thread->excluded) && !track->outside)
 		frames_include(&move);
-	if (thread->broken || !thread->frames.count)
-		step_follow_break(&move);
-	else
-		step_follow(&move);
+	follow_arrival(&move, arrival);
 	if (unlikely(track->outside))
 		frames_exclude(&move);
 	thread->step = STEP_ON;
 	thread->broken = thread->lost = thread->lost_user = false;
 	thread->gaps_seen = stacks->gaps;
+	thread->drops_seen = stacks->drops;
+	thread->losses_seen = max(thread->losses_seen, track->losses);
 	return state->running = state->last = thread;
 }
 
@@ -255,10 +312,14 @@ static bool is_same_thread(const struct stack_thread *thread, const struct runne
 	return thread->key.tid == runner->tid && thread->thread == runner->thread;
 }
 
-static void add_break(struct stack_track *state, const struct event *event)
+static void add_break(struct stacks *stacks, struct stack_track *state, const struct event *event)
 {
 	struct stack_thread *thread = state->last;
 
+	if (event->kind == EVENT_GAP)
+		stacks->drops += !event->gap->has_address;
+	else if (event->track->source->filtered && thread && !thread->broken && !thread->lost)
+		break_leave_filter(&(struct move){ .stacks = stacks, .thread = thread });
 	state->running = NULL;
 	if (thread && event->kind == EVENT_STOP) {
 		thread->broken = true;
@@ -288,7 +349,7 @@ static void add_other(struct stacks *stacks, const struct event *event)
 	if (event->kind == EVENT_EXCEPTION)
 		add_exception(stacks, event);
 	else if (event->kind == EVENT_STOP || event->kind == EVENT_GAP)
-		add_break(state, event);
+		add_break(stacks, state, event);
 	else if (!thread)
 		return;
 	else if (event->kind == EVENT_TARGET && thread->next == NO_ADDRESS)
@@ -309,7 +370,8 @@ void stacks_add(void *context, const struct event *event)
 		return;
 	}
 	if (unlikely(!event->track)) {
-		if (event->gap->reason != GAP_SAMPLES_LOST)
+		/* A swap affects only the threads whose trace stops for it. */
+		if (event->gap->reason != GAP_SAMPLES_LOST && event->gap->reason != GAP_SWAP)
 			lose_all(stacks, event->gap);
 		return;
 	}
@@ -354,7 +416,7 @@ void stacks_end(struct stacks *stacks)
 	table_for_each(thread, &stacks->threads) {
 		struct move move = { .stacks = stacks, .thread = thread };
 
-		step_lose(&move, true);
+		step_finish(&move);
 		step_end(&move);
 		vec_free(&thread->frames);
 	}

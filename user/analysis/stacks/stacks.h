@@ -75,7 +75,8 @@ struct stack_thread {
 	struct thread_key key;
 	const struct thread *thread; /* NULL if the input does not describe it */
 	s32 cpu;		     /* where it first ran, or NO_CPU */
-	u32 index;		     /* from 0, in order of appearance */
+	s32 latest_cpu;
+	u32 index; /* from 0, in order of appearance */
 	u64 instructions;
 	u64 unselected; /* those of them that are outside the selection */
 	bool excluded;	/* its time, CPU, process or ID is outside the selection */
@@ -97,7 +98,7 @@ struct stack_thread {
 	bool lost;	  /* a gap may have hidden code that it ran */
 	bool lost_user;	  /* that may include user-space code */
 	enum gap_reason reason;
-	u64 gaps_seen;
+	u64 gaps_seen, drops_seen, losses_seen; /* the counts when it last began to run */
 };
 
 /* One call, or a part of one between gaps or switches. Callees come before their callers. */
@@ -163,6 +164,7 @@ struct stacks {
 	u64 held; /* the tracks' held time, up to the last hold in @calls.holds */
 	VEC(struct stack_track) tracks;
 	u64 gaps;		/* the number of gaps that belong to no particular source */
+	u64 drops;		/* the number of a source's gaps that may hide any thread */
 	u64 user_gap;		/* the number of the last of them in which user code may have run */
 	enum gap_reason reason; /* of the last of them */
 	bool ordered;		/* timestamps put the threads' events in order */

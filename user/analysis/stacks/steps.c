@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/stacks/steps.h"
 
+#include "analysis/stacks/breaks.h"
 #include "analysis/stacks/resumption.h"
 #include "analysis/stacks/switches.h"
 
@@ -253,6 +254,12 @@ static void return_elsewhere(const struct move *move, size_t base)
 {
 	struct place *place = move_place(move);
 
+	if (place->function && place->function->role == ROLE_NEW_THREAD &&
+	    address_is_kernel(move->address) && place_is_start(place)) {
+		step_end(move);
+		frames_resume(move);
+		return;
+	}
 	if (!base) {
 		/* Once it is known which coroutine this is, the frame has a caller after all. */
 		if (resumption_return(move))
@@ -261,6 +268,9 @@ static void return_elsewhere(const struct move *move, size_t base)
 	}
 	if (!base) {
 		frames_find_caller(move);
+	} else if (break_is_open(&move->thread->frames, base)) {
+		frames_unwind(move, base);
+		break_leave(move);
 	} else if (move->thread->frames.at[base].entry == ENTRY_SIGNAL) {
 		if (ends_interruption(move))
 			return;
@@ -333,7 +343,14 @@ static size_t find_interrupted(const frames_t *frames)
 static void follow_exception_return(const struct move *move)
 {
 	bool to_user = is_in_kernel(move) && !address_is_kernel(move->address);
+	const frames_t *frames = &move->thread->frames;
 
+	/* The trace started again in an interrupt, so the break hid more than was thought. */
+	if (break_is_open(frames, chain_base(frames))) {
+		frames_set_kernel_aside(move);
+		frames_resume(move);
+		return;
+	}
 	if (to_user ? frames_leave_kernel(move) : step_leave_handler(move))
 		resume_after_exception(move);
 	else if (to_user && is_entry_point(move, move_place(move)))
@@ -390,7 +407,7 @@ void step_follow(const struct move *move)
 	settle(move);
 }
 
-void step_lose(const struct move *move, bool user)
+void step_finish(const struct move *move)
 {
 	const frames_t *frames = &move->thread->frames;
 
@@ -398,6 +415,11 @@ void step_lose(const struct move *move, bool user)
 	if (frames->count && move->thread->step == STEP_RETURN && chain_base(frames) &&
 	    !move_top(move)->sp)
 		frames_unwind(move, chain_base(frames));
+}
+
+void step_lose(const struct move *move, bool user)
+{
+	step_finish(move);
 	if (user)
 		frames_set_aside(move);
 	else

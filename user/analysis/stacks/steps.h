@@ -15,6 +15,8 @@
 void step_follow(const struct move *move);
 /* The same for a thread that has no stack yet, or whose trace was broken. */
 void step_follow_break(const struct move *move);
+/* Follows a last step that is a return, whose target is not known. @move's address is not used. */
+void step_finish(const struct move *move);
 /*
  * Records that untraced code has run since the thread's step: only kernel code, unless @user.
  * @move's address is not used.

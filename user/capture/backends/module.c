@@ -16,6 +16,8 @@ struct module_feed {
 	struct module_session session;
 	struct timeline *timeline;
 	bool reports_code;
+	bool filtered, all_cpus;
+	bool ordered; /* even if each CPU has its own sink */
 	bool formatted[SINKS_MAX];
 	u64 quiet_since; /* when the current silence began, or zero */
 	u64 batch_bytes;
@@ -42,6 +44,14 @@ static s32 task_id(u32 id)
 	return id ? (s32)id : TTR_NONE;
 }
 
+static u8 source_flags(const struct module_feed *module, const struct tracetool_source *from)
+{
+	bool ordered = module->ordered || from->header.flags & TRACETOOL_SOURCE_FORMATTED;
+
+	return (module->filtered ? TTR_SOURCE_FILTERED : 0) |
+	       (module->all_cpus && ordered ? TTR_SOURCE_FOLLOWS : 0);
+}
+
 static struct record convert_source(struct module_feed *module, const struct tracetool_source *from)
 {
 	struct source_record *source = &module->fixed.source;
@@ -53,7 +63,8 @@ static struct record convert_source(struct module_feed *module, const struct tra
 			   .cpu = from->cpu,
 			   .trace_id = from->trace_id,
 			   .protocol = from->protocol,
-			   .tid_field = from->tid_field },
+			   .tid_field = from->tid_field,
+			   .flags = source_flags(module, from) },
 		.registers = { { TTR_TRCCONFIGR, from->trcconfigr },
 			       { TTR_TRCIDR0, from->trcidr0 },
 			       { TTR_TRCIDR1, from->trcidr1 },
@@ -118,10 +129,12 @@ static struct record convert_gap(struct module_feed *module, const struct tracet
 
 static struct record convert_switch(struct module_feed *module, const struct tracetool_switch *from)
 {
+	bool idle = from->header.flags & TRACETOOL_SWITCH_IDLE;
+
 	module->fixed.change = (struct ttr_switch){
 		.cpu = from->cpu,
-		.pid = task_id(from->pid),
-		.tid = task_id(from->tid),
+		.pid = idle ? 0 : task_id(from->pid),
+		.tid = idle ? 0 : task_id(from->tid),
 	};
 	return *RECORD(TTR_SWITCH, from->time, &module->fixed.change);
 }
@@ -328,6 +341,9 @@ struct feed *module_backend_open(const struct trace_request *request, struct err
 		feed_close(&module->feed);
 		return NULL;
 	}
+	module->filtered = request->filters.count;
+	module->all_cpus = !request->target->options->cpus;
+	module->ordered = request->options->timestamps || request->target->cpus.count == 1;
 	module->feed =
 		(struct feed){ &ops,	       "module",	   module->session.fd,
 			       .traces = true, .cuts = CUTS_EXECS, .reports_privileged = true };

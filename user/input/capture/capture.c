@@ -27,8 +27,9 @@ struct capture_reader {
 	bool has_timestamps;
 	struct trace_clock counter; /* the CPU's, which the timestamps may well be */
 	off_t start;		    /* of the first record */
-	u64 held;
-	u64 trace_time; /* the end of the last trace */
+	u64 held, losses;
+	u8 segments_to_loss; /* counts down to the segment after one whose end is lost */
+	u64 trace_time;	     /* the end of the last trace */
 	char backend[16];
 	u64 callers[SAMPLE_CALLERS_MAX]; /* of the last sample */
 	struct branch_record branches[SAMPLE_BRANCHES_MAX];
@@ -98,6 +99,8 @@ static enum capture_result parse_source(const struct record *record, struct inpu
 		.protocol = file_protocols[fixed.protocol],
 		.profile = PROFILE_A,
 		.tid_field = tid_fields[fixed.tid_field],
+		.filtered = fixed.flags & TTR_SOURCE_FILTERED,
+		.follows = fixed.flags & TTR_SOURCE_FOLLOWS,
 	};
 	snprintf(item->source.name, sizeof(item->source.name), "%s%d",
 		 source_protocol(&item->source)->unit_name, fixed.cpu);
@@ -189,6 +192,8 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 	generated_hide_doubts(&reader->generated, fixed.time_start);
 	reader->has_trace = true;
 	reader->trace_time = record->time;
+	if (fixed.flags & TTR_TRACE_RESTART && reader->segments_to_loss)
+		reader->losses += !--reader->segments_to_loss;
 	item->kind = ITEM_CHUNK;
 	item->chunk = (struct chunk){
 		.buffer = fixed.buffer,
@@ -197,7 +202,7 @@ static enum capture_result read_trace(struct capture_reader *reader, const struc
 		.size = record->tail_size,
 		.restart = fixed.flags & TTR_TRACE_RESTART,
 		.tid = fixed.tid,
-		.span = { fixed.time_start, record->time, reader->held },
+		.span = { fixed.time_start, record->time, reader->held, reader->losses },
 	};
 	if (fixed.tid == TTR_NONE)
 		item->chunk.tids = capture_switches_threads(&reader->switches, record);
@@ -247,6 +252,9 @@ static enum capture_result read_gap(struct capture_reader *reader, const struct 
 		capture_switches_lose(&reader->switches, record);
 		return CAPTURE_OK;
 	}
+	reader->losses += fixed.reason != TTR_GAP_SWAP && fixed.reason != TTR_GAP_SAMPLES_LOST;
+	if (fixed.reason == TTR_GAP_SINK_FULL)
+		reader->segments_to_loss = 2;
 	item->kind = ITEM_GAP;
 	item->gap = (struct gap){
 		.reason = reason_of(fixed.reason),

@@ -20,7 +20,7 @@ struct arc_table {
 	bool callers;
 };
 
-static const char *unit_words(enum time_unit unit)
+const char *report_unit_words(enum time_unit unit)
 {
 	static const char *const words[] = { [UNIT_INSTRUCTIONS] = "instructions",
 					     [UNIT_NANOSECONDS] = "nanoseconds",
@@ -88,13 +88,50 @@ static void add_durations(struct columns *columns, const void *context)
 				     report_stack_function(report, *function));
 }
 
+static void write_untimed(FILE *out, const char *prefix, const struct stack_function *function)
+{
+	for (int reason = 0; reason < UNTIMED_COUNT; reason++)
+		if (stack_function_untimed(function) & BIT(reason))
+			fprintf(out, "%s a call %s.\n", prefix, untimed_text(reason)->cause);
+}
+
+/* With a filter, these are the functions that the user asked for. */
+static void write_missing_durations(FILE *out, const struct report *report)
+{
+	vec_for_each(flat, &report->rows) {
+		const struct stack_function *function = report_stack_function(report, *flat);
+		char *prefix;
+
+		if (function->durations.count)
+			continue;
+		prefix = xasprintf("%s has no duration:", function_name(*flat));
+		write_untimed(out, prefix, function);
+		free(prefix);
+	}
+}
+
+static void write_filter_note(FILE *out, const struct calls *calls, const char *indent)
+{
+	if (calls->filtered && calls->unit == UNIT_INSTRUCTIONS)
+		fprintf(out, "%sInstructions outside the filter are not counted.\n", indent);
+	else if (calls->filtered)
+		fprintf(out,
+			"%sWith a filter, a call is timed to its last timestamp, which can be a few hundred cycles early.\n"
+			"%sA shorter call may show as 0: --no-time counts its instructions.\n",
+			indent, indent);
+}
+
 void report_write_durations(FILE *out, const struct report *report)
 {
 	fprintf(out,
 		"Durations are in %s, of the calls that were traced whole. ~ marks an approximate median.\n"
-		"+ marks a maximum that leaves out calls that were not traced whole, which may have taken longer.\n\n",
-		unit_words(report->calls->unit));
+		"+ marks a maximum that leaves out calls that were not traced whole, which may have taken longer.\n",
+		report_unit_words(report->calls->unit));
+	write_filter_note(out, report->calls, "");
+	fputc('\n', out);
 	columns_write(out, add_durations, report);
+	if (report->calls->filtered)
+		write_missing_durations(out, report);
 }
 
 static void add_cost_heading(struct columns *columns, const struct calls *calls)
@@ -214,15 +251,17 @@ static void write_duration(FILE *out, const struct calls *calls,
 
 	fprintf(out, "Calls     %" PRIu64 ", of which %" PRIu64 " traced whole\n",
 		function->flat->calls, durations->count);
+	write_untimed(out, "Untimed  ", function);
 	if (!durations->count)
 		return;
 	fprintf(out,
 		"Duration  minimum %" PRIu64 ", median %s%" PRIu64 ", maximum %" PRIu64 "%s %s\n",
 		durations->least, median_mark(median), median_value(median), durations->greatest,
-		maximum_mark(function), unit_words(calls->unit));
+		maximum_mark(function), report_unit_words(calls->unit));
 	if (stack_function_has_untimed_calls(function))
 		fputs("          This leaves out calls that were not traced whole, which may have taken longer.\n",
 		      out);
+	write_filter_note(out, calls, "          ");
 	write_slowest(out, calls, function);
 }
 

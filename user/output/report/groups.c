@@ -50,6 +50,7 @@ void report_write_groups(FILE *out, const struct report *report)
 {
 	fputc('\n', out);
 	columns_write(out, add_groups, report);
+	report_write_interrupts(out, report);
 }
 
 #if HAVE_JANSSON

@@ -63,6 +63,17 @@ static json_t *duration_to_json(const struct report *report, const struct stack_
 			   { "slowest", slowest_to_json(report, function) });
 }
 
+static json_t *untimed_to_json(const struct stack_function *function)
+{
+	u32 reasons = stack_function_untimed(function);
+	json_t *names = reasons ? json_array() : NULL;
+
+	for (int reason = 0; reason < UNTIMED_COUNT; reason++)
+		if (reasons & BIT(reason))
+			json_array_append_new(names, json_text(untimed_text(reason)->name));
+	return names;
+}
+
 static json_t *with_stacks(json_t *object, const struct report *report,
 			   const struct stack_function *function)
 {
@@ -73,6 +84,7 @@ static json_t *with_stacks(json_t *object, const struct report *report,
 		{ "total_samples", json_count_if(calls->sampled, function->outer_calls) },
 		{ "total_period", json_count_if(calls->sampled, function->total) },
 		{ "duration", calls->sampled ? NULL : duration_to_json(report, function) },
+		{ "untimed", calls->sampled ? NULL : untimed_to_json(function) },
 		{ "callers", arcs_to_json(calls, function, true) },
 		{ "callees", arcs_to_json(calls, function, false) });
 }
@@ -156,6 +168,7 @@ static json_t *summary_to_json(const struct report *report)
 		{ "trigger",
 		  report->crash ? crash_to_json(report->crash, report->slow_call) : NULL },
 		{ "groups", report_groups_to_json(report) },
+		{ "interrupts", report_interrupts_to_json(report) },
 		{ "gaps", losses_to_json(&report->results->losses) });
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/groups.h"
 #include "analysis/results.h"
 #include "analysis/stacks/crash.h"
+#include "analysis/stacks/interrupts.h"
 #include "analysis/stacks/outline.h"
 
 enum report_view {
@@ -33,6 +34,7 @@ struct report {
 	const struct breakdown *slow_call;   /* the call that fired the trigger, or NULL */
 	const struct breakdowns *breakdowns; /* NULL if no call was watched */
 	const struct groups *groups;	     /* NULL unless the view is VIEW_GROUPS */
+	const struct interrupts *interrupts; /* NULL unless those are CPUs, and there are stacks */
 
 	enum report_view view;
 	enum report_order order;	   /* all but ORDER_SELF and ORDER_CYCLES need @calls */
@@ -55,6 +57,8 @@ void report_write_json(FILE *out, const struct report *report);
 
 struct columns;
 
+const char *report_unit_words(enum time_unit unit);
+
 /* Ends a row with the name of @function, indented by @depth. */
 void cell_function(struct columns *columns, size_t depth, const struct stack_function *function);
 
@@ -66,6 +70,10 @@ void report_write_chosen(FILE *out, const struct report *report);
 void report_write_groups(FILE *out, const struct report *report);
 /* Returns an array, or NULL if there are no groups. Only in builds with HAVE_JANSSON. */
 struct json_t *report_groups_to_json(const struct report *report);
+
+void report_write_interrupts(FILE *out, const struct report *report);
+/* Returns an array, or NULL if they were not asked for. Only in builds with HAVE_JANSSON. */
+struct json_t *report_interrupts_to_json(const struct report *report);
 
 /* Writes where one call spent its time, as a tree of its callees. */
 void breakdown_write_text(FILE *out, const struct breakdown *breakdown, enum time_unit unit);
