@@ -8,17 +8,12 @@
 #include "capture/backends/perf/cs_etm.h"
 #include "target/code_search.h"
 
-static bool in_kernel(const struct code_place *place)
-{
-	return !place->path && place->start > INT64_MAX;
-}
-
 static int add_filter(struct trace_request *request, const char *spec,
 		      const struct code_place *place, struct error *err)
 {
 	struct tracetool_filter filter = { place->start, place->end, TRACETOOL_NO_FILE, 0 };
 
-	if (in_kernel(place) && !request->options->kernel)
+	if (code_place_in_kernel(place) && !request->options->kernel)
 		return fail(err, "%s is in the kernel: add --kernel", spec);
 	if (place->path && request->target->scope == TARGET_CPUS)
 		return fail(

@@ -8,7 +8,7 @@
 #include "image/elf.h"
 #include "image/symbols.h"
 #include "target/files.h"
-#include "target/kernel_symbols.h"
+#include "target/kernel_search.h"
 
 struct code_search {
 	const struct target *target;
@@ -29,9 +29,15 @@ static void add(struct code_search *search, const char *path, struct code_place 
 	vec_push(search->places, place);
 }
 
-static bool is_part_of(const char *symbol, const char *function)
+enum place_kind place_kind_of(const char *symbol, const char *function)
 {
-	return !strncmp(symbol, function, strlen(function)) && symbol[strlen(function)] == '.';
+	size_t length = strlen(function);
+
+	if (strncmp(symbol, function, length) != 0 || (symbol[length] && symbol[length] != '.'))
+		return PLACE_RANGE;
+	if (!symbol[length])
+		return PLACE_FUNCTION;
+	return strstr(symbol, ".cold") || strstr(symbol, ".part") ? PLACE_PART : PLACE_CLONE;
 }
 
 static int add_functions(struct code_search *search, const char *path, const struct image *image,
@@ -42,14 +48,14 @@ static int add_functions(struct code_search *search, const char *path, const str
 		struct code_place place = { NULL, symbol->start, symbol->end, PLACE_FUNCTION };
 
 		if (!symbol_is_named(symbol, name))
-			place.kind = PLACE_PART;
+			place.kind = place_kind_of(symbol_name(symbol), name);
 		search->indirect = place.kind == PLACE_FUNCTION && symbol_is_resolver(symbol);
 		if (search->indirect)
 			return fail(
 				err,
 				"%s is an IFUNC resolver, which only chooses an implementation at load time: give the implementation that `tracetool report` shows, or its address range",
 				name);
-		if (place.kind == PLACE_FUNCTION || is_part_of(symbol_name(symbol), name))
+		if (place.kind != PLACE_RANGE)
 			add(search, path, place);
 	}
 	return 0;
@@ -135,47 +141,19 @@ static const char *find_file(const struct code_search *search, const char *name)
 	return strchr(name, '/') || !access(name, F_OK) ? name : NULL;
 }
 
-static int search_kernel(struct code_search *search, const char *name, struct error *err)
-{
-	struct suggestions near = { .typed = name };
-	struct kernel_symbols symbols;
-	int ret = kernel_symbols_read(&symbols, err);
-
-	vec_for_each(symbol, &symbols.all) {
-		bool exact = !strcmp(symbol->name, name);
-		const struct kernel_symbol *next;
-
-		if (!symbol->function || (!exact && !is_part_of(symbol->name, name)))
-			continue;
-		next = kernel_symbols_from(&symbols, symbol->address + 1);
-		if (next <= vec_last(&symbols.all))
-			vec_push(search->places,
-				 (struct code_place){ NULL, symbol->address, next->address,
-						      exact ? PLACE_FUNCTION : PLACE_PART });
-	}
-	if (!ret && !found(search)) {
-		vec_for_each(symbol, &symbols.all)
-			if (symbol->function)
-				suggestions_consider(&near, symbol->name);
-		error_format(err, "the kernel has no function %s: see /proc/kallsyms", name);
-		ret = fail_near(&near, err);
-	}
-	kernel_symbols_free(&symbols);
-	return ret;
-}
-
 static int search_named_file(struct code_search *search, const char *what, const char *name,
 			     struct error *err)
 {
 	const char *path = find_file(search, name);
 	struct suggestions near = { .typed = what };
 
-	if (!strcmp(name, "kernel"))
-		return search_kernel(search, what, err);
+	if (!strcmp(name, KERNEL_FILE) || (!path && kernel_has_part(name)))
+		return kernel_search(what, name, search->places, err);
 	if (!path)
-		return fail(err,
-			    "%s is neither the program nor one of its libraries: give its path",
-			    name);
+		return fail(
+			err,
+			"%s is neither the program, one of its libraries, nor a loaded module: give its path",
+			name);
 	if (search_file(search, path, what, err))
 		return -1;
 	if (found(search))
@@ -207,7 +185,7 @@ static int search_anywhere(struct code_search *search, const char *what, struct 
 		if (found(search) || search->indirect)
 			return ret;
 	}
-	if (find_file(search, what))
+	if (find_file(search, what) || kernel_has_part(what))
 		return search_named_file(search, "", what, err);
 	vec_for_each(file, &search->files)
 		consider_file(&near, file->path);

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/file.h"
 #include "image/kallsyms.h"
 
 static const char *keep(struct kernel_symbols *symbols, const char *text)
@@ -53,6 +54,37 @@ int kernel_symbols_read(struct kernel_symbols *symbols, struct error *err)
 const struct kernel_symbol *kernel_symbols_from(const struct kernel_symbols *symbols, u64 address)
 {
 	return symbols->all.at + vec_partition(&symbols->all, symbol, symbol->address < address);
+}
+
+/* The size in /proc/modules includes data, so the code ends at the first symbol that is not its. */
+static u64 module_code_end(const struct kernel_symbols *symbols, const struct kernel_region *module)
+{
+	const struct kernel_symbol *symbol = kernel_symbols_from(symbols, module->start);
+	const struct kernel_symbol *last = kernel_symbols_from(symbols, module->end);
+
+	while (symbol < last && symbol->function && !strcmp(symbol->module ?: "", module->name))
+		symbol++;
+	return symbol < last ? symbol->address : module->end;
+}
+
+/* Parses lines such as "tracetool 81920 0 - Live 0xffff800000f30000 (OE)". */
+void kernel_symbols_find_modules(const struct kernel_symbols *symbols, kernel_regions *regions)
+{
+	string_list lines __free(strings) = file_lines(fopen("/proc/modules", "re"));
+
+	vec_for_each(line, &lines) {
+		const char *blank = strchr(*line, ' '), *address = strstr(*line, " 0x");
+		struct kernel_region module;
+
+		if (!address)
+			continue;
+		snprintf(module.name, sizeof(module.name), "[%.*s]", (int)(blank - *line), *line);
+		module.start = strtoull(address, NULL, 16);
+		module.end = module.start + strtoull(blank, NULL, 10);
+		module.end = module_code_end(symbols, &module);
+		if (module.start && module.start < module.end)
+			vec_push(regions, module);
+	}
 }
 
 void kernel_symbols_free(struct kernel_symbols *symbols)

@@ -13,18 +13,11 @@
 
 #define BPF_FUNCTIONS_MAX 256 /* the verifier's limit for one program */
 
-struct kcore_region {
-	u64 start, end;
-	char name[64];
-};
-
-typedef VEC(struct kcore_region) region_list;
-
 struct live_kernel {
 	int fd;
 	Elf *elf;
 	struct kernel_symbols symbols;
-	region_list regions;
+	kernel_regions regions;
 };
 
 static int open_kcore(struct live_kernel *kcore, struct error *err)
@@ -41,7 +34,7 @@ static int open_kcore(struct live_kernel *kcore, struct error *err)
 
 static void add_region(struct live_kernel *kcore, const char *name, u64 start, u64 end)
 {
-	struct kcore_region region = { start, end, "" };
+	struct kernel_region region = { start, end, "" };
 
 	snprintf(region.name, sizeof(region.name), "%s", name);
 	if (start && start < end)
@@ -64,47 +57,18 @@ static void find_kernel(struct live_kernel *kcore)
 	}
 }
 
-/* The size in /proc/modules includes data, so the code ends at the first data symbol. */
-static u64 module_code_end(const struct kernel_symbols *symbols, u64 start, u64 end)
-{
-	const struct kernel_symbol *symbol = kernel_symbols_from(symbols, start);
-	const struct kernel_symbol *last = kernel_symbols_from(symbols, end);
-
-	while (symbol < last && symbol->function)
-		symbol++;
-	return symbol < last ? symbol->address : end;
-}
-
-/* Parses lines such as "tracetool 81920 0 - Live 0xffff800000f30000 (OE)". */
-static void find_modules(struct live_kernel *kcore)
-{
-	string_list lines __free(strings) = file_lines(fopen("/proc/modules", "re"));
-
-	vec_for_each(line, &lines) {
-		const char *blank = strchr(*line, ' '), *address = strstr(*line, " 0x");
-		u64 start;
-
-		if (!address)
-			continue;
-		start = strtoull(address, NULL, 16);
-		add_region(
-			kcore, path_of("[%.*s]", (int)(blank - *line), *line), start,
-			module_code_end(&kcore->symbols, start, start + strtoull(blank, NULL, 10)));
-	}
-}
-
 static int region_order(const void *a, const void *b)
 {
-	return compare(((const struct kcore_region *)a)->start,
-		       ((const struct kcore_region *)b)->start);
+	return compare(((const struct kernel_region *)a)->start,
+		       ((const struct kernel_region *)b)->start);
 }
 
 static void find_regions(struct live_kernel *kcore)
 {
-	region_list *regions = &kcore->regions;
+	kernel_regions *regions = &kcore->regions;
 
 	find_kernel(kcore);
-	find_modules(kcore);
+	kernel_symbols_find_modules(&kcore->symbols, regions);
 	vec_sort(regions, region_order);
 	for (size_t i = 1; i < regions->count; i++)
 		regions->at[i - 1].end = min(regions->at[i - 1].end, regions->at[i].start);
@@ -126,7 +90,7 @@ static bool read_memory(const struct live_kernel *kcore, u64 address, u8 *to, si
 	return false;
 }
 
-static int copy_region(const struct live_kernel *kcore, const struct kcore_region *region)
+static int copy_region(const struct live_kernel *kcore, const struct kernel_region *region)
 {
 	size_t size = region->end - region->start;
 	u8 *code __free(memory) = xcalloc(1, size);
@@ -241,6 +205,20 @@ int kernel_code_hold(void)
 {
 	return perf_event_open((struct perf_event_attr){ PERF_ATTR_DUMMY, .disabled = 1 }, 0, -1,
 			       -1);
+}
+
+int kernel_code_read(u64 address, u8 *to, size_t size, struct error *err)
+{
+	struct live_kernel kcore = { 0 };
+	int ret = 0;
+
+	if (open_kcore(&kcore, err))
+		return -1;
+	if (!read_memory(&kcore, address, to, size))
+		ret = fail(err, "cannot read its code from /proc/kcore: %m");
+	elf_end(kcore.elf);
+	close(kcore.fd);
+	return ret;
 }
 
 int kernel_code_store(struct timeline *timeline, struct error *err)
