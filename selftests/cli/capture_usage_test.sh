@@ -40,4 +40,10 @@ check "--lossless with --lossy" capture 2 'not both' --lossless --lossy -- true
 check "--lossless with -a" capture 2 'leave out -a' --lossless -a
 check "--lossless with --kernel" capture 2 'leave out --kernel' --lossless --kernel -- true
 check "--lossless through perf" capture 2 'needs the module' --lossless --backend perf -- true
+check "--skip with nothing to pass over" capture 2 'more than once' --skip 1 --trigger exit -- true
+check "--keep with no limit" capture 2 'FUNCTION>DURATION' --keep 3 --trigger main -- true
+check "--keep to a pipe" capture 2 'name of a file' --keep 3 --trigger 'main>1s' -o - -- true
+check "bad numbers of calls to keep" each_is_refused --keep 0 101 -1 all
+check "--lossless with a trigger in the kernel" \
+	capture 2 'cannot pause the kernel' --lossless --trigger vfs_read@kernel -- true
 finish

@@ -61,6 +61,10 @@ struct insn {
 	bool indirect;
 };
 
+/* What Linux puts over an instruction that has a kprobe, and after its copy of that instruction. */
+#define A64_KPROBE_BREAKPOINT 0xd4200080      /* BRK #4 */
+#define A64_KPROBE_SLOT_BREAKPOINT 0xd42000c0 /* BRK #6 */
+
 /* Decodes the instruction at @code, which runs at @address. False if @size cuts it short. */
 bool insn_decode(enum isa isa, const u8 *code, size_t size, u64 address, struct insn *insn);
 

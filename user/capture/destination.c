@@ -51,7 +51,7 @@ int destination_open(struct destination *destination, const char *path, struct e
 	return 0;
 }
 
-static int keep_earlier(const char *path, notice_fn *notice, struct error *err)
+int destination_move_aside(const char *path, notice_fn *notice, struct error *err)
 {
 	const char *old = path_of("%s.old", path);
 	struct stat status;
@@ -75,7 +75,8 @@ void destination_commit(struct destination *destination, notice_fn *notice)
 	if (!draft)
 		return;
 	destination->draft = NULL;
-	if (!keep_earlier(destination->name, notice, &err) && !draft_publish(draft, &err)) {
+	if (!destination_move_aside(destination->name, notice, &err) &&
+	    !draft_publish(draft, &err)) {
 		draft_end(draft);
 		return;
 	}

@@ -19,6 +19,8 @@ int destination_open(struct destination *destination, const char *path, struct e
  * both files and tells the user.
  */
 void destination_commit(struct destination *destination, notice_fn *notice);
+/* Renames an existing file at @path to NAME.old, and tells the user. */
+int destination_move_aside(const char *path, notice_fn *notice, struct error *err);
 /* Describes a write that failed with @error. */
 int destination_fail(const struct destination *destination, int error, struct error *err);
 /* Removes a file that was never committed. Returns zero, or the errno of a late write error. */

@@ -335,15 +335,23 @@ void timeline_put(struct timeline *timeline, const struct record *record)
 		spool_put(&timeline->spool, record);
 }
 
-void timeline_finish(struct timeline *timeline, u64 time, s32 status)
+struct ttr_end timeline_end(const struct timeline *timeline, s32 status)
 {
 	struct ttr_end end = { .status = status };
 
 	if (timeline->probes.entries.count)
 		end.flags = TTR_END_FOUND_PROBES;
-	catch_up(timeline, time, UINT64_MAX, false);
 	if (timeline->names.written || timeline->looks_back)
 		end.flags |= TTR_END_LATE_RECORDS;
+	return end;
+}
+
+void timeline_finish(struct timeline *timeline, u64 time, s32 status)
+{
+	struct ttr_end end;
+
+	catch_up(timeline, time, UINT64_MAX, false);
+	end = timeline_end(timeline, status);
 	spool_put(&timeline->spool, RECORD(TTR_END, time, &end));
 	while (spool_work(&timeline->spool))
 		;

@@ -79,6 +79,8 @@ bool timeline_begins_segment(const struct record *record);
 /* Writes any other record. Trace may be of any size, and its time is its segment's end. */
 void timeline_put(struct timeline *timeline, const struct record *record);
 void timeline_write_gap(struct timeline *timeline, u64 time, struct ttr_gap gap);
+/* The END record for what has been written so far. */
+struct ttr_end timeline_end(const struct timeline *timeline, s32 status);
 /* Writes everything that is pending, and the END record. */
 void timeline_finish(struct timeline *timeline, u64 time, s32 status);
 void timeline_free(struct timeline *timeline);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "base/draft.h"
 #include "capture/recorder/recorder.h"
 #include "capture/sideband/waits.h"
 #include "cli/commands.h"
@@ -21,6 +22,8 @@ enum {
 	OPTION_CYCLES,
 	OPTION_RETURN_STACK,
 	OPTION_TRIGGER,
+	OPTION_SKIP,
+	OPTION_KEEP,
 	OPTION_COMPRESS,
 };
 
@@ -81,10 +84,33 @@ static void take_option(struct capture_request *request, int option)
 		if (triggers_add(&request->recorder.triggers, optarg, &err))
 			cli_usage("%s", err.text);
 		break;
+	case OPTION_SKIP:
+		request->recorder.triggers.skip = option_number("--skip", 0, INT64_MAX);
+		break;
+	case OPTION_KEEP:
+		request->recorder.triggers.keep = option_number("--keep", 1, TRIGGERS_KEEP_MAX);
+		break;
 	default:
 		if (!sampling_option(&request->sampling, option))
 			target_option(&request->capture.target, option);
 	}
+}
+
+static void check_triggers(struct capture_request *request)
+{
+	const struct triggers *triggers = &request->recorder.triggers;
+	const char *path = request->capture.path;
+
+	if (triggers->skip && !triggers->function_count && !triggers->crash && !triggers->signal)
+		cli_usage("--skip needs a --trigger that can fire more than once");
+	if (triggers->keep && !triggers_any_duration(triggers))
+		cli_usage("--keep needs calls to compare: add --trigger 'FUNCTION>DURATION'");
+	if (triggers->keep && (!strcmp(path, "-") || path_is_stream(path)))
+		cli_usage("--keep writes a file for each call: give -o the name of a file");
+	if (triggers->kernel && request->lossless)
+		cli_usage("--lossless cannot pause the kernel, which a trigger in it traces");
+	if (triggers->kernel)
+		request->trace.kernel = request->capture.kernel = true;
 }
 
 static void check_lossless(const struct capture_request *request)
@@ -141,6 +167,8 @@ static void parse(int argc, char **argv, struct capture_request *request)
 		{ "cycles", no_argument, NULL, OPTION_CYCLES },
 		{ "return-stack", no_argument, NULL, OPTION_RETURN_STACK },
 		{ "trigger", required_argument, NULL, OPTION_TRIGGER },
+		{ "skip", required_argument, NULL, OPTION_SKIP },
+		{ "keep", required_argument, NULL, OPTION_KEEP },
 		{ "compress", no_argument, NULL, OPTION_COMPRESS },
 		SAMPLING_OPTIONS,
 		TARGET_OPTIONS,
@@ -150,6 +178,7 @@ static void parse(int argc, char **argv, struct capture_request *request)
 					       table)) != -1;)
 		take_option(request, option);
 	target_operands(&request->capture.target, argc, argv);
+	check_triggers(request);
 	check_lossless(request);
 	check_sampling(request);
 	request->sampling.backend = (enum tracetool_pmc_backend)request->trace.backend;
@@ -162,8 +191,10 @@ static int record(struct capture_request *request)
 	struct error err;
 
 	request->recorder.trace = &request->trace;
-	/* A call can be slow because it waits, and only timestamps show where. */
-	request->trace.prefer_timestamps = triggers_any_duration(&request->recorder.triggers);
+	request->recorder.path = request->capture.path;
+	/* Only timestamps show where a slow call waited, and which hit of a kprobe fired. */
+	request->trace.prefer_timestamps = triggers_any_duration(&request->recorder.triggers) ||
+					   request->recorder.triggers.kernel;
 	/* This patches the kernel, so it comes before any trace. */
 	if (HAVE_BPF && (request->trace.timestamps || request->trace.prefer_timestamps))
 		*feeds++ = (struct capture_feed){ waits_open, NULL };

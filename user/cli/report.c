@@ -185,9 +185,8 @@ static int read_input(struct report_request *request, struct error *err)
 		if (request->report.view == VIEW_CHOSEN)
 			breakdowns_watch(&request->breakdowns, &results->stacks, *name, 0);
 	if (triggered)
-		crash_attach(&request->crash, &results->pass, &results->stacks);
-	if (triggered && trigger->kind == TRIGGER_DURATION && trigger->chain.count)
-		breakdowns_watch(&request->breakdowns, &results->stacks, NULL, trigger->function);
+		crash_attach(&request->crash, &results->pass, &results->stacks,
+			     &request->breakdowns);
 	if (results_read(results, request->flat ? RESULTS_FUNCTIONS : RESULTS_CALLS, err))
 		return -1;
 	groups_finish(&request->groups, &results->functions, &results->profile.samples);
@@ -197,7 +196,7 @@ static int read_input(struct report_request *request, struct error *err)
 		return 0;
 	crash_finish(&request->crash);
 	request->report.crash = &request->crash;
-	request->report.slow_call = crash_slow_call(&request->crash, &request->breakdowns);
+	request->report.slow_call = crash_slow_call(&request->crash);
 	return 0;
 }
 

@@ -213,6 +213,8 @@ bool cursor_load_entry(struct cursor *cursor, struct pool *pool)
 		cursor->entry = cursor->job->log.entries.at;
 		cursor->paths = cursor->job->log.paths.at;
 		cursor->entries_end = cursor->entry + cursor->job->log.entries.count;
+		cursor->track.segment_start = cursor->job->from.span.start;
+		cursor->track.segment_end = cursor->job->from.span.end;
 		/*
 		 * If the last search found no timestamp, search again, now that it reaches further.
 		 */

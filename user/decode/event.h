@@ -89,6 +89,7 @@ struct track {
 	const struct source *source;
 	u32 index; /* numbers the sources from 0, so a consumer can index its own state */
 	struct runner runner;
+	u64 segment_start, segment_end; /* on the recording's clock; zero if they are not known */
 	u64 time; /* in timestamp ticks; for a range, that of its last instruction */
 	enum time_quality time_quality;
 	u64 cycles; /* counted so far */

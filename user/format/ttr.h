@@ -358,6 +358,7 @@ enum ttr_trigger_kind {
 
 #define TTR_TRIGGER_FAULT_ADDRESS 1U /* @address is that of a fault */
 #define TTR_TRIGGER_UNFINISHED 2U    /* the slow call had not returned, so @duration is a minimum */
+#define TTR_TRIGGER_RUNS_ON 4U /* the thread was left running, so it may hit the probe again */
 
 /* The tail is an array of u64: the PC, and the return addresses that frame pointers led to. */
 struct ttr_trigger {

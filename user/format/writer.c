@@ -2,10 +2,13 @@
 #include "format/writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #define BUFFER_SIZE (64 * KIB)
 /* More compresses better, but nothing drains the trace ring while it is being compressed. */
@@ -53,6 +56,24 @@ void writer_init(struct writer *writer, int fd)
 
 	*writer = (struct writer){ .fd = fd };
 	append(writer, &header, sizeof(header));
+}
+
+void writer_copy(struct writer *writer, const struct writer *other)
+{
+	int from __free(fd) = open(path_of_fd(other->fd), O_RDONLY | O_CLOEXEC);
+
+	writer->buffer.count = writer->offset = 0;
+	writer->error = from < 0 ? errno : other->error;
+	while (!writer->error && writer->offset < other->offset) {
+		ssize_t done = sendfile(writer->fd, from, NULL, other->offset - writer->offset);
+
+		if (done > 0)
+			writer->offset += done;
+		else
+			writer->error = done ? errno : EIO;
+	}
+	if (other->zstd)
+		writer_compress(writer);
 }
 
 static void write_record(struct writer *writer, const struct record *record)

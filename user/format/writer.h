@@ -21,6 +21,11 @@ struct writer {
 
 /* Starts the file with its header. The caller keeps ownership of @fd. */
 void writer_init(struct writer *writer, int fd);
+/*
+ * Replaces what a new @writer has begun with a copy of all that @other has written. That must be a
+ * regular file, and flushed.
+ */
+void writer_copy(struct writer *writer, const struct writer *other);
 /* From now on, records are gathered into TTR_COMPRESSED records. */
 void writer_compress(struct writer *writer);
 /* Small records are buffered until a flush. A large tail is written at once, without a copy. */

@@ -26,6 +26,7 @@ struct trigger {
 	u64 duration, limit;
 	bool unfinished; /* the slow call had not returned, so @duration is a minimum */
 	u64 function;	 /* an address in the watched function; after a tail call the PC is not */
+	bool runs_on;	 /* the thread was left running, so it may hit the probe again */
 	u64 kept, overwritten; /* bytes of trace */
 	/* The thread's PC, and then the return addresses that its frame pointers led to. */
 	VEC(u64) chain;

@@ -80,7 +80,7 @@ static void tell(FILE *out, struct input *input)
 	struct error err;
 
 	results_init(&results, input, &options);
-	crash_attach(&crash, &results.pass, &results.stacks);
+	crash_attach(&crash, &results.pass, &results.stacks, &(struct breakdowns){ 0 });
 	if (results_read(&results, RESULTS_CALLS, &err))
 		fputs(err.text, out);
 	crash_finish(&crash);

@@ -54,13 +54,14 @@ struct sweep {
 	size_t span, link; /* the next of each */
 	struct function function;
 	u64 reach; /* the highest target of the function's own jumps */
-	/* How often its first instruction ran, and how often it branched there itself. */
+	u64 entry; /* its first instruction that runs in place */
+	/* How often that ran, and how often the function branched there itself. */
 	u64 entered, looped;
 };
 
 static void note_branch(struct sweep *sweep, u64 to, u64 count, bool jump)
 {
-	if (to == sweep->function.start)
+	if (to == sweep->function.start || to == sweep->entry)
 		sweep->looped += count;
 	if (jump && !sweep->function.symbol && to > sweep->reach &&
 	    !binary_is_entry(sweep->binary, to))
@@ -96,7 +97,7 @@ static void take_span(struct sweep *sweep)
 	function->end = max(function->end, span->end);
 	function->instructions += span->instructions * span->executed;
 	function->cycles += span->cycles;
-	if (span->start == function->start)
+	if (span->start == sweep->entry)
 		sweep->entered += span->executed;
 	if (span->jump != NO_OFFSET)
 		note_branch(sweep, span->jump, span->taken, true);
@@ -121,12 +122,24 @@ static bool continues(const struct sweep *sweep, const struct span *span)
 	       !symbols_find(sweep->binary->image, span->start);
 }
 
+/* An instruction that has a kprobe runs somewhere else. */
+static u64 first_in_place(const struct function *function)
+{
+	const struct image *image = function->binary->image;
+	u64 next = function->start + sizeof(u32);
+	bool probed = function->runtime > INT64_MAX && image->data && next <= image->size &&
+		      load_le32(image->data + function->start) == A64_KPROBE_BREAKPOINT;
+
+	return probed ? next : function->start;
+}
+
 static void take_function(struct sweep *sweep)
 {
 	const struct binary *binary = sweep->binary;
 	const struct span *first = &binary->spans.at[sweep->span];
 
 	sweep->function = function_at(binary, first->start, first->runtime);
+	sweep->entry = first_in_place(&sweep->function);
 	sweep->reach = sweep->entered = sweep->looped = 0;
 	do {
 		take_span(sweep);

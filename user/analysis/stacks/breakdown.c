@@ -169,8 +169,11 @@ static bool is_slowest(const struct stack_function *function, const struct stack
 
 /* Returns where to store this call, or NULL. Of equally slow calls, the first one is kept. */
 static struct breakdown *slot_for(struct breakdowns *breakdowns, const struct function_watch *watch,
-				  const struct slice *slice)
+				  const struct slice *slice, u64 first)
 {
+	if (!watch->name && breakdowns->wanted.thread == slice->thread &&
+	    breakdowns->wanted.instructions < first)
+		return NULL;
 	if (!watch->name)
 		return table_get(&breakdowns->latest, &slice->thread);
 	if (slice->cut ||
@@ -193,7 +196,7 @@ static void leave(struct breakdowns *breakdowns, const struct function_watch *wa
 	open.part->spent.duration += slice->end - slice->start;
 	if (stack->path.count)
 		return;
-	breakdown = slot_for(breakdowns, watch, slice);
+	breakdown = slot_for(breakdowns, watch, slice, open.first);
 	if (breakdown) {
 		breakdown->rows.count = 0;
 		breakdown->first = open.first;

@@ -41,6 +41,12 @@ struct breakdowns {
 	struct table slowest, latest; /* by function; by thread */
 	VEC(struct path_node *) spare_roots;
 	u64 calls;
+	/* If @thread is set, a watch by address ignores the calls that it begins after that count.
+	 */
+	struct {
+		const struct stack_thread *thread;
+		u64 instructions;
+	} wanted;
 };
 
 void breakdowns_init(struct breakdowns *breakdowns);

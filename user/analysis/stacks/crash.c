@@ -8,6 +8,7 @@
 
 #include "analysis/stacks/frames.h"
 #include "image/elf.h"
+#include "image/symbols.h"
 
 #define INSN_SIZE 4
 /*
@@ -37,7 +38,8 @@ struct thread_history {
 	recent_calls calls; /* oldest first */
 	size_t stub_depth;  /* of the stack, while a stub leads to its target; or zero */
 	u64 stub_site;
-	bool resolves; /* the resolver is next */
+	bool resolves;		  /* the resolver is next */
+	const struct space *user; /* which the kernel's events leave out */
 
 	/* The rest is a snapshot at its last exception that may be the trigger. */
 	u64 exception; /* a sequence number across all threads, from 1 */
@@ -66,13 +68,19 @@ static struct location frame_place(const struct code *code, u64 address, bool re
 	return place;
 }
 
-/* NULL unless @runner may be the trigger's thread, in user space. */
+static bool is_in_kernel(const struct trigger *trigger)
+{
+	return trigger->runs_on && trigger->chain.count && address_is_kernel(trigger->chain.at[0]);
+}
+
+/* NULL unless @runner may be the trigger's thread. The kernel counts only for a trigger in it. */
 static struct thread_history *history_of(struct crash *crash, const struct runner *runner)
 {
 	const struct trigger *trigger = crash->trigger;
 	struct thread_history *history;
 
-	if (runner->el || !runner->thread || runner->thread->pid != trigger->pid ||
+	if ((runner->el && !is_in_kernel(trigger)) || !runner->thread ||
+	    runner->thread->pid != trigger->pid ||
 	    (trigger->tid != NO_TID && runner->tid != trigger->tid))
 		return NULL;
 	history = table_get(&crash->histories, &runner->tid);
@@ -165,6 +173,9 @@ static void add_call(void *context, const struct stack_thread *thread)
 	if (!history || (frame->entry != ENTRY_CALL && frame->entry != ENTRY_JUMP) ||
 	    continues_stub(history, thread))
 		return;
+	if (runner.el && frame->function->symbol)
+		firing_note_call(&((struct crash *)context)->firing,
+				 symbol_name(frame->function->symbol));
 	note_losses(context, history);
 	add_recent_call(
 		&history->calls,
@@ -243,6 +254,7 @@ static void note_exception(struct crash *crash, struct thread_history *history,
 		history->stack->resumption || vec_last(&history->stack->frames)->resumed;
 	history->ranges_since = 0;
 	history->code = event->track->runner.code;
+	history->code.spaces[0] = history->user;
 	history->frames.count = 0;
 	memcpy(history->last, history->branches, sizeof(history->last));
 	history->last_count = history->branch_count;
@@ -271,7 +283,7 @@ static void copy_corrupted_stack(struct crash *crash, struct thread_history *his
 	const struct stack_thread *thread = stacks_thread(crash->stacks, &event->track->runner);
 	u64 pc = exception_pc(crash->trigger, event);
 
-	if (!jumps_to_bad_address(thread, event, pc)) {
+	if (crash->trigger->runs_on || !jumps_to_bad_address(thread, event, pc)) {
 		crash->pending = history;
 		return;
 	}
@@ -290,12 +302,29 @@ static void before_stacks(void *context, const struct event *event)
 	branches_add(&crash->finder, event);
 	crash->has_kernel |= event->kind == EVENT_RANGE && event->track->runner.el;
 	crash->pending = NULL;
+	if (history && !event->track->runner.el)
+		history->user = event->track->runner.code.spaces[0];
 	if (history && event->kind == EVENT_EXCEPTION && may_be_trigger(crash->trigger, event))
 		copy_corrupted_stack(crash, history, event);
 	else if (event->kind == EVENT_GAP && (history || !event->gap->has_address))
 		crash->losses++;
 	else if (history && event->kind == EVENT_RANGE)
 		history->ranges_since++;
+}
+
+static bool may_have_fired(struct crash *crash, const struct stack_thread *thread,
+			   const struct track *track)
+{
+	const frames_t *frames = &thread->frames;
+	u64 start = frames->at[frames_chain_base(frames, frames->count)].start;
+
+	if (!crash->trigger->runs_on)
+		return true;
+	if (!firing_consider(&crash->firing, crash->input, track, thread->now - start))
+		return false;
+	crash->breakdowns->wanted.thread = thread;
+	crash->breakdowns->wanted.instructions = thread->instructions;
+	return true;
 }
 
 static void after_stacks(void *context, const struct event *event)
@@ -305,19 +334,22 @@ static void after_stacks(void *context, const struct event *event)
 	const struct stack_thread *thread =
 		history ? stacks_thread(crash->stacks, &event->track->runner) : NULL;
 
-	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value) {
+	if (thread && thread->frames.count && vec_last(&thread->frames)->resume == event->value &&
+	    may_have_fired(crash, thread, event->track)) {
 		note_exception(crash, history, event);
 		copy_frames(history, &thread->frames);
 		history->frames.at->place.address = exception_pc(crash->trigger, event);
 	}
 }
 
-void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks)
+void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks,
+		  struct breakdowns *breakdowns)
 {
 	*crash = (struct crash){
 		.trigger = &pass->input->trigger,
 		.tid = pass->input->trigger.tid,
-		.machine = pass->input->machine,
+		.input = pass->input,
+		.breakdowns = breakdowns,
 		.stacks = stacks,
 		.finder = { .emit = add_branch, .context = crash },
 		.histories = TABLE(struct thread_history, tid),
@@ -327,6 +359,8 @@ void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks)
 	stacks_listen(stacks, (struct stack_listener){ add_call, .context = crash });
 	pass_add(pass, (struct analysis){ TRACE_EVENTS, before_stacks, crash, .order = -1 });
 	pass_add(pass, (struct analysis){ BIT(EVENT_EXCEPTION), after_stacks, crash, .order = 1 });
+	if (crash->trigger->kind == TRIGGER_DURATION && crash->trigger->chain.count)
+		breakdowns_watch(breakdowns, stacks, NULL, crash->trigger->function);
 }
 
 /* A thread that crashes runs no further. After a probe, it runs one instruction before it stops. */
@@ -342,9 +376,9 @@ static bool is_likelier(const struct thread_history *history, const struct threa
 						     history->exception > best->exception;
 }
 
-static const struct thread_history *choose_history(const struct crash *crash)
+static struct thread_history *choose_history(const struct crash *crash)
 {
-	const struct thread_history *history, *best = NULL;
+	struct thread_history *history, *best = NULL;
 
 	table_for_each(history, &crash->histories)
 		if (ends_at_trigger(history, crash->trigger) &&
@@ -381,10 +415,15 @@ static void add_chain(struct crash *crash, const struct code *code, size_t first
 	const struct trigger *trigger = crash->trigger;
 
 	for (size_t i = first; i < trigger->chain.count; i++) {
-		if (i && !code_follows_call(code, trigger->chain.at[i]))
+		u64 address = trigger->chain.at[i];
+		/* The user part of a kernel's chain begins with a PC. */
+		bool returns = i && (address_is_kernel(address) ||
+				     !address_is_kernel(trigger->chain.at[i - 1]));
+
+		if (returns && !code_follows_call(code, address))
 			break;
-		push_frame(&crash->frames, trigger->chain.at[i], i, false, ENTRY_UNSEEN);
-		vec_last(&crash->frames)->place = frame_place(code, trigger->chain.at[i], i);
+		push_frame(&crash->frames, address, returns, false, ENTRY_UNSEEN);
+		vec_last(&crash->frames)->place = frame_place(code, address, returns);
 	}
 }
 
@@ -425,7 +464,8 @@ static void fill_from_history(struct crash *crash, const struct thread_history *
 {
 	crash->reached = true;
 	crash->guessed = crash->tid == NO_TID && crash->histories.entries.count > 1;
-	crash->ran_on = history->ranges_since > 1;
+	crash->ran_on =
+		crash->trigger->runs_on ? !crash->firing.certain : history->ranges_since > 1;
 	crash->switched = history->switched;
 	crash->stack = history->stack;
 	crash->instructions = history->instructions;
@@ -441,11 +481,15 @@ static void fill_from_history(struct crash *crash, const struct thread_history *
 	add_last_branches(crash, history);
 }
 
+static struct thread_view final_view(const struct input *input)
+{
+	return machine_view(input->machine, input->trigger.tid, machine_epoch(input->machine));
+}
+
 static void fill_from_chain(struct crash *crash)
 {
-	struct thread_view view =
-		machine_view(crash->machine, crash->tid, machine_epoch(crash->machine));
-	struct code code = { .spaces = { view.user }, .aarch64 = true };
+	struct thread_view view = final_view(crash->input);
+	struct code code = { .spaces = { view.user, view.kernel }, .aarch64 = true };
 
 	crash->thread = view.thread;
 	crash->timed = code_locate(&code, crash->trigger->function, NULL);
@@ -454,8 +498,11 @@ static void fill_from_chain(struct crash *crash)
 
 void crash_finish(struct crash *crash)
 {
-	const struct thread_history *history = choose_history(crash);
+	struct thread_history *history = choose_history(crash);
 
+	/* The window may hold none of the thread's user code. */
+	if (history && !history->code.spaces[0])
+		history->code.spaces[0] = final_view(crash->input).user;
 	if (history)
 		fill_from_history(crash, history);
 	else
@@ -463,10 +510,10 @@ void crash_finish(struct crash *crash)
 	crash->complete = crash->frames.count && ends_at_program_start(crash);
 }
 
-const struct breakdown *crash_slow_call(const struct crash *crash,
-					const struct breakdowns *breakdowns)
+const struct breakdown *crash_slow_call(const struct crash *crash)
 {
-	return crash->reached ? breakdown_at(breakdowns, crash->stack, crash->instructions) : NULL;
+	return crash->reached ? breakdown_at(crash->breakdowns, crash->stack, crash->instructions) :
+				NULL;
 }
 
 struct location crash_site(const struct input *input)
@@ -476,7 +523,7 @@ struct location crash_site(const struct input *input)
 
 	if (trigger->kind != TRIGGER_CRASH || !trigger->chain.count)
 		return (struct location){ 0 };
-	view = machine_view(input->machine, trigger->tid, machine_epoch(input->machine));
+	view = final_view(input);
 	return code_locate(&(struct code){ .spaces = { view.user } }, trigger->chain.at[0], NULL);
 }
 

@@ -6,6 +6,7 @@
 
 #include "analysis/branches.h"
 #include "analysis/stacks/breakdown.h"
+#include "analysis/stacks/firing.h"
 
 #define CRASH_BRANCHES 32
 #define CRASH_CALLS 40
@@ -34,7 +35,7 @@ struct crash {
 	const struct thread *thread; /* or NULL */
 	bool guessed;		     /* the recorder did not learn which thread it was */
 	bool reached;		     /* the trace goes up to the trigger */
-	bool ran_on;	  /* the trace continues past it, so this may be a later hit of the probe */
+	bool ran_on;	  /* the trace continues past it, so this may be another hit of the probe */
 	bool has_kernel;  /* the trace includes kernel code */
 	bool switched;	  /* the innermost frame was resumed by a switch of stacks */
 	bool complete;	  /* the outermost frame is the program's first */
@@ -47,8 +48,10 @@ struct crash {
 	VEC(struct crash_branch) calls;
 
 	/* The rest is for crash.c. */
-	struct machine *machine;
+	const struct input *input;
 	struct stacks *stacks;
+	struct breakdowns *breakdowns;
+	struct firing firing;
 	const struct stack_thread *stack;
 	struct branches finder;
 	struct table histories;
@@ -62,12 +65,12 @@ bool trigger_has_place(const struct trigger *trigger);
 /* Returns the crash address of an input that has been read. Its image is NULL if it is unknown. */
 struct location crash_site(const struct input *input);
 
-/* @pass must feed @stacks too. */
-void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks);
+/* @pass must feed @stacks too. A slow call is watched with @breakdowns. */
+void crash_attach(struct crash *crash, struct pass *pass, struct stacks *stacks,
+		  struct breakdowns *breakdowns);
 void crash_finish(struct crash *crash);
-/* The call that fired a duration trigger, if that was watched by its address; or NULL. */
-const struct breakdown *crash_slow_call(const struct crash *crash,
-					const struct breakdowns *breakdowns);
+/* The call that fired a duration trigger; or NULL. */
+const struct breakdown *crash_slow_call(const struct crash *crash);
 void crash_free(struct crash *crash);
 
 #endif

@@ -2,6 +2,7 @@
 #include "analysis/stacks/steps.h"
 
 #include "analysis/stacks/breaks.h"
+#include "analysis/stacks/kprobes.h"
 #include "analysis/stacks/resumption.h"
 #include "analysis/stacks/switches.h"
 
@@ -314,7 +315,7 @@ static void resume_after_exception(const struct move *move)
 {
 	struct place *place;
 
-	if (is_resumed(move))
+	if (is_resumed(move) || kprobe_resume(move))
 		return;
 	if (move_top(move)->entry == ENTRY_SIGNAL_RETURN) {
 		frames_unwind(move, move->thread->frames.count - 1);

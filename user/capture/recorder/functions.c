@@ -6,29 +6,30 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "capture/recorder/kernel_sites.h"
 #include "image/symbols.h"
 #include "target/code_search.h"
-
-/* A compiler's clone is called like the function. A .cold or .part is reached from inside it. */
-static bool is_called(const struct code_place *place, const struct symbol *symbol)
-{
-	const char *name = symbol_name(symbol);
-
-	return place->kind == PLACE_FUNCTION || !(strstr(name, ".cold") || strstr(name, ".part"));
-}
 
 static int add_copy(struct watched_functions *functions, struct watched_copy copy,
 		    const struct image *image, const struct code_place *place, bool timed,
 		    struct error *err)
 {
-	const struct symbol *symbol = symbols_find(image, place->start);
-
-	if (!symbol || !is_called(place, symbol))
-		return 0;
 	copy.path = xstrdup(place->path);
 	vec_push(&functions->copies, copy);
 	return sites_find(&vec_last(&functions->copies)->sites, image, place->start, place->end,
 			  timed, functions->notice, err);
+}
+
+static int add_kernel_copy(struct watched_functions *functions, struct watched_copy copy,
+			   const struct code_place *place, bool timed, struct error *err)
+{
+	if (!functions->traces_kernel)
+		return fail(err, "it is in the kernel: add --kernel");
+	vec_push(&functions->copies, copy);
+	if (kernel_sites_find(&vec_last(&functions->copies)->sites, place->start, place->end, timed,
+			      err))
+		return kernel_sites_explain(place->start, err);
+	return 0;
 }
 
 static int add_place(struct watched_functions *functions, struct watched_copy copy,
@@ -36,8 +37,12 @@ static int add_place(struct watched_functions *functions, struct watched_copy co
 {
 	struct image *image __free(image) = NULL;
 
-	if (!place->path || place->kind == PLACE_RANGE)
-		return fail(err, "it is not a function of a program or a library");
+	if (place->kind == PLACE_RANGE)
+		return fail(err, "it is not a function");
+	if (place->kind == PLACE_PART)
+		return 0;
+	if (!place->path)
+		return add_kernel_copy(functions, copy, place, timed, err);
 	image = image_open(place->path, err);
 	return image ? add_copy(functions, copy, image, place, timed, err) : -1;
 }
@@ -70,13 +75,25 @@ int watched_functions_find(struct watched_functions *functions, const struct tri
 
 #if HAVE_BPF
 /* A caller may resume at an instruction that Linux cannot probe. The others still serve. */
+static int probe_site(const struct watched_copy *copy, const struct site *site, struct watch *watch,
+		      struct error *err)
+{
+	if (copy->path)
+		return watch_probe(watch, copy->path, site, copy->number, err) &&
+				       site->roles != SITE_RETURNED ?
+			       -1 :
+			       0;
+	if (watch_probe_kernel(watch, site, copy->number, err))
+		return kernel_sites_explain(site->offset, err);
+	return 0;
+}
+
 int watched_functions_probe(const struct watched_functions *functions, struct watch *watch,
 			    struct error *err)
 {
 	vec_for_each(copy, &functions->copies)
 		vec_for_each(site, &copy->sites)
-			if (watch_probe(watch, copy->path, site, copy->number, err) &&
-			    site->roles != SITE_RETURNED)
+			if (probe_site(copy, site, watch, err))
 				return fail_in(err, "cannot watch %s", copy->name);
 	return 0;
 }
@@ -98,30 +115,37 @@ static struct stored_image store_file(struct image_store *store, const char *pat
 	return image_store_get(store, &mapping);
 }
 
+static int record_copy_sites(struct watched_copy *copy, s32 pid, struct timeline *timeline,
+			     struct error *err)
+{
+	struct stored_image image = store_file(&timeline->images, copy->path, pid);
+
+	if (!stored_image_has_contents(&image))
+		return fail(err, "cannot watch %s: %s has changed; run it again", copy->name,
+			    copy->path);
+	copy->image = image.number;
+	vec_for_each(site, &copy->sites) {
+		struct ttr_probe probe = { .offset = site->offset, .image = image.number };
+
+		spool_put(&timeline->spool, RECORD(TTR_PROBE, 0, &probe));
+	}
+	return 0;
+}
+
+/* A kprobe needs no record: the kernel's code is stored later, with the breakpoint in it. */
 int watched_functions_record(struct watched_functions *functions, struct timeline *timeline,
 			     struct error *err)
 {
-	vec_for_each(copy, &functions->copies) {
-		struct stored_image image =
-			store_file(&timeline->images, copy->path, functions->pid);
-
-		if (!stored_image_has_contents(&image))
-			return fail(err, "cannot watch %s: %s has changed; run it again",
-				    copy->name, copy->path);
-		copy->image = image.number;
-		vec_for_each(site, &copy->sites) {
-			struct ttr_probe probe = { .offset = site->offset, .image = image.number };
-
-			spool_put(&timeline->spool, RECORD(TTR_PROBE, 0, &probe));
-		}
-	}
+	vec_for_each(copy, &functions->copies)
+		if (copy->path && record_copy_sites(copy, functions->pid, timeline, err))
+			return -1;
 	return 0;
 }
 
 bool watched_functions_are_in(const struct watched_functions *functions, u32 image)
 {
 	vec_for_each(copy, &functions->copies)
-		if (copy->image == image)
+		if (copy->path && copy->image == image)
 			return true;
 	return false;
 }

@@ -12,7 +12,7 @@
 struct watched_copy {
 	unsigned int number; /* the index of its trigger */
 	const char *name;
-	char *path;
+	char *path; /* NULL in the kernel */
 	site_list sites;
 	u32 image; /* the image's number, set by watched_functions_record() */
 };
@@ -20,6 +20,7 @@ struct watched_copy {
 /* A zeroed structure is empty. */
 struct watched_functions {
 	notice_fn *notice;
+	bool traces_kernel;
 	s32 pid;
 	VEC(struct watched_copy) copies;
 };

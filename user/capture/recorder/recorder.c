@@ -11,7 +11,7 @@
 
 #include "base/clock.h"
 #include "capture/recorder/functions.h"
-#include "capture/recorder/window.h"
+#include "capture/recorder/keeper.h"
 
 /* The backend's ring only has to hold the trace that arrives between two polls. */
 #define RING_SIZE_MIN (4 * MIB)
@@ -23,13 +23,16 @@ struct recorder {
 	const struct target *target;
 	struct trace_options trace_options;
 	struct feed *trace;
-	bool stopped;
+	u64 stopped; /* when, on the clock of a hit; or zero */
 
 	struct timeline *timeline;
 	struct window window;
 	int signals;
 	struct watch *watch; /* or NULL */
 	struct watched_functions functions;
+	struct keeper keeper;
+	__u64 firings;	/* if there is no watch to count them */
+	u64 slow_calls; /* how many were over the limit when the trace stopped */
 
 	struct ttr_trigger fired; /* its kind is zero until a trigger fires */
 	u64 time;
@@ -52,13 +55,6 @@ static void fire(struct recorder *recorder, enum ttr_trigger_kind kind, s32 sign
 	recorder->time = clock_now();
 }
 
-/* With any other si_code, a process sent the signal or it has no fault address. */
-static bool has_fault_address(const struct watch_hit *hit)
-{
-	return hit->code > 0 && hit->code < SI_KERNEL &&
-	       (hit->signal == SIGSEGV || hit->signal == SIGBUS);
-}
-
 /*
  * Whether trace continues after the trigger. A crash or SIGSTOP stops only the one process, and not
  * the kernel or other processes.
@@ -71,26 +67,25 @@ static bool trace_runs_on(const struct recorder *recorder, const struct watch_hi
 
 static void fire_at(struct recorder *recorder, const struct watch_hit *hit)
 {
-	struct ttr_trigger *fired = &recorder->fired;
-
-	if (hit->signal)
-		fire(recorder, TTR_TRIGGER_CRASH, hit->signal);
-	else
-		fire(recorder, hit->duration ? TTR_TRIGGER_DURATION : TTR_TRIGGER_ENTRY, 0);
+	recorder->fired = triggers_describe(recorder->triggers, hit);
 	recorder->time = clock_from_monotonic(hit->time);
 	recorder->hit = hit;
-	fired->pid = hit->pid;
-	fired->tid = hit->tid;
-	fired->duration = hit->duration;
-	fired->limit = hit->duration ? recorder->triggers->functions[hit->function].limit : 0;
-	if (has_fault_address(hit)) {
-		fired->flags = TTR_TRIGGER_FAULT_ADDRESS;
-		fired->address = hit->fault_address;
-	} else if (hit->duration) {
-		fired->flags = hit->unfinished ? TTR_TRIGGER_UNFINISHED : 0;
-		fired->address = hit->entry;
-	}
 	window_trigger(&recorder->window, recorder->time, trace_runs_on(recorder, hit));
+}
+
+/* A call that ends after the trace has stopped must not displace one that was traced. */
+static void take_slow_calls(struct recorder *recorder)
+{
+	volatile struct watch_state *state;
+	struct watch_hit hit;
+
+	if (!is_watching(recorder) || !recorder->triggers->keep)
+		return;
+	state = watch_state(recorder->watch);
+	while (watch_take_slow_call(recorder->watch, &hit))
+		if (!recorder->stopped || hit.time < recorder->stopped)
+			keeper_add(&recorder->keeper, &hit, clock_from_monotonic(hit.time));
+	state->floor = recorder->stopped ? UINT64_MAX : keeper_floor(&recorder->keeper);
 }
 
 static void check_watch(struct recorder *recorder)
@@ -100,8 +95,18 @@ static void check_watch(struct recorder *recorder)
 	if (recorder->fired.kind || !is_watching(recorder))
 		return;
 	hit = watch_hit(recorder->watch);
+	take_slow_calls(recorder);
 	if (hit)
 		fire_at(recorder, hit);
+}
+
+/* The BPF programs count their firings in the same way. */
+static bool is_passed_over(struct recorder *recorder)
+{
+	volatile __u64 *firings =
+		is_watching(recorder) ? &watch_state(recorder->watch)->firings : &recorder->firings;
+
+	return __atomic_fetch_add(firings, 1, __ATOMIC_SEQ_CST) < recorder->triggers->skip;
 }
 
 static void check_signals(struct recorder *recorder)
@@ -109,7 +114,8 @@ static void check_signals(struct recorder *recorder)
 	struct signalfd_siginfo info;
 
 	while (read(recorder->signals, &info, sizeof(info)) == sizeof(info))
-		if (!recorder->fired.kind)
+		if (!recorder->fired.kind &&
+		    !(recorder->triggers->signal && is_passed_over(recorder)))
 			fire(recorder, TTR_TRIGGER_SIGNAL, info.ssi_signo);
 	if (!recorder->fired.kind && recorder->triggers->signal && recorder->target->interrupts)
 		fire(recorder, TTR_TRIGGER_SIGNAL, 0);
@@ -125,8 +131,8 @@ static void check_end(struct recorder *recorder)
 	check_signals(recorder);
 	if (recorder->fired.kind)
 		return;
-	if ((triggers->crash || triggers->exit) && target->scope == TARGET_COMMAND &&
-	    signal_is_crash(target->launch.signal))
+	if (((triggers->crash && !triggers->skip) || triggers->exit) &&
+	    target->scope == TARGET_COMMAND && signal_is_crash(target->launch.signal))
 		fire(recorder, TTR_TRIGGER_CRASH, target->launch.signal);
 	else if (triggers->exit)
 		fire(recorder, TTR_TRIGGER_EXIT, 0);
@@ -140,9 +146,11 @@ static int recorder_stop(struct feed *feed, struct error *err)
 
 	if (recorder->stopped)
 		return 0;
-	recorder->stopped = true;
-	if (is_watching(recorder))
+	recorder->stopped = clock_ns(CLOCK_MONOTONIC);
+	if (is_watching(recorder)) {
+		recorder->slow_calls = watch_state(recorder->watch)->slow_calls;
 		watch_wait_stopped(recorder->watch);
+	}
 	ret = trace->ended ? 0 : trace->ops->stop(trace, err);
 	check_end(recorder);
 	if (is_watching(recorder))
@@ -164,6 +172,8 @@ static bool recorder_next(struct feed *feed, struct record *record)
 	if (given && !feed->ended)
 		return true;
 	check_signals(recorder);
+	if (!given)
+		keeper_save(&recorder->keeper, false);
 	if (feed->ended && !recorder->stopped && !recorder->fired.kind)
 		notify(recorder->trace_options.notice,
 		       "tracing has ended early, at a suspend or a failure of the sink, so no later trigger can fire");
@@ -180,14 +190,16 @@ static void announce(const struct recorder *recorder)
 	notice_fn *notice = recorder->trace_options.notice;
 	const char *function =
 		recorder->triggers->functions[recorder->hit ? recorder->hit->function : 0].name;
+	char *slow __free(memory) =
+		fired->kind == TTR_TRIGGER_DURATION ?
+			triggers_slow_call_text(recorder->triggers, recorder->hit) :
+			NULL;
 
 	if (fired->kind == TTR_TRIGGER_CRASH)
 		notify(notice, "triggered: process %d crashed with SIG%s", fired->pid,
 		       sigabbrev_np(fired->signal));
-	else if (fired->kind == TTR_TRIGGER_DURATION)
-		notify(notice, "triggered: a call of %s took %s%.3f ms in thread %d", function,
-		       fired->flags & TTR_TRIGGER_UNFINISHED ? "at least " : "",
-		       fired->duration / 1e6, fired->tid);
+	else if (slow)
+		notify(notice, "triggered: %s", slow);
 	else if (fired->kind == TTR_TRIGGER_ENTRY)
 		notify(notice, "triggered: thread %d entered %s", fired->tid, function);
 	else if (fired->kind == TTR_TRIGGER_SIGNAL)
@@ -220,17 +232,31 @@ static void save(struct recorder *recorder)
 	recorder->feed.tentative = false;
 }
 
-static void finish(struct recorder *recorder)
+static void explain_no_trigger(struct recorder *recorder)
 {
-	int signal = recorder->target->launch.signal;
+	u64 firings =
+		is_watching(recorder) ? watch_state(recorder->watch)->firings : recorder->firings;
+	bool missed_crash =
+		!recorder->triggers->crash && signal_is_crash(recorder->target->launch.signal);
 
-	recorder->timeline->spool.divert = NULL;
-	if (recorder->fired.kind)
-		save(recorder);
+	if (firings && recorder->triggers->skip)
+		notify(recorder->trace_options.notice,
+		       "no trigger fired after the %" PRIu64
+		       " that --skip passed over, so no trace was saved",
+		       min(firings, recorder->triggers->skip));
 	else
 		notify(recorder->trace_options.notice, "no trigger fired, so no trace was saved%s",
-		       signal_is_crash(signal) ? ": add --trigger crash to save it at a crash" :
-						 "");
+		       missed_crash ? ": add --trigger crash to save it at a crash" : "");
+}
+
+static void finish(struct recorder *recorder)
+{
+	recorder->timeline->spool.divert = NULL;
+	keeper_save(&recorder->keeper, true);
+	if (recorder->fired.kind)
+		save(recorder);
+	else if (!recorder->keeper.calls.count)
+		explain_no_trigger(recorder);
 }
 
 /*
@@ -262,10 +288,12 @@ static bool divert(void *context, const struct record *record)
 
 	if (is_watching(recorder))
 		follow_processes(recorder, record);
-	if (record->type != TTR_END)
-		return window_put(&recorder->window, record);
-	finish(recorder);
-	return false;
+	if (record->type == TTR_END)
+		finish(recorder);
+	if (!window_put(&recorder->window, record))
+		return false;
+	keeper_note(&recorder->keeper, record);
+	return true;
 }
 
 static int recorder_begin(struct feed *feed, struct timeline *timeline, struct error *err)
@@ -273,7 +301,7 @@ static int recorder_begin(struct feed *feed, struct timeline *timeline, struct e
 	struct recorder *recorder = recorder_of(feed);
 	struct feed *trace = recorder->trace;
 
-	recorder->timeline = timeline;
+	recorder->timeline = recorder->keeper.timeline = timeline;
 	if (watched_functions_record(&recorder->functions, timeline, err))
 		return -1;
 	timeline->spool.divert = divert;
@@ -285,14 +313,32 @@ static int recorder_begin(struct feed *feed, struct timeline *timeline, struct e
 	return 0;
 }
 
+/* This is not part of finish(), so that the files are listed after a failure too. */
+static void list_kept(const struct recorder *recorder)
+{
+	volatile struct watch_state *state;
+
+	if (!is_watching(recorder) || !recorder->triggers->keep)
+		return;
+	state = watch_state(recorder->watch);
+	if (state->slowest_lost > keeper_floor(&recorder->keeper))
+		notify(recorder->trace_options.notice,
+		       "a call that took %.3f ms was missed, because slow calls came too fast: raise the limit",
+		       state->slowest_lost / 1e6);
+	keeper_list(&recorder->keeper,
+		    recorder->stopped ? recorder->slow_calls : state->slow_calls);
+}
+
 static void recorder_close(struct feed *feed)
 {
 	struct recorder *recorder = recorder_of(feed);
 
 	if (recorder->trace)
 		recorder->trace->ops->close(recorder->trace);
+	list_kept(recorder);
 	if (is_watching(recorder))
 		watch_close(recorder->watch);
+	keeper_free(&recorder->keeper);
 	watched_functions_free(&recorder->functions);
 	window_free(&recorder->window);
 	close(recorder->signals);
@@ -307,9 +353,13 @@ static const struct feed_ops recorder_ops = {
 	.begin = recorder_begin,
 };
 
-static struct watch_settings settings_for(const struct triggers *triggers, s32 pid)
+static struct watch_settings settings_for(const struct triggers *triggers,
+					  const struct target *target)
 {
-	struct watch_settings settings = { .tool = getpid(), .root = max(pid, 0) };
+	struct watch_settings settings = { .tool = getpid(),
+					   .root = max(target->pid, 0),
+					   .keeps = triggers->keep,
+					   .skip = triggers->skip };
 
 	if (triggers->crash)
 		settings.crashes = WATCH_ANY_CRASH;
@@ -317,6 +367,9 @@ static struct watch_settings settings_for(const struct triggers *triggers, s32 p
 		settings.crashes = WATCH_ROOT_CRASH;
 	for (unsigned int i = 0; i < triggers->function_count; i++)
 		settings.limits[i] = triggers->functions[i].limit;
+	for (s32 cpu = 0; cpu < WATCH_CPUS_MAX; cpu++)
+		if (!target->options->cpus || id_list_has(&target->cpus, cpu))
+			settings.cpus[cpu / 8] |= 1 << cpu % 8;
 	return settings;
 }
 
@@ -336,11 +389,12 @@ static int do_without_watch(const struct recorder *recorder, struct error *err)
 static int open_watch(struct recorder *recorder, struct error *err)
 {
 	const struct triggers *triggers = recorder->triggers;
-	struct watch_settings settings = settings_for(triggers, recorder->target->pid);
+	struct watch_settings settings = settings_for(triggers, recorder->target);
 
 	if (!settings.crashes && !triggers->function_count)
 		return 0;
 	recorder->functions.notice = recorder->trace_options.notice;
+	recorder->functions.traces_kernel = recorder->trace_options.kernel;
 	if (watched_functions_find(&recorder->functions, triggers, recorder->target, err))
 		return -1;
 	if (HAVE_BPF)
@@ -399,6 +453,8 @@ struct feed *recorder_open(const void *options, const struct target *target, str
 		.target = target,
 		.trace_options = *wanted->trace,
 		.signals = open_signals(),
+		.keeper = { &wanted->triggers, wanted->path, wanted->trace->notice,
+			    .window = &recorder->window },
 	};
 	window_init(&recorder->window, wanted->trace->buffer_size);
 	if (!open_watch(recorder, err) && !open_trace(recorder, err))

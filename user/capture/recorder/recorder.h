@@ -8,6 +8,7 @@
 
 struct recorder_options {
 	const struct trace_options *trace; /* its buffer_size is the size of the window */
+	const char *path;		   /* of the capture; kept calls are named after it */
 	struct triggers triggers;
 };
 

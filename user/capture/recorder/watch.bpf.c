@@ -13,8 +13,9 @@
 #define SIGSTOP 19
 #define CALLS_MAX 16384
 #define DESCENDANTS_MAX 16384
+#define KERNEL_CHAIN_MAX (WATCH_CHAIN_MAX / 2)
 
-/* AArch64's struct user_pt_regs. */
+/* AArch64's struct user_pt_regs, with which a kprobe's struct pt_regs begins too. */
 struct user_registers {
 	__u64 x[30], lr, sp, pc;
 };
@@ -38,6 +39,7 @@ struct call_key {
 struct timed_call {
 	__u64 start;
 	__u64 entry;	 /* the address of the function */
+	__u64 reported;	 /* its duration when it last fired, which it may do before it ends */
 	__u32 lr;	 /* the low half, which pointer authentication does not change */
 	__u32 continues; /* its last probe was a SITE_CONTINUES */
 };
@@ -95,25 +97,62 @@ static int is_traced(void)
 	return current_pid() == settings.root || bpf_map_lookup_elem(&descendants, &task);
 }
 
-/* Returns NULL unless this is the first trigger. The call stack is stored from index @skip. */
-static __always_inline struct watch_hit *begin_hit(void *context, __u32 skip)
+static int is_passed_over(void)
 {
-	struct watch_hit *hit;
-	long size;
+	return settings.skip &&
+	       __atomic_fetch_add(&state.firings, 1, __ATOMIC_SEQ_CST) < settings.skip;
+}
 
-	if (__atomic_exchange_n(&state.fired, 1, __ATOMIC_SEQ_CST))
-		return NULL;
-	hit = bpf_ringbuf_reserve(&hits, sizeof(*hit), 0);
+static int is_first_trigger(void)
+{
+	return !__atomic_exchange_n(&state.fired, 1, __ATOMIC_SEQ_CST);
+}
+
+static __always_inline struct watch_hit *begin_hit(__u64 time)
+{
+	struct watch_hit *hit = bpf_ringbuf_reserve(&hits, sizeof(*hit), 0);
+
 	if (!hit)
 		return NULL;
 	__builtin_memset(hit, 0, offsetof(struct watch_hit, chain));
-	hit->time = bpf_ktime_get_ns();
+	hit->time = time;
 	hit->pid = current_pid();
 	hit->tid = current_tid();
-	size = bpf_get_stack(context, hit->chain + skip,
-			     (WATCH_CHAIN_MAX - skip) * sizeof(*hit->chain), BPF_F_USER_STACK);
-	hit->depth = skip + (size > 0 ? (__u64)size / sizeof(*hit->chain) : 0);
 	return hit;
+}
+
+/* Stores up to @room frames from index @at, and returns the index after them. */
+static __always_inline __u64 add_frames(void *context, struct watch_hit *hit, __u64 at, __u32 room,
+					__u64 flags)
+{
+	long size = bpf_get_stack(context, hit->chain + at, room * sizeof(*hit->chain), flags);
+
+	return at + (size > 0 ? (__u64)size / sizeof(*hit->chain) : 0);
+}
+
+static __always_inline void add_chain(struct user_registers *registers, struct watch_hit *hit,
+				      __u64 site)
+{
+	__u64 depth;
+
+	if (site & SITE_RETURNED) {
+		hit->depth = add_frames(registers, hit, 0, WATCH_CHAIN_MAX, BPF_F_USER_STACK);
+		return;
+	}
+	if (site & SITE_KERNEL) {
+		depth = add_frames(registers, hit, 1, KERNEL_CHAIN_MAX - 1, 0);
+		/* Otherwise the verifier may see the bound tested on a copy. */
+		barrier_var(depth);
+		if (depth > 1 && depth < KERNEL_CHAIN_MAX)
+			depth = add_frames(registers, hit, depth, KERNEL_CHAIN_MAX,
+					   BPF_F_USER_STACK);
+	} else {
+		depth = add_frames(registers, hit, 1, WATCH_CHAIN_MAX - 1, BPF_F_USER_STACK);
+	}
+	/* At an entry or exit there is no frame record, so the caller is in the link register. */
+	hit->chain[0] = registers->pc;
+	hit->chain[1] = registers->lr;
+	hit->depth = depth;
 }
 
 static void hold(void)
@@ -130,25 +169,65 @@ static void hold(void)
 		bpf_send_signal(SIGCONT);
 }
 
-static __always_inline void fire(struct user_registers *registers, __u64 site, __u64 entry,
-				 __u64 duration)
+/* Half of the ring stays free, so that there is room for a trigger that ends the recording. */
+static int is_worth_keeping(__u64 duration)
 {
-	struct watch_hit *hit =
-		site & SITE_RETURNED ? begin_hit(registers, 0) : begin_hit(registers, 1);
+	if (duration <= state.floor)
+		return 0;
+	if (bpf_ringbuf_query(&hits, BPF_RB_AVAIL_DATA) <
+	    bpf_ringbuf_query(&hits, BPF_RB_RING_SIZE) / 2)
+		return 1;
+	if (duration > state.slowest_lost)
+		state.slowest_lost = duration;
+	return 0;
+}
 
+static __always_inline void fire(struct user_registers *registers, __u64 site, __u64 time,
+				 const struct timed_call *call)
+{
+	int kept = settings.keeps && call->reported;
+	struct watch_hit *hit;
+
+	if (kept ? !is_worth_keeping(call->reported) : !is_first_trigger())
+		return;
+	hit = begin_hit(time);
 	if (!hit)
 		return;
 	hit->function = site & SITE_FUNCTION;
-	hit->entry = entry;
-	hit->duration = duration;
+	hit->entry = call->entry;
+	hit->start = call->start;
+	hit->duration = call->reported;
 	hit->unfinished = !!(site & SITE_MAY_LEAVE);
-	/* At an entry or exit there is no frame record, so the caller is in the link register. */
-	if (!(site & SITE_RETURNED)) {
-		hit->chain[0] = registers->pc;
-		hit->chain[1] = registers->lr;
-	}
-	hold();
+	hit->in_kernel = !!(site & SITE_KERNEL);
+	add_chain(registers, hit, site);
+	/* A signal would not stop the kernel, and would interrupt the thread's system call. */
+	if (!kept && !(site & SITE_KERNEL))
+		hold();
 	bpf_ringbuf_submit(hit, 0);
+}
+
+/* Returns false if the call is passed over. */
+static __always_inline int fire_slow(struct user_registers *registers, __u64 site, __u64 time,
+				     struct timed_call *call, __u64 duration)
+{
+	/* The jump may be that of a switch statement in a loop. */
+	if (site & SITE_MAY_LEAVE && duration < 2 * call->reported)
+		return 1;
+	if (!call->reported) {
+		if (is_passed_over())
+			return 0;
+		__atomic_fetch_add(&state.slow_calls, 1, __ATOMIC_SEQ_CST);
+	}
+	call->reported = duration;
+	fire(registers, site, time, call);
+	return 1;
+}
+
+static int is_on_traced_cpu(__u64 site)
+{
+	__u32 cpu = bpf_get_smp_processor_id() % WATCH_CPUS_MAX;
+
+	return !(site & SITE_KERNEL) || settings.cpus[cpu / 8] >> cpu % 8 & 1;
 }
 
 /* Returns the call in progress at this stack pointer, if it has the same return address. */
@@ -166,17 +245,14 @@ static __always_inline struct timed_call *find_call(const struct call_key *key, 
 	return call;
 }
 
-static __u64 time_excluding_holds(void)
-{
-	return bpf_ktime_get_ns() - state.time_held;
-}
-
 static __always_inline void time_call(struct user_registers *registers, __u64 site, __u64 limit)
 {
 	struct call_key key = { registers->sp, current_tid(), site & SITE_FUNCTION };
-	struct timed_call new = { time_excluding_holds(), registers->pc, registers->lr,
+	__u64 now = bpf_ktime_get_ns();
+	struct timed_call new = { now - state.time_held, registers->pc, 0, registers->lr,
 				  !!(site & SITE_CONTINUES) };
 	struct timed_call *call = find_call(&key, new.lr);
+	int ends = site & (SITE_LEAVES | SITE_RETURNED);
 	__u64 duration;
 
 	if (!call || (site & SITE_ENTRY && !call->continues)) {
@@ -193,12 +269,13 @@ static __always_inline void time_call(struct user_registers *registers, __u64 si
 	call->continues = new.continues;
 	/* The time can step back, if the call began after the start of another thread's hold. */
 	duration = new.start > call->start ? new.start - call->start : 0;
-	if (site & (SITE_LEAVES | SITE_MAY_LEAVE | SITE_RETURNED) && duration > limit)
-		fire(registers, site, call->entry, duration);
-	else if (site & (SITE_LEAVES | SITE_RETURNED))
+	if ((ends || site & SITE_MAY_LEAVE) && duration > limit && is_on_traced_cpu(site))
+		ends |= !fire_slow(registers, site, now, call, duration);
+	if (ends)
 		bpf_map_delete_elem(&calls, &key);
 }
 
+/* Linux has one type of program for uprobes and kprobes. */
 SEC("uprobe")
 int on_probe(struct user_registers *registers)
 {
@@ -209,8 +286,9 @@ int on_probe(struct user_registers *registers)
 		return 0;
 	if (settings.limits[function])
 		time_call(registers, site, settings.limits[function]);
-	else
-		fire(registers, site, registers->pc, 0);
+	else if (is_on_traced_cpu(site) && !is_passed_over())
+		fire(registers, site, bpf_ktime_get_ns(),
+		     &(struct timed_call){ .entry = registers->pc });
 	return 0;
 }
 
@@ -235,9 +313,12 @@ int on_signal(struct bpf_raw_tracepoint_args *context)
 	    (settings.crashes == WATCH_ROOT_CRASH && current_pid() != settings.root) ||
 	    bpf_probe_read_kernel(&handler, sizeof(handler), (void *)context->args[2]) || handler)
 		return 0;
-	hit = begin_hit(context, 0);
+	if ((settings.crashes == WATCH_ANY_CRASH && is_passed_over()) || !is_first_trigger())
+		return 0;
+	hit = begin_hit(bpf_ktime_get_ns());
 	if (!hit)
 		return 0;
+	hit->depth = add_frames(context, hit, 0, WATCH_CHAIN_MAX, BPF_F_USER_STACK);
 	bpf_probe_read_kernel(&info, sizeof(info), (void *)context->args[1]);
 	hit->signal = signal;
 	hit->code = info.code;

@@ -20,6 +20,7 @@ void bpf_object__destroy_skeleton(struct bpf_object_skeleton *skeleton);
 
 #define ENOTSUPP 524 /* a kernel-internal errno that uprobes return to user space */
 #define STOP_WAIT_MS 1000
+#define KEEPING_RING_SIZE (4 * MIB)
 
 struct watch {
 	struct watch_bpf *skeleton;
@@ -28,18 +29,26 @@ struct watch {
 	VEC(struct resume_guard) guards;
 	struct watch_hit hit;
 	bool has_hit;
+	VEC(struct watch_hit) slow_calls;
+	size_t slow_calls_taken;
 };
 
-static volatile struct watch_state *state_of(const struct watch *watch)
+volatile struct watch_state *watch_state(const struct watch *watch)
 {
 	return &watch->skeleton->bss->state;
 }
 
-static int take_hit(void *context, void *data, size_t size)
+static int take_hit(void *context, void *data, size_t size __maybe_unused)
 {
+	const struct watch_hit *hit = data;
 	struct watch *watch = context;
 
-	memcpy(&watch->hit, data, min(size, sizeof(watch->hit)));
+	if (hit->duration && watch->skeleton->rodata->settings.keeps) {
+		vec_push(&watch->slow_calls, *hit);
+		/* This ends the batch, which could otherwise go on for as long as calls do. */
+		return watch->slow_calls.count < KEEPING_RING_SIZE / sizeof(*hit) ? 0 : -1;
+	}
+	watch->hit = *hit;
 	watch->has_hit = true;
 	return 0;
 }
@@ -60,6 +69,8 @@ static int load(struct watch *watch, const struct watch_settings *settings, stru
 	if (!skeleton)
 		return fail_to_load(err);
 	skeleton->rodata->settings = *settings;
+	if (settings->keeps)
+		bpf_map__set_max_entries(skeleton->maps.hits, KEEPING_RING_SIZE);
 	bpf_program__set_autoload(skeleton->progs.on_signal, settings->crashes != WATCH_NO_CRASH);
 	if (watch_bpf__load(skeleton) || watch_bpf__attach(skeleton))
 		return fail_to_load(err);
@@ -123,9 +134,28 @@ int watch_probe(struct watch *watch, const char *path, const struct site *site,
 	return ret;
 }
 
+/* It is attached by address, because static functions can share a name. */
+int watch_probe_kernel(struct watch *watch, const struct site *site, unsigned int function,
+		       struct error *err)
+{
+	LIBBPF_OPTS(bpf_kprobe_opts, options, .bpf_cookie = site->roles | SITE_KERNEL | function,
+		    .offset = site->offset);
+	struct bpf_link *link;
+
+	if (access("/sys/bus/event_source/devices/kprobe", F_OK))
+		return fail(err, "the kernel lacks CONFIG_KPROBE_EVENTS, or sysfs is not mounted");
+	link = bpf_program__attach_kprobe_opts(watch->skeleton->progs.on_probe, NULL, &options);
+	if (!link && errno == EINVAL)
+		return fail_code(err, EINVAL, "Linux refuses a kprobe at %#" PRIx64, site->offset);
+	if (!link)
+		return fail(err, "cannot put a kprobe at %#" PRIx64 ": %m", site->offset);
+	vec_push(&watch->probes, link);
+	return 0;
+}
+
 void watch_arm(struct watch *watch)
 {
-	state_of(watch)->armed = true;
+	watch_state(watch)->armed = true;
 }
 
 static struct resume_guard *guard_of(const struct watch *watch, s32 pid)
@@ -162,7 +192,7 @@ void watch_forget(struct watch *watch, s32 pid)
 		return;
 	bpf_map__delete_elem(watch->skeleton->maps.holdable, &pid, sizeof(pid), 0);
 	/* A process may outlive its first thread. */
-	if (state_of(watch)->fired)
+	if (watch_state(watch)->fired)
 		return;
 	resume_guard_clear(guard);
 	*guard = watch->guards.at[--watch->guards.count];
@@ -179,9 +209,19 @@ const struct watch_hit *watch_hit(struct watch *watch)
 	return watch->has_hit ? &watch->hit : NULL;
 }
 
+bool watch_take_slow_call(struct watch *watch, struct watch_hit *hit)
+{
+	if (watch->slow_calls_taken == watch->slow_calls.count) {
+		watch->slow_calls.count = watch->slow_calls_taken = 0;
+		return false;
+	}
+	*hit = watch->slow_calls.at[watch->slow_calls_taken++];
+	return true;
+}
+
 bool watch_holds(const struct watch *watch)
 {
-	return state_of(watch)->held;
+	return watch_state(watch)->held;
 }
 
 static bool is_stopped(const struct watch_hit *hit)
@@ -202,7 +242,7 @@ void watch_wait_stopped(struct watch *watch)
 
 void watch_release(struct watch *watch)
 {
-	volatile struct watch_state *state = state_of(watch);
+	volatile struct watch_state *state = watch_state(watch);
 	s32 held;
 
 	/* Pairs with hold() in the BPF program. */
@@ -222,6 +262,7 @@ void watch_close(struct watch *watch)
 		resume_guard_clear(guard);
 	vec_free(&watch->probes);
 	vec_free(&watch->guards);
+	vec_free(&watch->slow_calls);
 	ring_buffer__free(watch->ring);
 	watch_bpf__destroy(watch->skeleton);
 	free(watch);

@@ -40,6 +40,27 @@ static struct record *oldest(const struct window *window)
 	return STAILQ_FIRST(&window->records)->record;
 }
 
+static u64 trace_start(const struct record *record)
+{
+	return record_fixed(record, struct ttr_trace).time_start;
+}
+
+/* @sign is 1 for a record that enters the window, and -1 for one that leaves. */
+static void count_pinned(struct window_pin *pin, const struct record *record, int sign)
+{
+	if (!pin->time || record->time < pin->time)
+		return;
+	pin->trace_bytes += sign * trace_size(record);
+	pin->other_bytes += sign * other_size(record);
+	if (record->type == TTR_TRACE && trace_start(record) > pin->time)
+		pin->late_bytes += sign * trace_size(record);
+}
+
+static u64 capacity(const struct window *window)
+{
+	return window->size + window->pin.trace_bytes;
+}
+
 static void drop_oldest(struct window *window)
 {
 	struct kept_record *kept = STAILQ_FIRST(&window->records);
@@ -47,6 +68,7 @@ static void drop_oldest(struct window *window)
 	STAILQ_REMOVE_HEAD(&window->records, link);
 	window->trace_bytes -= trace_size(kept->record);
 	window->other_bytes -= other_size(kept->record);
+	count_pinned(&window->pin, kept->record, -1);
 	free(kept->record);
 	free(kept);
 }
@@ -60,8 +82,10 @@ static void evict(struct window *window)
 
 static void make_room(struct window *window)
 {
-	while (window->trace_bytes - trace_size(oldest(window)) >= window->size ||
-	       window->other_bytes > max(window->size / SPARE_SHARE, MIB))
+	while (!STAILQ_EMPTY(&window->records) &&
+	       (window->trace_bytes - trace_size(oldest(window)) >= capacity(window) ||
+		window->other_bytes - window->pin.other_bytes >
+			max(window->size / SPARE_SHARE, MIB)))
 		evict(window);
 }
 
@@ -93,7 +117,7 @@ static bool has_room_for(struct window *window, const struct record *record)
 	if (record->type != TTR_TRACE || !window->trigger_time ||
 	    record->time < window->trigger_time)
 		return true;
-	if (record_fixed(record, struct ttr_trace).time_start <= window->trigger_time) {
+	if (trace_start(record) <= window->trigger_time) {
 		window->size += window->runs_on ? record->tail_size : 0;
 		return true;
 	}
@@ -114,6 +138,7 @@ bool window_put(struct window *window, const struct record *record)
 	STAILQ_INSERT_TAIL(&window->records, kept, link);
 	window->trace_bytes += trace_size(record);
 	window->other_bytes += other_size(record);
+	count_pinned(&window->pin, record, 1);
 	make_room(window);
 	return true;
 }
@@ -124,16 +149,28 @@ void window_trigger(struct window *window, u64 time, bool runs_on)
 	window->runs_on = runs_on;
 }
 
+void window_pin(struct window *window, u64 time)
+{
+	const struct kept_record *kept;
+
+	if (time == window->pin.time)
+		return;
+	window->pin = (struct window_pin){ .time = time };
+	STAILQ_FOREACH(kept, &window->records, link)
+		count_pinned(&window->pin, kept->record, 1);
+	make_room(window);
+}
+
 /* Finds the first segment from which the remaining trace fits in the window, or returns NULL. */
 static const struct record *find_clean_start(const struct window *window)
 {
-	u64 left = window->trace_bytes, least = min(left, window->size);
+	u64 left = window->trace_bytes, least = min(left, capacity(window));
 	const struct kept_record *kept;
 
 	STAILQ_FOREACH(kept, &window->records, link) {
-		if (left < least - least / SPARE_SHARE)
+		if (left < least - (least - window->pin.trace_bytes) / SPARE_SHARE)
 			break;
-		if (left <= window->size && timeline_begins_segment(kept->record))
+		if (left <= capacity(window) && timeline_begins_segment(kept->record))
 			return kept->record;
 		left -= trace_size(kept->record);
 	}
@@ -161,11 +198,13 @@ static void cut_oldest(struct window *window)
 {
 	struct record *record = oldest(window);
 	size_t cut =
-		min(roundup(window->trace_bytes - window->size, FRAME_SIZE), record->tail_size);
+		min(roundup(window->trace_bytes - capacity(window), FRAME_SIZE), record->tail_size);
 
 	cut = find_named_frame(record, cut);
+	count_pinned(&window->pin, record, -1);
 	record->tail = (const u8 *)record->tail + cut;
 	record->tail_size -= cut;
+	count_pinned(&window->pin, record, 1);
 	window->trace_bytes -= cut;
 	window->overwritten += cut;
 }
@@ -174,13 +213,13 @@ void window_trim(struct window *window)
 {
 	const struct record *start;
 
-	if (!window->overwritten && window->trace_bytes <= window->size)
+	if (!window->overwritten && window->trace_bytes <= capacity(window))
 		return;
 	start = find_clean_start(window);
 	while (start && oldest(window) != start)
 		evict(window);
 	/* make_room() ensures that the excess is smaller than the oldest record. */
-	if (!start && window->trace_bytes >= window->size)
+	if (!start && window->trace_bytes >= capacity(window))
 		cut_oldest(window);
 }
 
@@ -191,7 +230,7 @@ static u64 start_time(const struct window *window)
 
 	STAILQ_FOREACH(kept, &window->records, link)
 		if (kept->record->type == TTR_TRACE)
-			time = min(time, record_fixed(kept->record, struct ttr_trace).time_start);
+			time = min(time, trace_start(kept->record));
 	return time;
 }
 
@@ -212,6 +251,37 @@ struct window_losses window_write(struct window *window, struct spool *spool)
 		if (oldest(window)->type == TTR_GAP)
 			count_loss(&losses, oldest(window));
 		spool_put(spool, oldest(window));
+	}
+	return losses;
+}
+
+/* An UNCERTAIN record affects trace that precedes it. */
+static bool is_needed(const struct record *record, u64 pin, u64 end)
+{
+	if (record->type == TTR_TRACE)
+		return trace_start(record) <= pin;
+	if (record->type == TTR_GAP)
+		return record_fixed(record, struct ttr_gap).time_start <= end;
+	return record->time <= end || record->type == (TTR_UNCERTAIN | TTR_REQUIRED);
+}
+
+struct window_losses window_write_pinned(const struct window *window, struct spool *spool, u64 *end)
+{
+	struct window_losses losses = { .gaps = past_write(&window->past, spool,
+							   start_time(window)) };
+	const struct kept_record *kept;
+
+	*end = window->pin.time;
+	STAILQ_FOREACH(kept, &window->records, link)
+		if (kept->record->type == TTR_TRACE &&
+		    trace_start(kept->record) <= window->pin.time)
+			*end = max(*end, kept->record->time);
+	STAILQ_FOREACH(kept, &window->records, link) {
+		if (!is_needed(kept->record, window->pin.time, *end))
+			continue;
+		if (kept->record->type == TTR_GAP)
+			count_loss(&losses, kept->record);
+		spool_put(spool, kept->record);
 	}
 	return losses;
 }

@@ -422,6 +422,7 @@ static enum capture_result read_trigger(struct input *input, const struct record
 		.fault_address = fixed.address,
 		.duration = fixed.duration,
 		.limit = fixed.limit,
+		.runs_on = fixed.flags & TTR_TRIGGER_RUNS_ON,
 		.unfinished = fixed.flags & TTR_TRIGGER_UNFINISHED,
 		.kept = fixed.kept,
 		.overwritten = fixed.overwritten,

@@ -53,9 +53,7 @@ static void begin_sources(struct page_sources *sources, struct results *results)
 	breakdowns_init(&sources->breakdowns);
 	if (!trigger->kind || selection_narrows(&results->pass.selection))
 		return;
-	crash_attach(&sources->crash, &results->pass, &results->stacks);
-	if (trigger->kind == TRIGGER_DURATION && trigger->chain.count)
-		breakdowns_watch(&sources->breakdowns, &results->stacks, NULL, trigger->function);
+	crash_attach(&sources->crash, &results->pass, &results->stacks, &sources->breakdowns);
 }
 
 static void finish_sources(struct page_sources *sources)

@@ -63,7 +63,7 @@ json_t *page_trigger(const struct page_data *data)
 
 	if (!crash)
 		return NULL;
-	slow = crash_slow_call(crash, &data->sources->breakdowns);
+	slow = crash_slow_call(crash);
 	trigger = crash_to_json(crash, slow);
 	for (size_t i = 0; i < json_array_size(json_object_get(trigger, "stack")); i++)
 		link_place(data, json_array_get(json_object_get(trigger, "stack"), i),

@@ -107,7 +107,10 @@ static void write_doubts(FILE *out, const struct crash *crash)
 	if (crash->guessed)
 		fputs("The thread is a guess from the trace: without BPF, only the process is known.\n",
 		      out);
-	if (crash->ran_on)
+	if (crash->ran_on && crash->trigger->runs_on)
+		fputs("The trace's timestamps do not tell which call fired. This is the likeliest near that time.\n",
+		      out);
+	else if (crash->ran_on)
 		fputs("The thread could not be stopped. This is its last hit of the probe, which may be after the trigger.\n",
 		      out);
 }
