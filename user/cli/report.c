@@ -159,6 +159,13 @@ static void omit_unwanted(struct stacks *stacks, const struct report *report)
 		call_tree_make_flat(&stacks->calls.tree);
 }
 
+/* Giving each function its cycles is several times as slow, so other views do without. */
+static bool shows_cycles(const struct report_request *request)
+{
+	return request->json || request->report.order == ORDER_CYCLES ||
+	       request->report.view == VIEW_FUNCTIONS || request->report.view == VIEW_GROUPS;
+}
+
 static void watch_interrupts(struct report_request *request)
 {
 	if (request->by != BY_CPU || request->flat || !request->reader.input->has_trace)
@@ -178,7 +185,8 @@ static int read_input(struct report_request *request, struct error *err)
 	if (!triggered && !request->json)
 		omit_unwanted(&results->stacks, &request->report);
 	breakdowns_init(&request->breakdowns);
-	results->profile.in_order = input_counts_cycles(request->reader.input);
+	results->profile.in_order =
+		shows_cycles(request) && input_counts_cycles(request->reader.input);
 	groups_attach(&request->groups, request->by, &results->pass);
 	watch_interrupts(request);
 	vec_for_each(name, &request->chosen)

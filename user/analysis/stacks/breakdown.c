@@ -23,7 +23,7 @@ struct open_path_node {
 /* One thread's frames, from the watched function inwards. */
 struct watched_stack {
 	VEC(struct open_path_node) path;
-	struct time_split time;
+	struct time_split time, before_break;
 	bool abridged;
 };
 
@@ -203,7 +203,9 @@ static void leave(struct breakdowns *breakdowns, const struct function_watch *wa
 		breakdown->start = slice->start;
 		breakdown->thread = slice->thread;
 		breakdown->stacks = breakdowns->stacks;
-		breakdown->time = stack->time;
+		/* A gap in the last break has cut the call off before it. */
+		breakdown->time =
+			stack->time.counted > slice->end ? stack->before_break : stack->time;
 		breakdown->abridged = stack->abridged;
 		add_rows(breakdown, open.part, &open.part->spent);
 	}
@@ -223,13 +225,19 @@ static void take_slice(void *context, const struct slice *slice, size_t count __
 	}
 }
 
-static void take_break(void *context, const struct stack_thread *thread, u64 since)
+static void take_break(void *context, const struct stack_thread *thread, u64 until)
 {
-	vec_for_each(watch, &((struct breakdowns *)context)->watches) {
+	struct breakdowns *breakdowns = context;
+
+	vec_for_each(watch, &breakdowns->watches) {
 		struct watched_stack *stack = vec_grow_to(&watch->thread_stacks, thread->index);
 
-		if (stack->path.count)
-			time_split_break(&stack->time, vec_last(&stack->path)->use, thread, since);
+		if (!stack->path.count)
+			continue;
+		time_split_advance(&stack->time, vec_last(&stack->path)->use, thread->now);
+		stack->before_break = stack->time;
+		time_split_break(&stack->time, vec_last(&stack->path)->use, thread, until,
+				 breakdowns->stacks->calls.filtered);
 	}
 }
 

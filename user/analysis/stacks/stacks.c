@@ -129,6 +129,11 @@ static void tell_gap(const struct move *move, enum gap_reason reason)
 	stacks_tell(move->stacks, take_gap, move->thread, reason);
 }
 
+static bool follows_gap(const struct stacks *stacks, const struct stack_thread *thread)
+{
+	return thread->lost || thread->gaps_seen != stacks->gaps;
+}
+
 static void cross_gap(const struct move *move)
 {
 	struct stacks *stacks = move->stacks;
@@ -142,7 +147,6 @@ static void cross_gap(const struct move *move)
 		   (thread->frames.count && address_is_kernel(move_top(move)->low))) {
 		step_lose(move, false);
 	}
-	thread->broken = true;
 	if (thread->instructions && selected)
 		tell_gap(move, thread->lost ? thread->reason : stacks->reason);
 }
@@ -161,7 +165,7 @@ static enum arrival cross(const struct move *move, const struct track *track)
 	struct stacks *stacks = move->stacks;
 	struct stack_thread *thread = move->thread;
 
-	if (thread->lost || thread->gaps_seen != stacks->gaps) {
+	if (follows_gap(stacks, thread)) {
 		cross_gap(move);
 		return ARRIVAL_AFTER_BREAK;
 	}
@@ -197,13 +201,20 @@ static void follow_arrival(const struct move *move, enum arrival arrival)
 		frames_begin_call(move, move_place(move));
 }
 
-static void pass_break(struct stacks *stacks, struct stack_thread *thread, u64 ticks)
+/*
+ * Returns the time at which the thread goes on. The listeners hear of the break before a gap in it
+ * changes the stack, so that they see the frames that waited.
+ */
+static u64 pass_break(struct stacks *stacks, const struct stack_thread *thread,
+		      const struct track *track, u64 ticks)
 {
-	u64 since = thread->now;
+	u64 until = max(thread->now, stacks_time(stacks, ticks));
+	bool leaves_selection = track->outside && !thread->excluded;
 
-	thread->now = max(since, stacks_time(stacks, ticks));
-	if (stacks->listeners.count && thread->instructions && thread->now > since)
-		waits_pass(stacks, thread, since);
+	if (stacks->listeners.count && thread->instructions && until > thread->now &&
+	    !leaves_selection)
+		waits_pass(stacks, thread, until);
+	return until;
 }
 
 /* Finds the track's thread, and brings its stack to @address. */
@@ -214,16 +225,18 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	struct stack_thread *thread = thread_of(stacks, track, ticks);
 	struct move move = { stacks, thread, &track->runner.code, address };
 	enum arrival arrival;
+	u64 until = 0;
 
 	thread->thread = track->runner.thread ?: thread->thread;
 	thread->latest_cpu = track->source->cpu;
-	thread->broken |= thread != state->last;
+	thread->broken |= thread != state->last || follows_gap(stacks, thread);
+	if (stacks->timed && thread->broken)
+		until = pass_break(stacks, thread, track, ticks);
 	arrival = cross(&move, track);
 	/* A call that returns with the selection's last instruction is still whole. */
 	if (unlikely(track->outside) && (thread->step != STEP_RETURN || thread->broken))
 		frames_exclude(&move);
-	if (stacks->timed && thread->broken)
-		pass_break(stacks, thread, ticks);
+	thread->now = max(thread->now, until);
 	if (unlikely(thread->excluded) && !track->outside)
 		frames_include(&move);
 	follow_arrival(&move, arrival);

@@ -127,10 +127,10 @@ struct stack_listener {
 	void *context;
 	bool patient;
 	/*
-	 * With timestamps, the thread runs again after untraced time, from @since to its @now. Its
+	 * With timestamps, the thread runs again after untraced time, from its @now to @until. Its
 	 * stack and its step are still as they were.
 	 */
-	void (*take_break)(void *context, const struct stack_thread *thread, u64 since);
+	void (*take_break)(void *context, const struct stack_thread *thread, u64 until);
 	/* Follows that for each wait in that time. Its times are in the unit given by struct calls.
 	 */
 	void (*take_wait)(void *context, const struct stack_thread *thread,

@@ -13,14 +13,13 @@ enum time_use time_use_of_entry(const struct stack_thread *thread, enum time_use
 }
 
 void time_split_break(struct time_split *split, enum time_use use,
-		      const struct stack_thread *thread, u64 since)
+		      const struct stack_thread *thread, u64 until, bool filtered)
 {
-	time_split_advance(split, use, since);
 	if (thread->step == STEP_EXCEPTION && thread->interrupted)
 		use = TIME_INTERRUPTS;
 	else if (use == TIME_USER)
-		use = thread->step == STEP_EXCEPTION ? TIME_KERNEL : TIME_FILTERED;
-	time_split_advance(split, use, thread->now);
+		use = filtered && thread->step != STEP_EXCEPTION ? TIME_FILTERED : TIME_KERNEL;
+	time_split_advance(split, use, until);
 	split->break_use = use;
 }
 

@@ -53,7 +53,7 @@ static inline void time_split_advance(struct time_split *split, enum time_use us
 enum time_use time_use_of_entry(const struct stack_thread *thread, enum time_use outer);
 /* These take what a struct stack_listener gets. @use is that of the innermost frame. */
 void time_split_break(struct time_split *split, enum time_use use,
-		      const struct stack_thread *thread, u64 since);
+		      const struct stack_thread *thread, u64 until, bool filtered);
 void time_split_wait(struct time_split *split, const struct stack_thread *thread,
 		     const struct wait *wait);
 

@@ -39,10 +39,10 @@ static struct wait fit(struct wait wait, u64 first, u64 last, u64 held)
  * than a short wait lasts, so one that does not fit this period is left for a later one.
  */
 static void pass_thread_waits(struct stacks *stacks, const struct stack_thread *thread,
-			      struct thread_waits *waits, u64 since)
+			      struct thread_waits *waits, u64 until)
 {
-	u64 held = stacks->calls.held, error = stacks->clock->error, end = thread->now + held;
-	u64 start = calls_trace_time(&stacks->calls, since - 1);
+	u64 held = stacks->calls.held, error = stacks->clock->error, end = until + held;
+	u64 since = thread->now, start = calls_trace_time(&stacks->calls, since - 1);
 
 	for (; waits->taken < waits->queue.count; waits->taken++, stacks->waits.count--) {
 		const struct wait *next = &waits->queue.at[waits->taken];
@@ -54,7 +54,7 @@ static void pass_thread_waits(struct stacks *stacks, const struct stack_thread *
 			break;
 		if (middle + error < start || !stack_thread_is_selected(stacks, thread))
 			continue;
-		wait = fit(*next, since, thread->now, held);
+		wait = fit(*next, since, until, held);
 		since = wait.end;
 		if (wait.end > wait.start)
 			stacks_tell(stacks, take_wait, thread, &wait);
@@ -65,17 +65,17 @@ static void pass_thread_waits(struct stacks *stacks, const struct stack_thread *
 	}
 }
 
-void waits_pass(struct stacks *stacks, const struct stack_thread *thread, u64 since)
+void waits_pass(struct stacks *stacks, const struct stack_thread *thread, u64 until)
 {
 	struct thread_waits *waits =
 		stacks->waits.count ? table_find(&stacks->waits.threads, &thread->key.tid) : NULL;
 
 	if (stack_thread_is_selected(stacks, thread))
-		stacks_tell(stacks, take_break, thread, since);
+		stacks_tell(stacks, take_break, thread, until);
 	if (!waits || stacks->calls.unit != UNIT_NANOSECONDS || stacks->clock->adrift)
 		return;
 	relay_wait(&stacks->slices);
-	pass_thread_waits(stacks, thread, waits, since);
+	pass_thread_waits(stacks, thread, waits, until);
 }
 
 void waits_free(struct waits *waits)

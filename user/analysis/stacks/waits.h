@@ -18,8 +18,8 @@ struct waits {
 };
 
 void waits_add(struct waits *waits, const struct wait *wait);
-/* Tells the listeners of an untraced period, from @since to the thread's time, and its waits. */
-void waits_pass(struct stacks *stacks, const struct stack_thread *thread, u64 since);
+/* Tells the listeners of an untraced period, from the thread's time to @until, and its waits. */
+void waits_pass(struct stacks *stacks, const struct stack_thread *thread, u64 until);
 void waits_free(struct waits *waits);
 
 #endif

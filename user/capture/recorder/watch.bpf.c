@@ -7,12 +7,12 @@
 
 #include <bpf/bpf_helpers.h>
 
+#include "capture/descendants.bpf.h"
 #include "capture/recorder/watch_shared.h"
 
 #define SIGCONT 18
 #define SIGSTOP 19
 #define CALLS_MAX 16384
-#define DESCENDANTS_MAX 16384
 #define KERNEL_CHAIN_MAX (WATCH_CHAIN_MAX / 2)
 
 /* AArch64's struct user_pt_regs, with which a kprobe's struct pt_regs begins too. */
@@ -51,14 +51,6 @@ struct {
 	__type(value, struct timed_call);
 } calls SEC(".maps");
 
-/* Keyed by the task_struct's address, because reading a child's PID would need BTF. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, DESCENDANTS_MAX);
-	__type(key, __u64);
-	__type(value, __u32);
-} descendants SEC(".maps");
-
 /* The processes that the kernel will continue if the tool dies. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -76,25 +68,9 @@ struct {
 const volatile struct watch_settings settings;
 volatile struct watch_state state;
 
-static __u32 current_pid(void)
-{
-	return bpf_get_current_pid_tgid() >> 32;
-}
-
-static __u32 current_tid(void)
-{
-	return bpf_get_current_pid_tgid();
-}
-
 static int is_traced(void)
 {
-	__u64 task = bpf_get_current_task();
-
-	if (!state.armed)
-		return 0;
-	if (!settings.root)
-		return current_pid() != settings.tool;
-	return current_pid() == settings.root || bpf_map_lookup_elem(&descendants, &task);
+	return state.armed && is_target(settings.root, settings.tool);
 }
 
 static int is_passed_over(void)
@@ -333,7 +309,7 @@ int on_fork(struct bpf_raw_tracepoint_args *context)
 	__u64 child = context->args[1];
 
 	if (settings.root && is_traced())
-		bpf_map_update_elem(&descendants, &child, &(__u32){ 0 }, BPF_ANY);
+		add_descendant(child);
 	return 0;
 }
 
@@ -354,7 +330,7 @@ int on_task_exit(struct bpf_raw_tracepoint_args *context)
 
 	if (current_tid() == settings.tool)
 		state.releasing = 1;
-	bpf_map_delete_elem(&descendants, &task);
+	remove_descendant(task);
 	return 0;
 }
 
