@@ -12,7 +12,7 @@
 
 /* The fastest way of decoding that serves all the analyses. */
 struct plan {
-	bool in_order, sideband;
+	bool in_order, sideband, places_cycles;
 	bool counts; /* the decoder counts the ranges, and logs repeats as paths if @in_order */
 	bool runs, runs_untimed_only;
 };
@@ -163,6 +163,7 @@ static struct plan make_plan(const struct pass *pass)
 		plan.counts &= !takes_ranges || each->counts || each->events & BIT(EVENT_PATHS);
 		plan.runs &= !takes_ranges || each->events & BIT(EVENT_RUN);
 		plan.runs_untimed_only |= each->times_each_range;
+		plan.places_cycles |= each->places_cycles;
 		plan.sideband |= !!(each->events & SIDEBAND_EVENTS);
 	}
 	return plan;
@@ -180,6 +181,7 @@ static int run(struct dispatch *dispatch, const struct plan *plan, struct error 
 	options.sink = plan->counts ? &sink : NULL;
 	options.runs = plan->runs;
 	options.runs_untimed_only = plan->runs_untimed_only;
+	options.places_cycles = plan->places_cycles;
 	options.sideband |= plan->sideband;
 	options.tap = send_piece;
 	options.tap_context = pass;

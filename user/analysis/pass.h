@@ -30,6 +30,7 @@ struct analysis {
 	 */
 	bool sees_all;
 	bool times_each_range; /* it takes EVENT_RUN only from sources without timestamps */
+	bool places_cycles;    /* as in struct decode_options */
 	/* Set if it can take counts, as from decode_counts(), instead of the trace's events. */
 	const struct count_sink *counts;
 	/* Receives the trace's bytes, of the selected CPUs. */

@@ -16,7 +16,7 @@ int results_read(struct results *results, enum results_level level, struct error
 
 	/* Otherwise the cycles of many ranges come as one sum, which a selection cannot split. */
 	if (selection_needs_decoding(&results->pass.selection))
-		profile->in_order |= input_counts_cycles(results->pass.input);
+		profile->places_cycles |= input_counts_cycles(results->pass.input);
 	profile_attach(profile, &results->pass);
 	profile->samples.keep_chains = results->pass.follows_stacks = level >= RESULTS_CALLS;
 	if (pass_run(&results->pass, err) || profile_finish(profile, &results->losses, err))

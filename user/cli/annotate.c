@@ -48,18 +48,19 @@ static bool can_read_twice(const char *path)
 }
 
 /* Placing cycles takes the slower way of decoding, and most traces have none. */
-static int read_profile(struct reader *reader, const char *path, bool in_order, struct error *err)
+static int read_profile(struct reader *reader, const char *path, bool places_cycles,
+			struct error *err)
 {
 	struct profile *profile = &reader->results.profile;
 
 	if (reader_open(reader, path, err))
 		return -1;
-	profile->in_order = in_order;
+	profile->places_cycles = places_cycles;
 	profile->branches.wanted = true;
 	profile->samples.operations.lines.by_site = true;
 	if (results_read(&reader->results, RESULTS_PROFILE, err))
 		return -1;
-	if (in_order || !profile->cycles)
+	if (places_cycles || !profile->cycles)
 		return 0;
 	reader_close(reader);
 	reader->again = true;

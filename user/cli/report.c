@@ -159,7 +159,7 @@ static void omit_unwanted(struct stacks *stacks, const struct report *report)
 		call_tree_make_flat(&stacks->calls.tree);
 }
 
-/* Giving each function its cycles is several times as slow, so other views do without. */
+/* Giving each function its cycles takes longer, so other views do without. */
 static bool shows_cycles(const struct report_request *request)
 {
 	return request->json || request->report.order == ORDER_CYCLES ||
@@ -185,7 +185,7 @@ static int read_input(struct report_request *request, struct error *err)
 	if (!triggered && !request->json)
 		omit_unwanted(&results->stacks, &request->report);
 	breakdowns_init(&request->breakdowns);
-	results->profile.in_order =
+	results->profile.places_cycles =
 		shows_cycles(request) && input_counts_cycles(request->reader.input);
 	groups_attach(&request->groups, request->by, &results->pass);
 	watch_interrupts(request);

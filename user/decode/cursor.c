@@ -193,6 +193,9 @@ static void load_entry(struct cursor *cursor, struct pool *pool, const struct lo
 		break;
 	case EVENT_CYCLES:
 		track->cycles += entry->value;
+		event->number = entry->block_cycles.count;
+		if (event->number)
+			event->block_cycles = &log->block_cycles.at[entry->block_cycles.first];
 		break;
 	case EVENT_GAP:
 		event->gap = &log->gaps.at[entry->value];

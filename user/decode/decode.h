@@ -25,6 +25,8 @@ struct decode_options {
 	bool runs_untimed_only; /* but only without timestamps, and with the turns of single ranges
 				 */
 	bool sideband;		/* send samples and context switches too */
+	/* Says which blocks the cycles in an EVENT_PATHS belong to, and not only their sum. */
+	bool places_cycles;
 	/* Receives execution counts, in no particular order, and from one thread at a time. */
 	const struct count_sink *sink;
 	size_t cache_bytes; /* for each thread's blocks and memos */

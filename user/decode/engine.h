@@ -19,7 +19,7 @@ struct workspace {
 	struct memos *memos; /* NULL unless @counts is set and @plain is not */
 	struct log *log;
 	bool counts; /* ranges are counted in @cache */
-	bool plain;
+	bool plain, places_cycles;
 
 	struct machine *machine;
 	struct provenance from;

@@ -67,6 +67,12 @@ enum time_quality {
 	TIME_EXACT,
 };
 
+/* A cycle count that came right after a block of a path. */
+struct block_cycles {
+	const struct block *block;
+	u64 cycles;
+};
+
 /* A timestamp, and how many of an event's instructions came before it. That may be negative. */
 struct time_point {
 	s64 instructions;
@@ -125,6 +131,8 @@ struct event {
 		const struct sample *sample;
 		const struct context_switch *context_switch;
 		const struct wait *wait;
+		/* If an EVENT_CYCLES has a @number, it is the sum of that many of these. */
+		const struct block_cycles *block_cycles;
 		const path_ref *path_refs; /* PATHS_READ_AHEAD more can be read */
 	};
 };

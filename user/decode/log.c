@@ -38,6 +38,20 @@ void log_cycles(struct log *log, u64 cycles)
 	log_value(log, EVENT_CYCLES, 0, cycles);
 }
 
+void log_block_cycles(struct log *log)
+{
+	size_t first = log->block_cycles_logged, end = log->block_cycles.count;
+	struct log_entry entry = { EVENT_CYCLES, .block_cycles = { first, end - first } };
+
+	if (first == end)
+		return;
+	for (size_t i = first; i < end; i++)
+		entry.value += log->block_cycles.at[i].cycles;
+	log->cycles += entry.value;
+	log->block_cycles_logged = end;
+	log_add(log, entry);
+}
+
 void log_finish(struct log *log)
 {
 	if (log->paths.count)
@@ -50,6 +64,7 @@ size_t log_size(const struct log *log)
 	return log->entries.count * sizeof(*log->entries.at) +
 	       log->paths.count * sizeof(*log->paths.at) +
 	       log->times.count * sizeof(*log->times.at) +
+	       log->block_cycles.count * sizeof(*log->block_cycles.at) +
 	       log->runners.count * sizeof(*log->runners.at) +
 	       log->gaps.count * sizeof(*log->gaps.at);
 }
@@ -61,5 +76,6 @@ void log_clear(struct log *log)
 	vec_free(&log->runners);
 	vec_free(&log->paths);
 	vec_free(&log->times);
+	vec_free(&log->block_cycles);
 	*log = (struct log){ .ordered = log->ordered };
 }

@@ -19,6 +19,9 @@ struct log_entry {
 		struct {
 			u32 first, count;
 		} times; /* the timestamps within an EVENT_PATHS */
+		struct {
+			u32 first, count;
+		} block_cycles; /* what an EVENT_CYCLES is the sum of */
 	};
 	u64 value; /* the event's value, or an index into @gaps or @runners */
 };
@@ -33,6 +36,8 @@ struct log {
 	VEC(struct runner) runners;
 	VEC(path_ref) paths;
 	VEC(struct time_point) times; /* each is relative to the start of its entry */
+	VEC(struct block_cycles) block_cycles;
+	size_t block_cycles_logged;
 	const struct block *run_next; /* the block that would continue the last run */
 };
 
@@ -87,6 +92,8 @@ static inline void log_path_time(struct log *log, struct log_entry *entry, struc
 void log_gap(struct log *log, const struct gap *gap);
 void log_runner(struct log *log, const struct runner *runner, u32 offset);
 void log_cycles(struct log *log, u64 cycles);
+/* Adds one entry for the @log->block_cycles that have none yet. */
+void log_block_cycles(struct log *log);
 
 /* Call this after the last entry. */
 void log_finish(struct log *log);

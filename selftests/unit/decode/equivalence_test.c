@@ -25,6 +25,7 @@ struct row {
 enum view {
 	VIEW_EVENTS,
 	VIEW_PROFILE,
+	VIEW_CYCLES,
 	VIEW_TOTALS,
 	VIEW_TREE,
 	VIEW_DURATIONS,
@@ -106,7 +107,8 @@ static void add_counts(struct outcome *outcome, const struct results *results)
 
 	vec_for_each(range, &profile->ranges)
 		add_row(outcome, "count", range->start, range->end, range->isa, range->cut,
-			range->instructions, range->executed, range->taken);
+			range->instructions, range->executed, range->taken,
+			profile->places_cycles ? range->cycles : 0);
 	vec_for_each(edge, &profile->edges)
 		add_row(outcome, "edge", edge->from, edge->to, edge->count);
 	for (int reason = 0; reason < GAP_REASON_COUNT; reason++) {
@@ -192,6 +194,7 @@ static int add_results(struct outcome *outcome, enum view view, struct input *in
 
 	results_init(&results, input, options);
 	results.stacks.no_durations = view == VIEW_TOTALS || view == VIEW_TREE;
+	results.profile.places_cycles = view == VIEW_CYCLES;
 	results.stacks.calls.by_site = view == VIEW_TREE;
 	select_part(&results.pass.selection, outcome, view);
 	if (view == VIEW_TOTALS || view == VIEW_DURATIONS || view == VIEW_WITHIN)

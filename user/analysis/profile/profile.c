@@ -198,13 +198,18 @@ static void add_cycles(void *profile, const struct event *event)
 
 void profile_attach(struct profile *profile, struct pass *pass)
 {
+	/* The cycles of many paths come in one event, which a time or a call could not split. */
+	bool takes_paths = !profile->places_cycles ||
+			   !(pass->selection.time || pass->selection.within.function);
+
 	profile->groups = TABLE(struct mapping_group, image);
 	profile->sink =
 		(struct count_sink){ add_block, profile->as_traced ? NULL : add_edge, profile };
 	profile->tally = tally_new(&profile->sink);
-	pass_add(pass, (struct analysis){ TALLY_EVENTS | (profile->in_order ? 0 : BIT(EVENT_PATHS)),
-					  tally_event, profile->tally,
-					  .counts = profile->in_order ? NULL : &profile->sink });
+	pass_add(pass, (struct analysis){
+			       TALLY_EVENTS | (takes_paths ? BIT(EVENT_PATHS) : 0), tally_event,
+			       profile->tally, .places_cycles = profile->places_cycles,
+			       .counts = profile->places_cycles ? NULL : &profile->sink });
 	pass_add(pass, (struct analysis){ BIT(EVENT_CYCLES), add_cycles, .context = profile });
 	samples_attach(&profile->samples, pass);
 	sampled_branches_attach(profile, pass);

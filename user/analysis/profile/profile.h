@@ -38,9 +38,9 @@ struct profile {
 	 * There are no edges.
 	 */
 	bool as_traced;
-	/* Set beforehand. It forces decoding in order, which is slower, but gives ranges their
-	 * cycles. */
-	bool in_order;
+	/* Set beforehand to give ranges their cycles. It needs decoding in order, which is slower.
+	 */
+	bool places_cycles;
 
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */

@@ -166,12 +166,30 @@ static void take_repeats(void *context, const struct paths *paths, void *notes)
 		flush_blocks(tally);
 }
 
-static void take_paths(struct tally *tally, const struct event *event)
+static struct tallied *copy_of(struct tally *tally, struct tally_track *track,
+			       const struct block *block)
+{
+	return block_get(tally, code_get(tally, track, block->code), block);
+}
+
+static void take_paths(struct tally *tally, struct tally_track *track, const struct event *event)
 {
 	u64 *repeats = path_notes_of(&tally->repeats, event->paths);
+	path_ref last = event->path_refs[event->number - 1];
 
 	for (u32 i = 0; i < event->number; i++)
 		repeats[path_number(event->path_refs[i])]++;
+	track->last = copy_of(tally, track, path_last_block(event->paths->all[path_number(last)]));
+	track->awaits_target = false;
+}
+
+static void take_cycles(struct tally *tally, struct tally_track *track, const struct event *event)
+{
+	for (u32 i = 0; i < event->number; i++)
+		copy_of(tally, track, event->block_cycles[i].block)->cycles +=
+			event->block_cycles[i].cycles;
+	if (!event->number && track->last)
+		track->last->cycles += event->value;
 }
 
 void tally_event(void *context, const struct event *event)
@@ -184,9 +202,7 @@ void tally_event(void *context, const struct event *event)
 	if (!track)
 		return;
 	if (kind == EVENT_PATHS) {
-		take_paths(tally, event);
-		track->last = NULL;
-		track->awaits_target = false;
+		take_paths(tally, track, event);
 	} else if (kind == EVENT_RUN) {
 		take_ranges(tally, track, event->block, event->value, event->number);
 	} else if (kind == EVENT_RANGE && !event->suspect) {
@@ -194,8 +210,7 @@ void tally_event(void *context, const struct event *event)
 	} else if (kind == EVENT_TARGET && track->awaits_target) {
 		take_target(tally, track, event);
 	} else if (kind == EVENT_CYCLES) {
-		if (track->last)
-			track->last->cycles += event->value;
+		take_cycles(tally, track, event);
 	} else if (kind == EVENT_EXCEPTION || kind == EVENT_STOP) {
 		track->awaits_target = false;
 	} else if (kind == EVENT_RANGE || kind == EVENT_GAP) {

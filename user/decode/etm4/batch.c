@@ -146,14 +146,14 @@ static void add_target(struct batch *batch, u64 target)
 		batch->tokens[batch->count - 1].target = target;
 }
 
-static void add_time(struct batch *batch, u64 time)
+static void add_time(struct batch *batch, u64 time, bool is_cycles)
 {
 	struct batch_time *added = &batch->times[batch->time_count++];
 
 	if (batch->joins || !is_open(batch))
-		*added = (struct batch_time){ batch->count, batch->pending_count, time };
+		*added = (struct batch_time){ batch->count, batch->pending_count, time, is_cycles };
 	else
-		*added = (struct batch_time){ batch->count - 1, ALL_ATOMS, time };
+		*added = (struct batch_time){ batch->count - 1, ALL_ATOMS, time, is_cycles };
 }
 
 static bool is_timing_packet(u8 header)
@@ -170,7 +170,7 @@ static bool absorb(struct batch *batch, struct scanner *scanner)
 	u64 time_before = scanner->parser.timestamp;
 	struct packet packet;
 
-	if (!(completes || is_timing_packet(header)) ||
+	if (!(completes || (is_timing_packet(header) && batch->time_count < BATCH_TIMES_MAX)) ||
 	    scanner->end - scanner->at < PACKET_SIZE_MAX)
 		return false;
 	packet_parse(&scanner->parser, scanner->at, &packet);
@@ -179,15 +179,18 @@ static bool absorb(struct batch *batch, struct scanner *scanner)
 	if (packet.kind == PACKET_TIMESTAMP && batch->keeps_times) {
 		/* Time must not go backwards in a batch, and a sync forgets the last time. */
 		if (!time_before || packet.value < time_before ||
-		    !source_has_timestamps(scanner->parser.source) ||
-		    batch->time_count == BATCH_TIMES_MAX) {
+		    !source_has_timestamps(scanner->parser.source)) {
 			scanner->parser.timestamp = time_before;
 			return false;
 		}
-		add_time(batch, packet.value);
+		add_time(batch, packet.value, false);
 	}
-	if (packet.kind == PACKET_CYCLE_COUNT && packet.has_count)
-		batch->cycles += packet.count;
+	if (packet.kind == PACKET_CYCLE_COUNT && packet.has_count) {
+		if (batch->keeps_cycles)
+			add_time(batch, packet.count, true);
+		else
+			batch->cycles += packet.count;
+	}
 	if (completes)
 		add_target(batch, packet.address);
 	scanner->at += packet.size;

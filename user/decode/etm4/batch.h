@@ -15,10 +15,11 @@
 #define BATCH_TIMES_MAX 256
 #define ALL_ATOMS UINT32_MAX
 
-/* A timestamp that came after @atoms of the atoms of token number @token. */
+/* A timestamp or a cycle count that came after @atoms of the atoms of token number @token. */
 struct batch_time {
 	u32 token, atoms;
 	u64 time;
+	bool is_cycles;
 };
 
 struct batch {
@@ -27,6 +28,7 @@ struct batch {
 	u8 *companion; /* also prefetched, with two lines for each of the table's; or NULL */
 	bool absorbs;  /* take timestamps and cycle counts */
 	bool keeps_times;
+	bool keeps_cycles; /* in @times, and not as a sum. It needs @joins */
 	/*
 	 * A cycle count ends an atom packet at an arbitrary point, so the same atoms come packed in
 	 * many ways. If this is set, they are unpacked and joined into tokens of a fixed length,

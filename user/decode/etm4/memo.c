@@ -26,10 +26,18 @@ static inline bool time_is_due(const struct batch_cursor *cursor, const struct t
 	       batch->tokens + cursor->time->token == token && cursor->time->atoms <= atom;
 }
 
+static inline void log_time(struct log *log, const struct batch_time *time)
+{
+	if (time->is_cycles)
+		log_cycles(log, time->time);
+	else
+		log_value(log, EVENT_TIMESTAMP, 0, time->time);
+}
+
 static inline void log_times(struct log *log, struct batch_cursor *cursor, u32 atom)
 {
 	while (unlikely(time_is_due(cursor, cursor->token, atom)))
-		log_value(log, EVENT_TIMESTAMP, 0, cursor->time++->time);
+		log_time(log, cursor->time++);
 }
 
 /* Passes the next token to the flow decoder. */
@@ -144,6 +152,17 @@ static __always_inline const struct token *repeat(const struct memos *memos, str
 	return token;
 }
 
+/* A count that comes before the first of the paths has been logged already. */
+static void place_cycles(struct log *log, const struct paths *paths, const path_ref *ref,
+			 const struct batch_time *time)
+{
+	const struct block *block =
+		time->atoms ? path_block(paths->all[path_number(*ref)], time->atoms - 1) :
+			      path_last_block(paths->all[path_number(ref[-1])]);
+
+	vec_push(&log->block_cycles, (struct block_cycles){ block, time->time });
+}
+
 /* Counts and logs the paths that repeat() has stored for the tokens from @address to @end. */
 static void log_repeats(struct workspace *work, struct batch_cursor *cursor, const path_ref *refs,
 			u64 address, const struct token *end)
@@ -167,6 +186,10 @@ static void log_repeats(struct workspace *work, struct batch_cursor *cursor, con
 		size_t i = time->token - first;
 		u32 position = starts[i + (time->atoms == ALL_ATOMS)];
 
+		if (time->is_cycles) {
+			place_cycles(work->log, paths, refs + i, time);
+			continue;
+		}
 		if (batch->joins && time->atoms)
 			position +=
 				path_prefix_length(paths->all[path_number(refs[i])], time->atoms);
@@ -239,7 +262,8 @@ void memos_begin(const struct flow *flow, struct batch *batch)
 	batch->companion = memos && flow->has_return_stack ? (u8 *)memos->effects : NULL;
 	batch->absorbs = memos;
 	batch->keeps_times = flow->work->log->ordered;
-	batch->joins = memos && should_join(flow->source, memos);
+	batch->keeps_cycles = memos && flow->work->places_cycles;
+	batch->joins = batch->keeps_cycles || (memos && should_join(flow->source, memos));
 	batch_init(batch);
 }
 
@@ -253,7 +277,8 @@ void memos_decode(struct flow *flow, struct scanner *scanner, struct batch *batc
 	run_batch(flow, batch, NULL);
 	for (size_t i = 0; i < batch->time_count; i++)
 		if (batch->times[i].token == batch->count)
-			log_value(log, EVENT_TIMESTAMP, 0, batch->times[i].time);
+			log_time(log, &batch->times[i]);
+	log_block_cycles(log);
 	if (batch->cycles)
 		log_cycles(log, batch->cycles);
 	batch->cycles = batch->count = batch->time_count = 0;

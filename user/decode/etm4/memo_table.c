@@ -175,7 +175,7 @@ bool memo_add_path(const struct memos *memos, struct memo *memo, struct cache *c
 	path.length = path.run_count = 0;
 	path.linked = path.loads_sp = false;
 	visit_blocks(memos, memo, cache, add_to_path, &path);
-	if (!path.loads_sp)
+	if (path.run_count && !path.loads_sp)
 		memo->path =
 			paths_add(cache->paths, path.runs, path.run_count, path.length, memo->next);
 	return memo->path;

@@ -23,7 +23,7 @@ struct block_run {
 	u32 count;
 };
 
-/* Its blocks are in one address space. None is suspect, and none loads the stack pointer. */
+/* It has blocks, all in one address space. None is suspect, and none loads the stack pointer. */
 struct path {
 	u64 next; /* the address that it leads to */
 	u32 run_count;
@@ -70,6 +70,9 @@ path_ref paths_add(struct paths *paths, const struct block_run *runs, u32 run_co
 void paths_flush(struct paths *paths, struct cache *cache);
 /* Returns the number of instructions in the first @blocks blocks of @path. */
 u32 path_prefix_length(const struct path *path, u32 blocks);
+
+const struct block *path_block(const struct path *path, u32 index);
+const struct block *path_last_block(const struct path *path);
 
 /* Returns the address that run number @index of @path leads to. */
 static inline u64 path_run_target(const struct path *path, u32 index)

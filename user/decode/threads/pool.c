@@ -121,10 +121,13 @@ struct pool *pool_new(struct machine *machine, const struct decode_options *opti
 	pool->threads = threads;
 	pool->started = 1;
 	for (unsigned int i = 0; i < threads; i++)
-		pool->workers[i] = (struct worker){ .pool = pool,
-						    .work = { .machine = machine,
-							      .counts = pool->sink,
-							      .plain = options->plain } };
+		pool->workers[i] =
+			(struct worker){ .pool = pool,
+					 .work = { .machine = machine,
+						   .counts = pool->sink,
+						   .plain = options->plain,
+						   .places_cycles =
+							   ordered && options->places_cycles } };
 	return pool;
 }
 

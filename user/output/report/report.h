@@ -105,7 +105,7 @@ static inline const struct breakdown *report_slowest(const struct report *report
 /* Only decoding in order tells which functions the cycles belong to. */
 static inline bool report_has_cycles(const struct report *report)
 {
-	return report->results->profile.cycles && report->results->profile.in_order;
+	return report->results->profile.cycles && report->results->profile.places_cycles;
 }
 
 #endif
