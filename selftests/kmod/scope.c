@@ -174,7 +174,7 @@ TEST(kernel_has_a_gap_at_a_swap_and_user_code_has_none)
 		EXPECT_EQ(reason == TRACETOOL_GAP_SWAP, !!stream.gaps[reason].reason);
 }
 
-static void leave(int signal)
+static void leave(int signal __attribute__((unused)))
 {
 	_exit(0);
 }

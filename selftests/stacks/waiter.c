@@ -20,8 +20,7 @@ static int program;
 static COUNTED void nap(void)
 {
 	syscall(SYS_nanosleep, &(struct timespec){ .tv_nsec = NAP_NS }, NULL);
-	mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, program, 0);
-	sum++;
+	sum += mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, program, 0) != MAP_FAILED;
 }
 
 /* It calls nothing, so no timestamp comes as the trace returns to it. */

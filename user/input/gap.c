@@ -21,7 +21,7 @@ static const struct gap_text texts[GAP_REASON_COUNT] = {
 			      "Linux's driver may have lost trace as two CPUs started or stopped at once",
 			      "record with tracetool capture as root, or keep the program on one CPU" },
 	[GAP_SWAP] = { "swap", "the kernel kept running while the module changed the sink's buffer",
-		       "calls stay whole across these holes. A larger --sink-size makes fewer, but each exec and each mapping of code makes one" },
+		       "a larger --sink-size makes fewer, though each exec or mapping of code makes one" },
 	[GAP_NO_MEMORY] = { "no-memory", "there was no memory to follow a new process",
 			    "free some memory, or record without --filter" },
 	[GAP_SIDEBAND_LOST] = { "sideband-lost", "records of mappings and threads were lost",

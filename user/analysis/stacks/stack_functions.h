@@ -62,8 +62,8 @@ struct stack_function {
 	const struct image *image;
 	u64 start; /* a file offset */
 	const struct symbol *symbol;
-	u64 runtime; /* an address at which @start was mapped */
-	u8 role; /* enum function_role */
+	u64 runtime;	     /* an address at which @start was mapped */
+	u8 role;	     /* enum function_role */
 	u8 untimed;	     /* a bit for each enum untimed that applies to a call of it */
 	u32 node;	     /* a hint for its node in a flat call tree */
 	bool called;	     /* it was called, so it starts a function even without a symbol */
