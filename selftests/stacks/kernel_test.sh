@@ -11,11 +11,6 @@ build_waiter() {
 	build_program waiter -O2 -g selftests/stacks/waiter.c
 }
 
-# boot_with ARGUMENT BOARD_OPTION...
-boot_with() {
-	boot_logged "kernel_guest.sh $1" "${@:2}"
-}
-
 # holds CASE FUNCTION CONDITION
 holds() {
 	query "$1" ".functions[] | select(.name == \"$2\") | del(.callers, .callees)" |
@@ -83,30 +78,50 @@ tail_call_is_explained() {
 	"$TRACETOOL" report --durations "$results/filter.ttr" | grep '^pass_on has no duration: .*tail'
 }
 
-# board NAME ARGUMENT BOARD_OPTION...
-board() {
-	check "$1: the board runs the cases" boot_with "${@:2}"
+check_system() {
 	check "$1: the trace of the whole system is as logged" only_swaps system
 	check "$1: dd's reads have durations" reads_are_whole system
 	check "$1: so have calls that sleep, or end a segment" naps_are_whole system
 	check "$1: each CPU's interrupts are listed" interrupts_are_listed
 	check "$1: with those that strike the idle task" idle_is_traced
-	check "$1: filtered functions have durations" filtered_calls_are_timed
-	check "$1: or the reason why not" tail_call_is_explained
-	[ -n "$2" ] || return 0
+}
+
+check_command() {
 	check "$1: the trace of one command is as logged" only_swaps command
 	check "$1: its calls are whole although its trace stops as it sleeps" naps_are_whole command
-	check "$1: reads are whole without timestamps" reads_are_whole untimed
+	check "$1: its reads have durations" reads_are_whole command
+	check "$1: without timestamps too" reads_are_whole untimed
 	check "$1: and with a filter" reads_are_whole one
+}
+
+# board KERNEL HARDWARE SCOPE...
+board() {
+	local name="$1, $2" scope
+
+	check "$name: the board runs the cases" \
+		boot_logged "kernel_guest.sh ${*:3}" --kernel "$1" --trace "$2" --timeout 2400
+	check "$name: filtered functions have durations" filtered_calls_are_timed
+	check "$name: or the reason why not" tail_call_is_explained
+	for scope in "${@:3}"; do
+		case $scope in
+		system) check_system "$name" ;;
+		command) check_command "$name" ;;
+		esac
+	done
 }
 
 check "the program builds" build_waiter
 if in_full_matrix 'each kernel and sink, and one command'; then
 	for kernel in $KERNELS; do
-		board "$kernel, ETR" all --kernel "$kernel"
-		board "$kernel, TRBE" all --kernel "$kernel" --trace ete
+		scopes=(system command)
+		if [ "$kernel" = debug ]; then
+			skip 'debug: the whole system' 'its log grows to many GiB'
+			scopes=(command)
+		fi
+		board "$kernel" etm "${scopes[@]}"
+		board "$kernel" ete "${scopes[@]}"
 	done
 else
-	board '6.1, TRBE' '' --trace ete
+	board 6.1 ete system
 fi
 finish
