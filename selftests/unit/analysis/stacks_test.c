@@ -313,8 +313,10 @@ TEST(an_overview_keeps_the_longest_waits_and_a_last_gap)
 	overview_begin(&overview, &world.stacks);
 	play(&world, "a0> b0 b1 ?");
 	for (u64 i = 0; i < waits; i++)
-		overview_add_wait(&overview, stacks_thread(&world.stacks, &world.track.runner), i,
-				  i + i * 7 % waits, false);
+		stacks_tell(
+			&world.stacks, take_wait, stacks_thread(&world.stacks, &world.track.runner),
+			&(struct wait){
+				.start = i, .woken = i + i * 7 % waits, .end = i + i * 7 % waits });
 	EXPECT_LE(overview.lanes.at->waits.count, 2 * OVERVIEW_WAITS_MAX);
 	world_finish(&world);
 	overview_finish(&overview);
