@@ -55,8 +55,12 @@ kernel_headers_configure() {
 kernel_headers_exports() {
 	local macros='EXPORT_(PER_CPU_|TRACEPOINT_)?SYMBOL(_GPL|_NOKASAN)?|define_dev_printk_level'
 
-	grep -rhoE --include='*.[chS]' "($macros)\\([a-zA-Z0-9_]+[,)]" \
-		"arch/$KERNEL_ARCH" drivers fs include kernel lib mm net security |
+	{
+		grep -rhoE --include='*.[chS]' "($macros)\\([a-zA-Z0-9_]+[,)]" \
+			"arch/$KERNEL_ARCH" drivers fs include kernel lib mm net security
+		# A macro pastes these names together. Every tracepoint calls one.
+		printf 'EXPORT_SYMBOL_GPL(bpf_trace_run%d)\n' {1..12}
+	} |
 		sed -E -e 's/.*TRACEPOINT.*\(/(__tracepoint_/' \
 			-e 's/.*\((.*)./0x00000000\t\1\tvmlinux\tEXPORT_SYMBOL_GPL\t/' | sort -u
 }
