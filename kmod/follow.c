@@ -333,20 +333,22 @@ static void follow_free(struct tt_follow *follow)
 	tt_filters_destroy(&follow->filters);
 }
 
-int tt_follow_start(struct tt_follow *follow, struct tt_error *err)
+int tt_follow_prepare(struct tt_follow *follow, struct tt_error *err)
 {
 	int ret = tt_filters_init(&follow->filters, follow->request, err);
 
 	if (ret)
 		return ret;
 	ret = follow_alloc(follow) ?: follow_watch_code(follow, err) ?: follow_attach(follow, err);
-	if (ret) {
+	if (ret)
 		follow_free(follow);
-		return ret;
-	}
+	return ret;
+}
+
+void tt_follow_start(struct tt_follow *follow)
+{
 	WRITE_ONCE(follow->active, true);
 	on_each_cpu(tt_follow_recheck, follow, true);
-	return 0;
 }
 
 u64 tt_follow_stop(struct tt_follow *follow)

@@ -27,7 +27,9 @@ struct tt_follow {
 	struct tt_code_watch *code; /* NULL without TRACETOOL_TRACE_CODE */
 };
 
-int tt_follow_start(struct tt_follow *follow, struct tt_error *err);
+/* Attaches the probes. No source runs until tt_follow_start(). */
+int tt_follow_prepare(struct tt_follow *follow, struct tt_error *err);
+void tt_follow_start(struct tt_follow *follow);
 /*
  * Stops every source and probe. Returns a time that is after all trace, and before any exec that no
  * longer ended a segment.

@@ -160,19 +160,18 @@ static int trace_run(struct tt_trace *trace, struct tt_error *err)
 	ret = tt_power_start(&trace->power, &trace->swap, err);
 	if (ret)
 		return ret;
+	ret = trace_watch_kernel(trace, err) ?: tt_follow_prepare(&trace->follow, err);
+	if (ret) {
+		tt_kernel_code_stop(trace->drain.kernel_code);
+		tt_power_stop(&trace->power);
+		return ret;
+	}
+	/* The probes have patched the kernel. Within a segment, each patch would be a gap. */
 	tt_swap_start(&trace->swap);
-	ret = trace_watch_kernel(trace, err) ?: tt_follow_start(&trace->follow, err);
-	if (ret)
-		goto stop_sink;
+	tt_follow_start(&trace->follow);
 	trace->drain.piece_flags = trace->follow.sees_mappings ? TRACETOOL_PIECE_ORDERED : 0;
 	tt_drain_open(&trace->drain);
 	return 0;
-
-stop_sink:
-	tt_kernel_code_stop(trace->drain.kernel_code);
-	tt_swap_finish(&trace->swap, tt_now());
-	tt_power_stop(&trace->power);
-	return ret;
 }
 
 static int trace_begin(struct tt_trace *trace, struct tt_ring *ring, struct tt_error *err)

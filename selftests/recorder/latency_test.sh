@@ -56,10 +56,9 @@ third_fires() {
 	is_request skip peer
 }
 
-# equals_log CASE [CAPTURE]: each of two CPUs may lack the log's start and its end. The module's own
-# kprobes are patches to the kernel in the first segment.
+# equals_log CASE [CAPTURE]: each of two CPUs may lack the log's start and its end.
 equals_log() {
-	omits . query "${2:-$1}" '[.gaps[].reason] - ["swap", "before-first-sync", "code-modified"] | join(" ")'
+	omits . query "${2:-$1}" '[.gaps[].reason] - ["swap", "before-first-sync"] | join(" ")'
 	"$TRACETOOL" decode --format ranges "$results/${2:-$1}.ttr" | "$board_log" compare --part "$1" \
 		--gaps "$(query "${2:-$1}" '[.gaps[].count] | add + 4')" "$results.log"
 }
@@ -152,7 +151,7 @@ check_scopes() {
 	check "$1: and with -p" system_call_is_explained attached 0
 	check "$1: a function of a module" module_fires
 	check "$1: a filter of a module" is_filtered in_module session_open tracetool
-	check "$1: a filter of the kernel" is_filtered in_kernel __arm64_sys_clock_nanosleep '^.(kernel|tracetool|kprobes|bpf|modified)'
+	check "$1: a filter of the kernel" is_filtered in_kernel __arm64_sys_clock_nanosleep '^.(kernel|tracetool|kprobes|bpf)'
 	check "$1: a function that does not exist" ended no_function 1 'the kernel has no function'
 	check "$1: a function that was freed" ended freed 1 '__init code'
 }

@@ -2,6 +2,7 @@
 /* The part of a report that says why a flight recording was saved. */
 
 #include "base/figures.h"
+#include "analysis/stacks/frames.h"
 #include "output/report/report.h"
 
 /* For a longer stack, the text shows only the innermost and outermost frames. */
@@ -220,6 +221,9 @@ static void write_slow_call(FILE *out, const struct crash *crash, const struct b
 	if (!slow) {
 		fputs("\nThe trace does not hold all of that call: a gap hides some, or it needs a larger --buffer-size.\n",
 		      out);
+		if (address_is_kernel(crash->trigger->function))
+			fputs("With -C or Linux's drivers, a call in the kernel also has no breakdown if it slept.\n",
+			      out);
 		return;
 	}
 	fprintf(out, "\nWhat %s spent:\n",
