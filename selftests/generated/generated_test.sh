@@ -34,7 +34,7 @@ never_wrong() {
 	ended "$1" 0 wrote
 	logged "$1" --gaps any
 	# An interrupt may end a gap in the middle of a call, whose rest then decodes.
-	versions "$1" | awk -v calls=$CALLS '$3 < $2 * ($1 + 2) || $3 > calls * ($1 + 2) { print; exit 1 }'
+	versions "$1" | awk -v calls="$CALLS" '$3 < $2 * ($1 + 2) || $3 > calls * ($1 + 2) { print; exit 1 }'
 	[ "$(versions "$1")" = "$(all_versions)" ] || [ -n "$(gap_reasons "$1")" ]
 }
 

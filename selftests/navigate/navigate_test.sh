@@ -35,7 +35,7 @@ record() {
 	build_program waiter -O2 -g -pthread selftests/navigate/waiter.c
 	cp selftests/navigate/guest.sh "$data"
 	commands '^## (Find|Take) ' | grep '^tracetool capture' >"$data/record"
-	boot guest.sh --kernel "$1" --trace "$2" --tick-rate $RATE --package sqlite3 --package redis-server
+	boot guest.sh --kernel "$1" --trace "$2" --tick-rate "$RATE" --package sqlite3 --package redis-server
 }
 
 in_results() {
@@ -77,14 +77,14 @@ within_is_the_total() {
 	local name wanted
 
 	for name in sqlite3_step sqlite3RunParser sqlite3Malloc sqlite3GetToken; do
-		wanted=$(of $name .total_instructions found.ttr)
-		equal "$(json .instructions --within $name found.ttr)" "$wanted"
-		equal "$(json .instructions --flat --within $name found.ttr)" "$wanted"
-		equal "$(of $name '[.total_instructions, .calls, .duration.max]' --within $name found.ttr)" \
-			"$(of $name '[.total_instructions, .calls, .duration.max]' found.ttr)"
-		equal "$(tracetool decode --format ranges --within $name found.ttr |
+		wanted=$(of "$name" .total_instructions found.ttr)
+		equal "$(json .instructions --within "$name" found.ttr)" "$wanted"
+		equal "$(json .instructions --flat --within "$name" found.ttr)" "$wanted"
+		equal "$(of "$name" '[.total_instructions, .calls, .duration.max]' --within "$name" found.ttr)" \
+			"$(of "$name" '[.total_instructions, .calls, .duration.max]' found.ttr)"
+		equal "$(tracetool decode --format ranges --within "$name" found.ttr |
 			awk '{ sum += $4 } END { print sum }')" "$wanted"
-		equal "$(tracetool annotate --json --within $name found.ttr |
+		equal "$(tracetool annotate --json --within "$name" found.ttr |
 			jq '[.functions[].instructions[].count] | add')" "$wanted"
 	done
 }
@@ -140,9 +140,9 @@ times_are_accepted() {
 	local start end tid input before after
 
 	for input in slow.ttr fast.ttr; do
-		read -r start end tid < <(tracetool report --function even $input |
+		read -r start end tid < <(tracetool report --function even "$input" |
 			awk '$1 == "Slowest" { sub(/ s | instructions /, " "); print $2, $4, $7 }')
-		equal "$(of odd .calls --time "$start,$end" --tid "$tid" $input)" 10
+		equal "$(of odd .calls --time "$start,$end" --tid "$tid" "$input")" 10
 	done
 	equal "$(json .instructions --time "$start,$end" --tid "$tid" fast.ttr)" $((end - start))
 	start=$(of serve .duration.slowest.start slow.ttr)
@@ -159,7 +159,7 @@ times_are_accepted() {
 clock_is_calibrated() {
 	local before after error start length
 
-	read -r before after < <(xargs <times)
+	read -r before after < <(xargs <./times)
 	read -r error start length < <(json '[.time_error_ns, (.functions[] | select(.name == "nap").duration |
 		.slowest.start, .max)] | join(" ")' timed.ttr)
 	echo "nap() took $length ns from $start, within $error; the program saw $before and $after"
@@ -169,7 +169,7 @@ clock_is_calibrated() {
 	tracetool report --durations timed.ttr | grep '^Timestamps are calibrated to the clock: times are within '
 	# shellcheck disable=SC2002
 	cat timed.ttr | json '.functions[] | select(.name == "nap").duration.max' - >ticks
-	json '.rate_error' timed.ttr | awk -v ticks="$(cat ticks)" -v ns="$length" -v rate=$RATE \
+	json '.rate_error' timed.ttr | awk -v ticks="$(cat ticks)" -v ns="$length" -v rate="$RATE" \
 		'{ off = ns * rate / 1e9 / ticks - 1; exit off > $1 + 1e-6 || -off > $1 + 1e-6 }'
 	# shellcheck disable=SC2002
 	length=$(cat timed.ttr | of nap .duration.max --tick-rate 19.2MHz -)
@@ -185,8 +185,8 @@ time_is_split() {
 	local name input=$1.ttr
 
 	for name in wait_for_mutex wait_for_timer wait_for_cpu; do
-		equal "$(spent $name '.user + .kernel + .interrupts + .runnable + .sleep' "$input")" \
-			"$(of $name .duration.max "$input")"
+		equal "$(spent "$name" '.user + .kernel + .interrupts + .runnable + .sleep' "$input")" \
+			"$(of "$name" .duration.max "$input")"
 	done
 	equal "$(spent wait_for_mutex '.sleeps[0] | [.duration > 9e7, .waker.tid, .waker.thread]' "$input")" \
 		"[true,$(cat "$1.holder"),\"holder\"]"
@@ -230,8 +230,8 @@ listings() {
 	local format line name
 
 	for format in branches instructions ranges calls packets; do
-		tracetool decode --format $format timed.ttr | tail -n 7 >wanted
-		tracetool decode --format $format --last 7 timed.ttr | cmp - wanted
+		tracetool decode --format "$format" timed.ttr | tail -n 7 >wanted
+		tracetool decode --format "$format" --last 7 timed.ttr | cmp - wanted
 	done
 	equal "$(tracetool decode --format calls --depth 1 --within timed timed.ttr |
 		awk '!/^#/ { print index($0, $4) - 40, $4 }' | xargs)" '0 timed 2 print_time 2 nap 2 print_time'
@@ -254,9 +254,9 @@ short_calls_are_left_out() {
 	local longest
 
 	longest=$(of work .duration.max fast.ttr)
-	tracetool export --format timeline --min-duration "$longest" -o - fast.ttr >timeline
-	equal "$(jq '[.traceEvents[] | select(.name == "work")] | length' timeline)" 2
-	equal "$(jq '[.traceEvents[].dur | values] | min' timeline)" "$longest"
+	tracetool export --format timeline --min-duration "$longest" -o - fast.ttr >cut.json
+	equal "$(jq '[.traceEvents[] | select(.name == "work")] | length' cut.json)" 2
+	equal "$(jq '[.traceEvents[].dur | values] | min' cut.json)" "$longest"
 	tracetool export --format timeline --min-duration 150ms -o - timed.ttr | grep '"nap"'
 	refuses 1 'must be a whole number' tracetool export --format timeline --min-duration 1ms -o - fast.ttr
 	refuses 1 'the longest call took' tracetool export --format timeline --min-duration 1000s -o - timed.ttr

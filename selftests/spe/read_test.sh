@@ -15,7 +15,7 @@ agrees_with_perf() {
 
 	root=$(scripts/provide --host --suite trixie-backports packages linux-perf)/root
 	generate "$@"
-	HOME=$scratch selftests/spe/compare.py "$TRACETOOL" "$root/usr/bin/perf" "$scratch"
+	HOME=$scratch selftests/spe/against_perf.py "$TRACETOOL" "$root/usr/bin/perf" "$scratch"
 }
 
 report() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""usage: compare.py TRACETOOL PERF DIRECTORY
+"""usage: against_perf.py TRACETOOL PERF DIRECTORY
 
 Compares what the two read from generate.py's DIRECTORY: each sample, and then the sums for each
 function, instruction and cache line.
