@@ -23,7 +23,7 @@ SIZES = (20 * MB, 100 * MB)
 ROUNDS = 3
 TIMES_LEAST = 10
 MEMORY_LIMIT = 250 * MB
-GENERATE = Path(__file__).resolve().parents[1] / "spe/generate.py"
+GENERATE = Path(__file__).resolve().parents[1] / "spe/synthesise.py"
 
 
 def generate(directory: Path, size: int) -> Command:

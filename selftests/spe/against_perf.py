@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 """usage: against_perf.py TRACETOOL PERF DIRECTORY
 
-Compares what the two read from generate.py's DIRECTORY: each sample, and then the sums for each
+Compares what the two read from synthesise.py's DIRECTORY: each sample, and then the sums for each
 function, instruction and cache line.
 """
 import json

@@ -9,8 +9,8 @@ import struct
 import sys
 
 import branch_stacks
-import generate
 import samples
+import synthesise
 
 TID, USER = 100, 0x80
 
@@ -20,11 +20,11 @@ def records(run: branch_stacks.Run, with_previous: bool) -> bytes:
     for place, following in zip(run.places, run.places[1:]):
         taken = run.is_taken(place, following)
         if place in run.code and branch_stacks.JUMPS.match(run.code[place][1]):
-            packets += [generate.address(0, place, USER), b"\x4a\x01",
-                        generate.address(1, following, USER),
-                        generate.address(4, previous, USER) if with_previous else b"",
+            packets += [synthesise.address(0, place, USER), b"\x4a\x01",
+                        synthesise.address(1, following, USER),
+                        synthesise.address(4, previous, USER) if with_previous else b"",
                         struct.pack("<BHB", 0x52,
-                                    generate.RETIRED | (0 if taken else generate.NOT_TAKEN), 1)]
+                                    synthesise.RETIRED | (0 if taken else synthesise.NOT_TAKEN), 1)]
         previous = following if taken else previous
     return b"".join(packets)
 
@@ -35,8 +35,8 @@ def main() -> None:
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
     run = branch_stacks.Run("aarch64", args.command)
-    recording = generate.Recording(argparse.Namespace(seed=1, functions=1, scope="thread", cpus=1,
-                                                      version=1, midr=[0]))
+    recording = synthesise.Recording(argparse.Namespace(
+        seed=1, functions=1, scope="thread", cpus=1, version=1, midr=[0]))
     recording.describe()
     mapping = run.mapping(os.path.abspath(args.command[0]))
     recording.put(branch_stacks.RECORD_MMAP2, struct.pack("<II", TID, TID) + mapping[16:], TID,

@@ -7,7 +7,7 @@
 data=$scratch/perf.data
 
 generate() {
-	selftests/spe/generate.py "$scratch" "$@"
+	selftests/spe/synthesise.py "$scratch" "$@"
 }
 
 agrees_with_perf() {
