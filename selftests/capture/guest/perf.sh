@@ -24,7 +24,9 @@ run doctor tracetool doctor --json
 perf_capture threads -- ./workload threads 2
 start_server taskset 2
 perf_capture attach -p "$server" -- sh ask.sh
-perf_capture cpu -C 1 -- taskset 1 sh ask.sh
+# On CPU 1, the tool's own work could fill the small buffer, and the command's execs be gaps.
+# shellcheck disable=SC2086
+run cpu taskset 1 tracetool capture --backend perf $small -o /out/cpu.ttr -C 1 -- sh ask.sh
 stop_server
 perf_capture function --filter work_a@./plugin_a.so -- ./workload plugins ./plugin_a.so
 perf_capture replaced -- ./workload plugins ./plugin_a.so ./plugin_b.so
