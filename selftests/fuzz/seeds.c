@@ -319,6 +319,7 @@ enum {
 	WITH_NAMES = BIT(4),
 };
 
+/* With thread IDs in the VMID, the host is at EL2, and so the seed's kernel is a guest. */
 static void perf_put_units(struct perf_data *data, unsigned int with)
 {
 	static const char release[] = "\x08\0\0\0006.1.0\0\0";
@@ -328,7 +329,7 @@ static void perf_put_units(struct perf_data *data, unsigned int with)
 				CONFIG, TRACE_ID, IDR0, IDR1, IDR2, 0, 0, 0x47705a13, 1,
 				ETMV3_MAGIC, 1, 4, 0, TRACE_ID + 2, 0x344008f2, 0x410cf250);
 	else
-		perf_data_info(data, CONFIG);
+		perf_data_info(data, CONFIG & ~TRCCONFIGR_VMID);
 	perf_data_words(data, RECORD_TIME_CONV, 1, 3, 0);
 	perf_data_words(data, RECORD_HW_ID, TRACE_ID);
 	if (data->pipe_mode)
