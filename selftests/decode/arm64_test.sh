@@ -15,7 +15,7 @@ boot() {
 	scripts/board --bare --mainline --put "${programs[0]}" --put "${programs[1]}" \
 		--put "$scratch/usr" --out "$scratch/out" -- '
 		cp -r usr /
-		./equivalence_test >/out/equivalence 2>&1
+		./equivalence_test '"$variants"' >/out/equivalence 2>&1
 		perf record -q -B -N --no-bpf-event -m 16,16M -e cs_etm/@tmc_etr0/u --per-thread \
 			-o /out/perf.data taskset -c 0 awk "BEGIN { while (i++ < 2000) a[i] = i }"
 		./tracetool export --format blocks -o /out/blocks /out/perf.data'
@@ -32,6 +32,8 @@ blocks_are_the_hosts() {
 	[ "$(awk '{ runs += $3 } END { print runs }' "$scratch/out/blocks")" -gt 100000 ]
 }
 
+variants=
+in_full_matrix 'caches, threads and cuts' || variants='-v fast_paths'
 check "the guest records and decodes" boot
 check "no option of the decoder changes its results" fast_paths_change_nothing
 check "the guest's blocks are the host's" blocks_are_the_hosts

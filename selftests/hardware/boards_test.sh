@@ -61,8 +61,14 @@ is_filtered() {
 	equal "$(jq -r '.functions[].image' "$scratch/report")" /data/data/workload
 }
 
+# A short capture may need no swap.
 has_kernel() {
-	honest kernel swap
+	if "$TRACETOOL" report --strict "$results/kernel.ttr" >/dev/null; then
+		"$TRACETOOL" decode --format ranges "$results/kernel.ttr" |
+			"$board_log" compare --part kernel "$results/log"
+	else
+		honest kernel swap
+	fi
 	equal "$(functions kernel | grep -cx -e fold -e __arm64_sys_clock_nanosleep)" 2
 }
 

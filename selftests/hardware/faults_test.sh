@@ -17,6 +17,17 @@ ran_unseen() {
 	[ "$(ran_untraced "$1")" -gt 0 ]
 }
 
+# deaf COMMAND REASON: no attempt has a wrong instruction, and the last passes COMMAND.
+deaf() {
+	local attempt
+
+	for attempt in $(seq "$(cat "$results/deaf.attempts")"); do
+		"$TRACETOOL" decode --format ranges "$results/deaf$attempt.ttr" |
+			"$board_log" compare --part "deaf$attempt" --gaps any "$results/log"
+	done
+	"$1" "deaf$attempt" "$2"
+}
+
 # is_refused CASE [DEVICE]: it names the device that the debugger has.
 is_refused() {
 	ended "$1" 1 "an external debugger has claimed the trace device [^ ]*${2:-$1}"
@@ -33,9 +44,9 @@ faults() {
 	check "$name: a FIFO overflow is a gap" struck loses overflow overflow
 	check "$name: but not in lossless mode, which stalls" struck exact stall
 	check "$name: a late timer overfills a segment" loses late "$3"
-	check "$name: an exec that a deaf CPU keeps in a segment withholds it" loses deaf code-replaced
+	check "$name: an exec that a deaf CPU keeps in a segment withholds it" deaf loses code-replaced
 	[ "$2" = ete ] ||
-		check "$name: a target that slips past a swap is a gap" ran_unseen deaf paused
+		check "$name: a target that slips past a swap is a gap" deaf ran_unseen paused
 	check "$name: hotplug loses nothing" struck exact hotplug 3
 	check "$name: nor does power-down in idle" struck exact idle
 	check "$name: no device can be unbound, nor the module unloaded" exact unbind 3

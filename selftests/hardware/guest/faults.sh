@@ -18,12 +18,15 @@ options=--lossless fault stall overflow threads 4
 options='--lossy --sink-size 1M' capture late nap 8 board 'arm late-timer' spin 400 nap 2
 
 # CPU 1 is deaf, and so holds up the swap at the exec. CPU 2 keeps switching to a target meanwhile.
-# A starved host can outlast the model's limit on a late interrupt. Only then is it done again.
-for _ in 1 2 3 4 5; do
+# That fails if a starved host outlasts the model's limit on a late interrupt, or if CPU 1 switches
+# tasks after a system call. It is then done again, and the test checks every attempt.
+for attempt in 1 2 3 4 5 6 7 8; do
 	./workload yielder 2
-	capture deaf pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 await 1 await 2 \
+	capture deaf$attempt pin 0 yielder 2 hog 1 nap 4 board 'arm late-timer' spin 1 await 1 await 2 \
 		board 'arm late-ipi:cpu1' board 'arm late-ipi:cpu2' exec ./twin board clear nap 4 stop 2
-	! { lasted late-ipi && lasted late-timer; } || break
+	echo $attempt >/out/deaf.attempts
+	! { lasted late-ipi && lasted late-timer &&
+		tracetool report --flat /out/deaf$attempt.ttr | grep -q '^code-replaced'; } || break
 done
 
 fault hotplug power-down threads 0 nap 4 offline 1 nap 4 offline 2 online 1 nap 4 online 2 nap 8
