@@ -149,8 +149,8 @@ saved_in_scope() {
 	[[ $1 != kernel* ]] || reasons='"swap", "no-image"'
 	saved "$1" 0 "$2" "$reasons"
 	equal "$(query "$1" .trigger.reached)" true
-	[[ $1 = kernel_segv || $1,$kernel_window = kernel_entry,4M ]] ||
-		[ "$(query "$1" .trigger.overwritten_bytes)" -gt 0 ]
+	# The window grows by the trigger's segment, and one segment can hold all of a kernel trace.
+	[[ $1 = kernel* ]] || [ "$(query "$1" .trigger.overwritten_bytes)" -gt 0 ]
 	"$board_log" dump --part "$1" "$results.log" | grep -v "$kernel_code" >"$scratch/log"
 	"$TRACETOOL" decode --format ranges "$results/$1.ttr" | grep -v "$kernel_code" >"$scratch/ranges"
 	python3 selftests/recorder/window.py --anywhere "$scratch"/{log,ranges} "${@:3}"
