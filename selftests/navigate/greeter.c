@@ -6,7 +6,7 @@
 #define APART __attribute__((noipa))
 
 struct request {
-	char name[96], town[8];
+	char name[256], town[8];
 	size_t name_size, town_size;
 };
 
@@ -29,7 +29,7 @@ static APART void greet(const struct request *request)
 int main(void)
 {
 	for (int i = 0; i < 1000; i++) {
-		struct request request = { "Ada", "London", i == 700 ? 80 : 4, 7 };
+		struct request request = { "Ada", "London", i == 700 ? 200 : 4, 7 };
 
 		greet(&request);
 	}
