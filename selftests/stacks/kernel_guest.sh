@@ -20,7 +20,8 @@ trace_system() {
 }
 
 trace_command() {
-	capture command --kernel --timestamps -- sh -c "./waiter naps; $reads"
+	# A debug kernel makes 90 MiB of trace here, faster than it can write it.
+	capture command --kernel --buffer-size 128M --timestamps -- sh -c "./waiter naps; $reads"
 	capture untimed --kernel -- sh -c "$reads"
 	capture one --kernel --timestamps --filter ksys_read@kernel -- sh -c "$reads"
 }
