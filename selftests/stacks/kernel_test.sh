@@ -38,9 +38,9 @@ naps_are_whole() {
 	slept "$1" nap
 	holds "$1" probe_mapping '.duration.calls == .calls'
 	# A thread that wakes while a shared sink is being swapped loses its kernel calls.
-	"$TRACETOOL" report --json --function __arm64_sys_nanosleep "$results/$1.ttr" | jq -e "
-		.functions[0].duration | .calls >= $CALLS / 2 and
-		any(.slowest.tree[]; .name == \"schedule\" and .duration >= 0.5 * $NAP_NS)"
+	holds "$1" __arm64_sys_nanosleep ".duration | .calls >= $CALLS / 2 and .min >= 0.9 * $NAP_NS"
+	# The slowest call may have been preempted for all of its nap, so this looks at any.
+	query "$1" '.functions[] | select(.name == "do_nanosleep").callees[].name' | grep -x schedule
 }
 
 # The kernel counts from before the capture until after it.
