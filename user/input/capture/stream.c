@@ -153,6 +153,22 @@ enum capture_result capture_stream_next(struct capture_stream *stream, struct ex
 	return stored->result;
 }
 
+void capture_stream_scan(const struct capture_stream *stream,
+			 void (*take)(void *context, const struct record *record), void *context)
+{
+	struct capture_stream ahead = { .file = stream->file,
+					.offset = sizeof(struct ttr_file_header) };
+	off_t resume = ftello(stream->file);
+	struct record record;
+
+	if (stream->start < 0 || fseeko(stream->file, stream->start, SEEK_SET))
+		return;
+	while (!capture_stream_next(&ahead, NULL, &record, ERROR_IGNORED))
+		take(context, &record);
+	capture_stream_close(&ahead);
+	fseeko(stream->file, resume, SEEK_SET);
+}
+
 u64 capture_stream_position(const struct capture_stream *stream)
 {
 	return stream->ring[stream->first % STREAM_READ_AHEAD].end;

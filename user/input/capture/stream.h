@@ -42,6 +42,7 @@ struct stored_record {
 
 struct capture_stream {
 	FILE *file;
+	off_t start;	 /* where the first record is, or -1 if the file cannot seek */
 	u64 offset;	 /* of the next record in the file */
 	bool compressed; /* a compressed record has been seen, so reading ahead is worthwhile */
 	/* A ring of those that have been read. The first is in use. */
@@ -56,6 +57,9 @@ enum capture_result capture_stream_open(struct capture_stream *stream, FILE *fil
 /* @record is valid until the next call. Records are unpacked on @executor, if that is not NULL. */
 enum capture_result capture_stream_next(struct capture_stream *stream, struct executor *executor,
 					struct record *record, struct error *err);
+/* Gives @take every record, and then returns to where reading was. A pipe gives none. */
+void capture_stream_scan(const struct capture_stream *stream,
+			 void (*take)(void *context, const struct record *record), void *context);
 /* Returns how much of the file has been passed on, which does not depend on reading ahead. */
 u64 capture_stream_position(const struct capture_stream *stream);
 /* Reads the END record in advance. Returns zeros for a pipe, or for a file that has none. */
