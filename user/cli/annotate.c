@@ -47,7 +47,7 @@ static bool can_read_twice(const char *path)
 	       (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
-/* Placing cycles takes the slower way of decoding, and most traces have none. */
+/* Placing cycles is slower, so a trace whose registers do not promise any is first read without. */
 static int read_profile(struct reader *reader, const char *path, bool places_cycles,
 			struct error *err)
 {
@@ -55,12 +55,12 @@ static int read_profile(struct reader *reader, const char *path, bool places_cyc
 
 	if (reader_open(reader, path, err))
 		return -1;
-	profile->places_cycles = places_cycles;
+	profile->places_cycles = places_cycles || input_counts_cycles(reader->input);
 	profile->branches.wanted = true;
 	profile->samples.operations.lines.by_site = true;
 	if (results_read(&reader->results, RESULTS_PROFILE, err))
 		return -1;
-	if (places_cycles || !profile->cycles)
+	if (profile->places_cycles || !profile->cycles)
 		return 0;
 	reader_close(reader);
 	reader->again = true;

@@ -32,9 +32,9 @@ static void await(struct pool *pool, struct job *job)
 /* Adds @entry to the interval. Returns true if the entry ends the interval. */
 static bool measure(struct interval *interval, const struct log *log, const struct log_entry *entry)
 {
-	if (entry->kind == EVENT_PATHS && entry->times.count) {
-		interval->steps += log->times.at[entry->times.first].instructions;
-		interval->end = log->times.at[entry->times.first].time;
+	if (entry->kind == EVENT_PATHS && entry->parts.count) {
+		interval->steps += log->times.at[entry->parts.first].instructions;
+		interval->end = log->times.at[entry->parts.first].time;
 		interval->closed = true;
 		return true;
 	}
@@ -123,12 +123,12 @@ static void pass_entry(struct cursor *cursor, struct pool *pool, const struct lo
 	cursor->track.time_before = cursor->track.time;
 	cursor->points.count = 0;
 	add_points(cursor, -(s64)cursor->interval.done);
-	if (entry->kind == EVENT_PATHS && entry->times.count) {
-		const struct time_point *times = &cursor->job->log.times.at[entry->times.first];
-		struct time_point last = times[entry->times.count - 1];
+	if (entry->kind == EVENT_PATHS && entry->parts.count) {
+		const struct time_point *times = &cursor->job->log.times.at[entry->parts.first];
+		struct time_point last = times[entry->parts.count - 1];
 
 		/* The first one ended the interval. */
-		vec_append(&cursor->points, times + 1, entry->times.count - 1);
+		vec_append(&cursor->points, times + 1, entry->parts.count - 1);
 		pass_timestamp(cursor, last.time);
 		left -= last.instructions;
 		if (left) {
@@ -193,9 +193,9 @@ static void load_entry(struct cursor *cursor, struct pool *pool, const struct lo
 		break;
 	case EVENT_CYCLES:
 		track->cycles += entry->value;
-		event->number = entry->block_cycles.count;
+		event->number = entry->parts.count;
 		if (event->number)
-			event->block_cycles = &log->block_cycles.at[entry->block_cycles.first];
+			event->block_cycles = &log->block_cycles.at[entry->parts.first];
 		break;
 	case EVENT_GAP:
 		event->gap = &log->gaps.at[entry->value];

@@ -7,7 +7,7 @@ struct log_entry *log_paths(struct log *log, u64 address, size_t count)
 
 	if (!last || last->kind != EVENT_PATHS || last->number + count > UINT16_MAX) {
 		vec_push(&log->entries, (struct log_entry){ .kind = EVENT_PATHS,
-							    .times.first = log->times.count,
+							    .parts.first = log->times.count,
 							    .value = address });
 		last = vec_last(&log->entries);
 	}
@@ -41,7 +41,7 @@ void log_cycles(struct log *log, u64 cycles)
 void log_block_cycles(struct log *log)
 {
 	size_t first = log->block_cycles_logged, end = log->block_cycles.count;
-	struct log_entry entry = { EVENT_CYCLES, .block_cycles = { first, end - first } };
+	struct log_entry entry = { EVENT_CYCLES, .parts = { first, end - first } };
 
 	if (first == end)
 		return;

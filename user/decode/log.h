@@ -16,12 +16,10 @@ struct log_entry {
 	union {
 		/* EVENT_RANGE holds a run: @block, then block->next for each atom in @value. */
 		const struct block *block;
+		/* The @times within an EVENT_PATHS, or the @block_cycles of an EVENT_CYCLES. */
 		struct {
 			u32 first, count;
-		} times; /* the timestamps within an EVENT_PATHS */
-		struct {
-			u32 first, count;
-		} block_cycles; /* what an EVENT_CYCLES is the sum of */
+		} parts;
 	};
 	u64 value; /* the event's value, or an index into @gaps or @runners */
 };
@@ -86,7 +84,7 @@ struct log_entry *log_paths(struct log *log, u64 address, size_t count);
 static inline void log_path_time(struct log *log, struct log_entry *entry, struct time_point point)
 {
 	vec_push(&log->times, point);
-	entry->times.count++;
+	entry->parts.count++;
 }
 
 void log_gap(struct log *log, const struct gap *gap);

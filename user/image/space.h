@@ -12,6 +12,12 @@ struct mapping {
 	const u8 *bytes; /* the code from @start on, if it was generated or patched; or NULL */
 };
 
+/* Bit 55 selects the kernel's half of the address space on arm64 Linux. */
+static inline bool address_is_kernel(u64 address)
+{
+	return address & BIT(55);
+}
+
 static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
 {
 	return address - mapping->start + mapping->offset;

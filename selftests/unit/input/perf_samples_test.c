@@ -107,6 +107,19 @@ TEST_F(perf, samples_in_code_that_is_not_to_be_had_are_a_gap)
 	EXPECT_STREQ("/rebuilt=3 /absent=2 no-image=2 build-id-mismatch=3 ", reported());
 }
 
+TEST_F(perf, an_old_perf_maps_the_kernel_from_zero)
+{
+	const u64 map[] = { UINT32_MAX, 0, KERNEL + CODE, KERNEL };
+	const u64 sample[] = { 0, KERNEL + 4, TID | (u64)TID << 32, 100, 0 };
+
+	perf_data_arm64(&data);
+	perf_data_record(&data, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, map, sizeof(map),
+			 "[kernel.kallsyms]_stext");
+	perf_data_record(&data, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, sample, sizeof(sample),
+			 NULL);
+	EXPECT_STREQ("[kernel.kallsyms]=1 no-image=1 ", reported());
+}
+
 TEST(a_chain_follows_a_groups_counts_and_must_fit)
 {
 	const struct perf_event_attr attr = {

@@ -15,12 +15,6 @@ static inline struct place *move_place(const struct move *move)
 				     move->address);
 }
 
-/* Bit 55 selects the kernel's half of the address space on arm64 Linux. */
-static inline bool address_is_kernel(u64 address)
-{
-	return address & BIT(55);
-}
-
 /* Where code is missing or wrong, the trace still shows the way back to user space. */
 static inline bool gap_hides_only_kernel(const struct gap *gap)
 {

@@ -151,9 +151,9 @@ static void add_time(struct batch *batch, u64 time, bool is_cycles)
 	struct batch_time *added = &batch->times[batch->time_count++];
 
 	if (batch->joins || !is_open(batch))
-		*added = (struct batch_time){ batch->count, batch->pending_count, time, is_cycles };
+		*added = (struct batch_time){ batch->count, is_cycles, batch->pending_count, time };
 	else
-		*added = (struct batch_time){ batch->count - 1, ALL_ATOMS, time, is_cycles };
+		*added = (struct batch_time){ batch->count - 1, is_cycles, ALL_ATOMS, time };
 }
 
 static bool is_timing_packet(u8 header)

@@ -17,9 +17,10 @@
 
 /* A timestamp or a cycle count that came after @atoms of the atoms of token number @token. */
 struct batch_time {
-	u32 token, atoms;
-	u64 time;
+	u16 token;
 	bool is_cycles;
+	u32 atoms;
+	u64 time;
 };
 
 struct batch {

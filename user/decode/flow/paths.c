@@ -83,13 +83,11 @@ u32 path_prefix_length(const struct path *path, u32 blocks)
 	return length;
 }
 
-static const struct block *run_block(const struct block_run *run, u32 index)
+static const struct block *run_block(struct block_run run, u32 index)
 {
-	const struct block *block = run->block;
-
-	for (u64 atoms = run->atoms; index; index--, atoms >>= 1)
-		block = block->next[atoms & 1];
-	return block;
+	while (index--)
+		block_run_advance(&run);
+	return run.block;
 }
 
 const struct block *path_block(const struct path *path, u32 index)
@@ -98,12 +96,12 @@ const struct block *path_block(const struct path *path, u32 index)
 
 	for (; index >= run->count; run++)
 		index -= run->count;
-	return run_block(run, index);
+	return run_block(*run, index);
 }
 
 const struct block *path_last_block(const struct path *path)
 {
 	const struct block_run *run = &path->runs[path->run_count - 1];
 
-	return run_block(run, run->count - 1);
+	return run_block(*run, run->count - 1);
 }

@@ -230,7 +230,7 @@ static int fail_no_trace(const struct perf_survey *survey, struct error *err)
 			err,
 			"its hardware trace is not CoreSight's or SPE's: record with -e cs_etm// or -e arm_spe//");
 	if (survey->cut_short || survey->damaged)
-		return fail(err, "it is %s before any CoreSight trace: copy the file again",
+		return fail(err, "it is %s before any trace or sample: copy the file again",
 			    survey->damaged ? "damaged" : "cut short");
 	return fail(
 		err,
@@ -247,7 +247,7 @@ static int accept_samples_only(struct perf_survey *survey)
 		memcpy(search->arch, host.machine, sizeof(search->arch));
 	if (survey->auxtrace_type)
 		notify(search->options->notice,
-		       "its hardware trace is not CoreSight's, so only its samples are read");
+		       "its hardware trace is not CoreSight's or SPE's, so only its samples are read");
 	return 0;
 }
 

@@ -134,7 +134,10 @@ static struct mapping mmap_mapping(struct perf_tasks *tasks, const struct mmap *
 	return mapping;
 }
 
-/* A symbol follows the kernel's name. perf puts its address in the offset; simpleperf, in start. */
+/*
+ * A symbol follows the kernel's name. perf puts its address in the offset, and simpleperf in the
+ * start. Old versions of perf leave the start at zero.
+ */
 static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, struct error *err)
 {
 	const char *symbol = mmap->path + strlen(KERNEL_NAME);
@@ -149,7 +152,7 @@ static int kernel_mmap_apply(struct perf_tasks *tasks, const struct mmap *mmap, 
 				  &mmap->id);
 		return 0;
 	}
-	return kernel_map_text(tasks->kernel, mmap->range.start, mmap->end,
+	return kernel_map_text(tasks->kernel, mmap->range.start ?: mmap->range.offset, mmap->end,
 			       *symbol ? symbol : "_text", mmap->range.offset ?: mmap->range.start,
 			       err);
 }

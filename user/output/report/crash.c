@@ -2,7 +2,6 @@
 /* The part of a report that says why a flight recording was saved. */
 
 #include "base/figures.h"
-#include "analysis/stacks/frames.h"
 #include "output/report/report.h"
 
 /* For a longer stack, the text shows only the innermost and outermost frames. */
