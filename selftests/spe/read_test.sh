@@ -72,6 +72,8 @@ selection() {
 	equal "$(report '[.samples, .operations.loads]' --tid 101 "$data")" \
 		"[$(grep -c ' tid=101 ' "$listing"),$(grep -c ' load .* tid=101 ' "$listing")]"
 	equal "$(report .samples --cpu 2 "$data")" "$(grep -c '^2 ' "$listing")"
+	"$TRACETOOL" decode --format packets --cpu 2 "$data" | diff <(grep '^2 ' "$listing") -
+	refuses 1 'it has no trace, and no samples that this command shows' "$TRACETOOL" decode "$data"
 	equal "$(report '[.cache_lines[].pid] | unique' --pid 200 "$data")" '[200]'
 	equal "$(report .samples --time "$middle," "$data")" 1401
 }

@@ -259,6 +259,15 @@ static void warn_of_unused(const struct debug_search *search, bool failed)
 	}
 }
 
+static const char *why_nothing(const struct reader *reader)
+{
+	if (reader->input->sampled_events.count && !reader->input->has_trace)
+		return "it has no trace, and no samples that this command shows; `report` counts samples, and `capture` records a trace";
+	if (reader->results.losses.count)
+		return "its gaps say why";
+	return "it traces no instructions; check the filters that it was recorded with";
+}
+
 static int conclude(const struct reader *reader, int ret, bool decoded, const struct error *err)
 {
 	const struct losses *losses = &reader->results.losses;
@@ -273,9 +282,7 @@ static int conclude(const struct reader *reader, int ret, bool decoded, const st
 		return cli_fail(err);
 	if (!decoded) {
 		notify(cli_notice, "nothing was decoded from %s: %s", reader->input->path,
-		       losses->count ?
-			       "its gaps say why" :
-			       "it traces no instructions; check the filters that it was recorded with");
+		       why_nothing(reader));
 		return STATUS_FAILED;
 	}
 	return reader->strict && (losses->count || reader->earlier_gaps) ? STATUS_FAILED :

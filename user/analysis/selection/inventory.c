@@ -133,6 +133,24 @@ static bool explain_ids(const struct inventory *inventory, bool process, struct 
 	return true;
 }
 
+static void explain_no_times(const struct inventory *inventory, struct error *err)
+{
+	const struct listed_thread *listed;
+
+	error_format(
+		err,
+		"--time needs timestamps, and this input has none: record it with timestamps enabled");
+	table_for_each(listed, &inventory->threads) {
+		if (listed->instructions && listed->key.tid >= 0 &&
+		    !inventory->selection->tids.count) {
+			error_append(
+				err,
+				", or add --tid to choose by a thread's count of instructions");
+			return;
+		}
+	}
+}
+
 static bool explain_times(const struct inventory *inventory, struct error *err)
 {
 	const struct selection *selection = inventory->selection;
@@ -142,9 +160,7 @@ static bool explain_times(const struct inventory *inventory, struct error *err)
 		return false;
 	error_format(err, "--time %s matches nothing: ", selection->time);
 	if (!inventory->has_times)
-		error_format(
-			err,
-			"--time needs timestamps, and this trace has none: record it with timestamps enabled, or add --tid to choose by a thread's count of instructions");
+		explain_no_times(inventory, err);
 	else if (inventory->unit == UNIT_INSTRUCTIONS)
 		error_append(err, "with no timestamps, it counts instructions from 0 to %" PRIu64,
 			     last);

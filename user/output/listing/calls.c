@@ -37,8 +37,9 @@ static const struct titled_function *title_of(struct call_lister *lister,
 	if (!titled->title) {
 		titled->title = stack_function_title(function);
 		titled->length = strlen(titled->title);
-		titled->wanted =
-			trace_output_wants_symbol(lister->out, function->image, function->symbol);
+		titled->wanted = trace_output_wants_function(
+			lister->out, &(struct location){ function->runtime, function->image,
+							 function->start, function->symbol });
 	}
 	return titled;
 }

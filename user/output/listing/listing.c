@@ -4,10 +4,12 @@
 #include "base/suggest.h"
 #include "output/listing/tail.h"
 
-struct symbol_match {
+struct function_match {
+	const struct image *image;
+	u64 start;
 	const struct symbol *symbol;
-	const struct image *image; /* NULL until it has been checked */
-	bool passes;
+	u64 runtime;
+	bool checked, passes;
 };
 
 static void label_fill(struct label *label, const struct code *code, u64 address)
@@ -42,33 +44,49 @@ static inline const struct label *label_of(struct trace_output *out, const struc
 	return label;
 }
 
-/* A function with no name has its address for one. */
-static bool has_name(const struct symbol_match *match, const char *name)
+static bool has_name(const struct trace_output *out, const struct function_match *match,
+		     const char *name)
 {
-	return symbol_is_named(match->symbol, name) ||
-	       !strcmp(symbol_name(match->symbol), name_without_image(name, match->image));
+	const struct stack_function function = { match->image, match->start, match->symbol,
+						 .runtime = match->runtime };
+
+	return stack_function_matches(&out->results->stacks.calls.stack_functions, &function, name);
 }
 
-bool trace_output_wants_symbol(struct trace_output *out, const struct image *image,
-			       const struct symbol *symbol)
+bool trace_output_wants_function(struct trace_output *out, const struct location *start)
 {
-	struct symbol_match *match;
+	struct function_match *match;
+
+	if (!out->options->functions.count)
+		return true;
+	match = table_get(&out->matches, &(struct function_match){ .image = start->image,
+								   .start = start->offset });
+	if (!match->checked) {
+		*match = (struct function_match){ start->image, start->offset, start->symbol,
+						  start->address, .checked = true };
+		vec_for_each(name, &out->options->functions)
+			match->passes |= has_name(out, match, *name);
+	}
+	return match->passes;
+}
+
+/* Without a symbol, only the calls to a function show where it starts, and nothing where it ends.
+ */
+static bool wants_label(struct trace_output *out, const struct label *label)
+{
+	const struct symbol *symbol = label->symbol;
 
 	if (!out->options->functions.count || !symbol)
 		return !out->options->functions.count;
-	match = table_get(&out->matches, &symbol);
-	if (!match->image) {
-		match->image = image;
-		vec_for_each(name, &out->options->functions)
-			match->passes |= has_name(match, *name);
-	}
-	return match->passes;
+	return trace_output_wants_function(out, &(struct location){ symbol->start + label->bias,
+								    label->image, symbol->start,
+								    symbol });
 }
 
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address)
 {
 	const struct label *label = label_of(out, code, address);
-	bool passes = trace_output_wants_symbol(out, label->image, label->symbol) &&
+	bool passes = wants_label(out, label) &&
 		      (!out->options->line.file ||
 		       line_filter_find(&out->lines, label->image, address - label->bias)->passes);
 
@@ -79,14 +97,21 @@ bool trace_output_wants(struct trace_output *out, const struct code *code, u64 a
 static void suggest_function(const struct trace_output *out, const char *name)
 {
 	struct suggestions near = { .typed = name };
-	const struct symbol_match *match;
+	const struct function_match *match;
 	char *nearest;
 
 	table_for_each(match, &out->matches)
-		if (match->passes && has_name(match, name))
+		if (match->passes && has_name(out, match, name))
 			return;
+	if (strstr(name, "0x")) {
+		notify(out->pass->input->options->notice,
+		       "no function was seen to run at %s; if its code has no symbol, use --within",
+		       name);
+		return;
+	}
 	table_for_each(match, &out->matches)
-		suggestions_consider(&near, symbol_name(match->symbol));
+		if (match->symbol)
+			suggestions_consider(&near, symbol_name(match->symbol));
 	nearest = suggestions_finish(&near);
 	if (nearest)
 		notify(out->pass->input->options->notice,
@@ -115,7 +140,7 @@ int listing_write(FILE *file, listing_fn *format, struct results *results,
 	out->results = results;
 	out->pass = &results->pass;
 	out->clock = &out->pass->input->clock;
-	out->matches = TABLE(struct symbol_match, symbol);
+	out->matches = TABLE(struct function_match, start);
 	out->narrows = options->functions.count || options->line.file ||
 		       selection_narrows(&out->pass->selection);
 	line_filter_init(&out->lines, options->line);

@@ -3,6 +3,7 @@
 #ifndef OUTPUT_LISTING_LISTING_H
 #define OUTPUT_LISTING_LISTING_H
 
+#include "analysis/location.h"
 #include "analysis/results.h"
 #include "output/listing/line_filter.h"
 #include "output/printer.h"
@@ -42,7 +43,7 @@ struct trace_output {
 	struct results *results;
 	struct pass *pass;
 	const struct trace_clock *clock;
-	struct table matches; /* the symbols that have been compared with the functions */
+	struct table matches; /* the functions that have been compared with those chosen */
 	bool narrows;	      /* by function or line, or by the pass's selection */
 	bool decoded;	      /* there was something to list, before any filter */
 	bool passed;	      /* the filter has let something through */
@@ -66,9 +67,8 @@ int listing_write(FILE *file, listing_fn *format, struct results *results,
 
 /* Runs the pass with @analysis, and stops if writing fails. */
 int trace_output_run(struct trace_output *out, struct analysis analysis, struct error *err);
-/* Whether the functions to be listed include that of @symbol, which may be NULL. */
-bool trace_output_wants_symbol(struct trace_output *out, const struct image *image,
-			       const struct symbol *symbol);
+/* Whether the functions to be listed include the one at @start. */
+bool trace_output_wants_function(struct trace_output *out, const struct location *start);
 /* Whether @address is in a function, and on a line, that is to be listed. */
 bool trace_output_wants(struct trace_output *out, const struct code *code, u64 address);
 /* A time as --time accepts it: @time is in nanoseconds if it is to be @in_seconds. */

@@ -67,5 +67,5 @@ void operation_write(struct trace_output *out, const struct sample *sample)
 	if (operation->source != SOURCE_UNKNOWN)
 		at = stpcpy(stpcpy(at, " source="), data_source_name(operation->source));
 	printer_end_line(&out->printer, at);
-	out->decoded = true;
+	out->decoded = out->passed = true;
 }

@@ -58,7 +58,8 @@ int packets_write(struct trace_output *out, struct error *err)
 			 span_list_has(&out->pass->selection.cpus, piece.stream->source.cpu))
 			list_piece(out, table_get(&listers, &piece.stream), &piece);
 		else if (piece.kind == PIECE_SIDEBAND && piece.item->kind == ITEM_SAMPLE &&
-			 piece.item->sample.operation)
+			 piece.item->sample.operation &&
+			 span_list_has(&out->pass->selection.cpus, piece.item->sample.cpu))
 			operation_write(out, &piece.item->sample);
 	}
 	table_for_each(lister, &listers)
