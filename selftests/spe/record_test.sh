@@ -58,9 +58,11 @@ refusals() {
 	refuses 1 'no call chains' "$TRACETOOL" sample -e arm_spe -g -- true
 	refuses 1 'give it alone' "$TRACETOOL" sample -e cpu-clock,arm_spe -- true
 	refuses 1 'counts nothing' "$TRACETOOL" stat -e arm_spe -- true
+	refuses 1 'counts nothing' "$TRACETOOL" bench -e arm_spe -s nop
 }
 
 doctor() {
+	"$TRACETOOL" list events spe | grep -F arm_spe_0//
 	{ "$TRACETOOL" doctor || :; } | grep -E '^ok +sampling .*sample -e arm_spe'
 }
 

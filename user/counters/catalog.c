@@ -76,7 +76,7 @@ static bool pmu_counts(const struct pmu *pmu)
 {
 	string_list events __free(strings) = pmu_names(pmu, "events");
 
-	return events.count || pmu->kind == PMU_CORE ||
+	return events.count || pmu->kind == PMU_CORE || pmu->kind == PMU_SPE ||
 	       !strncmp(pmu->name, "uncore", strlen("uncore"));
 }
 
@@ -170,6 +170,10 @@ static void list_sysfs(const struct pmu *pmu, event_names *names)
 {
 	string_list files __free(strings) = pmu_names(pmu, "events");
 
+	if (pmu->kind == PMU_SPE)
+		name_add(names, path_of("%s//", pmu->name),
+			 "sampled operations, with their misses and latencies",
+			 &(struct perf_event_attr){ 0 });
 	vec_for_each(file, &files) {
 		const char *name = path_of("%s/%s/", pmu->name, *file);
 		char *terms __free(memory) = procfs_line("%s/events/%s", pmu->path, *file);

@@ -9,6 +9,7 @@
 
 #define NO_COUNTERS \
 	"this machine has no hardware counters, as is usual in a virtual machine; software events such as cpu-clock work"
+#define SPE_COUNTS_NOTHING "%s counts nothing: record it with `tracetool sample`"
 
 /* An event on one PMU. Only the size, type, config and exclude fields of @attr are set. */
 struct event_part {

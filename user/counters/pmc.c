@@ -113,9 +113,7 @@ static int pmc_prepare(struct tracetool_pmc *pmc, const struct pmc_event *event,
 	int ret = check_options(&pmc->options, err) ?: take_event(pmc, event, err);
 
 	if (!ret && event->spe)
-		return fail_code(err, EINVAL,
-				 "%s counts nothing: record it with `tracetool sample`",
-				 event->name);
+		return fail_code(err, EINVAL, SPE_COUNTS_NOTHING, event->name);
 	ret = ret ?: check_sampling(pmc, err);
 	ret = ret ?: check_room(pmc, err);
 	if (ret)

@@ -78,6 +78,8 @@ int meter_make(struct meter *meter, const struct pmc_events *events, int cpu, st
 {
 	*meter = (struct meter){ 0 };
 	vec_for_each(event, &events->list) {
+		if (event->spe)
+			return fail(err, SPE_COUNTS_NOTHING, event->name);
 		if (event->uncore)
 			add_uncore(meter, event);
 		else if (add_core(meter, event, cpu, err))

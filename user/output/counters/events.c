@@ -64,7 +64,7 @@ static void print_class(FILE *out, const struct tracetool_pmc_class *class)
 			separator = ", ";
 		}
 	}
-	fputs("]\n", out);
+	fputs(class->capabilities ? "]\n" : "\n", out);
 }
 
 static void print_events(FILE *out, const struct listed_class *listed)
