@@ -50,7 +50,7 @@ faults_have_their_callers() {
 
 	HOME=$scratch "$TRACETOOL" export --format folded -o "$scratch/folded" "$scratch/$1.data" \
 		2>"$scratch/said"
-	grep 'run past their copy of the stack' "$scratch/said"
+	grep 'call chains stop short' "$scratch/said"
 	for chain in '_start;.*;main(;recurse){10}' '_start;.*;main;realigned' '(main;)?large' \
 		'_start;.*;main;sorts;.*;order' '_start;.*;main;signalled;.*;handler' '.*;thread'; do
 		grep -E "^([^;]*;)?$chain;work;leaf 20$" "$scratch/folded"

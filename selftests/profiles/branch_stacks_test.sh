@@ -11,6 +11,7 @@ export PYTHONDONTWRITEBYTECODE=1
 
 tracetool() { "$TRACETOOL" "$@"; }
 generate() { "$root/selftests/cli/code/branch_stacks.py" "$@"; }
+every_branch() { PYTHONPATH=$root/selftests/cli/code "$root/selftests/spe/every_branch.py" "$@"; }
 
 # Each of these takes a machine, which also names its program and its files.
 build() {
@@ -113,12 +114,14 @@ call_stacks_are_perfs() {
 	} END { for (chain in total) print chain, total[chain] }' | sort >perfs
 	grep -E '^_start;main;churn;usual ' perfs
 	tracetool export --format folded -o - calls.data | sed 's/^sampled;//' | sort | diff perfs -
+	refuses 0 'profile is sampled' tracetool export --format callgrind -o callgrind calls.data
+	callgrind_annotate callgrind | grep 'counts of calls are counts of samples'
 	refuses 1 'needs a trace or branch records' tracetool export --format bolt -o none calls.data
 }
 
 # Every branch is sampled, so the counts follow from the program's source.
 spe() {
-	PYTHONPATH=$root/selftests/cli/code "$root/selftests/spe/every_branch.py" "$@" ./aarch64 1000 >spe.data
+	every_branch "$@" ./aarch64 1000 >spe.data
 	tracetool annotate --json spe.data churn | jq -e '.sampled_branches.impossible == 0 and
 		([.functions[].instructions[] | select(.conditional) | [.sampled.count, .sampled.taken]] |
 			index([[1000, 999]]))'
@@ -131,16 +134,33 @@ spe() {
 
 spe_without_ranges() {
 	spe
+	cp spe.data rangeless.data
 	refuses 1 'use --format bolt' tracetool export --format llvm-profgen -o none spe.data
 }
 
 spe_with_ranges() {
-	spe --previous
+	spe --previous --filters 2 0 0
+	refuses 1 'use --format bolt' \
+		tracetool export --format llvm-profgen -o none spe.data rangeless.data
+	equal "$(tracetool decode --format branch-stacks spe.data | wc -l)" \
+		"$(tracetool report --json spe.data | jq '.events[0].branch_records')"
 	tracetool export --format llvm-profgen -o ranges spe.data
 	llvm-profgen-19 --binary=aarch64 --format=text --unsymbolized-profile=ranges --output=ours
 	grep -E ': 1000 usual:900 rare:100$' ours
 	tracetool annotate --json spe.data usual | jq -e '.functions[].instructions |
 		all(.sampled.count == 900)'
+}
+
+# Only mispredicted branches, only slow ones, and only taken ones.
+spe_with_filters() {
+	local filters
+
+	for filters in '130 0 0' '0 50 0' '2 0 64'; do
+		# shellcheck disable=SC2086 # three values
+		every_branch --previous --filters $filters ./aarch64 10 >filtered.data
+		refuses 1 'only some kinds of branch' tracetool export --format bolt -o none filtered.data
+		omits '~Taken' tracetool annotate filtered.data churn
+	done
 }
 
 cd "$scratch" || exit
@@ -159,4 +179,5 @@ check 'records in missing code are counted' missing_code_is_counted
 check "--call-graph lbr gives perf's stacks" call_stacks_are_perfs
 check "SPE's branches give BOLT's profile" spe_without_ranges
 check "with the previous target, they give llvm-profgen's too" spe_with_ranges
+check "SPE's filtered branches give no ratios and no profile" spe_with_filters
 finish

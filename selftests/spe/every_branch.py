@@ -32,11 +32,14 @@ def records(run: branch_stacks.Run, with_previous: bool) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--previous", action="store_true", help="with the last branch's target")
+    parser.add_argument("--filters", type=int, nargs=3, default=[0, 0, 0],
+                        help="event_filter, min_latency and inv_event_filter, to claim only")
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
     run = branch_stacks.Run("aarch64", args.command)
     recording = synthesise.Recording(argparse.Namespace(
         seed=1, functions=1, scope="thread", cpus=1, version=1, midr=[0]))
+    recording.filters = args.filters
     recording.describe()
     mapping = run.mapping(os.path.abspath(args.command[0]))
     recording.put(branch_stacks.RECORD_MMAP2, struct.pack("<II", TID, TID) + mapping[16:], TID,

@@ -12,12 +12,14 @@ without_spe() {
 }
 
 prepare() {
-	mkdir -p "$pmu/format"
+	mkdir -p "$pmu"/{format,caps}
 	echo 4242 >"$pmu/type"
 	echo 0 >"$pmu/cpumask"
 	echo config:0 >"$pmu/format/ts_enable"
 	echo config:16 >"$pmu/format/jitter"
 	echo config:33 >"$pmu/format/load_filter"
+	echo config2:0-11 >"$pmu/format/min_latency"
+	echo 1024 >"$pmu/caps/min_interval"
 	gcc -D_GNU_SOURCE -Iuser -Iinclude -shared -fPIC -o "$scratch/fake.so" selftests/spe/fake_spe.c
 	gcc -no-pie -o "$scratch/waiter" -x c - <<-'EOF'
 		#include <fcntl.h>
@@ -46,6 +48,12 @@ records() {
 	equal "$("$TRACETOOL" decode --format packets | grep -c '^0 [0-9]* load .* tid=.* time=')" 4000
 }
 
+shortest_period() {
+	record -e arm_spe/min_latency=50/ -c 256
+	grep 'sampling one operation in 1024' log
+	equal "$("$TRACETOOL" report --json | jq '.period / .samples')" 1024
+}
+
 unprivileged() {
 	FAKE_SPE_UNPRIVILEGED=1 record -e arm_spe
 	grep 'user space only' log
@@ -70,6 +78,7 @@ check "without SPE, the error says what there is" without_spe
 check "the stand-in builds" prepare
 if "$TRACETOOL" stat --backend perf -e cpu-clock:u -- true >/dev/null 2>&1; then
 	check "a capture has the samples, their code and the losses" records
+	check "a period is at least what the hardware recommends" shortest_period
 	check "a user who may not sample the kernel gets the rest" unprivileged
 	check "what SPE cannot do is refused" refusals
 else

@@ -117,6 +117,7 @@ class Ring:
 class Recording:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
+        self.filters = [0, 0, 0]
         self.dice = random.Random(args.seed)
         self.operations = Operations(self.dice, args.functions)
         self.per_thread = args.scope == "thread"
@@ -223,8 +224,9 @@ class Recording:
     def attr(self) -> bytes:
         sample_type = 0x10003 | (0 if self.per_thread else 0x84) | 1 << 15 | 1 << 19
         flags = 1 << 18 | (0 if self.args.scope == "system" else 1 << 5)
-        return struct.pack("<II5Q", PMU_TYPE, 128, 3, PERIOD, sample_type, 0,
-                           flags).ljust(128, b"\0")
+        events, latency, inverted = self.filters
+        return struct.pack("<II5Q8x2Q56xQ", PMU_TYPE, 136, 3, PERIOD, sample_type, 0, flags,
+                           events, latency, inverted)
 
     def features(self) -> dict[int, bytes]:
         return {FEATURE_ARCH: struct.pack("<I64s", 64, b"aarch64"),

@@ -145,7 +145,7 @@ static int choose_calls(struct report_request *request, struct error *err)
 		return fail(err,
 			    "samples have no durations: record a trace, with `tracetool capture`");
 	if (unchained && needs_stacks(&request->report))
-		return fail(err, "these samples have no call chains: record them with -g");
+		return fail(err, "these samples have no call chains: " CHAINS_ADVICE);
 	request->report.calls = request->flat || unchained ? NULL : calls;
 	return 0;
 }

@@ -327,6 +327,8 @@ struct ttr_branch_sample {
 	struct ttr_sample sample;
 };
 
+#define TTR_SPE_FILTERED 1U /* by event or by latency */
+
 /* The tail is SPE's own records, of one thread on one CPU. The first of these has no tail. */
 struct ttr_spe {
 	u64 offset; /* of the tail, in all that the CPU wrote */
@@ -335,7 +337,7 @@ struct ttr_spe {
 	u64 counter, counter_time, frequency; /* the timestamps' counter, as read at that time */
 	s32 cpu;
 	s32 pid, tid; /* TTR_NONE if they are not known */
-	u32 event;
+	u16 event, flags;
 };
 
 /* Returns zero if the time is not known. */

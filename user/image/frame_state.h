@@ -7,11 +7,14 @@
 
 #define FRAME_REGISTERS 32
 #define DWARF_LINK_REGISTER 30
+/* SVE's vector length, on which the size of a frame may depend. perf gives it the same number. */
+#define DWARF_VG 46
 
 struct frame_state {
 	u64 pc;
 	u64 registers[FRAME_REGISTERS]; /* by DWARF's numbers */
 	u64 known;			/* BIT() of each that has a value */
+	u64 vg;				/* or zero */
 	unsigned int sp;		/* the stack pointer's number */
 	const u8 *stack;		/* a copy of the memory at @stack_start */
 	u64 stack_start, stack_size;
@@ -19,9 +22,10 @@ struct frame_state {
 
 static inline bool frame_get_register(const struct frame_state *state, u64 number, u64 *value)
 {
-	if (number >= FRAME_REGISTERS || !(state->known & BIT(number)))
+	if (number == DWARF_VG ? !state->vg :
+				 number >= FRAME_REGISTERS || !(state->known & BIT(number)))
 		return false;
-	*value = state->registers[number];
+	*value = number == DWARF_VG ? state->vg : state->registers[number];
 	return true;
 }
 

@@ -112,17 +112,31 @@ static u64 code_end(const struct elf_layout *layout)
 	return end;
 }
 
+static const struct {
+	const char *prefix;
+	u16 wide, narrow;
+} families[] = {
+	{ "aarch64", EM_AARCH64, EM_ARM }, { "arm", EM_AARCH64, EM_ARM },
+	{ "x86", EM_X86_64, EM_386 },	   { "i686", EM_X86_64, EM_386 },
+	{ "ppc", EM_PPC64, EM_PPC },
+};
+
+void search_learn_arch(struct search *search, const char *path)
+{
+	struct image *image = image_new(path);
+	const struct elf_layout *layout = NULL;
+
+	if (!image_load(image, path_of("%s/%s", search->options->symfs, path), ERROR_IGNORED))
+		layout = image_layout(image, ERROR_IGNORED);
+	for (size_t i = 0; layout && !search->arch[0] && i < ARRAY_SIZE(families); i++)
+		if (layout->machine == families[i].wide || layout->machine == families[i].narrow)
+			strcpy(search->arch, families[i].prefix);
+	image_free(image);
+}
+
 /* For an architecture that is not listed, accept any code except that of the listed ones. */
 static bool runs_on(const char *arch, u16 machine)
 {
-	static const struct {
-		const char *prefix;
-		u16 wide, narrow;
-	} families[] = {
-		{ "aarch64", EM_AARCH64, EM_ARM }, { "arm", EM_AARCH64, EM_ARM },
-		{ "x86", EM_X86_64, EM_386 },	   { "i686", EM_X86_64, EM_386 },
-		{ "ppc", EM_PPC64, EM_PPC },
-	};
 	bool listed = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {

@@ -23,6 +23,8 @@ struct search {
 
 void search_init(struct search *search, struct input *input);
 void search_free(struct search *search);
+/* Takes the architecture from the file at @path under --symfs, if that is ELF. */
+void search_learn_arch(struct search *search, const char *path);
 
 /* Says which build of @path ran. */
 void search_expect(struct search *search, const char *path, const struct build_id *id);

@@ -13,17 +13,20 @@
 #define SAMPLE_CALLERS_MAX 1024
 #define SAMPLE_BRANCHES_MAX PERF_BRANCHES_MAX
 
+#define CHAINS_ADVICE "record with -g, and with an event other than SPE"
+
 /* Which of a thread's branches a sample has. */
 enum branch_coverage {
 	BRANCHES_ONE,	   /* the sampled instruction, as from SPE */
 	BRANCHES_TAKEN,	   /* the last that were taken */
-	BRANCHES_FILTERED, /* the last of some kinds, such as calls */
+	BRANCHES_FILTERED, /* only those of some kinds, such as calls */
 };
 
 struct sample {
 	u32 event;	   /* an index into the input's events */
 	s32 cpu, pid, tid; /* NO_CPU or NO_TID if not known */
 	bool kernel;
+	bool chain_cut; /* its outermost callers are, or may be, missing */
 	u64 time, address;
 	u64 period;	    /* the events that it stands for */
 	const u64 *callers; /* return addresses, innermost first */

@@ -14,6 +14,9 @@
 #define EXCEPTION_TYPES (BIT(7) | BIT(8) | BIT(11) | BIT(12) | BIT(13) | BIT(15))
 #define SPECULATION_WRONG_PATH 1
 
+#define SPE_EVENT_RETIRED BIT(1)
+#define SPE_MIN_LATENCY 0xffff
+
 /* `perf inject` names no kind, and writes them all. */
 bool perf_branches_are_filtered(const struct perf_event_attr *attr)
 {
@@ -24,6 +27,15 @@ bool perf_branches_are_filtered(const struct perf_event_attr *attr)
 
 	return attr->branch_sample_type & kinds &&
 	       !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_ANY);
+}
+
+/*
+ * The words are SPE's event filter, its least latency and its inverted event filter. Filtering by
+ * the kind of operation keeps every branch or none, and only retired branches count anyway.
+ */
+bool spe_branches_are_filtered(const struct perf_event_attr *attr, u64 config3)
+{
+	return attr->config1 & ~SPE_EVENT_RETIRED || attr->config2 & SPE_MIN_LATENCY || config3;
 }
 
 static u64 word_of(const struct perf_sample *sample, size_t entry, unsigned int word)

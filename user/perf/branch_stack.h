@@ -15,6 +15,8 @@ static inline bool perf_branches_are_calls(const struct perf_event_attr *attr)
 
 /* Whether the event leaves out some kinds of branch. */
 bool perf_branches_are_filtered(const struct perf_event_attr *attr);
+/* Whether an arm_spe event samples some branches more than others. */
+bool spe_branches_are_filtered(const struct perf_event_attr *attr, u64 config3);
 /* The sample's branches, newest first. Returns how many. */
 size_t perf_sample_branches(const struct perf_sample *sample,
 			    struct branch_record branches[PERF_BRANCHES_MAX]);

@@ -10,6 +10,7 @@
 #define USER_DEFERRED ((u64)-640)
 #define ABI_64 2
 #define ABI_SIMD 4
+#define CALL CODE + 1, CODE, 0 /* a branch record */
 
 enum {
 	CALLCHAIN_DEFERRED = 22,
@@ -38,7 +39,7 @@ static void hear(const char *text)
 	snprintf(said, sizeof(said), "%s", text);
 }
 
-/* Each event as NAME=SAMPLES/PERIOD. Then @event's chains, from the sample outwards; and damage. */
+/* Each event as NAME=SAMPLES/PERIOD. Then @event's chains, from the sample outwards; and gaps. */
 static const char *reported(const char *event)
 {
 	static struct error out;
@@ -63,6 +64,8 @@ static const char *reported(const char *event)
 			end += sprintf(end, "%s%" PRIx64 "%s", frame->address >= KERNEL ? "k" : "",
 				       frame->address & 0xfff, frame->caller ? "<" : " ");
 	}
+	if (losses.by_reason[GAP_CHAIN_CUT].count)
+		end += sprintf(end, "cut=%" PRIu64 " ", losses.by_reason[GAP_CHAIN_CUT].samples);
 	sprintf(end, "%s", losses.by_reason[GAP_DAMAGED].count ? "damaged" : "");
 	profile_free(&profile);
 	losses_free(&losses);
@@ -229,9 +232,53 @@ TEST_F(perf, an_unwound_stack_ends_where_its_copy_or_its_rules_do)
 	SAMPLE(FIRST_ID, leaf + 4, 0, ABI_64, 0, leaf, sp, leaf + 4, 8, start + 4, 4);
 	/* It returns to itself. */
 	SAMPLE(FIRST_ID, leaf, 0, ABI_64, 0, leaf + 4, sp, leaf, 8, 0, 8);
-	EXPECT_STREQ("cycles=5/5 40c<40b<403 k0<40c<40b<403 414<403 410<40b 40c<40f ",
+	EXPECT_STREQ("cycles=5/5 40c<40b<403 k0<40c<40b<403 414<403 410<40b 40c<40f cut=2 ",
 		     reported(NULL));
-	EXPECT_NE(NULL, strstr(said, "1 of 5 call chains stop in code"));
+}
+
+TEST_F(perf, a_frame_may_be_as_large_as_a_vector_in_a_file_that_lost_its_architecture)
+{
+	static const char program[] =
+		".globl _start\n"
+		"_start: .cfi_startproc\n"
+		".cfi_undefined 30\n"
+		"bl vectors\n"
+		".cfi_endproc\n"
+		"vectors: .cfi_startproc\n"
+		/* The frame ends at SP + VG * 8, after the return address. */
+		".cfi_escape 0x0f, 8, 0x8f, 0, 0x92, 46, 0, 0x38, 0x1e, 0x22\n"
+		".cfi_offset 30, -8\n"
+		"nop\n"
+		".cfi_endproc\n";
+	const u64 vectors = CODE + 0x404;
+	struct perf_event_attr attr = cycles;
+
+	scratch_build("root/p", "-static -Wl,-Ttext=0x10400,-Ttext-segment=0x10000", program);
+	attr.exclude_callchain_user = true;
+	attr.sample_regs_user = BIT(31) | BIT(32) | BIT(46);
+	add_event(attr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	SAMPLE(FIRST_ID, vectors, 0, ABI_64, 0x7000, vectors, 2, 16, 0, vectors, 16);
+	EXPECT_STREQ("cycles=1/1 404<403 ", reported(NULL));
+}
+
+TEST_F(perf, a_chain_that_fills_its_room_is_a_gap)
+{
+	struct perf_event_attr limited = cycles, lbr = cycles;
+
+	limited.sample_max_stack = 3;
+	add_event(limited, PERF_SAMPLE_CALLCHAIN);
+	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 2);
+	SAMPLE(FIRST_ID, CODE, 4, PERF_CONTEXT_USER, CODE, CODE + 2, CODE + 3);
+	EXPECT_STREQ("cycles=2/2 0<1 0<1<2 cut=1 ", reported(NULL));
+
+	lbr.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK;
+	add_event(lbr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
+	SAMPLE(FIRST_ID, CODE, 2, PERF_CONTEXT_USER, CODE, 1, CALL);
+	SAMPLE(FIRST_ID, CODE, 2, PERF_CONTEXT_USER, CODE, 8, CALL, CALL, CALL, CALL, CALL, CALL,
+	       CALL, CALL);
+	EXPECT_STREQ("cycles=2/2 0<1 0<1<1<1<1<1<1<1<1 cut=1 ", reported(NULL));
 }
 
 TEST_F(perf, the_link_register_is_the_caller_where_the_unwind_table_says_so)

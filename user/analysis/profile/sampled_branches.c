@@ -25,6 +25,7 @@ void branch_summary_add(struct branch_summary *sum, const struct branch_summary 
 	sum->no_code += more->no_code;
 	sum->stacks |= more->stacks;
 	sum->filtered |= more->filtered;
+	sum->rangeless |= more->rangeless || (more->records && !more->stacks && !more->ranges);
 	sum->predictions |= more->predictions;
 	sum->cycles |= more->cycles;
 }
@@ -226,7 +227,7 @@ static void add_record(struct sampled_branches *sampled, const struct sample *sa
 				      .to = record->to,
 				      .flags = kind_of(record),
 				      .coverage = sample->branch_coverage };
-	bool is_stack = sample->branch_coverage != BRANCHES_ONE;
+	bool is_stack = !sample->operation;
 	struct pending_branch *pending;
 
 	key.start_mapping = mapping_at(sample, key.start);

@@ -29,7 +29,8 @@ struct branch_summary {
 	u64 impossible;		  /* records whose branch or range the code contradicts */
 	u64 no_code;		  /* records that could not be checked */
 	bool stacks;		  /* some are from branch stacks, and not from SPE */
-	bool filtered;		  /* some stacks have only some kinds of branch */
+	bool filtered;		  /* some records are of only some kinds of branch */
+	bool rangeless;		  /* it is a sum, and one part is from SPE with no ranges */
 	bool predictions, cycles; /* some stacks have these */
 };
 

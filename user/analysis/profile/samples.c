@@ -116,11 +116,14 @@ static void add_sample(void *context, const struct event *event)
 	const struct sample *sample = event->sample;
 	const struct sample_frame *caller =
 		samples->keep_chains ? add_callers(samples, sample) : NULL;
+	struct sampled_event *sampled;
 
 	learn_events(samples);
-	samples->events.at[sample->event].has_chains |= sample->caller_count || caller;
+	sampled = &samples->events.at[sample->event];
+	sampled->has_chains |= sample->caller_count || caller || sample->chain_cut;
+	sampled->cut_chains += sample->chain_cut;
 	for (size_t i = 0; i < sample->branch_count; i++)
-		samples->events.at[sample->event].branch_records += !!sample->branches[i].from;
+		sampled->branch_records += !!sample->branches[i].from;
 	if (!sample->operation || !add_operation(samples, sample))
 		sample_weight_add(&frame_get(samples, sample, caller, sample->address)->self,
 				  (struct sample_weight){ 1, max(sample->period, 1) });
@@ -202,6 +205,9 @@ static void add_gaps(struct samples *samples, struct losses *losses)
 	table_for_each(known, &samples->images)
 		if (known->gap.image)
 			losses_add(losses, &known->gap);
+	if (samples->keep_chains && samples->event->cut_chains)
+		losses_add(losses, &(struct gap){ GAP_CHAIN_CUT, NO_CPU,
+						  .samples = samples->event->cut_chains });
 }
 
 int samples_finish(struct samples *samples, struct losses *losses, struct error *err)

@@ -33,7 +33,7 @@ struct sample_frame {
 struct sampled_event {
 	const char *name;
 	struct sample_weight total;
-	u64 branch_records;
+	u64 branch_records, cut_chains;
 	bool has_chains;
 };
 

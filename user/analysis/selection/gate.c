@@ -261,7 +261,7 @@ static bool has_sample(struct gate *gate, const struct sample *sample)
 
 	inventory_thread(&gate->inventory, thread_key_of(&runner, 0), runner.thread)->samples++;
 	inventory_add_cpu(&gate->inventory, sample->cpu);
-	gate->inventory.has_chains |= sample->caller_count;
+	gate->inventory.has_chains |= sample->caller_count || sample->chain_cut;
 	selected =
 		selected && (!gate->selection->within.function || is_sample_within(gate, sample));
 	gate->passed |= selected;
@@ -309,6 +309,11 @@ bool gate_take(struct gate *gate, const struct event *event)
 
 int gate_check(const struct gate *gate, struct error *err)
 {
+	if (gate->passed && gate->selection->within.function && !pass_saw_ranges(gate->pass) &&
+	    !gate->inventory.has_chains)
+		notify(gate->pass->input->options->notice,
+		       "these samples have no call chains, so --within leaves out the callees of %s",
+		       gate->selection->within.function);
 	if (gate->passed || !gate->inventory.cpus.count)
 		return 0;
 	inventory_explain(&gate->inventory, gate->pass, err);

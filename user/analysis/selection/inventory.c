@@ -233,7 +233,7 @@ static bool explain_within(const struct inventory *inventory, const struct pass 
 	else if (!explain_function(&pass->stacks->calls.stack_functions, err))
 		explain_missing_call(inventory->selection, pass->stacks->within.calls, err);
 	else if (!pass_saw_ranges(pass) && !inventory->has_chains)
-		error_append(err, ". These samples have no call chains: record them with -g");
+		error_append(err, ". These samples have no call chains: " CHAINS_ADVICE);
 	return true;
 }
 

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/sysinfo.h>
 
+#include "counters/pmu.h"
+
 /* About 20,000 samples and 1 MB a second, from a core that is busy. */
 #define DEFAULT_PERIOD (256 * KIB)
 /* The hardware's interval has 32 bits, of which the low eight are zero. */
@@ -64,6 +66,23 @@ static int check_options(const struct sampler_options *options, struct error *er
 	return 0;
 }
 
+/* Some versions of the driver raise a shorter period to this, and do not say so. */
+static void raise_period(struct sampler_options *options)
+{
+	vec_for_each(part, &options->events.list.at->parts) {
+		u64 least = 0;
+
+		procfs_number(&least, "%s/caps/min_interval", part->pmu->path);
+		if (least <= options->period)
+			continue;
+		notify(options->notice,
+		       "sampling one operation in %" PRIu64
+		       ", which is the most that this processor's SPE recommends",
+		       least);
+		options->period = least;
+	}
+}
+
 int spe_prepare(struct sampler_options *options, struct error *err)
 {
 	struct pmc_event *event = options->events.list.at;
@@ -72,6 +91,7 @@ int spe_prepare(struct sampler_options *options, struct error *err)
 	if (check_options(options, err))
 		return -1;
 	options->period = (options->period ?: DEFAULT_PERIOD) / PERIOD_STEP * PERIOD_STEP;
+	raise_period(options);
 	error = try_event(options);
 	if (error == EACCES && event_restrict_to_user(event)) {
 		error = try_event(options);

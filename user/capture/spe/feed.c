@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "capture/spe/splitter.h"
 #include "capture/timeline.h"
+#include "perf/branch_stack.h"
 
 #define MIDR_PATH "/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1"
 
@@ -200,6 +201,8 @@ struct feed *spe_open(const void *options, const struct target *target, struct e
 	vec_for_each(ring, &spe->rings.all) {
 		struct ttr_spe fixed = { .period = spe->options->period, .cpu = ring->cpu };
 
+		if (spe_branches_are_filtered(&spe->options->events.list.at->parts.at->attr, 0))
+			fixed.flags = TTR_SPE_FILTERED;
 		procfs_number(&fixed.midr, MIDR_PATH, ring->cpu);
 		vec_push(&spe->cpus,
 			 (struct spe_cpu){ .splitter = { fixed, place, .context = spe } });

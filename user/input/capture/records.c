@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "format/changes.h"
 #include "input/capture/reader.h"
+#include "perf/sample.h"
 
 static void read_text(const void *from, size_t length, char *text, size_t size)
 {
@@ -38,6 +39,7 @@ static enum capture_result read_sample(struct input *input, const struct record 
 		.pid = fixed.pid,
 		.tid = fixed.tid,
 		.kernel = fixed.flags & TTR_SAMPLE_KERNEL,
+		.chain_cut = perf_chain_is_full(count, 0),
 		.time = record->time,
 		.address = fixed.address,
 		.period = fixed.period,

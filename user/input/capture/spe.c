@@ -59,6 +59,8 @@ static void give_sample(struct capture_spe *spe, struct input_item *item)
 					.time = time,
 					.period = fixed->period,
 					.epoch = time ? epoch_at(spe, time) : 0 };
+	if (fixed->flags & TTR_SPE_FILTERED)
+		item->sample.branch_coverage = BRANCHES_FILTERED;
 	spe_sample_fill(&item->sample, &spe->given, spe->sources);
 	spe->unattributed += fixed->pid == TTR_NONE && !item->sample.kernel;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #define ATTRS_MAX 65536
+#define CONFIG3_END 136
 #define DAMAGED_HEADER "its header is damaged: copy the file again"
 
 int read_at(int fd, void *to, size_t size, u64 offset, struct error *err)
@@ -35,6 +36,8 @@ static int attr_add(struct perf_file *file, const u8 *bytes, size_t size, struct
 		return fail_limit(err, ATTRS_MAX, "kinds of event");
 	memcpy(&attr, bytes, min(size, sizeof(attr)));
 	vec_push(&file->attrs, attr);
+	vec_push(&file->config3s,
+		 size >= CONFIG3_END ? load_le64(bytes + CONFIG3_END - sizeof(u64)) : 0);
 	return 0;
 }
 
@@ -104,7 +107,7 @@ static int attrs_read(struct perf_file *file, const struct perf_file_header *hea
 		return fail(err, "it is cut short, or its header is damaged: copy the file again");
 	for (u64 i = 0; i < header->attrs.size / header->attr_size; i++) {
 		u64 at = header->attrs.offset + i * header->attr_size;
-		u8 attr[sizeof(struct perf_event_attr)];
+		u8 attr[sizeof(struct perf_event_attr) + CONFIG3_END];
 		struct perf_section ids;
 
 		if (read_at(file->fd, attr, min(size, sizeof(attr)), at, err) ||
@@ -184,5 +187,6 @@ void perf_file_close(struct perf_file *file)
 	if (file->fd >= 0)
 		close(file->fd);
 	vec_free(&file->attrs);
+	vec_free(&file->config3s);
 	table_clear(&file->events);
 }

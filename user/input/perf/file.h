@@ -21,6 +21,7 @@ struct perf_file {
 	bool cut_short; /* it holds less than its header says */
 	struct perf_section data, features[FEATURE_COUNT];
 	VEC(struct perf_event_attr) attrs;
+	VEC(u64) config3s;   /* parallel to @attrs, whose type lacks that field in old headers */
 	struct table events; /* of struct perf_event */
 	u64 event_count;     /* including duplicates */
 };

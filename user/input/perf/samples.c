@@ -38,22 +38,25 @@ static struct perf_sampled *event_at(struct perf_samples *samples, size_t index)
 	return vec_grow_to(&samples->events, index);
 }
 
-static void survey_event(struct perf_samples *samples, const struct perf_event_attr *attr,
-			 bool has_user_frames)
+static struct perf_sampled *survey_event(struct perf_samples *samples,
+					 const struct perf_event_attr *attr, bool has_user_frames)
 {
 	struct perf_sampled *event = event_at(samples, attr - samples->file->attrs.at);
 
 	event->has_samples = samples->any = true;
 	event->has_user_frames |= has_user_frames;
+	return event;
 }
 
 static void survey_sample(struct perf_samples *samples, const struct perf_records *records,
 			  const struct perf_event_attr *leader, const struct perf_sample *sample)
 {
 	bool has_user_frames = perf_sample_has_user_frames(sample);
+	struct perf_sampled *event;
 
 	samples->damaged |= sample->cut_short;
-	survey_event(samples, leader, has_user_frames);
+	event = survey_event(samples, leader, has_user_frames);
+	event->most_branches = max(event->most_branches, sample->branch_count);
 	for (size_t i = 0; i < sample->count_number; i++) {
 		struct perf_count count = perf_sample_count(leader, sample, i);
 		const struct perf_event_attr *attr = perf_records_attr(records, count.id);
@@ -255,19 +258,32 @@ static void put_counts(struct perf_samples *samples, const struct perf_event_att
 	}
 }
 
+/* Processors have room for a multiple of eight records, and all of an event's have the same. */
+static bool fills_hardware(const struct perf_sampled *event, const struct perf_sample *sample)
+{
+	return sample->branch_count && sample->branch_count == event->most_branches &&
+	       !(sample->branch_count % 8);
+}
+
 static void find_callers(struct perf_samples *samples, const struct perf_event_attr *attr,
 			 const struct perf_sample *from, struct sample *sample,
 			 u64 callers[PERF_CALLERS_MAX])
 {
+	const struct perf_sampled *event = sampled(samples, attr - samples->file->attrs.at);
+
 	if (perf_branches_are_calls(attr)) {
 		sample->caller_count = perf_branch_callers(from, sample->kernel, callers);
-	} else if (!needs_unwinding(attr, sampled(samples, attr - samples->file->attrs.at))) {
+		sample->chain_cut = fills_hardware(event, from);
+	} else if (!needs_unwinding(attr, event)) {
 		sample->caller_count = perf_sample_callers(from, callers);
+		sample->chain_cut =
+			perf_chain_is_full(sample->caller_count, attr->sample_max_stack);
 		sample->link = from->link;
 	} else if (samples->unwinder.abi) {
-		sample->caller_count = perf_unwind(&samples->unwinder, attr, from, sample->kernel,
-						   input_view_of(samples->input, sample).user,
-						   callers, perf_sample_callers(from, callers));
+		sample->caller_count = perf_sample_callers(from, callers);
+		sample->chain_cut = !perf_unwind(&samples->unwinder, attr, from, sample->kernel,
+						 input_view_of(samples->input, sample).user,
+						 callers, &sample->caller_count);
 	}
 }
 
@@ -325,7 +341,6 @@ int perf_samples_give(struct perf_samples *samples, const struct perf_record *re
 void perf_samples_finish(struct perf_samples *samples)
 {
 	perf_deferred_finish(&samples->deferred);
-	perf_unwinder_report(&samples->unwinder, samples->input->options->notice);
 }
 
 bool perf_samples_next(struct perf_samples *samples, struct sample *sample)

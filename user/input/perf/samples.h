@@ -9,7 +9,8 @@
 struct perf_sampled {
 	char *name; /* or NULL */
 	bool has_samples, has_user_frames;
-	u32 event; /* its index among the input's sampled events */
+	size_t most_branches; /* in one sample */
+	u32 event;	      /* its index among the input's sampled events */
 };
 
 struct perf_samples {

@@ -3,6 +3,7 @@
 
 #include "base/heap.h"
 #include "input/perf/spe_stream.h"
+#include "perf/branch_stack.h"
 
 /* Each has a buffer. */
 #define RINGS_MAX 8192
@@ -116,6 +117,8 @@ int perf_spe_open(struct perf_spe *spe, const struct perf_survey *survey, struct
 		  struct error *err)
 {
 	const struct perf_event_attr *attr = survey->attr;
+	size_t index = attr - survey->file->attrs.at;
+	bool filtered = spe_branches_are_filtered(attr, survey->file->config3s.at[index]);
 	const struct stored_ring *stored;
 	struct spe_ring *ring;
 
@@ -124,7 +127,8 @@ int perf_spe_open(struct perf_spe *spe, const struct perf_survey *survey, struct
 	*spe = (struct perf_spe){
 		.survey = survey,
 		.input = input,
-		.blank = { .event = survey->samples.events.at[attr - survey->file->attrs.at].event,
+		.blank = { .event = survey->samples.events.at[index].event,
+			   .branch_coverage = filtered ? BRANCHES_FILTERED : BRANCHES_ONE,
 			   .period = attr->freq ? 1 : attr->sample_period },
 		.timed = has_times(survey),
 		.rings = TABLE(struct spe_ring, id),

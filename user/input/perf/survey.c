@@ -153,6 +153,19 @@ static void note_inode(struct search *search, const struct perf_record *record)
 		search_note_inode(search, path, mmap.inode);
 }
 
+static void note_mapping(struct perf_survey *survey, const struct perf_record *record)
+{
+	struct search *search = survey->search;
+	const char *path = perf_record_string(record, record->type == PERF_RECORD_MMAP ?
+							      sizeof(struct perf_mmap) :
+							      sizeof(struct perf_mmap2));
+
+	survey->has_kernel_map |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
+	/* The architecture is at the end of a file, which may have been lost. */
+	if (path && !search->arch[0] && search->options->symfs && !survey->units.all.count)
+		search_learn_arch(search, path);
+}
+
 static int survey_record(struct perf_survey *survey, const struct perf_record *record,
 			 struct error *err)
 {
@@ -179,7 +192,7 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 		note_inode(survey->search, record);
 		/* fallthrough */
 	case PERF_RECORD_MMAP:
-		survey->has_kernel_map |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
+		note_mapping(survey, record);
 		break;
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		survey->has_switch_records = true;
@@ -237,7 +250,7 @@ static int fail_no_trace(const struct perf_survey *survey, struct error *err)
 		"it has no CoreSight trace and no samples: record with `perf record -e cs_etm//`, or for longer");
 }
 
-/* A recorder that was killed does not write the architecture, so assume this machine's. */
+/* If nothing has shown the architecture, the files to be found are this machine's. */
 static int accept_samples_only(struct perf_survey *survey)
 {
 	struct search *search = survey->search;

@@ -42,7 +42,7 @@ struct unwound_image {
 
 int perf_unwinder_init(struct perf_unwinder *unwinder, const char *arch, struct error *err)
 {
-	bool is_x86 = !strcmp(arch, "x86_64");
+	bool is_x86 = !strncmp(arch, "x86", strlen("x86"));
 
 	/* A file with CoreSight trace names no architecture. */
 	if (!is_x86 && *arch && strcmp(arch, "aarch64") != 0 && strcmp(arch, "arm64") != 0)
@@ -75,6 +75,8 @@ static bool state_read(const struct unwind_abi *abi, const struct perf_event_att
 		if (perf_sample_register(attr, sample, abi->perf_numbers ? abi->perf_numbers[i] : i,
 					 &value))
 			frame_set_register(state, i, value);
+	if (abi == &a64_abi)
+		perf_sample_register(attr, sample, DWARF_VG, &state->vg);
 	return perf_sample_register(attr, sample, abi->perf_pc, &state->pc) &&
 	       frame_get_register(state, abi->sp, &state->stack_start);
 }
@@ -149,35 +151,32 @@ static enum frame_step step(struct perf_unwinder *unwinder, const struct mapping
 	return step_by_frame_pointer(abi, state);
 }
 
-size_t perf_unwind(struct perf_unwinder *unwinder, const struct perf_event_attr *attr,
-		   const struct perf_sample *sample, bool in_kernel, const struct space *space,
-		   u64 callers[PERF_CALLERS_MAX], size_t count)
+bool perf_unwind(struct perf_unwinder *unwinder, const struct perf_event_attr *attr,
+		 const struct perf_sample *sample, bool in_kernel, const struct space *space,
+		 u64 callers[PERF_CALLERS_MAX], size_t *count)
 {
 	enum frame_step result = STEP_INTERRUPTED;
 	struct frame_state state;
 
 	/* The kernel's own threads have no user registers. */
-	if (!state_read(unwinder->abi, attr, sample, &state)) {
-		unwinder->chains += !in_kernel;
-		unwinder->lost += !in_kernel;
-		return count;
-	}
+	if (!state_read(unwinder->abi, attr, sample, &state))
+		return in_kernel;
 	/* The kernel can copy nothing while the stack's own page is faulting. perf then gives up
 	 * too. */
 	if (!state.stack_size && space_find(space, state.pc, NULL))
 		result = STEP_FAILED;
-	for (bool first = true; result <= STEP_INTERRUPTED && count < PERF_CALLERS_MAX;
+	for (bool first = true; result <= STEP_INTERRUPTED && *count < PERF_CALLERS_MAX;
 	     first = false) {
 		u64 address = state.pc - (result == STEP_CALLER), sp = state.registers[state.sp];
 		const struct mapping *mapping = space_find(space, address, NULL);
 
 		/* During an exec, the registers are still those of a program that has gone. */
 		if (!mapping && first && in_kernel)
-			return count;
+			return true;
 		if (!mapping)
 			break;
 		if (in_kernel || !first)
-			callers[count++] = address + 1;
+			callers[(*count)++] = address + 1;
 		result = step(unwinder, mapping, address, &state);
 		state.pc &= unwinder->abi->address_mask;
 		if (result == STEP_CALLER && !state.pc)
@@ -187,22 +186,5 @@ size_t perf_unwind(struct perf_unwinder *unwinder, const struct perf_event_attr 
 			 state.pc - 1 == address)
 			result = STEP_NO_RULE;
 	}
-	unwinder->chains++;
-	unwinder->out_of_stack += result == STEP_FAILED;
-	unwinder->lost += result != STEP_FAILED && result != STEP_OUTERMOST;
-	return count;
-}
-
-void perf_unwinder_report(const struct perf_unwinder *unwinder, notice_fn *notice)
-{
-	if (unwinder->out_of_stack)
-		notify(notice,
-		       "warning: %" PRIu64 " of %" PRIu64
-		       " call chains run past their copy of the stack, so outer functions' totals are too low: copy more, as with --call-graph dwarf,65528",
-		       unwinder->out_of_stack, unwinder->chains);
-	if (unwinder->lost)
-		notify(notice,
-		       "warning: %" PRIu64 " of %" PRIu64
-		       " call chains stop in code that is missing or has no unwind tables, so outer functions' totals are too low",
-		       unwinder->lost, unwinder->chains);
+	return result == STEP_OUTERMOST;
 }

@@ -10,19 +10,15 @@
 struct perf_unwinder {
 	const struct unwind_abi *abi;
 	struct table images;
-	/* How many chains there were, and how many stopped before their outermost frame. */
-	u64 chains, out_of_stack, lost;
 };
 
 /* @arch is as uname has it. Fails, with the reason, if its stacks cannot be unwound. */
 int perf_unwinder_init(struct perf_unwinder *unwinder, const char *arch, struct error *err);
 void perf_unwinder_free(struct perf_unwinder *unwinder);
 
-/* Appends the user's frames to the @count @callers in the kernel, and returns the new count. */
-size_t perf_unwind(struct perf_unwinder *unwinder, const struct perf_event_attr *attr,
-		   const struct perf_sample *sample, bool in_kernel, const struct space *space,
-		   u64 callers[PERF_CALLERS_MAX], size_t count);
-/* Says how many chains stopped short, if any did. */
-void perf_unwinder_report(const struct perf_unwinder *unwinder, notice_fn *notice);
+/* Appends the user's frames to the *@count @callers in the kernel. False if it stopped short. */
+bool perf_unwind(struct perf_unwinder *unwinder, const struct perf_event_attr *attr,
+		 const struct perf_sample *sample, bool in_kernel, const struct space *space,
+		 u64 callers[PERF_CALLERS_MAX], size_t *count);
 
 #endif

@@ -140,7 +140,9 @@ static void write_header(FILE *out, const struct calls *calls)
 	      "positions: instr line\n",
 	      out);
 	if (calls->sampled)
-		fprintf(out, "event: Events : %s\nevents: Events\n",
+		fprintf(out,
+			"desc: Sampled: costs are estimates, and counts of calls are counts of samples\n"
+			"event: Events : %s, sampled\nevents: Events\n",
 			calls->functions->sampled->name);
 	else
 		fputs("event: Ir : Instructions\nevents: Ir\n", out);

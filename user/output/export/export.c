@@ -26,6 +26,9 @@ static int add_calls(void *context, struct error *err)
 	if (!calls->tree.root.total)
 		return 0;
 	measure = calls->sampled ? calls->functions->sampled->name : "traced instructions";
+	if (calls->sampled && !sum->measure)
+		notify(sum->job->notice,
+		       "this profile is sampled, so its costs are estimates of %s", measure);
 	sum->measure = sum->measure ?: xstrdup(measure);
 	if (strcmp(measure, sum->measure) != 0)
 		return fail(err, "%s counts %s, which cannot be added to %s: export it by itself",

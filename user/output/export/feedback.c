@@ -191,11 +191,11 @@ static int check_samples(const struct export_job *job, const struct branch_summa
 	if (summary->filtered)
 		return fail(
 			err,
-			"the branch stacks have only some kinds of branch, so what ran between them is not known: record with -b");
-	if (!summary->stacks && !summary->ranges && job->feedback->write != bolt_write)
+			"the records are of only some kinds of branch, so what else ran is not known: record with -b, or with SPE and no filter by event or latency");
+	if (summary->rangeless && job->feedback->write != bolt_write)
 		return fail(
 			err,
-			"these SPE records lack the previous branch's target, so they give no ranges: use --format bolt");
+			"an input's SPE records lack the previous branch's target, so they give no ranges: use --format bolt");
 	notify(job->notice, "this profile is sampled, so its counts are only relative: %s",
 	       branch_summary_text(summary).text);
 	return 0;

@@ -39,9 +39,12 @@ static void write_sample(void *context, const struct event *event)
 	const struct sample *sample = event->sample;
 	const struct code code = { .spaces = { sample->view.user, sample->view.kernel } };
 	struct stack_listing *listing = context;
+	size_t count = sample->branch_count;
 
-	listing->samples += sample->branch_count > 0;
-	for (size_t i = sample->branch_count; i--;) {
+	/* SPE's last entry may be only the target of an earlier branch. */
+	count -= sample->operation && count && !sample->branches[count - 1].from;
+	listing->samples += count > 0;
+	for (size_t i = count; i--;) {
 		const struct branch_record *record = &sample->branches[i];
 
 		if (trace_output_wants(listing->out, &code, record->from) ||

@@ -159,6 +159,6 @@ function showFlameGraph() {
 		data.tree_least > 1 && `Summarised: call paths that cost less than ` +
 			`${cost(data.tree_least)} count only in their callers.`,
 		data.tree_cut && "The deepest and the cheapest calls count only in their callers.",
-		data.event && !data.chains && "These samples have no call chains by frame pointers: record them with -g.");
+		data.event && !data.chains && "These samples have no call chains: record with -g, and with an event other than SPE.");
 	return new FlameGraph(byId("flame"));
 }
