@@ -42,7 +42,8 @@ guest_root() {
 		usr/bin/{busybox,perf,addr2line,ar,as,c++filt,ld,nm,objcopy,objdump,ranlib,readelf} \
 		usr/bin/{size,strings,strip} \
 		"usr/lib/${CROSS%-}"/{*.so,libgcc_s.so.1,lib{c,m}.so.6,lib{dl.so.2,pthread.so.0,rt.so.1}}); do
-		guest_root_add "$1" "$path"
+		# It would bring curl's libraries, and the guest has no network.
+		[[ $path = */libdebuginfod* ]] || guest_root_add "$1" "$path"
 	done
 	ln -s busybox root/usr/bin/sh
 	guest_archive root >"$OUT/root.cpio"
