@@ -51,6 +51,8 @@ faults_have_their_callers() {
 	HOME=$scratch "$TRACETOOL" export --format folded -o "$scratch/folded" "$scratch/$1.data" \
 		2>"$scratch/said"
 	grep 'call chains stop short' "$scratch/said"
+	HOME=$scratch refuses 1 'call chains stop short' \
+		"$TRACETOOL" report --flat --strict --within recurse "$scratch/$1.data"
 	for chain in '_start;.*;main(;recurse){10}' '_start;.*;main;realigned' '(main;)?large' \
 		'_start;.*;main;sorts;.*;order' '_start;.*;main;signalled;.*;handler' '.*;thread'; do
 		grep -E "^([^;]*;)?$chain;work;leaf 20$" "$scratch/folded"

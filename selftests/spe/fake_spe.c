@@ -122,6 +122,8 @@ static void put_fragment(void)
 	struct perf_aux aux = { control->aux_head, RECORDS * sizeof(load), flags[fake.fragments] };
 	u64 room = control->aux_size - aux.offset % control->aux_size;
 
+	if (getenv("FAKE_SPE_BRANCHES"))
+		load.type[0] = 0x4a;
 	if (room < aux.size) {
 		memset(fake.aux + aux.offset % control->aux_size, 0, room);
 		aux.offset += room;

@@ -49,9 +49,16 @@ records() {
 }
 
 shortest_period() {
-	record -e arm_spe/min_latency=50/ -c 256
+	record -e arm_spe -c 256
 	grep 'sampling one operation in 1024' log
 	equal "$("$TRACETOOL" report --json | jq '.period / .samples')" 1024
+}
+
+filtered_branches() {
+	FAKE_SPE_BRANCHES=1 record -e arm_spe/min_latency=50/
+	"$TRACETOOL" annotate --json | jq -e .sampled_branches.filtered
+	FAKE_SPE_BRANCHES=1 record -e arm_spe
+	"$TRACETOOL" annotate --json | jq -e '.sampled_branches.filtered == false'
 }
 
 unprivileged() {
@@ -79,6 +86,7 @@ check "the stand-in builds" prepare
 if "$TRACETOOL" stat --backend perf -e cpu-clock:u -- true >/dev/null 2>&1; then
 	check "a capture has the samples, their code and the losses" records
 	check "a period is at least what the hardware recommends" shortest_period
+	check "a capture says whether its branches were filtered" filtered_branches
 	check "a user who may not sample the kernel gets the rest" unprivileged
 	check "what SPE cannot do is refused" refusals
 else

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "input/format.h"
+#include "perf/abi.h"
 
 /* A flight recording may begin with a gap and a switch for each CPU. */
 #define PREVIEW_ITEMS_MAX 8192
@@ -95,6 +96,19 @@ struct thread_view input_view_of(const struct input *input, const struct sample 
 	struct thread_view view = machine_view(machine, sample->tid, epoch);
 
 	return view.thread ? view : machine_view(machine, sample->pid, epoch);
+}
+
+/* Code without frame pointers can fill a chain with addresses that are not code. */
+bool input_chain_is_full(const struct input *input, const struct sample *sample, u16 limit)
+{
+	struct thread_view view;
+	u64 outermost;
+
+	if (!sample->caller_count || sample->caller_count + 1 != (limit ?: PERF_MAX_STACK_DEPTH))
+		return false;
+	view = input_view_of(input, sample);
+	outermost = sample->callers[sample->caller_count - 1] - 1;
+	return space_find(view.user, outermost, NULL) || space_find(view.kernel, outermost, NULL);
 }
 
 static void find_view(struct input *input, struct sample *sample)

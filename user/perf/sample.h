@@ -53,10 +53,4 @@ static inline bool perf_sample_has_user_frames(const struct perf_sample *sample)
 /* The chain's return addresses, innermost first. Returns how many. */
 size_t perf_sample_callers(const struct perf_sample *sample, u64 callers[PERF_CALLERS_MAX]);
 
-/* Whether the kernel may have cut a chain with so many callers. A @limit of zero is the default. */
-static inline bool perf_chain_is_full(size_t callers, u16 limit)
-{
-	return callers + 1 == (limit ?: PERF_MAX_STACK_DEPTH);
-}
-
 #endif

@@ -180,6 +180,14 @@ TEST_F(perf, stacks_that_cannot_be_unwound_give_no_totals)
 	EXPECT_STREQ("cycles=1/1 0<8 ", reported(NULL));
 }
 
+TEST_F(perf, simpleperfs_callers_are_already_inside_their_calls)
+{
+	add_event(cycles, PERF_SAMPLE_CALLCHAIN);
+	vec_append(&data.features[FEATURE_META_INFO], "key\0value", sizeof("key\0value"));
+	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 8);
+	EXPECT_STREQ("cycles=1/1 0<8 ", reported(NULL));
+}
+
 TEST_F(perf, recorded_calls_replace_the_users_frame_pointers)
 {
 	struct perf_event_attr lbr = cycles;
@@ -269,9 +277,12 @@ TEST_F(perf, a_chain_that_fills_its_room_is_a_gap)
 
 	limited.sample_max_stack = 3;
 	add_event(limited, PERF_SAMPLE_CALLCHAIN);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	SAMPLE(FIRST_ID, CODE, 4, PERF_CONTEXT_USER, CODE, CODE + 2, 7);
 	SAMPLE(FIRST_ID, CODE, 3, PERF_CONTEXT_USER, CODE, CODE + 2);
 	SAMPLE(FIRST_ID, CODE, 4, PERF_CONTEXT_USER, CODE, CODE + 2, CODE + 3);
-	EXPECT_STREQ("cycles=2/2 0<1 0<1<2 cut=1 ", reported(NULL));
+	EXPECT_STREQ("cycles=3/3 0<1<6 0<1 0<1<2 cut=1 ", reported(NULL));
 
 	lbr.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK;
 	add_event(lbr, PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);

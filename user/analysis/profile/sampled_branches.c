@@ -24,8 +24,9 @@ void branch_summary_add(struct branch_summary *sum, const struct branch_summary 
 	sum->impossible += more->impossible;
 	sum->no_code += more->no_code;
 	sum->stacks |= more->stacks;
+	sum->previous |= more->previous;
 	sum->filtered |= more->filtered;
-	sum->rangeless |= more->rangeless || (more->records && !more->stacks && !more->ranges);
+	sum->rangeless |= more->rangeless || (more->records && !more->stacks && !more->previous);
 	sum->predictions |= more->predictions;
 	sum->cycles |= more->cycles;
 }
@@ -241,6 +242,7 @@ static void add_record(struct sampled_branches *sampled, const struct sample *sa
 						      record->cycles, record->cycles > 0 });
 	sampled->summary.records++;
 	sampled->summary.stacks |= is_stack;
+	sampled->summary.previous |= !is_stack && key.start;
 	sampled->summary.filtered |= sample->branch_coverage == BRANCHES_FILTERED;
 	sampled->summary.predictions |=
 		is_stack && record->flags & (BRANCH_PREDICTED | BRANCH_MISPREDICTED);

@@ -25,12 +25,13 @@ static inline void branch_outcomes_add(struct branch_outcomes *sum, struct branc
 /* All zero unless the profile's ranges and edges come from samples. */
 struct branch_summary {
 	u64 records;
-	u64 ranges;		  /* that were checked and counted */
-	u64 impossible;		  /* records whose branch or range the code contradicts */
-	u64 no_code;		  /* records that could not be checked */
-	bool stacks;		  /* some are from branch stacks, and not from SPE */
-	bool filtered;		  /* some records are of only some kinds of branch */
-	bool rangeless;		  /* it is a sum, and one part is from SPE with no ranges */
+	u64 ranges;	/* that were checked and counted */
+	u64 impossible; /* records whose branch or range the code contradicts */
+	u64 no_code;	/* records that could not be checked */
+	bool stacks;	/* some are from branch stacks, and not from SPE */
+	bool filtered;	/* some records are of only some kinds of branch */
+	bool previous;	/* some of SPE's have the previous branch's target */
+	bool rangeless; /* it is a sum, and one part has only SPE's records without that */
 	bool predictions, cycles; /* some stacks have these */
 };
 

@@ -205,7 +205,7 @@ static void add_gaps(struct samples *samples, struct losses *losses)
 	table_for_each(known, &samples->images)
 		if (known->gap.image)
 			losses_add(losses, &known->gap);
-	if (samples->keep_chains && samples->event->cut_chains)
+	if (samples->keep_chains && samples->event->cut_chains && !samples->input->has_trace)
 		losses_add(losses, &(struct gap){ GAP_CHAIN_CUT, NO_CPU,
 						  .samples = samples->event->cut_chains });
 }

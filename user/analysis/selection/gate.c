@@ -21,6 +21,7 @@ struct gate {
 	struct gate_output output;
 	struct inventory inventory;
 	struct leaf_callers leaf_callers;
+	u64 cut_chains; /* of samples that were left out, and may yet be within the function */
 	VEC(struct gate_track) tracks;
 	struct number_span counts, nanoseconds;
 	bool passed;
@@ -262,8 +263,10 @@ static bool has_sample(struct gate *gate, const struct sample *sample)
 	inventory_thread(&gate->inventory, thread_key_of(&runner, 0), runner.thread)->samples++;
 	inventory_add_cpu(&gate->inventory, sample->cpu);
 	gate->inventory.has_chains |= sample->caller_count || sample->chain_cut;
-	selected =
-		selected && (!gate->selection->within.function || is_sample_within(gate, sample));
+	if (selected && gate->selection->within.function) {
+		selected = is_sample_within(gate, sample);
+		gate->cut_chains += !selected && sample->chain_cut && !gate->pass->input->has_trace;
+	}
 	gate->passed |= selected;
 	return selected;
 }
@@ -309,6 +312,9 @@ bool gate_take(struct gate *gate, const struct event *event)
 
 int gate_check(const struct gate *gate, struct error *err)
 {
+	if (gate->cut_chains)
+		losses_add(gate->pass->losses,
+			   &(struct gap){ GAP_CHAIN_CUT, NO_CPU, .samples = gate->cut_chains });
 	if (gate->passed && gate->selection->within.function && !pass_saw_ranges(gate->pass) &&
 	    !gate->inventory.has_chains)
 		notify(gate->pass->input->options->notice,

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "format/changes.h"
 #include "input/capture/reader.h"
-#include "perf/sample.h"
 
 static void read_text(const void *from, size_t length, char *text, size_t size)
 {
@@ -39,7 +38,6 @@ static enum capture_result read_sample(struct input *input, const struct record 
 		.pid = fixed.pid,
 		.tid = fixed.tid,
 		.kernel = fixed.flags & TTR_SAMPLE_KERNEL,
-		.chain_cut = perf_chain_is_full(count, 0),
 		.time = record->time,
 		.address = fixed.address,
 		.period = fixed.period,
@@ -48,6 +46,7 @@ static enum capture_result read_sample(struct input *input, const struct record 
 		.caller_count = count,
 		.link = fixed.link,
 	};
+	item->sample.chain_cut = input_chain_is_full(input, &item->sample, 0);
 	return fixed.event < input->sampled_events.count ? CAPTURE_ITEM : CAPTURE_DAMAGED;
 }
 

@@ -270,14 +270,18 @@ static void find_callers(struct perf_samples *samples, const struct perf_event_a
 			 u64 callers[PERF_CALLERS_MAX])
 {
 	const struct perf_sampled *event = sampled(samples, attr - samples->file->attrs.at);
+	bool is_simpleperf = samples->file->features[FEATURE_SIMPLEPERF_META_INFO].size;
 
 	if (perf_branches_are_calls(attr)) {
 		sample->caller_count = perf_branch_callers(from, sample->kernel, callers);
 		sample->chain_cut = fills_hardware(event, from);
 	} else if (!needs_unwinding(attr, event)) {
 		sample->caller_count = perf_sample_callers(from, callers);
+		/* simpleperf has already moved each return address back into its call. */
+		for (size_t i = 0; is_simpleperf && i < sample->caller_count; i++)
+			callers[i]++;
 		sample->chain_cut =
-			perf_chain_is_full(sample->caller_count, attr->sample_max_stack);
+			input_chain_is_full(samples->input, sample, attr->sample_max_stack);
 		sample->link = from->link;
 	} else if (samples->unwinder.abi) {
 		sample->caller_count = perf_sample_callers(from, callers);
