@@ -101,10 +101,11 @@ struct thread_view input_view_of(const struct input *input, const struct sample 
 /* Code without frame pointers can fill a chain with addresses that are not code. */
 bool input_chain_is_full(const struct input *input, const struct sample *sample, u16 limit)
 {
+	size_t frames = limit ?: PERF_MAX_STACK_DEPTH;
 	struct thread_view view;
 	u64 outermost;
 
-	if (!sample->caller_count || sample->caller_count + 1 != (limit ?: PERF_MAX_STACK_DEPTH))
+	if (!sample->caller_count || sample->caller_count + 1 != frames)
 		return false;
 	view = input_view_of(input, sample);
 	outermost = sample->callers[sample->caller_count - 1] - 1;
