@@ -67,6 +67,8 @@ report_text() {
 report_without_symbols() {
 	equal "$(image=$scratch/program.bin@0x401000 view report whole --json | jq -r "$counts")" \
 		"0x401018 7/1, 0x401000 5/0, 0x401024 1/1"
+	equal "$(image=$scratch/program.bin@0x401000 view report whole --json --within 0x401018 |
+		jq -r "$counts" | cut -d , -f 1)" "0x401018 7/1"
 }
 
 slowest_call() {

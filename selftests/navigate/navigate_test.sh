@@ -145,6 +145,9 @@ times_are_accepted() {
 		equal "$(of odd .calls --time "$start,$end" --tid "$tid" "$input")" 10
 	done
 	equal "$(json .instructions --time "$start,$end" --tid "$tid" fast.ttr)" $((end - start))
+	for length in 1 2 3 10 1000; do
+		equal "$(json .instructions --time "$((start + 1)),$((start + 1 + length))" --tid "$tid" fast.ttr)" $length
+	done
 	start=$(of serve .duration.slowest.start slow.ttr)
 	before=$(json .instructions --time ",$start" slow.ttr)
 	after=$(json .instructions --time "$((start + 1))ns," slow.ttr)
@@ -283,9 +286,21 @@ nothing_matches() {
 	refuses 1 'needs timestamps' tracetool report --time 1,2 fast.ttr
 	refuses 1 'did you mean workload.c' tracetool decode --line worklod.c:1 fast.ttr
 	refuses 1 'nearest line that matches is [0-9]+' tracetool decode --line workload.c:1 fast.ttr
+	refuses 1 'other options choose has no source lines' \
+		tracetool decode --line workload.c:1 --function _start fast.ttr
+	refuses 0 'never ran in the chosen part' tracetool annotate --within 'request#1' fast.ttr main
+	gzip -k fast.ttr
+	refuses 1 'is compressed.*zcat' tracetool report fast.ttr.gz
 	refuses 2 'from 1' tracetool report --within 'request#0' fast.ttr
 	refuses 2 'only --cpu' tracetool export --format snapshot -o none --within serve fast.ttr
 	[ ! -e none ]
+}
+
+source_edited_before_the_copy() {
+	mkdir edited
+	cp "$source" edited
+	cp fast.ttr copied.ttr
+	refuses 0 'workload.c is newer than the recording' tracetool annotate --source edited copied.ttr serve
 }
 
 # The options of the trace unit, the kernel's trace and the schedule all differ.
@@ -368,6 +383,7 @@ check 'listings of calls, of a line and of the end' in_results listings
 check "a timeline's short calls" in_results short_calls_are_left_out
 check 'samples' in_results samples_within
 check 'a choice that matches nothing says what there is' in_results nothing_matches
+check 'a copied capture still knows that its source is newer' in_results source_edited_before_the_copy
 check 'like runs do not diverge' in_results like_runs_agree
 check 'a divergence has its line, its stack and its cost' in_results divergence
 check 'a gap limits a comparison' in_results gap_limits_the_answer

@@ -38,6 +38,10 @@ calls() {
 		"\(.calls) \(.duration.calls // 0)\(if .duration.partial then "+" else "" end)"' "$scratch/$1.json"
 }
 
+longest() {
+	jq -e --arg name "$1" '.functions[] | select(.name == $name).duration.max'
+}
+
 # Each of the four is resumed ten times, and the last call of each is still open at the end.
 switches() {
 	# Since 2.41, glibc starts a coroutine by calling it from a trampoline.
@@ -62,6 +66,11 @@ goroutines() {
 	equal "$(calls "$1" '^main\.survive$')" '20 20'
 	equal "$(calls "$1" '^main\.grow$')" '100 100'
 	grep -E 'main\.grow;runtime\.morestack.*;runtime\.copystack ' "$scratch/$1.folded" >/dev/null
+	# These calls may end on another thread than they began on.
+	for name in main.survive main.step; do
+		equal "$("$TRACETOOL" report --json --within "$name#slowest" "$scratch/$1.ttr" | longest $name)" \
+			"$(longest $name <"$scratch/$1.json")"
+	done
 }
 
 check "the programs build" build

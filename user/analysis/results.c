@@ -9,6 +9,17 @@ void results_init(struct results *results, struct input *input,
 	stacks_init(&results->stacks, &input->clock, &input->executor);
 }
 
+/* A part may hold a function and not the call that shows where it starts. The stacks see both. */
+static void learn_entries(struct profile *profile, const struct stacks *stacks)
+{
+	const struct stack_function *function;
+
+	table_for_each(function, &stacks->calls.stack_functions.table)
+		if (function->called && !function->symbol)
+			vec_push(&profile->entries,
+				 (struct code_entry){ function->image, function->start });
+}
+
 int results_read(struct results *results, enum results_level level, struct error *err)
 {
 	struct profile *profile = &results->profile;
@@ -21,6 +32,8 @@ int results_read(struct results *results, enum results_level level, struct error
 	profile->samples.keep_chains = results->pass.follows_stacks = level >= RESULTS_CALLS;
 	if (pass_run(&results->pass, err) || profile_finish(profile, &results->losses, err))
 		return -1;
+	if (selection_narrows(&results->pass.selection))
+		learn_entries(profile, stacks);
 	if (level >= RESULTS_FUNCTIONS)
 		functions_from_profile(&results->functions, profile);
 	if (level >= RESULTS_CALLS) {

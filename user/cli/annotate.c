@@ -103,8 +103,9 @@ static int select_function(struct annotate_request *request, struct error *err)
 		return -1;
 	if (functions->traced && !functions->list.at->instructions)
 		notify(cli_notice,
-		       "%s never ran%s; `tracetool report` lists the functions that did",
+		       "%s never ran%s%s; `tracetool report` lists the functions that did",
 		       request->function,
+		       selection_narrows(&request->reader.selection) ? " in the chosen part" : "",
 		       request->reader.results.losses.count ? ", unless a gap hid it" : "");
 	else if (!functions->traced && functions->sampled && !functions->list.at->samples.count &&
 		 !functions->list.at->span_count)

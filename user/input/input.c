@@ -59,6 +59,24 @@ static int probe_path(struct input *input, struct input_probe *probe, struct err
 	return 0;
 }
 
+/* Returns the program that unpacks the file, or NULL. */
+static const char *unpacker_of(const struct input_probe *probe)
+{
+	static const char *const kinds[][2] = {
+		{ "\x1f\x8b\x08", "zcat" },
+		{ "\xfd"
+		  "7zXZ",
+		  "xzcat" },
+		{ "\x28\xb5\x2f\xfd", "zstdcat" },
+		{ "BZh", "bzcat" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!memcmp(probe->magic, kinds[i][0], strlen(kinds[i][0])))
+			return kinds[i][1];
+	return NULL;
+}
+
 static int open_format(struct input *input, struct error *err)
 {
 	for (const struct input_format *const *format = formats; *format; format++) {
@@ -67,6 +85,11 @@ static int open_format(struct input *input, struct error *err)
 		input->format = *format;
 		return input->format->open(input, err) ? fail_in(err, "%s", input->path) : 0;
 	}
+	if (unpacker_of(&input->probe))
+		return fail(
+			err,
+			"%s is compressed: unpack it, or pipe it through %s and give - as the input",
+			input->path, unpacker_of(&input->probe));
 	return fail(
 		err,
 		"%s is not a trace: give a capture, a perf.data or a snapshot directory, or describe a raw dump with --protocol",

@@ -139,10 +139,10 @@ struct input {
 	const struct input_options *options;
 	char *path; /* for messages */
 	struct machine *machine;
-	struct trace_clock clock; /* set before the first chunk */
-	const char *backend;	  /* of our captures: "module" or "perf" */
-	u64 modified;	 /* the file's modification time, as from file_modified(); or zero */
-	u64 done, total; /* bytes, for showing progress; @total is zero for a pipe */
+	struct trace_clock clock;     /* set before the first chunk */
+	const char *backend;	      /* of our captures: "module" or "perf" */
+	u64 modified;		      /* when it was recorded, as from file_modified(); or zero */
+	u64 done, total;	      /* bytes, for showing progress; @total is zero for a pipe */
 	sampled_names sampled_events; /* each is added before its samples */
 	bool has_trace; /* for samples and switches to be merged with; set before the first of them
 			 */

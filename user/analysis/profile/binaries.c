@@ -277,6 +277,11 @@ void binaries_from_profile(struct table *binaries, const struct profile *profile
 	vec_for_each(frame, &profile->samples.frames)
 		if ((*frame)->self.count)
 			add_hit(&builder, *frame);
+	vec_for_each(entry, &profile->entries) {
+		binary = table_find(binaries, &entry->image);
+		if (binary)
+			vec_push(&binary->entries, entry->offset);
+	}
 	table_for_each(binary, binaries)
 		finish_binary(&builder, binary);
 	infer_isas(binaries);

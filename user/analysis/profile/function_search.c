@@ -80,7 +80,8 @@ int functions_select(struct functions *functions, const char *name, struct error
 	return ret;
 }
 
-int functions_fail_unseen(const struct functions *functions, const char *name, struct error *err)
+int functions_fail_unseen(const struct functions *functions, const char *name, bool is_part,
+			  struct error *err)
 {
 	struct functions idle = { 0 };
 	const struct binary *binary;
@@ -90,6 +91,7 @@ int functions_fail_unseen(const struct functions *functions, const char *name, s
 	if (!idle.list.count)
 		return fail_unknown(functions, name, err);
 	vec_free(&idle.list);
-	return fail(err, "%s was not seen to run: `tracetool report` lists the functions that ran",
-		    name);
+	return fail(err,
+		    "%s was not seen to run%s: `tracetool report` lists the functions that ran",
+		    name, is_part ? " in the chosen part" : "");
 }

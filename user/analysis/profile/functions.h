@@ -51,7 +51,8 @@ bool function_matches(const struct function *function, const char *name);
  */
 int functions_select(struct functions *functions, const char *name, struct error *err);
 /* Fails with an error that says whether @name did not run or does not exist. */
-int functions_fail_unseen(const struct functions *functions, const char *name, struct error *err);
+int functions_fail_unseen(const struct functions *functions, const char *name, bool is_part,
+			  struct error *err);
 
 /* Returns a function with no counts yet. @symbol may be NULL. */
 struct function function_make(const struct binary *binary, const struct symbol *symbol, u64 start,

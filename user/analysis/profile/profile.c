@@ -261,6 +261,7 @@ void profile_free(struct profile *profile)
 {
 	vec_free(&profile->ranges);
 	vec_free(&profile->edges);
+	vec_free(&profile->entries);
 	table_clear(&profile->groups);
 	table_clear(&profile->branches.pending);
 	if (profile->tally)

@@ -64,15 +64,18 @@ static void take_ranges(void *context, const struct event *event)
 }
 
 /* Several functions may have the name. */
-static struct call_id slowest_of(const struct stack_functions *functions)
+static struct call_id slowest_of(const struct stacks *stacks)
 {
 	const struct stack_function *function, *best = NULL;
+	const struct stack_thread *thread;
 
-	table_for_each(function, &functions->table)
+	table_for_each(function, &stacks->calls.stack_functions.table)
 		if (function->watched && function->slowest.bound > (best ? best->slowest.bound : 0))
 			best = function;
-	return best ? (struct call_id){ best->slowest.thread->key, best->slowest_number } :
-		      (struct call_id){ 0 };
+	table_for_each(thread, &stacks->threads)
+		if (best && thread->index == best->slowest_begun_on)
+			return (struct call_id){ thread->key, best->slowest_number };
+	return (struct call_id){ 0 };
 }
 
 int find_call(struct results *results, struct call_choice *choice, struct error *err)
@@ -100,7 +103,7 @@ int find_call(struct results *results, struct call_choice *choice, struct error 
 	if (choice->which == CALL_LAST)
 		choice->found = finder.last.id;
 	if (choice->which == CALL_SLOWEST)
-		choice->found = slowest_of(&stacks->calls.stack_functions);
+		choice->found = slowest_of(stacks);
 	/* The next reading says what is wrong with an input that has no trace. */
 	if (ret || choice->found.number || !pass_saw_ranges(pass))
 		return ret;

@@ -85,7 +85,7 @@ static enum overlap overlap_of(struct gate *gate, enum time_unit unit, struct nu
 		chosen.first += chosen.first < UINT64_MAX;
 	if (number_span_has(chosen, times.first) && number_span_has(chosen, times.last))
 		overlap = OVERLAP_ALL;
-	else if (times.last < chosen.first || times.first > chosen.last)
+	else if (max(times.first, chosen.first) > min(times.last, chosen.last))
 		overlap = OVERLAP_NONE;
 	if (ran)
 		inventory_add_times(&gate->inventory, unit, times, overlap == OVERLAP_ALL);
@@ -111,7 +111,7 @@ static enum overlap time_overlap(struct gate *gate, const struct listed_thread *
 	    !span_list_has(&gate->selection->tids, track->runner.tid))
 		return OVERLAP_NONE;
 	count = thread->instructions + instructions;
-	start = event->kind == EVENT_RANGE ? count : min(thread->instructions + 1, count);
+	start = min(thread->instructions + 1, count);
 	return overlap_of(gate, UNIT_INSTRUCTIONS, (struct number_span){ start, count },
 			  instructions);
 }
@@ -192,6 +192,19 @@ static struct gate_track *state_of(struct gate *gate, const struct event *event)
 	return state;
 }
 
+static void take_trace(void *context, const struct event *event);
+
+/* Only a choice by instructions can begin or end inside a range. @before is its thread's count. */
+static void split_range(struct gate *gate, const struct event *event, u64 before)
+{
+	u64 edge = gate->counts.first > before ? gate->counts.first : gate->counts.last;
+	struct splitter splitter;
+
+	splitter_init(&splitter, event, false);
+	splitter_advance(&splitter, edge - before, take_trace, gate);
+	splitter_advance(&splitter, event_instructions(event), take_trace, gate);
+}
+
 static void take_trace(void *context, const struct event *event)
 {
 	struct gate *gate = context;
@@ -202,7 +215,10 @@ static void take_trace(void *context, const struct event *event)
 	struct event marked = *event;
 
 	if (overlap == OVERLAP_SOME) {
-		event_split(event, take_trace, gate);
+		if (event->kind == EVENT_RANGE && track.time_quality == TIME_UNKNOWN)
+			split_range(gate, event, state->thread->instructions);
+		else
+			event_split(event, take_trace, gate);
 		return;
 	}
 	state->thread->instructions += instructions;

@@ -20,6 +20,7 @@ void frame_note_slowest(const struct move *move, const struct frame *frame,
 	bool apart = frame->resumed && !move->stacks->timed && thread->goroutine;
 
 	frame->function->slowest_number = frame->number;
+	frame->function->slowest_begun_on = frame->begun_on;
 	frame->function->slowest = (struct slowest_call){ thread, end - frame->start + 1,
 							  apart ? thread->resumed : frame->start,
 							  end, caller ? caller->function : NULL };

@@ -39,6 +39,7 @@ static inline void add_frame(const struct move *move, const struct place *place,
 		   flat_top_of(move->stacks, frames));
 	frame->outside = outside;
 	frame->number = number;
+	frame->begun_on = move->thread->index;
 	frames->count++;
 }
 

@@ -70,7 +70,7 @@ struct stack_function {
 	bool watched;	     /* it has the name in stack_functions.watched */
 	bool entered_unseen; /* a call of it began before the trace, or in a gap */
 	bool uncounted;	     /* @start turned out not to be a known function entry */
-	u32 slowest_number;  /* as in the frame of the next member's call */
+	u32 slowest_number, slowest_begun_on; /* as in the frame of the next member's call */
 	struct slowest_call slowest;
 
 	/* These are complete after calls_finish(). */

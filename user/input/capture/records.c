@@ -4,23 +4,38 @@
 #include "format/changes.h"
 #include "input/capture/reader.h"
 
+/* The year 2020. A board with no battery starts its clock long before that. */
+#define DATE_MIN (1577836800ULL * NS_PER_SECOND)
+
 static void read_text(const void *from, size_t length, char *text, size_t size)
 {
 	snprintf(text, size, "%.*s", (int)length, (const char *)from);
 }
 
+/* Fills in @value if @record is the INFO of @key. */
+static bool read_value(const struct record *record, const char *key, char *value, size_t size)
+{
+	size_t skip = strlen(key) + 1;
+
+	if (record->tail_size < skip || memcmp(record->tail, key, skip) != 0)
+		return false;
+	read_text((const u8 *)record->tail + skip, record->tail_size - skip, value, size);
+	return true;
+}
+
 static void read_info(struct input *input, const struct record *record)
 {
-	static const char key[] = "backend";
 	struct capture_reader *reader = input->reader;
+	char value[24];
+	u64 date;
 
-	input->has_waits |= record->tail_size == sizeof(TTR_INFO_WAITS) &&
-			    !memcmp(record->tail, TTR_INFO_WAITS, record->tail_size);
-	if (record->tail_size < sizeof(key) || memcmp(record->tail, key, sizeof(key)) != 0)
-		return;
-	read_text((const u8 *)record->tail + sizeof(key), record->tail_size - sizeof(key),
-		  reader->backend, sizeof(reader->backend));
-	input->backend = text_clean(reader->backend);
+	input->has_waits |= read_value(record, TTR_INFO_WAITS, value, sizeof(value));
+	if (read_value(record, "backend", reader->backend, sizeof(reader->backend)))
+		input->backend = text_clean(reader->backend);
+	/* Copying a capture off its board gives the file a later time. */
+	if (read_value(record, "date", value, sizeof(value)) && text_to_number(value, &date) &&
+	    date >= DATE_MIN)
+		input->modified = date;
 }
 
 static enum capture_result read_sample(struct input *input, const struct record *record,

@@ -84,7 +84,7 @@ static void suggest_files(const struct line_filter *filter, struct error *err)
 	}
 }
 
-int line_filter_check(const struct line_filter *filter, struct error *err)
+int line_filter_check(const struct line_filter *filter, bool narrowed, struct error *err)
 {
 	if (!filter->choice.file)
 		return 0;
@@ -98,6 +98,8 @@ int line_filter_check(const struct line_filter *filter, struct error *err)
 			     filter->before ?: filter->after);
 	else if (filter->files.entries.count)
 		suggest_files(filter, err);
+	else if (narrowed)
+		error_append(err, "what the other options choose has no source lines");
 	else
 		error_append(err,
 			     "the code has no source lines: build it with -g, or give --debug");

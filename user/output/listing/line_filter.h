@@ -37,6 +37,6 @@ void line_filter_free(struct line_filter *filter);
 const struct recent_line *line_filter_find(struct line_filter *filter, const struct image *image,
 					   u64 offset);
 /* For a listing that came out empty: fails if a line was chosen, and says which lines did run. */
-int line_filter_check(const struct line_filter *filter, struct error *err);
+int line_filter_check(const struct line_filter *filter, bool narrowed, struct error *err);
 
 #endif

@@ -121,9 +121,12 @@ static void suggest_function(const struct trace_output *out, const char *name)
 
 static int check_filters(const struct trace_output *out, struct error *err)
 {
+	bool narrowed = out->options->functions.count || out->options->depth_max != UINT64_MAX ||
+			selection_narrows(&out->pass->selection);
+
 	if (!out->narrows || out->passed)
 		return 0;
-	if (line_filter_check(&out->lines, err))
+	if (line_filter_check(&out->lines, narrowed, err))
 		return -1;
 	notify(out->pass->input->options->notice, "nothing in the trace passes the filter");
 	return 0;

@@ -10,7 +10,9 @@ int report_add_rows(struct report *report, const char *name, struct error *err)
 		if (!name || function_matches(function, name))
 			vec_push(&report->rows, function);
 	if (name && report->rows.count == before)
-		return functions_fail_unseen(&report->results->functions, name, err);
+		return functions_fail_unseen(&report->results->functions, name,
+					     selection_narrows(&report->results->pass.selection),
+					     err);
 	return 0;
 }
 
