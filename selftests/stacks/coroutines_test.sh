@@ -68,8 +68,8 @@ goroutines() {
 	grep -E 'main\.grow;runtime\.morestack.*;runtime\.copystack ' "$scratch/$1.folded" >/dev/null
 	# These calls may end on another thread than they began on.
 	for name in main.survive main.step; do
-		equal "$("$TRACETOOL" report --json --within "$name#slowest" "$scratch/$1.ttr" | longest $name)" \
-			"$(longest $name <"$scratch/$1.json")"
+		equal "$("$TRACETOOL" report --json --within "$name#slowest" "$scratch/$1.ttr" | longest "$name")" \
+			"$(longest "$name" <"$scratch/$1.json")"
 	done
 }
 

@@ -130,7 +130,7 @@ void search_learn_arch(struct search *search, const char *path)
 		layout = image_layout(image, ERROR_IGNORED);
 	for (size_t i = 0; layout && !search->arch[0] && i < ARRAY_SIZE(families); i++)
 		if (layout->machine == families[i].wide || layout->machine == families[i].narrow)
-			strcpy(search->arch, families[i].prefix);
+			snprintf(search->arch, sizeof(search->arch), "%s", families[i].prefix);
 	image_free(image);
 }
 

@@ -62,15 +62,15 @@ struct stack_function {
 	const struct image *image;
 	u64 start; /* a file offset */
 	const struct symbol *symbol;
-	u64 runtime;	     /* an address at which @start was mapped */
-	u8 role;	     /* enum function_role */
-	u8 untimed;	     /* a bit for each enum untimed that applies to a call of it */
-	u32 node;	     /* a hint for its node in a flat call tree */
-	bool called;	     /* it was called, so it starts a function even without a symbol */
-	bool watched;	     /* it has the name in stack_functions.watched */
-	bool entered_unseen; /* a call of it began before the trace, or in a gap */
-	bool uncounted;	     /* @start turned out not to be a known function entry */
-	u32 slowest_number, slowest_begun_on; /* as in the frame of the next member's call */
+	u64 runtime;		 /* an address at which @start was mapped */
+	u8 role;		 /* enum function_role */
+	u8 untimed;		 /* a bit for each enum untimed that applies to a call of it */
+	bool called;		 /* it was called, so it starts a function even without a symbol */
+	bool watched;		 /* it has the name in stack_functions.watched */
+	u32 node;		 /* a hint for its node in a flat call tree */
+	bool entered_unseen : 1; /* a call of it began before the trace, or in a gap */
+	bool uncounted : 1;	 /* @start turned out not to be a known function entry */
+	u32 slowest_begun_on : 24, slowest_number; /* as in the frame of the next member's call */
 	struct slowest_call slowest;
 
 	/* These are complete after calls_finish(). */
