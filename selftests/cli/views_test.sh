@@ -154,9 +154,9 @@ choosing_a_function() {
 	refuses 1 'no function cuont: did you mean count' view annotate whole cuont
 	refuses 0 'cuont was not seen.*did you mean count' view decode whole --function cuont
 	for format in branches instructions ranges calls; do
-		view decode whole --format $format --function count >"$scratch/by-name"
+		view decode whole --format "$format" --function count >"$scratch/by-name"
 		grep -Ev '^#' "$scratch/by-name"
-		view decode whole --format $format --function 0x40101c | diff "$scratch/by-name" -
+		view decode whole --format "$format" --function 0x40101c | diff "$scratch/by-name" -
 	done
 	refuses 0 'no function was seen to run at 0x10;' view decode whole --function 0x10
 	refuses 1 'no function zebra: .*report' view annotate whole zebra

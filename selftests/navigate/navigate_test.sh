@@ -146,7 +146,7 @@ times_are_accepted() {
 	done
 	equal "$(json .instructions --time "$start,$end" --tid "$tid" fast.ttr)" $((end - start))
 	for length in 1 2 3 10 1000; do
-		equal "$(json .instructions --time "$((start + 1)),$((start + 1 + length))" --tid "$tid" fast.ttr)" $length
+		equal "$(json .instructions --time "$((start + 1)),$((start + 1 + length))" --tid "$tid" fast.ttr)" "$length"
 	done
 	start=$(of serve .duration.slowest.start slow.ttr)
 	before=$(json .instructions --time ",$start" slow.ttr)
