@@ -111,6 +111,7 @@ static __always_inline void frame_init(struct frame *frame, const struct entranc
 	node_hold(node, flat_top);
 	if (!flat_top && !muted)
 		node->calls += counted;
+	/* If a member is left out, GCC first clears the frame with `rep stos`, which is slow. */
 	*frame = (struct frame){ .low = entrance->low,
 				 .high = entrance->high,
 				 .node = node,
@@ -125,7 +126,15 @@ static __always_inline void frame_init(struct frame *frame, const struct entranc
 				 .counted = counted,
 				 .announced = entry != ENTRY_UNSEEN && !muted,
 				 .transient = transient,
-				 .continued = muted };
+				 .continued = muted,
+				 .sp = FRAME_SP_OWN,
+				 .over = false,
+				 .resumed = false,
+				 .first = false,
+				 .intact = false,
+				 .outside = false,
+				 .begun_on = 0,
+				 .number = 0 };
 }
 
 static inline bool frame_is_muted(const struct stack_thread *thread, const struct frame *frame)
