@@ -22,10 +22,13 @@ struct frame_state {
 
 static inline bool frame_get_register(const struct frame_state *state, u64 number, u64 *value)
 {
-	if (number == DWARF_VG ? !state->vg :
-				 number >= FRAME_REGISTERS || !(state->known & BIT(number)))
+	if (number == DWARF_VG && state->vg) {
+		*value = state->vg;
+		return true;
+	}
+	if (number >= FRAME_REGISTERS || !(state->known & BIT(number)))
 		return false;
-	*value = number == DWARF_VG ? state->vg : state->registers[number];
+	*value = state->registers[number];
 	return true;
 }
 

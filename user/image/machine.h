@@ -30,6 +30,12 @@ struct thread_view {
 	const struct space *user, *kernel;
 };
 
+/* Returns NULL if neither space maps @address. */
+static inline const struct mapping *thread_view_find(const struct thread_view *view, u64 address)
+{
+	return space_find(view->user, address, NULL) ?: space_find(view->kernel, address, NULL);
+}
+
 /* What a thread ID or a process ID has stood for. */
 struct id_history {
 	s32 id;

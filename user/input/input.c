@@ -79,17 +79,20 @@ static const char *unpacker_of(const struct input_probe *probe)
 
 static int open_format(struct input *input, struct error *err)
 {
+	const char *unpacker;
+
 	for (const struct input_format *const *format = formats; *format; format++) {
 		if (!(*format)->recognise(input))
 			continue;
 		input->format = *format;
 		return input->format->open(input, err) ? fail_in(err, "%s", input->path) : 0;
 	}
-	if (unpacker_of(&input->probe))
+	unpacker = unpacker_of(&input->probe);
+	if (unpacker)
 		return fail(
 			err,
 			"%s is compressed: unpack it, or pipe it through %s and give - as the input",
-			input->path, unpacker_of(&input->probe));
+			input->path, unpacker);
 	return fail(
 		err,
 		"%s is not a trace: give a capture, a perf.data or a snapshot directory, or describe a raw dump with --protocol",
@@ -132,7 +135,7 @@ bool input_chain_is_full(const struct input *input, const struct sample *sample,
 		return false;
 	view = input_view_of(input, sample);
 	outermost = sample->callers[sample->caller_count - 1] - 1;
-	return space_find(view.user, outermost, NULL) || space_find(view.kernel, outermost, NULL);
+	return thread_view_find(&view, outermost);
 }
 
 static void find_view(struct input *input, struct sample *sample)

@@ -171,8 +171,7 @@ struct input *input_open(const char *path, const struct input_options *options, 
 int input_next(struct input *input, struct input_item *item, struct error *err);
 /* What the sample's thread can see now. */
 struct thread_view input_view_of(const struct input *input, const struct sample *sample);
-/* Whether the kernel stopped following the sample's frame pointers at @limit, or if that is zero at
- * its default. */
+/* Whether the kernel cut the sample's chain at @limit frames. Zero stands for its default. */
 bool input_chain_is_full(const struct input *input, const struct sample *sample, u16 limit);
 /* These read ahead to the input's first source. Call them before input_next(). */
 bool input_counts_cycles(struct input *input);

@@ -194,8 +194,7 @@ static const struct mapping *mapping_at(const struct sample *sample, u64 address
 {
 	if (!address)
 		return NULL;
-	return space_find(sample->view.user, address, NULL) ?:
-		       space_find(sample->view.kernel, address, NULL);
+	return thread_view_find(&sample->view, address);
 }
 
 /* Without `-j save_type`, an exception shows only by its change of privilege, or a hidden target.

@@ -29,8 +29,7 @@ static const struct mapping *mapping_of(struct samples *samples, const struct sa
 					u64 address)
 {
 	bool kernel = sample->kernel && !((address ^ sample->address) & BIT(63));
-	const struct mapping *mapping = space_find(sample->view.user, address, NULL) ?:
-						space_find(sample->view.kernel, address, NULL);
+	const struct mapping *mapping = thread_view_find(&sample->view, address);
 
 	return mapping ?: unknown_mapping(samples, kernel);
 }

@@ -49,8 +49,7 @@ struct frame {
 	bool first : 1;	    /* a coroutine began with it, so it has no caller */
 	bool intact : 1;    /* it is set aside, but the gap hid only kernel code */
 	bool outside;	    /* of the calls that the selection is within */
-	u32 begun_on : 24;  /* for a call with a @number, its first thread's index. Goroutines move
-			     */
+	u32 begun_on : 24;  /* the index of the thread that gave it @number; a goroutine moves */
 	u32 number;	    /* for a call of a watched function, as in struct call_id; or zero */
 };
 

@@ -144,25 +144,20 @@ static int aux_describe(struct perf_survey *survey, const struct perf_record *re
 	return 0;
 }
 
-static void note_inode(struct search *search, const struct perf_record *record)
-{
-	struct perf_mmap2 mmap = perf_record_as(record, struct perf_mmap2);
-	const char *path = perf_record_string(record, sizeof(mmap));
-
-	if (path && mmap.inode && !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
-		search_note_inode(search, path, mmap.inode);
-}
-
 static void note_mapping(struct perf_survey *survey, const struct perf_record *record)
 {
+	struct perf_mmap2 mmap = perf_record_as(record, struct perf_mmap2);
+	bool is_mmap2 = record->type == PERF_RECORD_MMAP2;
+	const char *path = perf_record_string(record, is_mmap2 ? sizeof(mmap) : sizeof(mmap.mmap));
 	struct search *search = survey->search;
-	const char *path = perf_record_string(record, record->type == PERF_RECORD_MMAP ?
-							      sizeof(struct perf_mmap) :
-							      sizeof(struct perf_mmap2));
 
 	survey->has_kernel_map |= perf_record_mode(record) == PERF_RECORD_MISC_KERNEL;
+	if (!path)
+		return;
+	if (is_mmap2 && mmap.inode && !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
+		search_note_inode(search, path, mmap.inode);
 	/* The architecture is at the end of a file, which may have been lost. */
-	if (path && !search->arch[0] && search->options->symfs && !survey->units.all.count)
+	if (!search->arch[0] && search->options->symfs && !survey->units.all.count)
 		search_learn_arch(search, path);
 }
 
@@ -189,8 +184,6 @@ static int survey_record(struct perf_survey *survey, const struct perf_record *r
 			survey->is_raw = !aux_fragment_of(&aux, true).formatted;
 		return survey->spe.present ? spe_info_note(&survey->spe, record, err) : 0;
 	case PERF_RECORD_MMAP2:
-		note_inode(survey->search, record);
-		/* fallthrough */
 	case PERF_RECORD_MMAP:
 		note_mapping(survey, record);
 		break;

@@ -70,8 +70,7 @@ bool trace_output_wants_function(struct trace_output *out, const struct location
 	return match->passes;
 }
 
-/* Without a symbol, only the calls to a function show where it starts, and nothing where it ends.
- */
+/* Code with no symbol cannot be chosen here, since its functions have no known ends. */
 static bool wants_label(struct trace_output *out, const struct label *label)
 {
 	const struct symbol *symbol = label->symbol;
