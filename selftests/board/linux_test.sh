@@ -43,7 +43,7 @@ overflow_is_a_gap() {
 	decode overflow.0 >"$run/ranges"
 	equal "$(grep -c 'I_OVERFLOW :' "$run/overflow.0.txt")" "$fired"
 	"$board_log" compare --gaps "$fired" --part overflow.0 "$run/log" <"$run/ranges"
-	refuses 1 'gaps where' "$board_log" compare --gaps 1 --part overflow.0 "$run/log" <"$run/ranges"
+	refuses 1 'more gaps' "$board_log" compare --gaps 1 --part overflow.0 "$run/log" <"$run/ranges"
 }
 
 # test_unit KERNEL TRACE SINK OTHER_SINK

@@ -38,8 +38,8 @@ check "a guess is refused" refuses 1 'line 7 is not' compare '7s/$/ ?/'
 
 check "a true listing has no gaps" says '.* 0 missing in 0 gaps' '' --gaps 0
 check "gaps are counted and measured" says '.* 24 missing in 2 gaps' '10,11d;50,53d' --gaps 2
-check "so are a lost beginning and end" says '.* in 2 gaps' "1,40d;140,\$d" --gaps any
-check "too many gaps are found" refuses 1 '2 gaps where at most 1' compare '10,11d;50,53d' --gaps 1
+check "so are a lost beginning and end" says '.* in 2 gaps' "1,40d;140,\$d" --gaps 9
+check "too many gaps are found" refuses 1 'more gaps than the 1' compare '10,11d;50,53d' --gaps 1
 check "an instruction that never ran is found" refuses 1 'decodes to 1000,' \
 	compare '50a 1 1000' --gaps any
 check "a range out of its order is found" refuses 1 'did not run after' compare '10h;100g' --gaps any
@@ -47,7 +47,13 @@ check "a listing of nothing is refused" refuses 1 'nothing was decoded' compare 
 
 check "a program does the same twice" run "etm,coresight-log=$log" 'boardctl "part one"' \
 	'mov x20, #2' 'again:' "${loops[@]}" 'subs x20, x20, #1' 'b.ne again'
-check "an end that also ran earlier is taken for the end" says '.* in 1 gaps' 1,290d --gaps any
+check "an end that also ran earlier is taken for the end" says '.* in 1 gaps' 1,290d --gaps 9
+
+check "a program loops briefly, and then for longer" run "etm,coresight-log=$log" \
+	'boardctl "part one"' 'mov x20, #5' 'mov x21, #2' 'again:' 'etm_start ETM0' 'mov x4, x20' \
+	'1: subs x4, x4, #1' 'b.ne 1b' 'etm_stop ETM0' 'mov x20, #50' 'subs x21, x21, #1' 'b.ne again'
+check "a beginning stays there, though more of the listing fits later" says '.* in 1 gaps' \
+	5,50d --gaps 1
 
 # User code cannot power off, so it ends the run with a command that does not exist.
 forbids "user code runs where there is no trace unit to log" "boardctl: .*'reached'" \

@@ -5,6 +5,8 @@
 
 #include "reader.h"
 
+#define ANY_GAPS UINT64_MAX
+
 int compare_run(struct reader log);
 int gaps_run(struct reader log, uint64_t limit);
 int threads_run(struct reader log);

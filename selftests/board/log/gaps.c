@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
  * Decoded trace with holes must be, for each trace ID, pieces of the log in the log's order.
- * The listing does not mark its holes, so each piece is made as long as it can be.
+ * The listing does not mark its holes, so the fewest that it can have are counted.
  */
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "commands.h"
 #include "listing.h"
@@ -14,10 +16,6 @@
 struct path {
 	uint64_t *addresses;
 	size_t size, capacity;
-};
-
-struct piece {
-	size_t start, size; /* in the log */
 };
 
 static void *resize(void *array, size_t count, size_t size)
@@ -53,71 +51,51 @@ static void check_order(const struct path *ran, const struct path *decoded, int 
 		     trace_id, decoded->addresses[placed], placed);
 }
 
-/* For each decoded instruction, the last place in the log that leaves room for the rest. */
-static size_t *latest_places(const struct path *ran, const struct path *decoded)
+/* How far the decoded path agrees with the log from @done on, after @skipped were left out. */
+static size_t follow(const struct path *ran, const struct path *decoded, size_t skipped,
+		     size_t done)
 {
-	size_t *latest = resize(NULL, decoded->size, sizeof(*latest));
-	size_t place = ran->size;
-
-	for (size_t i = decoded->size; i-- > 0;) {
-		while (ran->addresses[--place] != decoded->addresses[i])
-			;
-		latest[i] = place;
-	}
-	return latest;
+	while (done < decoded->size && ran->addresses[skipped + done] == decoded->addresses[done])
+		done++;
+	return done;
 }
 
 /*
- * The longest beginning of text that stands in the log, starting from first to last; the earliest
- * of equals. This is Knuth, Morris and Pratt's search, with its table made as it is needed.
+ * reach[N] is the most of the listing that can be placed by leaving out N instructions. This allows
+ * one more hole. Leaving out more is only of use if it gets further, or if it ends the log.
  */
-static struct piece longest_piece(const struct path *ran, size_t first, size_t last,
-				  const uint64_t *text, size_t size, size_t *borders)
+static void allow_hole(const struct path *ran, const struct path *decoded, size_t *reach)
 {
-	struct piece best = { first, 0 };
-	size_t matched = 0;
+	size_t missing = ran->size - decoded->size, before = reach[0], best = reach[0];
 
-	for (size_t i = first; i < ran->size && best.size < size; i++) {
-		while (matched && ran->addresses[i] != text[matched])
-			matched = borders[matched];
-		matched += ran->addresses[i] == text[matched];
-		if (i + 1 - matched > last)
-			break;
-		if (matched > best.size) {
-			size_t border = matched > 1 ? borders[matched - 1] : 0;
-
-			while (border && text[border] != text[matched - 1])
-				border = borders[border];
-			borders[matched] =
-				border + (matched > 1 && text[border] == text[matched - 1]);
-			best = (struct piece){ i + 1 - matched, matched };
-		}
+	for (size_t skipped = 1; skipped < missing; skipped++) {
+		before = MAX(before, reach[skipped]);
+		if (best < decoded->size &&
+		    ran->addresses[skipped + best] == decoded->addresses[best])
+			reach[skipped] = follow(ran, decoded, skipped, before);
+		best = MAX(best, reach[skipped]);
 	}
-	return best;
+	reach[missing] = follow(ran, decoded, missing, MAX(before, reach[missing]));
 }
 
-/* A missing beginning and a missing end are holes too. */
-static uint64_t count_holes(const struct path *ran, const struct path *decoded)
+/*
+ * The fewest holes that explain the listing, or @limit + 1. A missing beginning and a missing end
+ * are holes too. Taking the longest piece each time would count too many where threads begin alike.
+ */
+static uint64_t count_holes(const struct path *ran, const struct path *decoded, uint64_t limit)
 {
-	size_t *borders = resize(NULL, decoded->size, sizeof(*borders));
-	size_t *latest = latest_places(ran, decoded);
+	size_t missing = ran->size - decoded->size, *reach = resize(NULL, missing, sizeof(*reach));
 	uint64_t holes = 0;
-	size_t place = 0;
 
-	for (size_t done = 0; done < decoded->size;) {
-		struct piece piece = { latest[done], decoded->size - done };
-
-		/* A rest that ends the log belongs there, even if the same ran earlier. */
-		if (piece.start + piece.size != ran->size)
-			piece = longest_piece(ran, place, piece.start, decoded->addresses + done,
-					      piece.size, borders);
-		holes += piece.start != place;
-		place = piece.start + piece.size;
-		done += piece.size;
+	memset(reach, 0, (missing + 1) * sizeof(*reach));
+	reach[0] = follow(ran, decoded, 0, 0);
+	while (missing && holes++ < limit) {
+		allow_hole(ran, decoded, reach);
+		if (reach[missing] == decoded->size)
+			break;
 	}
-	free(borders);
-	free(latest);
-	return holes + (place != ran->size);
+	free(reach);
+	return holes;
 }
 
 int gaps_run(struct reader log, uint64_t limit)
@@ -132,16 +110,18 @@ int gaps_run(struct reader log, uint64_t limit)
 		path_add(&decoded[range.trace_id], range.start, range.end);
 	for (int id = 0; id < TRACE_IDS; id++) {
 		check_order(&ran[id], &decoded[id], id);
-		holes += count_holes(&ran[id], &decoded[id]);
+		if (limit != ANY_GAPS && holes <= limit)
+			holes += count_holes(&ran[id], &decoded[id], limit - holes);
 		matched += decoded[id].size;
 		missing += ran[id].size - decoded[id].size;
 	}
 	if (!matched)
 		errx(EXIT_FAILURE, "nothing was decoded");
 	if (holes > limit)
-		errx(EXIT_FAILURE, "%" PRIu64 " gaps where at most %" PRIu64 " were expected",
-		     holes, limit);
-	printf("%" PRIu64 " instructions match, %" PRIu64 " missing in %" PRIu64 " gaps\n", matched,
-	       missing, holes);
+		errx(EXIT_FAILURE, "there are more gaps than the %" PRIu64 " expected", limit);
+	printf("%" PRIu64 " instructions match, %" PRIu64 " missing", matched, missing);
+	if (limit != ANY_GAPS)
+		printf(" in %" PRIu64 " gaps", holes);
+	putchar('\n');
 	return EXIT_SUCCESS;
 }

@@ -30,7 +30,7 @@ static uint64_t limit_parse(const char *text)
 	uint64_t limit = strtoull(text, &end, 10);
 
 	if (!strcmp(text, "any"))
-		return UINT64_MAX;
+		return ANY_GAPS;
 	if (end == text || *end || *text == '-')
 		usage();
 	return limit;
