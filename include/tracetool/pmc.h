@@ -133,7 +133,7 @@ struct tracetool_pmc_sample {
 	uint32_t cpu;
 	int32_t pid, tid;
 	uint32_t caller_count;
-	const uint64_t *callers; /* return addresses, innermost first */
+	const uint64_t *callers; /* return addresses, innermost first, unchecked */
 	/* X30 in user space, with callers on AArch64. It gives a frameless function's caller. */
 	uint64_t link_register;
 	const struct tracetool_pmc_branch *branches; /* newest first */

@@ -32,7 +32,9 @@ record() {
 		tracetool capture -o /out/crowd.ttr -- ./crowd
 		tracetool capture -o /out/crash.ttr --trigger crash -- ./crowd crash || [ $? = 139 ]
 		tracetool capture -o /out/slow.ttr --trigger "query>20ms" -- ./crowd slow
-		tracetool sample -o /out/samples.ttr -g -e cpu-clock -- ./static'
+		tracetool sample -o /out/samples.ttr -g -e cpu-clock -- ./static
+		echo 3 >/proc/sys/kernel/perf_event_max_stack
+		tracetool sample -o /out/shallow.ttr -g -e page-faults:u -c 1 -- ./static'
 	cd "$scratch"
 	for name in plain moved timed samples; do
 		"$TRACETOOL" report --json --strict "$name.ttr" >"$name.json"
@@ -145,6 +147,7 @@ samples() {
 	refuses 1 'needs a trace' "$TRACETOOL" export --format timeline -o none samples.ttr
 	refuses 1 'cannot be added' "$TRACETOOL" export --format folded -o none plain.ttr samples.ttr
 	[ ! -e none ]
+	refuses 1 'call chains stop short' "$TRACETOOL" report --strict shallow.ttr
 }
 
 flame_graph() {

@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An AArch64 function without a stack frame returns through the link register, so a walk of frame
- * pointers skips its caller. This finds that caller for a sample.
+ * The kernel's walk of the stack cannot tell whether the sampled function has saved its link
+ * register. So on AArch64 it may skip that function's caller, and on PowerPC it may add a false
+ * one. This corrects the chain by the function's unwind table.
  */
 #ifndef ANALYSIS_LEAF_CALLERS_H
 #define ANALYSIS_LEAF_CALLERS_H
 
 #include "input/input.h"
 
+typedef VEC(u64) call_chain; /* return addresses, innermost first */
+
 /* A zeroed struct is ready. */
 struct leaf_callers {
 	struct table images;
+	call_chain chain;
 };
 
-struct skipped_caller {
-	u64 address;  /* a return address; or zero if none was skipped */
-	size_t index; /* it belongs before this one of the sample's callers */
-};
-
-struct skipped_caller leaf_callers_find(struct leaf_callers *callers, const struct input *input,
-					const struct sample *sample);
+/* Returns the sample's true callers, which are valid until the next call. */
+const call_chain *leaf_callers_correct(struct leaf_callers *callers, const struct input *input,
+				       const struct sample *sample);
 void leaf_callers_free(struct leaf_callers *callers);
 
 #endif

@@ -2,6 +2,7 @@
 #include "capture/sampler.h"
 
 #include "base/clock.h"
+#include "base/procfs.h"
 #include "capture/timeline.h"
 #include "counters/admission.h"
 #include "counters/counting.h"
@@ -138,6 +139,20 @@ static void sampler_close(struct feed *feed)
 	free(sampler);
 }
 
+/* A reader knows that a chain was cut by its having this many frames. */
+static void put_chain_limit(struct timeline *timeline, u64 time)
+{
+	char text[64];
+	u64 limit;
+	int length;
+
+	if (!procfs_number(&limit, "/proc/sys/kernel/perf_event_max_stack"))
+		return;
+	length = snprintf(text, sizeof(text), TTR_INFO_MAX_STACK "%c%" PRIu64, '\0', limit);
+	timeline_put(timeline,
+		     &(struct record){ TTR_INFO, time, .tail = text, .tail_size = length + 1 });
+}
+
 static int sampler_begin(struct feed *feed, struct timeline *timeline, struct error *err)
 {
 	struct sampler *sampler = sampler_of(feed);
@@ -146,6 +161,8 @@ static int sampler_begin(struct feed *feed, struct timeline *timeline, struct er
 					 .frequency = options->frequency };
 
 	sampler->last_time = clock_now();
+	if (options->callers)
+		put_chain_limit(timeline, sampler->last_time);
 	vec_for_each(event, &options->events.list)
 		timeline_put(timeline,
 			     RECORD(TTR_EVENT, sampler->last_time, &fixed, .tail = event->name,

@@ -299,6 +299,7 @@ struct ttr_event {
 	u64 period, frequency; /* one of them is zero */
 };
 
+#define TTR_INFO_MAX_STACK "max-stack" /* the key of an INFO record */
 #define TTR_SAMPLE_KERNEL 1U
 
 /* The tail is an array of u64: return addresses, innermost first. */

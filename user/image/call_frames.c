@@ -99,15 +99,24 @@ static Dwarf_Frame *frame_at(struct call_frames *frames, u64 offset)
 	return cached->frame;
 }
 
-bool call_frames_return_by_link(struct call_frames *frames, u64 offset)
+enum return_place call_frames_return_place(struct call_frames *frames, u64 offset)
 {
 	Dwarf_Frame *frame = frame_at(frames, offset);
 	Dwarf_Op room[3], *rule;
 	size_t length;
 
-	/* libdw gives no rule at all for a register that keeps its value. */
-	return frame && !dw.frame_register(frame, DWARF_LINK_REGISTER, room, &rule, &length) &&
-	       !rule;
+	if (!frame ||
+	    dw.frame_register(frame, dw.frame_info(frame, NULL, NULL, NULL), room, &rule, &length))
+		return RETURN_UNKNOWN;
+	/*
+	 * libdw gives no rule at all for a register that keeps its value. PowerPC's prologues copy
+	 * the link register to r0, and save it before they change it.
+	 */
+	if (rule && !(length == 1 && rule->atom == DW_OP_regx && !rule->number))
+		return RETURN_SAVED;
+	if (dw.frame_cfa(frame, &rule, &length) || length != 1)
+		return RETURN_UNKNOWN;
+	return rule->number2 ? RETURN_IN_LINK_WITH_FRAME : RETURN_IN_LINK;
 }
 
 /* Returns false if the rule says that the caller's register has no value. */
@@ -182,10 +191,10 @@ void call_frames_close(__maybe_unused struct call_frames *frames)
 {
 }
 
-bool call_frames_return_by_link(__maybe_unused struct call_frames *frames,
-				__maybe_unused u64 offset)
+enum return_place call_frames_return_place(__maybe_unused struct call_frames *frames,
+					   __maybe_unused u64 offset)
 {
-	return false;
+	return RETURN_UNKNOWN;
 }
 
 enum frame_step call_frames_step(__maybe_unused struct call_frames *frames,
@@ -202,6 +211,6 @@ struct call_frames *call_frames_open(const struct image *image, u16 machine, not
 
 	if (!call_frames_check(&err))
 		return frames_open(image, machine);
-	notify(notice, "the leaf functions of %s lack their callers: %s", image->name, err.text);
+	notify(notice, "samples in %s may have the wrong caller: %s", image->name, err.text);
 	return NULL;
 }

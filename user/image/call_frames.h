@@ -17,14 +17,21 @@ enum frame_step {
 	STEP_FAILED, /* the rule needs a register or memory that is not known */
 };
 
+/* Where a function has its return address. */
+enum return_place {
+	RETURN_UNKNOWN,
+	RETURN_IN_LINK,		   /* it is still in the link register */
+	RETURN_IN_LINK_WITH_FRAME, /* and the function has made its stack frame */
+	RETURN_SAVED,
+};
+
 /* Whether this build can read unwind tables, on this machine. */
 int call_frames_check(struct error *err);
 /* Returns NULL unless @image is ELF for @machine, and libdw can be loaded. */
 struct call_frames *call_frames_open(const struct image *image, u16 machine, notice_fn *notice);
 /* These accept a NULL @frames. */
 void call_frames_close(struct call_frames *frames);
-/* Whether, at @offset, the return address is still in the link register and not yet saved. */
-bool call_frames_return_by_link(struct call_frames *frames, u64 offset);
+enum return_place call_frames_return_place(struct call_frames *frames, u64 offset);
 /* Unwinds @state, which is at @offset, by one frame. */
 enum frame_step call_frames_step(struct call_frames *frames, u64 offset, struct frame_state *state);
 

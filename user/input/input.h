@@ -143,6 +143,7 @@ struct input {
 	const char *backend;	      /* of our captures: "module" or "perf" */
 	u64 modified;		      /* when it was recorded, as from file_modified(); or zero */
 	u64 done, total;	      /* bytes, for showing progress; @total is zero for a pipe */
+	u64 chain_limit;	      /* the kernel's, in frames; zero for its default */
 	sampled_names sampled_events; /* each is added before its samples */
 	bool has_trace; /* for samples and switches to be merged with; set before the first of them
 			 */
@@ -171,7 +172,7 @@ struct input *input_open(const char *path, const struct input_options *options, 
 int input_next(struct input *input, struct input_item *item, struct error *err);
 /* What the sample's thread can see now. */
 struct thread_view input_view_of(const struct input *input, const struct sample *sample);
-/* Whether the kernel cut the sample's chain at @limit frames. Zero stands for its default. */
+/* Whether the sample's chain was cut at @limit frames. Zero stands for the input's limit. */
 bool input_chain_is_full(const struct input *input, const struct sample *sample, u16 limit);
 /* These read ahead to the input's first source. Call them before input_next(). */
 bool input_counts_cycles(struct input *input);

@@ -199,6 +199,16 @@ size_t perf_sample_user_marker(const struct perf_sample *sample)
 }
 
 /*
+ * On PowerPC, user space's third entry is where the sampled function may yet save its link
+ * register. It is left out later by its place, so it has to stay even if it is zero.
+ */
+static bool is_save_slot(const struct perf_sample *sample, size_t index)
+{
+	return index >= 3 && index + 1 < sample->chain_length &&
+	       chain_entry(sample, index - 3) == PERF_CONTEXT_USER;
+}
+
+/*
  * Context markers start the kernel frames and the user frames. The entry after a marker is the
  * interrupted address, and not a return address. The first of those is the sample itself.
  */
@@ -221,7 +231,8 @@ size_t perf_sample_callers(const struct perf_sample *sample, u64 callers[PERF_CA
 		 * Skip the sample's own entry. Compare only bit 63, since a precise sample's
 		 * address differs.
 		 */
-		if (entry && !(first && !((entry ^ sample->address) & BIT(63))))
+		if ((entry || is_save_slot(sample, i)) &&
+		    !(first && !((entry ^ sample->address) & BIT(63))))
 			callers[count++] = entry + interrupted;
 		first = interrupted = false;
 	}

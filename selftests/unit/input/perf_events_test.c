@@ -10,6 +10,7 @@
 #define USER_DEFERRED ((u64)-640)
 #define ABI_64 2
 #define ABI_SIMD 4
+#define BRANCH_COUNTERS BIT(19)
 #define CALL CODE + 1, CODE, 0 /* a branch record */
 
 enum {
@@ -17,6 +18,7 @@ enum {
 	TRACING_DATA = 66,
 	SIMPLEPERF_EVENT_ID = 32774,
 	FEATURE_ARCH = 6,
+	FEATURE_GROUP_DESC = 17,
 	FEATURE_META_INFO = 129,
 };
 
@@ -42,18 +44,19 @@ static void hear(const char *text)
 /* Each event as NAME=SAMPLES/PERIOD. Then @event's chains, from the sample outwards; and gaps. */
 static const char *reported(const char *event)
 {
-	static struct error out;
+	static char text[4096];
+	static struct error err;
 	struct profile profile = { .samples = { .wanted = event, .keep_chains = true } };
 	struct decode_options options = { 0 };
 	struct losses losses = { 0 };
 	struct input *input;
-	char *end = out.text;
+	char *end = text;
 
 	story.options.notice = hear;
 	perf_data_save(&data, "perf.data");
-	input = input_open("perf.data", &story.options, &out);
-	if (!input || profile_build(&profile, &losses, input, &options, &out))
-		return out.text;
+	input = input_open("perf.data", &story.options, &err);
+	if (!input || profile_build(&profile, &losses, input, &options, &err))
+		return err.text;
 	vec_for_each(each, &profile.samples.events)
 		end += sprintf(end, "%s=%" PRIu64 "/%" PRIu64 " ", each->name, each->total.count,
 			       each->total.period);
@@ -70,7 +73,7 @@ static const char *reported(const char *event)
 	profile_free(&profile);
 	losses_free(&losses);
 	input_close(input);
-	return out.text;
+	return text;
 }
 
 static void add_group(bool inherit)
@@ -292,6 +295,58 @@ TEST_F(perf, a_chain_that_fills_its_room_is_a_gap)
 	EXPECT_STREQ("cycles=2/2 0<1 0<1<1<1<1<1<1<1<1 cut=1 ", reported(NULL));
 }
 
+static void add_deep_sample(size_t frames)
+{
+	u64 chain[2000] = { frames + 1, PERF_CONTEXT_USER };
+
+	for (size_t i = 0; i < frames; i++)
+		chain[2 + i] = CODE + 1;
+	perf_data_sample(&data, FIRST_ID, CODE, chain, (2 + frames) * sizeof(u64));
+}
+
+/* The report of a chain at the default limit, and one with @frames. */
+static const char *reported_beside(size_t frames)
+{
+	add_event(cycles, PERF_SAMPLE_CALLCHAIN);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	add_deep_sample(PERF_MAX_STACK_DEPTH);
+	add_deep_sample(frames);
+	return reported(NULL);
+}
+
+TEST_F(perf, a_deeper_chain_shows_that_the_limit_was_raised)
+{
+	EXPECT_STREQ("cut=1 ", strstr(reported_beside(100), "cut") ?: "");
+	EXPECT_STREQ("", strstr(reported_beside(200), "cut") ?: "");
+	/* The reader's own limit cuts this one. */
+	EXPECT_STREQ("cut=1 ", strstr(reported_beside(1500), "cut") ?: "");
+}
+
+TEST_F(perf, one_members_branch_counters_are_in_all_the_groups_samples)
+{
+	static const u32 groups[] = { 1, 4, 'g', 0, 2 };
+	const u64 start = CODE + 0x400;
+	struct perf_event_attr leader = cycles, member = faults;
+	const u64 type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER |
+			 PERF_SAMPLE_STACK_USER;
+
+	scratch_build("root/p", "-static -Wl,-Ttext=0x10400,-Ttext-segment=0x10000",
+		      ".globl _start\n_start: .cfi_startproc\n.cfi_undefined 30\nbl leaf\n"
+		      ".cfi_endproc\nleaf: .cfi_startproc\nret\n.cfi_endproc\n");
+	leader.exclude_callchain_user = true;
+	leader.sample_regs_user = BIT(30) | BIT(31) | BIT(32);
+	member.branch_sample_type = BRANCH_COUNTERS;
+	add_event(leader, type);
+	add_event(member, type);
+	vec_append(&data.features[FEATURE_GROUP_DESC], (const u8 *)groups, sizeof(groups));
+	perf_data_arm64(&data);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	SAMPLE(FIRST_ID, start + 4, 0, 1, CALL, 0, ABI_64, start + 4, 0x7000, start + 4, 8, 0, 8);
+	EXPECT_STREQ("cycles=1/1 404<403 ", reported(NULL));
+}
+
 TEST_F(perf, the_link_register_is_the_caller_where_the_unwind_table_says_so)
 {
 	static const char program[] = ".globl _start\n"
@@ -319,6 +374,40 @@ TEST_F(perf, the_link_register_is_the_caller_where_the_unwind_table_says_so)
 	/* After the call, the register still points into the function itself. */
 	SAMPLE(FIRST_ID, link, 3, PERF_CONTEXT_USER, link, outer, 4, ABI_64, 0, link);
 	EXPECT_STREQ("cycles=3/3 40c<407<7ff k0<40c<407<7ff 408<7ff ", reported(NULL));
+}
+
+TEST_F(perf, powerpc_loses_the_caller_that_the_unwind_table_rules_out)
+{
+	static const char program[] = ".abiversion 2\n"
+				      ".globl _start\n"
+				      "_start: .cfi_startproc\n"
+				      "mflr 0\n" /* 400 */
+				      ".cfi_register 65, 0\n"
+				      "stdu 1, -32(1)\n" /* 404 */
+				      ".cfi_def_cfa_offset 32\n"
+				      "std 0, 48(1)\n" /* 408 */
+				      ".cfi_offset 65, 16\n"
+				      "nop\n" /* 40c */
+				      ".cfi_endproc\n"
+				      "nop\n"; /* 410, with no rule */
+	const u64 start = CODE + 0x400, link = CODE + 0x701, slot = CODE + 0x801,
+		  outer = CODE + 0x901;
+
+	scratch_assemble(
+		"root/p",
+		"powerpc64-linux-gnu-as -a64 -mlittle -o code.o code.s && powerpc64-linux-gnu-ld "
+		"-m elf64lppc -Ttext=0x10400 -Ttext-segment=0x10000 code.o",
+		program);
+	add_event(cycles, PERF_SAMPLE_CALLCHAIN);
+	perf_data_comm(&data, TID, TID, true);
+	perf_data_mmap(&data, CODE, "/p");
+	for (u64 pc = start; pc <= start + 16; pc += 4)
+		SAMPLE(FIRST_ID, pc, 5, PERF_CONTEXT_USER, pc, link, slot, outer);
+	SAMPLE(FIRST_ID, KERNEL, 7, PERF_CONTEXT_KERNEL, KERNEL, PERF_CONTEXT_USER, start + 8, link,
+	       0, outer);
+	EXPECT_STREQ("cycles=6/6 400<700<800<900 404<700<800<900 408<700<900 40c<800<900 "
+		     "410<700<800<900 k0<408<700<900 ",
+		     reported(NULL));
 }
 
 TEST_HARNESS_MAIN

@@ -55,15 +55,22 @@ void scratch_text(const char *path, const char *text)
 	scratch_write(path, text, strlen(text));
 }
 
-void scratch_build(const char *path, const char *flags, const char *assembly)
+void scratch_assemble(const char *path, const char *command, const char *assembly)
 {
-	char *command = xasprintf("aarch64-linux-gnu-gcc -nostdlib %s -o '%s' code.s", flags, path);
+	char *whole __free(memory) = xasprintf("%s -o '%s'", command, path);
 
 	scratch_text(path, "");
 	scratch_text("code.s", assembly);
-	if (system(command))
-		errx(1, "%s failed", command);
-	free(command);
+	if (system(whole))
+		errx(1, "%s failed", whole);
+}
+
+void scratch_build(const char *path, const char *flags, const char *assembly)
+{
+	char *command __free(memory) =
+		xasprintf("aarch64-linux-gnu-gcc -nostdlib %s code.s", flags);
+
+	scratch_assemble(path, command, assembly);
 }
 
 static void tell_notice(const char *text)

@@ -11,6 +11,8 @@ void scratch_leave(void);
 /* Makes the directories too. */
 void scratch_write(const char *path, const void *data, size_t size);
 void scratch_text(const char *path, const char *text);
+/* Builds @path with @command, which reads @assembly from code.s and is given -o. */
+void scratch_assemble(const char *path, const char *command, const char *assembly);
 /* Builds AArch64 @assembly with the cross compiler's @flags. */
 void scratch_build(const char *path, const char *flags, const char *assembly);
 

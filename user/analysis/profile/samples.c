@@ -51,16 +51,12 @@ static struct sample_frame *frame_get(struct samples *samples, const struct samp
 /* Gives the frame of the sample's innermost caller, or NULL. */
 static const struct sample_frame *add_callers(struct samples *samples, const struct sample *sample)
 {
-	struct skipped_caller skipped =
-		leaf_callers_find(&samples->leaf_callers, samples->input, sample);
+	const call_chain *chain =
+		leaf_callers_correct(&samples->leaf_callers, samples->input, sample);
 	const struct sample_frame *caller = NULL;
 
-	for (size_t i = sample->caller_count; i > skipped.index; i--)
-		caller = frame_get(samples, sample, caller, sample->callers[i - 1] - 1);
-	if (skipped.address)
-		caller = frame_get(samples, sample, caller, skipped.address - 1);
-	for (size_t i = skipped.index; i; i--)
-		caller = frame_get(samples, sample, caller, sample->callers[i - 1] - 1);
+	for (size_t i = chain->count; i; i--)
+		caller = frame_get(samples, sample, caller, chain->at[i - 1] - 1);
 	return caller;
 }
 

@@ -248,18 +248,17 @@ static bool is_sample_within(struct gate *gate, const struct sample *sample)
 {
 	struct runner runner = { .thread = sample->view.thread, .tid = sample->tid };
 	const struct stack_thread *thread = stacks_thread(gate->stacks, &runner);
-	u64 skipped;
+	const call_chain *chain;
 
 	if (gate->pass->input->has_trace)
 		return thread && stack_thread_is_selected(gate->stacks, thread);
 	if (gate->selection->within.which)
 		return false;
-	for (size_t i = 0; i < sample->caller_count; i++)
-		if (is_watched(gate, sample, sample->callers[i] - 1))
+	chain = leaf_callers_correct(&gate->leaf_callers, gate->pass->input, sample);
+	vec_for_each(caller, chain)
+		if (is_watched(gate, sample, *caller - 1))
 			return true;
-	skipped = leaf_callers_find(&gate->leaf_callers, gate->pass->input, sample).address;
-	return is_watched(gate, sample, sample->address) ||
-	       (skipped && is_watched(gate, sample, skipped - 1));
+	return is_watched(gate, sample, sample->address);
 }
 
 /* @time is in nanoseconds, or zero if it is not known. */

@@ -32,6 +32,8 @@ static void read_info(struct input *input, const struct record *record)
 	input->has_waits |= read_value(record, TTR_INFO_WAITS, value, sizeof(value));
 	if (read_value(record, "backend", reader->backend, sizeof(reader->backend)))
 		input->backend = text_clean(reader->backend);
+	if (read_value(record, TTR_INFO_MAX_STACK, value, sizeof(value)))
+		text_to_number(value, &input->chain_limit);
 	/* Copying a capture off its board gives the file a later time. */
 	if (read_value(record, "date", value, sizeof(value)) && text_to_number(value, &date) &&
 	    date >= DATE_MIN)

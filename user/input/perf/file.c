@@ -69,6 +69,30 @@ int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, stru
 }
 
 /* Records that perf synthesises have the ID zero. */
+/* If one member of a group asks for branch counters, the samples of all have them. */
+static void share_branch_counters(struct perf_file *file, u64 leader, u64 members)
+{
+	u64 end = min(leader + members, file->attrs.count), counters = 0;
+
+	for (u64 i = leader; i < end; i++)
+		counters |= file->attrs.at[i].branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS;
+	for (u64 i = leader; i < end; i++)
+		file->attrs.at[i].branch_sample_type |= counters;
+}
+
+/* A count, and then for each group its name, its leader's index and how many members it has. */
+void perf_file_describe_groups(struct perf_file *file, const u8 *feature, size_t size)
+{
+	u64 at = sizeof(u32);
+
+	for (size_t i = 0; i < file->attrs.count && at + sizeof(u32) <= size; i++) {
+		at += (u64)load_le32(feature + at) + 3 * sizeof(u32);
+		if (at <= size)
+			share_branch_counters(file, load_le32(feature + at - 2 * sizeof(u32)),
+					      load_le32(feature + at - sizeof(u32)));
+	}
+}
+
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id)
 {
 	const struct perf_event *event = table_find(&file->events, &id);

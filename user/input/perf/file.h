@@ -32,6 +32,8 @@ void perf_file_close(struct perf_file *file);
 
 /* Adds the attribute that a pipe-mode record holds. */
 int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, struct error *err);
+/* Reads FEATURE_GROUP_DESC, up to any damage. It can change how samples are laid out. */
+void perf_file_describe_groups(struct perf_file *file, const u8 *feature, size_t size);
 /* Returns the attribute of event @id, or NULL if it is ambiguous. */
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id);
 

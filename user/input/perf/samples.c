@@ -55,6 +55,8 @@ static void survey_sample(struct perf_samples *samples, const struct perf_record
 	struct perf_sampled *event;
 
 	samples->damaged |= sample->cut_short;
+	/* Beside its frames, a chain has a marker for the kernel's and one for user space's. */
+	samples->deep |= sample->chain_length > PERF_MAX_STACK_DEPTH + 2;
 	event = survey_event(samples, leader, has_user_frames);
 	event->most_branches = max(event->most_branches, sample->branch_count);
 	for (size_t i = 0; i < sample->count_number; i++) {
@@ -196,6 +198,8 @@ int perf_samples_announce(struct perf_samples *samples, struct input *input, con
 	struct error why;
 
 	samples->input = input;
+	/* The file does not say how far the limit was raised. */
+	input->chain_limit = samples->deep ? UINT64_MAX : 0;
 	perf_deferred_init(&samples->deferred);
 	vec_for_each(event, &samples->events) {
 		const struct perf_event_attr *attr;

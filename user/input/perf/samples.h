@@ -17,6 +17,7 @@ struct perf_samples {
 	const struct perf_file *file;
 	VEC(struct perf_sampled) events; /* parallel to the file's attributes */
 	bool any, in_kernel, damaged;
+	bool deep; /* a call chain has more frames than the kernel allows by default */
 	/*
 	 * Totals from the LOST records, and from the LOST_SAMPLES records that perf writes at the
 	 * end.

@@ -94,6 +94,8 @@ static void feature_take(struct perf_survey *survey, u64 number, const u8 *featu
 		survey->spe.midr = cpu_id_of(feature, size);
 	else if (number == FEATURE_EVENT_DESC)
 		perf_samples_describe(&survey->samples, feature, size);
+	else if (number == FEATURE_GROUP_DESC)
+		perf_file_describe_groups(survey->file, feature, size);
 	else if (number == FEATURE_SIMPLEPERF_META_INFO)
 		perf_samples_describe_simpleperf(&survey->samples, feature, size);
 }
@@ -286,6 +288,7 @@ int perf_survey_run(struct perf_survey *survey, struct error *err)
 	if (build_ids_read(survey, err) || feature_read(survey, FEATURE_OSRELEASE, err) ||
 	    feature_read(survey, FEATURE_ARCH, err) || feature_read(survey, FEATURE_CPUID, err) ||
 	    feature_read(survey, FEATURE_EVENT_DESC, err) ||
+	    feature_read(survey, FEATURE_GROUP_DESC, err) ||
 	    feature_read(survey, FEATURE_SIMPLEPERF_META_INFO, err) ||
 	    simpleperf_names_read(&survey->search->names, file, err) || survey_records(survey, err))
 		return -1;
