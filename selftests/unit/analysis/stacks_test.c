@@ -101,12 +101,6 @@ TEST(a_hole_in_the_kernel_leaves_the_stack_of_user_space)
 	EXPECT_STREQ("a 2,a;b 2,a;b;k 1,a;b;m 1,/", outcome("a0> b0 ! K0 | % M5~ b1< a1"));
 }
 
-/* Only the durations. */
-static const char *timed(const char *script)
-{
-	return strchr(outcome(script), '/') + 1;
-}
-
 TEST(calls_are_whole_across_a_swap)
 {
 	/* The trace stops in S, and starts in T, which U has called. */
@@ -484,6 +478,34 @@ TEST(a_hole_in_the_kernel_does_not_lose_the_call_at_a_trigger)
 TEST(the_call_at_a_trigger_is_still_open)
 {
 	EXPECT_STREQ("/ 0b1x3 1e1x1", spent(NULL, "a0> b0> d0 d1 d2< b1< a1> b0> e0< b1"));
+}
+
+TEST(the_time_of_a_call_that_a_gap_cuts_ends_before_the_gap)
+{
+	static const struct {
+		u64 time;
+		const char *script;
+	} steps[] = { { 100, "a0>" }, { 130, "b0 b1 ! ?" }, { 1000, "e5" } };
+	const struct breakdown *call;
+	struct breakdowns breakdowns;
+	struct world world;
+
+	world_init(&world);
+	world.track.time_quality = TIME_EXACT;
+	breakdowns_init(&breakdowns);
+	breakdowns_watch(&breakdowns, &world.stacks, NULL, address_of(1, 0));
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		world.track.time = steps[i].time;
+		play(&world, steps[i].script);
+	}
+	world_finish(&world);
+	call = breakdown_at(&breakdowns, stacks_thread(&world.stacks, &world.track.runner), 3);
+	ASSERT_NE(NULL, call);
+	EXPECT_EQ(30, call->rows.at->duration);
+	EXPECT_EQ(30, call->time.spent[TIME_USER]);
+	EXPECT_EQ(0, call->time.spent[TIME_KERNEL]);
+	breakdowns_free(&breakdowns);
+	world_free(&world);
 }
 
 TEST_HARNESS_MAIN

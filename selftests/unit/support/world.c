@@ -149,6 +149,8 @@ void play(struct world *world, const char *script)
 	for (const char *at = script; *at; at += strcspn(at, " "), at += strspn(at, " ")) {
 		const struct gap gap = { .reason = *at == '%' ? GAP_SWAP : GAP_OVERFLOW };
 
+		if (*at == '!' && isalpha(at[1]))
+			next = address_of(at[1] - 'a', at[2] - '0');
 		if (*at == '!')
 			send(world, (struct event){ .kind = EVENT_EXCEPTION, .value = next });
 		else if (*at == '|' || *at == '?')
@@ -165,6 +167,8 @@ void play(struct world *world, const char *script)
 			world->source.filtered = true;
 		else if (*at == '+')
 			know_kernel(world);
+		else if (*at == '[' || *at == ']')
+			world->track.outside = *at == ']';
 		else if (*at == '-')
 			world->track.losses++;
 		else

@@ -43,6 +43,7 @@ const struct stack_function *stack_function_of(struct world *world, int function
  * "%" a swap, "$" is world_know_start(), "@2" is a switch to thread 2, and "&" to a new thread with
  * the same ID. "*" says that the trace is filtered. "+" says that it follows threads, and makes Y
  * the module's swap and Z the scheduler. "-" is a lost segment whose gap is yet to be seen.
+ * "!b0" is an exception before b0 runs. "]" leaves the selection, and "[" enters it.
  */
 void play(struct world *world, const char *script);
 /*
@@ -50,5 +51,11 @@ void play(struct world *world, const char *script);
  * has a "+" if it leaves out calls.
  */
 const char *outcome(const char *script);
+
+/* Only the durations. */
+static inline const char *timed(const char *script)
+{
+	return strchr(outcome(script), '/') + 1;
+}
 
 #endif
