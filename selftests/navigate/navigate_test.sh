@@ -148,6 +148,8 @@ times_are_accepted() {
 	for length in 1 2 3 10 1000; do
 		equal "$(json .instructions --time "$((start + 1)),$((start + 1 + length))" --tid "$tid" fast.ttr)" "$length"
 	done
+	read -r start end tid < <(of __libc_start_main@plt '.duration.slowest | "\(.start) \(.end) \(.tid)"' fast.ttr)
+	equal "$(of __libc_start_main@plt .duration.max --time "$start,$end" --tid "$tid" fast.ttr)" $((end - start))
 	start=$(of serve .duration.slowest.start slow.ttr)
 	before=$(json .instructions --time ",$start" slow.ttr)
 	after=$(json .instructions --time "$((start + 1))ns," slow.ttr)
@@ -240,6 +242,8 @@ listings() {
 		awk '!/^#/ { print index($0, $4) - 40, $4 }' | xargs)" '0 timed 2 print_time 2 nap 2 print_time'
 	tracetool decode --format calls fast.ttr | awk '$4 == "work" { sum += $2 } END { print sum }' >sum
 	equal "$(cat sum)" "$(of work .instructions fast.ttr)"
+	equal "$(tracetool decode --format calls fast.ttr | grep -cvE '^#| (continues|entered)\b')" \
+		"$(json '[.functions[].calls] | add' fast.ttr)"
 	equal "$(tracetool decode --format calls --tid "$(of even .duration.slowest.tid fast.ttr)" \
 		--time "$(of even '.duration.slowest.start | "\(. + 20),\(. + 40)"' fast.ttr)" fast.ttr |
 		tail -n 2 | awk '{ print $4, $5 }' | xargs)" 'even continues work continues'

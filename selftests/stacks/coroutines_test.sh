@@ -71,6 +71,12 @@ goroutines() {
 		equal "$("$TRACETOOL" report --json --within "$name#slowest" "$scratch/$1.ttr" | longest "$name")" \
 			"$(longest "$name" <"$scratch/$1.json")"
 	done
+	# The list of calls has the start, the duration and the thread that the report does.
+	"$TRACETOOL" decode --format calls --function main.survive "$scratch/$1.ttr" |
+		awk '!/^#/ && $5 != "continues" { sub(/^0\.0*|\./, "", $1); print $1, $2, $3 }' >"$scratch/listed"
+	omits ' - ' cat "$scratch/listed"
+	grep -x "$(jq -r '.functions[] | select(.name == "main.survive").duration |
+		"\(.slowest.start) \(.max) \(.slowest.tid)"' "$scratch/$1.json")" "$scratch/listed"
 }
 
 check "the programs build" build

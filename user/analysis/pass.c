@@ -238,6 +238,8 @@ int pass_run(struct pass *pass, struct error *err)
 	ret = run(&dispatch, &plan, err);
 	if (!ret && dispatch.gate && !(pass->cancelled && *pass->cancelled))
 		ret = gate_check(dispatch.gate, err);
+	if (!ret && pass->selection.within.function)
+		within_end(pass->stacks, pass->input->options->notice);
 	gate_close(dispatch.gate);
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		vec_free(&dispatch.by_kind[kind]);

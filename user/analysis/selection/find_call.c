@@ -67,15 +67,13 @@ static void take_ranges(void *context, const struct event *event)
 static struct call_id slowest_of(const struct stacks *stacks)
 {
 	const struct stack_function *function, *best = NULL;
-	const struct stack_thread *thread;
 
 	table_for_each(function, &stacks->calls.stack_functions.table)
 		if (function->watched && function->slowest.bound > (best ? best->slowest.bound : 0))
 			best = function;
-	table_for_each(thread, &stacks->threads)
-		if (best && thread->index == best->slowest_begun_on)
-			return (struct call_id){ thread->key, best->slowest_number };
-	return (struct call_id){ 0 };
+	if (!best)
+		return (struct call_id){ 0 };
+	return (struct call_id){ stacks_slowest_starter(stacks, best)->key, best->slowest_number };
 }
 
 int find_call(struct results *results, struct call_choice *choice, struct error *err)

@@ -69,6 +69,14 @@ static size_t count_outside(const frames_t *frames)
 	return vec_partition(frames, frame, frame->outside);
 }
 
+static enum logged_kind kind_of(const struct frame *frame)
+{
+	if (frame->announced)
+		return frame->counted ? LOGGED_CALL : LOGGED_ENTERED;
+	return frame->counted && !frame->continued && !frame->resumed ? LOGGED_CALL :
+									LOGGED_CONTINUED;
+}
+
 /* Logs the thread's frames up to index @last, apart from those that are open already. */
 static void log_frames(struct call_log *log, const struct stack_thread *thread, size_t last,
 		       u64 time)
@@ -81,15 +89,16 @@ static void log_frames(struct call_log *log, const struct stack_thread *thread, 
 	for (size_t i = 0; log->keeps_outside && !open->calls.count && i < outside; i++)
 		append(log, describe(thread, i, outside, LOGGED_OUTSIDE));
 	for (size_t i = last - unseen; i <= last; i++) {
-		const struct frame *frame = &thread->frames.at[i];
-		bool begins = frame->announced ||
-			      (frame->counted && !frame->continued && !frame->resumed);
-		struct logged_call call =
-			describe(thread, i, outside, begins ? LOGGED_CALL : LOGGED_CONTINUED);
+		struct frame *frame = &thread->frames.at[i];
+		struct logged_call call = describe(thread, i, outside, kind_of(frame));
+		u64 number;
 
-		call.start = begins ? frame->start : time;
+		call.start = call.kind == LOGGED_CONTINUED ? time : frame->start;
+		number = append(log, call);
+		if (call.kind == LOGGED_CALL)
+			frame->note = number;
 		vec_push(&open->calls,
-			 (struct open_call){ append(log, call), thread->level - (s64)(last - i) });
+			 (struct open_call){ number, thread->level - (s64)(last - i) });
 	}
 }
 
@@ -103,12 +112,24 @@ static void take_entry(void *context, const struct stack_thread *thread)
 	log_frames(log, thread, thread->frames.count - 1, thread->now);
 }
 
+static void set_duration(struct call_log *log, u64 number, u64 duration)
+{
+	if (number == NOT_LOGGED)
+		return;
+	if (number >= log->written)
+		log->recent.at[number - log->written].duration = duration;
+	else
+		write_at(log, &duration, sizeof(duration),
+			 number * sizeof(struct logged_call) +
+				 offsetof(struct logged_call, duration));
+}
+
 static void take_slice(void *context, const struct slice *slice, size_t count __maybe_unused)
 {
 	struct call_log *log = context;
 	const struct stack_thread *thread = slice->thread;
 	struct open_calls *open = vec_grow_to(&log->threads, thread->index);
-	u64 duration = slice->end - slice->start, number;
+	u64 number;
 
 	/* A function whose entry was not seen has run without calling another. */
 	if (!open->calls.count && thread->frames.count &&
@@ -120,14 +141,14 @@ static void take_slice(void *context, const struct slice *slice, size_t count __
 	if (!open->calls.count || vec_last(&open->calls)->level != slice->level)
 		return;
 	number = open->calls.at[--open->calls.count].number;
-	if (number == NOT_LOGGED || slice->cut || !slice->counted)
-		return;
-	if (number >= log->written)
-		log->recent.at[number - log->written].duration = duration;
-	else
-		write_at(log, &duration, sizeof(duration),
-			 number * sizeof(struct logged_call) +
-				 offsetof(struct logged_call, duration));
+	if (!slice->cut && slice->counted)
+		set_duration(log, number, slice->end - slice->start);
+}
+
+/* A call that is whole was announced, so its note has been set. */
+static void take_resumed(void *log, const struct frame *frame, u64 duration)
+{
+	set_duration(log, frame->note, duration);
 }
 
 static void take_gap(void *log, const struct stack_thread *thread, enum gap_reason reason)
@@ -142,7 +163,8 @@ int call_log_begin(struct call_log *log, struct stacks *stacks, struct error *er
 	if (log->fd < 0)
 		return -1;
 	stacks_listen(stacks,
-		      (struct stack_listener){ take_entry, take_slice, take_gap, .context = log });
+		      (struct stack_listener){ take_entry, take_slice, take_gap, .context = log,
+					       .take_resumed = take_resumed });
 	return 0;
 }
 

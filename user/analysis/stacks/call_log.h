@@ -12,6 +12,7 @@
 
 enum logged_kind {
 	LOGGED_CALL,
+	LOGGED_ENTERED,	  /* not at its first instruction, so it does not count as a call */
 	LOGGED_CONTINUED, /* it began earlier, and is the caller of what follows */
 	LOGGED_OUTSIDE,	  /* the same, outside the selection */
 	LOGGED_GAP,

@@ -134,7 +134,9 @@ static __always_inline void frame_init(struct frame *frame, const struct entranc
 				 .intact = false,
 				 .outside = false,
 				 .begun_on = 0,
-				 .number = 0 };
+				 .number = 0,
+				 .begun_at = 0,
+				 .note = 0 };
 }
 
 static inline bool frame_is_muted(const struct stack_thread *thread, const struct frame *frame)
@@ -163,6 +165,9 @@ static __always_inline bool frame_time(const struct move *move, const struct fra
 		  end - frame->start);
 	return slowest;
 }
+
+/* Tells the listeners the duration of a resumed call that ended at @end, unless it is cut. */
+void frame_tell_resumed(struct stacks *stacks, const struct frame *frame, u64 end);
 
 static __always_inline void frame_end_slice(const struct move *move, const struct frame *frame,
 					    bool ended, bool slowest)

@@ -39,8 +39,14 @@ static inline void add_frame(const struct move *move, const struct place *place,
 		   flat_top_of(move->stacks, frames));
 	frame->outside = outside;
 	frame->number = number;
-	frame->begun_on = move->thread->index;
 	frames->count++;
+}
+
+/* Call it before a call begins. */
+static inline void finish_leaving(const struct move *move)
+{
+	if (unlikely(move->thread->leaving))
+		frames_exclude(move);
 }
 
 static void begin(const struct move *move, struct place *place, u64 start, bool counted)
@@ -58,6 +64,8 @@ static void begin(const struct move *move, struct place *place, u64 start, bool 
 
 static void begin_unseen(const struct move *move, struct place *place, u64 start)
 {
+	if (place_is_start(place))
+		finish_leaving(move);
 	begin(move, place, start, place_is_start(place));
 	if (move_top(move)->counted && !frame_is_muted(move->thread, move_top(move)))
 		move_top(move)->function->untimed |= BIT(UNTIMED_START);
@@ -77,6 +85,7 @@ void frames_begin_call(const struct move *move, struct place *place)
 {
 	struct frame *frame;
 
+	finish_leaving(move);
 	begin(move, place, move_next_time(move), !place_is_inside(place));
 	frame = move_top(move);
 	if (frame_is_muted(move->thread, frame))
@@ -97,6 +106,7 @@ void frames_push(const struct move *move, struct place *place, enum frame_entry 
 	struct stack_thread *thread = move->thread;
 	struct call_node *node;
 
+	finish_leaving(move);
 	if (unlikely(thread->frames.count == FRAMES_MAX)) {
 		frames_set_aside(move);
 		frames_begin(move, place);
@@ -122,6 +132,8 @@ void frames_unwind(const struct move *move, size_t count)
 		if (unlikely(frame->number) && !frame->outside && frames->count &&
 		    frame[-1].outside)
 			move->stacks->within.left = move->thread;
+		if (unlikely(frame->resumed))
+			frame_tell_resumed(move->stacks, frame, move->thread->now);
 		frame_end(move, frame, frames->count ? frame - 1 : NULL,
 			  flat_top_of(move->stacks, frames));
 	}
@@ -138,6 +150,7 @@ void frames_graft(const struct move *move, const struct frame *caller, struct ca
 	struct call_tree *all = &move->stacks->calls.tree;
 
 	tree->held = false;
+	within_graft(move->stacks, caller, tree);
 	call_tree_graft(all, caller ? frame_parent_node(all, caller, all->flat) : &all->root, tree,
 			caller ? frame_site(&move->stacks->calls, caller) : 0);
 }
@@ -227,6 +240,7 @@ void frames_exclude(const struct move *move)
 	struct stack_thread *thread = move->thread;
 	s64 level = thread->level;
 
+	thread->leaving = false;
 	if (thread->excluded)
 		return;
 	frames_untime(&thread->frames, 0, UNTIMED_SELECTION);
@@ -235,7 +249,16 @@ void frames_exclude(const struct move *move)
 	thread->excluded = true;
 }
 
-void frames_include(const struct move *move)
+/* A fault on its first instruction began the innermost call, which is only now about to run. */
+static bool is_yet_to_run(const struct move *move)
+{
+	const struct frame *top = move->thread->frames.count > 1 ? move_top(move) : NULL;
+
+	return top && !move->stacks->timed && top->counted && top->start == move->thread->now &&
+	       top->resume == move->address && place_is_start(move_place(move));
+}
+
+static void include(const struct move *move)
 {
 	move->thread->excluded = false;
 	vec_for_each(frame, &move->thread->frames) {
@@ -244,6 +267,25 @@ void frames_include(const struct move *move)
 		frame->resumed = false;
 		frame->function->entered_unseen |= !frame->outside;
 	}
+}
+
+void frames_include(const struct move *move)
+{
+	struct stack_thread *thread = move->thread;
+	struct frame top;
+
+	if (!is_yet_to_run(move)) {
+		include(move);
+		return;
+	}
+	/* All that it counts is inside the selection, so it begins again there. */
+	top = *move_top(move);
+	frames_release(move, &thread->frames, thread->frames.count - 1);
+	thread->level--;
+	thread->watched_calls -= top.number != 0;
+	include(move);
+	frames_push(move, move_place(move), top.entry);
+	move_top(move)->transient = top.transient;
 }
 
 static size_t count_intact(const frames_t *frames)

@@ -1,16 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include "analysis/stacks/resumption.h"
 
+/* When calls ended that were not yet known. */
+struct moment {
+	u64 time;
+	bool excluded; /* as the thread was then */
+};
+
 /* The end of a call whose start was before the switch. */
 struct late_return {
-	u64 time;
+	struct moment moment;
+	bool outside; /* as its frame was */
 	/* What the call ran after the switch, as an open tree that is held. */
 	struct call_node *tree;
 };
 
 struct resumption {
 	candidates_t candidates;
-	u64 time;
+	struct moment moment;
 	/* If the candidates are outer parts, the first of these returns resumed them. */
 	VEC(struct late_return) returns;
 };
@@ -47,15 +54,33 @@ static void carry_starts(const struct move *move, struct coroutine *coroutine)
 
 	/* Like a thread, a goroutine has a count of instructions of its own. */
 	if (!move->stacks->timed && coroutine->goroutine) {
-		shift = thread->resumption->time - coroutine->suspended;
+		shift = thread->resumption->moment.time - coroutine->suspended;
 		known &= !coroutine->outer;
 	} else if (!move->stacks->timed) {
 		known &= coroutine->thread == thread;
 	}
 	vec_for_each(frame, &coroutine->frames) {
+		if (!frame->resumed) {
+			frame->begun_on = coroutine->thread->index;
+			frame->begun_at = frame->start;
+		}
 		frame->start += shift;
-		frame->cut |= !known || thread->excluded;
+		frame->cut |= !known;
 		frame->resumed = true;
+	}
+}
+
+/* @frames were the callees of @caller, and so may have been in the selection only through it. */
+static void lose_caller(const struct move *move, frames_t *frames, const struct frame *caller)
+{
+	const struct call_choice *choice = move->stacks->within.choice;
+
+	if (!choice || caller->outside)
+		return;
+	vec_for_each(frame, frames) {
+		if (frame->function->watched && choice->which == CALLS_ALL)
+			return;
+		frame->outside = frame->cut = true;
 	}
 }
 
@@ -74,18 +99,21 @@ static void keep_callee(const struct move *move, struct coroutine *coroutine, si
 	vec_append(&callee.frames, frames->at + next, frames->count - next);
 	callee.frames.at->entry = ENTRY_UNSEEN;
 	callee.frames.at->first = true;
+	lose_caller(move, &callee.frames, &frames->at[next - 1]);
 	coroutines_add(move->thread->coroutines, callee);
 	frames->count = next;
 }
 
-static void end_calls(const struct move *move, frames_t *frames, size_t count, u64 time,
+static void end_calls(const struct move *move, frames_t *frames, size_t count, struct moment moment,
 		      bool attached)
 {
 	while (frames->count > count) {
 		const struct frame *frame = &frames->at[--frames->count];
 
-		if (!move->thread->excluded)
-			frame_time(move, frame, frame - 1, time);
+		if (!moment.excluded) {
+			frame_time(move, frame, frame - 1, moment.time);
+			frame_tell_resumed(move->stacks, frame, moment.time);
+		}
 		if (attached)
 			node_release(frame->node, flat_top_of(move->stacks, frames));
 	}
@@ -122,18 +150,20 @@ static void adopt(const struct move *move, const struct candidate *chosen)
 	frames_t *frames = &coroutine.frames;
 
 	thread->resumed = thread->frames.at->start;
-	thread->goroutine = coroutine.goroutine;
 	if (!coroutine.outer)
 		keep_callee(move, &coroutine, chosen->first);
 	carry_starts(move, &coroutine);
 	if (!coroutine.outer)
-		end_calls(move, frames, chosen->first, resumption->time, false);
+		end_calls(move, frames, chosen->first, resumption->moment, false);
 	frames_attach(move, frames, 0);
 	vec_for_each(late, &resumption->returns) {
 		frames_graft_within(move, frames, frames->count - 1, vec_last(frames) - 1,
 				    late->tree);
-		end_calls(move, frames, frames_chain_base(frames, frames->count), late->time, true);
+		end_calls(move, frames, frames_chain_base(frames, frames->count), late->moment,
+			  true);
 	}
+	if (thread->excluded)
+		frames_untime(frames, 0, UNTIMED_SELECTION);
 	join_frames(move, *frames);
 }
 
@@ -147,12 +177,22 @@ static void keep_returns(const struct move *move)
 	vec_for_each(late, &resumption->returns) {
 		struct frame caller = *move->thread->frames.at;
 
-		if (late != vec_last(&resumption->returns))
+		if (late != vec_last(&resumption->returns)) {
 			caller.node = late[1].tree;
+			caller.outside = late[1].outside;
+		}
 		/* The call site is not recorded. */
 		caller.resume = caller.bias;
 		frames_graft_within(move, &move->thread->frames, 1, &caller, late->tree);
 	}
+}
+
+static bool any_is_outside(const candidates_t *candidates)
+{
+	vec_for_each(candidate, candidates)
+		if (candidate->coroutine->frames.at[candidate->count - 1].outside)
+			return true;
+	return false;
 }
 
 /*
@@ -164,6 +204,7 @@ static void split_candidates(const struct move *move, const candidates_t *candid
 {
 	struct coroutines *coroutines = move->thread->coroutines;
 	VEC(struct coroutine) parts = { 0 };
+	bool doubtful = any_is_outside(candidates);
 
 	vec_for_each(candidate, candidates) {
 		u64 copies = candidate->coroutine->copies;
@@ -180,6 +221,9 @@ static void split_candidates(const struct move *move, const candidates_t *candid
 			inner.frames.at->entry = ENTRY_UNSEEN;
 			vec_for_each(frame, &inner.frames)
 				frame->cut = true;
+			if (doubtful && candidate->count > 1)
+				lose_caller(move, &inner.frames,
+					    &outer.frames.at[candidate->count - 2]);
 			vec_push(&parts, inner);
 		}
 		outer.frames.count = candidate->count;
@@ -229,7 +273,7 @@ static void claim(const struct move *move, candidates_t candidates)
 
 	thread->resumption = xnew(struct resumption);
 	thread->resumption->candidates = candidates;
-	thread->resumption->time = thread->now;
+	thread->resumption->moment = (struct moment){ thread->now, thread->excluded };
 	vec_for_each(candidate, &candidates)
 		candidate->coroutine->claimant = thread;
 }
@@ -237,12 +281,8 @@ static void claim(const struct move *move, candidates_t candidates)
 /* The running frame is inside the selection if that of every candidate is. */
 static void begin_running(const struct move *move, u64 start)
 {
-	bool outside = false;
-
 	frames_begin_inside(move, start);
-	vec_for_each(candidate, &move->thread->resumption->candidates)
-		outside |= candidate->coroutine->frames.at[candidate->count - 1].outside;
-	move_top(move)->outside &= outside;
+	move_top(move)->outside &= any_is_outside(&move->thread->resumption->candidates);
 }
 
 void resumption_begin(const struct move *move, candidates_t candidates)
@@ -284,7 +324,8 @@ static void follow_return(const struct move *move)
 	struct stack_thread *thread = move->thread;
 	const struct frame *outermost = thread->frames.at;
 	u64 start = outermost->resumed ? thread->resumed : outermost->start;
-	struct late_return late = { .time = thread->now };
+	struct late_return late = { { thread->now, thread->excluded },
+				    .outside = outermost->outside };
 
 	late.tree = frames_leave_outermost(move);
 	vec_push(&thread->resumption->returns, late);

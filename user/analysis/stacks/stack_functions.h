@@ -52,9 +52,9 @@ enum untimed {
 };
 
 struct slowest_call {
-	const struct stack_thread *thread;
-	u64 bound;		       /* one more than its duration; zero if there is none */
-	u64 start, end;		       /* in the unit of durations, by the thread's clock */
+	const struct stack_thread *thread; /* that it ended on */
+	u64 bound;			   /* one more than its duration; zero if there is none */
+	u64 start, end;		       /* in the unit of durations, each by its thread's clock */
 	struct stack_function *caller; /* NULL if it is not known */
 };
 

@@ -233,8 +233,9 @@ static struct stack_thread *arrive(struct stacks *stacks, const struct track *tr
 	if (stacks->timed && thread->broken)
 		until = pass_break(stacks, thread, track, ticks);
 	arrival = cross(&move, track);
-	/* A call that returns with the selection's last instruction is still whole. */
-	if (unlikely(track->outside) && (thread->step != STEP_RETURN || thread->broken))
+	/* A call that ends with the selection's last instruction is still whole. */
+	thread->leaving = track->outside;
+	if (unlikely(track->outside) && thread->broken)
 		frames_exclude(&move);
 	thread->now = max(thread->now, until);
 	if (unlikely(thread->excluded) && !track->outside)
@@ -456,7 +457,7 @@ void stacks_free(struct stacks *stacks)
 	table_clear(&stacks->threads);
 	vec_free(&stacks->tracks);
 	vec_free(&stacks->listeners);
-	vec_free(&stacks->within.skipped);
+	within_free(&stacks->within);
 	waits_free(&stacks->waits);
 	relay_free(&stacks->durations);
 	relay_free(&stacks->slices);

@@ -49,8 +49,10 @@ struct frame {
 	bool first : 1;	    /* a coroutine began with it, so it has no caller */
 	bool intact : 1;    /* it is set aside, but the gap hid only kernel code */
 	bool outside;	    /* of the calls that the selection is within */
-	u32 begun_on : 24;  /* the index of the thread that gave it @number; a goroutine moves */
+	u32 begun_on : 24;  /* if it is @resumed: the index of the thread that it began on */
 	u32 number;	    /* for a call of a watched function, as in struct call_id; or zero */
+	u64 begun_at;	    /* if it is @resumed: @start by the clock of that thread */
+	u64 note;	    /* for the listener that has take_resumed() */
 };
 
 typedef VEC(struct frame) frames_t; /* outermost first */
@@ -81,6 +83,7 @@ struct stack_thread {
 	u64 instructions;
 	u64 unselected; /* those of them that are outside the selection */
 	bool excluded;	/* its time, CPU, process or ID is outside the selection */
+	bool leaving;	/* it is taking the step out of that, which may end calls but begins none */
 	u32 watched_calls;
 	u64 first, now; /* in the unit given by struct calls */
 
@@ -89,7 +92,6 @@ struct stack_thread {
 	struct coroutines *coroutines; /* its process's */
 	struct resumption *resumption; /* set while it is not known which coroutine is running */
 	u64 resumed;		       /* when it last resumed one */
-	bool goroutine;		       /* the coroutine that it resumed is a goroutine */
 	s64 level;		       /* of the innermost frame */
 	s64 level_aside; /* the level of the innermost intact frame that is set aside */
 	enum step step;
@@ -136,6 +138,8 @@ struct stack_listener {
 	 */
 	void (*take_wait)(void *context, const struct stack_thread *thread,
 			  const struct wait *wait);
+	/* A call that spans a switch of stacks has ended whole. No slice has its @duration. */
+	void (*take_resumed)(void *context, const struct frame *frame, u64 duration);
 };
 
 #define stacks_tell(stacks, callback, ...)            \
@@ -218,6 +222,13 @@ const struct stack_thread *stacks_thread(const struct stacks *stacks, const stru
 
 /* Returns the thread that last ran on @track, or NULL. Only until stacks_end(). */
 const struct stack_thread *stacks_running(const struct stacks *stacks, const struct track *track);
+
+/* Returns the thread that @function's slowest call began on. A coroutine may end on another. */
+static inline const struct stack_thread *
+stacks_slowest_starter(const struct stacks *stacks, const struct stack_function *function)
+{
+	return stacks->threads.entries.at[function->slowest_begun_on];
+}
 
 /* Whether it is running inside the selection. */
 static inline bool stack_thread_is_selected(const struct stacks *stacks,

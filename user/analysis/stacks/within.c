@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "analysis/stacks/stacks.h"
+#include "analysis/stacks/resumption.h"
+#include "base/figures.h"
 
 void within_begin(struct stacks *stacks, const struct call_choice *choice)
 {
@@ -23,10 +24,55 @@ bool within_enter(struct within *within, const struct stack_thread *thread, u32 
 	return counts && within->calls == choice->number;
 }
 
-void within_skip(struct within *within, u64 start, u64 end)
+void within_skip(struct within *within, const struct stack_thread *thread, u64 instructions)
 {
+	u64 end = thread->instructions, start = end - instructions;
+	size_t top = thread->frames.at->node->number;
+
+	*vec_grow_to(&within->skipped_in, top) += instructions;
 	if (within->skipped.count && vec_last(&within->skipped)->end == start)
 		vec_last(&within->skipped)->end = end;
 	else
 		vec_push(&within->skipped, (struct skipped_span){ start, end });
+}
+
+void within_graft(struct stacks *stacks, const struct frame *caller, const struct call_node *tree)
+{
+	struct within *within = &stacks->within;
+	const struct call_node *top;
+	u64 skipped;
+
+	if (tree->number >= within->skipped_in.count)
+		return;
+	skipped = within->skipped_in.at[tree->number];
+	within->skipped_in.at[tree->number] = 0;
+	if (!caller || !skipped)
+		return;
+	if (!caller->outside) {
+		within->missed += skipped;
+		return;
+	}
+	for (top = caller->node; top->parent != &stacks->calls.tree.open;)
+		top = top->parent;
+	*vec_grow_to(&within->skipped_in, (size_t)top->number) += skipped;
+}
+
+void within_end(struct stacks *stacks, notice_fn *notice)
+{
+	const struct within *within = &stacks->within;
+	struct stack_thread *thread;
+
+	table_for_each(thread, &stacks->threads)
+		resumption_settle(&(struct move){ .stacks = stacks, .thread = thread });
+	if (within->missed)
+		notify(notice,
+		       "--within leaves out " COUNT_FORMAT
+		       " that ran before the trace showed %s to be on the stack",
+		       COUNT_OF(within->missed, "instruction"), within->choice->function);
+}
+
+void within_free(struct within *within)
+{
+	vec_free(&within->skipped);
+	vec_free(&within->skipped_in);
 }

@@ -4,7 +4,10 @@
 #define ANALYSIS_STACKS_WITHIN_H
 
 #include "analysis/selection/selection.h"
+#include "base/error.h"
 
+struct call_node;
+struct frame;
 struct stack_thread;
 struct stacks;
 
@@ -23,6 +26,10 @@ struct within {
 	/* What ran outside the calls, by the thread's count of instructions. Its reader empties it.
 	 */
 	VEC(struct skipped_span) skipped;
+
+	/* How many instructions were skipped in each open tree, by the number of its top node. */
+	VEC(u64) skipped_in;
+	u64 missed; /* those whose callers were found later, and are in the selection */
 };
 
 /* Call it before the first event. */
@@ -32,6 +39,12 @@ void within_begin(struct stacks *stacks, const struct call_choice *choice);
  * or zero if the call's first instruction was not seen.
  */
 bool within_enter(struct within *within, const struct stack_thread *thread, u32 number, u64 start);
-void within_skip(struct within *within, u64 start, u64 end);
+/* The thread's last @instructions ran outside the calls. */
+void within_skip(struct within *within, const struct stack_thread *thread, u64 instructions);
+/* The open @tree is about to be added to the callees of @caller, which may be NULL. */
+void within_graft(struct stacks *stacks, const struct frame *caller, const struct call_node *tree);
+/* Call it after the last event. It says what was missed, if anything. */
+void within_end(struct stacks *stacks, notice_fn *notice);
+void within_free(struct within *within);
 
 #endif

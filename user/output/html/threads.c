@@ -119,14 +119,27 @@ static json_t *callees_to_json(struct page_data *data, const struct closeup *clo
 	return records_to_json(&records);
 }
 
+/* Threads count instructions apart, so a call that moved is shown by its last slice. */
+static u64 slowest_start(const struct page_data *data, const struct stack_function *function,
+			 const struct closeup *closeup)
+{
+	const struct slowest_call *call = &function->slowest;
+
+	if (data->calls->unit != UNIT_INSTRUCTIONS ||
+	    function->slowest_begun_on == call->thread->index)
+		return call->start;
+	return closeup ? closeup->slice.start : call->end;
+}
+
 json_t *page_slowest(struct page_data *data, const struct stack_function *function)
 {
 	const struct closeup *closeup = closeup_of(&data->sources->closeups, function);
 	const struct slowest_call *call = &function->slowest;
 	u64 drawn = has_lane(data, call->thread) ? data->sources->overview.resolution : UINT64_MAX;
+	u64 start = slowest_start(data, function, closeup);
 	json_t *object = JSON_OBJECT({ "thread", json_count(call->thread->index) },
-				     { "start", json_integer((s64)(call->start - data->origin)) },
-				     { "length", json_count(call->end - call->start) });
+				     { "start", json_integer((s64)(start - data->origin)) },
+				     { "length", json_count(call->end - start) });
 
 	if (!closeup)
 		return object;
@@ -135,7 +148,7 @@ json_t *page_slowest(struct page_data *data, const struct stack_function *functi
 		return object;
 	if (closeup->callees.count > data->callees_left)
 		return JSON_EXTEND(object, { "abridged", json_true() });
-	return JSON_EXTEND(object, { "callees", callees_to_json(data, closeup, call->start) },
+	return JSON_EXTEND(object, { "callees", callees_to_json(data, closeup, start) },
 			   { "abridged", closeup->abridged ? json_true() : NULL });
 }
 

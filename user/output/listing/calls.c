@@ -114,6 +114,8 @@ static void write_call(struct call_lister *lister, const struct logged_call *cal
 	at = put_title(lister, at, call->function);
 	if (call->kind == LOGGED_CONTINUED)
 		at = stpcpy(at, " continues");
+	else if (call->kind == LOGGED_ENTERED || call->function->uncounted)
+		at = stpcpy(at, " entered");
 	at = out->options->stacks ? put_callers(lister, at, stack) :
 				    put_source_line(out, at, site_of(lister, call)->line);
 	printer_end_line(&out->printer, at);
@@ -134,7 +136,7 @@ static bool is_wanted(struct call_lister *lister, const struct logged_call *call
 {
 	return call->kind != LOGGED_OUTSIDE && title_of(lister, call->function)->wanted &&
 	       (!lister->out->options->line.file ||
-		(call->kind == LOGGED_CALL && site_of(lister, call)->passes));
+		(call->kind != LOGGED_CONTINUED && site_of(lister, call)->passes));
 }
 
 static bool take_call(void *context, const struct logged_call *call)

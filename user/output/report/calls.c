@@ -50,21 +50,22 @@ void cell_function(struct columns *columns, size_t depth, const struct stack_fun
 		cell_last(columns, "%*s[%zu] %s", 2 * (int)deepest, "", depth, title);
 }
 
-static void add_duration(struct columns *columns, const struct calls *calls,
+static void add_duration(struct columns *columns, const struct report *report,
 			 const struct stack_function *function)
 {
 	struct median median = durations_median(&function->durations);
+	s32 tid = report_slowest_tid(report, function);
 	char start[TIME_TEXT_MAX];
 
 	cell_count(columns, function->flat->calls);
 	cell_count(columns, function->durations.least);
 	cell(columns, "%s%" PRIu64, median_mark(median), median_value(median));
 	cell(columns, "%" PRIu64 "%s", function->durations.greatest, maximum_mark(function));
-	cell(columns, "%s", calls_time_text(calls, function->slowest.start, start));
-	if (function->slowest.thread->key.tid == NO_TID)
+	cell(columns, "%s", calls_time_text(report->calls, function->slowest.start, start));
+	if (tid == NO_TID)
 		cell(columns, "-");
 	else
-		cell_count(columns, function->slowest.thread->key.tid);
+		cell_count(columns, tid);
 	cell_function(columns, 0, function);
 }
 
@@ -84,8 +85,7 @@ static void add_durations(struct columns *columns, const void *context)
 	cell_last(columns, "Function");
 	vec_for_each(function, &report->rows)
 		if (report_stack_function(report, *function)->durations.count)
-			add_duration(columns, report->calls,
-				     report_stack_function(report, *function));
+			add_duration(columns, report, report_stack_function(report, *function));
 }
 
 static void write_untimed(FILE *out, const char *prefix, const struct stack_function *function)
@@ -222,16 +222,20 @@ static void write_arcs(FILE *out, const struct calls *calls, const struct stack_
 		fprintf(out, "No %s was seen.\n", callers ? "caller" : "callee");
 }
 
-static void write_slowest(FILE *out, const struct calls *calls,
+static void write_slowest(FILE *out, const struct report *report,
 			  const struct stack_function *function)
 {
 	const struct slowest_call *call = &function->slowest;
+	const struct calls *calls = report->calls;
+	s32 first_tid = report_slowest_tid(report, function);
 	char start[TIME_TEXT_MAX], end[TIME_TEXT_MAX];
 	char *caller = call->caller ? stack_function_title(call->caller) : NULL;
 
-	fprintf(out, "Slowest   %s%s to %s%s",
-		calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
-		calls_time_text(calls, call->start, start), calls_time_text(calls, call->end, end),
+	fprintf(out, "Slowest   %s%s", calls->unit == UNIT_INSTRUCTIONS ? "instructions " : "",
+		calls_time_text(calls, call->start, start));
+	if (first_tid != call->thread->key.tid && first_tid != NO_TID)
+		fprintf(out, " in thread %d", first_tid);
+	fprintf(out, " to %s%s", calls_time_text(calls, call->end, end),
 		calls->unit == UNIT_NANOSECONDS ? " s" : "");
 	if (call->thread->key.tid != NO_TID)
 		fprintf(out, " in thread %d", call->thread->key.tid);
@@ -243,9 +247,10 @@ static void write_slowest(FILE *out, const struct calls *calls,
 	free(caller);
 }
 
-static void write_duration(FILE *out, const struct calls *calls,
+static void write_duration(FILE *out, const struct report *report,
 			   const struct stack_function *function)
 {
+	const struct calls *calls = report->calls;
 	const struct durations *durations = &function->durations;
 	struct median median = durations_median(durations);
 
@@ -262,7 +267,7 @@ static void write_duration(FILE *out, const struct calls *calls,
 		fputs("          This leaves out calls that were not traced whole, which may have taken longer.\n",
 		      out);
 	write_filter_note(out, calls, "          ");
-	write_slowest(out, calls, function);
+	write_slowest(out, report, function);
 }
 
 static void write_cost(FILE *out, const struct calls *calls, const char *label, u64 cost,
@@ -298,7 +303,7 @@ void report_write_chosen(FILE *out, const struct report *report)
 			   (*flat)->samples.count);
 		write_cost(out, calls, "Total", function->total, function->outer_calls);
 		if (!calls->sampled)
-			write_duration(out, calls, function);
+			write_duration(out, report, function);
 		write_breakdown(out, report, function);
 		write_arcs(out, calls, function, true);
 		write_arcs(out, calls, function, false);

@@ -41,7 +41,9 @@ static json_t *slowest_to_json(const struct report *report, const struct stack_f
 	const struct function *caller = call->caller ? call->caller->flat : NULL;
 
 	return JSON_OBJECT({ "start", json_count(calls_trace_time(report->calls, call->start)) },
-			   { "tid", json_id(call->thread->key.tid) },
+			   { "tid", json_id(report_slowest_tid(report, function)) },
+			   { "end", json_count(calls_trace_time(report->calls, call->end)) },
+			   { "end_tid", json_id(call->thread->key.tid) },
 			   { "caller", json_text(caller ? function_name(caller) : NULL) },
 			   { "tree", breakdown_to_json(report_slowest(report, function)) },
 			   { "time", time_split_to_json(report_slowest(report, function)) });

@@ -96,6 +96,13 @@ static inline const struct stack_function *report_stack_function(const struct re
 	return report->calls->list.at[flat - report->results->functions.list.at];
 }
 
+/* The ID of the thread that the slowest call began on. */
+static inline s32 report_slowest_tid(const struct report *report,
+				     const struct stack_function *function)
+{
+	return stacks_slowest_starter(&report->results->stacks, function)->key.tid;
+}
+
 static inline const struct breakdown *report_slowest(const struct report *report,
 						     const struct stack_function *function)
 {
