@@ -234,9 +234,9 @@ async function jumps(page) {
 
 async function callersAreExplained(page) {
 	await choose(page, "read_midr");
-	await shows(page, "#callers-note", "The callers made 1 call. The heading has 0");
-	await choose(page, "handle");
 	assert.equal(await page.textContent("#callers-note"), "");
+	await choose(page, "_start");
+	await shows(page, "#callers-note", "The caller of 1 call is not in the trace");
 }
 
 async function narrowWindow(page) {

@@ -65,6 +65,10 @@ struct insn {
 #define A64_KPROBE_BREAKPOINT 0xd4200080      /* BRK #4 */
 #define A64_KPROBE_SLOT_BREAKPOINT 0xd42000c0 /* BRK #6 */
 
+#define A64_MRS 0xd5300000
+#define A64_MRS_MASK 0xfff00000
+#define A64_MRS_TPIDR_EL0 0xd53bd040 /* into x0 */
+
 /* Decodes the instruction at @code, which runs at @address. False if @size cuts it short. */
 bool insn_decode(enum isa isa, const u8 *code, size_t size, u64 address, struct insn *insn);
 

@@ -165,6 +165,17 @@ TEST_F(world, recursion_counts_and_a_range_may_cross_functions)
 	EXPECT_STREQ("1/0", annotate(&world->functions.list.at[1]));
 }
 
+TEST_F(world, a_call_counts_if_its_first_instruction_is_emulated)
+{
+	struct world *world = &self->world;
+
+	((u32 *)world->image->data)[RECURSE / 4] = htole32(0xd5380000); /* mrs x0, midr_el1 */
+	name_functions(world);
+	ran(world, RECURSE + 4, RECURSE + 4, 2, 2);
+	ran(world, LOOP + 4, LOOP + 4, 1, 0);
+	EXPECT_STREQ("recurse 2/2 loop 1/0", analyse(world));
+}
+
 TEST_F(world, two_mappings_of_an_image_add_up)
 {
 	struct world *world = &self->world;

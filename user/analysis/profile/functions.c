@@ -122,15 +122,26 @@ static bool continues(const struct sweep *sweep, const struct span *span)
 	       !symbols_find(sweep->binary->image, span->start);
 }
 
-/* An instruction that has a kprobe runs somewhere else. */
-static u64 first_in_place(const struct function *function)
+/* Linux emulates reads of some system registers, but never of the thread pointer. */
+static bool may_be_emulated(u32 instruction)
+{
+	return (instruction & A64_MRS_MASK) == A64_MRS && (instruction & ~31U) != A64_MRS_TPIDR_EL0;
+}
+
+/*
+ * An instruction that has a kprobe runs somewhere else, and one that is emulated is not traced.
+ * @lowest is the first that ran.
+ */
+static u64 first_in_place(const struct function *function, u64 lowest)
 {
 	const struct image *image = function->binary->image;
 	u64 next = function->start + sizeof(u32);
-	bool probed = function->runtime > INT64_MAX && image->data && next <= image->size &&
-		      load_le32(image->data + function->start) == A64_KPROBE_BREAKPOINT;
+	u32 first =
+		image->data && next <= image->size ? load_le32(image->data + function->start) : 0;
 
-	return probed ? next : function->start;
+	if (function->runtime > INT64_MAX)
+		return first == A64_KPROBE_BREAKPOINT ? next : function->start;
+	return lowest == next && may_be_emulated(first) ? next : function->start;
 }
 
 static void take_function(struct sweep *sweep)
@@ -139,7 +150,7 @@ static void take_function(struct sweep *sweep)
 	const struct span *first = &binary->spans.at[sweep->span];
 
 	sweep->function = function_at(binary, first->start, first->runtime);
-	sweep->entry = first_in_place(&sweep->function);
+	sweep->entry = first_in_place(&sweep->function, first->start);
 	sweep->reach = sweep->entered = sweep->looped = 0;
 	do {
 		take_span(sweep);
