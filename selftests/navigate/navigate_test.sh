@@ -150,6 +150,9 @@ times_are_accepted() {
 	done
 	read -r start end tid < <(of __libc_start_main@plt '.duration.slowest | "\(.start) \(.end) \(.tid)"' fast.ttr)
 	equal "$(of __libc_start_main@plt .duration.max --time "$start,$end" --tid "$tid" fast.ttr)" $((end - start))
+	read -r start end tid < <(of even '.duration.slowest | "\(.start) \(.end) \(.tid)"' --no-time slow.ttr)
+	equal "$(of even .duration.max --no-time --time "$start,$end" --tid "$tid" slow.ttr)" $((end - start))
+	equal "$(json .instructions --no-time --time "$((start + 1)),$end" --tid "$tid" slow.ttr)" $((end - start - 1))
 	start=$(of serve .duration.slowest.start slow.ttr)
 	before=$(json .instructions --time ",$start" slow.ttr)
 	after=$(json .instructions --time "$((start + 1))ns," slow.ttr)
@@ -288,6 +291,7 @@ nothing_matches() {
 	refuses 0 'contradicts' tracetool report --tick-rate 1000 timed.ttr
 	refuses 1 'input runs from [0-9.]+ to [0-9.]+ s' tracetool report --time ,0.001 slow.ttr
 	refuses 1 'needs timestamps' tracetool report --time 1,2 fast.ttr
+	refuses 2 'only once' tracetool report --time 1, --time ,2 slow.ttr
 	refuses 1 'did you mean workload.c' tracetool decode --line worklod.c:1 fast.ttr
 	refuses 1 'nearest line that matches is [0-9]+' tracetool decode --line workload.c:1 fast.ttr
 	refuses 1 'other options choose has no source lines' \

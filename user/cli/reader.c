@@ -96,6 +96,8 @@ static bool take_option(struct reader *reader, int option)
 		input->framing = optarg;
 		break;
 	case OPTION_TIME:
+		if (reader->selection.time)
+			cli_usage("--time can be given only once");
 		if (!selection_set_time(&reader->selection, optarg))
 			cli_usage("--time takes START,STOP, such as 12.5,12.6, not %s", optarg);
 		break;
@@ -180,6 +182,7 @@ static int open_input(struct reader *reader, const char *path, bool quiet, struc
 	machine_set_search(reader->input->machine, &reader->search);
 	results_init(&reader->results, reader->input, &reader->decode_options);
 	reader->results.pass.selection = reader->selection;
+	reader->results.pass.selection.untimed = reader->untimed;
 	reader->results.profile.samples.wanted = reader->event;
 	reader->results.stacks.untimed = reader->untimed;
 	return 0;

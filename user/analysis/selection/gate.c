@@ -24,6 +24,7 @@ struct gate {
 	u64 cut_chains; /* of samples that were left out, and may yet be within the function */
 	VEC(struct gate_track) tracks;
 	struct number_span counts, nanoseconds;
+	bool ignores_timestamps; /* the chosen times are positions in a thread */
 	bool passed;
 };
 
@@ -34,6 +35,8 @@ struct gate *gate_open(struct pass *pass, struct gate_output output)
 
 	*gate = (struct gate){ pass, selection, .output = output,
 			       .counts = selection_counts(selection) };
+	gate->ignores_timestamps = selection->untimed && selection->tids.count &&
+				   gate->counts.first <= gate->counts.last;
 	if (pass->follows_stacks || selection->within.function)
 		gate->stacks = pass->stacks;
 	if (selection->within.function)
@@ -92,6 +95,11 @@ static enum overlap overlap_of(struct gate *gate, enum time_unit unit, struct nu
 	return overlap;
 }
 
+static bool is_timed(const struct gate *gate, const struct track *track)
+{
+	return track->time_quality != TIME_UNKNOWN && !gate->ignores_timestamps;
+}
+
 static enum overlap time_overlap(struct gate *gate, const struct listed_thread *thread,
 				 const struct event *event)
 {
@@ -101,13 +109,14 @@ static enum overlap time_overlap(struct gate *gate, const struct listed_thread *
 
 	if (!gate->selection->time)
 		return OVERLAP_ALL;
-	if (track->time_quality != TIME_UNKNOWN) {
+	if (is_timed(gate, track)) {
 		start = trace_time(clock, event_start_time(event));
 		end = trace_time(clock, track->time);
 		return overlap_of(gate, clock->known ? UNIT_NANOSECONDS : UNIT_TICKS,
 				  (struct number_span){ min(start, end), end }, instructions);
 	}
-	if (source_has_timestamps(track->source) || !gate->selection->tids.count ||
+	if ((source_has_timestamps(track->source) && !gate->ignores_timestamps) ||
+	    !gate->selection->tids.count ||
 	    !span_list_has(&gate->selection->tids, track->runner.tid))
 		return OVERLAP_NONE;
 	count = thread->instructions + instructions;
@@ -215,7 +224,7 @@ static void take_trace(void *context, const struct event *event)
 	struct event marked = *event;
 
 	if (overlap == OVERLAP_SOME) {
-		if (event->kind == EVENT_RANGE && track.time_quality == TIME_UNKNOWN)
+		if (event->kind == EVENT_RANGE && !is_timed(gate, &track))
 			split_range(gate, event, state->thread->instructions);
 		else
 			event_split(event, take_trace, gate);

@@ -162,7 +162,7 @@ static bool explain_times(const struct inventory *inventory, struct error *err)
 	if (!inventory->has_times)
 		explain_no_times(inventory, err);
 	else if (inventory->unit == UNIT_INSTRUCTIONS)
-		error_append(err, "with no timestamps, it counts instructions from 0 to %" PRIu64,
+		error_append(err, "it counts the instructions of a thread, from 0 to %" PRIu64,
 			     last);
 	else if (inventory->unit == UNIT_TICKS)
 		error_append(err,

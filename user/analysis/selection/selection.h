@@ -43,6 +43,7 @@ struct selection {
 	span_list cpus, pids, tids;
 	const char *time; /* as it was typed; or NULL */
 	struct typed_time start, stop;
+	bool untimed; /* whole numbers in @time count instructions, even with timestamps */
 	struct call_choice within;
 };
 
