@@ -7,7 +7,7 @@
 root=$PWD
 a64=aarch64-linux-gnu
 clang="clang --target=$a64"
-cp selftests/cli/code/covered.{c,cc} "$scratch"
+cp selftests/cli/code/{covered.c,covered.cc,joins.c} "$scratch"
 cd "$scratch" || exit
 
 # traced NAME COMPILER...: builds NAME, and writes the trace of a run to NAME.etm.
@@ -27,12 +27,18 @@ counts() {
 	coverage "$@" | awk -F '[:,]' '$1 == "DA" { print $2, $3 } $1 == "FNDA" { print $3, $2 }' | sort
 }
 
-gcov_counts() {
-	"$a64-gcc" --coverage -static -o counted covered.c
-	qemu-aarch64 ./counted 420 >/dev/null
-	"$a64-gcov" --json-format --stdout counted-covered.gcda | jq -r '.files[] |
+# by_gcov NAME ARGUMENT: the same for a run of NAME.c.
+by_gcov() {
+	"$a64-gcc" --coverage -static -o counted "$1.c"
+	rm -f "counted-$1.gcda"
+	qemu-aarch64 ./counted "$2" >/dev/null
+	"$a64-gcov" --json-format --stdout "counted-$1.gcda" | jq -r '.files[] |
 		(.functions[] | "\(.name) \(.execution_count)"),
-		(.lines[] | "\(.line_number) \(.count)")' | sort >gcov.counts
+		(.lines[] | "\(.line_number) \(.count)")' | sort
+}
+
+gcov_counts() {
+	by_gcov covered 420 >gcov.counts
 	grep -x 'square 840' gcov.counts
 }
 
@@ -46,6 +52,24 @@ as_gcov() {
 	equal "$(join got gcov.counts | awk '$2 != $3 { print $1 "p" }' | sed -nf - covered.c |
 		grep -Ev 'for \(|void spin|return value;')" ''
 	[ "$(comm -12 got gcov.counts | grep -c '^[0-9]')" -ge "$1" ]
+}
+
+# Each run takes other paths to the statements that have no code, as two threads might.
+parts_add_up() {
+	local run
+
+	sed -n '/no code \*/=' joins.c | sort >lines
+	equal "$(wc -l <lines)" 3
+	"$a64-gcc" -O2 -g -static -o joins joins.c
+	for run in 0 1; do
+		"$root/selftests/cli/code/emulate.py" joins.etm ./joins "$run"
+		cat joins.etm >>both.etm
+		counts joins >"part$run"
+		equal "$(join lines "part$run")" "$(by_gcov joins "$run" | join lines -)"
+	done
+	mv both.etm joins.etm
+	join -a 1 -a 2 part0 part1 | awk '{ print $1, NF == 3 ? $2 + $3 : "in one part" }' |
+		diff - <(counts joins)
 }
 
 # Two units, so that the second's parts of each section do not begin at zero.
@@ -96,6 +120,7 @@ check "gcov counts the program" gcov_counts
 check "GCC at -O1 gives gcov's counts" as_gcov 27 $a64-gcc -O1
 check "so does GCC at -O2" as_gcov 27 $a64-gcc -O2
 check "so does GCC at -Os, with DWARF 4" as_gcov 27 $a64-gcc -Os -gdwarf-4
+check "parts list the same lines, and add up to the whole" parts_add_up
 # shellcheck disable=SC2086
 {
 	check "so does Clang at -O2" as_gcov 25 $clang -O2

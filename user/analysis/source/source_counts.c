@@ -7,18 +7,27 @@
 #include "analysis/profile/annotation.h"
 #include "analysis/source/source_survey.h"
 
-static void note_code(struct source_survey *survey, const struct source_line *source, size_t run)
+static void note_code(struct source_survey *survey, const struct source_line *source)
 {
 	if (source && !survey->own)
 		survey->own = outermost_line(source)->copy;
-	for (; source; source = source->caller) {
-		struct counted *line = survey_line(survey, source->file, source->number, NULL);
+	for (; source; source = source->caller)
+		survey_line(survey, source->file, source->number, NULL)->has_code = true;
+}
 
-		if (run == NO_RUN)
-			line->idle_code = true;
-		else
-			line->last_code = max(line->last_code, survey_rank(survey, run));
+static void find_blocks(struct source_survey *survey)
+{
+	struct survey_insn *code = survey->code.at;
+
+	vec_for_each(insn, &survey->code) {
+		size_t to = insn->kind == INSN_JUMP ? survey_index(survey, insn->target) : SIZE_MAX;
+
+		if (to < survey->code.count && code[to].offset == insn->target)
+			code[to].joins = true;
 	}
+	for (size_t i = 1; i < survey->code.count; i++)
+		code[i].block =
+			code[i].joins || code[i - 1].kind != INSN_NONE ? i : code[i - 1].block;
 }
 
 static void read_code(struct source_survey *survey, const struct function *function)
@@ -26,16 +35,19 @@ static void read_code(struct source_survey *survey, const struct function *funct
 	struct annotated line;
 
 	annotation_for_each(&line, function, 0) {
-		struct survey_insn insn = { line.offset,
-					    flow_graph_find(&survey->graph, line.offset),
-					    lines_find_own(survey->image, line.offset),
-					    line.insn.kind, annotated_forks(&line) };
+		struct survey_insn insn = { .offset = line.offset,
+					    .run = flow_graph_find(&survey->graph, line.offset),
+					    .source = lines_find_own(survey->image, line.offset),
+					    .kind = line.insn.kind,
+					    .forks = annotated_forks(&line),
+					    .target = line.target_offset };
 
 		if (line.data)
 			continue;
 		vec_push(&survey->code, insn);
-		note_code(survey, insn.source, insn.run);
+		note_code(survey, insn.source);
 	}
+	find_blocks(survey);
 }
 
 static void set_passes(const void *key, u64 passes)

@@ -19,9 +19,8 @@ struct counted {
 	/* The rest is for a line in all copies. Ranks come from survey_rank(); zero is none. */
 	u64 column;		/* of its first statement */
 	u64 first_block_column; /* of the first statement that has no discriminator */
-	bool idle_code;		/* one of its instructions did not run */
-	size_t last_code;	/* the highest rank among its instructions that ran */
-	size_t code_from;	/* from this rank on, its instructions replace a misplaced mark */
+	bool has_code;
+	size_t code_from; /* from this rank on, its instructions replace a misplaced mark */
 };
 
 /*
@@ -38,6 +37,11 @@ struct survey_insn {
 	const struct source_line *source; /* or NULL */
 	enum insn_kind kind;
 	bool forks;
+	u64 target; /* of a direct branch, or NO_OFFSET */
+
+	/* Unlike runs, these follow from the code alone, whatever ran. */
+	bool joins;   /* a direct jump leads here */
+	size_t block; /* the index of the first instruction of its basic block */
 };
 
 struct source_survey {
@@ -50,6 +54,12 @@ struct source_survey {
 	const struct source_function *own;
 	bool fully_marked; /* a line with no mark has been optimised away */
 };
+
+/* Returns the index in @survey->code of the first instruction at or after @offset. */
+static inline size_t survey_index(const struct source_survey *survey, u64 offset)
+{
+	return vec_partition(&survey->code, insn, insn->offset < offset);
+}
 
 static inline struct counted *survey_line(struct source_survey *survey, const char *file,
 					  u64 number, const struct source_function *copy)

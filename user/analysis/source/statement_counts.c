@@ -2,6 +2,9 @@
 /*
  * Counts from the marks that GCC leaves in the line table where each statement and each inlined
  * function would have begun. The optimiser duplicates, drops and misplaces some of them.
+ *
+ * What a statement's mark stands for is decided from the code alone, and never from what ran.
+ * Otherwise the parts of a trace would list different lines, and would not add up to the whole.
  */
 #include "analysis/source/source_survey.h"
 
@@ -98,17 +101,34 @@ static void mark_entry(struct source_survey *survey, const struct statements *st
 						      entry->caller->number) });
 }
 
+/* Returns the last instruction of the basic block that holds @insn. */
+static const struct survey_insn *last_of_block(const struct source_survey *survey,
+					       const struct survey_insn *insn)
+{
+	return &survey->code.at[vec_partition(&survey->code, each, each->block <= insn->block) - 1];
+}
+
+/* Whether @statement's line has code from @insn to the end of its basic block. */
+static bool has_code_from(const struct source_survey *survey, const struct statement *statement,
+			  const struct survey_insn *insn)
+{
+	for (const struct survey_insn *last = last_of_block(survey, insn); insn <= last; insn++)
+		for (const struct source_line *source = insn->source; source;
+		     source = source->caller)
+			if (source->file == statement->file && source->number == statement->number)
+				return true;
+	return false;
+}
+
 /*
- * Whether the branch that ends @run belongs to an earlier statement. That happens when GCC makes
- * both statements unconditional, with their marks, and later reintroduces a branch.
+ * Whether @last, which ends @statement's block, is a branch of an earlier statement. That happens
+ * when GCC makes both statements unconditional, with their marks, and later reintroduces a branch.
  */
-static bool overtakes_branch(const struct source_survey *survey,
-			     const struct statements *statements, const struct statement *statement,
-			     const struct run *run)
+static bool overtakes_branch(const struct statements *statements, const struct statement *statement,
+			     const struct survey_insn *last)
 {
 	const void *group = group_of(statements, statement->file, statement->number);
-	const struct source_line *branch =
-		run->conditional ? lines_find_own(survey->image, run->last) : NULL;
+	const struct source_line *branch = last->forks ? last->source : NULL;
 	const struct statement *end = statements->list.at + statements->list.count;
 
 	while (branch && group_of(statements, branch->file, branch->number) != group)
@@ -116,25 +136,40 @@ static bool overtakes_branch(const struct source_survey *survey,
 	if (!branch || branch->number >= statement->number)
 		return false;
 	/* The test at the bottom of a loop is on an earlier line too, but its mark comes later. */
-	while (++statement < end && statement->offset < run->end)
+	while (++statement < end && statement->offset <= last->offset)
 		if (statement->file == branch->file && statement->number == branch->number)
 			return false;
 	return true;
 }
 
-/*
- * A mark at the very end of one path has the address of the code where other paths join it. Ignore
- * the mark if that path did not run, or if it held the last of @line's instructions.
- */
-static bool may_end_a_path(const struct source_survey *survey, const struct statement *statement,
-			   const struct counted *line)
+/* DWARF does not give the nesting of statements, so go by their indentation. */
+static bool are_in_sequence(const struct statement *first, const struct statement *second)
 {
-	size_t index = vec_partition(&survey->code, insn, insn->offset < statement->offset);
-	const struct survey_insn *before = index ? &survey->code.at[index - 1] : NULL;
+	return first->file == second->file && first->number < second->number && first->column &&
+	       first->column == second->column;
+}
 
-	if (!before || (!before->forks && before->kind != INSN_NONE && before->kind != INSN_CALL))
+/*
+ * A mark at the very end of one path has the address of @insn, where other paths join it. It is
+ * taken to be such a mark if its line has no code there, and the path that falls through holds
+ * either the line's code or the statement that it follows.
+ */
+static bool ends_a_path(const struct source_survey *survey, const struct statements *statements,
+			const struct statement *statement, const struct survey_insn *insn)
+{
+	const struct survey_insn *before = insn == survey->code.at ? NULL : insn - 1, *path;
+
+	if (!before || !insn->joins || before->forks ||
+	    (before->kind != INSN_NONE && before->kind != INSN_CALL) ||
+	    has_code_from(survey, statement, insn))
 		return false;
-	return before->run == NO_RUN || survey_rank(survey, before->run) == line->last_code;
+	path = &survey->code.at[before->block];
+	if (has_code_from(survey, statement, path))
+		return true;
+	while (statement > statements->list.at && are_in_sequence(statement - 1, statement))
+		if ((--statement)->offset < insn->offset)
+			return statement->offset >= path->offset;
+	return false;
 }
 
 /*
@@ -142,20 +177,10 @@ static bool may_end_a_path(const struct source_survey *survey, const struct stat
  * such as a `while (0)`, on every path that joins after the macro, with no code of the line.
  */
 static bool trails_a_macro(const struct source_survey *survey, const struct statement *statement,
-			   const struct counted *line, size_t run)
+			   const struct counted *line, const struct survey_insn *insn)
 {
-	const struct survey_insn *end = survey->code.at + survey->code.count;
-	size_t index = vec_partition(&survey->code, insn, insn->offset < statement->offset);
-
-	if (!statement->later_block || statement->column != line->first_block_column)
-		return false;
-	for (const struct survey_insn *insn = survey->code.at + index;
-	     insn < end && insn->run == run; insn++)
-		for (const struct source_line *source = insn->source; source;
-		     source = source->caller)
-			if (source->file == statement->file && source->number == statement->number)
-				return false;
-	return true;
+	return statement->later_block && statement->column == line->first_block_column &&
+	       !has_code_from(survey, statement, insn);
 }
 
 static void mark_statement(struct source_survey *survey, const struct statements *statements,
@@ -163,20 +188,22 @@ static void mark_statement(struct source_survey *survey, const struct statements
 {
 	const void *group = group_of(statements, statement->file, statement->number);
 	struct counted *line = survey_line(survey, statement->file, statement->number, NULL);
+	size_t index = survey_index(survey, statement->offset);
+	const struct survey_insn *insn =
+		index < survey->code.count ? &survey->code.at[index] : NULL;
 	size_t run = flow_graph_find(&survey->graph, statement->offset);
-	size_t rank = survey_rank(survey, run);
-	bool code_follows = line->last_code >= rank;
 
 	line->marked = true;
-	if (run != NO_RUN && (code_follows || line->idle_code) &&
-	    overtakes_branch(survey, statements, statement, &survey->graph.runs.at[run])) {
-		line->code_from = min(line->code_from ?: rank, rank);
+	if (insn && line->has_code &&
+	    overtakes_branch(statements, statement, last_of_block(survey, insn))) {
+		line->code_from = min(line->code_from ?: SIZE_MAX, survey_rank(survey, run));
+		line->known = true;
 		return;
 	}
-	if (run != NO_RUN && !code_follows && may_end_a_path(survey, statement, line))
+	if (insn && trails_a_macro(survey, statement, line, insn))
 		return;
-	if (run != NO_RUN && trails_a_macro(survey, statement, line, run))
-		return;
+	if (insn && ends_a_path(survey, statements, statement, insn))
+		run = insn[-1].run;
 	/*
 	 * When the ends of several lines are merged into the same code, one line's mark stays on
 	 * it.
