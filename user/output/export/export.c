@@ -113,28 +113,55 @@ int export_sum(struct export_job *job,
 	return ret;
 }
 
+static void warn_of_clash(const struct export_job *job, const struct footprint *footprint)
+{
+	if (!strcmp(footprint->hidden->name, footprint->shown->name))
+		notify(job->notice,
+		       "warning: code in %s changed during the trace, and this format can describe only one version: other tools will decode the rest wrongly",
+		       footprint->shown->name);
+	else
+		notify(job->notice,
+		       "warning: %s ran at the same addresses as %s, and this format can describe only one: other tools will decode the first wrongly",
+		       footprint->hidden->name, footprint->shown->name);
+}
+
+static void report_losses(struct export_job *job, const struct trace_writer *format,
+			  const struct footprint *footprint, const struct omissions *omissions)
+{
+	/* A format with no processes names no thread, and so no wrong one. */
+	bool wrong_threads = omissions->mixed_threads && !format->one_space;
+
+	omissions_report(omissions, format->carries, job->notice);
+	if (footprint->hidden)
+		warn_of_clash(job, footprint);
+	if (omissions->probed)
+		notify(job->notice,
+		       "warning: uprobes were hit in %s, and this format cannot describe them: its readers will miss the probed instruction at each hit",
+		       omissions->probed->name);
+	if (wrong_threads)
+		notify(job->notice,
+		       "warning: the trace has no thread IDs, and this format can name only one thread for each CPU: its readers will take the others for the first");
+	job->inexact = footprint->hidden || omissions->probed || wrong_threads;
+}
+
 /* The trace is decoded too, to learn which code it needs. */
 int export_trace(struct export_job *job, const struct trace_writer *format, void *writer,
 		 struct error *err)
 {
 	struct pass *pass = &job->results->pass;
+	struct omissions omissions;
 	struct footprint footprint;
 	int ret;
 
 	footprint_attach(&footprint, pass, format->one_space);
+	omissions_attach(&omissions, pass);
 	pass_add(pass, (struct analysis){ .take_piece = format->take, .context = writer });
 	ret = pass_run(pass, err);
 	if (!ret && footprint.instructions)
-		ret = format->finish(writer, job, &footprint, err) ?: 1;
-	job->inexact = ret > 0 && footprint.hidden;
-	if (job->inexact && !strcmp(footprint.hidden->name, footprint.shown->name))
-		notify(job->notice,
-		       "warning: code in %s changed during the trace, and this format can describe only one version: other tools will decode the rest wrongly",
-		       footprint.shown->name);
-	else if (job->inexact)
-		notify(job->notice,
-		       "warning: %s ran at the same addresses as %s, and this format can describe only one: other tools will decode the first wrongly",
-		       footprint.hidden->name, footprint.shown->name);
+		ret = format->finish(writer, job, &footprint, &omissions, err) ?: 1;
+	if (ret > 0)
+		report_losses(job, format, &footprint, &omissions);
+	omissions_free(&omissions);
 	footprint_free(&footprint);
 	return ret;
 }

@@ -8,6 +8,7 @@
 #include "analysis/profile/binary_choice.h"
 #include "analysis/profile/footprint.h"
 #include "analysis/results.h"
+#include "output/export/omissions.h"
 
 struct export_job {
 	const char *path;
@@ -53,9 +54,11 @@ int export_sum(struct export_job *job,
 /* A format that holds the raw trace and its code, for other decoders. */
 struct trace_writer {
 	bool one_space; /* the format has no processes */
+	u32 carries;	/* BIT() of each enum omission that does not apply to it */
 	void (*take)(void *writer, const struct piece *piece);
+	/* Writes the rest, and adds to @omissions those that only the writer knows of. */
 	int (*finish)(void *writer, const struct export_job *job, struct footprint *footprint,
-		      struct error *err);
+		      struct omissions *omissions, struct error *err);
 };
 
 int export_trace(struct export_job *job, const struct trace_writer *format, void *writer,

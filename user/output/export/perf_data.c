@@ -47,6 +47,7 @@ struct perf_data {
 	struct queue queues[TRACE_UNITS_MAX];
 	VEC(struct perf_section) index; /* the AUXTRACE records, without their trace data */
 	struct symfs symfs;
+	bool has_kernel_elf; /* some kernel code was taken out of an ELF file */
 };
 
 static void perf_take(void *writer, const struct piece *piece)
@@ -178,6 +179,7 @@ static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *
 
 	if (!path)
 		return -1;
+	perf->has_kernel_elf |= kernel && image_is_elf(mapping->image);
 	if (!kernel && id.size && id.size <= PERF_BUILD_ID_SIZE) {
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		record.build_id_size = id.size;
@@ -342,7 +344,7 @@ static int write_file(struct perf_data *perf, struct footprint *footprint, struc
 }
 
 static int perf_finish(void *writer, const struct export_job *job, struct footprint *footprint,
-		       struct error *err)
+		       struct omissions *omissions, struct error *err)
 {
 	struct perf_data *perf = writer;
 
@@ -350,6 +352,9 @@ static int perf_finish(void *writer, const struct export_job *job, struct footpr
 		return fail(err, "%s", perf->spool_error.text);
 	if (trace_units_check(&perf->units, err) || write_file(perf, footprint, err))
 		return -1;
+	omissions_note(omissions, OMIT_CPU_NUMBERS, perf->units.renumbered);
+	omissions_note(omissions, OMIT_KERNEL_SYMBOLS, perf->has_kernel_elf);
+	omissions_note(omissions, OMIT_GENERATED_NAMES, footprint->gathered.count);
 	perf->out = NULL;
 	if (output_file_close(&perf->file, err))
 		return -1;
@@ -362,6 +367,11 @@ static int perf_finish(void *writer, const struct export_job *job, struct footpr
 
 int perf_export(struct export_job *job, struct error *err)
 {
+	static const struct trace_writer format = {
+		.carries = BIT(OMIT_PROCESSES) | BIT(OMIT_THREAD_IDS),
+		.take = perf_take,
+		.finish = perf_finish,
+	};
 	struct perf_data *perf = xnew(struct perf_data);
 	int ret = output_file_open_private(&perf->file, job->path, err);
 
@@ -369,8 +379,7 @@ int perf_export(struct export_job *job, struct error *err)
 		perf->out = perf->file.stream;
 		perf->path = xstrdup(perf->file.path);
 		symfs_init(&perf->symfs, perf->file.draft);
-		ret = export_trace(job, &(struct trace_writer){ false, perf_take, perf_finish },
-				   perf, err);
+		ret = export_trace(job, &format, perf, err);
 		if (perf->out)
 			output_file_abandon(&perf->file);
 	}

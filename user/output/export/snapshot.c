@@ -251,7 +251,7 @@ static int finish_trace(struct snapshot_export *snapshot, struct error *err)
 }
 
 static int snapshot_finish(void *writer, const struct export_job *job, struct footprint *footprint,
-			   struct error *err)
+			   struct omissions *omissions, struct error *err)
 {
 	struct snapshot_export *snapshot = writer;
 	mappings_t dumps = { 0 };
@@ -260,6 +260,10 @@ static int snapshot_finish(void *writer, const struct export_job *job, struct fo
 	if (trace_units_check(&snapshot->units, err) || finish_trace(snapshot, err))
 		return -1;
 	footprint_lay_out(footprint, footprint->processes.entries.at[0], &dumps);
+	vec_for_each(dump, &dumps)
+		omissions_note(omissions, OMIT_SYMBOLS, image_is_elf(dump->image));
+	omissions_note(omissions, OMIT_GENERATED_NAMES, footprint->gathered.count);
+	omissions_note(omissions, OMIT_CPU_NUMBERS, snapshot->units.renumbered);
 	ret = write_devices(snapshot, &dumps, err) ||
 	      write_metadata(snapshot, &job->results->pass.input->clock, err) ||
 	      write_index(snapshot, err);
@@ -290,14 +294,17 @@ static int create_trace(struct snapshot_export *snapshot, struct error *err)
 
 int snapshot_export(struct export_job *job, struct error *err)
 {
+	static const struct trace_writer format = {
+		.one_space = true,
+		.carries = BIT(OMIT_CLOCK_RATE),
+		.take = snapshot_take,
+		.finish = snapshot_finish,
+	};
 	struct snapshot_export *snapshot = xnew(struct snapshot_export);
 	int ret;
 
 	snapshot->path = job->path;
-	ret = create_trace(snapshot, err) ?:
-					    export_trace(job,
-							 &(struct trace_writer){ true, snapshot_take, snapshot_finish },
-							 snapshot, err);
+	ret = create_trace(snapshot, err) ?: export_trace(job, &format, snapshot, err);
 	if (snapshot->formatter.out)
 		fclose(snapshot->formatter.out);
 	draft_end(snapshot->draft);

@@ -43,6 +43,7 @@ int trace_units_find(struct trace_units *units, const struct stream *stream)
 		unit.cpu = cpu;
 	for (u8 id = TRACE_ID_RESERVED - 1; !can_have_id(units, unit.trace_id); id--)
 		unit.trace_id = id;
+	units->renumbered |= stream->source.cpu != NO_CPU && (s32)unit.cpu != stream->source.cpu;
 	units->at[units->count] = unit;
 	return units->count++;
 }

@@ -19,6 +19,7 @@ struct trace_units {
 	struct trace_unit at[TRACE_UNITS_MAX];
 	size_t count;
 	bool overflowed;
+	bool renumbered; /* a unit does not have the CPU that the input gave it */
 };
 
 /* Finds or adds the unit of @stream. Returns its index, or -1 if there are too many. */
