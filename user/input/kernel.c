@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 #include <xxhash.h>
 
+#include "base/file.h"
 #include "image/elf.h"
 #include "image/module_stubs.h"
 #include "image/symbols.h"
@@ -363,5 +364,9 @@ void kernel_map_module(struct kernel *kernel, u64 start, u64 end, const char *pa
 	image = search_new_image(search, path, id);
 	if (!image->data)
 		recorded_names_give(&search->names, path, image, 0);
-	module_map(search->machine, image, start, end, kernel_resolve, kernel);
+	if (strcmp(path, path_of(KERNEL_DUMP_FORMAT, start)) != 0)
+		module_map(search->machine, image, start, end, kernel_resolve, kernel);
+	else
+		machine_map(search->machine, KERNEL_PID,
+			    &(struct mapping){ start, end, 0, .image = image });
 }

@@ -6,6 +6,9 @@
 #include "image/kallsyms.h"
 #include "input/search.h"
 
+/* Where `export --format perf` puts a dump of the kernel's memory, by its first address. */
+#define KERNEL_DUMP_FORMAT "/kernel/text_%" PRIx64
+
 struct kernel {
 	struct search *search;
 	char *kcore_directory; /* with kcore and kallsyms in it; or NULL */

@@ -10,8 +10,9 @@ struct footprint_use {
 };
 
 struct footprint_track {
-	struct footprint_use *use; /* the latest one since the last context change */
-	u64 low, high;		   /* the addresses for which @use is known to be valid */
+	struct footprint_use *use;	  /* the latest one since the last context change */
+	struct footprint_use *kernel_use; /* of the same mapping, if it runs above EL0 */
+	u64 low, high;			  /* the addresses for which @use is known to be valid */
 	const struct thread *first;
 };
 
@@ -69,7 +70,16 @@ static bool find_use(struct footprint *footprint, struct footprint_track *track,
 	track->first = track->first ?: thread;
 	track->low = address;
 	track->use = mapping ? use_of(footprint, mapping, thread->pid) : NULL;
+	/* perf finds code by its address, but our reader looks in the kernel's space above EL0. */
+	track->kernel_use =
+		mapping && event->track->runner.el ? use_of(footprint, mapping, KERNEL_PID) : NULL;
 	return mapping;
+}
+
+static void widen(struct footprint_use *use, u64 low, u64 high)
+{
+	use->low = min(use->low, low);
+	use->high = max(use->high, high);
 }
 
 static void add_range(struct footprint *footprint, struct footprint_track *track,
@@ -82,8 +92,9 @@ static void add_range(struct footprint *footprint, struct footprint_track *track
 		if ((!track->use || address < track->low || address >= track->high) &&
 		    !find_use(footprint, track, event, address))
 			return;
-		track->use->low = min(track->use->low, address);
-		track->use->high = max(track->use->high, min(end, track->high));
+		widen(track->use, address, min(end, track->high));
+		if (track->kernel_use)
+			widen(track->kernel_use, address, min(end, track->high));
 	}
 }
 

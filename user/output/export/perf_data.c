@@ -179,7 +179,8 @@ static int write_mapping(struct perf_data *perf, s32 pid, const struct mapping *
 
 	if (!path)
 		return -1;
-	perf->has_kernel_elf |= kernel && image_is_elf(mapping->image);
+	perf->has_kernel_elf |=
+		kernel && address_is_kernel(mapping->start) && image_is_elf(mapping->image);
 	if (!kernel && id.size && id.size <= PERF_BUILD_ID_SIZE) {
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		record.build_id_size = id.size;

@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "input/kernel.h"
+
 #define PATH_LENGTH_MAX 240
 
 struct copy {
 	const struct image *image;
+	u64 address; /* of a dump, whose name must give it; UINT64_MAX for a whole image */
 	u64 start, end;
 	char *path;
 };
@@ -95,14 +98,15 @@ static const char *add(struct symfs *symfs, const char *wanted, const struct cop
 
 const char *symfs_add_image(struct symfs *symfs, const struct image *image, struct error *err)
 {
-	return add(symfs, image->name, &(struct copy){ image, 0, image->size, NULL }, err);
+	return add(symfs, image->name, &(struct copy){ image, UINT64_MAX, 0, image->size, NULL },
+		   err);
 }
 
 const char *symfs_add_dump(struct symfs *symfs, const struct mapping *mapping, struct error *err)
 {
-	char *wanted = xasprintf("/kernel/text_%" PRIx64, mapping->start);
-	struct copy key = { mapping->image, mapping->offset, mapping_offset(mapping, mapping->end),
-			    NULL };
+	char *wanted = xasprintf(KERNEL_DUMP_FORMAT, mapping->start);
+	struct copy key = { mapping->image, mapping->start, mapping->offset,
+			    mapping_offset(mapping, mapping->end), NULL };
 	const char *path = add(symfs, wanted, &key, err);
 
 	free(wanted);
