@@ -245,8 +245,8 @@ listings() {
 		awk '!/^#/ { print index($0, $4) - 40, $4 }' | xargs)" '0 timed 2 print_time 2 nap 2 print_time'
 	tracetool decode --format calls fast.ttr | awk '$4 == "work" { sum += $2 } END { print sum }' >sum
 	equal "$(cat sum)" "$(of work .instructions fast.ttr)"
-	equal "$(tracetool decode --format calls fast.ttr | grep -cvE '^#| (continues|entered)\b')" \
-		"$(json '[.functions[].calls] | add' fast.ttr)"
+	equal "$(tracetool decode --format calls fast.ttr | grep -cvE '^#| (continues|entered)\b|\+0x')" \
+		"$(json '[.functions[] | select(.name | startswith("0x") | not).calls] | add' fast.ttr)"
 	equal "$(tracetool decode --format calls --tid "$(of even .duration.slowest.tid fast.ttr)" \
 		--time "$(of even '.duration.slowest.start | "\(. + 20),\(. + 40)"' fast.ttr)" fast.ttr |
 		tail -n 2 | awk '{ print $4, $5 }' | xargs)" 'even continues work continues'

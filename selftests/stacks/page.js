@@ -237,6 +237,9 @@ async function callersAreExplained(page) {
 	assert.equal(await page.textContent("#callers-note"), "");
 	await choose(page, "_start");
 	await shows(page, "#callers-note", "The caller of 1 call is not in the trace");
+	// No function of this program is called without its first instruction running.
+	assert.match(await page.evaluate("callersNote({ calls: 0, callers: [{ calls: 1 }] })"),
+		/^The callers made 1 call\. The heading has 0/);
 }
 
 async function narrowWindow(page) {

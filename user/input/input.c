@@ -127,10 +127,8 @@ struct thread_view input_view_of(const struct input *input, const struct sample 
 /* Code without frame pointers can fill a chain with addresses that are not code. */
 bool input_chain_is_full(const struct input *input, const struct sample *sample, u16 limit)
 {
-	size_t frames = min(limit		       ?:
-				    input->chain_limit ?:
-							 PERF_MAX_STACK_DEPTH,
-			    SAMPLE_CALLERS_MAX + 1);
+	u64 kernels = input->chain_limit ?: PERF_MAX_STACK_DEPTH;
+	size_t frames = min(limit ?: kernels, SAMPLE_CALLERS_MAX + 1);
 	struct thread_view view;
 	u64 outermost;
 

@@ -68,7 +68,6 @@ int perf_file_add_attr(struct perf_file *file, const u8 *body, size_t size, stru
 	return 0;
 }
 
-/* Records that perf synthesises have the ID zero. */
 /* If one member of a group asks for branch counters, the samples of all have them. */
 static void share_branch_counters(struct perf_file *file, u64 leader, u64 members)
 {
@@ -93,6 +92,7 @@ void perf_file_describe_groups(struct perf_file *file, const u8 *feature, size_t
 	}
 }
 
+/* Records that perf synthesises have the ID zero. */
 const struct perf_event_attr *perf_file_attr(const struct perf_file *file, u64 id)
 {
 	const struct perf_event *event = table_find(&file->events, &id);

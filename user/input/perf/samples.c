@@ -283,7 +283,7 @@ static void find_callers(struct perf_samples *samples, const struct perf_event_a
 		sample->caller_count = perf_sample_callers(from, callers);
 		/* simpleperf has already moved each return address back into its call. */
 		for (size_t i = 0; is_simpleperf && i < sample->caller_count; i++)
-			callers[i]++;
+			callers[i] += !!callers[i];
 		sample->chain_cut =
 			input_chain_is_full(samples->input, sample, attr->sample_max_stack);
 		sample->link = from->link;
