@@ -17,7 +17,7 @@ static void learn_entries(struct profile *profile, const struct stacks *stacks)
 	table_for_each(function, &stacks->calls.stack_functions.table)
 		if (function->called && !function->symbol)
 			vec_push(&profile->entries,
-				 (struct code_entry){ function->image, function->start });
+				 (struct code_site){ function->image, function->start });
 }
 
 int results_read(struct results *results, enum results_level level, struct error *err)

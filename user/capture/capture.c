@@ -12,7 +12,6 @@
 #include "capture/sideband/hotplug.h"
 #include "capture/sideband/sideband.h"
 
-#define INFO_MAX (64 * KIB)
 /* A sample that reaches its feed within this time is still written in time order. */
 #define FEED_LAG_NS (NS_PER_SECOND / 10)
 /* Poll the feeds this often, because some only wake us at a watermark. */
@@ -31,18 +30,6 @@ struct capture {
 	bool stopping;
 };
 
-/* @values ends with NULL. */
-static void write_info(struct timeline *timeline, const char *key, char *const *values)
-{
-	VEC(char) text __free(vec) = { 0 };
-
-	vec_append(&text, key, strlen(key) + 1);
-	for (; *values && text.count + strlen(*values) < INFO_MAX; values++)
-		vec_append(&text, *values, strlen(*values) + 1);
-	timeline_put(timeline, &(struct record){ TTR_INFO, clock_now(), .tail = text.at,
-						 .tail_size = text.count });
-}
-
 static void describe(struct capture *capture)
 {
 	struct timeline *timeline = &capture->timeline;
@@ -50,12 +37,13 @@ static void describe(struct capture *capture)
 	struct utsname host;
 
 	uname(&host);
-	write_info(timeline, "date", (char *[]){ date, NULL });
-	write_info(timeline, "tool", (char *[]){ "tracetool", VERSION, NULL });
-	write_info(timeline, "kernel",
-		   (char *[]){ host.sysname, host.release, host.version, host.machine, NULL });
+	timeline_write_info(timeline, "date", (char *[]){ date, NULL });
+	timeline_write_info(timeline, "tool", (char *[]){ "tracetool", VERSION, NULL });
+	timeline_write_info(
+		timeline, "kernel",
+		(char *[]){ host.sysname, host.release, host.version, host.machine, NULL });
 	if (capture->target_options.argv)
-		write_info(timeline, "command", capture->target_options.argv);
+		timeline_write_info(timeline, "command", capture->target_options.argv);
 }
 
 static int check_writes(const struct capture *capture, struct error *err)
@@ -85,8 +73,9 @@ static int open_feeds(struct capture *capture, struct error *err)
 	capture->timeline.reports_detached =
 		capture->target.scope != TARGET_CPUS &&
 		!(capture->trace && capture->trace->reports_privileged);
-	write_info(&capture->timeline, "backend",
-		   (char *[]){ (char *)(capture->trace ?: capture->feeds.at[0])->backend, NULL });
+	timeline_write_info(
+		&capture->timeline, "backend",
+		(char *[]){ (char *)(capture->trace ?: capture->feeds.at[0])->backend, NULL });
 	vec_for_each(feed, &capture->feeds)
 		if ((*feed)->ops->begin && (*feed)->ops->begin(*feed, &capture->timeline, err))
 			return -1;

@@ -140,17 +140,12 @@ static void sampler_close(struct feed *feed)
 }
 
 /* A reader knows that a chain was cut by its having this many frames. */
-static void put_chain_limit(struct timeline *timeline, u64 time)
+static void put_chain_limit(struct timeline *timeline)
 {
-	char text[64];
-	u64 limit;
-	int length;
+	char *limit __free(memory) = procfs_line("/proc/sys/kernel/perf_event_max_stack");
 
-	if (!procfs_number(&limit, "/proc/sys/kernel/perf_event_max_stack"))
-		return;
-	length = snprintf(text, sizeof(text), TTR_INFO_MAX_STACK "%c%" PRIu64, '\0', limit);
-	timeline_put(timeline,
-		     &(struct record){ TTR_INFO, time, .tail = text, .tail_size = length + 1 });
+	if (limit)
+		timeline_write_info(timeline, TTR_INFO_MAX_STACK, (char *[]){ limit, NULL });
 }
 
 static int sampler_begin(struct feed *feed, struct timeline *timeline, struct error *err)
@@ -160,9 +155,9 @@ static int sampler_begin(struct feed *feed, struct timeline *timeline, struct er
 	const struct ttr_event fixed = { .period = options->period,
 					 .frequency = options->frequency };
 
-	sampler->last_time = clock_now();
 	if (options->callers)
-		put_chain_limit(timeline, sampler->last_time);
+		put_chain_limit(timeline);
+	sampler->last_time = clock_now();
 	vec_for_each(event, &options->events.list)
 		timeline_put(timeline,
 			     RECORD(TTR_EVENT, sampler->last_time, &fixed, .tail = event->name,

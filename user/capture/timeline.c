@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include "capture/timeline.h"
 
+#include "base/clock.h"
 #include "capture/images/code_copies.h"
 #include "capture/mappings.h"
 #include "capture/versions.h"
 
 /* A whole number of formatter frames, small enough to stay in the CPU's cache when decoding. */
 #define TRACE_PIECE_SIZE (256 * KIB)
+#define INFO_MAX (64 * KIB)
 
 void timeline_init(struct timeline *timeline, int fd, notice_fn *notice)
 {
@@ -161,6 +163,17 @@ void timeline_map(struct timeline *timeline, const struct code_mapping *mapping,
 		note_modifications(timeline, mapping, &change);
 	if (change.copied_at)
 		add_copies(timeline, mapping);
+}
+
+void timeline_write_info(struct timeline *timeline, const char *key, char *const *values)
+{
+	VEC(char) text __free(vec) = { 0 };
+
+	vec_append(&text, key, strlen(key) + 1);
+	for (; *values && text.count + strlen(*values) < INFO_MAX; values++)
+		vec_append(&text, *values, strlen(*values) + 1);
+	timeline_put(timeline, &(struct record){ TTR_INFO, clock_now(), .tail = text.at,
+						 .tail_size = text.count });
 }
 
 void timeline_write_gap(struct timeline *timeline, u64 time, struct ttr_gap gap)

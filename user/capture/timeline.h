@@ -78,6 +78,8 @@ void timeline_settle(struct timeline *timeline, u64 time);
 bool timeline_begins_segment(const struct record *record);
 /* Writes any other record. Trace may be of any size, and its time is its segment's end. */
 void timeline_put(struct timeline *timeline, const struct record *record);
+/* @values ends with NULL. */
+void timeline_write_info(struct timeline *timeline, const char *key, char *const *values);
 void timeline_write_gap(struct timeline *timeline, u64 time, struct ttr_gap gap);
 /* The END record for what has been written so far. */
 struct ttr_end timeline_end(const struct timeline *timeline, s32 status);

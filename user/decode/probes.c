@@ -37,9 +37,8 @@ struct probed_thread {
 
 struct probes {
 	struct decoder *merged;
-	const probe_sites *listed;
-	size_t indexed; /* how many of @listed are in @sites */
-	struct table sites, threads;
+	struct probe_index index;
+	struct table threads;
 	struct probed_thread *recent;
 	u64 losses, latest_time;
 	struct cache *cache; /* holds the blocks of displaced instructions */
@@ -49,37 +48,49 @@ struct probes {
 	bool ended;
 };
 
+void probe_index_init(struct probe_index *index, const probe_sites *sites)
+{
+	*index = (struct probe_index){ sites, .sites = TABLE(struct probe_site, offset) };
+}
+
+const struct image *probe_index_find(struct probe_index *index, const struct code *code,
+				     u64 address)
+{
+	const struct mapping *mapping = code_mapping(code, address, NULL);
+	struct probe_site site;
+
+	while (index->indexed < index->listed->count)
+		table_get(&index->sites, &index->listed->at[index->indexed++]);
+	if (!mapping || !code->aarch64)
+		return NULL;
+	site = (struct probe_site){ mapping->image, mapping_offset(mapping, address) };
+	return table_find(&index->sites, &site) ? site.image : NULL;
+}
+
+void probe_index_free(struct probe_index *index)
+{
+	table_clear(&index->sites);
+}
+
 struct probes *probes_open(struct decoder *merged, const probe_sites *sites)
 {
 	struct probes *probes = xnew(struct probes);
 
 	probes->merged = merged;
-	probes->sites = TABLE(struct probe_site, offset);
+	probe_index_init(&probes->index, sites);
 	probes->threads = TABLE(struct probed_thread, tid);
 	probes->cache = cache_new();
-	probes->listed = sites;
 	return probes;
 }
 
 void probes_close(struct probes *probes)
 {
 	decoder_close(probes->merged);
-	table_clear(&probes->sites);
+	probe_index_free(&probes->index);
 	table_clear(&probes->threads);
 	cache_free(probes->cache);
 	vec_free(&probes->queue);
 	free(probes);
-}
-
-static bool is_probed(struct probes *probes, const struct code *code, u64 address)
-{
-	const struct mapping *mapping = code_mapping(code, address, NULL);
-
-	while (probes->indexed < probes->listed->count)
-		table_get(&probes->sites, &probes->listed->at[probes->indexed++]);
-	return mapping && code->aarch64 &&
-	       table_find(&probes->sites,
-			  &(struct probe_site){ mapping->image, mapping_offset(mapping, address) });
 }
 
 static bool is_slot(const struct code *code, u64 address)
@@ -215,7 +226,7 @@ static void take_exception(struct probes *probes, struct probed_thread *thread, 
 		}
 		event.value = thread->pc + (event.value - thread->slot);
 	} else if (may_be_breakpoint(&event) &&
-		   is_probed(probes, &track->runner.code, event.value)) {
+		   probe_index_find(&probes->index, &track->runner.code, event.value)) {
 		thread->progress = TRAPPED;
 		thread->pc = event.value;
 		thread->track = *track;
@@ -250,7 +261,7 @@ static bool take_gap(struct probes *probes, const struct event *event)
 		return true;
 	}
 	if (gap->reason == GAP_CODE_MODIFIED &&
-	    is_probed(probes, &event->track->runner.code, gap->address))
+	    probe_index_find(&probes->index, &event->track->runner.code, gap->address))
 		return false;
 	thread = thread_of(probes, event->track);
 	if (is_in_its_slot(thread, gap->address) ||

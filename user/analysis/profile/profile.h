@@ -31,11 +31,6 @@ struct edge_count {
 	struct branch_outcomes outcomes;
 };
 
-struct code_entry {
-	const struct image *image;
-	u64 offset;
-};
-
 struct profile {
 	/*
 	 * Set beforehand to keep ranges as the trace gives them. A range may then extend into the
@@ -49,7 +44,7 @@ struct profile {
 
 	VEC(struct range_count) ranges; /* sorted by address */
 	VEC(struct edge_count) edges;	/* likewise */
-	VEC(struct code_entry) entries; /* of unnamed functions whose calls the edges may lack */
+	VEC(struct code_site) entries;	/* of unnamed functions whose calls the edges may lack */
 	u64 instructions;		/* that were traced */
 	u64 cycles;			/* zero unless they were traced */
 	struct samples samples;

@@ -76,12 +76,9 @@ static int waits_stop(struct feed *feed, struct error *err __maybe_unused)
 static int waits_begin(struct feed *feed, struct timeline *timeline,
 		       struct error *err __maybe_unused)
 {
-	static const char key[] = TTR_INFO_WAITS;
-
 	waits_of(feed)->timeline = timeline;
 	if (!feed->ended)
-		timeline_put(timeline, &(struct record){ TTR_INFO, clock_now(), .tail = key,
-							 .tail_size = sizeof(key) });
+		timeline_write_info(timeline, TTR_INFO_WAITS, (char *[]){ NULL });
 	return 0;
 }
 

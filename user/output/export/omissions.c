@@ -26,16 +26,11 @@ struct first_thread {
 /* The decoder shows a hit as an exception that returns to the probed instruction. */
 static void take_exception(struct omissions *omissions, const struct event *event)
 {
-	const struct mapping *mapping =
-		code_mapping(&event->track->runner.code, event->value, NULL);
-	const probe_sites *listed = &omissions->input->probes;
+	const struct image *image =
+		probe_index_find(&omissions->probes, &event->track->runner.code, event->value);
 
-	while (omissions->indexed < listed->count)
-		table_get(&omissions->sites, &listed->at[omissions->indexed++]);
-	if (mapping && table_find(&omissions->sites,
-				  &(struct probe_site){ mapping->image,
-							mapping_offset(mapping, event->value) }))
-		omissions->probed = mapping->image;
+	if (image)
+		omissions->probed = image;
 }
 
 /* Only the recording says which thread this is, and the trace does not. */
@@ -86,8 +81,8 @@ void omissions_attach(struct omissions *omissions, struct pass *pass)
 	u32 events = BIT(EVENT_RANGE) | BIT(EVENT_SAMPLE) | BIT(EVENT_SWITCH) | BIT(EVENT_WAIT);
 
 	*omissions = (struct omissions){ .input = pass->input,
-					 .sites = TABLE(struct probe_site, offset),
 					 .first_threads = TABLE(struct first_thread, trace_id) };
+	probe_index_init(&omissions->probes, &pass->input->probes);
 	omissions_note(omissions, OMIT_TRIGGER, pass->input->trigger.kind != TRIGGER_NONE);
 	if (pass->input->probed)
 		events |= BIT(EVENT_EXCEPTION);
@@ -107,6 +102,6 @@ void omissions_report(const struct omissions *omissions, u32 carried, notice_fn 
 
 void omissions_free(struct omissions *omissions)
 {
-	table_clear(&omissions->sites);
+	probe_index_free(&omissions->probes);
 	table_clear(&omissions->first_threads);
 }

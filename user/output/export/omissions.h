@@ -5,6 +5,7 @@
 #define OUTPUT_EXPORT_OMISSIONS_H
 
 #include "analysis/pass.h"
+#include "decode/probes.h"
 
 /* A reader lacks these, but still decodes the right instructions. */
 enum omission {
@@ -30,8 +31,7 @@ struct omissions {
 	const struct image *probed; /* one in which a uprobe was hit; or NULL */
 	bool mixed_threads;	    /* several ran on one source, whose trace has no thread IDs */
 
-	struct table sites; /* the first @indexed of the input's probes */
-	size_t indexed;
+	struct probe_index probes;
 	struct table first_threads;
 };
 
